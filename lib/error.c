@@ -1,0 +1,50 @@
+/* Builds the text of an error. */
+#include "lib/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static void append(struct error *err, const char *text)
+{
+	size_t used = strlen(err->text);
+	size_t length = strnlen(text, sizeof(err->text) - 1 - used);
+
+	memcpy(err->text + used, text, length);
+	err->text[used + length] = '\0';
+}
+
+void error_format(struct error *err, int code, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(err->text, sizeof(err->text), format, args);
+	va_end(args);
+	err->code = code;
+}
+
+void error_format_errno(struct error *err, int code, const char *format, ...)
+{
+	char words[128];
+	va_list args;
+
+	/* Leave room for the cause, however long a path is. */
+	va_start(args, format);
+	vsnprintf(err->text, sizeof(err->text) - sizeof(words), format, args);
+	va_end(args);
+	append(err, ": ");
+	append(err, strerror_r(code, words, sizeof(words)));
+	err->code = code;
+}
+
+void error_prepend(struct error *err, const char *format, ...)
+{
+	struct error inner = *err;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(err->text, sizeof(err->text) / 2, format, args);
+	va_end(args);
+	append(err, inner.text);
+}

@@ -1,0 +1,111 @@
+/* A region allocator. */
+#include "lib/pool.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define CHUNK_BYTES (32 * KIB)
+
+struct pool_chunk {
+	struct pool_chunk *next;
+	alignas(max_align_t) char data[];
+};
+
+static _Noreturn void out_of_memory(void)
+{
+	fputs("brio: out of memory\n", stderr);
+	_exit(1);
+}
+
+static char *add_chunk(struct pool *pool, size_t bytes)
+{
+	struct pool_chunk *chunk = calloc(1, sizeof(*chunk) + bytes);
+
+	if (!chunk)
+		out_of_memory();
+	chunk->next = pool->chunks;
+	pool->chunks = chunk;
+	return chunk->data;
+}
+
+void *pool_array(struct pool *pool, size_t count, size_t size)
+{
+	size_t bytes;
+	char *memory;
+
+	if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+		out_of_memory();
+	bytes = round_up(max_u64(bytes, 1), alignof(max_align_t));
+	if (bytes > CHUNK_BYTES / 4)
+		return add_chunk(pool, bytes);
+	if (bytes > pool->left) {
+		pool->next = add_chunk(pool, CHUNK_BYTES);
+		pool->left = CHUNK_BYTES;
+	}
+	memory = pool->next;
+	pool->next += bytes;
+	pool->left -= bytes;
+	return memory;
+}
+
+void *pool_copy(struct pool *pool, const void *data, size_t size)
+{
+	void *copy = pool_array(pool, 1, size);
+
+	return size ? memcpy(copy, data, size) : copy;
+}
+
+char *pool_strndup(struct pool *pool, const char *text, size_t length)
+{
+	length = strnlen(text, length);
+	return memcpy(pool_array(pool, 1, length + 1), text, length);
+}
+
+char *pool_strdup(struct pool *pool, const char *text)
+{
+	return pool_copy(pool, text, strlen(text) + 1);
+}
+
+char *pool_printf(struct pool *pool, const char *format, ...)
+{
+	va_list args;
+	size_t size;
+	char *text;
+
+	va_start(args, format);
+	size = (size_t)vsnprintf(NULL, 0, format, args) + 1;
+	va_end(args);
+	text = pool_array(pool, 1, size);
+	va_start(args, format);
+	vsnprintf(text, size, format, args);
+	va_end(args);
+	return text;
+}
+
+void *pool_grow(struct pool *pool, void *items, size_t count, size_t *room, size_t size)
+{
+	void *grown;
+
+	if (count < *room)
+		return items;
+	*room = max_u64(2 * count, 4);
+	grown = pool_array(pool, *room, size);
+	return count ? memcpy(grown, items, count * size) : grown;
+}
+
+void pool_free(struct pool *pool)
+{
+	struct pool_chunk *chunk = pool->chunks;
+
+	*pool = (struct pool){ 0 };
+	while (chunk) {
+		struct pool_chunk *next = chunk->next;
+
+		free(chunk);
+		chunk = next;
+	}
+}

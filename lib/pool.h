@@ -1,0 +1,46 @@
+/*
+ * Memory that is freed all at once. Options, plans and results each live in a pool, so no
+ * error path has anything to undo. An allocation is zeroed and cannot fail: a process that is
+ * out of memory during set-up says so and exits.
+ */
+#ifndef BRIO_LIB_POOL_H
+#define BRIO_LIB_POOL_H
+
+#include "lib/base.h"
+
+/* A zeroed pool is empty and ready. It belongs to one thread. */
+struct pool {
+	struct pool_chunk *chunks;
+	char *next;
+	size_t left;
+};
+
+void *pool_array(struct pool *pool, size_t count, size_t size) __attribute__((returns_nonnull));
+void *pool_copy(struct pool *pool, const void *data, size_t size) __attribute__((returns_nonnull));
+char *pool_strndup(struct pool *pool, const char *text, size_t length);
+char *pool_strdup(struct pool *pool, const char *text);
+char *pool_printf(struct pool *pool, const char *format, ...) PRINTF_LIKE(2, 3);
+void pool_free(struct pool *pool);
+
+#define pool_new(pool, type, count) ((type *)pool_array(pool, count, sizeof(type)))
+
+/* A growing array in a pool. Pushing may move the items. */
+#define VEC(type)                                                                                  \
+	struct {                                                                                   \
+		type *items;                                                                       \
+		size_t count, room;                                                                \
+	}
+
+void *pool_grow(struct pool *pool, void *items, size_t count, size_t *room, size_t size);
+
+/* Appends one zeroed item and gives its address. */
+#define vec_push(pool, vec)                                                                        \
+	((vec)->items = pool_grow(pool, (vec)->items, (vec)->count, &(vec)->room,                  \
+				  sizeof(__typeof__(*(vec)->items))),                              \
+	 &(vec)->items[(vec)->count++])
+
+#define vec_for_each(item, vec)                                                                    \
+	for (__typeof__((vec)->items) item = (vec)->items;                                         \
+	     (item) && (item) < (vec)->items + (vec)->count; (item)++)
+
+#endif

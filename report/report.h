@@ -1,0 +1,57 @@
+/* Turns a result into the normal, terse and JSON reports, laid out as fio's scripts expect. */
+#ifndef BRIO_REPORT_REPORT_H
+#define BRIO_REPORT_REPORT_H
+
+#include <stdio.h>
+
+#include "stats/result.h"
+
+enum report_format {
+	REPORT_NORMAL = 1 << 0,
+	REPORT_TERSE = 1 << 1,
+	REPORT_JSON = 1 << 2,
+	REPORT_JSON_BINS = 1 << 3, /* with REPORT_JSON: json+ */
+};
+
+struct report_request {
+	unsigned formats;	/* a mask of enum report_format */
+	unsigned terse_version; /* 2 to 5 */
+};
+
+/* Prints in the order terse, JSON, normal, and flushes. Returns 0, or an errno of the stream. */
+int report_print(FILE *out, const struct report_request *request, const struct result *result);
+
+/* What normal output says about a job before it runs. */
+struct job_banner {
+	const char *name;
+	unsigned group;
+	const char *rw;
+	uint64_t min_bs[DDIR_COUNT], max_bs[DDIR_COUNT];
+	const char *engine;
+	unsigned iodepth;
+	unsigned kb_base;
+	bool has_clones; /* numjobs is above 1; the clones get no banner of their own */
+};
+
+void report_banner(FILE *out, const struct job_banner *banner);
+/* The version, and the line that begins "Starting". */
+void report_starting(FILE *out, unsigned threads, unsigned processes);
+void report_layout(FILE *out, const char *job_name, size_t files, uint64_t bytes);
+
+/* One moment of a run. */
+struct progress {
+	const char *states; /* one of fio's state letters for each job */
+	unsigned running_jobs;
+	unsigned open_files;
+	double done; /* 0 to 1; negative if unknown */
+	uint64_t eta_sec;
+	bool active[DDIR_COUNT]; /* a running job uses this direction, even if it is stalled */
+	double bytes_per_sec[DDIR_COUNT];
+	double ios_per_sec[DDIR_COUNT];
+	struct report_style style;
+};
+
+/* Writes the progress line, with no line end, cut to fit the buffer. */
+void report_progress(char *line, size_t size, const struct progress *progress);
+
+#endif

@@ -1,0 +1,74 @@
+/*
+ * Latency statistics: exact sums, and a histogram for percentiles.
+ *
+ * The buckets are fio's, because they are part of its JSON+ and log formats. A value below
+ * 128 ns has a bucket of its own; above that each power of two is cut into 64, so a bucket's
+ * middle is within 0.8% of every value in it. The last bucket holds all from about 17 s up.
+ */
+#ifndef BRIO_STATS_LATENCY_H
+#define BRIO_STATS_LATENCY_H
+
+#include "lib/base.h"
+
+#define HISTOGRAM_BUCKETS 1856
+
+struct histogram {
+	uint64_t buckets[HISTOGRAM_BUCKETS];
+};
+
+/* A zeroed struct is empty. */
+struct latency {
+	uint64_t count;
+	uint64_t sum_ns;
+	uint64_t max_ns;
+	uint64_t inverted_min_ns; /* ~min, so that zero is the neutral value */
+	double sum_squares;
+};
+
+static ALWAYS_INLINE unsigned histogram_index(uint64_t ns)
+{
+	unsigned shift = log2_floor(ns | 64) - 6;
+
+	return (unsigned)min_u64((uint64_t)shift * 64 + (ns >> shift), HISTOGRAM_BUCKETS - 1);
+}
+
+static ALWAYS_INLINE void histogram_add(struct histogram *histogram, uint64_t ns)
+{
+	histogram->buckets[histogram_index(ns)]++;
+}
+
+static ALWAYS_INLINE void latency_add(struct latency *latency, uint64_t ns)
+{
+	double value = (double)(int64_t)ns;
+
+	latency->count++;
+	latency->sum_ns += ns;
+	latency->sum_squares += value * value;
+	if (unlikely(ns > latency->max_ns))
+		latency->max_ns = ns;
+	if (unlikely(~ns > latency->inverted_min_ns))
+		latency->inverted_min_ns = ~ns;
+}
+
+/* These three are 0 when nothing was measured. */
+uint64_t latency_min_ns(const struct latency *latency);
+double latency_mean_ns(const struct latency *latency);
+double latency_stddev_ns(const struct latency *latency);
+
+void latency_merge(struct latency *into, const struct latency *from);
+
+/* A bucket holds the values from its floor up to the next bucket's floor. */
+uint64_t histogram_floor_ns(unsigned index);
+/* The value that stands for a bucket in reports: its middle. */
+uint64_t histogram_value_ns(unsigned index);
+
+void histogram_merge(struct histogram *into, const struct histogram *from);
+
+/* How many values are below the limit; the bucket that it cuts is shared out evenly. */
+double histogram_count_below(const struct histogram *histogram, uint64_t limit_ns);
+
+/* The value at or below which this percentage of the samples lie. Never outside [min, max]. */
+uint64_t latency_percentile_ns(const struct latency *latency, const struct histogram *histogram,
+			       double percent);
+
+#endif

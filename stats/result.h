@@ -1,0 +1,138 @@
+/*
+ * The result of a run: plain data with whole histograms. Reports see nothing else, so they
+ * need no running job.
+ */
+#ifndef BRIO_STATS_RESULT_H
+#define BRIO_STATS_RESULT_H
+
+#include "lib/base.h"
+#include "stats/latency.h"
+
+#define MAX_PERCENTILES 20
+
+/* Queue depths of 1, 2-3, 4-7, 8-15, 16-31, 32-63, and 64 or more. */
+#define DEPTH_BANDS 7
+/* Calls that moved 0, 1-4, 5-8, 9-16, 17-32, 33-64, and more than 64 operations. */
+#define BATCH_BANDS 7
+
+struct latency_result {
+	struct latency sums;
+	const struct histogram *histogram; /* NULL if none was kept or nothing was measured */
+	bool show_percentiles;		   /* the job asked for them, measured or not */
+};
+
+/* A rate, sampled once in each window. All zero when there is no sample. */
+struct sampled_rate {
+	uint64_t samples;
+	double min, max, mean, stddev;
+};
+
+struct ddir_result {
+	uint64_t bytes;
+	uint64_t ios;
+	uint64_t short_ios;
+	uint64_t runtime_ns; /* 0 if this direction did no I/O */
+	struct latency_result slat, clat, lat;
+	struct sampled_rate sampled_bytes; /* bytes a second */
+	struct sampled_rate sampled_ios;   /* operations a second */
+};
+
+struct cpu_usage {
+	uint64_t user_ns, system_ns;
+	uint64_t context_switches;
+	uint64_t major_faults, minor_faults;
+};
+
+/* An option under its canonical name, with the value as typed ("" if it had none). */
+struct option_text {
+	const char *name;
+	const char *value;
+};
+
+struct option_texts {
+	const struct option_text *items;
+	size_t count;
+};
+
+/* How a job wants its numbers shown. */
+struct report_style {
+	unsigned kb_base; /* 1024 or 1000 */
+	unsigned significant_figures;
+	unsigned percentile_count;
+	double percentiles[MAX_PERCENTILES]; /* ascending */
+};
+
+/* One job or, under group_reporting, several merged; names and styles are then the first's. */
+struct job_result {
+	const char *name;
+	const char *description; /* NULL if none */
+	struct option_texts options;
+	struct report_style style;
+	unsigned group; /* an index into result.groups */
+	unsigned job_count;
+	unsigned iodepth;
+	int pid;
+
+	int error;		/* the first errno, or 0 */
+	const char *error_text; /* NULL if error is 0 */
+	bool counts_errors;	/* continue_on_error is set, so the next two are reported */
+	uint64_t total_errors;
+	int first_error;
+
+	uint64_t start_epoch_ms; /* when measuring began; 0 if it never did */
+	uint64_t eta_sec;	 /* the time left, in a report made during the run */
+	uint64_t busy_ns;	 /* measured time, summed over the jobs: the base of CPU shares */
+	struct cpu_usage cpu;
+
+	struct ddir_result ddir[DDIR_COUNT];
+	uint64_t sync_ios;
+	struct latency_result sync;
+
+	uint64_t depths[DEPTH_BANDS]; /* operations, by the depth when each was issued */
+	uint64_t submits[BATCH_BANDS];
+	uint64_t completes[BATCH_BANDS];
+};
+
+/* One direction of a reporting group. The extremes are over its entries of result.jobs. */
+struct group_ddir {
+	uint64_t bytes;
+	uint64_t runtime_ns; /* how long any of the jobs ran; 0 if none did I/O */
+	uint64_t min_runtime_ns, max_runtime_ns;
+	double min_bytes_per_sec, max_bytes_per_sec;
+};
+
+struct group_result {
+	struct report_style style;
+	struct group_ddir ddir[DDIR_COUNT];
+};
+
+/* What the kernel counted on one disk during the run; arrays are by DDIR_READ and DDIR_WRITE. */
+struct disk_result {
+	const char *name;
+	uint64_t ios[2], merges[2], sectors[2], ticks_ms[2];
+	uint64_t in_queue_ms;
+	double busy_percent;
+	/* A stacked device (md, dm) is followed by the disks under it; this many of them. */
+	unsigned member_count;
+	bool is_member;
+};
+
+struct result {
+	uint64_t epoch_ms;   /* when this result was taken */
+	uint64_t elapsed_ns; /* since the run began */
+	int signal;	     /* the signal that ended the run early, or 0 */
+	struct option_texts global_options;
+	struct job_result *jobs;
+	size_t job_count;
+	struct group_result *groups;
+	size_t group_count;
+	struct disk_result *disks;
+	size_t disk_count;
+};
+
+static inline double per_second(uint64_t amount, uint64_t ns)
+{
+	return ns ? (double)amount * (double)NS_PER_SEC / (double)ns : 0;
+}
+
+#endif
