@@ -1,0 +1,162 @@
+# make                 build ./brio
+# make demo            a short benchmark on a scratch file, in DEMO_DIR
+# make check           every test; check-unit and check-blackbox are its halves
+# make check-sanitize  the same under AddressSanitizer and UndefinedBehaviorSanitizer
+# make lint            every linter; `make format` rewrites the C sources
+# make bench           brio against FIO="fio /path/to/other/fio"; BENCH_ARGS=--help says more
+#
+# `make BUILD=DIR BRIO=DIR/brio` builds wholly in DIR. WERROR=1 makes warnings fatal.
+
+BUILD := build
+BRIO := brio
+DEMO_DIR := .
+FIO := fio
+PYTHON := python3
+
+.PHONY: all programs demo bench clean distclean check check-unit check-blackbox check-sanitize \
+	format lint lint-format lint-tidy lint-shell lint-python lint-includes
+.DELETE_ON_ERROR:
+.SUFFIXES:
+
+all: $(BRIO)
+
+ifneq ($(filter-out clean distclean,$(or $(MAKECMDGOALS),all)),)
+-include config.mk
+endif
+
+config.mk: configure
+	./configure $(CONFIGURE_ARGS)
+
+# Sources
+
+MODULES := job workload engines crc integrity run stats report sys lib
+SOURCES := $(filter-out $(LEFT_OUT),$(sort $(wildcard *.c $(MODULES:=/*.c))))
+UNIT_SOURCES := $(sort $(wildcard t/unit/*.c))
+ALL_RIG_SOURCES := $(sort $(wildcard t/rig/*.c))
+FUSE_SOURCES := $(shell grep -lE 'include <(fuse3/)?fuse' $(ALL_RIG_SOURCES) /dev/null)
+RIG_SOURCES := $(filter-out $(if $(FUSE_LIBS),,$(FUSE_SOURCES)),$(ALL_RIG_SOURCES))
+
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
+CORE_OBJECTS := $(filter-out $(BUILD)/obj/fio.o,$(OBJECTS))
+UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
+UNIT_TESTS := $(UNIT_SOURCES:t/%.c=$(BUILD)/%)
+RIGS := $(RIG_SOURCES:t/%.c=$(BUILD)/%)
+
+# Flags. The user's CFLAGS come last, so they can override any of ours.
+
+WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes \
+	-Wold-style-definition -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wimplicit-fallthrough
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. $(DEP_CFLAGS)
+BASE_CFLAGS := $(LANGUAGE) -O2 -g -pthread $(WARNINGS) $(if $(WERROR),-Werror)
+SANITIZE_CFLAGS := -O1 -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
+ALL_CFLAGS := $(BASE_CFLAGS) $(if $(SANITIZE),$(SANITIZE_CFLAGS)) $(CFLAGS)
+LIBS := $(DEP_LIBS) -lm
+
+# A stamp is a file that is rewritten only when its text changes. Through these two, a change of
+# flags recompiles, and a source that has gone relinks.
+compile_stamp := $(CC) $(ALL_CFLAGS) $(CMOCKA_CFLAGS) $(FUSE_CFLAGS)
+link_stamp := $(LDFLAGS) $(LIBS) $(CMOCKA_LIBS) $(FUSE_LIBS) $(OBJECTS)
+
+.PHONY: FORCE
+$(BUILD)/compile.stamp $(BUILD)/link.stamp: export STAMP = $($(basename $(@F))_stamp)
+$(BUILD)/compile.stamp $(BUILD)/link.stamp: FORCE
+	@mkdir -p $(@D)
+	@printf '%s\n' "$$STAMP" | cmp -s - $@ || printf '%s\n' "$$STAMP" >$@
+
+# Building. V=1 shows the commands.
+
+show = $(if $(V),,@printf '  %-4s %s\n' $(1) $(2);) mkdir -p $(@D);
+
+$(BRIO): $(OBJECTS) $(BUILD)/link.stamp
+	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) $(LIBS)
+
+$(OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/compile.stamp
+	$(call show,CC,$<) $(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(UNIT_OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/compile.stamp
+	$(if $(CMOCKA_LIBS),,$(error the unit tests need cmocka: run ./configure --install-deps))
+	$(call show,CC,$<) $(CC) $(ALL_CFLAGS) $(CMOCKA_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/t/%.o $(CORE_OBJECTS) $(BUILD)/link.stamp
+	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(CMOCKA_LIBS) $(LIBS)
+
+# Rigs are instruments, not subjects: they are built without sanitizers.
+$(FUSE_SOURCES:t/%.c=$(BUILD)/%): private RIG_FLAGS := $(FUSE_CFLAGS) $(FUSE_LIBS)
+$(RIGS): $(BUILD)/%: t/%.c $(BUILD)/compile.stamp $(BUILD)/link.stamp
+	$(call show,CC,$<) $(CC) $(BASE_CFLAGS) $(CFLAGS) $(LDFLAGS) -MMD -MP -o $@ $< $(RIG_FLAGS)
+
+-include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(RIGS:=.d)
+
+programs: $(BRIO) $(UNIT_TESTS) $(RIGS)
+
+clean:
+	rm -rf $(BUILD) $(BRIO)
+
+distclean: clean
+	rm -f config.mk
+
+# Running
+
+demo: $(BRIO)
+	@examples/demo.sh $(abspath $(BRIO)) '$(DEMO_DIR)'
+
+bench: $(BRIO)
+	$(PYTHON) t/bench/bench.py --brio $(abspath $(BRIO)) $(addprefix --fio ,$(FIO)) $(BENCH_ARGS)
+
+# Tests. Some measure time, so the halves run one after the other, and after all compiling.
+
+TEST_ENV := $(if $(SANITIZE),BRIO_SANITIZED=1 UBSAN_OPTIONS=print_stacktrace=1)
+run_unit_tests = @failed=; for test in $(UNIT_TESTS); do \
+		echo "$$test"; $(TEST_ENV) $$test || failed="$$failed $$test"; \
+	done; \
+	test -z "$$failed" || { echo "failed:$$failed" >&2; exit 1; }
+run_blackbox_tests = $(TEST_ENV) $(PYTHON) t/run.py --binary $(abspath $(BRIO)) \
+	--rigs $(abspath $(BUILD)/rig) $(TEST_ARGS)
+
+check: programs
+	$(run_unit_tests)
+	$(run_blackbox_tests)
+
+check-unit: $(UNIT_TESTS)
+	$(run_unit_tests)
+
+check-blackbox: $(BRIO) $(RIGS)
+	$(run_blackbox_tests)
+
+check-sanitize:
+	$(MAKE) BUILD=$(BUILD)/sanitize BRIO=$(BUILD)/sanitize/brio SANITIZE=address,undefined check
+
+# Linters
+
+C_FILES := $(sort $(wildcard *.[ch] $(MODULES:=/*.[ch]) t/*/*.[ch]))
+TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES) $(RIG_SOURCES))
+SHELL_SCRIPTS := configure .ci/run $(wildcard examples/*.sh t/*.sh t/*/*.sh)
+
+lint: lint-format lint-includes lint-shell lint-python lint-tidy
+
+format:
+	clang-format -i $(C_FILES)
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-includes:
+	$(PYTHON) -m unittest discover --quiet --start-directory t/lint
+	@$(PYTHON) t/lint/includes.py $(filter-out t/%,$(C_FILES))
+
+lint-shell:
+	shellcheck $(SHELL_SCRIPTS)
+
+lint-python:
+	flake8 t
+	mypy --strict --cache-dir $(BUILD)/mypy t/bench t/lint
+
+# The slow one, so it is parallel even without -j. `make tidy/lib/pool.c` checks one file.
+lint-tidy:
+	@$(MAKE) --no-print-directory --keep-going --output-sync \
+		$(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(TIDY_TARGETS)
+
+.PHONY: $(TIDY_TARGETS)
+$(TIDY_TARGETS): tidy/%:
+	@clang-tidy --quiet $* -- $(LANGUAGE) -fno-caret-diagnostics $(CMOCKA_CFLAGS) \
+		$(patsubst -I%,-isystem %,$(FUSE_CFLAGS))
