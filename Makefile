@@ -46,7 +46,8 @@ RIGS := $(RIG_SOURCES:t/%.c=$(BUILD)/%)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes \
 	-Wold-style-definition -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wimplicit-fallthrough
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. $(DEP_CFLAGS)
+# Not -I: that would let a header in sys/ hide the system's <sys/...> of the same name.
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote . $(DEP_CFLAGS)
 BASE_CFLAGS := $(LANGUAGE) -O2 -g -pthread $(WARNINGS) $(if $(WERROR),-Werror)
 SANITIZE_CFLAGS := -O1 -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
 ALL_CFLAGS := $(BASE_CFLAGS) $(if $(SANITIZE),$(SANITIZE_CFLAGS)) $(CFLAGS)
