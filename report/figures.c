@@ -1,0 +1,180 @@
+/* The figures that every format derives from a result. */
+#include "report/figures.h"
+
+#include <math.h>
+
+const char *const depth_band_names[DEPTH_BANDS] = { "1", "2", "4", "8", "16", "32", ">=64" };
+const char *const batch_band_names[BATCH_BANDS] = { "0", "4", "8", "16", "32", "64", ">=64" };
+
+/* The bands of one scale. Only milliseconds have the last two. */
+static const struct {
+	const char *name;
+	uint64_t limit;
+} scale_bands[LATENCY_BANDS - FIRST_MS_BAND] = {
+	{ "2", 2 },	{ "4", 4 },	  { "10", 10 },	    { "20", 20 },
+	{ "50", 50 },	{ "100", 100 },	  { "250", 250 },   { "500", 500 },
+	{ "750", 750 }, { "1000", 1000 }, { "2000", 2000 }, { ">=2000", 0 },
+};
+
+double finite_figure(double value)
+{
+	return isfinite(value) && value > 0 ? value : 0;
+}
+
+uint64_t whole_figure(double value)
+{
+	value = finite_figure(value);
+	return value < 0x1p64 ? (uint64_t)value : UINT64_MAX;
+}
+
+uint64_t runtime_ms(uint64_t ns)
+{
+	return ns ? max_u64(1, add_saturating(ns, NS_PER_MS / 2) / NS_PER_MS) : 0;
+}
+
+uint64_t whole_per_second(uint64_t amount, uint64_t ns)
+{
+	return ns ? mul_div(amount, NS_PER_SEC, ns) : 0;
+}
+
+struct rate_figures rate_in_units(const struct sampled_rate *rate, uint64_t unit)
+{
+	return (struct rate_figures){
+		.min = whole_figure(rate->min / (double)unit),
+		.max = whole_figure(ceil(rate->max / (double)unit)),
+		.mean = finite_figure(rate->mean / (double)unit),
+		.stddev = finite_figure(rate->stddev / (double)unit),
+	};
+}
+
+static double percent_of(double part, double all)
+{
+	return all > 0 ? finite_figure(100 * part / all) : 0;
+}
+
+double group_share_percent(const struct result *result, const struct job_result *job, unsigned ddir)
+{
+	const struct group_ddir *group = &result->groups[job->group].ddir[ddir];
+
+	return fmin(100, percent_of(job->ddir[ddir].sampled_bytes.mean,
+				    per_second(group->bytes, group->runtime_ns)));
+}
+
+double cpu_percent(const struct job_result *job, uint64_t cpu_ns)
+{
+	return percent_of((double)cpu_ns, (double)job->busy_ns);
+}
+
+bool has_percentiles(const struct latency_result *latency)
+{
+	return latency->show_percentiles && latency->histogram && latency->sums.count;
+}
+
+uint64_t percentile_ns(const struct latency_result *latency, double percent)
+{
+	if (!has_percentiles(latency))
+		return 0;
+	return latency_percentile_ns(&latency->sums, latency->histogram, percent);
+}
+
+static double visible_percent(uint64_t part, uint64_t all, double least)
+{
+	return part ? fmax(least, percent_of((double)part, (double)all)) : 0;
+}
+
+double band_percent(const uint64_t *counts, size_t bands, size_t band)
+{
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < bands; i++)
+		total += counts[i];
+	return visible_percent(counts[band], total, 0.1);
+}
+
+static unsigned place_in_scale(unsigned band)
+{
+	return band >= FIRST_MS_BAND ? band - FIRST_MS_BAND : band % FIRST_US_BAND;
+}
+
+const char *latency_band_name(unsigned band)
+{
+	return scale_bands[place_in_scale(band)].name;
+}
+
+static uint64_t band_limit_ns(unsigned band)
+{
+	uint64_t unit_ns = band >= FIRST_MS_BAND   ? NS_PER_MS
+			   : band >= FIRST_US_BAND ? NS_PER_US
+						   : 1;
+
+	return band == LATENCY_BANDS - 1 ? NEVER
+					 : scale_bands[place_in_scale(band)].limit * unit_ns;
+}
+
+/* The exact extremes keep a bucket that straddles a limit from filling a band beyond them. */
+static uint64_t count_below(const struct latency_result *latency, uint64_t limit_ns)
+{
+	if (limit_ns <= latency_min_ns(&latency->sums))
+		return 0;
+	if (limit_ns > latency->sums.max_ns)
+		return latency->sums.count;
+	return min_u64(whole_figure(round(histogram_count_below(latency->histogram, limit_ns))),
+		       latency->sums.count);
+}
+
+struct latency_bands latency_bands_of(const struct job_result *job)
+{
+	struct latency_bands bands = { 0 };
+
+	for_each_ddir(ddir) {
+		const struct latency_result *clat = &job->ddir[ddir].clat;
+		uint64_t counted = 0;
+
+		if (!clat->histogram)
+			continue;
+		for (unsigned band = 0; band < LATENCY_BANDS; band++) {
+			uint64_t below = count_below(clat, band_limit_ns(band));
+
+			bands.counts[band] += below - counted;
+			counted = below;
+		}
+		bands.total += counted;
+	}
+	return bands;
+}
+
+double latency_bands_percent(const struct latency_bands *bands, unsigned first, unsigned last)
+{
+	uint64_t count = 0;
+
+	for (unsigned band = first; band <= last; band++)
+		count += bands->counts[band];
+	return visible_percent(count, bands->total, 0.01);
+}
+
+struct disk_result disk_members_summary(const struct disk_result *stacked)
+{
+	struct disk_result summary = { 0 };
+	uint64_t members = max_u64(1, stacked->member_count);
+
+	for (unsigned i = 1; i <= stacked->member_count; i++) {
+		const struct disk_result *member = &stacked[i];
+
+		for (unsigned ddir = DDIR_READ; ddir <= DDIR_WRITE; ddir++) {
+			summary.ios[ddir] += member->ios[ddir];
+			summary.merges[ddir] += member->merges[ddir];
+			summary.sectors[ddir] += member->sectors[ddir];
+			summary.ticks_ms[ddir] += member->ticks_ms[ddir];
+		}
+		summary.in_queue_ms += member->in_queue_ms;
+		summary.busy_percent = fmax(summary.busy_percent, member->busy_percent);
+	}
+	for (unsigned ddir = DDIR_READ; ddir <= DDIR_WRITE; ddir++) {
+		summary.ios[ddir] /= members;
+		summary.merges[ddir] /= members;
+		summary.sectors[ddir] /= members;
+		summary.ticks_ms[ddir] /= members;
+	}
+	summary.in_queue_ms /= members;
+	return summary;
+}

@@ -1,0 +1,281 @@
+/* The JSON report: fio's keys in fio's order and types, then everything else under "brio". */
+#include <inttypes.h>
+
+#include "lib/version.h"
+#include "report/figures.h"
+#include "report/formats.h"
+#include "report/json_writer.h"
+#include "report/units.h"
+
+/* Rises when a key under "brio" changes its meaning or goes away. */
+#define FORMAT_VERSION 1
+
+struct document {
+	struct json_writer *json;
+	const struct result *result;
+	bool with_bins;
+};
+
+static void put_options(struct json_writer *json, const char *key,
+			const struct option_texts *options)
+{
+	if (!options->count)
+		return;
+	json_begin_object(json, key);
+	for (size_t i = 0; i < options->count; i++)
+		json_put_string(json, options->items[i].name, options->items[i].value);
+	json_end_object(json);
+}
+
+static void put_percentiles(struct json_writer *json, const struct latency_result *latency,
+			    const struct report_style *style)
+{
+	json_begin_object(json, "percentile");
+	for (unsigned i = 0; i < style->percentile_count; i++) {
+		double percent = style->percentiles[i];
+
+		/* A percentile listed twice would repeat a key. */
+		if (i == 0 || percent != style->percentiles[i - 1])
+			json_put_uint(json, label_percentile(percent).text,
+				      percentile_ns(latency, percent));
+	}
+	json_end_object(json);
+}
+
+static void put_bins(struct json_writer *json, const struct histogram *histogram)
+{
+	json_begin_object(json, "bins");
+	for (unsigned i = 0; i < HISTOGRAM_BUCKETS; i++) {
+		struct label key;
+
+		if (!histogram->buckets[i])
+			continue;
+		snprintf(key.text, sizeof(key.text), "%" PRIu64, histogram_value_ns(i));
+		json_put_uint(json, key.text, histogram->buckets[i]);
+	}
+	json_end_object(json);
+}
+
+static void put_latency(const struct document *document, const char *key,
+			const struct latency_result *latency, const struct report_style *style)
+{
+	struct json_writer *json = document->json;
+
+	json_begin_object(json, key);
+	json_put_uint(json, "min", latency_min_ns(&latency->sums));
+	json_put_uint(json, "max", latency->sums.max_ns);
+	json_put_float(json, "mean", latency_mean_ns(&latency->sums));
+	json_put_float(json, "stddev", latency_stddev_ns(&latency->sums));
+	json_put_uint(json, "N", latency->sums.count);
+	if (has_percentiles(latency)) {
+		put_percentiles(json, latency, style);
+		if (document->with_bins)
+			put_bins(json, latency->histogram);
+	}
+	json_end_object(json);
+}
+
+static void put_ddir(const struct document *document, const struct job_result *job, unsigned ddir)
+{
+	struct json_writer *json = document->json;
+	const struct ddir_result *io = &job->ddir[ddir];
+	struct rate_figures bw = rate_in_units(&io->sampled_bytes, KIB);
+	struct rate_figures iops = rate_in_units(&io->sampled_ios, 1);
+	uint64_t bytes_per_sec = whole_per_second(io->bytes, io->runtime_ns);
+
+	json_begin_object(json, ddir_name(ddir));
+	json_put_uint(json, "io_bytes", io->bytes);
+	json_put_uint(json, "io_kbytes", io->bytes / KIB);
+	json_put_uint(json, "bw_bytes", bytes_per_sec);
+	json_put_uint(json, "bw", bytes_per_sec / KIB);
+	json_put_float(json, "iops", per_second(io->ios, io->runtime_ns));
+	json_put_uint(json, "runtime", runtime_ms(io->runtime_ns));
+	json_put_uint(json, "total_ios", io->ios);
+	json_put_uint(json, "short_ios", io->short_ios);
+	json_put_uint(json, "drop_ios", 0); /* brio drops no operation */
+	put_latency(document, "slat_ns", &io->slat, &job->style);
+	put_latency(document, "clat_ns", &io->clat, &job->style);
+	put_latency(document, "lat_ns", &io->lat, &job->style);
+	json_put_uint(json, "bw_min", bw.min);
+	json_put_uint(json, "bw_max", bw.max);
+	json_put_float(json, "bw_agg", group_share_percent(document->result, job, ddir));
+	json_put_float(json, "bw_mean", bw.mean);
+	json_put_float(json, "bw_dev", bw.stddev);
+	json_put_uint(json, "bw_samples", io->sampled_bytes.samples);
+	json_put_uint(json, "iops_min", iops.min);
+	json_put_uint(json, "iops_max", iops.max);
+	json_put_float(json, "iops_mean", iops.mean);
+	json_put_float(json, "iops_stddev", iops.stddev);
+	json_put_uint(json, "iops_samples", io->sampled_ios.samples);
+	json_end_object(json);
+}
+
+static void put_sync(const struct document *document, const struct job_result *job)
+{
+	json_begin_object(document->json, "sync");
+	json_put_uint(document->json, "total_ios", job->sync_ios);
+	put_latency(document, "lat_ns", &job->sync, &job->style);
+	json_end_object(document->json);
+}
+
+static void put_cpu(struct json_writer *json, const struct job_result *job)
+{
+	json_put_uint(json, "job_runtime", runtime_ms(job->busy_ns));
+	json_put_float(json, "usr_cpu", cpu_percent(job, job->cpu.user_ns));
+	json_put_float(json, "sys_cpu", cpu_percent(job, job->cpu.system_ns));
+	json_put_uint(json, "ctx", job->cpu.context_switches);
+	json_put_uint(json, "majf", job->cpu.major_faults);
+	json_put_uint(json, "minf", job->cpu.minor_faults);
+}
+
+static void put_bands(struct json_writer *json, const char *key, const char *const *names,
+		      const uint64_t *counts, size_t bands)
+{
+	json_begin_object(json, key);
+	for (size_t band = 0; band < bands; band++)
+		json_put_float(json, names[band], band_percent(counts, bands, band));
+	json_end_object(json);
+}
+
+static void put_latency_scale(struct json_writer *json, const char *key,
+			      const struct latency_bands *bands, unsigned first, unsigned end)
+{
+	json_begin_object(json, key);
+	for (unsigned band = first; band < end; band++)
+		json_put_float(json, latency_band_name(band),
+			       latency_bands_percent(bands, band, band));
+	json_end_object(json);
+}
+
+static void put_distributions(struct json_writer *json, const struct job_result *job)
+{
+	struct latency_bands bands = latency_bands_of(job);
+
+	put_bands(json, "iodepth_level", depth_band_names, job->depths, DEPTH_BANDS);
+	put_bands(json, "iodepth_submit", batch_band_names, job->submits, BATCH_BANDS);
+	put_bands(json, "iodepth_complete", batch_band_names, job->completes, BATCH_BANDS);
+	put_latency_scale(json, "latency_ns", &bands, FIRST_NS_BAND, FIRST_US_BAND);
+	put_latency_scale(json, "latency_us", &bands, FIRST_US_BAND, FIRST_MS_BAND);
+	put_latency_scale(json, "latency_ms", &bands, FIRST_MS_BAND, LATENCY_BANDS);
+}
+
+static void put_job(const struct document *document, const struct job_result *job)
+{
+	struct json_writer *json = document->json;
+
+	json_begin_object(json, NULL);
+	json_put_string(json, "jobname", job->name);
+	json_put_uint(json, "groupid", job->group);
+	json_put_uint(json, "job_start", job->start_epoch_ms);
+	json_put_int(json, "error", job->error);
+	/* Programs decode this into 32 bits. */
+	json_put_uint(json, "eta", min_u64(job->eta_sec, INT32_MAX));
+	json_put_uint(json, "elapsed",
+		      round_up(document->result->elapsed_ns, NS_PER_SEC) / NS_PER_SEC);
+	put_options(json, "job options", &job->options);
+	for_each_ddir(ddir)
+		put_ddir(document, job, ddir);
+	put_sync(document, job);
+	put_cpu(json, job);
+	put_distributions(json, job);
+	if (job->counts_errors) {
+		json_put_uint(json, "total_err", job->total_errors);
+		json_put_int(json, "first_error", job->first_error);
+	}
+	/* These are the values of a job with no latency target. */
+	json_put_uint(json, "latency_depth", job->iodepth);
+	json_put_uint(json, "latency_target", 0);
+	json_put_float(json, "latency_percentile", 100);
+	json_put_uint(json, "latency_window", 0);
+	if (job->description)
+		json_put_string(json, "desc", job->description);
+	json_end_object(json);
+}
+
+static void put_disk_members(struct json_writer *json, const struct disk_result *stacked)
+{
+	struct disk_result members = disk_members_summary(stacked);
+
+	json_put_uint(json, "aggr_read_ios", members.ios[DDIR_READ]);
+	json_put_uint(json, "aggr_write_ios", members.ios[DDIR_WRITE]);
+	json_put_uint(json, "aggr_read_sectors", members.sectors[DDIR_READ]);
+	json_put_uint(json, "aggr_write_sectors", members.sectors[DDIR_WRITE]);
+	json_put_uint(json, "aggr_read_merges", members.merges[DDIR_READ]);
+	json_put_uint(json, "aggr_write_merge", members.merges[DDIR_WRITE]); /* fio's spelling */
+	json_put_uint(json, "aggr_read_ticks", members.ticks_ms[DDIR_READ]);
+	json_put_uint(json, "aggr_write_ticks", members.ticks_ms[DDIR_WRITE]);
+	json_put_uint(json, "aggr_in_queue", members.in_queue_ms);
+	json_put_float(json, "aggr_util", members.busy_percent);
+}
+
+static void put_disk(struct json_writer *json, const struct disk_result *disk)
+{
+	json_begin_object(json, NULL);
+	json_put_string(json, "name", disk->name);
+	json_put_uint(json, "read_ios", disk->ios[DDIR_READ]);
+	json_put_uint(json, "write_ios", disk->ios[DDIR_WRITE]);
+	json_put_uint(json, "read_sectors", disk->sectors[DDIR_READ]);
+	json_put_uint(json, "write_sectors", disk->sectors[DDIR_WRITE]);
+	json_put_uint(json, "read_merges", disk->merges[DDIR_READ]);
+	json_put_uint(json, "write_merges", disk->merges[DDIR_WRITE]);
+	json_put_uint(json, "read_ticks", disk->ticks_ms[DDIR_READ]);
+	json_put_uint(json, "write_ticks", disk->ticks_ms[DDIR_WRITE]);
+	json_put_uint(json, "in_queue", disk->in_queue_ms);
+	json_put_float(json, "util", disk->busy_percent);
+	if (disk->member_count)
+		put_disk_members(json, disk);
+	json_end_object(json);
+}
+
+static void put_errors(struct json_writer *json, const struct result *result)
+{
+	json_begin_array(json, "errors");
+	for (size_t i = 0; i < result->job_count; i++) {
+		const struct job_result *job = &result->jobs[i];
+
+		if (!job->error)
+			continue;
+		json_begin_object(json, NULL);
+		json_put_string(json, "job", job->name);
+		json_put_int(json, "errno", job->error);
+		json_put_string(json, "message", job->error_text);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+/* Scripts grep for fio's keys and count the lines, so no key in here may be one of fio's. */
+static void put_brio(struct json_writer *json, const struct result *result)
+{
+	json_begin_object(json, "brio");
+	json_put_int(json, "format_version", FORMAT_VERSION);
+	json_put_string(json, "version", BRIO_RELEASE);
+	json_put_int(json, "signal", result->signal);
+	put_errors(json, result);
+	json_end_object(json);
+}
+
+void report_json(FILE *out, const struct result *result, bool with_bins)
+{
+	struct json_writer json = { .out = out };
+	const struct document document = { &json, result, with_bins };
+
+	json_begin_object(&json, NULL);
+	json_put_string(&json, "fio version", BRIO_VERSION);
+	json_put_uint(&json, "timestamp", result->epoch_ms / 1000);
+	json_put_uint(&json, "timestamp_ms", result->epoch_ms);
+	json_put_string(&json, "time", label_date(result->epoch_ms).text);
+	put_options(&json, "global options", &result->global_options);
+	json_begin_array(&json, "jobs");
+	for (size_t i = 0; i < result->job_count; i++)
+		put_job(&document, &result->jobs[i]);
+	json_end_array(&json);
+	if (result->disk_count) {
+		json_begin_array(&json, "disk_util");
+		for (size_t i = 0; i < result->disk_count; i++)
+			put_disk(&json, &result->disks[i]);
+		json_end_array(&json);
+	}
+	put_brio(&json, result);
+	json_end_object(&json);
+}

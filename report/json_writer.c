@@ -1,0 +1,127 @@
+/* Streams JSON in fio's layout. */
+#include "report/json_writer.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* The length of the multi-byte UTF-8 character that starts here, or 0 if there is none. */
+static size_t multibyte_length(const unsigned char *text)
+{
+	static const uint32_t least_code[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
+	size_t length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2;
+	uint32_t code = *text & (0x7fU >> length);
+
+	if (*text < 0xc0 || *text >= 0xf8)
+		return 0;
+	for (size_t i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (text[i] & 0x3fU);
+	}
+	if (code < least_code[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+		return 0;
+	return length;
+}
+
+static void print_quoted(FILE *out, const char *string)
+{
+	const unsigned char *text = (const unsigned char *)string;
+
+	fputc('"', out);
+	while (*text) {
+		size_t length = *text < 0x80 ? 1 : multibyte_length(text);
+
+		if (!length)
+			fputs("\\ufffd", out);
+		else if (*text == '"' || *text == '\\')
+			fprintf(out, "\\%c", *text);
+		else if (*text < 0x20 || *text == 0x7f)
+			fprintf(out, "\\u%04x", *text);
+		else
+			fwrite(text, 1, length, out);
+		text += length ? length : 1;
+	}
+	fputc('"', out);
+}
+
+static void start_line(struct json_writer *json)
+{
+	fprintf(json->out, "\n%*s", 2 * json->depth, "");
+}
+
+static void start_value(struct json_writer *json, const char *key)
+{
+	if (json->depth) {
+		if (json->has_items)
+			fputc(',', json->out);
+		start_line(json);
+	}
+	if (key) {
+		print_quoted(json->out, key);
+		fputs(" : ", json->out);
+	}
+	json->has_items = true;
+}
+
+static void open_container(struct json_writer *json, const char *key, char bracket)
+{
+	start_value(json, key);
+	fputc(bracket, json->out);
+	json->depth++;
+	json->has_items = false;
+}
+
+static void close_container(struct json_writer *json, char bracket)
+{
+	json->depth--;
+	if (json->has_items)
+		start_line(json);
+	fputc(bracket, json->out);
+	json->has_items = true;
+	if (!json->depth)
+		fputc('\n', json->out);
+}
+
+void json_begin_object(struct json_writer *json, const char *key)
+{
+	open_container(json, key, '{');
+}
+
+void json_end_object(struct json_writer *json)
+{
+	close_container(json, '}');
+}
+
+void json_begin_array(struct json_writer *json, const char *key)
+{
+	open_container(json, key, '[');
+}
+
+void json_end_array(struct json_writer *json)
+{
+	close_container(json, ']');
+}
+
+void json_put_string(struct json_writer *json, const char *key, const char *value)
+{
+	start_value(json, key);
+	print_quoted(json->out, value);
+}
+
+void json_put_int(struct json_writer *json, const char *key, int64_t value)
+{
+	start_value(json, key);
+	fprintf(json->out, "%" PRId64, value);
+}
+
+void json_put_uint(struct json_writer *json, const char *key, uint64_t value)
+{
+	start_value(json, key);
+	fprintf(json->out, "%" PRIu64, value);
+}
+
+void json_put_float(struct json_writer *json, const char *key, double value)
+{
+	start_value(json, key);
+	fprintf(json->out, "%f", isfinite(value) ? value : 0);
+}

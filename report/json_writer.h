@@ -1,0 +1,34 @@
+/*
+ * Streams JSON in fio's layout: one value a line, two-space indent, `"key" : value`, and no
+ * blank line.
+ *
+ * Start from `struct json_writer json = { .out = stream }`. A key is NULL for the outermost value
+ * and for the items of an array. Errors of the stream stay in the stream.
+ */
+#ifndef BRIO_REPORT_JSON_WRITER_H
+#define BRIO_REPORT_JSON_WRITER_H
+
+#include <stdio.h>
+
+#include "lib/base.h"
+
+struct json_writer {
+	FILE *out;
+	int depth;
+	bool has_items; /* the innermost open object or array is not empty */
+};
+
+void json_begin_object(struct json_writer *json, const char *key);
+/* Closing the outermost value also ends the line. */
+void json_end_object(struct json_writer *json);
+void json_begin_array(struct json_writer *json, const char *key);
+void json_end_array(struct json_writer *json);
+
+/* In keys and in values, each byte that is not part of valid UTF-8 becomes U+FFFD. */
+void json_put_string(struct json_writer *json, const char *key, const char *value);
+void json_put_int(struct json_writer *json, const char *key, int64_t value);
+void json_put_uint(struct json_writer *json, const char *key, uint64_t value);
+/* Six decimals. JSON has no NaN or infinity, so those become 0. */
+void json_put_float(struct json_writer *json, const char *key, double value);
+
+#endif
