@@ -1,0 +1,89 @@
+"""What a test may need of the machine or the binary. One that lacks it is reported as skipped."""
+
+import ctypes
+import functools
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+
+from . import settings
+
+IO_URING_SETUP = 425  # the same on every architecture but Alpha and MIPS
+
+
+def succeeds(*command):
+    return (shutil.which(command[0]) is not None
+            and subprocess.run(command, capture_output=True).returncode == 0)
+
+
+def is_brio():
+    return b"brio" in subprocess.run([settings.binary, "--version"], capture_output=True).stdout
+
+
+def has_fuse():
+    return (settings.rigs is not None and (settings.rigs / "faultfs").exists()
+            and os.access("/dev/fuse", os.R_OK | os.W_OK)
+            and (is_met("root") or shutil.which("fusermount3") is not None))
+
+
+def has_io_uring():
+    ring = ctypes.CDLL(None).syscall(IO_URING_SETUP, 1, ctypes.create_string_buffer(120))
+    if ring >= 0:
+        os.close(ring)
+    return ring >= 0
+
+
+def has_direct_io():
+    """tmpfs accepts O_DIRECT and does nothing with it, so it does not count."""
+    kind = subprocess.check_output(["stat", "--file-system", "--format=%T", settings.scratch])
+    with tempfile.NamedTemporaryFile(dir=settings.scratch) as file:
+        try:
+            os.close(os.open(file.name, os.O_RDONLY | os.O_DIRECT))
+        except OSError:
+            return False
+    return kind.strip() not in (b"tmpfs", b"ramfs")
+
+
+PROBES = {
+    "brio": is_brio,
+    "root": lambda: os.geteuid() == 0 and succeeds("unshare", "--mount", "true"),
+    "loop devices": lambda: is_met("root") and succeeds("losetup", "--find"),
+    "FUSE": has_fuse,
+    "strace": lambda: succeeds("strace", "--seccomp-bpf", "-f", "-e", "trace=close", "true"),
+    "io_uring": has_io_uring,
+    "O_DIRECT": has_direct_io,
+    "two CPUs": lambda: len(os.sched_getaffinity(0)) > 1,
+    "no sanitizer": lambda: os.environ.get("BRIO_SANITIZED") != "1",
+}
+
+
+@functools.cache
+def is_met(name):
+    return PROBES[name]()
+
+
+def require(*names):
+    for name in names:
+        if not is_met(name):
+            raise unittest.SkipTest(f"needs {name}")
+
+
+def needs(*names):
+    """Decorates a test method, or a class, with its prerequisites."""
+    def decorate(test):
+        if isinstance(test, type):
+            test.setUp = decorate(test.setUp)
+            return test
+
+        @functools.wraps(test)
+        def guarded(*arguments):
+            require(*names)
+            return test(*arguments)
+        return guarded
+    return decorate
+
+
+# For behaviour that fio lacks, or in which brio differs on purpose.
+brio_only = needs("brio")

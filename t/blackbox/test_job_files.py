@@ -1,0 +1,99 @@
+"""The syntax of job files."""
+
+import os
+
+from .harness import KIB, Case, brio_only, cases
+
+# Each is a job named a that writes 12 KiB in three blocks.
+SAME_JOB = {
+    "plain": "[a]\nrw=write\nsize=12k\n",
+    "comment lines": "; one\n# two\n[a]\n;size=1m\nrw=write\n  # three\nsize=12k\n",
+    "comments after values": "[a]\nrw=write ; why\nsize=12k# because\n",
+    "comment after a section": "[a] ; the job\nrw=write\nsize=12k\n",
+    "indented": "  [a]\n\trw=write\n    size=12k  \n",
+    "blank lines": "\n\n[a]\n\nrw=write\n \nsize=12k\n\n",
+    "no last newline": "[a]\nrw=write\nsize=12k",
+    "CRLF": "[a]\r\nrw=write\r\nsize=12k\r\n",
+    "empty global": "[global]\n[a]\nrw=write\nsize=12k\n",
+    "empty job": "[global]\nrw=write\nsize=12k\n[a]\n",
+    "repeated global": "[global]\nrw=write\nsize=4k\n[global]\nsize=12k\n[a]\n",
+    "later global": "[a]\nrw=write\nsize=12k\n[global]\nbs=1k\n",
+    "job overrides global": "[global]\nrw=read\nsize=1m\n[a]\nrw=write\nsize=12k\n",
+    "last value wins": "[a]\nrw=write\nsize=1m\nsize=12k\n",
+    "name overrides the section": "[other]\nname=a\nrw=write\nsize=12k\n",
+    "option without a value": "[a]\nrw=write\nsize=12k\nthread\n",
+}
+
+
+class Syntax(Case):
+    def assert_same_job(self, report):
+        (job,) = report["jobs"]
+        self.assertEqual((job["jobname"], job["write"]["io_bytes"], job["write"]["total_ios"]),
+                         ("a", 12 * KIB, 3))
+
+    @cases(SAME_JOB)
+    def test_form(self, _, text):
+        (self.folder / "job.fio").write_bytes(text.encode())
+        self.assert_same_job(self.report("job.fio"))
+
+    def test_stdin(self):
+        self.assert_same_job(self.report("-", stdin=SAME_JOB["plain"]))
+
+    def test_include_is_relative_to_the_including_file(self):
+        self.write("jobs/job.fio", "[a]\ninclude parts/outer.inc\n")
+        self.write("jobs/parts/outer.inc", "rw=write\ninclude inner.inc\n")
+        self.write("jobs/parts/inner.inc", "size=12k\n")
+        self.assert_same_job(self.report("jobs/job.fio"))
+
+    def test_environment(self):
+        self.write("job.fio", "[a]\nrw=${HOW}\nsize=${TENS}${UNITS}k\n")
+        self.assert_same_job(self.report("job.fio", env=dict(HOW="write", TENS="1", UNITS="2")))
+
+    @brio_only
+    def test_deprecated_name_is_quiet(self):
+        self.write("job.fio", SAME_JOB["plain"] + "verifysort=1\n")
+        self.assert_same_job(self.report("job.fio"))
+
+    def test_deprecated_name_parses(self):
+        self.write("job.fio", SAME_JOB["plain"] + "verifysort=1\n")
+        self.assertEqual(self.attempt("job.fio").status, 0)
+        self.assertEqual(len(self.read()), 12 * KIB)
+
+    @cases({
+        "$pagesize": os.sysconf("SC_PAGESIZE"),
+        "$ncpus": os.sysconf("SC_NPROCESSORS_CONF"),
+        "$mb_memory": os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE") >> 20,
+        "10*3*$ncpus": 30 * os.sysconf("SC_NPROCESSORS_CONF"),
+    })
+    def test_keyword(self, text, value):
+        self.write("job.fio", f"[a]\nioengine=null\nsize=1g\nnumber_ios=1\nbs={text}\n")
+        self.assertEqual(self.report("job.fio")["jobs"][0]["read"]["io_bytes"], value)
+
+
+class Sections(Case):
+    @cases(["two words", "sub/path", "naïve"])
+    def test_name_is_the_default_file_name(self, name):
+        (self.folder / "sub").mkdir()
+        (self.folder / "job.fio").write_bytes(f"[{name}]\nrw=write\nsize=4k\n".encode())
+        self.assertEqual(self.report("job.fio")["jobs"][0]["jobname"], name)
+        self.assertEqual(len(self.read(f"{name}.0.0")), 4 * KIB)
+
+    def test_global_reaches_only_the_jobs_below_it(self):
+        self.write("job.fio", """
+            [global]
+            ioengine=null
+            size=8k
+            [one]
+            [global]
+            bs=1k
+            [two]
+        """)
+        jobs = self.report("job.fio")["jobs"]
+        self.assertEqual([job["read"]["total_ios"] for job in jobs], [2, 8])
+
+    def test_each_file_is_a_group_with_its_own_globals(self):
+        self.write("one.fio", "[global]\nbs=1k\n[one]\nioengine=null\nsize=8k\n")
+        self.write("two.fio", "[two]\nioengine=null\nsize=8k\n")
+        jobs = self.report("one.fio two.fio")["jobs"]
+        self.assertEqual([(job["groupid"], job["read"]["total_ios"]) for job in jobs],
+                         [(0, 8), (1, 2)])

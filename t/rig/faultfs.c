@@ -1,0 +1,385 @@
+/*
+ * A FUSE file system that passes one flat folder through and injects faults.
+ *
+ *	faultfs [--cached] [--log=FILE] [--fault=RULE]... BACKING MOUNTPOINT
+ *
+ * It prints "ready" once mounted. A line on stdin releases stalled requests, and the end of
+ * stdin unmounts. t/README.md describes the rules.
+ *
+ * Each read, write, fsync and close becomes a struct request. The rules that match it edit it,
+ * and carry_out() alone touches the backing file. A new fault is thus a row of actions[]: one
+ * that corrupts in silence changes the request's data or offset and leaves its reply alone.
+ */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#define FUSE_USE_VERSION 32
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fuse.h>
+#include <getopt.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define MAX_RULES 16
+#define ANY (-1)
+
+enum op {
+	OP_READ,
+	OP_WRITE,
+	OP_FSYNC,
+	OP_CLOSE,
+	OP_COUNT,
+};
+
+static const char *const op_names[OP_COUNT] = { "read", "write", "fsync", "close" };
+
+struct request {
+	enum op op;
+	int fd;
+	void *read_into;
+	const void *write_from;
+	size_t size;
+	off_t offset;
+	int error; /* if set, the reply; the backing file is then left alone */
+};
+
+struct action {
+	const char *name;
+	void (*apply)(struct request *request, long long value);
+};
+
+struct rule {
+	enum op op;
+	long long at;  /* only requests that cover this byte */
+	long long nth; /* only this one of the matching requests, from 1 */
+	const struct action *action;
+	long long value;
+	atomic_llong matches;
+};
+
+static struct rule rules[MAX_RULES];
+static size_t rule_count;
+static int backing_fd = -1;
+static int log_fd = -1;
+static bool cached;
+static atomic_bool stalls_released;
+static atomic_int in_flight;
+
+static void fail(struct request *request, long long error)
+{
+	request->error = (int)error;
+}
+
+static void delay(struct request *request, long long ms)
+{
+	struct timespec left = { .tv_sec = ms / 1000, .tv_nsec = ms % 1000 * 1000000 };
+
+	(void)request;
+	while (nanosleep(&left, &left) && errno == EINTR)
+		;
+}
+
+static void stall(struct request *request, long long unused)
+{
+	(void)unused;
+	while (!stalls_released)
+		delay(request, 5);
+}
+
+static void shorten(struct request *request, long long max_bytes)
+{
+	if (request->size > (size_t)max_bytes)
+		request->size = (size_t)max_bytes;
+}
+
+static const struct action actions[] = {
+	{ "errno", fail },
+	{ "delay_ms", delay },
+	{ "stall", stall },
+	{ "short", shorten },
+};
+
+static bool rule_fires(struct rule *rule, const struct request *request)
+{
+	off_t end = request->offset + (off_t)request->size;
+
+	if (rule->op != request->op)
+		return false;
+	if (rule->at != ANY && (rule->at < request->offset || rule->at >= end))
+		return false;
+	return ++rule->matches == rule->nth || rule->nth == ANY;
+}
+
+static int or_errno(ssize_t result)
+{
+	return result < 0 ? -errno : (int)result;
+}
+
+static int carry_out(const struct request *request)
+{
+	switch (request->op) {
+	case OP_READ:
+		return or_errno(
+			pread(request->fd, request->read_into, request->size, request->offset));
+	case OP_WRITE:
+		return or_errno(
+			pwrite(request->fd, request->write_from, request->size, request->offset));
+	default:
+		return 0; /* the backing folder is scratch: it need not be durable */
+	}
+}
+
+static int serve(const char *path, const struct fuse_file_info *file, struct request request)
+{
+	int depth = ++in_flight;
+	int reply;
+
+	request.fd = (int)file->fh;
+	if (log_fd >= 0)
+		dprintf(log_fd, "%s %lld %zu %d %s\n", op_names[request.op],
+			(long long)request.offset, request.size, depth, path + 1);
+	for (size_t i = 0; i < rule_count; i++)
+		if (rule_fires(&rules[i], &request))
+			rules[i].action->apply(&request, rules[i].value);
+	reply = request.error ? -request.error : carry_out(&request);
+	in_flight--;
+	return reply;
+}
+
+static int fs_read(const char *path, char *data, size_t size, off_t offset,
+		   struct fuse_file_info *file)
+{
+	struct request request = { .op = OP_READ, .size = size, .offset = offset };
+
+	request.read_into = data;
+	return serve(path, file, request);
+}
+
+static int fs_write(const char *path, const char *data, size_t size, off_t offset,
+		    struct fuse_file_info *file)
+{
+	struct request request = { .op = OP_WRITE, .size = size, .offset = offset };
+
+	request.write_from = data;
+	return serve(path, file, request);
+}
+
+static int fs_fsync(const char *path, int data_only, struct fuse_file_info *file)
+{
+	(void)data_only;
+	return serve(path, file, (struct request){ .op = OP_FSYNC });
+}
+
+/* close(2) waits for this reply, and not for release's. */
+static int fs_flush(const char *path, struct fuse_file_info *file)
+{
+	return serve(path, file, (struct request){ .op = OP_CLOSE });
+}
+
+static int fs_release(const char *path, struct fuse_file_info *file)
+{
+	(void)path;
+	return or_errno(close((int)file->fh));
+}
+
+static int fs_create(const char *path, mode_t mode, struct fuse_file_info *file)
+{
+	int flags = O_RDWR | (file->flags & (O_CREAT | O_EXCL | O_TRUNC));
+	int fd = openat(backing_fd, path + 1, flags, mode);
+
+	if (fd < 0)
+		return -errno;
+	file->fh = (uint64_t)fd;
+	return 0;
+}
+
+static int fs_open(const char *path, struct fuse_file_info *file)
+{
+	return fs_create(path, 0, file);
+}
+
+static int fs_getattr(const char *path, struct stat *status, struct fuse_file_info *file)
+{
+	(void)file;
+	return or_errno(fstatat(backing_fd, path + 1, status, AT_EMPTY_PATH));
+}
+
+static int fs_truncate(const char *path, off_t size, struct fuse_file_info *file)
+{
+	int fd = openat(backing_fd, path + 1, O_WRONLY);
+	int reply;
+
+	(void)file;
+	if (fd < 0)
+		return -errno;
+	reply = or_errno(ftruncate(fd, size));
+	close(fd);
+	return reply;
+}
+
+static int fs_unlink(const char *path)
+{
+	return or_errno(unlinkat(backing_fd, path + 1, 0));
+}
+
+static void *fs_init(struct fuse_conn_info *connection, struct fuse_config *config)
+{
+	(void)connection;
+	config->direct_io = !cached;
+	/* Tests change the backing files, and expect the mount to show it at once. */
+	config->attr_timeout = 0;
+	config->entry_timeout = 0;
+	puts("ready");
+	fflush(stdout);
+	return NULL;
+}
+
+static const struct fuse_operations operations = {
+	.init = fs_init,
+	.getattr = fs_getattr,
+	.create = fs_create,
+	.open = fs_open,
+	.read = fs_read,
+	.write = fs_write,
+	.fsync = fs_fsync,
+	.flush = fs_flush,
+	.release = fs_release,
+	.truncate = fs_truncate,
+	.unlink = fs_unlink,
+};
+
+static _Noreturn void die(const char *subject, const char *problem)
+{
+	fprintf(stderr, "faultfs: %s: %s\n", subject, problem);
+	exit(2);
+}
+
+static enum op parse_op(const char *name)
+{
+	for (enum op op = 0; op < OP_COUNT; op++)
+		if (!strcmp(name, op_names[op]))
+			return op;
+	die(name, "a rule starts with read, write, fsync or close");
+}
+
+static const struct action *parse_action(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(actions); i++)
+		if (!strcmp(name, actions[i].name))
+			return &actions[i];
+	die(name, "no such action or condition");
+}
+
+static long long parse_number(const char *text)
+{
+	char *end;
+	long long number = strtoll(text, &end, 0);
+
+	if (end == text || *end || number < 0)
+		die(text, "not a whole number");
+	return number;
+}
+
+static void parse_rule(char *text)
+{
+	struct rule *rule;
+
+	if (rule_count == MAX_RULES)
+		die(text, "too many rules");
+	rule = &rules[rule_count++];
+	rule->op = parse_op(strsep(&text, ","));
+	rule->at = ANY;
+	rule->nth = ANY;
+	while (text) {
+		char *value = strsep(&text, ",");
+		const char *key = strsep(&value, "=");
+		long long number = value ? parse_number(value) : 0;
+
+		if (!strcmp(key, "at")) {
+			rule->at = number;
+		} else if (!strcmp(key, "nth")) {
+			rule->nth = number;
+		} else if (rule->action) {
+			die(key, "a rule has one action");
+		} else {
+			rule->action = parse_action(key);
+			rule->value = number;
+		}
+	}
+	if (!rule->action)
+		die(op_names[rule->op], "the rule has no action");
+}
+
+static int open_or_die(const char *path, int flags)
+{
+	int fd = open(path, flags | O_CLOEXEC, 0644);
+
+	if (fd < 0)
+		die(path, strerror(errno));
+	return fd;
+}
+
+static void *answer_requests(void *fuse)
+{
+	struct fuse_loop_config config = { .max_idle_threads = 16 };
+
+	fuse_loop_mt(fuse, &config);
+	return NULL;
+}
+
+/* Stdin, unlike a signal, also ends the mount when the test that holds it is killed. */
+static _Noreturn void mount_until_end_of_input(char *program, const char *mountpoint)
+{
+	struct fuse_args arguments = FUSE_ARGS_INIT(1, &program);
+	struct fuse *fuse = fuse_new(&arguments, &operations, sizeof(operations), NULL);
+	pthread_t thread;
+
+	if (!fuse || fuse_mount(fuse, mountpoint))
+		die(mountpoint, "cannot mount");
+	if (pthread_create(&thread, NULL, answer_requests, fuse)) {
+		fuse_unmount(fuse);
+		die(mountpoint, "cannot start a thread");
+	}
+	while (getchar() != EOF)
+		stalls_released = true;
+	/* Unmounting cuts off the threads that are still answering, and libfuse would say so. */
+	close(STDERR_FILENO);
+	fuse_unmount(fuse);
+	_exit(0);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct option flags[] = {
+		{ "cached", no_argument, NULL, 'c' },
+		{ "fault", required_argument, NULL, 'f' },
+		{ "log", required_argument, NULL, 'l' },
+		{ NULL, 0, NULL, 0 },
+	};
+	int flag;
+
+	while ((flag = getopt_long(argc, argv, "", flags, NULL)) != -1) {
+		if (flag == 'c')
+			cached = true;
+		else if (flag == 'f')
+			parse_rule(optarg);
+		else if (flag == 'l')
+			log_fd = open_or_die(optarg, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
+		else
+			return 2;
+	}
+	if (argc - optind != 2)
+		die("usage", "[--cached] [--log=FILE] [--fault=RULE]... BACKING MOUNTPOINT");
+	backing_fd = open_or_die(argv[optind], O_RDONLY | O_DIRECTORY);
+	mount_until_end_of_input(argv[0], argv[optind + 1]);
+}
