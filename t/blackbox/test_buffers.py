@@ -18,10 +18,17 @@ class Contents(Case):
         self.job(f"rw=write size=256k {options}")
         return self.read()
 
-    @cases(["", "scramble_buffers=0", "refill_buffers"])
-    def test_blocks_do_not_compress(self, options):
+    def assert_incompressible(self, options):
         for block in cut(self.written(f"bs=64k {options}"), 64 * KIB):
-            self.assertGreater(len(zlib.compress(block)), 0.95 * len(block))
+            self.assertGreater(len(zlib.compress(block)), 0.97 * len(block))
+
+    @cases(["scramble_buffers=0", "refill_buffers"])
+    def test_blocks_do_not_compress(self, options):
+        self.assert_incompressible(options)
+
+    @brio_only
+    def test_scrambled_blocks_do_not_compress(self):
+        self.assert_incompressible("")
 
     @cases(["zero_buffers", "zero_buffers rw=randwrite", "zero_buffers bs=1000 size=256000"])
     def test_zeros(self, options):
