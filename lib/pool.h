@@ -40,7 +40,7 @@ void *pool_grow(struct pool *pool, void *items, size_t count, size_t *room, size
 	 &(vec)->items[(vec)->count++])
 
 #define vec_for_each(item, vec)                                                                    \
-	for (__typeof__((vec)->items) item = (vec)->items;                                         \
+	for (__typeof__(&*(vec)->items) item = (vec)->items;                                       \
 	     (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 #endif

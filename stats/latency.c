@@ -49,8 +49,8 @@ double histogram_count_below(const struct histogram *histogram, uint64_t limit_n
 {
 	unsigned cut = histogram_index(limit_ns);
 	uint64_t floor_ns = histogram_floor_ns(cut);
-	double share = (double)(limit_ns - floor_ns) /
-		       (double)(histogram_floor_ns(cut + 1) - floor_ns);
+	double share =
+		(double)(limit_ns - floor_ns) / (double)(histogram_floor_ns(cut + 1) - floor_ns);
 	uint64_t below = 0;
 
 	for (unsigned i = 0; i < cut; i++)

@@ -1,0 +1,55 @@
+/* Conveniences for engines. */
+#ifndef BRIO_ENGINES_COMMON_H
+#define BRIO_ENGINES_COMMON_H
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/uio.h>
+
+#include "ioengine.h"
+
+/* The most that Linux moves in one call. A longer request comes back short, and is continued. */
+#define LONGEST_TRANSFER UINT64_C(0x7ffff000)
+
+static inline int64_t or_errno(int64_t result)
+{
+	return likely(result >= 0) ? result : -errno;
+}
+
+/* A zeroed queue that ends in an array, to be released with free(). */
+static inline int allocate_queue(void **queue, size_t head_bytes, size_t count, size_t item_bytes,
+				 struct error *err)
+{
+	*queue = calloc(1, head_bytes + count * item_bytes);
+	return *queue ? 0 : fail_errno(err, ENOMEM, "cannot allocate the engine's queue");
+}
+
+/* The per-call flags that the job's options ask for. */
+static inline int rw_flags(const struct engine_options *options)
+{
+	return options->nowait ? RWF_NOWAIT : 0;
+}
+
+/* For engines that finish an I/O as they accept it: holds it until it is reaped, oldest first. */
+struct done_ring {
+	unsigned head, tail, mask;
+	struct io_u *slots[];
+};
+
+static inline unsigned done_ring_size(unsigned depth)
+{
+	return 2U << log2_floor(depth);
+}
+
+static inline void done_ring_push(struct done_ring *ring, struct io_u *io_u, int64_t result)
+{
+	io_u->result = result;
+	ring->slots[ring->tail++ & ring->mask] = io_u;
+}
+
+int done_ring_create(void **queue, const struct engine_params *params, struct error *err);
+int done_ring_reap(void *queue, struct io_u **done, unsigned min, unsigned max,
+		   uint64_t timeout_ns);
+
+#endif

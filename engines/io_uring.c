@@ -1,0 +1,269 @@
+/* io_uring, through liburing. */
+#include <liburing.h>
+
+#include "engines/common.h"
+
+#define MOST_FIXED_BUFFERS 16384
+
+struct uring_queue {
+	struct io_uring ring;
+	struct io_uring_sqe templates[OP_FDATASYNC + 1];
+	unsigned buffers_per_io_u; /* registered ones: 0, 1 or 2 */
+	bool fixed_files;
+	bool vectored;
+	bool polled;
+	uint64_t async_period, async_countdown;
+	struct iovec vectors[];
+};
+
+static const char *setup_hint(int code)
+{
+	switch (code) {
+	case EPERM:
+	case ENOSYS:
+		return " (a container's seccomp profile or the sysctl kernel.io_uring_disabled may forbid it; ioengine=libaio is the alternative)";
+	case ENOMEM:
+		return " (see the limit on locked memory, ulimit -l)";
+	default:
+		return "";
+	}
+}
+
+/* Asks for the cheapest way to run completions that this kernel has. */
+static int open_ring(struct uring_queue *q, const struct engine_params *params, struct error *err)
+{
+	static const unsigned tunings[] = {
+		IORING_SETUP_COOP_TASKRUN | IORING_SETUP_TASKRUN_FLAG | IORING_SETUP_SINGLE_ISSUER |
+			IORING_SETUP_DEFER_TASKRUN,
+		IORING_SETUP_COOP_TASKRUN | IORING_SETUP_TASKRUN_FLAG,
+		0,
+	};
+	const struct engine_options *options = params->options;
+	struct io_uring_params wanted = { .flags = options->hipri ? IORING_SETUP_IOPOLL : 0 };
+	int status = -EINVAL;
+
+	if (options->sqthread_poll)
+		wanted.flags |= IORING_SETUP_SQPOLL;
+	if (options->sqthread_poll && options->sqthread_poll_cpu >= 0) {
+		wanted.flags |= IORING_SETUP_SQ_AFF;
+		wanted.sq_thread_cpu = (unsigned)options->sqthread_poll_cpu;
+	}
+	/* A polling thread excludes the tunings. */
+	for (size_t i = options->sqthread_poll ? ARRAY_SIZE(tunings) - 1 : 0;
+	     status == -EINVAL && i < ARRAY_SIZE(tunings); i++) {
+		struct io_uring_params setup = wanted;
+
+		setup.flags |= tunings[i];
+		status = io_uring_queue_init_params(params->depth, &q->ring, &setup);
+	}
+	if (status)
+		return fail_errno(err, -status, "cannot set up io_uring for iodepth=%u%s",
+				  params->depth, setup_hint(-status));
+	/* This only saves a lookup in each call, so a kernel without it is no error. */
+	io_uring_register_ring_fd(&q->ring);
+	return 0;
+}
+
+static int register_buffers(struct uring_queue *q, const struct engine_params *params,
+			    struct error *err)
+{
+	const struct io_u *io_us = params->io_us;
+	unsigned each = io_us->buffers[OP_READ] == io_us->buffers[OP_WRITE] ? 1 : 2;
+	int status;
+
+	if (each * params->depth > MOST_FIXED_BUFFERS)
+		return fail(err, EINVAL, "fixedbufs allows this job an iodepth of at most %u",
+			    MOST_FIXED_BUFFERS / each);
+	for (unsigned i = 0; i < each * params->depth; i++)
+		q->vectors[i] =
+			(struct iovec){ io_us[i / each].buffers[i % each], params->buffer_bytes };
+	status = io_uring_register_buffers(&q->ring, q->vectors, each * params->depth);
+	if (status)
+		return fail_errno(err, -status, "fixedbufs: cannot register the buffers%s",
+				  status == -ENOMEM ? setup_hint(ENOMEM) : "");
+	q->buffers_per_io_u = each;
+	return 0;
+}
+
+/* An empty table; uring_attach() fills it as files are opened. */
+static int register_files(struct uring_queue *q, unsigned count, struct error *err)
+{
+	int *fds = malloc(count * sizeof(*fds));
+	int status = -ENOMEM;
+
+	if (fds)
+		status = io_uring_register_files(&q->ring, memset(fds, -1, count * sizeof(*fds)),
+						 count);
+	free(fds);
+	q->fixed_files = true;
+	return status ? fail_errno(err, -status, "registerfiles: cannot register %u files", count)
+		      : 0;
+}
+
+static void fill_templates(struct uring_queue *q, const struct engine_params *params)
+{
+	struct io_uring_sqe *read = &q->templates[OP_READ], *write = &q->templates[OP_WRITE];
+
+	read->ioprio = params->ioprio;
+	read->rw_flags = rw_flags(params->options);
+	*write = *read;
+	if (q->buffers_per_io_u) {
+		read->opcode = IORING_OP_READ_FIXED;
+		write->opcode = IORING_OP_WRITE_FIXED;
+	} else {
+		q->vectored = !params->options->nonvectored;
+		read->opcode = q->vectored ? IORING_OP_READV : IORING_OP_READ;
+		write->opcode = q->vectored ? IORING_OP_WRITEV : IORING_OP_WRITE;
+	}
+	q->templates[OP_FSYNC].opcode = IORING_OP_FSYNC;
+	q->templates[OP_FDATASYNC].opcode = IORING_OP_FSYNC;
+	q->templates[OP_FDATASYNC].fsync_flags = IORING_FSYNC_DATASYNC;
+	for (size_t i = 0; i < ARRAY_SIZE(q->templates); i++)
+		q->templates[i].flags = q->fixed_files ? IOSQE_FIXED_FILE : 0;
+}
+
+static void uring_destroy(void *queue)
+{
+	struct uring_queue *q = queue;
+
+	io_uring_queue_exit(&q->ring);
+	free(q);
+}
+
+static int uring_create(void **queue, const struct engine_params *params, struct error *err)
+{
+	const struct engine_options *options = params->options;
+	struct uring_queue *q;
+
+	if (allocate_queue(queue, sizeof(*q), params->depth, 2 * sizeof(struct iovec), err))
+		return -1;
+	q = *queue;
+	if (open_ring(q, params, err)) {
+		free(q);
+		return -1;
+	}
+	if ((options->fixedbufs && register_buffers(q, params, err)) ||
+	    ((options->registerfiles || options->sqthread_poll) &&
+	     register_files(q, params->file_count, err))) {
+		uring_destroy(q);
+		return -1;
+	}
+	q->polled = options->hipri && !options->sqthread_poll;
+	q->async_countdown = q->async_period = options->force_async ? options->force_async : NEVER;
+	fill_templates(q, params);
+	return 0;
+}
+
+static int uring_attach(void *queue, uint32_t file, int fd)
+{
+	struct uring_queue *q = queue;
+	int status = q->fixed_files ? io_uring_register_files_update(&q->ring, file, &fd, 1) : 0;
+
+	return status < 0 ? status : 0;
+}
+
+static void uring_detach(void *queue, uint32_t file)
+{
+	uring_attach(queue, file, -1);
+}
+
+static void prepare(struct uring_queue *q, struct io_uring_sqe *sqe, struct io_u *io_u)
+{
+	const struct op *op = &io_u->op;
+
+	*sqe = q->templates[op->kind];
+	sqe->fd = q->fixed_files ? (int)op->file : io_u->fd;
+	sqe->off = op->offset;
+	sqe->addr = (uintptr_t)io_u->buf;
+	sqe->len = (uint32_t)min_u64(op->bytes, LONGEST_TRANSFER);
+	sqe->user_data = (uintptr_t)io_u;
+	if (q->buffers_per_io_u && op->bytes) {
+		sqe->buf_index = (uint16_t)(q->buffers_per_io_u == 1 ? io_u->index
+								     : 2 * io_u->index + op->kind);
+	} else if (q->vectored && op->bytes) {
+		q->vectors[io_u->index] = (struct iovec){ io_u->buf, op->bytes };
+		sqe->addr = (uintptr_t)&q->vectors[io_u->index];
+		sqe->len = 1;
+	}
+	if (unlikely(!--q->async_countdown)) {
+		q->async_countdown = q->async_period;
+		sqe->flags |= IOSQE_ASYNC;
+	}
+}
+
+static bool is_passing(int status)
+{
+	return status == -EAGAIN || status == -EBUSY || status == -EINTR || status == -ETIME;
+}
+
+/*
+ * An entry in the ring is accepted for good. If the kernel does not take it now, uring_reap()
+ * offers it again, and reports an error that lasts.
+ */
+static int uring_submit(void *queue, struct io_u **io_us, unsigned count)
+{
+	struct uring_queue *q = queue;
+	struct io_uring_sqe *sqe;
+	unsigned accepted = 0;
+
+	while (accepted < count && (sqe = io_uring_get_sqe(&q->ring)))
+		prepare(q, sqe, io_us[accepted++]);
+	io_uring_submit(&q->ring);
+	return accepted ? (int)accepted : -EAGAIN;
+}
+
+static int await_completions(struct uring_queue *q, unsigned min, uint64_t timeout_ns)
+{
+	struct __kernel_timespec timeout = { (long long)(timeout_ns / NS_PER_SEC),
+					     (long long)(timeout_ns % NS_PER_SEC) };
+	struct io_uring_cqe *cqe;
+
+	if (!min || (q->polled && timeout_ns != NEVER))
+		return io_uring_submit(&q->ring);
+	if (timeout_ns == NEVER)
+		return io_uring_submit_and_wait(&q->ring, min);
+	return io_uring_submit_and_wait_timeout(&q->ring, &cqe, min, &timeout, NULL);
+}
+
+static int uring_reap(void *queue, struct io_u **done, unsigned min, unsigned max,
+		      uint64_t timeout_ns)
+{
+	struct uring_queue *q = queue;
+	const struct io_uring_cq *cq = &q->ring.cq;
+	unsigned count = io_uring_cq_ready(&q->ring);
+
+	if (count < min || !count) {
+		int status = await_completions(q, min, timeout_ns);
+
+		if (status < 0 && !is_passing(status))
+			return status;
+		count = io_uring_cq_ready(&q->ring);
+	}
+	count = count < max ? count : max;
+	for (unsigned i = 0, head = *cq->khead; i < count; i++) {
+		const struct io_uring_cqe *cqe = &cq->cqes[(head + i) & cq->ring_mask];
+		struct io_u *io_u = io_uring_cqe_get_data(cqe);
+
+		/* On kernels before 5.11, liburing times a wait with a request of its own. */
+		if (unlikely(cqe->user_data == LIBURING_UDATA_TIMEOUT)) {
+			io_uring_cq_advance(&q->ring, i + 1);
+			return (int)i;
+		}
+		io_u->result = cqe->res;
+		done[i] = io_u;
+	}
+	io_uring_cq_advance(&q->ring, count);
+	return (int)count;
+}
+
+const struct ioengine io_uring_engine = {
+	.name = "io_uring",
+	.summary = "io_uring, for direct and buffered I/O",
+	.ops = OPS_READ_WRITE | OPS_FLUSH,
+	.create = uring_create,
+	.destroy = uring_destroy,
+	.attach = uring_attach,
+	.detach = uring_detach,
+	.submit = uring_submit,
+	.reap = uring_reap,
+};

@@ -1,0 +1,138 @@
+/* Linux native asynchronous I/O. Buffered I/O runs inside io_submit, so only direct I/O queues. */
+#include <libaio.h>
+
+#include "engines/common.h"
+#include "lib/clock.h"
+
+#define RING_MAGIC 0xa10a10a1
+#define FLAG_IOPRIO (1U << 1)
+
+/* The completion ring that the kernel maps at the context's address. */
+struct completion_ring {
+	unsigned id, size, head, tail;
+	unsigned magic, compatible_features, incompatible_features, header_bytes;
+	struct io_event events[];
+};
+
+struct aio_queue {
+	io_context_t context;
+	struct completion_ring *ring; /* NULL if its layout is not the known one */
+	int rw_flags;
+	struct iocb **batch;
+	struct io_event *events;
+	struct iocb iocbs[];
+};
+
+static const short opcodes[] = {
+	[OP_READ] = IO_CMD_PREAD,
+	[OP_WRITE] = IO_CMD_PWRITE,
+	[OP_FSYNC] = IO_CMD_FSYNC,
+	[OP_FDATASYNC] = IO_CMD_FDSYNC,
+};
+
+static int aio_create(void **queue, const struct engine_params *params, struct error *err)
+{
+	struct aio_queue *q;
+	int status;
+
+	if (allocate_queue(queue, sizeof(*q), params->depth,
+			   sizeof(struct iocb) + sizeof(struct io_event) + sizeof(void *), err))
+		return -1;
+	q = *queue;
+	q->events = (struct io_event *)(q->iocbs + params->depth);
+	q->batch = (struct iocb **)(q->events + params->depth);
+	q->rw_flags = rw_flags(params->options);
+	status = io_setup((int)params->depth, &q->context);
+	if (status) {
+		free(q);
+		return fail_errno(err, -status, "cannot set up libaio for iodepth=%u%s",
+				  params->depth,
+				  status == -EAGAIN ? " within the sysctl fs.aio-max-nr" : "");
+	}
+	q->ring = (struct completion_ring *)q->context;
+	if (q->ring->magic != RING_MAGIC || q->ring->incompatible_features)
+		q->ring = NULL;
+	for (unsigned i = 0; i < params->depth; i++) {
+		q->iocbs[i].data = &params->io_us[i];
+		q->iocbs[i].aio_reqprio = (short)params->ioprio;
+		q->iocbs[i].u.c.flags = params->ioprio ? FLAG_IOPRIO : 0;
+	}
+	return 0;
+}
+
+static void aio_destroy(void *queue)
+{
+	struct aio_queue *q = queue;
+
+	io_destroy(q->context);
+	free(q);
+}
+
+static int aio_submit(void *queue, struct io_u **io_us, unsigned count)
+{
+	struct aio_queue *q = queue;
+
+	for (unsigned i = 0; i < count; i++) {
+		const struct io_u *io_u = io_us[i];
+		struct iocb *iocb = &q->iocbs[io_u->index];
+
+		iocb->aio_lio_opcode = opcodes[io_u->op.kind];
+		iocb->aio_rw_flags = io_u->op.bytes ? q->rw_flags : 0;
+		iocb->aio_fildes = io_u->fd;
+		iocb->u.c.buf = io_u->buf;
+		iocb->u.c.nbytes = io_u->op.bytes;
+		iocb->u.c.offset = (long long)io_u->op.offset;
+		q->batch[i] = iocb;
+	}
+	return io_submit(q->context, count, q->batch);
+}
+
+static struct io_u *completed(const struct io_event *event)
+{
+	struct io_u *io_u = event->data;
+
+	io_u->result = (long)event->res;
+	return io_u;
+}
+
+/* What has already completed needs no system call. */
+static unsigned take_from_ring(struct completion_ring *ring, struct io_u **done, unsigned max)
+{
+	unsigned head = ring->head, tail = __atomic_load_n(&ring->tail, __ATOMIC_ACQUIRE);
+	unsigned count = 0;
+
+	for (; count < max && head != tail; head = head + 1 == ring->size ? 0 : head + 1)
+		done[count++] = completed(&ring->events[head]);
+	__atomic_store_n(&ring->head, head, __ATOMIC_RELEASE);
+	return count;
+}
+
+static int aio_reap(void *queue, struct io_u **done, unsigned min, unsigned max,
+		    uint64_t timeout_ns)
+{
+	struct aio_queue *q = queue;
+	unsigned count = q->ring ? take_from_ring(q->ring, done, max) : 0;
+	struct timespec timeout;
+	int more;
+
+	if (q->ring && count >= min)
+		return (int)count;
+	timeout = to_timespec(timeout_ns);
+	more = io_getevents(q->context, min - count, max - count, q->events,
+			    timeout_ns == NEVER ? NULL : &timeout);
+	if (more < 0 && more != -EINTR && !count)
+		return more;
+	for (int i = 0; i < more; i++)
+		done[count++] = completed(&q->events[i]);
+	return (int)count;
+}
+
+const struct ioengine libaio_engine = {
+	.name = "libaio",
+	.summary = "Linux native asynchronous I/O",
+	.ops = OPS_READ_WRITE | OPS_FLUSH,
+	.create = aio_create,
+	.destroy = aio_destroy,
+	.submit = aio_submit,
+	.reap = aio_reap,
+};

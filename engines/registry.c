@@ -1,0 +1,23 @@
+/* The list of engines. */
+#include <string.h>
+
+#include "ioengine.h"
+
+extern const struct ioengine sync_engine, psync_engine, pvsync_engine, pvsync2_engine, vsync_engine,
+	libaio_engine, io_uring_engine, null_engine;
+
+const struct ioengine *const ioengines[] = {
+	&psync_engine,	  &sync_engine,	 &pvsync_engine,
+	&pvsync2_engine,  &vsync_engine, &libaio_engine,
+	&io_uring_engine, &null_engine,	 NULL,
+};
+
+const struct ioengine *ioengine_find(const char *name)
+{
+	if (!strcasecmp(name, "aio"))
+		return &libaio_engine;
+	for (const struct ioengine *const *engine = ioengines; *engine; engine++)
+		if (!strcasecmp((*engine)->name, name))
+			return *engine;
+	return NULL;
+}

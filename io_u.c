@@ -1,0 +1,98 @@
+/* The pool of io_u and their buffers: prefill and scramble. */
+#include "io_u.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* The offset of a sector, and a stamp. */
+typedef uint64_t sector_mark __attribute__((vector_size(16)));
+
+#define SECTOR_STAMP_STEP UINT64_C(0xc2b2ae3d27d4eb4f)
+#define LINES_PER_SECTOR (SECTOR_BYTES / CACHE_LINE)
+
+/*
+ * One mark in each sector defeats deduplication and dirties one cache line. The line moves on
+ * from sector to sector, which spreads the stores over the cache's sets. From write to write it
+ * takes one of only two places: old marks stay in the buffer, and more would make it compress.
+ */
+void io_u_scramble(char *buffer, uint64_t bytes, uint64_t offset, uint64_t stamp)
+{
+	const sector_mark step = { SECTOR_BYTES, SECTOR_STAMP_STEP };
+	const uint64_t group_bytes = (uint64_t)LINES_PER_SECTOR * SECTOR_BYTES;
+	sector_mark mark = { offset, stamp };
+	size_t place = (stamp >> 63) * 4 * CACHE_LINE;
+
+	for (; bytes >= group_bytes; bytes -= group_bytes, buffer += group_bytes) {
+		char *first_half = buffer + place, *second_half = buffer - place;
+
+#pragma GCC unroll 8
+		for (size_t i = 0; i < LINES_PER_SECTOR; i++, mark += step)
+			memcpy((i < 4 ? first_half : second_half) + i * (SECTOR_BYTES + CACHE_LINE),
+			       &mark, sizeof(mark));
+	}
+	for (; bytes >= SECTOR_BYTES; bytes -= SECTOR_BYTES, buffer += SECTOR_BYTES, mark += step) {
+		memcpy(buffer + place, &mark, sizeof(mark));
+		place = (place + CACHE_LINE) % SECTOR_BYTES;
+	}
+	if (bytes >= sizeof(mark))
+		memcpy(buffer, &mark, sizeof(mark));
+	else if (bytes)
+		memcpy(buffer, &stamp, min_u64(bytes, sizeof(stamp)));
+}
+
+static void prefill(struct io_u_pool *pool, const struct io_u_params *params, char *buffer)
+{
+	if (params->payload.kind == PAYLOAD_PATTERN)
+		pattern_fill(&params->payload.pattern, buffer, params->buffer_bytes);
+	else
+		random_fill(buffer, params->buffer_bytes, rng_next(&pool->rng));
+}
+
+int io_u_pool_create(struct io_u_pool *pool, const struct io_u_params *params, struct error *err)
+{
+	uint64_t page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
+	uint64_t stride = round_up(params->buffer_bytes, page_bytes);
+	uint64_t each = params->reads && params->writes ? 2 : 1;
+	uint64_t buffers_bytes = stride * each * params->count;
+	char *memory;
+
+	*pool = (struct io_u_pool){
+		.payload = params->payload.kind,
+		.stamp = fresh_seed(),
+		.rng = { params->payload.seed },
+		.memory_bytes =
+			buffers_bytes + params->count * (sizeof(struct io_u) + sizeof(void *)),
+	};
+	/* Faulted in now, so that no measured I/O pays for it. */
+	memory = mmap(NULL, pool->memory_bytes, PROT_READ | PROT_WRITE,
+		      MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+	if (memory == MAP_FAILED)
+		return fail_errno(err, errno,
+				  "cannot allocate %" PRIu64
+				  " MiB of buffers for this bs and iodepth",
+				  buffers_bytes / MIB);
+	/* A fork must not make pages copy-on-write while direct I/O is in flight to them. */
+	madvise(memory, pool->memory_bytes, MADV_DONTFORK);
+	pool->memory = memory;
+	pool->all = (struct io_u *)(memory + buffers_bytes);
+	pool->free = (struct io_u **)(pool->all + params->count);
+
+	for (unsigned i = params->count; i--;) {
+		struct io_u *io_u = &pool->all[i];
+
+		io_u->index = i;
+		io_u->buffers[OP_READ] = memory + i * each * stride;
+		io_u->buffers[OP_WRITE] = io_u->buffers[OP_READ] + (each - 1) * stride;
+		if (params->writes)
+			prefill(pool, params, io_u->buffers[OP_WRITE]);
+		io_u_put(pool, io_u);
+	}
+	return 0;
+}
+
+void io_u_pool_destroy(struct io_u_pool *pool)
+{
+	munmap(pool->memory, pool->memory_bytes);
+}

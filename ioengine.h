@@ -1,0 +1,122 @@
+/*
+ * The unit of I/O and the engine interface: all that an engine includes.
+ *
+ * An engine moves bytes. It does not time, count, retry or print; short transfers and errors
+ * belong to the core. A blocking engine supplies execute(). A queued one supplies submit() and
+ * reap().
+ */
+#ifndef BRIO_IOENGINE_H
+#define BRIO_IOENGINE_H
+
+#include "lib/base.h"
+#include "lib/error.h"
+
+enum op_kind {
+	OP_READ = DDIR_READ,
+	OP_WRITE = DDIR_WRITE,
+	OP_TRIM = DDIR_TRIM,
+	OP_FSYNC,
+	OP_FDATASYNC,
+
+	/* The rest are marks in a stream of operations. They never reach an engine. */
+	OP_INVALIDATE, /* drop the file's cached pages */
+	OP_CLOSE,      /* the file is not needed again in this pass */
+	OP_END_LOOP,
+	OP_END_JOB,
+	OP_REFILL, /* the end of a block of operations */
+};
+
+#define OP_BIT(kind) (1U << (kind))
+#define OPS_READ_WRITE (OP_BIT(OP_READ) | OP_BIT(OP_WRITE))
+#define OPS_FLUSH (OP_BIT(OP_FSYNC) | OP_BIT(OP_FDATASYNC))
+
+struct op {
+	uint64_t offset;
+	uint64_t bytes; /* 0 for a flush */
+	uint32_t file;	/* an index into the job's files */
+	uint8_t kind;
+};
+
+struct io_u {
+	/* The first cache line is all that an ordinary I/O touches, bar its buffer's address. */
+	struct op op;
+	void *buf;
+	int fd;
+	uint32_t index; /* from 0 to depth - 1, for an engine's own arrays */
+	int64_t result; /* bytes moved, or -errno */
+	uint64_t start_ns, issue_ns;
+
+	/* Engines leave the rest alone. */
+	char *buffers[2];    /* by OP_READ and OP_WRITE */
+	uint64_t done_bytes; /* moved by earlier parts of a short transfer */
+} CACHE_ALIGNED;
+
+/* The options that only engines read. */
+struct engine_options {
+	bool hipri;
+	bool nowait;
+	bool fixedbufs;
+	bool registerfiles;
+	bool sqthread_poll;
+	bool userspace_reap;
+	int64_t sqthread_poll_cpu; /* negative for any */
+	int64_t nonvectored;	   /* 0 for readv and writev */
+	uint64_t force_async;	   /* every Nth request; 0 for none */
+	uint64_t hipri_percentage;
+};
+
+struct engine_params {
+	const struct engine_options *options;
+	struct io_u *io_us;
+	unsigned depth;	       /* how many io_us there are */
+	uint64_t buffer_bytes; /* the size of each of their buffers */
+	unsigned file_count;
+	uint16_t ioprio;
+	uint64_t seed;
+};
+
+enum engine_flags {
+	ENGINE_NO_FILES = 1 << 0,	 /* needs no file: none is created or opened */
+	ENGINE_WORKS_IN_SUBMIT = 1 << 1, /* submit() returns when the I/O is done */
+};
+
+struct ioengine {
+	const char *name;
+	const char *summary;
+	unsigned flags;
+	unsigned ops; /* the kinds that it takes; the others go to execute_plain() */
+
+	/* Optional. One queue for a worker, made after its affinity is set. */
+	int (*create)(void **queue, const struct engine_params *params, struct error *err);
+	void (*destroy)(void *queue);
+
+	/* Optional. The core has opened this file, or is about to close it. Returns 0 or -errno. */
+	int (*attach)(void *queue, uint32_t file, int fd);
+	void (*detach)(void *queue, uint32_t file);
+
+	/* Returns the bytes moved, or -errno. */
+	int64_t (*execute)(void *queue, struct io_u *io_u);
+
+	/*
+	 * Accepts a prefix and returns its length, or -errno for the first. After -EAGAIN the core
+	 * reaps and tries again.
+	 */
+	int (*submit)(void *queue, struct io_u **io_us, unsigned count);
+
+	/*
+	 * Waits for min completions or for timeout_ns (NEVER: no limit), and collects up to max,
+	 * each with its result set. Returns how many, which may be fewer than min, or -errno.
+	 */
+	int (*reap)(void *queue, struct io_u **done, unsigned min, unsigned max,
+		    uint64_t timeout_ns);
+};
+
+/* Any operation, by the plain blocking system call. */
+int64_t execute_plain(void *queue, struct io_u *io_u);
+
+/* Every engine, then NULL. */
+extern const struct ioengine *const ioengines[];
+
+const struct ioengine *ioengine_find(const char *name);
+
+#endif

@@ -1,0 +1,209 @@
+/* Reads job files: sections, settings, comments and includes. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "job/script.h"
+
+#define DEEPEST_INCLUDE 32
+#define LARGEST_FILE_MIB 64
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+struct job_file {
+	struct script *script;
+	const char *path;
+	const struct job_file *includer;
+	unsigned depth;
+	const char *origin; /* of the current line */
+	bool in_section;
+	struct error *err;
+};
+
+static int read_file(struct job_file *file);
+
+static int load(const struct job_file *file, char **text)
+{
+	bool is_stdin = !file->includer && !strcmp(file->path, "-");
+	FILE *stream = is_stdin ? stdin : fopen(file->path, "re");
+	VEC(char) bytes = { 0 };
+	int byte = EOF, code;
+
+	if (!stream)
+		return fail_errno(file->err, errno, "cannot open the job file %s", file->path);
+	while (bytes.count < LARGEST_FILE_MIB * MIB && (byte = getc_unlocked(stream)) > 0)
+		*vec_push(file->script->pool, &bytes) = (char)byte;
+	code = ferror(stream) ? errno : 0;
+	if (!is_stdin)
+		fclose(stream);
+	if (code)
+		return fail_errno(file->err, code, "cannot read the job file %s", file->path);
+	if (!byte)
+		return fail(
+			file->err, EINVAL,
+			"%s holds NUL bytes: it is binary or was saved as UTF-16; save it as UTF-8",
+			file->path);
+	if (byte != EOF)
+		return fail(file->err, EFBIG, "%s: a job file may have at most %d MiB", file->path,
+			    LARGEST_FILE_MIB);
+	*vec_push(file->script->pool, &bytes) = '\0';
+	*text = bytes.items;
+	return 0;
+}
+
+/* A comment starts at ; or #, unless that is inside a pair of quotes. */
+static void cut_comment(char *line)
+{
+	for (char *at = line; *(at += strcspn(at, ";#\"'")); at++) {
+		bool opens =
+			*at == '"' || (*at == '\'' && at > line && !isalpha((unsigned char)at[-1]));
+		char *close = opens ? strchr(at + 1, *at) : NULL;
+
+		if (*at == ';' || *at == '#') {
+			*at = '\0';
+			return;
+		}
+		at = close ? close : at;
+	}
+}
+
+static int read_title(struct job_file *file, char *line)
+{
+	char *close = strchr(line, ']'), *comment = close ? strpbrk(close, ";#") : NULL;
+	const char *title;
+
+	if (comment)
+		*comment = '\0';
+	line = text_trim(line);
+	close = line + strlen(line) - 1;
+	if (*close != ']')
+		return fail(file->err, EINVAL, "%s: '%s' does not end with ]", file->origin, line);
+	*close = '\0';
+	title = text_trim(line + 1);
+	if (expand_environment(file->script->pool, &title, file->err))
+		return fail_within(file->err, "%s: ", file->origin);
+	if (!*title)
+		return fail(file->err, EINVAL, "%s: the section has no name", file->origin);
+	if (!strcasecmp(title, "global"))
+		script_begin_global(file->script);
+	else
+		script_begin_job(file->script, title, file->origin);
+	file->in_section = true;
+	return 0;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+	char *real_a = realpath(a, NULL), *real_b = realpath(b, NULL);
+	bool same = real_a && real_b && !strcmp(real_a, real_b);
+
+	free(real_a);
+	free(real_b);
+	return same;
+}
+
+/* Recursion is bounded by DEEPEST_INCLUDE. */
+static int read_include(struct job_file *file, const char *name)
+{
+	const char *slash = strrchr(file->path, '/');
+	struct job_file inner = *file;
+
+	if (expand_environment(file->script->pool, &name, file->err))
+		return fail_within(file->err, "%s: ", file->origin);
+	inner.includer = file;
+	inner.depth++;
+	inner.path = name;
+	if (slash && *name != '/')
+		inner.path = pool_printf(file->script->pool, "%.*s/%s", (int)(slash - file->path),
+					 file->path, name);
+	for (const struct job_file *outer = file; outer; outer = outer->includer)
+		if (is_same_file(outer->path, inner.path))
+			return fail(file->err, ELOOP, "%s: the include of %s is circular",
+				    file->origin, inner.path);
+	if (inner.depth > DEEPEST_INCLUDE)
+		return fail(file->err, ELOOP, "%s: includes may nest at most %d deep", file->origin,
+			    DEEPEST_INCLUDE);
+	if (read_file(&inner))
+		return fail_within(file->err, "%s: ", file->origin);
+	file->in_section = inner.in_section;
+	return 0;
+}
+
+static int read_setting(struct job_file *file, char *line)
+{
+	char *equals = strchr(line, '=');
+	const struct option_row *row;
+	const char *name;
+
+	if (equals)
+		*equals = '\0';
+	name = text_trim(line);
+	/* A variable may stand for a whole line, or for none. */
+	if (strstr(name, "${")) {
+		if (expand_environment(file->script->pool, &name, file->err))
+			return fail_within(file->err, "%s: ", file->origin);
+		name = line = text_trim(pool_strdup(file->script->pool, name));
+		if (!equals && !*name)
+			return 0;
+		if (!equals && (equals = strchr(line, '=')))
+			*equals = '\0';
+	}
+	row = option_find(name);
+	if (!row) {
+		option_unknown(name, NULL, file->err);
+		return fail_within(file->err, "%s: ", file->origin);
+	}
+	if (!file->in_section)
+		return fail(
+			file->err, EINVAL,
+			"%s: %s stands before any section; put [global] or [a job's name] above it",
+			file->origin, name);
+	return script_set(file->script, row, equals ? text_trim(equals + 1) : NULL, file->origin,
+			  file->err);
+}
+
+static int read_line(struct job_file *file, char *line, unsigned number)
+{
+	if (!strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		line += strlen(BYTE_ORDER_MARK);
+	line = text_trim(line);
+	if (*line != '[')
+		cut_comment(line);
+	if (!*line)
+		return 0;
+	file->origin = pool_printf(file->script->pool, "%s:%u", file->path, number);
+	if (*line == '[')
+		return read_title(file, line);
+	if (!strncasecmp(line, "include", 7) && isblank((unsigned char)line[7]))
+		return read_include(file, text_trim(line + 7));
+	return read_setting(file, line);
+}
+
+static int read_file(struct job_file *file)
+{
+	char *text;
+
+	if (load(file, &text))
+		return -1;
+	for (unsigned number = 1; *text; number++) {
+		char *line = text, *end = text + strcspn(text, "\r\n");
+
+		text = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+		*end = '\0';
+		if (read_line(file, line, number))
+			return -1;
+	}
+	return 0;
+}
+
+int script_read_file(struct script *script, const char *path, struct error *err)
+{
+	struct job_file file = { .script = script, .path = path, .err = err };
+	size_t outer_globals = script->globals.count;
+
+	if (read_file(&file))
+		return -1;
+	script->globals.count = outer_globals;
+	return 0;
+}

@@ -1,0 +1,108 @@
+/* The table of the program's own flags. */
+#include <errno.h>
+
+#include "job/command.h"
+#include "job/values.h"
+
+static int read_formats(const struct assignment *a)
+{
+	text_list words = text_split(a->pool, a->text, ",");
+	unsigned *formats = a->field;
+
+	*formats = 0;
+	vec_for_each(word, &words) {
+		const struct choice *choice;
+
+		if (read_choice(a, *word, &choice))
+			return -1;
+		*formats |= choice->value;
+	}
+	return 0;
+}
+
+static int read_minimal(const struct assignment *a)
+{
+	*(unsigned *)a->field = OUTPUT_TERSE;
+	return 0;
+}
+
+static int read_append_terse(const struct assignment *a)
+{
+	*(unsigned *)a->field |= OUTPUT_TERSE;
+	return 0;
+}
+
+static int read_another(const struct assignment *a)
+{
+	*vec_push(a->pool, (text_list *)a->field) = pool_strdup(a->pool, a->text);
+	return 0;
+}
+
+/* clang-format off */
+static const struct value_type
+	formats_value = { .description = "LIST", .read = read_formats },
+	minimal_value = { .description = "", .read = read_minimal, .need = VALUE_OPTIONAL },
+	append_terse_value = { .description = "", .read = read_append_terse, .need = VALUE_OPTIONAL },
+	repeatable_value = { .description = "NAME", .read = read_another };
+
+#define FLAG(name_, type_, member, ...) \
+	{ .name = name_, .type = &type_##_value, .field = offsetof(struct command, member), \
+	  .help = __VA_ARGS__ }
+#define REFUSED(name_, why) { .name = name_, .type = &any_value, .refusal = why }
+#define CHOICES(...) .choices = (const struct choice[]){ __VA_ARGS__, { NULL, 0 } }
+
+#define NOT_BUILT "this release does not have it"
+
+const struct option_row flag_rows[] = {
+	FLAG("output", text, output, "Write the report to this file"),
+	FLAG("output-format", formats, output_formats, "Any of normal, terse, json and json+",
+	     .fallback = "normal",
+	     CHOICES({ "normal", OUTPUT_NORMAL }, { "terse", OUTPUT_TERSE }, { "minimal", OUTPUT_TERSE },
+		     { "json", OUTPUT_JSON }, { "json+", OUTPUT_JSON | OUTPUT_JSON_PLUS })),
+	FLAG("minimal", minimal, output_formats, "The same as --output-format=terse"),
+	FLAG("append-terse", append_terse, output_formats, "Add terse to the formats"),
+	FLAG("terse-version", number, terse_version, "The terse layout, from 2 to 5",
+	     .fallback = "3", .min = 2, .max = 5),
+	FLAG("section", repeatable, sections, "Run only this job; may be repeated"),
+	FLAG("parse-only", flag, parse_only, "Check the options, and do no I/O"),
+	FLAG("showcmd", flag, showcmd, "Print the jobs as one command line"),
+	FLAG("readonly", flag, readonly, "Refuse any job that would write"),
+	FLAG("warnings-fatal", flag, warnings_fatal, "Treat warnings about options as errors"),
+	FLAG("eta", choice, eta, "When to show the progress line: auto, always or never",
+	     .fallback = "auto",
+	     CHOICES({ "auto", ETA_AUTO }, { "always", ETA_ALWAYS }, { "never", ETA_NEVER })),
+	FLAG("eta-interval", time, eta_interval_ns, "Refresh the progress line this often",
+	     .fallback = "1", .unit_ns = NS_PER_SEC),
+	FLAG("eta-newline", time, eta_newline_ns, "Start a new progress line this often",
+	     .unit_ns = NS_PER_SEC),
+	FLAG("status-interval", time, status_interval_ns, "Print the report so far this often",
+	     .unit_ns = NS_PER_SEC),
+	FLAG("max-jobs", number, max_jobs, "Refuse to run more jobs than this", .fallback = "65536",
+	     .min = 1),
+	FLAG("alloc-size", number, alloc_size, "Set aside shared memory",
+	     .needless = "brio sizes it from the jobs"),
+	FLAG("cmdhelp", free_text, cmdhelp, "Describe a job option, or list them all"),
+	FLAG("enghelp", free_text, enghelp, "List the engines, or the options of one"),
+	FLAG("version", flag, version, "Print the version"),
+	FLAG("help", flag, help, "Print this page"),
+
+	REFUSED("aux-path", NOT_BUILT),
+	REFUSED("bandwidth-log", NOT_BUILT),
+	REFUSED("client", NOT_BUILT),
+	REFUSED("crctest", NOT_BUILT),
+	REFUSED("idle-prof", NOT_BUILT),
+	REFUSED("inflate-log", NOT_BUILT),
+	REFUSED("remote-config", NOT_BUILT),
+	REFUSED("trigger", NOT_BUILT),
+	REFUSED("trigger-file", NOT_BUILT),
+	REFUSED("trigger-remote", NOT_BUILT),
+	REFUSED("trigger-timeout", NOT_BUILT),
+	REFUSED("cpuclock-test", "each job checks the CPU's clock against the kernel's as it runs"),
+	REFUSED("daemonize", "brio has no server"),
+	REFUSED("server", "brio has no server"),
+	REFUSED("debug", "brio has no tracing of its own; strace shows every call that it makes"),
+	REFUSED("merge-blktrace-only", "brio does not merge blktrace files"),
+};
+/* clang-format on */
+
+const size_t flag_row_count = ARRAY_SIZE(flag_rows);

@@ -1,0 +1,276 @@
+/* Compiles sections into plans: one for each copy of each job. */
+#include <fcntl.h>
+#include <inttypes.h>
+
+#include "job/planner.h"
+
+#define IOPRIO_CLASS_SHIFT 13
+#define IOPRIO_CLASS_BEST_EFFORT 2
+#define SAMPLE_WINDOW_NS (500 * NS_PER_MS)
+
+void planner_warn(struct planner *planner, const char *option, const char *text)
+{
+	text_list *warnings = &planner->set->warnings;
+	struct error warning;
+
+	error_format(&warning, EINVAL, "%s", text);
+	options_blame(planner->options, option, &warning);
+	vec_for_each(known, warnings)
+		if (!strcmp(*known, warning.text))
+			return;
+	*vec_push(planner->pool, warnings) = pool_strdup(planner->pool, warning.text);
+}
+
+static struct report_style style_of(const struct options *o)
+{
+	struct report_style style = {
+		.kb_base = (unsigned)o->kb_base,
+		.significant_figures = (unsigned)o->significant_figures,
+		.percentile_count = o->percentile_list.count,
+	};
+
+	memcpy(style.percentiles, o->percentile_list.values, sizeof(style.percentiles));
+	return style;
+}
+
+static struct payload_params payload_of(const struct options *o, uint64_t seed)
+{
+	struct payload_params payload = { .seed = derive_seed(seed, SEED_PAYLOAD) };
+
+	if (o->zero_buffers || o->buffer_pattern.length) {
+		payload.kind = PAYLOAD_PATTERN;
+		payload.pattern = o->buffer_pattern;
+	} else if (o->refill_buffers) {
+		payload.kind = PAYLOAD_REFILLED;
+	} else {
+		payload.kind = o->scramble_buffers ? PAYLOAD_SCRAMBLED : PAYLOAD_STATIC;
+	}
+	return payload;
+}
+
+static struct file_policy file_policy_of(const struct options *o, const struct workload *w)
+{
+	const int advice[] = {
+		[FADVISE_NONE] = -1,
+		[FADVISE_BY_WORKLOAD] =
+			o->rw & RW_RANDOM ? POSIX_FADV_RANDOM : POSIX_FADV_SEQUENTIAL,
+		[FADVISE_SEQUENTIAL] = POSIX_FADV_SEQUENTIAL,
+		[FADVISE_RANDOM] = POSIX_FADV_RANDOM,
+		[FADVISE_NOREUSE] = POSIX_FADV_NOREUSE,
+	};
+	bool writes = w->ddirs != 1U << DDIR_READ;
+
+	return (struct file_policy){
+		.open_flags = (writes ? O_RDWR : O_RDONLY) | (o->direct ? O_DIRECT : 0) |
+			      (int)o->sync | (writes && o->allow_file_create ? O_CREAT : 0),
+		.advice = advice[o->fadvise_hint],
+		.invalidate = o->invalidate,
+		.end_fsync = writes && o->end_fsync,
+		.fsync_on_close = writes && o->fsync_on_close,
+		.unlink = o->unlink,
+	};
+}
+
+static struct queue_policy queue_policy_of(const struct options *o)
+{
+	const struct ioengine *engine = o->ioengine;
+	uint64_t depth = o->iodepth, reap_min = min_u64(o->iodepth_batch_complete_min, depth);
+
+	if (engine->execute && (!engine->submit || depth == 1))
+		return (struct queue_policy){ .blocking = true, .depth = 1 };
+	return (struct queue_policy){
+		.depth = (unsigned)depth,
+		.submit_batch =
+			(unsigned)(o->iodepth_batch ? min_u64(o->iodepth_batch, depth) : depth),
+		.reap_min = (unsigned)reap_min,
+		.reap_max = (unsigned)min_u64(
+			max_u64(o->iodepth_batch_complete_max, reap_min ? reap_min : 1), depth),
+		.low = (unsigned)min_u64(o->iodepth_low ? o->iodepth_low : depth, depth - 1),
+	};
+}
+
+static void plan_pace(const struct options *o, struct plan *plan)
+{
+	struct workload *w = &plan->workload;
+
+	for_each_ddir(d) {
+		uint64_t by_iops = mul_div(o->rate_iops[d], w->sizes[d].min, 1);
+
+		if (!workload_has(w, d))
+			continue;
+		plan->pace.bytes_per_sec[d] = o->rate[d] && by_iops ? min_u64(o->rate[d], by_iops)
+								    : max_u64(o->rate[d], by_iops);
+		w->steered |= plan->pace.bytes_per_sec[d] && workload_is_mixed(w);
+	}
+	plan->pace.think_ns = o->thinktime_ns;
+	plan->pace.think_period = o->thinktime_ns ? o->thinktime_blocks : 0;
+}
+
+static struct measure_policy measure_policy_of(const struct options *o, const struct plan *plan)
+{
+	/* Where the call that submits also waits, or a kernel thread submits, slat means nothing.
+	 */
+	bool has_slat = !plan->queue.blocking && !(plan->engine->flags & ENGINE_WORKS_IN_SUBMIT) &&
+			!o->engine.sqthread_poll;
+
+	return (struct measure_policy){
+		.slat = has_slat && !o->disable_slat,
+		.clat = !o->disable_clat,
+		.lat = !o->disable_lat,
+		.slat_percentiles = o->slat_percentiles,
+		.clat_percentiles = o->clat_percentiles,
+		.lat_percentiles = o->lat_percentiles,
+		.bw_window_ns = SAMPLE_WINDOW_NS,
+		.iops_window_ns = SAMPLE_WINDOW_NS,
+		.disks = o->disk_util && !(plan->engine->flags & ENGINE_NO_FILES),
+	};
+}
+
+/* The Nth CPU of the set, going round as often as it takes. */
+static const cpu_set_t *one_cpu_of(struct pool *pool, const cpu_set_t *cpus, unsigned turn)
+{
+	cpu_set_t *one = pool_new(pool, cpu_set_t, 1);
+	unsigned skip = turn % (unsigned)CPU_COUNT(cpus), cpu = 0;
+
+	while (!CPU_ISSET(cpu, cpus) || skip--)
+		cpu++;
+	CPU_SET(cpu, one);
+	return one;
+}
+
+static struct process_policy process_policy_of(const struct planner *planner, unsigned index)
+{
+	const struct options *o = planner->options;
+	struct process_policy process = {
+		.thread = o->thread,
+		.cpus = o->cpus_allowed,
+		.nice = (int)o->nice,
+	};
+
+	if (o->cpus_allowed && o->cpus_allowed_policy == CPUS_SPLIT)
+		process.cpus = one_cpu_of(planner->pool, o->cpus_allowed, index);
+	if (o->prioclass || options_setting(o, "prio"))
+		process.ioprio = (uint16_t)((o->prioclass ? o->prioclass : IOPRIO_CLASS_BEST_EFFORT)
+						    << IOPRIO_CLASS_SHIFT |
+					    o->prio);
+	return process;
+}
+
+static void plan_times(const struct planner *planner, struct plan *plan)
+{
+	const struct options *o = planner->options;
+	struct range delay = o->startdelay_ns;
+
+	plan->start_delay_ns = delay.low + scale_below(derive_seed(planner->seed, SEED_START_DELAY),
+						       delay.high - delay.low + 1);
+	plan->ramp_ns = o->ramp_time_ns;
+	plan->runtime_ns = o->runtime_ns ? o->runtime_ns : NEVER;
+}
+
+/* Fills in what differs from copy to copy, or follows from that. */
+static int plan_clone(struct planner *planner, struct plan *plan)
+{
+	const struct options *o = planner->options;
+	bool repeatable = o->randrepeat || options_setting(o, "randseed");
+
+	planner->seed = derive_seed(repeatable ? o->randseed : fresh_seed(), plan->index);
+	if (plan_shape(planner, plan))
+		return -1;
+	plan_times(planner, plan);
+	plan_pace(o, plan);
+	plan->payload = payload_of(o, planner->seed);
+	plan->file = file_policy_of(o, &plan->workload);
+	plan->queue = queue_policy_of(o);
+	plan->measure = measure_policy_of(o, plan);
+	plan->process = process_policy_of(planner, plan->index);
+	plan->layout = (struct layout_policy){
+		.fallocate = o->fallocate,
+		.fill = (o->rw & 1U << DDIR_READ) || o->overwrite,
+		.flush = o->create_fsync,
+		.only = o->create_only,
+		.again = planner->removes_files,
+	};
+	if (planner->request->readonly && o->unlink)
+		return fail_option(o, "unlink", planner->err, "--readonly forbids removing files");
+	if (planner->request->skip_files)
+		return 0;
+	if (plan_filenames(planner, plan) || plan_regions(planner, plan))
+		return fail_within(planner->err, "job %s: ", plan->name);
+	return 0;
+}
+
+static int plan_section(struct planner *planner, const struct section *section,
+			const struct options *o)
+{
+	struct plan_set *set = planner->set;
+	bool first = !set->plans.count, waits = o->stonewall || section->follows_a_file;
+	struct plan model = {
+		.name = o->name ? o->name : section->title,
+		.description = o->description && *o->description ? o->description : NULL,
+		.rw_name = o->rw_name,
+		.option_texts = settings_as_text(planner->pool,
+						 section->settings.items + section->inherited,
+						 section->settings.count - section->inherited),
+		.style = style_of(o),
+		.clone_count = (unsigned)o->numjobs,
+		.group_reporting = o->group_reporting,
+		.iodepth = (unsigned)o->iodepth,
+		.engine = o->ioengine,
+		.engine_options = o->engine,
+		.tolerated_errors = o->continue_on_error,
+		.stops_group = o->exitall,
+		.failure_stops_all = o->exitall_on_error,
+	};
+	uint64_t limit = min_u64(planner->request->max_jobs, MAX_JOBS);
+
+	if (set->plans.count + o->numjobs > limit)
+		return fail(planner->err, EINVAL,
+			    "%s: job %s: more than %" PRIu64 " jobs (--max-jobs)", section->origin,
+			    model.name, limit);
+	set->stage_count += first || waits;
+	set->group_count += first || waits || o->new_group;
+	model.stage = set->stage_count - 1;
+	model.group = set->group_count - 1;
+
+	planner->section = section;
+	planner->options = o;
+	for (; model.clone < o->numjobs; model.clone++) {
+		model.index = (unsigned)set->plans.count;
+		*vec_push(planner->pool, &set->plans) = model;
+		if (plan_clone(planner, &set->plans.items[model.index]))
+			return -1;
+	}
+	planner->removes_files |= o->unlink;
+	return 0;
+}
+
+/* A global that no job inherits, or that every job overrides, must still be sound. */
+static int check_globals(struct pool *pool, const struct script *script, struct error *err)
+{
+	setting_list general = { 0 };
+	struct options options;
+
+	vec_for_each(setting, &script->all_globals)
+		if (!setting->row->engines)
+			*vec_push(pool, &general) = *setting;
+	return options_read(pool, general, &options, err);
+}
+
+int plans_make(struct pool *pool, const struct script *script, const struct plan_request *request,
+	       struct plan_set *set, struct error *err)
+{
+	struct planner planner = { .pool = pool, .request = request, .set = set, .err = err };
+	struct options options;
+
+	*set = (struct plan_set){
+		.global_options = settings_as_text(pool, script->all_globals.items,
+						   script->all_globals.count),
+	};
+	if (check_globals(pool, script, err))
+		return -1;
+	vec_for_each(section, &script->sections)
+		if (options_read(pool, section->settings, &options, err) ||
+		    plan_section(&planner, section, &options))
+			return -1;
+	return 0;
+}

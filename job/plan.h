@@ -1,0 +1,112 @@
+/*
+ * A plan is one job with every option resolved and every file sized. It does not change once it
+ * is made, and it is all that a worker sees.
+ */
+#ifndef BRIO_JOB_PLAN_H
+#define BRIO_JOB_PLAN_H
+
+#include "io_u.h"
+#include "job/script.h"
+#include "sys/target.h"
+
+struct plan_file {
+	const char *path;
+	struct target target;	 /* as the job will find it, before its own layout */
+	uint64_t laid_out_bytes; /* layout extends the file to this size; 0 if it never may */
+	bool needs_layout;	 /* it is shorter than that, even after earlier jobs' layouts */
+};
+
+struct file_policy {
+	int open_flags;
+	int advice; /* for posix_fadvise; negative for none */
+	bool invalidate;
+	bool end_fsync, fsync_on_close;
+	bool unlink;
+};
+
+struct layout_policy {
+	enum fallocate_mode fallocate;
+	bool fill;  /* with data, rather than only reserving space */
+	bool flush; /* each file that was filled */
+	bool only;  /* the job does nothing else */
+	bool again; /* an earlier job removes files, so look again when this one starts */
+};
+
+struct queue_policy {
+	bool blocking; /* the engine's execute() is used, and the rest does not apply */
+	unsigned depth;
+	unsigned submit_batch;
+	unsigned reap_min, reap_max;
+	unsigned low; /* a full queue is reaped until no more than this is in flight */
+};
+
+struct pace_policy {
+	uint64_t bytes_per_sec[DDIR_COUNT]; /* 0 for no limit */
+	uint64_t think_ns;
+	uint64_t think_period; /* in I/Os; 0 for never */
+};
+
+struct measure_policy {
+	bool slat, clat, lat;
+	bool slat_percentiles, clat_percentiles, lat_percentiles;
+	uint64_t bw_window_ns, iops_window_ns;
+	bool disks;
+};
+
+struct process_policy {
+	bool thread;
+	const cpu_set_t *cpus; /* NULL for any */
+	int nice;
+	uint16_t ioprio; /* 0 to leave it alone */
+};
+
+struct plan {
+	const char *name, *description;
+	const char *rw_name;
+	struct option_texts option_texts;
+	struct report_style style;
+	unsigned index; /* among all the jobs of the run */
+	unsigned clone; /* among the copies that numjobs made */
+	unsigned clone_count;
+	unsigned stage; /* jobs of a stage start together, after those of the one before */
+	unsigned group;
+	bool group_reporting;
+	unsigned iodepth; /* as asked for, which a blocking engine does not reach */
+
+	struct plan_file *files; /* in step with workload.regions */
+	struct workload workload;
+	struct payload_params payload;
+	const struct ioengine *engine;
+	struct engine_options engine_options;
+
+	struct file_policy file;
+	struct layout_policy layout;
+	struct queue_policy queue;
+	struct pace_policy pace;
+	struct measure_policy measure;
+	struct process_policy process;
+
+	uint64_t start_delay_ns, ramp_ns;
+	uint64_t runtime_ns;	   /* NEVER for no limit */
+	unsigned tolerated_errors; /* a mask of enum error_class */
+	bool stops_group;	   /* when it ends */
+	bool failure_stops_all;
+};
+
+struct plan_request {
+	bool readonly;
+	bool skip_files; /* check the options only: look at no file */
+	uint64_t max_jobs;
+};
+
+struct plan_set {
+	VEC(struct plan) plans;
+	unsigned stage_count, group_count;
+	struct option_texts global_options;
+	text_list warnings;
+};
+
+int plans_make(struct pool *pool, const struct script *script, const struct plan_request *request,
+	       struct plan_set *set, struct error *err);
+
+#endif

@@ -1,0 +1,166 @@
+/* Plans which part of each file a job uses, what must be laid out first, and how much it moves. */
+#include <inttypes.h>
+
+#include "job/planner.h"
+
+static uint64_t share_of(uint64_t whole, double percent)
+{
+	return (uint64_t)((long double)whole * percent / 100);
+}
+
+/* Later jobs see a file as the layouts of earlier ones will leave it. */
+static int find_target(struct planner *planner, const struct plan *plan, const char *path,
+		       struct target **target)
+{
+	void **place;
+
+	if (plan->engine->flags & ENGINE_NO_FILES) {
+		/* Such a job may still take its size from a file that is there. */
+		*target = pool_new(planner->pool, struct target, 1);
+		return planner->options->filename.count ? target_probe(path, *target, planner->err)
+							: 0;
+	}
+	place = table_place(&planner->targets, planner->pool, path);
+	if (!*place) {
+		*place = pool_new(planner->pool, struct target, 1);
+		if (target_probe(path, *place, planner->err))
+			return -1;
+	}
+	*target = *place;
+	if ((*target)->kind == TARGET_DIRECTORY)
+		return fail(planner->err, EISDIR, "%s is a folder; name it with directory=", path);
+	return 0;
+}
+
+static uint64_t start_offset(const struct planner *planner, const struct plan *plan, uint64_t whole)
+{
+	const struct options *o = planner->options;
+	double percent = o->offset.percent + o->offset_increment.percent * plan->clone;
+	uint64_t bytes = add_saturating(o->offset.bytes + share_of(whole, percent),
+					mul_div(o->offset_increment.bytes, plan->clone, 1));
+
+	bytes = min_u64(bytes, MAX_FILE_BYTES);
+	return percent > 0 ? round_up(bytes, workload_smallest_io(&plan->workload)) : bytes;
+}
+
+static uint64_t draw_file_size(const struct planner *planner, const struct plan *plan,
+			       struct rng *rng)
+{
+	struct range range = planner->options->filesize;
+	uint64_t unit = workload_smallest_io(&plan->workload), bytes;
+
+	if (range.low == range.high)
+		return range.low;
+	bytes = round_down(range.low + rng_below(rng, range.high - range.low + 1), unit);
+	return min_u64(max_u64(bytes, max_u64(range.low, unit)), range.high);
+}
+
+static struct region find_region(const struct planner *planner, const struct plan *plan,
+				 const struct target *target, struct rng *rng)
+{
+	const struct options *o = planner->options;
+	uint64_t whole = o->filesize.low ? draw_file_size(planner, plan, rng) : target->bytes;
+	uint64_t start = start_offset(planner, plan, whole);
+	uint64_t bytes = sub_saturating(whole, start);
+
+	if (o->size.percent > 0)
+		bytes = min_u64(bytes, round_down(share_of(whole, o->size.percent),
+						  workload_smallest_io(&plan->workload)));
+	else if (!o->filesize.low && o->size.bytes >= plan->workload.file_count)
+		bytes = o->size.bytes / plan->workload.file_count;
+	if (target->kind == TARGET_BLOCK_DEVICE)
+		bytes = min_u64(bytes, sub_saturating(target->bytes, start));
+	return (struct region){ start, bytes };
+}
+
+static int plan_layout(struct planner *planner, const struct plan *plan, struct plan_file *file,
+		       struct target *target, uint64_t end)
+{
+	const struct options *o = planner->options;
+	bool is_missing = target->kind == TARGET_MISSING;
+	bool must_read = workload_has(&plan->workload, DDIR_READ);
+	const char *forbidder = planner->request->readonly ? "--readonly"
+				: !o->allow_file_create	   ? "allow_file_create=0"
+							   : NULL;
+
+	if ((plan->engine->flags & ENGINE_NO_FILES) || (!is_missing && target->kind != TARGET_FILE))
+		return 0;
+	if (forbidder && is_missing)
+		return fail(planner->err, ENOENT, "%s does not exist, and %s forbids creating it",
+			    file->path, forbidder);
+	if (forbidder && must_read && target->bytes < end)
+		return fail(planner->err, EINVAL,
+			    "%s has %" PRIu64 " bytes and the job reads up to %" PRIu64
+			    ", but %s forbids extending it",
+			    file->path, target->bytes, end, forbidder);
+	/* A job cannot read what it has only just created, so it gets a layout regardless. */
+	if (forbidder || (o->create_on_open && !must_read))
+		return 0;
+	file->laid_out_bytes = end;
+	file->needs_layout = is_missing || target->bytes < end;
+	target->kind = TARGET_FILE;
+	if (plan->layout.fill || (o->fallocate != FALLOCATE_NONE && o->fallocate != FALLOCATE_KEEP))
+		target->bytes = max_u64(target->bytes, end);
+	return 0;
+}
+
+static int explain_no_room(struct planner *planner, const struct plan *plan)
+{
+	const struct options *o = planner->options;
+	const struct plan_file *file = plan->files;
+	const struct region *region = plan->workload.regions;
+
+	if (!o->size.bytes && !o->filesize.low && !file->target.bytes)
+		return fail(planner->err, EINVAL, "%s %s, so the job needs size= in bytes",
+			    file->path,
+			    file->target.kind == TARGET_MISSING ? "does not exist" : "has no size");
+	if (!region->bytes && region->start)
+		return fail_option(o, "offset", planner->err,
+				   "the job would start at %" PRIu64
+				   ", which is past the end of %s",
+				   region->start, file->path);
+	return fail_option(o, o->filesize.low ? "filesize" : "size", planner->err,
+			   "the job has %" PRIu64 " bytes of %s, less than one block of %" PRIu64,
+			   region->bytes, file->path, workload_smallest_io(&plan->workload));
+}
+
+static void plan_budget(const struct options *o, struct workload *w, uint64_t region_bytes)
+{
+	uint64_t size = o->size.bytes ? o->size.bytes : region_bytes;
+
+	w->many_passes = o->io_size.bytes || o->io_size.percent > 0;
+	if (!w->many_passes)
+		w->loop_bytes = size;
+	else if (o->io_size.bytes)
+		w->loop_bytes = o->io_size.bytes;
+	else
+		w->loop_bytes = max_u64(share_of(size, o->io_size.percent), 1);
+}
+
+int plan_regions(struct planner *planner, struct plan *plan)
+{
+	struct workload *w = &plan->workload;
+	struct region *regions = pool_new(planner->pool, struct region, w->file_count);
+	struct rng rng = { derive_seed(planner->seed, SEED_FILE_SIZES) };
+	uint64_t total = 0, largest = 0;
+
+	w->regions = regions;
+	for (uint32_t i = 0; i < w->file_count; i++) {
+		struct plan_file *file = &plan->files[i];
+		struct target *target;
+
+		if (find_target(planner, plan, file->path, &target))
+			return -1;
+		file->target = *target;
+		regions[i] = find_region(planner, plan, target, &rng);
+		if (regions[i].bytes &&
+		    plan_layout(planner, plan, file, target, regions[i].start + regions[i].bytes))
+			return -1;
+		total = add_saturating(total, regions[i].bytes);
+		largest = max_u64(largest, regions[i].bytes);
+	}
+	if (largest < workload_smallest_io(w))
+		return explain_no_room(planner, plan);
+	plan_budget(planner->options, w, total);
+	return 0;
+}

@@ -1,0 +1,75 @@
+/* Collects sections and their settings. */
+#include "job/script.h"
+
+#include <errno.h>
+#include <string.h>
+
+void script_begin_global(struct script *script)
+{
+	script->in_job = false;
+}
+
+void script_begin_job(struct script *script, const char *title, const char *origin)
+{
+	struct section *section = vec_push(script->pool, &script->sections);
+
+	section->title = title;
+	section->origin = origin;
+	vec_for_each(setting, &script->globals)
+		*vec_push(script->pool, &section->settings) = *setting;
+	section->inherited = section->settings.count;
+	script->in_job = true;
+}
+
+int script_set(struct script *script, const struct option_row *row, const char *value,
+	       const char *origin, struct error *err)
+{
+	struct setting setting;
+
+	if (setting_make(script->pool, row, value, origin, &setting, err))
+		return -1;
+	if (script->in_job) {
+		struct section *section = &script->sections.items[script->sections.count - 1];
+
+		*vec_push(script->pool, &section->settings) = setting;
+		return 0;
+	}
+	setting.global = true;
+	*vec_push(script->pool, &script->all_globals) = setting;
+	/* --name=global opens a section; it names no job. */
+	if (strcmp(row->name, "name") != 0 || !value || strcasecmp(value, "global") != 0)
+		*vec_push(script->pool, &script->globals) = setting;
+	return 0;
+}
+
+static bool is_listed(text_list names, const char *title)
+{
+	vec_for_each(name, &names)
+		if (!strcmp(*name, title))
+			return true;
+	return false;
+}
+
+int script_select(struct script *script, text_list names, struct error *err)
+{
+	text_list found = { 0 };
+	bool follows_a_file = false;
+	size_t kept = 0;
+
+	if (!names.count)
+		return 0;
+	vec_for_each(section, &script->sections) {
+		follows_a_file |= section->follows_a_file;
+		if (!is_listed(names, section->title))
+			continue;
+		*vec_push(script->pool, &found) = pool_strdup(script->pool, section->title);
+		section->follows_a_file = follows_a_file;
+		follows_a_file = false;
+		script->sections.items[kept++] = *section;
+	}
+	script->sections.count = kept;
+	vec_for_each(name, &names)
+		if (!is_listed(found, *name))
+			return fail(err, EINVAL, "--section=%s: no job has that name", *name);
+	return 0;
+}

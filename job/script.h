@@ -1,0 +1,36 @@
+/* All that was asked for, from flags and job files: a list of jobs whose options are still text. */
+#ifndef BRIO_JOB_SCRIPT_H
+#define BRIO_JOB_SCRIPT_H
+
+#include "job/settings.h"
+
+struct section {
+	const char *title; /* in the brackets, or after --name */
+	const char *origin;
+	setting_list settings; /* the global ones above it, then its own */
+	size_t inherited;      /* how many are global */
+	bool follows_a_file;   /* the first job of a later job file: it waits, as at a stonewall */
+};
+
+struct script {
+	struct pool *pool;
+	VEC(struct section) sections;
+	setting_list globals;	  /* in force for the next section */
+	setting_list all_globals; /* for reports */
+	bool in_job;		  /* settings go to the last section, not to the globals */
+};
+
+void script_begin_global(struct script *script);
+void script_begin_job(struct script *script, const char *title, const char *origin);
+
+/* The value is NULL if the option has none. */
+int script_set(struct script *script, const struct option_row *row, const char *value,
+	       const char *origin, struct error *err);
+
+/* Adds the jobs of a file ("-" is standard input). Its globals end with it. */
+int script_read_file(struct script *script, const char *path, struct error *err);
+
+/* Drops the jobs that are not named; with no names, none. Each name must match a job. */
+int script_select(struct script *script, text_list names, struct error *err);
+
+#endif

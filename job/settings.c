@@ -1,0 +1,221 @@
+/* From names and texts to struct options: looking rows up, and assigning values. */
+#include "job/settings.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "job/values.h"
+#include "lib/quantity.h"
+
+const struct option_row *option_find(const char *name)
+{
+	for (const struct option_row *row = option_rows; row < option_rows + option_row_count;
+	     row++)
+		if (!strcasecmp(row->name, name) || (row->alias && !strcasecmp(row->alias, name)))
+			return row;
+	return NULL;
+}
+
+int option_unknown(const char *name, const char *rival, struct error *err)
+{
+	const char *nearest = rival ? rival : option_rows->name;
+
+	for (const char *at = name; *at; at++)
+		if ((unsigned char)*at >= 0x80)
+			return fail(
+				err, EINVAL,
+				"'%s' holds a character that is not ASCII, perhaps a dash or space pasted from a document; retype it",
+				name);
+	for (size_t i = 0; i < 2 * option_row_count; i++) {
+		const char *other = i % 2 ? option_rows[i / 2].alias : option_rows[i / 2].name;
+
+		if (other && text_distance(name, other) < text_distance(name, nearest))
+			nearest = other;
+	}
+	if (text_distance(name, nearest) > 1 + strlen(name) / 3)
+		return fail(err, EINVAL, "unknown option '%s'; --cmdhelp=all lists the options",
+			    name);
+	return fail(err, EINVAL, "unknown option '%s'; did you mean '%s'?", name, nearest);
+}
+
+int expand_environment(struct pool *pool, const char **text, struct error *err)
+{
+	const char *open;
+
+	for (size_t done = 0; (open = strstr(*text + done, "${"));) {
+		const char *close = strchr(open, '}'), *value;
+
+		if (!close)
+			return fail(err, EINVAL, "'%s' has no closing }", open);
+		value = getenv(pool_strndup(pool, open + 2, (size_t)(close - open - 2)));
+		value = value ? value : "";
+		done = (size_t)(open - *text) + strlen(value);
+		*text = pool_printf(pool, "%.*s%s%s", (int)(open - *text), *text, value, close + 1);
+	}
+	return 0;
+}
+
+/* Arithmetic on a keyword is done at once, so that reports show the number that was used. */
+static const char *expand_keywords(struct pool *pool, const char *text)
+{
+	long page_bytes;
+	const char *expanded;
+	struct error ignored;
+	uint64_t number;
+
+	if (!strchr(text, '$'))
+		return text;
+	page_bytes = sysconf(_SC_PAGESIZE);
+	expanded = text_replace(pool, text, "$pagesize", pool_printf(pool, "%ld", page_bytes));
+	expanded = text_replace(pool, expanded, "$ncpus",
+				pool_printf(pool, "%ld", sysconf(_SC_NPROCESSORS_ONLN)));
+	expanded =
+		text_replace(pool, expanded, "$mb_memory",
+			     pool_printf(pool, "%ld", sysconf(_SC_PHYS_PAGES) * page_bytes >> 20));
+	if (expanded != text && !expanded[strspn(expanded, "0123456789+*/ ")] &&
+	    !parse_size(expanded, 1024, &number, &ignored))
+		return pool_printf(pool, "%" PRIu64, number);
+	return expanded;
+}
+
+static const char *unquote(struct pool *pool, const char *text)
+{
+	const char *close = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
+
+	return close && !close[1] ? pool_strndup(pool, text + 1, (size_t)(close - text - 1)) : text;
+}
+
+int setting_make(struct pool *pool, const struct option_row *row, const char *value,
+		 const char *origin, struct setting *setting, struct error *err)
+{
+	const char *typed = value;
+
+	if (value) {
+		if (expand_environment(pool, &value, err))
+			return fail_within(err, "%s: %s: ", origin, row->name);
+		value = expand_keywords(pool, value);
+		value = row->type->keeps_quotes ? value : unquote(pool, value);
+		if (!*value && strstr(typed, "${") && row->type->need != VALUE_OPTIONAL)
+			return fail(err, EINVAL, "%s: %s=%s: the variable is empty or not set",
+				    origin, row->name, typed);
+	}
+	*setting = (struct setting){ .row = row, .value = value, .origin = origin };
+	return 0;
+}
+
+static int blame(const struct setting *setting, struct error *err)
+{
+	return fail_within(err, "%s: %s%s%s: ", setting->origin, setting->row->name,
+			   setting->value ? "=" : "", setting->value ? setting->value : "");
+}
+
+int option_assign(struct assignment *a, const struct option_row *row, const char *value, void *base)
+{
+	a->row = row;
+	a->field = (char *)base + row->field;
+	a->text = value ? value : "";
+	if (!value && row->type->need == VALUE_BOOLEAN)
+		a->text = "1";
+	if (row->refusal)
+		return row->fallback && !strcasecmp(a->text, row->fallback)
+			       ? 0
+			       : fail(a->err, ENOTSUP, "not supported: %s", row->refusal);
+	if (!*a->text && row->type->need != VALUE_OPTIONAL)
+		return fail(a->err, EINVAL, "a value is missing (%s)", row->type->description);
+	return row->type->read(a);
+}
+
+/* These change how the others are read, wherever they stand. */
+static bool comes_first(const struct option_row *row)
+{
+	return row->type == &kb_base_value || row->type == &engine_value;
+}
+
+/* A global option of one engine does not concern a job that has chosen another for itself. */
+static int check_engine(const struct options *options, const struct setting *setting, bool *applies,
+			struct error *err)
+{
+	const char *engines = setting->row->engines;
+
+	*applies = !engines || text_has_word(engines, options->ioengine->name);
+	if (*applies)
+		return 0;
+	vec_for_each(other, &options->settings) {
+		const struct ioengine *engine = other->row->type == &engine_value && other->global
+							? ioengine_find(other->value)
+							: NULL;
+
+		if (setting->global && engine && text_has_word(engines, engine->name))
+			return 0;
+	}
+	return fail(err, EINVAL, "ioengine=%s does not take this option; these do: %s",
+		    options->ioengine->name, engines);
+}
+
+int options_read(struct pool *pool, setting_list settings, struct options *options,
+		 struct error *err)
+{
+	struct assignment a = { .options = options, .pool = pool, .err = err };
+	bool has_own_filename = false;
+
+	*options = (struct options){ .settings = settings, .kb_base = 1024 };
+	for (const struct option_row *row = option_rows; row < option_rows + option_row_count;
+	     row++)
+		if (row->fallback && option_assign(&a, row, row->fallback, options))
+			return fail_within(err, "the default of %s: ", row->name);
+
+	vec_for_each(setting, &settings) {
+		if (comes_first(setting->row) &&
+		    option_assign(&a, setting->row, setting->value, options))
+			return blame(setting, err);
+		has_own_filename |= setting->row->type == &filenames_value && !setting->global;
+	}
+	vec_for_each(setting, &settings) {
+		bool applies;
+
+		/* Lines of filename add up, but a job's own replace the global ones. */
+		if (comes_first(setting->row) ||
+		    (setting->row->type == &filenames_value && setting->global && has_own_filename))
+			continue;
+		if (check_engine(options, setting, &applies, err) ||
+		    (applies && option_assign(&a, setting->row, setting->value, options)))
+			return blame(setting, err);
+	}
+	return 0;
+}
+
+const struct setting *options_setting(const struct options *options, const char *name)
+{
+	for (size_t i = options->settings.count; i--;)
+		if (!strcmp(options->settings.items[i].row->name, name))
+			return &options->settings.items[i];
+	return NULL;
+}
+
+int options_blame(const struct options *options, const char *name, struct error *err)
+{
+	const struct setting *setting = options_setting(options, name);
+
+	return setting ? blame(setting, err) : -1;
+}
+
+struct option_texts settings_as_text(struct pool *pool, const struct setting *settings,
+				     size_t count)
+{
+	struct option_text *texts = pool_new(pool, struct option_text, count);
+	size_t used = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t at = 0;
+
+		while (at < used && texts[at].name != settings[i].row->name)
+			at++;
+		used += at == used;
+		texts[at] = (struct option_text){ settings[i].row->name,
+						  settings[i].value ? settings[i].value : "" };
+	}
+	return (struct option_texts){ texts, used };
+}

@@ -1,0 +1,76 @@
+/* Plans the pattern of a job's I/O: directions, block sizes, randomness and flushes. */
+#include "job/planner.h"
+
+/* bssplit outranks bsrange, which outranks bs, in whatever order they were written. */
+static struct size_rule size_rule_for(const struct options *o, unsigned ddir)
+{
+	struct range range = o->bsrange[ddir].low ? o->bsrange[ddir] : o->bs[ddir];
+
+	if (o->bssplit[ddir].share_count)
+		return o->bssplit[ddir];
+	return (struct size_rule){
+		.min = range.low,
+		.max = round_down(range.high, range.low),
+		.step = range.low,
+	};
+}
+
+static unsigned ddirs_in_use(const struct options *o)
+{
+	const unsigned mixed = 1U << DDIR_READ | 1U << DDIR_WRITE;
+	unsigned ddirs = o->rw & RW_DDIRS;
+
+	if (ddirs == mixed && o->rwmixread % 100 == 0)
+		return 1U << (o->rwmixread ? DDIR_READ : DDIR_WRITE);
+	return ddirs;
+}
+
+static void plan_randomness(const struct options *o, struct workload *w)
+{
+	bool jumps = false;
+
+	w->cover_once = !o->norandommap || o->random_generator == GENERATOR_LFSR;
+	for_each_ddir(d) {
+		w->random_percent[d] = (unsigned)o->percentage_random[d];
+		w->align[d] = o->blockalign[d] ? o->blockalign[d] : w->sizes[d].min;
+		if (!workload_has(w, d))
+			continue;
+		jumps |= w->random_percent[d] > 0;
+		/* Blocks that are aligned to anything but their size cannot tile a file. */
+		w->cover_once &= w->align[d] == w->sizes[d].min;
+	}
+	w->random = (o->rw & RW_RANDOM) && jumps;
+	w->run_length = w->random ? max_u64((uint64_t)o->rw_modifier, 1) : 1;
+	w->skip_bytes = o->rw & RW_RANDOM ? 0 : o->rw_modifier;
+}
+
+int plan_shape(struct planner *planner, struct plan *plan)
+{
+	const struct options *o = planner->options;
+	struct workload *w = &plan->workload;
+
+	w->seed = derive_seed(derive_seed(planner->seed, SEED_WORKLOAD), o->random_generator);
+	w->repeat_each_loop = o->randrepeat;
+	w->ddirs = ddirs_in_use(o);
+	w->read_percent = (unsigned)o->rwmixread;
+	for_each_ddir(d)
+		w->sizes[d] = size_rule_for(o, d);
+	plan_randomness(o, w);
+
+	w->file_order = o->file_service_type;
+	w->ios_per_turn = max_u64(o->file_service_ios, 1);
+	w->loops = max_u64(o->loops, 1);
+	w->loop_ios = o->number_ios ? o->number_ios : NEVER;
+	w->endless = o->time_based && o->runtime_ns;
+	if (o->time_based && !o->runtime_ns)
+		planner_warn(planner, "time_based", "has no effect without runtime");
+
+	if (workload_has(w, DDIR_WRITE)) {
+		w->fsync_period = o->fsync;
+		w->fdatasync_period = o->fdatasync;
+	}
+	w->invalidate_on_wrap = o->invalidate && !o->direct;
+	if (planner->request->readonly && (o->rw & RW_DDIRS) != 1U << DDIR_READ)
+		return fail_option(o, "rw", planner->err, "this writes, which --readonly forbids");
+	return 0;
+}

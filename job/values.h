@@ -1,0 +1,29 @@
+/* The types of option values: each reads a text into its field of struct options. */
+#ifndef BRIO_JOB_VALUES_H
+#define BRIO_JOB_VALUES_H
+
+#include "options.h"
+
+/* Types that many options share (values.c). */
+extern const struct value_type any_value, text_value, free_text_value, boolean_value, flag_value,
+	inverse_value, number_value, count_flag_value, complement_value, signed_value,
+	signed_flag_value, numbers_value, amount_value, range_value, ranges_value, time_value,
+	time_range_value, choice_value;
+
+/* Types with a small language of their own (notations.c). */
+extern const struct value_type kb_base_value, engine_value, rw_value, file_service_value,
+	paths_value, filenames_value, bssplit_value, pattern_value, cpus_value, percentiles_value,
+	gtod_reduce_value;
+
+/* For those readers. Each keeps to the row's limits or choices. */
+int read_limited(const struct assignment *a, const char *text, uint64_t *value);
+int read_choice(const struct assignment *a, const char *text, const struct choice **choice);
+
+/*
+ * Reads "read,write,trim" into an array by direction. The last part given also serves the
+ * directions after it; an empty part leaves its direction as it was.
+ */
+int read_each_ddir(const struct assignment *a, const char *separators, size_t item_bytes,
+		   int (*read)(const struct assignment *part));
+
+#endif

@@ -1,0 +1,113 @@
+/* Reads and repeats byte patterns. */
+#include "lib/pattern.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct builder {
+	struct pool *pool;
+	const char *at;
+	VEC(char) bytes;
+	struct error *err;
+};
+
+static void add_byte(struct builder *b, unsigned byte)
+{
+	*vec_push(b->pool, &b->bytes) = (char)byte;
+}
+
+static int add_file(struct builder *b, const char *path)
+{
+	FILE *file = fopen(path, "re");
+	int byte, code;
+
+	if (!file)
+		return fail_errno(b->err, errno, "cannot open %s", path);
+	while (b->bytes.count < LONGEST_PATTERN && (byte = getc_unlocked(file)) != EOF)
+		add_byte(b, (unsigned)byte);
+	code = ferror(file) ? errno : 0;
+	fclose(file);
+	return code ? fail_errno(b->err, code, "cannot read %s", path) : 0;
+}
+
+static int add_quoted(struct builder *b)
+{
+	const char *start = b->at + 1, *end = strchr(start, *b->at);
+
+	if (!end)
+		return fail(b->err, EINVAL, "the closing %c is missing", *b->at);
+	b->at = end + 1;
+	if (*end == '\'')
+		return add_file(b, pool_strndup(b->pool, start, (size_t)(end - start)));
+	while (start < end)
+		add_byte(b, (unsigned char)*start++);
+	return 0;
+}
+
+static bool starts_hex(const char *text)
+{
+	return !strncasecmp(text, "0x", 2) && isxdigit((unsigned char)text[2]);
+}
+
+/* Bytes in the order written. A last odd digit is a byte of its own. */
+static void add_hex(struct builder *b)
+{
+	for (b->at += 2; isxdigit((unsigned char)*b->at) && !starts_hex(b->at);) {
+		char digits[3] = { *b->at++ };
+
+		if (isxdigit((unsigned char)*b->at) && !starts_hex(b->at))
+			digits[1] = *b->at++;
+		add_byte(b, (unsigned)strtoul(digits, NULL, 16));
+	}
+}
+
+/* A 32-bit number, low byte first, without its leading zero bytes. */
+static int add_decimal(struct builder *b)
+{
+	char *end;
+	long long number = strtoll(b->at, &end, 10);
+	uint32_t bits = (uint32_t)number;
+
+	if (end == b->at)
+		return fail(b->err, EINVAL,
+			    "cannot read '%s'; write 0xHEX, a number, \"text\" or 'file'", b->at);
+	if (number < INT32_MIN || number > UINT32_MAX)
+		return fail(b->err, ERANGE, "a number above 32 bits must be written in hex");
+	b->at = end;
+	do
+		add_byte(b, bits & 0xff);
+	while (bits >>= 8);
+	return 0;
+}
+
+int pattern_parse(struct pool *pool, const char *text, struct pattern *pattern, struct error *err)
+{
+	struct builder b = { .pool = pool, .at = text, .err = err };
+
+	while (*b.at) {
+		if (starts_hex(b.at))
+			add_hex(&b);
+		else if (*b.at == '"' || *b.at == '\'' ? add_quoted(&b) : add_decimal(&b))
+			return -1;
+	}
+	if (!b.bytes.count)
+		return fail(err, EINVAL, "the pattern is empty");
+	*pattern = (struct pattern){ b.bytes.items, b.bytes.count };
+	return 0;
+}
+
+void pattern_fill(const struct pattern *pattern, char *buffer, size_t bytes)
+{
+	size_t filled = min_u64(pattern->length, bytes);
+
+	if (!filled) {
+		memset(buffer, 0, bytes);
+		return;
+	}
+	memcpy(buffer, pattern->bytes, filled);
+	for (; filled < bytes; filled *= 2)
+		memcpy(buffer + filled, buffer, min_u64(filled, bytes - filled));
+}

@@ -1,0 +1,15 @@
+/* A hash table from text to pointers, in a pool. A zeroed table is empty. */
+#ifndef BRIO_LIB_TABLE_H
+#define BRIO_LIB_TABLE_H
+
+#include "lib/pool.h"
+
+struct table {
+	struct table_entry *entries;
+	size_t count, room;
+};
+
+/* Where the key's value is kept, until the next call; NULL is there if the key is new. */
+void **table_place(struct table *table, struct pool *pool, const char *key);
+
+#endif

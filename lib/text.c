@@ -1,0 +1,103 @@
+/* Small operations on text that the parsers share. */
+#include "lib/text.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <string.h>
+
+#include "lib/random.h"
+
+#define LONGEST_COMPARED 48
+
+char *text_trim(char *text)
+{
+	size_t length;
+
+	while (isspace((unsigned char)*text))
+		text++;
+	length = strlen(text);
+	while (length && isspace((unsigned char)text[length - 1]))
+		text[--length] = '\0';
+	return text;
+}
+
+text_list text_split(struct pool *pool, const char *text, const char *separators)
+{
+	text_list parts = { 0 };
+	int depth = 0;
+
+	for (const char *at = text;; at++) {
+		depth += (*at == '(') - (*at == ')');
+		if (*at && (depth > 0 || !strchr(separators, *at)))
+			continue;
+		*vec_push(pool, &parts) = text_trim(pool_strndup(pool, text, (size_t)(at - text)));
+		if (!*at)
+			return parts;
+		text = at + 1;
+	}
+}
+
+const char *text_replace(struct pool *pool, const char *text, const char *word, const char *with)
+{
+	size_t word_length = strlen(word), count = 0;
+	const char *found;
+	char *result, *out;
+
+	for (found = text; (found = strcasestr(found, word)); found += word_length)
+		count++;
+	if (!count)
+		return text;
+	out = result = pool_new(pool, char, strlen(text) + count * strlen(with) + 1);
+	for (; (found = strcasestr(text, word)); text = found + word_length)
+		out = stpcpy(mempcpy(out, text, (size_t)(found - text)), with);
+	stpcpy(out, text);
+	return result;
+}
+
+bool text_has_word(const char *list, const char *word)
+{
+	size_t length = strlen(word);
+
+	for (const char *at = list; length && (at = strstr(at, word)); at += length)
+		if ((at == list || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+			return true;
+	return false;
+}
+
+static bool same_letter(char a, char b)
+{
+	return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+unsigned text_distance(const char *a, const char *b)
+{
+	unsigned cost[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1];
+	size_t rows = strlen(a), columns = strlen(b);
+
+	if (rows > LONGEST_COMPARED || columns > LONGEST_COMPARED)
+		return UINT_MAX;
+	for (unsigned i = 0; i <= rows; i++) {
+		for (unsigned j = 0; j <= columns; j++) {
+			uint64_t best = i + j;
+
+			if (i && j)
+				best = min_u64(min_u64(cost[i - 1][j], cost[i][j - 1]) + 1,
+					       cost[i - 1][j - 1] +
+						       !same_letter(a[i - 1], b[j - 1]));
+			if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+			    same_letter(a[i - 2], b[j - 1]))
+				best = min_u64(best, cost[i - 2][j - 2] + 1);
+			cost[i][j] = (unsigned)best;
+		}
+	}
+	return cost[rows][columns];
+}
+
+uint64_t text_hash(const char *text)
+{
+	uint64_t hash = 0;
+
+	for (; *text; text++)
+		hash = (hash + (unsigned char)*text + 1) * GOLDEN_STEP;
+	return mix64(hash);
+}

@@ -1,0 +1,26 @@
+/* Small operations on text that the parsers share. */
+#ifndef BRIO_LIB_TEXT_H
+#define BRIO_LIB_TEXT_H
+
+#include "lib/pool.h"
+
+typedef VEC(char *) text_list;
+
+/* Cuts white space from both ends, in place. */
+char *text_trim(char *text);
+
+/* Splits at any of the separators that is outside parentheses. Keeps empty parts; trims all. */
+text_list text_split(struct pool *pool, const char *text, const char *separators);
+
+/* Every occurrence of the word replaced, whatever its letter case. */
+const char *text_replace(struct pool *pool, const char *text, const char *word, const char *with);
+
+/* Whether a list separated by spaces holds the word. */
+bool text_has_word(const char *list, const char *word);
+
+/* The insertions, deletions, changes and swaps that turn a into b, ignoring letter case. */
+unsigned text_distance(const char *a, const char *b);
+
+uint64_t text_hash(const char *text);
+
+#endif

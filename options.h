@@ -1,0 +1,195 @@
+/*
+ * The job options. Each is one row of the table in options.c, from which come parsing, defaults
+ * and help. A section's settings stay text until it ends, and are then read into struct options.
+ */
+#ifndef BRIO_OPTIONS_H
+#define BRIO_OPTIONS_H
+
+#include <sched.h>
+
+#include "ioengine.h"
+#include "lib/pattern.h"
+#include "lib/text.h"
+#include "stats/result.h"
+#include "workload/workload.h"
+
+#define MAX_IODEPTH 65536
+#define MAX_JOBS 65536
+#define MAX_FILES (16 * 1024 * 1024)
+#define MAX_BLOCK_BYTES (64 * GIB)
+#define MAX_FILE_BYTES (UINT64_C(1) << 62)
+
+/* An option as someone wrote it. */
+struct setting {
+	const struct option_row *row;
+	const char *value;  /* NULL if it had none */
+	const char *origin; /* "db.fio:7", or "command line" */
+	bool global;
+};
+
+typedef VEC(struct setting) setting_list;
+
+/* A size that may be given as a percentage of another. */
+struct amount {
+	uint64_t bytes;
+	double percent; /* 0 unless it was given as one */
+};
+
+struct range {
+	uint64_t low, high;
+};
+
+struct percentile_list {
+	unsigned count;
+	double values[MAX_PERCENTILES];
+};
+
+/* The value of rw: a mask of directions, and these. */
+enum {
+	RW_DDIRS = (1 << DDIR_COUNT) - 1,
+	RW_RANDOM = 1 << DDIR_COUNT,
+};
+
+enum fallocate_mode {
+	FALLOCATE_NONE,
+	FALLOCATE_NATIVE,
+	FALLOCATE_POSIX,
+	FALLOCATE_KEEP,
+	FALLOCATE_TRUNCATE,
+};
+
+enum fadvise_mode {
+	FADVISE_NONE,
+	FADVISE_BY_WORKLOAD,
+	FADVISE_SEQUENTIAL,
+	FADVISE_RANDOM,
+	FADVISE_NOREUSE,
+};
+
+enum random_generator {
+	GENERATOR_TAUSWORTHE,
+	GENERATOR_TAUSWORTHE64,
+	GENERATOR_LFSR,
+};
+
+enum cpu_policy {
+	CPUS_SHARED,
+	CPUS_SPLIT,
+};
+
+enum error_class {
+	ERRORS_READ = 1 << 0,
+	ERRORS_WRITE = 1 << 1,
+	ERRORS_VERIFY = 1 << 2,
+};
+
+/* Fields bear their options' names; the table gives their meaning. Times are in nanoseconds. */
+struct options {
+	setting_list settings; /* what these were read from, in order */
+
+	const char *name, *description;
+	uint64_t kb_base, numjobs, loops;
+	bool thread, stonewall, new_group, group_reporting, exitall, exitall_on_error;
+	unsigned continue_on_error;
+
+	uint64_t runtime_ns, ramp_time_ns;
+	struct range startdelay_ns;
+	bool time_based;
+
+	text_list filename, directory;
+	const char *filename_format;
+	uint64_t nrfiles, openfiles;
+	unsigned file_service_type;
+	uint64_t file_service_ios;
+	unsigned fallocate, fadvise_hint;
+	bool overwrite, create_on_open, create_only, create_fsync, allow_file_create, unlink;
+	bool direct, invalidate;
+	unsigned sync;
+
+	struct amount size, io_size, offset, offset_increment;
+	struct range filesize;
+	uint64_t number_ios;
+
+	unsigned rw;
+	const char *rw_name;
+	int64_t rw_modifier;
+	uint64_t rwmixread, percentage_random[DDIR_COUNT];
+	bool norandommap, randrepeat;
+	uint64_t randseed;
+	unsigned random_generator;
+	struct range bs[DDIR_COUNT], bsrange[DDIR_COUNT];
+	struct size_rule bssplit[DDIR_COUNT];
+	uint64_t blockalign[DDIR_COUNT];
+	uint64_t fsync, fdatasync;
+	bool end_fsync, fsync_on_close;
+
+	bool zero_buffers, refill_buffers, scramble_buffers;
+	struct pattern buffer_pattern;
+
+	const struct ioengine *ioengine;
+	struct engine_options engine;
+	uint64_t iodepth, iodepth_low, iodepth_batch;
+	uint64_t iodepth_batch_complete_min, iodepth_batch_complete_max;
+
+	uint64_t rate[DDIR_COUNT], rate_iops[DDIR_COUNT];
+	uint64_t thinktime_ns, thinktime_blocks;
+
+	const cpu_set_t *cpus_allowed;
+	unsigned cpus_allowed_policy;
+	uint64_t prio, prioclass;
+	int64_t nice;
+
+	bool disable_lat, disable_clat, disable_slat, disable_bw_measurement;
+	bool clat_percentiles, lat_percentiles, slat_percentiles;
+	struct percentile_list percentile_list;
+	uint64_t significant_figures;
+	bool disk_util;
+};
+
+/* One value on its way into struct options. */
+struct assignment {
+	const struct option_row *row;
+	const char *text;
+	void *field;
+	struct options *options;
+	struct pool *pool;
+	struct error *err;
+};
+
+enum value_need {
+	VALUE_REQUIRED,
+	VALUE_BOOLEAN,	/* a bare name means 1; "--name 0" is understood */
+	VALUE_OPTIONAL, /* a bare name means the empty text */
+};
+
+struct value_type {
+	const char *description;
+	int (*read)(const struct assignment *assignment);
+	enum value_need need;
+	bool keeps_quotes;
+};
+
+struct choice {
+	const char *word;
+	unsigned value;
+};
+
+struct option_row {
+	const char *name, *alias;
+	const struct value_type *type;
+	size_t field; /* its offset in struct options */
+	const char *help;
+	const char *fallback; /* the default, as text */
+	int64_t min;
+	uint64_t max;		      /* 0 for no limit */
+	uint64_t unit_ns;	      /* of a bare number */
+	const struct choice *choices; /* ends with a NULL word */
+	const char *engines;	      /* the only engines that take it */
+	const char *needless;	      /* accepted with no effect, and why */
+	const char *refusal;	      /* refused unless it is given its default, and why */
+};
+
+extern const struct option_row option_rows[];
+extern const size_t option_row_count;
+
+#endif

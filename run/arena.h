@@ -1,0 +1,65 @@
+/*
+ * The one piece of memory that the supervisor and the workers share, whether those are processes
+ * or threads. Each worker has a slot.
+ */
+#ifndef BRIO_RUN_ARENA_H
+#define BRIO_RUN_ARENA_H
+
+#include <stdatomic.h>
+
+#include "lib/error.h"
+#include "stats/counters.h"
+
+/* In the order that a job goes through them. */
+enum job_state {
+	JOB_PENDING,
+	JOB_READY, /* set up, and waiting for the rest of its stage */
+	JOB_DELAYED,
+	JOB_RAMPING,
+	JOB_RUNNING,
+	JOB_FINISHING, /* measuring is over */
+	JOB_DONE,      /* it recorded that it finished; until then it has failed */
+};
+
+struct slot {
+	/* The loop stops to look around at this time. The supervisor zeroes it to be heard. */
+	_Atomic uint64_t due_ns;
+	_Atomic uint32_t stop;
+	_Atomic uint32_t state;
+
+	/* The end of the ramp or the run. A job that reads no clock is prodded then. */
+	_Atomic uint64_t alarm_ns;
+	/* Set before the states RUNNING and FINISHING. */
+	uint64_t start_ns, end_ns;
+	uint64_t start_epoch_ms;
+	int pid;
+	unsigned open_files;
+
+	bool failed;
+	uint64_t total_errors; /* those that continue_on_error let pass */
+	int first_error;
+	struct error error; /* what ended the job or, if nothing did, the first that it let pass */
+
+	struct counters counters CACHE_ALIGNED;
+};
+
+struct arena {
+	size_t bytes;
+	int wake_fd;			 /* an eventfd that the supervisor watches */
+	_Atomic uint32_t stages_started; /* workers wait for this to pass their stage */
+	struct slot slots[];
+};
+
+int arena_create(struct arena **arena, size_t slot_count, struct error *err);
+void arena_destroy(struct arena *arena);
+
+/* For a worker: publishes what it has written so far, and wakes the supervisor. */
+void slot_set_state(struct arena *arena, struct slot *slot, enum job_state state);
+
+/* Records why the job ends. The first cause stands. */
+void slot_fail(struct slot *slot, const struct error *err);
+
+/* Ends the job's waits, and has it finish what is in flight and report. */
+void slot_stop(struct slot *slot);
+
+#endif

@@ -1,0 +1,148 @@
+/* Copies the slots into a result, during the run or after it. */
+#include <math.h>
+
+#include "lib/clock.h"
+#include "run/supervisor.h"
+#include "stats/merge.h"
+
+/* The histogram is NULL if the job keeps none. */
+static struct latency_result copy_latency(struct pool *pool, bool measured, bool show_percentiles,
+					  const struct latency *sums,
+					  const struct histogram *histogram)
+{
+	struct latency_result result = { .show_percentiles = show_percentiles };
+
+	if (!measured || !sums->count)
+		return result;
+	result.sums = *sums;
+	if (histogram)
+		result.histogram = pool_copy(pool, histogram, sizeof(*histogram));
+	return result;
+}
+
+static void collect_ddir(struct pool *pool, const struct job *job, const struct counters *all,
+			 unsigned ddir, struct ddir_result *result)
+{
+	const struct measure_policy *m = &job->plan->measure;
+	const struct ddir_counters *counters = &all->ddir[ddir];
+	const struct ddir_histograms *histograms = &all->histograms[ddir];
+	const bool one_latency = job->plan->queue.blocking;
+	const struct histogram *lat = one_latency ? &histograms->clat : &histograms->lat;
+
+	result->bytes = counters->bytes;
+	result->ios = counters->ios;
+	result->short_ios = counters->short_ios;
+	result->slat = copy_latency(pool, m->slat, m->slat_percentiles, &counters->slat,
+				    m->slat_percentiles ? &histograms->slat : NULL);
+	result->clat = copy_latency(pool, m->clat, m->clat_percentiles, &counters->clat,
+				    &histograms->clat);
+	result->lat = copy_latency(pool, m->lat, m->lat_percentiles,
+				   one_latency ? &counters->clat : &counters->lat,
+				   m->lat_percentiles ? lat : NULL);
+	if (!result->ios)
+		return;
+	result->sampled_bytes = sampler_result(&job->bytes[ddir]);
+	result->sampled_ios = sampler_result(&job->ios[ddir]);
+}
+
+static void collect_counters(struct pool *pool, const struct job *job,
+			     const struct counters *counters, struct job_result *result)
+{
+	const struct measure_policy *m = &job->plan->measure;
+	uint64_t ops = counters->sync_ios;
+
+	for_each_ddir(d) {
+		collect_ddir(pool, job, counters, d, &result->ddir[d]);
+		result->ddir[d].runtime_ns = result->ddir[d].ios ? max_u64(result->busy_ns, 1) : 0;
+		ops += result->ddir[d].ios;
+	}
+	result->cpu = counters->cpu;
+	result->sync_ios = counters->sync_ios;
+	result->sync = copy_latency(pool, true, m->clat_percentiles || m->lat_percentiles,
+				    &counters->sync, &counters->sync_histogram);
+	memcpy(result->depths, counters->depths, sizeof(result->depths));
+	memcpy(result->submits, counters->submits, sizeof(result->submits));
+	memcpy(result->completes, counters->completes, sizeof(result->completes));
+	/* A blocking engine's calls are all alike, so its loop does not count them. */
+	if (job->plan->queue.blocking)
+		result->depths[depth_band(1)] = result->submits[batch_band(1)] =
+			result->completes[batch_band(1)] = ops;
+}
+
+static void collect_job(struct pool *pool, const struct job *job, uint64_t now_ns,
+			struct member *member)
+{
+	static struct counters nothing;
+	const struct plan *plan = job->plan;
+	const struct slot *slot = job->slot;
+	const bool measured = slot->state >= JOB_RUNNING && slot->start_epoch_ms;
+	uint64_t left_ns = job_time_left_ns(job, now_ns);
+
+	if (measured) {
+		member->start_ns = slot->start_ns;
+		member->end_ns = slot->end_ns ? slot->end_ns : job->ended ? job->ended_ns : now_ns;
+		member->end_ns = max_u64(member->end_ns, member->start_ns);
+	}
+	member->group_reporting = plan->group_reporting;
+	member->result = (struct job_result){
+		.name = plan->name,
+		.description = plan->description,
+		.options = plan->option_texts,
+		.style = plan->style,
+		.group = plan->group,
+		.job_count = 1,
+		.iodepth = plan->iodepth,
+		.pid = slot->pid,
+		.error = slot->error.code,
+		.counts_errors = plan->tolerated_errors,
+		.total_errors = slot->total_errors,
+		.first_error = slot->first_error,
+		.start_epoch_ms = slot->start_epoch_ms,
+		.eta_sec = left_ns == NEVER ? 0 : left_ns / NS_PER_SEC,
+		.busy_ns = member->end_ns - member->start_ns,
+	};
+	if (member->result.error)
+		member->result.error_text =
+			pool_strndup(pool, slot->error.text, sizeof(slot->error.text));
+	collect_counters(pool, job, measured ? &slot->counters : &nothing, &member->result);
+}
+
+static struct disk_result collect_disk(const struct disk *disk, uint64_t span_ns)
+{
+	uint64_t grown[DISK_COUNTERS] = { 0 };
+
+	disk_read_counters(disk->folder, grown);
+	for (int i = 0; i < DISK_COUNTERS; i++)
+		grown[i] = sub_saturating(grown[i], disk->at_start[i]);
+	return (struct disk_result){
+		.name = disk->name,
+		.ios = { grown[DISK_READS], grown[DISK_WRITES] },
+		.merges = { grown[DISK_READ_MERGES], grown[DISK_WRITE_MERGES] },
+		.sectors = { grown[DISK_READ_SECTORS], grown[DISK_WRITE_SECTORS] },
+		.ticks_ms = { grown[DISK_READ_MS], grown[DISK_WRITE_MS] },
+		.in_queue_ms = grown[DISK_QUEUE_MS],
+		.busy_percent = fmin(100, per_second(grown[DISK_BUSY_MS], span_ns) / 10),
+		.member_count = disk->member_count,
+		.is_member = disk->is_member,
+	};
+}
+
+void collect_result(const struct supervisor *s, struct pool *pool, struct result *result)
+{
+	struct member *members = pool_new(pool, struct member, s->job_count);
+	uint64_t now_ns = monotonic_ns();
+
+	*result = (struct result){
+		.epoch_ms = system_clock_ns(CLOCK_REALTIME) / NS_PER_MS,
+		.elapsed_ns = now_ns - s->start_ns,
+		.signal = s->signal,
+		.global_options = s->set->global_options,
+		.disks = pool_new(pool, struct disk_result, s->disks.disks.count),
+	};
+	vec_for_each(disk, &s->disks.disks)
+		result->disks[result->disk_count++] =
+			collect_disk(disk, now_ns - s->disks_start_ns);
+	for (size_t i = 0; i < s->job_count; i++)
+		collect_job(pool, &s->jobs[i], now_ns, &members[i]);
+	merge_members(pool, members, s->job_count, result);
+}

@@ -1,0 +1,179 @@
+/* A worker's files. Each is opened when it is first needed, and closed after its last I/O. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "run/worker.h"
+
+static const char *path_of(const struct worker *w, uint32_t file)
+{
+	return w->plan->files[file].path;
+}
+
+static bool is_real(const struct worker *w)
+{
+	return !(w->plan->engine->flags & ENGINE_NO_FILES);
+}
+
+/* Advice is only advice: a file that cannot take it, such as a pipe, is used all the same. */
+static void advise(const struct worker *w, uint32_t file, int advice)
+{
+	const struct region *region = &w->plan->workload.regions[file];
+
+	if (is_real(w) && w->files[file].users)
+		posix_fadvise(w->files[file].fd, (off_t)region->start, (off_t)region->bytes,
+			      advice);
+}
+
+void file_invalidate(struct worker *w, uint32_t file)
+{
+	advise(w, file, POSIX_FADV_DONTNEED);
+}
+
+static const char *open_hint(int code, int flags)
+{
+	if (code == EINVAL && (flags & O_DIRECT))
+		return " with direct=1, which this file system may not support";
+	if (code == EMFILE)
+		return " (lower openfiles, or raise ulimit -n)";
+	return "";
+}
+
+static int open_file(struct worker *w, uint32_t file, struct error *err)
+{
+	const char *path = path_of(w, file);
+	int flags = w->plan->file.open_flags | O_CLOEXEC;
+	int fd = open(path, flags, 0644), status;
+
+	if (fd < 0 && errno == ENOENT && (flags & O_CREAT)) {
+		if (make_parent_folders(path, err))
+			return -1;
+		fd = open(path, flags, 0644);
+	}
+	if (fd < 0)
+		return fail_errno(err, errno, "cannot open %s%s", path, open_hint(errno, flags));
+	status = w->engine.attach ? w->engine.attach(w->queue, file, fd) : 0;
+	if (status) {
+		close(fd);
+		return fail_errno(err, -status, "%s cannot use %s", w->engine.name, path);
+	}
+	w->files[file].fd = fd;
+	return 0;
+}
+
+/* Only a flush or a check outside the rota's order comes to need this. */
+static void evict_one(struct worker *w)
+{
+	do
+		w->eviction_hand = (w->eviction_hand + 1) % w->plan->workload.file_count;
+	while (!w->files[w->eviction_hand].held);
+	file_release(w, w->eviction_hand);
+}
+
+bool file_hold(struct worker *w, uint32_t file)
+{
+	const struct file_policy *policy = &w->plan->file;
+	const uint32_t limit = w->plan->workload.open_limit;
+	struct worker_file *f = &w->files[file];
+	struct error err;
+
+	if (w->held_files >= limit)
+		evict_one(w);
+	while (!f->users && w->slot->open_files >= limit && (w->in_flight || w->batched))
+		loop_reap_until(w, NEVER);
+	if (w->abandoned)
+		return false;
+	if (!f->users && is_real(w) && open_file(w, file, &err)) {
+		worker_fail(w, &err);
+		return false;
+	}
+	w->slot->open_files += !f->users;
+	w->held_files++;
+	f->users++;
+	f->held = f->used = true;
+	if (policy->invalidate)
+		file_invalidate(w, file);
+	if (policy->advice >= 0)
+		advise(w, file, policy->advice);
+	return true;
+}
+
+static void check_call(struct worker *w, uint32_t file, const char *call, int status)
+{
+	struct error err;
+
+	if (!status)
+		return;
+	error_format_errno(&err, errno, "%s: %s failed", path_of(w, file), call);
+	worker_error(w, ERRORS_WRITE, &err);
+}
+
+void file_close(struct worker *w, uint32_t file)
+{
+	struct worker_file *f = &w->files[file];
+
+	w->slot->open_files--;
+	if (!is_real(w))
+		return;
+	if (w->plan->file.fsync_on_close && f->used)
+		check_call(w, file, "fsync", fsync(f->fd));
+	if (w->engine.detach)
+		w->engine.detach(w->queue, file);
+	/* On a network file system this can be the only word of a failed write. */
+	check_call(w, file, "close", close(f->fd));
+}
+
+void file_release(struct worker *w, uint32_t file)
+{
+	struct worker_file *f = &w->files[file];
+
+	if (!f->held)
+		return;
+	f->held = false;
+	w->held_files--;
+	if (!--f->users)
+		file_close(w, file);
+}
+
+/* A file that was closed earlier in the loop is opened again, just to be flushed. */
+static void flush_closed_file(struct worker *w, uint32_t file)
+{
+	int fd = open(path_of(w, file), O_WRONLY | O_CLOEXEC);
+
+	check_call(w, file, "end_fsync", fd < 0 || fsync(fd));
+	if (fd >= 0)
+		close(fd);
+}
+
+void files_flush(struct worker *w)
+{
+	const struct file_policy *policy = &w->plan->file;
+
+	if (!is_real(w) || !(policy->end_fsync || policy->fsync_on_close))
+		return;
+	for (uint32_t i = 0; i < w->plan->workload.file_count; i++) {
+		struct worker_file *f = &w->files[i];
+
+		if (f->used && f->users)
+			check_call(w, i, "fsync", fsync(f->fd));
+		else if (f->used && !policy->fsync_on_close)
+			flush_closed_file(w, i);
+		f->used = false;
+	}
+}
+
+void files_release_all(struct worker *w)
+{
+	for (uint32_t i = 0; w->held_files && i < w->plan->workload.file_count; i++)
+		file_release(w, i);
+}
+
+void files_unlink(struct worker *w)
+{
+	for (uint32_t i = 0; is_real(w) && i < w->plan->workload.file_count; i++) {
+		enum target_kind kind = w->plan->files[i].target.kind;
+
+		if (kind == TARGET_FILE || kind == TARGET_MISSING)
+			check_call(w, i, "unlink", unlink(path_of(w, i)) && errno != ENOENT);
+	}
+}

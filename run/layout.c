@@ -1,0 +1,122 @@
+/*
+ * Creates and extends a job's files. A file that is to hold data grows only by being written, so
+ * a layout that is cut short leaves no hole that a later run would read as if it were the disk.
+ */
+#include "run/layout.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "run/worker.h"
+
+#define FILL_BLOCK_BYTES MIB
+
+/* Returns 0 or an errno. Only the modes that name a call insist on it. */
+static int reserve(const struct layout_policy *policy, int fd, off_t from, off_t to)
+{
+	int keep_size =
+		policy->fill || policy->fallocate == FALLOCATE_KEEP ? FALLOC_FL_KEEP_SIZE : 0;
+
+	if (policy->fallocate == FALLOCATE_NONE)
+		return 0;
+	if (policy->fallocate == FALLOCATE_TRUNCATE)
+		return policy->fill || !ftruncate(fd, to) ? 0 : errno;
+	if (policy->fallocate == FALLOCATE_POSIX && !policy->fill)
+		return posix_fallocate(fd, from, to - from);
+	if (!fallocate(fd, keep_size, from, to - from))
+		return 0;
+	return policy->fallocate == FALLOCATE_NATIVE || errno == EOPNOTSUPP ? 0 : errno;
+}
+
+/* Finds the part of the file that is missing, and reserves it. */
+static int create_file(const struct plan *plan, const struct plan_file *file,
+		       struct region *missing, struct error *err)
+{
+	struct stat status;
+	int fd, code = 0;
+
+	*missing = (struct region){ 0 };
+	if (!stat(file->path, &status)) {
+		missing->start = (uint64_t)status.st_size;
+		if (missing->start >= file->laid_out_bytes)
+			return 0;
+	} else if (make_parent_folders(file->path, err)) {
+		return -1;
+	}
+	missing->bytes = file->laid_out_bytes - missing->start;
+	fd = open(file->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
+	if (fd < 0)
+		return fail_errno(err, errno, "cannot open %s", file->path);
+	code = reserve(&plan->layout, fd, (off_t)missing->start, (off_t)file->laid_out_bytes);
+	close(fd);
+	return code ? fail_errno(err, code, "cannot reserve space for %s", file->path) : 0;
+}
+
+/* The filling is a job like any other: sequential writes, one file after another. */
+static void fill_files(const struct plan *plan, const struct region *missing, uint64_t largest,
+		       struct slot *slot)
+{
+	const struct size_share block = { min_u64(largest, FILL_BLOCK_BYTES), 1 };
+	const struct plan fill = {
+		.files = plan->files,
+		.workload = {
+			.regions = missing,
+			.file_count = plan->workload.file_count,
+			.open_limit = 1,
+			.file_order = FILES_SEQUENTIAL,
+			.ddirs = 1U << DDIR_WRITE,
+			.sizes[DDIR_WRITE] = { 1, block.bytes, 1, &block, 1 },
+			.loop_bytes = NEVER,
+			.loop_ios = NEVER,
+			.loops = 1,
+		},
+		.payload = { plan->payload.kind == PAYLOAD_PATTERN ? PAYLOAD_PATTERN : PAYLOAD_REFILLED,
+			     plan->payload.pattern, fresh_seed() },
+		.engine = ioengine_find("psync"),
+		.file = { .open_flags = O_WRONLY, .advice = -1, .fsync_on_close = plan->layout.flush },
+		.queue = { .blocking = true, .depth = 1 },
+		.runtime_ns = NEVER,
+	};
+
+	worker_run_aside(&fill, slot);
+}
+
+/* The job must not find its data cached merely because it was laid out a moment ago. */
+static void drop_cache(const char *path, struct region region)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return;
+	posix_fadvise(fd, (off_t)region.start, 0, POSIX_FADV_DONTNEED);
+	close(fd);
+}
+
+void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
+{
+	const uint32_t count = plan->workload.file_count;
+	struct pool pool = { 0 };
+	struct region *missing = pool_new(&pool, struct region, count);
+	uint64_t largest = 0;
+	struct error err;
+
+	for (uint32_t i = 0; i < count && !slot->failed && !slot->stop; i++) {
+		const struct plan_file *file = &plan->files[i];
+
+		if ((file->needs_layout || (look_again && file->laid_out_bytes)) &&
+		    create_file(plan, file, &missing[i], &err))
+			slot_fail(slot, &err);
+		largest = max_u64(largest, missing[i].bytes);
+	}
+	if (plan->layout.fill && largest && !slot->failed) {
+		fill_files(plan, missing, largest, slot);
+		for (uint32_t i = 0; i < count; i++)
+			if (missing[i].bytes)
+				drop_cache(plan->files[i].path, missing[i]);
+	}
+	if (slot->failed)
+		error_prepend(&slot->error, "laying out files: ");
+	pool_free(&pool);
+}

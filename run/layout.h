@@ -1,0 +1,11 @@
+/* Creates and extends a job's files. It never changes or removes a byte that is there. */
+#ifndef BRIO_RUN_LAYOUT_H
+#define BRIO_RUN_LAYOUT_H
+
+#include "job/plan.h"
+#include "run/arena.h"
+
+/* Does the files that the plan found short or, with look_again, any that are short now. */
+void layout_files(const struct plan *plan, struct slot *slot, bool look_again);
+
+#endif

@@ -1,0 +1,360 @@
+/*
+ * The hot loop: source -> pace -> fill -> submit -> reap -> account -> recycle.
+ *
+ * It is written once and compiled for a few constant sets of features. Whatever is rare hides
+ * behind two comparisons: a mark in the stream of operations, and the time in slot->due_ns.
+ */
+#include <errno.h>
+
+#include "run/worker.h"
+
+enum feature {
+	QUEUED = 1 << 0, /* submit and reap, not execute */
+	TIMED = 1 << 1,	 /* some latency is measured */
+	STAGES = 1 << 2, /* the plan is consulted for more: pacing, a subset of the latencies */
+};
+
+static unsigned features_of(const struct worker *w)
+{
+	const struct measure_policy *m = &w->measure;
+	bool queued = !w->policy.blocking, timed = m->slat || m->clat || m->lat;
+	bool usual_timing = m->clat && m->lat && m->slat == queued && !m->slat_percentiles &&
+			    !(queued && m->lat_percentiles);
+	bool stages = w->paced || (timed && !usual_timing) || (queued && !w->policy.reap_min) ||
+		      (w->engine.flags & ENGINE_WORKS_IN_SUBMIT);
+
+	return (queued ? QUEUED : 0) | (timed ? TIMED : 0) | (stages ? STAGES : 0);
+}
+
+static ALWAYS_INLINE uint64_t read_clock(struct worker *w, const unsigned features)
+{
+	return features & TIMED ? w->now_ns = clock_now(&w->clock) : 0;
+}
+
+/* A blocking I/O has one latency, which is kept as clat and also reported as lat. */
+static ALWAYS_INLINE void account(struct worker *w, const struct io_u *io_u, uint64_t done_ns,
+				  const unsigned features)
+{
+	struct ddir_counters *counters = &w->slot->counters.ddir[io_u->op.kind];
+	struct ddir_histograms *histograms = &w->slot->counters.histograms[io_u->op.kind];
+	const struct measure_policy *m = &w->measure;
+	const bool usual = !(features & STAGES);
+
+	counters->ios++;
+	counters->bytes += io_u->op.bytes;
+	if (!(features & TIMED))
+		return;
+	if (usual || m->clat || !(features & QUEUED)) {
+		latency_add(&counters->clat, done_ns - io_u->issue_ns);
+		histogram_add(&histograms->clat, done_ns - io_u->issue_ns);
+	}
+	if (!(features & QUEUED))
+		return;
+	if (usual || m->lat)
+		latency_add(&counters->lat, done_ns - io_u->start_ns);
+	if (usual || m->slat)
+		latency_add(&counters->slat, io_u->issue_ns - io_u->start_ns);
+	if (!usual && m->lat_percentiles)
+		histogram_add(&histograms->lat, done_ns - io_u->start_ns);
+	if (!usual && m->slat_percentiles)
+		histogram_add(&histograms->slat, io_u->issue_ns - io_u->start_ns);
+}
+
+/* Some file systems flush inside the submit call, so a flush is timed from its start. */
+static NOINLINE void account_flush(struct worker *w, const struct io_u *io_u, uint64_t done_ns,
+				   bool timed)
+{
+	struct counters *counters = &w->slot->counters;
+
+	counters->sync_ios++;
+	if (timed) {
+		latency_add(&counters->sync, done_ns - io_u->start_ns);
+		histogram_add(&counters->sync_histogram, done_ns - io_u->start_ns);
+	}
+}
+
+static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t done_ns,
+				   const unsigned features)
+{
+	enum outcome outcome = IO_COMPLETE;
+
+	if (unlikely(io_u->result != (int64_t)io_u->op.bytes || io_u->done_bytes)) {
+		outcome = io_settle(w, io_u);
+		if (outcome == IO_RESUBMITTED)
+			return;
+		done_ns = read_clock(w, features);
+	}
+	if (likely(outcome == IO_COMPLETE)) {
+		if (likely(io_u->op.kind <= OP_TRIM))
+			account(w, io_u, done_ns, features);
+		else
+			account_flush(w, io_u, done_ns, features & TIMED);
+	}
+	if (features & QUEUED) {
+		w->in_flight--;
+		io_u_put(&w->io_us, io_u);
+		if (unlikely(!--w->files[io_u->op.file].users))
+			file_close(w, io_u->op.file);
+	}
+}
+
+static COLD void abandon_queue(struct worker *w, int code)
+{
+	struct error err;
+
+	error_format_errno(&err, code, "%s cannot collect completions", w->engine.name);
+	worker_fail(w, &err);
+	w->abandoned = true;
+	w->in_flight = w->batched = 0;
+}
+
+static ALWAYS_INLINE void reap(struct worker *w, unsigned min, unsigned max, uint64_t timeout_ns,
+			       const unsigned features)
+{
+	int count = w->engine.reap(w->queue, w->reaped, min, max, timeout_ns);
+	uint64_t done_ns = read_clock(w, features);
+
+	if (unlikely(count < 0)) {
+		abandon_queue(w, -count);
+		return;
+	}
+	w->slot->counters.completes[batch_band((unsigned)count)]++;
+	for (int i = 0; i < count; i++)
+		complete(w, w->reaped[i], done_ns, features);
+}
+
+/* The engine took none of the batch. Returns how many of it this has dealt with. */
+static COLD unsigned handle_refusal(struct worker *w, struct io_u *io_u, int status)
+{
+	const unsigned features = features_of(w) | STAGES;
+
+	if (status == -EINTR)
+		return 0;
+	if ((status == -EAGAIN || !status) && w->in_flight) {
+		reap(w, 1, w->policy.reap_max, NEVER, features);
+		return 0;
+	}
+	io_u->result = status ? status : -EAGAIN;
+	w->in_flight++;
+	complete(w, io_u, 0, features);
+	return 1;
+}
+
+static ALWAYS_INLINE void submit(struct worker *w, const unsigned features)
+{
+	const bool blocks = (features & STAGES) && (w->engine.flags & ENGINE_WORKS_IN_SUBMIT);
+	struct counters *counters = &w->slot->counters;
+	struct io_u **next = w->batch;
+
+	do {
+		uint64_t before_ns = blocks ? read_clock(w, features) : 0;
+		int taken = w->engine.submit(w->queue, next, w->batched);
+		uint64_t issue_ns = blocks ? before_ns : read_clock(w, features);
+
+		if (unlikely(taken <= 0)) {
+			taken = (int)handle_refusal(w, *next, taken);
+			if (w->abandoned)
+				return;
+		} else {
+			w->in_flight += (unsigned)taken;
+			counters->submits[batch_band((unsigned)taken)]++;
+			counters->depths[depth_band(w->in_flight)] += (unsigned)taken;
+			for (int i = 0; (features & TIMED) && i < taken; i++)
+				next[i]->issue_ns = issue_ns;
+		}
+		next += taken;
+		w->batched -= (unsigned)taken;
+		while (blocks && w->in_flight)
+			reap(w, w->in_flight, w->in_flight, NEVER, features);
+	} while (unlikely(w->batched));
+}
+
+static ALWAYS_INLINE void enqueue(struct worker *w, struct io_u *io_u, const unsigned features)
+{
+	const struct queue_policy *policy = &w->policy;
+
+	w->files[io_u->op.file].users++;
+	if (features & TIMED)
+		io_u->start_ns = read_clock(w, features);
+	w->batch[w->batched++] = io_u;
+	if (w->batched >= policy->submit_batch || !w->io_us.free_count)
+		submit(w, features);
+
+	if (!w->io_us.free_count) {
+		while (w->in_flight > policy->low)
+			reap(w, (unsigned)min_u64(policy->reap_min, w->in_flight), policy->reap_max,
+			     NEVER, features);
+	} else if ((features & STAGES) && !policy->reap_min && w->in_flight) {
+		reap(w, 0, policy->reap_max, 0, features);
+	}
+}
+
+static ALWAYS_INLINE void execute(struct worker *w, struct io_u *io_u,
+				  int64_t (*call)(void *, struct io_u *), const unsigned features)
+{
+	io_u->start_ns = io_u->issue_ns = read_clock(w, features);
+	io_u->result = call(w->queue, io_u);
+	complete(w, io_u, read_clock(w, features), features);
+}
+
+/* Returns NULL if the job has failed. A blocking worker has one io_u, and never puts it back. */
+static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
+					  const unsigned features)
+{
+	const struct worker_file *file = &w->files[op->file];
+	struct io_u *io_u;
+
+	if (unlikely(!file->held) && !file_hold(w, op->file))
+		return NULL;
+	io_u = features & QUEUED ? io_u_get(&w->io_us) : w->io_us.all;
+	io_u->op = *op;
+	io_u->fd = file->fd;
+	return io_u;
+}
+
+static ALWAYS_INLINE void dispatch(struct worker *w, struct io_u *io_u, const unsigned features)
+{
+	if (features & QUEUED)
+		enqueue(w, io_u, features);
+	else
+		execute(w, io_u, w->engine.execute, features);
+}
+
+/* What the engine does not take goes the plain blocking way, after all that is in flight. */
+static NOINLINE void issue_bufferless(struct worker *w, const struct op *op)
+{
+	const unsigned features = features_of(w) | STAGES;
+	const bool plain = !(w->engine.ops & OP_BIT(op->kind));
+	struct io_u *io_u;
+
+	if (plain)
+		loop_drain(w);
+	io_u = w->stopping ? NULL : prepare(w, op, features);
+	if (!io_u)
+		return;
+	io_u->buf = NULL;
+	if (!plain) {
+		dispatch(w, io_u, features);
+		return;
+	}
+	w->in_flight += (features & QUEUED) != 0;
+	w->files[op->file].users += (features & QUEUED) != 0;
+	execute(w, io_u, execute_plain, features);
+}
+
+/*
+ * A job that is steered, or whose budget starts after its ramp, may make no I/O ahead of need.
+ * The clock is read here for the jobs that time nothing.
+ */
+static NOINLINE void refill(struct worker *w)
+{
+	const struct workload *workload = &w->plan->workload;
+	bool singly = workload->steered || (w->ramping && !workload->endless);
+
+	w->now_ns = clock_now(&w->clock);
+	if (workload->steered)
+		w->source.vetoed_ddirs = pace_veto(w);
+	source_fill(&w->source, w->ops, singly ? 1 : SOURCE_BLOCK_IOS);
+}
+
+static NOINLINE void handle_mark(struct worker *w, const struct op *op)
+{
+	switch (op->kind) {
+	case OP_INVALIDATE:
+		file_invalidate(w, op->file);
+		break;
+	case OP_CLOSE:
+		file_release(w, op->file);
+		break;
+	case OP_END_LOOP:
+		loop_drain(w);
+		if (op[1].kind != OP_END_JOB) {
+			files_flush(w);
+			files_release_all(w);
+		}
+		break;
+	case OP_END_JOB:
+		pace_finish(w);
+		w->stopping = true;
+		w->slot->due_ns = 0;
+		break;
+	default:
+		issue_bufferless(w, op);
+	}
+}
+
+static ALWAYS_INLINE void run(struct worker *w, const unsigned features)
+{
+	const struct op *op = w->ops;
+
+	refill(w);
+	for (;;) {
+		struct io_u *io_u;
+
+		if (unlikely(w->now_ns >=
+			     atomic_load_explicit(&w->slot->due_ns, memory_order_relaxed)) &&
+		    !worker_attend(w))
+			return;
+		if (unlikely(op->kind > OP_WRITE)) {
+			if (op->kind == OP_REFILL) {
+				refill(w);
+				op = w->ops;
+			} else {
+				handle_mark(w, op++);
+			}
+			continue;
+		}
+		if ((features & STAGES) && w->paced && !pace_before(w, op))
+			continue;
+		io_u = prepare(w, op++, features);
+		if (unlikely(!io_u))
+			continue;
+		io_u->buf = io_u->buffers[io_u->op.kind];
+		if (io_u->op.kind == OP_WRITE)
+			io_u_fill(&w->io_us, io_u);
+		dispatch(w, io_u, features);
+		if ((features & STAGES) && w->paced)
+			pace_after(w);
+	}
+}
+
+void loop_reap_until(struct worker *w, uint64_t deadline_ns)
+{
+	const unsigned features = features_of(w) | STAGES;
+
+	if (w->batched)
+		submit(w, features);
+	if (w->in_flight)
+		reap(w, deadline_ns > w->now_ns, w->policy.reap_max,
+		     deadline_ns == NEVER ? NEVER : sub_saturating(deadline_ns, w->now_ns),
+		     features);
+}
+
+void loop_drain(struct worker *w)
+{
+	while (w->batched || w->in_flight)
+		loop_reap_until(w, NEVER);
+}
+
+void loop_run(struct worker *w)
+{
+	const unsigned features = features_of(w);
+
+	switch (features) {
+	case 0:
+		run(w, 0);
+		break;
+	case TIMED:
+		run(w, TIMED);
+		break;
+	case QUEUED:
+		run(w, QUEUED);
+		break;
+	case QUEUED | TIMED:
+		run(w, QUEUED | TIMED);
+		break;
+	default:
+		run(w, features);
+	}
+	loop_drain(w);
+}

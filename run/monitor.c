@@ -1,0 +1,123 @@
+/* What the supervisor does by the clock. It goes on while a job's I/O is stalled. */
+#include "lib/clock.h"
+#include "run/supervisor.h"
+
+static uint64_t after(uint64_t now_ns, uint64_t period_ns)
+{
+	return period_ns ? now_ns + period_ns : NEVER;
+}
+
+/* The next point of a fixed grid that lies at least half a step ahead. */
+static uint64_t next_on_grid(uint64_t point_ns, uint64_t step_ns, uint64_t now_ns)
+{
+	return point_ns +
+	       round_up(max_u64(sub_saturating(now_ns + step_ns / 2, point_ns), 1), step_ns);
+}
+
+void monitor_begin(struct supervisor *s)
+{
+	const struct run_request *request = s->request;
+
+	vec_for_each(plan, &s->set->plans)
+		for (uint32_t i = 0; plan->measure.disks && i < plan->workload.file_count; i++)
+			disk_list_add(&s->disks, s->pool, plan->files[i].target.device);
+	vec_for_each(disk, &s->disks.disks)
+		disk_read_counters(disk->folder, disk->at_start);
+	s->disks_start_ns = s->progress.last_ns = monotonic_ns();
+
+	s->next_status_ns = after(s->disks_start_ns, request->status_interval_ns);
+	s->progress.next_newline_ns = after(s->disks_start_ns, request->progress_newline_ns);
+	if (request->progress)
+		s->progress.next_ns = after(s->disks_start_ns, request->progress_interval_ns);
+}
+
+static void begin_sampling(struct job *job)
+{
+	const struct measure_policy *measure = &job->plan->measure;
+	uint64_t start_ns = job->slot->start_ns;
+
+	job->next_bw_sample_ns = after(start_ns, measure->bw_window_ns);
+	job->next_iops_sample_ns = after(start_ns, measure->iops_window_ns);
+	for_each_ddir(d)
+		job->bytes[d].last_ns = job->ios[d].last_ns = start_ns;
+}
+
+/* A window counts once "due_ns" has reached its end. */
+static void sample(struct job *job, uint64_t now_ns, uint64_t due_ns)
+{
+	const struct measure_policy *measure = &job->plan->measure;
+	const struct ddir_counters *counters = job->slot->counters.ddir;
+
+	if (!job->next_bw_sample_ns)
+		begin_sampling(job);
+	if (due_ns >= job->next_bw_sample_ns) {
+		for_each_ddir(d)
+			sampler_add(&job->bytes[d], now_ns, counters[d].bytes);
+		job->next_bw_sample_ns =
+			next_on_grid(job->next_bw_sample_ns, measure->bw_window_ns, now_ns);
+	}
+	if (due_ns >= job->next_iops_sample_ns) {
+		for_each_ddir(d)
+			sampler_add(&job->ios[d], now_ns, counters[d].ios);
+		job->next_iops_sample_ns =
+			next_on_grid(job->next_iops_sample_ns, measure->iops_window_ns, now_ns);
+	}
+}
+
+void monitor_job_ended(struct job *job)
+{
+	const struct slot *slot = job->slot;
+
+	if (slot->start_epoch_ms && slot->end_ns)
+		sample(job, slot->end_ns, slot->end_ns + NS_PER_MS);
+}
+
+static uint64_t watch_job(struct job *job, uint64_t now_ns)
+{
+	struct slot *slot = job->slot;
+	enum job_state state = slot->state;
+	uint64_t alarm_ns = slot->alarm_ns;
+
+	if (job->ended || (state != JOB_RAMPING && state != JOB_RUNNING))
+		return NEVER;
+	/* The worker's own clock may be a hair behind, so the prod is repeated. */
+	if (now_ns >= alarm_ns) {
+		slot->due_ns = 0;
+		alarm_ns = now_ns + max_u64(NS_PER_MS, (now_ns - alarm_ns) / 4);
+	}
+	if (state == JOB_RAMPING)
+		return alarm_ns;
+	sample(job, now_ns, now_ns);
+	return min_u64(alarm_ns, min_u64(job->next_bw_sample_ns, job->next_iops_sample_ns));
+}
+
+static void print_status(struct supervisor *s)
+{
+	struct pool pool = { 0 };
+	struct result result;
+
+	progress_end_line(s);
+	collect_result(s, &pool, &result);
+	report_print(s->request->out, &s->request->report, &result);
+	pool_free(&pool);
+}
+
+uint64_t monitor_tick(struct supervisor *s, uint64_t now_ns)
+{
+	const struct run_request *request = s->request;
+	uint64_t next_ns = NEVER;
+
+	for (struct job *job = s->stage; job < s->stage_end; job++)
+		next_ns = min_u64(next_ns, watch_job(job, now_ns));
+	if (now_ns >= s->progress.next_ns) {
+		progress_show(s, now_ns);
+		s->progress.next_ns =
+			next_on_grid(s->progress.next_ns, request->progress_interval_ns, now_ns);
+	}
+	if (now_ns >= s->next_status_ns) {
+		print_status(s);
+		s->next_status_ns =
+			next_on_grid(s->next_status_ns, request->status_interval_ns, now_ns);
+	}
+	return min_u64(next_ns, min_u64(s->progress.next_ns, s->next_status_ns));
+}

@@ -1,0 +1,26 @@
+/* Runs a set of plans and reports on them. */
+#ifndef BRIO_RUN_RUN_H
+#define BRIO_RUN_RUN_H
+
+#include "job/plan.h"
+#include "report/report.h"
+
+struct run_request {
+	FILE *out;
+	struct report_request report;
+	FILE *progress; /* NULL for none */
+	uint64_t progress_interval_ns, progress_newline_ns;
+	uint64_t status_interval_ns; /* 0 for no reports during the run */
+};
+
+struct run_outcome {
+	struct result result; /* in the caller's pool */
+	unsigned failed_jobs;
+	bool stuck; /* a thread did not stop: exit without freeing what it may be using */
+};
+
+/* Fails only if nothing could be started. A job's own failure is part of the outcome. */
+int run_plans(struct pool *pool, const struct plan_set *set, const struct run_request *request,
+	      struct run_outcome *outcome, struct error *err);
+
+#endif

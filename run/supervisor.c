@@ -1,0 +1,289 @@
+/* The schedule of a run: layout, then stage after stage, until the end or a signal. */
+#include "run/supervisor.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <sys/signalfd.h>
+
+#include "run/layout.h"
+#include "run/worker.h"
+#include "sys/futex.h"
+
+/* timeout(1) signals its child and then its whole group: that is one request, not two. */
+#define SAME_SIGNAL_NS (100 * NS_PER_MS)
+/* After a signal, how long I/O that is in flight gets to finish. */
+#define GRACE_NS (5 * NS_PER_SEC)
+
+static void stop_all(struct supervisor *s)
+{
+	for (size_t i = 0; i < s->job_count; i++)
+		slot_stop(s->jobs[i].slot);
+}
+
+static void end_job(struct supervisor *s, struct job *job)
+{
+	const struct plan *plan = job->plan;
+
+	job->ended = true;
+	job->ended_ns = monotonic_ns();
+	monitor_job_ended(job);
+	if (job->slot->failed && plan->failure_stops_all)
+		stop_all(s);
+}
+
+/* A job's end counts from when it stops measuring, not from when it has tidied up. */
+static void apply_exitall(struct supervisor *s, struct job *job)
+{
+	if (job->has_stopped_others || (!job->ended && job->slot->state < JOB_FINISHING))
+		return;
+	job->has_stopped_others = true;
+	for (struct job *other = s->stage; job->plan->stops_group && other < s->stage_end; other++)
+		if (other->plan->group == job->plan->group)
+			slot_stop(other->slot);
+}
+
+static void take_signal(struct supervisor *s, int signal)
+{
+	uint64_t now_ns = monotonic_ns();
+
+	if (!s->signal) {
+		s->signal = signal;
+		s->signal_ns = now_ns;
+		stop_all(s);
+	}
+	s->giving_up |= now_ns - s->signal_ns > SAME_SIGNAL_NS;
+}
+
+/* Sleeps until a worker has news, a signal comes, or the monitor is due, and handles that. */
+static void await_event(struct supervisor *s)
+{
+	struct pollfd fds[] = { { s->signal_fd, POLLIN, 0 }, { s->arena->wake_fd, POLLIN, 0 } };
+	uint64_t give_up_ns = s->signal ? s->signal_ns + GRACE_NS : NEVER;
+	uint64_t wake_ns = min_u64(monitor_tick(s, monotonic_ns()), give_up_ns);
+	struct timespec timeout = to_timespec(sub_saturating(wake_ns, monotonic_ns()));
+	struct signalfd_siginfo info;
+	bool a_child_ended = false;
+	eventfd_t count;
+
+	ppoll(fds, ARRAY_SIZE(fds), wake_ns == NEVER ? NULL : &timeout, NULL);
+	if (fds[1].revents)
+		eventfd_read(s->arena->wake_fd, &count);
+	while (fds[0].revents && read(s->signal_fd, &info, sizeof(info)) > 0) {
+		if (info.ssi_signo == SIGCHLD)
+			a_child_ended = true;
+		else
+			take_signal(s, (int)info.ssi_signo);
+	}
+	s->giving_up |= monotonic_ns() >= give_up_ns;
+
+	task_poll(&s->layout, a_child_ended);
+	for (struct job *job = s->stage; job < s->stage_end; job++) {
+		task_poll(&job->task, a_child_ended);
+		if (!job->task.alive && !job->ended)
+			end_job(s, job);
+		apply_exitall(s, job);
+	}
+}
+
+/* The bytes that a job's layout adds, and in how many files. */
+static uint64_t layout_bytes(const struct plan *plan, size_t *files)
+{
+	uint64_t bytes = 0;
+
+	*files = 0;
+	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
+		const struct plan_file *file = &plan->files[i];
+
+		*files += file->needs_layout;
+		bytes += file->needs_layout ? file->laid_out_bytes - file->target.bytes : 0;
+	}
+	return bytes;
+}
+
+/* One job after another, so that their files do not interleave on the disk. */
+static void lay_out_all(void *argument)
+{
+	const struct supervisor *s = argument;
+
+	for (size_t i = 0; i < s->job_count; i++)
+		layout_files(s->jobs[i].plan, s->jobs[i].slot, false);
+}
+
+static void run_layout(struct supervisor *s)
+{
+	struct slot *slot = &s->arena->slots[s->job_count];
+	bool needed = false;
+
+	for (size_t i = 0, files; i < s->job_count; i++) {
+		uint64_t bytes = layout_bytes(s->jobs[i].plan, &files);
+
+		if (files && (s->request->report.formats & REPORT_NORMAL))
+			report_layout(s->request->out, s->jobs[i].plan->name, files, bytes);
+		needed |= files;
+	}
+	fflush(s->request->out);
+	if (!needed)
+		return;
+	s->layout = (struct task){ lay_out_all, s, s->arena, slot,
+				   .is_thread = s->jobs->plan->process.thread };
+	task_start(&s->layout);
+	while (s->layout.alive && !s->giving_up)
+		await_event(s);
+	if (slot->failed)
+		error_prepend(&slot->error, "laying out files: ");
+	for (size_t i = 0; i < s->job_count; i++) {
+		if (slot->failed)
+			slot_fail(s->jobs[i].slot, &slot->error);
+		if (s->jobs[i].slot->failed && s->jobs[i].plan->failure_stops_all)
+			stop_all(s);
+	}
+}
+
+static void run_job(void *argument)
+{
+	const struct job *job = argument;
+
+	worker_main(job->plan, job->task.arena);
+}
+
+static bool stage_has_reached(const struct supervisor *s, enum job_state state)
+{
+	for (const struct job *job = s->stage; job < s->stage_end; job++)
+		if (job->task.alive && (state == JOB_DONE || job->slot->state < state))
+			return false;
+	return true;
+}
+
+/* A job that is stopped or has failed still starts if it has files to remove. */
+static void run_stage(struct supervisor *s, unsigned stage)
+{
+	const struct job *const last = s->jobs + s->job_count;
+
+	for (s->stage = s->stage_end; s->stage_end < last && s->stage_end->plan->stage == stage;) {
+		struct job *job = s->stage_end++;
+
+		job->task = (struct task){ run_job, job, s->arena, job->slot,
+					   .is_thread = job->plan->process.thread };
+		if ((!job->slot->stop && !job->slot->failed) || job->plan->file.unlink)
+			task_start(&job->task);
+		if (!job->task.alive)
+			end_job(s, job);
+	}
+	while (!s->giving_up && !s->signal && !stage_has_reached(s, JOB_READY))
+		await_event(s);
+	if (!stage)
+		monitor_begin(s);
+	s->arena->stages_started = stage + 1;
+	futex_wake_all(&s->arena->stages_started);
+	while (!s->giving_up && !stage_has_reached(s, JOB_DONE))
+		await_event(s);
+}
+
+/* Returns whether a thread is left running. */
+static bool abandon_stragglers(struct supervisor *s)
+{
+	bool stuck = s->layout.alive && !task_kill(&s->layout);
+	struct error err;
+
+	error_format(&err, EINTR, "it had not stopped when the run was ended by a signal");
+	for (struct job *job = s->stage; job < s->stage_end; job++) {
+		if (!job->task.alive)
+			continue;
+		stuck |= !task_kill(&job->task);
+		slot_fail(job->slot, &err);
+		end_job(s, job);
+	}
+	return stuck;
+}
+
+static void announce(const struct supervisor *s)
+{
+	FILE *out = s->request->out;
+	unsigned threads = 0;
+
+	vec_for_each(plan, &s->set->plans) {
+		struct job_banner banner = {
+			.name = plan->name,
+			.group = plan->group,
+			.rw = plan->rw_name,
+			.engine = plan->engine->name,
+			.iodepth = plan->iodepth,
+			.kb_base = plan->style.kb_base,
+			.has_clones = plan->clone_count > 1,
+		};
+
+		for_each_ddir(d) {
+			banner.min_bs[d] = plan->workload.sizes[d].min;
+			banner.max_bs[d] = plan->workload.sizes[d].max;
+		}
+		if (!plan->clone)
+			report_banner(out, &banner);
+		threads += plan->process.thread;
+	}
+	report_starting(out, threads, (unsigned)s->job_count - threads);
+}
+
+static void supervise(struct supervisor *s, struct run_outcome *outcome)
+{
+	s->stage = s->stage_end = s->jobs = pool_new(s->pool, struct job, s->job_count);
+	for (size_t i = 0; i < s->job_count; i++) {
+		s->jobs[i].plan = &s->set->plans.items[i];
+		s->jobs[i].slot = &s->arena->slots[i];
+	}
+	if (s->request->report.formats & REPORT_NORMAL)
+		announce(s);
+	run_layout(s);
+	for (unsigned stage = 0; stage < s->set->stage_count && !s->giving_up; stage++)
+		run_stage(s, stage);
+	outcome->stuck = abandon_stragglers(s);
+
+	progress_end_line(s);
+	collect_result(s, s->pool, &outcome->result);
+	for (size_t i = 0; i < s->job_count; i++)
+		outcome->failed_jobs += s->jobs[i].slot->failed;
+}
+
+int run_plans(struct pool *pool, const struct plan_set *set, const struct run_request *request,
+	      struct run_outcome *outcome, struct error *err)
+{
+	struct supervisor *s = pool_new(pool, struct supervisor, 1);
+	sigset_t signals;
+
+	*s = (struct supervisor){
+		.pool = pool,
+		.set = set,
+		.request = request,
+		.job_count = set->plans.count,
+		.start_ns = monotonic_ns(),
+		.next_status_ns = NEVER,
+		.progress.next_ns = NEVER,
+	};
+	*outcome = (struct run_outcome){ 0 };
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGTERM);
+	sigaddset(&signals, SIGCHLD);
+	/* Under nohup a hang-up is ignored, and stays so. */
+	if (signal(SIGHUP, SIG_IGN) != SIG_IGN) {
+		signal(SIGHUP, SIG_DFL);
+		sigaddset(&signals, SIGHUP);
+	}
+	signal(SIGCHLD, SIG_DFL);
+	s->signal_fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (s->signal_fd < 0)
+		return fail_errno(err, errno, "cannot watch for signals");
+	if (arena_create(&s->arena, s->job_count + 1, err)) {
+		close(s->signal_fd);
+		return -1;
+	}
+	/* They stay blocked afterwards, so that the echo of a signal cannot cut the report short.
+	 */
+	pthread_sigmask(SIG_BLOCK, &signals, NULL);
+	supervise(s, outcome);
+	close(s->signal_fd);
+	if (!outcome->stuck)
+		arena_destroy(s->arena);
+	return 0;
+}

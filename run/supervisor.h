@@ -1,0 +1,94 @@
+/*
+ * The supervisor does no I/O on a target and never waits on a worker, so it can always report
+ * and exit. Its parts:
+ *
+ *   supervisor.c  the schedule: layout, stages, signals, stopping
+ *   task.c        starting and reaping processes and threads
+ *   monitor.c     samples and reports during the run
+ *   progress.c    the progress line
+ *   collect.c     slots -> result
+ */
+#ifndef BRIO_RUN_SUPERVISOR_H
+#define BRIO_RUN_SUPERVISOR_H
+
+#include <pthread.h>
+
+#include "run/arena.h"
+#include "run/run.h"
+#include "stats/sampler.h"
+#include "sys/disks.h"
+
+/* A process or thread that runs body(argument), and then marks its slot done. */
+struct task {
+	void (*body)(void *argument);
+	void *argument;
+	struct arena *arena;
+	struct slot *slot;
+	bool is_thread;
+	bool alive;
+	int killed_by; /* a signal, or 0 */
+	pid_t pid;
+	pthread_t thread;
+};
+
+struct job {
+	const struct plan *plan;
+	struct slot *slot;
+	struct task task;
+	bool ended;
+	bool has_stopped_others;
+	uint64_t ended_ns;
+
+	uint64_t next_bw_sample_ns, next_iops_sample_ns; /* 0 until it is measuring */
+	struct sampler bytes[DDIR_COUNT], ios[DDIR_COUNT];
+};
+
+struct progress_state {
+	uint64_t next_ns, next_newline_ns, last_ns;
+	uint64_t bytes[DDIR_COUNT], ios[DDIR_COUNT];
+	int width; /* of the line that is showing */
+};
+
+struct supervisor {
+	struct pool *pool;
+	const struct plan_set *set;
+	const struct run_request *request;
+	struct arena *arena;
+	struct job *jobs;
+	size_t job_count;
+	struct job *stage, *stage_end; /* the jobs that are up now */
+	struct task layout;
+
+	int signal_fd;
+	int signal; /* the first that asked for an end */
+	uint64_t signal_ns;
+	bool giving_up; /* on workers that have not stopped */
+
+	uint64_t start_ns;
+	uint64_t next_status_ns;
+	struct progress_state progress;
+	struct disk_list disks;
+	uint64_t disks_start_ns;
+};
+
+/* On failure the slot holds the error, and the task is not alive. */
+void task_start(struct task *task);
+/* Reaps the task if it has ended. One that did not record that it finished has failed. */
+void task_poll(struct task *task, bool a_child_ended);
+/* Returns false for a thread, which cannot be killed. */
+bool task_kill(struct task *task);
+
+void monitor_begin(struct supervisor *s);
+/* Does what is due, and returns when it is next needed. */
+uint64_t monitor_tick(struct supervisor *s, uint64_t now_ns);
+/* Takes the last sample, if the job all but finished its window. */
+void monitor_job_ended(struct job *job);
+
+void progress_show(struct supervisor *s, uint64_t now_ns);
+void progress_end_line(struct supervisor *s);
+/* NEVER if it cannot be told. */
+uint64_t job_time_left_ns(const struct job *job, uint64_t now_ns);
+
+void collect_result(const struct supervisor *s, struct pool *pool, struct result *result);
+
+#endif

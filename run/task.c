@@ -1,0 +1,81 @@
+/* Starts and reaps the processes and threads that workers run in. */
+#include <errno.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "run/supervisor.h"
+
+static void *task_main(void *argument)
+{
+	struct task *task = argument;
+
+	task->body(task->argument);
+	slot_set_state(task->arena, task->slot, JOB_DONE);
+	return NULL;
+}
+
+/* Signals stay blocked in the child: it is the supervisor that decides what they mean. */
+static int start_process(struct task *task)
+{
+	pid_t parent = getpid();
+
+	task->pid = fork();
+	if (task->pid)
+		return task->pid < 0 ? errno : 0;
+	if (!prctl(PR_SET_PDEATHSIG, SIGKILL) && getppid() == parent)
+		task_main(task);
+	_exit(0);
+}
+
+void task_start(struct task *task)
+{
+	int code = task->is_thread ? pthread_create(&task->thread, NULL, task_main, task)
+				   : start_process(task);
+	struct error err;
+
+	task->alive = !code;
+	if (code) {
+		error_format_errno(&err, code, "cannot start a %s (see ulimit -u)",
+				   task->is_thread ? "thread" : "process");
+		slot_fail(task->slot, &err);
+	}
+}
+
+void task_poll(struct task *task, bool a_child_ended)
+{
+	struct error err;
+	int status;
+
+	if (!task->alive)
+		return;
+	if (task->is_thread) {
+		task->alive = task->slot->state != JOB_DONE;
+		if (!task->alive)
+			pthread_join(task->thread, NULL);
+		return;
+	}
+	if (!a_child_ended || waitpid(task->pid, &status, WNOHANG) != task->pid)
+		return;
+	task->alive = false;
+	if (task->slot->state == JOB_DONE)
+		return;
+	if (WIFSIGNALED(status)) {
+		task->killed_by = WTERMSIG(status);
+		error_format(&err, EINTR, "its process was killed by signal %d (%s)",
+			     task->killed_by, strsignal(task->killed_by));
+	} else {
+		error_format(&err, ECHILD,
+			     "its process exited with status %d before it had finished",
+			     WEXITSTATUS(status));
+	}
+	slot_fail(task->slot, &err);
+}
+
+bool task_kill(struct task *task)
+{
+	if (!task->is_thread)
+		kill(task->pid, SIGKILL);
+	return !task->is_thread;
+}

@@ -1,0 +1,247 @@
+/* The life of a worker: set-up, a common start, the ramp, and the end. */
+#include "run/worker.h"
+
+#include <errno.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include "run/layout.h"
+#include "sys/futex.h"
+
+#define IOPRIO_WHO_PROCESS 1
+#define USAGE_PERIOD_NS (100 * NS_PER_MS)
+
+static uint64_t timeval_ns(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * NS_PER_SEC + (uint64_t)time.tv_usec * NS_PER_US;
+}
+
+/* A process counts the kernel threads that work for its io_uring too. */
+static struct cpu_usage usage_since(const struct worker *w, struct cpu_usage start)
+{
+	struct rusage usage = { 0 };
+
+	getrusage(w->plan->process.thread ? RUSAGE_THREAD : RUSAGE_SELF, &usage);
+	return (struct cpu_usage){
+		.user_ns = timeval_ns(usage.ru_utime) - start.user_ns,
+		.system_ns = timeval_ns(usage.ru_stime) - start.system_ns,
+		.context_switches =
+			(uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw) - start.context_switches,
+		.major_faults = (uint64_t)usage.ru_majflt - start.major_faults,
+		.minor_faults = (uint64_t)usage.ru_minflt - start.minor_faults,
+	};
+}
+
+static void begin_phase(struct worker *w, enum job_state state, uint64_t length_ns)
+{
+	w->now_ns = clock_now(&w->clock);
+	w->alarm_ns = add_saturating(w->now_ns, length_ns);
+	pace_begin(w);
+	w->slot->start_ns = w->now_ns;
+	w->slot->alarm_ns = w->alarm_ns;
+	if (w->arena)
+		slot_set_state(w->arena, w->slot, state);
+}
+
+static void begin_measuring(struct worker *w)
+{
+	w->usage_at_start = usage_since(w, (struct cpu_usage){ 0 });
+	w->slot->start_epoch_ms = system_clock_ns(CLOCK_REALTIME) / NS_PER_MS;
+	begin_phase(w, JOB_RUNNING, w->plan->runtime_ns);
+}
+
+/* Touches only the histograms that were used, so that the others take no memory. */
+static void forget_counters(struct counters *counters)
+{
+	for_each_ddir(d)
+		if (counters->ddir[d].ios)
+			memset(&counters->histograms[d], 0, sizeof(counters->histograms[d]));
+	if (counters->sync_ios)
+		memset(&counters->sync_histogram, 0, sizeof(counters->sync_histogram));
+	memset(counters, 0, offsetof(struct counters, histograms));
+}
+
+/* A timed job keeps its queue full across the line. One with a budget must count it exactly. */
+static void end_ramp(struct worker *w)
+{
+	if (!w->plan->workload.endless) {
+		loop_drain(w);
+		for (struct op *op = w->ops; op < w->ops + SOURCE_BLOCK_OPS; op++)
+			op->kind = op->kind == OP_CLOSE ? OP_CLOSE : OP_REFILL;
+	}
+	w->ramping = false;
+	source_end_warm_up(&w->source);
+	forget_counters(&w->slot->counters);
+	begin_measuring(w);
+}
+
+bool worker_attend(struct worker *w)
+{
+	struct slot *slot = w->slot;
+
+	w->now_ns = clock_now(&w->clock);
+	if (w->now_ns >= w->clock.next_check_ns)
+		clock_check(&w->clock);
+	if (w->now_ns >= w->alarm_ns && w->ramping && !w->stopping)
+		end_ramp(w);
+	if (w->now_ns >= w->next_usage_ns) {
+		slot->counters.cpu = usage_since(w, w->usage_at_start);
+		w->next_usage_ns = w->now_ns + USAGE_PERIOD_NS;
+	}
+	/* Store first and look second, so that a stop that comes in between is not lost. */
+	slot->due_ns = min_u64(w->alarm_ns, min_u64(w->clock.next_check_ns, w->next_usage_ns));
+	w->stopping |= slot->stop || *w->outer_stop || w->now_ns >= w->alarm_ns;
+	if (w->stopping)
+		slot->due_ns = 0;
+	return !w->stopping;
+}
+
+/* On Linux each of these concerns the calling thread alone. */
+static int apply_process_policy(const struct process_policy *policy, struct error *err)
+{
+	if (policy->cpus && sched_setaffinity(0, sizeof(*policy->cpus), policy->cpus))
+		return fail_errno(err, errno, "cpus_allowed: cannot move to those CPUs");
+	errno = 0;
+	if (policy->nice && nice(policy->nice) == -1 && errno)
+		return fail_errno(err, errno, "nice=%d: cannot change the priority", policy->nice);
+	if (policy->ioprio && syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0, policy->ioprio))
+		return fail_errno(err, errno, "prioclass, prio: cannot set the I/O priority");
+	/* The default lets every sleep run 50 microseconds over. */
+	prctl(PR_SET_TIMERSLACK, 1);
+	return 0;
+}
+
+static int set_up(struct worker *w, struct error *err)
+{
+	const struct plan *plan = w->plan;
+	const struct io_u_params buffers = {
+		.count = plan->queue.depth,
+		.buffer_bytes = workload_largest_io(&plan->workload),
+		.reads = workload_has(&plan->workload, DDIR_READ),
+		.writes = workload_has(&plan->workload, DDIR_WRITE),
+		.payload = plan->payload,
+	};
+	struct engine_params engine = {
+		.options = &plan->engine_options,
+		.depth = buffers.count,
+		.buffer_bytes = buffers.buffer_bytes,
+		.file_count = plan->workload.file_count,
+		.ioprio = plan->process.ioprio,
+		.seed = plan->payload.seed,
+	};
+
+	w->engine = *plan->engine;
+	w->policy = plan->queue;
+	w->measure = plan->measure;
+	w->ramping = plan->ramp_ns;
+	if (io_u_pool_create(&w->io_us, &buffers, err))
+		return -1;
+	engine.io_us = w->io_us.all;
+	if (w->engine.create && w->engine.create(&w->queue, &engine, err)) {
+		io_u_pool_destroy(&w->io_us);
+		return -1;
+	}
+	w->files = pool_new(&w->pool, struct worker_file, plan->workload.file_count);
+	w->batch = pool_new(&w->pool, struct io_u *, buffers.count);
+	w->reaped = pool_new(&w->pool, struct io_u *, buffers.count);
+	source_init(&w->source, &plan->workload, w->ramping, &w->pool);
+	return 0;
+}
+
+static void tear_down(struct worker *w)
+{
+	if (w->engine.destroy)
+		w->engine.destroy(w->queue);
+	if (!w->abandoned)
+		io_u_pool_destroy(&w->io_us);
+	pool_free(&w->pool);
+}
+
+/* Returns false if the job was stopped before it began. */
+static bool await_start(struct worker *w)
+{
+	uint64_t start_ns;
+	uint32_t started;
+
+	slot_set_state(w->arena, w->slot, JOB_READY);
+	while ((started = w->arena->stages_started) <= w->plan->stage)
+		futex_wait(&w->arena->stages_started, started, NEVER);
+	if (w->plan->start_delay_ns) {
+		start_ns = monotonic_ns() + w->plan->start_delay_ns;
+		slot_set_state(w->arena, w->slot, JOB_DELAYED);
+		while (!w->slot->stop && monotonic_ns() < start_ns)
+			futex_wait(&w->slot->stop, 0, start_ns);
+	}
+	return !w->slot->stop;
+}
+
+static void work(struct worker *w)
+{
+	const struct plan *plan = w->plan;
+
+	/* Opening a job's one file, and dropping its cache, is not part of what it measures. */
+	if (plan->workload.file_count == 1 && !file_hold(w, 0))
+		return;
+	clock_init(&w->clock, true);
+	if (w->ramping)
+		begin_phase(w, JOB_RAMPING, plan->ramp_ns);
+	else
+		begin_measuring(w);
+	loop_run(w);
+	if (!w->slot->failed)
+		files_flush(w);
+
+	/* A job that ends in its ramp has measured nothing. */
+	w->slot->end_ns = clock_now(&w->clock);
+	if (w->ramping)
+		forget_counters(&w->slot->counters);
+	w->slot->counters.cpu = usage_since(w, w->usage_at_start);
+	if (w->arena)
+		slot_set_state(w->arena, w->slot, JOB_FINISHING);
+	files_release_all(w);
+}
+
+static void run_plan(struct worker *w)
+{
+	struct error err;
+
+	if (apply_process_policy(&w->plan->process, &err) || set_up(w, &err)) {
+		slot_fail(w->slot, &err);
+		return;
+	}
+	if (await_start(w))
+		work(w);
+	tear_down(w);
+}
+
+void worker_main(const struct plan *plan, struct arena *arena)
+{
+	struct slot *slot = &arena->slots[plan->index];
+	struct worker w = { .plan = plan, .arena = arena, .slot = slot, .outer_stop = &slot->stop };
+
+	slot->pid = gettid();
+	if (plan->layout.again && !slot->failed)
+		layout_files(plan, slot, true);
+	if (!slot->failed && !slot->stop && !plan->layout.only)
+		run_plan(&w);
+	if (plan->file.unlink)
+		files_unlink(&w);
+}
+
+void worker_run_aside(const struct plan *plan, struct slot *slot)
+{
+	struct pool pool = { 0 };
+	char *memory = pool_new(&pool, char, sizeof(struct slot) + CACHE_LINE);
+	struct slot *own = (struct slot *)(memory + (-(uintptr_t)memory % CACHE_LINE));
+	struct worker w = { .plan = plan, .slot = own, .outer_stop = &slot->stop };
+
+	if (set_up(&w, &own->error)) {
+		own->failed = true;
+	} else {
+		work(&w);
+		tear_down(&w);
+	}
+	if (own->failed)
+		slot_fail(slot, &own->error);
+	pool_free(&pool);
+}

@@ -1,0 +1,114 @@
+/*
+ * A worker runs one plan. Its parts:
+ *
+ *   worker.c    its life: set-up, start, ramp, end
+ *   loop.c      the hot loop
+ *   files.c     opening, flushing and closing files
+ *   pace.c      rates, think time, and every wait
+ *   failures.c  short transfers and errors
+ */
+#ifndef BRIO_RUN_WORKER_H
+#define BRIO_RUN_WORKER_H
+
+#include "job/plan.h"
+#include "lib/clock.h"
+#include "run/arena.h"
+#include "workload/source.h"
+
+struct worker_file {
+	int fd;
+	uint32_t users; /* the worker while it holds the file, and each I/O in flight */
+	bool held;
+	bool used; /* in this loop */
+};
+
+struct pacer {
+	/* When each direction's next I/O is due, and what a byte adds, in 2^-32 ns. */
+	uint128 due[DDIR_COUNT], per_byte[DDIR_COUNT];
+	uint64_t ios_to_think;
+};
+
+struct worker {
+	/* Copies of what the loop uses, so that it follows no pointer to reach them. */
+	struct ioengine engine;
+	struct queue_policy policy;
+	struct measure_policy measure;
+	void *queue;
+	struct slot *slot;
+	struct clock clock;
+	uint64_t now_ns; /* the latest reading */
+
+	struct io_u_pool io_us;
+	struct worker_file *files;
+	struct io_u **batch; /* filled, and not yet submitted */
+	struct io_u **reaped;
+	unsigned batched, in_flight;
+	struct op ops[SOURCE_BLOCK_OPS];
+
+	const struct plan *plan;
+	struct arena *arena; /* NULL in a run aside */
+	const _Atomic uint32_t *outer_stop;
+	struct pool pool;
+	struct source source;
+	struct pacer pacer;
+	bool paced;
+	bool ramping;
+	bool stopping;	   /* no more I/O is to be started */
+	bool abandoned;	   /* the engine broke with I/O in flight, so the buffers must stay */
+	uint64_t alarm_ns; /* the end of the ramp, and then of the run */
+	uint64_t next_usage_ns;
+	struct cpu_usage usage_at_start;
+	uint32_t held_files, eviction_hand;
+};
+
+/* The whole life of a job, in its own process or thread. */
+void worker_main(const struct plan *plan, struct arena *arena);
+
+/* Runs a plan here and now, unmeasured. It stops and fails with the given slot. */
+void worker_run_aside(const struct plan *plan, struct slot *slot);
+
+/* Handles whatever is due. Returns false when the job is to stop. */
+bool worker_attend(struct worker *w);
+
+void worker_fail(struct worker *w, const struct error *err);
+
+/* Issues operations until the job ends, and waits for those in flight. */
+void loop_run(struct worker *w);
+
+/* Submits the batch, and collects at least one completion unless the deadline comes first. */
+void loop_reap_until(struct worker *w, uint64_t deadline_ns);
+void loop_drain(struct worker *w);
+
+/* Returns false, with the job failed, if the file cannot be opened. */
+bool file_hold(struct worker *w, uint32_t file);
+/* It is closed when its last I/O is done. */
+void file_release(struct worker *w, uint32_t file);
+void file_close(struct worker *w, uint32_t file);
+void file_invalidate(struct worker *w, uint32_t file);
+/* The flushes that end a loop. */
+void files_flush(struct worker *w);
+void files_release_all(struct worker *w);
+void files_unlink(struct worker *w);
+
+/* Starts the schedule afresh from now. */
+void pace_begin(struct worker *w);
+/* The direction of a mix that should give way, because the other is due sooner. */
+unsigned pace_veto(struct worker *w);
+/* Returns false if the wait ended early, for something that is due. */
+bool pace_before(struct worker *w, const struct op *op);
+void pace_after(struct worker *w);
+void pace_finish(struct worker *w);
+
+enum outcome {
+	IO_COMPLETE,
+	IO_RESUBMITTED,
+	IO_FAILED,
+};
+
+/* For an I/O whose result is not its length: continues it, or applies the error policy. */
+enum outcome io_settle(struct worker *w, struct io_u *io_u);
+
+/* Counts an error that the job may pass over, or else ends the job with it. */
+void worker_error(struct worker *w, enum error_class kind, const struct error *err);
+
+#endif

@@ -1,0 +1,42 @@
+/* What one worker counts. It is the only writer; the supervisor copies. */
+#ifndef BRIO_STATS_COUNTERS_H
+#define BRIO_STATS_COUNTERS_H
+
+#include "stats/result.h"
+
+struct ddir_counters {
+	uint64_t ios, bytes;
+	struct latency clat, lat, slat;
+	uint64_t short_ios;
+};
+
+struct ddir_histograms {
+	struct histogram clat, lat, slat;
+};
+
+struct counters {
+	struct ddir_counters ddir[DDIR_COUNT];
+	uint64_t depths[DEPTH_BANDS];
+	uint64_t submits[BATCH_BANDS], completes[BATCH_BANDS];
+	uint64_t sync_ios;
+	struct latency sync;
+	struct cpu_usage cpu;
+
+	/* Pages of these are touched only by the jobs that use them. */
+	struct ddir_histograms histograms[DDIR_COUNT];
+	struct histogram sync_histogram;
+};
+
+static ALWAYS_INLINE unsigned depth_band(unsigned depth)
+{
+	return (unsigned)min_u64(log2_floor(depth), DEPTH_BANDS - 1);
+}
+
+static ALWAYS_INLINE unsigned batch_band(unsigned count)
+{
+	if (likely(count - 1 < 4))
+		return 1;
+	return count ? (unsigned)min_u64(log2_floor(count - 1), BATCH_BANDS - 1) : 0;
+}
+
+#endif

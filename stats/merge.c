@@ -1,0 +1,182 @@
+/*
+ * Joins the results of single jobs. Latencies merge by histogram, and rates are taken over the
+ * time in which any of the jobs ran, so jobs that take turns do not add up as if they overlapped.
+ */
+#include "stats/merge.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct span {
+	uint64_t start_ns, end_ns;
+};
+
+static int by_start(const void *a, const void *b)
+{
+	const struct span *x = a, *y = b;
+
+	return (x->start_ns > y->start_ns) - (x->start_ns < y->start_ns);
+}
+
+/* A direction may fill only a part of its job's time; that part is kept in proportion. */
+static uint64_t joint_runtime_ns(struct pool *pool, const struct member *members, size_t count,
+				 unsigned ddir)
+{
+	struct span *spans = pool_new(pool, struct span, count);
+	uint64_t covered = 0, reached = 0, longest_job = 0, longest_ddir = 0;
+	size_t used = 0;
+
+	for (const struct member *m = members; m < members + count; m++) {
+		if (!m->result.ddir[ddir].runtime_ns)
+			continue;
+		spans[used++] = (struct span){ m->start_ns, m->end_ns };
+		longest_job = max_u64(longest_job, m->end_ns - m->start_ns);
+		longest_ddir = max_u64(longest_ddir, m->result.ddir[ddir].runtime_ns);
+	}
+	qsort(spans, used, sizeof(*spans), by_start);
+	for (size_t i = 0; i < used; i++) {
+		covered += sub_saturating(spans[i].end_ns, max_u64(spans[i].start_ns, reached));
+		reached = max_u64(reached, spans[i].end_ns);
+	}
+	return longest_job ? mul_div(covered, longest_ddir, longest_job) : 0;
+}
+
+static void add_latency(struct pool *pool, struct latency_result *into,
+			const struct latency_result *from)
+{
+	latency_merge(&into->sums, &from->sums);
+	into->show_percentiles |= from->show_percentiles;
+	if (!from->histogram)
+		return;
+	if (!into->histogram)
+		into->histogram = pool_new(pool, struct histogram, 1);
+	histogram_merge((struct histogram *)into->histogram, from->histogram);
+}
+
+/* The weight is the share of the joint runtime in which the job ran. */
+static void add_rate(struct sampled_rate *into, const struct sampled_rate *from, double weight)
+{
+	into->samples += from->samples;
+	into->min += from->min * weight;
+	into->max += from->max * weight;
+	into->mean += from->mean * weight;
+	into->stddev = hypot(into->stddev, from->stddev * weight);
+}
+
+static void add_ddir(struct pool *pool, struct ddir_result *into, const struct ddir_result *from)
+{
+	double weight = into->runtime_ns ? (double)from->runtime_ns / (double)into->runtime_ns : 0;
+
+	into->bytes += from->bytes;
+	into->ios += from->ios;
+	into->short_ios += from->short_ios;
+	add_latency(pool, &into->slat, &from->slat);
+	add_latency(pool, &into->clat, &from->clat);
+	add_latency(pool, &into->lat, &from->lat);
+	add_rate(&into->sampled_bytes, &from->sampled_bytes, weight);
+	add_rate(&into->sampled_ios, &from->sampled_ios, weight);
+}
+
+static void add_counts(uint64_t *into, const uint64_t *from, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		into[i] += from[i];
+}
+
+static void add_job(struct pool *pool, struct job_result *into, const struct job_result *from)
+{
+	if (!into->error) {
+		into->error = from->error;
+		into->error_text = from->error_text;
+	}
+	into->job_count += from->job_count;
+	into->counts_errors |= from->counts_errors;
+	into->total_errors += from->total_errors;
+	into->first_error = into->first_error ? into->first_error : from->first_error;
+	into->eta_sec = max_u64(into->eta_sec, from->eta_sec);
+	into->busy_ns += from->busy_ns;
+	into->cpu.user_ns += from->cpu.user_ns;
+	into->cpu.system_ns += from->cpu.system_ns;
+	into->cpu.context_switches += from->cpu.context_switches;
+	into->cpu.major_faults += from->cpu.major_faults;
+	into->cpu.minor_faults += from->cpu.minor_faults;
+	for_each_ddir(d)
+		add_ddir(pool, &into->ddir[d], &from->ddir[d]);
+	into->sync_ios += from->sync_ios;
+	add_latency(pool, &into->sync, &from->sync);
+	add_counts(into->depths, from->depths, DEPTH_BANDS);
+	add_counts(into->submits, from->submits, BATCH_BANDS);
+	add_counts(into->completes, from->completes, BATCH_BANDS);
+}
+
+static struct job_result merge_jobs(struct pool *pool, const struct member *members, size_t count)
+{
+	const struct job_result *first = &members->result;
+	struct job_result job = {
+		.name = first->name,
+		.description = first->description,
+		.options = first->options,
+		.style = first->style,
+		.group = first->group,
+		.iodepth = first->iodepth,
+		.pid = first->pid,
+		.start_epoch_ms = first->start_epoch_ms,
+	};
+
+	if (count == 1)
+		return *first;
+	for_each_ddir(d)
+		job.ddir[d].runtime_ns = joint_runtime_ns(pool, members, count, d);
+	for (size_t i = 0; i < count; i++)
+		add_job(pool, &job, &members[i].result);
+	return job;
+}
+
+static void add_to_group(struct group_ddir *group, const struct ddir_result *ddir)
+{
+	double rate = per_second(ddir->bytes, ddir->runtime_ns);
+	bool first = !group->max_runtime_ns;
+
+	if (!ddir->runtime_ns)
+		return;
+	group->bytes += ddir->bytes;
+	group->min_runtime_ns = min_u64(first ? NEVER : group->min_runtime_ns, ddir->runtime_ns);
+	group->max_runtime_ns = max_u64(group->max_runtime_ns, ddir->runtime_ns);
+	group->min_bytes_per_sec = first ? rate : fmin(group->min_bytes_per_sec, rate);
+	group->max_bytes_per_sec = fmax(group->max_bytes_per_sec, rate);
+}
+
+/* A job with group_reporting joins the entry before it, if that is of its group. */
+static void merge_group(struct pool *pool, const struct member *members, size_t count,
+			struct result *result)
+{
+	struct group_result *group = &result->groups[members->result.group];
+
+	group->style = members->result.style;
+	for_each_ddir(d)
+		group->ddir[d].runtime_ns = joint_runtime_ns(pool, members, count, d);
+	for (size_t first = 0, end; first < count; first = end) {
+		struct job_result *job = &result->jobs[result->job_count++];
+
+		for (end = first + 1; end < count && members[end].group_reporting;)
+			end++;
+		*job = merge_jobs(pool, members + first, end - first);
+		for_each_ddir(d)
+			add_to_group(&group->ddir[d], &job->ddir[d]);
+	}
+}
+
+void merge_members(struct pool *pool, const struct member *members, size_t count,
+		   struct result *result)
+{
+	result->jobs = pool_new(pool, struct job_result, count);
+	result->job_count = 0;
+	result->group_count = count ? members[count - 1].result.group + 1 : 0;
+	result->groups = pool_new(pool, struct group_result, result->group_count);
+	for (size_t first = 0, end; first < count; first = end) {
+		for (end = first + 1;
+		     end < count && members[end].result.group == members[first].result.group;)
+			end++;
+		merge_group(pool, members + first, end - first, result);
+	}
+}

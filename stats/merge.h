@@ -1,0 +1,18 @@
+/* Joins the results of single jobs into what is reported: merged jobs, and groups. */
+#ifndef BRIO_STATS_MERGE_H
+#define BRIO_STATS_MERGE_H
+
+#include "lib/pool.h"
+#include "stats/result.h"
+
+struct member {
+	struct job_result result;
+	uint64_t start_ns, end_ns; /* when it was measuring */
+	bool group_reporting;
+};
+
+/* Sets the jobs and groups of the result. The members are in order of their groups. */
+void merge_members(struct pool *pool, const struct member *members, size_t count,
+		   struct result *result);
+
+#endif

@@ -1,0 +1,84 @@
+/* Finds disks in sysfs and reads their counters. */
+#include "sys/disks.h"
+
+#include <glob.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "sys/sysfs.h"
+
+static const char *whole_disk(struct pool *pool, const char *link)
+{
+	char folder[PATH_MAX];
+
+	if (!realpath(link, folder))
+		return NULL;
+	if (!access(pool_printf(pool, "%s/partition", folder), F_OK))
+		*strrchr(folder, '/') = '\0';
+	return pool_strdup(pool, folder);
+}
+
+const char *disk_folder(struct pool *pool, dev_t device)
+{
+	return whole_disk(pool,
+			  pool_printf(pool, "/sys/dev/block/%u:%u", major(device), minor(device)));
+}
+
+static void add_disk(struct disk_list *list, struct pool *pool, const char *folder, bool is_member)
+{
+	*vec_push(pool, &list->disks) = (struct disk){
+		.name = strrchr(folder, '/') + 1,
+		.folder = folder,
+		.is_member = is_member,
+	};
+}
+
+static void add_members(struct disk_list *list, struct pool *pool, const char *folder)
+{
+	size_t holder = list->disks.count - 1;
+	glob_t members;
+
+	if (glob(pool_printf(pool, "%s/slaves/*", folder), 0, NULL, &members))
+		return;
+	for (size_t i = 0; i < members.gl_pathc; i++) {
+		const char *member = whole_disk(pool, members.gl_pathv[i]);
+
+		if (member) {
+			add_disk(list, pool, member, true);
+			list->disks.items[holder].member_count++;
+		}
+	}
+	globfree(&members);
+}
+
+void disk_list_add(struct disk_list *list, struct pool *pool, dev_t device)
+{
+	const char *folder;
+
+	vec_for_each(known, &list->devices)
+		if (*known == device)
+			return;
+	*vec_push(pool, &list->devices) = device;
+	folder = disk_folder(pool, device);
+	if (!folder)
+		return;
+	vec_for_each(disk, &list->disks)
+		if (!strcmp(disk->folder, folder))
+			return;
+	add_disk(list, pool, folder, false);
+	add_members(list, pool, folder);
+}
+
+bool disk_read_counters(const char *folder, uint64_t counters[DISK_COUNTERS])
+{
+	char line[512], *at = line;
+
+	if (!sysfs_line(folder, "stat", line, sizeof(line)))
+		return false;
+	for (int i = 0; i < DISK_COUNTERS; i++)
+		counters[i] = strtoull(at, &at, 10);
+	return true;
+}

@@ -1,0 +1,10 @@
+/* Reads the kernel's one-line files. */
+#ifndef BRIO_SYS_SYSFS_H
+#define BRIO_SYS_SYSFS_H
+
+#include "lib/base.h"
+
+/* The first line of folder/name, without its line end. False if it cannot be read. */
+bool sysfs_line(const char *folder, const char *name, char *line, size_t size);
+
+#endif

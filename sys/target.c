@@ -1,0 +1,70 @@
+/* What a path names, learnt without moving any of its data. */
+#include "sys/target.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <linux/fs.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int block_device_bytes(const char *path, uint64_t *bytes, struct error *err)
+{
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	int code = fd < 0 || ioctl(fd, BLKGETSIZE64, bytes) ? errno : 0;
+
+	if (fd >= 0)
+		close(fd);
+	return code ? fail_errno(err, code, "cannot get the size of %s", path) : 0;
+}
+
+static dev_t device_above(const char *path)
+{
+	char copy[PATH_MAX], *folder = copy;
+	struct stat status;
+
+	snprintf(copy, sizeof(copy), "%s", path);
+	do {
+		folder = dirname(folder);
+		if (!stat(folder, &status))
+			return status.st_dev;
+	} while (strlen(folder) > 1);
+	return 0;
+}
+
+int target_probe(const char *path, struct target *target, struct error *err)
+{
+	struct stat status;
+
+	*target = (struct target){ .kind = TARGET_MISSING };
+	if (stat(path, &status)) {
+		if (errno != ENOENT)
+			return fail_errno(err, errno, "cannot use %s", path);
+		target->device = device_above(path);
+	} else if (S_ISREG(status.st_mode)) {
+		*target = (struct target){ TARGET_FILE, (uint64_t)status.st_size, status.st_dev };
+	} else if (S_ISBLK(status.st_mode)) {
+		*target = (struct target){ TARGET_BLOCK_DEVICE, 0, status.st_rdev };
+		return block_device_bytes(path, &target->bytes, err);
+	} else {
+		target->kind = S_ISDIR(status.st_mode) ? TARGET_DIRECTORY : TARGET_STREAM;
+	}
+	return 0;
+}
+
+int make_parent_folders(const char *path, struct error *err)
+{
+	char folder[PATH_MAX];
+
+	snprintf(folder, sizeof(folder), "%s", path);
+	for (char *slash = folder; (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		if (access(folder, F_OK) && mkdir(folder, 0777) && errno != EEXIST)
+			return fail_errno(err, errno, "cannot create the folder %s", folder);
+	}
+	return 0;
+}

@@ -1,0 +1,29 @@
+/* What a path names, learnt without moving any of its data. */
+#ifndef BRIO_SYS_TARGET_H
+#define BRIO_SYS_TARGET_H
+
+#include <sys/types.h>
+
+#include "lib/error.h"
+
+enum target_kind {
+	TARGET_MISSING,
+	TARGET_FILE,
+	TARGET_BLOCK_DEVICE,
+	TARGET_DIRECTORY,
+	TARGET_STREAM, /* a character device or a pipe: it has no size */
+};
+
+struct target {
+	enum target_kind kind;
+	uint64_t bytes;
+	dev_t device; /* the block device itself, or the one under the file */
+};
+
+/* A missing path is no error: its device is that of the nearest folder above it. */
+int target_probe(const char *path, struct target *target, struct error *err);
+
+/* Creates the folders that lead to a path. */
+int make_parent_folders(const char *path, struct error *err);
+
+#endif

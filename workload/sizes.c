@@ -1,0 +1,71 @@
+/* Block sizes: drawing one, and tiling a region with a mix of them. */
+#include "workload/sizes.h"
+
+uint64_t size_at(const struct size_rule *rule, uint64_t fraction)
+{
+	double place = (double)(int64_t)(fraction >> 11) * 0x1p-53;
+	unsigned i = 0;
+
+	if (!rule->share_count)
+		return rule->min +
+		       rule->step * scale_below(fraction, (rule->max - rule->min) / rule->step + 1);
+	/* Counted rather than searched: a branch on a random number is mostly mispredicted. */
+	for (unsigned share = 0; share + 1 < rule->share_count; share++)
+		i += place >= rule->shares[share].up_to;
+	return rule->shares[i].bytes;
+}
+
+bool size_rules_equal(const struct size_rule *a, const struct size_rule *b)
+{
+	if (a->min != b->min || a->max != b->max || a->share_count != b->share_count)
+		return false;
+	for (unsigned i = 0; i < a->share_count; i++)
+		if (a->shares[i].bytes != b->shares[i].bytes ||
+		    a->shares[i].up_to != b->shares[i].up_to)
+			return false;
+	return true;
+}
+
+void tiling_init(struct tiling *tiling, const struct workload *workload)
+{
+	struct rng rng = { derive_seed(workload->seed, TILES_PER_PERIOD) };
+	const unsigned last_ddir = log2_floor(workload->ddirs);
+	uint64_t sizes[TILES_PER_PERIOD];
+	unsigned reads = 0;
+
+	/* Equal rules tile alike for any mix, so a reader can retrace a writer's blocks. */
+	if (workload_is_mixed(workload) &&
+	    !size_rules_equal(&workload->sizes[DDIR_READ], &workload->sizes[DDIR_WRITE]))
+		reads = (TILES_PER_PERIOD * workload->read_percent + 50) / 100;
+
+	/* One draw from each equal slice of the distribution, shuffled as they are made. */
+	for (unsigned i = 0; i < TILES_PER_PERIOD; i++) {
+		unsigned ddir = i < reads ? DDIR_READ : last_ddir;
+		uint64_t slice = UINT64_MAX / (i < reads ? reads : TILES_PER_PERIOD - reads);
+		uint64_t fraction = (i < reads ? i : i - reads) * slice + rng_below(&rng, slice);
+		uint64_t other = rng_below(&rng, i + 1);
+
+		if (other != i) {
+			sizes[i] = sizes[other];
+			tiling->ddirs[i] = tiling->ddirs[other];
+		}
+		sizes[other] = size_at(&workload->sizes[ddir], fraction);
+		tiling->ddirs[other] = (uint8_t)ddir;
+	}
+	tiling->starts[0] = 0;
+	for (unsigned i = 0; i < 2 * TILES_PER_PERIOD; i++)
+		tiling->starts[i + 1] = tiling->starts[i] + sizes[i % TILES_PER_PERIOD];
+}
+
+uint64_t tiling_count(const struct tiling *tiling, uint64_t key, uint64_t region_bytes,
+		      uint64_t smallest)
+{
+	uint64_t periods = region_bytes / tiling->starts[TILES_PER_PERIOD];
+	uint64_t rest = region_bytes % tiling->starts[TILES_PER_PERIOD];
+	const uint64_t *starts = &tiling->starts[tiling_rotation(key, periods)];
+	unsigned tiles = 0;
+
+	while (starts[tiles] - starts[0] + smallest <= rest)
+		tiles++;
+	return periods * TILES_PER_PERIOD + tiles;
+}

@@ -1,0 +1,212 @@
+/* Joins walks and the rota into passes and loops, within the job's budgets. */
+#include "workload/source.h"
+
+static uint64_t period_or_never(uint64_t period)
+{
+	return period ? period : NEVER;
+}
+
+/* One file that is used until the time is up has no passes: its walk just wraps. */
+static bool wraps_in_place(const struct workload *w)
+{
+	return w->endless && w->file_count == 1;
+}
+
+static void begin_pass(struct source *s)
+{
+	const struct workload *w = s->workload;
+	uint64_t seed = derive_seed(s->loop_seed, s->pass++);
+
+	for (uint32_t i = 0; i < w->file_count; i++)
+		walk_begin(&s->walker, &s->walks[i], derive_seed(seed, i));
+	if (wraps_in_place(w))
+		s->walks[0].quota = NEVER;
+	rota_begin_pass(&s->rota, seed);
+}
+
+static void grant_budget(struct source *s)
+{
+	bool unlimited = s->warming_up || s->workload->endless;
+
+	s->bytes_left = unlimited ? NEVER : s->workload->loop_bytes;
+	s->ios_left = unlimited ? NEVER : s->workload->loop_ios;
+}
+
+static void begin_loop(struct source *s)
+{
+	const struct workload *w = s->workload;
+
+	s->loop_seed = derive_seed(w->seed, w->repeat_each_loop ? 0 : s->loop);
+	s->pass = 0;
+	walker_seed(&s->walker, ~s->loop_seed);
+	grant_budget(s);
+	begin_pass(s);
+}
+
+void source_init(struct source *s, const struct workload *w, bool warming_up, struct pool *pool)
+{
+	*s = (struct source){
+		.workload = w,
+		.walks = pool_new(pool, struct walk, w->file_count),
+		.writes_to_fsync = period_or_never(w->fsync_period),
+		.writes_to_fdatasync = period_or_never(w->fdatasync_period),
+		.warming_up = warming_up,
+	};
+	for (uint32_t i = 0; i < w->file_count; i++)
+		s->walks[i].region = w->regions[i];
+	walker_init(&s->walker, w, pool);
+	rota_init(&s->rota, w, pool);
+	begin_loop(s);
+}
+
+void source_end_warm_up(struct source *s)
+{
+	const struct workload *w = s->workload;
+
+	s->warming_up = false;
+	if (w->endless)
+		return;
+	grant_budget(s);
+	for (uint32_t i = 0; i < w->file_count; i++)
+		s->walks[i].quota = w->regions[i].bytes;
+	rota_begin_pass(&s->rota, derive_seed(s->loop_seed, s->pass++));
+}
+
+static bool file_is_finished(const struct source *s)
+{
+	return s->walks[rota_file(&s->rota)].quota < s->walker.smallest;
+}
+
+static bool loop_is_over(const struct source *s)
+{
+	const struct workload *w = s->workload;
+
+	if (!s->bytes_left || !s->ios_left)
+		return true;
+	if (!file_is_finished(s) || s->rota.unfinished > 1 || w->endless || s->warming_up)
+		return false;
+	return !w->many_passes || s->bytes_left < workload_largest_io(w);
+}
+
+static struct op mark(enum op_kind kind, uint32_t file)
+{
+	return (struct op){ .kind = kind, .file = file };
+}
+
+/* A flush that is due goes out before the next I/O, so none follows a loop's last write. */
+static struct op *add_flushes(struct source *s, struct op *out, bool wanted)
+{
+	if (!s->writes_to_fsync) {
+		s->writes_to_fsync = s->workload->fsync_period;
+		if (wanted)
+			*out++ = mark(OP_FSYNC, s->written_file);
+	}
+	if (!s->writes_to_fdatasync) {
+		s->writes_to_fdatasync = s->workload->fdatasync_period;
+		if (wanted)
+			*out++ = mark(OP_FDATASYNC, s->written_file);
+	}
+	return out;
+}
+
+static struct op *end_loop(struct source *s, struct op *out)
+{
+	add_flushes(s, out, false);
+	*out++ = mark(OP_END_LOOP, 0);
+	if (++s->loop < s->workload->loops)
+		begin_loop(s);
+	else
+		*out++ = mark(OP_END_JOB, 0);
+	return out;
+}
+
+static struct op *end_file(struct source *s, struct op *out)
+{
+	*out++ = mark(OP_CLOSE, rota_file(&s->rota));
+	rota_retire(&s->rota);
+	if (!s->rota.unfinished)
+		begin_pass(s);
+	return out;
+}
+
+/* Accounts for "count" I/Os like this one. */
+static void spend(struct source *s, const struct op *op, unsigned count)
+{
+	uint64_t writes = op->kind == OP_WRITE ? count : 0;
+
+	s->bytes_left = sub_saturating(s->bytes_left, op->bytes * count);
+	s->ios_left -= count;
+	s->rota.turn_left -= count;
+	s->writes_to_fsync -= writes;
+	s->writes_to_fdatasync -= writes;
+	s->written_file = writes ? op->file : s->written_file;
+}
+
+/* As many I/Os as can be made before anything else needs attention. */
+static unsigned add_plain_run(struct source *s, struct op *out, unsigned room)
+{
+	uint64_t count = min_u64(min_u64(room, s->ios_left), s->rota.turn_left);
+	uint32_t file = rota_file(&s->rota);
+
+	count = min_u64(count, min_u64(s->writes_to_fsync, s->writes_to_fdatasync));
+	if (count < 2)
+		return 0;
+	count = min_u64(count, s->bytes_left / s->walker.smallest);
+	count = walk_plain_run(&s->walker, &s->walks[file], file, out, (unsigned)count);
+	if (count)
+		spend(s, out, (unsigned)count);
+	return (unsigned)count;
+}
+
+static struct op *add_io(struct source *s, struct op *out)
+{
+	uint32_t file = rota_file(&s->rota);
+
+	out->file = file;
+	if (unlikely(walk_next(&s->walker, &s->walks[file], s->vetoed_ddirs, out)) &&
+	    s->workload->invalidate_on_wrap && wraps_in_place(s->workload)) {
+		out[1] = *out;
+		*out++ = mark(OP_INVALIDATE, file);
+	}
+	spend(s, out, 1);
+	return out + 1;
+}
+
+void source_fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max_ios)
+{
+	const struct op *const full = ops + SOURCE_BLOCK_IOS;
+	struct op *out = ops;
+
+	while (max_ios && out < full) {
+		unsigned made = 0;
+
+		if (unlikely(loop_is_over(s))) {
+			out = end_loop(s, out);
+			break;
+		}
+		out = add_flushes(s, out, true);
+		if (unlikely(file_is_finished(s))) {
+			out = end_file(s, out);
+			continue;
+		}
+		if (!s->rota.turn_left)
+			rota_next_turn(&s->rota);
+		if (s->walker.plain && out < full)
+			made = add_plain_run(s, out,
+					     (unsigned)min_u64(max_ios, (uint64_t)(full - out)));
+		out = made ? out + made : add_io(s, out);
+		max_ios -= made ? made : 1;
+	}
+	*out = mark(OP_REFILL, 0);
+}
+
+uint64_t workload_total_bytes(const struct workload *w)
+{
+	uint64_t bytes = 0;
+
+	for (uint32_t i = 0; i < w->file_count; i++)
+		bytes = add_saturating(bytes, w->regions[i].bytes);
+	bytes = w->many_passes ? w->loop_bytes : min_u64(bytes, w->loop_bytes);
+	bytes = min_u64(bytes, mul_div(w->loop_ios, workload_largest_io(w), 1));
+	return mul_div(bytes, w->loops, 1);
+}

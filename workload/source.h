@@ -1,0 +1,45 @@
+/*
+ * The stream of a job's operations: I/Os, the flushes between them, and the marks where a file,
+ * a loop or the job ends. It is made a block at a time, so the worker's loop holds no budget.
+ */
+#ifndef BRIO_WORKLOAD_SOURCE_H
+#define BRIO_WORKLOAD_SOURCE_H
+
+#include "workload/rota.h"
+#include "workload/walk.h"
+
+#define SOURCE_BLOCK_IOS 64
+/* Room for a full block, the marks that may come with its last I/O, and OP_REFILL. */
+#define SOURCE_BLOCK_OPS (SOURCE_BLOCK_IOS + 8)
+
+struct source {
+	const struct workload *workload;
+	struct walker walker;
+	struct rota rota;
+	struct walk *walks;
+
+	uint64_t loop, pass;
+	uint64_t loop_seed;
+	uint64_t bytes_left, ios_left;
+	uint64_t writes_to_fsync, writes_to_fdatasync;
+	uint32_t written_file;
+	bool warming_up;
+
+	/* A steered workload takes the other direction when the mix draws one in this mask. */
+	unsigned vetoed_ddirs;
+};
+
+/* A source that is warming up spends no budget, and so does not end. */
+void source_init(struct source *source, const struct workload *workload, bool warming_up,
+		 struct pool *pool);
+
+/* The whole budget starts here. Offsets go on from where they are. */
+void source_end_warm_up(struct source *source);
+
+/* Writes operations that hold at most max_ios I/Os, and then OP_REFILL. */
+void source_fill(struct source *source, struct op ops[SOURCE_BLOCK_OPS], unsigned max_ios);
+
+/* The bytes that the whole job is expected to move, for progress. */
+uint64_t workload_total_bytes(const struct workload *workload);
+
+#endif

@@ -1,0 +1,55 @@
+/* Where in a file the next I/O goes, in which direction, and how large it is. */
+#ifndef BRIO_WORKLOAD_WALK_H
+#define BRIO_WORKLOAD_WALK_H
+
+#include "ioengine.h"
+#include "lib/permutation.h"
+#include "lib/pool.h"
+#include "workload/sizes.h"
+
+enum pick {
+	PICK_BLOCKS, /* equal blocks, each once */
+	PICK_TILES,  /* mixed sizes, each byte once */
+	PICK_ANY,    /* any aligned offset, with no memory */
+};
+
+/* What the walks of all a job's files share. */
+struct walker {
+	const struct workload *workload;
+	enum pick pick;
+	uint64_t smallest;
+	unsigned only_ddir; /* DDIR_COUNT for a mix */
+	bool plain;	    /* one direction, one size, and purely random or purely sequential */
+	bool tiles_set_ddir;
+	struct tiling *tiling;
+	/* Separate streams, so that a reader visits the offsets of a writer with the same seed. */
+	struct rng offset_rng, size_rng, mix_rng;
+	uint64_t run_left;
+};
+
+/* The state of one file. Offsets are relative to its region. */
+struct walk {
+	struct region region;
+	uint64_t quota; /* bytes left to move in this pass */
+	uint64_t cursors[DDIR_COUNT];
+	uint64_t next_pick;
+	struct permutation order;
+	uint64_t key;
+};
+
+void walker_init(struct walker *walker, const struct workload *workload, struct pool *pool);
+void walker_seed(struct walker *walker, uint64_t seed);
+
+void walk_begin(struct walker *walker, struct walk *walk, uint64_t key);
+
+/*
+ * Sets all of the operation but its file. The quota must allow walker->smallest. Returns whether
+ * the walk has come round to blocks that it has visited.
+ */
+bool walk_next(struct walker *walker, struct walk *walk, unsigned vetoed_ddirs, struct op *op);
+
+/* For a plain walker: what walk_next() would give, up to count times or until it would wrap. */
+unsigned walk_plain_run(struct walker *walker, struct walk *walk, uint32_t file, struct op *ops,
+			unsigned count);
+
+#endif

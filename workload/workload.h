@@ -1,0 +1,98 @@
+/*
+ * What a job's operations should look like. With its seed this decides every operation, so a
+ * second source made from the same workload yields the same stream.
+ */
+#ifndef BRIO_WORKLOAD_WORKLOAD_H
+#define BRIO_WORKLOAD_WORKLOAD_H
+
+#include "lib/base.h"
+
+/* The part of a file that a job uses. */
+struct region {
+	uint64_t start, bytes;
+};
+
+struct size_share {
+	uint64_t bytes;
+	double up_to; /* this share and all before it, as a fraction */
+};
+
+/* The block sizes of one direction: those listed or, with no list, min, min + step... to max. */
+struct size_rule {
+	uint64_t min, max, step;
+	const struct size_share *shares;
+	unsigned share_count;
+};
+
+enum file_order {
+	FILES_ROUND_ROBIN,
+	FILES_SEQUENTIAL,
+	FILES_RANDOM,
+};
+
+struct workload {
+	uint64_t seed;
+	bool repeat_each_loop; /* each loop draws the same numbers */
+
+	const struct region *regions;
+	uint32_t file_count;
+	uint32_t open_limit;
+	enum file_order file_order;
+	uint64_t ios_per_turn; /* before moving on to another file */
+
+	unsigned ddirs;	       /* a mask of the directions in use */
+	unsigned read_percent; /* when both reads and writes are */
+	struct size_rule sizes[DDIR_COUNT];
+
+	bool random;
+	bool cover_once; /* a pass visits each block once */
+	unsigned random_percent[DDIR_COUNT];
+	uint64_t align[DDIR_COUNT]; /* of random offsets */
+	uint64_t run_length;	    /* random: I/Os from each random offset */
+	int64_t skip_bytes;	    /* sequential: added after each I/O */
+
+	/*
+	 * A pass moves as many bytes in each file as its region holds. A loop is one pass, cut
+	 * short by either limit; with many_passes it goes on until it meets one.
+	 */
+	uint64_t loop_bytes, loop_ios;
+	bool many_passes;
+	uint64_t loops;
+	bool endless; /* time_based: no limit and no loop ends it */
+
+	uint64_t fsync_period, fdatasync_period; /* in writes; 0 for never */
+	bool invalidate_on_wrap;
+	bool steered; /* the caller may veto a direction: see source.vetoed_ddirs */
+};
+
+static inline bool workload_has(const struct workload *workload, unsigned ddir)
+{
+	return workload->ddirs & 1U << ddir;
+}
+
+static inline bool workload_is_mixed(const struct workload *workload)
+{
+	return workload_has(workload, DDIR_READ) && workload_has(workload, DDIR_WRITE);
+}
+
+static inline uint64_t workload_smallest_io(const struct workload *workload)
+{
+	uint64_t smallest = NEVER;
+
+	for_each_ddir(d)
+		if (workload_has(workload, d))
+			smallest = min_u64(smallest, workload->sizes[d].min);
+	return smallest;
+}
+
+static inline uint64_t workload_largest_io(const struct workload *workload)
+{
+	uint64_t largest = 0;
+
+	for_each_ddir(d)
+		if (workload_has(workload, d))
+			largest = max_u64(largest, workload->sizes[d].max);
+	return largest;
+}
+
+#endif
