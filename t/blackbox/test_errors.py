@@ -124,12 +124,14 @@ class ShortTransfers(Faulty):
 
     @cases(VARIANTS)
     def test_writes_are_continued(self, engine):
-        self.faultfs("write,short=3072")
+        # Uncached, the kernel turns a short asynchronous write into EIO.
+        storage = self.faultfs("write,short=3072", cached=True)
         pattern = bytes(range(1, 8))
         write = self.job(f"directory=mnt rw=randwrite bs=8k buffer_pattern=0x{pattern.hex()} "
                          f"ioengine={engine}")["write"]
         self.assertEqual(self.read(), (pattern * 8192)[:8192] * 8)
         self.assertEqual((write["io_bytes"], write["total_ios"]), (64 * KIB, 8))
+        self.assertGreaterEqual(len(storage.requests("write")), 24)
 
     @cases(["read", "write"])
     def test_transfer_of_nothing_is_an_error(self, direction):

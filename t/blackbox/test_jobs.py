@@ -34,12 +34,13 @@ class Ordering(Case):
 
     @cases(["exitall", "exitall thread"])
     def test_exitall(self, options):
-        jobs = self.jobs(f"filename=x {options} name=b {ENDLESS}")
+        jobs = self.jobs(f"filename=x thinktime=100ms {options} name=b {ENDLESS}")
         self.assertEqual([job["error"] for job in jobs], [0, 0])
         self.assertEqual(jobs[0]["read"]["total_ios"], 4)
 
     def test_exitall_spares_the_next_group(self):
-        jobs = self.jobs(f"filename=x exitall name=b {ENDLESS} name=c filename=y stonewall")
+        jobs = self.jobs(f"filename=x thinktime=100ms exitall name=b {ENDLESS} "
+                         "name=c filename=y stonewall")
         self.assertEqual(jobs[2]["read"]["total_ios"], 4)
 
     def test_without_exitall_the_others_finish(self):

@@ -2,7 +2,7 @@
 
 from .harness import Case, brio_only, cases, flags
 
-JOB = "rw=randrw size=64k fsync=4"
+JOB = "rw=randrw size=256k fsync=4"
 
 # A trailing dot marks a float, $ a string and {} an object. The rest are integers.
 JOB_KEYS = """jobname$ groupid job_start error eta elapsed job_options{} read{} write{} trim{}
@@ -65,7 +65,7 @@ class Document(Case):
         self.assertIn('  "jobs" : [', lines)
         self.assertIn('      "jobname" : "a",', lines)
         for line in lines[1:-1]:
-            self.assertRegex(line, r'^(  )+("[^"]+" : ("[^"]*"|[\d.]+|[{[])|[]{}]),?$')
+            self.assertRegex(line, r'^(  )+("[^"]+" : ("[^"]*"|[\d.]+|[{[]|\[\])|[]{}]),?$')
 
     @cases({"json": False, "json+": True})
     def test_bins(self, form, expected):

@@ -1,8 +1,16 @@
 """Queue depth and batching."""
 
-import itertools
-
 from .harness import KIB, QUEUED_ENGINES, Case, cases
+
+# The sizes of the first two submissions, at a depth of 16.
+BATCHES = {
+    "": (1, 1),
+    "iodepth_batch_submit=4": (4, 4),
+    "iodepth_batch=0": (16, 1),
+    "iodepth_batch=16 iodepth_batch_complete_min=4": (16, 4),
+    "iodepth_batch=16 iodepth_batch_complete_min=1 iodepth_batch_complete_max=8": (16, 8),
+    "iodepth_batch=16 iodepth_low=4": (16, 12),
+}
 
 
 class Depth(Case):
@@ -16,48 +24,38 @@ class Depth(Case):
         self.assertGreater(job["iodepth_level"][str(depth)], 0)
         self.assertEqual(job["iodepth_level"]["8"], 0)
 
-    @cases({"libaio": "io_submit", "io_uring": "io_uring_enter"})
-    def test_batch_submit(self, engine, name):
-        self.make_data(256 * KIB)
-        trace = self.trace(f"ioengine={engine} iodepth=8 iodepth_batch_submit=8 "
-                           "iodepth_batch_complete_min=8", name)
-        self.assertEqual([call.result for call in trace.calls(name) if call.result > 0], [8] * 8)
-        self.assertEqual(trace.job["iodepth_submit"]["8"], 100)
-
-    @cases({"libaio": "io_submit", "io_uring": "io_uring_enter"})
-    def test_default_submits_one_at_a_time(self, engine, name):
-        self.make_data(256 * KIB)
-        calls = self.trace(f"ioengine={engine} iodepth=8", name).calls(name)
-        self.assertEqual(max(call.result for call in calls), 1)
-
 
 class Batches(Case):
-    """Cached reads finish inside io_submit, so what libaio is asked for is what it returns."""
+    """Cached reads finish as they are submitted, so the options alone decide each batch.
 
-    def steps(self, options):
-        """Each call's change to the number in flight."""
+    A reap needs no system call. Its size shows in the next submission, which refills the queue.
+    """
+
+    def assert_submissions(self, engine, name, options, first, second):
         self.make_data(256 * KIB)
-        names = "io_submit io_getevents io_pgetevents"
-        calls = self.trace(f"ioengine=libaio iodepth=16 {options}", names).calls(*names.split())
-        return [call.result if call.name == "io_submit" else -call.result for call in calls]
+        trace = self.trace(f"ioengine={engine} iodepth=16 invalidate=0 {options}", name)
+        sizes = [call.result for call in trace.calls(name) if call.result > 0]
+        self.assertEqual((sizes[:2], max(sizes), sum(sizes)), ([first, second], first, 64))
 
-    @cases({"iodepth_batch=4": 4, "iodepth_batch=0": 16})
-    def test_submit(self, options, largest):
-        self.assertEqual(max(self.steps(options)), largest)
+    @cases(BATCHES)
+    def test_libaio(self, *row):
+        self.assert_submissions("libaio", "io_submit", *row)
 
-    @cases({
-        "": 1,
-        "iodepth_batch_complete_min=4": 4,
-        "iodepth_batch_complete_min=1 iodepth_batch_complete_max=8": 8,
-        "iodepth_batch_complete_min=0 iodepth_batch_complete_max=8": 8,
-    })
-    def test_reap(self, options, batch):
-        self.assertEqual(next(-step for step in self.steps(options) if step < 0), batch)
+    @cases(BATCHES)
+    def test_io_uring(self, *row):
+        self.assert_submissions("io_uring", "io_uring_enter", *row)
 
-    @cases({"": 15, "iodepth_low=4": 4})
-    def test_refill_begins_at(self, option, low):
-        steps = self.steps(option)
-        depths = list(itertools.accumulate(steps))
-        self.assertEqual(max(depths), 16)
-        self.assertEqual({depth for depth, step, following in zip(depths, steps, steps[1:])
-                          if step < 0 < following}, {low})
+    @cases(QUEUED_ENGINES)
+    def test_batches_are_reported(self, engine):
+        self.make_data(256 * KIB)
+        job = self.job(f"ioengine={engine} iodepth=8 iodepth_batch=8 iodepth_batch_complete=8")
+        self.assertEqual((job["iodepth_submit"]["8"], job["iodepth_complete"]["8"]), (100, 100))
+
+    @cases(QUEUED_ENGINES)
+    def test_polling_reaps_no_more_than_the_maximum(self, engine):
+        self.make_data(256 * KIB)
+        job = self.job(f"ioengine={engine} iodepth=16 invalidate=0 iodepth_batch=16 "
+                       "iodepth_batch_complete_min=0 iodepth_batch_complete_max=8")
+        self.assertEqual(job["read"]["total_ios"], 64)
+        self.assertGreater(job["iodepth_complete"]["8"], 0)
+        self.assertEqual(job["iodepth_complete"]["16"], 0)

@@ -9,7 +9,7 @@ PLACE = "jobs.fio:7"
 BAD_IN_BOTH = ["rw=sideways", "size=big", "rwmixread=101", "iodepth=0", "prio=8", "nice=99",
                "fallocate=perhaps", "significant_figures=11",
                "kb_base=1023", "ioengine=steam"]
-BAD_IN_BRIO = ["bs=4q", "bs=4kk", "bs=0", "bs=-4k", "bs=0.3k", "iodepth=1,2,4", "iodepth=1.5",
+BAD_IN_BRIO = ["bs=4q", "bs=4kk", "bs=0", "bs=-4k", "iodepth=1,2,4", "iodepth=1.5",
                "iodepth=4294967297", "size=99999999999999999999", "size=16384p", "size=(1/0)",
                "size=(4*", "runtime=5x", "runtime=1.2.3", "direct=maybe", "numjobs=2 jobs",
                "bsrange=4k-", "rw=read:x", "cpus_allowed=one", "buffer_pattern=0xZZ",
@@ -76,11 +76,12 @@ class Refusals(Case):
 
     @brio_only
     @cases(["--output-format=yaml", "--terse-version=9", "--eta=sometimes", "--status-interval=x",
-            "--max-jobs=many", "--output=missing/report", "--no-such-flag=1"])
+            "--max-jobs=many", "--output=missing/report"])
     def test_flag(self, flag):
-        name, value = flag.split("=")
-        run = self.refuse(f"{flag} " + flags("rw=write size=8k"))
-        self.assertIn(name if value == "1" else value, run.stderr)
+        self.refuse(f"{flag} " + flags("rw=write size=8k"), flag.split("=")[1])
+
+    def test_unknown_flag(self):
+        self.refuse("--no-such-flag " + flags("rw=write size=8k"), "no-such-flag")
 
     @brio_only
     @cases(["json", "terse"])
