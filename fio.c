@@ -131,7 +131,6 @@ static int run_command(struct pool *pool, int argc, char **argv, struct error *e
 	request = (struct plan_request){
 		.readonly = command.readonly,
 		.skip_files = command.parse_only || command.showcmd,
-		.max_jobs = command.max_jobs,
 	};
 	if (plans_make(pool, &command.script, &request, &set, err))
 		return -1;

@@ -84,6 +84,8 @@ static bool takes_next(const struct option_row *row, const char *next)
 {
 	if (!next)
 		return false;
+	if (row->refusal)
+		return *next != '-';
 	if (row->type->need == VALUE_BOOLEAN)
 		return *next && !next[strspn(next, "0123456789")];
 	if (row->type->need == VALUE_OPTIONAL)

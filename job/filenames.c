@@ -30,7 +30,7 @@ static const char *within(struct planner *planner, size_t turn, const char *name
 			   name);
 }
 
-/* The job's name goes in last, so that a $ in it stays text. */
+/* The section's title goes in last, so that a $ in it stays text. */
 static const char *generated_name(struct planner *planner, const struct plan *plan, unsigned file)
 {
 	struct pool *pool = planner->pool;
@@ -39,7 +39,7 @@ static const char *generated_name(struct planner *planner, const struct plan *pl
 	name = text_replace(pool, name, "$jobnum", pool_printf(pool, "%u", plan->clone));
 	name = text_replace(pool, name, "$filenum", pool_printf(pool, "%u", file));
 	name = text_replace(pool, name, "$clientuid", "");
-	return text_replace(pool, name, "$jobname", plan->name);
+	return text_replace(pool, name, "$jobname", planner->section->title);
 }
 
 /* As in fio, [/dev/sdb] or --name=/dev/sdb means that device. */

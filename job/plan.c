@@ -1,6 +1,5 @@
 /* Compiles sections into plans: one for each copy of each job. */
 #include <fcntl.h>
-#include <inttypes.h>
 
 #include "job/planner.h"
 
@@ -221,12 +220,10 @@ static int plan_section(struct planner *planner, const struct section *section,
 		.stops_group = o->exitall,
 		.failure_stops_all = o->exitall_on_error,
 	};
-	uint64_t limit = min_u64(planner->request->max_jobs, MAX_JOBS);
 
-	if (set->plans.count + o->numjobs > limit)
-		return fail(planner->err, EINVAL,
-			    "%s: job %s: more than %" PRIu64 " jobs (--max-jobs)", section->origin,
-			    model.name, limit);
+	if (set->plans.count + o->numjobs > MAX_JOBS)
+		return fail(planner->err, EINVAL, "%s: job %s: a run may have at most %d jobs",
+			    section->origin, model.name, MAX_JOBS);
 	set->stage_count += first || waits;
 	set->group_count += first || waits || o->new_group;
 	model.stage = set->stage_count - 1;

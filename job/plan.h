@@ -96,7 +96,6 @@ struct plan {
 struct plan_request {
 	bool readonly;
 	bool skip_files; /* check the options only: look at no file */
-	uint64_t max_jobs;
 };
 
 struct plan_set {

@@ -36,8 +36,8 @@ int script_set(struct script *script, const struct option_row *row, const char *
 	}
 	setting.global = true;
 	*vec_push(script->pool, &script->all_globals) = setting;
-	/* --name=global opens a section; it names no job. */
-	if (strcmp(row->name, "name") != 0 || !value || strcasecmp(value, "global") != 0)
+	/* A name in a global section names that section, and no job. */
+	if (strcmp(row->name, "name") != 0)
 		*vec_push(script->pool, &script->globals) = setting;
 	return 0;
 }
