@@ -1,0 +1,26 @@
+/* crc32, crc64 and crc32c from ISA-L, which picks its vector code at run time. */
+#include <isa-l/crc.h>
+#include <isa-l/crc64.h>
+
+#include "crc/backends.h"
+
+/* ISA-L inverts these two on the way in and on the way out; blocks hold them plain. */
+uint32_t isal_crc32(const void *data, size_t bytes)
+{
+	return ~crc32_ieee(UINT32_MAX, data, bytes);
+}
+
+uint64_t isal_crc64(const void *data, size_t bytes)
+{
+	return ~crc64_jones_refl(UINT64_MAX, data, bytes);
+}
+
+uint32_t isal_crc32c(uint32_t crc, const void *data, size_t bytes)
+{
+	unsigned char *next = (unsigned char *)data;
+
+	/* Its length is an int. */
+	for (; unlikely(bytes > GIB); next += GIB, bytes -= GIB)
+		crc = crc32_iscsi(next, (int)GIB, crc);
+	return crc32_iscsi(next, (int)bytes, crc);
+}

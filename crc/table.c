@@ -1,0 +1,132 @@
+/* Any CRC of up to 64 bits, eight bytes at a step, from tables that are built on first use. */
+#include <endian.h>
+#include <pthread.h>
+#include <string.h>
+
+#include "crc/backends.h"
+
+/*
+ * The register shifts right by a byte for each byte of input, as a reflected CRC's does. One that
+ * is not reflected does the same when it is aligned to the top of 64 bits and byte-swapped.
+ */
+struct model {
+	uint64_t polynomial; /* as written, without its highest term */
+	unsigned bits;
+	bool reflected;
+};
+
+struct table {
+	bool built;
+	uint64_t after[8][256]; /* [n][byte]: the register after that byte and n zeros */
+};
+
+static uint64_t reverse_bits(uint64_t value, unsigned bits)
+{
+	uint64_t reversed = 0;
+
+	for (unsigned bit = 0; bit < bits; bit++)
+		reversed = reversed << 1 | (value >> bit & 1);
+	return reversed;
+}
+
+static uint64_t register_after_byte(const struct model *model, uint64_t byte)
+{
+	uint64_t polynomial, crc;
+
+	if (model->reflected) {
+		polynomial = reverse_bits(model->polynomial, model->bits);
+		crc = byte;
+		for (unsigned bit = 0; bit < 8; bit++)
+			crc = crc >> 1 ^ (crc & 1 ? polynomial : 0);
+		return crc;
+	}
+	polynomial = model->polynomial << (64 - model->bits);
+	crc = byte << 56;
+	for (unsigned bit = 0; bit < 8; bit++)
+		crc = crc << 1 ^ (crc >> 63 ? polynomial : 0);
+	return __builtin_bswap64(crc);
+}
+
+static uint64_t add_byte(const struct table *table, uint64_t crc, uint8_t byte)
+{
+	return table->after[0][(uint8_t)crc ^ byte] ^ crc >> 8;
+}
+
+static COLD void build(struct table *table, const struct model *model)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+	pthread_mutex_lock(&lock);
+	if (!table->built) {
+		for (unsigned byte = 0; byte < 256; byte++)
+			table->after[0][byte] = register_after_byte(model, byte);
+		for (unsigned n = 1; n < 8; n++)
+			for (unsigned byte = 0; byte < 256; byte++)
+				table->after[n][byte] =
+					add_byte(table, table->after[n - 1][byte], 0);
+		__atomic_store_n(&table->built, true, __ATOMIC_RELEASE);
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+/* A model that is not reflected must start from 0. */
+static uint64_t compute(struct table *table, const struct model *model, uint64_t crc,
+			const uint8_t *data, size_t bytes)
+{
+	if (unlikely(!__atomic_load_n(&table->built, __ATOMIC_ACQUIRE)))
+		build(table, model);
+
+	for (; bytes >= 8; data += 8, bytes -= 8) {
+		uint64_t word;
+
+		memcpy(&word, data, 8);
+		word = le64toh(word) ^ crc;
+		crc = 0;
+#pragma GCC unroll 8
+		for (unsigned n = 0; n < 8; n++)
+			crc ^= table->after[7 - n][(uint8_t)(word >> 8 * n)];
+	}
+	while (bytes--)
+		crc = add_byte(table, crc, *data++);
+	return model->reflected ? crc : __builtin_bswap64(crc) >> (64 - model->bits);
+}
+
+uint8_t table_crc7(const void *data, size_t bytes)
+{
+	static const struct model model = { 0x09, 7, false };
+	static struct table table;
+
+	return compute(&table, &model, 0, data, bytes);
+}
+
+uint16_t table_crc16(const void *data, size_t bytes)
+{
+	static const struct model model = { 0x8005, 16, true };
+	static struct table table;
+
+	return compute(&table, &model, 0, data, bytes);
+}
+
+uint32_t table_crc32(const void *data, size_t bytes)
+{
+	static const struct model model = { 0x04c11db7, 32, false };
+	static struct table table;
+
+	return compute(&table, &model, 0, data, bytes);
+}
+
+uint64_t table_crc64(const void *data, size_t bytes)
+{
+	static const struct model model = { 0xad93d23594c935a9, 64, true };
+	static struct table table;
+
+	return compute(&table, &model, 0, data, bytes);
+}
+
+uint32_t table_crc32c(uint32_t crc, const void *data, size_t bytes)
+{
+	static const struct model model = { 0x1edc6f41, 32, true };
+	static struct table table;
+
+	return compute(&table, &model, crc, data, bytes);
+}
