@@ -1,0 +1,138 @@
+/* What must hold for any workload, checked over seeded random combinations of options. */
+#include "t/unit/stream.h"
+
+#define WORKLOADS 1500
+#define OPS_EACH 1500
+
+/* A workload takes one from each row. A missing entry leaves the defaults. */
+static const char *const menu[][8] = {
+	{ "rw=read", "rw=write", "rw=randread", "rw=randwrite", "rw=rw", "rw=randrw",
+	  "rw=randwrite", "rw=write" },
+	{ "rw=write:4k", "rw=read:-8k", "rw=randwrite:5" },
+	{ "size=400k", "size=1m", "size=999999", "size=3m", "filesize=64k-700k", "filesize=260k",
+	  "filesize=64k", "size=2m filesize=1m" },
+	{ "bs=2300", "bs=4k,16k", "bsrange=1k-16k", "bssplit=4k/50:6k/30:32k/20" },
+	{ "nrfiles=2", "nrfiles=5", "nrfiles=5 openfiles=2" },
+	{ "file_service_type=random", "file_service_type=random:7", "file_service_type=sequential",
+	  "file_service_type=roundrobin:3" },
+	{ "io_size=100k", "io_size=3333333", "number_ios=64", "number_ios=129",
+	  "time_based runtime=1" },
+	{ "loops=3", "loops=2 randrepeat=0" },
+	{ "fsync=1", "fsync=64", "fdatasync=7", "fsync=2 fdatasync=3" },
+	{ "norandommap", "blockalign=512", "percentage_random=60" },
+	{ "offset=12k", "rwmixread=90" },
+};
+
+static const char *draw_options(struct pool *pool, uint64_t seed)
+{
+	const char *options = pool_printf(pool, "randseed=%" PRIu64, seed);
+	struct rng rng = { mix64(seed) };
+
+	for_each_row(row, menu)
+	{
+		const char *option = (*row)[rng_below(&rng, ARRAY_SIZE(*row))];
+
+		if (option)
+			options = pool_printf(pool, "%s %s", options, option);
+	}
+	return options;
+}
+
+static op_list stream_by(struct pool *pool, const struct workload *w, unsigned max_ios)
+{
+	struct source source;
+
+	source_init(&source, w, false, pool);
+	return drain(pool, &source, max_ios, OPS_EACH);
+}
+
+static void sweep(void (*check)(struct pool *pool, const struct workload *w, const char *options))
+{
+	for (uint64_t seed = 0; seed < WORKLOADS; seed++) {
+		struct pool pool = { 0 };
+		const char *options = draw_options(&pool, seed);
+
+		check(&pool, workload_of(&pool, options), options);
+		pool_free(&pool);
+	}
+}
+
+static void check_blocks(struct pool *pool, const struct workload *w, const char *options)
+{
+	static const unsigned block_ios[] = { 5, SOURCE_BLOCK_IOS };
+	op_list singly = stream_by(pool, w, 1);
+
+	for_each_row(max_ios, block_ios)
+	{
+		op_list ops = stream_by(pool, w, *max_ios);
+
+		require(ops.count == singly.count, "%s", options);
+		for (size_t i = 0; i < ops.count; i++)
+			require(ops_equal(&ops.items[i], &singly.items[i]), "%s: operation %zu",
+				options, i);
+	}
+}
+
+static void check_bounds(struct pool *pool, const struct workload *w, const char *options)
+{
+	op_list ops = stream_by(pool, w, SOURCE_BLOCK_IOS);
+
+	vec_for_each(op, &ops) {
+		const struct region *region = &w->regions[op->file];
+
+		require(op->file < w->file_count, "%s", options);
+		if (!is_io(op))
+			continue;
+		require(workload_has(w, op->kind), "%s", options);
+		require(op->bytes >= w->sizes[op->kind].min && op->bytes <= w->sizes[op->kind].max,
+			"%s", options);
+		require(op->offset >= region->start &&
+				op->offset + op->bytes <= region->start + region->bytes,
+			"%s", options);
+	}
+}
+
+static void check_open_files(struct pool *pool, const struct workload *w, const char *options)
+{
+	op_list ops = stream_by(pool, w, SOURCE_BLOCK_IOS);
+	unsigned open = 0;
+
+	vec_for_each(op, &ops) {
+		if (op->kind == OP_END_LOOP)
+			open = 0;
+		else if (op->kind == OP_CLOSE)
+			open &= ~(1U << op->file);
+		else if (op->kind != OP_END_JOB)
+			open |= 1U << op->file;
+		require((unsigned)__builtin_popcount(open) <= w->open_limit, "%s", options);
+	}
+}
+
+static void the_size_of_a_block_does_not_change_the_stream(void **state)
+{
+	(void)state;
+	sweep(check_blocks);
+}
+
+static void every_io_fits_its_region_and_its_buffer(void **state)
+{
+	(void)state;
+	sweep(check_bounds);
+}
+
+static void no_more_than_openfiles_are_open(void **state)
+{
+	(void)state;
+	sweep(check_open_files);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_size_of_a_block_does_not_change_the_stream),
+		cmocka_unit_test(every_io_fits_its_region_and_its_buffer),
+		cmocka_unit_test(no_more_than_openfiles_are_open),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
