@@ -144,6 +144,8 @@ static int run_command(struct pool *pool, int argc, char **argv, struct error *e
 		return fail(
 			err, EINVAL,
 			"no job was given: name a job file, or start one with --name; see --help");
+	if (command.output && plans_check_output(&set, &command.script, command.output, err))
+		return fail_within(err, "--output: ");
 	return run_jobs(pool, &command, &set, err);
 }
 
@@ -159,6 +161,8 @@ int main(int argc, char **argv)
 	signal(SIGXFSZ, SIG_IGN);
 
 	status = run_command(&pool, argc, argv, &err);
+	if (!status && fflush(stdout))
+		status = fail_errno(&err, errno, "cannot write to standard output");
 	if (status < 0)
 		fprintf(stderr, "brio: %s\n", err.text);
 	pool_free(&pool);

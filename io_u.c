@@ -42,12 +42,28 @@ void io_u_scramble(char *buffer, uint64_t bytes, uint64_t offset, uint64_t stamp
 		memcpy(buffer, &stamp, min_u64(bytes, sizeof(stamp)));
 }
 
-static void prefill(struct io_u_pool *pool, const struct io_u_params *params, char *buffer)
+/* A duplicate is made again from the seed of the write that it repeats. */
+static uint64_t next_content_seed(struct io_u_pool *pool)
 {
-	if (params->payload.kind == PAYLOAD_PATTERN)
-		pattern_fill(&params->payload.pattern, buffer, params->buffer_bytes);
-	else
-		random_fill(buffer, params->buffer_bytes, rng_next(&pool->rng));
+	const struct dedupe *dedupe = &pool->payload.dedupe;
+	uint64_t sharer = dedupe->sharer, write = pool->unique_writes;
+
+	if (!dedupe->percent)
+		return rng_next(&pool->rng);
+	if (!write || !rng_percent(&pool->rng, dedupe->percent)) {
+		pool->unique_writes++;
+	} else if (!dedupe->working_set) {
+		write--;
+	} else {
+		sharer = rng_below(&pool->rng, dedupe->sharer_count);
+		write = rng_below(&pool->rng, dedupe->working_set);
+	}
+	return derive_seed(derive_seed(dedupe->seed, sharer), write);
+}
+
+void io_u_refill(struct io_u_pool *pool, struct io_u *io_u)
+{
+	filler_fill(&pool->payload.filler, io_u->buf, io_u->op.bytes, next_content_seed(pool));
 }
 
 int io_u_pool_create(struct io_u_pool *pool, const struct io_u_params *params, struct error *err)
@@ -59,7 +75,7 @@ int io_u_pool_create(struct io_u_pool *pool, const struct io_u_params *params, s
 	char *memory;
 
 	*pool = (struct io_u_pool){
-		.payload = params->payload.kind,
+		.payload = params->payload,
 		.stamp = fresh_seed(),
 		.rng = { params->payload.seed },
 		.memory_bytes =
@@ -86,7 +102,8 @@ int io_u_pool_create(struct io_u_pool *pool, const struct io_u_params *params, s
 		io_u->buffers[OP_READ] = memory + i * each * stride;
 		io_u->buffers[OP_WRITE] = io_u->buffers[OP_READ] + (each - 1) * stride;
 		if (params->writes)
-			prefill(pool, params, io_u->buffers[OP_WRITE]);
+			filler_fill(&pool->payload.filler, io_u->buffers[OP_WRITE],
+				    params->buffer_bytes, rng_next(&pool->rng));
 		io_u_put(pool, io_u);
 	}
 	return 0;

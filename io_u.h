@@ -5,19 +5,26 @@
 #include <string.h>
 
 #include "ioengine.h"
-#include "lib/pattern.h"
+#include "lib/filler.h"
 #include "lib/random.h"
 
-enum payload_kind {
-	PAYLOAD_SCRAMBLED, /* random bytes, filled once; each write is made unique */
-	PAYLOAD_STATIC,	   /* random bytes, filled once */
-	PAYLOAD_REFILLED,  /* new random bytes for each write */
-	PAYLOAD_PATTERN,   /* a pattern or zeros, filled once */
+enum payload_change {
+	PAYLOAD_UNCHANGED,
+	PAYLOAD_SCRAMBLED, /* each write is made unique */
+	PAYLOAD_REFILLED,  /* each write gets new bytes */
+};
+
+struct dedupe {
+	unsigned percent;     /* of the writes, which repeat other bytes */
+	uint64_t working_set; /* how many first writes they choose from; 0 for the one before */
+	uint64_t seed;	      /* the same for all the jobs that share their working sets */
+	unsigned sharer, sharer_count;
 };
 
 struct payload_params {
-	enum payload_kind kind;
-	struct pattern pattern; /* empty for zeros */
+	struct filler filler;
+	enum payload_change change;
+	struct dedupe dedupe;
 	uint64_t seed;
 };
 
@@ -31,8 +38,9 @@ struct io_u_params {
 struct io_u_pool {
 	struct io_u **free; /* a stack: the buffer used last is the warmest */
 	unsigned free_count;
-	enum payload_kind payload;
+	struct payload_params payload;
 	uint64_t stamp;
+	uint64_t unique_writes;
 	struct rng rng;
 	struct io_u *all;
 	void *memory;
@@ -55,14 +63,16 @@ static ALWAYS_INLINE void io_u_put(struct io_u_pool *pool, struct io_u *io_u)
 
 void io_u_scramble(char *buffer, uint64_t bytes, uint64_t offset, uint64_t stamp);
 
+void io_u_refill(struct io_u_pool *pool, struct io_u *io_u);
+
 /* Gives the buffer of a write its contents. */
 static ALWAYS_INLINE void io_u_fill(struct io_u_pool *pool, struct io_u *io_u)
 {
-	if (likely(pool->payload == PAYLOAD_SCRAMBLED))
+	if (likely(pool->payload.change == PAYLOAD_SCRAMBLED))
 		io_u_scramble(io_u->buf, io_u->op.bytes, io_u->op.offset,
 			      pool->stamp += GOLDEN_STEP);
-	else if (pool->payload == PAYLOAD_REFILLED)
-		random_fill(io_u->buf, io_u->op.bytes, rng_next(&pool->rng));
+	else if (pool->payload.change == PAYLOAD_REFILLED)
+		io_u_refill(pool, io_u);
 }
 
 #endif

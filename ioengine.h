@@ -19,9 +19,10 @@ enum op_kind {
 	OP_FDATASYNC,
 
 	/* The rest are marks in a stream of operations. They never reach an engine. */
-	OP_INVALIDATE, /* drop the file's cached pages */
-	OP_CLOSE,      /* the file is not needed again in this pass */
-	OP_END_LOOP,
+
+	OP_CLOSE, /* the file is not needed again in this pass */
+	OP_WRAP,  /* the walk has come round to blocks that it has visited */
+	OP_END_PASS,
 	OP_END_JOB,
 	OP_REFILL, /* the end of a block of operations */
 };

@@ -131,14 +131,16 @@ const struct option_row option_rows[] = {
 	       .alias = "allrandrepeat", .fallback = "1"),
 	OPTION("randseed", number, randseed, "The seed of all the job's random choices",
 	       .fallback = "0x89"),
+	OPTION("softrandommap", boolean, unused, "Go on if the random map cannot be allocated",
+	       .needless = "brio needs no map"),
 	OPTION("random_generator", choice, random_generator,
 	       "Each name selects another random order; lfsr covers each block even with norandommap",
 	       .fallback = "tausworthe",
 	       CHOICES({ "tausworthe", GENERATOR_TAUSWORTHE },
 		       { "tausworthe64", GENERATOR_TAUSWORTHE64 }, { "lfsr", GENERATOR_LFSR })),
-	OPTION("bs", ranges, bs, "The size of each I/O", .alias = "blocksize", .fallback = "4096",
+	OPTION("bs", block_sizes, bs, "The size of each I/O", .alias = "blocksize", .fallback = "4096",
 	       .min = 1, .max = MAX_BLOCK_BYTES),
-	OPTION("bsrange", ranges, bsrange, "Sizes drawn from the multiples of the lower bound",
+	OPTION("bsrange", bsrange, bsrange, "Sizes drawn from the multiples of the lower bound",
 	       .alias = "blocksize_range", .min = 1, .max = MAX_BLOCK_BYTES),
 	OPTION("bssplit", bssplit, bssplit, "Sizes with their shares, such as 4k/80:64k/20",
 	       .min = 1, .max = MAX_BLOCK_BYTES),
@@ -146,7 +148,7 @@ const struct option_row option_rows[] = {
 	       .alias = "blockalign", .min = 1),
 	OPTION("fsync", number, fsync, "Call fsync after this many writes"),
 	OPTION("fdatasync", number, fdatasync, "Call fdatasync after this many writes"),
-	OPTION("end_fsync", boolean, end_fsync, "Flush the files at the end of each loop"),
+	OPTION("end_fsync", boolean, end_fsync, "Flush the files at the end of each pass"),
 	OPTION("fsync_on_close", boolean, fsync_on_close, "Flush a file whenever it is closed"),
 
 	/* Buffers */
@@ -234,6 +236,12 @@ const struct option_row option_rows[] = {
 	       .max = 10),
 	OPTION("disk_util", boolean, disk_util, "Report the counters of the disks under the files",
 	       .fallback = "1"),
+
+	/* Retired from fio */
+	OPTION("verifysort", boolean, unused, "Sort the blocks before verifying them",
+	       .needless = "fio too has retired it"),
+	OPTION("verifysort_nr", number, unused, "How many blocks to sort",
+	       .needless = "fio too has retired it"),
 
 	/* Refused */
 	REFUSED("wait_for", NOT_BUILT),
@@ -363,9 +371,6 @@ const struct option_row option_rows[] = {
 	REFUSED("steadystate_ramp_time", NOT_BUILT, .alias = "ss_ramp", .fallback = "0"),
 	REFUSED("steadystate_check_interval", NOT_BUILT, .alias = "ss_interval"),
 	REFUSED("verify_async_cpus", NOT_BUILT),
-	REFUSED("verifysort", NOT_BUILT),
-	REFUSED("verifysort_nr", NOT_BUILT),
-	REFUSED("softrandommap", NOT_BUILT, .fallback = "0"),
 	REFUSED("bs_is_seq_rand", NOT_BUILT, .fallback = "0"),
 	REFUSED("cmdprio_percentage", NOT_BUILT),
 	REFUSED("cmdprio_class", NOT_BUILT),

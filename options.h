@@ -117,7 +117,8 @@ struct options {
 	bool norandommap, randrepeat;
 	uint64_t randseed;
 	unsigned random_generator;
-	struct range bs[DDIR_COUNT], bsrange[DDIR_COUNT];
+	uint64_t bs[DDIR_COUNT];
+	struct range bsrange[DDIR_COUNT];
 	struct size_rule bssplit[DDIR_COUNT];
 	uint64_t blockalign[DDIR_COUNT];
 	uint64_t fsync, fdatasync;
@@ -144,6 +145,8 @@ struct options {
 	struct percentile_list percentile_list;
 	uint64_t significant_figures;
 	bool disk_util;
+
+	uint64_t unused; /* takes the values of options that have no effect */
 };
 
 /* One value on its way into struct options. */

@@ -62,10 +62,13 @@ static const char *nearest_flag(const char *name)
 /* By its whole name, or by a prefix that only it has. */
 static int find_row(const char *name, const struct option_row **row, struct error *err)
 {
+	static const char *const by_initial[] = { "help",     "minimal", "output",
+						  "readonly", "version", "warnings-fatal" };
 	struct match match = { 0 };
 
-	if (!strcmp(name, "h") || !strcmp(name, "v"))
-		name = *name == 'h' ? "help" : "version";
+	for (size_t i = 0; *name && !name[1] && i < ARRAY_SIZE(by_initial); i++)
+		if (*name == *by_initial[i])
+			name = by_initial[i];
 	match_in(flag_rows, flag_row_count, name, &match);
 	match_in(option_rows, option_row_count, name, &match);
 	*row = match.row;
@@ -172,7 +175,7 @@ static int read_files(struct parser *p)
 		if (path != p->files.items && first < script->sections.count)
 			script->sections.items[first].follows_a_file = true;
 	}
-	return script_select(script, p->command->sections, p->err);
+	return script_check_wanted(script, p->err);
 }
 
 int command_parse(struct pool *pool, int argc, char **argv, struct command *command,

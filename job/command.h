@@ -24,7 +24,7 @@ struct command {
 	const char *output;
 	unsigned output_formats; /* a mask of enum output_format */
 	uint64_t terse_version;
-	text_list sections;
+
 	bool parse_only, showcmd, readonly, warnings_fatal;
 	unsigned eta;
 	uint64_t eta_interval_ns, eta_newline_ns, status_interval_ns;

@@ -18,6 +18,7 @@ struct job_file {
 	unsigned depth;
 	const char *origin; /* of the current line */
 	bool in_section;
+	bool skipping; /* a job that --section did not name */
 	struct error *err;
 };
 
@@ -68,6 +69,12 @@ static void cut_comment(char *line)
 	}
 }
 
+/* As in fio, [global-2] is global too. */
+static bool is_global_title(const char *title)
+{
+	return !strncmp(title, "global", strlen("global")) || !strcasecmp(title, "global");
+}
+
 static int read_title(struct job_file *file, char *line)
 {
 	char *close = strchr(line, ']'), *comment = close ? strpbrk(close, ";#") : NULL;
@@ -85,9 +92,10 @@ static int read_title(struct job_file *file, char *line)
 		return fail_within(file->err, "%s: ", file->origin);
 	if (!*title)
 		return fail(file->err, EINVAL, "%s: the section has no name", file->origin);
-	if (!strcasecmp(title, "global"))
+	file->skipping = !is_global_title(title) && !script_wants(file->script, title);
+	if (is_global_title(title))
 		script_begin_global(file->script);
-	else
+	else if (!file->skipping)
 		script_begin_job(file->script, title, file->origin);
 	file->in_section = true;
 	return 0;
@@ -127,6 +135,7 @@ static int read_include(struct job_file *file, const char *name)
 	if (read_file(&inner))
 		return fail_within(file->err, "%s: ", file->origin);
 	file->in_section = inner.in_section;
+	file->skipping = inner.skipping;
 	return 0;
 }
 
@@ -175,6 +184,8 @@ static int read_line(struct job_file *file, char *line, unsigned number)
 	file->origin = pool_printf(file->script->pool, "%s:%u", file->path, number);
 	if (*line == '[')
 		return read_title(file, line);
+	if (file->skipping)
+		return 0;
 	if (!strncasecmp(line, "include", 7) && isblank((unsigned char)line[7]))
 		return read_include(file, text_trim(line + 7));
 	return read_setting(file, line);
@@ -186,6 +197,8 @@ static int read_file(struct job_file *file)
 
 	if (load(file, &text))
 		return -1;
+	*vec_push(file->script->pool, &file->script->paths) =
+		pool_strdup(file->script->pool, file->path);
 	for (unsigned number = 1; *text; number++) {
 		char *line = text, *end = text + strcspn(text, "\r\n");
 

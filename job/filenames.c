@@ -77,3 +77,31 @@ int plan_filenames(struct planner *planner, struct plan *plan)
 	}
 	return 0;
 }
+
+static bool is_same_target(const struct target *a, const struct target *b)
+{
+	return a->kind == b->kind && a->device == b->device && a->inode == b->inode &&
+	       (a->inode || a->kind == TARGET_BLOCK_DEVICE);
+}
+
+int plans_check_output(const struct plan_set *set, const struct script *script, const char *path,
+		       struct error *err)
+{
+	struct target output, other;
+
+	if (target_probe(path, &output, err))
+		return -1;
+	vec_for_each(job_file, &script->paths)
+		if (!target_probe(*job_file, &other, err) && is_same_target(&output, &other))
+			return fail(err, EINVAL, "%s is a job file, and would be overwritten",
+				    path);
+	vec_for_each(plan, &set->plans)
+		for (const struct plan_file *file = plan->files;
+		     file < plan->files + plan->workload.file_count; file++)
+			if (is_same_target(&output, &file->target) ||
+			    (file->is_new && !strcmp(path, file->path)))
+				return fail(err, EINVAL,
+					    "%s is a file of job %s, and would be overwritten",
+					    path, plan->name);
+	return 0;
+}

@@ -21,7 +21,7 @@ static void print_summary(FILE *out, const struct option_row *row)
 static const char *placeholder(const struct option_row *row)
 {
 	if (row->type == &free_text_value)
-		return "[=NAME]";
+		return "=NAME";
 	if (row->type->need != VALUE_REQUIRED)
 		return "";
 	return row->unit_ns ? "=TIME" : row->type == &number_value ? "=N" : "=VALUE";

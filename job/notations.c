@@ -120,7 +120,7 @@ static int read_size_share(const struct assignment *a, const char *text, struct 
 		return -1;
 	if (halves.count == 1 || !*halves.items[1])
 		return 0;
-	if (parse_decimal(halves.items[1], &share->up_to, a->err))
+	if (parse_decimal(without_percent_sign(a->pool, halves.items[1]), &share->up_to, a->err))
 		return -1;
 	return share->up_to < 0 ? fail(a->err, ERANGE, "a percentage cannot be negative") : 0;
 }
@@ -176,6 +176,13 @@ static int read_bssplit(const struct assignment *a)
 	return read_each_ddir(a, ",", sizeof(struct size_rule), read_split);
 }
 
+/* It replaces an earlier bssplit, which would otherwise outrank it. */
+static int read_bsrange(const struct assignment *a)
+{
+	memset(a->options->bssplit, 0, sizeof(a->options->bssplit));
+	return ranges_value.read(a);
+}
+
 static int read_pattern(const struct assignment *a)
 {
 	return pattern_parse(a->pool, a->text, a->field, a->err);
@@ -189,11 +196,13 @@ static int read_cpus(const struct assignment *a)
 
 	vec_for_each(span, &spans) {
 		struct assignment part = *a;
-		struct range range;
+		struct range range = { 0, cpu_count - 1 };
 
+		if (!**span && span != spans.items)
+			continue;
 		part.text = *span;
 		part.field = &range;
-		if (range_value.read(&part))
+		if (strcasecmp(*span, "all") != 0 && range_value.read(&part))
 			return -1;
 		if (range.high >= cpu_count)
 			return fail(a->err, ERANGE, "this machine's CPUs are numbered from 0 to %u",
@@ -217,6 +226,8 @@ static int read_percentiles(const struct assignment *a)
 		unsigned at = 0;
 		double value;
 
+		if (!**part && list->count)
+			continue;
 		if (parse_decimal(*part, &value, a->err))
 			return -1;
 		if (value <= 0 || value > 100)
@@ -252,6 +263,7 @@ const struct value_type
 	paths_value = { .description = "paths", .read = read_paths },
 	filenames_value = { .description = "paths", .read = read_filenames },
 	bssplit_value = { .description = "SIZE/PERCENTAGE:..., or read,write,trim", .read = read_bssplit },
+	bsrange_value = { .description = "range, or read,write,trim", .read = read_bsrange },
 	pattern_value = { .description = "0xHEX, number, \"text\" or 'file'", .read = read_pattern,
 			  .keeps_quotes = true },
 	cpus_value = { .description = "CPU list, such as 0,4-7", .read = read_cpus },

@@ -32,21 +32,6 @@ static struct report_style style_of(const struct options *o)
 	return style;
 }
 
-static struct payload_params payload_of(const struct options *o, uint64_t seed)
-{
-	struct payload_params payload = { .seed = derive_seed(seed, SEED_PAYLOAD) };
-
-	if (o->zero_buffers || o->buffer_pattern.length) {
-		payload.kind = PAYLOAD_PATTERN;
-		payload.pattern = o->buffer_pattern;
-	} else if (o->refill_buffers) {
-		payload.kind = PAYLOAD_REFILLED;
-	} else {
-		payload.kind = o->scramble_buffers ? PAYLOAD_SCRAMBLED : PAYLOAD_STATIC;
-	}
-	return payload;
-}
-
 static struct file_policy file_policy_of(const struct options *o, const struct workload *w)
 {
 	const int advice[] = {
@@ -64,9 +49,11 @@ static struct file_policy file_policy_of(const struct options *o, const struct w
 			      (int)o->sync | (writes && o->allow_file_create ? O_CREAT : 0),
 		.advice = advice[o->fadvise_hint],
 		.invalidate = o->invalidate,
+		.invalidate_on_wrap =
+			o->invalidate && !o->direct && w->endless && w->file_count == 1,
 		.end_fsync = writes && o->end_fsync,
 		.fsync_on_close = writes && o->fsync_on_close,
-		.unlink = o->unlink,
+		.unlink = o->unlink && !(o->ioengine->flags & ENGINE_NO_FILES),
 	};
 }
 
@@ -177,8 +164,7 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 		return -1;
 	plan_times(planner, plan);
 	plan_pace(o, plan);
-	plan->payload = payload_of(o, planner->seed);
-	plan->file = file_policy_of(o, &plan->workload);
+
 	plan->queue = queue_policy_of(o);
 	plan->measure = measure_policy_of(o, plan);
 	plan->process = process_policy_of(planner, plan->index);
@@ -195,6 +181,8 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 		return 0;
 	if (plan_filenames(planner, plan) || plan_regions(planner, plan))
 		return fail_within(planner->err, "job %s: ", plan->name);
+	plan->file = file_policy_of(o, &plan->workload);
+	plan_payload(planner, plan);
 	return 0;
 }
 

@@ -12,6 +12,7 @@
 struct plan_file {
 	const char *path;
 	struct target target;	 /* as the job will find it, before its own layout */
+	bool is_new;		 /* it did not exist before the run */
 	uint64_t laid_out_bytes; /* layout extends the file to this size; 0 if it never may */
 	bool needs_layout;	 /* it is shorter than that, even after earlier jobs' layouts */
 };
@@ -19,7 +20,7 @@ struct plan_file {
 struct file_policy {
 	int open_flags;
 	int advice; /* for posix_fadvise; negative for none */
-	bool invalidate;
+	bool invalidate, invalidate_on_wrap;
 	bool end_fsync, fsync_on_close;
 	bool unlink;
 };
@@ -107,5 +108,9 @@ struct plan_set {
 
 int plans_make(struct pool *pool, const struct script *script, const struct plan_request *request,
 	       struct plan_set *set, struct error *err);
+
+/* Fails if writing a report or log to this path would destroy a job file or a job's target. */
+int plans_check_output(const struct plan_set *set, const struct script *script, const char *path,
+		       struct error *err);
 
 #endif

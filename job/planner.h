@@ -39,4 +39,7 @@ int plan_filenames(struct planner *planner, struct plan *plan);
 /* Their regions and layout, and the budget (regions.c). */
 int plan_regions(struct planner *planner, struct plan *plan);
 
+/* What its writes carry (payload.c). */
+void plan_payload(struct planner *planner, struct plan *plan);
+
 #endif

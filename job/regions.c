@@ -129,12 +129,11 @@ static void plan_budget(const struct options *o, struct workload *w, uint64_t re
 	uint64_t size = o->size.bytes ? o->size.bytes : region_bytes;
 
 	w->many_passes = o->io_size.bytes || o->io_size.percent > 0;
-	if (!w->many_passes)
-		w->loop_bytes = size;
-	else if (o->io_size.bytes)
-		w->loop_bytes = o->io_size.bytes;
-	else
-		w->loop_bytes = max_u64(share_of(size, o->io_size.percent), 1);
+	if (o->io_size.bytes)
+		size = o->io_size.bytes;
+	else if (w->many_passes)
+		size = max_u64(share_of(size, o->io_size.percent), 1);
+	w->total_bytes = mul_div(size, w->loops, 1);
 }
 
 int plan_regions(struct planner *planner, struct plan *plan)
@@ -152,7 +151,16 @@ int plan_regions(struct planner *planner, struct plan *plan)
 		if (find_target(planner, plan, file->path, &target))
 			return -1;
 		file->target = *target;
+		file->is_new = (target->kind == TARGET_MISSING || target->kind == TARGET_FILE) &&
+			       !target->inode;
 		regions[i] = find_region(planner, plan, target, &rng);
+		if (!regions[i].bytes && target->kind == TARGET_MISSING && w->file_count > 1)
+			return fail(planner->err, ENOENT,
+				    "%s does not exist, so the job needs size= in bytes",
+				    file->path);
+		/* fio's walk comes round again only when it runs off the end of the file. */
+		w->holes_count |=
+			w->skip_bytes > 0 && target->bytes > regions[i].start + regions[i].bytes;
 		if (regions[i].bytes &&
 		    plan_layout(planner, plan, file, target, regions[i].start + regions[i].bytes))
 			return -1;

@@ -42,34 +42,23 @@ int script_set(struct script *script, const struct option_row *row, const char *
 	return 0;
 }
 
-static bool is_listed(text_list names, const char *title)
+bool script_wants(const struct script *script, const char *title)
 {
-	vec_for_each(name, &names)
+	vec_for_each(name, &script->wanted)
 		if (!strcmp(*name, title))
 			return true;
-	return false;
+	return !script->wanted.count;
 }
 
-int script_select(struct script *script, text_list names, struct error *err)
+int script_check_wanted(const struct script *script, struct error *err)
 {
-	text_list found = { 0 };
-	bool follows_a_file = false;
-	size_t kept = 0;
+	vec_for_each(name, &script->wanted) {
+		bool found = false;
 
-	if (!names.count)
-		return 0;
-	vec_for_each(section, &script->sections) {
-		follows_a_file |= section->follows_a_file;
-		if (!is_listed(names, section->title))
-			continue;
-		*vec_push(script->pool, &found) = pool_strdup(script->pool, section->title);
-		section->follows_a_file = follows_a_file;
-		follows_a_file = false;
-		script->sections.items[kept++] = *section;
-	}
-	script->sections.count = kept;
-	vec_for_each(name, &names)
-		if (!is_listed(found, *name))
+		vec_for_each(section, &script->sections)
+			found |= !strcmp(*name, section->title);
+		if (!found)
 			return fail(err, EINVAL, "--section=%s: no job has that name", *name);
+	}
 	return 0;
 }

@@ -17,6 +17,8 @@ struct script {
 	VEC(struct section) sections;
 	setting_list globals;	  /* in force for the next section */
 	setting_list all_globals; /* for reports */
+	text_list wanted;	  /* the sections to read; with none, all */
+	text_list paths;	  /* of the files that were read */
 	bool in_job;		  /* settings go to the last section, not to the globals */
 };
 
@@ -30,7 +32,10 @@ int script_set(struct script *script, const struct option_row *row, const char *
 /* Adds the jobs of a file ("-" is standard input). Its globals end with it. */
 int script_read_file(struct script *script, const char *path, struct error *err);
 
-/* Drops the jobs that are not named; with no names, none. Each name must match a job. */
-int script_select(struct script *script, text_list names, struct error *err);
+/* Whether a job file's section of this title is to be read. */
+bool script_wants(const struct script *script, const char *title);
+
+/* Fails if a wanted section was not found. */
+int script_check_wanted(const struct script *script, struct error *err);
 
 #endif

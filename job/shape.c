@@ -1,10 +1,11 @@
 /* Plans the pattern of a job's I/O: directions, block sizes, randomness and flushes. */
 #include "job/planner.h"
 
-/* bssplit outranks bsrange, which outranks bs, in whatever order they were written. */
+/* bssplit and bsrange outrank bs, in whatever order they were written. */
 static struct size_rule size_rule_for(const struct options *o, unsigned ddir)
 {
-	struct range range = o->bsrange[ddir].low ? o->bsrange[ddir] : o->bs[ddir];
+	struct range range = o->bsrange[ddir].low ? o->bsrange[ddir]
+						  : (struct range){ o->bs[ddir], o->bs[ddir] };
 
 	if (o->bssplit[ddir].share_count)
 		return o->bssplit[ddir];
@@ -47,10 +48,11 @@ static void plan_randomness(const struct options *o, struct workload *w)
 int plan_shape(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
+	const struct setting *bs = options_setting(o, "bs");
 	struct workload *w = &plan->workload;
 
 	w->seed = derive_seed(derive_seed(planner->seed, SEED_WORKLOAD), o->random_generator);
-	w->repeat_each_loop = o->randrepeat;
+
 	w->ddirs = ddirs_in_use(o);
 	w->read_percent = (unsigned)o->rwmixread;
 	for_each_ddir(d)
@@ -60,8 +62,13 @@ int plan_shape(struct planner *planner, struct plan *plan)
 	w->file_order = o->file_service_type;
 	w->ios_per_turn = max_u64(o->file_service_ios, 1);
 	w->loops = max_u64(o->loops, 1);
-	w->loop_ios = o->number_ios ? o->number_ios : NEVER;
+	w->total_ios = o->number_ios ? mul_div(o->number_ios, w->loops, 1) : NEVER;
 	w->endless = o->time_based && o->runtime_ns;
+	w->repeat_each_pass = o->randrepeat && w->cover_once && !w->endless;
+	if (bs && strpbrk(bs->value, "-:") && *bs->value != '(')
+		planner_warn(
+			planner, "bs",
+			"this is one size for reads and one for writes; a range is written bsrange=");
 	if (o->time_based && !o->runtime_ns)
 		planner_warn(planner, "time_based", "has no effect without runtime");
 
@@ -69,7 +76,7 @@ int plan_shape(struct planner *planner, struct plan *plan)
 		w->fsync_period = o->fsync;
 		w->fdatasync_period = o->fdatasync;
 	}
-	w->invalidate_on_wrap = o->invalidate && !o->direct;
+
 	if (planner->request->readonly && (o->rw & RW_DDIRS) != 1U << DDIR_READ)
 		return fail_option(o, "rw", planner->err, "this writes, which --readonly forbids");
 	return 0;

@@ -57,8 +57,18 @@ static int read_inverse(const struct assignment *a)
 	return 0;
 }
 
+const char *without_percent_sign(struct pool *pool, const char *text)
+{
+	size_t length = strlen(text);
+
+	return length && text[length - 1] == '%' ? text_trim(pool_strndup(pool, text, length - 1))
+						 : text;
+}
+
 int read_limited(const struct assignment *a, const char *text, uint64_t *value)
 {
+	if (a->row->max == 100)
+		text = without_percent_sign(a->pool, text);
 	if (parse_size(text, kb_base(a), value, a->err))
 		return -1;
 	if (*value < (uint64_t)a->row->min)
@@ -130,15 +140,20 @@ static int read_numbers(const struct assignment *a)
 	return read_each_ddir(a, ",", sizeof(uint64_t), read_number);
 }
 
+/* As in fio, bs=4k-64k and bs=4k:64k are a size for reads and one for writes, not a range. */
+static int read_block_sizes(const struct assignment *a)
+{
+	return read_each_ddir(a, *a->text == '-' ? "," : ",-:", sizeof(uint64_t), read_number);
+}
+
 static int read_amount(const struct assignment *a)
 {
 	struct amount *amount = a->field;
-	size_t last = strlen(a->text) - 1;
+	const char *number = without_percent_sign(a->pool, a->text);
 
 	*amount = (struct amount){ 0 };
-	if (a->text[last] == '%') {
-		if (parse_decimal(text_trim(pool_strndup(a->pool, a->text, last)), &amount->percent,
-				  a->err))
+	if (number != a->text) {
+		if (parse_decimal(number, &amount->percent, a->err))
 			return -1;
 		if (amount->percent < 0 || amount->percent > 100)
 			return fail(a->err, ERANGE, "a percentage is from 0 to 100");
@@ -227,6 +242,7 @@ const struct value_type
 	signed_value = { .description = "integer", .read = read_signed },
 	signed_flag_value = { .description = "integer", .read = read_signed, .need = VALUE_BOOLEAN },
 	numbers_value = { .description = "integer, or read,write,trim", .read = read_numbers },
+	block_sizes_value = { .description = "size, or read,write,trim", .read = read_block_sizes },
 	amount_value = { .description = "size or percentage", .read = read_amount },
 	range_value = { .description = "size or range", .read = read_range },
 	ranges_value = { .description = "size or range, or read,write,trim", .read = read_ranges },

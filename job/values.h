@@ -7,13 +7,15 @@
 /* Types that many options share (values.c). */
 extern const struct value_type any_value, text_value, free_text_value, boolean_value, flag_value,
 	inverse_value, number_value, count_flag_value, complement_value, signed_value,
-	signed_flag_value, numbers_value, amount_value, range_value, ranges_value, time_value,
-	time_range_value, choice_value;
+	signed_flag_value, numbers_value, block_sizes_value, amount_value, range_value,
+	ranges_value, time_value, time_range_value, choice_value;
 
 /* Types with a small language of their own (notations.c). */
 extern const struct value_type kb_base_value, engine_value, rw_value, file_service_value,
-	paths_value, filenames_value, bssplit_value, pattern_value, cpus_value, percentiles_value,
-	gtod_reduce_value;
+	paths_value, filenames_value, bssplit_value, bsrange_value, pattern_value, cpus_value,
+	percentiles_value, gtod_reduce_value;
+
+const char *without_percent_sign(struct pool *pool, const char *text);
 
 /* For those readers. Each keeps to the row's limits or choices. */
 int read_limited(const struct assignment *a, const char *text, uint64_t *value);

@@ -52,15 +52,22 @@ static bool starts_hex(const char *text)
 	return !strncasecmp(text, "0x", 2) && isxdigit((unsigned char)text[2]);
 }
 
-/* Bytes in the order written. A last odd digit is a byte of its own. */
+/* Bytes in the order written. An odd number of digits lacks a leading zero. */
 static void add_hex(struct builder *b)
 {
-	for (b->at += 2; isxdigit((unsigned char)*b->at) && !starts_hex(b->at);) {
-		char digits[3] = { *b->at++ };
+	size_t count = 0;
 
-		if (isxdigit((unsigned char)*b->at) && !starts_hex(b->at))
-			digits[1] = *b->at++;
+	b->at += 2;
+	while (isxdigit((unsigned char)b->at[count]) && !starts_hex(b->at + count))
+		count++;
+	while (count) {
+		char digits[3] = { 0 };
+		size_t taken = 2 - count % 2;
+
+		memcpy(digits, b->at, taken);
 		add_byte(b, (unsigned)strtoul(digits, NULL, 16));
+		b->at += taken;
+		count -= taken;
 	}
 }
 

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/text.h"
+
 #define DEEPEST_NESTING 32
 #define DIGITS "0123456789"
 
@@ -20,21 +22,16 @@ struct reader {
 };
 
 static const struct {
-	const char *name;
+	const char *names;
 	uint64_t ns;
 } time_units[] = {
-	{ "ns", 1 },
-	{ "nsec", 1 },
-	{ "us", NS_PER_US },
-	{ "usec", NS_PER_US },
-	{ "ms", NS_PER_MS },
-	{ "msec", NS_PER_MS },
-	{ "s", NS_PER_SEC },
-	{ "sec", NS_PER_SEC },
-	{ "m", 60 * NS_PER_SEC },
-	{ "min", 60 * NS_PER_SEC },
-	{ "h", 3600 * NS_PER_SEC },
-	{ "d", 86400 * NS_PER_SEC },
+	{ "ns nsec", 1 },
+	{ "us usec usecs", NS_PER_US },
+	{ "ms msec msecs", NS_PER_MS },
+	{ "s sec secs second seconds", NS_PER_SEC },
+	{ "m min mins minute minutes", 60 * NS_PER_SEC },
+	{ "h hr hrs hour hours", 3600 * NS_PER_SEC },
+	{ "d day days", 86400 * NS_PER_SEC },
 };
 
 static char peek(struct reader *r)
@@ -50,8 +47,12 @@ static bool is_word(const char *text, size_t length, const char *word)
 
 static int time_unit(struct reader *r, size_t length, long double *scale)
 {
+	char word[16] = { 0 };
+
+	for (size_t i = 0; i < length && i < sizeof(word) - 1; i++)
+		word[i] = (char)tolower((unsigned char)r->at[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(time_units); i++) {
-		if (is_word(r->at, length, time_units[i].name)) {
+		if (text_has_word(time_units[i].names, word)) {
 			*scale = (long double)time_units[i].ns / r->unit_ns;
 			return 0;
 		}

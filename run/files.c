@@ -135,7 +135,7 @@ void file_release(struct worker *w, uint32_t file)
 		file_close(w, file);
 }
 
-/* A file that was closed earlier in the loop is opened again, just to be flushed. */
+/* A file that was closed earlier in the pass is opened again, just to be flushed. */
 static void flush_closed_file(struct worker *w, uint32_t file)
 {
 	int fd = open(path_of(w, file), O_WRONLY | O_CLOEXEC);
@@ -166,14 +166,4 @@ void files_release_all(struct worker *w)
 {
 	for (uint32_t i = 0; w->held_files && i < w->plan->workload.file_count; i++)
 		file_release(w, i);
-}
-
-void files_unlink(struct worker *w)
-{
-	for (uint32_t i = 0; is_real(w) && i < w->plan->workload.file_count; i++) {
-		enum target_kind kind = w->plan->files[i].target.kind;
-
-		if (kind == TARGET_FILE || kind == TARGET_MISSING)
-			check_call(w, i, "unlink", unlink(path_of(w, i)) && errno != ENOENT);
-	}
 }

@@ -68,12 +68,11 @@ static void fill_files(const struct plan *plan, const struct region *missing, ui
 			.file_order = FILES_SEQUENTIAL,
 			.ddirs = 1U << DDIR_WRITE,
 			.sizes[DDIR_WRITE] = { 1, block.bytes, 1, &block, 1 },
-			.loop_bytes = NEVER,
-			.loop_ios = NEVER,
+			.total_bytes = NEVER,
+			.total_ios = NEVER,
 			.loops = 1,
 		},
-		.payload = { plan->payload.kind == PAYLOAD_PATTERN ? PAYLOAD_PATTERN : PAYLOAD_REFILLED,
-			     plan->payload.pattern, fresh_seed() },
+		.payload = { plan->payload.filler, PAYLOAD_REFILLED, .seed = fresh_seed() },
 		.engine = ioengine_find("psync"),
 		.file = { .open_flags = O_WRONLY, .advice = -1, .fsync_on_close = plan->layout.flush },
 		.queue = { .blocking = true, .depth = 1 },
@@ -83,15 +82,19 @@ static void fill_files(const struct plan *plan, const struct region *missing, ui
 	worker_run_aside(&fill, slot);
 }
 
-/* The job must not find its data cached merely because it was laid out a moment ago. */
-static void drop_cache(const char *path, struct region region)
+/*
+ * The job must not find its data cached merely because it was laid out a moment ago, and a
+ * filling that was cut short must not leave space reserved past the end.
+ */
+static void settle_file(const char *path, struct region filled)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	off_t end = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
 
-	if (fd < 0)
-		return;
-	posix_fadvise(fd, (off_t)region.start, 0, POSIX_FADV_DONTNEED);
-	close(fd);
+	if (end >= 0 && ((uint64_t)end >= filled.start + filled.bytes || !ftruncate(fd, end)))
+		posix_fadvise(fd, (off_t)filled.start, 0, POSIX_FADV_DONTNEED);
+	if (fd >= 0)
+		close(fd);
 }
 
 void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
@@ -114,9 +117,24 @@ void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 		fill_files(plan, missing, largest, slot);
 		for (uint32_t i = 0; i < count; i++)
 			if (missing[i].bytes)
-				drop_cache(plan->files[i].path, missing[i]);
+				settle_file(plan->files[i].path, missing[i]);
 	}
 	if (slot->failed)
 		error_prepend(&slot->error, "laying out files: ");
 	pool_free(&pool);
+}
+
+void layout_remove(const struct plan *plan, struct slot *slot)
+{
+	struct error err;
+
+	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
+		const struct plan_file *file = &plan->files[i];
+		bool is_ours = file->is_new || (slot->pid && file->target.kind == TARGET_FILE);
+
+		if (is_ours && unlink(file->path) && errno != ENOENT) {
+			error_format_errno(&err, errno, "cannot remove %s", file->path);
+			slot_fail(slot, &err);
+		}
+	}
 }

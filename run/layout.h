@@ -1,4 +1,5 @@
-/* Creates and extends a job's files. It never changes or removes a byte that is there. */
+/* Creates, extends and removes a job's files. Laying out never changes or removes a byte that is
+ * there. */
 #ifndef BRIO_RUN_LAYOUT_H
 #define BRIO_RUN_LAYOUT_H
 
@@ -7,5 +8,8 @@
 
 /* Does the files that the plan found short or, with look_again, any that are short now. */
 void layout_files(const struct plan *plan, struct slot *slot, bool look_again);
+
+/* For unlink=1. A job that never started removes only the files that this run created. */
+void layout_remove(const struct plan *plan, struct slot *slot);
 
 #endif

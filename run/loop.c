@@ -249,9 +249,12 @@ static NOINLINE void issue_bufferless(struct worker *w, const struct op *op)
 static NOINLINE void refill(struct worker *w)
 {
 	const struct workload *workload = &w->plan->workload;
-	bool singly = workload->steered || (w->ramping && !workload->endless);
+	bool singly;
 
 	w->now_ns = clock_now(&w->clock);
+	if (w->ramping && w->now_ns >= w->alarm_ns)
+		worker_end_ramp(w);
+	singly = workload->steered || (w->ramping && !workload->endless);
 	if (workload->steered)
 		w->source.vetoed_ddirs = pace_veto(w);
 	source_fill(&w->source, w->ops, singly ? 1 : SOURCE_BLOCK_IOS);
@@ -260,15 +263,16 @@ static NOINLINE void refill(struct worker *w)
 static NOINLINE void handle_mark(struct worker *w, const struct op *op)
 {
 	switch (op->kind) {
-	case OP_INVALIDATE:
-		file_invalidate(w, op->file);
+	case OP_WRAP:
+		if (w->plan->file.invalidate_on_wrap)
+			file_invalidate(w, op->file);
 		break;
 	case OP_CLOSE:
 		file_release(w, op->file);
 		break;
-	case OP_END_LOOP:
+	case OP_END_PASS:
 		loop_drain(w);
-		if (op[1].kind != OP_END_JOB) {
+		if (!w->source.ended) {
 			files_flush(w);
 			files_release_all(w);
 		}

@@ -78,7 +78,7 @@ static void await_event(struct supervisor *s)
 	}
 	s->giving_up |= monotonic_ns() >= give_up_ns;
 
-	task_poll(&s->layout, a_child_ended);
+	task_poll(&s->chore, a_child_ended);
 	for (struct job *job = s->stage; job < s->stage_end; job++) {
 		task_poll(&job->task, a_child_ended);
 		if (!job->task.alive && !job->ended)
@@ -111,9 +111,24 @@ static void lay_out_all(void *argument)
 		layout_files(s->jobs[i].plan, s->jobs[i].slot, false);
 }
 
-static void run_layout(struct supervisor *s)
+/* Its slot is the one after the jobs'. */
+static const struct slot *run_chore(struct supervisor *s, void (*body)(void *))
 {
 	struct slot *slot = &s->arena->slots[s->job_count];
+
+	slot->state = JOB_PENDING;
+	slot->failed = false;
+	s->chore = (struct task){ body, s, s->arena, slot,
+				  .is_thread = s->jobs->plan->process.thread };
+	task_start(&s->chore);
+	while (s->chore.alive && !s->giving_up)
+		await_event(s);
+	return slot;
+}
+
+static void run_layout(struct supervisor *s)
+{
+	const struct slot *slot;
 	bool needed = false;
 
 	for (size_t i = 0, files; i < s->job_count; i++) {
@@ -126,19 +141,22 @@ static void run_layout(struct supervisor *s)
 	fflush(s->request->out);
 	if (!needed)
 		return;
-	s->layout = (struct task){ lay_out_all, s, s->arena, slot,
-				   .is_thread = s->jobs->plan->process.thread };
-	task_start(&s->layout);
-	while (s->layout.alive && !s->giving_up)
-		await_event(s);
-	if (slot->failed)
-		error_prepend(&slot->error, "laying out files: ");
+	slot = run_chore(s, lay_out_all);
 	for (size_t i = 0; i < s->job_count; i++) {
 		if (slot->failed)
 			slot_fail(s->jobs[i].slot, &slot->error);
 		if (s->jobs[i].slot->failed && s->jobs[i].plan->failure_stops_all)
 			stop_all(s);
 	}
+}
+
+static void remove_files(void *argument)
+{
+	const struct supervisor *s = argument;
+
+	for (const struct job *job = s->stage; job < s->stage_end; job++)
+		if (job->plan->file.unlink)
+			layout_remove(job->plan, job->slot);
 }
 
 static void run_job(void *argument)
@@ -156,17 +174,19 @@ static bool stage_has_reached(const struct supervisor *s, enum job_state state)
 	return true;
 }
 
-/* A job that is stopped or has failed still starts if it has files to remove. */
+/* Files are removed when the whole stage has ended, since its jobs may share them. */
 static void run_stage(struct supervisor *s, unsigned stage)
 {
 	const struct job *const last = s->jobs + s->job_count;
+	bool removes_files = false;
 
 	for (s->stage = s->stage_end; s->stage_end < last && s->stage_end->plan->stage == stage;) {
 		struct job *job = s->stage_end++;
 
 		job->task = (struct task){ run_job, job, s->arena, job->slot,
 					   .is_thread = job->plan->process.thread };
-		if ((!job->slot->stop && !job->slot->failed) || job->plan->file.unlink)
+		removes_files |= job->plan->file.unlink;
+		if (!job->slot->stop && !job->slot->failed)
 			task_start(&job->task);
 		if (!job->task.alive)
 			end_job(s, job);
@@ -179,12 +199,14 @@ static void run_stage(struct supervisor *s, unsigned stage)
 	futex_wake_all(&s->arena->stages_started);
 	while (!s->giving_up && !stage_has_reached(s, JOB_DONE))
 		await_event(s);
+	if (removes_files && !s->giving_up)
+		run_chore(s, remove_files);
 }
 
 /* Returns whether a thread is left running. */
 static bool abandon_stragglers(struct supervisor *s)
 {
-	bool stuck = s->layout.alive && !task_kill(&s->layout);
+	bool stuck = s->chore.alive && !task_kill(&s->chore);
 	struct error err;
 
 	error_format(&err, EINTR, "it had not stopped when the run was ended by a signal");

@@ -57,7 +57,7 @@ struct supervisor {
 	struct job *jobs;
 	size_t job_count;
 	struct job *stage, *stage_end; /* the jobs that are up now */
-	struct task layout;
+	struct task chore;	       /* laying files out, or removing them */
 
 	int signal_fd;
 	int signal; /* the first that asked for an end */

@@ -62,13 +62,10 @@ static void forget_counters(struct counters *counters)
 }
 
 /* A timed job keeps its queue full across the line. One with a budget must count it exactly. */
-static void end_ramp(struct worker *w)
+void worker_end_ramp(struct worker *w)
 {
-	if (!w->plan->workload.endless) {
+	if (!w->plan->workload.endless)
 		loop_drain(w);
-		for (struct op *op = w->ops; op < w->ops + SOURCE_BLOCK_OPS; op++)
-			op->kind = op->kind == OP_CLOSE ? OP_CLOSE : OP_REFILL;
-	}
 	w->ramping = false;
 	source_end_warm_up(&w->source);
 	forget_counters(&w->slot->counters);
@@ -78,19 +75,22 @@ static void end_ramp(struct worker *w)
 bool worker_attend(struct worker *w)
 {
 	struct slot *slot = w->slot;
+	uint64_t alarm_ns;
 
 	w->now_ns = clock_now(&w->clock);
 	if (w->now_ns >= w->clock.next_check_ns)
 		clock_check(&w->clock);
-	if (w->now_ns >= w->alarm_ns && w->ramping && !w->stopping)
-		end_ramp(w);
+	/* A budget must start between two blocks of operations, so there the loop ends the ramp. */
+	if (w->ramping && w->plan->workload.endless && w->now_ns >= w->alarm_ns && !w->stopping)
+		worker_end_ramp(w);
+	alarm_ns = w->ramping && !w->plan->workload.endless ? NEVER : w->alarm_ns;
 	if (w->now_ns >= w->next_usage_ns) {
 		slot->counters.cpu = usage_since(w, w->usage_at_start);
 		w->next_usage_ns = w->now_ns + USAGE_PERIOD_NS;
 	}
 	/* Store first and look second, so that a stop that comes in between is not lost. */
-	slot->due_ns = min_u64(w->alarm_ns, min_u64(w->clock.next_check_ns, w->next_usage_ns));
-	w->stopping |= slot->stop || *w->outer_stop || w->now_ns >= w->alarm_ns;
+	slot->due_ns = min_u64(alarm_ns, min_u64(w->clock.next_check_ns, w->next_usage_ns));
+	w->stopping |= slot->stop || *w->outer_stop || w->now_ns >= alarm_ns;
 	if (w->stopping)
 		slot->due_ns = 0;
 	return !w->stopping;
@@ -220,12 +220,10 @@ void worker_main(const struct plan *plan, struct arena *arena)
 	struct worker w = { .plan = plan, .arena = arena, .slot = slot, .outer_stop = &slot->stop };
 
 	slot->pid = gettid();
-	if (plan->layout.again && !slot->failed)
+	if (plan->layout.again)
 		layout_files(plan, slot, true);
-	if (!slot->failed && !slot->stop && !plan->layout.only)
+	if (!slot->failed && !plan->layout.only)
 		run_plan(&w);
-	if (plan->file.unlink)
-		files_unlink(&w);
 }
 
 void worker_run_aside(const struct plan *plan, struct slot *slot)

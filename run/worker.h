@@ -19,7 +19,7 @@ struct worker_file {
 	int fd;
 	uint32_t users; /* the worker while it holds the file, and each I/O in flight */
 	bool held;
-	bool used; /* in this loop */
+	bool used; /* in this pass */
 };
 
 struct pacer {
@@ -70,6 +70,7 @@ void worker_run_aside(const struct plan *plan, struct slot *slot);
 /* Handles whatever is due. Returns false when the job is to stop. */
 bool worker_attend(struct worker *w);
 
+void worker_end_ramp(struct worker *w);
 void worker_fail(struct worker *w, const struct error *err);
 
 /* Issues operations until the job ends, and waits for those in flight. */
@@ -85,10 +86,9 @@ bool file_hold(struct worker *w, uint32_t file);
 void file_release(struct worker *w, uint32_t file);
 void file_close(struct worker *w, uint32_t file);
 void file_invalidate(struct worker *w, uint32_t file);
-/* The flushes that end a loop. */
+/* The flushes that end a pass. */
 void files_flush(struct worker *w);
 void files_release_all(struct worker *w);
-void files_unlink(struct worker *w);
 
 /* Starts the schedule afresh from now. */
 void pace_begin(struct worker *w);

@@ -46,9 +46,10 @@ int target_probe(const char *path, struct target *target, struct error *err)
 			return fail_errno(err, errno, "cannot use %s", path);
 		target->device = device_above(path);
 	} else if (S_ISREG(status.st_mode)) {
-		*target = (struct target){ TARGET_FILE, (uint64_t)status.st_size, status.st_dev };
+		*target = (struct target){ TARGET_FILE, (uint64_t)status.st_size, status.st_ino,
+					   status.st_dev };
 	} else if (S_ISBLK(status.st_mode)) {
-		*target = (struct target){ TARGET_BLOCK_DEVICE, 0, status.st_rdev };
+		*target = (struct target){ TARGET_BLOCK_DEVICE, 0, 0, status.st_rdev };
 		return block_device_bytes(path, &target->bytes, err);
 	} else {
 		target->kind = S_ISDIR(status.st_mode) ? TARGET_DIRECTORY : TARGET_STREAM;

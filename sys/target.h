@@ -17,6 +17,7 @@ enum target_kind {
 struct target {
 	enum target_kind kind;
 	uint64_t bytes;
+	ino_t inode;  /* 0 unless it is a regular file that exists */
 	dev_t device; /* the block device itself, or the one under the file */
 };
 

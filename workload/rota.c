@@ -1,8 +1,6 @@
 /* Which of a job's files has its turn. */
 #include "workload/rota.h"
 
-#define EMPTY_SEAT UINT32_MAX
-
 void rota_init(struct rota *rota, const struct workload *workload, struct pool *pool)
 {
 	*rota = (struct rota){

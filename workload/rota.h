@@ -6,6 +6,8 @@
 #include "lib/random.h"
 #include "workload/workload.h"
 
+#define EMPTY_SEAT UINT32_MAX
+
 struct rota {
 	const struct workload *workload;
 	uint32_t *seats; /* the files in play */

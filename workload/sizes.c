@@ -57,15 +57,14 @@ void tiling_init(struct tiling *tiling, const struct workload *workload)
 		tiling->starts[i + 1] = tiling->starts[i] + sizes[i % TILES_PER_PERIOD];
 }
 
-uint64_t tiling_count(const struct tiling *tiling, uint64_t key, uint64_t region_bytes,
-		      uint64_t smallest)
+uint64_t tiling_count(const struct tiling *tiling, uint64_t key, uint64_t region_bytes)
 {
 	uint64_t periods = region_bytes / tiling->starts[TILES_PER_PERIOD];
 	uint64_t rest = region_bytes % tiling->starts[TILES_PER_PERIOD];
 	const uint64_t *starts = &tiling->starts[tiling_rotation(key, periods)];
 	unsigned tiles = 0;
 
-	while (starts[tiles] - starts[0] + smallest <= rest)
+	while (starts[tiles + 1] - starts[0] <= rest)
 		tiles++;
 	return periods * TILES_PER_PERIOD + tiles;
 }

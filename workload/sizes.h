@@ -29,15 +29,14 @@ struct tiling {
 };
 
 struct tile {
-	uint64_t offset, bytes; /* the last tile may reach past the region */
+	uint64_t offset, bytes;
 	unsigned ddir;
 };
 
 void tiling_init(struct tiling *tiling, const struct workload *workload);
 
-/* How many tiles start at least "smallest" bytes before the end of the region. */
-uint64_t tiling_count(const struct tiling *tiling, uint64_t key, uint64_t region_bytes,
-		      uint64_t smallest);
+/* How many whole tiles the region holds. */
+uint64_t tiling_count(const struct tiling *tiling, uint64_t key, uint64_t region_bytes);
 
 static inline unsigned tiling_rotation(uint64_t key, uint64_t period)
 {

@@ -1,4 +1,4 @@
-/* Joins walks and the rota into passes and loops, within the job's budgets. */
+/* Joins walks and the rota into passes, within the job's budgets. */
 #include "workload/source.h"
 
 static uint64_t period_or_never(uint64_t period)
@@ -9,14 +9,15 @@ static uint64_t period_or_never(uint64_t period)
 /* One file that is used until the time is up has no passes: its walk just wraps. */
 static bool wraps_in_place(const struct workload *w)
 {
-	return w->endless && w->file_count == 1;
+	return w->endless && w->file_count == 1 && !w->keeps_passes;
 }
 
 static void begin_pass(struct source *s)
 {
 	const struct workload *w = s->workload;
-	uint64_t seed = derive_seed(s->loop_seed, s->pass++);
+	uint64_t seed = derive_seed(w->seed, w->repeat_each_pass ? 0 : s->pass++);
 
+	walker_seed(&s->walker, ~seed);
 	for (uint32_t i = 0; i < w->file_count; i++)
 		walk_begin(&s->walker, &s->walks[i], derive_seed(seed, i));
 	if (wraps_in_place(w))
@@ -28,19 +29,8 @@ static void grant_budget(struct source *s)
 {
 	bool unlimited = s->warming_up || s->workload->endless;
 
-	s->bytes_left = unlimited ? NEVER : s->workload->loop_bytes;
-	s->ios_left = unlimited ? NEVER : s->workload->loop_ios;
-}
-
-static void begin_loop(struct source *s)
-{
-	const struct workload *w = s->workload;
-
-	s->loop_seed = derive_seed(w->seed, w->repeat_each_loop ? 0 : s->loop);
-	s->pass = 0;
-	walker_seed(&s->walker, ~s->loop_seed);
-	grant_budget(s);
-	begin_pass(s);
+	s->bytes_left = unlimited ? NEVER : s->workload->total_bytes;
+	s->ios_left = unlimited ? NEVER : s->workload->total_ios;
 }
 
 void source_init(struct source *s, const struct workload *w, bool warming_up, struct pool *pool)
@@ -56,7 +46,8 @@ void source_init(struct source *s, const struct workload *w, bool warming_up, st
 		s->walks[i].region = w->regions[i];
 	walker_init(&s->walker, w, pool);
 	rota_init(&s->rota, w, pool);
-	begin_loop(s);
+	grant_budget(s);
+	begin_pass(s);
 }
 
 void source_end_warm_up(struct source *s)
@@ -69,7 +60,7 @@ void source_end_warm_up(struct source *s)
 	grant_budget(s);
 	for (uint32_t i = 0; i < w->file_count; i++)
 		s->walks[i].quota = w->regions[i].bytes;
-	rota_begin_pass(&s->rota, derive_seed(s->loop_seed, s->pass++));
+	rota_begin_pass(&s->rota, derive_seed(w->seed, s->pass++));
 }
 
 static bool file_is_finished(const struct source *s)
@@ -77,15 +68,14 @@ static bool file_is_finished(const struct source *s)
 	return s->walks[rota_file(&s->rota)].quota < s->walker.smallest;
 }
 
-static bool loop_is_over(const struct source *s)
+static bool budget_is_spent(const struct source *s)
 {
-	const struct workload *w = s->workload;
+	return !s->bytes_left || !s->ios_left;
+}
 
-	if (!s->bytes_left || !s->ios_left)
-		return true;
-	if (!file_is_finished(s) || s->rota.unfinished > 1 || w->endless || s->warming_up)
-		return false;
-	return !w->many_passes || s->bytes_left < workload_largest_io(w);
+static bool pass_is_over(const struct source *s)
+{
+	return budget_is_spent(s) || (file_is_finished(s) && s->rota.unfinished == 1);
 }
 
 static struct op mark(enum op_kind kind, uint32_t file)
@@ -93,40 +83,59 @@ static struct op mark(enum op_kind kind, uint32_t file)
 	return (struct op){ .kind = kind, .file = file };
 }
 
-/* A flush that is due goes out before the next I/O, so none follows a loop's last write. */
+/* Files in play that have been written take turns, so that each comes to be flushed. */
+static uint32_t file_to_flush(struct source *s)
+{
+	for (uint32_t tried = 0; tried < s->rota.seat_count; tried++) {
+		uint32_t file;
+
+		s->flushed_seat =
+			s->flushed_seat + 1 < s->rota.seat_count ? s->flushed_seat + 1 : 0;
+		file = s->rota.seats[s->flushed_seat];
+		if (file != EMPTY_SEAT && s->walks[file].dirty) {
+			s->walks[file].dirty = false;
+			return file;
+		}
+	}
+	return s->written_file;
+}
+
+/* A flush that is due goes out before the next I/O, so none follows the last write of a pass. */
 static struct op *add_flushes(struct source *s, struct op *out, bool wanted)
 {
 	if (!s->writes_to_fsync) {
 		s->writes_to_fsync = s->workload->fsync_period;
 		if (wanted)
-			*out++ = mark(OP_FSYNC, s->written_file);
+			*out++ = mark(OP_FSYNC, file_to_flush(s));
 	}
 	if (!s->writes_to_fdatasync) {
 		s->writes_to_fdatasync = s->workload->fdatasync_period;
 		if (wanted)
-			*out++ = mark(OP_FDATASYNC, s->written_file);
+			*out++ = mark(OP_FDATASYNC, file_to_flush(s));
 	}
 	return out;
 }
 
-static struct op *end_loop(struct source *s, struct op *out)
+static struct op *end_pass(struct source *s, struct op *out)
 {
+	const struct workload *w = s->workload;
+
 	add_flushes(s, out, false);
-	*out++ = mark(OP_END_LOOP, 0);
-	if (++s->loop < s->workload->loops)
-		begin_loop(s);
-	else
-		*out++ = mark(OP_END_JOB, 0);
-	return out;
+	if (!w->endless && !s->warming_up)
+		s->ended = budget_is_spent(s) ||
+			   (w->many_passes ? s->bytes_left < workload_largest_io(w)
+					   : ++s->loops_done == w->loops);
+	if (!s->ended)
+		begin_pass(s);
+	*out = mark(OP_END_PASS, 0);
+	return out + 1;
 }
 
 static struct op *end_file(struct source *s, struct op *out)
 {
-	*out++ = mark(OP_CLOSE, rota_file(&s->rota));
+	*out = mark(OP_CLOSE, rota_file(&s->rota));
 	rota_retire(&s->rota);
-	if (!s->rota.unfinished)
-		begin_pass(s);
-	return out;
+	return out + 1;
 }
 
 /* Accounts for "count" I/Os like this one. */
@@ -136,6 +145,8 @@ static void spend(struct source *s, const struct op *op, unsigned count)
 
 	s->bytes_left = sub_saturating(s->bytes_left, op->bytes * count);
 	s->ios_left -= count;
+	s->ios_made += count;
+	s->walks[op->file].dirty |= writes;
 	s->rota.turn_left -= count;
 	s->writes_to_fsync -= writes;
 	s->writes_to_fdatasync -= writes;
@@ -163,10 +174,9 @@ static struct op *add_io(struct source *s, struct op *out)
 	uint32_t file = rota_file(&s->rota);
 
 	out->file = file;
-	if (unlikely(walk_next(&s->walker, &s->walks[file], s->vetoed_ddirs, out)) &&
-	    s->workload->invalidate_on_wrap && wraps_in_place(s->workload)) {
+	if (unlikely(walk_next(&s->walker, &s->walks[file], s->vetoed_ddirs, out))) {
 		out[1] = *out;
-		*out++ = mark(OP_INVALIDATE, file);
+		*out++ = mark(OP_WRAP, file);
 	}
 	spend(s, out, 1);
 	return out + 1;
@@ -177,11 +187,13 @@ void source_fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max
 	const struct op *const full = ops + SOURCE_BLOCK_IOS;
 	struct op *out = ops;
 
-	while (max_ios && out < full) {
+	if (s->ended)
+		*out++ = mark(OP_END_JOB, 0);
+	while (max_ios && out < full && !s->ended) {
 		unsigned made = 0;
 
-		if (unlikely(loop_is_over(s))) {
-			out = end_loop(s, out);
+		if (unlikely(pass_is_over(s))) {
+			out = end_pass(s, out);
 			break;
 		}
 		out = add_flushes(s, out, true);
@@ -206,7 +218,6 @@ uint64_t workload_total_bytes(const struct workload *w)
 
 	for (uint32_t i = 0; i < w->file_count; i++)
 		bytes = add_saturating(bytes, w->regions[i].bytes);
-	bytes = w->many_passes ? w->loop_bytes : min_u64(bytes, w->loop_bytes);
-	bytes = min_u64(bytes, mul_div(w->loop_ios, workload_largest_io(w), 1));
-	return mul_div(bytes, w->loops, 1);
+	bytes = min_u64(w->many_passes ? NEVER : mul_div(bytes, w->loops, 1), w->total_bytes);
+	return min_u64(bytes, mul_div(w->total_ios, workload_largest_io(w), 1));
 }

@@ -1,6 +1,6 @@
 /*
  * The stream of a job's operations: I/Os, the flushes between them, and the marks where a file,
- * a loop or the job ends. It is made a block at a time, so the worker's loop holds no budget.
+ * a pass or the job ends. It is made a block at a time, so the worker's loop holds no budget.
  */
 #ifndef BRIO_WORKLOAD_SOURCE_H
 #define BRIO_WORKLOAD_SOURCE_H
@@ -18,12 +18,13 @@ struct source {
 	struct rota rota;
 	struct walk *walks;
 
-	uint64_t loop, pass;
-	uint64_t loop_seed;
+	uint64_t pass, loops_done;
+	uint64_t ios_made;
 	uint64_t bytes_left, ios_left;
 	uint64_t writes_to_fsync, writes_to_fdatasync;
-	uint32_t written_file;
+	uint32_t written_file, flushed_seat;
 	bool warming_up;
+	bool ended; /* the last pass is over */
 
 	/* A steered workload takes the other direction when the mix draws one in this mask. */
 	unsigned vetoed_ddirs;
@@ -36,7 +37,8 @@ void source_init(struct source *source, const struct workload *workload, bool wa
 /* The whole budget starts here. Offsets go on from where they are. */
 void source_end_warm_up(struct source *source);
 
-/* Writes operations that hold at most max_ios I/Os, and then OP_REFILL. */
+/* Writes operations that hold at most max_ios I/Os, and then OP_REFILL. A block ends with its pass.
+ */
 void source_fill(struct source *source, struct op ops[SOURCE_BLOCK_OPS], unsigned max_ios);
 
 /* The bytes that the whole job is expected to move, for progress. */

@@ -38,6 +38,9 @@ void walker_init(struct walker *walker, const struct workload *w, struct pool *p
 			(w->random ? always_jumps(w) : !w->skip_bytes);
 	if (w->random && walker->pick == PICK_TILES) {
 		walker->tiles_set_ddir = differ;
+		while (!workload_has(w, walker->finest_ddir) ||
+		       w->sizes[walker->finest_ddir].min != walker->smallest)
+			walker->finest_ddir++;
 		walker->tiling = pool_new(pool, struct tiling, 1);
 		tiling_init(walker->tiling, w);
 	}
@@ -51,14 +54,30 @@ void walker_seed(struct walker *walker, uint64_t seed)
 	walker->run_left = 0;
 }
 
+/* What the whole tiles leave of the region is cut up for the direction with the finest sizes. */
+static struct tile tile_at(const struct walker *walker, const struct walk *walk, uint64_t index)
+{
+	struct tile tile = tiling_at(walker->tiling, walk->key, min_u64(index, walk->whole_tiles));
+
+	if (unlikely(index >= walk->whole_tiles)) {
+		tile.ddir = walker->finest_ddir;
+		tile.bytes = walker->workload->sizes[tile.ddir].max;
+		tile.offset += (index - walk->whole_tiles) * tile.bytes;
+	}
+	return tile;
+}
+
 static void shuffle(const struct walker *walker, struct walk *walk, uint64_t key)
 {
-	uint64_t count = walker->tiling ? tiling_count(walker->tiling, key, walk->region.bytes,
-						       walker->smallest)
-					: walk->region.bytes / walker->smallest;
+	uint64_t count = walk->region.bytes / walker->smallest;
 
 	walk->key = key;
 	walk->next_pick = 0;
+	if (walker->tiling) {
+		count = walk->whole_tiles = tiling_count(walker->tiling, key, walk->region.bytes);
+		while (tile_at(walker, walk, count).offset + walker->smallest <= walk->region.bytes)
+			count++;
+	}
 	permutation_init(&walk->order, count, key);
 }
 
@@ -152,7 +171,7 @@ bool walk_next(struct walker *walker, struct walk *walk, unsigned vetoed_ddirs, 
 
 	if (walker->tiling) {
 		uint64_t index = next_pick(walker, walk, &wrapped);
-		struct tile tile = tiling_at(walker->tiling, walk->key, index);
+		struct tile tile = tile_at(walker, walk, index);
 
 		offset = tile.offset;
 		bytes = tile.bytes;
@@ -167,7 +186,8 @@ bool walk_next(struct walker *walker, struct walk *walk, unsigned vetoed_ddirs, 
 	if (unlikely(bytes > room))
 		bytes = min_u64(round_down(room, w->sizes[ddir].step), w->sizes[ddir].max);
 
-	walk->quota -= bytes;
+	walk->quota =
+		sub_saturating(walk->quota, bytes + (w->holes_count ? (uint64_t)w->skip_bytes : 0));
 	walk->cursors[ddir] = cursor_after(w, walk, offset + bytes);
 	op->offset = walk->region.start + offset;
 	op->bytes = bytes;

@@ -21,6 +21,7 @@ struct walker {
 	unsigned only_ddir; /* DDIR_COUNT for a mix */
 	bool plain;	    /* one direction, one size, and purely random or purely sequential */
 	bool tiles_set_ddir;
+	unsigned finest_ddir; /* one that has the smallest size */
 	struct tiling *tiling;
 	/* Separate streams, so that a reader visits the offsets of a writer with the same seed. */
 	struct rng offset_rng, size_rng, mix_rng;
@@ -35,6 +36,8 @@ struct walk {
 	uint64_t next_pick;
 	struct permutation order;
 	uint64_t key;
+	uint64_t whole_tiles;
+	bool dirty; /* written since its last flush */
 };
 
 void walker_init(struct walker *walker, const struct workload *workload, struct pool *pool);

@@ -32,7 +32,7 @@ enum file_order {
 
 struct workload {
 	uint64_t seed;
-	bool repeat_each_loop; /* each loop draws the same numbers */
+	bool repeat_each_pass; /* each pass draws the same numbers */
 
 	const struct region *regions;
 	uint32_t file_count;
@@ -51,17 +51,20 @@ struct workload {
 	uint64_t run_length;	    /* random: I/Os from each random offset */
 	int64_t skip_bytes;	    /* sequential: added after each I/O */
 
+	bool holes_count; /* what is skipped is taken from the pass, as if it were moved */
+
 	/*
-	 * A pass moves as many bytes in each file as its region holds. A loop is one pass, cut
-	 * short by either limit; with many_passes it goes on until it meets one.
+	 * A pass moves as many bytes in each file as its region holds. The job ends at either total
+	 * or, unless it has many_passes, after one pass for each loop.
 	 */
-	uint64_t loop_bytes, loop_ios;
+	uint64_t total_bytes, total_ios;
 	bool many_passes;
 	uint64_t loops;
-	bool endless; /* time_based: no limit and no loop ends it */
+	bool endless;	   /* time_based: no total and no pass ends it */
+	bool keeps_passes; /* even when it is endless and has one file */
 
 	uint64_t fsync_period, fdatasync_period; /* in writes; 0 for never */
-	bool invalidate_on_wrap;
+
 	bool steered; /* the caller may veto a direction: see source.vetoed_ddirs */
 };
 

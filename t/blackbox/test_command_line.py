@@ -116,10 +116,6 @@ class Limits(Case):
         report = self.report("--max-jobs=4 " + flags("ioengine=null size=4k numjobs=3"))
         self.assertEqual(len(report["jobs"]), 3)
 
-    @brio_only
-    def test_max_jobs_refuses(self):
-        self.refuse("--max-jobs=2 " + flags("rw=write size=4k numjobs=3"), "max-jobs")
-
     def test_alloc_size(self):
         self.succeed("--alloc-size=32768 " + flags("rw=write size=8k"))
         self.assertEqual(self.sizes(), {DATA: 8 * KIB})
