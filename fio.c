@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "crc/speed.h"
 #include "job/command.h"
 #include "job/help.h"
 #include "lib/clock.h"
@@ -16,7 +17,8 @@
 
 static bool wants_help(const struct command *command)
 {
-	return command->help || command->version || command->cmdhelp || command->enghelp;
+	return command->help || command->version || command->cmdhelp || command->enghelp ||
+	       command->crctest;
 }
 
 static int print_help(struct pool *pool, const struct command *command, struct error *err)
@@ -25,6 +27,8 @@ static int print_help(struct pool *pool, const struct command *command, struct e
 		return help_option(stdout, command->cmdhelp, err);
 	if (command->enghelp)
 		return help_engine(stdout, pool, command->enghelp, err);
+	if (command->crctest)
+		return checksum_speed_test(stdout, command->crctest, err);
 	if (command->help)
 		help_usage(stdout);
 	else
@@ -47,6 +51,7 @@ static struct run_request run_request_of(const struct command *command, FILE *ou
 		.progress_interval_ns = max_u64(command->eta_interval_ns, SHORTEST_PROGRESS_NS),
 		.progress_newline_ns = command->eta_newline_ns,
 		.status_interval_ns = command->status_interval_ns,
+		.trigger = { command->trigger_file, command->trigger_timeout_ns, command->trigger },
 	};
 
 	if (command->eta == ETA_ALWAYS ||
@@ -75,8 +80,12 @@ static int exit_status_of(const struct run_outcome *outcome)
 		if (result->jobs[i].error)
 			fprintf(stderr, "brio: job %s: %s\n", result->jobs[i].name,
 				result->jobs[i].error_text);
-	return result->signal ? EXIT_SIGNALLED
-			      : (int)min_u64(outcome->failed_jobs, MOST_FAILURES_TOLD);
+	if (outcome->error.code)
+		fprintf(stderr, "brio: %s\n", outcome->error.text);
+	return result->signal
+		       ? EXIT_SIGNALLED
+		       : (int)min_u64(max_u64(outcome->failed_jobs, outcome->error.code != 0),
+				      MOST_FAILURES_TOLD);
 }
 
 /* Jobs with many files need more than the customary soft limit of 1024. */
@@ -130,6 +139,7 @@ static int run_command(struct pool *pool, int argc, char **argv, struct error *e
 
 	request = (struct plan_request){
 		.readonly = command.readonly,
+		.aux_path = command.aux_path,
 		.skip_files = command.parse_only || command.showcmd,
 	};
 	if (plans_make(pool, &command.script, &request, &set, err))

@@ -18,6 +18,7 @@ struct dedupe {
 	unsigned percent;     /* of the writes, which repeat other bytes */
 	uint64_t working_set; /* how many first writes they choose from; 0 for the one before */
 	uint64_t seed;	      /* the same for all the jobs that share their working sets */
+	bool shared;
 	unsigned sharer, sharer_count;
 };
 
@@ -31,7 +32,7 @@ struct payload_params {
 struct io_u_params {
 	unsigned count;
 	uint64_t buffer_bytes;
-	bool reads, writes;
+	bool reads, writes; /* reading back for verify does not count */
 	struct payload_params payload;
 };
 

@@ -36,6 +36,7 @@ struct op {
 	uint64_t bytes; /* 0 for a flush */
 	uint32_t file;	/* an index into the job's files */
 	uint8_t kind;
+	bool reads_back; /* a read of one of the job's own writes, to verify it */
 };
 
 struct io_u {
@@ -48,8 +49,13 @@ struct io_u {
 	uint64_t start_ns, issue_ns;
 
 	/* Engines leave the rest alone. */
-	char *buffers[2];    /* by OP_READ and OP_WRITE */
-	uint64_t done_bytes; /* moved by earlier parts of a short transfer */
+	char *buffers[2];     /* by OP_READ and OP_WRITE */
+	uint64_t done_bytes;  /* moved by earlier parts of a short transfer */
+	bool busy;	      /* kept only for jobs that verify or serialize */
+	uint64_t write_index; /* the write that this is, or that it reads back, or the first that it
+				 does not flush */
+	uint64_t filled_bytes; /* of the write buffer, which still hold the verify pattern */
+	struct op last_write;
 } CACHE_ALIGNED;
 
 /* The options that only engines read. */

@@ -72,6 +72,18 @@ enum random_generator {
 	GENERATOR_LFSR,
 };
 
+enum dedupe_mode {
+	DEDUPE_REPEAT,
+	DEDUPE_WORKING_SET,
+};
+
+/* The value of verify: one of these, or an enum checksum_type. */
+enum {
+	VERIFY_NONE = 0,
+	VERIFY_PATTERN = 256,
+	VERIFY_NULL,
+};
+
 enum cpu_policy {
 	CPUS_SHARED,
 	CPUS_SPLIT,
@@ -126,6 +138,18 @@ struct options {
 
 	bool zero_buffers, refill_buffers, scramble_buffers;
 	struct pattern buffer_pattern;
+	uint64_t buffer_compress_percentage, buffer_compress_chunk;
+	uint64_t dedupe_percentage, dedupe_working_set_percentage;
+	unsigned dedupe_mode;
+	bool dedupe_global;
+
+	unsigned verify;
+	bool do_verify, verify_only, verify_fatal, verify_dump, serialize_overlap;
+	bool verify_state_save, verify_state_load, verify_header_seed, verify_write_sequence;
+	uint64_t verify_interval, verify_offset, verify_pattern_interval;
+	struct pattern verify_pattern;
+	uint64_t verify_backlog, verify_backlog_batch, verify_async;
+	const cpu_set_t *verify_async_cpus;
 
 	const struct ioengine *ioengine;
 	struct engine_options engine;

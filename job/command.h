@@ -30,7 +30,9 @@ struct command {
 	uint64_t eta_interval_ns, eta_newline_ns, status_interval_ns;
 	uint64_t max_jobs, alloc_size;
 	bool help, version;
-	const char *cmdhelp, *enghelp; /* NULL if not given */
+	const char *aux_path, *trigger, *trigger_file;
+	uint64_t trigger_timeout_ns;
+	const char *cmdhelp, *enghelp, *crctest; /* NULL if not given */
 
 	struct script script;
 };

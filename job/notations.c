@@ -185,7 +185,11 @@ static int read_bsrange(const struct assignment *a)
 
 static int read_pattern(const struct assignment *a)
 {
-	return pattern_parse(a->pool, a->text, a->field, a->err);
+	if (pattern_parse(a->pool, a->text, a->field, a->err))
+		return -1;
+	return a->options->buffer_pattern.offset_count
+		       ? fail(a->err, EINVAL, "only verify_pattern can hold %%o")
+		       : 0;
 }
 
 static int read_cpus(const struct assignment *a)

@@ -32,8 +32,9 @@ static struct report_style style_of(const struct options *o)
 	return style;
 }
 
-static struct file_policy file_policy_of(const struct options *o, const struct workload *w)
+static struct file_policy file_policy_of(const struct options *o, const struct plan *plan)
 {
+	const struct workload *w = &plan->workload;
 	const int advice[] = {
 		[FADVISE_NONE] = -1,
 		[FADVISE_BY_WORKLOAD] =
@@ -42,7 +43,7 @@ static struct file_policy file_policy_of(const struct options *o, const struct w
 		[FADVISE_RANDOM] = POSIX_FADV_RANDOM,
 		[FADVISE_NOREUSE] = POSIX_FADV_NOREUSE,
 	};
-	bool writes = w->ddirs != 1U << DDIR_READ;
+	bool writes = plan_writes(plan);
 
 	return (struct file_policy){
 		.open_flags = (writes ? O_RDWR : O_RDONLY) | (o->direct ? O_DIRECT : 0) |
@@ -82,11 +83,13 @@ static void plan_pace(const struct options *o, struct plan *plan)
 	for_each_ddir(d) {
 		uint64_t by_iops = mul_div(o->rate_iops[d], w->sizes[d].min, 1);
 
-		if (!workload_has(w, d))
+		if (!workload_has(w, d) && !(d == DDIR_READ && plan->verify.enabled))
 			continue;
 		plan->pace.bytes_per_sec[d] = o->rate[d] && by_iops ? min_u64(o->rate[d], by_iops)
 								    : max_u64(o->rate[d], by_iops);
-		w->steered |= plan->pace.bytes_per_sec[d] && workload_is_mixed(w);
+		/* Verify replays the stream, so timing must have no say in it. */
+		w->steered |= plan->pace.bytes_per_sec[d] && workload_is_mixed(w) &&
+			      !plan->verify.enabled;
 	}
 	plan->pace.think_ns = o->thinktime_ns;
 	plan->pace.think_period = o->thinktime_ns ? o->thinktime_blocks : 0;
@@ -160,7 +163,7 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	bool repeatable = o->randrepeat || options_setting(o, "randseed");
 
 	planner->seed = derive_seed(repeatable ? o->randseed : fresh_seed(), plan->index);
-	if (plan_shape(planner, plan))
+	if (plan_shape(planner, plan) || plan_verify_mode(planner, plan))
 		return -1;
 	plan_times(planner, plan);
 	plan_pace(o, plan);
@@ -175,15 +178,16 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 		.only = o->create_only,
 		.again = planner->removes_files,
 	};
+	if (planner->request->readonly && plan_writes(plan))
+		return fail_option(o, "rw", planner->err, "this writes, which --readonly forbids");
 	if (planner->request->readonly && o->unlink)
 		return fail_option(o, "unlink", planner->err, "--readonly forbids removing files");
 	if (planner->request->skip_files)
 		return 0;
 	if (plan_filenames(planner, plan) || plan_regions(planner, plan))
 		return fail_within(planner->err, "job %s: ", plan->name);
-	plan->file = file_policy_of(o, &plan->workload);
-	plan_payload(planner, plan);
-	return 0;
+	plan->file = file_policy_of(o, plan);
+	return plan_payload(planner, plan) || plan_verify(planner, plan) ? -1 : 0;
 }
 
 static int plan_section(struct planner *planner, const struct section *section,
@@ -250,6 +254,7 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 	*set = (struct plan_set){
 		.global_options = settings_as_text(pool, script->all_globals.items,
 						   script->all_globals.count),
+		.nonce = nonce_new(),
 	};
 	if (check_globals(pool, script, err))
 		return -1;
@@ -257,5 +262,7 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 		if (options_read(pool, section->settings, &options, err) ||
 		    plan_section(&planner, section, &options))
 			return -1;
+	plans_share_working_sets(set);
+	plans_relate(set);
 	return 0;
 }

@@ -5,13 +5,27 @@
 #ifndef BRIO_JOB_PLAN_H
 #define BRIO_JOB_PLAN_H
 
+#include "integrity/state.h"
 #include "io_u.h"
 #include "job/script.h"
 #include "sys/target.h"
+#include "verify.h"
+
+struct target_use {
+	unsigned plan;
+	uint32_t file;
+};
+
+/* One file or device, under whatever names. */
+struct target_uses {
+	struct target target; /* as the layouts planned so far will leave it */
+	VEC(struct target_use) list;
+};
 
 struct plan_file {
 	const char *path;
-	struct target target;	 /* as the job will find it, before its own layout */
+	struct target target; /* as the job will find it, before its own layout */
+	const struct target_uses *uses;
 	bool is_new;		 /* it did not exist before the run */
 	uint64_t laid_out_bytes; /* layout extends the file to this size; 0 if it never may */
 	bool needs_layout;	 /* it is shorter than that, even after earlier jobs' layouts */
@@ -54,6 +68,31 @@ struct measure_policy {
 	bool disks;
 };
 
+struct verify_policy {
+	bool enabled;
+	bool stamps;	   /* the job writes, and stamps its writes */
+	bool reads_back;   /* and then checks them */
+	bool replays;	   /* it checks the writes of an earlier run, and makes none */
+	bool checks_reads; /* it only reads, and checks what it finds */
+	bool pretends;	   /* it does the reads, but there is nothing to check */
+	bool serializes;   /* I/O that overlaps a write in flight waits; also without verify */
+
+	bool has_format;
+	struct block_format format;
+	enum knowledge knowledge;
+	bool ignore_nonce, ignore_index;
+	uint64_t backlog, backlog_batch; /* in writes; 0 to read back after each pass */
+	bool fatal;
+	const char *dump_folder; /* NULL for no dumps */
+	unsigned threads;
+	const cpu_set_t *thread_cpus;
+
+	struct verify_state state; /* as loaded, or as it is first saved */
+	const char *state_path;
+	bool saves_state;
+	bool needs_state; /* a failure to save it is the job's */
+};
+
 struct process_policy {
 	bool thread;
 	const cpu_set_t *cpus; /* NULL for any */
@@ -86,6 +125,7 @@ struct plan {
 	struct pace_policy pace;
 	struct measure_policy measure;
 	struct process_policy process;
+	struct verify_policy verify;
 
 	uint64_t start_delay_ns, ramp_ns;
 	uint64_t runtime_ns;	   /* NEVER for no limit */
@@ -94,14 +134,21 @@ struct plan {
 	bool failure_stops_all;
 };
 
+static inline bool plan_writes(const struct plan *plan)
+{
+	return plan->workload.ddirs != 1U << DDIR_READ && !plan->verify.replays;
+}
+
 struct plan_request {
 	bool readonly;
+	const char *aux_path;
 	bool skip_files; /* check the options only: look at no file */
 };
 
 struct plan_set {
 	VEC(struct plan) plans;
 	unsigned stage_count, group_count;
+	uint64_t nonce;
 	struct option_texts global_options;
 	text_list warnings;
 };

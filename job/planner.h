@@ -17,7 +17,7 @@ struct planner {
 	struct pool *pool;
 	const struct plan_request *request;
 	struct plan_set *set;
-	struct table targets; /* by path: each as the layouts planned so far will leave it */
+	struct table targets; /* a struct target_uses for each path, and for each identity */
 	bool removes_files;   /* some job so far does */
 
 	/* The job in hand. */
@@ -40,6 +40,13 @@ int plan_filenames(struct planner *planner, struct plan *plan);
 int plan_regions(struct planner *planner, struct plan *plan);
 
 /* What its writes carry (payload.c). */
-void plan_payload(struct planner *planner, struct plan *plan);
+int plan_payload(struct planner *planner, struct plan *plan);
+void plans_share_working_sets(struct plan_set *set);
+
+/* Verify (integrity.c): its mode once the shape is planned, and the rest after the payload. */
+int plan_verify_mode(struct planner *planner, struct plan *plan);
+int plan_verify(struct planner *planner, struct plan *plan);
+/* Tells each job what the others do to its files. */
+void plans_relate(struct plan_set *set);
 
 #endif

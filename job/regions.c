@@ -1,5 +1,6 @@
 /* Plans which part of each file a job uses, what must be laid out first, and how much it moves. */
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "job/planner.h"
 
@@ -8,27 +9,49 @@ static uint64_t share_of(uint64_t whole, double percent)
 	return (uint64_t)((long double)whole * percent / 100);
 }
 
+/* The same for every name of one file or device, whether or not it exists yet. */
+static const char *identity_of(struct pool *pool, const char *path, const struct target *target)
+{
+	const char *name = basename(path);
+	struct stat folder;
+
+	if (target->inode || target->kind == TARGET_BLOCK_DEVICE)
+		return pool_printf(pool, "//%jx/%jx", (uintmax_t)target->device,
+				   (uintmax_t)target->inode);
+	if (stat(pool_printf(pool, "%.*s.", (int)(name - path), path), &folder))
+		return path;
+	return pool_printf(pool, "//%jx/%jx/%s", (uintmax_t)folder.st_dev, (uintmax_t)folder.st_ino,
+			   name);
+}
+
 /* Later jobs see a file as the layouts of earlier ones will leave it. */
 static int find_target(struct planner *planner, const struct plan *plan, const char *path,
-		       struct target **target)
+		       struct target_uses **uses)
 {
+	struct target target;
 	void **place;
 
 	if (plan->engine->flags & ENGINE_NO_FILES) {
 		/* Such a job may still take its size from a file that is there. */
-		*target = pool_new(planner->pool, struct target, 1);
-		return planner->options->filename.count ? target_probe(path, *target, planner->err)
-							: 0;
+		*uses = pool_new(planner->pool, struct target_uses, 1);
+		return planner->options->filename.count
+			       ? target_probe(path, &(*uses)->target, planner->err)
+			       : 0;
 	}
-	place = table_place(&planner->targets, planner->pool, path);
-	if (!*place) {
-		*place = pool_new(planner->pool, struct target, 1);
-		if (target_probe(path, *place, planner->err))
-			return -1;
-	}
-	*target = *place;
-	if ((*target)->kind == TARGET_DIRECTORY)
+	*uses = *table_place(&planner->targets, planner->pool, path);
+	if (*uses)
+		return 0;
+	if (target_probe(path, &target, planner->err))
+		return -1;
+	if (target.kind == TARGET_DIRECTORY)
 		return fail(planner->err, EISDIR, "%s is a folder; name it with directory=", path);
+	place = table_place(&planner->targets, planner->pool,
+			    identity_of(planner->pool, path, &target));
+	if (!*place)
+		*place = pool_copy(planner->pool, &(struct target_uses){ .target = target },
+				   sizeof(**uses));
+	*uses = *place;
+	*table_place(&planner->targets, planner->pool, path) = *uses;
 	return 0;
 }
 
@@ -73,6 +96,13 @@ static struct region find_region(const struct planner *planner, const struct pla
 	return (struct region){ start, bytes };
 }
 
+static bool target_will_be_written(const struct planner *planner, const struct plan_file *file)
+{
+	const struct plan *first = &planner->set->plans.items[file->uses->list.items->plan];
+
+	return workload_has(&first->workload, DDIR_WRITE) && !first->verify.replays;
+}
+
 static int plan_layout(struct planner *planner, const struct plan *plan, struct plan_file *file,
 		       struct target *target, uint64_t end)
 {
@@ -85,6 +115,13 @@ static int plan_layout(struct planner *planner, const struct plan *plan, struct 
 
 	if ((plan->engine->flags & ENGINE_NO_FILES) || (!is_missing && target->kind != TARGET_FILE))
 		return 0;
+	/* A job that only checks has no use for new data. What is missing, it reports as lost. */
+	if (plan->verify.replays || plan->verify.checks_reads)
+		return is_missing && !target_will_be_written(planner, file)
+			       ? fail(planner->err, ENOENT,
+				      "%s does not exist, so there is nothing to verify",
+				      file->path)
+			       : 0;
 	if (forbidder && is_missing)
 		return fail(planner->err, ENOENT, "%s does not exist, and %s forbids creating it",
 			    file->path, forbidder);
@@ -146,10 +183,14 @@ int plan_regions(struct planner *planner, struct plan *plan)
 	w->regions = regions;
 	for (uint32_t i = 0; i < w->file_count; i++) {
 		struct plan_file *file = &plan->files[i];
+		struct target_uses *uses;
 		struct target *target;
 
-		if (find_target(planner, plan, file->path, &target))
+		if (find_target(planner, plan, file->path, &uses))
 			return -1;
+		*vec_push(planner->pool, &uses->list) = (struct target_use){ plan->index, i };
+		target = &uses->target;
+		file->uses = uses;
 		file->target = *target;
 		file->is_new = (target->kind == TARGET_MISSING || target->kind == TARGET_FILE) &&
 			       !target->inode;

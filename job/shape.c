@@ -77,7 +77,5 @@ int plan_shape(struct planner *planner, struct plan *plan)
 		w->fdatasync_period = o->fdatasync;
 	}
 
-	if (planner->request->readonly && (o->rw & RW_DDIRS) != 1U << DDIR_READ)
-		return fail_option(o, "rw", planner->err, "this writes, which --readonly forbids");
 	return 0;
 }

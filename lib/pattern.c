@@ -11,6 +11,7 @@ struct builder {
 	struct pool *pool;
 	const char *at;
 	VEC(char) bytes;
+	VEC(size_t) offset_places;
 	struct error *err;
 };
 
@@ -90,6 +91,14 @@ static int add_decimal(struct builder *b)
 	return 0;
 }
 
+static void add_offset(struct builder *b)
+{
+	b->at += 2;
+	*vec_push(b->pool, &b->offset_places) = b->bytes.count;
+	for (size_t i = 0; i < sizeof(uint64_t); i++)
+		add_byte(b, 0);
+}
+
 int pattern_parse(struct pool *pool, const char *text, struct pattern *pattern, struct error *err)
 {
 	struct builder b = { .pool = pool, .at = text, .err = err };
@@ -97,24 +106,41 @@ int pattern_parse(struct pool *pool, const char *text, struct pattern *pattern, 
 	while (*b.at) {
 		if (starts_hex(b.at))
 			add_hex(&b);
+		else if (!strncmp(b.at, "%o", 2))
+			add_offset(&b);
 		else if (*b.at == '"' || *b.at == '\'' ? add_quoted(&b) : add_decimal(&b))
 			return -1;
 	}
 	if (!b.bytes.count)
 		return fail(err, EINVAL, "the pattern is empty");
-	*pattern = (struct pattern){ b.bytes.items, b.bytes.count };
+	*pattern = (struct pattern){ b.bytes.items, b.bytes.count, b.offset_places.items,
+				     b.offset_places.count };
 	return 0;
 }
 
-void pattern_fill(const struct pattern *pattern, char *buffer, size_t bytes)
+void pattern_fill_from(const struct pattern *pattern, uint64_t skip, uint64_t offset, char *buffer,
+		       size_t bytes)
 {
-	size_t filled = min_u64(pattern->length, bytes);
+	const size_t length = pattern->length, phase = length ? skip % length : 0;
+	size_t filled = min_u64(length, bytes), head = min_u64(length - phase, filled);
 
 	if (!filled) {
 		memset(buffer, 0, bytes);
 		return;
 	}
-	memcpy(buffer, pattern->bytes, filled);
+	memcpy(mempcpy(buffer, pattern->bytes + phase, head), pattern->bytes, filled - head);
+	for (size_t i = 0; i < pattern->offset_count * sizeof(offset); i++) {
+		size_t place = pattern->offset_places[i / sizeof(offset)] + i % sizeof(offset);
+
+		place = place >= phase ? place - phase : place + length - phase;
+		if (place < filled)
+			buffer[place] = (char)(offset >> 8 * (i % sizeof(offset)));
+	}
 	for (; filled < bytes; filled *= 2)
 		memcpy(buffer + filled, buffer, min_u64(filled, bytes - filled));
+}
+
+void pattern_fill(const struct pattern *pattern, char *buffer, size_t bytes)
+{
+	pattern_fill_from(pattern, 0, 0, buffer, bytes);
 }

@@ -1,4 +1,4 @@
-/* A byte pattern as job files write it: 0xdeadbeef, "text", -12 and 'file', in any sequence. */
+/* A byte pattern as job files write it: 0xdeadbeef, "text", -12, 'file' and %o, in any sequence. */
 #ifndef BRIO_LIB_PATTERN_H
 #define BRIO_LIB_PATTERN_H
 
@@ -11,11 +11,17 @@
 struct pattern {
 	const char *bytes;
 	size_t length;
+	const size_t *offset_places; /* where each %o stands, as eight bytes of zeros */
+	size_t offset_count;
 };
 
 int pattern_parse(struct pool *pool, const char *text, struct pattern *pattern, struct error *err);
 
 /* Repeats the pattern from its start over the buffer. */
 void pattern_fill(const struct pattern *pattern, char *buffer, size_t bytes);
+
+/* The same, from "skip" bytes into it, and with this offset for each %o. */
+void pattern_fill_from(const struct pattern *pattern, uint64_t skip, uint64_t offset, char *buffer,
+		       size_t bytes);
 
 #endif

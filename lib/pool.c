@@ -59,6 +59,13 @@ void *pool_copy(struct pool *pool, const void *data, size_t size)
 	return size ? memcpy(copy, data, size) : copy;
 }
 
+void *pool_aligned(struct pool *pool, size_t bytes, size_t alignment)
+{
+	char *memory = pool_array(pool, 1, bytes + alignment);
+
+	return memory + -(uintptr_t)memory % alignment;
+}
+
 char *pool_strndup(struct pool *pool, const char *text, size_t length)
 {
 	length = strnlen(text, length);

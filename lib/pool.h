@@ -17,6 +17,7 @@ struct pool {
 
 void *pool_array(struct pool *pool, size_t count, size_t size) __attribute__((returns_nonnull));
 void *pool_copy(struct pool *pool, const void *data, size_t size) __attribute__((returns_nonnull));
+void *pool_aligned(struct pool *pool, size_t bytes, size_t alignment);
 char *pool_strndup(struct pool *pool, const char *text, size_t length);
 char *pool_strdup(struct pool *pool, const char *text);
 char *pool_printf(struct pool *pool, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "lib/version.h"
+#include "report/additions.h"
 #include "report/figures.h"
 #include "report/formats.h"
 #include "report/json_writer.h"
@@ -252,6 +253,8 @@ static void put_brio(struct json_writer *json, const struct result *result)
 	json_put_string(json, "version", BRIO_RELEASE);
 	json_put_int(json, "signal", result->signal);
 	put_errors(json, result);
+	put_verify_results(json, result);
+	put_findings(json, result);
 	json_end_object(json);
 }
 

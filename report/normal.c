@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "report/additions.h"
 #include "report/figures.h"
 #include "report/formats.h"
 #include "report/text.h"
@@ -304,4 +305,6 @@ void report_normal(FILE *out, const struct result *result)
 		fputs("\nDisk stats (read/write):\n", out);
 	for (size_t i = 0; i < result->disk_count; i++)
 		print_disk(out, &result->disks[i]);
+	print_verify_results(out, result);
+	print_findings(out, result);
 }

@@ -21,6 +21,14 @@ enum job_state {
 	JOB_DONE,      /* it recorded that it finished; until then it has failed */
 };
 
+struct verify_counters {
+	uint64_t written_bytes, verified_bytes;
+	uint64_t unsequenced_bytes, undigested_bytes;
+	bool cut_short; /* a replay did not reach its end */
+	struct error state_error;
+	struct failure_log failures;
+};
+
 struct slot {
 	/* The loop stops to look around at this time. The supervisor zeroes it to be heard. */
 	_Atomic uint64_t due_ns;
@@ -32,6 +40,7 @@ struct slot {
 	/* Set before the states RUNNING and FINISHING. */
 	uint64_t start_ns, end_ns;
 	uint64_t start_epoch_ms;
+	uint64_t read_back_ns; /* the part of the measured time in which it only verified */
 	int pid;
 	unsigned open_files;
 
@@ -41,6 +50,7 @@ struct slot {
 	struct error error; /* what ended the job or, if nothing did, the first that it let pass */
 
 	struct counters counters CACHE_ALIGNED;
+	struct verify_counters verify;
 };
 
 struct arena {

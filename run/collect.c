@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "lib/clock.h"
-#include "run/supervisor.h"
+#include "run/findings.h"
 #include "stats/merge.h"
 
 /* The histogram is NULL if the job keeps none. */
@@ -45,6 +45,17 @@ static void collect_ddir(struct pool *pool, const struct job *job, const struct 
 	result->sampled_ios = sampler_result(&job->ios[ddir]);
 }
 
+/* A verify phase counts only towards the reads, and a phase of pure writing only towards those. */
+static uint64_t ddir_runtime_ns(const struct job *job, unsigned ddir, uint64_t busy_ns)
+{
+	uint64_t read_back_ns = job->slot->read_back_ns;
+
+	if (ddir != DDIR_READ)
+		return sub_saturating(busy_ns, read_back_ns);
+	return read_back_ns && !workload_has(&job->plan->workload, DDIR_READ) ? read_back_ns
+									      : busy_ns;
+}
+
 static void collect_counters(struct pool *pool, const struct job *job,
 			     const struct counters *counters, struct job_result *result)
 {
@@ -53,7 +64,9 @@ static void collect_counters(struct pool *pool, const struct job *job,
 
 	for_each_ddir(d) {
 		collect_ddir(pool, job, counters, d, &result->ddir[d]);
-		result->ddir[d].runtime_ns = result->ddir[d].ios ? max_u64(result->busy_ns, 1) : 0;
+		result->ddir[d].runtime_ns =
+			result->ddir[d].ios ? max_u64(ddir_runtime_ns(job, d, result->busy_ns), 1)
+					    : 0;
 		ops += result->ddir[d].ios;
 	}
 	result->cpu = counters->cpu;
@@ -130,6 +143,7 @@ static struct disk_result collect_disk(const struct disk *disk, uint64_t span_ns
 void collect_result(const struct supervisor *s, struct pool *pool, struct result *result)
 {
 	struct member *members = pool_new(pool, struct member, s->job_count);
+	struct finder finder = { .pool = pool };
 	uint64_t now_ns = monotonic_ns();
 
 	*result = (struct result){
@@ -138,11 +152,19 @@ void collect_result(const struct supervisor *s, struct pool *pool, struct result
 		.signal = s->signal,
 		.global_options = s->set->global_options,
 		.disks = pool_new(pool, struct disk_result, s->disks.disks.count),
+		.verifies = pool_new(pool, struct verify_result, s->job_count),
 	};
 	vec_for_each(disk, &s->disks.disks)
-		result->disks[result->disk_count++] =
-			collect_disk(disk, now_ns - s->disks_start_ns);
-	for (size_t i = 0; i < s->job_count; i++)
+		result->disks[result->disk_count++] = collect_disk(disk, now_ns - s->io_start_ns);
+	for (size_t i = 0; i < s->job_count; i++) {
 		collect_job(pool, &s->jobs[i], now_ns, &members[i]);
+		finder.plan = s->jobs[i].plan;
+		finder.slot = s->jobs[i].slot;
+		finder.result = &members[i].result;
+		if (finder.plan->verify.enabled)
+			collect_verify(&finder, &result->verifies[result->verify_count++]);
+	}
+	result->findings = finder.findings.items;
+	result->finding_count = finder.findings.count;
 	merge_members(pool, members, s->job_count, result);
 }

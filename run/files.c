@@ -108,6 +108,40 @@ static void check_call(struct worker *w, uint32_t file, const char *call, int st
 	worker_error(w, ERRORS_WRITE, &err);
 }
 
+/* A file that was closed earlier is opened again, just to be flushed. */
+static void flush_descriptor(struct worker *w, uint32_t file, int open_fd)
+{
+	uint64_t completed = w->verifies ? checkpoint_completed_writes(w) : 0;
+	int fd = open_fd >= 0 ? open_fd : open(path_of(w, file), O_WRONLY | O_CLOEXEC);
+	bool failed = fd < 0 || fsync(fd);
+
+	check_call(w, file, "fsync", failed);
+	if (fd >= 0 && fd != open_fd)
+		close(fd);
+	if (w->verifies)
+		checkpoint_flushed(w, file, completed, !failed);
+}
+
+void file_flush(struct worker *w, uint32_t file)
+{
+	flush_descriptor(w, file, w->files[file].users ? w->files[file].fd : -1);
+}
+
+void file_evict(struct worker *w, uint32_t file)
+{
+	const int write_and_wait =
+		SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
+	int fd = w->files[file].fd;
+
+	if (w->plan->file.open_flags & O_DIRECT)
+		return;
+	if (sync_file_range(fd, 0, 0, write_and_wait) && errno != ESPIPE) {
+		check_call(w, file, "write-back", -1);
+		checkpoint_flushed(w, file, 0, false);
+	}
+	posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+}
+
 void file_close(struct worker *w, uint32_t file)
 {
 	struct worker_file *f = &w->files[file];
@@ -116,7 +150,7 @@ void file_close(struct worker *w, uint32_t file)
 	if (!is_real(w))
 		return;
 	if (w->plan->file.fsync_on_close && f->used)
-		check_call(w, file, "fsync", fsync(f->fd));
+		flush_descriptor(w, file, f->fd);
 	if (w->engine.detach)
 		w->engine.detach(w->queue, file);
 	/* On a network file system this can be the only word of a failed write. */
@@ -135,16 +169,6 @@ void file_release(struct worker *w, uint32_t file)
 		file_close(w, file);
 }
 
-/* A file that was closed earlier in the pass is opened again, just to be flushed. */
-static void flush_closed_file(struct worker *w, uint32_t file)
-{
-	int fd = open(path_of(w, file), O_WRONLY | O_CLOEXEC);
-
-	check_call(w, file, "end_fsync", fd < 0 || fsync(fd));
-	if (fd >= 0)
-		close(fd);
-}
-
 void files_flush(struct worker *w)
 {
 	const struct file_policy *policy = &w->plan->file;
@@ -154,10 +178,8 @@ void files_flush(struct worker *w)
 	for (uint32_t i = 0; i < w->plan->workload.file_count; i++) {
 		struct worker_file *f = &w->files[i];
 
-		if (f->used && f->users)
-			check_call(w, i, "fsync", fsync(f->fd));
-		else if (f->used && !policy->fsync_on_close)
-			flush_closed_file(w, i);
+		if (f->used && (f->users || !policy->fsync_on_close))
+			file_flush(w, i);
 		f->used = false;
 	}
 }

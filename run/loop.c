@@ -11,7 +11,8 @@
 enum feature {
 	QUEUED = 1 << 0, /* submit and reap, not execute */
 	TIMED = 1 << 1,	 /* some latency is measured */
-	STAGES = 1 << 2, /* the plan is consulted for more: pacing, a subset of the latencies */
+	STAGES = 1 << 2, /* the plan is consulted for more: pacing, verify, a subset of the
+			    latencies */
 };
 
 static unsigned features_of(const struct worker *w)
@@ -20,8 +21,8 @@ static unsigned features_of(const struct worker *w)
 	bool queued = !w->policy.blocking, timed = m->slat || m->clat || m->lat;
 	bool usual_timing = m->clat && m->lat && m->slat == queued && !m->slat_percentiles &&
 			    !(queued && m->lat_percentiles);
-	bool stages = w->paced || (timed && !usual_timing) || (queued && !w->policy.reap_min) ||
-		      (w->engine.flags & ENGINE_WORKS_IN_SUBMIT);
+	bool stages = w->paced || w->verifies || w->serializes || (timed && !usual_timing) ||
+		      (queued && !w->policy.reap_min) || (w->engine.flags & ENGINE_WORKS_IN_SUBMIT);
 
 	return (queued ? QUEUED : 0) | (timed ? TIMED : 0) | (stages ? STAGES : 0);
 }
@@ -89,6 +90,11 @@ static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t
 			account(w, io_u, done_ns, features);
 		else
 			account_flush(w, io_u, done_ns, features & TIMED);
+	}
+	if (features & STAGES) {
+		io_u->busy = false;
+		if (w->verifies)
+			verifier_complete(w, io_u, outcome == IO_COMPLETE);
 	}
 	if (features & QUEUED) {
 		w->in_flight--;
@@ -206,9 +212,21 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 
 	if (unlikely(!file->held) && !file_hold(w, op->file))
 		return NULL;
+	if ((features & STAGES) && w->serializes && op->bytes) {
+		verifier_await_overlaps(w, op);
+		if (w->abandoned)
+			return NULL;
+	}
 	io_u = features & QUEUED ? io_u_get(&w->io_us) : w->io_us.all;
 	io_u->op = *op;
 	io_u->fd = file->fd;
+	io_u->buf = op->kind <= OP_WRITE ? io_u->buffers[op->kind] : NULL;
+	if ((features & STAGES) && w->verifies)
+		verifier_prepare(w, io_u);
+	else if (op->kind == OP_WRITE)
+		io_u_fill(&w->io_us, io_u);
+	if (features & STAGES)
+		io_u->busy = true;
 	return io_u;
 }
 
@@ -232,7 +250,6 @@ static NOINLINE void issue_bufferless(struct worker *w, const struct op *op)
 	io_u = w->stopping ? NULL : prepare(w, op, features);
 	if (!io_u)
 		return;
-	io_u->buf = NULL;
 	if (!plain) {
 		dispatch(w, io_u, features);
 		return;
@@ -257,13 +274,18 @@ static NOINLINE void refill(struct worker *w)
 	singly = workload->steered || (w->ramping && !workload->endless);
 	if (workload->steered)
 		w->source.vetoed_ddirs = pace_veto(w);
-	source_fill(&w->source, w->ops, singly ? 1 : SOURCE_BLOCK_IOS);
+	if (w->verifies)
+		verifier_refill(w, singly ? 1 : SOURCE_BLOCK_IOS);
+	else
+		source_fill(&w->source, w->ops, singly ? 1 : SOURCE_BLOCK_IOS);
 }
 
 static NOINLINE void handle_mark(struct worker *w, const struct op *op)
 {
 	switch (op->kind) {
 	case OP_WRAP:
+		if (w->verifies)
+			loop_drain(w);
 		if (w->plan->file.invalidate_on_wrap)
 			file_invalidate(w, op->file);
 		break;
@@ -272,10 +294,11 @@ static NOINLINE void handle_mark(struct worker *w, const struct op *op)
 		break;
 	case OP_END_PASS:
 		loop_drain(w);
-		if (!w->source.ended) {
-			files_flush(w);
+		files_flush(w);
+		if (!w->source.ended)
 			files_release_all(w);
-		}
+		if (w->verifies)
+			verifier_end_pass(w);
 		break;
 	case OP_END_JOB:
 		pace_finish(w);
@@ -313,9 +336,6 @@ static ALWAYS_INLINE void run(struct worker *w, const unsigned features)
 		io_u = prepare(w, op++, features);
 		if (unlikely(!io_u))
 			continue;
-		io_u->buf = io_u->buffers[io_u->op.kind];
-		if (io_u->op.kind == OP_WRITE)
-			io_u_fill(&w->io_us, io_u);
 		dispatch(w, io_u, features);
 		if ((features & STAGES) && w->paced)
 			pace_after(w);

@@ -23,12 +23,12 @@ void monitor_begin(struct supervisor *s)
 			disk_list_add(&s->disks, s->pool, plan->files[i].target.device);
 	vec_for_each(disk, &s->disks.disks)
 		disk_read_counters(disk->folder, disk->at_start);
-	s->disks_start_ns = s->progress.last_ns = monotonic_ns();
+	s->io_start_ns = s->progress.last_ns = monotonic_ns();
 
-	s->next_status_ns = after(s->disks_start_ns, request->status_interval_ns);
-	s->progress.next_newline_ns = after(s->disks_start_ns, request->progress_newline_ns);
+	s->next_status_ns = after(s->io_start_ns, request->status_interval_ns);
+	s->progress.next_newline_ns = after(s->io_start_ns, request->progress_newline_ns);
 	if (request->progress)
-		s->progress.next_ns = after(s->disks_start_ns, request->progress_interval_ns);
+		s->progress.next_ns = after(s->io_start_ns, request->progress_interval_ns);
 }
 
 static void begin_sampling(struct job *job)
@@ -105,7 +105,7 @@ static void print_status(struct supervisor *s)
 uint64_t monitor_tick(struct supervisor *s, uint64_t now_ns)
 {
 	const struct run_request *request = s->request;
-	uint64_t next_ns = NEVER;
+	uint64_t next_ns = trigger_tick(s, now_ns);
 
 	for (struct job *job = s->stage; job < s->stage_end; job++)
 		next_ns = min_u64(next_ns, watch_job(job, now_ns));

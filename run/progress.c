@@ -2,7 +2,6 @@
 #include <ctype.h>
 
 #include "run/supervisor.h"
-#include "workload/source.h"
 
 static uint64_t bytes_moved(const struct slot *slot)
 {
@@ -97,7 +96,7 @@ void progress_show(struct supervisor *s, uint64_t now_ns)
 {
 	struct pool pool = { 0 };
 	char *states = pool_new(&pool, char, s->job_count + 1), line[512];
-	uint64_t left_ns = run_time_left_ns(s, now_ns), spent_ns = now_ns - s->disks_start_ns;
+	uint64_t left_ns = run_time_left_ns(s, now_ns), spent_ns = now_ns - s->io_start_ns;
 	struct progress progress = {
 		.states = states,
 		.style = s->jobs->plan->style,

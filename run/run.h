@@ -5,18 +5,26 @@
 #include "job/plan.h"
 #include "report/report.h"
 
+struct trigger {
+	const char *file;    /* NULL for none */
+	uint64_t timeout_ns; /* 0 for none */
+	const char *command;
+};
+
 struct run_request {
 	FILE *out;
 	struct report_request report;
 	FILE *progress; /* NULL for none */
 	uint64_t progress_interval_ns, progress_newline_ns;
 	uint64_t status_interval_ns; /* 0 for no reports during the run */
+	struct trigger trigger;
 };
 
 struct run_outcome {
 	struct result result; /* in the caller's pool */
 	unsigned failed_jobs;
-	bool stuck; /* a thread did not stop: exit without freeing what it may be using */
+	struct error error; /* a failure that is no job's */
+	bool stuck;	    /* a thread did not stop: exit without freeing what it may be using */
 };
 
 /* Fails only if nothing could be started. A job's own failure is part of the outcome. */

@@ -16,7 +16,7 @@
 /* After a signal, how long I/O that is in flight gets to finish. */
 #define GRACE_NS (5 * NS_PER_SEC)
 
-static void stop_all(struct supervisor *s)
+void supervisor_stop_all(struct supervisor *s)
 {
 	for (size_t i = 0; i < s->job_count; i++)
 		slot_stop(s->jobs[i].slot);
@@ -30,7 +30,7 @@ static void end_job(struct supervisor *s, struct job *job)
 	job->ended_ns = monotonic_ns();
 	monitor_job_ended(job);
 	if (job->slot->failed && plan->failure_stops_all)
-		stop_all(s);
+		supervisor_stop_all(s);
 }
 
 /* A job's end counts from when it stops measuring, not from when it has tidied up. */
@@ -51,7 +51,7 @@ static void take_signal(struct supervisor *s, int signal)
 	if (!s->signal) {
 		s->signal = signal;
 		s->signal_ns = now_ns;
-		stop_all(s);
+		supervisor_stop_all(s);
 	}
 	s->giving_up |= now_ns - s->signal_ns > SAME_SIGNAL_NS;
 }
@@ -146,7 +146,7 @@ static void run_layout(struct supervisor *s)
 		if (slot->failed)
 			slot_fail(s->jobs[i].slot, &slot->error);
 		if (s->jobs[i].slot->failed && s->jobs[i].plan->failure_stops_all)
-			stop_all(s);
+			supervisor_stop_all(s);
 	}
 }
 
@@ -260,6 +260,7 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 	for (unsigned stage = 0; stage < s->set->stage_count && !s->giving_up; stage++)
 		run_stage(s, stage);
 	outcome->stuck = abandon_stragglers(s);
+	trigger_run_command(s, &outcome->error);
 
 	progress_end_line(s);
 	collect_result(s, s->pool, &outcome->result);

@@ -6,6 +6,7 @@
  *   task.c        starting and reaping processes and threads
  *   monitor.c     samples and reports during the run
  *   progress.c    the progress line
+ *   trigger.c     --trigger
  *   collect.c     slots -> result
  */
 #ifndef BRIO_RUN_SUPERVISOR_H
@@ -62,13 +63,14 @@ struct supervisor {
 	int signal_fd;
 	int signal; /* the first that asked for an end */
 	uint64_t signal_ns;
+	bool triggered;
 	bool giving_up; /* on workers that have not stopped */
 
 	uint64_t start_ns;
 	uint64_t next_status_ns;
 	struct progress_state progress;
 	struct disk_list disks;
-	uint64_t disks_start_ns;
+	uint64_t io_start_ns;
 };
 
 /* On failure the slot holds the error, and the task is not alive. */
@@ -77,6 +79,12 @@ void task_start(struct task *task);
 void task_poll(struct task *task, bool a_child_ended);
 /* Returns false for a thread, which cannot be killed. */
 bool task_kill(struct task *task);
+
+void supervisor_stop_all(struct supervisor *s);
+
+/* Returns when it is next needed. */
+uint64_t trigger_tick(struct supervisor *s, uint64_t now_ns);
+int trigger_run_command(const struct supervisor *s, struct error *err);
 
 void monitor_begin(struct supervisor *s);
 /* Does what is due, and returns when it is next needed. */

@@ -66,6 +66,8 @@ void worker_end_ramp(struct worker *w)
 {
 	if (!w->plan->workload.endless)
 		loop_drain(w);
+	if (w->verifies)
+		verifier_end_ramp(w);
 	w->ramping = false;
 	source_end_warm_up(&w->source);
 	forget_counters(&w->slot->counters);
@@ -87,6 +89,8 @@ bool worker_attend(struct worker *w)
 	if (w->now_ns >= w->next_usage_ns) {
 		slot->counters.cpu = usage_since(w, w->usage_at_start);
 		w->next_usage_ns = w->now_ns + USAGE_PERIOD_NS;
+		if (w->verifies)
+			checkpoint_update(w);
 	}
 	/* Store first and look second, so that a stop that comes in between is not lost. */
 	slot->due_ns = min_u64(alarm_ns, min_u64(w->clock.next_check_ns, w->next_usage_ns));
@@ -109,6 +113,17 @@ static int apply_process_policy(const struct process_policy *policy, struct erro
 	/* The default lets every sleep run 50 microseconds over. */
 	prctl(PR_SET_TIMERSLACK, 1);
 	return 0;
+}
+
+static void tear_down(struct worker *w)
+{
+	if (w->verifies)
+		verifier_destroy(w);
+	if (w->engine.destroy)
+		w->engine.destroy(w->queue);
+	if (!w->abandoned)
+		io_u_pool_destroy(&w->io_us);
+	pool_free(&w->pool);
 }
 
 static int set_up(struct worker *w, struct error *err)
@@ -145,16 +160,13 @@ static int set_up(struct worker *w, struct error *err)
 	w->batch = pool_new(&w->pool, struct io_u *, buffers.count);
 	w->reaped = pool_new(&w->pool, struct io_u *, buffers.count);
 	source_init(&w->source, &plan->workload, w->ramping, &w->pool);
+	w->verifies = plan->verify.enabled;
+	w->serializes = plan->verify.serializes && !plan->queue.blocking;
+	if (w->verifies && verifier_create(w, err)) {
+		tear_down(w);
+		return -1;
+	}
 	return 0;
-}
-
-static void tear_down(struct worker *w)
-{
-	if (w->engine.destroy)
-		w->engine.destroy(w->queue);
-	if (!w->abandoned)
-		io_u_pool_destroy(&w->io_us);
-	pool_free(&w->pool);
 }
 
 /* Returns false if the job was stopped before it began. */
@@ -198,6 +210,8 @@ static void work(struct worker *w)
 	w->slot->counters.cpu = usage_since(w, w->usage_at_start);
 	if (w->arena)
 		slot_set_state(w->arena, w->slot, JOB_FINISHING);
+	if (w->verifies)
+		verifier_finish(w);
 	files_release_all(w);
 }
 
@@ -229,8 +243,7 @@ void worker_main(const struct plan *plan, struct arena *arena)
 void worker_run_aside(const struct plan *plan, struct slot *slot)
 {
 	struct pool pool = { 0 };
-	char *memory = pool_new(&pool, char, sizeof(struct slot) + CACHE_LINE);
-	struct slot *own = (struct slot *)(memory + (-(uintptr_t)memory % CACHE_LINE));
+	struct slot *own = pool_aligned(&pool, sizeof(*own), CACHE_LINE);
 	struct worker w = { .plan = plan, .slot = own, .outer_stop = &slot->stop };
 
 	if (set_up(&w, &own->error)) {

@@ -6,6 +6,7 @@
  *   files.c     opening, flushing and closing files
  *   pace.c      rates, think time, and every wait
  *   failures.c  short transfers and errors
+ *   verifier.h  verify
  */
 #ifndef BRIO_RUN_WORKER_H
 #define BRIO_RUN_WORKER_H
@@ -13,7 +14,7 @@
 #include "job/plan.h"
 #include "lib/clock.h"
 #include "run/arena.h"
-#include "workload/source.h"
+#include "run/verifier.h"
 
 struct worker_file {
 	int fd;
@@ -51,7 +52,8 @@ struct worker {
 	struct pool pool;
 	struct source source;
 	struct pacer pacer;
-	bool paced;
+	struct verifier verifier;
+	bool paced, verifies, serializes;
 	bool ramping;
 	bool stopping;	   /* no more I/O is to be started */
 	bool abandoned;	   /* the engine broke with I/O in flight, so the buffers must stay */
@@ -86,6 +88,10 @@ bool file_hold(struct worker *w, uint32_t file);
 void file_release(struct worker *w, uint32_t file);
 void file_close(struct worker *w, uint32_t file);
 void file_invalidate(struct worker *w, uint32_t file);
+/* Writes the file back and empties the cache of it, so that reads must go to the device. */
+void file_evict(struct worker *w, uint32_t file);
+/* An fsync that is not one of the measured operations. */
+void file_flush(struct worker *w, uint32_t file);
 /* The flushes that end a pass. */
 void files_flush(struct worker *w);
 void files_release_all(struct worker *w);

@@ -5,7 +5,7 @@
 #ifndef BRIO_STATS_RESULT_H
 #define BRIO_STATS_RESULT_H
 
-#include "lib/base.h"
+#include "lib/verdict.h"
 #include "stats/latency.h"
 
 #define MAX_PERCENTILES 20
@@ -117,6 +117,44 @@ struct disk_result {
 	bool is_member;
 };
 
+#define MOST_BLIND_SPOTS 8
+
+/* For each job that has verify, whether or not it is reported as part of a group. */
+struct verify_result {
+	const char *job;
+	const char *method;
+	uint64_t written_bytes, verified_bytes;
+	uint64_t unsequenced_bytes; /* verified, but with no way to tell that they are the latest */
+	uint64_t failed_blocks[VERDICT_COUNT];
+	const struct verify_failure *failures;
+	const char *const *failure_paths;
+	size_t failure_count;
+	const char *blind_spots[MOST_BLIND_SPOTS]; /* faults that this job cannot see, and why */
+	unsigned blind_spot_count;
+};
+
+#define MOST_EVIDENCE 6
+
+struct evidence {
+	const char *name;
+	enum {
+		EVIDENCE_COUNT,
+		EVIDENCE_RATIO,
+		EVIDENCE_TEXT
+	} kind;
+	union {
+		uint64_t count;
+		double ratio;
+		const char *text;
+	};
+};
+
+struct finding {
+	const char *id, *job, *message;
+	struct evidence evidence[MOST_EVIDENCE];
+	unsigned evidence_count;
+};
+
 struct result {
 	uint64_t epoch_ms;   /* when this result was taken */
 	uint64_t elapsed_ns; /* since the run began */
@@ -128,6 +166,10 @@ struct result {
 	size_t group_count;
 	struct disk_result *disks;
 	size_t disk_count;
+	struct verify_result *verifies;
+	size_t verify_count;
+	struct finding *findings;
+	size_t finding_count;
 };
 
 static inline double per_second(uint64_t amount, uint64_t ns)

@@ -173,7 +173,7 @@ static struct op *add_io(struct source *s, struct op *out)
 {
 	uint32_t file = rota_file(&s->rota);
 
-	out->file = file;
+	*out = (struct op){ .file = file };
 	if (unlikely(walk_next(&s->walker, &s->walks[file], s->vetoed_ddirs, out))) {
 		out[1] = *out;
 		*out++ = mark(OP_WRAP, file);
@@ -210,14 +210,4 @@ void source_fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max
 		max_ios -= made ? made : 1;
 	}
 	*out = mark(OP_REFILL, 0);
-}
-
-uint64_t workload_total_bytes(const struct workload *w)
-{
-	uint64_t bytes = 0;
-
-	for (uint32_t i = 0; i < w->file_count; i++)
-		bytes = add_saturating(bytes, w->regions[i].bytes);
-	bytes = min_u64(w->many_passes ? NEVER : mul_div(bytes, w->loops, 1), w->total_bytes);
-	return min_u64(bytes, mul_div(w->total_ios, workload_largest_io(w), 1));
 }

@@ -41,7 +41,4 @@ void source_end_warm_up(struct source *source);
  */
 void source_fill(struct source *source, struct op ops[SOURCE_BLOCK_OPS], unsigned max_ios);
 
-/* The bytes that the whole job is expected to move, for progress. */
-uint64_t workload_total_bytes(const struct workload *workload);
-
 #endif

@@ -98,4 +98,18 @@ static inline uint64_t workload_largest_io(const struct workload *workload)
 	return largest;
 }
 
+/* Changes whenever a workload would give another stream; saved states depend on it. */
+#define WORKLOAD_GENERATOR 1
+
+/* Of all that shapes the stream, but for the seed, repeat_each_pass, and where it ends. */
+uint64_t workload_hash(const struct workload *workload);
+
+/* Whether two I/Os can touch the same bytes with no OP_WRAP or OP_END_PASS between them. */
+bool workload_may_overlap(const struct workload *workload);
+
+uint64_t workload_region_bytes(const struct workload *workload);
+
+/* The bytes that the whole job is expected to move, for progress. */
+uint64_t workload_total_bytes(const struct workload *workload);
+
 #endif

@@ -297,7 +297,8 @@ static void json_report(void **state)
 			  "    \"format_version\" : 1,\n"
 			  "    \"version\" : \"" BRIO_RELEASE "\",\n"
 			  "    \"signal\" : 0,\n"
-			  "    \"errors\" : []\n"
+			  "    \"errors\" : [],\n"
+"    \"findings\" : []\n"
 			  "  }\n"
 			  "}\n");
 	assert_null(strstr(text, "\n\n"));

@@ -150,13 +150,13 @@ static void a_warm_up_spends_no_budget(void **state)
 	assert_int_equal(ios_in(*state, drain(*state, &source, 1, LONGEST_STREAM)).count, 10);
 }
 
-/* An I/O is spelt as its file's number; s is fsync, d fdatasync, i invalidate, | a loop's end. */
+/* An I/O is spelt as its file's number; s is fsync, d fdatasync, i a wrap, | a pass's end. */
 static void require_spelling(struct pool *pool, const char *options, const char *expected)
 {
 	static const char letters[OP_REFILL] = { [OP_FSYNC] = 's',
 						 [OP_FDATASYNC] = 'd',
-						 [OP_INVALIDATE] = 'i',
-						 [OP_END_LOOP] = '|',
+						 [OP_WRAP] = 'i',
+						 [OP_END_PASS] = '|',
 						 [OP_END_JOB] = '.' };
 	op_list ops = stream_of(pool, options);
 	char *spelling = pool_new(pool, char, ops.count + 1), *out = spelling;

@@ -98,7 +98,7 @@ static void check_open_files(struct pool *pool, const struct workload *w, const 
 	unsigned open = 0;
 
 	vec_for_each(op, &ops) {
-		if (op->kind == OP_END_LOOP)
+		if (op->kind == OP_END_PASS)
 			open = 0;
 		else if (op->kind == OP_CLOSE)
 			open &= ~(1U << op->file);

@@ -16,7 +16,7 @@ typedef VEC(struct op) op_list;
 /* The options are separated by spaces, and have no dashes. */
 static inline const struct workload *workload_of(struct pool *pool, const char *options)
 {
-	const struct plan_request request = { 0 };
+	const struct plan_request request = { .aux_path = "." };
 	text_list words =
 		text_split(pool, pool_printf(pool, "name=t ioengine=null %s", options), " ");
 	char **argv = pool_new(pool, char *, words.count + 2);

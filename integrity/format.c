@@ -1,0 +1,130 @@
+/* Writes and reads headers and tags. All integers are little-endian. */
+#include "integrity/format.h"
+
+#include <endian.h>
+#include <string.h>
+
+#include "lib/clock.h"
+#include "lib/random.h"
+
+#define MAGIC 0xacca
+#define HEADER_VERSION 0x81
+#define FORMAT_VERSION 1
+#define TAG_SEED (0x62720000U + FORMAT_VERSION)
+#define NONCE_RANDOM_BITS 12
+#define US_PER_SEC 1000000
+
+struct disk_header {
+	uint16_t magic;
+	uint8_t version, type;
+	uint32_t cell_bytes;
+	uint64_t nonce; /* fio's seed */
+	uint64_t offset;
+	uint32_t seconds;
+	uint32_t stream; /* fio's nanoseconds */
+	uint64_t index;
+	uint16_t job;
+	uint8_t format, content; /* fio's padding */
+	uint32_t crc;
+};
+
+struct disk_tag {
+	uint64_t nonce;
+	uint64_t offset;
+	uint64_t index_and_job;
+	uint32_t stream;
+	uint32_t crc;
+};
+
+_Static_assert(sizeof(struct disk_header) == HEADER_BYTES, "the header is fio's");
+_Static_assert(sizeof(struct disk_tag) == TAG_BYTES, "the tag is a promise");
+
+uint64_t nonce_new(void)
+{
+	return system_clock_ns(CLOCK_REALTIME) / NS_PER_US << NONCE_RANDOM_BITS |
+	       fresh_seed() >> (64 - NONCE_RANDOM_BITS);
+}
+
+uint64_t nonce_epoch_us(uint64_t nonce)
+{
+	return nonce >> NONCE_RANDOM_BITS;
+}
+
+/* Never 0, which is what fio's blocks hold in both fields when they carry a pattern. */
+static uint32_t seconds_of(uint64_t nonce)
+{
+	return (uint32_t)max_u64(nonce_epoch_us(nonce) / US_PER_SEC, 1);
+}
+
+void header_write(char *at, const struct header *header)
+{
+	struct disk_header disk = {
+		.magic = htole16(MAGIC),
+		.version = HEADER_VERSION,
+		.type = (uint8_t)header->checksum->type,
+		.cell_bytes = htole32(header->cell_bytes),
+		.nonce = htole64(header->id.nonce),
+		.offset = htole64(header->id.offset),
+		.seconds = htole32(seconds_of(header->id.nonce)),
+		.stream = htole32(header->id.stream),
+		.index = htole64(header->id.index),
+		.job = htole16((uint16_t)(header->id.job + 1)),
+		.format = FORMAT_VERSION,
+		.content = (uint8_t)header->content,
+	};
+	uint32_t crc;
+
+	memcpy(at, &disk, offsetof(struct disk_header, crc));
+	crc = htole32(crc32c(~0U, at, offsetof(struct disk_header, crc)));
+	memcpy(at + offsetof(struct disk_header, crc), &crc, sizeof(crc));
+}
+
+/* The old header has a 16-bit type where the new has its version and type, and ends sooner. */
+bool header_read(const char *at, struct header *header)
+{
+	struct disk_header disk = { 0 };
+	bool is_new = (uint8_t)at[offsetof(struct disk_header, version)] == HEADER_VERSION;
+	unsigned bytes = is_new ? HEADER_BYTES : OLD_HEADER_BYTES;
+	uint32_t crc;
+
+	memcpy(&disk, at, bytes);
+	memcpy(&crc, at + bytes - sizeof(crc), sizeof(crc));
+	if (le16toh(disk.magic) != MAGIC || le32toh(crc) != crc32c(~0U, at, bytes - sizeof(crc)))
+		return false;
+	*header = (struct header){
+		.id = { le64toh(disk.nonce), le64toh(disk.index), le64toh(disk.offset),
+			le32toh(disk.stream), (uint16_t)(le16toh(disk.job) - 1) },
+		.checksum = checksum_of_type(is_new ? disk.type : disk.version),
+		.cell_bytes = le32toh(disk.cell_bytes),
+		.bytes = bytes,
+	};
+	header->is_ours = is_new && disk.format == FORMAT_VERSION &&
+			  disk.content <= CONTENT_SHAPED &&
+			  le32toh(disk.seconds) == seconds_of(header->id.nonce);
+	header->content = header->is_ours ? disk.content : CONTENT_EXACT;
+	return header->checksum;
+}
+
+void tag_write(char *at, const struct write_id *id)
+{
+	struct disk_tag disk = {
+		.nonce = htole64(id->nonce),
+		.offset = htole64(id->offset),
+		.index_and_job = htole64(id->index << 16 | id->job),
+		.stream = htole32(id->stream),
+	};
+
+	disk.crc = htole32(crc32c(TAG_SEED, &disk, offsetof(struct disk_tag, crc)));
+	memcpy(at, &disk, sizeof(disk));
+}
+
+bool tag_read(const char *at, struct write_id *id)
+{
+	struct disk_tag disk;
+
+	memcpy(&disk, at, sizeof(disk));
+	*id = (struct write_id){ le64toh(disk.nonce), le64toh(disk.index_and_job) >> 16,
+				 le64toh(disk.offset), le32toh(disk.stream),
+				 (uint16_t)le64toh(disk.index_and_job) };
+	return le32toh(disk.crc) == crc32c(TAG_SEED, at, offsetof(struct disk_tag, crc));
+}

@@ -1,0 +1,14 @@
+/* What brio reports beyond fio: verify results and findings, in words and in JSON. */
+#ifndef BRIO_REPORT_ADDITIONS_H
+#define BRIO_REPORT_ADDITIONS_H
+
+#include "report/json_writer.h"
+#include "stats/result.h"
+
+void print_verify_results(FILE *out, const struct result *result);
+void put_verify_results(struct json_writer *json, const struct result *result);
+
+void print_findings(FILE *out, const struct result *result);
+void put_findings(struct json_writer *json, const struct result *result);
+
+#endif

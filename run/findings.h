@@ -1,0 +1,30 @@
+/* Findings: what a reader should know before trusting a job's numbers. */
+#ifndef BRIO_RUN_FINDINGS_H
+#define BRIO_RUN_FINDINGS_H
+
+#include "run/supervisor.h"
+
+/* What a rule looks at, and where it puts what it finds. */
+struct finder {
+	struct pool *pool;
+	const struct plan *plan;
+	const struct slot *slot;
+	const struct job_result *result; /* of this job alone */
+	VEC(struct finding) findings;
+	struct finding *current; /* NULL if a copy of this job has the finding already */
+};
+
+void finding_add(struct finder *finder, const char *id, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Evidence for the finding that was added last. */
+void finding_count(struct finder *finder, const char *name, uint64_t count);
+void finding_ratio(struct finder *finder, const char *name, double ratio);
+void finding_text(struct finder *finder, const char *name, const char *text);
+
+/* "16 MiB", for messages. */
+const char *size_in_words(struct pool *pool, uint64_t bytes);
+
+/* Summarises what the job verified, and adds the findings about what it did not. */
+void collect_verify(struct finder *finder, struct verify_result *result);
+
+#endif

@@ -1,0 +1,271 @@
+/*
+ * Stamps writes and reads them back. The reads come from a second source that replays the job's
+ * own from the start and trails it, so however much is written, nothing is stored for it.
+ */
+#include <errno.h>
+#include <fcntl.h>
+
+#include "run/worker.h"
+
+int verifier_create(struct worker *w, struct error *err)
+{
+	const struct verify_policy *policy = &w->plan->verify;
+	const struct workload *workload = &w->plan->workload;
+	const struct verify_state *state = &policy->state;
+	const uint64_t streams =
+		derive_seed(derive_seed(state->plan_hash, state->seed), state->repeats);
+	struct verifier *v = &w->verifier;
+
+	*v = (struct verifier){
+		.policy = policy,
+		.files = pool_new(&w->pool, struct verified_file, workload->file_count),
+		.scratch = pool_new(&w->pool, char, workload_largest_io(workload)),
+		.next_backlog = policy->backlog && policy->reads_back ? policy->backlog : NEVER,
+		.ramp_ios = state->ramp_ios,
+		.nonce = state->nonce,
+		.checkpoint.limit = NEVER,
+	};
+	for (uint32_t i = 0; i < workload->file_count; i++)
+		v->files[i] = (struct verified_file){
+			.stream = (uint32_t)derive_seed(streams, i) & STREAM_MASK,
+			.may_be_cached = true,
+			.first_unflushed = NEVER,
+		};
+	source_init(&v->trail, workload, w->ramping || v->ramp_ios != NEVER, &w->pool);
+	if (policy->replays)
+		v->trail_until = policy->knowledge == KNOWN_STATE ? state->flushed_writes : NEVER;
+	if (policy->threads && !policy->pretends &&
+	    offload_create(w, workload_largest_io(workload), err))
+		return -1;
+	return policy->saves_state ? checkpoint_start(w, err) : 0;
+}
+
+void verifier_end_ramp(struct worker *w)
+{
+	if (!w->plan->workload.endless)
+		w->verifier.ramp_ios = w->source.ios_made;
+	w->verifier.read_back_since_ns = w->now_ns;
+	w->slot->read_back_ns = 0;
+}
+
+/* Turns the next of the job's writes into reads. Returns false if its source has no more. */
+static bool fill_reads(struct worker *w)
+{
+	struct verifier *v = &w->verifier;
+	uint64_t ios = min_u64(v->trail_until - v->writes_trailed, SOURCE_BLOCK_IOS);
+	struct op *out = w->ops;
+	bool more = true;
+
+	/* The trail must leave its warm-up at the same I/O as the job did. */
+	if (v->trail.warming_up && v->trail.ios_made == v->ramp_ios)
+		source_end_warm_up(&v->trail);
+	source_fill(&v->trail, w->ops,
+		    v->trail.warming_up && !w->plan->workload.endless ? 1 : (unsigned)ios);
+	for (const struct op *op = w->ops; op->kind != OP_REFILL; op++) {
+		more &= op->kind != OP_END_JOB;
+		if (op->kind == OP_CLOSE && !v->policy->backlog)
+			*out++ = *op;
+		if (op->kind != OP_WRITE)
+			continue;
+		*out = *op;
+		out->kind = OP_READ;
+		out++->reads_back = true;
+		v->writes_trailed++;
+	}
+	*out = (struct op){ .kind = OP_REFILL };
+	return more;
+}
+
+/* As in fio, a failure lets the reads that are due finish, and then ends the job. */
+static void raise_failure(struct worker *w)
+{
+	struct verifier *v = &w->verifier;
+
+	if (v->offload)
+		offload_drain(w);
+	if (v->first_failure.code && !(w->plan->tolerated_errors & ERRORS_VERIFY))
+		worker_fail(w, &v->first_failure);
+}
+
+static void begin_reading_back(struct worker *w)
+{
+	struct verifier *v = &w->verifier;
+
+	/* The cache can only be emptied of writes that have completed. */
+	if (!(w->plan->file.open_flags & O_DIRECT))
+		loop_drain(w);
+	v->reading_back = true;
+	v->read_back_since_ns = clock_now(&w->clock);
+}
+
+static void end_reading_back(struct worker *w)
+{
+	struct verifier *v = &w->verifier;
+
+	v->reading_back = false;
+	if (v->pass_ended || !v->policy->backlog || v->first_failure.code) {
+		loop_drain(w);
+		raise_failure(w);
+	}
+	if (!v->policy->backlog)
+		w->slot->read_back_ns += clock_now(&w->clock) - v->read_back_since_ns;
+	v->pass_ended = false;
+}
+
+void verifier_end_pass(struct worker *w)
+{
+	struct verifier *v = &w->verifier;
+
+	if (v->policy->reads_back) {
+		v->trail_until = v->writes_made;
+		v->pass_ended = true;
+		return;
+	}
+	for (uint32_t i = 0; i < w->plan->workload.file_count; i++)
+		v->files[i].may_be_cached = true;
+	raise_failure(w);
+}
+
+void verifier_refill(struct worker *w, unsigned max_ios)
+{
+	struct verifier *v = &w->verifier;
+
+	if (v->writes_made >= v->next_backlog) {
+		v->next_backlog = v->writes_made + v->policy->backlog;
+		v->trail_until =
+			max_u64(v->trail_until,
+				min_u64(v->writes_made, add_saturating(v->writes_trailed,
+								       v->policy->backlog_batch)));
+	}
+	if (v->writes_trailed < v->trail_until) {
+		if (!v->reading_back)
+			begin_reading_back(w);
+		if (!fill_reads(w))
+			v->trail_until = v->writes_trailed;
+		return;
+	}
+	if (v->reading_back)
+		end_reading_back(w);
+	if (v->policy->replays) {
+		w->ops[0] = (struct op){ .kind = OP_END_JOB };
+		return;
+	}
+	source_fill(&w->source, w->ops,
+		    (unsigned)min_u64(max_ios, v->next_backlog - v->writes_made));
+	for (const struct op *op = w->ops; op->kind != OP_REFILL; op++)
+		v->writes_made += op->kind == OP_WRITE;
+}
+
+static bool conflict(const struct op *a, const struct op *b)
+{
+	return a->file == b->file && (a->kind != OP_READ || b->kind != OP_READ) &&
+	       a->offset < b->offset + b->bytes && b->offset < a->offset + a->bytes;
+}
+
+void verifier_await_overlaps(struct worker *w, const struct op *op)
+{
+	for (const struct io_u *other = w->io_us.all; other < w->io_us.all + w->policy.depth;
+	     other++)
+		while (other->busy && !w->abandoned &&
+		       (conflict(op, &other->op) ||
+			(other->done_bytes && other->op.file == op->file)))
+			loop_reap_until(w, NEVER);
+}
+
+static void stamp(struct worker *w, struct io_u *io_u)
+{
+	struct verifier *v = &w->verifier;
+	const struct block_format *format = &v->policy->format;
+	struct verified_file *file = &v->files[io_u->op.file];
+	const struct write_id id = { v->nonce, v->writes_issued++, io_u->op.offset, file->stream,
+				     (uint16_t)w->plan->index };
+
+	io_u->write_index = file->last_write = id.index;
+	file->first_unflushed = min_u64(file->first_unflushed, id.index);
+	file->may_be_cached = true;
+	w->slot->verify.written_bytes += io_u->op.bytes;
+	if (!v->policy->has_format || (format->content == CONTENT_EXACT && !format->pattern.length))
+		io_u_fill(&w->io_us, io_u);
+	if (!v->policy->has_format)
+		return;
+	if (io_u->filled_bytes && io_u->op.bytes > io_u->filled_bytes)
+		judge_buffer(w, io_u);
+	verify_stamp(format, &id, io_u->buf, io_u->op.bytes, &io_u->filled_bytes);
+	io_u->last_write = io_u->op;
+}
+
+static bool is_checked(const struct verifier *v, const struct op *op)
+{
+	return op->kind == OP_READ && (op->reads_back || v->policy->checks_reads);
+}
+
+void verifier_prepare(struct worker *w, struct io_u *io_u)
+{
+	struct verifier *v = &w->verifier;
+	struct verified_file *file = &v->files[io_u->op.file];
+
+	if (io_u->op.kind == OP_WRITE) {
+		stamp(w, io_u);
+		return;
+	}
+	if (io_u->op.kind != OP_READ) {
+		io_u->write_index = checkpoint_completed_writes(w);
+		return;
+	}
+	if (io_u->filled_bytes && io_u->buf == io_u->buffers[OP_WRITE]) {
+		judge_buffer(w, io_u);
+		io_u->filled_bytes = 0;
+	}
+	io_u->write_index = io_u->op.reads_back ? v->checks_issued++ : 0;
+	if (!is_checked(v, &io_u->op) || v->policy->pretends)
+		return;
+	if (file->may_be_cached)
+		file_evict(w, io_u->op.file);
+	file->may_be_cached = false;
+	verify_poison(io_u->buf, io_u->op.bytes);
+}
+
+/* A write that failed may have left anything in its place. */
+static bool meets_failed_write(const struct verifier *v, const struct op *op)
+{
+	vec_for_each(write, &v->failed_writes)
+		if (conflict(op, write))
+			return true;
+	return false;
+}
+
+void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded)
+{
+	struct verifier *v = &w->verifier;
+
+	if (io_u->op.kind > OP_TRIM) {
+		checkpoint_flushed(w, io_u->op.file, io_u->write_index, succeeded);
+	} else if (io_u->op.kind == OP_WRITE && !succeeded) {
+		v->checkpoint.limit = min_u64(v->checkpoint.limit, io_u->write_index);
+		if (v->policy->reads_back && !meets_failed_write(v, &io_u->op))
+			*vec_push(&w->pool, &v->failed_writes) = io_u->op;
+	} else if (succeeded && is_checked(v, &io_u->op) && !v->policy->pretends &&
+		   !meets_failed_write(v, &io_u->op)) {
+		judge_read(w, io_u);
+	}
+}
+
+void verifier_finish(struct worker *w)
+{
+	struct verifier *v = &w->verifier;
+
+	if (v->reading_back && !v->policy->backlog)
+		w->slot->read_back_ns += sub_saturating(w->slot->end_ns, v->read_back_since_ns);
+	w->slot->verify.cut_short = v->policy->replays && v->writes_trailed < v->trail_until;
+	for (unsigned i = 0; i < w->policy.depth && !v->policy->pretends; i++)
+		judge_buffer(w, &w->io_us.all[i]);
+	raise_failure(w);
+	checkpoint_finish(w);
+}
+
+void verifier_destroy(struct worker *w)
+{
+	checkpoint_finish(w);
+	if (w->verifier.offload)
+		offload_destroy(w);
+}

@@ -1,0 +1,224 @@
+/* Stamps a write, and judges a read. Only a read that fails here is looked at sector by sector. */
+#include "verify.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "integrity/cell.h"
+#include "integrity/diagnosis.h"
+
+#define POISON 0xdb
+
+/* A pattern with the offset in it is different for each write, and so is never prefilled. */
+static void prepare_pattern(const struct block_format *format, uint64_t offset, char *buffer,
+			    uint64_t bytes, uint64_t *filled_bytes)
+{
+	if (bytes > *filled_bytes) {
+		pattern_render(format, offset, offset, buffer, bytes);
+		*filled_bytes = format->pattern.offset_count ? 0 : bytes;
+		return;
+	}
+	for (uint64_t at = 0; format->header_offset && at < bytes; at += format->cell_bytes)
+		cell_swap_head(format, buffer + at, cell_head_bytes(format));
+}
+
+void verify_stamp(const struct block_format *format, const struct write_id *id, char *buffer,
+		  uint64_t bytes, uint64_t *filled_bytes)
+{
+	struct write_id cell = *id;
+
+	if (format->pattern.length)
+		prepare_pattern(format, id->offset, buffer, bytes, filled_bytes);
+	for (uint64_t at = 0; format->checksum && at < bytes; at += format->cell_bytes) {
+		cell.offset = id->offset + at;
+		if (format->content == CONTENT_EXACT)
+			cell_seal(format, &cell, buffer + at);
+		else
+			cell_render(format, &cell, buffer + at);
+	}
+}
+
+void verify_poison(char *buffer, uint64_t bytes)
+{
+	memset(buffer, POISON, bytes);
+}
+
+/* The first byte after the head that differs from the pattern, or NEVER. */
+static uint64_t pattern_mismatch(const struct block_format *format, uint64_t write_offset,
+				 uint64_t cell_offset, const char *cell, uint64_t head_bytes,
+				 char *scratch)
+{
+	const uint64_t head = format->header_offset;
+	uint64_t at = 0;
+
+	pattern_render(format, write_offset, cell_offset, scratch, format->cell_bytes);
+	cell_swap_head(format, scratch, head_bytes);
+	memcpy(scratch + head, cell + head, head_bytes);
+	if (!memcmp(scratch, cell, format->cell_bytes))
+		return NEVER;
+	while (scratch[at] == cell[at])
+		at++;
+	return at;
+}
+
+static bool holds_pattern(const struct block_format *format, const struct reading *r,
+			  uint64_t head_bytes)
+{
+	uint64_t turn = 0, start;
+
+	while (next_write_start(format, r->expected->write.offset, r->offset, &turn, &start))
+		if (pattern_mismatch(format, start, r->offset, r->cell, head_bytes, r->scratch) ==
+		    NEVER)
+			return true;
+	return false;
+}
+
+/* fio's SHA-1 and SHA-256, and its SHA-512 under the old header, are not the standard ones. */
+static bool has_private_digest(const struct header *header)
+{
+	enum checksum_type type = header->checksum->type;
+
+	return !header->is_ours && (type == CHECKSUM_SHA1 || type == CHECKSUM_SHA256 ||
+				    (type == CHECKSUM_SHA512 && header->bytes == OLD_HEADER_BYTES));
+}
+
+static bool holds_checksum(const struct block_format *format, const struct reading *r,
+			   const struct header *header)
+{
+	const struct checksum *checksum = header->checksum;
+	const uint64_t head_bytes = header->bytes + checksum->field_bytes;
+	char digest[LONGEST_CHECKSUM_FIELD];
+	const char *cell = r->cell;
+
+	if (!checksum->digest)
+		return true;
+	if (format->header_offset) {
+		cell = memcpy(r->scratch, cell, format->cell_bytes);
+		cell_swap_head(format, r->scratch, head_bytes);
+	}
+	checksum->digest(digest, cell + head_bytes, format->cell_bytes - head_bytes);
+	return !memcmp(digest, cell + header->bytes, checksum->digest_bytes);
+}
+
+static bool holds_content(const struct block_format *format, const struct reading *r,
+			  const struct header *header, struct judgement *judgement)
+{
+	const uint64_t head_bytes = header->bytes + header->checksum->field_bytes;
+
+	if (format->header_offset + head_bytes > format->cell_bytes)
+		return false;
+	if (!format->pattern.length && cell_can_render(format, r->expected, header)) {
+		const struct block_format found = format_for(format, header);
+
+		cell_render(&found, &header->id, r->scratch);
+		return !memcmp(r->scratch, r->cell, format->cell_bytes);
+	}
+	if (format->pattern.length && !holds_pattern(format, r, head_bytes))
+		return false;
+	if (holds_checksum(format, r, header))
+		return true;
+	if (has_private_digest(header))
+		judgement->undigested_bytes += format->cell_bytes;
+	return has_private_digest(header);
+}
+
+static bool cell_is_good(const struct block_format *format, const struct reading *r,
+			 struct judgement *judgement)
+{
+	enum standing standing;
+	struct header header;
+
+	if (!format->checksum)
+		return holds_pattern(format, r, 0);
+	if (!header_read(r->cell + format->header_offset, &header) ||
+	    header.cell_bytes != format->cell_bytes)
+		return false;
+	standing = standing_of(r->expected, &header.id, r->offset, header.is_ours);
+	if (standing > STANDING_UNSEQUENCED || !holds_content(format, r, &header, judgement))
+		return false;
+	if (standing == STANDING_UNSEQUENCED) {
+		judgement->unsequenced_bytes += format->cell_bytes;
+	} else {
+		judgement->oldest_nonce = min_u64(judgement->oldest_nonce, header.id.nonce);
+		judgement->newest_nonce = max_u64(judgement->newest_nonce, header.id.nonce);
+	}
+	return true;
+}
+
+/* Blocks that another job wrote may be cut and summed in another way than this job would. */
+static bool adopt_format(struct block_format *format, const struct expectation *expected,
+			 const char *data, uint64_t bytes, struct judgement *judgement)
+{
+	char *const why = judgement->failure.evidence;
+	struct header header;
+
+	if (!format->checksum || expected->knowledge > KNOWN_WORKLOAD ||
+	    !header_read(data + format->header_offset, &header) ||
+	    header.id.offset != expected->write.offset)
+		return true;
+	if (header.checksum->missing_package) {
+		snprintf(why, sizeof(judgement->failure.evidence),
+			 "it has a %s checksum, which needs %s", header.checksum->name,
+			 header.checksum->missing_package);
+		return false;
+	}
+	if (header.cell_bytes < format->header_offset + HEADER_BYTES || bytes % header.cell_bytes) {
+		snprintf(why, sizeof(judgement->failure.evidence),
+			 "it was written with verify_interval=%" PRIu32
+			 "; use a multiple of that for bs",
+			 header.cell_bytes);
+		return false;
+	}
+	format->cell_bytes = header.cell_bytes;
+	return true;
+}
+
+void verify_judge(const struct block_format *job_format, const struct expectation *expected,
+		  const char *data, uint64_t bytes, char *scratch, struct judgement *judgement)
+{
+	struct block_format format = *job_format;
+	struct reading r = { expected, data, expected->write.offset, scratch };
+	struct diagnosis diagnosis;
+	uint64_t at = 0;
+
+	*judgement = (struct judgement){ .judged_bytes = bytes, .oldest_nonce = NEVER };
+	if (!adopt_format(&format, expected, data, bytes, judgement)) {
+		judgement->kind = JUDGED_UNREADABLE;
+		return;
+	}
+	diagnosis_begin(&diagnosis, expected);
+	while (at < bytes) {
+		if (cell_is_good(&format, &r, judgement))
+			diagnosis_add_good(&diagnosis, r.offset, format.cell_bytes);
+		else
+			diagnosis_add_cell(&diagnosis, &format, &r);
+		at += format.cell_bytes;
+		r.cell += format.cell_bytes;
+		r.offset += format.cell_bytes;
+		/* With no write known, nothing says that two cells were written together. */
+		if (expected->knowledge != KNOWN_ADDRESS)
+			continue;
+		if (diagnosis.bad_pieces)
+			break;
+		diagnosis_begin(&diagnosis, expected);
+	}
+	judgement->judged_bytes = at;
+	if (diagnosis.bad_pieces) {
+		judgement->kind = JUDGED_BAD;
+		diagnosis_conclude(&diagnosis, &judgement->failure);
+	}
+}
+
+uint64_t verify_audit(const struct block_format *format, const char *buffer, uint64_t filled_bytes,
+		      char *scratch)
+{
+	for (uint64_t at = 0; at < filled_bytes; at += format->cell_bytes) {
+		uint64_t bad = pattern_mismatch(format, 0, at, buffer + at, cell_head_bytes(format),
+						scratch);
+
+		if (bad != NEVER)
+			return at + bad;
+	}
+	return NEVER;
+}

@@ -1,0 +1,62 @@
+/* What can be told about a workload without running it. */
+#include "workload/workload.h"
+
+#include "lib/random.h"
+
+static uint64_t hash_direction(uint64_t hash, const struct workload *w, unsigned ddir)
+{
+	const struct size_rule *rule = &w->sizes[ddir];
+
+	hash = derive_seed(derive_seed(derive_seed(hash, rule->min), rule->max), rule->step);
+	for (unsigned i = 0; i < rule->share_count; i++)
+		hash = derive_seed(derive_seed(hash, rule->shares[i].bytes),
+				   (uint64_t)(rule->shares[i].up_to * 1e9));
+	return derive_seed(derive_seed(hash, w->random_percent[ddir]), w->align[ddir]);
+}
+
+uint64_t workload_hash(const struct workload *w)
+{
+	const uint64_t values[] = {
+		w->file_count, w->open_limit,
+		w->file_order, w->ios_per_turn,
+		w->ddirs,      workload_is_mixed(w) ? w->read_percent : 0,
+		w->random,     w->cover_once,
+		w->run_length, (uint64_t)w->skip_bytes,
+	};
+	uint64_t hash = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
+		hash = derive_seed(hash, values[i]);
+	for_each_ddir(d)
+		hash = workload_has(w, d) ? hash_direction(hash, w, d) : hash;
+	for (uint32_t i = 0; i < w->file_count; i++)
+		hash = derive_seed(derive_seed(hash, w->regions[i].start), w->regions[i].bytes);
+	return hash;
+}
+
+bool workload_may_overlap(const struct workload *w)
+{
+	if (!w->random)
+		return w->skip_bytes < 0;
+	for_each_ddir(d)
+		if (workload_has(w, d) && w->random_percent[d] < 100)
+			return true;
+	return !w->cover_once || w->run_length > 1;
+}
+
+uint64_t workload_region_bytes(const struct workload *w)
+{
+	uint64_t bytes = 0;
+
+	for (uint32_t i = 0; i < w->file_count; i++)
+		bytes = add_saturating(bytes, w->regions[i].bytes);
+	return bytes;
+}
+
+uint64_t workload_total_bytes(const struct workload *w)
+{
+	uint64_t bytes = w->many_passes ? NEVER : mul_div(workload_region_bytes(w), w->loops, 1);
+
+	return min_u64(min_u64(bytes, w->total_bytes),
+		       mul_div(w->total_ios, workload_largest_io(w), 1));
+}
