@@ -5,6 +5,8 @@
 
 #include "crc/speed.h"
 #include "job/command.h"
+#include "job/dry_run.h"
+#include "job/guard.h"
 #include "job/help.h"
 #include "lib/clock.h"
 #include "lib/version.h"
@@ -88,6 +90,15 @@ static int exit_status_of(const struct run_outcome *outcome)
 				      MOST_FAILURES_TOLD);
 }
 
+static bool has_fatal_finding(const struct command *command, const struct result *result)
+{
+	for (size_t i = 0; i < result->finding_count; i++)
+		vec_for_each(id, &command->fail_on_finding)
+			if (!strcmp(*id, result->findings[i].id))
+				return true;
+	return false;
+}
+
 /* Jobs with many files need more than the customary soft limit of 1024. */
 static void raise_file_limit(void)
 {
@@ -114,6 +125,8 @@ static int run_jobs(struct pool *pool, const struct command *command, const stru
 	raise_file_limit();
 	if (!run_plans(pool, set, &request, &outcome, err)) {
 		status = exit_status_of(&outcome);
+		if (!status && has_fatal_finding(command, &outcome.result))
+			status = 1;
 		code = report_print(out, &request.report, &outcome.result);
 	}
 	if (out != stdout && fclose(out) && !code)
@@ -154,8 +167,16 @@ static int run_command(struct pool *pool, int argc, char **argv, struct error *e
 		return fail(
 			err, EINVAL,
 			"no job was given: name a job file, or start one with --name; see --help");
+	if (command.dry_run) {
+		int status = guard_plans(pool, &set, false, err);
+
+		dry_run_print(stdout, &set);
+		return status;
+	}
 	if (command.output && plans_check_output(&set, &command.script, command.output, err))
 		return fail_within(err, "--output: ");
+	if (guard_plans(pool, &set, true, err))
+		return -1;
 	return run_jobs(pool, &command, &set, err);
 }
 

@@ -2,8 +2,7 @@
 #include "io_u.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <sys/mman.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* The offset of a sector, and a stamp. */
@@ -71,29 +70,27 @@ int io_u_pool_create(struct io_u_pool *pool, const struct io_u_params *params, s
 	uint64_t page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
 	uint64_t stride = round_up(params->buffer_bytes, page_bytes);
 	uint64_t each = params->reads && params->writes ? 2 : 1;
-	uint64_t buffers_bytes = stride * each * params->count;
+	size_t list_bytes =
+		round_up(params->count * (sizeof(struct io_u) + sizeof(void *)), CACHE_LINE);
 	char *memory;
 
 	*pool = (struct io_u_pool){
 		.payload = params->payload,
 		.stamp = fresh_seed(),
 		.rng = { params->payload.seed },
-		.memory_bytes =
-			buffers_bytes + params->count * (sizeof(struct io_u) + sizeof(void *)),
+		.all = aligned_alloc(CACHE_LINE, list_bytes),
 	};
-	/* Faulted in now, so that no measured I/O pays for it. */
-	memory = mmap(NULL, pool->memory_bytes, PROT_READ | PROT_WRITE,
-		      MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-	if (memory == MAP_FAILED)
-		return fail_errno(err, errno,
-				  "cannot allocate %" PRIu64
-				  " MiB of buffers for this bs and iodepth",
-				  buffers_bytes / MIB);
-	/* A fork must not make pages copy-on-write while direct I/O is in flight to them. */
-	madvise(memory, pool->memory_bytes, MADV_DONTFORK);
-	pool->memory = memory;
-	pool->all = (struct io_u *)(memory + buffers_bytes);
+	if (!pool->all)
+		return fail_errno(err, ENOMEM, "cannot allocate the io_us");
+	if (memory_get(&params->memory,
+		       max_u64(stride * each * params->count + params->misalignment, 1),
+		       &pool->buffers, err)) {
+		free(pool->all);
+		return fail_within(err, "buffers for this bs and iodepth: ");
+	}
+	memset(pool->all, 0, list_bytes);
 	pool->free = (struct io_u **)(pool->all + params->count);
+	memory = pool->buffers.start + params->misalignment;
 
 	for (unsigned i = params->count; i--;) {
 		struct io_u *io_u = &pool->all[i];
@@ -111,5 +108,6 @@ int io_u_pool_create(struct io_u_pool *pool, const struct io_u_params *params, s
 
 void io_u_pool_destroy(struct io_u_pool *pool)
 {
-	munmap(pool->memory, pool->memory_bytes);
+	memory_put(&pool->buffers);
+	free(pool->all);
 }

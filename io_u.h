@@ -7,6 +7,7 @@
 #include "ioengine.h"
 #include "lib/filler.h"
 #include "lib/random.h"
+#include "sys/memory.h"
 
 enum payload_change {
 	PAYLOAD_UNCHANGED,
@@ -34,6 +35,8 @@ struct io_u_params {
 	uint64_t buffer_bytes;
 	bool reads, writes; /* reading back for verify does not count */
 	struct payload_params payload;
+	struct memory_request memory;
+	uint64_t misalignment; /* of each buffer, from a page */
 };
 
 struct io_u_pool {
@@ -44,8 +47,7 @@ struct io_u_pool {
 	uint64_t unique_writes;
 	struct rng rng;
 	struct io_u *all;
-	void *memory;
-	size_t memory_bytes;
+	struct memory buffers;
 };
 
 /* A job that reads and writes gets two buffers for each io_u, so a read never spoils a payload. */

@@ -36,7 +36,15 @@ struct op {
 	uint64_t bytes; /* 0 for a flush */
 	uint32_t file;	/* an index into the job's files */
 	uint8_t kind;
-	bool reads_back; /* a read of one of the job's own writes, to verify it */
+	bool reads_back;   /* a read of one of the job's own writes, to verify it */
+	bool follows_trim; /* the write of a trimwrite pair, which is issued even after a stop */
+};
+
+enum trim_call {
+	TRIM_BY_DISCARD,
+	TRIM_BY_WRITE_ZEROES,
+	TRIM_BY_PUNCHING_HOLE,
+	TRIM_BY_ZEROING_RANGE,
 };
 
 struct io_u {
@@ -47,6 +55,8 @@ struct io_u {
 	uint32_t index; /* from 0 to depth - 1, for an engine's own arrays */
 	int64_t result; /* bytes moved, or -errno */
 	uint64_t start_ns, issue_ns;
+
+	uint8_t trim_by; /* an enum trim_call */
 
 	/* Engines leave the rest alone. */
 	char *buffers[2];     /* by OP_READ and OP_WRITE */
@@ -70,6 +80,7 @@ struct engine_options {
 	int64_t nonvectored;	   /* 0 for readv and writev */
 	uint64_t force_async;	   /* every Nth request; 0 for none */
 	uint64_t hipri_percentage;
+	uint64_t raw_split; /* 0 for whole blocks */
 };
 
 struct engine_params {
@@ -85,6 +96,7 @@ struct engine_params {
 enum engine_flags {
 	ENGINE_NO_FILES = 1 << 0,	 /* needs no file: none is created or opened */
 	ENGINE_WORKS_IN_SUBMIT = 1 << 1, /* submit() returns when the I/O is done */
+	ENGINE_RAW = 1 << 2, /* block devices only, always direct, on huge pages if there are any */
 };
 
 struct ioengine {

@@ -11,6 +11,7 @@
 #include "lib/pattern.h"
 #include "lib/text.h"
 #include "stats/result.h"
+#include "sys/memory.h"
 #include "workload/workload.h"
 
 #define MAX_IODEPTH 65536
@@ -19,11 +20,13 @@
 #define MAX_BLOCK_BYTES (64 * GIB)
 #define MAX_FILE_BYTES (UINT64_C(1) << 62)
 
+#define COMMAND_LINE "command line"
+
 /* An option as someone wrote it. */
 struct setting {
 	const struct option_row *row;
 	const char *value;  /* NULL if it had none */
-	const char *origin; /* "db.fio:7", or "command line" */
+	const char *origin; /* "db.fio:7", or COMMAND_LINE */
 	bool global;
 };
 
@@ -84,6 +87,12 @@ enum {
 	VERIFY_NULL,
 };
 
+enum signature_policy {
+	SIGNATURES_ASK,
+	SIGNATURES_NEVER,
+	SIGNATURES_ALWAYS,
+};
+
 enum cpu_policy {
 	CPUS_SHARED,
 	CPUS_SPLIT,
@@ -115,6 +124,8 @@ struct options {
 	uint64_t file_service_ios;
 	unsigned fallocate, fadvise_hint;
 	bool overwrite, create_on_open, create_only, create_fsync, allow_file_create, unlink;
+	bool allow_mounted_write;
+	unsigned overwrite_signature;
 	bool direct, invalidate;
 	unsigned sync;
 
@@ -125,6 +136,7 @@ struct options {
 	unsigned rw;
 	const char *rw_name;
 	int64_t rw_modifier;
+	unsigned trim_with;
 	uint64_t rwmixread, percentage_random[DDIR_COUNT];
 	bool norandommap, randrepeat;
 	uint64_t randseed;
@@ -142,6 +154,9 @@ struct options {
 	uint64_t dedupe_percentage, dedupe_working_set_percentage;
 	unsigned dedupe_mode;
 	bool dedupe_global;
+	unsigned mem;
+	const char *mem_path;
+	uint64_t iomem_align, hugepage_size, lockmem;
 
 	unsigned verify;
 	bool do_verify, verify_only, verify_fatal, verify_dump, serialize_overlap;
@@ -150,6 +165,8 @@ struct options {
 	struct pattern verify_pattern;
 	uint64_t verify_backlog, verify_backlog_batch, verify_async;
 	const cpu_set_t *verify_async_cpus;
+	uint64_t trim_percentage, trim_backlog, trim_backlog_batch;
+	bool trim_verify_zero;
 
 	const struct ioengine *ioengine;
 	struct engine_options engine;
@@ -212,8 +229,9 @@ struct option_row {
 	uint64_t unit_ns;	      /* of a bare number */
 	const struct choice *choices; /* ends with a NULL word */
 	const char *engines;	      /* the only engines that take it */
-	const char *needless;	      /* accepted with no effect, and why */
-	const char *refusal;	      /* refused unless it is given its default, and why */
+	bool ours;	      /* fio does not have it, so it gives way in an ambiguous prefix */
+	const char *needless; /* accepted with no effect, and why */
+	const char *refusal;  /* refused unless it is given its default, and why */
 };
 
 extern const struct option_row option_rows[];

@@ -4,12 +4,11 @@
 #include "ioengine.h"
 
 extern const struct ioengine sync_engine, psync_engine, pvsync_engine, pvsync2_engine, vsync_engine,
-	libaio_engine, io_uring_engine, null_engine;
+	libaio_engine, io_uring_engine, raw_engine, null_engine;
 
 const struct ioengine *const ioengines[] = {
-	&psync_engine,	  &sync_engine,	 &pvsync_engine,
-	&pvsync2_engine,  &vsync_engine, &libaio_engine,
-	&io_uring_engine, &null_engine,	 NULL,
+	&psync_engine,	&sync_engine,	  &pvsync_engine, &pvsync2_engine, &vsync_engine,
+	&libaio_engine, &io_uring_engine, &raw_engine,	  &null_engine,	   NULL,
 };
 
 const struct ioengine *ioengine_find(const char *name)

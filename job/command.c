@@ -7,8 +7,6 @@
 
 #include "job/values.h"
 
-#define ORIGIN "command line"
-
 struct parser {
 	struct command *command;
 	struct pool *pool;
@@ -34,9 +32,9 @@ static void match_in(const struct option_row *rows, size_t count, const char *na
 			continue;
 		if (!word[strlen(name)])
 			*match = (struct match){ .row = row, .exact = true };
-		else if (!match->row)
-			match->row = row;
-		else if (match->row != row)
+		else if (!match->row || (match->row->ours && !row->ours))
+			*match = (struct match){ .row = row };
+		else if (match->row != row && match->row->ours == row->ours)
 			match->rival = row;
 	}
 }
@@ -114,9 +112,9 @@ static int set_job_option(struct parser *p, const struct option_row *row, const 
 		if (!strcasecmp(value, "global"))
 			script_begin_global(script);
 		else
-			script_begin_job(script, value, ORIGIN);
+			script_begin_job(script, value, COMMAND_LINE);
 	}
-	return script_set(script, row, value, ORIGIN, p->err);
+	return script_set(script, row, value, COMMAND_LINE, p->err);
 }
 
 static int read_option(struct parser *p, const char *argument)

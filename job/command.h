@@ -25,7 +25,8 @@ struct command {
 	unsigned output_formats; /* a mask of enum output_format */
 	uint64_t terse_version;
 
-	bool parse_only, showcmd, readonly, warnings_fatal;
+	text_list fail_on_finding;
+	bool dry_run, parse_only, showcmd, readonly, warnings_fatal;
 	unsigned eta;
 	uint64_t eta_interval_ns, eta_newline_ns, status_interval_ns;
 	uint64_t max_jobs, alloc_size;

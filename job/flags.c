@@ -38,11 +38,26 @@ static int read_another(const struct assignment *a)
 	return 0;
 }
 
+/* A misspelt id would make a gate that never closes. */
+static int read_finding_ids(const struct assignment *a)
+{
+	text_list ids = text_split(a->pool, *a->text ? a->text : FINDING_IDS, ", ");
+
+	vec_for_each(id, &ids) {
+		if (**id && !text_has_word(FINDING_IDS, *id))
+			return fail(a->err, EINVAL, "'%s' is not a finding; they are: %s", *id,
+				    FINDING_IDS);
+		*vec_push(a->pool, (text_list *)a->field) = *id;
+	}
+	return 0;
+}
+
 /* clang-format off */
 static const struct value_type
 	formats_value = { .description = "LIST", .read = read_formats },
 	minimal_value = { .description = "", .read = read_minimal, .need = VALUE_OPTIONAL },
 	append_terse_value = { .description = "", .read = read_append_terse, .need = VALUE_OPTIONAL },
+	finding_ids_value = { .description = "IDS", .read = read_finding_ids, .need = VALUE_OPTIONAL },
 	repeatable_value = { .description = "NAME", .read = read_another };
 
 #define FLAG(name_, type_, member, ...) \
@@ -65,6 +80,10 @@ const struct option_row flag_rows[] = {
 	     .fallback = "3", .min = 2, .max = 5),
 	FLAG("section", repeatable, script.wanted, "Run only this job; may be repeated"),
 	FLAG("parse-only", flag, parse_only, "Check the options, and do no I/O"),
+	FLAG("dry-run", flag, dry_run, "Show the resolved jobs and what they would write",
+	     .ours = true),
+	FLAG("fail-on-finding", finding_ids, fail_on_finding,
+	     "Exit with 1 if there is a finding, or one of those listed", .ours = true),
 	FLAG("showcmd", flag, showcmd, "Print the jobs as one command line"),
 	FLAG("readonly", flag, readonly, "Refuse any job that would write"),
 	FLAG("warnings-fatal", flag, warnings_fatal, "Treat warnings about options as errors"),

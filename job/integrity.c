@@ -191,6 +191,8 @@ int plan_verify_mode(struct planner *planner, struct plan *plan)
 	if (!v->enabled && (o->verify_only || o->verify_state_load))
 		return fail_option(o, o->verify_only ? "verify_only" : "verify_state_load",
 				   planner->err, "this needs verify=");
+	if (!v->enabled && o->trim_percentage)
+		planner_warn(planner, "trim_percentage", "has no effect without verify=");
 	if (!v->enabled)
 		return 0;
 	/* A read job that loads a state stands for the write job of the same shape. */
@@ -200,7 +202,7 @@ int plan_verify_mode(struct planner *planner, struct plan *plan)
 	}
 	v->replays = workload_has(w, DDIR_WRITE) && (o->verify_only || o->verify_state_load);
 	v->stamps = workload_has(w, DDIR_WRITE) && !v->replays;
-	v->checks_reads = !workload_has(w, DDIR_WRITE) && (o->do_verify || o->verify_only);
+	v->checks_reads = w->ddirs == 1U << DDIR_READ && (o->do_verify || o->verify_only);
 	v->backlog = o->do_verify ? o->verify_backlog : 0;
 	v->backlog_batch = o->verify_backlog_batch ? o->verify_backlog_batch : v->backlog;
 	/* As in fio, a job that only writes until its time is up leaves no time for reading. */
@@ -210,6 +212,10 @@ int plan_verify_mode(struct planner *planner, struct plan *plan)
 	v->knowledge = v->stamps ? KNOWN_RUN : v->replays ? KNOWN_WORKLOAD : KNOWN_ADDRESS;
 	v->ignore_index = !o->verify_write_sequence;
 	v->ignore_nonce = !o->verify_header_seed;
+	v->trim_percent = workload_has(w, DDIR_WRITE) ? (unsigned)o->trim_percentage : 0;
+	v->trim_backlog = o->trim_backlog;
+	v->trim_batch = o->trim_backlog_batch ? o->trim_backlog_batch : o->trim_backlog;
+	v->trim_expects_zeros = o->trim_verify_zero;
 	v->fatal = o->verify_fatal;
 	v->dump_folder = o->verify_dump ? planner->request->aux_path : NULL;
 	v->threads = (unsigned)o->verify_async;
@@ -229,6 +235,11 @@ int plan_verify(struct planner *planner, struct plan *plan)
 	v->has_format = o->verify != VERIFY_NULL;
 	if (v->has_format && plan_format(planner, plan))
 		return -1;
+	if (v->trim_percent && (workload_may_overlap(w) || !w->repeat_each_pass) &&
+	    common_unit(w, DDIR_WRITE) != w->sizes[DDIR_WRITE].max)
+		return fail_option(
+			o, "trim_percentage", planner->err,
+			"a trim could cut into other writes here; use one block size, aligned to itself");
 	v->state = (struct verify_state){
 		.generator = WORKLOAD_GENERATOR,
 		.plan_hash = hash_plan(plan),
@@ -242,7 +253,7 @@ int plan_verify(struct planner *planner, struct plan *plan)
 	v->saves_state = v->stamps && o->verify_state_save && !v->pretends;
 	v->needs_state = options_setting(o, "verify_state_save") ||
 			 strcmp(planner->request->aux_path, ".") != 0;
-	v->serializes |= v->stamps && (v->backlog || workload_may_overlap(w));
+	v->serializes |= v->stamps && (v->backlog || v->trim_percent || workload_may_overlap(w));
 	return v->replays ? plan_replay(planner, plan) : 0;
 }
 

@@ -69,6 +69,19 @@ static int read_file_service(const struct assignment *a)
 	return read_limited(a, ios ? ios : "1", &a->options->file_service_ios);
 }
 
+static int read_memory(const struct assignment *a)
+{
+	struct options *o = a->options;
+	const struct choice *choice;
+
+	if (read_choice_and_argument(a, &choice, &o->mem_path))
+		return -1;
+	if (o->mem_path && (o->mem < MEMORY_MAPPED || !*o->mem_path))
+		return fail(a->err, EINVAL,
+			    "only mmap, mmaphuge and mmapshared take a file, as in mmap:FILE");
+	return 0;
+}
+
 /* Splits at each colon that has no backslash before it. */
 static int add_paths(const struct assignment *a, text_list *paths)
 {
@@ -264,6 +277,7 @@ const struct value_type
 	engine_value = { .description = "engine name", .read = read_engine },
 	rw_value = { .description = "choice, with optional :N", .read = read_rw },
 	file_service_value = { .description = "choice, with optional :N", .read = read_file_service },
+	memory_value = { .description = "choice, with optional :FILE", .read = read_memory },
 	paths_value = { .description = "paths", .read = read_paths },
 	filenames_value = { .description = "paths", .read = read_filenames },
 	bssplit_value = { .description = "SIZE/PERCENTAGE:..., or read,write,trim", .read = read_bssplit },

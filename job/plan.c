@@ -54,6 +54,7 @@ static struct file_policy file_policy_of(const struct options *o, const struct p
 			o->invalidate && !o->direct && w->endless && w->file_count == 1,
 		.end_fsync = writes && o->end_fsync,
 		.fsync_on_close = writes && o->fsync_on_close,
+		.trims_to_zeros = o->trim_with,
 		.unlink = o->unlink && !(o->ioengine->flags & ENGINE_NO_FILES),
 	};
 }
@@ -145,6 +146,18 @@ static struct process_policy process_policy_of(const struct planner *planner, un
 	return process;
 }
 
+static struct memory_policy memory_policy_of(const struct options *o, const struct plan *plan)
+{
+	bool prefers_huge = (plan->engine->flags & ENGINE_RAW) && !options_setting(o, "mem");
+
+	return (struct memory_policy){
+		.buffers = { prefers_huge ? MEMORY_HUGE_IF_ANY : o->mem, o->mem_path, plan->index,
+			     o->hugepage_size },
+		.misalignment = o->iomem_align,
+		.locked_bytes = o->lockmem,
+	};
+}
+
 static void plan_times(const struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
@@ -173,18 +186,26 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	plan->process = process_policy_of(planner, plan->index);
 	plan->layout = (struct layout_policy){
 		.fallocate = o->fallocate,
-		.fill = (o->rw & 1U << DDIR_READ) || o->overwrite,
+		.fill = (o->rw & 1U << DDIR_READ) || o->overwrite ||
+			plan->workload.ddirs == 1U << DDIR_TRIM,
 		.flush = o->create_fsync,
 		.only = o->create_only,
 		.again = planner->removes_files,
 	};
+	plan->guard = (struct guard_policy){ o->allow_mounted_write, o->overwrite_signature };
+	plan->memory = memory_policy_of(o, plan);
+	if (!plan->clone)
+		plan_surprises(planner, plan);
+	if (o->hugepage_size & (o->hugepage_size - 1))
+		return fail_option(o, "hugepage-size", planner->err, "this must be a power of two");
 	if (planner->request->readonly && plan_writes(plan))
 		return fail_option(o, "rw", planner->err, "this writes, which --readonly forbids");
 	if (planner->request->readonly && o->unlink)
 		return fail_option(o, "unlink", planner->err, "--readonly forbids removing files");
 	if (planner->request->skip_files)
 		return 0;
-	if (plan_filenames(planner, plan) || plan_regions(planner, plan))
+	if (plan_filenames(planner, plan) || plan_regions(planner, plan) ||
+	    plan_check_alignment(planner, plan))
 		return fail_within(planner->err, "job %s: ", plan->name);
 	plan->file = file_policy_of(o, plan);
 	return plan_payload(planner, plan) || plan_verify(planner, plan) ? -1 : 0;
@@ -202,6 +223,7 @@ static int plan_section(struct planner *planner, const struct section *section,
 		.option_texts = settings_as_text(planner->pool,
 						 section->settings.items + section->inherited,
 						 section->settings.count - section->inherited),
+		.settings = section->settings,
 		.style = style_of(o),
 		.clone_count = (unsigned)o->numjobs,
 		.group_reporting = o->group_reporting,

@@ -37,6 +37,18 @@ struct file_policy {
 	bool invalidate, invalidate_on_wrap;
 	bool end_fsync, fsync_on_close;
 	bool unlink;
+	bool trims_to_zeros;
+};
+
+struct guard_policy {
+	bool allows_use;
+	enum signature_policy signatures;
+};
+
+struct memory_policy {
+	struct memory_request buffers;
+	uint64_t misalignment;
+	uint64_t locked_bytes;
 };
 
 struct layout_policy {
@@ -82,6 +94,9 @@ struct verify_policy {
 	enum knowledge knowledge;
 	bool ignore_nonce, ignore_index;
 	uint64_t backlog, backlog_batch; /* in writes; 0 to read back after each pass */
+	unsigned trim_percent;
+	uint64_t trim_backlog, trim_batch;
+	bool trim_expects_zeros;
 	bool fatal;
 	const char *dump_folder; /* NULL for no dumps */
 	unsigned threads;
@@ -104,6 +119,8 @@ struct plan {
 	const char *name, *description;
 	const char *rw_name;
 	struct option_texts option_texts;
+	setting_list settings;	      /* for --dry-run */
+	VEC(struct finding) findings; /* those that are known before the run */
 	struct report_style style;
 	unsigned index; /* among all the jobs of the run */
 	unsigned clone; /* among the copies that numjobs made */
@@ -126,6 +143,8 @@ struct plan {
 	struct measure_policy measure;
 	struct process_policy process;
 	struct verify_policy verify;
+	struct guard_policy guard;
+	struct memory_policy memory;
 
 	uint64_t start_delay_ns, ramp_ns;
 	uint64_t runtime_ns;	   /* NEVER for no limit */

@@ -39,6 +39,9 @@ int plan_filenames(struct planner *planner, struct plan *plan);
 /* Their regions and layout, and the budget (regions.c). */
 int plan_regions(struct planner *planner, struct plan *plan);
 
+int plan_check_alignment(struct planner *planner, const struct plan *plan);
+void plan_surprises(struct planner *planner, struct plan *plan);
+
 /* What its writes carry (payload.c). */
 int plan_payload(struct planner *planner, struct plan *plan);
 void plans_share_working_sets(struct plan_set *set);

@@ -45,6 +45,12 @@ static int find_target(struct planner *planner, const struct plan *plan, const c
 		return -1;
 	if (target.kind == TARGET_DIRECTORY)
 		return fail(planner->err, EISDIR, "%s is a folder; name it with directory=", path);
+	if ((target.kind == TARGET_MISSING || target.kind == TARGET_FILE) &&
+	    is_among_devices(path, &target))
+		return fail(
+			planner->err, ENODEV,
+			"%s is not a device, and no file is made or used under /dev; check the name",
+			path);
 	place = table_place(&planner->targets, planner->pool,
 			    identity_of(planner->pool, path, &target));
 	if (!*place)

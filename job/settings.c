@@ -184,6 +184,14 @@ int options_read(struct pool *pool, setting_list settings, struct options *optio
 		    (applies && option_assign(&a, setting->row, setting->value, options)))
 			return blame(setting, err);
 	}
+	if ((options->ioengine->flags & ENGINE_RAW) && !options->direct) {
+		const char *name = options_setting(options, "direct") ? "direct" : "buffered";
+
+		if (options_setting(options, name))
+			return fail_option(options, name, err,
+					   "ioengine=raw always uses direct I/O");
+		options->direct = true;
+	}
 	return 0;
 }
 

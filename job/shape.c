@@ -57,6 +57,9 @@ int plan_shape(struct planner *planner, struct plan *plan)
 	w->read_percent = (unsigned)o->rwmixread;
 	for_each_ddir(d)
 		w->sizes[d] = size_rule_for(o, d);
+	/* In trimwrite each write follows a trim of the same blocks. */
+	if (workload_has(w, DDIR_TRIM) && workload_has(w, DDIR_WRITE))
+		w->sizes[DDIR_TRIM] = w->sizes[DDIR_WRITE];
 	plan_randomness(o, w);
 
 	w->file_order = o->file_service_type;

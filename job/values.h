@@ -12,8 +12,8 @@ extern const struct value_type any_value, text_value, free_text_value, boolean_v
 
 /* Types with a small language of their own (notations.c). */
 extern const struct value_type kb_base_value, engine_value, rw_value, file_service_value,
-	paths_value, filenames_value, bssplit_value, bsrange_value, pattern_value, cpus_value,
-	percentiles_value, gtod_reduce_value;
+	memory_value, paths_value, filenames_value, bssplit_value, bsrange_value, pattern_value,
+	cpus_value, percentiles_value, gtod_reduce_value;
 
 const char *without_percent_sign(struct pool *pool, const char *text);
 

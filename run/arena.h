@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 
 #include "lib/error.h"
+#include "run/observe.h"
 #include "stats/counters.h"
 
 /* In the order that a job goes through them. */
@@ -43,6 +44,7 @@ struct slot {
 	uint64_t read_back_ns; /* the part of the measured time in which it only verified */
 	int pid;
 	unsigned open_files;
+	uint64_t huge_buffer_bytes;
 
 	bool failed;
 	uint64_t total_errors; /* those that continue_on_error let pass */
@@ -51,6 +53,7 @@ struct slot {
 
 	struct counters counters CACHE_ALIGNED;
 	struct verify_counters verify;
+	struct observation observation;
 };
 
 struct arena {

@@ -151,6 +151,8 @@ void collect_result(const struct supervisor *s, struct pool *pool, struct result
 		.elapsed_ns = now_ns - s->start_ns,
 		.signal = s->signal,
 		.global_options = s->set->global_options,
+		.warnings = s->set->warnings.items,
+		.warning_count = s->set->warnings.count,
 		.disks = pool_new(pool, struct disk_result, s->disks.disks.count),
 		.verifies = pool_new(pool, struct verify_result, s->job_count),
 	};
@@ -161,6 +163,10 @@ void collect_result(const struct supervisor *s, struct pool *pool, struct result
 		finder.plan = s->jobs[i].plan;
 		finder.slot = s->jobs[i].slot;
 		finder.result = &members[i].result;
+		vec_for_each(finding, &finder.plan->findings) {
+			*vec_push(pool, &finder.findings) = *finding;
+			finder.findings.items[finder.findings.count - 1].job = finder.plan->name;
+		}
 		if (finder.plan->verify.enabled)
 			collect_verify(&finder, &result->verifies[result->verify_count++]);
 	}

@@ -21,7 +21,8 @@ static unsigned features_of(const struct worker *w)
 	bool queued = !w->policy.blocking, timed = m->slat || m->clat || m->lat;
 	bool usual_timing = m->clat && m->lat && m->slat == queued && !m->slat_percentiles &&
 			    !(queued && m->lat_percentiles);
-	bool stages = w->paced || w->verifies || w->serializes || (timed && !usual_timing) ||
+	bool stages = workload_has(&w->plan->workload, DDIR_TRIM) || w->paced || w->verifies ||
+		      w->serializes || (timed && !usual_timing) ||
 		      (queued && !w->policy.reap_min) || (w->engine.flags & ENGINE_WORKS_IN_SUBMIT);
 
 	return (queued ? QUEUED : 0) | (timed ? TIMED : 0) | (stages ? STAGES : 0);
@@ -230,33 +231,41 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 	return io_u;
 }
 
-static ALWAYS_INLINE void dispatch(struct worker *w, struct io_u *io_u, const unsigned features)
+/* What the engine does not take goes the plain blocking way, after all that is in flight. */
+static NOINLINE void dispatch_plainly(struct worker *w, struct io_u *io_u)
 {
-	if (features & QUEUED)
+	const unsigned features = features_of(w) | STAGES;
+	const bool is_device = w->plan->files[io_u->op.file].target.kind == TARGET_BLOCK_DEVICE;
+
+	io_u->trim_by = (is_device ? TRIM_BY_DISCARD : TRIM_BY_PUNCHING_HOLE) +
+			w->plan->file.trims_to_zeros;
+	if (features & QUEUED) {
+		w->files[io_u->op.file].users++;
+		loop_drain(w);
+		w->in_flight++;
+		w->slot->counters.depths[depth_band(1)]++;
+	}
+	execute(w, io_u, execute_plain, features);
+}
+
+/* Only the loop with STAGES meets kinds that an engine may lack. */
+static ALWAYS_INLINE void issue(struct worker *w, const struct op *op, const unsigned features)
+{
+	struct io_u *io_u = prepare(w, op, features);
+
+	if (unlikely(!io_u))
+		return;
+	if ((features & STAGES) && unlikely(!(w->engine.ops & OP_BIT(op->kind))))
+		dispatch_plainly(w, io_u);
+	else if (features & QUEUED)
 		enqueue(w, io_u, features);
 	else
 		execute(w, io_u, w->engine.execute, features);
 }
 
-/* What the engine does not take goes the plain blocking way, after all that is in flight. */
-static NOINLINE void issue_bufferless(struct worker *w, const struct op *op)
+static NOINLINE void issue_any(struct worker *w, const struct op *op)
 {
-	const unsigned features = features_of(w) | STAGES;
-	const bool plain = !(w->engine.ops & OP_BIT(op->kind));
-	struct io_u *io_u;
-
-	if (plain)
-		loop_drain(w);
-	io_u = w->stopping ? NULL : prepare(w, op, features);
-	if (!io_u)
-		return;
-	if (!plain) {
-		dispatch(w, io_u, features);
-		return;
-	}
-	w->in_flight += (features & QUEUED) != 0;
-	w->files[op->file].users += (features & QUEUED) != 0;
-	execute(w, io_u, execute_plain, features);
+	issue(w, op, features_of(w) | STAGES);
 }
 
 /*
@@ -306,7 +315,7 @@ static NOINLINE void handle_mark(struct worker *w, const struct op *op)
 		w->slot->due_ns = 0;
 		break;
 	default:
-		issue_bufferless(w, op);
+		issue_any(w, op);
 	}
 }
 
@@ -316,13 +325,12 @@ static ALWAYS_INLINE void run(struct worker *w, const unsigned features)
 
 	refill(w);
 	for (;;) {
-		struct io_u *io_u;
 
 		if (unlikely(w->now_ns >=
 			     atomic_load_explicit(&w->slot->due_ns, memory_order_relaxed)) &&
 		    !worker_attend(w))
-			return;
-		if (unlikely(op->kind > OP_WRITE)) {
+			break;
+		if (unlikely(op->kind > OP_TRIM)) {
 			if (op->kind == OP_REFILL) {
 				refill(w);
 				op = w->ops;
@@ -333,13 +341,12 @@ static ALWAYS_INLINE void run(struct worker *w, const unsigned features)
 		}
 		if ((features & STAGES) && w->paced && !pace_before(w, op))
 			continue;
-		io_u = prepare(w, op++, features);
-		if (unlikely(!io_u))
-			continue;
-		dispatch(w, io_u, features);
+		issue(w, op++, features);
 		if ((features & STAGES) && w->paced)
 			pace_after(w);
 	}
+	if ((features & STAGES) && op->follows_trim && !w->slot->failed)
+		issue_any(w, op);
 }
 
 void loop_reap_until(struct worker *w, uint64_t deadline_ns)

@@ -21,9 +21,13 @@ int verifier_create(struct worker *w, struct error *err)
 		.files = pool_new(&w->pool, struct verified_file, workload->file_count),
 		.scratch = pool_new(&w->pool, char, workload_largest_io(workload)),
 		.next_backlog = policy->backlog && policy->reads_back ? policy->backlog : NEVER,
+		.next_trim_backlog =
+			policy->trim_backlog && policy->trim_percent ? policy->trim_backlog : NEVER,
 		.ramp_ios = state->ramp_ios,
 		.nonce = state->nonce,
-		.checkpoint.limit = NEVER,
+		/* A trim that a crash cuts off from its write would look like a loss. */
+		.checkpoint.limit =
+			workload_has(workload, DDIR_TRIM) || policy->trim_percent ? 0 : NEVER,
 	};
 	for (uint32_t i = 0; i < workload->file_count; i++)
 		v->files[i] = (struct verified_file){
@@ -31,7 +35,9 @@ int verifier_create(struct worker *w, struct error *err)
 			.may_be_cached = true,
 			.first_unflushed = NEVER,
 		};
-	source_init(&v->trail, workload, w->ramping || v->ramp_ios != NEVER, &w->pool);
+	source_init(&v->trail.source, workload, w->ramping || v->ramp_ios != NEVER, &w->pool);
+	if (policy->trim_percent)
+		source_init(&v->trim_trail.source, workload, w->ramping, &w->pool);
 	if (policy->replays)
 		v->trail_until = policy->knowledge == KNOWN_STATE ? state->flushed_writes : NEVER;
 	if (policy->threads && !policy->pretends &&
@@ -48,29 +54,38 @@ void verifier_end_ramp(struct worker *w)
 	w->slot->read_back_ns = 0;
 }
 
+bool trail_fill(struct worker *w, struct trail *trail, uint64_t max_writes)
+{
+	struct source *source = &trail->source;
+	bool more = true;
+
+	/* It must leave its warm-up at the same I/O as the job did. */
+	if (source->warming_up && source->ios_made == w->verifier.ramp_ios)
+		source_end_warm_up(source);
+	source_fill(source, w->ops,
+		    source->warming_up && !w->plan->workload.endless
+			    ? 1
+			    : (unsigned)min_u64(max_writes, SOURCE_BLOCK_IOS));
+	for (const struct op *op = w->ops; op->kind != OP_REFILL; op++) {
+		trail->writes += op->kind == OP_WRITE;
+		more &= op->kind != OP_END_JOB;
+	}
+	return more;
+}
+
 /* Turns the next of the job's writes into reads. Returns false if its source has no more. */
 static bool fill_reads(struct worker *w)
 {
 	struct verifier *v = &w->verifier;
-	uint64_t ios = min_u64(v->trail_until - v->writes_trailed, SOURCE_BLOCK_IOS);
+	bool more = trail_fill(w, &v->trail, v->trail_until - v->trail.writes);
 	struct op *out = w->ops;
-	bool more = true;
 
-	/* The trail must leave its warm-up at the same I/O as the job did. */
-	if (v->trail.warming_up && v->trail.ios_made == v->ramp_ios)
-		source_end_warm_up(&v->trail);
-	source_fill(&v->trail, w->ops,
-		    v->trail.warming_up && !w->plan->workload.endless ? 1 : (unsigned)ios);
 	for (const struct op *op = w->ops; op->kind != OP_REFILL; op++) {
-		more &= op->kind != OP_END_JOB;
 		if (op->kind == OP_CLOSE && !v->policy->backlog)
 			*out++ = *op;
-		if (op->kind != OP_WRITE)
-			continue;
-		*out = *op;
-		out->kind = OP_READ;
-		out++->reads_back = true;
-		v->writes_trailed++;
+		else if (op->kind == OP_WRITE)
+			*out++ = (struct op){ op->offset, op->bytes, op->file, OP_READ,
+					      .reads_back = true };
 	}
 	*out = (struct op){ .kind = OP_REFILL };
 	return more;
@@ -109,16 +124,15 @@ static void end_reading_back(struct worker *w)
 	}
 	if (!v->policy->backlog)
 		w->slot->read_back_ns += clock_now(&w->clock) - v->read_back_since_ns;
-	v->pass_ended = false;
 }
 
 void verifier_end_pass(struct worker *w)
 {
 	struct verifier *v = &w->verifier;
 
+	v->pass_ended = true;
 	if (v->policy->reads_back) {
 		v->trail_until = v->writes_made;
-		v->pass_ended = true;
 		return;
 	}
 	for (uint32_t i = 0; i < w->plan->workload.file_count; i++)
@@ -134,24 +148,28 @@ void verifier_refill(struct worker *w, unsigned max_ios)
 		v->next_backlog = v->writes_made + v->policy->backlog;
 		v->trail_until =
 			max_u64(v->trail_until,
-				min_u64(v->writes_made, add_saturating(v->writes_trailed,
-								       v->policy->backlog_batch)));
+				min_u64(v->writes_made,
+					add_saturating(v->trail.writes, v->policy->backlog_batch)));
 	}
-	if (v->writes_trailed < v->trail_until) {
+	if (trims_fill(w, v->pass_ended || v->trail.writes < v->trail_until))
+		return;
+	if (v->trail.writes < v->trail_until) {
 		if (!v->reading_back)
 			begin_reading_back(w);
 		if (!fill_reads(w))
-			v->trail_until = v->writes_trailed;
+			v->trail_until = v->trail.writes;
 		return;
 	}
 	if (v->reading_back)
 		end_reading_back(w);
+	v->pass_ended = false;
 	if (v->policy->replays) {
 		w->ops[0] = (struct op){ .kind = OP_END_JOB };
 		return;
 	}
 	source_fill(&w->source, w->ops,
-		    (unsigned)min_u64(max_ios, v->next_backlog - v->writes_made));
+		    (unsigned)min_u64(max_ios, min_u64(v->next_backlog, v->next_trim_backlog) -
+						       v->writes_made));
 	for (const struct op *op = w->ops; op->kind != OP_REFILL; op++)
 		v->writes_made += op->kind == OP_WRITE;
 }
@@ -209,6 +227,7 @@ void verifier_prepare(struct worker *w, struct io_u *io_u)
 		return;
 	}
 	if (io_u->op.kind != OP_READ) {
+		file->may_be_cached |= io_u->op.kind == OP_TRIM;
 		io_u->write_index = checkpoint_completed_writes(w);
 		return;
 	}
@@ -240,13 +259,14 @@ void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded)
 
 	if (io_u->op.kind > OP_TRIM) {
 		checkpoint_flushed(w, io_u->op.file, io_u->write_index, succeeded);
-	} else if (io_u->op.kind == OP_WRITE && !succeeded) {
+	} else if (io_u->op.kind != OP_READ && !succeeded) {
 		v->checkpoint.limit = min_u64(v->checkpoint.limit, io_u->write_index);
 		if (v->policy->reads_back && !meets_failed_write(v, &io_u->op))
 			*vec_push(&w->pool, &v->failed_writes) = io_u->op;
 	} else if (succeeded && is_checked(v, &io_u->op) && !v->policy->pretends &&
 		   !meets_failed_write(v, &io_u->op)) {
-		judge_read(w, io_u);
+		if (!trims_choose(v, &io_u->op) || !trims_judge(w, io_u))
+			judge_read(w, io_u);
 	}
 }
 
@@ -256,10 +276,13 @@ void verifier_finish(struct worker *w)
 
 	if (v->reading_back && !v->policy->backlog)
 		w->slot->read_back_ns += sub_saturating(w->slot->end_ns, v->read_back_since_ns);
-	w->slot->verify.cut_short = v->policy->replays && v->writes_trailed < v->trail_until;
+	w->slot->verify.cut_short = v->policy->replays && v->trail.writes < v->trail_until;
 	for (unsigned i = 0; i < w->policy.depth && !v->policy->pretends; i++)
 		judge_buffer(w, &w->io_us.all[i]);
 	raise_failure(w);
+	if (!w->slot->error.code &&
+	    (workload_has(&w->plan->workload, DDIR_TRIM) || v->policy->trim_percent))
+		v->checkpoint.limit = NEVER;
 	checkpoint_finish(w);
 }
 

@@ -3,6 +3,7 @@
  *
  *   verifier.c    stamps writes, and reads them back from a second source that trails the first
  *   judging.c     judges what was read, and records the failures
+ *   trims.c       trims a share of the writes, and expects zeros there
  *   offload.c     threads that take the judging off the worker (verify_async)
  *   checkpoint.c  which writes have been flushed, and the state file that says so
  */
@@ -42,6 +43,12 @@ struct checkpoint {
 	uint64_t limit; /* after a write or a flush has failed, nothing from here on is certain */
 };
 
+/* A source that replays the job's own, some way behind it. */
+struct trail {
+	struct source source;
+	uint64_t writes;
+};
+
 struct verifier {
 	const struct verify_policy *policy;
 	struct verified_file *files;
@@ -49,12 +56,13 @@ struct verifier {
 
 	uint64_t writes_made; /* by the job's source */
 	uint64_t writes_issued;
-	uint64_t writes_trailed; /* by the trailing source */
+
 	uint64_t checks_issued;
-	uint64_t trail_until; /* reading back is under way while writes_trailed is below this */
+	uint64_t trail_until; /* reading back is under way while the trail is below this */
 	uint64_t next_backlog;
 	uint64_t ramp_ios;
-	struct source trail;
+	struct trail trail, trim_trail;
+	uint64_t next_trim_backlog, trims_owed;
 	bool reading_back;
 	bool pass_ended; /* and has not been read back yet */
 	uint64_t read_back_since_ns;
@@ -86,6 +94,16 @@ void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded);
 
 /* Waits until nothing in flight overlaps the operation, where one of the two writes. */
 void verifier_await_overlaps(struct worker *w, const struct op *op);
+
+/* Puts the trail's next operations in the worker's block. Returns false if it has no more. */
+bool trail_fill(struct worker *w, struct trail *trail, uint64_t max_writes);
+
+/* Whether the block of this write is one that is trimmed. */
+bool trims_choose(const struct verifier *v, const struct op *op);
+/* Fills the worker's block with trims, if any are due. */
+bool trims_fill(struct worker *w, bool catch_up);
+/* For a read of a chosen block. Returns false if it is to be judged as a written one. */
+bool trims_judge(struct worker *w, const struct io_u *io_u);
 
 void judge_read(struct worker *w, const struct io_u *io_u);
 /* Acts on a judgement that has been made. */

@@ -45,6 +45,8 @@ static void begin_phase(struct worker *w, enum job_state state, uint64_t length_
 
 static void begin_measuring(struct worker *w)
 {
+	if (w->arena)
+		observe_start(w->plan, &w->slot->observation);
 	w->usage_at_start = usage_since(w, (struct cpu_usage){ 0 });
 	w->slot->start_epoch_ms = system_clock_ns(CLOCK_REALTIME) / NS_PER_MS;
 	begin_phase(w, JOB_RUNNING, w->plan->runtime_ns);
@@ -131,10 +133,12 @@ static int set_up(struct worker *w, struct error *err)
 	const struct plan *plan = w->plan;
 	const struct io_u_params buffers = {
 		.count = plan->queue.depth,
-		.buffer_bytes = workload_largest_io(&plan->workload),
+		.buffer_bytes = max_u64(workload_buffer_bytes(&plan->workload), 1),
 		.reads = workload_has(&plan->workload, DDIR_READ),
 		.writes = workload_has(&plan->workload, DDIR_WRITE),
 		.payload = plan->payload,
+		.memory = plan->memory.buffers,
+		.misalignment = plan->memory.misalignment,
 	};
 	struct engine_params engine = {
 		.options = &plan->engine_options,
@@ -152,6 +156,7 @@ static int set_up(struct worker *w, struct error *err)
 	if (io_u_pool_create(&w->io_us, &buffers, err))
 		return -1;
 	engine.io_us = w->io_us.all;
+	w->slot->huge_buffer_bytes = w->io_us.buffers.huge_bytes;
 	if (w->engine.create && w->engine.create(&w->queue, &engine, err)) {
 		io_u_pool_destroy(&w->io_us);
 		return -1;
@@ -208,24 +213,37 @@ static void work(struct worker *w)
 	if (w->ramping)
 		forget_counters(&w->slot->counters);
 	w->slot->counters.cpu = usage_since(w, w->usage_at_start);
-	if (w->arena)
+	if (w->arena) {
 		slot_set_state(w->arena, w->slot, JOB_FINISHING);
+		observe_end(plan, &w->slot->observation);
+	}
 	if (w->verifies)
 		verifier_finish(w);
 	files_release_all(w);
 }
 
+static int pin_memory(const struct plan *plan, struct memory *pinned, struct error *err)
+{
+	uint64_t bytes = plan->memory.locked_bytes;
+
+	return bytes && memory_get_locked(bytes, pinned, err) ? fail_within(err, "lockmem: ") : 0;
+}
+
 static void run_plan(struct worker *w)
 {
+	struct memory pinned = { 0 };
 	struct error err;
 
-	if (apply_process_policy(&w->plan->process, &err) || set_up(w, &err)) {
+	if (apply_process_policy(&w->plan->process, &err) || pin_memory(w->plan, &pinned, &err) ||
+	    set_up(w, &err)) {
 		slot_fail(w->slot, &err);
-		return;
+	} else {
+		observe_files(w->plan, &w->slot->observation);
+		if (await_start(w))
+			work(w);
+		tear_down(w);
 	}
-	if (await_start(w))
-		work(w);
-	tear_down(w);
+	memory_put(&pinned);
 }
 
 void worker_main(const struct plan *plan, struct arena *arena)

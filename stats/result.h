@@ -133,6 +133,11 @@ struct verify_result {
 	unsigned blind_spot_count;
 };
 
+#define FINDING_IDS                                                                                \
+	"page-cache memory-backed unwritten-extents read-before-write depth-not-reached "          \
+	"unsynced-writes cpu-bound schedule-missed request-split option-overridden decimal-unit "  \
+	"overwrote-signature unverified-writes unverifiable-blocks state-not-saved"
+
 #define MOST_EVIDENCE 6
 
 struct evidence {
@@ -170,6 +175,9 @@ struct result {
 	size_t verify_count;
 	struct finding *findings;
 	size_t finding_count;
+	char *const *warnings; /* about options */
+	size_t warning_count;
+	const struct environment *environment; /* NULL in a report made during the run */
 };
 
 static inline double per_second(uint64_t amount, uint64_t ns)

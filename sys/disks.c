@@ -21,10 +21,21 @@ static const char *whole_disk(struct pool *pool, const char *link)
 	return pool_strdup(pool, folder);
 }
 
+const char *device_folder(struct pool *pool, dev_t device)
+{
+	char folder[PATH_MAX];
+
+	return realpath(pool_printf(pool, "/sys/dev/block/%u:%u", major(device), minor(device)),
+			folder)
+		       ? pool_strdup(pool, folder)
+		       : NULL;
+}
+
 const char *disk_folder(struct pool *pool, dev_t device)
 {
-	return whole_disk(pool,
-			  pool_printf(pool, "/sys/dev/block/%u:%u", major(device), minor(device)));
+	const char *folder = device_folder(pool, device);
+
+	return folder ? whole_disk(pool, folder) : NULL;
 }
 
 static void add_disk(struct disk_list *list, struct pool *pool, const char *folder, bool is_member)

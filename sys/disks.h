@@ -35,6 +35,9 @@ struct disk_list {
 	VEC(dev_t) devices; /* those already looked up */
 };
 
+/* The sysfs folder of a disk or partition, or NULL if the number is no block device's. */
+const char *device_folder(struct pool *pool, dev_t device);
+
 /* The sysfs folder of the whole disk that holds a device, or NULL if it is no block device. */
 const char *disk_folder(struct pool *pool, dev_t device);
 

@@ -57,6 +57,22 @@ int target_probe(const char *path, struct target *target, struct error *err)
 	return 0;
 }
 
+bool is_among_devices(const char *path, const struct target *target)
+{
+	char destination[PATH_MAX] = "";
+	struct stat devices, root;
+
+	if (stat("/dev", &devices) || stat("/", &root))
+		return false;
+	if (target->kind == TARGET_MISSING &&
+	    readlink(path, destination, sizeof(destination) - 1) > 0 && *destination == '/')
+		return device_above(destination) == devices.st_dev &&
+		       !strncmp(destination, "/dev/", 5);
+	/* /dev/shm and the like are file systems of their own. */
+	return target->device == devices.st_dev &&
+	       (devices.st_dev != root.st_dev || !strncmp(path, "/dev/", 5));
+}
+
 int make_parent_folders(const char *path, struct error *err)
 {
 	char folder[PATH_MAX];

@@ -24,6 +24,9 @@ struct target {
 /* A missing path is no error: its device is that of the nearest folder above it. */
 int target_probe(const char *path, struct target *target, struct error *err);
 
+/* Whether a file at this path is, or would be made, among the device nodes in /dev. */
+bool is_among_devices(const char *path, const struct target *target);
+
 /* Creates the folders that lead to a path. */
 int make_parent_folders(const char *path, struct error *err);
 

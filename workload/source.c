@@ -178,6 +178,11 @@ static struct op *add_io(struct source *s, struct op *out)
 		out[1] = *out;
 		*out++ = mark(OP_WRAP, file);
 	}
+	if (unlikely(workload_trims_before_writing(s->workload))) {
+		out[1] = *out;
+		out++->kind = OP_TRIM;
+		out->follows_trim = true;
+	}
 	spend(s, out, 1);
 	return out + 1;
 }

@@ -37,7 +37,8 @@ void source_init(struct source *source, const struct workload *workload, bool wa
 /* The whole budget starts here. Offsets go on from where they are. */
 void source_end_warm_up(struct source *source);
 
-/* Writes operations that hold at most max_ios I/Os, and then OP_REFILL. A block ends with its pass.
+/* Writes operations that hold at most max_ios I/Os (a trim and its write are one), and then
+ * OP_REFILL. A block ends with its pass.
  */
 void source_fill(struct source *source, struct op ops[SOURCE_BLOCK_OPS], unsigned max_ios);
 

@@ -32,9 +32,10 @@ void walker_init(struct walker *walker, const struct workload *w, struct pool *p
 		.workload = w,
 		.pick = choose_pick(w, differ),
 		.smallest = workload_smallest_io(w),
-		.only_ddir = mixed ? DDIR_COUNT : log2_floor(w->ddirs),
+		.only_ddir = mixed ? DDIR_COUNT : (unsigned)__builtin_ctz(w->ddirs),
 	};
-	walker->plain = !mixed && walker->smallest == workload_largest_io(w) &&
+	walker->plain = w->ddirs == 1U << walker->only_ddir &&
+			walker->smallest == workload_largest_io(w) &&
 			(w->random ? always_jumps(w) : !w->skip_bytes);
 	if (w->random && walker->pick == PICK_TILES) {
 		walker->tiles_set_ddir = differ;

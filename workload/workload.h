@@ -78,6 +78,18 @@ static inline bool workload_is_mixed(const struct workload *workload)
 	return workload_has(workload, DDIR_READ) && workload_has(workload, DDIR_WRITE);
 }
 
+static inline bool workload_trims_before_writing(const struct workload *workload)
+{
+	return workload->ddirs == (1U << DDIR_TRIM | 1U << DDIR_WRITE);
+}
+
+/* A trim needs no buffer, however large it is. */
+static inline uint64_t workload_buffer_bytes(const struct workload *workload)
+{
+	return max_u64(workload_has(workload, DDIR_READ) ? workload->sizes[DDIR_READ].max : 0,
+		       workload_has(workload, DDIR_WRITE) ? workload->sizes[DDIR_WRITE].max : 0);
+}
+
 static inline uint64_t workload_smallest_io(const struct workload *workload)
 {
 	uint64_t smallest = NEVER;

@@ -1,0 +1,111 @@
+/* --dry-run: the resolved jobs, where each value came from, and what would be written. */
+#include "job/dry_run.h"
+
+#include <inttypes.h>
+
+#include "job/values.h"
+
+/* The defaults that say most about a job. */
+static const char *const telling_defaults[] = { "rw",	   "bs",       "ioengine",
+						"iodepth", "buffered", "numjobs" };
+
+static const struct setting *last_setting(setting_list settings, const struct option_row *row)
+{
+	for (size_t i = settings.count; i--;)
+		if (settings.items[i].row->field == row->field && !settings.items[i].row->refusal)
+			return &settings.items[i];
+	return NULL;
+}
+
+static void print_value(FILE *out, const char *name, const char *value, const char *origin,
+			bool overridden)
+{
+	int width = fprintf(out, "  %s%s%s", name, value ? "=" : "", value ? value : "");
+
+	fprintf(out, "%*s  # %s%s\n", width < 34 ? 34 - width : 0, "", origin,
+		overridden ? ", overridden" : "");
+}
+
+static void print_settings(FILE *out, const struct plan *plan)
+{
+	vec_for_each(setting, &plan->settings) {
+		const struct setting *last = last_setting(plan->settings, setting->row);
+		bool adds_up =
+			setting->row->type == &filenames_value && setting->global == last->global;
+
+		print_value(out, setting->row->name, setting->value, setting->origin,
+			    last && last != setting && !adds_up && !setting->row->needless);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(telling_defaults); i++) {
+		const struct option_row *row = option_find(telling_defaults[i]);
+
+		if (!last_setting(plan->settings, row))
+			print_value(out, row->name, row->fallback, "default", false);
+	}
+}
+
+static void print_range(FILE *out, const char *verb, const char *path, uint64_t start, uint64_t end)
+{
+	if (end > start)
+		fprintf(out, "  %s %s: bytes %" PRIu64 " to %" PRIu64 " (%" PRIu64 " bytes)\n",
+			verb, path, start, end - 1, end - start);
+}
+
+/* The part of a region that the job can reach, which a small budget or a last part block cuts. */
+static uint64_t reach_of(const struct workload *w, const struct region *region)
+{
+	const uint64_t block = workload_smallest_io(w);
+	uint64_t bytes = round_down(region->bytes, block);
+
+	if (block != workload_largest_io(w) || w->skip_bytes || (w->random && !w->cover_once))
+		return region->bytes;
+	if (w->random || w->endless || w->file_count > 1)
+		return bytes;
+	return min_u64(bytes, round_up(min_u64(workload_total_bytes(w), bytes), block));
+}
+
+static void print_effects(FILE *out, const struct plan *plan, uint32_t index)
+{
+	const struct workload *w = &plan->workload;
+	const struct plan_file *file = &plan->files[index];
+	const struct region *region = &w->regions[index];
+	const uint64_t end = region->start + (plan->ramp_ns ? region->bytes : reach_of(w, region));
+
+	if (file->target.kind == TARGET_MISSING)
+		fprintf(out, "  would create %s\n", file->path);
+	if (file->needs_layout && (plan->layout.fill || plan->layout.fallocate != FALLOCATE_NONE))
+		print_range(out, plan->layout.fill ? "would write, to lay out" : "would reserve",
+			    file->path, file->target.bytes, file->laid_out_bytes);
+	if (!plan->layout.only) {
+		if (workload_has(w, DDIR_READ) || plan->verify.replays || plan->verify.reads_back)
+			print_range(out, "would read", file->path, region->start, end);
+		if (workload_has(w, DDIR_TRIM) ||
+		    (plan->verify.stamps && plan->verify.trim_percent))
+			print_range(out, "would trim", file->path, region->start, end);
+		if (workload_has(w, DDIR_WRITE) && plan_writes(plan))
+			print_range(out, "would write", file->path, region->start, end);
+	}
+	if (plan->file.unlink && (file->is_new || file->target.kind == TARGET_FILE))
+		fprintf(out, "  would remove %s\n", file->path);
+}
+
+void dry_run_print(FILE *out, const struct plan_set *set)
+{
+	vec_for_each(plan, &set->plans) {
+		fprintf(out, "%sjob %s", plan->index ? "\n" : "", plan->name);
+		if (plan->clone_count > 1)
+			fprintf(out, ", copy %u of %u", plan->clone + 1, plan->clone_count);
+		fprintf(out, " (stage %u, group %u)\n", plan->stage, plan->group);
+		if (!plan->clone)
+			print_settings(out, plan);
+		for (uint32_t i = 0;
+		     i < plan->workload.file_count && !(plan->engine->flags & ENGINE_NO_FILES); i++)
+			print_effects(out, plan, i);
+		if (plan->verify.saves_state)
+			fprintf(out, "  would save %s\n", plan->verify.state_path);
+		vec_for_each(finding, &plan->findings)
+			fprintf(out, "  would report %s: %s\n", finding->id, finding->message);
+	}
+	vec_for_each(warning, &set->warnings)
+		fprintf(out, "warning: %s\n", *warning);
+}

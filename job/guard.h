@@ -1,0 +1,14 @@
+/* The guard: what stands between a plan and a device that holds someone's data. */
+#ifndef BRIO_JOB_GUARD_H
+#define BRIO_JOB_GUARD_H
+
+#include "job/plan.h"
+
+/*
+ * Fails if a job would write to a device that is in use, or over a signature that it may not.
+ * A signature that is to be overwritten becomes a finding of that job. With may_ask, a person at
+ * the terminal is asked first.
+ */
+int guard_plans(struct pool *pool, struct plan_set *set, bool may_ask, struct error *err);
+
+#endif

@@ -1,0 +1,91 @@
+/* Findings about settings that do not mean what their writer probably thought. */
+#include <ctype.h>
+
+#include "job/planner.h"
+#include "job/values.h"
+
+static const char *value_of(const struct setting *setting)
+{
+	return setting->value ? setting->value : "1";
+}
+
+static bool is_a_flag(const struct setting *setting)
+{
+	return !strcmp(setting->origin, COMMAND_LINE);
+}
+
+/* Options such as direct and buffered set the same thing. */
+static const struct setting *winner_over(const struct options *o, const struct setting *setting)
+{
+	const struct setting *winner = &o->settings.items[o->settings.count - 1];
+
+	while (winner->row != setting->row && (winner->row->field != setting->row->field ||
+					       winner->row->refusal || winner->row->needless))
+		winner--;
+	return winner;
+}
+
+static void find_override(struct planner *planner, struct plan *plan, const struct setting *flag,
+			  const struct setting *winner)
+{
+	if (!is_a_flag(flag) || is_a_flag(winner) ||
+	    (winner->row == flag->row && !strcasecmp(value_of(flag), value_of(winner))))
+		return;
+	/* Global lines of filename add up. */
+	if (flag->row->type == &filenames_value && winner->global)
+		return;
+	*vec_push(planner->pool, &plan->findings) = (struct finding){
+		.id = "option-overridden",
+		.message = pool_printf(
+			planner->pool,
+			"The flag --%s=%s had no effect: %s sets %s=%s, and a job file wins over flags. "
+			"Remove that line, or write ${NAME} there and set it in the environment.",
+			flag->row->name, value_of(flag), winner->origin, winner->row->name,
+			value_of(winner)),
+		.evidence = { { "option", EVIDENCE_TEXT, .text = flag->row->name },
+			      { "flag_value", EVIDENCE_TEXT, .text = value_of(flag) },
+			      { "used_value", EVIDENCE_TEXT, .text = value_of(winner) },
+			      { "origin", EVIDENCE_TEXT, .text = winner->origin } },
+		.evidence_count = 4,
+	};
+}
+
+static void find_decimal_unit(struct planner *planner, struct plan *plan,
+			      const struct setting *setting)
+{
+	const struct value_type *type = setting->row->type;
+	const char *value = value_of(setting), *unit = strcasestr(value, "ib");
+	const char *prefixes = "kmgtp",
+		   *prefix = unit && unit > value
+				     ? strchr(prefixes, tolower((unsigned char)unit[-1]))
+				     : NULL;
+
+	if (!prefix || !isdigit((unsigned char)*value) || planner->options->kb_base != 1024 ||
+	    type == &text_value || type == &free_text_value || type == &paths_value ||
+	    type == &filenames_value || type == &pattern_value)
+		return;
+	*vec_push(planner->pool, &plan->findings) = (struct finding){
+		.id = "decimal-unit",
+		.message = pool_printf(
+			planner->pool,
+			"In %s=%s, %.3s was read as 10^%d, not 2^%d, as fio reads it. Write %c for the power of two, or set kb_base=1000.",
+			setting->row->name, value, unit - 1, 3 * (int)(prefix - prefixes + 1),
+			10 * (int)(prefix - prefixes + 1), *prefix),
+		.evidence = { { "option", EVIDENCE_TEXT, .text = setting->row->name },
+			      { "value", EVIDENCE_TEXT, .text = value },
+			      { "origin", EVIDENCE_TEXT, .text = setting->origin } },
+		.evidence_count = 3,
+	};
+}
+
+void plan_surprises(struct planner *planner, struct plan *plan)
+{
+	vec_for_each(setting, &planner->options->settings) {
+		const struct setting *winner = winner_over(planner->options, setting);
+
+		if (winner == setting)
+			find_decimal_unit(planner, plan, setting);
+		else
+			find_override(planner, plan, setting, winner);
+	}
+}

@@ -1,0 +1,79 @@
+/* What a block device says of itself in sysfs, and what direct I/O needs on a path. */
+#include "sys/geometry.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "lib/text.h"
+#include "sys/disks.h"
+#include "sys/sysfs.h"
+
+static const char *text_of(struct pool *pool, const char *folder, const char *name)
+{
+	char line[256];
+
+	return sysfs_line(folder, name, line, sizeof(line)) ? text_trim(pool_strdup(pool, line))
+							    : "";
+}
+
+static uint64_t number_of(struct pool *pool, const char *folder, const char *name)
+{
+	return strtoull(text_of(pool, folder, name), NULL, 10);
+}
+
+/* The one in use is in brackets. */
+static const char *chosen_in(struct pool *pool, const char *list)
+{
+	const char *open = strchr(list, '[');
+
+	return open ? pool_strndup(pool, open + 1, strcspn(open + 1, "]")) : list;
+}
+
+bool geometry_read(struct pool *pool, dev_t device, struct geometry *geometry)
+{
+	const char *own = device_folder(pool, device), *disk = disk_folder(pool, device);
+
+	if (!own || !disk)
+		return false;
+	*geometry = (struct geometry){
+		.name = strrchr(own, '/') + 1,
+		.bytes = number_of(pool, own, "size") * SECTOR_BYTES,
+		.logical_block = number_of(pool, disk, "queue/logical_block_size"),
+		.physical_block = number_of(pool, disk, "queue/physical_block_size"),
+		.largest_request = number_of(pool, disk, "queue/max_sectors_kb") * KIB,
+		.most_segments = number_of(pool, disk, "queue/max_segments"),
+		.optimal_io = number_of(pool, disk, "queue/optimal_io_size"),
+		.discard_granularity = number_of(pool, disk, "queue/discard_granularity"),
+		.write_cache = text_of(pool, disk, "queue/write_cache"),
+		.scheduler = chosen_in(pool, text_of(pool, disk, "queue/scheduler")),
+		.model = text_of(pool, disk, "device/model"),
+		.rotational = number_of(pool, disk, "queue/rotational"),
+	};
+	geometry->memory_alignment = number_of(pool, disk, "queue/dma_alignment") + 1;
+	if (geometry->memory_alignment == 1)
+		geometry->memory_alignment = geometry->logical_block;
+	return true;
+}
+
+struct alignment direct_io_alignment(struct pool *pool, const char *path,
+				     const struct target *target)
+{
+	struct geometry geometry;
+#ifdef STATX_DIOALIGN
+	struct statx status;
+
+	if (!statx(AT_FDCWD, path, 0, STATX_DIOALIGN, &status) &&
+	    (status.stx_mask & STATX_DIOALIGN))
+		return (struct alignment){ max_u64(status.stx_dio_offset_align, 1),
+					   max_u64(status.stx_dio_mem_align, 1) };
+#else
+	(void)path;
+#endif
+	if (target->kind == TARGET_STREAM || !geometry_read(pool, target->device, &geometry))
+		return (struct alignment){ 1, 1 };
+	return (struct alignment){ max_u64(geometry.logical_block, 1),
+				   max_u64(geometry.memory_alignment, 1) };
+}

@@ -1,0 +1,33 @@
+/* What a block device says of itself in sysfs, and what direct I/O needs on a path. */
+#ifndef BRIO_SYS_GEOMETRY_H
+#define BRIO_SYS_GEOMETRY_H
+
+#include "lib/pool.h"
+#include "sys/target.h"
+
+/* In bytes, unless named otherwise. A value that the kernel does not give is 0 or "". */
+struct geometry {
+	const char *name; /* of the device or partition itself */
+	uint64_t bytes;
+	uint64_t logical_block, physical_block;
+	uint64_t memory_alignment; /* of a buffer, for direct I/O */
+	uint64_t largest_request, most_segments;
+	uint64_t optimal_io;
+	uint64_t discard_granularity;
+	const char *write_cache, *scheduler, *model;
+	bool rotational;
+};
+
+/* False if the number is not a block device's. */
+bool geometry_read(struct pool *pool, dev_t device, struct geometry *geometry);
+
+struct alignment {
+	uint64_t offset; /* of offsets and lengths */
+	uint64_t memory;
+};
+
+/* Each is 1 where it cannot be told. */
+struct alignment direct_io_alignment(struct pool *pool, const char *path,
+				     const struct target *target);
+
+#endif
