@@ -22,7 +22,7 @@ static void each_notation_gives_its_bytes(void **state)
 	(void)state;
 	require_pattern("0xdeadBEEF", "\xde\xad\xbe\xef", 4);
 	require_pattern("0x0001", "\0\1", 2);
-	require_pattern("0xabc", "\xab\x0c", 2);
+	require_pattern("0xabc", "\x0a\xbc", 2);
 	require_pattern("0x10x2", "\1\2", 2);
 	require_pattern("0", "\0", 1);
 	require_pattern("258", "\2\1", 2);

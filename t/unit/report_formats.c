@@ -298,7 +298,7 @@ static void json_report(void **state)
 			  "    \"version\" : \"" BRIO_RELEASE "\",\n"
 			  "    \"signal\" : 0,\n"
 			  "    \"errors\" : [],\n"
-"    \"findings\" : []\n"
+			  "    \"findings\" : []\n"
 			  "  }\n"
 			  "}\n");
 	assert_null(strstr(text, "\n\n"));

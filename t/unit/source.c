@@ -62,6 +62,7 @@ static void a_pass_covers_each_byte_once(void **state)
 
 	for_each_row(pattern, patterns) for_each_row(block, blocks) for_each_row(region, regions)
 		require_cover(*state, pool_printf(*state, "%s %s %s", *pattern, *block, *region));
+	require_cover(*state, "rw=randrw bs=4k,64k size=20m");
 }
 
 static void require_share(op_list ios, unsigned kind, uint64_t bytes, double percent)
@@ -175,27 +176,50 @@ static void flushes_come_between_writes(void **state)
 	require_spelling(*state, "rw=read size=16k fsync=1", "0000|.");
 }
 
-static void a_flush_counts_writes_and_goes_to_the_last_ones_file(void **state)
+static void a_flush_counts_writes_and_goes_to_a_dirty_file(void **state)
 {
 	op_list ops = stream_of(*state, "rw=randrw size=3m nrfiles=3 fsync=5");
 	unsigned writes = 0, flushes = 0;
+	bool dirty[3] = { false };
 
 	vec_for_each(op, &ops) {
 		writes += op->kind == OP_WRITE;
+		dirty[op->file] |= op->kind == OP_WRITE;
 		if (op->kind != OP_FSYNC)
 			continue;
 		assert_int_equal(writes, 5 * ++flushes);
 		assert_int_equal(op[-1].kind, OP_WRITE);
-		assert_int_equal(op[-1].file, op->file);
+		assert_true(dirty[op->file]);
+		dirty[op->file] = false;
 	}
 	assert_in_range(writes, 5 * flushes + 1, 5 * flushes + 5);
 }
 
-static void a_timed_job_drops_the_cache_as_it_wraps(void **state)
+static void dirty_files_take_turns_to_be_flushed(void **state)
+{
+	op_list ops = stream_of(*state, "rw=write filesize=40k nrfiles=3 fsync=3");
+	unsigned flushes[3] = { 0 };
+
+	vec_for_each(op, &ops)
+		flushes[op->file] += op->kind == OP_FSYNC;
+	for_each_row(count, flushes) assert_int_equal(*count, 3);
+}
+
+static void a_timed_job_marks_each_wrap(void **state)
 {
 	require_spelling(*state, "size=12k time_based runtime=1", "000i000i000i");
 	require_spelling(*state, "size=12k time_based runtime=1 rw=randread", "000i000i000i");
-	require_spelling(*state, "size=12k time_based runtime=1 invalidate=0", "000000000");
+	require_spelling(*state, "size=12k time_based runtime=1 invalidate=0", "000i000i000i");
+}
+
+static void a_loop_goes_on_where_the_budget_stopped(void **state)
+{
+	op_list ios = ios_of(*state, "size=20k io_size=12k loops=3");
+
+	require_spelling(*state, "size=20k io_size=12k loops=3", "00000|0000|.");
+	for (size_t i = 0; i < ios.count; i++)
+		assert_int_equal(ios.items[i].offset, i % 5 * 4 * KIB);
+	require_spelling(*state, "size=20k number_ios=2 loops=2", "0000|.");
 }
 
 static void files_take_their_turns(void **state)
@@ -251,8 +275,10 @@ int main(void)
 		pooled_test(budgets_are_spent_exactly),
 		pooled_test(a_warm_up_spends_no_budget),
 		pooled_test(flushes_come_between_writes),
-		pooled_test(a_flush_counts_writes_and_goes_to_the_last_ones_file),
-		pooled_test(a_timed_job_drops_the_cache_as_it_wraps),
+		pooled_test(a_flush_counts_writes_and_goes_to_a_dirty_file),
+		pooled_test(dirty_files_take_turns_to_be_flushed),
+		pooled_test(a_timed_job_marks_each_wrap),
+		pooled_test(a_loop_goes_on_where_the_budget_stopped),
 		pooled_test(files_take_their_turns),
 		pooled_test(random_turns_are_even_and_independent),
 		pooled_test(the_seed_alone_decides_the_order),
