@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from .harness import KIB, MIB, Case, cases
+from .harness import KIB, MIB, Case, brio_only, cases, flags
 
 
 class BlockSizes(Case):
@@ -22,6 +22,7 @@ class BlockSizes(Case):
         "bsrange=4k-16k": ({4, 8, 12, 16}, {4, 8, 12, 16}),
         "bsrange=8k:4k": ({4, 8}, {4, 8}),
         "bs=4k-64k": ({4}, {64}),
+        "bs=4k:64k": ({4}, {64}),
         "bsrange=1k-2k,8k-16k": ({1, 2}, {8, 16}),
         "bssplit=4k/50:12k/50": ({4, 12}, {4, 12}),
         "bssplit=2k/50:4k/50,8k/50:16k/50": ({2, 4}, {8, 16}),
@@ -30,6 +31,15 @@ class BlockSizes(Case):
         ios = self.issued(f"rw=rw number_ios=100 {options}")
         for direction, expected in ("read", read_kib), ("write", write_kib):
             self.assertEqual({io.size / KIB for io in ios if io.direction == direction}, expected)
+
+    @brio_only
+    def test_bsrange_replaces_an_earlier_bssplit(self):
+        ios = self.issued("number_ios=100 bssplit=1k/50:2k/50 bsrange=8k-16k")
+        self.assertEqual({io.size / KIB for io in ios}, {8, 16})
+
+    @brio_only
+    def test_bs_that_looks_like_a_range_is_warned_of(self):
+        self.refuse("--warnings-fatal " + flags("size=1m bs=4k-64k"), "bsrange")
 
     @cases({
         "bssplit=1k/70:2k/20:4k/10": {1: 70, 2: 20, 4: 10},

@@ -37,6 +37,7 @@ class Contents(Case):
     @cases({
         "0xdeadface": b"\xde\xad\xfa\xce",
         "0xab": b"\xab",
+        "0xabc": b"\x0a\xbc",
         "0x010203": b"\1\2\3",
         "'\"text\"'": b"text",
         "'0xff\"ab\"0x00'": b"\xffab\0",
@@ -56,6 +57,12 @@ class Contents(Case):
         data = self.read()
         self.assertEqual({data[io.offset:io.offset + io.size] for io in ios
                           if io.direction == "write"}, {bytes([byte]) * 4 * KIB})
+
+    @brio_only
+    def test_zeros_are_scrambled_on_request(self):
+        data = self.written("zero_buffers scramble_buffers=1")
+        self.assertEqual(len(set(cut(data, 4 * KIB))), 64)
+        self.assertGreater(data.count(0), 0.9 * len(data))
 
     def test_without_scrambling_the_buffer_is_reused(self):
         self.assertEqual(len(set(cut(self.written("scramble_buffers=0"), 4 * KIB))), 1)

@@ -44,6 +44,14 @@ class Opening(Case):
                              for call in trace.file_calls("fadvise64")
                              if call.time < trace.ios[0].time), dropped)
 
+    @brio_only
+    @cases({"": True, "invalidate=0": False})
+    def test_timed_job_drops_the_cache_as_it_wraps(self, option, dropped):
+        self.make_data(8 * KIB)
+        trace = self.trace(f"time_based runtime=500ms thinktime=10ms {option}", "fadvise64")
+        self.assertEqual(any(trace.ios[1].time < call.time < trace.ios[2].time
+                             for call in trace.file_calls("fadvise64")), dropped)
+
 
 class Syncs(Case):
     def sequence(self, options):
@@ -70,6 +78,11 @@ class Syncs(Case):
     def test_fsync_on_close_syncs_each_file_in_turn(self):
         options = "rw=write fsync_on_close=1 nrfiles=2 filesize=8k file_service_type=sequential"
         self.assertRegex(self.sequence(options)[0], r"\AwwSwwS+\Z")
+
+    @cases({"fsync=2": "fsync", "fdatasync=4": "fdatasync"})
+    def test_every_written_file_comes_to_be_synced(self, option, name):
+        trace = self.trace(f"rw=write nrfiles=2 filesize=64k {option}", name)
+        self.assertEqual({call.file for call in trace.file_calls(name)}, {"a.0.0", "a.0.1"})
 
     @cases(["fsync=2", "fdatasync=2"])
     def test_syncs_are_timed(self, option):

@@ -31,6 +31,23 @@ class Forms(Case):
         self.write("jobs.fio", TWO_JOBS)
         self.assertEqual(len(self.report("--group_reporting jobs.fio")["jobs"]), 1)
 
+    @cases({"-m": "3;fio-", "-v": "fio-", "-h": "--output"})
+    def test_initial(self, flag, text):
+        self.assertIn(text, self.succeed(f"{flag} " + flags("ioengine=null size=4k")).stdout)
+
+    def test_initial_with_a_value(self):
+        self.succeed("-o report " + flags("ioengine=null size=4k"))
+        self.assertIn(b"IOPS=", self.read("report"))
+
+    @cases({"-r": "rw=write", "-w": "time_based"})
+    def test_initial_that_forbids(self, flag, option):
+        self.refuse(f"{flag} " + flags(f"ioengine=null size=4k {option}"))
+
+    @brio_only
+    def test_refused_option_takes_the_next_word(self):
+        self.succeed("--name=a --rw=write --size=8k --zonemode none")
+        self.assertEqual(self.sizes(), {DATA: 8 * KIB})
+
     def test_no_job(self):
         self.assertBetween(self.attempt("").status, 1, 123)
 
@@ -65,6 +82,12 @@ class Selection(Case):
         jobs = self.report(f"{line} jobs.fio")["jobs"]
         self.assertEqual([job["jobname"] for job in jobs], names)
         self.assertEqual(set(self.sizes()), {"jobs.fio", *(f"{name}.0.0" for name in names)})
+
+    @cases(["rw=sideways", "no_such_option=1"])
+    def test_other_sections_are_not_read(self, line):
+        self.write("jobs.fio", f"{TWO_JOBS}    {line}\n")
+        self.assertEqual([job["jobname"] for job in self.report("--section=one jobs.fio")["jobs"]],
+                         ["one"])
 
     @brio_only
     def test_missing_section(self):
@@ -115,6 +138,25 @@ class Limits(Case):
     def test_max_jobs_allows(self):
         report = self.report("--max-jobs=4 " + flags("ioengine=null size=4k numjobs=3"))
         self.assertEqual(len(report["jobs"]), 3)
+
+    @brio_only
+    def test_max_jobs_is_no_limit(self):
+        report = self.report("--max-jobs=1 " + flags("ioengine=null size=4k numjobs=3"))
+        self.assertEqual(len(report["jobs"]), 3)
+
+    @brio_only
+    @cases(["jobs.fio", "./jobs.fio", "part.inc", "one.0.0", "link", "two.0.0"])
+    def test_output_overwrites_no_job_file_or_target(self, path):
+        self.write("jobs.fio", TWO_JOBS + "    include part.inc\n")
+        self.write("part.inc", "bs=4k\n")
+        self.make_data(8 * KIB, "one.0.0")
+        (self.folder / "link").symlink_to("one.0.0")
+        self.refuse(f"--output={path} jobs.fio", "--output", path, "overwritten")
+
+    @brio_only
+    def test_full_standard_output_is_an_error(self):
+        self.refuse("--version", "standard output",
+                    wrapper=["sh", "-c", 'exec "$@" >/dev/full', "sh"])
 
     def test_alloc_size(self):
         self.succeed("--alloc-size=32768 " + flags("rw=write size=8k"))

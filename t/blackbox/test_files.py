@@ -42,6 +42,38 @@ class Names(Case):
     def test_missing_directory(self):
         self.refuse(flags("rw=write size=8k directory=nowhere"), "nowhere")
 
+    @brio_only
+    def test_missing_file_among_several_needs_a_size(self):
+        self.make_data(8 * KIB, "x")
+        self.refuse(flags("filename=x:absent"), "absent", "size=")
+
+
+class Removal(Case):
+    @brio_only
+    @cases(["", "thread"])
+    def test_file_stays_until_its_stage_has_ended(self, option):
+        self.make_data(16 * KIB, "x")
+        jobs = self.jobs(f"filename=x unlink=1 {option} name=b filename=x startdelay=300ms")
+        self.assertEqual([job["read"]["io_bytes"] for job in jobs], [16 * KIB] * 2)
+        self.assertEqual(self.sizes(), {})
+
+    @brio_only
+    def test_job_that_never_starts_removes_only_what_the_run_made(self):
+        data = self.make_data(16 * KIB, "old")
+        self.make_data(16 * KIB)
+        self.faultfs("read,errno=5")
+        run = self.attempt(flags("directory=mnt exitall_on_error "
+                                 "name=b stonewall filename=old:new size=32k unlink=1"))
+        self.assertNotEqual(run.status, 0)
+        self.assertEqual(self.read("old"), data)
+        self.assertFalse((self.folder / "new").exists())
+
+    @brio_only
+    def test_null_engine_removes_nothing(self):
+        data = self.make_data(16 * KIB)
+        self.job("ioengine=null size=16k unlink=1")
+        self.assertEqual(self.read(), data)
+
 
 class Layout(Case):
     def test_read_job_writes_a_missing_file_first(self):

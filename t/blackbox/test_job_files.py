@@ -17,6 +17,8 @@ SAME_JOB = {
     "empty global": "[global]\n[a]\nrw=write\nsize=12k\n",
     "empty job": "[global]\nrw=write\nsize=12k\n[a]\n",
     "repeated global": "[global]\nrw=write\nsize=4k\n[global]\nsize=12k\n[a]\n",
+    "global with a suffix": "[global-2]\nrw=write\nsize=12k\n[a]\n",
+    "name in a global": "[global]\nname=suite\nrw=write\n[a]\nsize=12k\n",
     "later global": "[a]\nrw=write\nsize=12k\n[global]\nbs=1k\n",
     "job overrides global": "[global]\nrw=read\nsize=1m\n[a]\nrw=write\nsize=12k\n",
     "last value wins": "[a]\nrw=write\nsize=1m\nsize=12k\n",
@@ -77,6 +79,12 @@ class Sections(Case):
         (self.folder / "job.fio").write_bytes(f"[{name}]\nrw=write\nsize=4k\n".encode())
         self.assertEqual(self.report("job.fio")["jobs"][0]["jobname"], name)
         self.assertEqual(len(self.read(f"{name}.0.0")), 4 * KIB)
+
+    @cases({"": "title.0.0", "filename_format=$jobname.dat": "title.dat"})
+    def test_files_are_named_after_the_title(self, line, name):
+        self.write("job.fio", f"[title]\nname=other\nrw=write\nsize=4k\n{line}\n")
+        self.assertEqual(self.report("job.fio")["jobs"][0]["jobname"], "other")
+        self.assertEqual(set(self.sizes()), {"job.fio", name})
 
     def test_global_reaches_only_the_jobs_below_it(self):
         self.write("job.fio", """

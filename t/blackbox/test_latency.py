@@ -1,6 +1,6 @@
 """A known delay is measured, under the right name, and options turn each measurement off."""
 
-from .harness import ENGINES, KIB, MS, Case, cases, flags
+from .harness import ENGINES, KIB, MS, Case, brio_only, cases, flags
 
 
 class Delays(Case):
@@ -104,6 +104,11 @@ class Switches(Case):
     def test_percentile_list(self, option, expected):
         self.assertEqual(list(self.read_side(option)["clat"]["percentile"]),
                          [f"{percent:f}" for percent in expected])
+
+    @brio_only
+    def test_percentile_list_may_end_in_a_colon(self):
+        self.assertEqual(list(self.read_side("percentile_list=10:90:")["clat"]["percentile"]),
+                         ["10.000000", "90.000000"])
 
     def test_blocking_engine_has_no_slat(self):
         self.assertEqual(self.read_side("ioengine=psync")["slat"]["N"], 0)

@@ -31,6 +31,9 @@ class Sequential(Case):
         "size=8k number_ios=5": [0, 1],
         "size=8k loops=3": [0, 1, 0, 1, 0, 1],
         "offset=8k size=8k loops=2": [2, 3, 2, 3],
+        "number_ios=2 loops=2": [0, 1, 2, 3],
+        "size=20k io_size=12k loops=2": [0, 1, 2, 3, 4, 0],
+        "rw=read:4k size=32k": [0, 2, 4, 6],
         "rw=read:4k io_size=16k": [0, 2, 4, 6],
         "rw=write:12k io_size=16k": [0, 4, 8, 12],
         "rw=write size=16k": [0, 1, 2, 3],
@@ -88,6 +91,7 @@ class Random(Case):
 
     @brio_only
     @cases(["bsrange=4k-32k", "bsrange=512-8k", "bssplit=4k/50:16k/30:64k/20",
+            "rw=randrw bs=4k,64k",
             "bsrange=4k-32k random_generator=lfsr", "rw=randrw bs=4k,16k"])
     def test_every_byte_once_with_mixed_sizes(self, options):
         ios = self.trace(f"rw=randwrite {options}").ios
@@ -98,6 +102,12 @@ class Random(Case):
             self.assertEqual(io.offset, covered)
             covered += io.size
         self.assertEqual(covered, MIB)
+
+    @cases({"": True, "randrepeat=0": False, "norandommap": False})
+    def test_second_loop_repeats_the_first(self, option, same):
+        offsets = self.trace(f"rw=randread loops=2 {option}").offsets
+        self.assertEqual(len(offsets), 512)
+        self.assertEqual(offsets[:256] == offsets[256:], same)
 
     def test_start_of_a_pass_is_spread_over_the_file(self):
         quarters = Counter(block // 64 for block in blocks(self.trace("rw=randread io_size=512k")))

@@ -4,7 +4,7 @@ import json
 import re
 from signal import SIGINT
 
-from .harness import Case, cases, flags
+from .harness import Case, brio_only, cases, flags
 
 PACED = "ioengine=null size=1g time_based rate_iops=100"
 PROGRESS = r"Jobs: 1 \(f=\d\).*?: \[R\(1\)\]\[[\d.]+%\]\[r=.*?/s\]\[r=\d+ IOPS\]\[eta [\dhms:]+\]"
@@ -20,6 +20,12 @@ class Progress(Case):
     def test_hidden(self, flag, terminal):
         run = self.succeed(f"{flag} " + flags(f"{PACED} runtime=3500ms"), terminal=terminal)
         self.assertNotIn("Jobs:", run.stdout)
+
+    @brio_only
+    @cases({"1": True, "0": False})
+    def test_eta_as_a_number(self, value, shown):
+        run = self.succeed(f"--eta={value} --eta-interval=100ms " + flags(f"{PACED} runtime=1"))
+        self.assertEqual("Jobs:" in run.stdout, shown)
 
     def test_eta_newline(self):
         run = self.start("--eta=always --eta-newline=1 " + flags(f"{PACED} runtime=1h"))

@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 
-from .harness import Case, cases, flags, needs
+from .harness import Case, brio_only, cases, flags, needs
 
 
 def write_calls(task):
@@ -39,6 +39,16 @@ class Scheduling(Case):
         threads = self.working_threads(f"cpus_allowed={one},{two} cpus_allowed_policy={policy}", 2)
         self.assertCountEqual([os.sched_getaffinity(thread) for thread in threads],
                               [{one}, {two}] if policy == "split" else [{one, two}] * 2)
+
+    @brio_only
+    def test_all_cpus(self):
+        (thread,) = self.working_threads("cpus_allowed=all")
+        self.assertLessEqual(os.sched_getaffinity(0), os.sched_getaffinity(thread))
+
+    def test_cpu_list_may_end_in_a_comma(self):
+        cpu = max(os.sched_getaffinity(0))
+        (thread,) = self.working_threads(f"cpus_allowed={cpu},")
+        self.assertEqual(os.sched_getaffinity(thread), {cpu})
 
     def test_cpu_that_does_not_exist(self):
         self.refuse(flags("rw=write size=4k cpus_allowed=9999"), "9999")

@@ -44,15 +44,21 @@ class Values(Case):
         self.assert_runs_for(text, ms)
 
     @brio_only
-    @cases({"1.5": 1500, "0.2s": 200, "0.005m": 300})
+    @cases({"1.5": 1500, "0.2s": 200, "0.005m": 300, "0.2seconds": 200, "0.005Minutes": 300,
+            "0.0001hours": 360})
     def test_fractional_time(self, text, ms):
         self.assert_runs_for(text, ms)
+
+    @cases({"rw=rw rwmixread=100%": 4, "bssplit=8k/100%": 2})
+    def test_percent_sign(self, options, reads):
+        self.assertEqual(self.job(f"ioengine=null size=16k {options}")["read"]["total_ios"], reads)
 
     def test_time_based_with_a_number(self):
         job = self.job("ioengine=null size=4k thinktime=1ms time_based=10 runtime=200ms")
         self.assertBetween(job["read"]["runtime"], 199, 9000)
 
-    @cases(["runtime=5M", "runtime=1h", "verify=0", "fallocate=0", "direct=0", "zonemode=none"])
+    @cases(["runtime=5M", "runtime=1h", "verify=0", "fallocate=0", "direct=0", "zonemode=none",
+            "softrandommap=1"])
     def test_seen_in_scripts(self, options):
         self.assertEqual(self.job(f"rw=write size=16k {options}")["write"]["io_bytes"], 16 * KIB)
 
