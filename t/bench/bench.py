@@ -12,7 +12,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
@@ -32,6 +32,10 @@ class Tool:
 
 def output_of(*command: str) -> str:
     return subprocess.check_output(command, text=True).strip()
+
+
+def file_system_of(folder: Path) -> str:
+    return output_of("df", "--output=fstype", "--", str(folder)).split()[-1]
 
 
 def tool(name: str) -> Tool:
@@ -60,18 +64,24 @@ def parse_arguments() -> argparse.Namespace:
                         help="the length of one run; default %(default)s")
     parser.add_argument("--dir", type=Path, default=Path("."),
                         help="a folder on the disk to measure; default the current one")
+    parser.add_argument("--tmpfs", type=Path, default=Path("/dev/shm"),
+                        help="a folder on tmpfs, for the rows that need one; default %(default)s")
     arguments = parser.parse_args()
     for name in arguments.names:
         if not any(name in row.name for row in ROWS):
             parser.error(f"no row's name contains '{name}'; --help lists them")
     if not arguments.dir.is_dir():
         parser.error(f"--dir: {arguments.dir} is not a folder")
+    if not arguments.tmpfs.is_dir() or file_system_of(arguments.tmpfs) != "tmpfs":
+        parser.error(f"--tmpfs: {arguments.tmpfs} is not a folder on tmpfs")
     return arguments
 
 
 def options_for(row: Row, seconds: int, folder: Path) -> list[str]:
     """Also readies the row's file, so call it before each run."""
     options = [f"--name={row.name}", *row.options.split()]
+    if row.feature:
+        options += row.feature.options.split()
     options += [option for metric in row.targets for option in metric.options]
     if row.file:
         options += row.file.prepare(folder)
@@ -82,18 +92,25 @@ def options_for(row: Row, seconds: int, folder: Path) -> list[str]:
 
 def run_rounds(row: Row, tools: list[Tool], rounds: int, seconds: int,
                folder: Path) -> list[list[Run]]:
-    """Returns each tool's runs. Shuffling keeps the machine's drift from favouring one of them."""
-    runs: list[list[Run]] = [[] for _ in tools]
-    for _ in range(rounds):
-        for index in random.sample(range(len(tools)), len(tools)):
-            runs[index].append(run_once(tools[index].path, options_for(row, seconds, folder),
-                                        folder, with_memory=MEMORY in row.targets))
+    """Returns each tool's runs, and then brio's without the row's feature, if it has one.
+
+    Shuffling keeps the machine's drift from favouring one of them.
+    """
+    entrants = [(each, row) for each in tools]
+    if row.feature:
+        entrants.append((tools[0], replace(row, feature=None)))
+    runs: list[list[Run]] = [[] for _ in entrants]
+    for _ in range(row.rounds or rounds):
+        for index in random.sample(range(len(entrants)), len(entrants)):
+            each, job = entrants[index]
+            runs[index].append(run_once(each.path, options_for(job, seconds, folder), folder,
+                                        with_memory=MEMORY in row.targets))
     return runs
 
 
 def summary(label: str, values: list[float], decimals: int) -> str:
     spread = f"({min(values):,.{decimals}f} to {max(values):,.{decimals}f})"
-    return f"    {label:<14}{median(values):>10,.{decimals}f}  {spread:<24}"
+    return f"    {label:<22}{median(values):>10,.{decimals}f}  {spread:<24}"
 
 
 def print_results(row: Row, tools: list[Tool], runs: list[list[Run]]) -> None:
@@ -102,10 +119,20 @@ def print_results(row: Row, tools: list[Tool], runs: list[list[Run]]) -> None:
         print(f"  {metric.name}, {metric.unit}")
         for each, values in zip(tools, figures):
             print(summary(each.version, values, 1).rstrip())
-        comparison = compare(metric, figures[0], figures[1:])
+        comparison = compare(metric, figures[0], figures[1:len(tools)])
         print(summary("ratio", comparison.ratios, 2),
               f"against {tools[1 + comparison.best_fio].version};",
               f"target {target.judge(comparison)}")
+        if row.feature:
+            print(summary(f"no {row.feature.name}", figures[-1], 1).rstrip())
+            comparison = compare(metric, figures[0], figures[-1:])
+            print(summary("ratio", comparison.ratios, 2),
+                  f"against brio with no {row.feature.name};",
+                  f"target {row.feature.target.judge(comparison)}")
+
+
+def scratch_in(folder: Path) -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="brio-bench.", dir=folder.resolve())
 
 
 def main() -> int:
@@ -113,12 +140,11 @@ def main() -> int:
     tools = [arguments.brio, *arguments.fio]
     rows = [row for row in ROWS if any(name in row.name for name in arguments.names or [""])]
     status = 0
-    with tempfile.TemporaryDirectory(prefix="brio-bench.", dir=arguments.dir.resolve()) as scratch:
-        folder = Path(scratch)
-        file_system = output_of("df", "--output=fstype", scratch).split()[-1]
+    with scratch_in(arguments.dir) as on_disk, scratch_in(arguments.tmpfs) as on_tmpfs:
         print(f"{arguments.rounds} rounds of {arguments.seconds} s; Linux {os.uname().release},",
-              f"{os.cpu_count()} CPUs, files on {file_system}.\n{LEGEND}")
+              f"{os.cpu_count()} CPUs, files on {file_system_of(arguments.dir)}.\n{LEGEND}")
         for row in rows:
+            folder = Path(on_tmpfs if row.on_tmpfs else on_disk)
             print("\n" + " ".join(options_for(row, arguments.seconds, folder)), flush=True)
             try:
                 runs = run_rounds(row, tools, arguments.rounds, arguments.seconds, folder)

@@ -18,14 +18,14 @@ class RunFailed(Exception):
 
 @dataclass(frozen=True)
 class DataFile:
-    """A file of written, incompressible blocks, which every tool reads in turn."""
+    """A file of written, incompressible blocks, which every tool uses in turn."""
 
     mib: int
     cached: bool
 
     def prepare(self, folder: Path) -> list[str]:
         """Makes the file ready for one run, and returns the options that select it."""
-        path = folder / f"{'cached' if self.cached else 'disk'}-{self.mib}m"
+        path = folder / f"{'cached' if self.cached else 'data'}-{self.mib}m"
         if not path.exists():
             with path.open("wb") as file:
                 for _ in range(self.mib):
