@@ -8,7 +8,7 @@ from .harness import Case, cases
 EXAMPLES = {path.name: path.read_text()
             for path in sorted((Path(__file__).parents[2] / "examples").glob("*.fio"))}
 SHORTER = {"runtime": "300ms", "ramp_time": "50ms", "startdelay": "50ms", "size": "4m",
-           "io_size": "4m", "offset_increment": "4m"}
+           "io_size": "4m", "offset_increment": "4m", "loops": "2"}
 
 
 def shortened(text):
