@@ -109,6 +109,9 @@ struct ioengine {
 	int (*create)(void **queue, const struct engine_params *params, struct error *err);
 	void (*destroy)(void *queue);
 
+	/* Optional. The kernel features that this queue came to use, separated by spaces. */
+	void (*describe)(void *queue, char *text, size_t size);
+
 	/* Optional. The core has opened this file, or is about to close it. Returns 0 or -errno. */
 	int (*attach)(void *queue, uint32_t file, int fd);
 	void (*detach)(void *queue, uint32_t file);
@@ -132,6 +135,9 @@ struct ioengine {
 
 /* Any operation, by the plain blocking system call. */
 int64_t execute_plain(void *queue, struct io_u *io_u);
+
+/* The size of the calls that the raw engine cuts an I/O into. */
+uint64_t raw_call_bytes(const struct engine_options *options);
 
 /* Every engine, then NULL. */
 extern const struct ioengine *const ioengines[];

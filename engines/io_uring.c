@@ -1,5 +1,6 @@
 /* io_uring, through liburing. */
 #include <liburing.h>
+#include <stdio.h>
 
 #include "engines/common.h"
 
@@ -9,7 +10,7 @@ struct uring_queue {
 	struct io_uring ring;
 	struct io_uring_sqe templates[OP_FDATASYNC + 1];
 	unsigned buffers_per_io_u; /* registered ones: 0, 1 or 2 */
-	bool fixed_files;
+	bool fixed_files, registered_ring;
 	bool vectored;
 	bool polled;
 	uint64_t async_period, async_countdown;
@@ -60,7 +61,7 @@ static int open_ring(struct uring_queue *q, const struct engine_params *params, 
 		return fail_errno(err, -status, "cannot set up io_uring for iodepth=%u%s",
 				  params->depth, setup_hint(-status));
 	/* This only saves a lookup in each call, so a kernel without it is no error. */
-	io_uring_register_ring_fd(&q->ring);
+	q->registered_ring = io_uring_register_ring_fd(&q->ring) == 1;
 	return 0;
 }
 
@@ -152,6 +153,20 @@ static int uring_create(void **queue, const struct engine_params *params, struct
 	q->async_countdown = q->async_period = options->force_async ? options->force_async : NEVER;
 	fill_templates(q, params);
 	return 0;
+}
+
+static void uring_describe(void *queue, char *text, size_t size)
+{
+	const struct uring_queue *q = queue;
+	const unsigned flags = q->ring.flags;
+
+	snprintf(text, size, "%s%s%s%s%s%s%s%s", q->vectored ? "vectored" : "nonvectored",
+		 flags & IORING_SETUP_COOP_TASKRUN ? " coop_taskrun" : "",
+		 flags & IORING_SETUP_DEFER_TASKRUN ? " single_issuer defer_taskrun" : "",
+		 flags & IORING_SETUP_SQPOLL ? " sqpoll" : "",
+		 flags & IORING_SETUP_IOPOLL ? " iopoll" : "",
+		 q->registered_ring ? " registered_ring" : "", q->fixed_files ? " fixed_files" : "",
+		 q->buffers_per_io_u ? " fixed_buffers" : "");
 }
 
 static int uring_attach(void *queue, uint32_t file, int fd)
@@ -262,6 +277,7 @@ const struct ioengine io_uring_engine = {
 	.ops = OPS_READ_WRITE | OPS_FLUSH,
 	.create = uring_create,
 	.destroy = uring_destroy,
+	.describe = uring_describe,
 	.attach = uring_attach,
 	.detach = uring_detach,
 	.submit = uring_submit,

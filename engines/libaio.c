@@ -1,5 +1,6 @@
 /* Linux native asynchronous I/O. Buffered I/O runs inside io_submit, so only direct I/O queues. */
 #include <libaio.h>
+#include <stdio.h>
 
 #include "engines/common.h"
 #include "lib/clock.h"
@@ -68,6 +69,13 @@ static void aio_destroy(void *queue)
 	free(q);
 }
 
+static void aio_describe(void *queue, char *text, size_t size)
+{
+	const struct aio_queue *q = queue;
+
+	snprintf(text, size, "%s", q->ring ? "userspace_reap" : "");
+}
+
 static int aio_submit(void *queue, struct io_u **io_us, unsigned count)
 {
 	struct aio_queue *q = queue;
@@ -133,6 +141,7 @@ const struct ioengine libaio_engine = {
 	.ops = OPS_READ_WRITE | OPS_FLUSH,
 	.create = aio_create,
 	.destroy = aio_destroy,
+	.describe = aio_describe,
 	.submit = aio_submit,
 	.reap = aio_reap,
 };

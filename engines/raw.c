@@ -6,15 +6,18 @@
 
 #include "engines/common.h"
 
+/* The longest call is cut to a multiple of any logical block. */
+uint64_t raw_call_bytes(const struct engine_options *options)
+{
+	return min_u64(options->raw_split ? options->raw_split : NEVER,
+		       round_down(LONGEST_TRANSFER, 64 * KIB));
+}
+
 static int raw_create(void **queue, const struct engine_params *params, struct error *err)
 {
-	uint64_t split = params->options->raw_split;
-
 	if (allocate_queue(queue, sizeof(uint64_t), 0, 0, err))
 		return -1;
-	/* The longest call is cut to a multiple of any logical block. */
-	*(uint64_t *)*queue =
-		min_u64(split ? split : NEVER, round_down(LONGEST_TRANSFER, 64 * KIB));
+	*(uint64_t *)*queue = raw_call_bytes(params->options);
 	return 0;
 }
 

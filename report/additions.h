@@ -1,4 +1,5 @@
-/* What brio reports beyond fio: verify results and findings, in words and in JSON. */
+/* What brio reports beyond fio: verify results, findings and the environment, in words and in JSON.
+ */
 #ifndef BRIO_REPORT_ADDITIONS_H
 #define BRIO_REPORT_ADDITIONS_H
 
@@ -10,5 +11,9 @@ void put_verify_results(struct json_writer *json, const struct result *result);
 
 void print_findings(FILE *out, const struct result *result);
 void put_findings(struct json_writer *json, const struct result *result);
+
+void put_facts(struct json_writer *json, const struct evidence *facts, size_t count);
+void put_environment(struct json_writer *json, const struct result *result);
+void print_raw_results(FILE *out, const struct result *result);
 
 #endif

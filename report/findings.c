@@ -16,16 +16,6 @@ void print_findings(FILE *out, const struct result *result)
 	}
 }
 
-static void put_evidence(struct json_writer *json, const struct evidence *evidence)
-{
-	if (evidence->kind == EVIDENCE_COUNT)
-		json_put_uint(json, evidence->name, evidence->count);
-	else if (evidence->kind == EVIDENCE_RATIO)
-		json_put_float(json, evidence->name, evidence->ratio);
-	else
-		json_put_string(json, evidence->name, evidence->text);
-}
-
 void put_findings(struct json_writer *json, const struct result *result)
 {
 	json_begin_array(json, "findings");
@@ -36,8 +26,7 @@ void put_findings(struct json_writer *json, const struct result *result)
 		json_put_string(json, "job", f->job);
 		json_put_string(json, "message", f->message);
 		json_begin_object(json, "evidence");
-		for (unsigned i = 0; i < f->evidence_count; i++)
-			put_evidence(json, &f->evidence[i]);
+		put_facts(json, f->evidence, f->evidence_count);
 		json_end_object(json);
 		json_end_object(json);
 	}

@@ -255,6 +255,7 @@ static void put_brio(struct json_writer *json, const struct result *result)
 	put_errors(json, result);
 	put_verify_results(json, result);
 	put_findings(json, result);
+	put_environment(json, result);
 	if (result->warning_count) {
 		json_begin_array(json, "warnings");
 		for (size_t i = 0; i < result->warning_count; i++)

@@ -305,6 +305,7 @@ void report_normal(FILE *out, const struct result *result)
 		fputs("\nDisk stats (read/write):\n", out);
 	for (size_t i = 0; i < result->disk_count; i++)
 		print_disk(out, &result->disks[i]);
+	print_raw_results(out, result);
 	print_verify_results(out, result);
 	print_findings(out, result);
 }

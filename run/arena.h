@@ -45,6 +45,9 @@ struct slot {
 	int pid;
 	unsigned open_files;
 	uint64_t huge_buffer_bytes;
+	char engine_features[128];
+	bool used_cpu_clock;
+	uint64_t unmeasured_flushes; /* end_fsync and the like */
 
 	bool failed;
 	uint64_t total_errors; /* those that continue_on_error let pass */

@@ -167,6 +167,7 @@ void collect_result(const struct supervisor *s, struct pool *pool, struct result
 			*vec_push(pool, &finder.findings) = *finding;
 			finder.findings.items[finder.findings.count - 1].job = finder.plan->name;
 		}
+		find_misleading(&finder);
 		if (finder.plan->verify.enabled)
 			collect_verify(&finder, &result->verifies[result->verify_count++]);
 	}

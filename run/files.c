@@ -116,6 +116,7 @@ static void flush_descriptor(struct worker *w, uint32_t file, int open_fd)
 	bool failed = fd < 0 || fsync(fd);
 
 	check_call(w, file, "fsync", failed);
+	w->slot->unmeasured_flushes += !w->ramping && !w->slot->end_ns;
 	if (fd >= 0 && fd != open_fd)
 		close(fd);
 	if (w->verifies)

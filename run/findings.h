@@ -27,4 +27,16 @@ const char *size_in_words(struct pool *pool, uint64_t bytes);
 /* Summarises what the job verified, and adds the findings about what it did not. */
 void collect_verify(struct finder *finder, struct verify_result *result);
 
+/* Adds the findings about what a job really measured. */
+void find_misleading(struct finder *finder);
+
+/* How a job's direct calls reached its block devices. Only "calls" is set if that is not known. */
+struct splitting {
+	uint64_t calls, requests;
+	uint64_t call_bytes, request_bytes; /* means */
+	double requests_per_call;
+};
+
+struct splitting splitting_of(const struct plan *plan, const struct slot *slot);
+
 #endif

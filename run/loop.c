@@ -21,8 +21,8 @@ static unsigned features_of(const struct worker *w)
 	bool queued = !w->policy.blocking, timed = m->slat || m->clat || m->lat;
 	bool usual_timing = m->clat && m->lat && m->slat == queued && !m->slat_percentiles &&
 			    !(queued && m->lat_percentiles);
-	bool stages = workload_has(&w->plan->workload, DDIR_TRIM) || w->paced || w->verifies ||
-		      w->serializes || (timed && !usual_timing) ||
+	bool stages = workload_has(&w->plan->workload, DDIR_TRIM) || w->call_bytes || w->paced ||
+		      w->verifies || w->serializes || (timed && !usual_timing) ||
 		      (queued && !w->policy.reap_min) || (w->engine.flags & ENGINE_WORKS_IN_SUBMIT);
 
 	return (queued ? QUEUED : 0) | (timed ? TIMED : 0) | (stages ? STAGES : 0);
@@ -44,6 +44,8 @@ static ALWAYS_INLINE void account(struct worker *w, const struct io_u *io_u, uin
 
 	counters->ios++;
 	counters->bytes += io_u->op.bytes;
+	if (!usual && w->call_bytes && io_u->op.kind != OP_TRIM)
+		w->slot->counters.calls += round_up(io_u->op.bytes, w->call_bytes) / w->call_bytes;
 	if (!(features & TIMED))
 		return;
 	if (usual || m->clat || !(features & QUEUED)) {

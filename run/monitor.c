@@ -23,6 +23,7 @@ void monitor_begin(struct supervisor *s)
 			disk_list_add(&s->disks, s->pool, plan->files[i].target.device);
 	vec_for_each(disk, &s->disks.disks)
 		disk_read_counters(disk->folder, disk->at_start);
+	s->cpu_times_at_start = host_cpu_times();
 	s->io_start_ns = s->progress.last_ns = monotonic_ns();
 
 	s->next_status_ns = after(s->io_start_ns, request->status_interval_ns);

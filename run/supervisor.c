@@ -264,6 +264,7 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 
 	progress_end_line(s);
 	collect_result(s, s->pool, &outcome->result);
+	collect_environment(s, s->pool, &outcome->result);
 	for (size_t i = 0; i < s->job_count; i++)
 		outcome->failed_jobs += s->jobs[i].slot->failed;
 }

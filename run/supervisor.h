@@ -18,6 +18,7 @@
 #include "run/run.h"
 #include "stats/sampler.h"
 #include "sys/disks.h"
+#include "sys/host.h"
 
 /* A process or thread that runs body(argument), and then marks its slot done. */
 struct task {
@@ -71,6 +72,7 @@ struct supervisor {
 	struct progress_state progress;
 	struct disk_list disks;
 	uint64_t io_start_ns;
+	struct cpu_times cpu_times_at_start;
 };
 
 /* On failure the slot holds the error, and the task is not alive. */
@@ -98,5 +100,6 @@ void progress_end_line(struct supervisor *s);
 uint64_t job_time_left_ns(const struct job *job, uint64_t now_ns);
 
 void collect_result(const struct supervisor *s, struct pool *pool, struct result *result);
+void collect_environment(const struct supervisor *s, struct pool *pool, struct result *result);
 
 #endif

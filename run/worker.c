@@ -161,6 +161,11 @@ static int set_up(struct worker *w, struct error *err)
 		io_u_pool_destroy(&w->io_us);
 		return -1;
 	}
+	if (w->engine.describe)
+		w->engine.describe(w->queue, w->slot->engine_features,
+				   sizeof(w->slot->engine_features));
+	w->call_bytes =
+		plan->engine->flags & ENGINE_RAW ? raw_call_bytes(&plan->engine_options) : 0;
 	w->files = pool_new(&w->pool, struct worker_file, plan->workload.file_count);
 	w->batch = pool_new(&w->pool, struct io_u *, buffers.count);
 	w->reaped = pool_new(&w->pool, struct io_u *, buffers.count);
@@ -210,6 +215,7 @@ static void work(struct worker *w)
 
 	/* A job that ends in its ramp has measured nothing. */
 	w->slot->end_ns = clock_now(&w->clock);
+	w->slot->used_cpu_clock = w->clock.ns_per_tick;
 	if (w->ramping)
 		forget_counters(&w->slot->counters);
 	w->slot->counters.cpu = usage_since(w, w->usage_at_start);

@@ -53,6 +53,7 @@ struct worker {
 	struct source source;
 	struct pacer pacer;
 	struct verifier verifier;
+	uint64_t call_bytes; /* the most that the engine moves in one call; 0 if it does not cut */
 	bool paced, verifies, serializes;
 	bool ramping;
 	bool stopping;	   /* no more I/O is to be started */

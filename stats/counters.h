@@ -18,6 +18,7 @@ struct counters {
 	struct ddir_counters ddir[DDIR_COUNT];
 	uint64_t depths[DEPTH_BANDS];
 	uint64_t submits[BATCH_BANDS], completes[BATCH_BANDS];
+	uint64_t calls; /* only where the engine cuts an I/O into several */
 	uint64_t sync_ios;
 	struct latency sync;
 	struct cpu_usage cpu;

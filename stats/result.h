@@ -5,6 +5,7 @@
 #ifndef BRIO_STATS_RESULT_H
 #define BRIO_STATS_RESULT_H
 
+#include "lib/pool.h"
 #include "lib/verdict.h"
 #include "stats/latency.h"
 
@@ -160,6 +161,19 @@ struct finding {
 	unsigned evidence_count;
 };
 
+struct facts {
+	const struct evidence *items;
+	size_t count;
+};
+
+typedef VEC(struct facts) facts_list;
+
+struct environment {
+	struct facts host;
+	facts_list storage; /* for each file system or device */
+	facts_list engines; /* for each section */
+};
+
 struct result {
 	uint64_t epoch_ms;   /* when this result was taken */
 	uint64_t elapsed_ns; /* since the run began */
@@ -178,6 +192,7 @@ struct result {
 	char *const *warnings; /* about options */
 	size_t warning_count;
 	const struct environment *environment; /* NULL in a report made during the run */
+	facts_list raw;			       /* for each job on the raw engine */
 };
 
 static inline double per_second(uint64_t amount, uint64_t ns)

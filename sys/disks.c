@@ -65,15 +65,20 @@ static void add_members(struct disk_list *list, struct pool *pool, const char *f
 	globfree(&members);
 }
 
+bool device_list_add(device_list *list, struct pool *pool, dev_t device)
+{
+	vec_for_each(known, list)
+		if (*known == device)
+			return false;
+	*vec_push(pool, list) = device;
+	return true;
+}
+
 void disk_list_add(struct disk_list *list, struct pool *pool, dev_t device)
 {
-	const char *folder;
+	const char *folder =
+		device_list_add(&list->devices, pool, device) ? disk_folder(pool, device) : NULL;
 
-	vec_for_each(known, &list->devices)
-		if (*known == device)
-			return;
-	*vec_push(pool, &list->devices) = device;
-	folder = disk_folder(pool, device);
 	if (!folder)
 		return;
 	vec_for_each(disk, &list->disks)

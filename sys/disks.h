@@ -30,9 +30,14 @@ struct disk {
 	uint64_t at_start[DISK_COUNTERS];
 };
 
+typedef VEC(dev_t) device_list;
+
+/* Returns false if it is there already. */
+bool device_list_add(device_list *list, struct pool *pool, dev_t device);
+
 struct disk_list {
 	VEC(struct disk) disks;
-	VEC(dev_t) devices; /* those already looked up */
+	device_list devices; /* those already looked up */
 };
 
 /* The sysfs folder of a disk or partition, or NULL if the number is no block device's. */

@@ -1,18 +1,25 @@
-/* Reads the kernel's one-line files. */
+/* Reads the kernel's small text files. */
 #include "sys/sysfs.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
-bool sysfs_line(const char *folder, const char *name, char *line, size_t size)
+#include "lib/text.h"
+
+static FILE *open_in(const char *folder, const char *name)
 {
 	char path[PATH_MAX];
-	FILE *file;
-	bool got;
 
 	snprintf(path, sizeof(path), "%s/%s", folder, name);
-	file = fopen(path, "re");
+	return fopen(path, "re");
+}
+
+bool sysfs_line(const char *folder, const char *name, char *line, size_t size)
+{
+	FILE *file = open_in(folder, name);
+	bool got;
+
 	if (!file)
 		return false;
 	got = fgets(line, (int)size, file);
@@ -20,4 +27,18 @@ bool sysfs_line(const char *folder, const char *name, char *line, size_t size)
 	if (got)
 		line[strcspn(line, "\n")] = '\0';
 	return got;
+}
+
+bool sysfs_field(const char *folder, const char *name, const char *key, char *value, size_t size)
+{
+	FILE *file = open_in(folder, name);
+	char line[512], *colon = NULL;
+
+	while (file && !colon && fgets(line, sizeof(line), file))
+		colon = strncmp(line, key, strlen(key)) ? NULL : strchr(line, ':');
+	if (file)
+		fclose(file);
+	if (colon)
+		snprintf(value, size, "%s", text_trim(colon + 1));
+	return colon;
 }

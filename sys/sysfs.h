@@ -1,4 +1,4 @@
-/* Reads the kernel's one-line files. */
+/* Reads the kernel's small text files. */
 #ifndef BRIO_SYS_SYSFS_H
 #define BRIO_SYS_SYSFS_H
 
@@ -6,5 +6,8 @@
 
 /* The first line of folder/name, without its line end. False if it cannot be read. */
 bool sysfs_line(const char *folder, const char *name, char *line, size_t size);
+
+/* The value on the first line of the form "key : value". */
+bool sysfs_field(const char *folder, const char *name, const char *key, char *value, size_t size);
 
 #endif

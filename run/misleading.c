@@ -1,0 +1,265 @@
+/* The rules that tell when a job measured something other than what it seems to. */
+#include <fcntl.h>
+#include <inttypes.h>
+
+#include "run/findings.h"
+#include "sys/geometry.h"
+
+/* Below this, a few blocks of metadata or a late start would pass for a pattern. */
+#define LEAST_TELLING_BYTES MIB
+#define LEAST_TELLING_NS (200 * NS_PER_MS)
+
+static double share(uint64_t part, uint64_t whole)
+{
+	return whole ? (double)part / (double)whole : 0;
+}
+
+static const char *words(const struct finder *f, uint64_t bytes)
+{
+	return size_in_words(f->pool, bytes);
+}
+
+static bool is_buffered(const struct plan *plan)
+{
+	return !(plan->file.open_flags & O_DIRECT);
+}
+
+static void find_memory_backed(struct finder *f, const struct observation *o)
+{
+	const char *path = f->plan->files[o->memory_file].path;
+
+	if (!*o->memory_name)
+		return;
+	finding_add(
+		f, "memory-backed",
+		"%s is on %s, which is memory: no disk took part in this result. To measure one, point directory= or filename= at it.",
+		path, o->memory_name);
+	finding_text(f, "file", path);
+	finding_text(f, "backing", o->memory_name);
+}
+
+static void find_unwritten_extents(struct finder *f, const struct observation *o)
+{
+	double written = share(o->written_bytes, o->mapped_bytes);
+
+	if (!o->mapped_bytes || written >= 0.99 || !f->result->ddir[DDIR_READ].ios ||
+	    f->plan->verify.checks_reads)
+		return;
+	finding_add(
+		f, "unwritten-extents",
+		"Only %.0f%% of the range that this job reads had ever been written; the file system answers for the rest with zeros, without asking the disk. Write the whole file first, or remove it so that brio lays it out.",
+		100 * written);
+	finding_ratio(f, "written_share", written);
+	finding_count(f, "range_bytes", o->mapped_bytes);
+}
+
+static void find_page_cache(struct finder *f, const struct observation *o)
+{
+	const uint64_t read = f->result->ddir[DDIR_READ].bytes, stored = o->task.storage_read_bytes;
+	const double written = o->mapped_bytes ? share(o->written_bytes, o->mapped_bytes) : 1;
+
+	/* Verify empties the cache before it reads back, and only meets there what it has just
+	 * read. */
+	if (!o->on_disk || !o->task.has_io || !is_buffered(f->plan) ||
+	    !workload_has(&f->plan->workload, DDIR_READ) || !read ||
+	    share(stored, read) >= 0.9 * written)
+		return;
+	finding_add(
+		f, "page-cache",
+		"This job read %s, but only %s came from the disk: the page cache answered the rest. Use direct=1 to measure the disk.",
+		words(f, read), words(f, stored));
+	finding_count(f, "job_read_bytes", read);
+	finding_count(f, "storage_read_bytes", stored);
+	finding_ratio(f, "storage_share", share(stored, read));
+}
+
+/* Why writes must cover parts of blocks, or NULL if they need not. */
+static const char *partial_block_cause(const struct finder *f, uint64_t block)
+{
+	const struct workload *w = &f->plan->workload;
+	const struct size_rule *sizes = &w->sizes[DDIR_WRITE];
+	uint64_t odd = sizes->min % block ? sizes->min : sizes->step % block ? sizes->step : 0;
+
+	for (unsigned i = 0; i < sizes->share_count; i++)
+		odd = sizes->shares[i].bytes % block ? sizes->shares[i].bytes : odd;
+	if (odd)
+		return pool_printf(f->pool,
+				   odd % KIB ? "bs=%" PRIu64 " is %s" : "bs=%" PRIu64 "k is %s",
+				   odd % KIB ? odd : odd / KIB,
+				   odd < block ? "smaller than" : "not a multiple of");
+	if (w->regions->start % block || w->skip_bytes % (int64_t)block ||
+	    (w->random && w->align[DDIR_WRITE] % block))
+		return "the offsets are not aligned to";
+	return NULL;
+}
+
+static void find_read_before_write(struct finder *f, const struct observation *o)
+{
+	const uint64_t written = f->result->ddir[DDIR_WRITE].bytes,
+		       read = o->task.storage_read_bytes;
+	const uint64_t block = max_u64(o->file_system_block, 1);
+	const char *cause = is_buffered(f->plan) ? partial_block_cause(f, block) : NULL;
+
+	if (!o->on_disk || !o->task.has_io || f->result->ddir[DDIR_READ].ios ||
+	    share(read, written) <= 0.1 || read < (cause ? 16 * block : LEAST_TELLING_BYTES))
+		return;
+	if (cause)
+		finding_add(
+			f, "read-before-write",
+			"The disk read %s while this job wrote %s: %s the file system's %s block, so each block is read before it is written. Use bs=%" PRIu64
+			"k or direct=1.",
+			words(f, read), words(f, written), cause, words(f, block),
+			round_up(f->plan->workload.sizes[DDIR_WRITE].max, block) / KIB);
+	else
+		finding_add(
+			f, "read-before-write",
+			"The disk read %s while this job only wrote %s, so the result includes reading that the file system needed. Try a larger bs, or direct=1.",
+			words(f, read), words(f, written));
+	finding_count(f, "storage_read_bytes", read);
+	finding_count(f, "written_bytes", written);
+	finding_count(f, "file_system_block", block);
+}
+
+static void find_unsynced_writes(struct finder *f, const struct observation *o)
+{
+	const uint64_t region = workload_region_bytes(&f->plan->workload);
+	const uint64_t written = min_u64(f->result->ddir[DDIR_WRITE].bytes, region);
+	const uint64_t dirty =
+		o->probed_bytes ? min_u64(mul_div(o->dirty_bytes, region, o->probed_bytes), written)
+				: 0;
+
+	/* No flush follows the last of the writes that fsync=N counts. */
+	if (share(dirty, written) <= 0.1 || dirty <= workload_largest_io(&f->plan->workload))
+		return;
+	finding_add(
+		f, "unsynced-writes",
+		"%s of the %s written was still only in the page cache when the job ended, so the result is largely the speed of memory. Use end_fsync=1 or direct=1.",
+		words(f, dirty), words(f, written));
+	finding_count(f, "dirty_bytes", dirty);
+	finding_count(f, "written_bytes", written);
+}
+
+static void find_depth_not_reached(struct finder *f, const struct observation *o)
+{
+	const struct plan *plan = f->plan;
+	uint64_t submit_ns = 0, ios = 0;
+
+	(void)o;
+	for_each_ddir(d) {
+		submit_ns +=
+			f->result->ddir[d].slat.sums.sum_ns / max_u64(plan->queue.submit_batch, 1);
+		ios += f->result->ddir[d].ios;
+	}
+	if (plan->iodepth == 1 || !ios)
+		return;
+	if (plan->queue.blocking || (plan->engine->flags & ENGINE_WORKS_IN_SUBMIT)) {
+		finding_add(
+			f, "depth-not-reached",
+			"iodepth=%u was asked for, but ioengine=%s makes one call at a time, so the depth was 1. Use ioengine=io_uring or libaio with direct=1, or raise numjobs.",
+			plan->iodepth, plan->engine->name);
+	} else if (share(submit_ns, f->result->busy_ns) > 0.9 &&
+		   share(f->result->cpu.context_switches, ios) > 0.5) {
+		finding_add(
+			f, "depth-not-reached",
+			"iodepth=%u was asked for, but the job spent %.0f%% of its time waiting inside the submit call, so the device saw one I/O at a time. %s",
+			plan->iodepth, 100 * share(submit_ns, f->result->busy_ns),
+			is_buffered(plan)
+				? "Use direct=1, or ioengine=io_uring."
+				: "Write the file once beforehand, or use ioengine=io_uring.");
+		finding_ratio(f, "submit_share", share(submit_ns, f->result->busy_ns));
+		finding_ratio(f, "switches_per_io", share(f->result->cpu.context_switches, ios));
+	} else {
+		return;
+	}
+	finding_count(f, "asked_depth", plan->iodepth);
+	finding_text(f, "engine", plan->engine->name);
+}
+
+static bool spins_by_design(const struct plan *plan)
+{
+	bool paced = plan->pace.think_period;
+
+	for_each_ddir(d)
+		paced |= plan->pace.bytes_per_sec[d] != 0;
+	return paced || plan->engine_options.hipri ||
+	       (!plan->queue.blocking && !plan->queue.reap_min);
+}
+
+static void find_cpu_bound(struct finder *f, const struct observation *o)
+{
+	const struct job_result *result = f->result;
+	const uint64_t runnable_ns =
+		max_u64(o->task.runnable_ns,
+			o->task.has_schedule ? 0 : result->cpu.user_ns + result->cpu.system_ns);
+	const double runnable = share(min_u64(runnable_ns, result->busy_ns), result->busy_ns);
+	const double own = share(min_u64(result->cpu.user_ns, result->busy_ns), result->busy_ns);
+
+	if (result->busy_ns < LEAST_TELLING_NS || runnable <= 0.9 || spins_by_design(f->plan))
+		return;
+	finding_add(
+		f, "cpu-bound",
+		"This job was on a CPU, or waiting for one, for %.0f%% of its time%s, so the CPU set the pace and not the storage. Use more jobs on more cores, or a larger bs.",
+		100 * runnable,
+		own > 0.5 ? pool_printf(f->pool, " (%.0f%% in brio's own code)", 100 * own) : "");
+	finding_ratio(f, "runnable_share", runnable);
+	finding_ratio(f, "user_share", own);
+}
+
+struct splitting splitting_of(const struct plan *plan, const struct slot *slot)
+{
+	const struct ddir_counters *ddir = slot->counters.ddir;
+	const struct device_traffic *traffic = &slot->observation.traffic;
+	const uint64_t bytes = ddir[DDIR_READ].bytes + ddir[DDIR_WRITE].bytes;
+	const uint64_t flushes =
+		traffic->counts_flushes ? slot->counters.sync_ios + slot->unmeasured_flushes : 0;
+	struct splitting s = { .calls = slot->counters.calls
+						? slot->counters.calls
+						: ddir[DDIR_READ].ios + ddir[DDIR_WRITE].ios };
+
+	if (!slot->observation.complete || !s.calls || !traffic->bytes)
+		return s;
+	s.requests = max_u64(sub_saturating(traffic->requests, flushes), 1);
+	s.call_bytes = bytes / s.calls;
+	s.request_bytes = traffic->bytes / s.requests;
+	/* By size, so that it holds when several jobs share the device. */
+	s.requests_per_call = share(s.requests, s.calls) * share(bytes, traffic->bytes);
+	return s;
+}
+
+static void find_request_split(struct finder *f, const struct observation *o)
+{
+	const struct splitting s = splitting_of(f->plan, f->slot);
+	struct geometry device;
+
+	(void)o;
+	if (s.requests_per_call < 1.1 ||
+	    !geometry_read(f->pool, f->plan->files->target.device, &device))
+		return;
+	/* Within both limits nothing is split, and the small requests were someone else's. */
+	if (workload_buffer_bytes(&f->plan->workload) <=
+	    min_u64(device.largest_request, device.most_segments * 4 * KIB))
+		return;
+	finding_add(
+		f, "request-split",
+		"Each call of %s reached the device as %.4g requests of %s, since %s takes at most %s in %" PRIu64
+		" segments. Use a smaller bs, huge pages (ioengine=raw or mem=mmaphuge), or a larger queue/max_sectors_kb.",
+		words(f, s.call_bytes), s.requests_per_call, words(f, s.request_bytes), device.name,
+		words(f, device.largest_request), device.most_segments);
+	finding_count(f, "calls", s.calls);
+	finding_count(f, "requests", s.requests);
+	finding_ratio(f, "requests_per_call", s.requests_per_call);
+	finding_count(f, "mean_request_bytes", s.request_bytes);
+}
+
+void find_misleading(struct finder *f)
+{
+	static void (*const rules[])(struct finder *, const struct observation *) = {
+		find_memory_backed,	find_unwritten_extents, find_page_cache,
+		find_read_before_write, find_unsynced_writes,	find_depth_not_reached,
+		find_request_split,	find_cpu_bound,
+	};
+
+	for (size_t i = 0;
+	     f->slot->observation.complete && f->result->busy_ns && i < ARRAY_SIZE(rules); i++)
+		rules[i](f, &f->slot->observation);
+}

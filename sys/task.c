@@ -1,0 +1,53 @@
+/* Reads a task's counters from /proc. */
+#include "sys/task.h"
+
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sys/sysfs.h"
+
+static bool add_reads(const char *folder, uint64_t *bytes)
+{
+	char value[32];
+
+	if (!sysfs_field(folder, "io", "read_bytes", value, sizeof(value)))
+		return false;
+	*bytes += strtoull(value, NULL, 10);
+	return true;
+}
+
+/* The kernel names them after the thread that they work for. */
+static void add_uring_reads(uint64_t *bytes)
+{
+	char name[32];
+	glob_t tasks;
+
+	if (glob("/proc/self/task/*", GLOB_NOSORT, NULL, &tasks))
+		return;
+	for (size_t i = 0; i < tasks.gl_pathc; i++)
+		if (sysfs_line(tasks.gl_pathv[i], "comm", name, sizeof(name)) &&
+		    !strncmp(name, "iou-", 4) &&
+		    strtol(strrchr(name, '-') + 1, NULL, 10) == gettid())
+			add_reads(tasks.gl_pathv[i], bytes);
+	globfree(&tasks);
+}
+
+struct task_counters task_counters_read(bool is_thread, bool has_uring)
+{
+	struct task_counters counters = { 0 };
+	char line[128], *rest;
+
+	counters.has_io = add_reads(is_thread ? "/proc/thread-self" : "/proc/self",
+				    &counters.storage_read_bytes);
+	if (is_thread && has_uring)
+		add_uring_reads(&counters.storage_read_bytes);
+	counters.has_schedule = sysfs_line("/proc/thread-self", "schedstat", line, sizeof(line));
+	if (counters.has_schedule) {
+		counters.runnable_ns = strtoull(line, &rest, 10);
+		counters.runnable_ns += strtoull(rest, NULL, 10);
+	}
+	return counters;
+}
