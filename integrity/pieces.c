@@ -97,6 +97,16 @@ static bool holds_header(const struct examination *x, const struct piece *piece)
 	return x->format.checksum && piece->offset <= place && place < piece->offset + piece->bytes;
 }
 
+/* After a tear between its two sectors, a header is broken, or speaks for only one of them. */
+static bool header_may_be_torn(const struct examination *x)
+{
+	const uint64_t place = x->reading->offset + x->format.header_offset;
+
+	return x->reading->expected->may_be_torn && x->format.checksum &&
+	       place % SECTOR_BYTES + HEADER_BYTES > SECTOR_BYTES &&
+	       x->reading->cell[x->format.header_offset];
+}
+
 static void examine_tagged(struct examination *x, struct piece *piece)
 {
 	const struct reading *r = x->reading;
@@ -111,7 +121,8 @@ static void examine_tagged(struct examination *x, struct piece *piece)
 			compare_with_write(x, piece, id, true);
 		x->reference = id;
 		x->has_reference = true;
-	} else if (place == NEVER && r->expected->may_be_torn && !holds_header(x, piece)) {
+	} else if (place == NEVER && r->expected->may_be_torn &&
+		   (!holds_header(x, piece) || header_may_be_torn(x))) {
 		piece->kind = PIECE_GOOD;
 	} else if (x->has_header && (place == NEVER || holds_header(x, piece)) &&
 		   !name_piece(x, piece, &x->header.id, r->offset, x->header.is_ours)) {
@@ -119,7 +130,9 @@ static void examine_tagged(struct examination *x, struct piece *piece)
 	} else if (x->renderable && x->has_reference) {
 		compare_with_write(x, piece, piece->named ? piece->id : x->reference, piece->named);
 	} else {
-		piece->kind = place == NEVER ? PIECE_GOOD : alien_kind(x, piece);
+		piece->kind = place == NEVER && (x->has_header || !holds_header(x, piece))
+				      ? PIECE_GOOD
+				      : alien_kind(x, piece);
 	}
 }
 
@@ -153,9 +166,11 @@ static void examine_exact(const struct examination *x, struct piece *piece)
 		return;
 	if (x->format.pattern.length)
 		examine_pattern(x, piece);
-	else if (!x->has_header)
+	if (x->has_header || header_may_be_torn(x))
+		return;
+	if (!x->format.pattern.length) {
 		piece->kind = alien_kind(x, piece);
-	if (piece->kind == PIECE_GOOD && !x->has_header && holds_header(x, piece)) {
+	} else if (piece->kind == PIECE_GOOD && holds_header(x, piece)) {
 		piece->kind = alien_kind(x, piece) == PIECE_ZEROS ? PIECE_ZEROS : PIECE_DAMAGED;
 		piece->compared = false;
 	}

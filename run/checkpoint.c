@@ -79,13 +79,18 @@ uint64_t checkpoint_completed_writes(const struct worker *w)
 	return completed;
 }
 
+/* Each is then durable once it completes, whatever a flush says later. */
+static bool writes_are_synchronous(const struct worker *w)
+{
+	return w->plan->file.open_flags & O_DSYNC;
+}
+
 static uint64_t flushed_writes(const struct worker *w)
 {
 	const struct verifier *v = &w->verifier;
 	uint64_t flushed = min_u64(checkpoint_completed_writes(w), v->checkpoint.limit);
 
-	for (uint32_t i = 0;
-	     !(w->plan->file.open_flags & O_DSYNC) && i < w->plan->workload.file_count; i++)
+	for (uint32_t i = 0; !writes_are_synchronous(w) && i < w->plan->workload.file_count; i++)
 		flushed = min_u64(flushed, v->files[i].first_unflushed);
 	return flushed;
 }
@@ -115,7 +120,7 @@ void checkpoint_flushed(struct worker *w, uint32_t file, uint64_t completed, boo
 	struct verifier *v = &w->verifier;
 	struct verified_file *f = &v->files[file];
 
-	if (!succeeded) {
+	if (!succeeded && !writes_are_synchronous(w)) {
 		v->checkpoint.limit = min_u64(v->checkpoint.limit, f->first_unflushed);
 		return;
 	}

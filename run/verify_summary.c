@@ -4,6 +4,8 @@
 
 #include "run/findings.h"
 
+#define INTERRUPTED "the job was stopped, or met an error"
+
 static int by_place(const void *a, const void *b)
 {
 	const struct verify_failure *x = a, *y = b;
@@ -41,6 +43,8 @@ static void collect_blind_spots(const struct finder *f, struct verify_result *re
 	const struct verify_policy *v = &f->plan->verify;
 	const struct block_format *format = &v->format;
 	const bool excused = v->state.shared || v->ignore_index || v->ignore_nonce;
+	const bool may_be_torn =
+		v->state.shared || (v->knowledge == KNOWN_STATE && !v->state.complete);
 
 	if (!result->verified_bytes)
 		return;
@@ -53,7 +57,9 @@ static void collect_blind_spots(const struct finder *f, struct verify_result *re
 		"torn over the same pattern within one verify_interval: a pattern leaves no room for sector tags");
 	add_blind_spot(
 		result, format->content == CONTENT_EXACT && !format->pattern.length,
-		format->checksum && format->checksum->digest
+		may_be_torn
+			? "torn and corrupt: dedupe leaves no room for sector tags, and here a later write may break a checksum"
+		: format->checksum && format->checksum->digest
 			? "torn, which shows as corrupt: dedupe leaves no room for sector tags"
 			: "torn and corrupt: dedupe leaves no room for sector tags, and meta has no checksum");
 	if (!format->checksum)
@@ -72,6 +78,11 @@ static void collect_blind_spots(const struct finder *f, struct verify_result *re
 		"a whole run that was lost over an earlier one: that takes verify_state_load=1");
 }
 
+static bool was_interrupted(const struct finder *f)
+{
+	return f->result->error || f->slot->stop;
+}
+
 static const char *why_unread(const struct finder *f)
 {
 	const struct verify_policy *v = &f->plan->verify;
@@ -82,8 +93,8 @@ static const char *why_unread(const struct finder *f)
 		return "a time_based job that only writes has no time left to read. Set verify_backlog, or check later with verify_only";
 	if (!v->reads_back)
 		return "do_verify is 0. Check them later with verify_only";
-	if (f->result->error || f->slot->stop)
-		return "the job was stopped, or met an error";
+	if (was_interrupted(f))
+		return INTERRUPTED;
 	return "runtime ended first. Raise it, set verify_backlog, or check later with verify_only";
 }
 
@@ -100,10 +111,11 @@ static void find_gaps(struct finder *f, const struct verify_result *result)
 		finding_count(f, "written_bytes", result->written_bytes);
 		finding_count(f, "verified_bytes", result->verified_bytes);
 	} else if (counters->cut_short) {
-		finding_add(
-			f, "unverified-writes",
-			"The check ended after %s, before it had read every write. Raise or remove runtime.",
-			size_in_words(f->pool, result->verified_bytes));
+		finding_add(f, "unverified-writes",
+			    "The check ended after %s, before it had read every write: %s.",
+			    size_in_words(f->pool, result->verified_bytes),
+			    was_interrupted(f) ? INTERRUPTED
+					       : "runtime ended first. Raise or remove it");
 		finding_count(f, "verified_bytes", result->verified_bytes);
 	} else if (v->knowledge == KNOWN_STATE && !v->state.flushed_writes) {
 		finding_add(
