@@ -7,8 +7,8 @@
  * stdin unmounts. t/README.md describes the rules.
  *
  * Each read, write, fsync and close becomes a struct request. The rules that match it edit it,
- * and carry_out() alone touches the backing file. A new fault is thus a row of actions[]: one
- * that corrupts in silence changes the request's data or offset and leaves its reply alone.
+ * and carry_out() alone serves it from the backing file. A new fault is thus a row of actions[]:
+ *one that corrupts in silence changes the request's data or offset and leaves its reply alone.
  */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -29,9 +29,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "write_cache.h"
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define MAX_RULES 16
 #define ANY (-1)
+#define ALL_OPS (~0U)
 
 enum op {
 	OP_READ,
@@ -47,21 +50,26 @@ struct request {
 	enum op op;
 	int fd;
 	void *read_into;
-	const void *write_from;
+	char *write_from; /* a copy, which a fault may edit */
 	size_t size;
 	off_t offset;
-	int error; /* if set, the reply; the backing file is then left alone */
+	int error;	/* if set, the reply; the backing file is then left alone */
+	size_t dropped; /* the bytes at the end of a write that are acknowledged and not stored */
+	bool flushes;
+	size_t place; /* of the current rule's at=, in the data */
 };
 
 struct action {
 	const char *name;
 	void (*apply)(struct request *request, long long value);
+	unsigned ops; /* a bit for each operation that it suits */
 };
 
 struct rule {
 	enum op op;
-	long long at;  /* only requests that cover this byte */
-	long long nth; /* only this one of the matching requests, from 1 */
+	const char *file; /* only requests for this file, unless NULL */
+	long long at;	  /* only requests that cover this byte */
+	long long nth;	  /* only this one of the matching requests, from 1 */
 	const struct action *action;
 	long long value;
 	atomic_llong matches;
@@ -74,6 +82,8 @@ static int log_fd = -1;
 static bool cached;
 static atomic_bool stalls_released;
 static atomic_int in_flight;
+static pthread_mutex_t medium = PTHREAD_MUTEX_INITIALIZER;
+static bool has_write_cache, powerless;
 
 static void fail(struct request *request, long long error)
 {
@@ -102,18 +112,65 @@ static void shorten(struct request *request, long long max_bytes)
 		request->size = (size_t)max_bytes;
 }
 
+static void flip(struct request *request, long long bit)
+{
+	((unsigned char *)request->write_from)[request->place] ^= 1U << bit % 8;
+}
+
+static void zero(struct request *request, long long bytes)
+{
+	size_t left = request->size - request->place;
+
+	memset(request->write_from + request->place, 0,
+	       (size_t)bytes < left ? (size_t)bytes : left);
+}
+
+static void misdirect(struct request *request, long long offset)
+{
+	request->offset = offset;
+}
+
+static void tear(struct request *request, long long unused)
+{
+	(void)unused;
+	request->dropped = request->size - request->place;
+}
+
+static void drop(struct request *request, long long unused)
+{
+	(void)unused;
+	request->dropped = request->size;
+	request->flushes = false;
+}
+
+static void cut_power(struct request *request, long long seed)
+{
+	(void)request;
+	pthread_mutex_lock(&medium);
+	if (!powerless)
+		cache_lose_power((unsigned)seed);
+	powerless = true;
+	pthread_mutex_unlock(&medium);
+}
+
 static const struct action actions[] = {
-	{ "errno", fail },
-	{ "delay_ms", delay },
-	{ "stall", stall },
-	{ "short", shorten },
+	{ "errno", fail, ALL_OPS },
+	{ "delay_ms", delay, ALL_OPS },
+	{ "stall", stall, ALL_OPS },
+	{ "short", shorten, ALL_OPS },
+	{ "flip", flip, 1 << OP_WRITE },
+	{ "zero", zero, 1 << OP_WRITE },
+	{ "misdirect", misdirect, 1 << OP_READ | 1 << OP_WRITE },
+	{ "tear", tear, 1 << OP_WRITE },
+	{ "drop", drop, 1 << OP_WRITE | 1 << OP_FSYNC },
+	{ "power_cut", cut_power, ALL_OPS },
 };
 
-static bool rule_fires(struct rule *rule, const struct request *request)
+static bool rule_fires(struct rule *rule, const char *file, const struct request *request)
 {
 	off_t end = request->offset + (off_t)request->size;
 
-	if (rule->op != request->op)
+	if (rule->op != request->op || (rule->file && strcmp(rule->file, file) != 0))
 		return false;
 	if (rule->at != ANY && (rule->at < request->offset || rule->at >= end))
 		return false;
@@ -125,15 +182,27 @@ static int or_errno(ssize_t result)
 	return result < 0 ? -errno : (int)result;
 }
 
+static int store(const struct request *request)
+{
+	size_t size = request->dropped < request->size ? request->size - request->dropped : 0;
+	int stored;
+
+	if (has_write_cache && size)
+		cache_remember(request->fd, request->write_from, size, request->offset);
+	stored = or_errno(pwrite(request->fd, request->write_from, size, request->offset));
+	return stored == (int)size ? (int)request->size : stored;
+}
+
 static int carry_out(const struct request *request)
 {
+	if (powerless)
+		return -EIO;
 	switch (request->op) {
 	case OP_READ:
 		return or_errno(
 			pread(request->fd, request->read_into, request->size, request->offset));
 	case OP_WRITE:
-		return or_errno(
-			pwrite(request->fd, request->write_from, request->size, request->offset));
+		return store(request);
 	default:
 		return 0; /* the backing folder is scratch: it need not be durable */
 	}
@@ -148,10 +217,17 @@ static int serve(const char *path, const struct fuse_file_info *file, struct req
 	if (log_fd >= 0)
 		dprintf(log_fd, "%s %lld %zu %d %s\n", op_names[request.op],
 			(long long)request.offset, request.size, depth, path + 1);
-	for (size_t i = 0; i < rule_count; i++)
-		if (rule_fires(&rules[i], &request))
-			rules[i].action->apply(&request, rules[i].value);
+	for (struct rule *rule = rules; rule < rules + rule_count; rule++) {
+		if (!rule_fires(rule, path + 1, &request))
+			continue;
+		request.place = rule->at == ANY ? 0 : (size_t)(rule->at - request.offset);
+		rule->action->apply(&request, rule->value);
+	}
+	pthread_mutex_lock(&medium);
 	reply = request.error ? -request.error : carry_out(&request);
+	if (reply >= 0 && request.flushes)
+		cache_flush(request.fd);
+	pthread_mutex_unlock(&medium);
 	in_flight--;
 	return reply;
 }
@@ -169,15 +245,22 @@ static int fs_write(const char *path, const char *data, size_t size, off_t offse
 		    struct fuse_file_info *file)
 {
 	struct request request = { .op = OP_WRITE, .size = size, .offset = offset };
+	int reply;
 
-	request.write_from = data;
-	return serve(path, file, request);
+	request.flushes = file->flags & O_DSYNC;
+	request.write_from = malloc(size);
+	if (!request.write_from)
+		return -ENOMEM;
+	memcpy(request.write_from, data, size);
+	reply = serve(path, file, request);
+	free(request.write_from);
+	return reply;
 }
 
 static int fs_fsync(const char *path, int data_only, struct fuse_file_info *file)
 {
 	(void)data_only;
-	return serve(path, file, (struct request){ .op = OP_FSYNC });
+	return serve(path, file, (struct request){ .op = OP_FSYNC, .flushes = true });
 }
 
 /* close(2) waits for this reply, and not for release's. */
@@ -303,9 +386,11 @@ static void parse_rule(char *text)
 	while (text) {
 		char *value = strsep(&text, ",");
 		const char *key = strsep(&value, "=");
-		long long number = value ? parse_number(value) : 0;
+		long long number = value && strcmp(key, "file") != 0 ? parse_number(value) : 0;
 
-		if (!strcmp(key, "at")) {
+		if (!strcmp(key, "file")) {
+			rule->file = value;
+		} else if (!strcmp(key, "at")) {
 			rule->at = number;
 		} else if (!strcmp(key, "nth")) {
 			rule->nth = number;
@@ -318,6 +403,9 @@ static void parse_rule(char *text)
 	}
 	if (!rule->action)
 		die(op_names[rule->op], "the rule has no action");
+	if (!(rule->action->ops & 1U << rule->op))
+		die(rule->action->name, "the action does not suit the operation");
+	has_write_cache |= rule->action->apply == cut_power;
 }
 
 static int open_or_die(const char *path, int flags)

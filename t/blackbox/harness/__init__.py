@@ -3,6 +3,7 @@
 from .case import DATA, Case, flags
 from .prerequisites import brio_only, needs
 from .tables import cases
+from .verifying import VerifyCase
 
 KIB = 1024
 MIB = 1024 * KIB
@@ -13,4 +14,4 @@ QUEUED_ENGINES = ["libaio", "io_uring"]
 ENGINES = BLOCKING_ENGINES + QUEUED_ENGINES
 
 __all__ = ["BLOCKING_ENGINES", "DATA", "ENGINES", "KIB", "MIB", "MS", "QUEUED_ENGINES",
-           "Case", "brio_only", "cases", "flags", "needs"]
+           "Case", "VerifyCase", "brio_only", "cases", "flags", "needs"]

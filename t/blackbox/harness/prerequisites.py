@@ -48,6 +48,7 @@ def has_direct_io():
 
 PROBES = {
     "brio": is_brio,
+    "fio": lambda: settings.fio is not None,
     "root": lambda: os.geteuid() == 0 and succeeds("unshare", "--mount", "true"),
     "loop devices": lambda: is_met("root") and succeeds("losetup", "--find"),
     "FUSE": has_fuse,

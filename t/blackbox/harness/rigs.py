@@ -20,7 +20,7 @@ class FaultFS:
 
     def __init__(self, folder, rules, cached):
         self._log = folder / "faultfs.log"
-        (folder / "mnt").mkdir()
+        (folder / "mnt").mkdir(exist_ok=True)
         self._daemon = subprocess.Popen(
             [settings.rigs / "faultfs", f"--log={self._log}", *(["--cached"] if cached else []),
              *(f"--fault={rule}" for rule in rules), folder, folder / "mnt"],
@@ -40,6 +40,7 @@ class FaultFS:
         self._daemon.stdin.flush()
 
     def close(self):
+        """Unmounts. The test may then mount again, with other rules."""
         self._daemon.stdin.close()
         self._daemon.wait(settings.TIMEOUT_SEC)
 

@@ -1,0 +1,75 @@
+"""Over random jobs: no alarm on healthy storage, and always one after a single fault.
+
+A job takes one entry from each row of CHOICES, by a seed that the test's name gives.
+VERIFY_SEEDS=FIRST:END runs other seeds.
+"""
+
+import os
+import random
+
+from .harness import ENGINES, VerifyCase, cases
+
+SEEDS = range(*map(int, os.environ.get("VERIFY_SEEDS", "0:40").split(":")))
+SHARED = "numjobs=2 filename=shared"
+
+CHOICES = [
+    ["rw=write", "rw=randwrite", "rw=randwrite", "rw=rw", "rw=randrw", "rw=write:4k",
+     "rw=randwrite:4"],
+    ["bs=4k", "bs=512", "bs=16k", "bs=1536", "bsrange=1k-16k", "bssplit=512/20:4k/50:12k/30",
+     "bs=2k,8k", "bs=8k blockalign=1k"],
+    ["", "", "norandommap", "random_generator=lfsr", "randrepeat=0 randseed=7"],
+    ["", "", "percentage_random=50"],
+    ["", "", "loops=3", "io_size=500k", "io_size=100k", "number_ios=20"],
+    [f"ioengine={engine}" for engine in ENGINES] + ["ioengine=libaio", "ioengine=io_uring"],
+    ["", "iodepth=4", "iodepth=16 iodepth_batch=4 iodepth_low=8"],
+    ["", "", "nrfiles=3", "nrfiles=4 openfiles=2 file_service_type=random", "offset=12k"],
+    ["", "", "numjobs=2", "numjobs=2 thread", SHARED],
+    ["verify=crc32c", "verify=meta", "verify=crc16", "verify=crc32c verify_interval=512",
+     "verify=crc32c verify_offset=100", "verify=crc32c buffer_compress_percentage=50"],
+    ["", "", "verify_backlog=7", "verify_backlog=8 verify_backlog_batch=3", "verify_async=2"],
+]
+
+FAULTS = ["flip", "zero=512", "drop", "tear", "misdirect=1048576"]
+
+
+def draw_job(chance):
+    job = " ".join(chance.choice(row) for row in CHOICES)
+    if SHARED in job:
+        job += " nrfiles=1 openfiles=1"
+    if not any(engine in job for engine in ("libaio", "io_uring", "vsync")):
+        job += " iodepth=1 iodepth_batch=1 iodepth_low=1"
+    return f"size=192k {job}"
+
+
+class RandomJobs(VerifyCase):
+    @cases(SEEDS)
+    def test_healthy(self, seed):
+        job = draw_job(random.Random(f"healthy {seed}"))
+        for _ in "on new files", "over that run":
+            outcome = self.passes(job)
+            self.assertGreater(outcome.written, 0)
+            self.assertEqual(outcome.verified, outcome.written)
+        for state in 1, 0:
+            later = self.passes(f"{job} verify_only verify_state_load={state}")
+            self.assertEqual(later.verified, outcome.written)
+
+    @cases(SEEDS)
+    def test_one_fault(self, seed):
+        chance = random.Random(f"fault {seed}")
+        job = f"directory=mnt {draw_job(chance)}"
+        rig = self.faultfs()
+        self.passes(job)
+        before = len(rig.requests("write"))
+        self.passes(job)
+        writes = rig.requests("write")[before:]
+        rig.close()
+
+        victim = chance.choice(writes)
+        sector = victim.offset + chance.randrange(0, victim.size, 512)
+        count = sum(write.file == victim.file and 0 <= sector - write.offset < write.size
+                    for write in writes)
+        # Jobs that share a file write in no fixed order, so there each write meets the fault.
+        last = "" if SHARED in job else f"nth={count},"
+        self.faultfs(f"write,file={victim.file},at={sector},{last}{chance.choice(FAULTS)}")
+        self.assertTrue(self.fails(job).blames(victim.file, sector))
+        self.assertTrue(self.fails(f"{job} verify_only").failures)

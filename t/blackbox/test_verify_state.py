@@ -1,0 +1,96 @@
+"""The state file, and the triggers that stop a job so that it can be checked later."""
+
+from .harness import DATA, KIB, VerifyCase, cases, flags
+
+JOB = "rw=randwrite bs=4k size=32k verify=crc32c"
+ENDLESS = f"{JOB} time_based runtime=50 thinktime=1ms"
+STATE = "local-a-0-verify.state"
+CHECK = "verify_only verify_state_load=1"
+
+
+class StateFile(VerifyCase):
+    @cases({"": [STATE], "verify_state_save=0": [], "aux-path=aux": [f"aux/{STATE}"]})
+    def test_place(self, options, names):
+        (self.folder / "aux").mkdir()
+        self.passes(f"{JOB} {options}")
+        self.assertEqual(set(self.sizes()), {DATA, *names})
+
+    @cases({"verify_only": True, CHECK: True, "rw=randread verify_state_load=1": True,
+            "verify_only verify_state_load=0": False})
+    def test_only_a_state_shows_that_a_whole_run_was_lost(self, options, shows):
+        self.passes(JOB)
+        earlier = self.read()
+        self.passes(JOB)
+        self.patch(0, earlier)
+        if shows:
+            self.assertEqual(self.fails(f"{JOB} {options}").verdicts, [("stale", 0)])
+        else:
+            self.assertIn("whole run", self.passes(f"{JOB} {options}").cannot_see)
+
+    def test_an_old_state_raises_no_alarm(self):
+        self.passes(JOB)
+        self.passes(f"{JOB} verify_state_save=0")
+        self.assertIn("stale", self.passes(f"{JOB} {CHECK}").cannot_see)
+
+    def test_it_keeps_a_seed_that_was_drawn(self):
+        job = f"{JOB} size=1m number_ios=10 randrepeat=0"
+        self.passes(job)
+        self.assertEqual(self.passes(f"{job} {CHECK}").verified, 40 * KIB)
+
+    @cases({"flushed_writes 8": ("flushed_writes 9", "damaged"), "state 1": ("state 2", "later"),
+            "brio": ("fio", "not one of")})
+    def test_edited(self, old, new, cause):
+        self.passes(JOB)
+        self.write(STATE, self.read(STATE).decode().replace(old, new))
+        self.refuse(flags(f"{JOB} {CHECK}"), STATE, cause)
+
+    def test_missing(self):
+        self.passes(f"{JOB} verify_state_save=0")
+        self.refuse(flags(f"{JOB} {CHECK}"), STATE, "No such file")
+
+    @cases(["bs=8k", "rw=write", "verify=meta", "verify_interval=1k"])
+    def test_of_another_job(self, options):
+        self.passes(JOB)
+        self.refuse(flags(f"{JOB} {CHECK} {options}"), STATE, "other")
+
+    def test_one_that_cannot_be_saved_is_a_finding(self):
+        (self.folder / STATE).mkdir()
+        self.assertIn("state-not-saved", self.passes(JOB).findings)
+
+    @cases(["verify_state_save=1", "aux-path=absent"])
+    def test_one_that_was_asked_for_must_be_saved_first(self, options):
+        (self.folder / STATE).mkdir()
+        data = self.make_data(32 * KIB)
+        self.refuse(flags(f"{JOB} {options}"), "absent" if "absent" in options else STATE)
+        self.assertEqual(self.read(), data)
+
+
+class Triggers(VerifyCase):
+    def assert_stopped_and_checkable(self, run):
+        self.assertEqual((run.status, run.stderr), (0, ""))
+        self.assertLess(run.seconds, 40)
+        self.assertEqual(self.state("seen")["complete"], 1)
+        written = run.json["jobs"][0]["write"]["io_bytes"]
+        self.assertGreater(written, 0)
+        self.assertEqual(self.passes(f"{ENDLESS} thinktime=0 {CHECK}").verified, written)
+
+    def start_with(self, flag):
+        return self.start(f"--output-format=json {flag} --trigger='cp {STATE} seen' "
+                          f"{flags(ENDLESS)}")
+
+    def test_timeout(self):
+        run = self.start_with("--trigger-timeout=1").finish()
+        self.assertGreaterEqual(run.seconds, 1)
+        self.assert_stopped_and_checkable(run)
+
+    def test_file(self):
+        (self.folder / DATA).write_bytes(bytes(32 * KIB))
+        run = self.start_with("--trigger-file=stop")
+        self.wait_until(lambda: any(self.read()), "a write")
+        self.write("stop", "")
+        self.assert_stopped_and_checkable(run.finish())
+        self.assertNotIn("stop", self.sizes())
+
+    def test_the_command_waits_for_a_trigger(self):
+        self.passes(f"{JOB} trigger-file=stop trigger='touch seen'")
+        self.assertNotIn("seen", self.sizes())
