@@ -11,29 +11,36 @@ struct rule {
 	uint64_t unit;
 };
 
-static int check(const struct rule *rule, const char *option, uint64_t value)
+/* The advice is what stands before a number that would work. */
+static int check_advising(const struct rule *rule, const char *option, uint64_t value,
+			  const char *advice)
 {
 	if (value % rule->unit == 0)
 		return 0;
 	return fail_option(rule->planner->options, option, rule->planner->err,
-			   "%s %" PRIu64 " is not a multiple of %" PRIu64
-			   ", which %s needs on %s; try %s=%" PRIu64,
-			   option, value, rule->unit, rule->needer, rule->path, option,
+			   "%" PRIu64 " is not a multiple of %" PRIu64
+			   ", which %s needs on %s; try %s%" PRIu64,
+			   value, rule->unit, rule->needer, rule->path, advice,
 			   round_up(value, rule->unit));
+}
+
+static int check(const struct rule *rule, const char *option, uint64_t value)
+{
+	return check_advising(rule, option, value, pool_printf(rule->planner->pool, "%s=", option));
 }
 
 static int check_sizes(const struct rule *rule, const struct workload *w, unsigned ddir)
 {
 	const struct options *o = rule->planner->options;
 	const struct size_rule *sizes = &w->sizes[ddir];
-	const char *option = sizes->share_count	    ? "bssplit"
-			     : o->bsrange[ddir].low ? "bsrange"
-						    : "bs";
 
 	for (unsigned i = 0; i < sizes->share_count; i++)
-		if (check(rule, option, sizes->shares[i].bytes))
+		if (check_advising(rule, "bssplit", sizes->shares[i].bytes, "a size of "))
 			return -1;
-	if (check(rule, option, sizes->min) || check(rule, option, sizes->step))
+	/* The sizes of a range are multiples of its smallest. */
+	if (!sizes->share_count &&
+	    (o->bsrange[ddir].low ? check_advising(rule, "bsrange", sizes->min, "a range from ")
+				  : check(rule, "bs", sizes->min)))
 		return -1;
 	return w->random ? check(rule, "ba", w->align[ddir]) : 0;
 }
@@ -46,11 +53,13 @@ static int check_file(const struct rule *rule, const struct plan *plan, uint32_t
 	for_each_ddir(d)
 		if (workload_has(w, d) && check_sizes(rule, w, d))
 			return -1;
-	if (w->skip_bytes % (int64_t)rule->unit)
-		return fail_option(o, "rw", rule->planner->err,
-				   "the skip is not a multiple of %" PRIu64
-				   ", which %s needs on %s",
-				   rule->unit, rule->needer, rule->path);
+	if (check_advising(rule, "rw", (uint64_t)imaxabs(w->skip_bytes),
+			   w->skip_bytes < 0 ? "a skip of -" : "a skip of "))
+		return -1;
+	/* A walk that goes backwards counts from the end. */
+	if (w->skip_bytes < 0 &&
+	    check_advising(rule, "size", w->regions[file].bytes, "giving each file a size of "))
+		return -1;
 	if (plan->clone && check(rule, "offset_increment", o->offset_increment.bytes))
 		return -1;
 	return check(rule, "offset", w->regions[file].start) ||
@@ -62,7 +71,7 @@ static int check_file(const struct rule *rule, const struct plan *plan, uint32_t
 int plan_check_alignment(struct planner *planner, const struct plan *plan)
 {
 	const bool direct = planner->options->direct,
-		   trims = workload_has(&plan->workload, DDIR_TRIM);
+		   trims = workload_has(&plan->workload, DDIR_TRIM) || plan->verify.trim_percent;
 	struct rule rule = { .planner = planner, .needer = direct ? "direct=1" : "a discard" };
 
 	for (uint32_t i = 0;

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "job/reach.h"
 #include "job/values.h"
 
 /* The defaults that say most about a job. */
@@ -51,40 +52,37 @@ static void print_range(FILE *out, const char *verb, const char *path, uint64_t 
 			verb, path, start, end - 1, end - start);
 }
 
-/* The part of a region that the job can reach, which a small budget or a last part block cuts. */
-static uint64_t reach_of(const struct workload *w, const struct region *region)
+static void print_io(FILE *out, const struct plan *plan, uint32_t index)
 {
-	const uint64_t block = workload_smallest_io(w);
-	uint64_t bytes = round_down(region->bytes, block);
+	const struct workload *w = &plan->workload;
+	const char *path = plan->files[index].path;
+	const struct reach reach = plan_reach(plan, index);
+	const bool trims = workload_has(w, DDIR_TRIM), whole = reach.is_covered;
 
-	if (block != workload_largest_io(w) || w->skip_bytes || (w->random && !w->cover_once))
-		return region->bytes;
-	if (w->random || w->endless || w->file_count > 1)
-		return bytes;
-	return min_u64(bytes, round_up(min_u64(workload_total_bytes(w), bytes), block));
+	if (workload_has(w, DDIR_READ) || plan->verify.replays || plan->verify.reads_back)
+		print_range(out, whole ? "would read" : "would read within", path, reach.start,
+			    reach.end);
+	if (!plan_writes(plan))
+		return;
+	if (trims || plan->verify.trim_percent)
+		print_range(out, whole && trims ? "would trim" : "would trim within", path,
+			    reach.start, reach.end);
+	if (workload_has(w, DDIR_WRITE))
+		print_range(out, whole ? "would write" : "would write within", path, reach.start,
+			    reach.end);
 }
 
 static void print_effects(FILE *out, const struct plan *plan, uint32_t index)
 {
-	const struct workload *w = &plan->workload;
 	const struct plan_file *file = &plan->files[index];
-	const struct region *region = &w->regions[index];
-	const uint64_t end = region->start + (plan->ramp_ns ? region->bytes : reach_of(w, region));
 
 	if (file->target.kind == TARGET_MISSING)
 		fprintf(out, "  would create %s\n", file->path);
 	if (file->needs_layout && (plan->layout.fill || plan->layout.fallocate != FALLOCATE_NONE))
 		print_range(out, plan->layout.fill ? "would write, to lay out" : "would reserve",
 			    file->path, file->target.bytes, file->laid_out_bytes);
-	if (!plan->layout.only) {
-		if (workload_has(w, DDIR_READ) || plan->verify.replays || plan->verify.reads_back)
-			print_range(out, "would read", file->path, region->start, end);
-		if (workload_has(w, DDIR_TRIM) ||
-		    (plan->verify.stamps && plan->verify.trim_percent))
-			print_range(out, "would trim", file->path, region->start, end);
-		if (workload_has(w, DDIR_WRITE) && plan_writes(plan))
-			print_range(out, "would write", file->path, region->start, end);
-	}
+	if (!plan->layout.only)
+		print_io(out, plan, index);
 	if (plan->file.unlink && (file->is_new || file->target.kind == TARGET_FILE))
 		fprintf(out, "  would remove %s\n", file->path);
 }
@@ -101,7 +99,9 @@ void dry_run_print(FILE *out, const struct plan_set *set)
 		for (uint32_t i = 0;
 		     i < plan->workload.file_count && !(plan->engine->flags & ENGINE_NO_FILES); i++)
 			print_effects(out, plan, i);
-		if (plan->verify.saves_state)
+		if (plan->memory.buffers.path && !plan->layout.only)
+			fprintf(out, "  would keep its buffers in %s\n", plan->memory.buffers.path);
+		if (plan->verify.saves_state && !plan->layout.only)
 			fprintf(out, "  would save %s\n", plan->verify.state_path);
 		vec_for_each(finding, &plan->findings)
 			fprintf(out, "  would report %s: %s\n", finding->id, finding->message);

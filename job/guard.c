@@ -3,8 +3,10 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
+#include "job/reach.h"
 #include "sys/usage.h"
 
 struct device {
@@ -32,54 +34,35 @@ static int find_device(struct guard *guard, const struct plan_file *file, struct
 	(*found)->uses = file->uses;
 	(*found)->use = device_use(guard->pool, file->path, file->target.device);
 #if HAVE_BLKID
-	if (!(*found)->use)
-		return device_signatures(guard->pool, file->path, &(*found)->signatures,
-					 guard->err);
+	return device_signatures(guard->pool, file->path, &(*found)->signatures, guard->err);
+#else
+	return 0;
 #endif
-	return 0;
 }
 
-static bool person_agrees(const char *path, const char *what)
+/* The first signature that the job can reach, or NULL. */
+static const struct signature *endangered(const struct device *device, const struct plan *plan,
+					  uint32_t index)
 {
-	char answer[16];
+	const struct reach reach = plan_reach(plan, index);
 
-	fprintf(stderr, "brio: %s holds %s, which this run would destroy.\nProceed anyway? (y,N) ",
-		path, what);
-	return fgets(answer, sizeof(answer), stdin) && (*answer == 'y' || *answer == 'Y');
+	vec_for_each(signature, &device->signatures)
+		if (signature->offset < reach.end &&
+		    reach.start < signature->offset + signature->bytes)
+			return signature;
+	return NULL;
 }
 
-static int consider(struct guard *guard, struct plan *plan, const char *path, struct device *device,
-		    const struct signature *signature)
+static const char *describe(struct pool *pool, const struct signature *signature)
 {
-	const char *what = pool_printf(guard->pool, "the signature %s (%s)", signature->type,
-				       signature->usage);
-
-	if (plan->guard.signatures == SIGNATURES_NEVER)
-		return fail(guard->err, EPERM,
-			    "%s holds %s, and overwrite_signature=never protects it", path, what);
-	if (plan->guard.signatures == SIGNATURES_ASK && guard->asks && !device->agreed &&
-	    !person_agrees(path, what))
-		return fail(guard->err, ECANCELED, "%s was left alone", path);
-	device->agreed = true;
-	*vec_push(guard->pool, &plan->findings) = (struct finding){
-		.id = "overwrote-signature",
-		.message = pool_printf(guard->pool,
-				       "%s held %s at offset %" PRIu64
-				       ", in the range that this job writes. "
-				       "Set overwrite_signature=never to refuse such a device.",
-				       path, what, signature->offset),
-		.evidence = { { "device", EVIDENCE_TEXT, .text = path },
-			      { "type", EVIDENCE_TEXT, .text = signature->type },
-			      { "usage", EVIDENCE_TEXT, .text = signature->usage },
-			      { "offset", EVIDENCE_COUNT, .count = signature->offset } },
-		.evidence_count = 4,
-	};
-	return 0;
+	return pool_printf(pool, "the signature %s (%s) at offset %" PRIu64, signature->type,
+			   signature->usage, signature->offset);
 }
 
-static int check_use(struct guard *guard, struct plan *plan, uint32_t index)
+static int check_refusals(struct guard *guard, struct plan *plan, uint32_t index)
 {
 	const struct plan_file *file = &plan->files[index];
+	const struct signature *signature;
 	struct device *device;
 
 	if (find_device(guard, file, &device))
@@ -88,24 +71,63 @@ static int check_use(struct guard *guard, struct plan *plan, uint32_t index)
 		return fail(guard->err, EBUSY,
 			    "refusing to write to %s: %s (allow_mounted_write=1 overrides this)",
 			    file->path, device->use);
-	if (!HAVE_BLKID && plan->guard.signatures == SIGNATURES_NEVER)
+	if (plan->guard.signatures != SIGNATURES_NEVER)
+		return 0;
+	if (!HAVE_BLKID)
 		return fail(
 			guard->err, ENOTSUP,
 			"overwrite_signature=never needs libblkid; install libblkid-dev and build again");
-	return 0;
+	signature = endangered(device, plan, index);
+	return signature ? fail(guard->err, EPERM,
+				"%s holds %s, and overwrite_signature=never protects it",
+				file->path, describe(guard->pool, signature))
+			 : 0;
+}
+
+/* The whole line is taken, so that no part of it answers the next question. */
+static bool person_agrees(const char *path, const char *what)
+{
+	char *answer = NULL;
+	size_t size = 0;
+	bool agrees;
+
+	fprintf(stderr, "brio: %s holds %s, which this run would destroy.\nProceed anyway? (y,N) ",
+		path, what);
+	agrees = getline(&answer, &size, stdin) > 0 && (*answer == 'y' || *answer == 'Y');
+	free(answer);
+	return agrees;
 }
 
 static int check_signatures(struct guard *guard, struct plan *plan, uint32_t index)
 {
-	const struct region *region = &plan->workload.regions[index];
+	const char *path = plan->files[index].path, *what;
+	const struct signature *signature;
 	struct device *device;
 
 	if (find_device(guard, &plan->files[index], &device))
 		return -1;
-	vec_for_each(signature, &device->signatures)
-		if (signature->offset < region->start + region->bytes &&
-		    region->start < signature->offset + signature->bytes)
-			return consider(guard, plan, plan->files[index].path, device, signature);
+	signature = endangered(device, plan, index);
+	/* Whoever allows writes to a device in use knows that it holds something. */
+	if (!signature || device->use)
+		return 0;
+	what = describe(guard->pool, signature);
+	if (plan->guard.signatures == SIGNATURES_ASK && guard->asks && !device->agreed) {
+		if (!person_agrees(path, what))
+			return fail(guard->err, ECANCELED, "%s was left alone", path);
+		device->agreed = true;
+	}
+	*vec_push(guard->pool, &plan->findings) = (struct finding){
+		.id = "overwrote-signature",
+		.message = pool_printf(guard->pool,
+				       "%s held %s, in the range that this job writes. "
+				       "Set overwrite_signature=never to refuse such a device.",
+				       path, what),
+		.evidence = { { "device", EVIDENCE_TEXT, .text = path },
+			      { "type", EVIDENCE_TEXT, .text = signature->type },
+			      { "usage", EVIDENCE_TEXT, .text = signature->usage },
+			      { "offset", EVIDENCE_COUNT, .count = signature->offset } },
+		.evidence_count = 4,
+	};
 	return 0;
 }
 
@@ -131,6 +153,7 @@ int guard_plans(struct pool *pool, struct plan_set *set, bool may_ask, struct er
 			       .asks = may_ask && isatty(STDIN_FILENO) && isatty(STDERR_FILENO),
 			       .err = err };
 
-	return check_all(&guard, set, check_use) || check_all(&guard, set, check_signatures) ? -1
-											     : 0;
+	if (check_all(&guard, set, check_refusals))
+		return -1;
+	return check_all(&guard, set, check_signatures);
 }

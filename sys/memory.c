@@ -4,11 +4,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #define READ_WRITE (PROT_READ | PROT_WRITE)
@@ -34,27 +37,73 @@ static void *attach_shm(size_t bytes, int flags)
 	return start;
 }
 
-static void *map_file(const struct memory_request *request, size_t bytes)
+/* Another job may be creating and removing a file of the same name. */
+static int open_backing(const char *path)
 {
-	int fd = open(request->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600), code;
-	off_t offset = fd < 0 ? (off_t)(request->share * bytes) : 0;
-	void *start = MAP_FAILED;
+	int fd = open(path, O_RDWR | O_CLOEXEC);
+
+	if (fd >= 0 || errno != ENOENT)
+		return fd;
+	fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+	if (fd >= 0)
+		unlink(path);
+	return fd;
+}
+
+/* A part of the file that no other job has. The lock on it lasts as long as the mapping. */
+static off_t claim_part(int fd, const struct memory_request *request, size_t bytes)
+{
+	struct flock part = { .l_type = F_WRLCK, .l_len = (off_t)bytes };
+
+	for (part.l_start = (off_t)(request->share * bytes); fcntl(fd, F_OFD_SETLK, &part);
+	     part.l_start += part.l_len) {
+		struct flock other = part;
+
+		if (errno != EAGAIN || fcntl(fd, F_OFD_GETLK, &other) || !other.l_len)
+			return -1;
+	}
+	return part.l_start;
+}
+
+static int map_part(const struct memory_request *request, int fd, size_t bytes, char **start,
+		    struct error *err)
+{
+	struct statfs system;
+	struct stat status;
+	off_t offset;
+	int code;
+
+	/* The guard sees only a job's targets, so this must be no second way to a disk. */
+	if (fstat(fd, &status) || S_ISBLK(status.st_mode))
+		return fail(err, EINVAL, "a block device cannot hold the buffers");
+	if (request->kind == MEMORY_MAPPED_HUGE &&
+	    (fstatfs(fd, &system) || (uint32_t)system.f_type != HUGETLBFS_MAGIC))
+		return fail(err, EINVAL, "mmaphuge needs a file on hugetlbfs");
+	offset = claim_part(fd, request, bytes);
+	if (offset < 0)
+		return fail_errno(err, errno, "cannot lock a part of it");
+	/* Reserved, so that a full file system is an error here and not a SIGBUS later. */
+	code = posix_fallocate(fd, offset, (off_t)bytes);
+	if (code && code != ENODEV)
+		return fail_errno(err, code, "cannot reserve %zu bytes%s", bytes,
+				  request->kind == MEMORY_MAPPED_HUGE
+					  ? " (see the sysctl vm.nr_hugepages)"
+					  : "");
+	*start = mmap(NULL, bytes, READ_WRITE,
+		      request->kind == MEMORY_MAPPED ? MAP_PRIVATE : MAP_SHARED, fd, offset);
+	return *start == MAP_FAILED ? fail_errno(err, errno, "cannot map it") : 0;
+}
+
+static int map_file(const struct memory_request *request, size_t bytes, char **start,
+		    struct error *err)
+{
+	int fd = open_backing(request->path);
+	int status = fd < 0 ? fail_errno(err, errno, "cannot open it")
+			    : map_part(request, fd, bytes, start, err);
 
 	if (fd >= 0)
-		unlink(request->path);
-	else if (errno == EEXIST)
-		fd = open(request->path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-	if (fd < 0)
-		return MAP_FAILED;
-	/* Reserved, so that a full file system is an error here and not a SIGBUS later. */
-	errno = posix_fallocate(fd, offset, (off_t)bytes);
-	if (!errno || errno == ENODEV)
-		start = mmap(NULL, bytes, READ_WRITE,
-			     request->kind == MEMORY_MAPPED ? MAP_PRIVATE : MAP_SHARED, fd, offset);
-	code = errno;
-	close(fd);
-	errno = code;
-	return start;
+		close(fd);
+	return status ? fail_within(err, "mem: %s: ", request->path) : 0;
 }
 
 /* Transparent huge pages need an aligned start, so the mapping is made too long and trimmed. */
@@ -96,8 +145,6 @@ static uint64_t transparent_huge_bytes(const void *start)
 
 static void *map(const struct memory_request *request, size_t bytes)
 {
-	if (request->path)
-		return map_file(request, bytes);
 	switch (request->kind) {
 	case MEMORY_SHM:
 		return attach_shm(bytes, 0);
@@ -122,20 +169,21 @@ int memory_get(const struct memory_request *request, size_t bytes, struct memory
 		kind == MEMORY_SHM_HUGE || kind == MEMORY_MAPPED_HUGE || kind == MEMORY_HUGE_IF_ANY;
 	const size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
 	bool transparent;
-	char *start;
+	char *start = MAP_FAILED;
 
 	bytes = round_up(bytes, huge ? request->huge_page_bytes : page_bytes);
-	start = map(request, bytes);
+	if (!request->path)
+		start = map(request, bytes);
+	else if (map_file(request, bytes, &start, err))
+		return -1;
 	transparent = start == MAP_FAILED && kind == MEMORY_HUGE_IF_ANY;
 	if (transparent)
 		start = map_transparent(bytes, request->huge_page_bytes);
 	if (start == MAP_FAILED)
-		return fail_errno(err, errno, "cannot get %" PRIu64 " MiB of %s%s",
-				  round_up(bytes, MIB) / MIB,
-				  huge && !transparent
-					  ? "huge pages (see the sysctl vm.nr_hugepages)"
-					  : "memory",
-				  request->path ? " backed by the file that mem= names" : "");
+		return fail_errno(
+			err, errno, "cannot get %" PRIu64 " MiB of %s", round_up(bytes, MIB) / MIB,
+			huge && !transparent ? "huge pages (see the sysctl vm.nr_hugepages)"
+					     : "memory");
 	/* A fork must not make pages copy-on-write while direct I/O is in flight to them. */
 	madvise(start, bytes, MADV_DONTFORK);
 	for (volatile char *page = start; page < start + bytes; page += page_bytes)
