@@ -68,7 +68,8 @@ void io_u_refill(struct io_u_pool *pool, struct io_u *io_u)
 int io_u_pool_create(struct io_u_pool *pool, const struct io_u_params *params, struct error *err)
 {
 	uint64_t page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
-	uint64_t stride = round_up(params->buffer_bytes, page_bytes);
+	uint64_t stride =
+		round_up(params->buffer_bytes, page_bytes) + (params->staggered ? CACHE_LINE : 0);
 	uint64_t each = params->reads && params->writes ? 2 : 1;
 	size_t list_bytes =
 		round_up(params->count * (sizeof(struct io_u) + sizeof(void *)), CACHE_LINE);

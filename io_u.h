@@ -37,6 +37,8 @@ struct io_u_params {
 	struct payload_params payload;
 	struct memory_request memory;
 	uint64_t misalignment; /* of each buffer, from a page */
+	bool staggered; /* each buffer starts a line further in, so that their headers share no
+			   cache set */
 };
 
 struct io_u_pool {

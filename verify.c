@@ -28,14 +28,20 @@ void verify_stamp(const struct block_format *format, const struct write_id *id, 
 {
 	struct write_id cell = *id;
 
+	/* In a deep queue the buffer has left the cache; its headers are best fetched side by side.
+	 */
+	for (uint64_t at = 0; at < min_u64(bytes, *filled_bytes) && format->checksum;
+	     at += format->cell_bytes)
+		__builtin_prefetch(buffer + at + format->header_offset, 1);
+
 	if (format->pattern.length)
 		prepare_pattern(format, id->offset, buffer, bytes, filled_bytes);
-	for (uint64_t at = 0; format->checksum && at < bytes; at += format->cell_bytes) {
+	if (format->content == CONTENT_EXACT && format->checksum)
+		cells_seal(format, id, buffer, bytes);
+	for (uint64_t at = 0; format->content != CONTENT_EXACT && at < bytes;
+	     at += format->cell_bytes) {
 		cell.offset = id->offset + at;
-		if (format->content == CONTENT_EXACT)
-			cell_seal(format, &cell, buffer + at);
-		else
-			cell_render(format, &cell, buffer + at);
+		cell_render(format, &cell, buffer + at);
 	}
 }
 

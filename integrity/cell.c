@@ -72,27 +72,35 @@ static void add_sha512_tail(char *field, const char *data, uint64_t bytes)
 	memcpy(field + 120, &bits, sizeof(bits));
 }
 
-void cell_seal(const struct block_format *format, const struct write_id *id, char *cell)
+static void add_checksum(const struct block_format *format, char *cell)
 {
 	const struct checksum *checksum = format->checksum;
 	const uint64_t head_bytes = cell_head_bytes(format);
-	const struct header header = {
-		.id = *id,
-		.checksum = checksum,
-		.cell_bytes = (uint32_t)format->cell_bytes,
-		.content = format->content,
-	};
 
-	header_write(cell, &header);
-	if (checksum->digest) {
-		memset(cell + HEADER_BYTES, 0, checksum->field_bytes);
-		checksum->digest(cell + HEADER_BYTES, cell + head_bytes,
-				 format->cell_bytes - head_bytes);
-	}
+	memset(cell + HEADER_BYTES, 0, checksum->field_bytes);
+	checksum->digest(cell + HEADER_BYTES, cell + head_bytes, format->cell_bytes - head_bytes);
 	if (checksum->type == CHECKSUM_SHA512)
 		add_sha512_tail(cell + HEADER_BYTES, cell + head_bytes,
 				format->cell_bytes - head_bytes);
-	cell_swap_head(format, cell, head_bytes);
+}
+
+void cells_seal(const struct block_format *format, const struct write_id *id, char *cells,
+		uint64_t bytes)
+{
+	const struct header_image image = header_prepare(&(struct header){
+		.id = *id,
+		.checksum = format->checksum,
+		.cell_bytes = (uint32_t)format->cell_bytes,
+		.content = format->content,
+	});
+	const uint64_t cell_bytes = format->cell_bytes, offset = id->offset;
+
+	for (uint64_t at = 0; at < bytes; at += cell_bytes)
+		header_place(cells + at, &image, offset + at);
+	for (uint64_t at = 0; format->checksum->digest && at < bytes; at += cell_bytes)
+		add_checksum(format, cells + at);
+	for (uint64_t at = 0; format->header_offset && at < bytes; at += cell_bytes)
+		cell_swap_head(format, cells + at, cell_head_bytes(format));
 }
 
 uint64_t cell_tag_place(const struct block_format *format, uint64_t cell_offset,
@@ -121,7 +129,7 @@ void cell_render(const struct block_format *format, const struct write_id *id, c
 		if (place != NEVER)
 			tag_write(cell + place, &tag);
 	}
-	cell_seal(format, id, cell);
+	cells_seal(format, id, cell, format->cell_bytes);
 }
 
 void pattern_render(const struct block_format *format, uint64_t write_offset, uint64_t offset,

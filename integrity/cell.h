@@ -23,8 +23,10 @@ static inline uint64_t cell_head_bytes(const struct block_format *format)
 /* Trades the head of a cell with the bytes at verify_offset. Doing it twice undoes it. */
 void cell_swap_head(const struct block_format *format, char *cell, uint64_t head_bytes);
 
-/* Gives a cell that holds its payload its header and checksum. The id's offset is the cell's. */
-void cell_seal(const struct block_format *format, const struct write_id *id, char *cell);
+/* Gives cells that hold their payload their headers and checksums. The id's offset is the first's.
+ */
+void cells_seal(const struct block_format *format, const struct write_id *id, char *cells,
+		uint64_t bytes);
 
 /* Makes a whole cell of random or shaped content. */
 void cell_render(const struct block_format *format, const struct write_id *id, char *cell);

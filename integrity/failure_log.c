@@ -37,6 +37,26 @@ static void absorb(struct verify_failure *range, const struct verify_failure *ot
 	range->sparse = sparse;
 }
 
+/* Joins the two ranges that lie closest, if any two can be joined. */
+static void make_room(struct failure_log *log)
+{
+	struct verify_failure *keeper = NULL, *joiner = NULL;
+
+	for (struct verify_failure *range = log->ranges; range < log->ranges + log->count;
+	     range++) {
+		struct verify_failure *other = nearest(log, range);
+
+		if (other && (!keeper || gap_between(range, other) < gap_between(keeper, joiner))) {
+			keeper = range;
+			joiner = other;
+		}
+	}
+	if (!keeper)
+		return;
+	absorb(keeper, joiner);
+	*joiner = log->ranges[--log->count];
+}
+
 bool failure_log_add(struct failure_log *log, const struct verify_failure *failure)
 {
 	struct verify_failure *range = nearest(log, failure), *neighbour;
@@ -47,7 +67,9 @@ bool failure_log_add(struct failure_log *log, const struct verify_failure *failu
 		return false;
 	log->blocks[failure->verdict]++;
 	if (!range || (gap_between(range, failure) && !full)) {
-		if (!full)
+		if (full)
+			make_room(log);
+		if (log->count < MOST_FAILURE_RANGES)
 			log->ranges[log->count++] = *failure;
 		return true;
 	}

@@ -2,6 +2,7 @@
 #include "integrity/format.h"
 
 #include <endian.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "lib/clock.h"
@@ -56,15 +57,30 @@ static uint32_t seconds_of(uint64_t nonce)
 	return (uint32_t)max_u64(nonce_epoch_us(nonce) / US_PER_SEC, 1);
 }
 
-void header_write(char *at, const struct header *header)
+uint32_t header_offset_crcs[8][256];
+static pthread_once_t offset_crcs_once = PTHREAD_ONCE_INIT;
+
+static void fill_offset_crcs(void)
 {
-	struct disk_header disk = {
+	for (unsigned place = 0; place < 8; place++) {
+		for (unsigned byte = 0; byte < 256; byte++) {
+			struct disk_header disk = { .offset =
+							    htole64((uint64_t)byte << 8 * place) };
+
+			header_offset_crcs[place][byte] =
+				crc32c(0, &disk, offsetof(struct disk_header, crc));
+		}
+	}
+}
+
+struct header_image header_prepare(const struct header *header)
+{
+	const struct disk_header disk = {
 		.magic = htole16(MAGIC),
 		.version = HEADER_VERSION,
 		.type = (uint8_t)header->checksum->type,
 		.cell_bytes = htole32(header->cell_bytes),
 		.nonce = htole64(header->id.nonce),
-		.offset = htole64(header->id.offset),
 		.seconds = htole32(seconds_of(header->id.nonce)),
 		.stream = htole32(header->id.stream),
 		.index = htole64(header->id.index),
@@ -72,11 +88,19 @@ void header_write(char *at, const struct header *header)
 		.format = FORMAT_VERSION,
 		.content = (uint8_t)header->content,
 	};
-	uint32_t crc;
+	struct header_image image;
 
-	memcpy(at, &disk, offsetof(struct disk_header, crc));
-	crc = htole32(crc32c(~0U, at, offsetof(struct disk_header, crc)));
-	memcpy(at + offsetof(struct disk_header, crc), &crc, sizeof(crc));
+	memcpy(image.words, &disk, sizeof(disk));
+	image.crc = crc32c(~0U, &disk, offsetof(struct disk_header, crc));
+	pthread_once(&offset_crcs_once, fill_offset_crcs);
+	return image;
+}
+
+void header_write(char *at, const struct header *header)
+{
+	const struct header_image image = header_prepare(header);
+
+	header_place(at, &image, header->id.offset);
 }
 
 /* The old header has a 16-bit type where the new has its version and type, and ends sooner. */

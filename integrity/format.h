@@ -5,9 +5,13 @@
 #ifndef BRIO_INTEGRITY_FORMAT_H
 #define BRIO_INTEGRITY_FORMAT_H
 
+#include <endian.h>
+#include <string.h>
+
 #include "crc/checksum.h"
 
 #define HEADER_BYTES 48
+#define HEADER_OFFSET_PLACE 16
 #define OLD_HEADER_BYTES 40
 #define TAG_BYTES 32
 #define TAG_PLACE (SECTOR_BYTES - TAG_BYTES)
@@ -41,6 +45,31 @@ struct header {
 /* A later run has a larger nonce, as long as the clock is not set back. */
 uint64_t nonce_new(void);
 uint64_t nonce_epoch_us(uint64_t nonce);
+
+/* The headers of one write differ only in their offsets, so all else is worked out once. */
+struct header_image {
+	uint64_t words[HEADER_BYTES / 8];
+	uint32_t crc; /* with an offset of 0 */
+};
+
+/* A CRC is linear: this is what each byte of the offset changes in it. */
+extern uint32_t header_offset_crcs[8][256];
+
+struct header_image header_prepare(const struct header *header);
+
+static ALWAYS_INLINE void header_place(char *at, const struct header_image *image, uint64_t offset)
+{
+	const uint64_t stored_offset = htole64(offset);
+	uint32_t crc = image->crc;
+
+#pragma GCC unroll 8
+	for (unsigned i = 0; i < 8; i++)
+		crc ^= header_offset_crcs[i][(uint8_t)(offset >> 8 * i)];
+	crc = htole32(crc);
+	memcpy(at, image->words, HEADER_BYTES);
+	memcpy(at + HEADER_OFFSET_PLACE, &stored_offset, sizeof(stored_offset));
+	memcpy(at + HEADER_BYTES - sizeof(crc), &crc, sizeof(crc));
+}
 
 void header_write(char *at, const struct header *header);
 /* False unless it is whole. */

@@ -33,6 +33,9 @@ static uint64_t common_unit(const struct workload *w, unsigned ddir)
 		for (unsigned i = 0; i < rule->share_count; i++)
 			unit = gcd(unit, rule->shares[i].bytes);
 	}
+	/* With holes between I/Os of many sizes, a second lap falls anywhere on the first. */
+	if (w->skip_bytes > 0 && w->sizes[ddir].min != w->sizes[ddir].max)
+		unit = gcd(unit, (uint64_t)w->skip_bytes);
 	/* A walk backwards comes round to a place that is counted from the end. */
 	for (uint32_t i = 0; w->skip_bytes < 0 && i < w->file_count; i++)
 		unit = gcd(gcd(unit, (uint64_t)-w->skip_bytes), w->regions[i].bytes);
@@ -160,6 +163,11 @@ static int plan_replay(struct planner *planner, struct plan *plan)
 		w->endless = v->state.ramp_ios == NEVER;
 		w->many_passes = true;
 		w->total_bytes = w->total_ios = NEVER;
+	} else if (o->ramp_time_ns && (workload_is_mixed(w) || workload_may_overlap(w) ||
+				       w->total_ios != NEVER || w->many_passes)) {
+		return fail_option(
+			o, "ramp_time", planner->err,
+			"only the writer's state file can say which blocks such a job wrote; set verify_state_load=1");
 	} else if (o->runtime_ns || o->ramp_time_ns) {
 		/* Nothing tells how far such a job came, but one pass must have been whole. */
 		v->ignore_index = v->ignore_nonce = true;
@@ -262,38 +270,93 @@ static bool overlap(const struct region *a, const struct region *b)
 	return a->start < b->start + b->bytes && b->start < a->start + a->bytes;
 }
 
-/* Whether another job of the stage, or this one under another name, writes where this one looks. */
-static bool shares_a_range(const struct plan_set *set, const struct plan *plan)
+/*
+ * Another job of the stage, or this one under another name, may write where this one looks. Each
+ * of its writes must then cover whole cells of this job's, and make them in the same way.
+ */
+static int share_cells(struct plan *plan, uint32_t file, const struct plan *other,
+		       uint32_t other_file, struct error *err)
+{
+	struct block_format *own = &plan->verify.format;
+	const struct block_format *theirs = &other->verify.format;
+	const uint64_t start = plan->workload.regions[file].start,
+		       other_start = other->workload.regions[other_file].start;
+	const uint64_t cell_bytes = gcd(gcd(own->cell_bytes, theirs->cell_bytes),
+					max_u64(start, other_start) - min_u64(start, other_start));
+	const bool looks =
+		plan->verify.reads_back || plan->verify.checks_reads || plan->verify.replays;
+
+	if (!plan->verify.has_format || plan->verify.pretends)
+		return 0;
+	if (other->verify.has_format && own->checksum == theirs->checksum &&
+	    own->header_offset == theirs->header_offset &&
+	    (!own->checksum || cell_bytes >= own->header_offset + HEADER_BYTES +
+						     own->checksum->field_bytes +
+						     SMALLEST_CELL_PAYLOAD)) {
+		own->cell_bytes = cell_bytes;
+		own->pattern_reach = max_u64(own->pattern_reach, theirs->pattern_reach);
+		return 0;
+	}
+	if (!looks)
+		return 0;
+	return fail(
+		err, EINVAL,
+		"job %s cannot verify %s while job %s writes the same range with other verify options or alignment; give them the same, or ranges of their own",
+		plan->name, plan->files[file].path, other->name);
+}
+
+static int find_sharers(const struct plan_set *set, struct plan *plan, bool *shared,
+			struct error *err)
 {
 	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
 		vec_for_each(use, &plan->files[i].uses->list) {
 			const struct plan *other = &set->plans.items[use->plan];
 
-			if ((other != plan || use->file != i) && other->stage == plan->stage &&
-			    workload_has(&other->workload, DDIR_WRITE) &&
-			    overlap(&plan->workload.regions[i],
-				    &other->workload.regions[use->file]))
-				return true;
+			if ((other == plan && use->file == i) || other->stage != plan->stage ||
+			    !workload_has(&other->workload, DDIR_WRITE) ||
+			    !overlap(&plan->workload.regions[i],
+				     &other->workload.regions[use->file]))
+				continue;
+			*shared = true;
+			if (share_cells(plan, i, other, use->file, err))
+				return -1;
 		}
 	}
-	return false;
+	return 0;
 }
 
-void plans_relate(struct plan_set *set)
+/* A cell that shrinks for one neighbour must shrink for that job's other neighbours too. */
+static int settle_cells(struct plan_set *set, struct error *err)
+{
+	for (bool changed = true; changed;) {
+		changed = false;
+		vec_for_each(plan, &set->plans) {
+			struct verify_policy *v = &plan->verify;
+			const uint64_t cell_bytes = v->format.cell_bytes;
+			bool shared = false;
+
+			if (v->enabled && plan->files && find_sharers(set, plan, &shared, err))
+				return -1;
+			v->state.shared |= shared;
+			changed |= v->format.cell_bytes != cell_bytes;
+		}
+	}
+	return 0;
+}
+
+int plans_relate(struct plan_set *set, struct error *err)
 {
 	const struct plan *const end = set->plans.items + set->plans.count;
 	const struct plan *first = set->plans.items, *last = first;
 
 	vec_for_each(plan, &set->plans) {
-		struct verify_policy *v = &plan->verify;
-
 		first = plan->stage == first->stage ? first : plan;
 		while (last + 1 < end && last[1].stage <= plan->stage)
 			last++;
-		if (!v->enabled || !plan->files || v->knowledge == KNOWN_STATE)
+		if (plan->verify.knowledge == KNOWN_STATE)
 			continue;
-		v->state.first_job = first->index;
-		v->state.last_job = last->index;
-		v->state.shared = shares_a_range(set, plan);
+		plan->verify.state.first_job = first->index;
+		plan->verify.state.last_job = last->index;
 	}
+	return settle_cells(set, err);
 }

@@ -146,13 +146,26 @@ static struct process_policy process_policy_of(const struct planner *planner, un
 	return process;
 }
 
+/*
+ * Huge pages spare a large pool its TLB misses. But they also change how the kernel splits direct
+ * I/O, so there only the raw engine takes them unasked.
+ */
+static enum memory_kind memory_kind_of(const struct options *o, const struct plan *plan)
+{
+	if (options_setting(o, "mem"))
+		return o->mem;
+	if (plan->engine->flags & ENGINE_RAW)
+		return MEMORY_HUGE_IF_ANY;
+	if (!o->direct && !o->iomem_align &&
+	    workload_buffer_bytes(&plan->workload) * plan->queue.depth >= 4 * o->hugepage_size)
+		return MEMORY_TRANSPARENT;
+	return MEMORY_PLAIN;
+}
+
 static struct memory_policy memory_policy_of(const struct options *o, const struct plan *plan)
 {
-	bool prefers_huge = (plan->engine->flags & ENGINE_RAW) && !options_setting(o, "mem");
-
 	return (struct memory_policy){
-		.buffers = { prefers_huge ? MEMORY_HUGE_IF_ANY : o->mem, o->mem_path, plan->index,
-			     o->hugepage_size },
+		.buffers = { memory_kind_of(o, plan), o->mem_path, plan->index, o->hugepage_size },
 		.misalignment = o->iomem_align,
 		.locked_bytes = o->lockmem,
 	};
@@ -285,6 +298,5 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 		    plan_section(&planner, section, &options))
 			return -1;
 	plans_share_working_sets(set);
-	plans_relate(set);
-	return 0;
+	return plans_relate(set, err);
 }

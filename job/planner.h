@@ -50,6 +50,6 @@ void plans_share_working_sets(struct plan_set *set);
 int plan_verify_mode(struct planner *planner, struct plan *plan);
 int plan_verify(struct planner *planner, struct plan *plan);
 /* Tells each job what the others do to its files. */
-void plans_relate(struct plan_set *set);
+int plans_relate(struct plan_set *set, struct error *err);
 
 #endif

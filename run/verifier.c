@@ -276,7 +276,7 @@ void verifier_finish(struct worker *w)
 
 	if (v->reading_back && !v->policy->backlog)
 		w->slot->read_back_ns += sub_saturating(w->slot->end_ns, v->read_back_since_ns);
-	w->slot->verify.cut_short = v->policy->replays && v->trail.writes < v->trail_until;
+	w->slot->verify.cut_short = v->policy->replays && v->checks_issued < v->trail_until;
 	for (unsigned i = 0; i < w->policy.depth && !v->policy->pretends; i++)
 		judge_buffer(w, &w->io_us.all[i]);
 	raise_failure(w);

@@ -139,6 +139,7 @@ static int set_up(struct worker *w, struct error *err)
 		.payload = plan->payload,
 		.memory = plan->memory.buffers,
 		.misalignment = plan->memory.misalignment,
+		.staggered = plan->memory.buffers.kind == MEMORY_TRANSPARENT,
 	};
 	struct engine_params engine = {
 		.options = &plan->engine_options,

@@ -165,18 +165,19 @@ int memory_get(const struct memory_request *request, size_t bytes, struct memory
 	       struct error *err)
 {
 	const enum memory_kind kind = request->kind;
-	const bool huge =
-		kind == MEMORY_SHM_HUGE || kind == MEMORY_MAPPED_HUGE || kind == MEMORY_HUGE_IF_ANY;
+	const bool huge = kind == MEMORY_SHM_HUGE || kind == MEMORY_MAPPED_HUGE ||
+			  kind == MEMORY_HUGE_IF_ANY || kind == MEMORY_TRANSPARENT;
 	const size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
 	bool transparent;
 	char *start = MAP_FAILED;
 
 	bytes = round_up(bytes, huge ? request->huge_page_bytes : page_bytes);
-	if (!request->path)
-		start = map(request, bytes);
-	else if (map_file(request, bytes, &start, err))
+	if (request->path && map_file(request, bytes, &start, err))
 		return -1;
-	transparent = start == MAP_FAILED && kind == MEMORY_HUGE_IF_ANY;
+	if (!request->path && kind != MEMORY_TRANSPARENT)
+		start = map(request, bytes);
+	transparent =
+		start == MAP_FAILED && (kind == MEMORY_HUGE_IF_ANY || kind == MEMORY_TRANSPARENT);
 	if (transparent)
 		start = map_transparent(bytes, request->huge_page_bytes);
 	if (start == MAP_FAILED)

@@ -11,6 +11,7 @@ enum memory_kind {
 	MEMORY_MAPPED,
 	MEMORY_MAPPED_HUGE,
 	MEMORY_MAPPED_SHARED,
+	MEMORY_TRANSPARENT, /* transparent huge pages, where the kernel has them to give */
 	MEMORY_HUGE_IF_ANY, /* reserved huge pages, or else transparent ones, or else small ones */
 };
 

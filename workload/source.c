@@ -50,19 +50,6 @@ void source_init(struct source *s, const struct workload *w, bool warming_up, st
 	begin_pass(s);
 }
 
-void source_end_warm_up(struct source *s)
-{
-	const struct workload *w = s->workload;
-
-	s->warming_up = false;
-	if (w->endless)
-		return;
-	grant_budget(s);
-	for (uint32_t i = 0; i < w->file_count; i++)
-		s->walks[i].quota = w->regions[i].bytes;
-	rota_begin_pass(&s->rota, derive_seed(w->seed, s->pass++));
-}
-
 static bool file_is_finished(const struct source *s)
 {
 	return s->walks[rota_file(&s->rota)].quota < s->walker.smallest;
@@ -76,6 +63,22 @@ static bool budget_is_spent(const struct source *s)
 static bool pass_is_over(const struct source *s)
 {
 	return budget_is_spent(s) || (file_is_finished(s) && s->rota.unfinished == 1);
+}
+
+void source_end_warm_up(struct source *s)
+{
+	const struct workload *w = s->workload;
+
+	s->warming_up = false;
+	if (w->endless)
+		return;
+	/* A replay knows only how many I/Os came before, not whether their pass had been ended. */
+	if (pass_is_over(s))
+		begin_pass(s);
+	grant_budget(s);
+	for (uint32_t i = 0; i < w->file_count; i++)
+		s->walks[i].quota = w->regions[i].bytes;
+	rota_begin_pass(&s->rota, derive_seed(w->seed, s->pass++));
 }
 
 static struct op mark(enum op_kind kind, uint32_t file)
@@ -100,18 +103,16 @@ static uint32_t file_to_flush(struct source *s)
 	return s->written_file;
 }
 
-/* A flush that is due goes out before the next I/O, so none follows the last write of a pass. */
-static struct op *add_flushes(struct source *s, struct op *out, bool wanted)
+/* A flush that is due goes out before the next I/O, so none follows the job's last write. */
+static struct op *add_flushes(struct source *s, struct op *out)
 {
 	if (!s->writes_to_fsync) {
 		s->writes_to_fsync = s->workload->fsync_period;
-		if (wanted)
-			*out++ = mark(OP_FSYNC, file_to_flush(s));
+		*out++ = mark(OP_FSYNC, file_to_flush(s));
 	}
 	if (!s->writes_to_fdatasync) {
 		s->writes_to_fdatasync = s->workload->fdatasync_period;
-		if (wanted)
-			*out++ = mark(OP_FDATASYNC, file_to_flush(s));
+		*out++ = mark(OP_FDATASYNC, file_to_flush(s));
 	}
 	return out;
 }
@@ -120,13 +121,14 @@ static struct op *end_pass(struct source *s, struct op *out)
 {
 	const struct workload *w = s->workload;
 
-	add_flushes(s, out, false);
 	if (!w->endless && !s->warming_up)
 		s->ended = budget_is_spent(s) ||
 			   (w->many_passes ? s->bytes_left < workload_largest_io(w)
 					   : ++s->loops_done == w->loops);
-	if (!s->ended)
+	if (!s->ended) {
+		out = add_flushes(s, out);
 		begin_pass(s);
+	}
 	*out = mark(OP_END_PASS, 0);
 	return out + 1;
 }
@@ -201,7 +203,7 @@ void source_fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max
 			out = end_pass(s, out);
 			break;
 		}
-		out = add_flushes(s, out, true);
+		out = add_flushes(s, out);
 		if (unlikely(file_is_finished(s))) {
 			out = end_file(s, out);
 			continue;

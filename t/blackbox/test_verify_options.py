@@ -182,9 +182,8 @@ class Findings(VerifyCase):
 
     @cases(["verify_only runtime=100ms thinktime=50ms", "rw=read do_verify=0"])
     def test_a_check_that_is_not_whole(self, options):
-        job = f"{JOB} bs=512 size=1m"
-        self.passes(job)
-        self.assertIn("unverified-writes", self.passes(f"{job} {options}").findings)
+        self.passes(JOB)
+        self.assertIn("unverified-writes", self.passes(f"{JOB} {options}").findings)
 
     def test_jobs_that_share_a_range(self):
         self.assertIn("several jobs", self.passes(f"{JOB} numjobs=2 filename=x").cannot_see)

@@ -53,6 +53,12 @@ class RandomJobs(VerifyCase):
             later = self.passes(f"{job} verify_only verify_state_load={state}")
             self.assertEqual(later.verified, outcome.written)
 
+    @cases(["rw=randwrite size=4k bs=1k numjobs=16 ramp_time=20ms",
+            "rw=write:1k bsrange=4k-16k size=256k io_size=2m"])
+    def test_a_hard_shape(self, options):
+        outcome = self.passes(f"verify=crc32c {options}")
+        self.assertEqual(outcome.verified, outcome.written)
+
     @cases(SEEDS)
     def test_one_fault(self, seed):
         chance = random.Random(f"fault {seed}")

@@ -86,7 +86,7 @@ static void a_full_log_widens_its_ranges_to_hold_every_block(void **state)
 	assert_int_equal(blocks, count);
 }
 
-static void a_full_log_still_counts_a_new_verdict(void **state)
+static void a_full_log_still_lists_a_new_verdict(void **state)
 {
 	struct failure_log log = { 0 };
 
@@ -96,6 +96,7 @@ static void a_full_log_still_counts_a_new_verdict(void **state)
 	assert_true(add(&log, VERDICT_STALE, 0, 1));
 	assert_int_equal(log.blocks[VERDICT_STALE], 1);
 	assert_int_equal(log.count, MOST_FAILURE_RANGES);
+assert_int_equal(log.ranges[log.count - 1].verdict, VERDICT_STALE);
 }
 
 int main(void)
@@ -105,7 +106,7 @@ int main(void)
 		cmocka_unit_test(gaps_verdicts_and_files_keep_ranges_apart),
 		cmocka_unit_test(a_block_that_is_read_again_counts_once),
 		cmocka_unit_test(a_full_log_widens_its_ranges_to_hold_every_block),
-		cmocka_unit_test(a_full_log_still_counts_a_new_verdict),
+		cmocka_unit_test(a_full_log_still_lists_a_new_verdict),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -171,7 +171,7 @@ static void require_spelling(struct pool *pool, const char *options, const char 
 static void flushes_come_between_writes(void **state)
 {
 	require_spelling(*state, "rw=write size=28k fsync=3", "000s000s0|.");
-	require_spelling(*state, "rw=randwrite size=16k fdatasync=2 loops=2", "00d00|00d00|.");
+	require_spelling(*state, "rw=randwrite size=16k fdatasync=2 loops=2", "00d00d|00d00|.");
 	require_spelling(*state, "rw=write size=28k fsync=2 fdatasync=3", "00s0d0s00sd0|.");
 	require_spelling(*state, "rw=read size=16k fsync=1", "0000|.");
 }
