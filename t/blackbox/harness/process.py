@@ -1,6 +1,7 @@
 """One run of the binary: its streams, its workers and its end."""
 
 import contextlib
+import glob
 import json
 import os
 import re
@@ -106,7 +107,7 @@ class Process:
 
     def tasks(self):
         """The folder under /proc of each thread of each process."""
-        return [task for pid in self.family() for task in Path(f"/proc/{pid}/task").iterdir()]
+        return [Path(task) for pid in self.family() for task in glob.glob(f"/proc/{pid}/task/*")]
 
     def close(self):
         """Ends whatever still runs, and returns an account of the run for a failed test."""
