@@ -73,23 +73,39 @@ static void find_page_cache(struct finder *f, const struct observation *o)
 	finding_ratio(f, "storage_share", share(stored, read));
 }
 
-/* Why writes must cover parts of blocks, or NULL if they need not. */
-static const char *partial_block_cause(const struct finder *f, uint64_t block)
+/* A size of write that is not a whole number of blocks, or 0. */
+static uint64_t partial_size(const struct size_rule *sizes, uint64_t block)
 {
-	const struct workload *w = &f->plan->workload;
-	const struct size_rule *sizes = &w->sizes[DDIR_WRITE];
 	uint64_t odd = sizes->min % block ? sizes->min : sizes->step % block ? sizes->step : 0;
 
 	for (unsigned i = 0; i < sizes->share_count; i++)
 		odd = sizes->shares[i].bytes % block ? sizes->shares[i].bytes : odd;
+	return odd;
+}
+
+/* Why buffered writes must cover parts of blocks and what to do, or NULL if they need not. */
+static const char *partial_block_advice(const struct finder *f, uint64_t block)
+{
+	const struct workload *w = &f->plan->workload;
+	const uint64_t odd = partial_size(&w->sizes[DDIR_WRITE], block);
+
+	if (!is_buffered(f->plan))
+		return NULL;
 	if (odd)
-		return pool_printf(f->pool,
-				   odd % KIB ? "bs=%" PRIu64 " is %s" : "bs=%" PRIu64 "k is %s",
-				   odd % KIB ? odd : odd / KIB,
-				   odd < block ? "smaller than" : "not a multiple of");
+		return pool_printf(
+			f->pool,
+			"bs=%" PRIu64
+			"%s is %s the file system's %s block, so each block is read before it is written. Use bs=%" PRIu64
+			"k or direct=1.",
+			odd % KIB ? odd : odd / KIB, odd % KIB ? "" : "k",
+			odd < block ? "smaller than" : "not a multiple of", words(f, block),
+			round_up(w->sizes[DDIR_WRITE].max, max_u64(block, KIB)) / KIB);
 	if (w->regions->start % block || w->skip_bytes % (int64_t)block ||
 	    (w->random && w->align[DDIR_WRITE] % block))
-		return "the offsets are not aligned to";
+		return pool_printf(
+			f->pool,
+			"the offsets are not aligned to the file system's %s block, so each block is read before it is written. Make offset, ba and any skip multiples of it, or use direct=1.",
+			words(f, block));
 	return NULL;
 }
 
@@ -98,37 +114,53 @@ static void find_read_before_write(struct finder *f, const struct observation *o
 	const uint64_t written = f->result->ddir[DDIR_WRITE].bytes,
 		       read = o->task.storage_read_bytes;
 	const uint64_t block = max_u64(o->file_system_block, 1);
-	const char *cause = is_buffered(f->plan) ? partial_block_cause(f, block) : NULL;
+	const char *advice;
 
 	if (!o->on_disk || !o->task.has_io || f->result->ddir[DDIR_READ].ios ||
-	    share(read, written) <= 0.1 || read < (cause ? 16 * block : LEAST_TELLING_BYTES))
+	    share(read, written) <= 0.1)
 		return;
-	if (cause)
-		finding_add(
-			f, "read-before-write",
-			"The disk read %s while this job wrote %s: %s the file system's %s block, so each block is read before it is written. Use bs=%" PRIu64
-			"k or direct=1.",
-			words(f, read), words(f, written), cause, words(f, block),
-			round_up(f->plan->workload.sizes[DDIR_WRITE].max, block) / KIB);
+	advice = partial_block_advice(f, block);
+	if (read < (advice ? 16 * block : LEAST_TELLING_BYTES))
+		return;
+	if (advice)
+		finding_add(f, "read-before-write", "The disk read %s while this job wrote %s: %s",
+			    words(f, read), words(f, written), advice);
 	else
 		finding_add(
 			f, "read-before-write",
-			"The disk read %s while this job only wrote %s, so the result includes reading that the file system needed. Try a larger bs, or direct=1.",
-			words(f, read), words(f, written));
+			"The disk read %s while this job only wrote %s, so the result includes reading that the file system needed. Try a larger bs%s.",
+			words(f, read), words(f, written),
+			is_buffered(f->plan) ? ", or direct=1" : "");
 	finding_count(f, "storage_read_bytes", read);
 	finding_count(f, "written_bytes", written);
 	finding_count(f, "file_system_block", block);
+}
+
+/*
+ * How much of what is dirty can be this job's. With fsync=N, no flush follows the last few writes,
+ * and a small tail of them is no surprise.
+ */
+static uint64_t most_unflushed(const struct finder *f, uint64_t written)
+{
+	const struct workload *w = &f->plan->workload;
+	const uint64_t period = w->fsync_period ? w->fsync_period : w->fdatasync_period;
+	uint64_t tail;
+
+	if (!period || !f->result->sync_ios || w->file_count > 1)
+		return written;
+	tail = min_u64(period, f->result->ddir[DDIR_WRITE].ios) * workload_largest_io(w);
+	return tail < LEAST_TELLING_BYTES ? 0 : min_u64(tail, written);
 }
 
 static void find_unsynced_writes(struct finder *f, const struct observation *o)
 {
 	const uint64_t region = workload_region_bytes(&f->plan->workload);
 	const uint64_t written = min_u64(f->result->ddir[DDIR_WRITE].bytes, region);
-	const uint64_t dirty =
-		o->probed_bytes ? min_u64(mul_div(o->dirty_bytes, region, o->probed_bytes), written)
-				: 0;
+	const uint64_t dirty = o->probed_bytes
+				       ? min_u64(mul_div(o->dirty_bytes, region, o->probed_bytes),
+						 most_unflushed(f, written))
+				       : 0;
 
-	/* No flush follows the last of the writes that fsync=N counts. */
 	if (share(dirty, written) <= 0.1 || dirty <= workload_largest_io(&f->plan->workload))
 		return;
 	finding_add(
@@ -139,35 +171,43 @@ static void find_unsynced_writes(struct finder *f, const struct observation *o)
 	finding_count(f, "written_bytes", written);
 }
 
+/* Each I/O's slat covers its whole batch, and batches are often smaller than iodepth_batch. */
+static uint64_t time_in_submit_ns(const struct job_result *result, uint64_t ios)
+{
+	uint64_t slat_ns = 0, calls = 0;
+
+	for_each_ddir(d)
+		slat_ns += result->ddir[d].slat.sums.sum_ns;
+	for (size_t i = 0; i < ARRAY_SIZE(result->submits); i++)
+		calls += result->submits[i];
+	return min_u64(mul_div(slat_ns, min_u64(calls, ios), ios), result->busy_ns);
+}
+
 static void find_depth_not_reached(struct finder *f, const struct observation *o)
 {
 	const struct plan *plan = f->plan;
-	uint64_t submit_ns = 0, ios = 0;
+	uint64_t submit_ns, ios = 0;
 
-	(void)o;
-	for_each_ddir(d) {
-		submit_ns +=
-			f->result->ddir[d].slat.sums.sum_ns / max_u64(plan->queue.submit_batch, 1);
+	for_each_ddir(d)
 		ios += f->result->ddir[d].ios;
-	}
 	if (plan->iodepth == 1 || !ios)
 		return;
+	submit_ns = time_in_submit_ns(f->result, ios);
 	if (plan->queue.blocking || (plan->engine->flags & ENGINE_WORKS_IN_SUBMIT)) {
 		finding_add(
 			f, "depth-not-reached",
 			"iodepth=%u was asked for, but ioengine=%s makes one call at a time, so the depth was 1. Use ioengine=io_uring or libaio with direct=1, or raise numjobs.",
 			plan->iodepth, plan->engine->name);
-	} else if (share(submit_ns, f->result->busy_ns) > 0.9 &&
-		   share(f->result->cpu.context_switches, ios) > 0.5) {
+	} else if (share(submit_ns, f->result->busy_ns) > 0.9 && share(o->task.sleeps, ios) > 0.5) {
 		finding_add(
 			f, "depth-not-reached",
-			"iodepth=%u was asked for, but the job spent %.0f%% of its time waiting inside the submit call, so the device saw one I/O at a time. %s",
+			"iodepth=%u was asked for, but the job spent %.0f%% of its time waiting inside the submit call, so the device saw one I/O at a time. %s, or %s.",
 			plan->iodepth, 100 * share(submit_ns, f->result->busy_ns),
-			is_buffered(plan)
-				? "Use direct=1, or ioengine=io_uring."
-				: "Write the file once beforehand, or use ioengine=io_uring.");
+			is_buffered(plan) ? "Use direct=1" : "Write the file once beforehand",
+			strcmp(plan->engine->name, "io_uring") ? "use ioengine=io_uring"
+							       : "raise numjobs");
 		finding_ratio(f, "submit_share", share(submit_ns, f->result->busy_ns));
-		finding_ratio(f, "switches_per_io", share(f->result->cpu.context_switches, ios));
+		finding_ratio(f, "sleeps_per_io", share(o->task.sleeps, ios));
 	} else {
 		return;
 	}

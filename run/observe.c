@@ -22,7 +22,8 @@ static void sample_files(const struct plan *plan, struct observation *observatio
 	const uint32_t step = (count + MOST_SAMPLED_FILES - 1) / MOST_SAMPLED_FILES;
 
 	for (uint32_t i = 0; i < count && !(plan->engine->flags & ENGINE_NO_FILES); i += step) {
-		int fd = plan->files[i].target.kind == TARGET_STREAM
+		/* Really opening a pipe or a character device could block, or disturb it. */
+		int fd = plan->files[i].target.kind == TARGET_STREAM && flags != O_PATH
 				 ? -1
 				 : open(plan->files[i].path, flags | O_CLOEXEC);
 
@@ -121,6 +122,13 @@ void observe_start(const struct plan *plan, struct observation *o)
 	o->task = read_task(plan);
 }
 
+/* Another job may have filled the holes meanwhile, before this one came to read them. */
+static void look_at_extents_again(const struct plan *plan, struct observation *o)
+{
+	o->mapped_bytes = o->written_bytes = 0;
+	sample_files(plan, o, O_RDONLY, look_at_extents);
+}
+
 void observe_end(const struct plan *plan, struct observation *o)
 {
 	const struct task_counters task = read_task(plan);
@@ -129,10 +137,13 @@ void observe_end(const struct plan *plan, struct observation *o)
 	o->task.has_io &= task.has_io && task.storage_read_bytes >= o->task.storage_read_bytes;
 	o->task.storage_read_bytes = task.storage_read_bytes - o->task.storage_read_bytes;
 	o->task.runnable_ns = sub_saturating(task.runnable_ns, o->task.runnable_ns);
+	o->task.sleeps = sub_saturating(task.sleeps, o->task.sleeps);
 	o->traffic.requests = sub_saturating(traffic.requests, o->traffic.requests);
 	o->traffic.bytes = sub_saturating(traffic.bytes, o->traffic.bytes);
 	if (!o->file_system_block)
 		sample_files(plan, o, O_PATH, look_at_backing);
+	if (o->written_bytes < o->mapped_bytes && !plan_writes(plan))
+		look_at_extents_again(plan, o);
 	if (o->on_disk && plan_writes(plan) && !(plan->file.open_flags & (O_DIRECT | O_DSYNC)))
 		sample_files(plan, o, O_RDONLY, look_at_cache);
 	o->complete = true;

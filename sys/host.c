@@ -34,6 +34,15 @@ const char *host_cpu_model(struct pool *pool)
 		       : "";
 }
 
+/* The kernel writes these four in octal. */
+static const char *unescaped(struct pool *pool, const char *field)
+{
+	field = text_replace(pool, field, "\\040", " ");
+	field = text_replace(pool, field, "\\011", "\t");
+	field = text_replace(pool, field, "\\012", "\n");
+	return pool_strdup(pool, text_replace(pool, field, "\\134", "\\"));
+}
+
 /* ID PARENT MAJOR:MINOR ROOT POINT OPTIONS [TAGS...] - TYPE SOURCE MORE_OPTIONS */
 static bool read_mount(struct pool *pool, char *line, const char *number, struct mount *mount)
 {
@@ -47,9 +56,9 @@ static bool read_mount(struct pool *pool, char *line, const char *number, struct
 	if (!fields[5] || !fields[8] || strcmp(fields[2], number) != 0)
 		return false;
 	*mount = (struct mount){
-		.point = pool_strdup(pool, text_replace(pool, fields[4], "\\040", " ")),
+		.point = unescaped(pool, fields[4]),
 		.type = pool_strdup(pool, fields[6]),
-		.source = pool_strdup(pool, fields[7]),
+		.source = unescaped(pool, fields[7]),
 		/* The second list begins with rw or ro again. */
 		.options =
 			pool_printf(pool, "%s%s", fields[5], fields[8] + strcspn(fields[8], ",")),

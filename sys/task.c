@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "sys/sysfs.h"
@@ -39,6 +40,7 @@ struct task_counters task_counters_read(bool is_thread, bool has_uring)
 {
 	struct task_counters counters = { 0 };
 	char line[128], *rest;
+	struct rusage usage;
 
 	counters.has_io = add_reads(is_thread ? "/proc/thread-self" : "/proc/self",
 				    &counters.storage_read_bytes);
@@ -49,5 +51,7 @@ struct task_counters task_counters_read(bool is_thread, bool has_uring)
 		counters.runnable_ns = strtoull(line, &rest, 10);
 		counters.runnable_ns += strtoull(rest, NULL, 10);
 	}
+	if (!getrusage(RUSAGE_THREAD, &usage))
+		counters.sleeps = (uint64_t)usage.ru_nvcsw;
 	return counters;
 }

@@ -8,6 +8,7 @@ struct task_counters {
 	bool has_io, has_schedule;
 	uint64_t storage_read_bytes;
 	uint64_t runnable_ns; /* on a CPU, or waiting for one */
+	uint64_t sleeps;      /* times that it gave up the CPU, as against being preempted */
 };
 
 /* Reads are counted over the process or, for a thread, over it and its io_uring workers. */
