@@ -1,0 +1,82 @@
+"""File systems made for one test, and the findings of a run, for the tests of findings."""
+
+import ctypes
+import errno
+import os
+import shutil
+from pathlib import Path
+
+from .disks import DiskCase
+from .harness import DATA, MIB, flags, settings
+from .harness.prerequisites import require
+
+CACHESTAT = 451  # the same on every architecture but Alpha and MIPS
+NOBODY = 65534
+
+
+class FindingsCase(DiskCase):
+    def setUp(self):
+        require("brio")
+        super().setUp()
+
+    def mounted(self, name, *arguments):
+        require("root")
+        (self.folder / name).mkdir()
+        self.tool("mount", *arguments, self.folder / name)
+        self.addCleanup(self.tool, "umount", self.folder / name)
+        return self.folder / name
+
+    def own_ext4(self, name="fs", options="rw"):
+        """Mounts a file system that nothing else uses or flushes. Returns its device."""
+        disk = self.blank_disk(32 * MIB)
+        self.tool("mkfs.ext4", "-qF", "-b4096", "-O", "^has_journal", "-E", "nodiscard", disk)
+        self.mounted(name, "-o", options, disk)
+        return disk
+
+    def stored(self, size, name=f"fs/{DATA}"):
+        """A file that is wholly on its disk, and in the page cache too."""
+        self.make_data(size, name)
+        with open(self.folder / name) as file:
+            os.fsync(file.fileno())
+
+    def limit_requests(self, disk, kib):
+        """The limit outlives the loop device's file, so it is put back."""
+        limit = Path("/sys/block", Path(disk).name, "queue/max_sectors_kb")
+        self.addCleanup(limit.write_text, limit.read_text())
+        limit.write_text(str(kib))
+
+    def require_cachestat(self):
+        libc = ctypes.CDLL(None, use_errno=True)
+        libc.syscall(CACHESTAT, -1, None, None, 0)
+        if ctypes.get_errno() != errno.EBADF:
+            self.skipTest("needs cachestat")
+
+    def as_nobody(self):
+        """A wrapper that runs a copy of the binary, without privilege."""
+        require("root")
+        self.tool("setpriv", "--version")
+        shutil.copy(settings.binary, self.folder / "copy")
+        for path in self.folder.parent, self.folder, self.folder / "copy":
+            path.chmod(0o755)
+        return ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups",
+                "sh", "-c", 'exec ./copy "$@"']
+
+    def findings_of(self, line, **how):
+        """All but cpu-bound, which is true of any job while the machine is busy enough."""
+        found = self.report(line, **how)["brio"]["findings"]
+        return [finding for finding in found if finding["id"] != "cpu-bound"]
+
+    def first_to_find(self, run):
+        """For shares of time, which a hypervisor or a busy machine can dilute in any one run."""
+        return next(filter(None, (run() for _ in range(20))), [])
+
+    def finds(self, expected, options, *mentions, **how):
+        """The job has this finding and no other. Returns its evidence."""
+        found = self.findings_of(flags(options), **how)
+        self.assertEqual([(each["id"], each["job"]) for each in found], [(expected, "a")])
+        for text in mentions:
+            self.assertIn(text, found[0]["message"])
+        return found[0]["evidence"]
+
+    def quiet(self, options, **how):
+        self.assertEqual(self.findings_of(flags(options), **how), [])
