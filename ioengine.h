@@ -66,6 +66,7 @@ struct io_u {
 				 does not flush */
 	uint64_t filled_bytes; /* of the write buffer, which still hold the verify pattern */
 	struct op last_write;
+	uint64_t scheduled_ns; /* when its rate wanted it to start; 0 if it has none */
 } CACHE_ALIGNED;
 
 /* The options that only engines read. */
@@ -91,6 +92,7 @@ struct engine_params {
 	unsigned file_count;
 	uint16_t ioprio;
 	uint64_t seed;
+	const struct ioengine *inner; /* for an engine that runs another */
 };
 
 enum engine_flags {

@@ -122,6 +122,7 @@ struct options {
 	uint64_t nrfiles, openfiles;
 	unsigned file_service_type;
 	uint64_t file_service_ios;
+	struct distribution file_distribution;
 	unsigned fallocate, fadvise_hint;
 	bool overwrite, create_on_open, create_only, create_fsync, allow_file_create, unlink;
 	bool allow_mounted_write;
@@ -141,6 +142,10 @@ struct options {
 	bool norandommap, randrepeat;
 	uint64_t randseed;
 	unsigned random_generator;
+	struct distribution random_distribution[DDIR_COUNT];
+	unsigned rw_sequencer, zonemode;
+	uint64_t zonesize, zonerange, zoneskip;
+	bool bs_unaligned, bs_is_seq_rand;
 	uint64_t bs[DDIR_COUNT];
 	struct range bsrange[DDIR_COUNT];
 	struct size_rule bssplit[DDIR_COUNT];
@@ -174,7 +179,14 @@ struct options {
 	uint64_t iodepth_batch_complete_min, iodepth_batch_complete_max;
 
 	uint64_t rate[DDIR_COUNT], rate_iops[DDIR_COUNT];
-	uint64_t thinktime_ns, thinktime_blocks;
+	uint64_t rate_min[DDIR_COUNT], rate_iops_min[DDIR_COUNT], rate_cycle;
+	uint64_t thinktime_ns, thinktime_blocks, thinktime_spin_ns, thinktime_iotime_ns,
+		thinkcycles;
+	unsigned rate_process, thinktime_blocks_type, io_submit_mode;
+	bool rate_ignore_thinktime, latency_run;
+	uint64_t flow, flow_id, flow_sleep_ns;
+	uint64_t max_latency_ns[DDIR_COUNT], latency_target_ns, latency_window_ns;
+	double latency_percentile;
 
 	const cpu_set_t *cpus_allowed;
 	unsigned cpus_allowed_policy;

@@ -10,6 +10,14 @@
 
 #define POISON 0xdb
 
+static struct block_format format_of_write(const struct block_format *format, uint64_t bytes)
+{
+	struct block_format sized = *format;
+
+	sized.cell_bytes = format->cell_bytes ? format->cell_bytes : bytes;
+	return sized;
+}
+
 /* A pattern with the offset in it is different for each write, and so is never prefilled. */
 static void prepare_pattern(const struct block_format *format, uint64_t offset, char *buffer,
 			    uint64_t bytes, uint64_t *filled_bytes)
@@ -23,9 +31,10 @@ static void prepare_pattern(const struct block_format *format, uint64_t offset, 
 		cell_swap_head(format, buffer + at, cell_head_bytes(format));
 }
 
-void verify_stamp(const struct block_format *format, const struct write_id *id, char *buffer,
+void verify_stamp(const struct block_format *job_format, const struct write_id *id, char *buffer,
 		  uint64_t bytes, uint64_t *filled_bytes)
 {
+	const struct block_format sized = format_of_write(job_format, bytes), *format = &sized;
 	struct write_id cell = *id;
 
 	/* In a deep queue the buffer has left the cache; its headers are best fetched side by side.
@@ -183,7 +192,7 @@ static bool adopt_format(struct block_format *format, const struct expectation *
 void verify_judge(const struct block_format *job_format, const struct expectation *expected,
 		  const char *data, uint64_t bytes, char *scratch, struct judgement *judgement)
 {
-	struct block_format format = *job_format;
+	struct block_format format = format_of_write(job_format, bytes);
 	struct reading r = { expected, data, expected->write.offset, scratch };
 	struct diagnosis diagnosis;
 	uint64_t at = 0;
@@ -216,9 +225,12 @@ void verify_judge(const struct block_format *job_format, const struct expectatio
 	}
 }
 
-uint64_t verify_audit(const struct block_format *format, const char *buffer, uint64_t filled_bytes,
-		      char *scratch)
+uint64_t verify_audit(const struct block_format *job_format, const char *buffer,
+		      uint64_t filled_bytes, char *scratch)
 {
+	const struct block_format sized = format_of_write(job_format, filled_bytes),
+				  *format = &sized;
+
 	for (uint64_t at = 0; at < filled_bytes; at += format->cell_bytes) {
 		uint64_t bad = pattern_mismatch(format, 0, at, buffer + at, cell_head_bytes(format),
 						scratch);

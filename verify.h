@@ -15,7 +15,7 @@
 /* How a job's blocks are made. */
 struct block_format {
 	const struct checksum *checksum; /* NULL for a bare pattern, with no header */
-	uint64_t cell_bytes;		 /* every write covers whole cells */
+	uint64_t cell_bytes; /* every write covers whole cells; 0 if each write is one */
 	uint64_t header_offset;
 	enum content content;
 	struct filler filler;	   /* unless the content is exact */

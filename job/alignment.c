@@ -62,6 +62,9 @@ static int check_file(const struct rule *rule, const struct plan *plan, uint32_t
 		return -1;
 	if (plan->clone && check(rule, "offset_increment", o->offset_increment.bytes))
 		return -1;
+	if (check(rule, "zonerange", w->stride.window_bytes) ||
+	    check(rule, "zoneskip", w->stride.step_bytes - w->stride.window_bytes))
+		return -1;
 	return check(rule, "offset", w->regions[file].start) ||
 			       check(rule, "raw_split", o->engine.raw_split)
 		       ? -1

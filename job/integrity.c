@@ -7,31 +7,17 @@
 #define SMALLEST_CELL_PAYLOAD 8
 #define LARGEST_CELL (2 * GIB)
 
-static uint64_t gcd(uint64_t a, uint64_t b)
-{
-	while (b) {
-		uint64_t rest = a % b;
-
-		a = b;
-		b = rest;
-	}
-	return a;
-}
-
 /* The largest unit that every I/O's size, and its offset in the region, is a multiple of. */
 static uint64_t common_unit(const struct workload *w, unsigned ddir)
 {
-	uint64_t unit = 0;
+	uint64_t unit = gcd(w->stride.step_bytes, w->skip_bytes < 0 ? w->stride.window_bytes : 0);
 
 	for_each_ddir(d) {
-		const struct size_rule *rule = &w->sizes[d];
 
 		/* In a random mix, the sizes of the reads decide where the writes lie. */
 		if (d != ddir && !(workload_has(w, d) && w->random && w->cover_once))
 			continue;
-		unit = gcd(gcd(unit, rule->min), gcd(rule->step, w->random ? w->align[d] : 0));
-		for (unsigned i = 0; i < rule->share_count; i++)
-			unit = gcd(unit, rule->shares[i].bytes);
+		unit = gcd(gcd(unit, size_rule_unit(&w->sizes[d])), w->random ? w->align[d] : 0);
 	}
 	/* With holes between I/Os of many sizes, a second lap falls anywhere on the first. */
 	if (w->skip_bytes > 0 && w->sizes[ddir].min != w->sizes[ddir].max)
@@ -45,9 +31,19 @@ static uint64_t common_unit(const struct workload *w, unsigned ddir)
 static int plan_cells(struct planner *planner, struct plan *plan, unsigned ddir)
 {
 	const struct options *o = planner->options;
+	const struct size_rule *sizes = &plan->workload.sizes[ddir];
 	struct block_format *format = &plan->verify.format;
 	uint64_t head_bytes = format->checksum ? HEADER_BYTES + format->checksum->field_bytes : 0;
 
+	/* Sizes with no common factor have one cell each, so no write may cut into another. */
+	if (o->bs_unaligned && sizes->min < sizes->max && !workload_may_overlap(&plan->workload) &&
+	    !plan->workload.stride.window_bytes && !plan->workload.skip_bytes &&
+	    plan->workload.file_order != FILES_SKEWED && !plan->ramp_ns &&
+	    sizes->min >= o->verify_offset + 2 * head_bytes) {
+		plan->workload.repeat_each_pass = true;
+		format->header_offset = format->checksum ? o->verify_offset : 0;
+		return 0;
+	}
 	format->cell_bytes = gcd(common_unit(&plan->workload, ddir), o->verify_interval);
 	if (o->verify_interval && format->cell_bytes < o->verify_interval) {
 		format->cell_bytes = common_unit(&plan->workload, ddir);

@@ -29,9 +29,8 @@ static int read_engine(const struct assignment *a)
 	return fail(a->err, EINVAL, "brio has no such engine; --enghelp lists those that it has");
 }
 
-/* Reads WORD or WORD:ARGUMENT. The argument is NULL if there is none. */
-static int read_choice_and_argument(const struct assignment *a, const struct choice **choice,
-				    const char **argument)
+int read_choice_and_argument(const struct assignment *a, const struct choice **choice,
+			     const char **argument)
 {
 	size_t length = strcspn(a->text, ":");
 
@@ -66,6 +65,12 @@ static int read_file_service(const struct assignment *a)
 
 	if (read_choice_and_argument(a, &choice, &ios))
 		return -1;
+	if (choice->value > FILES_SKEWED) {
+		a->options->file_service_type = FILES_SKEWED;
+		a->options->file_service_ios = 1;
+		a->options->file_distribution.kind = choice->value - FILES_SKEWED;
+		return read_skew(a, ios, &a->options->file_distribution);
+	}
 	return read_limited(a, ios ? ios : "1", &a->options->file_service_ios);
 }
 

@@ -64,9 +64,12 @@ static struct queue_policy queue_policy_of(const struct options *o)
 	const struct ioengine *engine = o->ioengine;
 	uint64_t depth = o->iodepth, reap_min = min_u64(o->iodepth_batch_complete_min, depth);
 
-	if (engine->execute && (!engine->submit || depth == 1))
+	const bool offloaded = o->io_submit_mode && engine->execute && !engine->submit;
+
+	if (!offloaded && engine->execute && (!engine->submit || depth == 1))
 		return (struct queue_policy){ .blocking = true, .depth = 1 };
 	return (struct queue_policy){
+		.offloaded = offloaded,
 		.depth = (unsigned)depth,
 		.submit_batch =
 			(unsigned)(o->iodepth_batch ? min_u64(o->iodepth_batch, depth) : depth),
@@ -75,25 +78,6 @@ static struct queue_policy queue_policy_of(const struct options *o)
 			max_u64(o->iodepth_batch_complete_max, reap_min ? reap_min : 1), depth),
 		.low = (unsigned)min_u64(o->iodepth_low ? o->iodepth_low : depth, depth - 1),
 	};
-}
-
-static void plan_pace(const struct options *o, struct plan *plan)
-{
-	struct workload *w = &plan->workload;
-
-	for_each_ddir(d) {
-		uint64_t by_iops = mul_div(o->rate_iops[d], w->sizes[d].min, 1);
-
-		if (!workload_has(w, d) && !(d == DDIR_READ && plan->verify.enabled))
-			continue;
-		plan->pace.bytes_per_sec[d] = o->rate[d] && by_iops ? min_u64(o->rate[d], by_iops)
-								    : max_u64(o->rate[d], by_iops);
-		/* Verify replays the stream, so timing must have no say in it. */
-		w->steered |= plan->pace.bytes_per_sec[d] && workload_is_mixed(w) &&
-			      !plan->verify.enabled;
-	}
-	plan->pace.think_ns = o->thinktime_ns;
-	plan->pace.think_period = o->thinktime_ns ? o->thinktime_blocks : 0;
 }
 
 static struct measure_policy measure_policy_of(const struct options *o, const struct plan *plan)
@@ -192,9 +176,17 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	if (plan_shape(planner, plan) || plan_verify_mode(planner, plan))
 		return -1;
 	plan_times(planner, plan);
-	plan_pace(o, plan);
+	if (plan_pace(planner, plan))
+		return -1;
 
 	plan->queue = queue_policy_of(o);
+	/* Threads cannot share a file's position, or anything else that an engine keeps for a file.
+	 */
+	if (plan->queue.offloaded && plan->engine->attach)
+		plan->engine = !strcmp(plan->engine->name, "sync") ? ioengine_find("psync") : NULL;
+	if (!plan->engine)
+		return fail_option(o, "io_submit_mode", planner->err,
+				   "ioengine=%s cannot be offloaded", o->ioengine->name);
 	plan->measure = measure_policy_of(o, plan);
 	plan->process = process_policy_of(planner, plan->index);
 	plan->layout = (struct layout_policy){
@@ -298,5 +290,6 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 		    plan_section(&planner, section, &options))
 			return -1;
 	plans_share_working_sets(set);
+	plans_join_flows(pool, set);
 	return plans_relate(set, err);
 }

@@ -60,17 +60,49 @@ struct layout_policy {
 };
 
 struct queue_policy {
-	bool blocking; /* the engine's execute() is used, and the rest does not apply */
+	bool blocking;	/* the engine's execute() is used, and the rest does not apply */
+	bool offloaded; /* threads call execute(), behind a queue */
 	unsigned depth;
 	unsigned submit_batch;
 	unsigned reap_min, reap_max;
 	unsigned low; /* a full queue is reaped until no more than this is in flight */
 };
 
+struct flow_member {
+	unsigned job;
+	uint64_t weight;
+};
+
+typedef VEC(struct flow_member) flow_members;
+
+/* A value of 0 turns its rule off. */
 struct pace_policy {
-	uint64_t bytes_per_sec[DDIR_COUNT]; /* 0 for no limit */
-	uint64_t think_ns;
-	uint64_t think_period; /* in I/Os; 0 for never */
+	bool active; /* anything here, or a latency that is watched */
+
+	bool has_rate, poisson;
+	uint64_t bytes_per_sec[DDIR_COUNT];
+	uint64_t seed;
+
+	bool has_minimum;
+	uint64_t least_bytes_per_sec[DDIR_COUNT], least_ios_per_sec[DDIR_COUNT];
+	uint64_t cycle_ns;
+
+	uint64_t think_ns, think_spin_ns, think_cycles;
+	uint64_t think_period; /* in I/Os */
+	uint64_t think_after_ns;
+	bool thinks_at_issue, thinking_moves_schedule;
+
+	uint64_t flow_weight, flow_id, flow_sleep_ns;
+	flow_members *flow; /* this job among them */
+};
+
+struct latency_policy {
+	bool watched;
+	uint64_t max_ns[DDIR_COUNT]; /* NEVER for no limit */
+	uint64_t target_ns;	     /* 0 for no search */
+	uint64_t window_ns, search_delay_ns;
+	double percentile;
+	bool keeps_running;
 };
 
 struct measure_policy {
@@ -140,6 +172,7 @@ struct plan {
 	struct layout_policy layout;
 	struct queue_policy queue;
 	struct pace_policy pace;
+	struct latency_policy latency;
 	struct measure_policy measure;
 	struct process_policy process;
 	struct verify_policy verify;

@@ -11,6 +11,7 @@ enum seed_use {
 	SEED_PAYLOAD,
 	SEED_FILE_SIZES,
 	SEED_START_DELAY,
+	SEED_PACE,
 };
 
 struct planner {
@@ -41,6 +42,10 @@ int plan_regions(struct planner *planner, struct plan *plan);
 
 int plan_check_alignment(struct planner *planner, const struct plan *plan);
 void plan_surprises(struct planner *planner, struct plan *plan);
+
+/* When its I/Os start, and the limits that end it (pace.c). */
+int plan_pace(struct planner *planner, struct plan *plan);
+void plans_join_flows(struct pool *pool, struct plan_set *set);
 
 /* What its writes carry (payload.c). */
 int plan_payload(struct planner *planner, struct plan *plan);

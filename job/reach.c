@@ -10,7 +10,8 @@ struct reach plan_reach(const struct plan *plan, uint32_t file)
 		w->endless ? NEVER : min_u64(w->total_bytes, mul_div(w->total_ios, block, 1));
 	uint64_t bytes = round_down(region->bytes, block);
 
-	if (block != workload_largest_io(w) || w->skip_bytes || (w->random && !w->cover_once))
+	if (block != workload_largest_io(w) || w->skip_bytes || w->stride.window_bytes ||
+	    w->file_order == FILES_SKEWED || (w->random && !w->cover_once))
 		return (struct reach){ region->start, region->start + region->bytes, false };
 	if (w->random || w->file_count > 1 || plan->ramp_ns) {
 		bool visits_all = !w->random || w->run_length == 1;

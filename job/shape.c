@@ -11,8 +11,8 @@ static struct size_rule size_rule_for(const struct options *o, unsigned ddir)
 		return o->bssplit[ddir];
 	return (struct size_rule){
 		.min = range.low,
-		.max = round_down(range.high, range.low),
-		.step = range.low,
+		.max = o->bs_unaligned ? range.high : round_down(range.high, range.low),
+		.step = o->bs_unaligned && range.high > range.low ? 1 : range.low,
 	};
 }
 
@@ -30,7 +30,8 @@ static void plan_randomness(const struct options *o, struct workload *w)
 {
 	bool jumps = false;
 
-	w->cover_once = !o->norandommap || o->random_generator == GENERATOR_LFSR;
+	w->cover_once = (!o->norandommap || o->random_generator == GENERATOR_LFSR) &&
+			o->random_distribution->kind == DISTRIBUTION_UNIFORM;
 	for_each_ddir(d) {
 		w->random_percent[d] = (unsigned)o->percentage_random[d];
 		w->align[d] = o->blockalign[d] ? o->blockalign[d] : w->sizes[d].min;
@@ -43,6 +44,62 @@ static void plan_randomness(const struct options *o, struct workload *w)
 	w->random = (o->rw & RW_RANDOM) && jumps;
 	w->run_length = w->random ? max_u64((uint64_t)o->rw_modifier, 1) : 1;
 	w->skip_bytes = o->rw & RW_RANDOM ? 0 : o->rw_modifier;
+	w->runs_in_place = o->rw_sequencer && w->run_length > 1;
+	if (w->random)
+		memcpy(w->distributions, o->random_distribution, sizeof(w->distributions));
+}
+
+/* The sizes for reads then serve the I/Os that follow on, and those for writes the random ones. */
+static void assign_sizes_by_jump(const struct options *o, struct workload *w)
+{
+	const struct size_rule following = w->sizes[DDIR_READ], jumping = w->sizes[DDIR_WRITE];
+	bool follows = !(o->rw & RW_RANDOM) || o->rw_modifier > 1, jumps = false;
+	struct size_rule all;
+
+	for_each_ddir(d) {
+		follows |= workload_has(w, d) && o->percentage_random[d] < 100;
+		jumps |= workload_has(w, d) && o->percentage_random[d] && (o->rw & RW_RANDOM);
+	}
+	all = jumps ? jumping : following;
+	w->sizes_by_jump = follows && jumps;
+	if (w->sizes_by_jump) {
+		w->jump_sizes[false] = following;
+		w->jump_sizes[true] = jumping;
+		all = (struct size_rule){
+			min_u64(following.min, jumping.min), max_u64(following.max, jumping.max),
+			.step = gcd(size_rule_unit(&following), size_rule_unit(&jumping))
+		};
+	}
+	for_each_ddir(d)
+		w->sizes[d] = all;
+}
+
+static int plan_stride(struct planner *planner, struct workload *w)
+{
+	const struct options *o = planner->options;
+	const uint64_t window = o->zonerange ? o->zonerange : o->zonesize;
+
+	/* As in fio, a zonesize alone is enough. */
+	if (options_setting(o, "zonemode") ? !o->zonemode : !o->zonesize) {
+		if (window || o->zoneskip)
+			planner_warn(planner,
+				     o->zonesize    ? "zonesize"
+				     : o->zonerange ? "zonerange"
+						    : "zoneskip",
+				     "has no effect without zonemode=strided");
+		return 0;
+	}
+	if (window < workload_smallest_io(w))
+		return fail_option(
+			o,
+			o->zonerange  ? "zonerange"
+			: o->zonesize ? "zonesize"
+				      : "zonemode",
+			planner->err,
+			"a zone must hold at least one block; see zonesize and zonerange");
+	w->stride =
+		(struct stride){ window, o->zonesize ? o->zonesize : window, window + o->zoneskip };
+	return 0;
 }
 
 int plan_shape(struct planner *planner, struct plan *plan)
@@ -57,12 +114,16 @@ int plan_shape(struct planner *planner, struct plan *plan)
 	w->read_percent = (unsigned)o->rwmixread;
 	for_each_ddir(d)
 		w->sizes[d] = size_rule_for(o, d);
+	if (o->bs_is_seq_rand)
+		assign_sizes_by_jump(o, w);
 	/* In trimwrite each write follows a trim of the same blocks. */
 	if (workload_has(w, DDIR_TRIM) && workload_has(w, DDIR_WRITE))
 		w->sizes[DDIR_TRIM] = w->sizes[DDIR_WRITE];
 	plan_randomness(o, w);
 
 	w->file_order = o->file_service_type;
+	w->file_distribution =
+		w->file_order == FILES_SKEWED ? o->file_distribution : (struct distribution){ 0 };
 	w->ios_per_turn = max_u64(o->file_service_ios, 1);
 	w->loops = max_u64(o->loops, 1);
 	w->total_ios = o->number_ios ? mul_div(o->number_ios, w->loops, 1) : NEVER;
@@ -80,5 +141,5 @@ int plan_shape(struct planner *planner, struct plan *plan)
 		w->fdatasync_period = o->fdatasync;
 	}
 
-	return 0;
+	return plan_stride(planner, w);
 }

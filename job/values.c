@@ -174,6 +174,22 @@ static int read_time(const struct assignment *a)
 	return read_time_text(a, a->text, a->field);
 }
 
+static int read_times(const struct assignment *a)
+{
+	return read_each_ddir(a, ",", sizeof(uint64_t), read_time);
+}
+
+static int read_percentage(const struct assignment *a)
+{
+	double *percent = a->field;
+
+	if (parse_decimal(without_percent_sign(a->pool, a->text), percent, a->err))
+		return -1;
+	return *percent < 0 || *percent > 100
+		       ? fail(a->err, ERANGE, "a percentage is from 0 to 100")
+		       : 0;
+}
+
 static int read_bounds(const struct assignment *a,
 		       int (*read)(const struct assignment *, const char *, uint64_t *))
 {
@@ -247,6 +263,8 @@ const struct value_type
 	range_value = { .description = "size or range", .read = read_range },
 	ranges_value = { .description = "size or range, or read,write,trim", .read = read_ranges },
 	time_value = { .description = "time", .read = read_time },
+	times_value = { .description = "time, or read,write,trim", .read = read_times },
+	percentage_value = { .description = "decimal", .read = read_percentage },
 	time_range_value = { .description = "time or range", .read = read_time_range },
 	choice_value = { .description = "choice", .read = read_one_choice };
 /* clang-format on */

@@ -8,12 +8,20 @@
 extern const struct value_type any_value, text_value, free_text_value, boolean_value, flag_value,
 	inverse_value, number_value, count_flag_value, complement_value, signed_value,
 	signed_flag_value, numbers_value, block_sizes_value, amount_value, range_value,
-	ranges_value, time_value, time_range_value, choice_value;
+	ranges_value, time_value, times_value, time_range_value, percentage_value, choice_value;
 
 /* Types with a small language of their own (notations.c). */
 extern const struct value_type kb_base_value, engine_value, rw_value, file_service_value,
 	memory_value, paths_value, filenames_value, bssplit_value, bsrange_value, pattern_value,
 	cpus_value, percentiles_value, gtod_reduce_value;
+
+/* distributions.c. read_skew() takes "PARAMETER[:CENTRE]" or NULL, once the kind is set. */
+extern const struct value_type distribution_value;
+int read_skew(const struct assignment *a, const char *text, struct distribution *distribution);
+
+/* Reads WORD or WORD:ARGUMENT, and stores the choice. The argument is NULL if there is none. */
+int read_choice_and_argument(const struct assignment *a, const struct choice **choice,
+			     const char **argument);
 
 const char *without_percent_sign(struct pool *pool, const char *text);
 

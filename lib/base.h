@@ -85,6 +85,18 @@ static inline uint64_t mul_div(uint64_t a, uint64_t b, uint64_t c)
 	return quotient > NEVER ? NEVER : (uint64_t)quotient;
 }
 
+/* The greatest common divisor; 0 counts as a multiple of everything. */
+static inline uint64_t gcd(uint64_t a, uint64_t b)
+{
+	while (b) {
+		uint64_t rest = a % b;
+
+		a = b;
+		b = rest;
+	}
+	return a;
+}
+
 /* The position of the highest set bit; value must not be 0. */
 static inline unsigned log2_floor(uint64_t value)
 {

@@ -183,11 +183,10 @@ static void put_job(const struct document *document, const struct job_result *jo
 		json_put_uint(json, "total_err", job->total_errors);
 		json_put_int(json, "first_error", job->first_error);
 	}
-	/* These are the values of a job with no latency target. */
 	json_put_uint(json, "latency_depth", job->iodepth);
-	json_put_uint(json, "latency_target", 0);
-	json_put_float(json, "latency_percentile", 100);
-	json_put_uint(json, "latency_window", 0);
+	json_put_uint(json, "latency_target", job->goal.target_ns / NS_PER_US);
+	json_put_float(json, "latency_percentile", 100 - job->goal.missed_percent);
+	json_put_uint(json, "latency_window", job->goal.window_ns / NS_PER_US);
 	if (job->description)
 		json_put_string(json, "desc", job->description);
 	json_end_object(json);
@@ -246,13 +245,41 @@ static void put_errors(struct json_writer *json, const struct result *result)
 }
 
 /* Scripts grep for fio's keys and count the lines, so no key in here may be one of fio's. */
-static void put_brio(struct json_writer *json, const struct result *result)
+static void put_scheduled(const struct document *document)
 {
+	const struct result *result = document->result;
+	bool begun = false;
+
+	for (size_t i = 0; i < result->job_count * DDIR_COUNT; i++) {
+		const struct job_result *job = &result->jobs[i / DDIR_COUNT];
+		const struct latency_result *latency = &job->ddir[i % DDIR_COUNT].scheduled;
+
+		if (!latency->sums.count)
+			continue;
+		if (!begun)
+			json_begin_array(document->json, "scheduled");
+		begun = true;
+		json_begin_object(document->json, NULL);
+		json_put_string(document->json, "job", job->name);
+		json_put_string(document->json, "direction", ddir_name(i % DDIR_COUNT));
+		put_latency(document, "sched_ns", latency, &job->style);
+		json_end_object(document->json);
+	}
+	if (begun)
+		json_end_array(document->json);
+}
+
+static void put_brio(const struct document *document)
+{
+	struct json_writer *json = document->json;
+	const struct result *result = document->result;
+
 	json_begin_object(json, "brio");
 	json_put_int(json, "format_version", FORMAT_VERSION);
 	json_put_string(json, "version", BRIO_RELEASE);
 	json_put_int(json, "signal", result->signal);
 	put_errors(json, result);
+	put_scheduled(document);
 	put_verify_results(json, result);
 	put_findings(json, result);
 	put_environment(json, result);
@@ -286,6 +313,6 @@ void report_json(FILE *out, const struct result *result, bool with_bins)
 			put_disk(&json, &result->disks[i]);
 		json_end_array(&json);
 	}
-	put_brio(&json, result);
+	put_brio(&document);
 	json_end_object(&json);
 }

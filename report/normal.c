@@ -204,8 +204,11 @@ static void print_queue(FILE *out, const struct job_result *job)
 	if (job->counts_errors)
 		fprintf(out, "     errors    : total=%" PRIu64 ", first_error=%d/<%s>\n",
 			job->total_errors, job->first_error, strerror(job->first_error));
-	fprintf(out, "     latency   : target=0, window=0, percentile=100.00%%, depth=%u\n",
-		job->iodepth);
+	fprintf(out,
+		"     latency   : target=%" PRIu64 ", window=%" PRIu64
+		", percentile=%.2f%%, depth=%u\n",
+		job->goal.target_ns / NS_PER_US, job->goal.window_ns / NS_PER_US,
+		100 - job->goal.missed_percent, job->iodepth);
 }
 
 static void print_heading(FILE *out, const struct result *result, const struct job_result *job)
@@ -291,6 +294,30 @@ static void print_disk(FILE *out, const struct disk_result *disk)
 	fputc('\n', out);
 }
 
+/* After fio's part, and with no "avg=" or "th=[", so that scripts which scrape those miss it. */
+static void print_scheduled(FILE *out, const struct result *result)
+{
+	static const double percentiles[] = { 50, 90, 99, 99.9, 100 };
+	const char *heading = "\nLatency from the scheduled start (usec):\n";
+
+	for (size_t i = 0; i < result->job_count * DDIR_COUNT; i++) {
+		const struct job_result *job = &result->jobs[i / DDIR_COUNT];
+		const struct latency_result *latency = &job->ddir[i % DDIR_COUNT].scheduled;
+
+		if (!latency->sums.count)
+			continue;
+		fprintf(out, "%s  ", heading);
+		heading = "";
+		print_line_text(out, job->name);
+		fprintf(out, ", %ss: mean %.1f", ddir_name(i % DDIR_COUNT),
+			latency_mean_ns(&latency->sums) / NS_PER_US);
+		for (size_t p = 0; p < ARRAY_SIZE(percentiles); p++)
+			fprintf(out, ", p%g %.1f", percentiles[p],
+				(double)percentile_ns(latency, percentiles[p]) / NS_PER_US);
+		fputc('\n', out);
+	}
+}
+
 void report_normal(FILE *out, const struct result *result)
 {
 	fputc('\n', out);
@@ -306,6 +333,7 @@ void report_normal(FILE *out, const struct result *result)
 	for (size_t i = 0; i < result->disk_count; i++)
 		print_disk(out, &result->disks[i]);
 	print_raw_results(out, result);
+	print_scheduled(out, result);
 	print_verify_results(out, result);
 	print_findings(out, result);
 }

@@ -44,6 +44,8 @@ struct slot {
 	uint64_t read_back_ns; /* the part of the measured time in which it only verified */
 	int pid;
 	unsigned open_files;
+	unsigned latency_depth; /* where the search for latency_target stands */
+	_Atomic uint64_t flow_count;
 	uint64_t huge_buffer_bytes;
 	char engine_features[128];
 	bool used_cpu_clock;

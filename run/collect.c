@@ -39,6 +39,8 @@ static void collect_ddir(struct pool *pool, const struct job *job, const struct 
 	result->lat = copy_latency(pool, m->lat, m->lat_percentiles,
 				   one_latency ? &counters->clat : &counters->lat,
 				   m->lat_percentiles ? lat : NULL);
+	result->scheduled = copy_latency(pool, true, counters->scheduled.count,
+					 &counters->scheduled, &histograms->scheduled);
 	if (!result->ios)
 		return;
 	result->sampled_bytes = sampler_result(&job->bytes[ddir]);
@@ -104,7 +106,9 @@ static void collect_job(struct pool *pool, const struct job *job, uint64_t now_n
 		.style = plan->style,
 		.group = plan->group,
 		.job_count = 1,
-		.iodepth = plan->iodepth,
+		.iodepth = slot->latency_depth ? slot->latency_depth : plan->iodepth,
+		.goal = { plan->latency.target_ns, plan->latency.window_ns,
+			  100 - plan->latency.percentile },
 		.pid = slot->pid,
 		.error = slot->error.code,
 		.counts_errors = plan->tolerated_errors,

@@ -110,7 +110,7 @@ static struct facts engine_facts(struct pool *pool, const struct job *job)
 
 static struct facts raw_facts(struct pool *pool, const struct job *job)
 {
-	const struct splitting s = splitting_of(job->plan, job->slot);
+	const struct splitting s = splitting_of(job->slot);
 	struct builder b = { pool, { 0 } };
 
 	add_text(&b, "job", job->plan->name);

@@ -37,6 +37,6 @@ struct splitting {
 	double requests_per_call;
 };
 
-struct splitting splitting_of(const struct plan *plan, const struct slot *slot);
+struct splitting splitting_of(const struct slot *slot);
 
 #endif

@@ -43,7 +43,7 @@ static void dump_both(struct worker *w, const struct check *check)
 	uint64_t filled_bytes = 0;
 
 	dump(w, failure, "received", check->data + (failure->offset - id.offset));
-	if (failure->bytes % format->cell_bytes ||
+	if (failure->bytes % max_u64(format->cell_bytes, 1) ||
 	    (!format->pattern.length &&
 	     (format->content == CONTENT_EXACT || check->expected.knowledge < KNOWN_STATE)))
 		return;

@@ -18,7 +18,8 @@ enum feature {
 static unsigned features_of(const struct worker *w)
 {
 	const struct measure_policy *m = &w->measure;
-	bool queued = !w->policy.blocking, timed = m->slat || m->clat || m->lat;
+	bool queued = !w->policy.blocking,
+	     timed = m->slat || m->clat || m->lat || w->plan->latency.watched;
 	bool usual_timing = m->clat && m->lat && m->slat == queued && !m->slat_percentiles &&
 			    !(queued && m->lat_percentiles);
 	bool stages = workload_has(&w->plan->workload, DDIR_TRIM) || w->call_bytes || w->paced ||
@@ -48,6 +49,8 @@ static ALWAYS_INLINE void account(struct worker *w, const struct io_u *io_u, uin
 		w->slot->counters.calls += round_up(io_u->op.bytes, w->call_bytes) / w->call_bytes;
 	if (!(features & TIMED))
 		return;
+	if (!usual && w->paced)
+		pace_account(w, io_u, done_ns);
 	if (usual || m->clat || !(features & QUEUED)) {
 		latency_add(&counters->clat, done_ns - io_u->issue_ns);
 		histogram_add(&histograms->clat, done_ns - io_u->issue_ns);
@@ -228,8 +231,10 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 		verifier_prepare(w, io_u);
 	else if (op->kind == OP_WRITE)
 		io_u_fill(&w->io_us, io_u);
-	if (features & STAGES)
+	if (features & STAGES) {
 		io_u->busy = true;
+		io_u->scheduled_ns = w->pacer.scheduled_ns;
+	}
 	return io_u;
 }
 

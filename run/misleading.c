@@ -217,11 +217,8 @@ static void find_depth_not_reached(struct finder *f, const struct observation *o
 
 static bool spins_by_design(const struct plan *plan)
 {
-	bool paced = plan->pace.think_period;
-
-	for_each_ddir(d)
-		paced |= plan->pace.bytes_per_sec[d] != 0;
-	return paced || plan->engine_options.hipri ||
+	return plan->pace.has_rate || plan->pace.think_ns || plan->pace.think_cycles ||
+	       plan->pace.flow_weight || plan->engine_options.hipri ||
 	       (!plan->queue.blocking && !plan->queue.reap_min);
 }
 
@@ -245,7 +242,36 @@ static void find_cpu_bound(struct finder *f, const struct observation *o)
 	finding_ratio(f, "user_share", own);
 }
 
-struct splitting splitting_of(const struct plan *plan, const struct slot *slot)
+/* A job that thinks, or whose mix holds one direction back, is late by its own wish. */
+static void find_schedule_missed(struct finder *f, const struct observation *o)
+{
+	const struct plan *plan = f->plan;
+	uint64_t late = 0, paced = 0, worst_ns = 0;
+
+	(void)o;
+	for_each_ddir(d) {
+		const struct latency_result *scheduled = &f->result->ddir[d].scheduled;
+
+		late += f->slot->counters.ddir[d].late_ios;
+		paced += scheduled->sums.count;
+		if (scheduled->histogram)
+			worst_ns =
+				max_u64(worst_ns, latency_percentile_ns(&scheduled->sums,
+									scheduled->histogram, 99));
+	}
+	if (share(late, paced) <= 0.05 ||
+	    (plan->pace.think_ns && !plan->pace.thinking_moves_schedule) || plan->verify.reads_back)
+		return;
+	finding_add(
+		f, "schedule-missed",
+		"%.1f%% of the paced I/Os started more than 10 ms late, and the usual latencies leave that wait out: from the scheduled start, the 99th percentile is %.1f ms. Quote that figure, lower the rate, or raise iodepth.",
+		100 * share(late, paced), (double)worst_ns / NS_PER_MS);
+	finding_ratio(f, "late_share", share(late, paced));
+	finding_count(f, "late_ios", late);
+	finding_count(f, "scheduled_p99_ns", worst_ns);
+}
+
+struct splitting splitting_of(const struct slot *slot)
 {
 	const struct ddir_counters *ddir = slot->counters.ddir;
 	const struct device_traffic *traffic = &slot->observation.traffic;
@@ -268,7 +294,7 @@ struct splitting splitting_of(const struct plan *plan, const struct slot *slot)
 
 static void find_request_split(struct finder *f, const struct observation *o)
 {
-	const struct splitting s = splitting_of(f->plan, f->slot);
+	const struct splitting s = splitting_of(f->slot);
 	struct geometry device;
 
 	(void)o;
@@ -296,7 +322,7 @@ void find_misleading(struct finder *f)
 	static void (*const rules[])(struct finder *, const struct observation *) = {
 		find_memory_backed,	find_unwritten_extents, find_page_cache,
 		find_read_before_write, find_unsynced_writes,	find_depth_not_reached,
-		find_request_split,	find_cpu_bound,
+		find_request_split,	find_cpu_bound,		find_schedule_missed,
 	};
 
 	for (size_t i = 0;

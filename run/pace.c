@@ -1,7 +1,9 @@
 /*
- * Rates and think time. A rate is a fixed schedule: an I/O that starts late does not move the
- * ones after it. Every wait keeps reaping, and ends when something is due.
+ * Rates, think time and flows. A rate is a fixed schedule: an I/O that starts late does not move
+ * the ones after it. Every wait keeps reaping, and ends when something is due.
  */
+#include <math.h>
+
 #include "run/worker.h"
 #include "sys/futex.h"
 
@@ -27,8 +29,7 @@ static bool wait_until(struct worker *w, uint64_t until_ns)
 	}
 }
 
-/* Returns early only if the job is to stop. */
-static void pause_until(struct worker *w, uint64_t until_ns)
+void pace_pause_until(struct worker *w, uint64_t until_ns)
 {
 	while (!wait_until(w, until_ns) && worker_attend(w))
 		;
@@ -45,12 +46,14 @@ void pace_begin(struct worker *w)
 {
 	const struct pace_policy *policy = &w->plan->pace;
 
-	w->paced = policy->think_period;
+	w->paced = policy->active;
+	w->pacer.rng.state = policy->seed;
+	w->pacer.next_think_ns =
+		policy->think_after_ns ? w->now_ns + policy->think_after_ns : NEVER;
 	w->pacer.ios_to_think = policy->think_period ? policy->think_period : NEVER;
 	for_each_ddir(d) {
 		uint64_t rate = policy->bytes_per_sec[d];
 
-		w->paced |= rate != 0;
 		w->pacer.per_byte[d] = rate ? (((uint128)NS_PER_SEC << 32) + rate - 1) / rate : 0;
 		w->pacer.due[d] = (uint128)w->now_ns << 32;
 	}
@@ -65,23 +68,104 @@ unsigned pace_veto(struct worker *w)
 	return 1U << (read_ns > write_ns ? DDIR_READ : DDIR_WRITE);
 }
 
+/* How far this job may count before it is a whole round ahead of the slowest in its flow. */
+static uint64_t flow_allowance(const struct worker *w)
+{
+	const struct pace_policy *policy = &w->plan->pace;
+	uint64_t rounds = NEVER;
+
+	vec_for_each(member, policy->flow) {
+		const struct slot *slot = &w->arena->slots[member->job];
+		const enum job_state state = slot->state;
+
+		if (slot != w->slot && !slot->failed && !slot->stop && state > JOB_PENDING &&
+		    state != JOB_DELAYED && state <= JOB_RUNNING)
+			rounds = min_u64(rounds, slot->flow_count / member->weight);
+	}
+	return rounds == NEVER ? w->slot->flow_count + 1 : (rounds + 1) * policy->flow_weight;
+}
+
+static bool flow_allows(struct worker *w)
+{
+	const uint64_t count = w->slot->flow_count;
+
+	if (count >= w->pacer.flow_allowance)
+		w->pacer.flow_allowance = flow_allowance(w);
+	if (count < w->pacer.flow_allowance)
+		return true;
+	if (w->batched || w->in_flight)
+		loop_reap_until(w, 0);
+	else
+		sched_yield();
+	wait_until(w, clock_now(&w->clock) + w->plan->pace.flow_sleep_ns);
+	return false;
+}
+
 bool pace_before(struct worker *w, const struct op *op)
 {
-	uint64_t start_ns = due_ns(&w->pacer, op->kind);
+	const struct pace_policy *policy = &w->plan->pace;
+	struct pacer *pacer = &w->pacer;
+	const uint64_t start_ns = due_ns(pacer, op->kind);
+	uint128 gap = pacer->per_byte[op->kind] * op->bytes;
 
-	if (start_ns > w->now_ns && !wait_until(w, start_ns))
+	if ((start_ns > w->now_ns && !wait_until(w, start_ns)) ||
+	    (policy->flow_weight && !flow_allows(w)))
 		return false;
-	w->pacer.due[op->kind] += w->pacer.per_byte[op->kind] * op->bytes;
+	if (policy->flow_weight)
+		w->slot->flow_count++;
+	if (policy->poisson)
+		gap = (uint128)((double)gap * -log(rng_unit(&pacer->rng)));
+	pacer->scheduled_ns = pacer->per_byte[op->kind] ? start_ns : 0;
+	pacer->due[op->kind] += gap;
 	return true;
+}
+
+void pace_account(struct worker *w, const struct io_u *io_u, uint64_t done_ns)
+{
+	struct counters *counters = &w->slot->counters;
+	const unsigned ddir = io_u->op.kind;
+
+	if (w->plan->latency.watched)
+		limits_count(w, io_u, done_ns - io_u->start_ns);
+	if (!io_u->scheduled_ns)
+		return;
+	latency_add(&counters->ddir[ddir].scheduled, sub_saturating(done_ns, io_u->scheduled_ns));
+	histogram_add(&counters->histograms[ddir].scheduled,
+		      sub_saturating(done_ns, io_u->scheduled_ns));
+	counters->ddir[ddir].late_ios += io_u->start_ns > io_u->scheduled_ns + LATE_NS;
+}
+
+static void think(struct worker *w)
+{
+	const struct pace_policy *policy = &w->plan->pace;
+	uint64_t start_ns;
+
+	if (!policy->thinks_at_issue)
+		loop_drain(w);
+	start_ns = w->now_ns = clock_now(&w->clock);
+	while (w->now_ns < start_ns + policy->think_spin_ns &&
+	       (w->now_ns < w->slot->due_ns || worker_attend(w)))
+		w->now_ns = clock_now(&w->clock);
+	pace_pause_until(w, start_ns + policy->think_ns);
+
+	w->pacer.ios_to_think = policy->think_period ? policy->think_period : NEVER;
+	w->pacer.next_think_ns =
+		policy->think_after_ns ? w->now_ns + policy->think_after_ns : NEVER;
+	for (unsigned d = 0; d < DDIR_COUNT && policy->thinking_moves_schedule; d++)
+		w->pacer.due[d] += (uint128)policy->think_ns << 32;
 }
 
 void pace_after(struct worker *w)
 {
-	if (--w->pacer.ios_to_think)
-		return;
-	w->pacer.ios_to_think = w->plan->pace.think_period;
-	loop_drain(w);
-	pause_until(w, clock_now(&w->clock) + w->plan->pace.think_ns);
+	const struct pace_policy *policy = &w->plan->pace;
+
+	w->pacer.scheduled_ns = 0;
+	for (volatile uint64_t turn = 0; turn < policy->think_cycles && w->slot->due_ns; turn++)
+		;
+	if (policy->has_minimum || policy->think_after_ns)
+		w->now_ns = clock_now(&w->clock);
+	if (!--w->pacer.ios_to_think || w->now_ns >= w->pacer.next_think_ns)
+		think(w);
 }
 
 /* The last I/O's turn is waited out: N I/Os in N - 1 turns would be above the rate. */
@@ -89,5 +173,5 @@ void pace_finish(struct worker *w)
 {
 	for_each_ddir(d)
 		if (w->pacer.per_byte[d])
-			pause_until(w, due_ns(&w->pacer, d));
+			pace_pause_until(w, due_ns(&w->pacer, d));
 }

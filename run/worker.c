@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "run/layout.h"
+#include "run/submitters.h"
 #include "sys/futex.h"
 
 #define IOPRIO_WHO_PROCESS 1
@@ -37,6 +38,7 @@ static void begin_phase(struct worker *w, enum job_state state, uint64_t length_
 	w->now_ns = clock_now(&w->clock);
 	w->alarm_ns = add_saturating(w->now_ns, length_ns);
 	pace_begin(w);
+	limits_begin(w);
 	w->slot->start_ns = w->now_ns;
 	w->slot->alarm_ns = w->alarm_ns;
 	if (w->arena)
@@ -79,11 +81,12 @@ void worker_end_ramp(struct worker *w)
 bool worker_attend(struct worker *w)
 {
 	struct slot *slot = w->slot;
-	uint64_t alarm_ns;
+	uint64_t alarm_ns, limits_ns;
 
 	w->now_ns = clock_now(&w->clock);
 	if (w->now_ns >= w->clock.next_check_ns)
 		clock_check(&w->clock);
+	limits_ns = limits_attend(w);
 	/* A budget must start between two blocks of operations, so there the loop ends the ramp. */
 	if (w->ramping && w->plan->workload.endless && w->now_ns >= w->alarm_ns && !w->stopping)
 		worker_end_ramp(w);
@@ -95,7 +98,8 @@ bool worker_attend(struct worker *w)
 			checkpoint_update(w);
 	}
 	/* Store first and look second, so that a stop that comes in between is not lost. */
-	slot->due_ns = min_u64(alarm_ns, min_u64(w->clock.next_check_ns, w->next_usage_ns));
+	slot->due_ns = min_u64(min_u64(alarm_ns, limits_ns),
+			       min_u64(w->clock.next_check_ns, w->next_usage_ns));
 	w->stopping |= slot->stop || *w->outer_stop || w->now_ns >= alarm_ns;
 	if (w->stopping)
 		slot->due_ns = 0;
@@ -148,9 +152,10 @@ static int set_up(struct worker *w, struct error *err)
 		.file_count = plan->workload.file_count,
 		.ioprio = plan->process.ioprio,
 		.seed = plan->payload.seed,
+		.inner = plan->engine,
 	};
 
-	w->engine = *plan->engine;
+	w->engine = plan->queue.offloaded ? submitters_engine(plan->engine) : *plan->engine;
 	w->policy = plan->queue;
 	w->measure = plan->measure;
 	w->ramping = plan->ramp_ns;

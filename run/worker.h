@@ -5,6 +5,7 @@
  *   loop.c      the hot loop
  *   files.c     opening, flushing and closing files
  *   pace.c      rates, think time, and every wait
+ *   limits.c    least rates, greatest latency, the latency target
  *   failures.c  short transfers and errors
  *   verifier.h  verify
  */
@@ -26,7 +27,19 @@ struct worker_file {
 struct pacer {
 	/* When each direction's next I/O is due, and what a byte adds, in 2^-32 ns. */
 	uint128 due[DDIR_COUNT], per_byte[DDIR_COUNT];
-	uint64_t ios_to_think;
+	uint64_t scheduled_ns; /* of the I/O that is about to be issued */
+	struct rng rng;
+	uint64_t ios_to_think, next_think_ns;
+	uint64_t flow_allowance; /* the count that this job may reach before it looks at the others
+				  */
+};
+
+struct limits {
+	uint64_t cycle_start_ns, cycle_end_ns;
+	uint64_t bytes[DDIR_COUNT], ios[DDIR_COUNT]; /* as the cycle began */
+	bool settling;
+	uint64_t window_end_ns, window_ios, window_misses;
+	unsigned good_depth, bad_depth;
 };
 
 struct worker {
@@ -52,6 +65,7 @@ struct worker {
 	struct pool pool;
 	struct source source;
 	struct pacer pacer;
+	struct limits limits;
 	struct verifier verifier;
 	uint64_t call_bytes; /* the most that the engine moves in one call; 0 if it does not cut */
 	bool paced, verifies, serializes;
@@ -104,7 +118,15 @@ unsigned pace_veto(struct worker *w);
 /* Returns false if the wait ended early, for something that is due. */
 bool pace_before(struct worker *w, const struct op *op);
 void pace_after(struct worker *w);
+void pace_account(struct worker *w, const struct io_u *io_u, uint64_t done_ns);
 void pace_finish(struct worker *w);
+/* Returns early only if the job is to stop. */
+void pace_pause_until(struct worker *w, uint64_t until_ns);
+
+void limits_begin(struct worker *w);
+/* Returns when it is next needed. */
+uint64_t limits_attend(struct worker *w);
+void limits_count(struct worker *w, const struct io_u *io_u, uint64_t latency_ns);
 
 enum outcome {
 	IO_COMPLETE,

@@ -4,14 +4,17 @@
 
 #include "stats/result.h"
 
+#define LATE_NS (10 * NS_PER_MS)
+
 struct ddir_counters {
 	uint64_t ios, bytes;
-	struct latency clat, lat, slat;
+	struct latency clat, lat, slat, scheduled;
+	uint64_t late_ios; /* started more than LATE_NS after their schedule */
 	uint64_t short_ios;
 };
 
 struct ddir_histograms {
-	struct histogram clat, lat, slat;
+	struct histogram clat, lat, slat, scheduled;
 };
 
 struct counters {

@@ -73,6 +73,7 @@ static void add_ddir(struct pool *pool, struct ddir_result *into, const struct d
 	add_latency(pool, &into->slat, &from->slat);
 	add_latency(pool, &into->clat, &from->clat);
 	add_latency(pool, &into->lat, &from->lat);
+	add_latency(pool, &into->scheduled, &from->scheduled);
 	add_rate(&into->sampled_bytes, &from->sampled_bytes, weight);
 	add_rate(&into->sampled_ios, &from->sampled_ios, weight);
 }
@@ -119,6 +120,7 @@ static struct job_result merge_jobs(struct pool *pool, const struct member *memb
 		.style = first->style,
 		.group = first->group,
 		.iodepth = first->iodepth,
+		.goal = first->goal,
 		.pid = first->pid,
 		.start_epoch_ms = first->start_epoch_ms,
 	};

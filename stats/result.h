@@ -34,6 +34,7 @@ struct ddir_result {
 	uint64_t short_ios;
 	uint64_t runtime_ns; /* 0 if this direction did no I/O */
 	struct latency_result slat, clat, lat;
+	struct latency_result scheduled;   /* from when a rate wanted each I/O to start */
 	struct sampled_rate sampled_bytes; /* bytes a second */
 	struct sampled_rate sampled_ios;   /* operations a second */
 };
@@ -71,7 +72,11 @@ struct job_result {
 	struct report_style style;
 	unsigned group; /* an index into result.groups */
 	unsigned job_count;
-	unsigned iodepth;
+	unsigned iodepth; /* or the depth that latency_target found */
+	struct latency_goal {
+		uint64_t target_ns, window_ns;
+		double missed_percent; /* 100 less latency_percentile */
+	} goal;
 	int pid;
 
 	int error;		/* the first errno, or 0 */

@@ -5,8 +5,10 @@ void rota_init(struct rota *rota, const struct workload *workload, struct pool *
 {
 	*rota = (struct rota){
 		.workload = workload,
-		.seats = pool_new(pool, uint32_t, workload->open_limit),
+		.seats = pool_new(pool, uint32_t, workload->file_count),
 	};
+	if (workload->file_order == FILES_SKEWED)
+		skew_init(&rota->skew, &workload->file_distribution, workload->file_count, 1, pool);
 }
 
 /* Round robin keeps its order by closing up the empty seats once in each round. */
@@ -29,6 +31,14 @@ void rota_next_turn(struct rota *rota)
 
 	if (w->file_order == FILES_RANDOM) {
 		rota->seat = (uint32_t)rng_below(&rota->rng, rota->seat_count);
+	} else if (w->file_order == FILES_SKEWED) {
+		const struct distribution *d = &w->file_distribution;
+		uint64_t shift = distribution_is_ranked(d) && d->centre > 0
+					 ? (uint64_t)(d->centre * (w->file_count - 1))
+					 : 0;
+
+		rota->seat =
+			(uint32_t)((skew_draw(&rota->skew, &rota->rng) + shift) % rota->seat_count);
 	} else {
 		do {
 			if (++rota->seat >= rota->seat_count)
@@ -44,7 +54,9 @@ void rota_begin_pass(struct rota *rota, uint64_t seed)
 
 	rota->rng.state = seed;
 	rota->unfinished = w->file_count;
-	rota->seat_count = w->file_order == FILES_SEQUENTIAL ? 1 : w->open_limit;
+	rota->seat_count = w->file_order == FILES_SEQUENTIAL ? 1
+			   : w->file_order == FILES_SKEWED   ? w->file_count
+							     : w->open_limit;
 	for (uint32_t i = 0; i < rota->seat_count; i++)
 		rota->seats[i] = i;
 	rota->next_file = rota->seat_count;
@@ -60,7 +72,7 @@ void rota_retire(struct rota *rota)
 		return;
 	if (rota->next_file < rota->workload->file_count)
 		*seat = rota->next_file++;
-	else if (rota->workload->file_order == FILES_RANDOM)
+	else if (rota->workload->file_order >= FILES_RANDOM)
 		*seat = rota->seats[--rota->seat_count];
 	else
 		*seat = EMPTY_SEAT;

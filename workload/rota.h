@@ -4,7 +4,7 @@
 
 #include "lib/pool.h"
 #include "lib/random.h"
-#include "workload/workload.h"
+#include "workload/skew.h"
 
 #define EMPTY_SEAT UINT32_MAX
 
@@ -17,6 +17,7 @@ struct rota {
 	uint32_t unfinished;
 	uint64_t turn_left; /* I/Os */
 	struct rng rng;
+	struct skew skew;
 };
 
 void rota_init(struct rota *rota, const struct workload *workload, struct pool *pool);

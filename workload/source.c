@@ -12,6 +12,21 @@ static bool wraps_in_place(const struct workload *w)
 	return w->endless && w->file_count == 1 && !w->keeps_passes;
 }
 
+/* Under a skew the likely files wrap in place, and the pass has a quota of its own. */
+static void grant_quotas(struct source *s)
+{
+	const struct workload *w = s->workload;
+	const bool pooled = w->file_order == FILES_SKEWED;
+
+	s->pass_left = pooled ? workload_region_bytes(w) : NEVER;
+	for (uint32_t i = 0; i < w->file_count; i++) {
+		bool wraps =
+			(pooled || wraps_in_place(w)) && w->regions[i].bytes >= s->walker.smallest;
+
+		s->walks[i].quota = wraps ? NEVER : w->regions[i].bytes;
+	}
+}
+
 static void begin_pass(struct source *s)
 {
 	const struct workload *w = s->workload;
@@ -20,8 +35,7 @@ static void begin_pass(struct source *s)
 	walker_seed(&s->walker, ~seed);
 	for (uint32_t i = 0; i < w->file_count; i++)
 		walk_begin(&s->walker, &s->walks[i], derive_seed(seed, i));
-	if (wraps_in_place(w))
-		s->walks[0].quota = NEVER;
+	grant_quotas(s);
 	rota_begin_pass(&s->rota, seed);
 }
 
@@ -43,7 +57,7 @@ void source_init(struct source *s, const struct workload *w, bool warming_up, st
 		.warming_up = warming_up,
 	};
 	for (uint32_t i = 0; i < w->file_count; i++)
-		s->walks[i].region = w->regions[i];
+		s->walks[i].whole = &w->regions[i];
 	walker_init(&s->walker, w, pool);
 	rota_init(&s->rota, w, pool);
 	grant_budget(s);
@@ -62,7 +76,8 @@ static bool budget_is_spent(const struct source *s)
 
 static bool pass_is_over(const struct source *s)
 {
-	return budget_is_spent(s) || (file_is_finished(s) && s->rota.unfinished == 1);
+	return budget_is_spent(s) || s->pass_left < s->walker.smallest ||
+	       (file_is_finished(s) && s->rota.unfinished == 1);
 }
 
 void source_end_warm_up(struct source *s)
@@ -76,8 +91,7 @@ void source_end_warm_up(struct source *s)
 	if (pass_is_over(s))
 		begin_pass(s);
 	grant_budget(s);
-	for (uint32_t i = 0; i < w->file_count; i++)
-		s->walks[i].quota = w->regions[i].bytes;
+	grant_quotas(s);
 	rota_begin_pass(&s->rota, derive_seed(w->seed, s->pass++));
 }
 
@@ -146,6 +160,7 @@ static void spend(struct source *s, const struct op *op, unsigned count)
 	uint64_t writes = op->kind == OP_WRITE ? count : 0;
 
 	s->bytes_left = sub_saturating(s->bytes_left, op->bytes * count);
+	s->pass_left = sub_saturating(s->pass_left, op->bytes * count);
 	s->ios_left -= count;
 	s->ios_made += count;
 	s->walks[op->file].dirty |= writes;
@@ -164,7 +179,7 @@ static unsigned add_plain_run(struct source *s, struct op *out, unsigned room)
 	count = min_u64(count, min_u64(s->writes_to_fsync, s->writes_to_fdatasync));
 	if (count < 2)
 		return 0;
-	count = min_u64(count, s->bytes_left / s->walker.smallest);
+	count = min_u64(count, min_u64(s->bytes_left, s->pass_left) / s->walker.smallest);
 	count = walk_plain_run(&s->walker, &s->walks[file], file, out, (unsigned)count);
 	if (count)
 		spend(s, out, (unsigned)count);
@@ -208,8 +223,12 @@ void source_fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max
 			out = end_file(s, out);
 			continue;
 		}
-		if (!s->rota.turn_left)
+		if (!s->rota.turn_left) {
 			rota_next_turn(&s->rota);
+			/* A file may be too small for even one block. */
+			if (unlikely(file_is_finished(s)))
+				continue;
+		}
 		if (s->walker.plain && out < full)
 			made = add_plain_run(s, out,
 					     (unsigned)min_u64(max_ios, (uint64_t)(full - out)));

@@ -20,7 +20,7 @@ struct source {
 
 	uint64_t pass, loops_done;
 	uint64_t ios_made;
-	uint64_t bytes_left, ios_left;
+	uint64_t bytes_left, ios_left, pass_left;
 	uint64_t writes_to_fsync, writes_to_fdatasync;
 	uint32_t written_file, flushed_seat;
 	bool warming_up;

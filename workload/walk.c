@@ -13,6 +13,8 @@ static enum pick choose_pick(const struct workload *w, bool sizes_differ_by_ddir
 {
 	bool one_size = workload_smallest_io(w) == workload_largest_io(w);
 
+	if (w->random && w->distributions->kind != DISTRIBUTION_UNIFORM)
+		return PICK_SKEWED;
 	if (!w->cover_once)
 		return PICK_ANY;
 	if (!one_size && always_jumps(w) && !(w->steered && sizes_differ_by_ddir))
@@ -21,6 +23,20 @@ static enum pick choose_pick(const struct workload *w, bool sizes_differ_by_ddir
 		if (workload_has(w, d) && w->align[d] != workload_smallest_io(w))
 			return PICK_ANY;
 	return PICK_BLOCKS;
+}
+
+static void init_skews(struct walker *walker, struct pool *pool)
+{
+	const struct workload *w = walker->workload;
+	uint64_t largest = 0;
+
+	for (uint32_t i = 0; i < w->file_count; i++)
+		largest = max_u64(largest, w->regions[i].bytes);
+	largest = w->stride.window_bytes ? min_u64(largest, w->stride.window_bytes) : largest;
+	for_each_ddir(d)
+		if (workload_has(w, d))
+			skew_init(&walker->skews[d], &w->distributions[d],
+				  largest / walker->smallest, walker->smallest, pool);
 }
 
 void walker_init(struct walker *walker, const struct workload *w, struct pool *pool)
@@ -36,7 +52,10 @@ void walker_init(struct walker *walker, const struct workload *w, struct pool *p
 	};
 	walker->plain = w->ddirs == 1U << walker->only_ddir &&
 			walker->smallest == workload_largest_io(w) &&
-			(w->random ? always_jumps(w) : !w->skip_bytes);
+			(w->random ? always_jumps(w) : !w->skip_bytes) &&
+			walker->pick != PICK_SKEWED && !w->stride.window_bytes;
+	if (walker->pick == PICK_SKEWED)
+		init_skews(walker, pool);
 	if (w->random && walker->pick == PICK_TILES) {
 		walker->tiles_set_ddir = differ;
 		while (!workload_has(w, walker->finest_ddir) ||
@@ -79,16 +98,48 @@ static void shuffle(const struct walker *walker, struct walk *walk, uint64_t key
 		while (tile_at(walker, walk, count).offset + walker->smallest <= walk->region.bytes)
 			count++;
 	}
+	/* The likely places stay where they are from pass to pass. */
+	if (walker->pick == PICK_SKEWED)
+		key = derive_seed(walker->workload->seed,
+				  (uint64_t)(walk->whole - walker->workload->regions));
 	permutation_init(&walk->order, count, key);
+	if (walker->pick == PICK_SKEWED && count && walker->workload->distributions->centre >= 0)
+		walk->rotation =
+			((uint64_t)(walker->workload->distributions->centre * (double)(count - 1)) +
+			 count - permutation_at(&walk->order, 0)) %
+			count;
 }
 
-void walk_begin(struct walker *walker, struct walk *walk, uint64_t key)
+static void open_window(const struct walker *walker, struct walk *walk, uint64_t start,
+			uint64_t key)
 {
-	walk->quota = walk->region.bytes;
+	const struct stride *stride = &walker->workload->stride;
+
+	walk->region.start = start;
+	walk->region.bytes = min_u64(walk->whole->start + walk->whole->bytes - start,
+				     stride->window_bytes ? stride->window_bytes : NEVER);
+	walk->window_left = stride->window_bytes ? stride->moved_bytes : NEVER;
+	walk->last_offset = 0;
 	for_each_ddir(d)
 		walk->cursors[d] = 0;
 	if (walker->workload->random)
 		shuffle(walker, walk, key);
+}
+
+void walk_begin(struct walker *walker, struct walk *walk, uint64_t key)
+{
+
+	open_window(walker, walk, walk->whole->start, key);
+}
+
+/* Returns whether it has gone back to the start. */
+static bool move_window(const struct walker *walker, struct walk *walk)
+{
+	uint64_t start = walk->region.start + walker->workload->stride.step_bytes;
+	bool wraps = start + walker->smallest > walk->whole->start + walk->whole->bytes;
+
+	open_window(walker, walk, wraps ? walk->whole->start : start, derive_seed(walk->key, 1));
+	return wraps;
 }
 
 /* The next index of the file's random order, which starts afresh when it is used up. */
@@ -138,16 +189,42 @@ static uint64_t aligned_places(const struct workload *w, const struct walk *walk
 	return (walk->region.bytes - w->sizes[ddir].min) / w->align[ddir] + 1;
 }
 
-static uint64_t next_offset(struct walker *walker, struct walk *walk, unsigned ddir, bool *wrapped)
+/* Ranks are scattered by the file's permutation. A smaller file gets the same shape, shrunk. */
+static uint64_t skewed_offset(struct walker *walker, const struct walk *walk, unsigned ddir)
+{
+	const struct workload *w = walker->workload;
+	const struct skew *skew = &walker->skews[ddir];
+	const uint64_t places = walk->order.count;
+	uint64_t place = skew_draw(skew, &walker->offset_rng), offset;
+
+	if (unlikely(places != skew->places))
+		place = mul_div(place, places, skew->places);
+	if (distribution_is_ranked(&w->distributions[ddir])) {
+		place = permutation_at(&walk->order, place) + walk->rotation;
+		place -= place >= places ? places : 0;
+	}
+	offset = min_u64(place * walker->smallest, walk->region.bytes - w->sizes[ddir].min);
+	return likely(w->align[ddir] == walker->smallest && w->sizes[ddir].min == walker->smallest)
+		       ? offset
+		       : round_down(offset, w->align[ddir]);
+}
+
+static uint64_t next_offset(struct walker *walker, struct walk *walk, unsigned ddir, bool jumps,
+			    bool *wrapped)
 {
 	const struct workload *w = walker->workload;
 
-	if (should_jump(walker, ddir)) {
+	if (jumps) {
+		if (walker->pick == PICK_SKEWED)
+			return skewed_offset(walker, walk, ddir);
 		if (walker->pick == PICK_BLOCKS)
 			return next_pick(walker, walk, wrapped) * walker->smallest;
 		return rng_below(&walker->offset_rng, aligned_places(w, walk, ddir)) *
 		       w->align[ddir];
 	}
+	if (unlikely(w->runs_in_place) &&
+	    walk->last_offset + w->sizes[ddir].min <= walk->region.bytes)
+		return walk->last_offset;
 	if (likely(walk->cursors[ddir] + w->sizes[ddir].min <= walk->region.bytes))
 		return walk->cursors[ddir];
 	*wrapped = !w->random;
@@ -168,7 +245,7 @@ bool walk_next(struct walker *walker, struct walk *walk, unsigned vetoed_ddirs, 
 	const struct workload *w = walker->workload;
 	unsigned ddir = draw_ddir(walker, vetoed_ddirs);
 	uint64_t offset, bytes, room;
-	bool wrapped = false;
+	bool wrapped = unlikely(!walk->window_left) && move_window(walker, walk), jumps;
 
 	if (walker->tiling) {
 		uint64_t index = next_pick(walker, walk, &wrapped);
@@ -180,8 +257,11 @@ bool walk_next(struct walker *walker, struct walk *walk, unsigned vetoed_ddirs, 
 		ddir = ddir_that_fits(w, walker->tiles_set_ddir ? tile.ddir : ddir, room);
 	} else {
 		ddir = ddir_that_fits(w, ddir, min_u64(walk->quota, walk->region.bytes));
-		offset = next_offset(walker, walk, ddir, &wrapped);
-		bytes = size_draw(&w->sizes[ddir], &walker->size_rng);
+		jumps = should_jump(walker, ddir);
+		offset = next_offset(walker, walk, ddir, jumps, &wrapped);
+		bytes = size_draw(unlikely(w->sizes_by_jump) ? &w->jump_sizes[jumps]
+							     : &w->sizes[ddir],
+				  &walker->size_rng);
 		room = min_u64(walk->quota, walk->region.bytes - offset);
 	}
 	if (unlikely(bytes > room))
@@ -189,6 +269,8 @@ bool walk_next(struct walker *walker, struct walk *walk, unsigned vetoed_ddirs, 
 
 	walk->quota =
 		sub_saturating(walk->quota, bytes + (w->holes_count ? (uint64_t)w->skip_bytes : 0));
+	walk->window_left = sub_saturating(walk->window_left, bytes);
+	walk->last_offset = offset;
 	walk->cursors[ddir] = cursor_after(w, walk, offset + bytes);
 	op->offset = walk->region.start + offset;
 	op->bytes = bytes;

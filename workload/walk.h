@@ -6,11 +6,13 @@
 #include "lib/permutation.h"
 #include "lib/pool.h"
 #include "workload/sizes.h"
+#include "workload/skew.h"
 
 enum pick {
 	PICK_BLOCKS, /* equal blocks, each once */
 	PICK_TILES,  /* mixed sizes, each byte once */
 	PICK_ANY,    /* any aligned offset, with no memory */
+	PICK_SKEWED, /* by a distribution */
 };
 
 /* What the walks of all a job's files share. */
@@ -23,6 +25,7 @@ struct walker {
 	bool tiles_set_ddir;
 	unsigned finest_ddir; /* one that has the smallest size */
 	struct tiling *tiling;
+	struct skew skews[DDIR_COUNT]; /* over the places of the largest region */
 	/* Separate streams, so that a reader visits the offsets of a writer with the same seed. */
 	struct rng offset_rng, size_rng, mix_rng;
 	uint64_t run_left;
@@ -30,14 +33,18 @@ struct walker {
 
 /* The state of one file. Offsets are relative to its region. */
 struct walk {
-	struct region region;
+	struct region region; /* under a stride, the window */
+	const struct region *whole;
+	uint64_t window_left;
+	uint64_t last_offset;
 	uint64_t quota; /* bytes left to move in this pass */
 	uint64_t cursors[DDIR_COUNT];
 	uint64_t next_pick;
 	struct permutation order;
 	uint64_t key;
 	uint64_t whole_tiles;
-	bool dirty; /* written since its last flush */
+	uint64_t rotation; /* of a ranked distribution, to put its likeliest place at the centre */
+	bool dirty;	   /* written since its last flush */
 };
 
 void walker_init(struct walker *walker, const struct workload *workload, struct pool *pool);

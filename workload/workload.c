@@ -14,6 +14,31 @@ static uint64_t hash_direction(uint64_t hash, const struct workload *w, unsigned
 	return derive_seed(derive_seed(hash, w->random_percent[ddir]), w->align[ddir]);
 }
 
+static uint64_t hash_distribution(uint64_t hash, const struct distribution *d)
+{
+	if (d->kind == DISTRIBUTION_UNIFORM)
+		return hash;
+	hash = derive_seed(derive_seed(hash, d->kind), (uint64_t)(d->parameter * 1e9));
+	for (unsigned i = 0; i < d->zone_count; i++)
+		hash = derive_seed(derive_seed(hash, (uint64_t)(d->zones[i].percent * 1e6)),
+				   (uint64_t)(d->zones[i].extent * 100));
+	return derive_seed(hash, (uint64_t)((d->centre + 1) * 1e9));
+}
+
+/* What a workload does not use leaves its hash alone, so that saved states outlive new shapes. */
+static uint64_t hash_rarities(uint64_t hash, const struct workload *w)
+{
+	const uint64_t values[] = { w->runs_in_place,	   w->stride.window_bytes,
+				    w->stride.moved_bytes, w->stride.step_bytes,
+				    w->jump_sizes[0].max,  w->jump_sizes[1].max };
+
+	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
+		hash = values[i] ? derive_seed(hash + i, values[i]) : hash;
+	for_each_ddir(d)
+		hash = hash_distribution(hash, &w->distributions[d]);
+	return hash_distribution(hash, &w->file_distribution);
+}
+
 uint64_t workload_hash(const struct workload *w)
 {
 	const uint64_t values[] = {
@@ -31,7 +56,7 @@ uint64_t workload_hash(const struct workload *w)
 		hash = workload_has(w, d) ? hash_direction(hash, w, d) : hash;
 	for (uint32_t i = 0; i < w->file_count; i++)
 		hash = derive_seed(derive_seed(hash, w->regions[i].start), w->regions[i].bytes);
-	return hash;
+	return hash_rarities(hash, w);
 }
 
 bool workload_may_overlap(const struct workload *w)

@@ -24,10 +24,53 @@ struct size_rule {
 	unsigned share_count;
 };
 
+/* The largest unit that every size of the rule is a multiple of. */
+static inline uint64_t size_rule_unit(const struct size_rule *rule)
+{
+	uint64_t unit = gcd(rule->min, rule->step);
+
+	for (unsigned i = 0; i < rule->share_count; i++)
+		unit = gcd(unit, rule->shares[i].bytes);
+	return unit;
+}
+
 enum file_order {
 	FILES_ROUND_ROBIN,
 	FILES_SEQUENTIAL,
 	FILES_RANDOM,
+	FILES_SKEWED, /* by file_distribution; no file is ever finished */
+};
+
+enum distribution_kind {
+	DISTRIBUTION_UNIFORM,
+	DISTRIBUTION_ZIPF,
+	DISTRIBUTION_PARETO,
+	DISTRIBUTION_NORMAL,
+	DISTRIBUTION_ZONED,
+	DISTRIBUTION_ZONED_ABSOLUTE,
+};
+
+struct zone_share {
+	double percent; /* of the I/Os */
+	double extent;	/* a percentage of the region, or bytes */
+};
+
+struct distribution {
+	unsigned kind;
+	double parameter;
+	double centre;			/* as a fraction of the region; negative for the default */
+	const struct zone_share *zones; /* with none, a zoned direction is uniform */
+	unsigned zone_count;
+};
+
+static inline bool distribution_is_ranked(const struct distribution *d)
+{
+	return d->kind == DISTRIBUTION_ZIPF || d->kind == DISTRIBUTION_PARETO;
+}
+
+/* A window that moves along the region. All zero for none. */
+struct stride {
+	uint64_t window_bytes, moved_bytes, step_bytes;
 };
 
 struct workload {
@@ -38,18 +81,26 @@ struct workload {
 	uint32_t file_count;
 	uint32_t open_limit;
 	enum file_order file_order;
+	struct distribution file_distribution;
 	uint64_t ios_per_turn; /* before moving on to another file */
 
 	unsigned ddirs;	       /* a mask of the directions in use */
 	unsigned read_percent; /* when both reads and writes are */
 	struct size_rule sizes[DDIR_COUNT];
+	/* With sizes_by_jump, "sizes" only enclose these: for I/O that follows on, and that jumps.
+	 */
+	bool sizes_by_jump;
+	struct size_rule jump_sizes[2];
 
 	bool random;
 	bool cover_once; /* a pass visits each block once */
 	unsigned random_percent[DDIR_COUNT];
 	uint64_t align[DDIR_COUNT]; /* of random offsets */
 	uint64_t run_length;	    /* random: I/Os from each random offset */
-	int64_t skip_bytes;	    /* sequential: added after each I/O */
+	bool runs_in_place;	    /* they all take that offset */
+	struct distribution distributions[DDIR_COUNT];
+	struct stride stride;
+	int64_t skip_bytes; /* sequential: added after each I/O */
 
 	bool holes_count; /* what is skipped is taken from the pass, as if it were moved */
 
