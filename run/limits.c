@@ -87,10 +87,12 @@ static void end_window(struct worker *w)
 	const struct latency_policy *policy = &w->plan->latency;
 	struct limits *l = &w->limits;
 	const unsigned depth = w->slot->latency_depth;
-	const bool met = (double)l->window_misses <=
-			 (double)l->window_ios * (100 - policy->percentile) / 100;
 	struct error err;
+	bool met;
 
+	/* The slowest I/Os of a window are those still in flight. */
+	loop_drain(w);
+	met = (double)l->window_misses <= (double)l->window_ios * (100 - policy->percentile) / 100;
 	if (!met && depth == 1 && !policy->keeps_running) {
 		error_format(&err, ETIMEDOUT,
 			     "latency_target was not met even at a depth of 1: %" PRIu64

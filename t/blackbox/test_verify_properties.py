@@ -27,6 +27,11 @@ CHOICES = [
     ["verify=crc32c", "verify=meta", "verify=crc16", "verify=crc32c verify_interval=512",
      "verify=crc32c verify_offset=100", "verify=crc32c buffer_compress_percentage=50"],
     ["", "", "verify_backlog=7", "verify_backlog=8 verify_backlog_batch=3", "verify_async=2"],
+    ["", "", "", "random_distribution=zipf:1.2", "random_distribution=pareto:0.3",
+     "random_distribution=normal:10", "random_distribution=zoned:70/20:30/80",
+     "zonemode=strided zonerange=32k zonesize=48k zoneskip=16k", "zonesize=16k zonerange=48k",
+     "rw_sequencer=identical", "bs_is_seq_rand=1", "file_service_type=zipf:1.1",
+     "io_submit_mode=offload", "rate_iops=20000 rate_process=poisson"],
 ]
 
 FAULTS = ["flip", "zero=512", "drop", "tear", "misdirect=1048576"]

@@ -1,0 +1,148 @@
+"""Think time, least rates, flows, latency limits, offload, and latency from the schedule."""
+
+import statistics
+
+from .harness import KIB, MIB, Case, brio_only, cases, flags
+
+NULL = "ioengine=null size=1g"
+ETIMEDOUT = 110
+
+
+class Thinking(Case):
+    def test_spin_uses_the_cpu(self):
+        spent = [job["usr_cpu"] * job["job_runtime"] / 100 for job in (
+            self.job(f"{NULL} number_ios=5 thinktime=100ms thinktime_spin={spin}")
+            for spin in ("100ms", "0"))]
+        self.assertGreater(spent[0], 2 * spent[1] + 5)
+
+    def test_cycles_take_time(self):
+        self.assertGreater(self.job(f"{NULL} number_ios=4 thinkcycles=50m")["read"]["runtime"], 30)
+
+    def test_iotime_works_between_pauses(self):
+        self.make_data(4 * KIB)
+        ios = self.trace("time_based runtime=1300ms rate_iops=200 thinktime=400ms "
+                         "thinktime_iotime=200ms rate_ignore_thinktime=1").ios
+        self.assertGreater(max(b.time - a.time for a, b in zip(ios, ios[1:])), 0.39)
+        self.assertBetween(len(ios), 10, 130)
+
+    @brio_only
+    def test_a_rate_catches_up_after_a_pause(self):
+        job = f"{NULL} number_ios=4 rate_iops=20 thinktime=300ms thinktime_blocks=2"
+        scheduled = self.report(flags(job))["brio"]["scheduled"][0]
+        self.assertGreater(scheduled["sched_ns"]["max"], 249e6)
+        self.assertGreater(self.job(f"{job} rate_ignore_thinktime=1")["read"]["runtime"], 799)
+
+    @cases({"complete": 0, "issue": 1})
+    @brio_only
+    def test_blocks_type(self, kind, overlaps):
+        self.make_data(64 * KIB)
+        self.faultfs("read,delay_ms=150")
+        job = self.job("directory=mnt ioengine=io_uring direct=1 iodepth=4 number_ios=4 "
+                       f"thinktime=1ms thinktime_blocks_type={kind}")
+        self.assertEqual(job["iodepth_level"]["1"] < 100, overlaps)
+
+
+class Rates(Case):
+    @cases({"linear": (0, 0.39), "poisson": (0.4, 1.1)})
+    @brio_only
+    def test_process(self, process, low, high):
+        """Half of a Poisson process's gaps are more than 0.6 of the mean away from it."""
+        self.make_data(MIB)
+        ios = self.trace(f"number_ios=80 rate_iops=50 rate_process={process}").ios
+        spread = statistics.median(abs((b.time - a.time) * 50 - 1) for a, b in zip(ios, ios[1:]))
+        self.assertBetween(spread, low, high)
+
+    @cases(["rate_min=100m", "rate_iops_min=100000"])
+    def test_a_least_rate_fails_the_job(self, option):
+        run = self.attempt(flags(f"{NULL} thinktime=10ms runtime=30 rate_cycle=100 {option}"))
+        self.assertEqual(run.status, 1)
+        self.assertIn(option.partition("=")[0], run.stderr + run.stdout)
+
+    def test_a_least_rate_that_is_met(self):
+        job = self.job(f"{NULL} thinktime=1ms runtime=3300ms rate_iops_min=1")
+        self.assertGreater(job["read"]["runtime"], 3290)
+
+    def test_flow(self):
+        jobs = self.report(f"--{NULL.replace(' ', ' --')} --time_based --runtime=1 "
+                           "--flow_sleep=100 --name=a --flow=3 --name=b --flow=1 "
+                           "--name=c --flow=1 --flow_id=1")["jobs"]
+        a, b, alone = (job["read"]["total_ios"] for job in jobs)
+        self.assertBetween(a / b, 2.5, 3.5)
+        self.assertGreater(alone, 2 * b)
+
+
+class Schedule(Case):
+    JOB = "directory=mnt rate_iops=500 number_ios=500"
+
+    @brio_only
+    def test_a_stall_shows_in_the_latency_from_the_schedule(self):
+        self.make_data(2 * MIB)
+        self.faultfs("read,nth=20,delay_ms=600")
+        report = self.report(flags(self.JOB))
+        scheduled = report["brio"]["scheduled"][0]["sched_ns"]
+        self.assertEqual(scheduled["N"], 500)
+        self.assertGreater(scheduled["percentile"]["99.000000"], 560e6)
+        self.assertLess(report["jobs"][0]["read"]["clat_ns"]["percentile"]["99.000000"], 300e6)
+        self.assertIn("schedule-missed", [found["id"] for found in report["brio"]["findings"]])
+
+    @brio_only
+    def test_a_kept_schedule_is_no_finding(self):
+        """A loaded machine may really be late, so one clean run in several is enough."""
+        self.assertTrue(any(
+            not self.report(flags(f"{NULL} rate_iops=100 number_ios=3"))["brio"]["findings"]
+            for _ in range(20)))
+
+    @brio_only
+    def test_an_unpaced_job_has_none(self):
+        self.assertNotIn("scheduled", self.report(flags(f"{NULL} number_ios=3"))["brio"])
+
+
+class Latency(Case):
+    def failure(self, options):
+        run = self.attempt("--output-format=json --output=report " + flags(options))
+        self.assertEqual(run.status, 1)
+        self.assertIn(f'"error" : {ETIMEDOUT},'.encode(), self.read("report"))
+
+    def test_max_latency(self):
+        self.make_data(64 * KIB)
+        self.faultfs("read,at=8192,delay_ms=300")
+        self.failure("directory=mnt max_latency=200ms")
+        self.assertEqual(self.job("directory=mnt max_latency=50s,1us")["read"]["total_ios"], 16)
+
+    @brio_only
+    def test_a_target_that_nothing_meets(self):
+        self.make_data(64 * KIB)
+        self.faultfs("read,delay_ms=5")
+        self.failure("directory=mnt latency_target=1ms latency_window=50ms time_based runtime=30")
+
+    @brio_only
+    @cases(["", "latency_run=1 runtime=2"])
+    def test_an_easy_target_reaches_the_full_depth(self, options):
+        job = self.job(f"{NULL} iodepth=12 time_based runtime=50 latency_target=20s "
+                       f"latency_window=20ms latency_percentile=99.5 {options}")
+        self.assertEqual([job[f"latency_{key}"] for key in ("depth", "target", "window")],
+                         [12, 20_000_000, 20_000])
+        self.assertEqual(job["latency_percentile"], 99.5)
+        self.assertEqual(job["read"]["runtime"] >= 1999, bool(options))
+
+    @brio_only
+    def test_the_search_finds_the_depth(self):
+        """With each submit delayed, an I/O waits as many delays as the queue is deep."""
+        self.make_data(MIB)
+        job = self.job("ioengine=libaio iodepth=32 time_based runtime=50 "
+                       "latency_target=280ms latency_window=450ms latency_percentile=70",
+                       wrapper=self.injecting("io_submit:delay_enter=50ms"))
+        self.assertBetween(job["latency_depth"], 1, 7)
+
+
+class Offload(Case):
+    @brio_only
+    @cases(["psync", "sync", "pvsync2"])
+    def test_blocking_calls_overlap(self, engine):
+        self.make_data(64 * KIB)
+        rig = self.faultfs("read,delay_ms=20")
+        job = self.job(f"directory=mnt ioengine={engine} iodepth=4 io_submit_mode=offload")
+        self.assertEqual(sorted(read.offset for read in rig.requests("read")),
+                         [*range(0, 64 * KIB, 4 * KIB)])
+        self.assertGreater(job["iodepth_level"]["4"], 50)
+        self.assertGreater(job["read"]["lat_ns"]["min"], 20e6)
