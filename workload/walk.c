@@ -98,16 +98,25 @@ static void shuffle(const struct walker *walker, struct walk *walk, uint64_t key
 		while (tile_at(walker, walk, count).offset + walker->smallest <= walk->region.bytes)
 			count++;
 	}
-	/* The likely places stay where they are from pass to pass. */
-	if (walker->pick == PICK_SKEWED)
-		key = derive_seed(walker->workload->seed,
-				  (uint64_t)(walk->whole - walker->workload->regions));
 	permutation_init(&walk->order, count, key);
-	if (walker->pick == PICK_SKEWED && count && walker->workload->distributions->centre >= 0)
-		walk->rotation =
-			((uint64_t)(walker->workload->distributions->centre * (double)(count - 1)) +
-			 count - permutation_at(&walk->order, 0)) %
-			count;
+}
+
+/*
+ * Rank N lies N golden steps from the likeliest place, which spreads the likely places evenly.
+ * They stay where they are from pass to pass.
+ */
+static void scatter(const struct walker *walker, struct walk *walk)
+{
+	const struct workload *w = walker->workload;
+	const uint64_t places = max_u64(walk->order.count, 1),
+		       file = (uint64_t)(walk->whole - w->regions);
+	const double centre = w->distributions->centre;
+
+	walk->likeliest = centre < 0 ? scale_below(derive_seed(w->seed, file), places)
+				     : (uint64_t)(centre * (double)(places - 1));
+	walk->rank_step = scale_below(GOLDEN_STEP, places);
+	while (gcd(walk->rank_step, places) != 1)
+		walk->rank_step++;
 }
 
 static void open_window(const struct walker *walker, struct walk *walk, uint64_t start,
@@ -124,6 +133,8 @@ static void open_window(const struct walker *walker, struct walk *walk, uint64_t
 		walk->cursors[d] = 0;
 	if (walker->workload->random)
 		shuffle(walker, walk, key);
+	if (walker->pick == PICK_SKEWED)
+		scatter(walker, walk);
 }
 
 void walk_begin(struct walker *walker, struct walk *walk, uint64_t key)
@@ -189,7 +200,7 @@ static uint64_t aligned_places(const struct workload *w, const struct walk *walk
 	return (walk->region.bytes - w->sizes[ddir].min) / w->align[ddir] + 1;
 }
 
-/* Ranks are scattered by the file's permutation. A smaller file gets the same shape, shrunk. */
+/* A file smaller than the largest gets the same shape, shrunk. */
 static uint64_t skewed_offset(struct walker *walker, const struct walk *walk, unsigned ddir)
 {
 	const struct workload *w = walker->workload;
@@ -199,10 +210,8 @@ static uint64_t skewed_offset(struct walker *walker, const struct walk *walk, un
 
 	if (unlikely(places != skew->places))
 		place = mul_div(place, places, skew->places);
-	if (distribution_is_ranked(&w->distributions[ddir])) {
-		place = permutation_at(&walk->order, place) + walk->rotation;
-		place -= place >= places ? places : 0;
-	}
+	if (distribution_is_ranked(&w->distributions[ddir]))
+		place = (uint64_t)(((uint128)place * walk->rank_step + walk->likeliest) % places);
 	offset = min_u64(place * walker->smallest, walk->region.bytes - w->sizes[ddir].min);
 	return likely(w->align[ddir] == walker->smallest && w->sizes[ddir].min == walker->smallest)
 		       ? offset

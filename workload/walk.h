@@ -43,8 +43,8 @@ struct walk {
 	struct permutation order;
 	uint64_t key;
 	uint64_t whole_tiles;
-	uint64_t rotation; /* of a ranked distribution, to put its likeliest place at the centre */
-	bool dirty;	   /* written since its last flush */
+	uint64_t likeliest, rank_step; /* of a ranked distribution */
+	bool dirty;		       /* written since its last flush */
 };
 
 void walker_init(struct walker *walker, const struct workload *workload, struct pool *pool);
