@@ -17,6 +17,7 @@ enum op_kind {
 	OP_TRIM = DDIR_TRIM,
 	OP_FSYNC,
 	OP_FDATASYNC,
+	OP_SYNC_RANGE, /* sync_file_range, which makes nothing durable */
 
 	/* The rest are marks in a stream of operations. They never reach an engine. */
 
@@ -33,7 +34,7 @@ enum op_kind {
 
 struct op {
 	uint64_t offset;
-	uint64_t bytes; /* 0 for a flush */
+	uint64_t bytes; /* 0 for a flush of the whole file */
 	uint32_t file;	/* an index into the job's files */
 	uint8_t kind;
 	bool reads_back;   /* a read of one of the job's own writes, to verify it */
@@ -57,6 +58,7 @@ struct io_u {
 	uint64_t start_ns, issue_ns;
 
 	uint8_t trim_by; /* an enum trim_call */
+	uint8_t range_sync_flags;
 
 	/* Engines leave the rest alone. */
 	char *buffers[2];     /* by OP_READ and OP_WRITE */

@@ -61,6 +61,12 @@ enum fallocate_mode {
 	FALLOCATE_TRUNCATE,
 };
 
+enum lock_mode {
+	LOCKS_NONE,
+	LOCKS_EXCLUSIVE,
+	LOCKS_READ_WRITE,
+};
+
 enum fadvise_mode {
 	FADVISE_NONE,
 	FADVISE_BY_WORKLOAD,
@@ -129,6 +135,11 @@ struct options {
 	unsigned overwrite_signature;
 	bool direct, invalidate;
 	unsigned sync;
+
+	bool file_append, fill_device, unlink_each_loop, pre_read, create_serialize;
+	const char *opendir;
+	unsigned lockfile, write_hint, sync_file_range;
+	uint64_t offset_align, sync_file_range_writes;
 
 	struct amount size, io_size, offset, offset_increment;
 	struct range filesize;

@@ -37,6 +37,11 @@ int64_t execute_plain(void *queue, struct io_u *io_u)
 		return or_errno(fsync(io_u->fd));
 	case OP_FDATASYNC:
 		return or_errno(fdatasync(io_u->fd));
+	case OP_SYNC_RANGE:
+		return sync_file_range(io_u->fd, (off_t)op->offset, (off_t)op->bytes,
+				       io_u->range_sync_flags)
+			       ? -errno
+			       : (int64_t)op->bytes;
 	default:
 		return -EOPNOTSUPP;
 	}

@@ -65,6 +65,12 @@ static int check_file(const struct rule *rule, const struct plan *plan, uint32_t
 	if (check(rule, "zonerange", w->stride.window_bytes) ||
 	    check(rule, "zoneskip", w->stride.step_bytes - w->stride.window_bytes))
 		return -1;
+	if (o->file_append && target_is_regular(&plan->files[file].target) &&
+	    check_advising(rule, "file_append", w->regions[file].start, "a file whose size is "))
+		return -1;
+	if (o->offset.percent + o->offset_increment.percent > 0 &&
+	    w->regions[file].start % rule->unit && check(rule, "offset_align", o->offset_align))
+		return -1;
 	return check(rule, "offset", w->regions[file].start) ||
 			       check(rule, "raw_split", o->engine.raw_split)
 		       ? -1

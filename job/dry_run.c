@@ -83,6 +83,8 @@ static void print_effects(FILE *out, const struct plan *plan, uint32_t index)
 			    file->path, file->target.bytes, file->laid_out_bytes);
 	if (!plan->layout.only)
 		print_io(out, plan, index);
+	if (plan->file.renews && !plan->layout.only && target_is_regular(&file->target))
+		fprintf(out, "  would remove %s between passes\n", file->path);
 	if (plan->file.unlink && (file->is_new || file->target.kind == TARGET_FILE))
 		fprintf(out, "  would remove %s\n", file->path);
 }

@@ -1,4 +1,6 @@
 /* Plans which files a job uses. */
+#include <dirent.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -51,24 +53,87 @@ static bool is_named_after_a_device(const struct planner *planner)
 	       !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
+static int by_name(const struct dirent **a, const struct dirent **b)
+{
+	return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static unsigned char type_of(const struct dirent *entry, const char *path)
+{
+	struct stat status;
+
+	return entry->d_type != DT_UNKNOWN || lstat(path, &status) ? entry->d_type
+								   : IFTODT(status.st_mode);
+}
+
+/* Adds the folder's regular files to one list and its folders to the other. Follows no link. */
+static int list_folder(struct planner *planner, const char *folder, text_list *files,
+		       text_list *folders)
+{
+	const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+	struct dirent **entries;
+	int count = scandir(folder, &entries, NULL, by_name);
+
+	if (count < 0)
+		return fail_errno(planner->err, errno, "cannot list %s", folder);
+	for (int i = 0; i < count; i++) {
+		const char *name = entries[i]->d_name;
+		char *path = pool_printf(planner->pool, "%s%s%s", folder, slash, name);
+		unsigned char type = type_of(entries[i], path);
+
+		if (type == DT_REG)
+			*vec_push(planner->pool, files) = path;
+		else if (type == DT_DIR && strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+			*vec_push(planner->pool, folders) = path;
+		free(entries[i]);
+	}
+	free(entries);
+	return 0;
+}
+
+/* In order of name, so that a job gives the same stream on any file system. */
+static int list_tree(struct planner *planner, text_list *files)
+{
+	const struct options *o = planner->options;
+	text_list folders = { 0 };
+
+	*vec_push(planner->pool, &folders) = pool_strdup(planner->pool, o->opendir);
+	for (size_t i = 0; i < folders.count; i++)
+		if (list_folder(planner, folders.items[i], files, &folders))
+			return options_blame(o, "opendir", planner->err);
+	if (!files->count)
+		return fail_option(o, "opendir", planner->err, "there is no regular file below it");
+	return 0;
+}
+
+static void name_standard_stream(const struct plan *plan, struct plan_file *file)
+{
+	file->is_standard = true;
+	file->path = plan_writes(plan) ? "/dev/stdout" : "/dev/stdin";
+}
+
 int plan_filenames(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
-	size_t count = o->filename.count ? o->filename.count : o->nrfiles;
+	const size_t named = o->filename.count || o->opendir ? o->filename.count : o->nrfiles;
+	text_list found = { 0 };
+	size_t count;
 
-	if (!plan->clone && check_directories(planner))
+	if ((!plan->clone && check_directories(planner)) ||
+	    (o->opendir && list_tree(planner, &found)))
 		return -1;
+	count = named + found.count;
 	plan->files = pool_new(planner->pool, struct plan_file, count);
 	plan->workload.file_count = (uint32_t)count;
 	plan->workload.open_limit = (uint32_t)(o->openfiles ? min_u64(o->openfiles, count) : count);
 	for (unsigned i = 0; i < count; i++) {
 		const char **path = &plan->files[i].path;
 
-		if (o->filename.count && !strcmp(o->filename.items[i], "-"))
-			return fail_option(
-				o, "filename", planner->err,
-				"'-' is not supported; name /dev/stdin or a pipe, with ioengine=sync");
-		if (o->filename.count)
+		if (i >= named)
+			*path = found.items[i - named];
+		else if (o->filename.count && !strcmp(o->filename.items[i], "-"))
+			name_standard_stream(plan, &plan->files[i]);
+		else if (o->filename.count)
 			*path = within(planner, 0, o->filename.items[i]);
 		else if (is_named_after_a_device(planner))
 			*path = planner->section->title;

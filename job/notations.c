@@ -74,6 +74,25 @@ static int read_file_service(const struct assignment *a)
 	return read_limited(a, ios ? ios : "1", &a->options->file_service_ios);
 }
 
+static int read_range_sync(const struct assignment *a)
+{
+	const char *colon = strchrnul(a->text, ':');
+	text_list words =
+		text_split(a->pool, pool_strndup(a->pool, a->text, (size_t)(colon - a->text)), ",");
+	const struct choice *choice;
+
+	a->options->sync_file_range = 0;
+	vec_for_each(word, &words) {
+		if (read_choice(a, *word, &choice))
+			return -1;
+		a->options->sync_file_range |= choice->value;
+	}
+	return read_limited(a, *colon ? colon + 1 : "1", &a->options->sync_file_range_writes);
+}
+
+const struct value_type range_sync_value = { .description = "choice,choice:N",
+					     .read = read_range_sync };
+
 static int read_memory(const struct assignment *a)
 {
 	struct options *o = a->options;

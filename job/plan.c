@@ -213,7 +213,9 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	    plan_check_alignment(planner, plan))
 		return fail_within(planner->err, "job %s: ", plan->name);
 	plan->file = file_policy_of(o, plan);
-	return plan_payload(planner, plan) || plan_verify(planner, plan) ? -1 : 0;
+	if (plan_payload(planner, plan) || plan_verify(planner, plan))
+		return -1;
+	return plan_file_use(planner, plan);
 }
 
 static int plan_section(struct planner *planner, const struct section *section,

@@ -5,6 +5,8 @@
 #ifndef BRIO_JOB_PLAN_H
 #define BRIO_JOB_PLAN_H
 
+#include <unistd.h>
+
 #include "integrity/state.h"
 #include "io_u.h"
 #include "job/script.h"
@@ -20,15 +22,23 @@ struct target_use {
 struct target_uses {
 	struct target target; /* as the layouts planned so far will leave it */
 	VEC(struct target_use) list;
+	uint64_t written_end; /* how far the jobs planned so far may write */
+	struct stage_use {
+		unsigned stage; /* the latest that uses it */
+		uint32_t lock;	/* from 1; 0 if no job of that stage locks it */
+		bool is_read, is_renewed;
+	} latest;
 };
 
 struct plan_file {
 	const char *path;
 	struct target target; /* as the job will find it, before its own layout */
-	const struct target_uses *uses;
+	struct target_uses *uses;
 	bool is_new;		 /* it did not exist before the run */
 	uint64_t laid_out_bytes; /* layout extends the file to this size; 0 if it never may */
 	bool needs_layout;	 /* it is shorter than that, even after earlier jobs' layouts */
+	bool is_standard;	 /* filename=-: the run's own input or, if the job writes, output */
+	uint32_t lock;		 /* for lockfile: its index in the arena */
 };
 
 struct file_policy {
@@ -38,6 +48,12 @@ struct file_policy {
 	bool end_fsync, fsync_on_close;
 	bool unlink;
 	bool trims_to_zeros;
+	bool renews;	 /* the files are removed between passes */
+	bool until_full; /* running out of space ends the job, and is no error */
+	bool pre_read;
+	enum lock_mode locks;
+	unsigned write_hint; /* 0 for none */
+	unsigned range_sync_flags;
 };
 
 struct guard_policy {
@@ -53,10 +69,11 @@ struct memory_policy {
 
 struct layout_policy {
 	enum fallocate_mode fallocate;
-	bool fill;  /* with data, rather than only reserving space */
-	bool flush; /* each file that was filled */
-	bool only;  /* the job does nothing else */
-	bool again; /* an earlier job removes files, so look again when this one starts */
+	bool fill;   /* with data, rather than only reserving space */
+	bool flush;  /* each file that was filled */
+	bool only;   /* the job does nothing else */
+	bool again;  /* an earlier job removes files, so look again when this one starts */
+	bool by_job; /* it is all left until then */
 };
 
 struct queue_policy {
@@ -191,6 +208,11 @@ static inline bool plan_writes(const struct plan *plan)
 	return plan->workload.ddirs != 1U << DDIR_READ && !plan->verify.replays;
 }
 
+static inline int plan_standard_fd(const struct plan *plan)
+{
+	return plan_writes(plan) ? STDOUT_FILENO : STDIN_FILENO;
+}
+
 struct plan_request {
 	bool readonly;
 	const char *aux_path;
@@ -200,6 +222,7 @@ struct plan_request {
 struct plan_set {
 	VEC(struct plan) plans;
 	unsigned stage_count, group_count;
+	uint32_t lock_count;
 	uint64_t nonce;
 	struct option_texts global_options;
 	text_list warnings;

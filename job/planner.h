@@ -40,6 +40,9 @@ int plan_filenames(struct planner *planner, struct plan *plan);
 /* Their regions and layout, and the budget (regions.c). */
 int plan_regions(struct planner *planner, struct plan *plan);
 
+/* What happens to the files while the job runs (file_use.c). It needs the rest of the plan. */
+int plan_file_use(struct planner *planner, struct plan *plan);
+
 int plan_check_alignment(struct planner *planner, const struct plan *plan);
 void plan_surprises(struct planner *planner, struct plan *plan);
 

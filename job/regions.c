@@ -24,20 +24,38 @@ static const char *identity_of(struct pool *pool, const char *path, const struct
 			   name);
 }
 
-/* Later jobs see a file as the layouts of earlier ones will leave it. */
-static int find_target(struct planner *planner, const struct plan *plan, const char *path,
-		       struct target_uses **uses)
+/* A file that the shell has opened is not the job's to lay out or remove. */
+static int find_standard_stream(struct planner *planner, const char *path,
+				struct target_uses **uses)
 {
+	void **place = table_place(&planner->targets, planner->pool,
+				   pool_printf(planner->pool, "//-%s", path));
+
+	*uses = *place = *place ? *place : pool_new(planner->pool, struct target_uses, 1);
+	if (target_probe(path, &(*uses)->target, planner->err))
+		return -1;
+	if ((*uses)->target.kind != TARGET_BLOCK_DEVICE)
+		(*uses)->target.kind = TARGET_STREAM;
+	return 0;
+}
+
+/* Later jobs see a file as the layouts of earlier ones will leave it. */
+static int find_target(struct planner *planner, const struct plan *plan,
+		       const struct plan_file *file, struct target_uses **uses)
+{
+	const char *path = file->path;
 	struct target target;
 	void **place;
 
 	if (plan->engine->flags & ENGINE_NO_FILES) {
 		/* Such a job may still take its size from a file that is there. */
 		*uses = pool_new(planner->pool, struct target_uses, 1);
-		return planner->options->filename.count
+		return planner->options->filename.count || planner->options->opendir
 			       ? target_probe(path, &(*uses)->target, planner->err)
 			       : 0;
 	}
+	if (file->is_standard)
+		return find_standard_stream(planner, path, uses);
 	*uses = *table_place(&planner->targets, planner->pool, path);
 	if (*uses)
 		return 0;
@@ -45,8 +63,7 @@ static int find_target(struct planner *planner, const struct plan *plan, const c
 		return -1;
 	if (target.kind == TARGET_DIRECTORY)
 		return fail(planner->err, EISDIR, "%s is a folder; name it with directory=", path);
-	if ((target.kind == TARGET_MISSING || target.kind == TARGET_FILE) &&
-	    is_among_devices(path, &target))
+	if (target_is_regular(&target) && is_among_devices(path, &target))
 		return fail(
 			planner->err, ENODEV,
 			"%s is not a device, and no file is made or used under /dev; check the name",
@@ -69,7 +86,26 @@ static uint64_t start_offset(const struct planner *planner, const struct plan *p
 					mul_div(o->offset_increment.bytes, plan->clone, 1));
 
 	bytes = min_u64(bytes, MAX_FILE_BYTES);
-	return percent > 0 ? round_up(bytes, workload_smallest_io(&plan->workload)) : bytes;
+	if (percent <= 0)
+		return bytes;
+	return round_up(bytes,
+			o->offset_align ? o->offset_align : workload_smallest_io(&plan->workload));
+}
+
+/*
+ * The bytes for each file of a fill_device job with no size. Writing in order needs no bound.
+ * Anything else needs one, and shares out the space that is free.
+ */
+static uint64_t bytes_to_fill(const struct plan *plan, const struct plan_file *file, uint64_t start)
+{
+	const struct workload *w = &plan->workload;
+	const uint64_t share = (uint64_t)w->file_count * plan->clone_count;
+
+	if (!plan->layout.fill && !w->random && w->skip_bytes >= 0)
+		return round_down(MAX_FILE_BYTES / w->file_count, workload_smallest_io(w));
+	return round_up(sub_saturating(file->target.bytes, start) +
+				free_bytes_for(file->path) / share,
+			workload_smallest_io(w));
 }
 
 static uint64_t draw_file_size(const struct planner *planner, const struct plan *plan,
@@ -85,11 +121,14 @@ static uint64_t draw_file_size(const struct planner *planner, const struct plan 
 }
 
 static struct region find_region(const struct planner *planner, const struct plan *plan,
-				 const struct target *target, struct rng *rng)
+				 const struct plan_file *file, struct rng *rng)
 {
 	const struct options *o = planner->options;
+	const struct target *target = &file->target;
 	uint64_t whole = o->filesize.low ? draw_file_size(planner, plan, rng) : target->bytes;
-	uint64_t start = start_offset(planner, plan, whole);
+	uint64_t start = o->file_append && target_is_regular(target)
+				 ? max_u64(target->bytes, file->uses->written_end)
+				 : start_offset(planner, plan, whole);
 	uint64_t bytes = sub_saturating(whole, start);
 
 	if (o->size.percent > 0)
@@ -97,6 +136,9 @@ static struct region find_region(const struct planner *planner, const struct pla
 						  workload_smallest_io(&plan->workload)));
 	else if (!o->filesize.low && o->size.bytes >= plan->workload.file_count)
 		bytes = o->size.bytes / plan->workload.file_count;
+	else if (!o->filesize.low && !o->size.bytes && o->fill_device &&
+		 target_is_regular(target) && !(plan->engine->flags & ENGINE_NO_FILES))
+		bytes = bytes_to_fill(plan, file, start);
 	if (target->kind == TARGET_BLOCK_DEVICE)
 		bytes = min_u64(bytes, sub_saturating(target->bytes, start));
 	return (struct region){ start, bytes };
@@ -137,7 +179,8 @@ static int plan_layout(struct planner *planner, const struct plan *plan, struct 
 			    ", but %s forbids extending it",
 			    file->path, target->bytes, end, forbidder);
 	/* A job cannot read what it has only just created, so it gets a layout regardless. */
-	if (forbidder || (o->create_on_open && !must_read))
+	if (forbidder || (o->create_on_open && !must_read) ||
+	    (o->fill_device && !plan->layout.fill))
 		return 0;
 	file->laid_out_bytes = end;
 	file->needs_layout = is_missing || target->bytes < end;
@@ -153,10 +196,18 @@ static int explain_no_room(struct planner *planner, const struct plan *plan)
 	const struct plan_file *file = plan->files;
 	const struct region *region = plan->workload.regions;
 
+	if (o->fill_device && !o->size.bytes && !o->filesize.low &&
+	    file->target.kind == TARGET_MISSING && !(plan->engine->flags & ENGINE_NO_FILES))
+		return fail_option(o, "fill_device", planner->err, "there is no free space for %s",
+				   file->path);
 	if (!o->size.bytes && !o->filesize.low && !file->target.bytes)
 		return fail(planner->err, EINVAL, "%s %s, so the job needs size= in bytes",
 			    file->path,
 			    file->target.kind == TARGET_MISSING ? "does not exist" : "has no size");
+	if (!region->bytes && o->file_append && target_is_regular(&file->target))
+		return fail_option(o, "file_append", planner->err,
+				   "the job starts at the end of %s, so it needs size= in bytes",
+				   file->path);
 	if (!region->bytes && region->start)
 		return fail_option(o, "offset", planner->err,
 				   "the job would start at %" PRIu64
@@ -165,6 +216,23 @@ static int explain_no_room(struct planner *planner, const struct plan *plan)
 	return fail_option(o, o->filesize.low ? "filesize" : "size", planner->err,
 			   "the job has %" PRIu64 " bytes of %s, less than one block of %" PRIu64,
 			   region->bytes, file->path, workload_smallest_io(&plan->workload));
+}
+
+static int check_appending(struct planner *planner, const struct plan *plan,
+			   const struct plan_file *file)
+{
+	const struct options *o = planner->options;
+
+	if (!o->file_append || !target_is_regular(&file->target))
+		return 0;
+	if (plan->verify.replays || plan->verify.checks_reads)
+		return fail_option(
+			o, "file_append", planner->err,
+			"there is nothing to verify past the end of %s; give the offset= at which the writer began",
+			file->path);
+	if (file == plan->files && (o->offset.bytes || o->offset.percent > 0))
+		planner_warn(planner, "offset", "has no effect with file_append");
+	return 0;
 }
 
 static void plan_budget(const struct options *o, struct workload *w, uint64_t region_bytes)
@@ -192,15 +260,19 @@ int plan_regions(struct planner *planner, struct plan *plan)
 		struct target_uses *uses;
 		struct target *target;
 
-		if (find_target(planner, plan, file->path, &uses))
+		if (find_target(planner, plan, file, &uses))
 			return -1;
 		*vec_push(planner->pool, &uses->list) = (struct target_use){ plan->index, i };
 		target = &uses->target;
 		file->uses = uses;
 		file->target = *target;
-		file->is_new = (target->kind == TARGET_MISSING || target->kind == TARGET_FILE) &&
-			       !target->inode;
-		regions[i] = find_region(planner, plan, target, &rng);
+		file->is_new = target_is_regular(target) && !target->inode;
+		regions[i] = find_region(planner, plan, file, &rng);
+		if (check_appending(planner, plan, file))
+			return -1;
+		if (plan_writes(plan) && !planner->options->fill_device)
+			uses->written_end =
+				max_u64(uses->written_end, regions[i].start + regions[i].bytes);
 		if (!regions[i].bytes && target->kind == TARGET_MISSING && w->file_count > 1)
 			return fail(planner->err, ENOENT,
 				    "%s does not exist, so the job needs size= in bytes",

@@ -22,6 +22,7 @@ int read_skew(const struct assignment *a, const char *text, struct distribution 
 /* Reads WORD or WORD:ARGUMENT, and stores the choice. The argument is NULL if there is none. */
 int read_choice_and_argument(const struct assignment *a, const struct choice **choice,
 			     const char **argument);
+extern const struct value_type range_sync_value;
 
 const char *without_percent_sign(struct pool *pool, const char *text);
 

@@ -7,9 +7,10 @@
 
 #include "sys/futex.h"
 
-int arena_create(struct arena **arena, size_t slot_count, struct error *err)
+int arena_create(struct arena **arena, size_t slot_count, size_t lock_count, struct error *err)
 {
-	size_t bytes = sizeof(struct arena) + slot_count * sizeof(struct slot);
+	size_t bytes = sizeof(struct arena) + slot_count * sizeof(struct slot) +
+		       lock_count * sizeof(struct file_lock);
 	int wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), code;
 
 	if (wake_fd < 0)
@@ -23,6 +24,7 @@ int arena_create(struct arena **arena, size_t slot_count, struct error *err)
 	}
 	(*arena)->bytes = bytes;
 	(*arena)->wake_fd = wake_fd;
+	(*arena)->locks = (struct file_lock *)((*arena)->slots + slot_count);
 	return 0;
 }
 

@@ -44,6 +44,7 @@ struct slot {
 	uint64_t read_back_ns; /* the part of the measured time in which it only verified */
 	int pid;
 	unsigned open_files;
+	unsigned locks_claimed; /* held or waited for */
 	unsigned latency_depth; /* where the search for latency_target stands */
 	_Atomic uint64_t flow_count;
 	uint64_t huge_buffer_bytes;
@@ -61,14 +62,21 @@ struct slot {
 	struct observation observation;
 };
 
+/* For lockfile (run/locks.c). All zeros is free. */
+struct file_lock {
+	_Atomic uint32_t gate, holders;
+	_Atomic uint32_t sleepers, changes;
+};
+
 struct arena {
 	size_t bytes;
 	int wake_fd;			 /* an eventfd that the supervisor watches */
 	_Atomic uint32_t stages_started; /* workers wait for this to pass their stage */
+	struct file_lock *locks;	 /* after the slots */
 	struct slot slots[];
 };
 
-int arena_create(struct arena **arena, size_t slot_count, struct error *err);
+int arena_create(struct arena **arena, size_t slot_count, size_t lock_count, struct error *err);
 void arena_destroy(struct arena *arena);
 
 /* For a worker: publishes what it has written so far, and wakes the supervisor. */

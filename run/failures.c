@@ -46,7 +46,9 @@ static void report_failure(struct worker *w, const struct io_u *io_u)
 
 	if (op->kind > OP_TRIM)
 		error_format_errno(&err, code, "%s: %s failed", path,
-				   op->kind == OP_FSYNC ? "fsync" : "fdatasync");
+				   op->kind == OP_FSYNC	      ? "fsync"
+				   : op->kind == OP_FDATASYNC ? "fdatasync"
+							      : "sync_file_range");
 	else if (!code)
 		error_format(&err, EIO,
 			     "%s: the file ends at offset %" PRIu64 ", in the middle of a %s", path,
@@ -100,7 +102,7 @@ enum outcome io_settle(struct worker *w, struct io_u *io_u)
 		io_u->result = (int64_t)io_u->op.bytes;
 	}
 	succeeded = io_u->result == (int64_t)io_u->op.bytes;
-	if (!succeeded)
+	if (!succeeded && !full_ends_io(w, io_u))
 		report_failure(w, io_u);
 	shift(io_u, -(int64_t)io_u->done_bytes);
 	return succeeded ? IO_COMPLETE : IO_FAILED;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "run/layout.h"
 #include "run/worker.h"
 
 static const char *path_of(const struct worker *w, uint32_t file)
@@ -43,7 +44,11 @@ static int open_file(struct worker *w, uint32_t file, struct error *err)
 {
 	const char *path = path_of(w, file);
 	int flags = w->plan->file.open_flags | O_CLOEXEC;
-	int fd = open(path, flags, 0644), status;
+	int fd = w->plan->files[file].is_standard
+			 ? fcntl(plan_standard_fd(w->plan), F_DUPFD_CLOEXEC, 0)
+			 : open(path, flags, 0644);
+	int status;
+	const uint64_t hint = w->plan->file.write_hint;
 
 	if (fd < 0 && errno == ENOENT && (flags & O_CREAT)) {
 		if (make_parent_folders(path, err))
@@ -52,6 +57,11 @@ static int open_file(struct worker *w, uint32_t file, struct error *err)
 	}
 	if (fd < 0)
 		return fail_errno(err, errno, "cannot open %s%s", path, open_hint(errno, flags));
+	if (hint && fcntl(fd, F_SET_RW_HINT, &hint)) {
+		status = errno;
+		close(fd);
+		return fail_errno(err, status, "cannot set write_hint on %s", path);
+	}
 	status = w->engine.attach ? w->engine.attach(w->queue, file, fd) : 0;
 	if (status) {
 		close(fd);
@@ -84,7 +94,8 @@ bool file_hold(struct worker *w, uint32_t file)
 	if (w->abandoned)
 		return false;
 	if (!f->users && is_real(w) && open_file(w, file, &err)) {
-		worker_fail(w, &err);
+		if (!full_ends_job(w, err.code))
+			worker_fail(w, &err);
 		return false;
 	}
 	w->slot->open_files += !f->users;
@@ -102,7 +113,7 @@ static void check_call(struct worker *w, uint32_t file, const char *call, int st
 {
 	struct error err;
 
-	if (!status)
+	if (!status || full_ends_job(w, errno))
 		return;
 	error_format_errno(&err, errno, "%s: %s failed", path_of(w, file), call);
 	worker_error(w, ERRORS_WRITE, &err);
@@ -189,4 +200,25 @@ void files_release_all(struct worker *w)
 {
 	for (uint32_t i = 0; w->held_files && i < w->plan->workload.file_count; i++)
 		file_release(w, i);
+}
+
+void files_renew(struct worker *w)
+{
+	if (w->verifies && w->verifier.pass_ended)
+		return;
+	w->renewal_due = false;
+	loop_drain(w);
+	files_release_all(w);
+	/* What failed to verify is kept to be looked at, and so is the last pass of a timed job. */
+	if (!worker_attend(w))
+		return;
+	layout_remove(w->plan, w->slot);
+	if (w->plan->layout.fill)
+		layout_files(w->plan, w->slot, true);
+	if (w->slot->failed)
+		worker_fail(w, &w->slot->error);
+	/* A file that the job does not come to again needs no flush. */
+	for (uint32_t i = 0; i < w->plan->workload.file_count; i++)
+		w->files[i].used = false;
+	worker_attend(w);
 }

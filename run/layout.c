@@ -11,7 +11,7 @@
 
 #include "run/worker.h"
 
-#define FILL_BLOCK_BYTES MIB
+#define SWEEP_BLOCK_BYTES MIB
 
 /* Returns 0 or an errno. Only the modes that name a call insist on it. */
 static int reserve(const struct layout_policy *policy, int fd, off_t from, off_t to)
@@ -54,32 +54,38 @@ static int create_file(const struct plan *plan, const struct plan_file *file,
 	return code ? fail_errno(err, code, "cannot reserve space for %s", file->path) : 0;
 }
 
-/* The filling is a job like any other: sequential writes, one file after another. */
-static void fill_files(const struct plan *plan, const struct region *missing, uint64_t largest,
-		       struct slot *slot)
+/* Filling and pre-reading are jobs like any other: sequential I/O, one file after another. */
+static void sweep_files(const struct plan *plan, unsigned ddir, const struct region *regions,
+			uint64_t largest, struct slot *slot)
 {
-	const struct size_share block = { min_u64(largest, FILL_BLOCK_BYTES), 1 };
-	const struct plan fill = {
+	const bool writes = ddir == DDIR_WRITE;
+	const struct size_share block = { min_u64(largest, SWEEP_BLOCK_BYTES), 1 };
+	struct plan sweep = {
 		.files = plan->files,
 		.workload = {
-			.regions = missing,
+			.regions = regions,
 			.file_count = plan->workload.file_count,
 			.open_limit = 1,
 			.file_order = FILES_SEQUENTIAL,
-			.ddirs = 1U << DDIR_WRITE,
-			.sizes[DDIR_WRITE] = { 1, block.bytes, 1, &block, 1 },
+			.ddirs = 1U << ddir,
 			.total_bytes = NEVER,
 			.total_ios = NEVER,
 			.loops = 1,
 		},
 		.payload = { plan->payload.filler, PAYLOAD_REFILLED, .seed = fresh_seed() },
 		.engine = ioengine_find("psync"),
-		.file = { .open_flags = O_WRONLY, .advice = -1, .fsync_on_close = plan->layout.flush },
+		.file = {
+			.open_flags = writes ? O_WRONLY : O_RDONLY,
+			.advice = -1,
+			.fsync_on_close = writes && plan->layout.flush,
+			.until_full = writes && plan->file.until_full,
+		},
 		.queue = { .blocking = true, .depth = 1 },
 		.runtime_ns = NEVER,
 	};
 
-	worker_run_aside(&fill, slot);
+	sweep.workload.sizes[ddir] = (struct size_rule){ 1, block.bytes, 1, &block, 1 };
+	worker_run_aside(&sweep, slot);
 }
 
 /*
@@ -108,13 +114,14 @@ void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 	for (uint32_t i = 0; i < count && !slot->failed && !slot->stop; i++) {
 		const struct plan_file *file = &plan->files[i];
 
-		if ((file->needs_layout || (look_again && file->laid_out_bytes)) &&
+		if ((look_again ? file->laid_out_bytes
+				: file->needs_layout && !plan->layout.by_job) &&
 		    create_file(plan, file, &missing[i], &err))
 			slot_fail(slot, &err);
 		largest = max_u64(largest, missing[i].bytes);
 	}
 	if (plan->layout.fill && largest && !slot->failed) {
-		fill_files(plan, missing, largest, slot);
+		sweep_files(plan, DDIR_WRITE, missing, largest, slot);
 		for (uint32_t i = 0; i < count; i++)
 			if (missing[i].bytes)
 				settle_file(plan->files[i].path, missing[i]);
@@ -122,6 +129,80 @@ void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 	if (slot->failed)
 		error_prepend(&slot->error, "laying out files: ");
 	pool_free(&pool);
+}
+
+/* The parts of the job's regions that its files hold now. Returns the size of the largest. */
+static uint64_t present_regions(const struct plan *plan, struct region *regions)
+{
+	uint64_t largest = 0;
+
+	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
+		const struct plan_file *file = &plan->files[i];
+		struct stat status;
+
+		regions[i] = plan->workload.regions[i];
+		if (target_is_regular(&file->target))
+			regions[i].bytes =
+				stat(file->path, &status)
+					? 0
+					: min_u64(regions[i].bytes,
+						  sub_saturating((uint64_t)status.st_size,
+								 regions[i].start));
+		largest = max_u64(largest, regions[i].bytes);
+	}
+	return largest;
+}
+
+/* How much a file system takes is known only once it is full. */
+static const struct plan *fit_to_files(const struct plan *plan, struct slot *slot,
+				       struct pool *pool)
+{
+	struct plan *fitted = pool_copy(pool, plan, sizeof(*plan));
+	struct region *regions = pool_new(pool, struct region, plan->workload.file_count);
+	struct error err;
+
+	fitted->workload.regions = regions;
+	if (present_regions(plan, regions) < workload_smallest_io(&plan->workload)) {
+		error_format(&err, ENOSPC, "fill_device: there was no space for one block of %s",
+			     plan->files->path);
+		slot_fail(slot, &err);
+	}
+	/* The stream is no longer the planned one, so no later run may replay it from the state. */
+	if (workload_hash(&fitted->workload) != workload_hash(&plan->workload))
+		fitted->verify.state.plan_hash = ~plan->verify.state.plan_hash;
+	return fitted;
+}
+
+static void pre_read(const struct plan *plan, struct slot *slot, struct pool *pool)
+{
+	struct region *regions = pool_new(pool, struct region, plan->workload.file_count);
+	uint64_t largest = 0;
+
+	present_regions(plan, regions);
+	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
+		/* What is read from a pipe is gone. */
+		if (plan->files[i].target.kind == TARGET_STREAM)
+			regions[i].bytes = 0;
+		largest = max_u64(largest, regions[i].bytes);
+	}
+	if (largest)
+		sweep_files(plan, DDIR_READ, regions, largest, slot);
+	if (slot->failed)
+		error_prepend(&slot->error, "pre_read: ");
+}
+
+const struct plan *layout_prepare(const struct plan *plan, struct slot *slot, struct pool *pool)
+{
+	if (plan->layout.again)
+		layout_files(plan, slot, true);
+	if (slot->failed || slot->stop || plan->layout.only ||
+	    (plan->engine->flags & ENGINE_NO_FILES))
+		return plan;
+	if (plan->file.until_full && plan->layout.fill && !plan->verify.replays)
+		plan = fit_to_files(plan, slot, pool);
+	if (plan->file.pre_read && !slot->failed)
+		pre_read(plan, slot, pool);
+	return plan;
 }
 
 void layout_remove(const struct plan *plan, struct slot *slot)

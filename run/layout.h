@@ -9,6 +9,12 @@
 /* Does the files that the plan found short or, with look_again, any that are short now. */
 void layout_files(const struct plan *plan, struct slot *slot, bool look_again);
 
+/*
+ * What a job does to its files just before it starts: a late layout, and pre_read. Returns the
+ * plan to run, which under fill_device is cut down to what the layout found room for.
+ */
+const struct plan *layout_prepare(const struct plan *plan, struct slot *slot, struct pool *pool);
+
 /* For unlink=1. A job that never started removes only the files that this run created. */
 void layout_remove(const struct plan *plan, struct slot *slot);
 

@@ -23,7 +23,7 @@ static unsigned features_of(const struct worker *w)
 	bool usual_timing = m->clat && m->lat && m->slat == queued && !m->slat_percentiles &&
 			    !(queued && m->lat_percentiles);
 	bool stages = workload_has(&w->plan->workload, DDIR_TRIM) || w->call_bytes || w->paced ||
-		      w->verifies || w->serializes || (timed && !usual_timing) ||
+		      w->verifies || w->serializes || (timed && !usual_timing) || w->locks ||
 		      (queued && !w->policy.reap_min) || (w->engine.flags & ENGINE_WORKS_IN_SUBMIT);
 
 	return (queued ? QUEUED : 0) | (timed ? TIMED : 0) | (stages ? STAGES : 0);
@@ -101,6 +101,8 @@ static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t
 		io_u->busy = false;
 		if (w->verifies)
 			verifier_complete(w, io_u, outcome == IO_COMPLETE);
+		if (w->locks)
+			lock_put(w, io_u->op.file);
 	}
 	if (features & QUEUED) {
 		w->in_flight--;
@@ -223,6 +225,8 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 		if (w->abandoned)
 			return NULL;
 	}
+	if ((features & STAGES) && w->locks && !lock_take(w, op))
+		return NULL;
 	io_u = features & QUEUED ? io_u_get(&w->io_us) : w->io_us.all;
 	io_u->op = *op;
 	io_u->fd = file->fd;
@@ -246,6 +250,7 @@ static NOINLINE void dispatch_plainly(struct worker *w, struct io_u *io_u)
 
 	io_u->trim_by = (is_device ? TRIM_BY_DISCARD : TRIM_BY_PUNCHING_HOLE) +
 			w->plan->file.trims_to_zeros;
+	io_u->range_sync_flags = (uint8_t)w->plan->file.range_sync_flags;
 	if (features & QUEUED) {
 		w->files[io_u->op.file].users++;
 		loop_drain(w);
@@ -294,6 +299,8 @@ static NOINLINE void refill(struct worker *w)
 		verifier_refill(w, singly ? 1 : SOURCE_BLOCK_IOS);
 	else
 		source_fill(&w->source, w->ops, singly ? 1 : SOURCE_BLOCK_IOS);
+	if (w->renewal_due)
+		files_renew(w);
 }
 
 static NOINLINE void handle_mark(struct worker *w, const struct op *op)
@@ -313,6 +320,7 @@ static NOINLINE void handle_mark(struct worker *w, const struct op *op)
 		files_flush(w);
 		if (!w->source.ended)
 			files_release_all(w);
+		w->renewal_due = w->plan->file.renews && !w->source.ended;
 		if (w->verifies)
 			verifier_end_pass(w);
 		break;

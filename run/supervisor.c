@@ -298,7 +298,7 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 	s->signal_fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (s->signal_fd < 0)
 		return fail_errno(err, errno, "cannot watch for signals");
-	if (arena_create(&s->arena, s->job_count + 1, err)) {
+	if (arena_create(&s->arena, s->job_count + 1, set->lock_count, err)) {
 		close(s->signal_fd);
 		return -1;
 	}

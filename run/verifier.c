@@ -258,7 +258,8 @@ void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded)
 	struct verifier *v = &w->verifier;
 
 	if (io_u->op.kind > OP_TRIM) {
-		checkpoint_flushed(w, io_u->op.file, io_u->write_index, succeeded);
+		if (io_u->op.kind != OP_SYNC_RANGE || !succeeded)
+			checkpoint_flushed(w, io_u->op.file, io_u->write_index, succeeded);
 	} else if (io_u->op.kind != OP_READ && !succeeded) {
 		v->checkpoint.limit = min_u64(v->checkpoint.limit, io_u->write_index);
 		if (v->policy->reads_back && !meets_failed_write(v, &io_u->op))

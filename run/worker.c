@@ -176,6 +176,7 @@ static int set_up(struct worker *w, struct error *err)
 	w->batch = pool_new(&w->pool, struct io_u *, buffers.count);
 	w->reaped = pool_new(&w->pool, struct io_u *, buffers.count);
 	source_init(&w->source, &plan->workload, w->ramping, &w->pool);
+	w->locks = plan->file.locks ? w->arena->locks : NULL;
 	w->verifies = plan->verify.enabled;
 	w->serializes = plan->verify.serializes && !plan->queue.blocking;
 	if (w->verifies && verifier_create(w, err)) {
@@ -218,6 +219,8 @@ static void work(struct worker *w)
 	loop_run(w);
 	if (!w->slot->failed)
 		files_flush(w);
+	full_read_back(w);
+	locks_abandon(w);
 
 	/* A job that ends in its ramp has measured nothing. */
 	w->slot->end_ns = clock_now(&w->clock);
@@ -262,12 +265,13 @@ void worker_main(const struct plan *plan, struct arena *arena)
 {
 	struct slot *slot = &arena->slots[plan->index];
 	struct worker w = { .plan = plan, .arena = arena, .slot = slot, .outer_stop = &slot->stop };
+	struct pool pool = { 0 };
 
 	slot->pid = gettid();
-	if (plan->layout.again)
-		layout_files(plan, slot, true);
+	w.plan = layout_prepare(plan, slot, &pool);
 	if (!slot->failed && !plan->layout.only)
 		run_plan(&w);
+	pool_free(&pool);
 }
 
 void worker_run_aside(const struct plan *plan, struct slot *slot)

@@ -4,6 +4,8 @@
  *   worker.c    its life: set-up, start, ramp, end
  *   loop.c      the hot loop
  *   files.c     opening, flushing and closing files
+ *   locks.c     taking turns with the other jobs on a file
+ *   full.c      running out of space on purpose
  *   pace.c      rates, think time, and every wait
  *   limits.c    least rates, greatest latency, the latency target
  *   failures.c  short transfers and errors
@@ -21,7 +23,9 @@ struct worker_file {
 	int fd;
 	uint32_t users; /* the worker while it holds the file, and each I/O in flight */
 	bool held;
-	bool used; /* in this pass */
+	bool used;	     /* in this pass */
+	uint32_t locked_ios; /* the I/Os in flight that the file's lock is held for */
+	bool locked_alone;
 };
 
 struct pacer {
@@ -76,6 +80,9 @@ struct worker {
 	uint64_t next_usage_ns;
 	struct cpu_usage usage_at_start;
 	uint32_t held_files, eviction_hand;
+	struct file_lock *locks; /* NULL unless the job takes them */
+	bool renewal_due;
+	bool full; /* fill_device has met the end of the space */
 };
 
 /* The whole life of a job, in its own process or thread. */
@@ -110,6 +117,20 @@ void file_flush(struct worker *w, uint32_t file);
 /* The flushes that end a pass. */
 void files_flush(struct worker *w);
 void files_release_all(struct worker *w);
+/* For unlink_each_loop: removes the files, unless the last pass is still being read back. */
+void files_renew(struct worker *w);
+
+/* Waits for the operation's turn on its file. Returns false if the job is to stop instead. */
+bool lock_take(struct worker *w, const struct op *op);
+void lock_put(struct worker *w, uint32_t file);
+/* For I/O that will never complete. */
+void locks_abandon(struct worker *w);
+
+/* Whether this error is the end that fill_device waits for. If so, the loop stops. */
+bool full_ends_job(struct worker *w, int code);
+bool full_ends_io(struct worker *w, const struct io_u *io_u);
+/* Once that has stopped the loop: verifies what was written. */
+void full_read_back(struct worker *w);
 
 /* Starts the schedule afresh from now. */
 void pace_begin(struct worker *w);

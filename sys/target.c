@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 static int block_device_bytes(const char *path, uint64_t *bytes, struct error *err)
@@ -71,6 +72,20 @@ bool is_among_devices(const char *path, const struct target *target)
 	/* /dev/shm and the like are file systems of their own. */
 	return target->device == devices.st_dev &&
 	       (devices.st_dev != root.st_dev || !strncmp(path, "/dev/", 5));
+}
+
+uint64_t free_bytes_for(const char *path)
+{
+	char copy[PATH_MAX], *place = copy;
+	struct statvfs status;
+
+	snprintf(copy, sizeof(copy), "%s", path);
+	while (statvfs(place, &status)) {
+		if (!strcmp(place, ".") || !strcmp(place, "/"))
+			return 0;
+		place = dirname(place);
+	}
+	return (uint64_t)status.f_bfree * status.f_frsize;
 }
 
 int make_parent_folders(const char *path, struct error *err)

@@ -21,11 +21,20 @@ struct target {
 	dev_t device; /* the block device itself, or the one under the file */
 };
 
+/* It is a regular file, or will be once it is made. */
+static inline bool target_is_regular(const struct target *target)
+{
+	return target->kind == TARGET_FILE || target->kind == TARGET_MISSING;
+}
+
 /* A missing path is no error: its device is that of the nearest folder above it. */
 int target_probe(const char *path, struct target *target, struct error *err);
 
 /* Whether a file at this path is, or would be made, among the device nodes in /dev. */
 bool is_among_devices(const char *path, const struct target *target);
+
+/* What the file system that has, or would have, this file can still take; 0 if it does not say. */
+uint64_t free_bytes_for(const char *path);
 
 /* Creates the folders that lead to a path. */
 int make_parent_folders(const char *path, struct error *err);

@@ -60,6 +60,7 @@ void source_init(struct source *s, const struct workload *w, bool warming_up, st
 		s->walks[i].whole = &w->regions[i];
 	walker_init(&s->walker, w, pool);
 	rota_init(&s->rota, w, pool);
+	range_sync_init(&s->range_sync, w, pool);
 	grant_budget(s);
 	begin_pass(s);
 }
@@ -128,6 +129,8 @@ static struct op *add_flushes(struct source *s, struct op *out)
 		s->writes_to_fdatasync = s->workload->fdatasync_period;
 		*out++ = mark(OP_FDATASYNC, file_to_flush(s));
 	}
+	if (unlikely(!s->range_sync.writes_left))
+		*out++ = range_sync_next(&s->range_sync, &s->rota);
 	return out;
 }
 
@@ -168,6 +171,8 @@ static void spend(struct source *s, const struct op *op, unsigned count)
 	s->writes_to_fsync -= writes;
 	s->writes_to_fdatasync -= writes;
 	s->written_file = writes ? op->file : s->written_file;
+	if (unlikely(s->range_sync.written))
+		range_sync_note(&s->range_sync, op, writes);
 }
 
 /* As many I/Os as can be made before anything else needs attention. */
@@ -177,6 +182,7 @@ static unsigned add_plain_run(struct source *s, struct op *out, unsigned room)
 	uint32_t file = rota_file(&s->rota);
 
 	count = min_u64(count, min_u64(s->writes_to_fsync, s->writes_to_fdatasync));
+	count = min_u64(count, s->range_sync.writes_left);
 	if (count < 2)
 		return 0;
 	count = min_u64(count, min_u64(s->bytes_left, s->pass_left) / s->walker.smallest);

@@ -5,6 +5,7 @@
 #ifndef BRIO_WORKLOAD_SOURCE_H
 #define BRIO_WORKLOAD_SOURCE_H
 
+#include "workload/range_sync.h"
 #include "workload/rota.h"
 #include "workload/walk.h"
 
@@ -23,6 +24,7 @@ struct source {
 	uint64_t bytes_left, ios_left, pass_left;
 	uint64_t writes_to_fsync, writes_to_fdatasync;
 	uint32_t written_file, flushed_seat;
+	struct range_sync range_sync;
 	bool warming_up;
 	bool ended; /* the last pass is over */
 

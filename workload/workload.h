@@ -115,6 +115,7 @@ struct workload {
 	bool keeps_passes; /* even when it is endless and has one file */
 
 	uint64_t fsync_period, fdatasync_period; /* in writes; 0 for never */
+	uint64_t range_sync_period;
 
 	bool steered; /* the caller may veto a direction: see source.vetoed_ddirs */
 };

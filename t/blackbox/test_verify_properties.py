@@ -32,6 +32,8 @@ CHOICES = [
      "zonemode=strided zonerange=32k zonesize=48k zoneskip=16k", "zonesize=16k zonerange=48k",
      "rw_sequencer=identical", "bs_is_seq_rand=1", "file_service_type=zipf:1.1",
      "io_submit_mode=offload", "rate_iops=20000 rate_process=poisson"],
+    ["", "", "lockfile=exclusive", "lockfile=readwrite", "sync_file_range=write:5", "pre_read=1",
+     "create_serialize=0"],
 ]
 
 FAULTS = ["flip", "zero=512", "drop", "tear", "misdirect=1048576"]

@@ -1,0 +1,137 @@
+/*
+ * lockfile: a job holds a file's lock for as long as it has I/O in flight there.
+ *
+ * The way to the lock leads through a gate, and whoever waits for the lock keeps the gate shut.
+ * So a job that has just let go cannot take the lock straight back, and readers cannot starve a
+ * writer. A job finishes all its I/O before it waits, and so holds no lock then: none can deadlock.
+ */
+#include <errno.h>
+#include <signal.h>
+
+#include "run/worker.h"
+#include "sys/futex.h"
+
+#define HELD_ALONE UINT32_MAX
+/* Neither a stop nor the death of a holder wakes those who wait. */
+#define LONGEST_SLEEP_NS (50 * NS_PER_MS)
+
+static struct file_lock *lock_of(const struct worker *w, uint32_t file)
+{
+	return &w->locks[w->plan->files[file].lock];
+}
+
+static void announce_change(struct file_lock *lock)
+{
+	if (!lock->sleepers)
+		return;
+	lock->changes++;
+	futex_wake_all(&lock->changes);
+}
+
+/* Counts one more holder in the word, or takes it alone. */
+static bool try_word(_Atomic uint32_t *word, bool alone)
+{
+	uint32_t seen = *word;
+
+	while (alone ? !seen : seen != HELD_ALONE)
+		if (atomic_compare_exchange_weak(word, &seen, alone ? HELD_ALONE : seen + 1))
+			return true;
+	return false;
+}
+
+static bool a_sharer_has_died(const struct worker *w, uint32_t file)
+{
+	const struct plan_file *ours = &w->plan->files[file];
+
+	vec_for_each(use, &ours->uses->list) {
+		const struct slot *slot = &w->arena->slots[use->plan];
+
+		if (slot->locks_claimed && kill(slot->pid, 0) && errno == ESRCH &&
+		    slot->locks_claimed)
+			return true;
+	}
+	return false;
+}
+
+/* The write of a trimwrite pair is issued even after a stop. */
+static bool await_word(struct worker *w, const struct op *op, _Atomic uint32_t *word, bool alone)
+{
+	struct file_lock *lock = lock_of(w, op->file);
+	struct error err;
+	bool taken;
+
+	lock->sleepers++;
+	for (;;) {
+		const uint32_t changes = lock->changes;
+		uint64_t wake_ns;
+
+		taken = try_word(word, alone);
+		if (taken || (!worker_attend(w) && !op->follows_trim))
+			break;
+		wake_ns = w->now_ns + LONGEST_SLEEP_NS;
+		futex_wait(&lock->changes, changes,
+			   w->alarm_ns > w->now_ns ? min_u64(wake_ns, w->alarm_ns) : wake_ns);
+		if (changes == lock->changes && a_sharer_has_died(w, op->file)) {
+			error_format(&err, EOWNERDEAD, "lockfile: a job died while it used %s",
+				     w->plan->files[op->file].path);
+			worker_fail(w, &err);
+			break;
+		}
+	}
+	lock->sleepers--;
+	return taken;
+}
+
+static bool take_in_turn(struct worker *w, const struct op *op, bool alone)
+{
+	struct file_lock *lock = lock_of(w, op->file);
+	bool taken;
+
+	loop_drain(w);
+	if (w->abandoned || !await_word(w, op, &lock->gate, true))
+		return false;
+	taken = await_word(w, op, &lock->holders, alone);
+	lock->gate = 0;
+	announce_change(lock);
+	return taken;
+}
+
+bool lock_take(struct worker *w, const struct op *op)
+{
+	const bool alone = w->plan->file.locks == LOCKS_EXCLUSIVE || op->kind != OP_READ;
+	struct file_lock *lock = lock_of(w, op->file);
+	struct worker_file *f = &w->files[op->file];
+
+	if (f->locked_ios && (f->locked_alone || !alone) && !lock->gate) {
+		f->locked_ios++;
+		return true;
+	}
+	w->slot->locks_claimed++;
+	if ((f->locked_ios || lock->gate || !try_word(&lock->holders, alone)) &&
+	    !take_in_turn(w, op, alone)) {
+		w->slot->locks_claimed--;
+		return false;
+	}
+	f->locked_ios = 1;
+	f->locked_alone = alone;
+	return true;
+}
+
+void lock_put(struct worker *w, uint32_t file)
+{
+	struct file_lock *lock = lock_of(w, file);
+	struct worker_file *f = &w->files[file];
+
+	if (--f->locked_ios)
+		return;
+	lock->holders -= f->locked_alone ? HELD_ALONE : 1;
+	w->slot->locks_claimed--;
+	announce_change(lock);
+}
+
+void locks_abandon(struct worker *w)
+{
+	for (uint32_t i = 0; w->slot->locks_claimed && i < w->plan->workload.file_count; i++)
+		while (w->files[i].locked_ios)
+			lock_put(w, i);
+}

@@ -1,0 +1,22 @@
+/* For sync_file_range: what has been written in each file since the last call on it. */
+#ifndef BRIO_WORKLOAD_RANGE_SYNC_H
+#define BRIO_WORKLOAD_RANGE_SYNC_H
+
+#include "ioengine.h"
+#include "workload/rota.h"
+
+struct range_sync {
+	uint64_t writes_left;	/* until the next call; NEVER for a job that makes none */
+	struct region *written; /* by file; NULL for such a job */
+	uint32_t seat, last_file;
+};
+
+void range_sync_init(struct range_sync *sync, const struct workload *workload, struct pool *pool);
+
+/* Takes note of these writes, which are all to one file. */
+void range_sync_note(struct range_sync *sync, const struct op *writes, uint64_t count);
+
+/* The call that is due. The files in play that have been written take turns. */
+struct op range_sync_next(struct range_sync *sync, const struct rota *rota);
+
+#endif
