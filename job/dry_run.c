@@ -67,7 +67,10 @@ static void print_io(FILE *out, const struct plan *plan, uint32_t index)
 	if (trims || plan->verify.trim_percent)
 		print_range(out, whole && trims ? "would trim" : "would trim within", path,
 			    reach.start, reach.end);
-	if (workload_has(w, DDIR_WRITE))
+	if (plan->file.until_full && reach.end > MAX_FILE_BYTES / 2 / w->file_count)
+		fprintf(out, "  would write %s: from byte %" PRIu64 " until there is no space\n",
+			path, reach.start);
+	else if (workload_has(w, DDIR_WRITE))
 		print_range(out, whole ? "would write" : "would write within", path, reach.start,
 			    reach.end);
 }

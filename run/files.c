@@ -74,10 +74,8 @@ static int open_file(struct worker *w, uint32_t file, struct error *err)
 /* Only a flush or a check outside the rota's order comes to need this. */
 static void evict_one(struct worker *w)
 {
-	do
-		w->eviction_hand = (w->eviction_hand + 1) % w->plan->workload.file_count;
-	while (!w->files[w->eviction_hand].held);
-	file_release(w, w->eviction_hand);
+	w->eviction_hand = (w->eviction_hand + 1) % w->held_files;
+	file_release(w, w->held[w->eviction_hand]);
 }
 
 bool file_hold(struct worker *w, uint32_t file)
@@ -99,7 +97,8 @@ bool file_hold(struct worker *w, uint32_t file)
 		return false;
 	}
 	w->slot->open_files += !f->users;
-	w->held_files++;
+	f->held_at = w->held_files++;
+	w->held[f->held_at] = file;
 	f->users++;
 	f->held = f->used = true;
 	if (policy->invalidate)
@@ -176,7 +175,8 @@ void file_release(struct worker *w, uint32_t file)
 	if (!f->held)
 		return;
 	f->held = false;
-	w->held_files--;
+	w->held[f->held_at] = w->held[--w->held_files];
+	w->files[w->held[f->held_at]].held_at = f->held_at;
 	if (!--f->users)
 		file_close(w, file);
 }

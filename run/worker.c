@@ -173,6 +173,7 @@ static int set_up(struct worker *w, struct error *err)
 	w->call_bytes =
 		plan->engine->flags & ENGINE_RAW ? raw_call_bytes(&plan->engine_options) : 0;
 	w->files = pool_new(&w->pool, struct worker_file, plan->workload.file_count);
+	w->held = pool_new(&w->pool, uint32_t, plan->workload.file_count);
 	w->batch = pool_new(&w->pool, struct io_u *, buffers.count);
 	w->reaped = pool_new(&w->pool, struct io_u *, buffers.count);
 	source_init(&w->source, &plan->workload, w->ramping, &w->pool);

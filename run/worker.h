@@ -21,7 +21,8 @@
 
 struct worker_file {
 	int fd;
-	uint32_t users; /* the worker while it holds the file, and each I/O in flight */
+	uint32_t users;	  /* the worker while it holds the file, and each I/O in flight */
+	uint32_t held_at; /* its place in the list of held files */
 	bool held;
 	bool used;	     /* in this pass */
 	uint32_t locked_ios; /* the I/Os in flight that the file's lock is held for */
@@ -79,6 +80,7 @@ struct worker {
 	uint64_t alarm_ns; /* the end of the ramp, and then of the run */
 	uint64_t next_usage_ns;
 	struct cpu_usage usage_at_start;
+	uint32_t *held; /* a list of held_files files */
 	uint32_t held_files, eviction_hand;
 	struct file_lock *locks; /* NULL unless the job takes them */
 	bool renewal_due;

@@ -60,6 +60,11 @@ class Fill(FindingsCase):
         job = self.job(f"{self.JOB} {options}")
         self.assertEqual((job["error"], job[direction]["io_bytes"]), (0, expected))
 
+    def test_dry_run(self):
+        run = self.succeed(f"--dry-run {flags(self.JOB + ' rw=write')}")
+        self.assertIn("until there is no space", run.stdout)
+        self.assertEqual(self.sizes(), {})
+
     def test_no_space_is_otherwise_an_error(self):
         run = self.attempt(f"--output-format=json {flags('directory=fs rw=write size=2m')}")
         self.assertEqual(run.json["jobs"][0]["error"], errno.ENOSPC)
@@ -136,12 +141,14 @@ class Locks(Case):
         self.jobs(f"{self.JOB} {options}")
         return rig.requests("read", "write")
 
+    @brio_only
     @cases({"lockfile=none": True, "lockfile=readwrite": True, "lockfile=exclusive": False,
             "lockfile=exclusive thread": False})
     def test_readers_overlap(self, options, expected):
         requests = self.requests(options)
         self.assertEqual((len(requests), max(r.depth for r in requests) > 1), (24, expected))
 
+    @brio_only
     def test_a_writer_is_alone(self):
         requests = self.requests("lockfile=readwrite rw=randrw")
         self.assertEqual({r.depth for r in requests if r.op == "write"}, {1})
@@ -224,6 +231,7 @@ class VerifiedUse(VerifyCase):
 
 
 class RangeSync(Case):
+    @brio_only
     @cases(["psync", "libaio"])
     def test_calls(self, engine):
         trace = self.trace(f"rw=write size=20k sync_file_range=wait_before,write:2 "
