@@ -96,7 +96,7 @@ static void a_full_log_still_lists_a_new_verdict(void **state)
 	assert_true(add(&log, VERDICT_STALE, 0, 1));
 	assert_int_equal(log.blocks[VERDICT_STALE], 1);
 	assert_int_equal(log.count, MOST_FAILURE_RANGES);
-assert_int_equal(log.ranges[log.count - 1].verdict, VERDICT_STALE);
+	assert_int_equal(log.ranges[log.count - 1].verdict, VERDICT_STALE);
 }
 
 int main(void)
