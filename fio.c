@@ -122,7 +122,6 @@ static int run_jobs(struct pool *pool, const struct command *command, const stru
 	if (!out)
 		return fail_errno(err, errno, "--output: cannot create %s", command->output);
 	print_warnings(set, &request);
-	raise_file_limit();
 	if (!run_plans(pool, set, &request, &outcome, err)) {
 		status = exit_status_of(&outcome);
 		if (!status && has_fatal_finding(command, &outcome.result))
@@ -187,6 +186,7 @@ int main(int argc, char **argv)
 	int status;
 
 	clock_anchor();
+	raise_file_limit();
 	/* Both then come back as errors from the call that caused them. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);

@@ -23,6 +23,7 @@ enum op_kind {
 
 	OP_CLOSE, /* the file is not needed again in this pass */
 	OP_WRAP,  /* the walk has come round to blocks that it has visited */
+	OP_WAIT,  /* until "offset" nanoseconds after the last such mark whose offset was 0 */
 	OP_END_PASS,
 	OP_END_JOB,
 	OP_REFILL, /* the end of a block of operations */

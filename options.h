@@ -8,6 +8,7 @@
 #include <sched.h>
 
 #include "ioengine.h"
+#include "job/traces.h"
 #include "lib/pattern.h"
 #include "lib/text.h"
 #include "stats/result.h"
@@ -17,8 +18,6 @@
 #define MAX_IODEPTH 65536
 #define MAX_JOBS 65536
 #define MAX_FILES (16 * 1024 * 1024)
-#define MAX_BLOCK_BYTES (64 * GIB)
-#define MAX_FILE_BYTES (UINT64_C(1) << 62)
 
 #define COMMAND_LINE "command line"
 
@@ -209,6 +208,8 @@ struct options {
 	struct percentile_list percentile_list;
 	uint64_t significant_figures;
 	bool disk_util;
+
+	struct trace_options trace;
 
 	uint64_t unused; /* takes the values of options that have no effect */
 };

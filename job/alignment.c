@@ -101,7 +101,7 @@ int plan_check_alignment(struct planner *planner, const struct plan *plan)
 		alignment = direct_io_alignment(planner->pool, file->path, &file->target);
 		rule.path = file->path;
 		rule.unit = alignment.offset;
-		if (check_file(&rule, plan, i))
+		if (!plan->workload.trace && check_file(&rule, plan, i))
 			return -1;
 		rule.unit = direct ? alignment.memory : 1;
 		if (check(&rule, "iomem_align", planner->options->iomem_align))

@@ -75,6 +75,17 @@ static void print_io(FILE *out, const struct plan *plan, uint32_t index)
 			    reach.end);
 }
 
+static void print_replay(FILE *out, const struct plan *plan, uint32_t index)
+{
+	static const char *const verbs[] = { "would read within", "would write within",
+					     "would trim within" };
+	const struct extent *extents = plan->workload.trace->files.items[index]->extents;
+
+	for_each_ddir(d)
+		print_range(out, verbs[plan->verify.replays ? DDIR_READ : d],
+			    plan->files[index].path, extents[d].start, extents[d].end);
+}
+
 static void print_effects(FILE *out, const struct plan *plan, uint32_t index)
 {
 	const struct plan_file *file = &plan->files[index];
@@ -85,7 +96,7 @@ static void print_effects(FILE *out, const struct plan *plan, uint32_t index)
 		print_range(out, plan->layout.fill ? "would write, to lay out" : "would reserve",
 			    file->path, file->target.bytes, file->laid_out_bytes);
 	if (!plan->layout.only)
-		print_io(out, plan, index);
+		(plan->workload.trace ? print_replay : print_io)(out, plan, index);
 	if (plan->file.renews && !plan->layout.only && target_is_regular(&file->target))
 		fprintf(out, "  would remove %s between passes\n", file->path);
 	if (plan->file.unlink && (file->is_new || file->target.kind == TARGET_FILE))
@@ -106,6 +117,8 @@ void dry_run_print(FILE *out, const struct plan_set *set)
 			print_effects(out, plan, i);
 		if (plan->memory.buffers.path && !plan->layout.only)
 			fprintf(out, "  would keep its buffers in %s\n", plan->memory.buffers.path);
+		if (plan->recording_path && !plan->layout.only)
+			fprintf(out, "  would append a trace to %s\n", plan->recording_path);
 		if (plan->verify.saves_state && !plan->layout.only)
 			fprintf(out, "  would save %s\n", plan->verify.state_path);
 		vec_for_each(finding, &plan->findings)

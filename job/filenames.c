@@ -149,8 +149,8 @@ static bool is_same_target(const struct target *a, const struct target *b)
 	       (a->inode || a->kind == TARGET_BLOCK_DEVICE);
 }
 
-int plans_check_output(const struct plan_set *set, const struct script *script, const char *path,
-		       struct error *err)
+int plans_check_overwrite(const struct plan_set *set, const struct script *script, const char *path,
+			  struct error *err)
 {
 	struct target output, other;
 
@@ -169,4 +169,15 @@ int plans_check_output(const struct plan_set *set, const struct script *script, 
 					    "%s is a file of job %s, and would be overwritten",
 					    path, plan->name);
 	return 0;
+}
+
+int plans_check_output(const struct plan_set *set, const struct script *script, const char *path,
+		       struct error *err)
+{
+	vec_for_each(plan, &set->plans)
+		if (plan_has_trace(plan, path))
+			return fail(err, EINVAL,
+				    "%s is the trace of job %s, and would be overwritten", path,
+				    plan->name);
+	return plans_check_overwrite(set, script, path, err);
 }

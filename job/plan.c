@@ -173,7 +173,8 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	bool repeatable = o->randrepeat || options_setting(o, "randseed");
 
 	planner->seed = derive_seed(repeatable ? o->randseed : fresh_seed(), plan->index);
-	if (plan_shape(planner, plan) || plan_verify_mode(planner, plan))
+	if (plan_shape(planner, plan) || plan_trace_shape(planner, plan) ||
+	    plan_verify_mode(planner, plan))
 		return -1;
 	plan_times(planner, plan);
 	if (plan_pace(planner, plan))
@@ -209,7 +210,8 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 		return fail_option(o, "unlink", planner->err, "--readonly forbids removing files");
 	if (planner->request->skip_files)
 		return 0;
-	if (plan_filenames(planner, plan) || plan_regions(planner, plan) ||
+	if ((plan->workload.trace ? plan_trace_files(planner, plan)
+				  : plan_filenames(planner, plan) || plan_regions(planner, plan)) ||
 	    plan_check_alignment(planner, plan))
 		return fail_within(planner->err, "job %s: ", plan->name);
 	plan->file = file_policy_of(o, plan);
@@ -291,6 +293,8 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 		if (options_read(pool, section->settings, &options, err) ||
 		    plan_section(&planner, section, &options))
 			return -1;
+	if (plans_check_traces(&planner, script))
+		return -1;
 	plans_share_working_sets(set);
 	plans_join_flows(pool, set);
 	return plans_relate(set, err);

@@ -181,6 +181,7 @@ struct plan {
 
 	struct plan_file *files; /* in step with workload.regions */
 	struct workload workload;
+	const char *recording_path; /* of write_iolog, or NULL */
 	struct payload_params payload;
 	const struct ioengine *engine;
 	struct engine_options engine_options;
@@ -231,7 +232,7 @@ struct plan_set {
 int plans_make(struct pool *pool, const struct script *script, const struct plan_request *request,
 	       struct plan_set *set, struct error *err);
 
-/* Fails if writing a report or log to this path would destroy a job file or a job's target. */
+/* Fails if writing a report or log to this path would destroy a job file, target or trace. */
 int plans_check_output(const struct plan_set *set, const struct script *script, const char *path,
 		       struct error *err);
 

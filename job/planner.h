@@ -42,6 +42,12 @@ int plan_regions(struct planner *planner, struct plan *plan);
 
 /* What happens to the files while the job runs (file_use.c). It needs the rest of the plan. */
 int plan_file_use(struct planner *planner, struct plan *plan);
+/* For a file whose region is given: finds its target, and lays it out up to "end" unless 0. */
+int plan_given_file(struct planner *planner, struct plan *plan, uint32_t index, uint64_t end);
+
+/* plans_check_output(), but for the traces (filenames.c). */
+int plans_check_overwrite(const struct plan_set *set, const struct script *script, const char *path,
+			  struct error *err);
 
 int plan_check_alignment(struct planner *planner, const struct plan *plan);
 void plan_surprises(struct planner *planner, struct plan *plan);

@@ -9,6 +9,7 @@ struct reach {
 	bool is_covered;     /* the I/O leaves no gap, unless the job is stopped early */
 };
 
+/* Of a trace, this is the reach of its writes and trims. */
 struct reach plan_reach(const struct plan *plan, uint32_t file);
 
 #endif

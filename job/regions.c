@@ -78,6 +78,21 @@ static int find_target(struct planner *planner, const struct plan *plan,
 	return 0;
 }
 
+/* Returns NULL on failure. */
+static struct target *claim_target(struct planner *planner, struct plan *plan, uint32_t index)
+{
+	struct plan_file *file = &plan->files[index];
+	struct target_uses *uses;
+
+	if (find_target(planner, plan, file, &uses))
+		return NULL;
+	*vec_push(planner->pool, &uses->list) = (struct target_use){ plan->index, index };
+	file->uses = uses;
+	file->target = uses->target;
+	file->is_new = target_is_regular(&file->target) && !file->target.inode;
+	return &uses->target;
+}
+
 static uint64_t start_offset(const struct planner *planner, const struct plan *plan, uint64_t whole)
 {
 	const struct options *o = planner->options;
@@ -190,6 +205,15 @@ static int plan_layout(struct planner *planner, const struct plan *plan, struct 
 	return 0;
 }
 
+int plan_given_file(struct planner *planner, struct plan *plan, uint32_t index, uint64_t end)
+{
+	struct target *target = claim_target(planner, plan, index);
+
+	if (!target)
+		return -1;
+	return end ? plan_layout(planner, plan, &plan->files[index], target, end) : 0;
+}
+
 static int explain_no_room(struct planner *planner, const struct plan *plan)
 {
 	const struct options *o = planner->options;
@@ -257,22 +281,16 @@ int plan_regions(struct planner *planner, struct plan *plan)
 	w->regions = regions;
 	for (uint32_t i = 0; i < w->file_count; i++) {
 		struct plan_file *file = &plan->files[i];
-		struct target_uses *uses;
-		struct target *target;
+		struct target *target = claim_target(planner, plan, i);
 
-		if (find_target(planner, plan, file, &uses))
+		if (!target)
 			return -1;
-		*vec_push(planner->pool, &uses->list) = (struct target_use){ plan->index, i };
-		target = &uses->target;
-		file->uses = uses;
-		file->target = *target;
-		file->is_new = target_is_regular(target) && !target->inode;
 		regions[i] = find_region(planner, plan, file, &rng);
 		if (check_appending(planner, plan, file))
 			return -1;
 		if (plan_writes(plan) && !planner->options->fill_device)
-			uses->written_end =
-				max_u64(uses->written_end, regions[i].start + regions[i].bytes);
+			file->uses->written_end = max_u64(file->uses->written_end,
+							  regions[i].start + regions[i].bytes);
 		if (!regions[i].bytes && target->kind == TARGET_MISSING && w->file_count > 1)
 			return fail(planner->err, ENOENT,
 				    "%s does not exist, so the job needs size= in bytes",

@@ -43,3 +43,8 @@ void **table_place(struct table *table, struct pool *pool, const char *key)
 	}
 	return &entry->value;
 }
+
+void *table_find(const struct table *table, const char *key)
+{
+	return table->room ? find(table, key)->value : NULL;
+}

@@ -101,6 +101,8 @@ bool file_hold(struct worker *w, uint32_t file)
 	w->held[f->held_at] = file;
 	f->users++;
 	f->held = f->used = true;
+	if (w->recorder)
+		recorder_note_file(w, file, TRACE_OPEN);
 	if (policy->invalidate)
 		file_invalidate(w, file);
 	if (policy->advice >= 0)
@@ -174,6 +176,8 @@ void file_release(struct worker *w, uint32_t file)
 
 	if (!f->held)
 		return;
+	if (w->recorder)
+		recorder_note_file(w, file, TRACE_CLOSE);
 	f->held = false;
 	w->held[f->held_at] = w->held[--w->held_files];
 	w->files[w->held[f->held_at]].held_at = f->held_at;

@@ -23,8 +23,9 @@ static unsigned features_of(const struct worker *w)
 	bool usual_timing = m->clat && m->lat && m->slat == queued && !m->slat_percentiles &&
 			    !(queued && m->lat_percentiles);
 	bool stages = workload_has(&w->plan->workload, DDIR_TRIM) || w->call_bytes || w->paced ||
-		      w->verifies || w->serializes || (timed && !usual_timing) || w->locks ||
-		      (queued && !w->policy.reap_min) || (w->engine.flags & ENGINE_WORKS_IN_SUBMIT);
+		      w->verifies || w->serializes || w->plan->recording_path || w->locks ||
+		      (timed && !usual_timing) || (queued && !w->policy.reap_min) ||
+		      (w->engine.flags & ENGINE_WORKS_IN_SUBMIT);
 
 	return (queued ? QUEUED : 0) | (timed ? TIMED : 0) | (stages ? STAGES : 0);
 }
@@ -227,6 +228,8 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 	}
 	if ((features & STAGES) && w->locks && !lock_take(w, op))
 		return NULL;
+	if ((features & STAGES) && w->recorder)
+		recorder_note_op(w, op);
 	io_u = features & QUEUED ? io_u_get(&w->io_us) : w->io_us.all;
 	io_u->op = *op;
 	io_u->fd = file->fd;
@@ -314,6 +317,9 @@ static NOINLINE void handle_mark(struct worker *w, const struct op *op)
 		break;
 	case OP_CLOSE:
 		file_release(w, op->file);
+		break;
+	case OP_WAIT:
+		replay_wait(w, op);
 		break;
 	case OP_END_PASS:
 		loop_drain(w);

@@ -217,9 +217,11 @@ static void find_depth_not_reached(struct finder *f, const struct observation *o
 
 static bool spins_by_design(const struct plan *plan)
 {
-	return plan->pace.has_rate || plan->pace.think_ns || plan->pace.think_cycles ||
-	       plan->pace.flow_weight || plan->engine_options.hipri ||
-	       (!plan->queue.blocking && !plan->queue.reap_min);
+	const struct trace *trace = plan->workload.trace;
+
+	return (trace && trace->duration_ns && !trace->edits.no_stall) || plan->pace.has_rate ||
+	       plan->pace.think_ns || plan->pace.think_cycles || plan->pace.flow_weight ||
+	       plan->engine_options.hipri || (!plan->queue.blocking && !plan->queue.reap_min);
 }
 
 static void find_cpu_bound(struct finder *f, const struct observation *o)

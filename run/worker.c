@@ -218,6 +218,7 @@ static void work(struct worker *w)
 	else
 		begin_measuring(w);
 	loop_run(w);
+	replay_finish(w);
 	if (!w->slot->failed)
 		files_flush(w);
 	full_read_back(w);
@@ -255,8 +256,10 @@ static void run_plan(struct worker *w)
 		slot_fail(w->slot, &err);
 	} else {
 		observe_files(w->plan, &w->slot->observation);
-		if (await_start(w))
+		if (await_start(w) && (!w->plan->recording_path || recorder_start(w)))
 			work(w);
+		if (w->recorder)
+			recorder_finish(w);
 		tear_down(w);
 	}
 	memory_put(&pinned);

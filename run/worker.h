@@ -9,6 +9,7 @@
  *   pace.c      rates, think time, and every wait
  *   limits.c    least rates, greatest latency, the latency target
  *   failures.c  short transfers and errors
+ *   traces.h    recording and replaying
  *   verifier.h  verify
  */
 #ifndef BRIO_RUN_WORKER_H
@@ -17,6 +18,7 @@
 #include "job/plan.h"
 #include "lib/clock.h"
 #include "run/arena.h"
+#include "run/traces.h"
 #include "run/verifier.h"
 
 struct worker_file {
@@ -72,6 +74,8 @@ struct worker {
 	struct pacer pacer;
 	struct limits limits;
 	struct verifier verifier;
+	struct recorder *recorder; /* NULL unless it is recording */
+	uint64_t replay_start_ns;
 	uint64_t call_bytes; /* the most that the engine moves in one call; 0 if it does not cut */
 	bool paced, verifies, serializes;
 	bool ramping;

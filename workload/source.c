@@ -1,6 +1,8 @@
 /* Joins walks and the rota into passes, within the job's budgets. */
 #include "workload/source.h"
 
+#include "workload/replay.h"
+
 static uint64_t period_or_never(uint64_t period)
 {
 	return period ? period : NEVER;
@@ -56,6 +58,10 @@ void source_init(struct source *s, const struct workload *w, bool warming_up, st
 		.writes_to_fdatasync = period_or_never(w->fdatasync_period),
 		.warming_up = warming_up,
 	};
+	if (w->trace) {
+		replay_init(s, pool);
+		return;
+	}
 	for (uint32_t i = 0; i < w->file_count; i++)
 		s->walks[i].whole = &w->regions[i];
 	walker_init(&s->walker, w, pool);
@@ -86,7 +92,7 @@ void source_end_warm_up(struct source *s)
 	const struct workload *w = s->workload;
 
 	s->warming_up = false;
-	if (w->endless)
+	if (w->endless || w->trace)
 		return;
 	/* A replay knows only how many I/Os came before, not whether their pass had been ended. */
 	if (pass_is_over(s))
@@ -215,6 +221,10 @@ void source_fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max
 	const struct op *const full = ops + SOURCE_BLOCK_IOS;
 	struct op *out = ops;
 
+	if (s->replay) {
+		replay_fill(s, ops, max_ios);
+		return;
+	}
 	if (s->ended)
 		*out++ = mark(OP_END_JOB, 0);
 	while (max_ios && out < full && !s->ended) {

@@ -18,6 +18,7 @@ struct source {
 	struct walker walker;
 	struct rota rota;
 	struct walk *walks;
+	struct replay *replay; /* in their place, for a trace */
 
 	uint64_t pass, loops_done;
 	uint64_t ios_made;

@@ -2,6 +2,7 @@
 #include "workload/workload.h"
 
 #include "lib/random.h"
+#include "workload/trace.h"
 
 static uint64_t hash_direction(uint64_t hash, const struct workload *w, unsigned ddir)
 {
@@ -28,9 +29,13 @@ static uint64_t hash_distribution(uint64_t hash, const struct distribution *d)
 /* What a workload does not use leaves its hash alone, so that saved states outlive new shapes. */
 static uint64_t hash_rarities(uint64_t hash, const struct workload *w)
 {
-	const uint64_t values[] = { w->runs_in_place,	   w->stride.window_bytes,
-				    w->stride.moved_bytes, w->stride.step_bytes,
-				    w->jump_sizes[0].max,  w->jump_sizes[1].max };
+	const uint64_t values[] = { w->runs_in_place,
+				    w->stride.window_bytes,
+				    w->stride.moved_bytes,
+				    w->stride.step_bytes,
+				    w->jump_sizes[0].max,
+				    w->jump_sizes[1].max,
+				    w->trace ? w->trace->hash : 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
 		hash = values[i] ? derive_seed(hash + i, values[i]) : hash;

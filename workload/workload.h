@@ -7,6 +7,9 @@
 
 #include "lib/base.h"
 
+#define MAX_BLOCK_BYTES (64 * GIB)
+#define MAX_FILE_BYTES (UINT64_C(1) << 62)
+
 /* The part of a file that a job uses. */
 struct region {
 	uint64_t start, bytes;
@@ -74,6 +77,9 @@ struct stride {
 };
 
 struct workload {
+	/* If set, it gives the operations; the regions and sizes only enclose them. */
+	const struct trace *trace;
+
 	uint64_t seed;
 	bool repeat_each_pass; /* each pass draws the same numbers */
 
