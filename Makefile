@@ -51,7 +51,7 @@ LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote . $(DEP_CFLA
 BASE_CFLAGS := $(LANGUAGE) -O2 -g -pthread $(WARNINGS) $(if $(WERROR),-Werror)
 SANITIZE_CFLAGS := -O1 -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
 ALL_CFLAGS := $(BASE_CFLAGS) $(if $(SANITIZE),$(SANITIZE_CFLAGS)) $(CFLAGS)
-LIBS := $(DEP_LIBS) -lm
+LIBS := $(DEP_LIBS) -lm -lrt
 
 # A stamp is a file that is rewritten only when its text changes. Through these two, a change of
 # flags recompiles, and a source that has gone relinks.

@@ -8,6 +8,8 @@
 #ifndef BRIO_IOENGINE_H
 #define BRIO_IOENGINE_H
 
+#include <stdatomic.h>
+
 #include "lib/base.h"
 #include "lib/error.h"
 
@@ -69,6 +71,17 @@ struct io_u {
 	uint64_t scheduled_ns; /* when its rate wanted it to start; 0 if it has none */
 } CACHE_ALIGNED;
 
+enum cpumode {
+	CPUMODE_NOOP,
+	CPUMODE_QSORT,
+};
+
+enum stat_type {
+	STAT_BY_STAT,
+	STAT_BY_LSTAT,
+	STAT_BY_STATX,
+};
+
 /* The options that only engines read. */
 struct engine_options {
 	bool hipri;
@@ -82,6 +95,18 @@ struct engine_options {
 	uint64_t force_async;	   /* every Nth request; 0 for none */
 	uint64_t hipri_percentage;
 	uint64_t raw_split; /* 0 for whole blocks */
+	bool atomic, uncached;
+	bool libaio_vectored;
+	bool thp;
+	bool msync_writes; /* what direct and sync mean to a mapping */
+	unsigned stat_type, cpumode;
+	uint64_t cpuload, cpuchunks_ns;
+	bool exit_on_io_done;
+};
+
+struct engine_file {
+	const char *path;
+	uint64_t end; /* of the job's region */
 };
 
 struct engine_params {
@@ -90,15 +115,31 @@ struct engine_params {
 	unsigned depth;	       /* how many io_us there are */
 	uint64_t buffer_bytes; /* the size of each of their buffers */
 	unsigned file_count;
+	const struct engine_file *files; /* only under ENGINE_MAPS or ENGINE_ON_PATHS */
+	bool writes;			 /* the files are open for writing */
+	int advice;			 /* as given to posix_fadvise; negative for none */
+	/* An operation that can take long ends early for these. */
+	const _Atomic uint32_t *stop;
+	const _Atomic uint64_t *deadline_ns;
 	uint16_t ioprio;
 	uint64_t seed;
 	const struct ioengine *inner; /* for an engine that runs another */
 };
 
 enum engine_flags {
-	ENGINE_NO_FILES = 1 << 0,	 /* needs no file: none is created or opened */
+	ENGINE_NO_FILES = 1 << 0,	 /* the core opens no file for it */
 	ENGINE_WORKS_IN_SUBMIT = 1 << 1, /* submit() returns when the I/O is done */
 	ENGINE_RAW = 1 << 2, /* block devices only, always direct, on huge pages if there are any */
+	ENGINE_ATOMIC = 1 << 3, /* it honours options->atomic */
+	ENGINE_MAPS = 1 << 4,	/* it keeps pages cached until detach(), and can go on after one */
+	ENGINE_LIBRARY_THREADS = 1
+				 << 5, /* the C library does its I/O, one at a time for each file */
+	ENGINE_NO_DATA = 1 << 6,       /* other calls stand in for reads and writes */
+	ENGINE_ALTERS = 1 << 7,	       /* they change its targets, whatever the direction */
+	ENGINE_ON_PATHS = 1 << 8,      /* a pass makes one operation on each file's path */
+	ENGINE_FOLDERS = 1 << 9,       /* those paths are folders */
+	ENGINE_CREATES = 1 << 10,      /* it creates them, so layout does not */
+	ENGINE_BURNS_CPU = 1 << 11,    /* it has no target, and runs until it is stopped */
 };
 
 struct ioengine {
@@ -134,6 +175,11 @@ struct ioengine {
 	int (*reap)(void *queue, struct io_u **done, unsigned min, unsigned max,
 		    uint64_t timeout_ns);
 };
+
+static inline bool engine_has_targets(const struct ioengine *engine)
+{
+	return !(engine->flags & ENGINE_NO_FILES) || (engine->flags & ENGINE_ON_PATHS);
+}
 
 /* Any operation, by the plain blocking system call. */
 int64_t execute_plain(void *queue, struct io_u *io_u);

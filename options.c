@@ -23,6 +23,7 @@
 #define NO_PLACEMENT "brio does not support data placement"
 #define NO_SPRANDOM "brio does not have sprandom"
 #define NO_MERGING "brio does not merge blktrace files"
+#define NO_METADATA "brio does not support block metadata or protection information"
 #define NO_ENGINE "it serves only engines that brio does not have"
 
 const struct option_row option_rows[] = {
@@ -406,9 +407,37 @@ const struct option_row option_rows[] = {
 	REFUSED("sync_file_range", NOT_BUILT),
 
 	/* Options of further engines */
-	REFUSED("atomic", NOT_BUILT, .fallback = "0"),
-	REFUSED("uncached", NOT_BUILT),
-	REFUSED("libaio_vectored", NOT_BUILT),
+	OPTION("atomic", boolean, engine.atomic, "Ask that no write be torn by a power cut"),
+	OPTION("uncached", boolean, engine.uncached,
+	       "Drop buffered data from the cache once it is read or written back",
+	       .engines = "io_uring pvsync2"),
+	OPTION("libaio_vectored", boolean, engine.libaio_vectored,
+	       "Use the vectored read and write requests", .engines = "libaio"),
+	OPTION("thp", boolean, engine.thp, "Ask for transparent huge pages in the mapping",
+	       .engines = "mmap"),
+	OPTION("stat_type", choice, engine.stat_type, "The call that looks a path up",
+	       .fallback = "stat", .engines = "filestat dirstat",
+	       CHOICES({ "stat", STAT_BY_STAT }, { "lstat", STAT_BY_LSTAT },
+		       { "statx", STAT_BY_STATX })),
+	OPTION("cpuload", number, engine.cpuload, "The percentage of one CPU to use",
+	       .engines = "cpuio"),
+	OPTION("cpuchunks", time, engine.cpuchunks_ns, "How long each burst of load lasts",
+	       .fallback = "50000", .unit_ns = NS_PER_US, .engines = "cpuio"),
+	OPTION("cpumode", choice, engine.cpumode, "What the load consists of", .fallback = "noop",
+	       .engines = "cpuio", CHOICES({ "noop", CPUMODE_NOOP }, { "qsort", CPUMODE_QSORT })),
+	OPTION("exit_on_io_done", boolean, engine.exit_on_io_done,
+	       "End the load when the jobs that do I/O have ended", .engines = "cpuio"),
+	REFUSED("readfua", NO_ENGINE, .fallback = "0"),
+	REFUSED("writefua", NO_ENGINE, .fallback = "0"),
+	REFUSED("write_mode", NO_ENGINE, .fallback = "write"),
+	REFUSED("verify_mode", NO_ENGINE, .fallback = "read"),
+	REFUSED("cmd_type", NO_ENGINE),
+	REFUSED("deac", NO_ENGINE, .fallback = "0"),
+	REFUSED("md_per_io_size", NO_METADATA, .fallback = "0"),
+	REFUSED("pi_act", NO_METADATA),
+	REFUSED("pi_chk", NO_METADATA),
+	REFUSED("apptag", NO_METADATA),
+	REFUSED("apptag_mask", NO_METADATA),
 
 	/* Control */
 	REFUSED("wait_for", NOT_BUILT),

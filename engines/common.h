@@ -9,6 +9,14 @@
 
 #include "ioengine.h"
 
+/* Linux 6.11 and 6.14 added these, and the C library's headers may be older. */
+#ifndef RWF_ATOMIC
+#define RWF_ATOMIC 0x40
+#endif
+#ifndef RWF_DONTCACHE
+#define RWF_DONTCACHE 0x80
+#endif
+
 /* The most that Linux moves in one call. A longer request comes back short, and is continued. */
 #define LONGEST_TRANSFER UINT64_C(0x7ffff000)
 
@@ -26,9 +34,10 @@ static inline int allocate_queue(void **queue, size_t head_bytes, size_t count, 
 }
 
 /* The per-call flags that the job's options ask for. */
-static inline int rw_flags(const struct engine_options *options)
+static inline int rw_flags(const struct engine_options *options, enum op_kind kind)
 {
-	return options->nowait ? RWF_NOWAIT : 0;
+	return (options->nowait ? RWF_NOWAIT : 0) | (options->uncached ? RWF_DONTCACHE : 0) |
+	       (options->atomic && kind == OP_WRITE ? RWF_ATOMIC : 0);
 }
 
 /* For engines that finish an I/O as they accept it: holds it until it is reaped, oldest first. */

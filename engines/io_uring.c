@@ -106,8 +106,9 @@ static void fill_templates(struct uring_queue *q, const struct engine_params *pa
 	struct io_uring_sqe *read = &q->templates[OP_READ], *write = &q->templates[OP_WRITE];
 
 	read->ioprio = params->ioprio;
-	read->rw_flags = rw_flags(params->options);
+	read->rw_flags = rw_flags(params->options, OP_READ);
 	*write = *read;
+	write->rw_flags = rw_flags(params->options, OP_WRITE);
 	if (q->buffers_per_io_u) {
 		read->opcode = IORING_OP_READ_FIXED;
 		write->opcode = IORING_OP_WRITE_FIXED;
@@ -274,6 +275,7 @@ static int uring_reap(void *queue, struct io_u **done, unsigned min, unsigned ma
 const struct ioengine io_uring_engine = {
 	.name = "io_uring",
 	.summary = "io_uring, for direct and buffered I/O",
+	.flags = ENGINE_ATOMIC,
 	.ops = OPS_READ_WRITE | OPS_FLUSH,
 	.create = uring_create,
 	.destroy = uring_destroy,

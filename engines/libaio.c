@@ -18,7 +18,8 @@ struct completion_ring {
 struct aio_queue {
 	io_context_t context;
 	struct completion_ring *ring; /* NULL if its layout is not the known one */
-	int rw_flags;
+	int rw_flags[OP_FDATASYNC + 1];
+	struct iovec *vectors; /* NULL unless libaio_vectored is set */
 	struct iocb **batch;
 	struct io_event *events;
 	struct iocb iocbs[];
@@ -37,12 +38,17 @@ static int aio_create(void **queue, const struct engine_params *params, struct e
 	int status;
 
 	if (allocate_queue(queue, sizeof(*q), params->depth,
-			   sizeof(struct iocb) + sizeof(struct io_event) + sizeof(void *), err))
+			   sizeof(struct iocb) + sizeof(struct io_event) + sizeof(void *) +
+				   sizeof(struct iovec),
+			   err))
 		return -1;
 	q = *queue;
 	q->events = (struct io_event *)(q->iocbs + params->depth);
 	q->batch = (struct iocb **)(q->events + params->depth);
-	q->rw_flags = rw_flags(params->options);
+	if (params->options->libaio_vectored)
+		q->vectors = (struct iovec *)(q->batch + params->depth);
+	q->rw_flags[OP_READ] = rw_flags(params->options, OP_READ);
+	q->rw_flags[OP_WRITE] = rw_flags(params->options, OP_WRITE);
 	status = io_setup((int)params->depth, &q->context);
 	if (status) {
 		free(q);
@@ -76,6 +82,15 @@ static void aio_describe(void *queue, char *text, size_t size)
 	snprintf(text, size, "%s", q->ring ? "userspace_reap" : "");
 }
 
+static void make_vectored(struct iocb *iocb, struct iovec *vector)
+{
+	*vector = (struct iovec){ iocb->u.c.buf, iocb->u.c.nbytes };
+	iocb->aio_lio_opcode =
+		iocb->aio_lio_opcode == IO_CMD_PREAD ? IO_CMD_PREADV : IO_CMD_PWRITEV;
+	iocb->u.c.buf = vector;
+	iocb->u.c.nbytes = 1;
+}
+
 static int aio_submit(void *queue, struct io_u **io_us, unsigned count)
 {
 	struct aio_queue *q = queue;
@@ -85,11 +100,13 @@ static int aio_submit(void *queue, struct io_u **io_us, unsigned count)
 		struct iocb *iocb = &q->iocbs[io_u->index];
 
 		iocb->aio_lio_opcode = opcodes[io_u->op.kind];
-		iocb->aio_rw_flags = io_u->op.bytes ? q->rw_flags : 0;
+		iocb->aio_rw_flags = q->rw_flags[io_u->op.kind];
 		iocb->aio_fildes = io_u->fd;
 		iocb->u.c.buf = io_u->buf;
 		iocb->u.c.nbytes = io_u->op.bytes;
 		iocb->u.c.offset = (long long)io_u->op.offset;
+		if (unlikely(q->vectors) && io_u->op.bytes)
+			make_vectored(iocb, &q->vectors[io_u->index]);
 		q->batch[i] = iocb;
 	}
 	return io_submit(q->context, count, q->batch);
@@ -138,6 +155,7 @@ static int aio_reap(void *queue, struct io_u **done, unsigned min, unsigned max,
 const struct ioengine libaio_engine = {
 	.name = "libaio",
 	.summary = "Linux native asynchronous I/O",
+	.flags = ENGINE_ATOMIC,
 	.ops = OPS_READ_WRITE | OPS_FLUSH,
 	.create = aio_create,
 	.destroy = aio_destroy,

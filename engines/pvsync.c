@@ -3,7 +3,7 @@
 #include "lib/random.h"
 
 struct pvsync2_queue {
-	int flags;
+	int flags[OP_WRITE + 1];
 	unsigned hipri_percent;
 	struct rng rng;
 };
@@ -24,7 +24,7 @@ static int pvsync2_create(void **queue, const struct engine_params *params, stru
 	if (allocate_queue(queue, sizeof(struct pvsync2_queue), 0, 0, err))
 		return -1;
 	*(struct pvsync2_queue *)*queue = (struct pvsync2_queue){
-		.flags = rw_flags(options),
+		.flags = { rw_flags(options, OP_READ), rw_flags(options, OP_WRITE) },
 		.hipri_percent = options->hipri ? (unsigned)options->hipri_percentage : 0,
 		.rng = { params->seed },
 	};
@@ -35,7 +35,7 @@ static int64_t pvsync2_execute(void *queue, struct io_u *io_u)
 {
 	struct pvsync2_queue *q = queue;
 	struct iovec vector = { io_u->buf, io_u->op.bytes };
-	int flags = q->flags;
+	int flags = q->flags[io_u->op.kind];
 
 	if (q->hipri_percent && rng_percent(&q->rng, q->hipri_percent))
 		flags |= RWF_HIPRI;
@@ -53,6 +53,7 @@ const struct ioengine pvsync_engine = {
 const struct ioengine pvsync2_engine = {
 	.name = "pvsync2",
 	.summary = "preadv2 and pwritev2",
+	.flags = ENGINE_ATOMIC,
 	.ops = OPS_READ_WRITE,
 	.create = pvsync2_create,
 	.destroy = free,

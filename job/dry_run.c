@@ -59,6 +59,10 @@ static void print_io(FILE *out, const struct plan *plan, uint32_t index)
 	const struct reach reach = plan_reach(plan, index);
 	const bool trims = workload_has(w, DDIR_TRIM), whole = reach.is_covered;
 
+	if (plan->engine->flags & ENGINE_NO_DATA) {
+		fprintf(out, "  would apply %s to %s\n", plan->engine->name, path);
+		return;
+	}
 	if (workload_has(w, DDIR_READ) || plan->verify.replays || plan->verify.reads_back)
 		print_range(out, whole ? "would read" : "would read within", path, reach.start,
 			    reach.end);
@@ -78,7 +82,8 @@ static void print_effects(FILE *out, const struct plan *plan, uint32_t index)
 
 	if (file->target.kind == TARGET_MISSING)
 		fprintf(out, "  would create %s\n", file->path);
-	if (file->needs_layout && (plan->layout.fill || plan->layout.fallocate != FALLOCATE_NONE))
+	if (file->laid_out_bytes > file->target.bytes &&
+	    (plan->layout.fill || plan->layout.fallocate != FALLOCATE_NONE))
 		print_range(out, plan->layout.fill ? "would write, to lay out" : "would reserve",
 			    file->path, file->target.bytes, file->laid_out_bytes);
 	if (!plan->layout.only)
@@ -97,7 +102,7 @@ void dry_run_print(FILE *out, const struct plan_set *set)
 		if (!plan->clone)
 			print_settings(out, plan);
 		for (uint32_t i = 0;
-		     i < plan->workload.file_count && !(plan->engine->flags & ENGINE_NO_FILES); i++)
+		     i < plan->workload.file_count && engine_has_targets(plan->engine); i++)
 			print_effects(out, plan, i);
 		if (plan->memory.buffers.path && !plan->layout.only)
 			fprintf(out, "  would keep its buffers in %s\n", plan->memory.buffers.path);

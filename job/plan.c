@@ -46,8 +46,9 @@ static struct file_policy file_policy_of(const struct options *o, const struct p
 	bool writes = plan_writes(plan);
 
 	return (struct file_policy){
-		.open_flags = (writes ? O_RDWR : O_RDONLY) | (o->direct ? O_DIRECT : 0) |
-			      (int)o->sync | (writes && o->allow_file_create ? O_CREAT : 0),
+		.open_flags = (writes || (o->ioengine->flags & ENGINE_ALTERS) ? O_RDWR : O_RDONLY) |
+			      (o->direct ? O_DIRECT : 0) | (int)o->sync |
+			      (writes && o->allow_file_create ? O_CREAT : 0),
 		.advice = advice[o->fadvise_hint],
 		.invalidate = o->invalidate,
 		.invalidate_on_wrap =
@@ -55,7 +56,7 @@ static struct file_policy file_policy_of(const struct options *o, const struct p
 		.end_fsync = writes && o->end_fsync,
 		.fsync_on_close = writes && o->fsync_on_close,
 		.trims_to_zeros = o->trim_with,
-		.unlink = o->unlink && !(o->ioengine->flags & ENGINE_NO_FILES),
+		.unlink = o->unlink && engine_has_targets(o->ioengine),
 	};
 }
 
@@ -195,7 +196,7 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 			plan->workload.ddirs == 1U << DDIR_TRIM,
 		.flush = o->create_fsync,
 		.only = o->create_only,
-		.again = planner->removes_files,
+		.again = planner->removes_files || (plan->engine->flags & ENGINE_ON_PATHS),
 	};
 	plan->guard = (struct guard_policy){ o->allow_mounted_write, o->overwrite_signature };
 	plan->memory = memory_policy_of(o, plan);
@@ -256,7 +257,7 @@ static int plan_section(struct planner *planner, const struct section *section,
 		if (plan_clone(planner, &set->plans.items[model.index]))
 			return -1;
 	}
-	planner->removes_files |= o->unlink;
+	planner->removes_files |= o->unlink || (o->ioengine->flags & ENGINE_ALTERS);
 	return 0;
 }
 
@@ -287,6 +288,7 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 		return -1;
 	vec_for_each(section, &script->sections)
 		if (options_read(pool, section->settings, &options, err) ||
+		    plan_fit_engine(&planner, &options) ||
 		    plan_section(&planner, section, &options))
 			return -1;
 	plans_share_working_sets(set);

@@ -31,6 +31,11 @@ struct planner {
 /* Adds a warning about an option, with the place where it was set. */
 void planner_warn(struct planner *planner, const char *option, const char *text);
 
+/* Changes or refuses what the engine cannot take as it stands (engine_rules.c). */
+int plan_fit_engine(struct planner *planner, struct options *o);
+int plan_fit_file(struct planner *planner, const struct plan *plan, struct plan_file *file,
+		  struct region *region);
+
 /* The pattern of the job's I/O, without its files and budget (shape.c). */
 int plan_shape(struct planner *planner, struct plan *plan);
 

@@ -201,6 +201,8 @@ int plan_regions(struct planner *planner, struct plan *plan)
 		file->is_new = (target->kind == TARGET_MISSING || target->kind == TARGET_FILE) &&
 			       !target->inode;
 		regions[i] = find_region(planner, plan, target, &rng);
+		if (plan_fit_file(planner, plan, file, &regions[i]))
+			return -1;
 		if (!regions[i].bytes && target->kind == TARGET_MISSING && w->file_count > 1)
 			return fail(planner->err, ENOENT,
 				    "%s does not exist, so the job needs size= in bytes",

@@ -28,6 +28,12 @@ void worker_error(struct worker *w, enum error_class kind, const struct error *e
 
 static const char *hint_for(const struct worker *w, int code)
 {
+	if ((code == EINVAL || code == EOPNOTSUPP) && w->plan->engine_options.atomic)
+		return " (atomic=1 needs direct=1, and storage with atomic writes of this size)";
+	if (code == EOPNOTSUPP && w->plan->engine_options.uncached)
+		return " (uncached=1 needs Linux 6.14, and a file system that supports it)";
+	if (code == EIO && (w->engine.flags & ENGINE_MAPS))
+		return " (a mapping also fails so if the file was truncated, or the disk is full)";
 	if (code == EINVAL && (w->plan->file.open_flags & O_DIRECT))
 		return " (direct=1 needs sizes and offsets aligned to the device's blocks)";
 	if (code == EOPNOTSUPP && w->plan->engine_options.hipri)
@@ -47,6 +53,8 @@ static void report_failure(struct worker *w, const struct io_u *io_u)
 	if (op->kind > OP_TRIM)
 		error_format_errno(&err, code, "%s: %s failed", path,
 				   op->kind == OP_FSYNC ? "fsync" : "fdatasync");
+	else if (w->engine.flags & ENGINE_ON_PATHS)
+		error_format_errno(&err, code, "%s: %s failed", path, w->engine.name);
 	else if (!code)
 		error_format(&err, EIO,
 			     "%s: the file ends at offset %" PRIu64 ", in the middle of a %s", path,

@@ -125,7 +125,7 @@ static void flush_descriptor(struct worker *w, uint32_t file, int open_fd)
 
 void file_flush(struct worker *w, uint32_t file)
 {
-	flush_descriptor(w, file, w->files[file].users ? w->files[file].fd : -1);
+	flush_descriptor(w, file, is_real(w) && w->files[file].users ? w->files[file].fd : -1);
 }
 
 void file_evict(struct worker *w, uint32_t file)
@@ -136,6 +136,8 @@ void file_evict(struct worker *w, uint32_t file)
 
 	if (w->plan->file.open_flags & O_DIRECT)
 		return;
+	if (w->engine.flags & ENGINE_MAPS)
+		w->engine.detach(w->queue, file);
 	if (sync_file_range(fd, 0, 0, write_and_wait) && errno != ESPIPE) {
 		check_call(w, file, "write-back", -1);
 		checkpoint_flushed(w, file, 0, false);
@@ -148,14 +150,15 @@ void file_close(struct worker *w, uint32_t file)
 	struct worker_file *f = &w->files[file];
 
 	w->slot->open_files--;
-	if (!is_real(w))
+	if (!engine_has_targets(&w->engine))
 		return;
 	if (w->plan->file.fsync_on_close && f->used)
-		flush_descriptor(w, file, f->fd);
+		flush_descriptor(w, file, is_real(w) ? f->fd : -1);
 	if (w->engine.detach)
 		w->engine.detach(w->queue, file);
 	/* On a network file system this can be the only word of a failed write. */
-	check_call(w, file, "close", close(f->fd));
+	if (is_real(w))
+		check_call(w, file, "close", close(f->fd));
 }
 
 void file_release(struct worker *w, uint32_t file)
@@ -174,7 +177,7 @@ void files_flush(struct worker *w)
 {
 	const struct file_policy *policy = &w->plan->file;
 
-	if (!is_real(w) || !(policy->end_fsync || policy->fsync_on_close))
+	if (!engine_has_targets(&w->engine) || !(policy->end_fsync || policy->fsync_on_close))
 		return;
 	for (uint32_t i = 0; i < w->plan->workload.file_count; i++) {
 		struct worker_file *f = &w->files[i];

@@ -97,6 +97,19 @@ static void settle_file(const char *path, struct region filled)
 		close(fd);
 }
 
+/* An engine that works on paths needs the folders above them, and some need them to be folders. */
+static int make_folders(const struct plan *plan, const char *path, struct error *err)
+{
+	const unsigned flags = plan->engine->flags;
+
+	if (make_parent_folders(path, err))
+		return -1;
+	if ((flags & ENGINE_FOLDERS) && !(flags & ENGINE_CREATES) && mkdir(path, 0700) &&
+	    errno != EEXIST)
+		return fail_errno(err, errno, "cannot create the folder %s", path);
+	return 0;
+}
+
 void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 {
 	const uint32_t count = plan->workload.file_count;
@@ -108,6 +121,9 @@ void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 	for (uint32_t i = 0; i < count && !slot->failed && !slot->stop; i++) {
 		const struct plan_file *file = &plan->files[i];
 
+		if (look_again && (plan->engine->flags & ENGINE_ON_PATHS) &&
+		    make_folders(plan, file->path, &err))
+			slot_fail(slot, &err);
 		if ((file->needs_layout || (look_again && file->laid_out_bytes)) &&
 		    create_file(plan, file, &missing[i], &err))
 			slot_fail(slot, &err);
@@ -132,7 +148,9 @@ void layout_remove(const struct plan *plan, struct slot *slot)
 		const struct plan_file *file = &plan->files[i];
 		bool is_ours = file->is_new || (slot->pid && file->target.kind == TARGET_FILE);
 
-		if (is_ours && unlink(file->path) && errno != ENOENT) {
+		if (is_ours &&
+		    (plan->engine->flags & ENGINE_FOLDERS ? rmdir : unlink)(file->path) &&
+		    errno != ENOENT) {
 			error_format_errno(&err, errno, "cannot remove %s", file->path);
 			slot_fail(slot, &err);
 		}

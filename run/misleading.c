@@ -66,8 +66,9 @@ static void find_page_cache(struct finder *f, const struct observation *o)
 		return;
 	finding_add(
 		f, "page-cache",
-		"This job read %s, but only %s came from the disk: the page cache answered the rest. Use direct=1 to measure the disk.",
-		words(f, read), words(f, stored));
+		"This job read %s, but only %s came from the disk: the page cache answered the rest. Use direct=1%s to measure the disk.",
+		words(f, read), words(f, stored),
+		f->plan->engine->flags & ENGINE_MAPS ? ", on another engine than mmap," : "");
 	finding_count(f, "job_read_bytes", read);
 	finding_count(f, "storage_read_bytes", stored);
 	finding_ratio(f, "storage_share", share(stored, read));
@@ -91,6 +92,8 @@ static const char *partial_block_advice(const struct finder *f, uint64_t block)
 
 	if (!is_buffered(f->plan))
 		return NULL;
+	if (f->plan->engine->flags & ENGINE_MAPS)
+		return "a mapped page is read before it is written. Use another engine than mmap to avoid that.";
 	if (odd)
 		return pool_printf(
 			f->pool,
@@ -198,6 +201,12 @@ static void find_depth_not_reached(struct finder *f, const struct observation *o
 			f, "depth-not-reached",
 			"iodepth=%u was asked for, but ioengine=%s makes one call at a time, so the depth was 1. Use ioengine=io_uring or libaio with direct=1, or raise numjobs.",
 			plan->iodepth, plan->engine->name);
+	} else if ((plan->engine->flags & ENGINE_LIBRARY_THREADS) &&
+		   plan->workload.open_limit < plan->iodepth) {
+		finding_add(
+			f, "depth-not-reached",
+			"iodepth=%u was asked for, but under ioengine=%s the C library makes one call at a time on each file, so the device saw a depth of at most %u. Use ioengine=io_uring or libaio with direct=1, or raise numjobs.",
+			plan->iodepth, plan->engine->name, plan->workload.open_limit);
 	} else if (share(submit_ns, f->result->busy_ns) > 0.9 && share(o->task.sleeps, ios) > 0.5) {
 		finding_add(
 			f, "depth-not-reached",
@@ -325,7 +334,9 @@ void find_misleading(struct finder *f)
 		find_request_split,	find_cpu_bound,		find_schedule_missed,
 	};
 
-	for (size_t i = 0;
-	     f->slot->observation.complete && f->result->busy_ns && i < ARRAY_SIZE(rules); i++)
+	/* All but the first are about moving data. */
+	const size_t count = f->plan->engine->flags & ENGINE_NO_DATA ? 1 : ARRAY_SIZE(rules);
+
+	for (size_t i = 0; f->slot->observation.complete && f->result->busy_ns && i < count; i++)
 		rules[i](f, &f->slot->observation);
 }

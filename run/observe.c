@@ -113,7 +113,13 @@ static struct device_traffic read_traffic(const struct plan *plan)
 
 static struct task_counters read_task(const struct plan *plan)
 {
-	return task_counters_read(plan->process.thread, !strcmp(plan->engine->name, "io_uring"));
+	struct task_counters counters =
+		task_counters_read(plan->process.thread, !strcmp(plan->engine->name, "io_uring"));
+
+	/* The C library's threads serve every job of their process. */
+	counters.has_io &=
+		!(plan->process.thread && (plan->engine->flags & ENGINE_LIBRARY_THREADS));
+	return counters;
 }
 
 void observe_start(const struct plan *plan, struct observation *o)

@@ -44,6 +44,22 @@ static void apply_exitall(struct supervisor *s, struct job *job)
 			slot_stop(other->slot);
 }
 
+static void apply_exit_on_io_done(struct supervisor *s)
+{
+	bool any_io = false;
+
+	for (const struct job *job = s->stage_end; job > s->jobs;) {
+		if ((--job)->plan->engine->flags & ENGINE_BURNS_CPU)
+			continue;
+		if (!job->ended)
+			return;
+		any_io = true;
+	}
+	for (struct job *job = s->stage; any_io && job < s->stage_end; job++)
+		if (job->plan->engine_options.exit_on_io_done)
+			slot_stop(job->slot);
+}
+
 static void take_signal(struct supervisor *s, int signal)
 {
 	uint64_t now_ns = monotonic_ns();
@@ -85,6 +101,7 @@ static void await_event(struct supervisor *s)
 			end_job(s, job);
 		apply_exitall(s, job);
 	}
+	apply_exit_on_io_done(s);
 }
 
 /* The bytes that a job's layout adds, and in how many files. */

@@ -132,6 +132,21 @@ static void tear_down(struct worker *w)
 	pool_free(&w->pool);
 }
 
+static const struct engine_file *list_files(struct worker *w)
+{
+	const struct workload *workload = &w->plan->workload;
+	struct engine_file *files;
+
+	if (!(w->plan->engine->flags & (ENGINE_MAPS | ENGINE_ON_PATHS)))
+		return NULL;
+	files = pool_new(&w->pool, struct engine_file, workload->file_count);
+	for (uint32_t i = 0; i < workload->file_count; i++)
+		files[i] = (struct engine_file){ w->plan->files[i].path,
+						 workload->regions[i].start +
+							 workload->regions[i].bytes };
+	return files;
+}
+
 static int set_up(struct worker *w, struct error *err)
 {
 	const struct plan *plan = w->plan;
@@ -150,6 +165,11 @@ static int set_up(struct worker *w, struct error *err)
 		.depth = buffers.count,
 		.buffer_bytes = buffers.buffer_bytes,
 		.file_count = plan->workload.file_count,
+		.files = list_files(w),
+		.writes = plan_writes(plan),
+		.advice = plan->file.advice,
+		.stop = &w->slot->stop,
+		.deadline_ns = &w->slot->alarm_ns,
 		.ioprio = plan->process.ioprio,
 		.seed = plan->payload.seed,
 		.inner = plan->engine,
