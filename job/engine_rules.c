@@ -17,6 +17,8 @@ static int fit_cpu_load(struct planner *planner, struct options *o)
 	o->runtime_ns = o->runtime_ns ? o->runtime_ns : NEVER;
 	o->thinktime_ns = mul_div(o->engine.cpuchunks_ns, 100 - load, load);
 	o->thinktime_blocks = 1;
+	o->thinktime_spin_ns = o->thinktime_iotime_ns = 0;
+	o->io_submit_mode = 0;
 	for_each_ddir(d)
 		o->rate[d] = o->rate_iops[d] = 0;
 	return 0;

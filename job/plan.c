@@ -183,7 +183,7 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	plan->queue = queue_policy_of(o);
 	/* Threads cannot share a file's position, or anything else that an engine keeps for a file.
 	 */
-	if (plan->queue.offloaded && plan->engine->attach)
+	if (plan->queue.offloaded && (plan->engine->attach || plan->engine->detach))
 		plan->engine = !strcmp(plan->engine->name, "sync") ? ioengine_find("psync") : NULL;
 	if (!plan->engine)
 		return fail_option(o, "io_submit_mode", planner->err,

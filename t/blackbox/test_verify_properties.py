@@ -20,7 +20,8 @@ CHOICES = [
     ["", "", "norandommap", "random_generator=lfsr", "randrepeat=0 randseed=7"],
     ["", "", "percentage_random=50"],
     ["", "", "loops=3", "io_size=500k", "io_size=100k", "number_ios=20"],
-    [f"ioengine={engine}" for engine in ENGINES] + ["ioengine=libaio", "ioengine=io_uring"],
+    [f"ioengine={engine}" for engine in ENGINES + ["mmap"]]
+    + ["ioengine=libaio", "ioengine=io_uring"],
     ["", "iodepth=4", "iodepth=16 iodepth_batch=4 iodepth_low=8"],
     ["", "", "nrfiles=3", "nrfiles=4 openfiles=2 file_service_type=random", "offset=12k"],
     ["", "", "numjobs=2", "numjobs=2 thread", SHARED],

@@ -11,7 +11,7 @@ MS = 1_000_000  # in nanoseconds
 
 BLOCKING_ENGINES = ["sync", "psync", "pvsync", "pvsync2", "vsync"]
 QUEUED_ENGINES = ["libaio", "io_uring"]
-ENGINES = BLOCKING_ENGINES + QUEUED_ENGINES
+ENGINES = BLOCKING_ENGINES + QUEUED_ENGINES + ["posixaio", "splice"]
 
 __all__ = ["BLOCKING_ENGINES", "DATA", "ENGINES", "KIB", "MIB", "MS", "QUEUED_ENGINES",
            "Case", "VerifyCase", "brio_only", "cases", "flags", "needs"]
