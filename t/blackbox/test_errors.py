@@ -112,7 +112,8 @@ class ShortTransfers(Faulty):
     VARIANTS = ENGINES + ["libaio iodepth=4", "io_uring iodepth=4", "io_uring fixedbufs",
                           "io_uring nonvectored=0"]
 
-    @cases(VARIANTS)
+    # splice reads through the page cache, which takes a short answer for the end of the file.
+    @cases([engine for engine in VARIANTS if engine != "splice"])
     def test_reads_are_continued(self, engine):
         storage = self.faultfs("read,short=3072")
         read = self.job(f"directory=mnt bs=8k ioengine={engine}")["read"]

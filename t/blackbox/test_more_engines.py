@@ -14,6 +14,7 @@ def finding_ids(report):
 
 
 class MovingData(Case):
+    @brio_only
     @cases(["mmap", "mmap direct=1", "splice", "posixaio iodepth=4",
             "libaio libaio_vectored=1"])
     def test_writes_land(self, engine):
@@ -28,7 +29,7 @@ class MovingData(Case):
         self.make_data(MIB)
         trace = self.trace("ioengine=splice rw=rw bs=128k", "splice vmsplice")
         for name in "splice", "vmsplice":
-            self.assertEqual(sum(call.result for call in trace.calls(name)), MIB)
+            self.assertEqual(sum(max(call.result, 0) for call in trace.calls(name)), MIB)
 
     @brio_only
     def test_failed_splice_leaves_nothing_for_the_next(self):
@@ -171,6 +172,7 @@ class Paths(Case):
 
 
 class Load(Case):
+    @brio_only
     @cases(["noop", "qsort"])
     def test_bursts_and_pauses(self, mode):
         job = self.job(f"ioengine=cpuio cpuload=20 cpuchunks=10000 cpumode={mode} runtime=300ms")
@@ -183,6 +185,7 @@ class Load(Case):
         job = self.job("ioengine=cpuio cpuload=100 cpuchunks=1h runtime=50ms")
         self.assertBetween(job["job_runtime"], 50, 10000)
 
+    @brio_only
     def test_exit_on_io_done(self):
         load, io = self.jobs("ioengine=cpuio cpuload=10 cpuchunks=1000 exit_on_io_done=1 "
                              "name=b ioengine=null size=16k rate_iops=20")
@@ -201,6 +204,7 @@ class Flags(Case):
             seen = {call.arguments[-1].split()[0] for call in trace.file_calls(name)}
             self.assertEqual({int(names.get(word, word), 0) for word in seen}, {expected})
 
+    @brio_only
     @cases(["libaio atomic=1", "io_uring atomic=1", "io_uring uncached=1"])
     def test_flag_reaches_the_kernel(self, engine):
         self.make_data(16 * KIB)

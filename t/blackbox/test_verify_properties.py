@@ -20,8 +20,7 @@ CHOICES = [
     ["", "", "norandommap", "random_generator=lfsr", "randrepeat=0 randseed=7"],
     ["", "", "percentage_random=50"],
     ["", "", "loops=3", "io_size=500k", "io_size=100k", "number_ios=20"],
-    [f"ioengine={engine}" for engine in ENGINES + ["mmap"]]
-    + ["ioengine=libaio", "ioengine=io_uring"],
+    [f"ioengine={engine}" for engine in ENGINES] + ["ioengine=libaio", "ioengine=io_uring"],
     ["", "iodepth=4", "iodepth=16 iodepth_batch=4 iodepth_low=8"],
     ["", "", "nrfiles=3", "nrfiles=4 openfiles=2 file_service_type=random", "offset=12k"],
     ["", "", "numjobs=2", "numjobs=2 thread", SHARED],
@@ -42,7 +41,7 @@ def draw_job(chance):
     job = " ".join(chance.choice(row) for row in CHOICES)
     if SHARED in job:
         job += " nrfiles=1 openfiles=1"
-    if not any(engine in job for engine in ("libaio", "io_uring", "vsync")):
+    if not any(engine in job for engine in ("libaio", "io_uring", "vsync", "posixaio")):
         job += " iodepth=1 iodepth_batch=1 iodepth_low=1"
     return f"size=192k {job}"
 
@@ -51,6 +50,9 @@ class RandomJobs(VerifyCase):
     @cases(SEEDS)
     def test_healthy(self, seed):
         job = draw_job(random.Random(f"healthy {seed}"))
+        # It is not among the choices, since the uncached fault rig cannot be mapped.
+        if seed % 8 == 7:
+            job += " ioengine=mmap io_submit_mode=inline"
         for _ in "on new files", "over that run":
             outcome = self.passes(job)
             self.assertGreater(outcome.written, 0)
