@@ -284,6 +284,13 @@ static int share_cells(struct plan *plan, uint32_t file, const struct plan *othe
 
 	if (!plan->verify.has_format || plan->verify.pretends)
 		return 0;
+	/* No lock orders stores to a mapping, so two writes can mix within a sector. */
+	if (other != plan && plan->verify.stamps && !other->verify.replays &&
+	    ((plan->engine->flags | other->engine->flags) & ENGINE_MAPS))
+		return fail(
+			err, EINVAL,
+			"job %s cannot verify %s while job %s writes the same range, since writes by ioengine=mmap can mix with others; give them ranges of their own",
+			plan->name, plan->files[file].path, other->name);
 	if (other->verify.has_format && own->checksum == theirs->checksum &&
 	    own->header_offset == theirs->header_offset &&
 	    (!own->checksum || cell_bytes >= own->header_offset + HEADER_BYTES +

@@ -51,7 +51,7 @@ class RandomJobs(VerifyCase):
     def test_healthy(self, seed):
         job = draw_job(random.Random(f"healthy {seed}"))
         # It is not among the choices, since the uncached fault rig cannot be mapped.
-        if seed % 8 == 7:
+        if seed % 8 == 7 and SHARED not in job:
             job += " ioengine=mmap io_submit_mode=inline"
         for _ in "on new files", "over that run":
             outcome = self.passes(job)
