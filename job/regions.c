@@ -286,7 +286,8 @@ int plan_regions(struct planner *planner, struct plan *plan)
 		if (!target)
 			return -1;
 		regions[i] = find_region(planner, plan, file, &rng);
-		if (check_appending(planner, plan, file))
+		if (plan_fit_file(planner, plan, file, &regions[i]) ||
+		    check_appending(planner, plan, file))
 			return -1;
 		if (plan_writes(plan) && !planner->options->fill_device)
 			file->uses->written_end = max_u64(file->uses->written_end,

@@ -43,7 +43,7 @@ def draw_job(chance):
     job = " ".join(chance.choice(row) for row in CHOICES)
     if SHARED in job:
         job += " nrfiles=1 openfiles=1"
-    if not any(engine in job for engine in ("libaio", "io_uring", "vsync")):
+    if not any(engine in job for engine in ("libaio", "io_uring", "vsync", "posixaio")):
         job += " iodepth=1 iodepth_batch=1 iodepth_low=1"
     return f"size=192k {job}"
 
@@ -52,6 +52,9 @@ class RandomJobs(VerifyCase):
     @cases(SEEDS)
     def test_healthy(self, seed):
         job = draw_job(random.Random(f"healthy {seed}"))
+        # It is not among the choices, since the uncached fault rig cannot be mapped.
+        if seed % 8 == 7 and SHARED not in job:
+            job += " ioengine=mmap io_submit_mode=inline"
         for _ in "on new files", "over that run":
             outcome = self.passes(job)
             self.assertGreater(outcome.written, 0)
