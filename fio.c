@@ -10,6 +10,7 @@
 #include "job/help.h"
 #include "lib/clock.h"
 #include "lib/version.h"
+#include "run/idleness.h"
 #include "run/run.h"
 
 /* The status is the number of failed jobs; from 124 up, statuses are the shell's and timeout's. */
@@ -38,6 +39,17 @@ static int print_help(struct pool *pool, const struct command *command, struct e
 	return 0;
 }
 
+static int print_calibration(struct pool *pool, struct error *err)
+{
+	struct idle_profiler *profiler;
+
+	if (idleness_start(pool, IDLE_CALIBRATE, &profiler, err))
+		return -1;
+	idleness_stop(profiler);
+	report_idleness(stdout, idleness_read(pool, profiler));
+	return 0;
+}
+
 static struct run_request run_request_of(const struct command *command, FILE *out)
 {
 	const unsigned asked = command->output_formats;
@@ -53,6 +65,7 @@ static struct run_request run_request_of(const struct command *command, FILE *ou
 		.progress_interval_ns = max_u64(command->eta_interval_ns, SHORTEST_PROGRESS_NS),
 		.progress_newline_ns = command->eta_newline_ns,
 		.status_interval_ns = command->status_interval_ns,
+		.idle_mode = command->idle_prof,
 		.trigger = { command->trigger_file, command->trigger_timeout_ns, command->trigger },
 	};
 
@@ -149,6 +162,8 @@ static int run_command(struct pool *pool, int argc, char **argv, struct error *e
 		return -1;
 	if (wants_help(&command))
 		return print_help(pool, &command, err);
+	if (command.idle_prof == IDLE_CALIBRATE)
+		return print_calibration(pool, err);
 
 	request = (struct plan_request){
 		.readonly = command.readonly,

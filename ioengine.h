@@ -59,6 +59,7 @@ struct io_u {
 
 	uint8_t trim_by; /* an enum trim_call */
 	uint8_t range_sync_flags;
+	uint16_t ioprio; /* 0 for none */
 
 	/* Engines leave the rest alone. */
 	char *buffers[2];     /* by OP_READ and OP_WRITE */
@@ -92,7 +93,6 @@ struct engine_params {
 	unsigned depth;	       /* how many io_us there are */
 	uint64_t buffer_bytes; /* the size of each of their buffers */
 	unsigned file_count;
-	uint16_t ioprio;
 	uint64_t seed;
 	const struct ioengine *inner; /* for an engine that runs another */
 };

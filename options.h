@@ -8,6 +8,8 @@
 #include <sched.h>
 
 #include "ioengine.h"
+#include "job/priorities.h"
+#include "job/reporting.h"
 #include "lib/pattern.h"
 #include "lib/text.h"
 #include "stats/result.h"
@@ -203,12 +205,14 @@ struct options {
 	unsigned cpus_allowed_policy;
 	uint64_t prio, prioclass;
 	int64_t nice;
+	struct priority_options priority;
 
 	bool disable_lat, disable_clat, disable_slat, disable_bw_measurement;
 	bool clat_percentiles, lat_percentiles, slat_percentiles;
 	struct percentile_list percentile_list;
 	uint64_t significant_figures;
 	bool disk_util;
+	struct reporting_options reporting;
 
 	uint64_t unused; /* takes the values of options that have no effect */
 };

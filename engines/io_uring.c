@@ -105,7 +105,6 @@ static void fill_templates(struct uring_queue *q, const struct engine_params *pa
 {
 	struct io_uring_sqe *read = &q->templates[OP_READ], *write = &q->templates[OP_WRITE];
 
-	read->ioprio = params->ioprio;
 	read->rw_flags = rw_flags(params->options);
 	*write = *read;
 	if (q->buffers_per_io_u) {
@@ -192,6 +191,7 @@ static void prepare(struct uring_queue *q, struct io_uring_sqe *sqe, struct io_u
 	sqe->addr = (uintptr_t)io_u->buf;
 	sqe->len = (uint32_t)min_u64(op->bytes, LONGEST_TRANSFER);
 	sqe->user_data = (uintptr_t)io_u;
+	sqe->ioprio = op->bytes ? io_u->ioprio : 0; /* the kernel refuses one on a flush */
 	if (q->buffers_per_io_u && op->bytes) {
 		sqe->buf_index = (uint16_t)(q->buffers_per_io_u == 1 ? io_u->index
 								     : 2 * io_u->index + op->kind);

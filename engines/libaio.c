@@ -53,11 +53,8 @@ static int aio_create(void **queue, const struct engine_params *params, struct e
 	q->ring = (struct completion_ring *)q->context;
 	if (q->ring->magic != RING_MAGIC || q->ring->incompatible_features)
 		q->ring = NULL;
-	for (unsigned i = 0; i < params->depth; i++) {
+	for (unsigned i = 0; i < params->depth; i++)
 		q->iocbs[i].data = &params->io_us[i];
-		q->iocbs[i].aio_reqprio = (short)params->ioprio;
-		q->iocbs[i].u.c.flags = params->ioprio ? FLAG_IOPRIO : 0;
-	}
 	return 0;
 }
 
@@ -87,6 +84,8 @@ static int aio_submit(void *queue, struct io_u **io_us, unsigned count)
 		iocb->aio_lio_opcode = opcodes[io_u->op.kind];
 		iocb->aio_rw_flags = io_u->op.bytes ? q->rw_flags : 0;
 		iocb->aio_fildes = io_u->fd;
+		iocb->aio_reqprio = (short)io_u->ioprio;
+		iocb->u.c.flags = io_u->ioprio ? FLAG_IOPRIO : 0;
 		iocb->u.c.buf = io_u->buf;
 		iocb->u.c.nbytes = io_u->op.bytes;
 		iocb->u.c.offset = (long long)io_u->op.offset;

@@ -28,6 +28,7 @@ struct command {
 	text_list fail_on_finding;
 	bool dry_run, parse_only, showcmd, readonly, warnings_fatal;
 	unsigned eta;
+	unsigned idle_prof;
 	uint64_t eta_interval_ns, eta_newline_ns, status_interval_ns;
 	uint64_t max_jobs, alloc_size;
 	bool help, version;

@@ -97,6 +97,9 @@ const struct option_row flag_rows[] = {
 	     .unit_ns = NS_PER_SEC),
 	FLAG("status-interval", time, status_interval_ns, "Print the report so far this often",
 	     .unit_ns = NS_PER_SEC),
+	FLAG("idle-prof", choice, idle_prof, "Measure idle CPU time: system, percpu or calibrate",
+	     CHOICES({ "system", IDLE_SYSTEM }, { "percpu", IDLE_PER_CPU },
+		     { "calibrate", IDLE_CALIBRATE })),
 	FLAG("aux-path", text, aux_path, "The folder for verify states and dumps", .fallback = "."),
 	FLAG("trigger-file", text, trigger_file, "Stop the jobs when this file appears"),
 	FLAG("trigger-timeout", time, trigger_timeout_ns, "Stop the jobs after this long",
@@ -114,7 +117,6 @@ const struct option_row flag_rows[] = {
 
 	REFUSED("bandwidth-log", NOT_BUILT),
 	REFUSED("client", NOT_BUILT),
-	REFUSED("idle-prof", NOT_BUILT),
 	REFUSED("inflate-log", NOT_BUILT),
 	REFUSED("remote-config", NOT_BUILT),
 	REFUSED("trigger-remote", "brio has no server to run it; use --trigger"),

@@ -3,8 +3,6 @@
 
 #include "job/planner.h"
 
-#define IOPRIO_CLASS_SHIFT 13
-#define IOPRIO_CLASS_BEST_EFFORT 2
 #define SAMPLE_WINDOW_NS (500 * NS_PER_MS)
 
 void planner_warn(struct planner *planner, const char *option, const char *text)
@@ -123,10 +121,6 @@ static struct process_policy process_policy_of(const struct planner *planner, un
 
 	if (o->cpus_allowed && o->cpus_allowed_policy == CPUS_SPLIT)
 		process.cpus = one_cpu_of(planner->pool, o->cpus_allowed, index);
-	if (o->prioclass || options_setting(o, "prio"))
-		process.ioprio = (uint16_t)((o->prioclass ? o->prioclass : IOPRIO_CLASS_BEST_EFFORT)
-						    << IOPRIO_CLASS_SHIFT |
-					    o->prio);
 	return process;
 }
 
@@ -189,6 +183,8 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 				   "ioengine=%s cannot be offloaded", o->ioengine->name);
 	plan->measure = measure_policy_of(o, plan);
 	plan->process = process_policy_of(planner, plan->index);
+	if (plan_priorities(planner, plan) || plan_reporting(planner, plan))
+		return -1;
 	plan->layout = (struct layout_policy){
 		.fallocate = o->fallocate,
 		.fill = (o->rw & 1U << DDIR_READ) || o->overwrite ||

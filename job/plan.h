@@ -192,6 +192,8 @@ struct plan {
 	struct latency_policy latency;
 	struct measure_policy measure;
 	struct process_policy process;
+	struct priority_policy priority;
+	struct reporting_policy reporting;
 	struct verify_policy verify;
 	struct guard_policy guard;
 	struct memory_policy memory;

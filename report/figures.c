@@ -60,6 +60,21 @@ double group_share_percent(const struct result *result, const struct job_result 
 				    per_second(group->bytes, group->runtime_ns)));
 }
 
+bool shows_ddir(const struct report_style *style, unsigned ddir)
+{
+	return style->directions != (ddir == DDIR_MIXED ? DIRECTIONS_APART : DIRECTIONS_MIXED);
+}
+
+const char *result_ddir_name(unsigned ddir)
+{
+	return ddir == DDIR_MIXED ? "mixed" : ddir_name(ddir);
+}
+
+size_t shown_priorities(const struct ddir_result *io)
+{
+	return io->priorities.count > 1 ? io->priorities.count : 0;
+}
+
 double cpu_percent(const struct job_result *job, uint64_t cpu_ns)
 {
 	return percent_of((double)cpu_ns, (double)job->busy_ns);

@@ -26,6 +26,13 @@ struct rate_figures rate_in_units(const struct sampled_rate *rate, uint64_t unit
 double group_share_percent(const struct result *result, const struct job_result *job,
 			   unsigned ddir);
 
+/* Whether unified_rw_reporting shows this direction, which may be DDIR_MIXED. */
+bool shows_ddir(const struct report_style *style, unsigned ddir);
+const char *result_ddir_name(unsigned ddir);
+
+/* How many priorities to list: none, unless there are several to compare. */
+size_t shown_priorities(const struct ddir_result *io);
+
 /* Some CPU time of the job, as a percentage of the time that it was measured. */
 double cpu_percent(const struct job_result *job, uint64_t cpu_ns);
 

@@ -1,11 +1,13 @@
 /* The JSON report: fio's keys in fio's order and types, then everything else under "brio". */
 #include <inttypes.h>
 
+#include "lib/ioprio.h"
 #include "lib/version.h"
 #include "report/additions.h"
 #include "report/figures.h"
 #include "report/formats.h"
 #include "report/json_writer.h"
+#include "report/sections.h"
 #include "report/units.h"
 
 /* Rises when a key under "brio" changes its meaning or goes away. */
@@ -76,6 +78,26 @@ static void put_latency(const struct document *document, const char *key,
 	json_end_object(json);
 }
 
+static void put_priorities(const struct document *document, const struct ddir_result *io,
+			   const struct report_style *style)
+{
+	struct json_writer *json = document->json;
+
+	if (!shown_priorities(io))
+		return;
+	json_begin_array(json, "prios");
+	vec_for_each(priority, &io->priorities) {
+		json_begin_object(json, NULL);
+		json_put_uint(json, "prioclass", ioprio_class(priority->ioprio));
+		json_put_uint(json, "prio", ioprio_level(priority->ioprio));
+		json_put_uint(json, "priohint", ioprio_hint(priority->ioprio));
+		put_latency(document, io->priorities_of_lat ? "lat_ns" : "clat_ns",
+			    &priority->latency, style);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
 static void put_ddir(const struct document *document, const struct job_result *job, unsigned ddir)
 {
 	struct json_writer *json = document->json;
@@ -84,7 +106,9 @@ static void put_ddir(const struct document *document, const struct job_result *j
 	struct rate_figures iops = rate_in_units(&io->sampled_ios, 1);
 	uint64_t bytes_per_sec = whole_per_second(io->bytes, io->runtime_ns);
 
-	json_begin_object(json, ddir_name(ddir));
+	if (!shows_ddir(&job->style, ddir))
+		return;
+	json_begin_object(json, result_ddir_name(ddir));
 	json_put_uint(json, "io_bytes", io->bytes);
 	json_put_uint(json, "io_kbytes", io->bytes / KIB);
 	json_put_uint(json, "bw_bytes", bytes_per_sec);
@@ -97,6 +121,7 @@ static void put_ddir(const struct document *document, const struct job_result *j
 	put_latency(document, "slat_ns", &io->slat, &job->style);
 	put_latency(document, "clat_ns", &io->clat, &job->style);
 	put_latency(document, "lat_ns", &io->lat, &job->style);
+	put_priorities(document, io, &job->style);
 	json_put_uint(json, "bw_min", bw.min);
 	json_put_uint(json, "bw_max", bw.max);
 	json_put_float(json, "bw_agg", group_share_percent(document->result, job, ddir));
@@ -176,7 +201,9 @@ static void put_job(const struct document *document, const struct job_result *jo
 	put_options(json, "job options", &job->options);
 	for_each_ddir(ddir)
 		put_ddir(document, job, ddir);
-	put_sync(document, job);
+	if (job->style.directions != DIRECTIONS_MIXED || job->sync_ios)
+		put_sync(document, job);
+	put_ddir(document, job, DDIR_MIXED);
 	put_cpu(json, job);
 	put_distributions(json, job);
 	if (job->counts_errors) {
@@ -189,6 +216,7 @@ static void put_job(const struct document *document, const struct job_result *jo
 	json_put_uint(json, "latency_window", job->goal.window_ns / NS_PER_US);
 	if (job->description)
 		json_put_string(json, "desc", job->description);
+	put_steady_state(json, job->steady);
 	json_end_object(json);
 }
 
@@ -313,6 +341,7 @@ void report_json(FILE *out, const struct result *result, bool with_bins)
 			put_disk(&json, &result->disks[i]);
 		json_end_array(&json);
 	}
+	put_idleness(&json, result->idleness);
 	put_brio(&document);
 	json_end_object(&json);
 }

@@ -2,9 +2,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lib/ioprio.h"
 #include "report/additions.h"
 #include "report/figures.h"
 #include "report/formats.h"
+#include "report/report.h"
+#include "report/sections.h"
 #include "report/text.h"
 #include "report/units.h"
 
@@ -12,20 +15,6 @@
 #define LATENCY_BANDS_PER_LINE 5
 /* What is left for percentiles of a line of 80 columns. */
 #define PERCENTILE_COLUMNS 73
-
-/* An amount is shown twice: in the job's own base, and then in the other. */
-struct both_bases {
-	struct label own, other;
-};
-
-static struct both_bases in_both_bases(uint64_t bytes, const struct report_style *style)
-{
-	return (struct both_bases){
-		label_bytes(bytes, style->significant_figures, style->kb_base),
-		label_bytes(bytes, style->significant_figures,
-			    style->kb_base == 1000 ? 1024 : 1000),
-	};
-}
 
 static void print_latency(FILE *out, const char *name, const struct latency *sums)
 {
@@ -83,6 +72,32 @@ static void print_percentiles(FILE *out, const char *name, const struct latency_
 	}
 }
 
+static struct label priority_name(const struct ddir_result *io, size_t index)
+{
+	uint16_t ioprio = io->priorities.items[index].ioprio;
+	struct label name;
+
+	snprintf(name.text, sizeof(name.text), "%s prio %u/%u/%u",
+		 io->priorities_of_lat ? "lat" : "clat", ioprio_class(ioprio), ioprio_level(ioprio),
+		 ioprio_hint(ioprio));
+	return name;
+}
+
+static void print_priority_percentiles(FILE *out, const struct ddir_result *io,
+				       const struct report_style *style)
+{
+	const struct latency_result *whole = io->priorities_of_lat ? &io->lat : &io->clat;
+
+	for (size_t i = 0; i < shown_priorities(io); i++) {
+		const struct latency_result *latency = &io->priorities.items[i].latency;
+		char name[2 * sizeof(struct label)];
+
+		snprintf(name, sizeof(name), "%s (%.2f%% of IOs)", priority_name(io, i).text,
+			 100 * (double)latency->sums.count / (double)whole->sums.count);
+		print_percentiles(out, name, latency, style);
+	}
+}
+
 static void print_sampled_bytes(FILE *out, const struct sampled_rate *rate, double share_percent,
 				unsigned kb_base)
 {
@@ -117,21 +132,28 @@ static void print_ddir(FILE *out, const struct result *result, const struct job_
 {
 	const struct ddir_result *io = &job->ddir[ddir];
 	const struct report_style *style = &job->style;
-	struct both_bases bw = in_both_bases(whole_per_second(io->bytes, io->runtime_ns), style);
+	struct both_bases bw =
+		rate_in_both_bases(whole_per_second(io->bytes, io->runtime_ns), style);
 	uint64_t iops = whole_per_second(io->ios, io->runtime_ns);
 
-	if (!io->runtime_ns)
+	if (!io->runtime_ns || !shows_ddir(style, ddir))
 		return;
-	fprintf(out, "  %s: IOPS=%s, BW=%s/s (%s/s)(%s/%" PRIu64 "msec)%s\n", ddir_name(ddir),
-		label_count(iops, style->significant_figures).text, bw.own.text, bw.other.text,
+	fprintf(out, "  %s: IOPS=%s, BW=%s/s (%s/s)(%s/%" PRIu64 "msec)%s\n",
+		result_ddir_name(ddir), label_count(iops, style->significant_figures).text,
+		bw.own.text, bw.other.text,
 		label_bytes(io->bytes, style->significant_figures, style->kb_base).text,
-		runtime_ms(io->runtime_ns), ddir == DDIR_READ ? "" : "; 0 zone resets");
+		runtime_ms(io->runtime_ns),
+		ddir == DDIR_READ || ddir == DDIR_MIXED ? "" : "; 0 zone resets");
 	print_latency(out, "slat", &io->slat.sums);
 	print_latency(out, "clat", &io->clat.sums);
 	print_latency(out, "lat", &io->lat.sums);
+	for (size_t i = 0; i < shown_priorities(io); i++)
+		print_latency(out, priority_name(io, i).text,
+			      &io->priorities.items[i].latency.sums);
 	print_percentiles(out, "slat", &io->slat, style);
 	print_percentiles(out, "clat", &io->clat, style);
 	print_percentiles(out, "lat", &io->lat, style);
+	print_priority_percentiles(out, io, style);
 	print_sampled_bytes(out, &io->sampled_bytes, group_share_percent(result, job, ddir),
 			    style->kb_base);
 	print_sampled_ios(out, &io->sampled_ios);
@@ -231,7 +253,7 @@ static void print_heading(FILE *out, const struct result *result, const struct j
 static void print_job(FILE *out, const struct result *result, const struct job_result *job)
 {
 	print_heading(out, result, job);
-	for_each_ddir(ddir)
+	for (unsigned ddir = 0; ddir < RESULT_DDIRS; ddir++)
 		print_ddir(out, result, job, ddir);
 	print_latency_bands(out, job);
 	print_sync(out, job);
@@ -241,19 +263,21 @@ static void print_job(FILE *out, const struct result *result, const struct job_r
 		cpu_percent(job, job->cpu.user_ns), cpu_percent(job, job->cpu.system_ns),
 		job->cpu.context_switches, job->cpu.major_faults, job->cpu.minor_faults);
 	print_queue(out, job);
+	print_steady_state(out, job->steady, &job->style);
 }
 
 static void print_group_ddir(FILE *out, const struct group_result *group, unsigned ddir)
 {
-	static const char *const names[DDIR_COUNT] = { "READ", "WRITE", "TRIM" };
+	static const char *const names[RESULT_DDIRS] = { "READ", "WRITE", "TRIM", "MIXED" };
 	const struct group_ddir *io = &group->ddir[ddir];
 	const struct report_style *style = &group->style;
-	struct both_bases bw = in_both_bases(whole_per_second(io->bytes, io->runtime_ns), style);
-	struct both_bases min = in_both_bases(whole_figure(io->min_bytes_per_sec), style);
-	struct both_bases max = in_both_bases(whole_figure(io->max_bytes_per_sec), style);
+	struct both_bases bw =
+		rate_in_both_bases(whole_per_second(io->bytes, io->runtime_ns), style);
+	struct both_bases min = rate_in_both_bases(whole_figure(io->min_bytes_per_sec), style);
+	struct both_bases max = rate_in_both_bases(whole_figure(io->max_bytes_per_sec), style);
 	struct both_bases bytes = in_both_bases(io->bytes, style);
 
-	if (!io->runtime_ns)
+	if (!io->runtime_ns || !shows_ddir(style, ddir))
 		return;
 	fprintf(out, "%7s: bw=%s/s (%s/s), %s/s-%s/s (%s/s-%s/s), ", names[ddir], bw.own.text,
 		bw.other.text, min.own.text, max.own.text, min.other.text, max.other.text);
@@ -325,13 +349,17 @@ void report_normal(FILE *out, const struct result *result)
 		print_job(out, result, &result->jobs[i]);
 	for (size_t i = 0; i < result->group_count; i++) {
 		fprintf(out, "\nRun status group %zu (all jobs):\n", i);
-		for_each_ddir(ddir)
+		for (unsigned ddir = 0; ddir < RESULT_DDIRS; ddir++)
 			print_group_ddir(out, &result->groups[i], ddir);
 	}
 	if (result->disk_count)
 		fputs("\nDisk stats (read/write):\n", out);
 	for (size_t i = 0; i < result->disk_count; i++)
 		print_disk(out, &result->disks[i]);
+	if (result->idleness) {
+		fputc('\n', out);
+		report_idleness(out, result->idleness);
+	}
 	print_raw_results(out, result);
 	print_scheduled(out, result);
 	print_verify_results(out, result);

@@ -54,7 +54,7 @@ static void append_rates(struct line *line, const struct progress *progress)
 		if (!progress->active[ddir])
 			continue;
 		append(line, "%s%c=%s/s", before, letters[ddir],
-		       label_bytes(bytes, style->significant_figures, style->kb_base).text);
+		       rate_in_both_bases(bytes, style).own.text);
 		before = ",";
 	}
 	before = "][";

@@ -21,6 +21,9 @@ struct report_request {
 /* Prints in the order terse, JSON, normal, and flushes. Returns 0, or an errno of the stream. */
 int report_print(FILE *out, const struct report_request *request, const struct result *result);
 
+/* The part of normal output that --idle-prof=calibrate prints alone. */
+void report_idleness(FILE *out, const struct idleness_result *idleness);
+
 /* What normal output says about a job before it runs. */
 struct job_banner {
 	const char *name;

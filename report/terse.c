@@ -94,8 +94,8 @@ static void print_job(FILE *out, const struct result *result, const struct job_r
 		print_terse_field(out, BRIO_VERSION);
 	print_terse_field(out, job->name);
 	fprintf(out, ";%u;%d", job->group, job->error);
-	for_each_ddir(ddir) {
-		if (ddir != DDIR_TRIM || version != 3)
+	for (unsigned ddir = 0; ddir < RESULT_DDIRS; ddir++) {
+		if (shows_ddir(&job->style, ddir) && (ddir != DDIR_TRIM || version != 3))
 			print_ddir(out, result, job, ddir, version);
 	}
 	fprintf(out, ";%f%%;%f%%;%" PRIu64 ";%" PRIu64 ";%" PRIu64,

@@ -51,6 +51,28 @@ struct label label_bytes(uint64_t bytes, unsigned figures, unsigned kb_base)
 	return label_scaled(bytes, figures, kb_base == 1000 ? 1000 : 1024, "B");
 }
 
+static struct both_bases label_twice(uint64_t value, const struct report_style *style,
+				     const char *unit)
+{
+	const bool decimal = style->kb_base == 1000;
+
+	return (struct both_bases){
+		label_scaled(value, style->significant_figures, decimal ? 1000 : 1024, unit),
+		label_scaled(value, style->significant_figures, decimal ? 1024 : 1000, unit),
+	};
+}
+
+struct both_bases in_both_bases(uint64_t bytes, const struct report_style *style)
+{
+	return label_twice(bytes, style, "B");
+}
+
+struct both_bases rate_in_both_bases(uint64_t bytes_per_sec, const struct report_style *style)
+{
+	return style->in_bits ? label_twice(mul_div(bytes_per_sec, 8, 1), style, "bit")
+			      : in_both_bases(bytes_per_sec, style);
+}
+
 struct label label_duration(uint64_t seconds)
 {
 	uint64_t days = seconds / 86400;

@@ -2,7 +2,7 @@
 #ifndef BRIO_REPORT_UNITS_H
 #define BRIO_REPORT_UNITS_H
 
-#include "lib/base.h"
+#include "stats/result.h"
 
 #define DEFAULT_FIGURES 4
 
@@ -15,6 +15,15 @@ struct label {
 struct label label_count(uint64_t count, unsigned figures);
 /* Likewise "174MiB" if kb_base is 1024, and "182MB" if it is 1000. */
 struct label label_bytes(uint64_t bytes, unsigned figures, unsigned kb_base);
+
+/* An amount is shown twice: in the job's own base, and then in the other. */
+struct both_bases {
+	struct label own, other;
+};
+
+struct both_bases in_both_bases(uint64_t bytes, const struct report_style *style);
+/* The same for a bandwidth, without its "/s". unit_base may turn it into bits: "40.0Mibit". */
+struct both_bases rate_in_both_bases(uint64_t bytes_per_sec, const struct report_style *style);
 
 /* "01m:05s", with hours and days in front when there are any. */
 struct label label_duration(uint64_t seconds);

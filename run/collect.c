@@ -20,6 +20,31 @@ static struct latency_result copy_latency(struct pool *pool, bool measured, bool
 	return result;
 }
 
+/* A job with one priority lists it too, since it may be merged with jobs that have others. */
+static void collect_priorities(struct pool *pool, const struct plan *plan,
+			       const struct counters *counters, unsigned ddir,
+			       struct ddir_result *result)
+{
+	const struct priority_rule *rule = &plan->priority.rules[ddir];
+	const bool of_lat = plan->measure.lat_percentiles;
+	const struct latency_result *whole = of_lat ? &result->lat : &result->clat;
+
+	result->priorities_of_lat = of_lat;
+	if (!whole->sums.count)
+		return;
+	if (!rule->ioprio_count)
+		*vec_push(pool, &result->priorities) =
+			(struct priority_result){ plan->process.ioprio, *whole };
+	for (unsigned i = 0; i < rule->ioprio_count; i++)
+		if (counters->by_priority[ddir][i].count)
+			*vec_push(pool, &result->priorities) = (struct priority_result){
+				rule->ioprios[i],
+				copy_latency(pool, true, whole->show_percentiles,
+					     &counters->by_priority[ddir][i],
+					     &counters->priority_histograms[ddir][i]),
+			};
+}
+
 static void collect_ddir(struct pool *pool, const struct job *job, const struct counters *all,
 			 unsigned ddir, struct ddir_result *result)
 {
@@ -43,6 +68,7 @@ static void collect_ddir(struct pool *pool, const struct job *job, const struct 
 					 &counters->scheduled, &histograms->scheduled);
 	if (!result->ios)
 		return;
+	collect_priorities(pool, job->plan, all, ddir, result);
 	result->sampled_bytes = sampler_result(&job->bytes[ddir]);
 	result->sampled_ios = sampler_result(&job->ios[ddir]);
 }
@@ -90,7 +116,8 @@ static void collect_job(struct pool *pool, const struct job *job, uint64_t now_n
 	static struct counters nothing;
 	const struct plan *plan = job->plan;
 	const struct slot *slot = job->slot;
-	const bool measured = slot->state >= JOB_RUNNING && slot->start_epoch_ms;
+	const bool measured =
+		slot->state >= JOB_RUNNING && slot->start_epoch_ms && !plan->reporting.hidden;
 	uint64_t left_ns = job_time_left_ns(job, now_ns);
 
 	if (measured) {
@@ -99,6 +126,8 @@ static void collect_job(struct pool *pool, const struct job *job, uint64_t now_n
 		member->end_ns = max_u64(member->end_ns, member->start_ns);
 	}
 	member->group_reporting = plan->group_reporting;
+	/* A failure is never hidden: such a job is listed with its error, and no figures. */
+	member->hidden = plan->reporting.hidden && !slot->error.code;
 	member->result = (struct job_result){
 		.name = plan->name,
 		.description = plan->description,
@@ -116,6 +145,7 @@ static void collect_job(struct pool *pool, const struct job *job, uint64_t now_n
 		.first_error = slot->first_error,
 		.start_epoch_ms = slot->start_epoch_ms,
 		.eta_sec = left_ns == NEVER ? 0 : left_ns / NS_PER_SEC,
+		.steady = steady_result_of(job),
 		.busy_ns = member->end_ns - member->start_ns,
 	};
 	if (member->result.error)
@@ -155,6 +185,7 @@ void collect_result(const struct supervisor *s, struct pool *pool, struct result
 		.elapsed_ns = now_ns - s->start_ns,
 		.signal = s->signal,
 		.global_options = s->set->global_options,
+		.idleness = idleness_read(pool, s->idle_profiler),
 		.warnings = s->set->warnings.items,
 		.warning_count = s->set->warnings.count,
 		.disks = pool_new(pool, struct disk_result, s->disks.disks.count),
@@ -171,7 +202,8 @@ void collect_result(const struct supervisor *s, struct pool *pool, struct result
 			*vec_push(pool, &finder.findings) = *finding;
 			finder.findings.items[finder.findings.count - 1].job = finder.plan->name;
 		}
-		find_misleading(&finder);
+		if (!finder.plan->reporting.hidden)
+			find_misleading(&finder);
 		if (finder.plan->verify.enabled)
 			collect_verify(&finder, &result->verifies[result->verify_count++]);
 	}

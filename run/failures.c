@@ -32,6 +32,8 @@ static const char *hint_for(const struct worker *w, int code)
 		return " (direct=1 needs sizes and offsets aligned to the device's blocks)";
 	if (code == EOPNOTSUPP && w->plan->engine_options.hipri)
 		return " (hipri needs direct=1 and a device with poll queues)";
+	if (code == EPERM && w->prioritizes)
+		return " (the real-time class, which is cmdprio's default, needs root)";
 	if (code == EFBIG)
 		return " (see the limit on file size, ulimit -f)";
 	return "";

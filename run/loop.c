@@ -23,8 +23,9 @@ static unsigned features_of(const struct worker *w)
 	bool usual_timing = m->clat && m->lat && m->slat == queued && !m->slat_percentiles &&
 			    !(queued && m->lat_percentiles);
 	bool stages = workload_has(&w->plan->workload, DDIR_TRIM) || w->call_bytes || w->paced ||
-		      w->verifies || w->serializes || (timed && !usual_timing) || w->locks ||
-		      (queued && !w->policy.reap_min) || (w->engine.flags & ENGINE_WORKS_IN_SUBMIT);
+		      w->prioritizes || w->verifies || w->serializes || (timed && !usual_timing) ||
+		      w->locks || (queued && !w->policy.reap_min) ||
+		      (w->engine.flags & ENGINE_WORKS_IN_SUBMIT);
 
 	return (queued ? QUEUED : 0) | (timed ? TIMED : 0) | (stages ? STAGES : 0);
 }
@@ -49,6 +50,8 @@ static ALWAYS_INLINE void account(struct worker *w, const struct io_u *io_u, uin
 		w->slot->counters.calls += round_up(io_u->op.bytes, w->call_bytes) / w->call_bytes;
 	if (!(features & TIMED))
 		return;
+	if (!usual && w->prioritizes)
+		priorities_account(w, io_u, done_ns);
 	if (!usual && w->paced)
 		pace_account(w, io_u, done_ns);
 	if (usual || m->clat || !(features & QUEUED)) {
@@ -230,6 +233,8 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 	io_u = features & QUEUED ? io_u_get(&w->io_us) : w->io_us.all;
 	io_u->op = *op;
 	io_u->fd = file->fd;
+	if ((features & STAGES) && w->prioritizes)
+		priorities_draw(w, io_u);
 	io_u->buf = op->kind <= OP_WRITE ? io_u->buffers[op->kind] : NULL;
 	if ((features & STAGES) && w->verifies)
 		verifier_prepare(w, io_u);

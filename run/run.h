@@ -18,6 +18,7 @@ struct run_request {
 	uint64_t progress_interval_ns, progress_newline_ns;
 	uint64_t status_interval_ns; /* 0 for no reports during the run */
 	struct trigger trigger;
+	enum idle_mode idle_mode;
 };
 
 struct run_outcome {

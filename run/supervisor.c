@@ -61,7 +61,8 @@ static void await_event(struct supervisor *s)
 {
 	struct pollfd fds[] = { { s->signal_fd, POLLIN, 0 }, { s->arena->wake_fd, POLLIN, 0 } };
 	uint64_t give_up_ns = s->signal ? s->signal_ns + GRACE_NS : NEVER;
-	uint64_t wake_ns = min_u64(monitor_tick(s, monotonic_ns()), give_up_ns);
+	uint64_t steady_ns = steady_tick(s, monotonic_ns());
+	uint64_t wake_ns = min_u64(monitor_tick(s, monotonic_ns()), min_u64(steady_ns, give_up_ns));
 	struct timespec timeout = to_timespec(sub_saturating(wake_ns, monotonic_ns()));
 	struct signalfd_siginfo info;
 	bool a_child_ended = false;
@@ -193,8 +194,10 @@ static void run_stage(struct supervisor *s, unsigned stage)
 	}
 	while (!s->giving_up && !s->signal && !stage_has_reached(s, JOB_READY))
 		await_event(s);
-	if (!stage)
+	if (!stage) {
 		monitor_begin(s);
+		idleness_begin(s->idle_profiler);
+	}
 	s->arena->stages_started = stage + 1;
 	futex_wake_all(&s->arena->stages_started);
 	while (!s->giving_up && !stage_has_reached(s, JOB_DONE))
@@ -254,6 +257,7 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 		s->jobs[i].plan = &s->set->plans.items[i];
 		s->jobs[i].slot = &s->arena->slots[i];
 	}
+	steady_prepare(s);
 	if (s->request->report.formats & REPORT_NORMAL)
 		announce(s);
 	run_layout(s);
@@ -274,6 +278,7 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 {
 	struct supervisor *s = pool_new(pool, struct supervisor, 1);
 	sigset_t signals;
+	int status;
 
 	*s = (struct supervisor){
 		.pool = pool,
@@ -305,9 +310,13 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 	/* They stay blocked afterwards, so that the echo of a signal cannot cut the report short.
 	 */
 	pthread_sigmask(SIG_BLOCK, &signals, NULL);
-	supervise(s, outcome);
+	status = idleness_start(pool, request->idle_mode, &s->idle_profiler, err);
+	if (!status) {
+		supervise(s, outcome);
+		idleness_stop(s->idle_profiler);
+	}
 	close(s->signal_fd);
 	if (!outcome->stuck)
 		arena_destroy(s->arena);
-	return 0;
+	return status;
 }

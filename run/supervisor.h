@@ -7,6 +7,7 @@
  *   monitor.c     samples and reports during the run
  *   progress.c    the progress line
  *   trigger.c     --trigger
+ *   steady.c      steady state
  *   collect.c     slots -> result
  */
 #ifndef BRIO_RUN_SUPERVISOR_H
@@ -15,6 +16,7 @@
 #include <pthread.h>
 
 #include "run/arena.h"
+#include "run/idleness.h"
 #include "run/run.h"
 #include "stats/sampler.h"
 #include "sys/disks.h"
@@ -40,6 +42,7 @@ struct job {
 	bool ended;
 	bool has_stopped_others;
 	uint64_t ended_ns;
+	struct steady_watch *steady; /* NULL if it has no such goal */
 
 	uint64_t next_bw_sample_ns, next_iops_sample_ns; /* 0 until it is measuring */
 	struct sampler bytes[DDIR_COUNT], ios[DDIR_COUNT];
@@ -73,6 +76,7 @@ struct supervisor {
 	struct disk_list disks;
 	uint64_t io_start_ns;
 	struct cpu_times cpu_times_at_start;
+	struct idle_profiler *idle_profiler;
 };
 
 /* On failure the slot holds the error, and the task is not alive. */
@@ -93,6 +97,11 @@ void monitor_begin(struct supervisor *s);
 uint64_t monitor_tick(struct supervisor *s, uint64_t now_ns);
 /* Takes the last sample, if the job all but finished its window. */
 void monitor_job_ended(struct job *job);
+
+void steady_prepare(struct supervisor *s);
+/* Returns when it is next needed. */
+uint64_t steady_tick(struct supervisor *s, uint64_t now_ns);
+const struct steady_result *steady_result_of(const struct job *job);
 
 void progress_show(struct supervisor *s, uint64_t now_ns);
 void progress_end_line(struct supervisor *s);

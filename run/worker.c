@@ -60,6 +60,7 @@ static void forget_counters(struct counters *counters)
 	for_each_ddir(d)
 		if (counters->ddir[d].ios)
 			memset(&counters->histograms[d], 0, sizeof(counters->histograms[d]));
+	forget_priorities(counters);
 	if (counters->sync_ios)
 		memset(&counters->sync_histogram, 0, sizeof(counters->sync_histogram));
 	memset(counters, 0, offsetof(struct counters, histograms));
@@ -150,7 +151,6 @@ static int set_up(struct worker *w, struct error *err)
 		.depth = buffers.count,
 		.buffer_bytes = buffers.buffer_bytes,
 		.file_count = plan->workload.file_count,
-		.ioprio = plan->process.ioprio,
 		.seed = plan->payload.seed,
 		.inner = plan->engine,
 	};
@@ -162,6 +162,7 @@ static int set_up(struct worker *w, struct error *err)
 	if (io_u_pool_create(&w->io_us, &buffers, err))
 		return -1;
 	engine.io_us = w->io_us.all;
+	priorities_init(w);
 	w->slot->huge_buffer_bytes = w->io_us.buffers.huge_bytes;
 	if (w->engine.create && w->engine.create(&w->queue, &engine, err)) {
 		io_u_pool_destroy(&w->io_us);

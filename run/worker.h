@@ -10,6 +10,7 @@
  *   limits.c    least rates, greatest latency, the latency target
  *   failures.c  short transfers and errors
  *   verifier.h  verify
+ *   priorities.h  the priority of each command
  */
 #ifndef BRIO_RUN_WORKER_H
 #define BRIO_RUN_WORKER_H
@@ -17,6 +18,7 @@
 #include "job/plan.h"
 #include "lib/clock.h"
 #include "run/arena.h"
+#include "run/priorities.h"
 #include "run/verifier.h"
 
 struct worker_file {
@@ -74,6 +76,8 @@ struct worker {
 	struct verifier verifier;
 	uint64_t call_bytes; /* the most that the engine moves in one call; 0 if it does not cut */
 	bool paced, verifies, serializes;
+	bool prioritizes;
+	struct rng priority_rng;
 	bool ramping;
 	bool stopping;	   /* no more I/O is to be started */
 	bool abandoned;	   /* the engine broke with I/O in flight, so the buffers must stay */

@@ -2,6 +2,8 @@
 #ifndef BRIO_STATS_COUNTERS_H
 #define BRIO_STATS_COUNTERS_H
 
+#include <string.h>
+
 #include "stats/result.h"
 
 #define LATE_NS (10 * NS_PER_MS)
@@ -25,11 +27,24 @@ struct counters {
 	uint64_t sync_ios;
 	struct latency sync;
 	struct cpu_usage cpu;
+	/* Of reads and writes under the cmdprio options, in step with the plan's priorities. */
+	struct latency by_priority[2][MAX_PRIORITIES];
 
 	/* Pages of these are touched only by the jobs that use them. */
 	struct ddir_histograms histograms[DDIR_COUNT];
 	struct histogram sync_histogram;
+	struct histogram priority_histograms[2][MAX_PRIORITIES];
 };
+
+/* Empties the histograms of the priorities that were used. */
+static inline void forget_priorities(struct counters *counters)
+{
+	for (unsigned d = DDIR_READ; d <= DDIR_WRITE; d++)
+		for (unsigned i = 0; i < MAX_PRIORITIES; i++)
+			if (counters->by_priority[d][i].count)
+				memset(&counters->priority_histograms[d][i], 0,
+				       sizeof(struct histogram));
+}
 
 static ALWAYS_INLINE unsigned depth_band(unsigned depth)
 {

@@ -53,6 +53,32 @@ static void add_latency(struct pool *pool, struct latency_result *into,
 	histogram_merge((struct histogram *)into->histogram, from->histogram);
 }
 
+static void add_priority(struct pool *pool, struct ddir_result *into,
+			 const struct priority_result *from)
+{
+	struct priority_result *same = NULL;
+
+	vec_for_each(known, &into->priorities)
+		if (known->ioprio == from->ioprio)
+			same = known;
+	if (!same)
+		same = vec_push(pool, &into->priorities);
+	same->ioprio = from->ioprio;
+	add_latency(pool, &same->latency, &from->latency);
+}
+
+/* The first job decides which latency is kept by priority. One that keeps the other adds none. */
+static void add_priorities(struct pool *pool, struct ddir_result *into,
+			   const struct ddir_result *from)
+{
+	if (!into->priorities.count)
+		into->priorities_of_lat = from->priorities_of_lat;
+	if (into->priorities_of_lat != from->priorities_of_lat)
+		return;
+	vec_for_each(priority, &from->priorities)
+		add_priority(pool, into, priority);
+}
+
 /* The weight is the share of the joint runtime in which the job ran. */
 static void add_rate(struct sampled_rate *into, const struct sampled_rate *from, double weight)
 {
@@ -73,6 +99,7 @@ static void add_ddir(struct pool *pool, struct ddir_result *into, const struct d
 	add_latency(pool, &into->slat, &from->slat);
 	add_latency(pool, &into->clat, &from->clat);
 	add_latency(pool, &into->lat, &from->lat);
+	add_priorities(pool, into, from);
 	add_latency(pool, &into->scheduled, &from->scheduled);
 	add_rate(&into->sampled_bytes, &from->sampled_bytes, weight);
 	add_rate(&into->sampled_ios, &from->sampled_ios, weight);
@@ -101,7 +128,7 @@ static void add_job(struct pool *pool, struct job_result *into, const struct job
 	into->cpu.context_switches += from->cpu.context_switches;
 	into->cpu.major_faults += from->cpu.major_faults;
 	into->cpu.minor_faults += from->cpu.minor_faults;
-	for_each_ddir(d)
+	for (unsigned d = 0; d < RESULT_DDIRS; d++)
 		add_ddir(pool, &into->ddir[d], &from->ddir[d]);
 	into->sync_ios += from->sync_ios;
 	add_latency(pool, &into->sync, &from->sync);
@@ -122,12 +149,13 @@ static struct job_result merge_jobs(struct pool *pool, const struct member *memb
 		.iodepth = first->iodepth,
 		.goal = first->goal,
 		.pid = first->pid,
+		.steady = first->steady,
 		.start_epoch_ms = first->start_epoch_ms,
 	};
 
 	if (count == 1)
 		return *first;
-	for_each_ddir(d)
+	for (unsigned d = 0; d < RESULT_DDIRS; d++)
 		job.ddir[d].runtime_ns = joint_runtime_ns(pool, members, count, d);
 	for (size_t i = 0; i < count; i++)
 		add_job(pool, &job, &members[i].result);
@@ -155,7 +183,7 @@ static void merge_group(struct pool *pool, const struct member *members, size_t 
 	struct group_result *group = &result->groups[members->result.group];
 
 	group->style = members->result.style;
-	for_each_ddir(d)
+	for (unsigned d = 0; d < RESULT_DDIRS; d++)
 		group->ddir[d].runtime_ns = joint_runtime_ns(pool, members, count, d);
 	for (size_t first = 0, end; first < count; first = end) {
 		struct job_result *job = &result->jobs[result->job_count++];
@@ -163,22 +191,54 @@ static void merge_group(struct pool *pool, const struct member *members, size_t 
 		for (end = first + 1; end < count && members[end].group_reporting;)
 			end++;
 		*job = merge_jobs(pool, members + first, end - first);
-		for_each_ddir(d)
+		for (unsigned d = 0; d < RESULT_DDIRS; d++)
 			add_to_group(&group->ddir[d], &job->ddir[d]);
 	}
+}
+
+/* The directions take turns or overlap, but together they fill the job's time. */
+static void add_mixed(struct pool *pool, struct job_result *job)
+{
+	struct ddir_result *mixed = &job->ddir[DDIR_MIXED];
+
+	for_each_ddir(d)
+		if (job->ddir[d].runtime_ns)
+			mixed->runtime_ns = max_u64(job->busy_ns, 1);
+	for_each_ddir(d)
+		add_ddir(pool, mixed, &job->ddir[d]);
+}
+
+/* Copies the members that are reported, and returns how many they are. */
+static size_t select_members(struct pool *pool, const struct member *members, size_t count,
+			     struct member *shown)
+{
+	bool needs_mixed = false;
+	size_t used = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		needs_mixed |= members[i].result.style.directions != DIRECTIONS_APART;
+		if (!members[i].hidden)
+			shown[used++] = members[i];
+	}
+	for (size_t i = 0; needs_mixed && i < used; i++)
+		add_mixed(pool, &shown[i].result);
+	return used;
 }
 
 void merge_members(struct pool *pool, const struct member *members, size_t count,
 		   struct result *result)
 {
+	struct member *shown = pool_new(pool, struct member, count);
+
 	result->jobs = pool_new(pool, struct job_result, count);
 	result->job_count = 0;
 	result->group_count = count ? members[count - 1].result.group + 1 : 0;
 	result->groups = pool_new(pool, struct group_result, result->group_count);
+	count = select_members(pool, members, count, shown);
 	for (size_t first = 0, end; first < count; first = end) {
 		for (end = first + 1;
-		     end < count && members[end].result.group == members[first].result.group;)
+		     end < count && shown[end].result.group == shown[first].result.group;)
 			end++;
-		merge_group(pool, members + first, end - first, result);
+		merge_group(pool, shown + first, end - first, result);
 	}
 }

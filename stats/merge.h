@@ -9,6 +9,7 @@ struct member {
 	struct job_result result;
 	uint64_t start_ns, end_ns; /* when it was measuring */
 	bool group_reporting;
+	bool hidden; /* it has no entry, and no part in its group's totals */
 };
 
 /* Sets the jobs and groups of the result. The members are in order of their groups. */

@@ -10,6 +10,12 @@
 #include "stats/latency.h"
 
 #define MAX_PERCENTILES 20
+/* In one direction of one job. */
+#define MAX_PRIORITIES 16
+
+/* A result has one more direction: the sum of the others, under unified_rw_reporting. */
+#define DDIR_MIXED DDIR_COUNT
+#define RESULT_DDIRS (DDIR_MIXED + 1)
 
 /* Queue depths of 1, 2-3, 4-7, 8-15, 16-31, 32-63, and 64 or more. */
 #define DEPTH_BANDS 7
@@ -28,15 +34,22 @@ struct sampled_rate {
 	double min, max, mean, stddev;
 };
 
+struct priority_result {
+	uint16_t ioprio;
+	struct latency_result latency;
+};
+
 struct ddir_result {
 	uint64_t bytes;
 	uint64_t ios;
 	uint64_t short_ios;
 	uint64_t runtime_ns; /* 0 if this direction did no I/O */
 	struct latency_result slat, clat, lat;
-	struct latency_result scheduled;   /* from when a rate wanted each I/O to start */
-	struct sampled_rate sampled_bytes; /* bytes a second */
-	struct sampled_rate sampled_ios;   /* operations a second */
+	struct latency_result scheduled;	/* from when a rate wanted each I/O to start */
+	struct sampled_rate sampled_bytes;	/* bytes a second */
+	struct sampled_rate sampled_ios;	/* operations a second */
+	VEC(struct priority_result) priorities; /* those that have samples */
+	bool priorities_of_lat;			/* their latency is lat, and not clat */
 };
 
 struct cpu_usage {
@@ -56,12 +69,48 @@ struct option_texts {
 	size_t count;
 };
 
+enum shown_directions {
+	DIRECTIONS_APART,
+	DIRECTIONS_MIXED,
+	DIRECTIONS_BOTH,
+};
+
 /* How a job wants its numbers shown. */
 struct report_style {
 	unsigned kb_base; /* 1024 or 1000 */
 	unsigned significant_figures;
+	enum shown_directions directions;
+	bool in_bits; /* for bandwidth */
 	unsigned percentile_count;
 	double percentiles[MAX_PERCENTILES]; /* ascending */
+};
+
+/* With neither, the criterion is the deviation of the IOPS. */
+enum steady_criterion {
+	STEADY_BANDWIDTH = 1 << 0,
+	STEADY_SLOPE = 1 << 1,
+};
+
+struct steady_goal {
+	unsigned criterion; /* a mask of enum steady_criterion */
+	double limit;
+	bool is_percent; /* of the window's mean */
+	uint64_t duration_ns, ramp_ns, interval_ns;
+};
+
+/* The rates in the window, oldest first. */
+struct steady_series {
+	uint64_t *samples;
+	size_t count;
+	double mean;
+};
+
+struct steady_result {
+	struct steady_goal goal;
+	struct steady_series bytes, ios;
+	bool attained;
+	double deviation, slope; /* only the criterion's is set, and only from a full window */
+	double figure;		 /* that one, in the terms of the limit */
 };
 
 /* One job or, under group_reporting, several merged; names and styles are then the first's. */
@@ -90,7 +139,9 @@ struct job_result {
 	uint64_t busy_ns;	 /* measured time, summed over the jobs: the base of CPU shares */
 	struct cpu_usage cpu;
 
-	struct ddir_result ddir[DDIR_COUNT];
+	const struct steady_result *steady; /* NULL if it has no such goal */
+
+	struct ddir_result ddir[RESULT_DDIRS];
 	uint64_t sync_ios;
 	struct latency_result sync;
 
@@ -109,7 +160,7 @@ struct group_ddir {
 
 struct group_result {
 	struct report_style style;
-	struct group_ddir ddir[DDIR_COUNT];
+	struct group_ddir ddir[RESULT_DDIRS];
 };
 
 /* What the kernel counted on one disk during the run; arrays are by DDIR_READ and DDIR_WRITE. */
@@ -179,6 +230,25 @@ struct environment {
 	facts_list engines; /* for each section */
 };
 
+enum idle_mode {
+	IDLE_OFF,
+	IDLE_CALIBRATE,
+	IDLE_SYSTEM,
+	IDLE_PER_CPU,
+};
+
+struct cpu_idleness {
+	unsigned number;
+	double percent;
+};
+
+struct idleness_result {
+	enum idle_mode mode;
+	double system_percent;
+	VEC(struct cpu_idleness) cpus;
+	double unit_mean_us, unit_stddev_us;
+};
+
 struct result {
 	uint64_t epoch_ms;   /* when this result was taken */
 	uint64_t elapsed_ns; /* since the run began */
@@ -190,6 +260,7 @@ struct result {
 	size_t group_count;
 	struct disk_result *disks;
 	size_t disk_count;
+	const struct idleness_result *idleness; /* NULL without --idle-prof */
 	struct verify_result *verifies;
 	size_t verify_count;
 	struct finding *findings;

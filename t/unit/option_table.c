@@ -84,7 +84,8 @@ static void every_choice_parses_and_nothing_else_does(void **state)
 	     row++) {
 		for (const struct choice *c = row->choices; c && c->word; c++)
 			require(!read_alone(row, c->word, &err) ||
-					strstr(err.text, "zones are missing"),
+					strstr(err.text, "zones are missing") ||
+					strstr(err.text, "a criterion and a limit"),
 				"%s: %s", row->name, err.text);
 		if (row->choices || row->refusal)
 			require(read_alone(row, "nonsense", &err), "%s", row->name);

@@ -40,7 +40,12 @@ static void record(struct latency_result *latency, struct histogram *histogram, 
 static int set_up(void **state)
 {
 	static const struct option_text options[] = { { "rw", "write" }, { "time_based", "" } };
-	const struct report_style style = { 1024, 4, 2, { 50, 99.5 } };
+	const struct report_style style = {
+		.kb_base = 1024,
+		.significant_figures = 4,
+		.percentile_count = 2,
+		.percentiles = { 50, 99.5 },
+	};
 	struct fixture *f = calloc(1, sizeof(*f));
 	struct ddir_result *io;
 
@@ -174,7 +179,12 @@ static void normal_report_follows_the_style(void **state)
 {
 	struct fixture *f = *state;
 
-	f->job.style = (struct report_style){ 1000, 6, 4, { 1, 50, 99.5, 99.99999 } };
+	f->job.style = (struct report_style){
+		.kb_base = 1000,
+		.significant_figures = 6,
+		.percentile_count = 4,
+		.percentiles = { 1, 50, 99.5, 99.99999 },
+	};
 	print(f, REPORT_NORMAL, 3);
 	assert_once(f->text, "BW=15729kB/s (15360KiB/s)(31457kB/2000msec)");
 	assert_once(f->text, "   bw (   kB/s): min=10485, max=14681, per=80.00%, avg=12582.91,");
