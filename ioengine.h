@@ -62,6 +62,7 @@ struct io_u {
 
 	uint8_t trim_by; /* an enum trim_call */
 	uint8_t range_sync_flags;
+	uint16_t ioprio; /* 0 for none */
 
 	/* Engines leave the rest alone. */
 	char *buffers[2];     /* by OP_READ and OP_WRITE */
@@ -124,7 +125,6 @@ struct engine_params {
 	/* An operation that can take long ends early for these. */
 	const _Atomic uint32_t *stop;
 	const _Atomic uint64_t *deadline_ns;
-	uint16_t ioprio;
 	uint64_t seed;
 	const struct ioengine *inner; /* for an engine that runs another */
 };

@@ -11,6 +11,7 @@
  *   failures.c  short transfers and errors
  *   traces.h    recording and replaying
  *   verifier.h  verify
+ *   priorities.h  the priority of each command
  */
 #ifndef BRIO_RUN_WORKER_H
 #define BRIO_RUN_WORKER_H
@@ -18,6 +19,7 @@
 #include "job/plan.h"
 #include "lib/clock.h"
 #include "run/arena.h"
+#include "run/priorities.h"
 #include "run/traces.h"
 #include "run/verifier.h"
 
@@ -78,6 +80,8 @@ struct worker {
 	uint64_t replay_start_ns;
 	uint64_t call_bytes; /* the most that the engine moves in one call; 0 if it does not cut */
 	bool paced, verifies, serializes;
+	bool prioritizes;
+	struct rng priority_rng;
 	bool ramping;
 	bool stopping;	   /* no more I/O is to be started */
 	bool abandoned;	   /* the engine broke with I/O in flight, so the buffers must stay */
