@@ -10,6 +10,7 @@
 #include "job/help.h"
 #include "lib/clock.h"
 #include "lib/version.h"
+#include "run/log_row.h"
 #include "run/run.h"
 
 /* The status is the number of failed jobs; from 124 up, statuses are the shell's and timeout's. */
@@ -53,6 +54,7 @@ static struct run_request run_request_of(const struct command *command, FILE *ou
 		.progress_interval_ns = max_u64(command->eta_interval_ns, SHORTEST_PROGRESS_NS),
 		.progress_newline_ns = command->eta_newline_ns,
 		.status_interval_ns = command->status_interval_ns,
+		.logs = run_logs_of(command),
 		.trigger = { command->trigger_file, command->trigger_timeout_ns, command->trigger },
 	};
 
@@ -148,6 +150,8 @@ static int run_command(struct pool *pool, int argc, char **argv, struct error *e
 		return -1;
 	if (wants_help(&command))
 		return print_help(pool, &command, err);
+	if (command.inflate_log)
+		return log_inflate(command.inflate_log, stdout, err);
 
 	request = (struct plan_request){
 		.readonly = command.readonly,
@@ -174,7 +178,7 @@ static int run_command(struct pool *pool, int argc, char **argv, struct error *e
 	}
 	if (command.output && plans_check_output(&set, &command.script, command.output, err))
 		return fail_within(err, "--output: ");
-	if (guard_plans(pool, &set, true, err))
+	if (logs_check_paths(&set, &command, err) || guard_plans(pool, &set, true, err))
 		return -1;
 	return run_jobs(pool, &command, &set, err);
 }

@@ -8,6 +8,7 @@
 #include <sched.h>
 
 #include "ioengine.h"
+#include "job/logs.h"
 #include "job/traces.h"
 #include "lib/pattern.h"
 #include "lib/text.h"
@@ -208,6 +209,7 @@ struct options {
 	struct percentile_list percentile_list;
 	uint64_t significant_figures;
 	bool disk_util;
+	struct log_options log;
 
 	struct trace_options trace;
 

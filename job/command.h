@@ -24,6 +24,8 @@ struct command {
 	const char *output;
 	unsigned output_formats; /* a mask of enum output_format */
 	uint64_t terse_version;
+	const char *intervals, *inflate_log;
+	bool bandwidth_log;
 
 	text_list fail_on_finding;
 	bool dry_run, parse_only, showcmd, readonly, warnings_fatal;

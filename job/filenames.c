@@ -164,7 +164,7 @@ int plans_check_overwrite(const struct plan_set *set, const struct script *scrip
 		for (const struct plan_file *file = plan->files;
 		     file < plan->files + plan->workload.file_count; file++)
 			if (is_same_target(&output, &file->target) ||
-			    (file->is_new && !strcmp(path, file->path)))
+			    (file->is_new && paths_coincide(path, file->path)))
 				return fail(err, EINVAL,
 					    "%s is a file of job %s, and would be overwritten",
 					    path, plan->name);

@@ -5,7 +5,6 @@
 
 #define IOPRIO_CLASS_SHIFT 13
 #define IOPRIO_CLASS_BEST_EFFORT 2
-#define SAMPLE_WINDOW_NS (500 * NS_PER_MS)
 
 void planner_warn(struct planner *planner, const char *option, const char *text)
 {
@@ -95,8 +94,6 @@ static struct measure_policy measure_policy_of(const struct options *o, const st
 		.slat_percentiles = o->slat_percentiles,
 		.clat_percentiles = o->clat_percentiles,
 		.lat_percentiles = o->lat_percentiles,
-		.bw_window_ns = SAMPLE_WINDOW_NS,
-		.iops_window_ns = SAMPLE_WINDOW_NS,
 		.disks = o->disk_util && !(plan->engine->flags & ENGINE_NO_FILES),
 	};
 }
@@ -190,6 +187,8 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 		return fail_option(o, "io_submit_mode", planner->err,
 				   "ioengine=%s cannot be offloaded", o->ioengine->name);
 	plan->measure = measure_policy_of(o, plan);
+	if (plan_logs(planner, plan))
+		return -1;
 	plan->process = process_policy_of(planner, plan->index);
 	plan->layout = (struct layout_policy){
 		.fallocate = o->fallocate,

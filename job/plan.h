@@ -192,6 +192,7 @@ struct plan {
 	struct pace_policy pace;
 	struct latency_policy latency;
 	struct measure_policy measure;
+	struct log_policy logs;
 	struct process_policy process;
 	struct verify_policy verify;
 	struct guard_policy guard;

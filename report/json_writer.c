@@ -46,7 +46,8 @@ static void print_quoted(FILE *out, const char *string)
 
 static void start_line(struct json_writer *json)
 {
-	fprintf(json->out, "\n%*s", 2 * json->depth, "");
+	if (!json->one_line)
+		fprintf(json->out, "\n%*s", 2 * json->depth, "");
 }
 
 static void start_value(struct json_writer *json, const char *key)
@@ -58,7 +59,7 @@ static void start_value(struct json_writer *json, const char *key)
 	}
 	if (key) {
 		print_quoted(json->out, key);
-		fputs(" : ", json->out);
+		fputs(json->one_line ? ":" : " : ", json->out);
 	}
 	json->has_items = true;
 }

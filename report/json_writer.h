@@ -14,6 +14,7 @@
 
 struct json_writer {
 	FILE *out;
+	bool one_line; /* for JSON lines: no white space but the last line end */
 	int depth;
 	bool has_items; /* the innermost open object or array is not empty */
 };

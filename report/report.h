@@ -38,6 +38,27 @@ void report_banner(FILE *out, const struct job_banner *banner);
 void report_starting(FILE *out, unsigned threads, unsigned processes);
 void report_layout(FILE *out, const char *job_name, size_t files, uint64_t bytes);
 
+/* Latencies that were not measured are empty. */
+struct interval_ddir {
+	uint64_t ios, bytes;
+	struct latency clat, lat;	   /* only their counts and sums */
+	const struct histogram *histogram; /* of clat */
+	struct latency ranked;		   /* the histogram's own count and bounds */
+};
+
+/* What one job did in one interval. */
+struct interval {
+	const char *name;
+	unsigned number, group;
+	const struct report_style *style;
+	uint64_t time_ms, epoch_ms; /* of its end */
+	uint64_t duration_ns;
+	struct interval_ddir ddir[DDIR_COUNT];
+};
+
+/* One line of JSON. */
+void report_interval(FILE *out, const struct interval *interval);
+
 /* One moment of a run. */
 struct progress {
 	const char *states; /* one of fio's state letters for each job */

@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 
 #include "lib/error.h"
+#include "run/log_ring.h"
 #include "run/observe.h"
 #include "stats/counters.h"
 
@@ -60,6 +61,7 @@ struct slot {
 	struct counters counters CACHE_ALIGNED;
 	struct verify_counters verify;
 	struct observation observation;
+	struct log_tap logs;
 };
 
 /* For lockfile (run/locks.c). All zeros is free. */

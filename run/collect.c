@@ -172,6 +172,7 @@ void collect_result(const struct supervisor *s, struct pool *pool, struct result
 			finder.findings.items[finder.findings.count - 1].job = finder.plan->name;
 		}
 		find_misleading(&finder);
+		find_log_backlog(&finder);
 		if (finder.plan->verify.enabled)
 			collect_verify(&finder, &result->verifies[result->verify_count++]);
 	}

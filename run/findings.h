@@ -30,6 +30,9 @@ void collect_verify(struct finder *finder, struct verify_result *result);
 /* Adds the findings about what a job really measured. */
 void find_misleading(struct finder *finder);
 
+/* Adds the finding that the logs held the job back (series.c). */
+void find_log_backlog(struct finder *finder);
+
 /* How a job's direct calls reached its block devices. Only "calls" is set if that is not known. */
 struct splitting {
 	uint64_t calls, requests;

@@ -27,6 +27,8 @@ static unsigned features_of(const struct worker *w)
 		      (timed && !usual_timing) || (queued && !w->policy.reap_min) ||
 		      (w->engine.flags & ENGINE_WORKS_IN_SUBMIT);
 
+	if (w->logs_ios)
+		timed = stages = true;
 	return (queued ? QUEUED : 0) | (timed ? TIMED : 0) | (stages ? STAGES : 0);
 }
 
@@ -44,6 +46,8 @@ static ALWAYS_INLINE void account(struct worker *w, const struct io_u *io_u, uin
 	const struct measure_policy *m = &w->measure;
 	const bool usual = !(features & STAGES);
 
+	if (!usual && w->logs_ios && !w->ramping)
+		log_tap_io(&w->slot->logs, io_u, done_ns, w->plan->process.ioprio);
 	counters->ios++;
 	counters->bytes += io_u->op.bytes;
 	if (!usual && w->call_bytes && io_u->op.kind != OP_TRIM)

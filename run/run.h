@@ -18,6 +18,7 @@ struct run_request {
 	uint64_t progress_interval_ns, progress_newline_ns;
 	uint64_t status_interval_ns; /* 0 for no reports during the run */
 	struct trigger trigger;
+	struct run_logs logs;
 };
 
 struct run_outcome {

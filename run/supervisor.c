@@ -29,6 +29,7 @@ static void end_job(struct supervisor *s, struct job *job)
 	job->ended = true;
 	job->ended_ns = monotonic_ns();
 	monitor_job_ended(job);
+	series_job_ended(s, job);
 	if (job->slot->failed && plan->failure_stops_all)
 		supervisor_stop_all(s);
 }
@@ -278,6 +279,9 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 		run_stage(s, stage);
 	outcome->stuck = abandon_stragglers(s);
 	trigger_run_command(s, &outcome->error);
+	while (!series_finish(s) && !s->giving_up)
+		await_event(s);
+	series_close(s, outcome);
 
 	progress_end_line(s);
 	collect_result(s, s->pool, &outcome->result);
@@ -317,6 +321,11 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 		return fail_errno(err, errno, "cannot watch for signals");
 	if (arena_create(&s->arena, s->job_count + 1, set->lock_count, err)) {
 		close(s->signal_fd);
+		return -1;
+	}
+	if (series_open(s, err)) {
+		close(s->signal_fd);
+		arena_destroy(s->arena);
 		return -1;
 	}
 	/* They stay blocked afterwards, so that the echo of a signal cannot cut the report short.

@@ -5,6 +5,7 @@
  *   supervisor.c  the schedule: layout, stages, signals, stopping
  *   task.c        starting and reaping processes and threads
  *   monitor.c     samples and reports during the run
+ *   series.h      logs and intervals
  *   progress.c    the progress line
  *   trigger.c     --trigger
  *   collect.c     slots -> result
@@ -70,6 +71,7 @@ struct supervisor {
 	uint64_t start_ns;
 	uint64_t next_status_ns;
 	struct progress_state progress;
+	struct run_series *series;
 	struct disk_list disks;
 	uint64_t io_start_ns;
 	struct cpu_times cpu_times_at_start;
@@ -93,6 +95,16 @@ void monitor_begin(struct supervisor *s);
 uint64_t monitor_tick(struct supervisor *s, uint64_t now_ns);
 /* Takes the last sample, if the job all but finished its window. */
 void monitor_job_ended(struct job *job);
+
+/* Creates the log files. */
+int series_open(struct supervisor *s, struct error *err);
+/* Returns when it is next needed. */
+uint64_t series_tick(struct supervisor *s, uint64_t now_ns);
+void series_job_ended(struct supervisor *s, const struct job *job);
+/* Has the writers finish, and returns whether they all have. */
+bool series_finish(struct supervisor *s);
+/* A log that could not be written fails its job, or the run. */
+void series_close(struct supervisor *s, struct run_outcome *outcome);
 
 void progress_show(struct supervisor *s, uint64_t now_ns);
 void progress_end_line(struct supervisor *s);

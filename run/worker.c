@@ -178,6 +178,7 @@ static int set_up(struct worker *w, struct error *err)
 	w->engine = plan->queue.offloaded ? submitters_engine(plan->engine) : *plan->engine;
 	w->policy = plan->queue;
 	w->measure = plan->measure;
+	w->logs_ios = plan->logs.ring_entries || plan->logs.tracks_maxima;
 	w->ramping = plan->ramp_ns;
 	if (io_u_pool_create(&w->io_us, &buffers, err))
 		return -1;

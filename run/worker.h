@@ -78,6 +78,7 @@ struct worker {
 	uint64_t replay_start_ns;
 	uint64_t call_bytes; /* the most that the engine moves in one call; 0 if it does not cut */
 	bool paced, verifies, serializes;
+	bool logs_ios; /* the logs need to see each I/O */
 	bool ramping;
 	bool stopping;	   /* no more I/O is to be started */
 	bool abandoned;	   /* the engine broke with I/O in flight, so the buffers must stay */

@@ -142,7 +142,7 @@ struct verify_result {
 #define FINDING_IDS                                                                                \
 	"page-cache memory-backed unwritten-extents read-before-write depth-not-reached "          \
 	"unsynced-writes cpu-bound schedule-missed request-split option-overridden decimal-unit "  \
-	"overwrote-signature unverified-writes unverifiable-blocks state-not-saved"
+	"overwrote-signature unverified-writes unverifiable-blocks state-not-saved log-backlog"
 
 #define MOST_EVIDENCE 6
 

@@ -88,6 +88,33 @@ uint64_t free_bytes_for(const char *path)
 	return (uint64_t)status.f_bfree * status.f_frsize;
 }
 
+static const char *name_of(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+const char *folder_of(const char *path, char folder[PATH_MAX])
+{
+	int length = (int)(name_of(path) - path);
+
+	snprintf(folder, PATH_MAX, "%.*s", length, path);
+	return length ? folder : "./";
+}
+
+bool paths_coincide(const char *a, const char *b)
+{
+	struct stat first, second;
+	char folder[PATH_MAX];
+
+	if (!b || strcmp(name_of(a), name_of(b)) != 0)
+		return false;
+	if (stat(folder_of(a, folder), &first) || stat(folder_of(b, folder), &second))
+		return !strcmp(a, b);
+	return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 int make_parent_folders(const char *path, struct error *err)
 {
 	char folder[PATH_MAX];

@@ -2,6 +2,7 @@
 #ifndef BRIO_SYS_TARGET_H
 #define BRIO_SYS_TARGET_H
 
+#include <limits.h>
 #include <sys/types.h>
 
 #include "lib/error.h"
@@ -35,6 +36,12 @@ bool is_among_devices(const char *path, const struct target *target);
 
 /* What the file system that has, or would have, this file can still take; 0 if it does not say. */
 uint64_t free_bytes_for(const char *path);
+
+/* The folder that a path is in, with its last slash. */
+const char *folder_of(const char *path, char folder[PATH_MAX]);
+
+/* Whether both lead to one name in one folder, even if no file has it yet. "b" may be NULL. */
+bool paths_coincide(const char *a, const char *b);
 
 /* Creates the folders that lead to a path. */
 int make_parent_folders(const char *path, struct error *err);

@@ -1,0 +1,80 @@
+/* The worker's side of the logs. */
+#include "run/log_ring.h"
+
+#include <sys/mman.h>
+
+#include "sys/futex.h"
+
+static size_t ring_bytes(uint64_t entries)
+{
+	return sizeof(struct log_ring) + entries * sizeof(struct logged_io);
+}
+
+struct log_ring *log_ring_create(uint64_t entries)
+{
+	struct log_ring *ring = mmap(NULL, ring_bytes(entries), PROT_READ | PROT_WRITE,
+				     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	if (ring == MAP_FAILED)
+		return NULL;
+	ring->entries = (uint32_t)entries;
+	return ring;
+}
+
+void log_ring_destroy(struct log_ring *ring)
+{
+	munmap(ring, ring_bytes(ring->entries));
+}
+
+/* Makes sure of room for a whole step. */
+static COLD void begin_step(struct log_tap *tap, uint32_t produced)
+{
+	struct log_ring *ring = tap->ring;
+	uint32_t consumed;
+
+	if (produced != ring->consumed) {
+		ring->bell++;
+		futex_wake_all(&ring->bell);
+	}
+	while (produced - (consumed = ring->consumed) > ring->entries - LOG_RING_STEP &&
+	       !ring->abandoned) {
+		uint64_t before_ns = monotonic_ns();
+
+		futex_wait(&ring->consumed, consumed, before_ns + NS_PER_SEC);
+		tap->waited_ns += monotonic_ns() - before_ns;
+	}
+}
+
+static void raise_to(_Atomic uint64_t *maximum, uint64_t ns)
+{
+	if (ns > atomic_load_explicit(maximum, memory_order_relaxed))
+		atomic_store_explicit(maximum, ns, memory_order_relaxed);
+}
+
+void log_tap_io(struct log_tap *tap, const struct io_u *io_u, uint64_t done_ns, uint16_t ioprio)
+{
+	struct log_ring *ring = tap->ring;
+	uint32_t produced;
+
+	if (!ring) {
+		_Atomic uint64_t *maxima_ns = tap->maxima_ns[io_u->op.kind];
+
+		raise_to(&maxima_ns[LOG_SLAT], io_u->issue_ns - io_u->start_ns);
+		raise_to(&maxima_ns[LOG_CLAT], done_ns - io_u->issue_ns);
+		raise_to(&maxima_ns[LOG_LAT], done_ns - io_u->start_ns);
+		return;
+	}
+	produced = atomic_load_explicit(&ring->produced, memory_order_relaxed);
+	if (unlikely(produced % LOG_RING_STEP == 0))
+		begin_step(tap, produced);
+	ring->ios[produced & (ring->entries - 1)] = (struct logged_io){
+		.start_ns = io_u->start_ns,
+		.issue_ns = io_u->issue_ns,
+		.done_ns = done_ns,
+		.offset = io_u->op.offset,
+		.bytes = io_u->op.bytes,
+		.ioprio = ioprio,
+		.ddir = io_u->op.kind,
+	};
+	atomic_store_explicit(&ring->produced, produced + 1, memory_order_release);
+}
