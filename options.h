@@ -8,6 +8,7 @@
 #include <sched.h>
 
 #include "ioengine.h"
+#include "job/logs.h"
 #include "job/priorities.h"
 #include "job/reporting.h"
 #include "job/traces.h"
@@ -212,6 +213,7 @@ struct options {
 	uint64_t significant_figures;
 	bool disk_util;
 	struct reporting_options reporting;
+	struct log_options log;
 
 	struct trace_options trace;
 

@@ -3,8 +3,6 @@
 
 #include "job/planner.h"
 
-#define SAMPLE_WINDOW_NS (500 * NS_PER_MS)
-
 void planner_warn(struct planner *planner, const char *option, const char *text)
 {
 	text_list *warnings = &planner->set->warnings;
@@ -93,8 +91,6 @@ static struct measure_policy measure_policy_of(const struct options *o, const st
 		.slat_percentiles = o->slat_percentiles,
 		.clat_percentiles = o->clat_percentiles,
 		.lat_percentiles = o->lat_percentiles,
-		.bw_window_ns = SAMPLE_WINDOW_NS,
-		.iops_window_ns = SAMPLE_WINDOW_NS,
 		.disks = o->disk_util && !(plan->engine->flags & ENGINE_NO_FILES),
 	};
 }
@@ -184,6 +180,8 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 		return fail_option(o, "io_submit_mode", planner->err,
 				   "ioengine=%s cannot be offloaded", o->ioengine->name);
 	plan->measure = measure_policy_of(o, plan);
+	if (plan_logs(planner, plan))
+		return -1;
 	plan->process = process_policy_of(planner, plan->index);
 	if (plan_priorities(planner, plan) || plan_reporting(planner, plan))
 		return -1;

@@ -204,6 +204,7 @@ void collect_result(const struct supervisor *s, struct pool *pool, struct result
 		}
 		if (!finder.plan->reporting.hidden)
 			find_misleading(&finder);
+		find_log_backlog(&finder);
 		if (finder.plan->verify.enabled)
 			collect_verify(&finder, &result->verifies[result->verify_count++]);
 	}

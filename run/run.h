@@ -19,6 +19,7 @@ struct run_request {
 	uint64_t status_interval_ns; /* 0 for no reports during the run */
 	struct trigger trigger;
 	enum idle_mode idle_mode;
+	struct run_logs logs;
 };
 
 struct run_outcome {

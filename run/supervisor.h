@@ -5,6 +5,7 @@
  *   supervisor.c  the schedule: layout, stages, signals, stopping
  *   task.c        starting and reaping processes and threads
  *   monitor.c     samples and reports during the run
+ *   series.h      logs and intervals
  *   progress.c    the progress line
  *   trigger.c     --trigger
  *   steady.c      steady state
@@ -73,6 +74,7 @@ struct supervisor {
 	uint64_t start_ns;
 	uint64_t next_status_ns;
 	struct progress_state progress;
+	struct run_series *series;
 	struct disk_list disks;
 	uint64_t io_start_ns;
 	struct cpu_times cpu_times_at_start;
@@ -102,6 +104,16 @@ void steady_prepare(struct supervisor *s);
 /* Returns when it is next needed. */
 uint64_t steady_tick(struct supervisor *s, uint64_t now_ns);
 const struct steady_result *steady_result_of(const struct job *job);
+
+/* Creates the log files. */
+int series_open(struct supervisor *s, struct error *err);
+/* Returns when it is next needed. */
+uint64_t series_tick(struct supervisor *s, uint64_t now_ns);
+void series_job_ended(struct supervisor *s, const struct job *job);
+/* Has the writers finish, and returns whether they all have. */
+bool series_finish(struct supervisor *s);
+/* A log that could not be written fails its job, or the run. */
+void series_close(struct supervisor *s, struct run_outcome *outcome);
 
 void progress_show(struct supervisor *s, uint64_t now_ns);
 void progress_end_line(struct supervisor *s);

@@ -82,6 +82,7 @@ struct worker {
 	bool paced, verifies, serializes;
 	bool prioritizes;
 	struct rng priority_rng;
+	bool logs_ios; /* the logs need to see each I/O */
 	bool ramping;
 	bool stopping;	   /* no more I/O is to be started */
 	bool abandoned;	   /* the engine broke with I/O in flight, so the buffers must stay */
