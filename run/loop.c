@@ -15,20 +15,27 @@ enum feature {
 			    latencies */
 };
 
+/* Whether anything must see each I/O on its way. */
+static bool has_stage(const struct worker *w)
+{
+	const struct plan *plan = w->plan;
+
+	return w->paced || w->verifies || w->serializes || w->prioritizes || w->logs_ios ||
+	       w->locks || w->call_bytes || plan->recording_path ||
+	       workload_has(&plan->workload, DDIR_TRIM);
+}
+
 static unsigned features_of(const struct worker *w)
 {
 	const struct measure_policy *m = &w->measure;
-	bool queued = !w->policy.blocking,
-	     timed = m->slat || m->clat || m->lat || w->plan->latency.watched;
-	bool usual_timing = m->clat && m->lat && m->slat == queued && !m->slat_percentiles &&
-			    !(queued && m->lat_percentiles);
-	bool stages = workload_has(&w->plan->workload, DDIR_TRIM) || w->call_bytes || w->paced ||
-		      w->prioritizes || w->verifies || w->serializes || w->plan->recording_path ||
-		      w->locks || (timed && !usual_timing) || (queued && !w->policy.reap_min) ||
-		      (w->engine.flags & ENGINE_WORKS_IN_SUBMIT);
+	const bool queued = !w->policy.blocking;
+	const bool timed = m->slat || m->clat || m->lat || w->plan->latency.watched || w->logs_ios;
+	const bool usual_timing = m->clat && m->lat && m->slat == queued && !m->slat_percentiles &&
+				  !(queued && m->lat_percentiles);
+	const bool usual_reaping =
+		!queued || (w->policy.reap_min && !(w->engine.flags & ENGINE_WORKS_IN_SUBMIT));
+	const bool stages = has_stage(w) || (timed && !usual_timing) || !usual_reaping;
 
-	if (w->logs_ios)
-		timed = stages = true;
 	return (queued ? QUEUED : 0) | (timed ? TIMED : 0) | (stages ? STAGES : 0);
 }
 
@@ -147,7 +154,7 @@ static ALWAYS_INLINE void reap(struct worker *w, unsigned min, unsigned max, uin
 /* The engine took none of the batch. Returns how many of it this has dealt with. */
 static COLD unsigned handle_refusal(struct worker *w, struct io_u *io_u, int status)
 {
-	const unsigned features = features_of(w) | STAGES;
+	const unsigned features = w->features | STAGES;
 
 	if (status == -EINTR)
 		return 0;
@@ -256,7 +263,7 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 /* What the engine does not take goes the plain blocking way, after all that is in flight. */
 static NOINLINE void dispatch_plainly(struct worker *w, struct io_u *io_u)
 {
-	const unsigned features = features_of(w) | STAGES;
+	const unsigned features = w->features | STAGES;
 	const bool is_device = w->plan->files[io_u->op.file].target.kind == TARGET_BLOCK_DEVICE;
 
 	io_u->trim_by = (is_device ? TRIM_BY_DISCARD : TRIM_BY_PUNCHING_HOLE) +
@@ -288,7 +295,7 @@ static ALWAYS_INLINE void issue(struct worker *w, const struct op *op, const uns
 
 static NOINLINE void issue_any(struct worker *w, const struct op *op)
 {
-	issue(w, op, features_of(w) | STAGES);
+	issue(w, op, w->features | STAGES);
 }
 
 /*
@@ -380,7 +387,7 @@ static ALWAYS_INLINE void run(struct worker *w, const unsigned features)
 
 void loop_reap_until(struct worker *w, uint64_t deadline_ns)
 {
-	const unsigned features = features_of(w) | STAGES;
+	const unsigned features = w->features | STAGES;
 
 	if (w->batched)
 		submit(w, features);
@@ -398,7 +405,7 @@ void loop_drain(struct worker *w)
 
 void loop_run(struct worker *w)
 {
-	const unsigned features = features_of(w);
+	const unsigned features = w->features = features_of(w);
 
 	switch (features) {
 	case 0:

@@ -66,6 +66,7 @@ struct worker {
 	struct io_u **batch; /* filled, and not yet submitted */
 	struct io_u **reaped;
 	unsigned batched, in_flight;
+	unsigned features; /* which form of the loop runs */
 	struct op ops[SOURCE_BLOCK_OPS];
 
 	const struct plan *plan;
