@@ -209,6 +209,8 @@ int main(int argc, char **argv)
 	/* Both then come back as errors from the call that caused them. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	/* It asks for a report, and until the run starts there is none. */
+	signal(SIGUSR1, SIG_IGN);
 
 	status = run_command(&pool, argc, argv, &err);
 	if (!status && fflush(stdout))

@@ -8,6 +8,7 @@
 #include <sched.h>
 
 #include "ioengine.h"
+#include "job/control.h"
 #include "job/logs.h"
 #include "job/priorities.h"
 #include "job/reporting.h"
@@ -120,6 +121,7 @@ struct options {
 	uint64_t kb_base, numjobs, loops;
 	bool thread, stonewall, new_group, group_reporting, exitall, exitall_on_error;
 	unsigned continue_on_error;
+	struct control_options control;
 
 	uint64_t runtime_ns, ramp_time_ns;
 	struct range startdelay_ns;

@@ -318,7 +318,8 @@ static int find_sharers(const struct plan_set *set, struct plan *plan, bool *sha
 			if ((other == plan && use->file == i) || other->stage != plan->stage ||
 			    !workload_has(&other->workload, DDIR_WRITE) ||
 			    !overlap(&plan->workload.regions[i],
-				     &other->workload.regions[use->file]))
+				     &other->workload.regions[use->file]) ||
+			    plans_take_turns(set, plan, other))
 				continue;
 			*shared = true;
 			if (share_cells(plan, i, other, use->file, err))

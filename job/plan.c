@@ -209,6 +209,8 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 				  : plan_filenames(planner, plan) || plan_regions(planner, plan)) ||
 	    plan_check_alignment(planner, plan))
 		return fail_within(planner->err, "job %s: ", plan->name);
+	if (plan_placement(planner, plan))
+		return -1;
 	plan->file = file_policy_of(o, plan);
 	if (plan_payload(planner, plan) || plan_verify(planner, plan))
 		return -1;
@@ -235,7 +237,6 @@ static int plan_section(struct planner *planner, const struct section *section,
 		.engine = o->ioengine,
 		.engine_options = o->engine,
 		.tolerated_errors = o->continue_on_error,
-		.stops_group = o->exitall,
 		.failure_stops_all = o->exitall_on_error,
 	};
 
@@ -249,6 +250,8 @@ static int plan_section(struct planner *planner, const struct section *section,
 
 	planner->section = section;
 	planner->options = o;
+	if (plan_control(planner, &model))
+		return -1;
 	for (; model.clone < o->numjobs; model.clone++) {
 		model.index = (unsigned)set->plans.count;
 		*vec_push(planner->pool, &set->plans) = model;

@@ -203,8 +203,8 @@ struct plan {
 	uint64_t start_delay_ns, ramp_ns;
 	uint64_t runtime_ns;	   /* NEVER for no limit */
 	unsigned tolerated_errors; /* a mask of enum error_class */
-	bool stops_group;	   /* when it ends */
 	bool failure_stops_all;
+	struct control_policy control;
 };
 
 static inline bool plan_writes(const struct plan *plan)

@@ -20,7 +20,8 @@ struct planner {
 	const struct plan_request *request;
 	struct plan_set *set;
 	struct table targets; /* a struct target_uses for each path, and for each identity */
-	bool removes_files;   /* some job so far does */
+	struct table job_names;
+	bool removes_files; /* some job so far does */
 
 	/* The job in hand. */
 	const struct section *section;
@@ -36,6 +37,10 @@ void planner_warn(struct planner *planner, const char *option, const char *text)
 int plan_fit_engine(struct planner *planner, struct options *o);
 int plan_fit_file(struct planner *planner, const struct plan *plan, struct plan_file *file,
 		  struct region *region);
+
+/* Control (control.c): what all copies share, and then what follows from a copy's files. */
+int plan_control(struct planner *planner, struct plan *model);
+int plan_placement(struct planner *planner, struct plan *plan);
 
 /* The pattern of the job's I/O, without its files and budget (shape.c). */
 int plan_shape(struct planner *planner, struct plan *plan);

@@ -24,6 +24,9 @@ int read_choice_and_argument(const struct assignment *a, const struct choice **c
 			     const char **argument);
 extern const struct value_type range_sync_value;
 
+/* control_values.c */
+extern const struct value_type errnos_value, cpu_mask_value, node_cpus_value, node_policy_value;
+
 const char *without_percent_sign(struct pool *pool, const char *text);
 
 /* For those readers. Each keeps to the row's limits or choices. */

@@ -36,12 +36,14 @@ struct slot {
 	_Atomic uint64_t due_ns;
 	_Atomic uint32_t stop;
 	_Atomic uint32_t state;
+	_Atomic uint32_t held; /* under wait_for: until all the job's copies are ready */
 
 	/* The end of the ramp or the run. A job that reads no clock is prodded then. */
 	_Atomic uint64_t alarm_ns;
 	/* Set before the states RUNNING and FINISHING. */
 	uint64_t start_ns, end_ns;
 	uint64_t start_epoch_ms;
+	uint64_t job_start_ms; /* the same moment on the clock of job_start_clock_id */
 	uint64_t read_back_ns; /* the part of the measured time in which it only verified */
 	int pid;
 	unsigned open_files;

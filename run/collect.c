@@ -143,7 +143,7 @@ static void collect_job(struct pool *pool, const struct job *job, uint64_t now_n
 		.counts_errors = plan->tolerated_errors,
 		.total_errors = slot->total_errors,
 		.first_error = slot->first_error,
-		.start_epoch_ms = slot->start_epoch_ms,
+		.start_epoch_ms = slot->job_start_ms,
 		.eta_sec = left_ns == NEVER ? 0 : left_ns / NS_PER_SEC,
 		.steady = steady_result_of(job),
 		.busy_ns = member->end_ns - member->start_ns,

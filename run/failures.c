@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
 
 #include "run/worker.h"
 
@@ -12,14 +14,26 @@ void worker_fail(struct worker *w, const struct error *err)
 	w->slot->due_ns = 0;
 }
 
+static bool may_pass(const struct plan *plan, enum error_class kind, int code)
+{
+	const errno_list *listed = &plan->control.passed_errors[log2_floor(kind)];
+
+	vec_for_each(passed, listed)
+		if (*passed == code)
+			return true;
+	return !listed->count && (plan->tolerated_errors & kind) && (code == EIO || code == EILSEQ);
+}
+
 void worker_error(struct worker *w, enum error_class kind, const struct error *err)
 {
 	struct slot *slot = w->slot;
 
-	if (!(w->plan->tolerated_errors & kind) || (err->code != EIO && err->code != EILSEQ)) {
+	if (!may_pass(w->plan, kind, err->code)) {
 		worker_fail(w, err);
 		return;
 	}
+	if (w->plan->control.dumps_errors)
+		dprintf(STDERR_FILENO, "brio: job %s: %s\n", w->plan->name, err->text);
 	if (!slot->total_errors++)
 		slot->first_error = err->code;
 	if (!slot->error.code)

@@ -92,7 +92,7 @@ static uint64_t watch_job(struct job *job, uint64_t now_ns)
 	return min_u64(alarm_ns, min_u64(job->next_bw_sample_ns, job->next_iops_sample_ns));
 }
 
-static void print_status(struct supervisor *s)
+void print_status(struct supervisor *s)
 {
 	struct pool pool = { 0 };
 	struct result result;

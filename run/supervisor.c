@@ -8,58 +8,12 @@
 #include <sys/signalfd.h>
 
 #include "run/layout.h"
-#include "run/worker.h"
 #include "sys/futex.h"
 
 /* timeout(1) signals its child and then its whole group: that is one request, not two. */
 #define SAME_SIGNAL_NS (100 * NS_PER_MS)
 /* After a signal, how long I/O that is in flight gets to finish. */
 #define GRACE_NS (5 * NS_PER_SEC)
-
-void supervisor_stop_all(struct supervisor *s)
-{
-	for (size_t i = 0; i < s->job_count; i++)
-		slot_stop(s->jobs[i].slot);
-}
-
-static void end_job(struct supervisor *s, struct job *job)
-{
-	const struct plan *plan = job->plan;
-
-	job->ended = true;
-	job->ended_ns = monotonic_ns();
-	monitor_job_ended(job);
-	series_job_ended(s, job);
-	if (job->slot->failed && plan->failure_stops_all)
-		supervisor_stop_all(s);
-}
-
-/* A job's end counts from when it stops measuring, not from when it has tidied up. */
-static void apply_exitall(struct supervisor *s, struct job *job)
-{
-	if (job->has_stopped_others || (!job->ended && job->slot->state < JOB_FINISHING))
-		return;
-	job->has_stopped_others = true;
-	for (struct job *other = s->stage; job->plan->stops_group && other < s->stage_end; other++)
-		if (other->plan->group == job->plan->group)
-			slot_stop(other->slot);
-}
-
-static void apply_exit_on_io_done(struct supervisor *s)
-{
-	bool any_io = false;
-
-	for (const struct job *job = s->stage_end; job > s->jobs;) {
-		if ((--job)->plan->engine->flags & ENGINE_BURNS_CPU)
-			continue;
-		if (!job->ended)
-			return;
-		any_io = true;
-	}
-	for (struct job *job = s->stage; any_io && job < s->stage_end; job++)
-		if (job->plan->engine_options.exit_on_io_done)
-			slot_stop(job->slot);
-}
 
 static void take_signal(struct supervisor *s, int signal)
 {
@@ -71,6 +25,24 @@ static void take_signal(struct supervisor *s, int signal)
 		supervisor_stop_all(s);
 	}
 	s->giving_up |= now_ns - s->signal_ns > SAME_SIGNAL_NS;
+}
+
+/* Only those that say they are done cost a system call each, unless some other has died. */
+static void reap_tasks(struct supervisor *s, bool a_child_ended)
+{
+	pid_t pid;
+
+	task_poll(&s->chore, a_child_ended);
+	for (struct job *job = s->stage; job < s->stage_end; job++)
+		task_poll(&job->task, a_child_ended && job->slot->state == JOB_DONE);
+	pid = a_child_ended ? task_next_ended() : 0;
+	/* One that has ended in good order meanwhile has sent a signal, which brings another look.
+	 */
+	for (const struct job *job = s->stage; pid && job < s->stage_end; job++)
+		if (job->task.alive && job->task.pid == pid && job->slot->state == JOB_DONE)
+			return;
+	for (struct job *job = s->stage; pid && job < s->stage_end; job++)
+		task_poll(&job->task, true);
 }
 
 /* Sleeps until a worker has news, a signal comes, or the monitor is due, and handles that. */
@@ -91,19 +63,15 @@ static void await_event(struct supervisor *s)
 	while (fds[0].revents && read(s->signal_fd, &info, sizeof(info)) > 0) {
 		if (info.ssi_signo == SIGCHLD)
 			a_child_ended = true;
+		else if (info.ssi_signo == SIGUSR1)
+			print_status(s);
 		else
 			take_signal(s, (int)info.ssi_signo);
 	}
 	s->giving_up |= monotonic_ns() >= give_up_ns;
 
-	task_poll(&s->chore, a_child_ended);
-	for (struct job *job = s->stage; job < s->stage_end; job++) {
-		task_poll(&job->task, a_child_ended);
-		if (!job->task.alive && !job->ended)
-			end_job(s, job);
-		apply_exitall(s, job);
-	}
-	apply_exit_on_io_done(s);
+	reap_tasks(s, a_child_ended);
+	stage_advance(s);
 }
 
 /* The bytes that a job's layout adds, and in how many files. */
@@ -178,13 +146,6 @@ static void remove_files(void *argument)
 			layout_remove(job->plan, job->slot);
 }
 
-static void run_job(void *argument)
-{
-	const struct job *job = argument;
-
-	worker_main(job->plan, job->task.arena);
-}
-
 static bool stage_has_reached(const struct supervisor *s, enum job_state state)
 {
 	for (const struct job *job = s->stage; job < s->stage_end; job++)
@@ -199,17 +160,9 @@ static void run_stage(struct supervisor *s, unsigned stage)
 	const struct job *const last = s->jobs + s->job_count;
 	bool removes_files = false;
 
-	for (s->stage = s->stage_end; s->stage_end < last && s->stage_end->plan->stage == stage;) {
-		struct job *job = s->stage_end++;
-
-		job->task = (struct task){ run_job, job, s->arena, job->slot,
-					   .is_thread = job->plan->process.thread };
-		removes_files |= job->plan->file.unlink;
-		if (!job->slot->stop && !job->slot->failed)
-			task_start(&job->task);
-		if (!job->task.alive)
-			end_job(s, job);
-	}
+	for (s->stage = s->stage_end; s->stage_end < last && s->stage_end->plan->stage == stage;)
+		removes_files |= s->stage_end++->plan->file.unlink;
+	stage_advance(s);
 	while (!s->giving_up && !s->signal && !stage_has_reached(s, JOB_READY))
 		await_event(s);
 	if (!stage) {
@@ -236,7 +189,7 @@ static bool abandon_stragglers(struct supervisor *s)
 			continue;
 		stuck |= !task_kill(&job->task);
 		slot_fail(job->slot, &err);
-		end_job(s, job);
+		job_end(s, job);
 	}
 	return stuck;
 }
@@ -315,6 +268,7 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 	sigaddset(&signals, SIGINT);
 	sigaddset(&signals, SIGTERM);
 	sigaddset(&signals, SIGCHLD);
+	sigaddset(&signals, SIGUSR1);
 	/* Under nohup a hang-up is ignored, and stays so. */
 	if (signal(SIGHUP, SIG_IGN) != SIG_IGN) {
 		signal(SIGHUP, SIG_DFL);
@@ -328,7 +282,8 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 		close(s->signal_fd);
 		return -1;
 	}
-	if (series_open(s, err)) {
+	if (cgroups_create(s, err) || series_open(s, err)) {
+		cgroups_remove(s);
 		close(s->signal_fd);
 		arena_destroy(s->arena);
 		return -1;
@@ -341,6 +296,7 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 		supervise(s, outcome);
 		idleness_stop(s->idle_profiler);
 	}
+	cgroups_remove(s);
 	close(s->signal_fd);
 	if (!outcome->stuck)
 		arena_destroy(s->arena);

@@ -3,6 +3,8 @@
  * and exit. Its parts:
  *
  *   supervisor.c  the schedule: layout, stages, signals, stopping
+ *   order.c       within a stage: wait_for and exitall
+ *   cgroups.c     creating and removing cgroups
  *   task.c        starting and reaping processes and threads
  *   monitor.c     samples and reports during the run
  *   series.h      logs and intervals
@@ -40,8 +42,9 @@ struct job {
 	const struct plan *plan;
 	struct slot *slot;
 	struct task task;
-	bool ended;
-	bool has_stopped_others;
+	bool launched, ended;
+	unsigned ended_copies;	       /* kept in a job's first copy */
+	enum exit_scope stopped_scope; /* the widest around it that exitall has stopped */
 	uint64_t ended_ns;
 	struct steady_watch *steady; /* NULL if it has no such goal */
 
@@ -55,6 +58,12 @@ struct progress_state {
 	int width; /* of the line that is showing */
 };
 
+struct made_cgroup {
+	struct cgroup cgroup;
+	bool kept;
+	struct made_cgroup *previous;
+};
+
 struct supervisor {
 	struct pool *pool;
 	const struct plan_set *set;
@@ -64,11 +73,12 @@ struct supervisor {
 	size_t job_count;
 	struct job *stage, *stage_end; /* the jobs that are up now */
 	struct task chore;	       /* laying files out, or removing them */
+	struct made_cgroup *made_cgroups;
 
 	int signal_fd;
 	int signal; /* the first that asked for an end */
 	uint64_t signal_ns;
-	bool triggered;
+	bool triggered, all_stopped;
 	bool giving_up; /* on workers that have not stopped */
 
 	uint64_t start_ns;
@@ -85,10 +95,18 @@ struct supervisor {
 void task_start(struct task *task);
 /* Reaps the task if it has ended. One that did not record that it finished has failed. */
 void task_poll(struct task *task, bool a_child_ended);
+/* The pid of a process that has ended and is not yet reaped, or 0. */
+pid_t task_next_ended(void);
 /* Returns false for a thread, which cannot be killed. */
 bool task_kill(struct task *task);
 
 void supervisor_stop_all(struct supervisor *s);
+/* Starts the stage's jobs that may start, and acts on those that have ended. */
+void stage_advance(struct supervisor *s);
+void job_end(struct supervisor *s, struct job *job);
+
+int cgroups_create(struct supervisor *s, struct error *err);
+void cgroups_remove(const struct supervisor *s);
 
 /* Returns when it is next needed. */
 uint64_t trigger_tick(struct supervisor *s, uint64_t now_ns);
@@ -97,6 +115,8 @@ int trigger_run_command(const struct supervisor *s, struct error *err);
 void monitor_begin(struct supervisor *s);
 /* Does what is due, and returns when it is next needed. */
 uint64_t monitor_tick(struct supervisor *s, uint64_t now_ns);
+/* Reports on the run so far. */
+void print_status(struct supervisor *s);
 /* Takes the last sample, if the job all but finished its window. */
 void monitor_job_ended(struct job *job);
 

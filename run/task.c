@@ -73,6 +73,15 @@ void task_poll(struct task *task, bool a_child_ended)
 	slot_fail(task->slot, &err);
 }
 
+/* The commands that a job's thread runs are its own children, and it reaps them itself. */
+pid_t task_next_ended(void)
+{
+	siginfo_t info = { 0 };
+
+	waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WNOTHREAD);
+	return info.si_pid;
+}
+
 bool task_kill(struct task *task)
 {
 	if (!task->is_thread)

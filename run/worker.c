@@ -2,14 +2,13 @@
 #include "run/worker.h"
 
 #include <errno.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include "run/layout.h"
+#include "run/process.h"
 #include "run/submitters.h"
 #include "sys/futex.h"
 
-#define IOPRIO_WHO_PROCESS 1
 #define USAGE_PERIOD_NS (100 * NS_PER_MS)
 
 static uint64_t timeval_ns(struct timeval time)
@@ -51,6 +50,7 @@ static void begin_measuring(struct worker *w)
 		observe_start(w->plan, &w->slot->observation);
 	w->usage_at_start = usage_since(w, (struct cpu_usage){ 0 });
 	w->slot->start_epoch_ms = system_clock_ns(CLOCK_REALTIME) / NS_PER_MS;
+	w->slot->job_start_ms = system_clock_ns(w->plan->control.start_clock) / NS_PER_MS;
 	begin_phase(w, JOB_RUNNING, w->plan->runtime_ns);
 }
 
@@ -105,21 +105,6 @@ bool worker_attend(struct worker *w)
 	if (w->stopping)
 		slot->due_ns = 0;
 	return !w->stopping;
-}
-
-/* On Linux each of these concerns the calling thread alone. */
-static int apply_process_policy(const struct process_policy *policy, struct error *err)
-{
-	if (policy->cpus && sched_setaffinity(0, sizeof(*policy->cpus), policy->cpus))
-		return fail_errno(err, errno, "cpus_allowed: cannot move to those CPUs");
-	errno = 0;
-	if (policy->nice && nice(policy->nice) == -1 && errno)
-		return fail_errno(err, errno, "nice=%d: cannot change the priority", policy->nice);
-	if (policy->ioprio && syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0, policy->ioprio))
-		return fail_errno(err, errno, "prioclass, prio: cannot set the I/O priority");
-	/* The default lets every sleep run 50 microseconds over. */
-	prctl(PR_SET_TIMERSLACK, 1);
-	return 0;
 }
 
 static void tear_down(struct worker *w)
@@ -219,6 +204,8 @@ static bool await_start(struct worker *w)
 	slot_set_state(w->arena, w->slot, JOB_READY);
 	while ((started = w->arena->stages_started) <= w->plan->stage)
 		futex_wait(&w->arena->stages_started, started, NEVER);
+	while (w->slot->held)
+		futex_wait(&w->slot->held, 1, NEVER);
 	if (w->plan->start_delay_ns) {
 		start_ns = monotonic_ns() + w->plan->start_delay_ns;
 		slot_set_state(w->arena, w->slot, JOB_DELAYED);
@@ -235,7 +222,7 @@ static void work(struct worker *w)
 	/* Opening a job's one file, and dropping its cache, is not part of what it measures. */
 	if (plan->workload.file_count == 1 && !file_hold(w, 0))
 		return;
-	clock_init(&w->clock, true);
+	clock_init(&w->clock, !plan->control.system_clock);
 	if (w->ramping)
 		begin_phase(w, JOB_RAMPING, plan->ramp_ns);
 	else
@@ -274,15 +261,18 @@ static void run_plan(struct worker *w)
 	struct memory pinned = { 0 };
 	struct error err;
 
-	if (apply_process_policy(&w->plan->process, &err) || pin_memory(w->plan, &pinned, &err) ||
+	if (apply_process_policy(w->plan, &err) || pin_memory(w->plan, &pinned, &err) ||
 	    set_up(w, &err)) {
 		slot_fail(w->slot, &err);
 	} else {
 		observe_files(w->plan, &w->slot->observation);
-		if (await_start(w) && (!w->plan->recording_path || recorder_start(w)))
-			work(w);
-		if (w->recorder)
-			recorder_finish(w);
+		if (await_start(w) && run_prerun(w->plan, w->slot)) {
+			if (!w->plan->recording_path || recorder_start(w))
+				work(w);
+			if (w->recorder)
+				recorder_finish(w);
+			run_postrun(w->plan, w->slot);
+		}
 		tear_down(w);
 	}
 	memory_put(&pinned);

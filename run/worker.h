@@ -2,6 +2,7 @@
  * A worker runs one plan. Its parts:
  *
  *   worker.c    its life: set-up, start, ramp, end
+ *   process.c   its CPUs, priorities, cgroup and user, and its commands
  *   loop.c      the hot loop
  *   files.c     opening, flushing and closing files
  *   locks.c     taking turns with the other jobs on a file

@@ -1,23 +1,24 @@
-/* Reads the kernel's small text files. */
+/* Reads and writes the kernel's small text files. */
 #include "sys/sysfs.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "lib/text.h"
 
-static FILE *open_in(const char *folder, const char *name)
+static FILE *open_in(const char *folder, const char *name, const char *mode)
 {
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "%s/%s", folder, name);
-	return fopen(path, "re");
+	return fopen(path, mode);
 }
 
 bool sysfs_line(const char *folder, const char *name, char *line, size_t size)
 {
-	FILE *file = open_in(folder, name);
+	FILE *file = open_in(folder, name, "re");
 	bool got;
 
 	if (!file)
@@ -31,7 +32,7 @@ bool sysfs_line(const char *folder, const char *name, char *line, size_t size)
 
 bool sysfs_field(const char *folder, const char *name, const char *key, char *value, size_t size)
 {
-	FILE *file = open_in(folder, name);
+	FILE *file = open_in(folder, name, "re");
 	char line[512], *colon = NULL;
 
 	while (file && !colon && fgets(line, sizeof(line), file))
@@ -41,4 +42,14 @@ bool sysfs_field(const char *folder, const char *name, const char *key, char *va
 	if (colon)
 		snprintf(value, size, "%s", text_trim(colon + 1));
 	return colon;
+}
+
+int sysfs_write(const char *folder, const char *name, const char *text)
+{
+	FILE *file = open_in(folder, name, "r+e");
+
+	if (!file)
+		return errno;
+	fputs(text, file);
+	return fclose(file) ? errno : 0;
 }

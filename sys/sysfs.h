@@ -1,4 +1,4 @@
-/* Reads the kernel's small text files. */
+/* Reads and writes the kernel's small text files. */
 #ifndef BRIO_SYS_SYSFS_H
 #define BRIO_SYS_SYSFS_H
 
@@ -9,5 +9,8 @@ bool sysfs_line(const char *folder, const char *name, char *line, size_t size);
 
 /* The value on the first line of the form "key : value". */
 bool sysfs_field(const char *folder, const char *name, const char *key, char *value, size_t size);
+
+/* Writes a setting to a file that exists. Returns 0 or an errno. */
+int sysfs_write(const char *folder, const char *name, const char *text);
 
 #endif

@@ -1,0 +1,208 @@
+/* Plans the order of jobs, their error policy, their commands, and their place on the machine. */
+#include <string.h>
+
+#include "job/planner.h"
+#include "sys/disks.h"
+#include "sys/scheduler.h"
+
+/* The jobs so far that bear one name. */
+struct namesakes {
+	unsigned count;
+	unsigned first_plan;
+};
+
+static struct namesakes *namesakes_of(struct planner *planner, const char *name)
+{
+	void **place = table_place(&planner->job_names, planner->pool, name);
+
+	if (!*place)
+		*place = pool_new(planner->pool, struct namesakes, 1);
+	return *place;
+}
+
+static int plan_waiting(struct planner *planner, struct plan *plan)
+{
+	const struct options *o = planner->options;
+	const char *name = o->control.wait_for;
+	struct namesakes *own = namesakes_of(planner, plan->name);
+
+	if (name && *name) {
+		const struct namesakes *waitee = namesakes_of(planner, name);
+
+		if (!waitee->count)
+			return fail_option(o, "wait_for", planner->err,
+					   "no job before job %s has this name", plan->name);
+		if (waitee->count > 1)
+			return fail_option(o, "wait_for", planner->err,
+					   "%u jobs have this name; give each its own",
+					   waitee->count);
+		plan->control.waits = true;
+		plan->control.waitee = waitee->first_plan;
+	}
+	own->count++;
+	own->first_plan = plan->index;
+	return 0;
+}
+
+bool plans_take_turns(const struct plan_set *set, const struct plan *a, const struct plan *b)
+{
+	const struct plan *earlier = a->index < b->index ? a : b, *later = earlier == a ? b : a;
+
+	while (later->control.waits && later->index > earlier->index) {
+		if (later->control.waitee == earlier->index - earlier->clone)
+			return true;
+		later = &set->plans.items[later->control.waitee];
+	}
+	return false;
+}
+
+/* A list replaces what continue_on_error says of its class. Verify fails only with EILSEQ. */
+static void plan_errors(const struct control_options *o, struct plan *plan)
+{
+	for (unsigned i = 0; i < ERROR_CLASS_COUNT; i++) {
+		const unsigned kind = 1U << i;
+
+		plan->control.passed_errors[i] = o->ignore_error[i];
+		if (o->ignore_error[i].count)
+			plan->tolerated_errors &= ~kind;
+		vec_for_each(code, &o->ignore_error[i])
+			if (kind != ERRORS_VERIFY || *code == EILSEQ)
+				plan->tolerated_errors |= kind;
+	}
+}
+
+static struct job_command command_of(struct pool *pool, const char *text, const char *job,
+				     const char *when)
+{
+	if (!text || !*text)
+		return (struct job_command){ 0 };
+	return (struct job_command){ text, pool_printf(pool, "%s.%s.txt", job, when) };
+}
+
+static int plan_cgroup(struct planner *planner, struct plan *plan)
+{
+	const struct options *o = planner->options;
+	const char *name = o->control.cgroup;
+
+	if (!name) {
+		if (o->control.cgroup_weight)
+			planner_warn(planner, "cgroup_weight", "this has no effect without cgroup");
+		return 0;
+	}
+	if (strstr(pool_printf(planner->pool, "/%s/", name), "/../"))
+		return fail_option(o, "cgroup", planner->err,
+				   "give a path from the top of the hierarchy, with no '..'");
+	if (planner->request->skip_files)
+		return 0;
+	if (cgroup_locate(planner->pool, name, &plan->control.cgroup, planner->err))
+		return options_blame(o, "cgroup", planner->err);
+	return 0;
+}
+
+static int plan_clock(struct planner *planner, struct plan *plan)
+{
+	const struct options *o = planner->options;
+	struct timespec now;
+
+	plan->control.system_clock = o->control.clocksource;
+	plan->control.start_clock = (clockid_t)o->control.job_start_clock_id;
+	if (clock_gettime(plan->control.start_clock, &now))
+		return fail_option(
+			o, "job_start_clock_id", planner->err,
+			"there is no such clock; 0 is real time, 1 monotonic, 7 boot time");
+	return 0;
+}
+
+int plan_control(struct planner *planner, struct plan *model)
+{
+	const struct options *all = planner->options;
+	const struct control_options *o = &all->control;
+
+	model->index = (unsigned)planner->set->plans.count;
+	model->control = (struct control_policy){
+		.stops = all->exitall ? o->exit_what : EXIT_NONE,
+		.dumps_errors = o->error_dump,
+		.prerun = command_of(planner->pool, o->exec_prerun, model->name, "prerun"),
+		.postrun = command_of(planner->pool, o->exec_postrun, model->name, "postrun"),
+		.scheduler = o->ioscheduler,
+		.cgroup_weight = (unsigned)o->cgroup_weight,
+		.keeps_cgroup = o->cgroup_nodelete,
+		.uid = options_setting(all, "uid") ? (uint32_t)o->uid : NO_ID,
+		.gid = options_setting(all, "gid") ? (uint32_t)o->gid : NO_ID,
+		.memory = o->numa_mem_policy,
+	};
+	plan_errors(o, model);
+	if (plan_waiting(planner, model) || plan_cgroup(planner, model))
+		return -1;
+	return plan_clock(planner, model);
+}
+
+static int keep_to_nodes(struct planner *planner, struct plan *plan)
+{
+	const cpu_set_t *nodes = planner->options->control.numa_cpu_nodes;
+	cpu_set_t *both;
+
+	if (!nodes)
+		return 0;
+	both = pool_copy(planner->pool, nodes, sizeof(*nodes));
+	if (plan->process.cpus)
+		CPU_AND(both, nodes, plan->process.cpus);
+	if (!CPU_COUNT(both))
+		return fail_option(planner->options, "numa_cpu_nodes", planner->err,
+				   "these nodes have no CPU that job %s is allowed to use",
+				   plan->name);
+	plan->process.cpus = both;
+	return 0;
+}
+
+static void find_scheduled_disks(struct planner *planner, struct plan *plan)
+{
+	struct pool *pool = planner->pool;
+	device_list seen = { 0 };
+
+	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
+		const struct target *target = &plan->files[i].target;
+		const char *disk;
+
+		if (!device_list_add(&seen, pool, target->device))
+			continue;
+		disk = target->kind == TARGET_STREAM ? NULL : disk_folder(pool, target->device);
+		if (disk && scheduler_is_changeable(disk))
+			*vec_push(pool, &plan->control.scheduled_disks) = pool_strdup(pool, disk);
+		else
+			planner_warn(planner, "ioscheduler",
+				     "this is ignored for files on no disk that has a scheduler");
+	}
+}
+
+int plan_placement(struct planner *planner, struct plan *plan)
+{
+	if (plan->control.scheduler && !(plan->engine->flags & ENGINE_NO_FILES))
+		find_scheduled_disks(planner, plan);
+	if (plan->process.thread && plan->control.cgroup.is_v2) {
+		plan->process.thread = false;
+		planner_warn(
+			planner, "thread",
+			"a job in a cgroup runs as a process, since cgroup v2 cannot control one thread's I/O");
+	}
+	return keep_to_nodes(planner, plan);
+}
+
+void control_print_effects(FILE *out, const struct plan *plan)
+{
+	const struct control_policy *c = &plan->control;
+
+	if (plan->layout.only)
+		return;
+	if (c->cgroup.folder)
+		fprintf(out, "  would join the cgroup %s\n", c->cgroup.folder);
+	vec_for_each(disk, &c->scheduled_disks)
+		fprintf(out, "  would set the scheduler of %s to %s\n", strrchr(*disk, '/') + 1,
+			c->scheduler);
+	if (c->prerun.text)
+		fprintf(out, "  would run first, into %s: %s\n", c->prerun.output_path,
+			c->prerun.text);
+	if (c->postrun.text)
+		fprintf(out, "  would run last, into %s: %s\n", c->postrun.output_path,
+			c->postrun.text);
+}

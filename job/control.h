@@ -1,0 +1,75 @@
+/* What surrounds a job's I/O: when it starts, whom it stops, and where and as whom it runs. */
+#ifndef BRIO_JOB_CONTROL_H
+#define BRIO_JOB_CONTROL_H
+
+#include <stdio.h>
+#include <time.h>
+
+#include "lib/text.h"
+#include "sys/cgroup.h"
+#include "sys/numa.h"
+
+#define ERROR_CLASS_COUNT 3
+#define NO_ID UINT32_MAX
+
+/* Each includes the one before. */
+enum exit_scope {
+	EXIT_NONE,
+	EXIT_GROUP,
+	EXIT_STAGE,
+	EXIT_ALL,
+};
+
+typedef VEC(int) errno_list;
+
+struct control_options {
+	const char *wait_for;
+	unsigned exit_what;
+	errno_list ignore_error[ERROR_CLASS_COUNT];
+	bool error_dump;
+	const char *exec_prerun, *exec_postrun, *ioscheduler, *cgroup;
+	uint64_t cgroup_weight;
+	bool cgroup_nodelete;
+	uint64_t uid, gid;
+	const cpu_set_t *numa_cpu_nodes;
+	const struct numa_policy *numa_mem_policy;
+	unsigned clocksource;
+	uint64_t job_start_clock_id;
+};
+
+struct job_command {
+	const char *text; /* NULL for none */
+	const char *output_path;
+};
+
+struct control_policy {
+	bool waits;
+	unsigned waitee; /* the index of the first copy of the job that it waits for */
+	enum exit_scope stops;
+	/* By the bit's number in enum error_class. An empty list stands for EIO and EILSEQ. */
+	errno_list passed_errors[ERROR_CLASS_COUNT];
+	bool dumps_errors;
+	struct job_command prerun, postrun;
+
+	const char *scheduler;
+	text_list scheduled_disks; /* their folders in sysfs */
+	struct cgroup cgroup;	   /* its folder is NULL for none */
+	unsigned cgroup_weight;	   /* 0 to leave it alone */
+	bool keeps_cgroup;
+	uint32_t uid, gid; /* NO_ID to leave it alone */
+	const struct numa_policy *memory;
+
+	bool system_clock; /* never the CPU's counter */
+	clockid_t start_clock;
+};
+
+struct plan;
+struct plan_set;
+
+/* Whether wait_for, directly or not, keeps the two from running at the same time. */
+bool plans_take_turns(const struct plan_set *set, const struct plan *a, const struct plan *b);
+
+/* For --dry-run: what the job would change besides its files. */
+void control_print_effects(FILE *out, const struct plan *plan);
+
+#endif

@@ -1,0 +1,120 @@
+/* The order within a stage: which job waits for which, and whose end stops whom. */
+#include "run/supervisor.h"
+#include "run/worker.h"
+#include "sys/futex.h"
+
+void supervisor_stop_all(struct supervisor *s)
+{
+	for (size_t i = 0; i < s->job_count && !s->all_stopped; i++)
+		slot_stop(s->jobs[i].slot);
+	s->all_stopped = true;
+}
+
+void job_end(struct supervisor *s, struct job *job)
+{
+	const struct plan *plan = job->plan;
+
+	job->ended = true;
+	job->ended_ns = monotonic_ns();
+	(job - plan->clone)->ended_copies++;
+	monitor_job_ended(job);
+	series_job_ended(s, job);
+	if (job->slot->failed && plan->failure_stops_all)
+		supervisor_stop_all(s);
+}
+
+static bool is_in_scope(const struct job *job, const struct job *other)
+{
+	return job->plan->control.stops > EXIT_GROUP || other->plan->group == job->plan->group;
+}
+
+/* A job's end counts from when it stops measuring, not from when it has tidied up. */
+static void apply_exitall(struct supervisor *s, struct job *job)
+{
+	const enum exit_scope scope = job->plan->control.stops;
+	const bool was_skipped = !job->slot->pid && !job->slot->failed;
+	struct job *other = job;
+
+	if (scope <= job->stopped_scope || was_skipped ||
+	    (!job->ended && job->slot->state < JOB_FINISHING))
+		return;
+	if (scope == EXIT_ALL)
+		supervisor_stop_all(s);
+	while (other > s->stage && is_in_scope(job, other - 1))
+		other--;
+	for (; other < s->stage_end && is_in_scope(job, other); other++) {
+		slot_stop(other->slot);
+		other->stopped_scope = scope;
+	}
+}
+
+static void apply_exit_on_io_done(struct supervisor *s)
+{
+	bool any_io = false;
+
+	for (const struct job *job = s->stage_end; job > s->jobs;) {
+		if ((--job)->plan->engine->flags & ENGINE_BURNS_CPU)
+			continue;
+		if (!job->ended)
+			return;
+		any_io = true;
+	}
+	for (struct job *job = s->stage; any_io && job < s->stage_end; job++)
+		if (job->plan->engine_options.exit_on_io_done)
+			slot_stop(job->slot);
+}
+
+static void run_job(void *argument)
+{
+	const struct job *job = argument;
+
+	worker_main(job->plan, job->task.arena);
+}
+
+static void launch(struct supervisor *s, struct job *job)
+{
+	job->launched = true;
+	job->slot->held = job->plan->control.waits;
+	job->task = (struct task){ run_job, job, s->arena, job->slot,
+				   .is_thread = job->plan->process.thread };
+	if (!job->slot->stop && !job->slot->failed)
+		task_start(&job->task);
+	if (!job->task.alive)
+		job_end(s, job);
+}
+
+static bool may_launch(const struct supervisor *s, const struct job *job)
+{
+	const struct job *waitee = &s->jobs[job->plan->control.waitee];
+
+	return !job->plan->control.waits || waitee->ended_copies == waitee->plan->clone_count;
+}
+
+/* The copies of a job that has waited start together, as those of a stage do. */
+static void release_when_ready(struct job *first)
+{
+	struct job *const end = first + first->plan->clone_count;
+
+	for (const struct job *job = first; job < end; job++)
+		if (!job->ended && job->slot->state < JOB_READY)
+			return;
+	for (struct job *job = first; job < end; job++) {
+		job->slot->held = 0;
+		futex_wake_all(&job->slot->held);
+	}
+}
+
+/* A job can only wait for an earlier one, so one pass settles a whole chain. */
+void stage_advance(struct supervisor *s)
+{
+	for (struct job *job = s->stage; job < s->stage_end; job++) {
+		if (!job->launched && may_launch(s, job))
+			launch(s, job);
+		if (job->launched && !job->task.alive && !job->ended)
+			job_end(s, job);
+		apply_exitall(s, job);
+		if (job->slot->held && job->plan->clone + 1 == job->plan->clone_count)
+			release_when_ready(job - job->plan->clone);
+	}
+	apply_exit_on_io_done(s);
+}

@@ -1,0 +1,36 @@
+/* Changes a disk's I/O scheduler. Its file lists the choices, with the current one in brackets. */
+#include "sys/scheduler.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "lib/text.h"
+#include "sys/sysfs.h"
+
+#define SCHEDULER_FILE "queue/scheduler"
+
+bool scheduler_is_changeable(const char *disk)
+{
+	char choices[256];
+
+	return sysfs_line(disk, SCHEDULER_FILE, choices, sizeof(choices)) && strchr(choices, '[');
+}
+
+int scheduler_set(const char *disk, const char *name, struct error *err)
+{
+	const char *device = strrchr(disk, '/') + 1, *current;
+	const size_t length = strlen(name);
+	char choices[256] = "";
+	int code;
+
+	sysfs_line(disk, SCHEDULER_FILE, choices, sizeof(choices));
+	current = strchr(choices, '[');
+	if (current && !strncmp(current + 1, name, length) && current[length + 1] == ']')
+		return 0;
+	/* One that is not listed may be a module, which the kernel then loads. */
+	code = sysfs_write(disk, SCHEDULER_FILE, name);
+	if (code == EINVAL)
+		return fail(err, code, "%s has no such scheduler, only: %s", device,
+			    text_trim(choices));
+	return code ? fail_errno(err, code, "cannot change the scheduler of %s", device) : 0;
+}
