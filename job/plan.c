@@ -217,6 +217,19 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	return plan_file_use(planner, plan);
 }
 
+/* Were the plans private, each job's fork would take time in proportion to the number of jobs. */
+static void make_room(struct pool *pool, struct plan_set *set, size_t more)
+{
+	const struct plan *old = set->plans.items;
+
+	if (set->plans.count + more <= set->plans.room)
+		return;
+	set->plans.room = 2 * set->plans.count + more;
+	set->plans.items = pool_shared(pool, set->plans.room * sizeof(*old));
+	if (old)
+		memcpy(set->plans.items, old, set->plans.count * sizeof(*old));
+}
+
 static int plan_section(struct planner *planner, const struct section *section,
 			const struct options *o)
 {
@@ -243,6 +256,7 @@ static int plan_section(struct planner *planner, const struct section *section,
 	if (set->plans.count + o->numjobs > MAX_JOBS)
 		return fail(planner->err, EINVAL, "%s: job %s: a run may have at most %d jobs",
 			    section->origin, model.name, MAX_JOBS);
+	make_room(planner->pool, set, o->numjobs);
 	set->stage_count += first || waits;
 	set->group_count += first || waits || o->new_group;
 	model.stage = set->stage_count - 1;

@@ -6,12 +6,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define CHUNK_BYTES (32 * KIB)
 
 struct pool_chunk {
 	struct pool_chunk *next;
+	size_t mapped_bytes; /* 0 if it is from the heap */
 	alignas(max_align_t) char data[];
 };
 
@@ -50,6 +52,19 @@ void *pool_array(struct pool *pool, size_t count, size_t size)
 	pool->next += bytes;
 	pool->left -= bytes;
 	return memory;
+}
+
+void *pool_shared(struct pool *pool, size_t bytes)
+{
+	const size_t mapped_bytes = sizeof(struct pool_chunk) + bytes;
+	struct pool_chunk *chunk =
+		mmap(NULL, mapped_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	if (chunk == MAP_FAILED)
+		out_of_memory();
+	*chunk = (struct pool_chunk){ pool->chunks, mapped_bytes };
+	pool->chunks = chunk;
+	return chunk->data;
 }
 
 void *pool_copy(struct pool *pool, const void *data, size_t size)
@@ -112,7 +127,10 @@ void pool_free(struct pool *pool)
 	while (chunk) {
 		struct pool_chunk *next = chunk->next;
 
-		free(chunk);
+		if (chunk->mapped_bytes)
+			munmap(chunk, chunk->mapped_bytes);
+		else
+			free(chunk);
 		chunk = next;
 	}
 }

@@ -18,6 +18,8 @@ struct pool {
 void *pool_array(struct pool *pool, size_t count, size_t size) __attribute__((returns_nonnull));
 void *pool_copy(struct pool *pool, const void *data, size_t size) __attribute__((returns_nonnull));
 void *pool_aligned(struct pool *pool, size_t bytes, size_t alignment);
+/* Shared with the processes forked later, so that its size adds nothing to the cost of a fork. */
+void *pool_shared(struct pool *pool, size_t bytes);
 char *pool_strndup(struct pool *pool, const char *text, size_t length);
 char *pool_strdup(struct pool *pool, const char *text);
 char *pool_printf(struct pool *pool, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -34,6 +34,21 @@ uint64_t job_time_left_ns(const struct job *job, uint64_t now_ns)
 			       sub_saturating(now_ns, slot->start_ns), moved));
 }
 
+/* With the jobs that it has yet to wait for, as far as those are of its own stage. */
+static uint64_t time_to_end_ns(const struct supervisor *s, const struct job *job, uint64_t now_ns)
+{
+	const unsigned stage = job->plan->stage;
+	uint64_t total_ns = job_time_left_ns(job, now_ns);
+
+	while (!job->launched && job->plan->control.waits) {
+		job = &s->jobs[job->plan->control.waitee];
+		if (job->plan->stage != stage)
+			break;
+		total_ns = add_saturating(total_ns, job_time_left_ns(job, now_ns));
+	}
+	return total_ns;
+}
+
 /* The longest job of each stage, for the stages that can be foreseen. */
 static uint64_t run_time_left_ns(const struct supervisor *s, uint64_t now_ns)
 {
@@ -45,7 +60,7 @@ static uint64_t run_time_left_ns(const struct supervisor *s, uint64_t now_ns)
 
 		for (unsigned stage = job->plan->stage; job < end && job->plan->stage == stage;
 		     job++)
-			longest_ns = max_u64(longest_ns, job_time_left_ns(job, now_ns));
+			longest_ns = max_u64(longest_ns, time_to_end_ns(s, job, now_ns));
 		if (longest_ns == NEVER && job == s->stage_end)
 			return NEVER;
 		total_ns = add_saturating(total_ns, longest_ns == NEVER ? 0 : longest_ns);

@@ -3,11 +3,14 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "lib/clock.h"
 #include "lib/text.h"
 #include "sys/sysfs.h"
 
 #define SCHEDULER_FILE "queue/scheduler"
+#define PATIENCE_NS (5 * NS_PER_SEC)
 
 bool scheduler_is_changeable(const char *disk)
 {
@@ -16,7 +19,7 @@ bool scheduler_is_changeable(const char *disk)
 	return sysfs_line(disk, SCHEDULER_FILE, choices, sizeof(choices)) && strchr(choices, '[');
 }
 
-int scheduler_set(const char *disk, const char *name, struct error *err)
+static int try_to_set(const char *disk, const char *name, struct error *err)
 {
 	const char *device = strrchr(disk, '/') + 1, *current;
 	const size_t length = strlen(name);
@@ -33,4 +36,17 @@ int scheduler_set(const char *disk, const char *name, struct error *err)
 		return fail(err, code, "%s has no such scheduler, only: %s", device,
 			    text_trim(choices));
 	return code ? fail_errno(err, code, "cannot change the scheduler of %s", device) : 0;
+}
+
+/* The kernel turns a change away while another is under way, as when several jobs ask. */
+int scheduler_set(const char *disk, const char *name, struct error *err)
+{
+	const uint64_t deadline_ns = monotonic_ns() + PATIENCE_NS;
+
+	while (try_to_set(disk, name, err)) {
+		if (err->code != EBUSY || monotonic_ns() >= deadline_ns)
+			return -1;
+		usleep(10000);
+	}
+	return 0;
 }

@@ -46,6 +46,14 @@ def has_direct_io():
     return kind.strip() not in (b"tmpfs", b"ramfs")
 
 
+def cgroup_mount(version):
+    """Where v1's blkio hierarchy or v2's only one is mounted, if it may be changed."""
+    kind = ["--types=cgroup", "--options=blkio"] if version == 1 else ["--types=cgroup2"]
+    points = subprocess.run(["findmnt", "--list", "--noheadings", "--output=TARGET", *kind],
+                            capture_output=True, text=True).stdout.splitlines()
+    return points[0] if points and os.access(points[0], os.W_OK) else None
+
+
 PROBES = {
     "brio": is_brio,
     "fio": lambda: settings.fio is not None,
@@ -55,6 +63,10 @@ PROBES = {
     "strace": lambda: succeeds("strace", "--seccomp-bpf", "-f", "-e", "trace=close", "true"),
     "io_uring": has_io_uring,
     "O_DIRECT": has_direct_io,
+    "cgroup v1": lambda: is_met("root") and cgroup_mount(1) is not None,
+    "cgroup v2": lambda: is_met("root") and cgroup_mount(2) is not None,
+    "NUMA": lambda: os.path.exists("/proc/self/numa_maps") and succeeds(
+        settings.binary, "--parse-only", "--name=a", "--size=4k", "--numa_cpu_nodes=0"),
     "two CPUs": lambda: len(os.sched_getaffinity(0)) > 1,
     "no sanitizer": lambda: os.environ.get("BRIO_SANITIZED") != "1",
 }
