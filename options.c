@@ -40,7 +40,7 @@ const struct option_row option_rows[] = {
 	       .alias = "wait_for_previous"),
 	OPTION("new_group", flag, new_group, "Start a new reporting group"),
 	OPTION("group_reporting", flag, group_reporting, "Report the group's jobs as one"),
-	OPTION("exitall", flag, exitall, "Stop the rest of the group when this job ends"),
+	OPTION("exitall", flag, exitall, "Stop the whole group when any of its jobs ends"),
 	OPTION("exitall_on_error", flag, exitall_on_error, "Stop every job if this one fails"),
 	OPTION("continue_on_error", choice, continue_on_error,
 	       "Which EIO and EILSEQ errors are counted, and do not end the job", .fallback = "none",

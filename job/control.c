@@ -56,6 +56,19 @@ bool plans_take_turns(const struct plan_set *set, const struct plan *a, const st
 	return false;
 }
 
+/* Whichever job of a group has it, the end of any of them counts. */
+static void share_exitall(struct plan_set *set, struct plan *plan)
+{
+	for (size_t i = set->plans.count; i-- && set->plans.items[i].group == plan->group;) {
+		struct control_policy *other = &set->plans.items[i].control;
+
+		plan->control.exitall |= other->exitall;
+		if (other->exitall == plan->control.exitall)
+			return;
+		other->exitall = true;
+	}
+}
+
 /* A list replaces what continue_on_error says of its class. Verify fails only with EILSEQ. */
 static void plan_errors(const struct control_options *o, struct plan *plan)
 {
@@ -120,7 +133,8 @@ int plan_control(struct planner *planner, struct plan *model)
 
 	model->index = (unsigned)planner->set->plans.count;
 	model->control = (struct control_policy){
-		.stops = all->exitall ? o->exit_what : EXIT_NONE,
+		.exitall = all->exitall,
+		.exit_what = o->exit_what,
 		.dumps_errors = o->error_dump,
 		.prerun = command_of(planner->pool, o->exec_prerun, model->name, "prerun"),
 		.postrun = command_of(planner->pool, o->exec_postrun, model->name, "postrun"),
@@ -131,6 +145,7 @@ int plan_control(struct planner *planner, struct plan *model)
 		.gid = options_setting(all, "gid") ? (uint32_t)o->gid : NO_ID,
 		.memory = o->numa_mem_policy,
 	};
+	share_exitall(planner->set, model);
 	plan_errors(o, model);
 	if (plan_waiting(planner, model) || plan_cgroup(planner, model))
 		return -1;

@@ -45,7 +45,8 @@ struct job_command {
 struct control_policy {
 	bool waits;
 	unsigned waitee; /* the index of the first copy of the job that it waits for */
-	enum exit_scope stops;
+	bool exitall;	 /* some job of its group has it */
+	enum exit_scope exit_what;
 	/* By the bit's number in enum error_class. An empty list stands for EIO and EILSEQ. */
 	errno_list passed_errors[ERROR_CLASS_COUNT];
 	bool dumps_errors;

@@ -25,13 +25,14 @@ void job_end(struct supervisor *s, struct job *job)
 
 static bool is_in_scope(const struct job *job, const struct job *other)
 {
-	return job->plan->control.stops > EXIT_GROUP || other->plan->group == job->plan->group;
+	return job->plan->control.exit_what > EXIT_GROUP || other->plan->group == job->plan->group;
 }
 
 /* A job's end counts from when it stops measuring, not from when it has tidied up. */
 static void apply_exitall(struct supervisor *s, struct job *job)
 {
-	const enum exit_scope scope = job->plan->control.stops;
+	const struct control_policy *control = &job->plan->control;
+	const enum exit_scope scope = control->exitall ? control->exit_what : EXIT_NONE;
 	const bool was_skipped = !job->slot->pid && !job->slot->failed;
 	struct job *other = job;
 

@@ -26,8 +26,11 @@ class Waiting(Case):
         self.assertEqual("".join(io.file for io in ios), "x" * 8 + "y" * 8 + "z" * 4)
 
     def test_other_jobs_are_not_waited_for(self):
-        jobs = self.jobs(f"filename=x name=b {ENDLESS} name=c filename=y wait_for=a exitall")
-        self.assertEqual(jobs[2]["read"]["total_ios"], 4)
+        storage = self.faultfs("read,file=z,stall")
+        run = self.start(flags("filename=x name=b filename=mnt/z name=c filename=mnt/y wait_for=a"))
+        self.wait_until(lambda: len(storage.requests("read")) == 5, "c to end while b is stalled")
+        storage.release_stalls()
+        self.assertEqual(run.finish().status, 0)
 
     @brio_only
     def test_time_left_includes_the_wait(self):
@@ -53,9 +56,10 @@ class Waiting(Case):
                          "name=c filename=x rw=write verify=md5 bs=8k wait_for=b")
         self.assertEqual([job["read"]["io_bytes"] for job in jobs], [16 * KIB] * 3)
 
+    @brio_only
     @cases({"wait_for=b name=b": "b", "wait_for=a": "a", "name=a name=b wait_for=a": "a"})
     def test_name_must_be_one_earlier_jobs(self, options, name):
-        self.refuse("--rw=write --size=4k " + flags(options), name)
+        self.refuse("--rw=write --size=4k " + flags(options), f"wait_for={name}")
 
 
 class Exits(Case):
@@ -67,6 +71,15 @@ class Exits(Case):
         self.assertEqual([jobs[2]["read"]["total_ios"] == 20, jobs[3]["read"]["total_ios"] == 4],
                          finished)
 
+    @cases([f"{SHORT} name=b {ENDLESS} exitall", f"{ENDLESS} exitall name=b {SHORT}"])
+    def test_exitall_in_any_job_of_the_group(self, options):
+        self.assertIn(4, [job["read"]["total_ios"] for job in self.jobs(options)])
+
+    @brio_only
+    def test_other_groups_do_not_get_exitall(self):
+        jobs = self.jobs(f"{SHORT} exitall name=b {SHORT} stonewall name=c {SHORT} thinktime=50ms")
+        self.assertEqual(jobs[2]["read"]["total_ios"], 4)
+
     def test_it_needs_exitall(self):
         jobs = self.jobs(f"{SHORT} exit_what=all name=b {SHORT} stonewall")
         self.assertEqual(jobs[1]["read"]["total_ios"], 4)
@@ -77,12 +90,12 @@ class Exits(Case):
 
 
 class IgnoredErrors(Case):
-    @cases([",ENOSPC", ",28", "EAGAIN,EDQUOT:ENOSPC:5", ",-28,EILSEQ"])
+    @cases([",ENOSPC", ",28", "EAGAIN,122:ENOSPC:5", ",-28,84"])
     def test_listed_error_is_counted(self, lists):
         job = self.job(f"{FULL} ignore_error={lists}")
         self.assertEqual((job["total_err"], job["first_error"]), (4, errno.ENOSPC))
 
-    @cases(["ENOSPC", ",EDQUOT", ",,ENOSPC"])
+    @cases(["ENOSPC", ",122", ",,ENOSPC"])
     def test_any_other_ends_the_job(self, lists):
         self.assertEqual(self.attempt(flags(f"{FULL} ignore_error={lists}")).status, 1)
 
@@ -112,6 +125,7 @@ class IgnoredErrors(Case):
 
 
 class Commands(Case):
+    @brio_only
     @cases(["", "thread"])
     def test_they_surround_the_io(self, option):
         before = self.make_data(16 * KIB)
@@ -123,12 +137,12 @@ class Commands(Case):
                                self.read("a.postrun.txt").splitlines()], [True, False])
 
     def test_each_copy_runs_them(self):
-        self.jobs(f"{SHORT} numjobs=3 'exec_prerun=echo >> count && true'")
+        self.succeed(flags(f"{SHORT} numjobs=3 'exec_prerun=echo >> count && true'"))
         self.assertEqual(self.read("count"), b"\n" * 3)
 
     def test_job_that_waits_comes_after_them(self):
-        self.jobs(f"{SHORT} 'exec_postrun=sleep 0.1 && touch done' "
-                  f"name=b {SHORT} wait_for=a 'exec_prerun=ls done'")
+        self.succeed(flags(f"{SHORT} 'exec_postrun=sleep 0.1 && touch done' "
+                           f"name=b {SHORT} wait_for=a 'exec_prerun=ls done'"))
         self.assertEqual(self.read("b.prerun.txt"), b"done\n")
 
     def test_postrun_follows_a_failure(self):

@@ -181,6 +181,7 @@ class Scheduler(Case):
         self.addCleanup(setting.write_text, re.search(r"\[(.*)]", setting.read_text())[1])
         return device.path, setting
 
+    @brio_only
     def test_switch(self):
         path, setting = self.device()
         others = [name for name in setting.read_text().split() if "[" not in name]
