@@ -7,10 +7,10 @@
 #include <string.h>
 
 /* Takes the place of libnuma's own, which prints to standard error. */
-void numa_warn(int number, char *format, ...) /* NOLINT(readability-non-const-parameter) */
+void numa_warn(int num, char *fmt, ...) /* NOLINT(readability-non-const-parameter) */
 {
-	(void)number;
-	(void)format;
+	(void)num;
+	(void)fmt;
 }
 
 static int parse_nodes(const char *list, struct bitmask *nodes, struct error *err)
