@@ -42,10 +42,14 @@ struct task_counters task_counters_read(bool is_thread, bool has_uring)
 	char line[128], *rest;
 	struct rusage usage;
 
-	counters.has_io = add_reads(is_thread ? "/proc/thread-self" : "/proc/self",
-				    &counters.storage_read_bytes);
-	if (is_thread && has_uring)
+	if (is_thread && has_uring) {
+		counters.has_io = add_reads("/proc/thread-self", &counters.storage_read_bytes);
 		add_uring_reads(&counters.storage_read_bytes);
+	} else if (!getrusage(is_thread ? RUSAGE_THREAD : RUSAGE_SELF, &usage)) {
+		/* The file shows that the kernel counts, but a job under uid may not read it. */
+		counters.has_io = !access("/proc/self/io", F_OK);
+		counters.storage_read_bytes = (uint64_t)usage.ru_inblock * SECTOR_BYTES;
+	}
 	counters.has_schedule = sysfs_line("/proc/thread-self", "schedstat", line, sizeof(line));
 	if (counters.has_schedule) {
 		counters.runnable_ns = strtoull(line, &rest, 10);

@@ -8,7 +8,7 @@ import signal
 import unittest
 from pathlib import Path
 
-from .harness import DATA, KIB, Case, brio_only, cases, flags, needs
+from .harness import DATA, KIB, MIB, Case, brio_only, cases, flags, needs
 from .harness.prerequisites import cgroup_mount, require
 
 SHORT = "ioengine=null size=16k"
@@ -97,6 +97,16 @@ class Identity(Inspecting):
         job = self.job("rw=write size=16k uid=1234 gid=5678 nice=-1")
         status = (self.folder / DATA).stat()
         self.assertEqual((job["write"]["total_ios"], status.st_uid, status.st_gid), (4, 1234, 5678))
+
+    @brio_only
+    @needs("O_DIRECT")
+    @cases({"invalidate=0": True, "invalidate=0 thread": True, "direct=1": False})
+    def test_cached_reads_are_still_noticed(self, options, cached):
+        self.make_data(8 * MIB)
+        self.folder.chmod(0o755)
+        (self.folder / DATA).chmod(0o644)
+        findings = self.report(flags(f"uid=1234 {options}"))["brio"]["findings"]
+        self.assertEqual("page-cache" in [finding["id"] for finding in findings], cached)
 
     @brio_only
     def test_job_still_dies_with_the_supervisor(self):
