@@ -192,7 +192,7 @@ static void find_scheduled_disks(struct planner *planner, struct plan *plan)
 
 int plan_placement(struct planner *planner, struct plan *plan)
 {
-	if (plan->control.scheduler && !(plan->engine->flags & ENGINE_NO_FILES))
+	if (plan->control.scheduler && engine_has_targets(plan->engine))
 		find_scheduled_disks(planner, plan);
 	if (plan->process.thread && plan->control.cgroup.is_v2) {
 		plan->process.thread = false;

@@ -70,7 +70,7 @@ static int change_identity(const struct plan *plan, struct error *err)
 
 	if (uid == NO_ID && gid == NO_ID)
 		return 0;
-	if (!(plan->engine->flags & ENGINE_NO_FILES))
+	if (engine_has_targets(plan->engine))
 		take_new_files(plan);
 	if (gid != NO_ID && syscall(SYS_setgid, gid))
 		return fail_errno(err, errno, "gid=%u: cannot change to this group", gid);
