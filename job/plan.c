@@ -209,10 +209,25 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 				  : plan_filenames(planner, plan) || plan_regions(planner, plan)) ||
 	    plan_check_alignment(planner, plan))
 		return fail_within(planner->err, "job %s: ", plan->name);
+	if (plan_placement(planner, plan))
+		return -1;
 	plan->file = file_policy_of(o, plan);
 	if (plan_payload(planner, plan) || plan_verify(planner, plan))
 		return -1;
 	return plan_file_use(planner, plan);
+}
+
+/* Were the plans private, each job's fork would take time in proportion to the number of jobs. */
+static void make_room(struct pool *pool, struct plan_set *set, size_t more)
+{
+	const struct plan *old = set->plans.items;
+
+	if (set->plans.count + more <= set->plans.room)
+		return;
+	set->plans.room = 2 * set->plans.count + more;
+	set->plans.items = pool_shared(pool, set->plans.room * sizeof(*old));
+	if (old)
+		memcpy(set->plans.items, old, set->plans.count * sizeof(*old));
 }
 
 static int plan_section(struct planner *planner, const struct section *section,
@@ -235,13 +250,13 @@ static int plan_section(struct planner *planner, const struct section *section,
 		.engine = o->ioengine,
 		.engine_options = o->engine,
 		.tolerated_errors = o->continue_on_error,
-		.stops_group = o->exitall,
 		.failure_stops_all = o->exitall_on_error,
 	};
 
 	if (set->plans.count + o->numjobs > MAX_JOBS)
 		return fail(planner->err, EINVAL, "%s: job %s: a run may have at most %d jobs",
 			    section->origin, model.name, MAX_JOBS);
+	make_room(planner->pool, set, o->numjobs);
 	set->stage_count += first || waits;
 	set->group_count += first || waits || o->new_group;
 	model.stage = set->stage_count - 1;
@@ -249,6 +264,8 @@ static int plan_section(struct planner *planner, const struct section *section,
 
 	planner->section = section;
 	planner->options = o;
+	if (plan_control(planner, &model))
+		return -1;
 	for (; model.clone < o->numjobs; model.clone++) {
 		model.index = (unsigned)set->plans.count;
 		*vec_push(planner->pool, &set->plans) = model;
