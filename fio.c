@@ -158,6 +158,7 @@ static int run_command(struct pool *pool, int argc, char **argv, struct error *e
 	struct command command;
 	struct plan_request request;
 	struct plan_set set;
+	int status;
 
 	if (command_parse(pool, argc, argv, &command, err))
 		return -1;
@@ -185,16 +186,15 @@ static int run_command(struct pool *pool, int argc, char **argv, struct error *e
 		return fail(
 			err, EINVAL,
 			"no job was given: name a job file, or start one with --name; see --help");
-	if (command.dry_run) {
-		int status = guard_plans(pool, &set, false, err);
-
-		dry_run_print(stdout, &set);
-		return status;
-	}
 	if (command.output && plans_check_output(&set, &command.script, command.output, err))
 		return fail_within(err, "--output: ");
-	if (logs_check_paths(&set, &command, err) || guard_plans(pool, &set, true, err))
+	if (logs_check_paths(&set, &command, err))
 		return -1;
+	status = guard_plans(pool, &set, !command.dry_run, err);
+	if (command.dry_run)
+		dry_run_print(stdout, &set);
+	if (status || command.dry_run)
+		return status;
 	return run_jobs(pool, &command, &set, err);
 }
 

@@ -18,7 +18,6 @@
 
 #define TRIMS (1 << DDIR_TRIM)
 
-#define NOT_BUILT "this release does not have it"
 #define NO_ZONES "brio does not support zoned block devices"
 #define NO_PLACEMENT "brio does not support data placement"
 #define NO_SPRANDOM "brio does not have sprandom"

@@ -126,6 +126,9 @@ void dry_run_print(FILE *out, const struct plan_set *set)
 			fprintf(out, "  would append a trace to %s\n", plan->recording_path);
 		if (plan->verify.saves_state && !plan->layout.only)
 			fprintf(out, "  would save %s\n", plan->verify.state_path);
+		for (unsigned kind = 0; kind < LOG_KINDS; kind++)
+			if (plan->logs.paths[kind])
+				fprintf(out, "  would log to %s\n", plan->logs.paths[kind]);
 		control_print_effects(out, plan);
 		vec_for_each(finding, &plan->findings)
 			fprintf(out, "  would report %s: %s\n", finding->id, finding->message);

@@ -52,6 +52,8 @@ ROWS = [
         " --iodepth=64 --direct=1",
         {IOPS: Ratio(6)}),
     Row("null-randread", "--ioengine=null --size=100g --rw=randread", {IOPS: Ratio(4)}),
+    Row("null-zipf-mix", "--ioengine=null --size=10g --rw=randrw --bssplit=4k/50:8k/30:16k/20"
+        " --random_distribution=zipf:1.2", {IOPS: Ratio(4)}),
     Row("cached-io_uring", "--ioengine=io_uring --iodepth=4 --thread --rw=read --bs=4k",
         {IOPS: Ratio(1.3)}, CACHED),
     direct_reads("psync", 1),

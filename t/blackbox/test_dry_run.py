@@ -34,6 +34,10 @@ class DryRun(DiskCase):
         self.assertTrue(written)
         self.assertLessEqual(written, foretold)
 
+    def test_logs(self):
+        self.assertIn("would log to l_bw.1.log", self.plan("size=8k write_bw_log=l"))
+        self.assertEqual(self.sizes(), {})
+
     def test_copies(self):
         text = self.plan("filename=f rw=write size=8k numjobs=2 offset_increment=16k")
         self.assertEqual(re.findall(r"would write f: bytes (\d+) to (\d+)", text),

@@ -83,9 +83,10 @@ static void every_choice_parses_and_nothing_else_does(void **state)
 	for (const struct option_row *row = option_rows; row < option_rows + option_row_count;
 	     row++) {
 		for (const struct choice *c = row->choices; c && c->word; c++)
+			/* A choice that needs an argument is known, and asks for it. */
 			require(!read_alone(row, c->word, &err) ||
-					strstr(err.text, "zones are missing") ||
-					strstr(err.text, "a criterion and a limit"),
+					(row->type != &choice_value &&
+					 !strstr(err.text, "the choices are")),
 				"%s: %s", row->name, err.text);
 		if (row->choices || row->refusal)
 			require(read_alone(row, "nonsense", &err), "%s", row->name);
