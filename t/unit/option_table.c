@@ -2,6 +2,7 @@
 #include "t/unit/support.h"
 
 #include "job/command.h"
+#include "job/values.h"
 
 static const struct option_row *row_at(size_t i)
 {
