@@ -143,7 +143,7 @@ static struct job_result merge_jobs(struct pool *pool, const struct member *memb
 	struct job_result job = {
 		.name = first->name,
 		.description = first->description,
-		.options = first->options,
+		.options = members[count - 1].result.options, /* as in fio */
 		.style = first->style,
 		.group = first->group,
 		.iodepth = first->iodepth,

@@ -113,7 +113,7 @@ struct steady_result {
 	double figure;		 /* that one, in the terms of the limit */
 };
 
-/* One job or, under group_reporting, several merged; names and styles are then the first's. */
+/* One job or, under group_reporting, several merged; the name and style are then the first's. */
 struct job_result {
 	const char *name;
 	const char *description; /* NULL if none */

@@ -62,3 +62,10 @@ class Groups(Case):
         jobs = self.report(f"--ioengine=null --size=16k {line}")["jobs"]
         self.assertEqual([(job["jobname"], job["groupid"], job["read"]["total_ios"])
                           for job in jobs], expected)
+
+
+class GroupEntry(Case):
+    def test_it_has_the_first_name_and_the_last_options(self):
+        job, = self.report("--ioengine=null --size=16k --group_reporting "
+                           "--name=a --bs=4k --name=b --bs=8k")["jobs"]
+        self.assertEqual((job["jobname"], job["job options"]["bs"]), ("a", "8k"))

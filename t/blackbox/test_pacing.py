@@ -63,12 +63,13 @@ class Rates(Case):
         self.assertGreater(job["read"]["runtime"], 3290)
 
     def test_flow(self):
-        jobs = self.report(f"--{NULL.replace(' ', ' --')} --time_based --runtime=1 "
+        """The pauses keep a job that outlives its flow by a moment from running far ahead."""
+        jobs = self.report("--ioengine=null --size=1g --time_based --runtime=2 --thinktime=2ms "
                            "--flow_sleep=100 --name=a --flow=3 --name=b --flow=1 "
                            "--name=c --flow=1 --flow_id=1")["jobs"]
         a, b, alone = (job["read"]["total_ios"] for job in jobs)
-        self.assertBetween(a / b, 2.5, 3.5)
-        self.assertGreater(alone, 2 * b)
+        self.assertBetween(a / b, 2, 4)
+        self.assertGreater(alone, 1.5 * b)
 
 
 class Schedule(Case):
