@@ -368,7 +368,7 @@ const struct option_row option_rows[] = {
 	       .alias = "ratemin"),
 	OPTION("rate_iops_min", numbers, rate_iops_min, "Fail below this many I/Os a second"),
 	OPTION("rate_cycle", number, rate_cycle, "The milliseconds over which those are judged",
-	       .alias = "ratecycle", .fallback = "1000", .min = 1, .max = UINT32_MAX),
+	       .alias = "ratecycle", .fallback = "1000", .max = UINT32_MAX),
 	OPTION("rate_process", choice, rate_process, "Whether the gaps of a rate are even or random",
 	       .fallback = "linear", CHOICES({ "linear", false }, { "poisson", true })),
 	OPTION("rate_ignore_thinktime", boolean, rate_ignore_thinktime,
@@ -612,6 +612,8 @@ const struct option_row option_rows[] = {
 
 	/* Retired from fio */
 	OPTION("verifysort", boolean, unused, "Sort the blocks before verifying them",
+	       .needless = "fio too has retired it"),
+	OPTION("flow_watermark", number, unused, "How far a flow may run ahead",
 	       .needless = "fio too has retired it"),
 	OPTION("verifysort_nr", number, unused, "How many blocks to sort",
 	       .needless = "fio too has retired it"),

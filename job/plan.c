@@ -201,13 +201,16 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 		return fail_option(o, "hugepage-size", planner->err, "this must be a power of two");
 	if (planner->request->readonly && plan_writes(plan))
 		return fail_option(o, "rw", planner->err, "this writes, which --readonly forbids");
+	if (o->fill_device && (plan->engine->flags & ENGINE_MAPS))
+		return fail_option(o, "fill_device", planner->err,
+				   "ioengine=mmap needs to know the size of a file");
 	if (planner->request->readonly && o->unlink)
 		return fail_option(o, "unlink", planner->err, "--readonly forbids removing files");
 	if (planner->request->skip_files)
 		return 0;
 	if ((plan->workload.trace ? plan_trace_files(planner, plan)
 				  : plan_filenames(planner, plan) || plan_regions(planner, plan)) ||
-	    plan_check_alignment(planner, plan))
+	    plan_check_alignment(planner, plan) || plan_check_zones(planner, plan))
 		return fail_within(planner->err, "job %s: ", plan->name);
 	if (plan_placement(planner, plan))
 		return -1;

@@ -97,6 +97,8 @@ struct pace_policy {
 	bool active; /* anything here, or a latency that is watched */
 
 	bool has_rate, poisson;
+	uint64_t poisson_bytes[DDIR_COUNT]; /* under rate_iops, what each I/O counts as, whatever
+					       its size */
 	uint64_t bytes_per_sec[DDIR_COUNT];
 	uint64_t seed;
 
@@ -201,6 +203,8 @@ struct plan {
 	struct memory_policy memory;
 
 	uint64_t start_delay_ns, ramp_ns;
+	bool ramp_spends_budget;   /* its work is not to be repeated, so the job may end in its ramp
+				    */
 	uint64_t runtime_ns;	   /* NEVER for no limit */
 	unsigned tolerated_errors; /* a mask of enum error_class */
 	bool failure_stops_all;

@@ -60,6 +60,7 @@ int plan_given_file(struct planner *planner, struct plan *plan, uint32_t index, 
 int plans_check_overwrite(const struct plan_set *set, const struct script *script, const char *path,
 			  struct error *err);
 
+int plan_check_zones(struct planner *planner, const struct plan *plan);
 int plan_check_alignment(struct planner *planner, const struct plan *plan);
 void plan_surprises(struct planner *planner, struct plan *plan);
 

@@ -143,3 +143,25 @@ int plan_shape(struct planner *planner, struct plan *plan)
 
 	return plan_stride(planner, w);
 }
+
+int plan_check_zones(struct planner *planner, const struct plan *plan)
+{
+	const struct workload *w = &plan->workload;
+	uint64_t largest = 0;
+
+	for (uint32_t i = 0; i < w->file_count; i++)
+		largest = max_u64(largest, w->regions[i].bytes);
+	for_each_ddir(d) {
+		const struct distribution *zoned = &w->distributions[d];
+		double bytes = 0;
+
+		for (unsigned i = 0;
+		     zoned->kind == DISTRIBUTION_ZONED_ABSOLUTE && i < zoned->zone_count; i++)
+			bytes += zoned->zones[i].extent;
+		if (workload_has(w, d) && bytes > (double)largest)
+			return fail_option(planner->options, "random_distribution", planner->err,
+					   "the zones take %.0f bytes, and the job has %.0f", bytes,
+					   (double)largest);
+	}
+	return 0;
+}

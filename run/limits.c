@@ -60,11 +60,12 @@ static void check_rate(struct worker *w, const char *option, unsigned ddir, uint
 
 	if (rate >= (double)least)
 		return;
-	error_format(&err, EIO, "%s=%" PRIu64 " was not met: the %s rate was %.0f", option, least,
-		     ddir_name(ddir), rate);
+	error_format(&err, EIO, "%s=%" PRIu64 " was not met: the %s rate was under %.1f", option,
+		     least, ddir_name(ddir), rate);
 	worker_fail(w, &err);
 }
 
+/* The I/O that falls across the end of the cycle is counted in the job's favour. */
 static void end_cycle(struct worker *w)
 {
 	const struct pace_policy *pace = &w->plan->pace;
@@ -73,9 +74,9 @@ static void end_cycle(struct worker *w)
 
 	for (unsigned d = 0; d < DDIR_COUNT && !l->settling; d++) {
 		check_rate(w, "rate_min", d, pace->least_bytes_per_sec[d],
-			   counters[d].bytes - l->bytes[d]);
+			   counters[d].bytes - l->bytes[d] + w->plan->workload.sizes[d].max);
 		check_rate(w, "rate_iops_min", d, pace->least_ios_per_sec[d],
-			   counters[d].ios - l->ios[d]);
+			   counters[d].ios - l->ios[d] + 1);
 	}
 	l->settling = false;
 	begin_cycle(w, pace->cycle_ns);
@@ -124,11 +125,22 @@ uint64_t limits_attend(struct worker *w)
 {
 	struct limits *l = &w->limits;
 
-	if (w->now_ns >= l->cycle_end_ns && w->now_ns < w->alarm_ns)
+	if (w->now_ns >= l->cycle_end_ns && w->now_ns < w->alarm_ns && !l->suspended)
 		end_cycle(w);
 	if (w->now_ns >= l->window_end_ns && !w->stopping)
 		end_window(w);
-	return min_u64(l->cycle_end_ns, l->window_end_ns);
+	return min_u64(l->suspended ? NEVER : l->cycle_end_ns, l->window_end_ns);
+}
+
+void limits_resume(struct worker *w, uint64_t excused_ns)
+{
+	struct limits *l = &w->limits;
+
+	l->suspended = false;
+	l->cycle_start_ns += excused_ns;
+	l->cycle_end_ns = add_saturating(l->cycle_end_ns, excused_ns);
+	if (l->cycle_end_ns < w->slot->due_ns)
+		w->slot->due_ns = 0;
 }
 
 void limits_count(struct worker *w, const struct io_u *io_u, uint64_t latency_ns)

@@ -101,12 +101,29 @@ static bool flow_allows(struct worker *w)
 	return false;
 }
 
+/* Rates and pauses shape the workload, not the reading back of it. */
+static bool is_unpaced(const struct worker *w)
+{
+	return w->verifies && w->verifier.reading_back && w->plan->verify.stamps;
+}
+
+void pace_postpone(struct worker *w, uint64_t ns)
+{
+	for_each_ddir(d)
+		w->pacer.due[d] += (uint128)ns << 32;
+}
+
 bool pace_before(struct worker *w, const struct op *op)
 {
 	const struct pace_policy *policy = &w->plan->pace;
 	struct pacer *pacer = &w->pacer;
 	const uint64_t start_ns = due_ns(pacer, op->kind);
-	uint128 gap = pacer->per_byte[op->kind] * op->bytes;
+	uint128 gap =
+		pacer->per_byte[op->kind] *
+		(policy->poisson_bytes[op->kind] ? policy->poisson_bytes[op->kind] : op->bytes);
+
+	if (is_unpaced(w))
+		return true;
 
 	if ((start_ns > w->now_ns && !wait_until(w, start_ns)) ||
 	    (policy->flow_weight && !flow_allows(w)))
@@ -142,6 +159,7 @@ static void think(struct worker *w)
 
 	if (!policy->thinks_at_issue)
 		loop_drain(w);
+	w->limits.suspended = true;
 	start_ns = w->now_ns = clock_now(&w->clock);
 	while (w->now_ns < start_ns + policy->think_spin_ns &&
 	       (w->now_ns < w->slot->due_ns || worker_attend(w)))
@@ -151,8 +169,9 @@ static void think(struct worker *w)
 	w->pacer.ios_to_think = policy->think_period ? policy->think_period : NEVER;
 	w->pacer.next_think_ns =
 		policy->think_after_ns ? w->now_ns + policy->think_after_ns : NEVER;
-	for (unsigned d = 0; d < DDIR_COUNT && policy->thinking_moves_schedule; d++)
-		w->pacer.due[d] += (uint128)policy->think_ns << 32;
+	if (policy->thinking_moves_schedule)
+		pace_postpone(w, policy->think_ns);
+	limits_resume(w, 0);
 }
 
 void pace_after(struct worker *w)
@@ -160,6 +179,8 @@ void pace_after(struct worker *w)
 	const struct pace_policy *policy = &w->plan->pace;
 
 	w->pacer.scheduled_ns = 0;
+	if (is_unpaced(w))
+		return;
 	for (volatile uint64_t turn = 0; turn < policy->think_cycles && w->slot->due_ns; turn++)
 		;
 	if (policy->has_minimum || policy->think_after_ns)

@@ -35,9 +35,10 @@ int verifier_create(struct worker *w, struct error *err)
 			.may_be_cached = true,
 			.first_unflushed = NEVER,
 		};
-	source_init(&v->trail.source, workload, w->ramping || v->ramp_ios != NEVER, &w->pool);
+	source_init(&v->trail.source, workload, w->source.warming_up || v->ramp_ios != NEVER,
+		    &w->pool);
 	if (policy->trim_percent)
-		source_init(&v->trim_trail.source, workload, w->ramping, &w->pool);
+		source_init(&v->trim_trail.source, workload, w->source.warming_up, &w->pool);
 	if (policy->replays)
 		v->trail_until = policy->knowledge == KNOWN_STATE ? state->flushed_writes : NEVER;
 	if (policy->threads && !policy->pretends &&
@@ -48,7 +49,7 @@ int verifier_create(struct worker *w, struct error *err)
 
 void verifier_end_ramp(struct worker *w)
 {
-	if (!w->plan->workload.endless)
+	if (w->source.warming_up && !w->plan->workload.endless)
 		w->verifier.ramp_ios = w->source.ios_made;
 	w->verifier.read_back_since_ns = w->now_ns;
 	w->slot->read_back_ns = 0;
@@ -109,21 +110,24 @@ static void begin_reading_back(struct worker *w)
 	/* The cache can only be emptied of writes that have completed. */
 	if (!(w->plan->file.open_flags & O_DIRECT))
 		loop_drain(w);
-	v->reading_back = true;
+	v->reading_back = w->limits.suspended = true;
 	v->read_back_since_ns = clock_now(&w->clock);
 }
 
 static void end_reading_back(struct worker *w)
 {
 	struct verifier *v = &w->verifier;
+	uint64_t spent_ns;
 
 	v->reading_back = false;
 	if (v->pass_ended || !v->policy->backlog || v->first_failure.code) {
 		loop_drain(w);
 		raise_failure(w);
 	}
-	if (!v->policy->backlog)
-		w->slot->read_back_ns += clock_now(&w->clock) - v->read_back_since_ns;
+	spent_ns = v->policy->backlog ? 0 : clock_now(&w->clock) - v->read_back_since_ns;
+	w->slot->read_back_ns += spent_ns;
+	pace_postpone(w, v->policy->stamps ? spent_ns : 0);
+	limits_resume(w, spent_ns);
 }
 
 void verifier_end_pass(struct worker *w)

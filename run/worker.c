@@ -74,7 +74,8 @@ void worker_end_ramp(struct worker *w)
 	if (w->verifies)
 		verifier_end_ramp(w);
 	w->ramping = false;
-	source_end_warm_up(&w->source);
+	if (w->source.warming_up)
+		source_end_warm_up(&w->source);
 	forget_counters(&w->slot->counters);
 	begin_measuring(w);
 }
@@ -184,7 +185,7 @@ static int set_up(struct worker *w, struct error *err)
 	w->held = pool_new(&w->pool, uint32_t, plan->workload.file_count);
 	w->batch = pool_new(&w->pool, struct io_u *, buffers.count);
 	w->reaped = pool_new(&w->pool, struct io_u *, buffers.count);
-	source_init(&w->source, &plan->workload, w->ramping, &w->pool);
+	source_init(&w->source, &plan->workload, w->ramping && !plan->ramp_spends_budget, &w->pool);
 	w->locks = plan->file.locks ? w->arena->locks : NULL;
 	w->verifies = plan->verify.enabled;
 	w->serializes = plan->verify.serializes && !plan->queue.blocking;
@@ -234,10 +235,15 @@ static void work(struct worker *w)
 	full_read_back(w);
 	locks_abandon(w);
 
-	/* A job that ends in its ramp has measured nothing. */
+	/* A job that is stopped in its ramp has measured nothing; one that finished there has no
+	 * more. */
 	w->slot->end_ns = clock_now(&w->clock);
 	w->slot->used_cpu_clock = w->clock.ns_per_tick;
-	if (w->ramping)
+	if (w->ramping && plan->ramp_spends_budget && !w->slot->stop)
+		w->slot->start_epoch_ms =
+			(system_clock_ns(CLOCK_REALTIME) - (w->slot->end_ns - w->slot->start_ns)) /
+			NS_PER_MS;
+	else if (w->ramping)
 		forget_counters(&w->slot->counters);
 	w->slot->counters.cpu = usage_since(w, w->usage_at_start);
 	if (w->arena) {

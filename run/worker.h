@@ -48,6 +48,7 @@ struct limits {
 	uint64_t cycle_start_ns, cycle_end_ns;
 	uint64_t bytes[DDIR_COUNT], ios[DDIR_COUNT]; /* as the cycle began */
 	bool settling;
+	bool suspended; /* no cycle ends while the job pauses, or reads back */
 	uint64_t window_end_ns, window_ios, window_misses;
 	unsigned good_depth, bad_depth;
 };
@@ -157,9 +158,14 @@ void pace_finish(struct worker *w);
 /* Returns early only if the job is to stop. */
 void pace_pause_until(struct worker *w, uint64_t until_ns);
 
+/* Moves the schedule on. */
+void pace_postpone(struct worker *w, uint64_t ns);
+
 void limits_begin(struct worker *w);
 /* Returns when it is next needed. */
 uint64_t limits_attend(struct worker *w);
+/* Ends a suspension, of which this much is not to count against the job. */
+void limits_resume(struct worker *w, uint64_t excused_ns);
 void limits_count(struct worker *w, const struct io_u *io_u, uint64_t latency_ns);
 
 enum outcome {

@@ -36,7 +36,7 @@ static void init_skews(struct walker *walker, struct pool *pool)
 	for_each_ddir(d)
 		if (workload_has(w, d))
 			skew_init(&walker->skews[d], &w->distributions[d],
-				  largest / walker->smallest, walker->smallest, pool);
+				  largest / max_u64(walker->smallest, 1), walker->smallest, pool);
 }
 
 void walker_init(struct walker *walker, const struct workload *w, struct pool *pool)
@@ -254,7 +254,8 @@ bool walk_next(struct walker *walker, struct walk *walk, unsigned vetoed_ddirs, 
 	const struct workload *w = walker->workload;
 	unsigned ddir = draw_ddir(walker, vetoed_ddirs);
 	uint64_t offset, bytes, room;
-	bool wrapped = unlikely(!walk->window_left) && move_window(walker, walk), jumps;
+	bool wrapped = unlikely(walk->window_left < walker->smallest) && move_window(walker, walk),
+	     jumps;
 
 	if (walker->tiling) {
 		uint64_t index = next_pick(walker, walk, &wrapped);

@@ -15,6 +15,10 @@ class Thinking(Case):
             for spin in ("100ms", "0"))]
         self.assertGreater(spent[0], 2 * spent[1] + 5)
 
+    def test_no_blocks_means_one(self):
+        job = self.job(f"{NULL} number_ios=5 thinktime=20ms thinktime_blocks=0")
+        self.assertGreater(job["read"]["runtime"], 79)
+
     def test_cycles_take_time(self):
         self.assertGreater(self.job(f"{NULL} number_ios=4 thinkcycles=50m")["read"]["runtime"], 30)
 
@@ -61,6 +65,21 @@ class Rates(Case):
     def test_a_least_rate_that_is_met(self):
         job = self.job(f"{NULL} thinktime=1ms runtime=3300ms rate_iops_min=1")
         self.assertGreater(job["read"]["runtime"], 3290)
+
+    @cases(["rate=1m rate_min=512k bs=1m rate_cycle=500", "rate_iops=2 rate_iops_min=2",
+            "rate_iops=1000 rate_iops_min=10 thinktime=3s thinktime_blocks=2000"])
+    def test_its_own_waits_do_not_fail_a_job(self, options):
+        self.assertEqual(self.job(f"{NULL} time_based runtime=3600ms {options}")["error"], 0)
+
+    @brio_only
+    def test_reading_back_is_not_paced(self):
+        report = self.report(flags("rw=write size=64k verify=crc32c rate_iops=1,200"))
+        self.assertLess(report["jobs"][0]["read"]["runtime"], 14000)
+        self.assertEqual([each["direction"] for each in report["brio"]["scheduled"]], ["write"])
+
+    def test_poisson_counts_ios_of_any_size(self):
+        job = self.job(f"{NULL} bsrange=4k-1m rate_iops=1000 rate_process=poisson runtime=1")
+        self.assertBetween(job["read"]["total_ios"], 100, 1200)
 
     def test_flow(self):
         """The pauses keep a job that outlives its flow by a moment from running far ahead."""
@@ -125,6 +144,19 @@ class Latency(Case):
                          [12, 20_000_000, 20_000])
         self.assertEqual(job["latency_percentile"], 99.5)
         self.assertEqual(job["read"]["runtime"] >= 1999, bool(options))
+
+    @brio_only
+    @cases(["", "verify=crc32c"])
+    def test_the_search_ends_with_the_size(self, verify):
+        job = self.job(f"rw=write size=64k latency_target=20s latency_window=30s {verify}")
+        self.assertEqual((job["write"]["total_ios"], job["read"]["total_ios"]),
+                         (16, 16 if verify else 0))
+
+    @cases(["filedelete", "dircreate"])
+    @brio_only
+    def test_a_ramp_does_not_repeat_what_can_be_done_once(self, engine):
+        job = self.job(f"ioengine={engine} nrfiles=20 filesize=4k ramp_time=30s")
+        self.assertEqual(job["read"]["total_ios"], 20)
 
     @brio_only
     def test_the_search_finds_the_depth(self):

@@ -16,6 +16,7 @@ class Shapes(Case):
 
     @cases({
         "zonesize=8k zoneskip=8k": [0, 1, 4, 5, 8, 9],
+        "zonesize=10k zoneskip=6k": [0, 1, 4, 5, 8, 9],
         "zonerange=16k zonesize=4k": [0, 4, 8, 12, 0, 4],
         "zonerange=8k zonesize=12k zoneskip=4k": [0, 1, 0, 3, 4, 3],
     })
@@ -67,7 +68,8 @@ class Shapes(Case):
 
     @brio_only
     @cases(["random_distribution=pareto:1", "random_distribution=zoned:50/50",
-            "random_distribution=zipf:1:2", "zonemode=strided", "zonemode=zbd"])
+            "random_distribution=zipf:1:2", "zonemode=strided", "zonemode=zbd",
+            "random_distribution=zoned_abs:60/1m:40/100m"])
     def test_refusal(self, option):
         self.refuse(f"--name=a --size=1m --rw=randread --{option}", option)
 
