@@ -311,6 +311,8 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 			return -1;
 	if (plans_check_traces(&planner, script))
 		return -1;
+	if (!set->plans.count)
+		return 0;
 	plans_share_working_sets(set);
 	plans_join_flows(pool, set);
 	return plans_relate(set, err);
