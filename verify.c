@@ -35,7 +35,6 @@ void verify_stamp(const struct block_format *job_format, const struct write_id *
 		  uint64_t bytes, uint64_t *filled_bytes)
 {
 	const struct block_format sized = format_of_write(job_format, bytes), *format = &sized;
-	struct write_id cell = *id;
 
 	/* In a deep queue the buffer has left the cache; its headers are best fetched side by side.
 	 */
@@ -49,7 +48,9 @@ void verify_stamp(const struct block_format *job_format, const struct write_id *
 		cells_seal(format, id, buffer, bytes);
 	for (uint64_t at = 0; format->content != CONTENT_EXACT && at < bytes;
 	     at += format->cell_bytes) {
-		cell.offset = id->offset + at;
+		struct write_id cell = *id;
+
+		cell.offset += at;
 		cell_render(format, &cell, buffer + at);
 	}
 }

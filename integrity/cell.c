@@ -87,14 +87,10 @@ static void add_checksum(const struct block_format *format, char *cell)
 void cells_seal(const struct block_format *format, const struct write_id *id, char *cells,
 		uint64_t bytes)
 {
-	const struct header_image image = header_prepare(&(struct header){
-		.id = *id,
-		.checksum = format->checksum,
-		.cell_bytes = (uint32_t)format->cell_bytes,
-		.content = format->content,
-	});
 	const uint64_t cell_bytes = format->cell_bytes, offset = id->offset;
+	struct header_image image;
 
+	header_prepare(&image, id, format->checksum->type, cell_bytes, format->content);
 	for (uint64_t at = 0; at < bytes; at += cell_bytes)
 		header_place(cells + at, &image, offset + at);
 	for (uint64_t at = 0; format->checksum->digest && at < bytes; at += cell_bytes)

@@ -73,33 +73,31 @@ static void fill_offset_crcs(void)
 	}
 }
 
-struct header_image header_prepare(const struct header *header)
+/*
+ * Whole words, in the order of struct disk_header. A word that was put together from smaller
+ * stores could not be loaded until every cache miss of the write before it had been served.
+ */
+void header_prepare(struct header_image *image, const struct write_id *id, enum checksum_type type,
+		    uint64_t cell_bytes, enum content content)
 {
-	const struct disk_header disk = {
-		.magic = htole16(MAGIC),
-		.version = HEADER_VERSION,
-		.type = (uint8_t)header->checksum->type,
-		.cell_bytes = htole32(header->cell_bytes),
-		.nonce = htole64(header->id.nonce),
-		.seconds = htole32(seconds_of(header->id.nonce)),
-		.stream = htole32(header->id.stream),
-		.index = htole64(header->id.index),
-		.job = htole16((uint16_t)(header->id.job + 1)),
-		.format = FORMAT_VERSION,
-		.content = (uint8_t)header->content,
-	};
-	struct header_image image;
-
-	memcpy(image.words, &disk, sizeof(disk));
-	image.crc = crc32c(~0U, &disk, offsetof(struct disk_header, crc));
+	image->words[0] =
+		htole64(MAGIC | HEADER_VERSION << 16 | (uint64_t)type << 24 | cell_bytes << 32);
+	image->words[1] = htole64(id->nonce);
+	image->words[2] = 0;
+	image->words[3] = htole64(seconds_of(id->nonce) | (uint64_t)id->stream << 32);
+	image->words[4] = htole64(id->index);
+	image->words[5] =
+		htole64((uint16_t)(id->job + 1) | FORMAT_VERSION << 16 | (uint64_t)content << 24);
+	image->crc = crc32c(~0U, image->words, offsetof(struct disk_header, crc));
 	pthread_once(&offset_crcs_once, fill_offset_crcs);
-	return image;
 }
 
 void header_write(char *at, const struct header *header)
 {
-	const struct header_image image = header_prepare(header);
+	struct header_image image;
 
+	header_prepare(&image, &header->id, header->checksum->type, header->cell_bytes,
+		       header->content);
 	header_place(at, &image, header->id.offset);
 }
 

@@ -11,7 +11,7 @@
 #include "crc/checksum.h"
 
 #define HEADER_BYTES 48
-#define HEADER_OFFSET_PLACE 16
+
 #define OLD_HEADER_BYTES 40
 #define TAG_BYTES 32
 #define TAG_PLACE (SECTOR_BYTES - TAG_BYTES)
@@ -55,20 +55,24 @@ struct header_image {
 /* A CRC is linear: this is what each byte of the offset changes in it. */
 extern uint32_t header_offset_crcs[8][256];
 
-struct header_image header_prepare(const struct header *header);
+void header_prepare(struct header_image *image, const struct write_id *id, enum checksum_type type,
+		    uint64_t cell_bytes, enum content content);
 
 static ALWAYS_INLINE void header_place(char *at, const struct header_image *image, uint64_t offset)
 {
-	const uint64_t stored_offset = htole64(offset);
 	uint32_t crc = image->crc;
+	uint64_t last;
 
 #pragma GCC unroll 8
 	for (unsigned i = 0; i < 8; i++)
 		crc ^= header_offset_crcs[i][(uint8_t)(offset >> 8 * i)];
-	crc = htole32(crc);
-	memcpy(at, image->words, HEADER_BYTES);
-	memcpy(at + HEADER_OFFSET_PLACE, &stored_offset, sizeof(stored_offset));
-	memcpy(at + HEADER_BYTES - sizeof(crc), &crc, sizeof(crc));
+	last = image->words[5] | htole64((uint64_t)crc << 32);
+#pragma GCC unroll 6
+	for (size_t i = 0; i < ARRAY_SIZE(image->words); i++) {
+		const uint64_t word = i == 2 ? htole64(offset) : i == 5 ? last : image->words[i];
+
+		memcpy(at + i * sizeof(word), &word, sizeof(word));
+	}
 }
 
 void header_write(char *at, const struct header *header);
