@@ -210,7 +210,9 @@ static int carry_out(const struct request *request)
 
 static int serve(const char *path, const struct fuse_file_info *file, struct request request)
 {
-	int depth = ++in_flight;
+	/* One job may close a file while another has it to itself. */
+	const int weight = request.op != OP_CLOSE;
+	int depth = in_flight += weight;
 	int reply;
 
 	request.fd = (int)file->fh;
@@ -228,7 +230,7 @@ static int serve(const char *path, const struct fuse_file_info *file, struct req
 	if (reply >= 0 && request.flushes)
 		cache_flush(request.fd);
 	pthread_mutex_unlock(&medium);
-	in_flight--;
+	in_flight -= weight;
 	return reply;
 }
 

@@ -11,7 +11,7 @@ class Request(NamedTuple):
     op: str
     offset: int
     size: int
-    depth: int  # the requests in flight when it arrived, itself included
+    depth: int  # the requests in flight when it arrived, itself included, but no closes
     file: str
 
 
