@@ -212,7 +212,7 @@ static int serve(const char *path, const struct fuse_file_info *file, struct req
 {
 	/* One job may close a file while another has it to itself. */
 	const int weight = request.op != OP_CLOSE;
-	int depth = in_flight += weight;
+	int depth = atomic_fetch_add(&in_flight, weight) + weight;
 	int reply;
 
 	request.fd = (int)file->fh;
@@ -230,7 +230,7 @@ static int serve(const char *path, const struct fuse_file_info *file, struct req
 	if (reply >= 0 && request.flushes)
 		cache_flush(request.fd);
 	pthread_mutex_unlock(&medium);
-	in_flight -= weight;
+	atomic_fetch_sub(&in_flight, weight);
 	return reply;
 }
 
