@@ -29,7 +29,8 @@ config.mk: configure
 
 # Sources
 
-MODULES := job workload engines crc integrity run stats report sys lib
+MODULES := job workload engines crc integrity run stats report report/runs report/html report/saved sys \
+	lib
 SOURCES := $(filter-out $(LEFT_OUT),$(sort $(wildcard *.c $(MODULES:=/*.c))))
 UNIT_SOURCES := $(sort $(wildcard t/unit/*.c))
 ALL_RIG_SOURCES := $(sort $(wildcard t/rig/*.c))

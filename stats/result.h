@@ -22,10 +22,17 @@
 /* Calls that moved 0, 1-4, 5-8, 9-16, 17-32, 33-64, and more than 64 operations. */
 #define BATCH_BANDS 7
 
+struct percentile {
+	double percent;
+	uint64_t ns;
+};
+
 struct latency_result {
 	struct latency sums;
 	const struct histogram *histogram; /* NULL if none was kept or nothing was measured */
 	bool show_percentiles;		   /* the job asked for them, measured or not */
+	/* What a saved result states in place of a histogram; ascending. */
+	VEC(struct percentile) stated;
 };
 
 /* A rate, sampled once in each window. All zero when there is no sample. */
@@ -33,6 +40,16 @@ struct sampled_rate {
 	uint64_t samples;
 	double min, max, mean, stddev;
 };
+
+/* The totals so far, at one moment of a job. */
+struct timeline_point {
+	uint64_t time_ns; /* since its measuring began */
+	uint64_t ios, bytes;
+	uint64_t latency_sum_ns; /* of lat or, without that, of clat; 0 if neither is measured */
+};
+
+/* In order of time, from an implied point of zeros. Empty if it was not recorded. */
+typedef VEC(struct timeline_point) timeline;
 
 struct priority_result {
 	uint16_t ioprio;
@@ -50,6 +67,7 @@ struct ddir_result {
 	struct sampled_rate sampled_ios;	/* operations a second */
 	VEC(struct priority_result) priorities; /* those that have samples */
 	bool priorities_of_lat;			/* their latency is lat, and not clat */
+	timeline timeline;
 };
 
 struct cpu_usage {
@@ -250,6 +268,7 @@ struct idleness_result {
 };
 
 struct result {
+	const char *program; /* that wrote a saved result, such as "fio-3.41"; NULL for this one */
 	uint64_t epoch_ms;   /* when this result was taken */
 	uint64_t elapsed_ns; /* since the run began */
 	int signal;	     /* the signal that ended the run early, or 0 */
@@ -269,7 +288,22 @@ struct result {
 	size_t warning_count;
 	const struct environment *environment; /* NULL in a report made during the run */
 	facts_list raw;			       /* for each job on the raw engine */
+
+	/* The options that a sweep varied. Each job has its values among its own options. */
+	VEC(const char *) swept;
+	/* Under --repeat, every pass whole. The jobs above are then those of the median runs. */
+	VEC(struct result) repetitions;
 };
+
+typedef VEC(struct result) result_list;
+
+/* The result itself, unless it has repetitions. */
+static inline result_list runs_of(const struct result *result)
+{
+	if (result->repetitions.count)
+		return (result_list){ result->repetitions.items, result->repetitions.count, 0 };
+	return (result_list){ (struct result *)result, 1, 0 };
+}
 
 static inline double per_second(uint64_t amount, uint64_t ns)
 {

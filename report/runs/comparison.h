@@ -1,0 +1,48 @@
+/* Sets new runs against base runs, or against limits alone, and judges them by rules. */
+#ifndef BRIO_REPORT_RUNS_COMPARISON_H
+#define BRIO_REPORT_RUNS_COMPARISON_H
+
+#include "report/runs/rule.h"
+#include "stats/ranks.h"
+
+struct side {
+	const char *name;
+	result_list runs;
+};
+
+struct comparison_request {
+	struct side base, new; /* with no name, there is no base: only limits are judged */
+	rule_list rules;       /* with none, a drop of 10% in throughput fails */
+	bool paired;	       /* the Nth runs of the sides were made one after the other */
+	size_t planned_pairs;  /* more than there are, if it was cut short */
+	bool trusts_few_runs, trusts_environments;
+	enum gate inconclusive_is; /* for the exit status */
+};
+
+/* One figure, under one rule or none. */
+struct change {
+	const struct subject *subject; /* of the new side */
+	struct metric metric;
+	struct spread base, new;
+	struct shift shift;	 /* only if there is a base */
+	const struct rule *rule; /* NULL if it is only shown */
+	enum gate verdict;
+};
+
+struct comparison {
+	struct comparison_request request;
+	VEC(struct change) changes;
+	VEC(const char *) notes; /* sentences: what differs, and why there is no verdict */
+	enum gate verdict;
+	const char *method;   /* "20 interleaved pairs" */
+	const char *headline; /* a sentence that starts with the verdict */
+};
+
+/* Fails if the sides share nothing, or a rule has nothing to judge. */
+int compare(struct pool *pool, const struct comparison_request *request,
+	    struct comparison *comparison, struct error *err);
+
+/* "pass", "inconclusive" or "regression"; "" for a figure that is not judged. */
+const char *gate_name(enum gate gate);
+
+#endif

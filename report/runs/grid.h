@@ -1,0 +1,32 @@
+/* The tables of the reports, as cells of plain text that each format prints in its own way. */
+#ifndef BRIO_REPORT_RUNS_GRID_H
+#define BRIO_REPORT_RUNS_GRID_H
+
+#include <stdio.h>
+
+#include "report/runs/comparison.h"
+
+struct column {
+	const char *title;
+	bool is_figure; /* and so is aligned right */
+};
+
+typedef VEC(const char *) grid_row;
+
+struct grid {
+	VEC(struct column) columns;
+	VEC(grid_row) rows;
+};
+
+/* A row for each subject, in order. */
+struct grid grid_of_summary(struct pool *pool, const struct summary *summary);
+/* A row for each change, in order. */
+struct grid grid_of_comparison(struct pool *pool, const struct comparison *comparison);
+
+/* "-12.3%" for 0.877. */
+struct label label_change(double ratio);
+
+/* In aligned columns, for a terminal. */
+void grid_print(FILE *out, const struct grid *grid);
+
+#endif

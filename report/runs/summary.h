@@ -1,0 +1,66 @@
+/*
+ * Several runs, arranged by what was measured. Sweeps, repetitions, comparisons and charts all
+ * start from here.
+ */
+#ifndef BRIO_REPORT_RUNS_SUMMARY_H
+#define BRIO_REPORT_RUNS_SUMMARY_H
+
+#include "report/units.h"
+
+/* After the directions of a result: the flushes. */
+#define DIRECTION_SYNC RESULT_DDIRS
+#define DIRECTION_COUNT (DIRECTION_SYNC + 1)
+
+enum metric_kind {
+	METRIC_IOPS,
+	METRIC_BANDWIDTH,    /* bytes a second */
+	METRIC_MEAN_LATENCY, /* ns, as are percentiles */
+	METRIC_PERCENTILE,
+};
+
+struct metric {
+	enum metric_kind kind;
+	double percent;
+};
+
+/* One subject in one run. */
+struct reading {
+	size_t run;
+	double ios_per_sec, bytes_per_sec;
+	struct latency latency;	      /* lat or, without that, clat */
+	struct latency_result ranked; /* clat or, if only lat has percentiles, that */
+};
+
+/* One direction of the jobs of one name, at one point of a sweep. */
+struct subject {
+	const char *job;
+	struct option_texts point; /* in step with summary.swept */
+	const char *label;	   /* "db", or "db (bs=4k iodepth=8)" */
+	unsigned direction;
+	VEC(struct reading) readings; /* in order of the runs; none for a run with no such I/O */
+};
+
+struct summary {
+	VEC(struct subject) subjects; /* in the order of the jobs */
+	VEC(const char *) swept;
+	size_t run_count;
+};
+
+/* One metric of a subject, over the runs. */
+struct spread {
+	size_t count;	      /* 0 if any run lacks the figure */
+	const double *values; /* in step with the readings */
+	double median, min, max;
+};
+
+struct summary summarise(struct pool *pool, result_list runs);
+struct spread spread_of(struct pool *pool, const struct subject *subject, struct metric metric);
+
+/* "read", "write", "trim", "mixed" or "sync". */
+const char *direction_name(unsigned direction);
+/* As a rule spells it: "iops", "bw", "lat", "p99.9". */
+struct label metric_name(struct metric metric);
+/* To three figures, with its unit: "41.2k", "161 MiB/s", "2.05 ms", "88.0 µs". */
+struct label label_metric(enum metric_kind kind, double value);
+
+#endif

@@ -1,0 +1,23 @@
+/* Reads the JSON reports that brio and fio wrote. */
+#ifndef BRIO_REPORT_SAVED_SAVED_H
+#define BRIO_REPORT_SAVED_SAVED_H
+
+#include "report/runs/comparison.h"
+
+/* One file holds a result or a comparison, or a result with the verdict of its limits. */
+struct saved {
+	const char *path;
+	const struct result *result;		     /* NULL for a comparison */
+	const struct comparison_request *comparison; /* NULL for a result that nothing judged */
+};
+
+typedef VEC(struct saved) saved_list;
+
+/* Appends the file, or each .json file in the folder, in order of their names. */
+int saved_read(struct pool *pool, const char *path, saved_list *list, struct error *err);
+
+/* The same for a text, which need not end with a NUL. */
+int saved_parse(struct pool *pool, const char *text, size_t bytes, struct saved *saved,
+		struct error *err);
+
+#endif
