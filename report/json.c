@@ -320,11 +320,13 @@ static void put_brio(const struct document *document)
 	json_end_object(json);
 }
 
-void report_json(FILE *out, const struct result *result, bool with_bins)
+void report_json(FILE *out, const struct result *result, const struct comparison *comparison,
+		 bool with_bins)
 {
 	struct json_writer json = { .out = out };
 	const struct document document = { &json, result, with_bins };
 
+	(void)comparison;
 	json_begin_object(&json, NULL);
 	json_put_string(&json, "fio version", BRIO_VERSION);
 	json_put_uint(&json, "timestamp", result->epoch_ms / 1000);

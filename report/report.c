@@ -11,7 +11,7 @@ int report_print(FILE *out, const struct report_request *request, const struct r
 	if (request->formats & REPORT_TERSE)
 		report_terse(out, result, request->terse_version);
 	if (request->formats & REPORT_JSON)
-		report_json(out, result, request->formats & REPORT_JSON_BINS);
+		report_json(out, result, NULL, request->formats & REPORT_JSON_BINS);
 	if (request->formats & REPORT_NORMAL)
 		report_normal(out, result);
 	if (fflush(out) == 0 && !ferror(out))
