@@ -82,14 +82,20 @@ double cpu_percent(const struct job_result *job, uint64_t cpu_ns)
 
 bool has_percentiles(const struct latency_result *latency)
 {
-	return latency->show_percentiles && latency->histogram && latency->sums.count;
+	return latency->show_percentiles && latency->sums.count &&
+	       (latency->histogram || latency->stated.count);
 }
 
 uint64_t percentile_ns(const struct latency_result *latency, double percent)
 {
 	if (!has_percentiles(latency))
 		return 0;
-	return latency_percentile_ns(&latency->sums, latency->histogram, percent);
+	if (latency->histogram)
+		return latency_percentile_ns(&latency->sums, latency->histogram, percent);
+	vec_for_each(stated, &latency->stated)
+		if (fabs(stated->percent - percent) < 1e-9)
+			return stated->ns;
+	return percent >= 100 ? latency->sums.max_ns : 0;
 }
 
 static double visible_percent(uint64_t part, uint64_t all, double least)
@@ -141,7 +147,8 @@ struct latency_bands latency_bands_of(const struct job_result *job)
 {
 	struct latency_bands bands = { 0 };
 
-	for_each_ddir(ddir) {
+	/* A saved result may hold only the sum of the directions. */
+	for (unsigned ddir = 0; ddir < (bands.total ? DDIR_COUNT : RESULT_DDIRS); ddir++) {
 		const struct latency_result *clat = &job->ddir[ddir].clat;
 		uint64_t counted = 0;
 

@@ -38,7 +38,7 @@ double cpu_percent(const struct job_result *job, uint64_t cpu_ns);
 
 /* The job asked for percentiles of this latency, and there are samples to take them from. */
 bool has_percentiles(const struct latency_result *latency);
-/* 0 unless has_percentiles. */
+/* 0 unless has_percentiles, and for one that a saved result with no histogram does not state. */
 uint64_t percentile_ns(const struct latency_result *latency, double percent);
 
 extern const char *const depth_band_names[DEPTH_BANDS];

@@ -6,16 +6,14 @@
 #include "report/additions.h"
 #include "report/figures.h"
 #include "report/formats.h"
-#include "report/json_writer.h"
+#include "report/json_parts.h"
 #include "report/sections.h"
 #include "report/units.h"
-
-/* Rises when a key under "brio" changes its meaning or goes away. */
-#define FORMAT_VERSION 1
 
 struct document {
 	struct json_writer *json;
 	const struct result *result;
+	const struct comparison *comparison;
 	bool with_bins;
 };
 
@@ -34,7 +32,9 @@ static void put_percentiles(struct json_writer *json, const struct latency_resul
 			    const struct report_style *style)
 {
 	json_begin_object(json, "percentile");
-	for (unsigned i = 0; i < style->percentile_count; i++) {
+	vec_for_each(stated, &latency->stated)
+		json_put_uint(json, label_percentile(stated->percent).text, stated->ns);
+	for (unsigned i = 0; !latency->stated.count && i < style->percentile_count; i++) {
 		double percent = style->percentiles[i];
 
 		/* A percentile listed twice would repeat a key. */
@@ -72,7 +72,7 @@ static void put_latency(const struct document *document, const char *key,
 	json_put_uint(json, "N", latency->sums.count);
 	if (has_percentiles(latency)) {
 		put_percentiles(json, latency, style);
-		if (document->with_bins)
+		if (document->with_bins && latency->histogram)
 			put_bins(json, latency->histogram);
 	}
 	json_end_object(json);
@@ -173,13 +173,17 @@ static void put_latency_scale(struct json_writer *json, const char *key,
 	json_end_object(json);
 }
 
-static void put_distributions(struct json_writer *json, const struct job_result *job)
+static void put_distributions(const struct document *document, const struct job_result *job)
 {
+	struct json_writer *json = document->json;
 	struct latency_bands bands = latency_bands_of(job);
 
 	put_bands(json, "iodepth_level", depth_band_names, job->depths, DEPTH_BANDS);
 	put_bands(json, "iodepth_submit", batch_band_names, job->submits, BATCH_BANDS);
 	put_bands(json, "iodepth_complete", batch_band_names, job->completes, BATCH_BANDS);
+	/* Of a saved result with no histogram they are unknown, which is not the same as 0. */
+	if (document->result->program && !bands.total)
+		return;
 	put_latency_scale(json, "latency_ns", &bands, FIRST_NS_BAND, FIRST_US_BAND);
 	put_latency_scale(json, "latency_us", &bands, FIRST_US_BAND, FIRST_MS_BAND);
 	put_latency_scale(json, "latency_ms", &bands, FIRST_MS_BAND, LATENCY_BANDS);
@@ -205,7 +209,7 @@ static void put_job(const struct document *document, const struct job_result *jo
 		put_sync(document, job);
 	put_ddir(document, job, DDIR_MIXED);
 	put_cpu(json, job);
-	put_distributions(json, job);
+	put_distributions(document, job);
 	if (job->counts_errors) {
 		json_put_uint(json, "total_err", job->total_errors);
 		json_put_int(json, "first_error", job->first_error);
@@ -297,14 +301,11 @@ static void put_scheduled(const struct document *document)
 		json_end_array(document->json);
 }
 
-static void put_brio(const struct document *document)
+static void put_additions(const struct document *document)
 {
 	struct json_writer *json = document->json;
 	const struct result *result = document->result;
 
-	json_begin_object(json, "brio");
-	json_put_int(json, "format_version", FORMAT_VERSION);
-	json_put_string(json, "version", BRIO_RELEASE);
 	json_put_int(json, "signal", result->signal);
 	put_errors(json, result);
 	put_scheduled(document);
@@ -317,33 +318,60 @@ static void put_brio(const struct document *document)
 			json_put_string(json, NULL, result->warnings[i]);
 		json_end_array(json);
 	}
+	put_entries(json, result);
+}
+
+static void put_fio_part(const struct document *document)
+{
+	struct json_writer *json = document->json;
+	const struct result *result = document->result;
+
+	json_put_string(json, "fio version", result->program ? result->program : BRIO_VERSION);
+	json_put_uint(json, "timestamp", result->epoch_ms / 1000);
+	json_put_uint(json, "timestamp_ms", result->epoch_ms);
+	json_put_string(json, "time", label_date(result->epoch_ms).text);
+	put_options(json, "global options", &result->global_options);
+	json_begin_array(json, "jobs");
+	for (size_t i = 0; i < result->job_count; i++)
+		put_job(document, &result->jobs[i]);
+	json_end_array(json);
+	if (result->disk_count) {
+		json_begin_array(json, "disk_util");
+		for (size_t i = 0; i < result->disk_count; i++)
+			put_disk(json, &result->disks[i]);
+		json_end_array(json);
+	}
+	put_idleness(json, result->idleness);
+}
+
+static void put_document(const struct document *document)
+{
+	struct json_writer *json = document->json;
+
+	json_begin_object(json, NULL);
+	if (document->result)
+		put_fio_part(document);
+	json_begin_object(json, "brio");
+	json_put_int(json, "format_version", JSON_FORMAT_VERSION);
+	json_put_string(json, "version", BRIO_RELEASE);
+	if (document->result)
+		put_additions(document);
 	json_end_object(json);
+	json_end_object(json);
+}
+
+void put_reports(struct json_writer *json, const char *key, result_list runs)
+{
+	json_begin_array(json, key);
+	vec_for_each(run, &runs)
+		put_document(&(struct document){ .json = json, .result = run });
+	json_end_array(json);
 }
 
 void report_json(FILE *out, const struct result *result, const struct comparison *comparison,
 		 bool with_bins)
 {
 	struct json_writer json = { .out = out };
-	const struct document document = { &json, result, with_bins };
 
-	(void)comparison;
-	json_begin_object(&json, NULL);
-	json_put_string(&json, "fio version", BRIO_VERSION);
-	json_put_uint(&json, "timestamp", result->epoch_ms / 1000);
-	json_put_uint(&json, "timestamp_ms", result->epoch_ms);
-	json_put_string(&json, "time", label_date(result->epoch_ms).text);
-	put_options(&json, "global options", &result->global_options);
-	json_begin_array(&json, "jobs");
-	for (size_t i = 0; i < result->job_count; i++)
-		put_job(&document, &result->jobs[i]);
-	json_end_array(&json);
-	if (result->disk_count) {
-		json_begin_array(&json, "disk_util");
-		for (size_t i = 0; i < result->disk_count; i++)
-			put_disk(&json, &result->disks[i]);
-		json_end_array(&json);
-	}
-	put_idleness(&json, result->idleness);
-	put_brio(&document);
-	json_end_object(&json);
+	put_document(&(struct document){ &json, result, comparison, with_bins });
 }

@@ -46,7 +46,7 @@ static void print_quoted(FILE *out, const char *string)
 
 static void start_line(struct json_writer *json)
 {
-	if (!json->one_line)
+	if (!json->one_line && !json->in_row)
 		fprintf(json->out, "\n%*s", 2 * json->depth, "");
 }
 
@@ -78,6 +78,7 @@ static void close_container(struct json_writer *json, char bracket)
 	if (json->has_items)
 		start_line(json);
 	fputc(bracket, json->out);
+	json->in_row = false;
 	json->has_items = true;
 	if (!json->depth)
 		fputc('\n', json->out);
@@ -98,6 +99,12 @@ void json_begin_array(struct json_writer *json, const char *key)
 	open_container(json, key, '[');
 }
 
+void json_begin_row(struct json_writer *json, const char *key)
+{
+	open_container(json, key, '[');
+	json->in_row = true;
+}
+
 void json_end_array(struct json_writer *json)
 {
 	close_container(json, ']');
@@ -107,6 +114,12 @@ void json_put_string(struct json_writer *json, const char *key, const char *valu
 {
 	start_value(json, key);
 	print_quoted(json->out, value);
+}
+
+void json_put_bool(struct json_writer *json, const char *key, bool value)
+{
+	start_value(json, key);
+	fputs(value ? "true" : "false", json->out);
 }
 
 void json_put_int(struct json_writer *json, const char *key, int64_t value)

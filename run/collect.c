@@ -95,6 +95,8 @@ static void collect_counters(struct pool *pool, const struct job *job,
 		result->ddir[d].runtime_ns =
 			result->ddir[d].ios ? max_u64(ddir_runtime_ns(job, d, result->busy_ns), 1)
 					    : 0;
+		if (result->ddir[d].ios)
+			result->ddir[d].timeline = timeline_of(pool, job, result, d);
 		ops += result->ddir[d].ios;
 	}
 	result->cpu = counters->cpu;

@@ -7,6 +7,7 @@
  *   cgroups.c     creating and removing cgroups
  *   task.c        starting and reaping processes and threads
  *   monitor.c     samples and reports during the run
+ *   timeline.c    each job's totals over time
  *   series.h      logs and intervals
  *   progress.c    the progress line
  *   trigger.c     --trigger
@@ -50,6 +51,7 @@ struct job {
 
 	uint64_t next_bw_sample_ns, next_iops_sample_ns; /* 0 until it is measuring */
 	struct sampler bytes[DDIR_COUNT], ios[DDIR_COUNT];
+	struct history *history; /* NULL until the timeline's grid has met it */
 };
 
 struct progress_state {
@@ -83,6 +85,7 @@ struct supervisor {
 
 	uint64_t start_ns;
 	uint64_t next_status_ns;
+	uint64_t next_timeline_ns, timeline_step_ns; /* the step is 0 while no job is measuring */
 	struct progress_state progress;
 	struct run_series *series;
 	struct disk_list disks;
@@ -119,6 +122,12 @@ uint64_t monitor_tick(struct supervisor *s, uint64_t now_ns);
 void print_status(struct supervisor *s);
 /* Takes the last sample, if the job all but finished its window. */
 void monitor_job_ended(struct job *job);
+
+/* Returns when it is next needed. */
+uint64_t timeline_tick(struct supervisor *s, uint64_t now_ns);
+/* The last point holds the totals of the result, which are this job's alone. */
+timeline timeline_of(struct pool *pool, const struct job *job, const struct job_result *result,
+		     unsigned ddir);
 
 void steady_prepare(struct supervisor *s);
 /* Returns when it is next needed. */

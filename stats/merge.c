@@ -7,6 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "stats/timeline.h"
+
 struct span {
 	uint64_t start_ns, end_ns;
 };
@@ -137,6 +139,22 @@ static void add_job(struct pool *pool, struct job_result *into, const struct job
 	add_counts(into->completes, from->completes, BATCH_BANDS);
 }
 
+/* It begins when the first of the jobs began to measure. */
+static timeline joint_timeline(struct pool *pool, const struct member *members, size_t count,
+			       unsigned ddir)
+{
+	struct timeline_part *parts = pool_new(pool, struct timeline_part, count);
+	uint64_t origin_ns = NEVER;
+
+	for (size_t i = 0; i < count; i++)
+		if (members[i].end_ns)
+			origin_ns = min_u64(origin_ns, members[i].start_ns);
+	for (size_t i = 0; i < count; i++)
+		parts[i] = (struct timeline_part){ members[i].result.ddir[ddir].timeline,
+						   sub_saturating(members[i].start_ns, origin_ns) };
+	return timeline_sum(pool, parts, count);
+}
+
 static struct job_result merge_jobs(struct pool *pool, const struct member *members, size_t count)
 {
 	const struct job_result *first = &members->result;
@@ -155,14 +173,16 @@ static struct job_result merge_jobs(struct pool *pool, const struct member *memb
 
 	if (count == 1)
 		return *first;
-	for (unsigned d = 0; d < RESULT_DDIRS; d++)
+	for (unsigned d = 0; d < RESULT_DDIRS; d++) {
 		job.ddir[d].runtime_ns = joint_runtime_ns(pool, members, count, d);
+		job.ddir[d].timeline = joint_timeline(pool, members, count, d);
+	}
 	for (size_t i = 0; i < count; i++)
 		add_job(pool, &job, &members[i].result);
 	return job;
 }
 
-static void add_to_group(struct group_ddir *group, const struct ddir_result *ddir)
+void add_to_group(struct group_ddir *group, const struct ddir_result *ddir)
 {
 	double rate = per_second(ddir->bytes, ddir->runtime_ns);
 	bool first = !group->max_runtime_ns;
@@ -200,12 +220,16 @@ static void merge_group(struct pool *pool, const struct member *members, size_t 
 static void add_mixed(struct pool *pool, struct job_result *job)
 {
 	struct ddir_result *mixed = &job->ddir[DDIR_MIXED];
+	struct timeline_part parts[DDIR_COUNT];
 
 	for_each_ddir(d)
 		if (job->ddir[d].runtime_ns)
 			mixed->runtime_ns = max_u64(job->busy_ns, 1);
-	for_each_ddir(d)
+	for_each_ddir(d) {
 		add_ddir(pool, mixed, &job->ddir[d]);
+		parts[d] = (struct timeline_part){ job->ddir[d].timeline, 0 };
+	}
+	mixed->timeline = timeline_sum(pool, parts, DDIR_COUNT);
 }
 
 /* Copies the members that are reported, and returns how many they are. */

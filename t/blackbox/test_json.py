@@ -65,7 +65,8 @@ class Document(Case):
         self.assertIn('  "jobs" : [', lines)
         self.assertIn('      "jobname" : "a",', lines)
         for line in lines[1:-1]:
-            self.assertRegex(line, r'^(  )+("[^"]+" : ("[^"]*"|[\d.]+|[{[]|\[\])|[]{}]),?$')
+            self.assertRegex(
+                line, r'^(  )+("[^"]+" : ("[^"]*"|[\d.]+|[{[]|\[[\d,]*\])|[]{}]),?$')
 
     @cases({"json": False, "json+": True})
     def test_bins(self, form, expected):
