@@ -1,7 +1,31 @@
-/* Users' text in the reports that are read by line and by field. */
+/* Users' text, printed so that it stays text in each format. */
 #include "report/text.h"
 
 #include <ctype.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#define REPLACEMENT "\xef\xbf\xbd"
+
+size_t utf8_length(const char *string)
+{
+	static const uint32_t least_code[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
+	const unsigned char *text = (const unsigned char *)string;
+	size_t length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2;
+	uint32_t code = *text & (0x7fU >> length);
+
+	if (*text < 0xc0 || *text >= 0xf8)
+		return *text < 0x80;
+	for (size_t i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (text[i] & 0x3fU);
+	}
+	if (code < least_code[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+		return 0;
+	return length;
+}
 
 static void print_without(FILE *out, const char *text, char separator)
 {
@@ -18,4 +42,71 @@ void print_terse_field(FILE *out, const char *text)
 {
 	fputc(';', out);
 	print_without(out, text, ';');
+}
+
+/* Each of the special characters is printed by "escape". XML has no U+FFFE or U+FFFF. */
+static void print_escaped(FILE *out, const char *text, const char *specials,
+			  void (*escape)(FILE *out, char special))
+{
+	while (*text) {
+		size_t length = utf8_length(text);
+
+		if (!length || iscntrl((unsigned char)*text) || !strncmp(text, "\xef\xbf\xbe", 3) ||
+		    !strncmp(text, "\xef\xbf\xbf", 3))
+			fputs(REPLACEMENT, out);
+		else if (strchr(specials, *text))
+			escape(out, *text);
+		else
+			fwrite(text, 1, length, out);
+		text += length ? length : 1;
+	}
+}
+
+static void as_entity(FILE *out, char special)
+{
+	const char *name = special == '<'   ? "lt"
+			   : special == '>' ? "gt"
+			   : special == '&' ? "amp"
+			   : special == '"' ? "quot"
+					    : NULL;
+
+	if (name)
+		fprintf(out, "&%s;", name);
+	else
+		fprintf(out, "&#%d;", special);
+}
+
+void print_markup_text(FILE *out, const char *text)
+{
+	print_escaped(out, text, "<>&\"'", as_entity);
+}
+
+/* Forges find mentions and references after they have undone escapes, so a joiner parts those. */
+static void as_markdown(FILE *out, char special)
+{
+	if (strchr("<>&", special))
+		as_entity(out, special);
+	else
+		fprintf(out, "\\%c%s", special, strchr("@#", special) ? "&#8288;" : "");
+}
+
+void print_markdown_text(FILE *out, const char *text)
+{
+	print_escaped(out, text, "<>&\\`*_[]|~$!@#:", as_markdown);
+}
+
+static void doubled(FILE *out, char special)
+{
+	fprintf(out, "%c%c", special, special);
+}
+
+void print_csv_text(FILE *out, const char *text)
+{
+	const char first = text[strspn(text, " ")];
+	const bool is_formula = first && strchr("=+-@", first);
+	const char *quote = is_formula || strpbrk(text, ",;\"") ? "\"" : "";
+
+	fprintf(out, "%s%s", quote, is_formula ? "'" : "");
+	print_escaped(out, text, "\"", doubled);
+	fputs(quote, out);
 }

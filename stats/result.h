@@ -5,6 +5,8 @@
 #ifndef BRIO_STATS_RESULT_H
 #define BRIO_STATS_RESULT_H
 
+#include <string.h>
+
 #include "lib/pool.h"
 #include "lib/verdict.h"
 #include "stats/latency.h"
@@ -296,6 +298,24 @@ struct result {
 };
 
 typedef VEC(struct result) result_list;
+
+/* NULL if it is not among them. */
+static inline const char *option_text_of(const struct option_texts *options, const char *name)
+{
+	for (size_t i = 0; i < options->count; i++)
+		if (!strcmp(options->items[i].name, name))
+			return options->items[i].value;
+	return NULL;
+}
+
+/* The first job that has an error, or NULL. */
+static inline const struct job_result *result_failure(const struct result *result)
+{
+	for (size_t i = 0; i < result->job_count; i++)
+		if (result->jobs[i].error)
+			return &result->jobs[i];
+	return NULL;
+}
 
 /* The result itself, unless it has repetitions. */
 static inline result_list runs_of(const struct result *result)

@@ -21,7 +21,8 @@ struct comparison_request {
 
 /* One figure, under one rule or none. */
 struct change {
-	const struct subject *subject; /* of the new side */
+	const struct subject *subject;	    /* of the new side */
+	const struct subject *base_subject; /* NULL if no base has the figure */
 	struct metric metric;
 	struct spread base, new;
 	struct shift shift;	 /* only if there is a base */
@@ -42,6 +43,8 @@ struct comparison {
 int compare(struct pool *pool, const struct comparison_request *request,
 	    struct comparison *comparison, struct error *err);
 
+/* "read.p99" */
+struct label figure_name(const struct change *change);
 /* "pass", "inconclusive" or "regression"; "" for a figure that is not judged. */
 const char *gate_name(enum gate gate);
 

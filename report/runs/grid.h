@@ -23,9 +23,6 @@ struct grid grid_of_summary(struct pool *pool, const struct summary *summary);
 /* A row for each change, in order. */
 struct grid grid_of_comparison(struct pool *pool, const struct comparison *comparison);
 
-/* "-12.3%" for 0.877. */
-struct label label_change(double ratio);
-
 /* In aligned columns, for a terminal. */
 void grid_print(FILE *out, const struct grid *grid);
 

@@ -9,7 +9,8 @@
 
 struct rule {
 	const char *text;
-	const char *job; /* NULL for all */
+	const char *condition; /* its end, from the < or > */
+	const char *job;       /* NULL for all */
 	unsigned direction;
 	struct metric metric;
 	bool fails_above;

@@ -34,8 +34,9 @@ struct reading {
 /* One direction of the jobs of one name, at one point of a sweep. */
 struct subject {
 	const char *job;
-	struct option_texts point; /* in step with summary.swept */
-	const char *label;	   /* "db", or "db (bs=4k iodepth=8)" */
+	const struct job_result *first; /* the first entry of the first run that has it */
+	struct option_texts point;	/* in step with summary.swept */
+	const char *label;		/* "db", or "db (bs=4k iodepth=8)" */
 	unsigned direction;
 	VEC(struct reading) readings; /* in order of the runs; none for a run with no such I/O */
 };
@@ -56,11 +57,15 @@ struct spread {
 struct summary summarise(struct pool *pool, result_list runs);
 struct spread spread_of(struct pool *pool, const struct subject *subject, struct metric metric);
 
+/* "db (bs=4k) read": no two subjects of a summary have the same. */
+const char *subject_key(struct pool *pool, const struct subject *subject);
 /* "read", "write", "trim", "mixed" or "sync". */
 const char *direction_name(unsigned direction);
 /* As a rule spells it: "iops", "bw", "lat", "p99.9". */
 struct label metric_name(struct metric metric);
 /* To three figures, with its unit: "41.2k", "161 MiB/s", "2.05 ms", "88.0 µs". */
 struct label label_metric(enum metric_kind kind, double value);
+/* "-12.3%" for 0.877. */
+struct label label_change(double ratio);
 
 #endif

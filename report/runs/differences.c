@@ -1,0 +1,150 @@
+/* Names what differs between the sides of a comparison: machines, programs and options. */
+#include "report/runs/differences.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "lib/table.h"
+#include "lib/text.h"
+
+/* The facts that bear on speed. Paths, device names and sizes change from one CI run to the next.
+ */
+#define TELLING_FACTS                                                                              \
+	"kernel architecture cpu_model cpus cpu_governor memory_bytes file_system mount_options "  \
+	"model logical_block physical_block write_cache scheduler rotational"
+/* The kernel keeps a little more or less memory for itself at each boot. */
+#define MEMORY_TOLERANCE 0.05
+
+struct differences {
+	struct pool *pool;
+	struct table named;
+	const char *text; /* NULL while there is none */
+};
+
+static void add(struct differences *d, const char *name, const char *one, const char *other)
+{
+	void **named;
+
+	if (one == other || (one && other && !strcmp(one, other)))
+		return;
+	named = table_place(&d->named, d->pool, name);
+	if (*named)
+		return;
+	*named = d;
+	d->text = pool_printf(d->pool, "%s%s%s (%s against %s)", d->text ? d->text : "",
+			      d->text ? ", " : "", name,
+			      !one   ? "unset"
+			      : *one ? one
+				     : "set",
+			      !other   ? "unset"
+			      : *other ? other
+				       : "set");
+}
+
+static const char *text_of(struct pool *pool, const struct evidence *fact)
+{
+	if (fact->kind == EVIDENCE_TEXT)
+		return fact->text;
+	return fact->kind == EVIDENCE_COUNT ? pool_printf(pool, "%" PRIu64, fact->count)
+					    : pool_printf(pool, "%g", fact->ratio);
+}
+
+static bool is_same_memory(const struct evidence *a, const struct evidence *b)
+{
+	return !strcmp(a->name, "memory_bytes") && a->kind == EVIDENCE_COUNT &&
+	       b->kind == EVIDENCE_COUNT &&
+	       fabs((double)a->count - (double)b->count) < MEMORY_TOLERANCE * (double)a->count;
+}
+
+static void add_facts(struct differences *d, const struct facts *one, const struct facts *other)
+{
+	for (size_t i = 0; i < one->count; i++) {
+		const struct evidence *a = &one->items[i];
+
+		for (size_t k = 0; text_has_word(TELLING_FACTS, a->name) && k < other->count; k++) {
+			const struct evidence *b = &other->items[k];
+
+			if (!strcmp(a->name, b->name) && !is_same_memory(a, b))
+				add(d, a->name, text_of(d->pool, a), text_of(d->pool, b));
+		}
+	}
+}
+
+static void add_environment(struct differences *d, const struct environment *one,
+			    const struct environment *other)
+{
+	add_facts(d, &one->host, &other->host);
+	for (size_t i = 0; i < min_u64(one->storage.count, other->storage.count); i++)
+		add_facts(d, &one->storage.items[i], &other->storage.items[i]);
+}
+
+static const char *program_of(const struct side *side)
+{
+	return side->runs.items->program ? side->runs.items->program : "brio";
+}
+
+bool note_environments(struct pool *pool, struct comparison *c)
+{
+	const struct side *sides[] = { &c->request.base, &c->request.new };
+	struct differences d = { .pool = pool };
+	const struct environment *first = NULL;
+	bool unknown = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sides); i++) {
+		vec_for_each(run, &sides[i]->runs) {
+			unknown |= !run->environment;
+			first = first ? first : run->environment;
+			if (run->environment)
+				add_environment(&d, first, run->environment);
+		}
+	}
+	if (strcmp(program_of(sides[0]), program_of(sides[1])) != 0)
+		*vec_push(pool, &c->notes) =
+			pool_printf(pool, "The programs differ: %s against %s.",
+				    program_of(sides[0]), program_of(sides[1]));
+	if (unknown)
+		*vec_push(pool, &c->notes) =
+			"Not every result records its environment, so the machines may differ unseen.";
+	if (d.text)
+		*vec_push(pool, &c->notes) = pool_printf(
+			pool, "The environments differ: %s.%s", d.text,
+			c->request.trusts_environments
+				? ""
+				: " If that is what you are comparing, add --trust-environments.");
+	return d.text;
+}
+
+static const char *option_in_force(const struct result *run, const struct job_result *job,
+				   const char *name)
+{
+	const char *value = option_text_of(&job->options, name);
+
+	return value ? value : option_text_of(&run->global_options, name);
+}
+
+static void add_options(struct differences *d, const struct comparison_request *request,
+			const struct change *change)
+{
+	const struct result *base = request->base.runs.items, *new = request->new.runs.items;
+	const struct job_result *one = change->base_subject->first, *other = change->subject->first;
+	const struct option_texts lists[] = { base->global_options, one->options,
+					      new->global_options, other->options };
+
+	for (const struct option_texts *list = lists; list < lists + ARRAY_SIZE(lists); list++)
+		for (size_t i = 0; i < list->count; i++)
+			if (strcmp(list->items[i].name, "name") != 0)
+				add(d, list->items[i].name,
+				    option_in_force(base, one, list->items[i].name),
+				    option_in_force(new, other, list->items[i].name));
+}
+
+void note_options(struct pool *pool, struct comparison *c)
+{
+	struct differences d = { .pool = pool };
+
+	vec_for_each(change, &c->changes)
+		if (change->base_subject)
+			add_options(&d, &c->request, change);
+	if (d.text)
+		*vec_push(pool, &c->notes) = pool_printf(pool, "The options differ: %s.", d.text);
+}

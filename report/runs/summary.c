@@ -1,0 +1,213 @@
+/* Arranges runs by job, point and direction. */
+#include "report/runs/summary.h"
+
+#include <math.h>
+
+#include "lib/table.h"
+#include "report/figures.h"
+#include "stats/ranks.h"
+
+struct summariser {
+	struct pool *pool;
+	struct summary summary;
+	struct table places; /* the index of each subject in the summary */
+	size_t run;
+	struct table namesakes; /* in this run */
+};
+
+/* Jobs of one name are one subject only if they ran in one group, as the copies of a job do. */
+struct namesakes {
+	unsigned group, groups;
+};
+
+const char *direction_name(unsigned direction)
+{
+	return direction == DIRECTION_SYNC ? "sync" : result_ddir_name(direction);
+}
+
+static bool is_ranked(const struct latency_result *latency)
+{
+	return latency->sums.count && (latency->histogram || latency->stated.count);
+}
+
+/* 0 if it is not known. */
+static uint64_t ranked_ns(const struct latency_result *latency, double percent)
+{
+	if (latency->histogram)
+		return latency_percentile_ns(&latency->sums, latency->histogram, percent);
+	vec_for_each(stated, &latency->stated)
+		if (fabs(stated->percent - percent) < 1e-6)
+			return stated->ns;
+	return 0;
+}
+
+/* Percentiles that are only stated cannot be merged. The worse of the two is an upper bound. */
+static struct latency_result merge_ranked(struct pool *pool, const struct latency_result *a,
+					  const struct latency_result *b)
+{
+	struct latency_result both = { .sums = a->sums, .show_percentiles = true };
+
+	if (!is_ranked(a) || !is_ranked(b))
+		return (struct latency_result){ 0 };
+	latency_merge(&both.sums, &b->sums);
+	if (a->histogram && b->histogram) {
+		struct histogram *sum = pool_copy(pool, a->histogram, sizeof(*sum));
+
+		histogram_merge(sum, b->histogram);
+		both.histogram = sum;
+		return both;
+	}
+	vec_for_each(stated, &a->stated)
+		if (ranked_ns(b, stated->percent))
+			*vec_push(pool, &both.stated) = (struct percentile){
+				stated->percent, max_u64(stated->ns, ranked_ns(b, stated->percent))
+			};
+	return both;
+}
+
+static struct reading reading_of_flushes(const struct job_result *job)
+{
+	uint64_t runtime_ns = 0;
+
+	for (unsigned d = 0; d < RESULT_DDIRS; d++)
+		runtime_ns = max_u64(runtime_ns, job->ddir[d].runtime_ns);
+	return (struct reading){ .ios_per_sec = per_second(job->sync_ios, runtime_ns),
+				 .latency = job->sync.sums,
+				 .ranked = job->sync };
+}
+
+static struct reading reading_of(const struct job_result *job, unsigned direction)
+{
+	const struct ddir_result *io;
+
+	if (direction == DIRECTION_SYNC)
+		return reading_of_flushes(job);
+	if (!shows_ddir(&job->style, direction))
+		return (struct reading){ 0 };
+	io = &job->ddir[direction];
+	return (struct reading){
+		.ios_per_sec = per_second(io->ios, io->runtime_ns),
+		.bytes_per_sec = per_second(io->bytes, io->runtime_ns),
+		.latency = io->lat.sums.count ? io->lat.sums : io->clat.sums,
+		.ranked = is_ranked(&io->clat) ? io->clat : io->lat,
+	};
+}
+
+static void add_reading(struct summariser *s, struct subject *subject, struct reading reading)
+{
+	const size_t count = subject->readings.count;
+	struct reading *last = count ? &subject->readings.items[count - 1] : NULL;
+
+	reading.run = s->run;
+	if (!last || last->run != s->run) {
+		*vec_push(s->pool, &subject->readings) = reading;
+		return;
+	}
+	last->ios_per_sec += reading.ios_per_sec;
+	last->bytes_per_sec += reading.bytes_per_sec;
+	latency_merge(&last->latency, &reading.latency);
+	last->ranked = merge_ranked(s->pool, &last->ranked, &reading.ranked);
+}
+
+/* All of a subject but its direction. */
+static struct subject identify(struct summariser *s, const struct job_result *job)
+{
+	const size_t axes = s->summary.swept.count;
+	struct option_text *point = pool_new(s->pool, struct option_text, axes);
+	struct subject subject = {
+		.job = job->name, .first = job, .point = { point, axes }, .label = job->name
+	};
+	struct namesakes *seen;
+	void **place;
+
+	for (size_t i = 0; i < axes; i++) {
+		const char *name = s->summary.swept.items[i];
+		const char *value = option_text_of(&job->options, name);
+
+		point[i] = (struct option_text){ name, value ? value : "" };
+		subject.label = pool_printf(s->pool, "%s %s%s=%s%s", subject.label, i ? "" : "(",
+					    name, point[i].value, i + 1 == axes ? ")" : "");
+	}
+	place = table_place(&s->namesakes, s->pool, subject.label);
+	seen = *place = *place ? *place : pool_new(s->pool, struct namesakes, 1);
+	seen->groups += !seen->groups || seen->group != job->group;
+	seen->group = job->group;
+	if (seen->groups > 1)
+		subject.label = pool_printf(s->pool, "%s #%u", subject.label, seen->groups);
+	return subject;
+}
+
+static void add_job(struct summariser *s, const struct job_result *job)
+{
+	struct subject subject = identify(s, job);
+
+	for (; subject.direction < DIRECTION_COUNT; subject.direction++) {
+		const struct reading reading = reading_of(job, subject.direction);
+		void **place;
+
+		if (!(reading.ios_per_sec > 0))
+			continue;
+		place = table_place(&s->places, s->pool, subject_key(s->pool, &subject));
+		if (!*place) {
+			*place = pool_copy(s->pool, &s->summary.subjects.count, sizeof(size_t));
+			*vec_push(s->pool, &s->summary.subjects) = subject;
+		}
+		add_reading(s, &s->summary.subjects.items[*(size_t *)*place], reading);
+	}
+}
+
+const char *subject_key(struct pool *pool, const struct subject *subject)
+{
+	return pool_printf(pool, "%s %s", subject->label, direction_name(subject->direction));
+}
+
+struct summary summarise(struct pool *pool, result_list runs)
+{
+	struct summariser s = { .pool = pool, .summary.run_count = runs.count };
+
+	if (runs.count)
+		vec_for_each(name, &runs.items->swept)
+			*vec_push(pool, &s.summary.swept) = *name;
+	for (; s.run < runs.count; s.run++) {
+		s.namesakes = (struct table){ 0 };
+		for (size_t i = 0; i < runs.items[s.run].job_count; i++)
+			add_job(&s, &runs.items[s.run].jobs[i]);
+	}
+	return s.summary;
+}
+
+static double value_of(const struct reading *reading, struct metric metric)
+{
+	switch (metric.kind) {
+	case METRIC_IOPS:
+		return reading->ios_per_sec;
+	case METRIC_BANDWIDTH:
+		return reading->bytes_per_sec;
+	case METRIC_MEAN_LATENCY:
+		return latency_mean_ns(&reading->latency);
+	default:
+		return is_ranked(&reading->ranked)
+			       ? (double)ranked_ns(&reading->ranked, metric.percent)
+			       : 0;
+	}
+}
+
+struct spread spread_of(struct pool *pool, const struct subject *subject, struct metric metric)
+{
+	double *values = pool_new(pool, double, subject->readings.count);
+	struct spread spread = { .values = values, .min = INFINITY };
+
+	vec_for_each(reading, &subject->readings) {
+		const double value = finite_figure(value_of(reading, metric));
+
+		if (!value)
+			return (struct spread){ 0 };
+		values[spread.count++] = value;
+		spread.min = fmin(spread.min, value);
+		spread.max = fmax(spread.max, value);
+	}
+	if (!spread.count)
+		return (struct spread){ 0 };
+	spread.median = median_of(values, spread.count);
+	return spread;
+}
