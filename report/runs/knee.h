@@ -16,7 +16,7 @@ struct curve {
 
 typedef VEC(struct curve) curve_list;
 
-/* Empty unless iodepth was swept. */
+/* Empty unless iodepth was swept. Flushes have no curve, nor has a depth that is no number. */
 curve_list depth_curves(struct pool *pool, const struct summary *summary);
 
 #endif
