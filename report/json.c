@@ -14,7 +14,7 @@ struct document {
 	struct json_writer *json;
 	const struct result *result;
 	const struct comparison *comparison;
-	bool with_bins;
+	bool with_bins, is_nested;
 };
 
 static void put_options(struct json_writer *json, const char *key,
@@ -319,6 +319,9 @@ static void put_additions(const struct document *document)
 		json_end_array(json);
 	}
 	put_entries(json, result);
+	put_sweep(json, result);
+	if (!document->is_nested)
+		put_repetitions(json, result);
 }
 
 static void put_fio_part(const struct document *document)
@@ -356,6 +359,8 @@ static void put_document(const struct document *document)
 	json_put_string(json, "version", BRIO_RELEASE);
 	if (document->result)
 		put_additions(document);
+	if (document->comparison)
+		put_comparison(json, document->comparison, document->result);
 	json_end_object(json);
 	json_end_object(json);
 }
@@ -364,7 +369,7 @@ void put_reports(struct json_writer *json, const char *key, result_list runs)
 {
 	json_begin_array(json, key);
 	vec_for_each(run, &runs)
-		put_document(&(struct document){ .json = json, .result = run });
+		put_document(&(struct document){ .json = json, .result = run, .is_nested = true });
 	json_end_array(json);
 }
 
@@ -373,5 +378,5 @@ void report_json(FILE *out, const struct result *result, const struct comparison
 {
 	struct json_writer json = { .out = out };
 
-	put_document(&(struct document){ &json, result, comparison, with_bins });
+	put_document(&(struct document){ &json, result, comparison, with_bins, false });
 }

@@ -308,9 +308,8 @@ static void json_report(void **state)
 			  "    \"version\" : \"" BRIO_RELEASE "\",\n"
 			  "    \"signal\" : 0,\n"
 			  "    \"errors\" : [],\n"
-			  "    \"findings\" : []\n"
-			  "  }\n"
-			  "}\n");
+			  "    \"findings\" : [],\n"
+			  "    \"entries\" : [\n");
 	assert_null(strstr(text, "\n\n"));
 	assert_null(strstr(text, "bins"));
 	assert_once(print(*state, REPORT_JSON | REPORT_JSON_BINS, 3),

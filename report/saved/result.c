@@ -1,0 +1,234 @@
+/* A whole saved report: a result, with its sweep and repetitions, or a comparison. */
+#include <string.h>
+
+#include "report/figures.h"
+#include "report/json_parts.h"
+#include "report/saved/reader.h"
+#include "stats/merge.h"
+
+/* Groups beyond the number of jobs: those whose jobs have stats=0, or were filtered out. */
+#define MOST_EMPTY_GROUPS 4096
+#define MOST_SWEPT 64
+
+static void check_version(struct reader *r, const struct node *report)
+{
+	const int version = get_int(r, get_object(r, report, "brio"), "format_version");
+	const char *program = get_text(r, report, "fio version");
+
+	if (version > JSON_FORMAT_VERSION)
+		reject(r, "its format_version is %d, and this brio reads %d; use a newer brio",
+		       version, JSON_FORMAT_VERSION);
+	if (!strncmp(program, "fio-2.", strlen("fio-2.")))
+		reject(r, "%s wrote it, in other units than fio 3 and brio use", program);
+}
+
+/* A fio client adds the sum of all its hosts' jobs, which would count each of them twice. */
+static bool is_sum_of_clients(const struct node *report, const struct node *job)
+{
+	const struct node *name = member(job, "jobname");
+
+	return !member(report, "jobs") && count_of(jobs_of(report)) > 1 && name && name->text &&
+	       !strcmp(name->text, "All clients");
+}
+
+static void read_jobs(struct reader *r, const struct node *report, struct result *result)
+{
+	const struct node *jobs = as_kind(r, jobs_of(report), NODE_ARRAY);
+	const struct node *entries = get_array(r, member(report, "brio"), "entries");
+	VEC(struct job_result) list = { 0 };
+
+	if (!jobs)
+		reject(r, "it has no \"jobs\"");
+	if (entries && entries->count != count_of(jobs))
+		reject(r,
+		       "\"jobs\" has %zu items, but brio.entries has %zu; filter both or delete "
+		       "brio.entries",
+		       count_of(jobs), entries->count);
+	for (size_t i = 0; i < count_of(jobs) && !r->failed; i++) {
+		struct job_result job;
+
+		if (is_sum_of_clients(report, item_at(jobs, i)))
+			continue;
+		read_job(r, item_at(jobs, i), as_kind(r, item_at(entries, i), NODE_OBJECT), &job);
+		if (job.group > count_of(jobs) + MOST_EMPTY_GROUPS)
+			reject(r, "\"groupid\" has %u, which is out of range", job.group);
+		if (r->failed) {
+			error_prepend(r->err, "job %zu: ", i + 1);
+			break;
+		}
+		*vec_push(r->pool, &list) = job;
+		result->group_count = max_u64(result->group_count, job.group + 1);
+		result->elapsed_ns = NS_PER_SEC * (uint64_t)get_int(r, item_at(jobs, i), "elapsed");
+	}
+	result->jobs = list.count ? list.items : pool_new(r->pool, struct job_result, 0);
+	result->job_count = list.count;
+}
+
+/* The file does not say how a group's jobs overlapped, so the longest stands for them all. */
+static void make_groups(struct pool *pool, struct result *result)
+{
+	result->groups = pool_new(pool, struct group_result, result->group_count);
+	for (size_t i = result->job_count; i--;) {
+		const struct job_result *job = &result->jobs[i];
+		struct group_result *group = &result->groups[job->group];
+
+		group->style = job->style;
+		for (unsigned d = 0; d < RESULT_DDIRS; d++) {
+			add_to_group(&group->ddir[d], &job->ddir[d]);
+			group->ddir[d].runtime_ns = group->ddir[d].max_runtime_ns;
+		}
+	}
+}
+
+static void read_disks(struct reader *r, const struct node *array, struct result *result)
+{
+	result->disks = pool_new(r->pool, struct disk_result, count_of(array));
+	for_each_node(disk, array)
+		result->disks[result->disk_count++] = (struct disk_result){
+			.name = get_text(r, as_kind(r, disk, NODE_OBJECT), "name"),
+			.ios = { get_count(r, disk, "read_ios"), get_count(r, disk, "write_ios") },
+			.merges = { get_count(r, disk, "read_merges"),
+				    get_count(r, disk, "write_merges") },
+			.sectors = { get_count(r, disk, "read_sectors"),
+				     get_count(r, disk, "write_sectors") },
+			.ticks_ms = { get_count(r, disk, "read_ticks"),
+				      get_count(r, disk, "write_ticks") },
+			.in_queue_ms = get_count(r, disk, "in_queue"),
+			.busy_percent = get_figure(r, disk, "util"),
+		};
+}
+
+static bool has_option(const struct job_result *job, const char *name)
+{
+	for (size_t i = 0; i < job->options.count; i++)
+		if (!strcmp(job->options.items[i].name, name))
+			return true;
+	return false;
+}
+
+static void read_sweep(struct reader *r, const struct node *sweep, struct result *result)
+{
+	const struct node *names = get_array(r, sweep, "options");
+
+	if (count_of(names) > MOST_SWEPT)
+		reject(r, "its sweep has more than %d options", MOST_SWEPT);
+	for (size_t i = 0; i < count_of(names) && !r->failed; i++) {
+		const char *name = as_text(r, item_at(names, i));
+
+		*vec_push(r->pool, &result->swept) = name;
+		for (size_t j = 0; j < result->job_count; j++)
+			if (!has_option(&result->jobs[j], name))
+				reject(r, "job %zu has no value of the swept option \"%s\"", j + 1,
+				       name);
+	}
+}
+
+static void read_run(struct reader *r, const struct node *report, struct result *result)
+{
+	const struct node *brio = get_object(r, report, "brio");
+	const struct node *globals = member(report, "global options");
+
+	check_version(r, report);
+	result->program = get_text(r, report, "fio version");
+	result->epoch_ms = member(report, "timestamp_ms")
+				   ? get_count(r, report, "timestamp_ms")
+				   : mul_div(get_count(r, report, "timestamp"), 1000, 1);
+	/* A fio client lists them for each host. */
+	if (globals && globals->kind == NODE_ARRAY)
+		globals = item_at(globals, 0);
+	result->global_options = as_options(r, globals);
+	read_jobs(r, report, result);
+	make_groups(r->pool, result);
+	read_disks(r, get_array(r, report, "disk_util"), result);
+	read_additions(r, brio, result);
+	read_sweep(r, get_object(r, brio, "sweep"), result);
+}
+
+static result_list read_runs(struct reader *r, const struct node *array)
+{
+	result_list runs = { 0 };
+
+	if (count_of(array) > MOST_RUNS)
+		reject(r, "\"%s\" has more than %d runs", array->key, MOST_RUNS);
+	for (size_t i = 0; i < count_of(array) && !r->failed; i++) {
+		const struct node *report = as_kind(r, item_at(array, i), NODE_OBJECT);
+		const struct node *brio = member(report, "brio");
+
+		if (member(brio, "repetitions") || member(brio, "comparison"))
+			reject(r, "it has runs of its own");
+		read_run(r, report, vec_push(r->pool, &runs));
+		if (r->failed)
+			error_prepend(r->err, "item %zu of \"%s\": ", i + 1, array->key);
+	}
+	return runs;
+}
+
+static struct side read_side(struct reader *r, const struct node *node)
+{
+	return (struct side){ member(node, "name") ? get_text(r, node, "name") : NULL,
+			      read_runs(r, get_array(r, node, "runs")) };
+}
+
+static enum gate read_gate(struct reader *r, const struct node *node, const char *key)
+{
+	const char *name = get_text(r, node, key);
+
+	for (unsigned gate = GATE_UNJUDGED; gate <= GATE_REGRESSION; gate++)
+		if (!strcmp(name, gate_name(gate)))
+			return gate;
+	reject(r, "\"%s\" has \"%s\", which is no verdict", key, name);
+	return GATE_UNJUDGED;
+}
+
+/* Only the request: the verdict is worked out again from the runs. */
+static const struct comparison_request *read_comparison(struct reader *r, const struct node *node,
+							const struct result *result)
+{
+	const struct node *rules = get_array(r, node, "rules");
+	struct comparison_request request = {
+		.base = read_side(r, get_object(r, node, "base")),
+		.new = read_side(r, get_object(r, node, "new")),
+		.paired = get_bool(r, node, "paired"),
+		.planned_pairs = (size_t)get_int(r, node, "planned_pairs"),
+		.trusts_few_runs = get_bool(r, node, "trusts_few_runs"),
+		.trusts_environments = get_bool(r, node, "trusts_environments"),
+		.inconclusive_is = read_gate(r, node, "inconclusive_is"),
+	};
+
+	for_each_node(item, rules) {
+		const char *text = as_text(r, item);
+
+		if (!r->failed)
+			r->failed = rule_parse(r->pool, text, vec_push(r->pool, &request.rules),
+					       r->err);
+	}
+	if (result && !request.base.name && !request.new.runs.count)
+		request.new.runs = runs_of(result);
+	if (!request.new.runs.count || !request.base.name != !request.base.runs.count ||
+	    (request.base.name && !request.new.name))
+		reject(r, "a side of its comparison has no name or no runs");
+	if (request.paired && request.base.runs.count != request.new.runs.count)
+		reject(r, "its comparison is paired, but the sides differ in their number of runs");
+	return pool_copy(r->pool, &request, sizeof(request));
+}
+
+void read_saved(struct reader *r, const struct node *report, struct saved *saved)
+{
+	const struct node *brio, *comparison;
+
+	check_version(r, report);
+	brio = get_object(r, report, "brio");
+	comparison = get_object(r, brio, "comparison");
+	if (jobs_of(report) || !comparison) {
+		struct result *result = pool_new(r->pool, struct result, 1);
+		result_list repetitions;
+
+		read_run(r, report, result);
+		repetitions = read_runs(r, get_array(r, brio, "repetitions"));
+		result->repetitions.items = repetitions.items;
+		result->repetitions.count = result->repetitions.room = repetitions.count;
+		saved->result = result;
+	}
+	if (comparison)
+		saved->comparison = read_comparison(r, comparison, saved->result);
+}
