@@ -1,0 +1,79 @@
+/* The figures that a reader wants first: cards or bars, and the table. */
+#include "report/html/rows.h"
+#include "report/html/sections.h"
+#include "report/html/subjects.h"
+
+#define MOST_CARDS 4
+
+static void put_card(struct document *doc, const struct subject *subject)
+{
+	static const struct metric metrics[] = {
+		{ METRIC_IOPS, 0 },
+		{ METRIC_BANDWIDTH, 0 },
+		{ METRIC_MEAN_LATENCY, 0 },
+		{ METRIC_PERCENTILE, 99 },
+	};
+
+	fputs("<div class=\"card\"><p>", doc->out);
+	put_element(doc, "strong", subject->label);
+	fprintf(doc->out, " %s</p><div>", direction_name(subject->direction));
+	for (const struct metric *metric = metrics; metric < metrics + ARRAY_SIZE(metrics);
+	     metric++) {
+		struct spread spread = spread_of(doc->pool, subject, *metric);
+
+		if (!spread.count || spread.max <= 0)
+			continue;
+		fputs("<p>", doc->out);
+		put_element(doc, "b", label_metric(metric->kind, spread.median).text);
+		fprintf(doc->out, "%s</p>", metric_title(doc->pool, *metric));
+	}
+	fputs("</div></div>\n", doc->out);
+}
+
+static void put_cards(struct document *doc, const struct summary *summary)
+{
+	fputs("<div class=\"cards\">\n", doc->out);
+	vec_for_each(subject, &summary->subjects)
+		put_card(doc, subject);
+	fputs("</div>\n", doc->out);
+}
+
+static void put_throughput_bars(struct document *doc, const struct summary *summary)
+{
+	const char **names = pool_new(doc->pool, const char *, summary->subjects.count);
+	subject_list subjects = { 0 };
+
+	vec_for_each(subject, &summary->subjects) {
+		if (subject->direction == DIRECTION_SYNC)
+			continue;
+		names[subjects.count] = subject_key(doc->pool, subject);
+		*vec_push(doc->pool, &subjects) = subject;
+	}
+	fputs("<div class=\"columns\">\n", doc->out);
+	put_bars(doc, "IOPS", subjects, names, (struct metric){ METRIC_IOPS, 0 });
+	put_bars(doc, "Bandwidth", subjects, names, (struct metric){ METRIC_BANDWIDTH, 0 });
+	fputs("</div>\n", doc->out);
+}
+
+void put_headline_figures(struct document *doc, const struct summary *summary)
+{
+	const size_t count = summary->subjects.count;
+	struct grid grid = grid_of_summary(doc->pool, summary);
+
+	begin_section(doc, "Results");
+	if (!count) {
+		put_element(doc, "p", "No I/O was measured.");
+		end_section(doc);
+		return;
+	}
+	if (summary->run_count > 1)
+		put_note(doc, pool_printf(doc->pool, "Medians of %zu runs.", summary->run_count));
+	if (!summary->swept.count && count <= MOST_CARDS)
+		put_cards(doc, summary);
+	grid.rows.count = min_u64(grid.rows.count, MOST_TABLE_ROWS);
+	put_table(doc, &grid, NULL);
+	put_left_out(doc, count, grid.rows.count, "rows; the JSON and CSV outputs have them all");
+	if (!summary->swept.count && count > MOST_CARDS && count <= MOST_CHART_ROWS)
+		put_throughput_bars(doc, summary);
+	end_section(doc);
+}

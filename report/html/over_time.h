@@ -1,0 +1,11 @@
+/* Throughput and mean latency as a run went on. */
+#ifndef BRIO_REPORT_HTML_OVER_TIME_H
+#define BRIO_REPORT_HTML_OVER_TIME_H
+
+#include "report/html/subjects.h"
+
+bool has_timelines(const struct result *result);
+void put_time_charts(struct document *doc, const struct result *result,
+		     const struct family *family);
+
+#endif

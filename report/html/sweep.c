@@ -1,0 +1,208 @@
+/* The charts of a sweep: curves if an option is a number, and bars if all are words. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "report/html/panels.h"
+#include "report/html/rows.h"
+#include "report/html/sections.h"
+
+#define MOST_PANELS 6
+#define MOST_TAGGED_POINTS 32
+
+static const struct metric iops = { METRIC_IOPS, 0 }, bandwidth = { METRIC_BANDWIDTH, 0 },
+			   mean_latency = { METRIC_MEAN_LATENCY, 0 },
+			   tail_latency = { METRIC_PERCENTILE, 99 };
+
+static const char *axis_name(const struct sweep_layout *sweep)
+{
+	return sweep->summary->swept.items[sweep->axis];
+}
+
+static const char *panel_caption(struct pool *pool, const struct panel *panel, const char *y,
+				 const char *x)
+{
+	return caption_of(pool, pool_printf(pool, "%s against %s", y, x),
+			  *panel->name ? panel->name : NULL);
+}
+
+static bool is_in_knee(const struct sweep_layout *sweep, const struct strand *strand,
+		       const struct subject *subject)
+{
+	uint64_t depth = strtoull(value_on_axis(sweep, subject), NULL, 0);
+
+	return strand->knee && strand->knee->knee_low && depth >= strand->knee->knee_low &&
+	       depth <= strand->knee->knee_high;
+}
+
+static void put_against_option(struct document *doc, const struct sweep_layout *sweep,
+			       const struct panel *panel, struct metric metric)
+{
+	struct pool *pool = doc->pool;
+	const char *title = metric_title(pool, metric);
+	struct chart chart = {
+		.caption = panel_caption(pool, panel, title, axis_name(sweep)),
+		.form = FORM_MARKED_LINES,
+		.x = { axis_name(sweep),
+		       ordinal_scale(sweep->values.items, sweep->values.count, AXIS_COLUMNS) },
+	};
+
+	vec_for_each(strand, &panel->strands) {
+		struct series *series = add_series(pool, &chart, strand->name, chart.series.count);
+
+		vec_for_each(subject, &strand->subjects) {
+			struct spread spread = spread_of(pool, *subject, metric);
+			struct point *point;
+
+			if (!spread.count)
+				continue;
+			point = add_point(pool, series, (double)place_on_axis(sweep, *subject),
+					  spread.median);
+			point->low = spread.min;
+			point->high = spread.max;
+			point->is_shaded = measure_of(metric.kind) != MEASURE_TIME &&
+					   is_in_knee(sweep, strand, *subject);
+			point->tip = caption_of(pool, subject_key(pool, *subject),
+						spread_text(pool, metric.kind, spread));
+		}
+	}
+	chart.y.title = title;
+	chart.y.scale = measure_of(metric.kind) == MEASURE_TIME
+				? log_scale(y_extent(&chart), MEASURE_TIME)
+				: fitting_y_scale(&chart, measure_of(metric.kind));
+	put_chart(doc, &chart);
+}
+
+static void put_against_throughput(struct document *doc, const struct sweep_layout *sweep,
+				   const struct panel *panel, struct metric throughput)
+{
+	struct pool *pool = doc->pool;
+	struct chart chart = {
+		.caption = panel_caption(pool, panel, "Latency", "throughput"),
+		.note = pool_printf(pool, "Points are labelled with their %s.", axis_name(sweep)),
+		.form = FORM_MARKED_LINES,
+	};
+
+	vec_for_each(strand, &panel->strands) {
+		struct series *series = add_series(pool, &chart, strand->name, chart.series.count);
+
+		vec_for_each(subject, &strand->subjects) {
+			struct spread x = spread_of(pool, *subject, throughput);
+			struct spread y = spread_of(pool, *subject, mean_latency);
+			struct point *point;
+
+			if (!x.count || !y.count)
+				continue;
+			point = add_point(pool, series, x.median, y.median);
+			if (strand->subjects.count <= MOST_TAGGED_POINTS)
+				point->tag = value_on_axis(sweep, *subject);
+			point->tip = pool_printf(pool, "%s: %s at %s", subject_key(pool, *subject),
+						 label_metric(mean_latency.kind, y.median).text,
+						 label_metric(throughput.kind, x.median).text);
+		}
+	}
+	chart.x = (struct axis){ metric_title(pool, throughput),
+				 linear_scale(x_extent(&chart), measure_of(throughput.kind)) };
+	chart.y = (struct axis){ "Mean latency", log_scale(y_extent(&chart), MEASURE_TIME) };
+	put_chart(doc, &chart);
+}
+
+/* With one size, IOPS and bandwidth would be the same picture. */
+static bool has_several_sizes(const struct panel *panel)
+{
+	struct extent sizes = { 0 };
+
+	vec_for_each(strand, &panel->strands) {
+		vec_for_each(subject, &strand->subjects)
+			extent_add(&sizes, mean_block_bytes(*subject));
+	}
+	return sizes.max > 1.1 * sizes.least_positive;
+}
+
+static void put_knees(struct document *doc, const struct panel *panel)
+{
+	if (!panel->strands.items[0].knee)
+		return;
+	fputs("<ul class=\"knees\">", doc->out);
+	vec_for_each(strand, &panel->strands) {
+		if (strand->knee)
+			put_element(doc, "li",
+				    pool_printf(doc->pool, "Knee of %s %s: %s", strand->knee->label,
+						direction_name(strand->knee->direction),
+						strand->knee->words));
+	}
+	fputs("</ul>\n", doc->out);
+}
+
+static void put_curves(struct document *doc, const struct sweep_layout *sweep,
+		       const struct panel *panel)
+{
+	const bool has_both = has_several_sizes(panel);
+
+	put_knees(doc, panel);
+	fputs("<div class=\"columns\">\n", doc->out);
+	put_against_throughput(doc, sweep, panel, has_both ? bandwidth : iops);
+	put_against_option(doc, sweep, panel, iops);
+	if (has_both)
+		put_against_option(doc, sweep, panel, bandwidth);
+	if (has_both || sweep->panels.count == 1)
+		put_against_option(doc, sweep, panel, tail_latency);
+	if (!has_both && sweep->panels.count == 1)
+		put_against_option(doc, sweep, panel, mean_latency);
+	fputs("</div>\n", doc->out);
+}
+
+static void put_word_bars(struct document *doc, const struct summary *summary)
+{
+	const struct metric metrics[] = { iops, bandwidth, mean_latency, tail_latency };
+	const char *names[MOST_CHART_ROWS];
+	subject_list subjects = { 0 };
+
+	vec_for_each(subject, &summary->subjects) {
+		if (subjects.count == MOST_CHART_ROWS)
+			break;
+		names[subjects.count] = subject_key(doc->pool, subject);
+		*vec_push(doc->pool, &subjects) = subject;
+	}
+	fputs("<div class=\"columns\">\n", doc->out);
+	for (size_t i = 0; i < ARRAY_SIZE(metrics); i++)
+		put_bars(doc, metric_title(doc->pool, metrics[i]), subjects, names, metrics[i]);
+	fputs("</div>\n", doc->out);
+	put_left_out(doc, summary->subjects.count, subjects.count, "bars");
+}
+
+static bool shades_a_knee(const struct sweep_layout *sweep)
+{
+	vec_for_each(panel, &sweep->panels) {
+		vec_for_each(strand, &panel->strands) {
+			if (strand->knee && strand->knee->knee_low)
+				return true;
+		}
+	}
+	return false;
+}
+
+void put_sweep(struct document *doc, const struct summary *summary)
+{
+	struct sweep_layout sweep;
+
+	if (!summary->swept.count || !summary->subjects.count)
+		return;
+	sweep = lay_out_sweep(doc->pool, summary);
+	begin_section(doc, "Sweep");
+	if (summary->run_count > 1)
+		put_note(doc, pool_printf(doc->pool,
+					  "Medians of %zu runs, with whiskers from the lowest to "
+					  "the highest.",
+					  summary->run_count));
+	if (shades_a_knee(&sweep))
+		put_note(doc,
+			 "The knee, shaded, is the least depth that reaches 90% of the best IOPS.");
+	if (sweep.is_numeric) {
+		for (size_t i = 0; i < sweep.panels.count && i < MOST_PANELS; i++)
+			put_curves(doc, &sweep, &sweep.panels.items[i]);
+		put_left_out(doc, sweep.panels.count, MOST_PANELS, "sets of curves");
+	} else {
+		put_word_bars(doc, summary);
+	}
+	end_section(doc);
+}

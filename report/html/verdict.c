@@ -1,0 +1,199 @@
+/* The verdict of a comparison or of limits, and the evidence for it. */
+#include <math.h>
+#include <string.h>
+
+#include "report/html/distribution.h"
+#include "report/html/rows.h"
+#include "report/html/sections.h"
+
+#define MOST_NOTES 20
+#define MOST_SIDE_CHANGES 4
+/* One wild interval must not squeeze the others out of sight. */
+#define WIDEST_PERCENT 150.0
+
+/* A copy with at most so many changes: the gravest, in their own order. */
+static struct comparison gravest(struct pool *pool, const struct comparison *comparison,
+				 size_t most)
+{
+	size_t room[GATE_REGRESSION + 1] = { 0 };
+	struct comparison kept = *comparison;
+
+	vec_for_each(change, &comparison->changes)
+		room[change->verdict]++;
+	for (size_t gate = ARRAY_SIZE(room); gate--;) {
+		room[gate] = min_u64(room[gate], most);
+		most -= room[gate];
+	}
+	memset(&kept.changes, 0, sizeof(kept.changes));
+	vec_for_each(change, &comparison->changes) {
+		if (room[change->verdict]) {
+			room[change->verdict]--;
+			*vec_push(pool, &kept.changes) = *change;
+		}
+	}
+	return kept;
+}
+
+static const char *class_of(enum gate gate)
+{
+	return gate == GATE_UNJUDGED ? "unjudged" : gate_name(gate);
+}
+
+static void put_changes(struct document *doc, const struct comparison *comparison)
+{
+	struct comparison kept = gravest(doc->pool, comparison, MOST_TABLE_ROWS);
+	struct grid grid = grid_of_comparison(doc->pool, &kept);
+	const char **classes = pool_new(doc->pool, const char *, kept.changes.count);
+
+	for (size_t i = 0; i < kept.changes.count; i++)
+		classes[i] = class_of(kept.changes.items[i].verdict);
+	put_table(doc, &grid, classes);
+	put_left_out(doc, comparison->changes.count, kept.changes.count, "rows, the least grave");
+}
+
+static double percent_of_ratio(double ratio)
+{
+	return 100 * (ratio - 1);
+}
+
+static struct row row_of_change(struct pool *pool, const struct change *change)
+{
+	const struct shift *shift = &change->shift;
+	struct row row = {
+		.name = pool_printf(pool, "%s %s", change->subject->label,
+				    figure_name(change).text),
+		.class = class_of(change->verdict),
+		.figure = pool_printf(pool, "%s %s", gate_name(change->verdict),
+				      label_change(shift->ratio).text),
+		.value = percent_of_ratio(shift->ratio),
+		.limit = change->rule && change->rule->is_relative
+				 ? percent_of_ratio(change->rule->limit)
+				 : NAN,
+	};
+
+	row.tip = caption_of(pool, row.name, label_change(shift->ratio).text);
+	if (shift->bounded) {
+		row.low = percent_of_ratio(shift->low);
+		row.high = percent_of_ratio(shift->high);
+		row.tip = pool_printf(pool, "%s (%s to %s)", row.tip, label_change(shift->low).text,
+				      label_change(shift->high).text);
+	}
+	return row;
+}
+
+static void put_forest(struct document *doc, const struct comparison *comparison)
+{
+	struct comparison kept = gravest(doc->pool, comparison, MOST_CHART_ROWS);
+	struct row_chart chart = {
+		.caption = "Changes",
+		.note = "A dot is the estimate and a line its interval. A dashed mark is the "
+			"threshold of the rule. Grey figures are not judged.",
+		.axis.title = "Change from the base",
+	};
+	struct extent extent;
+	double widest = WIDEST_PERCENT;
+
+	vec_for_each(change, &kept.changes) {
+		struct row row = row_of_change(doc->pool, change);
+
+		if (!change->base.count || !change->new.count || !isfinite(row.value))
+			continue;
+		*vec_push(doc->pool, &chart.rows) = row;
+		widest = fmax(widest, fmax(row.value, row.limit));
+	}
+	extent = rows_extent(&chart);
+	extent.max = fmin(extent.max, widest);
+	chart.axis.scale = linear_scale(extent, MEASURE_CHANGE);
+	put_row_chart(doc, &chart);
+	put_left_out(doc, comparison->changes.count, kept.changes.count,
+		     "changes, the least grave");
+}
+
+void put_verdict(struct document *doc, const struct comparison *comparison)
+{
+	const struct comparison_request *request = &comparison->request;
+
+	fprintf(doc->out, "<div class=\"box verdict %s\">", class_of(comparison->verdict));
+	put_element(doc, "p class=\"headline\"", comparison->headline);
+	put_element(doc, "p", comparison->method);
+	fputs("<ul>", doc->out);
+	for (size_t i = 0; i < comparison->notes.count && i < MOST_NOTES; i++)
+		put_element(doc, "li", comparison->notes.items[i]);
+	fputs("</ul>", doc->out);
+	put_left_out(doc, comparison->notes.count, MOST_NOTES, "notes");
+	fputs("</div>\n", doc->out);
+	put_changes(doc, comparison);
+	if (request->base.name)
+		put_forest(doc, comparison);
+}
+
+static void add_runs(struct pool *pool, struct chart *chart, const char *name,
+		     const struct change *change, struct spread spread)
+{
+	struct series *series = add_series(pool, chart, name, chart->series.count);
+
+	for (size_t i = 0; i < spread.count; i++)
+		add_point(pool, series, (double)i, spread.values[i])->tip =
+			pool_printf(pool, "Run %zu: %s", i + 1,
+				    label_metric(change->metric.kind, spread.values[i]).text);
+}
+
+static void put_runs(struct document *doc, const struct comparison_request *request,
+		     const struct change *change)
+{
+	const size_t count = max_u64(change->base.count, change->new.count);
+	struct pool *pool = doc->pool;
+	const char *title = metric_title(pool, change->metric);
+	const char **numbers = pool_new(pool, const char *, count);
+	struct chart chart = {
+		.caption = caption_of(pool, pool_printf(pool, "%s of each run", title),
+				      subject_key(pool, change->subject)),
+	};
+
+	for (size_t i = 0; i < count; i++)
+		numbers[i] = pool_printf(pool, "%zu", i + 1);
+	add_runs(pool, &chart, caption_of(pool, "base", request->base.name), change, change->base);
+	add_runs(pool, &chart, caption_of(pool, "new", request->new.name), change, change->new);
+	chart.x = (struct axis){ request->paired ? "Pair" : "Run",
+				 ordinal_scale(numbers, count, AXIS_COLUMNS) };
+	chart.y = (struct axis){ title, fitting_y_scale(&chart, measure_of(change->metric.kind)) };
+	put_chart(doc, &chart);
+}
+
+static void put_tails(struct document *doc, const struct comparison_request *request,
+		      const struct change *change)
+{
+	struct pool *pool = doc->pool;
+	struct chart chart = {
+		.caption = caption_of(pool, "Tail latency", subject_key(pool, change->subject)),
+	};
+
+	if (change->base_subject)
+		add_tail(pool, &chart, change->base_subject,
+			 caption_of(pool, "base", request->base.name), 0);
+	add_tail(pool, &chart, change->subject, caption_of(pool, "new", request->new.name), 1);
+	put_tail_chart(doc, &chart);
+}
+
+void put_sides(struct document *doc, const struct comparison *comparison)
+{
+	const struct comparison_request *request = &comparison->request;
+	struct comparison kept = gravest(doc->pool, comparison, MOST_SIDE_CHANGES);
+	size_t judged = 0;
+
+	vec_for_each(change, &comparison->changes)
+		judged += change->verdict != GATE_UNJUDGED;
+	begin_section(doc, "Both sides");
+	fputs("<div class=\"columns\">\n", doc->out);
+	for (size_t i = 0; i < kept.changes.count; i++) {
+		const struct change *change = &kept.changes.items[i];
+
+		if (change->verdict != GATE_UNJUDGED && change->base.count + change->new.count > 2)
+			put_runs(doc, request, change);
+		if (i + 1 == kept.changes.count || change[1].subject != change->subject)
+			put_tails(doc, request, change);
+	}
+	fputs("</div>\n", doc->out);
+	put_left_out(doc, judged, MOST_SIDE_CHANGES, "judged figures, the least grave");
+	end_section(doc);
+}
