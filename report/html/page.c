@@ -82,7 +82,7 @@ static void put_result(struct document *doc, const struct result *result)
 
 	put_outcome(doc, runs);
 	/* The curves are the point of a sweep, and its table is long. */
-	put_sweep(doc, &summary);
+	put_sweep_charts(doc, &summary);
 	put_headline_figures(doc, &summary);
 	put_findings_section(doc, runs);
 	put_details(doc, result, &summary);

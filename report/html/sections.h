@@ -15,7 +15,7 @@ void put_outcome(struct document *doc, result_list runs);
 void put_findings_section(struct document *doc, result_list runs);
 void put_headline_figures(struct document *doc, const struct summary *summary);
 
-void put_sweep(struct document *doc, const struct summary *summary);
+void put_sweep_charts(struct document *doc, const struct summary *summary);
 /* Charts of time and of the latency distribution. */
 void put_details(struct document *doc, const struct result *result, const struct summary *summary);
 

@@ -181,7 +181,7 @@ static bool shades_a_knee(const struct sweep_layout *sweep)
 	return false;
 }
 
-void put_sweep(struct document *doc, const struct summary *summary)
+void put_sweep_charts(struct document *doc, const struct summary *summary)
 {
 	struct sweep_layout sweep;
 
