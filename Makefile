@@ -75,6 +75,8 @@ $(BRIO): $(OBJECTS) $(BUILD)/link.stamp
 $(OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/compile.stamp
 	$(call show,CC,$<) $(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+$(BUILD)/obj/job/quick.o: examples/quick.fio
+
 $(UNIT_OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/compile.stamp
 	$(if $(CMOCKA_LIBS),,$(error the unit tests need cmocka: run ./configure --install-deps))
 	$(call show,CC,$<) $(CC) $(ALL_CFLAGS) $(CMOCKA_CFLAGS) -MMD -MP -c -o $@ $<
@@ -100,7 +102,7 @@ distclean: clean
 # Running
 
 demo: $(BRIO)
-	@examples/demo.sh $(abspath $(BRIO)) '$(DEMO_DIR)'
+	$(abspath $(BRIO)) quick '$(DEMO_DIR)'
 
 bench: $(BRIO)
 	$(PYTHON) t/bench/bench.py --brio $(abspath $(BRIO)) $(addprefix --fio ,$(FIO)) $(BENCH_ARGS)
@@ -132,7 +134,7 @@ check-sanitize:
 
 C_FILES := $(sort $(wildcard *.[ch] $(MODULES:=/*.[ch]) t/*/*.[ch]))
 TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES) $(RIG_SOURCES))
-SHELL_SCRIPTS := configure .ci/run $(wildcard examples/*.sh t/*.sh t/*/*.sh)
+SHELL_SCRIPTS := configure .ci/run $(wildcard  t/*.sh t/*/*.sh)
 
 lint: lint-format lint-includes lint-shell lint-python lint-tidy
 

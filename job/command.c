@@ -11,7 +11,7 @@ struct parser {
 	struct command *command;
 	struct pool *pool;
 	char **next; /* the arguments not yet read */
-	text_list files;
+
 	struct error *err;
 };
 
@@ -127,7 +127,10 @@ static int read_option(struct parser *p, const char *argument)
 		return -1;
 	if (!value && takes_next(row, *p->next))
 		value = *p->next++;
-	return is_flag(row) ? set_flag(p, row, value) : set_job_option(p, row, value);
+	if (!is_flag(row))
+		return set_job_option(p, row, value);
+	*vec_push(p->pool, &p->command->typed_flags) = row->name;
+	return set_flag(p, row, value);
 }
 
 /* U+2010 to U+2015, and the minus sign. */
@@ -136,6 +139,24 @@ static bool starts_with_pasted_dash(const char *text)
 	if (!strncmp(text, "\xe2\x80", 2))
 		return (unsigned char)text[2] >= 0x90 && (unsigned char)text[2] <= 0x95;
 	return !strncmp(text, "\xe2\x88\x92", 3);
+}
+
+/* The first may be a subcommand. Files are read last, so that options after them are global too. */
+static void read_operand(struct parser *p, char *argument, bool is_file)
+{
+	static const char *const words[] = {
+		[MODE_QUICK] = "quick", [MODE_COMPARE] = "compare", [MODE_REPORT] = "report"
+	};
+	struct command *command = p->command;
+
+	is_file |= command->mode || command->operands.count;
+	for (unsigned mode = 0; !is_file && mode < ARRAY_SIZE(words); mode++) {
+		if (words[mode] && !strcmp(argument, words[mode])) {
+			command->mode = mode;
+			return;
+		}
+	}
+	*vec_push(p->pool, &command->operands) = argument;
 }
 
 static int read_arguments(struct parser *p)
@@ -151,29 +172,13 @@ static int read_arguments(struct parser *p)
 				"'%s' starts with a typographic dash, as pasted from a web page; retype it as --",
 				argument);
 		if (only_files || argument[0] != '-' || !argument[1])
-			*vec_push(p->pool, &p->files) = argument;
+			read_operand(p, argument, only_files);
 		else if (!strcmp(argument, "--"))
 			only_files = true;
 		else if (read_option(p, argument))
 			return -1;
 	}
 	return 0;
-}
-
-/* Files are read last, so that options before and after them are global alike. */
-static int read_files(struct parser *p)
-{
-	struct script *script = &p->command->script;
-
-	vec_for_each(path, &p->files) {
-		size_t first = script->sections.count;
-
-		if (script_read_file(script, *path, p->err))
-			return -1;
-		if (path != p->files.items && first < script->sections.count)
-			script->sections.items[first].follows_a_file = true;
-	}
-	return script_check_wanted(script, p->err);
 }
 
 int command_parse(struct pool *pool, int argc, char **argv, struct command *command,
@@ -187,5 +192,5 @@ int command_parse(struct pool *pool, int argc, char **argv, struct command *comm
 	for (size_t i = 0; i < flag_row_count; i++)
 		if (flag_rows[i].fallback && set_flag(&p, &flag_rows[i], flag_rows[i].fallback))
 			return -1;
-	return read_arguments(&p) || read_files(&p) ? -1 : 0;
+	return read_arguments(&p);
 }

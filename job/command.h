@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "job/script.h"
+#include "job/sweep.h"
 
 enum eta_mode {
 	ETA_AUTO,
@@ -17,6 +17,20 @@ enum output_format {
 	OUTPUT_TERSE = 1 << 1,
 	OUTPUT_JSON = 1 << 2,
 	OUTPUT_JSON_PLUS = 1 << 3,
+	OUTPUT_CSV = 1 << 4,
+};
+
+enum mode {
+	MODE_RUN,
+	MODE_QUICK,
+	MODE_COMPARE,
+	MODE_COMPARE_SAVED,
+	MODE_REPORT,
+};
+
+struct command_side {
+	const char *name; /* NULL unless there are two */
+	struct script script;
 };
 
 /* Fields bear their flags' names; the table in flags.c gives their meaning. */
@@ -26,6 +40,15 @@ struct command {
 	uint64_t terse_version;
 	const char *intervals, *inflate_log;
 	bool bandwidth_log;
+
+	const char *html, *markdown, *junit;
+
+	struct sweep sweep;
+	uint64_t repeat, pairs;
+	setting_list overrides[2]; /* --a and --b */
+	text_list fail_if;
+	unsigned on_inconclusive; /* an enum gate */
+	bool trust_single_runs, trust_environments;
 
 	text_list fail_on_finding;
 	bool dry_run, parse_only, showcmd, readonly, warnings_fatal;
@@ -38,15 +61,22 @@ struct command {
 	uint64_t trigger_timeout_ns;
 	const char *cmdhelp, *enghelp, *crctest; /* NULL if not given */
 
-	struct script script;
+	enum mode mode;
+	text_list operands;
+	VEC(const char *) typed_flags;
+	struct script script; /* the job options, and then the jobs that all sides share */
+	struct command_side sides[2];
+	size_t side_count; /* 0 if no job is to run */
 };
 
 /* The flags are rows like the job options', but their fields are in struct command. */
 extern const struct option_row flag_rows[];
 extern const size_t flag_row_count;
 
-/* Reads the arguments, and the job files that they name. */
 int command_parse(struct pool *pool, int argc, char **argv, struct command *command,
 		  struct error *err);
+
+/* Reads the job files that the operands name, and refuses flags that the mode has no use for. */
+int command_resolve(struct command *command, struct error *err);
 
 #endif

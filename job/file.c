@@ -191,14 +191,8 @@ static int read_line(struct job_file *file, char *line, unsigned number)
 	return read_setting(file, line);
 }
 
-static int read_file(struct job_file *file)
+static int read_lines(struct job_file *file, char *text)
 {
-	char *text;
-
-	if (load(file, &text))
-		return -1;
-	*vec_push(file->script->pool, &file->script->paths) =
-		pool_strdup(file->script->pool, file->path);
 	for (unsigned number = 1; *text; number++) {
 		char *line = text, *end = text + strcspn(text, "\r\n");
 
@@ -208,6 +202,24 @@ static int read_file(struct job_file *file)
 			return -1;
 	}
 	return 0;
+}
+
+static int read_file(struct job_file *file)
+{
+	char *text;
+
+	if (load(file, &text))
+		return -1;
+	*vec_push(file->script->pool, &file->script->paths) =
+		pool_strdup(file->script->pool, file->path);
+	return read_lines(file, text);
+}
+
+int script_read_text(struct script *script, const char *name, char *text, struct error *err)
+{
+	struct job_file file = { .script = script, .path = name, .err = err };
+
+	return read_lines(&file, text);
 }
 
 int script_read_file(struct script *script, const char *path, struct error *err)

@@ -3,6 +3,7 @@
 
 #include "job/command.h"
 #include "job/values.h"
+#include "stats/ranks.h"
 
 static int read_formats(const struct assignment *a)
 {
@@ -52,12 +53,25 @@ static int read_finding_ids(const struct assignment *a)
 	return 0;
 }
 
+static int read_axis(const struct assignment *a)
+{
+	return sweep_add_axis(a->pool, a->field, a->text, a->err);
+}
+
+static int read_override(const struct assignment *a)
+{
+	return setting_parse(a->pool, a->text, pool_printf(a->pool, "--%s", a->row->name),
+			     vec_push(a->pool, (setting_list *)a->field), a->err);
+}
+
 /* clang-format off */
 static const struct value_type
 	formats_value = { .description = "LIST", .read = read_formats },
 	minimal_value = { .description = "", .read = read_minimal, .need = VALUE_OPTIONAL },
 	append_terse_value = { .description = "", .read = read_append_terse, .need = VALUE_OPTIONAL },
 	finding_ids_value = { .description = "IDS", .read = read_finding_ids, .need = VALUE_OPTIONAL },
+	axis_value = { .description = "OPTION=LIST", .read = read_axis },
+	override_value = { .description = "OPTION=VALUE", .read = read_override },
 	repeatable_value = { .description = "NAME", .read = read_another };
 
 #define FLAG(name_, type_, member, ...) \
@@ -70,10 +84,30 @@ static const struct value_type
 
 const struct option_row flag_rows[] = {
 	FLAG("output", text, output, "Write the report to this file"),
-	FLAG("output-format", formats, output_formats, "Any of normal, terse, json and json+",
+	FLAG("output-format", formats, output_formats, "Any of normal, terse, json, json+ and csv",
 	     .fallback = "normal",
 	     CHOICES({ "normal", OUTPUT_NORMAL }, { "terse", OUTPUT_TERSE }, { "minimal", OUTPUT_TERSE },
-		     { "json", OUTPUT_JSON }, { "json+", OUTPUT_JSON | OUTPUT_JSON_PLUS })),
+		     { "json", OUTPUT_JSON }, { "json+", OUTPUT_JSON | OUTPUT_JSON_PLUS },
+		     { "csv", OUTPUT_CSV })),
+	FLAG("html", text, html, "Also write a page with charts to this file", .ours = true),
+	FLAG("markdown", text, markdown, "Also write a summary in Markdown to this file", .ours = true),
+	FLAG("junit", text, junit, "Also write JUnit XML to this file", .ours = true),
+	FLAG("sweep", axis, sweep, "Run at each value: bs=4k,64k or iodepth=1..128; may be repeated",
+	     .ours = true),
+	FLAG("repeat", number, repeat, "Run this many times, and report the median and the spread",
+	     .fallback = "1", .min = 1, .max = MOST_RUNS, .ours = true),
+	FLAG("fail-if", repeatable, fail_if,
+	     "A rule such as 'read.iops<-10%' or 'write.p99>2ms'; may be repeated", .ours = true),
+	FLAG("pairs", number, pairs, "compare: run each side this many times (20)",
+	     .min = 1, .max = MOST_RUNS, .ours = true),
+	FLAG("a", override, overrides[0], "compare: OPTION=VALUE for the base", .ours = true),
+	FLAG("b", override, overrides[1], "compare: OPTION=VALUE for the new side", .ours = true),
+	FLAG("on-inconclusive", choice, on_inconclusive, "Count an inconclusive verdict as pass or fail",
+	     CHOICES({ "pass", GATE_PASS }, { "fail", GATE_REGRESSION }), .ours = true),
+	FLAG("trust-single-runs", flag, trust_single_runs,
+	     "compare: judge runs that are too few to show their noise", .ours = true),
+	FLAG("trust-environments", flag, trust_environments,
+	     "compare: judge saved results from machines that differ", .ours = true),
 	FLAG("minimal", minimal, output_formats, "The same as --output-format=terse"),
 	FLAG("append-terse", append_terse, output_formats, "Add terse to the formats"),
 	FLAG("terse-version", number, terse_version, "The terse layout, from 2 to 5",

@@ -13,13 +13,12 @@ struct device {
 	const struct target_uses *uses;
 	const char *use; /* NULL if it is idle */
 	signature_list signatures;
-	bool agreed; /* a person has said yes */
 };
 
 struct guard {
 	struct pool *pool;
 	VEC(struct device) devices;
-	bool asks;
+	device_list *agreed; /* NULL if there is nobody to ask */
 	struct error *err;
 };
 
@@ -111,11 +110,10 @@ static int check_signatures(struct guard *guard, struct plan *plan, uint32_t ind
 	if (!signature || device->use)
 		return 0;
 	what = describe(guard->pool, signature);
-	if (plan->guard.signatures == SIGNATURES_ASK && guard->asks && !device->agreed) {
-		if (!person_agrees(path, what))
-			return fail(guard->err, ECANCELED, "%s was left alone", path);
-		device->agreed = true;
-	}
+	if (plan->guard.signatures == SIGNATURES_ASK && guard->agreed &&
+	    device_list_add(guard->agreed, guard->pool, plan->files[index].target.device) &&
+	    !person_agrees(path, what))
+		return fail(guard->err, ECANCELED, "%s was left alone", path);
 	*vec_push(guard->pool, &plan->findings) = (struct finding){
 		.id = "overwrote-signature",
 		.message = pool_printf(guard->pool,
@@ -147,10 +145,11 @@ static int check_all(struct guard *guard, struct plan_set *set,
 }
 
 /* Nobody is asked about one device only to hear that another is refused. */
-int guard_plans(struct pool *pool, struct plan_set *set, bool may_ask, struct error *err)
+int guard_plans(struct pool *pool, struct plan_set *set, device_list *agreed, struct error *err)
 {
 	struct guard guard = { .pool = pool,
-			       .asks = may_ask && isatty(STDIN_FILENO) && isatty(STDERR_FILENO),
+			       .agreed = isatty(STDIN_FILENO) && isatty(STDERR_FILENO) ? agreed
+										       : NULL,
 			       .err = err };
 
 	if (check_all(&guard, set, check_refusals))

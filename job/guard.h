@@ -3,12 +3,13 @@
 #define BRIO_JOB_GUARD_H
 
 #include "job/plan.h"
+#include "sys/disks.h"
 
 /*
  * Fails if a job would write to a device that is in use, or over a signature that it may not.
- * A signature that is to be overwritten becomes a finding of that job. With may_ask, a person at
- * the terminal is asked first.
+ * A signature that is to be overwritten becomes a finding of that job. With a list, a person at
+ * the terminal is asked first, about each device that is not yet on it.
  */
-int guard_plans(struct pool *pool, struct plan_set *set, bool may_ask, struct error *err);
+int guard_plans(struct pool *pool, struct plan_set *set, device_list *agreed, struct error *err);
 
 #endif

@@ -32,7 +32,10 @@ void help_usage(FILE *out)
 	fputs(BRIO_VERSION
 	      "\n"
 	      "Usage: brio [flags] [job options] JOB_FILE...\n"
-	      "       brio [flags] --name=NAME [job options] [--name=NAME ...]\n\n"
+	      "       brio [flags] --name=NAME [job options] [--name=NAME ...]\n"
+	      "       brio quick [DIR]              a first look at a disk, in about 30 s\n"
+	      "       brio compare BASE NEW         two job files, or two saved results\n"
+	      "       brio report RESULT.json...    saved results as a table, or with --html\n\n"
 	      "A storage benchmark that runs fio's jobs. For example:\n"
 	      "  brio --name=test --size=256m --rw=randread --direct=1 --runtime=10\n\n",
 	      out);

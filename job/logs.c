@@ -24,8 +24,9 @@ static void name_logs(const struct planner *planner, struct plan *plan)
 	for (unsigned k = 0; k < LOG_KINDS; k++)
 		if (kinds[k].prefix)
 			plan->logs.paths[k] = pool_printf(
-				planner->pool, "%s_%s%s.log%s",
-				*kinds[k].prefix ? kinds[k].prefix : plan->name, kinds[k].word,
+				planner->pool, "%s%s_%s%s.log%s",
+				*kinds[k].prefix ? kinds[k].prefix : plan->name,
+				planner->request->log_tag, kinds[k].word,
 				l->per_job_logs ? pool_printf(planner->pool, ".%u", plan->index + 1)
 						: "",
 				l->store_compressed ? ".fz" : "");
@@ -115,7 +116,7 @@ static int check_path(const struct plan_set *set, const struct command *command,
 
 	if (!path)
 		return 0;
-	if (plans_check_output(set, &command->script, path, err) ||
+	if (plans_check_output(set, &command->sides->script, path, err) ||
 	    target_probe(path, &target, err))
 		return -1;
 	if (target.kind == TARGET_BLOCK_DEVICE || target.kind == TARGET_DIRECTORY)

@@ -5,15 +5,13 @@
 
 void planner_warn(struct planner *planner, const char *option, const char *text)
 {
-	text_list *warnings = &planner->set->warnings;
+
 	struct error warning;
 
 	error_format(&warning, EINVAL, "%s", text);
 	options_blame(planner->options, option, &warning);
-	vec_for_each(known, warnings)
-		if (!strcmp(*known, warning.text))
-			return;
-	*vec_push(planner->pool, warnings) = pool_strdup(planner->pool, warning.text);
+	text_list_add(planner->pool, &planner->set->warnings,
+		      pool_strdup(planner->pool, warning.text));
 }
 
 static struct report_style style_of(const struct options *o)
@@ -279,6 +277,42 @@ static int plan_section(struct planner *planner, const struct section *section,
 	return 0;
 }
 
+/* Files whose making is what a job measures are left for it to make. */
+static int plan_for_purpose(struct planner *planner, const struct section *section,
+			    struct options *o)
+{
+	const bool lays_out = planner->request->purpose == PLAN_TO_LAY_OUT;
+	const bool makes_its_own = o->file_append || o->fill_device || o->create_on_open ||
+				   (o->ioengine->flags & (ENGINE_ON_PATHS | ENGINE_ALTERS));
+	struct plan_set *set = planner->set;
+	size_t first = set->plans.count;
+
+	o->unlink &= planner->request->purpose == PLAN_TO_RUN;
+	o->create_only |= lays_out;
+	o->create_serialize |= lays_out;
+	o->overwrite |= lays_out && !makes_its_own;
+	if (plan_section(planner, section, o))
+		return -1;
+	for (; lays_out && first < set->plans.count; first++) {
+		struct plan *plan = &set->plans.items[first];
+
+		plan->logs = (struct log_policy){ 0 };
+		plan->layout.again = false;
+		for (uint32_t i = 0; makes_its_own && i < plan->workload.file_count; i++)
+			plan->files[i].needs_layout = false;
+	}
+	return 0;
+}
+
+bool plans_need_layout(const struct plan_set *set)
+{
+	vec_for_each(plan, &set->plans)
+		for (uint32_t i = 0; i < plan->workload.file_count; i++)
+			if (plan->files[i].needs_layout)
+				return true;
+	return false;
+}
+
 /* A global that no job inherits, or that every job overrides, must still be sound. */
 static int check_globals(struct pool *pool, const struct script *script, struct error *err)
 {
@@ -307,7 +341,7 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 	vec_for_each(section, &script->sections)
 		if (options_read(pool, section->settings, &options, err) ||
 		    plan_fit_engine(&planner, &options) ||
-		    plan_section(&planner, section, &options))
+		    plan_for_purpose(&planner, section, &options))
 			return -1;
 	if (plans_check_traces(&planner, script))
 		return -1;

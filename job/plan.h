@@ -221,7 +221,15 @@ static inline int plan_standard_fd(const struct plan *plan)
 	return plan_writes(plan) ? STDOUT_FILENO : STDIN_FILENO;
 }
 
+enum plan_purpose {
+	PLAN_TO_RUN,
+	PLAN_TO_RUN_AND_KEEP, /* unlink is left to the caller */
+	PLAN_TO_LAY_OUT,      /* only write the files that later runs will use */
+};
+
 struct plan_request {
+	enum plan_purpose purpose;
+	const char *log_tag; /* goes into the names of logs and recorded traces; may be empty */
 	bool readonly;
 	const char *aux_path;
 	bool skip_files; /* check the options only: look at no file */
@@ -238,6 +246,8 @@ struct plan_set {
 
 int plans_make(struct pool *pool, const struct script *script, const struct plan_request *request,
 	       struct plan_set *set, struct error *err);
+
+bool plans_need_layout(const struct plan_set *set);
 
 /* Fails if writing a report or log to this path would destroy a job file, target or trace. */
 int plans_check_output(const struct plan_set *set, const struct script *script, const char *path,

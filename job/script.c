@@ -42,6 +42,45 @@ int script_set(struct script *script, const struct option_row *row, const char *
 	return 0;
 }
 
+struct script script_copy(const struct script *script)
+{
+	struct script copy = *script;
+
+	vec_unshare(copy.pool, &copy.sections);
+	vec_unshare(copy.pool, &copy.globals);
+	vec_unshare(copy.pool, &copy.all_globals);
+	vec_unshare(copy.pool, &copy.paths);
+	vec_for_each(section, &copy.sections)
+		vec_unshare(copy.pool, &section->settings);
+	return copy;
+}
+
+/* The old settings are taken out, since some options add up. */
+void script_override(struct script *script, const struct setting *setting)
+{
+	vec_for_each(section, &script->sections) {
+		setting_list *settings = &section->settings;
+		size_t kept = 0;
+
+		section->inherited = 0;
+		vec_for_each(old, settings) {
+			if (old->row == setting->row)
+				continue;
+			section->inherited += old->global;
+			settings->items[kept++] = *old;
+		}
+		settings->count = kept;
+		*vec_push(script->pool, settings) =
+			(struct setting){ setting->row, setting->value, setting->origin, false };
+	}
+}
+
+void script_override_all(struct script *script, const setting_list *settings)
+{
+	vec_for_each(setting, settings)
+		script_override(script, setting);
+}
+
 bool script_wants(const struct script *script, const char *title)
 {
 	vec_for_each(name, &script->wanted)

@@ -32,6 +32,16 @@ int script_set(struct script *script, const struct option_row *row, const char *
 /* Adds the jobs of a file ("-" is standard input). Its globals end with it. */
 int script_read_file(struct script *script, const char *path, struct error *err);
 
+/* The same for a text, which is cut up as it is read. */
+int script_read_text(struct script *script, const char *name, char *text, struct error *err);
+
+/* The two can then change apart. */
+struct script script_copy(const struct script *script);
+
+/* Sets an option in every job, in place of whatever the job or its globals said. */
+void script_override(struct script *script, const struct setting *setting);
+void script_override_all(struct script *script, const setting_list *settings);
+
 /* Whether a job file's section of this title is to be read. */
 bool script_wants(const struct script *script, const char *title);
 

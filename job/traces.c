@@ -208,7 +208,9 @@ int plan_trace_shape(struct planner *planner, struct plan *plan)
 	const struct options *o = planner->options;
 	const uint64_t align = o->trace.edits.align;
 
-	plan->recording_path = o->trace.write_iolog;
+	if (o->trace.write_iolog)
+		plan->recording_path = pool_printf(planner->pool, "%s%s", o->trace.write_iolog,
+						   planner->request->log_tag);
 	if (align & (align - 1))
 		return fail_option(o, "replay_align", planner->err, "this must be a power of two");
 	if (!o->trace.read_iolog.count)

@@ -42,6 +42,13 @@ void *pool_grow(struct pool *pool, void *items, size_t count, size_t *room, size
 				  sizeof(__typeof__(*(vec)->items))),                              \
 	 &(vec)->items[(vec)->count++])
 
+/* Gives a copy of a vector items of its own. */
+#define vec_unshare(pool, vec)                                                                     \
+	((vec)->items = (vec)->count ? pool_copy(pool, (vec)->items,                               \
+						 (vec)->count * sizeof(__typeof__(*(vec)->items))) \
+				     : NULL,                                                       \
+	 (vec)->room = (vec)->count)
+
 #define vec_for_each(item, vec)                                                                    \
 	for (__typeof__(&*(vec)->items) item = (vec)->items;                                       \
 	     (item) && (item) < (vec)->items + (vec)->count; (item)++)

@@ -101,3 +101,11 @@ uint64_t text_hash(const char *text)
 		hash = (hash + (unsigned char)*text + 1) * GOLDEN_STEP;
 	return mix64(hash);
 }
+
+void text_list_add(struct pool *pool, text_list *list, char *text)
+{
+	vec_for_each(known, list)
+		if (!strcmp(*known, text))
+			return;
+	*vec_push(pool, list) = text;
+}

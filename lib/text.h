@@ -6,6 +6,9 @@
 
 typedef VEC(char *) text_list;
 
+/* Appends the text, unless an equal one is there. */
+void text_list_add(struct pool *pool, text_list *list, char *text);
+
 /* Cuts white space from both ends, in place. */
 char *text_trim(char *text);
 

@@ -4,21 +4,25 @@
 
 #include <stdio.h>
 
-#include "stats/result.h"
+#include "report/page.h"
 
 enum report_format {
 	REPORT_NORMAL = 1 << 0,
 	REPORT_TERSE = 1 << 1,
 	REPORT_JSON = 1 << 2,
 	REPORT_JSON_BINS = 1 << 3, /* with REPORT_JSON: json+ */
+	REPORT_CSV = 1 << 4,
 };
 
 struct report_request {
 	unsigned formats;	/* a mask of enum report_format */
 	unsigned terse_version; /* 2 to 5 */
+	bool is_brief;		/* normal output is one table */
 };
 
-/* Prints in the order terse, JSON, normal, and flushes. Returns 0, or an errno of the stream. */
+/* Prints in the order terse, JSON, CSV, normal. */
+void report_page(FILE *out, const struct report_request *request, const struct page *page);
+/* The same for one result, and flushes. Returns 0, or an errno of the stream. */
 int report_print(FILE *out, const struct report_request *request, const struct result *result);
 
 /* The part of normal output that --idle-prof=calibrate prints alone. */
@@ -77,5 +81,15 @@ struct progress {
 
 /* Writes the progress line, with no line end, cut to fit the buffer. */
 void report_progress(char *line, size_t size, const struct progress *progress);
+
+/* One moment of a sweep, a comparison or a repeated run. */
+struct study_progress {
+	size_t done, total;	    /* runs */
+	uint64_t spent_ns, left_ns; /* NEVER if it cannot be told */
+	const char *label;	    /* of the current run; may be NULL */
+};
+
+/* Draws a bar over the last one, and returns its width. */
+int report_study_progress(FILE *out, const struct study_progress *progress, int old_width);
 
 #endif

@@ -46,7 +46,7 @@ void print_terse_field(FILE *out, const char *text)
 
 /* Each of the special characters is printed by "escape". XML has no U+FFFE or U+FFFF. */
 static void print_escaped(FILE *out, const char *text, const char *specials,
-			  void (*escape)(FILE *out, char special))
+			  void (*escape)(FILE *out, const char *special))
 {
 	while (*text) {
 		size_t length = utf8_length(text);
@@ -55,25 +55,25 @@ static void print_escaped(FILE *out, const char *text, const char *specials,
 		    !strncmp(text, "\xef\xbf\xbf", 3))
 			fputs(REPLACEMENT, out);
 		else if (strchr(specials, *text))
-			escape(out, *text);
+			escape(out, text);
 		else
 			fwrite(text, 1, length, out);
 		text += length ? length : 1;
 	}
 }
 
-static void as_entity(FILE *out, char special)
+static void as_entity(FILE *out, const char *special)
 {
-	const char *name = special == '<'   ? "lt"
-			   : special == '>' ? "gt"
-			   : special == '&' ? "amp"
-			   : special == '"' ? "quot"
-					    : NULL;
+	const char *name = *special == '<'   ? "lt"
+			   : *special == '>' ? "gt"
+			   : *special == '&' ? "amp"
+			   : *special == '"' ? "quot"
+					     : NULL;
 
 	if (name)
 		fprintf(out, "&%s;", name);
 	else
-		fprintf(out, "&#%d;", special);
+		fprintf(out, "&#%d;", *special);
 }
 
 void print_markup_text(FILE *out, const char *text)
@@ -82,12 +82,14 @@ void print_markup_text(FILE *out, const char *text)
 }
 
 /* Forges find mentions and references after they have undone escapes, so a joiner parts those. */
-static void as_markdown(FILE *out, char special)
+static void as_markdown(FILE *out, const char *special)
 {
-	if (strchr("<>&", special))
+	if (strchr("<>&", *special))
 		as_entity(out, special);
+	else if (!strncmp(special, ": ", 2))
+		fputc(':', out);
 	else
-		fprintf(out, "\\%c%s", special, strchr("@#", special) ? "&#8288;" : "");
+		fprintf(out, "\\%c%s", *special, strchr("@#", *special) ? "&#8288;" : "");
 }
 
 void print_markdown_text(FILE *out, const char *text)
@@ -95,9 +97,9 @@ void print_markdown_text(FILE *out, const char *text)
 	print_escaped(out, text, "<>&\\`*_[]|~$!@#:", as_markdown);
 }
 
-static void doubled(FILE *out, char special)
+static void doubled(FILE *out, const char *special)
 {
-	fprintf(out, "%c%c", special, special);
+	fprintf(out, "%c%c", *special, *special);
 }
 
 void print_csv_text(FILE *out, const char *text)

@@ -221,19 +221,26 @@ const struct plan *layout_prepare(const struct plan *plan, struct slot *slot, st
 	return plan;
 }
 
+int layout_unlink(const struct plan *plan, bool has_run, struct error *err)
+{
+	int status = 0;
+
+	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
+		const struct plan_file *file = &plan->files[i];
+		bool is_ours = file->is_new || (has_run && file->target.kind == TARGET_FILE);
+
+		if (is_ours &&
+		    (plan->engine->flags & ENGINE_FOLDERS ? rmdir : unlink)(file->path) &&
+		    errno != ENOENT && !status)
+			status = fail_errno(err, errno, "cannot remove %s", file->path);
+	}
+	return status;
+}
+
 void layout_remove(const struct plan *plan, struct slot *slot)
 {
 	struct error err;
 
-	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
-		const struct plan_file *file = &plan->files[i];
-		bool is_ours = file->is_new || (slot->pid && file->target.kind == TARGET_FILE);
-
-		if (is_ours &&
-		    (plan->engine->flags & ENGINE_FOLDERS ? rmdir : unlink)(file->path) &&
-		    errno != ENOENT) {
-			error_format_errno(&err, errno, "cannot remove %s", file->path);
-			slot_fail(slot, &err);
-		}
-	}
+	if (layout_unlink(plan, slot->pid, &err))
+		slot_fail(slot, &err);
 }

@@ -17,5 +17,7 @@ const struct plan *layout_prepare(const struct plan *plan, struct slot *slot, st
 
 /* For unlink=1. A job that never started removes only the files that this run created. */
 void layout_remove(const struct plan *plan, struct slot *slot);
+/* The same outside a run. A file that was there before goes only if its job has run. */
+int layout_unlink(const struct plan *plan, bool has_run, struct error *err);
 
 #endif

@@ -107,7 +107,7 @@ static void gather_rates(struct supervisor *s, uint64_t now_ns, struct progress 
 	last->last_ns = now_ns;
 }
 
-void progress_show(struct supervisor *s, uint64_t now_ns)
+static void show_line(struct supervisor *s, uint64_t now_ns)
 {
 	struct pool pool = { 0 };
 	char *states = pool_new(&pool, char, s->job_count + 1), line[512];
@@ -135,6 +135,15 @@ void progress_show(struct supervisor *s, uint64_t now_ns)
 	}
 	fflush(s->request->progress);
 	pool_free(&pool);
+}
+
+void progress_show(struct supervisor *s, uint64_t now_ns)
+{
+	if (s->request->show_progress)
+		s->request->show_progress(s->request->progress_context,
+					  run_time_left_ns(s, now_ns));
+	else
+		show_line(s, now_ns);
 }
 
 void progress_end_line(struct supervisor *s)

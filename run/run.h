@@ -15,6 +15,9 @@ struct run_request {
 	FILE *out;
 	struct report_request report;
 	FILE *progress; /* NULL for none */
+	/* Optional. It is called in place of the usual line; left_ns may be NEVER. */
+	void (*show_progress)(void *context, uint64_t left_ns);
+	void *progress_context;
 	uint64_t progress_interval_ns, progress_newline_ns;
 	uint64_t status_interval_ns; /* 0 for no reports during the run */
 	struct trigger trigger;

@@ -65,6 +65,21 @@ struct label figure_name(const struct change *change)
 	return label;
 }
 
+enum gate gate_outcome(const struct comparison *comparison, enum gate verdict)
+{
+	const enum gate asked = comparison->request.inconclusive_is;
+
+	return verdict == GATE_INCONCLUSIVE && asked ? asked : verdict;
+}
+
+double detectable_ratio(const struct change *change)
+{
+	const bool rises =
+		change->rule ? change->rule->fails_above : change->metric.kind > METRIC_BANDWIDTH;
+
+	return rises ? change->shift.detectable : 1 / change->shift.detectable;
+}
+
 static bool is_same_metric(struct metric a, struct metric b)
 {
 	return a.kind == b.kind && a.percent == b.percent;
@@ -258,7 +273,7 @@ static void note_method(struct judge *j)
 		     "Saved runs were not interleaved, so any drift of the machine between them counts as a change.");
 }
 
-static const char *describe(struct pool *pool, const struct change *change)
+const char *change_words(struct pool *pool, const struct change *change)
 {
 	const struct shift *shift = &change->shift;
 	const char *what =
@@ -295,7 +310,7 @@ static void conclude(struct judge *j)
 	else if (c->verdict == GATE_REGRESSION)
 		c->headline = pool_printf(
 			j->pool, "Regression in %zu of %zu judged figures: %s, which breaks %s.",
-			alike, judged, describe(j->pool, worst), worst->rule->text);
+			alike, judged, change_words(j->pool, worst), worst->rule->text);
 	else if (j->is_partial || !worst)
 		c->headline = j->is_partial
 				      ? "Inconclusive: the runs are not complete."
@@ -307,7 +322,7 @@ static void conclude(struct judge *j)
 		c->headline = pool_printf(
 			j->pool,
 			"Inconclusive: %s, which is too noisy for %s. More or longer runs would tell.",
-			describe(j->pool, worst), worst->rule->text);
+			change_words(j->pool, worst), worst->rule->text);
 }
 
 /* A gate that has nothing to look at would never close. */
@@ -341,8 +356,8 @@ int compare(struct pool *pool, const struct comparison_request *request, struct 
 		.c = c,
 		.request = &c->request,
 		.rule_used = pool_new(pool, bool, request->rules.count),
-		.is_partial = request->new.runs.count < request->planned_pairs ||
-			      !is_whole(&request->base) || !is_whole(&request->new),
+		.is_partial = request->is_cut_short || !is_whole(&request->base) ||
+			      !is_whole(&request->new),
 	};
 
 	*c = (struct comparison){ .request = *request, .method = method_of(pool, request) };

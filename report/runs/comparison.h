@@ -14,7 +14,7 @@ struct comparison_request {
 	struct side base, new; /* with no name, there is no base: only limits are judged */
 	rule_list rules;       /* with none, a drop of 10% in throughput fails */
 	bool paired;	       /* the Nth runs of the sides were made one after the other */
-	size_t planned_pairs;  /* more than there are, if it was cut short */
+	bool is_cut_short;     /* not all the planned runs were made */
 	bool trusts_few_runs, trusts_environments;
 	enum gate inconclusive_is; /* for the exit status */
 };
@@ -45,6 +45,12 @@ int compare(struct pool *pool, const struct comparison_request *request,
 
 /* "read.p99" */
 struct label figure_name(const struct change *change);
+/* "db read.iops changed by -21.0% (-25.1% to -17.3%)" */
+const char *change_words(struct pool *pool, const struct change *change);
+/* The smallest change for the worse that these runs could tell from none. */
+double detectable_ratio(const struct change *change);
+/* What a verdict counts as, under --on-inconclusive. */
+enum gate gate_outcome(const struct comparison *comparison, enum gate verdict);
 /* "pass", "inconclusive" or "regression"; "" for a figure that is not judged. */
 const char *gate_name(enum gate gate);
 

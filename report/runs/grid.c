@@ -1,8 +1,6 @@
 /* Builds the tables, and prints one for a terminal. */
 #include "report/runs/grid.h"
 
-#include <math.h>
-
 #include "report/text.h"
 
 /* A row is built cell by cell. The first one also names the columns. */
@@ -78,15 +76,12 @@ struct grid grid_of_summary(struct pool *pool, const struct summary *summary)
 static void add_shift(struct builder *b, const struct change *change)
 {
 	const struct shift *shift = &change->shift;
-	/* In the direction of harm: throughput falls, and latency rises. */
-	const bool rises =
-		change->rule ? change->rule->fails_above : change->metric.kind > METRIC_BANDWIDTH;
 
 	add_cell(b, "change", true, change->base.count ? label_change(shift->ratio).text : "-");
 	add_cell(b, "90% interval", true,
 		 shift->bounded ? range_of(b->pool, shift->low, shift->high) : "-");
 	add_cell(b, "detectable", true,
-		 shift->bounded ? label_change(pow(shift->detectable, rises ? 1 : -1)).text : "-");
+		 shift->bounded ? label_change(detectable_ratio(change)).text : "-");
 }
 
 struct grid grid_of_comparison(struct pool *pool, const struct comparison *comparison)

@@ -140,7 +140,7 @@ static void put_request(struct json_writer *json, const struct comparison_reques
 		json_put_string(json, NULL, rule->text);
 	json_end_array(json);
 	json_put_bool(json, "paired", request->paired);
-	json_put_uint(json, "planned_pairs", request->planned_pairs);
+	json_put_bool(json, "cut_short", request->is_cut_short);
 	json_put_bool(json, "trusts_few_runs", request->trusts_few_runs);
 	json_put_bool(json, "trusts_environments", request->trusts_environments);
 	json_put_string(json, "inconclusive_is", gate_name(request->inconclusive_is));

@@ -189,7 +189,7 @@ static const struct comparison_request *read_comparison(struct reader *r, const 
 		.base = read_side(r, get_object(r, node, "base")),
 		.new = read_side(r, get_object(r, node, "new")),
 		.paired = get_bool(r, node, "paired"),
-		.planned_pairs = (size_t)get_int(r, node, "planned_pairs"),
+		.is_cut_short = get_bool(r, node, "cut_short"),
 		.trusts_few_runs = get_bool(r, node, "trusts_few_runs"),
 		.trusts_environments = get_bool(r, node, "trusts_environments"),
 		.inconclusive_is = read_gate(r, node, "inconclusive_is"),

@@ -26,7 +26,7 @@ ONLY = {
 }
 
 # Headers that a module may include although they are not below it.
-ALSO = {"run": {"report/report.h"}}
+ALSO = {"run": {"report/report.h", "report/saved/saved.h"}}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]*)"')
 

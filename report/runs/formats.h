@@ -1,0 +1,32 @@
+/* The printers of summaries and comparisons. */
+#ifndef BRIO_REPORT_RUNS_FORMATS_H
+#define BRIO_REPORT_RUNS_FORMATS_H
+
+#include "lib/text.h"
+#include "report/page.h"
+
+/* For a terminal: the table and the knees. */
+void print_summary(FILE *out, const struct result *result);
+/* The same, with the errors, what verify found, and the findings. */
+void print_brief(FILE *out, const struct result *result);
+void print_comparison(FILE *out, const struct comparison *comparison);
+
+/* A comparison's changes if it has a base, and otherwise the results' summaries. */
+void report_csv(FILE *out, const struct page *page);
+
+/* A sentence. */
+const char *failure_words(struct pool *pool, const struct job_result *job);
+
+/* The findings of one id, told once. */
+struct digest {
+	const struct finding *first;
+	size_t others; /* jobs or points */
+};
+
+typedef VEC(struct digest) digest_list;
+
+digest_list digest_findings(struct pool *pool, result_list runs);
+/* "db", or "db and 3 more". */
+const char *digest_jobs(struct pool *pool, const struct digest *digest);
+
+#endif

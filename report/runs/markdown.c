@@ -1,0 +1,105 @@
+/* A page in Markdown, for a pull request or the summary of a CI job. */
+#include "report/runs/formats.h"
+#include "report/runs/grid.h"
+#include "report/runs/knee.h"
+#include "report/text.h"
+
+static void put_line(FILE *out, const char *before, const char *text, const char *after)
+{
+	fputs(before, out);
+	print_markdown_text(out, text);
+	fputs(after, out);
+}
+
+/* With a comparison, the rows that did not pass are in bold. */
+static void put_grid(FILE *out, const struct grid *grid, const struct comparison *comparison)
+{
+	if (!grid->rows.count)
+		return;
+	vec_for_each(column, &grid->columns)
+		put_line(out, "| ", column->title, " ");
+	fputs("|\n", out);
+	vec_for_each(column, &grid->columns)
+		fputs(column->is_figure ? "|--:" : "|---", out);
+	fputs("|\n", out);
+	for (size_t r = 0; r < grid->rows.count; r++) {
+		const bool is_bold = comparison && comparison->changes.items[r].verdict > GATE_PASS;
+
+		vec_for_each(cell, &grid->rows.items[r])
+			put_line(out, is_bold && **cell ? "| **" : "| ", *cell,
+				 is_bold && **cell ? "** " : " ");
+		fputs("|\n", out);
+	}
+	fputc('\n', out);
+}
+
+static void put_findings(FILE *out, struct pool *pool, const char *title, result_list runs)
+{
+	const digest_list digests = digest_findings(pool, runs);
+
+	if (digests.count)
+		fprintf(out, "%s:\n\n", title);
+	vec_for_each(digest, &digests) {
+		put_line(out, "- **", digest->first->id, "** ");
+		put_line(out, "(", digest_jobs(pool, digest), "): ");
+		put_line(out, "", digest->first->message, "\n");
+	}
+	if (digests.count)
+		fputc('\n', out);
+}
+
+static void put_comparison(FILE *out, struct pool *pool, const struct comparison *comparison)
+{
+	const struct comparison_request *request = &comparison->request;
+	const struct grid grid = grid_of_comparison(pool, comparison);
+
+	fprintf(out, "### Storage benchmark: %s\n\n", gate_name(comparison->verdict));
+	put_line(out, "", comparison->headline, "\n\n");
+	if (request->base.name) {
+		put_line(out, "- Base: ", request->base.name, "\n");
+		put_line(out, "- New: ", request->new.name, "\n");
+	}
+	put_line(out, "- Judged on ", comparison->method, ".\n");
+	vec_for_each(note, &comparison->notes)
+		put_line(out, "- ", *note, "\n");
+	fputc('\n', out);
+	put_grid(out, &grid, comparison);
+	if (request->base.name) {
+		put_findings(out, pool, "Findings on the base", request->base.runs);
+		put_findings(out, pool, "Findings on the new side", request->new.runs);
+	}
+}
+
+static void put_result(FILE *out, struct pool *pool, const struct named_result *named)
+{
+	const struct result *result = named->result;
+	const struct summary summary = summarise(pool, runs_of(result));
+	const struct grid grid = grid_of_summary(pool, &summary);
+	const curve_list curves = depth_curves(pool, &summary);
+
+	put_line(out, named->name ? "### Results: " : "### Results", named->name ? named->name : "",
+		 "\n\n");
+	if (result->signal)
+		fputs("**Interrupted:** this is what had been measured.\n\n", out);
+	for (size_t i = 0; i < result->job_count; i++)
+		if (result->jobs[i].error)
+			put_line(out, "", failure_words(pool, &result->jobs[i]), "\n\n");
+	put_grid(out, &grid, NULL);
+	vec_for_each(curve, &curves)
+		put_line(out, "Queue-depth knee of ",
+			 pool_printf(pool, "%s %s: %s", curve->label,
+				     direction_name(curve->direction), curve->words),
+			 ".\n\n");
+	put_findings(out, pool, "Findings", runs_of(result));
+}
+
+void report_markdown(FILE *out, const struct page *page)
+{
+	struct pool pool = { 0 };
+
+	if (page->comparison)
+		put_comparison(out, &pool, page->comparison);
+	vec_for_each(named, &page->results)
+		put_result(out, &pool, named);
+	pool_free(&pool);
+}

@@ -1,0 +1,185 @@
+/* Summaries, comparisons and the progress of a study, for a terminal. */
+#include <math.h>
+
+#include "lib/table.h"
+#include "report/additions.h"
+#include "report/report.h"
+#include "report/runs/formats.h"
+#include "report/runs/grid.h"
+#include "report/runs/knee.h"
+#include "report/text.h"
+
+#define BAR_CELLS 20
+#define LABEL_BYTES 28
+
+digest_list digest_findings(struct pool *pool, result_list runs)
+{
+	digest_list digests = { 0 };
+	struct table seen = { 0 };
+
+	vec_for_each(run, &runs) {
+		for (const struct finding *f = run->findings;
+		     f && f < run->findings + run->finding_count; f++) {
+			void **place =
+				table_place(&seen, pool, pool_printf(pool, "%s %s", f->id, f->job));
+			struct digest *same = NULL;
+
+			if (*place)
+				continue;
+			*place = &seen;
+			vec_for_each(digest, &digests)
+				same = strcmp(digest->first->id, f->id) != 0 ? same : digest;
+			if (same)
+				same->others++;
+			else
+				vec_push(pool, &digests)->first = f;
+		}
+	}
+	return digests;
+}
+
+const char *digest_jobs(struct pool *pool, const struct digest *digest)
+{
+	return digest->others
+		       ? pool_printf(pool, "%s and %zu more", digest->first->job, digest->others)
+		       : digest->first->job;
+}
+
+static void print_line(FILE *out, const char *indent, const char *text)
+{
+	fputs(indent, out);
+	print_line_text(out, text);
+	fputc('\n', out);
+}
+
+static void print_digests(FILE *out, struct pool *pool, const char *title, result_list runs)
+{
+	const digest_list digests = digest_findings(pool, runs);
+
+	if (digests.count)
+		fprintf(out, "\n%s:\n", title);
+	vec_for_each(digest, &digests)
+		print_line(out, "  ",
+			   pool_printf(pool, "%s (%s): %s", digest->first->id,
+				       digest_jobs(pool, digest), digest->first->message));
+}
+
+void print_summary(FILE *out, const struct result *result)
+{
+	struct pool pool = { 0 };
+	const struct summary summary = summarise(&pool, runs_of(result));
+	const struct grid grid = grid_of_summary(&pool, &summary);
+	const curve_list curves = depth_curves(&pool, &summary);
+
+	if (summary.run_count > 1)
+		fprintf(out, "Medians of %zu repetitions:\n", summary.run_count);
+	grid_print(out, &grid);
+	if (curves.count)
+		fputs("\nQueue-depth knee:\n", out);
+	vec_for_each(curve, &curves)
+		print_line(out, "  ",
+			   pool_printf(&pool, "%s %s: %s", curve->label,
+				       direction_name(curve->direction), curve->words));
+	if (result->signal)
+		fputs("\nInterrupted: this is what had been measured.\n", out);
+	pool_free(&pool);
+}
+
+static const char *fact_text(const struct facts *facts, const char *name)
+{
+	for (size_t i = 0; i < facts->count; i++)
+		if (facts->items[i].kind == EVIDENCE_TEXT && !strcmp(facts->items[i].name, name))
+			return facts->items[i].text;
+	return NULL;
+}
+
+static void print_storage(FILE *out, struct pool *pool, const struct environment *environment)
+{
+	text_list places = { 0 };
+
+	vec_for_each(facts, &environment->storage) {
+		const char *type = fact_text(facts, "file_system"),
+			   *device = fact_text(facts, "device");
+		const char *point = fact_text(facts, "mount_point");
+
+		if (type && point)
+			text_list_add(pool, &places,
+				      pool_printf(pool, "%s at %s%s%s", type, point,
+						  device ? ", on " : "", device ? device : ""));
+		else if (device)
+			text_list_add(pool, &places, pool_strdup(pool, device));
+	}
+	vec_for_each(place, &places)
+		print_line(out, "Storage: ", *place);
+	if (places.count)
+		fputc('\n', out);
+}
+
+void print_brief(FILE *out, const struct result *result)
+{
+	struct pool pool = { 0 };
+
+	if (result->environment)
+		print_storage(out, &pool, result->environment);
+	print_summary(out, result);
+	for (size_t i = 0; i < result->job_count; i++)
+		if (result->jobs[i].error)
+			print_line(out, "\n", failure_words(&pool, &result->jobs[i]));
+	print_verify_results(out, result);
+	print_digests(out, &pool, "Findings", runs_of(result));
+	pool_free(&pool);
+}
+
+const char *failure_words(struct pool *pool, const struct job_result *job)
+{
+	return pool_printf(pool, "Job %s failed: %s", job->name,
+			   job->error_text ? job->error_text : strerror(job->error));
+}
+
+void print_comparison(FILE *out, const struct comparison *comparison)
+{
+	const struct comparison_request *request = &comparison->request;
+	struct pool pool = { 0 };
+	const struct grid grid = grid_of_comparison(&pool, comparison);
+
+	if (request->base.name) {
+		print_line(out, "base: ", request->base.name);
+		print_line(out, "new:  ", request->new.name);
+		fprintf(out, "from %s\n\n", comparison->method);
+	} else {
+		fprintf(out, "\nLimits, on %s:\n", comparison->method);
+	}
+	grid_print(out, &grid);
+	if (request->base.name) {
+		print_digests(out, &pool, "Findings on the base", request->base.runs);
+		print_digests(out, &pool, "Findings on the new side", request->new.runs);
+	}
+	vec_for_each(note, &comparison->notes)
+		print_line(out, note == comparison->notes.items ? "\n" : "", *note);
+	print_line(out, "\n", comparison->headline);
+	pool_free(&pool);
+}
+
+int report_study_progress(FILE *out, const struct study_progress *p, int old_width)
+{
+	const double done =
+		p->left_ns == NEVER
+			? 0
+			: (double)p->spent_ns / fmax(1, (double)p->spent_ns + (double)p->left_ns);
+	char label[LABEL_BYTES + 1];
+	int width = fprintf(out, "[%-*.*s] ", BAR_CELLS, (int)(done * BAR_CELLS),
+			    "####################");
+
+	if (p->total > 1)
+		width += fprintf(out, "run %zu of %zu, ", p->done + 1, p->total);
+	width += fprintf(out, "%s left  ",
+			 p->left_ns == NEVER
+				 ? "--"
+				 : label_duration((p->left_ns + NS_PER_SEC / 2) / NS_PER_SEC).text);
+	snprintf(label, sizeof(label), "%s", p->label ? p->label : "");
+	print_line_text(out, label);
+	width += (int)strlen(label);
+	fprintf(out, "%*s\r", width < old_width ? old_width - width : 0, "");
+	fflush(out);
+	return width;
+}

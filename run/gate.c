@@ -1,0 +1,63 @@
+/* From the flags of a gate to a request for a verdict, and from the verdict to an exit status. */
+
+#include "run/modes.h"
+
+int gate_request(struct pool *pool, const struct command *command,
+		 struct comparison_request *request, struct error *err)
+{
+	const bool compares = command->mode == MODE_COMPARE || command->mode == MODE_COMPARE_SAVED;
+
+	*request = (struct comparison_request){
+		.trusts_few_runs = command->trust_single_runs,
+		.trusts_environments = command->trust_environments,
+		.inconclusive_is = command->on_inconclusive,
+	};
+	vec_for_each(text, &command->fail_if) {
+		struct rule *rule = vec_push(pool, &request->rules);
+
+		if (rule_parse(pool, *text, rule, err))
+			return fail_within(err, "--fail-if=%s: ", *text);
+		if (rule->is_relative && !compares)
+			return fail(
+				err, EINVAL,
+				"--fail-if=%s: a change needs a base: use brio compare, or give a limit",
+				*text);
+	}
+	return 0;
+}
+
+static bool plan_has_direction(const struct plan *plan, unsigned direction)
+{
+	const enum shown_directions shown = plan->style.directions;
+
+	if (direction == DIRECTION_SYNC)
+		return plan_writes(plan);
+	if (direction == DDIR_MIXED)
+		return shown != DIRECTIONS_APART;
+	return shown != DIRECTIONS_MIXED && (workload_has(&plan->workload, direction) ||
+					     (direction == DDIR_READ && plan->verify.enabled));
+}
+
+bool gate_rule_applies(const struct rule *rule, const struct plan_set *set)
+{
+	vec_for_each(plan, &set->plans) {
+		const struct measure_policy *m = &plan->measure;
+
+		if (rule->metric.kind > METRIC_BANDWIDTH && !m->clat && !m->lat)
+			continue;
+		for (unsigned direction = 0; direction < DIRECTION_COUNT; direction++)
+			if (rule_covers(rule, plan->name, direction) &&
+			    plan_has_direction(plan, direction))
+				return true;
+	}
+	return false;
+}
+
+int gate_status(const struct comparison *comparison)
+{
+	const enum gate verdict = gate_outcome(comparison, comparison->verdict);
+
+	return verdict == GATE_REGRESSION     ? EXIT_REGRESSION
+	       : verdict == GATE_INCONCLUSIVE ? EXIT_INCONCLUSIVE
+					      : 0;
+}

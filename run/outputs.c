@@ -1,0 +1,121 @@
+/* Checks, opens and writes the files that reports go to. */
+#include "run/outputs.h"
+
+#include <unistd.h>
+
+#define for_each_output(o, outputs)                                                                \
+	for (__typeof__(&*(outputs)->of) o = (outputs)->of; (o) < (outputs)->of + OUTPUT_KINDS;    \
+	     (o)++)
+
+struct outputs outputs_of(const struct command *command)
+{
+	const unsigned asked = command->output_formats;
+
+	return (struct outputs){
+		.of = { [OUTPUT_MAIN] = { "output", command->output, stdout },
+			[OUTPUT_HTML] = { "html", command->html, NULL },
+			[OUTPUT_MARKDOWN] = { "markdown", command->markdown, NULL },
+			[OUTPUT_JUNIT] = { "junit", command->junit, NULL } },
+		.request = {
+			.formats = (asked & OUTPUT_NORMAL ? REPORT_NORMAL : 0) |
+				   (asked & OUTPUT_TERSE ? REPORT_TERSE : 0) |
+				   (asked & OUTPUT_JSON ? REPORT_JSON : 0) |
+				   (asked & OUTPUT_JSON_PLUS ? REPORT_JSON_BINS : 0) |
+				   (asked & OUTPUT_CSV ? REPORT_CSV : 0),
+			.terse_version = (unsigned)command->terse_version,
+			.is_brief = command->mode != MODE_RUN || command->sweep.axes.count,
+		},
+	};
+}
+
+int outputs_check_jobs(const struct outputs *outputs, const struct plan_set *set,
+		       const struct script *script, struct error *err)
+{
+	for_each_output(o, outputs) {
+		if (!o->path)
+			continue;
+		if (plans_check_output(set, script, o->path, err))
+			return fail_within(err, "--%s: ", o->flag);
+		vec_for_each(plan, &set->plans)
+			for (unsigned k = 0; k < LOG_KINDS; k++)
+				if (paths_coincide(o->path, plan->logs.paths[k]))
+					return fail(err, EINVAL, "%s is named for two outputs",
+						    o->path);
+	}
+	return 0;
+}
+
+int outputs_check_input(const struct outputs *outputs, const char *path, struct error *err)
+{
+	for_each_output(o, outputs)
+		if (o->path && paths_coincide(o->path, path))
+			return fail(err, EINVAL, "--%s: %s is being read, and would be overwritten",
+				    o->flag, o->path);
+	return 0;
+}
+
+static int check_writable(const struct outputs *outputs, const struct output *o, struct error *err)
+{
+	char folder[PATH_MAX];
+	struct target target;
+
+	if (target_probe(o->path, &target, err))
+		return -1;
+	if (target.kind == TARGET_BLOCK_DEVICE || target.kind == TARGET_DIRECTORY)
+		return fail(err, EINVAL, "%s is a %s, which cannot hold a report", o->path,
+			    target.kind == TARGET_DIRECTORY ? "folder" : "block device");
+	for (const struct output *other = outputs->of; other < o; other++)
+		if (target.kind != TARGET_STREAM && paths_coincide(o->path, other->path))
+			return fail(err, EINVAL, "%s is named for two outputs", o->path);
+	if (access(target.kind == TARGET_MISSING ? folder_of(o->path, folder) : o->path, W_OK))
+		return fail_errno(err, errno, "cannot create %s", o->path);
+	return 0;
+}
+
+int outputs_open(struct outputs *outputs, struct error *err)
+{
+	for_each_output(o, outputs)
+		if (o->path && check_writable(outputs, o, err))
+			return fail_within(err, "--%s: ", o->flag);
+	for_each_output(o, outputs) {
+		if (o->path && !(o->file = fopen(o->path, "we"))) {
+			struct error ignored;
+
+			error_format_errno(err, errno, "--%s: cannot create %s", o->flag, o->path);
+			outputs_finish(outputs, NULL, &ignored);
+			return -1;
+		}
+	}
+	return 0;
+}
+
+int outputs_finish(struct outputs *outputs, const struct page *page, struct error *err)
+{
+	static void (*const printers[OUTPUT_KINDS])(FILE *, const struct page *) = {
+		[OUTPUT_HTML] = report_html,
+		[OUTPUT_MARKDOWN] = report_markdown,
+		[OUTPUT_JUNIT] = report_junit,
+	};
+	int status = 0;
+
+	for_each_output(o, outputs) {
+		const size_t kind = (size_t)(o - outputs->of);
+		bool failed;
+
+		if (!o->file)
+			continue;
+		errno = 0;
+		if (page && kind == OUTPUT_MAIN)
+			report_page(o->file, &outputs->request, page);
+		else if (page)
+			printers[kind](o->file, page);
+		failed = fflush(o->file) || ferror(o->file);
+		failed |= o->file != stdout && fclose(o->file);
+		o->file = NULL;
+		if (failed && !status)
+			status = fail_errno(err, errno ? errno : EIO,
+					    "cannot write the report to %s",
+					    o->path ? o->path : "standard output");
+	}
+	return status;
+}

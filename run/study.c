@@ -1,0 +1,290 @@
+/* Plans the variants of a study, runs them in a fair order, and gathers their results. */
+#include "run/study.h"
+
+#include "job/guard.h"
+#include "lib/clock.h"
+#include "run/layout.h"
+#include "stats/join.h"
+
+/* Every result stays in memory until the report. */
+#define MOST_STUDY_RUNS 20000
+
+struct sequence {
+	struct study *study;
+	struct run_request request;
+	struct rng rng;
+	struct study_progress progress;
+	uint64_t start_ns, run_start_ns;
+	FILE *screen; /* NULL for no progress */
+	int width;    /* of the bar that is showing */
+};
+
+static bool is_one_run(const struct study *study)
+{
+	return study->variant_count * study->pass_count == 1;
+}
+
+static bool is_sweep(const struct study *study)
+{
+	return study->command->sweep.axes.count;
+}
+
+static void make_variant(const struct study *study, size_t point, const struct command_side *side,
+			 struct variant *v)
+{
+	const setting_list settings = sweep_point(study->pool, &study->command->sweep, point);
+
+	v->script = script_copy(&side->script);
+	script_override_all(&v->script, &settings);
+	vec_for_each(setting, &settings)
+		v->point = pool_printf(study->pool, "%s%s%s=%s", v->point ? v->point : "",
+				       v->point ? " " : "", setting->row->name, setting->value);
+	v->label = side->name && v->point ? pool_printf(study->pool, "%s, %s", side->name, v->point)
+		   : v->point		  ? v->point
+					  : side->name;
+}
+
+/* What tells this run's logs from those of the others. */
+static const char *tag_of(const struct study *study, const struct variant *v)
+{
+	const size_t index = (size_t)(v - study->variants);
+
+	return pool_printf(
+		study->pool, "%s%s%s",
+		study->side_count == 1 ? ""
+		: index % 2	       ? "-b"
+				       : "-a",
+		is_sweep(study)
+			? pool_printf(study->pool, "-point%zu", index / study->side_count + 1)
+			: "",
+		study->pass_count > 1 ? pool_printf(study->pool, "-run%zu", v->runs.count + 1)
+				      : "");
+}
+
+static int plan_variant(const struct study *study, const struct variant *v,
+			enum plan_purpose purpose, struct plan_set *set, struct error *err)
+{
+	const struct command *command = study->command;
+	const struct plan_request request = {
+		.readonly = command->readonly,
+		.aux_path = command->aux_path,
+		.skip_files = command->parse_only || command->showcmd,
+		.purpose = purpose,
+		.log_tag = tag_of(study, v),
+	};
+
+	if (!plans_make(study->pool, &v->script, &request, set, err))
+		return 0;
+	return v->label ? fail_within(err, "%s: ", v->label) : -1;
+}
+
+int study_plan(struct pool *pool, const struct command *command, struct study *study,
+	       struct error *err)
+{
+	*study = (struct study){
+		.pool = pool,
+		.command = command,
+		.point_count = sweep_points(&command->sweep),
+		.side_count = command->side_count,
+		.pass_count = command->side_count > 1 ? command->pairs : command->repeat,
+	};
+	study->variant_count = study->point_count * study->side_count;
+	if (study->variant_count * study->pass_count > MOST_STUDY_RUNS)
+		return fail(err, EINVAL, "this makes %zu runs, and one command may make at most %d",
+			    study->variant_count * study->pass_count, MOST_STUDY_RUNS);
+	study->variants = pool_new(pool, struct variant, study->variant_count);
+	for_each_variant(v, study) {
+		const size_t index = (size_t)(v - study->variants);
+
+		make_variant(study, index / study->side_count,
+			     &command->sides[index % study->side_count], v);
+		if (plan_variant(study, v, PLAN_TO_RUN, &v->set, err))
+			return -1;
+		vec_for_each(warning, &v->set.warnings)
+			text_list_add(pool, &study->warnings, *warning);
+	}
+	return 0;
+}
+
+/* Until some run has ended, the current one stands for the rest. */
+static void show_progress(void *context, uint64_t run_left_ns)
+{
+	struct sequence *s = context;
+	const size_t done = s->progress.done, later = s->progress.total - done - 1;
+	const uint64_t now_ns = monotonic_ns(), in_run_ns = now_ns - s->run_start_ns;
+	const uint64_t each_ns = done ? (s->run_start_ns - s->start_ns) / done
+				      : add_saturating(in_run_ns, run_left_ns);
+
+	if (run_left_ns == NEVER)
+		run_left_ns = sub_saturating(each_ns, in_run_ns);
+	s->progress.spent_ns = now_ns - s->start_ns;
+	s->progress.left_ns =
+		each_ns == NEVER ? NEVER : add_saturating(run_left_ns, mul_div(each_ns, later, 1));
+	s->width = report_study_progress(s->screen, &s->progress, s->width);
+}
+
+/* Files come and go between runs, so each is planned afresh. Returns whether to go on. */
+static bool run_variant(struct sequence *s, struct variant *v, enum plan_purpose purpose)
+{
+	struct study *study = s->study;
+	struct plan_set *set = is_one_run(study) && purpose == PLAN_TO_RUN
+				       ? &v->set
+				       : pool_new(study->pool, struct plan_set, 1);
+	struct run_outcome outcome;
+	bool keeps;
+
+	s->run_start_ns = monotonic_ns();
+	if ((set != &v->set && (plan_variant(study, v, purpose, set, &study->error) ||
+				guard_plans(study->pool, set, NULL, &study->error))))
+		return false;
+	if (purpose == PLAN_TO_LAY_OUT && !plans_need_layout(set))
+		return true;
+	s->progress.label = purpose == PLAN_TO_LAY_OUT ? "laying out files" : v->label;
+	if (s->screen)
+		show_progress(s, NEVER);
+	if (run_plans(study->pool, set, &s->request, &outcome, &study->error))
+		return false;
+	study->last = outcome;
+	study->last_label = v->label;
+	/* A run that a signal cut short would pass for a whole one, so it is kept only alone. */
+	keeps = outcome.failed_jobs ||
+		(outcome.result.signal ? !s->progress.done : purpose != PLAN_TO_LAY_OUT);
+	if (keeps) {
+		*vec_push(study->pool, &v->runs) =
+			pool_copy(study->pool, &outcome.result, sizeof(outcome.result));
+		s->progress.done++;
+	}
+	return !outcome.failed_jobs && !outcome.error.code && !outcome.result.signal;
+}
+
+/* Neighbouring runs share the machine's moods, so the order must favour no point and no side. */
+static bool run_pass(struct sequence *s)
+{
+	struct study *study = s->study;
+	size_t *order = pool_new(study->pool, size_t, study->point_count);
+
+	for (size_t i = 0; i < study->point_count; i++) {
+		const size_t place = study->pass_count > 1 ? rng_below(&s->rng, i + 1) : i;
+
+		order[i] = order[place];
+		order[place] = i;
+	}
+	for (size_t i = 0; i < study->point_count; i++) {
+		struct variant *sides = &study->variants[order[i] * study->side_count];
+		const size_t first = rng_below(&s->rng, study->side_count);
+
+		for (size_t k = 0; k < study->side_count; k++)
+			if (!run_variant(s, &sides[(first + k) % study->side_count],
+					 is_sweep(study) ? PLAN_TO_RUN_AND_KEEP : PLAN_TO_RUN))
+				return false;
+	}
+	return true;
+}
+
+/* All the points of a sweep meet the same files: written once before, and removed once after. */
+static bool lay_out_once(struct sequence *s)
+{
+	for_each_variant(v, s->study)
+		if (!run_variant(s, v, PLAN_TO_LAY_OUT))
+			return false;
+	return true;
+}
+
+static void remove_once(struct study *study)
+{
+	for_each_variant(v, study)
+		vec_for_each(plan, &v->set.plans)
+			if (plan->file.unlink)
+				layout_unlink(plan, v->runs.count, &study->error);
+}
+
+int study_run(struct study *study, const struct run_request *request, struct error *err)
+{
+	struct sequence s = {
+		.study = study,
+		.request = *request,
+		.rng = { fresh_seed() },
+		.progress.total = study->variant_count * study->pass_count,
+		.start_ns = monotonic_ns(),
+	};
+	bool goes_on;
+
+	if (!is_one_run(study) || is_sweep(study) || study->command->mode == MODE_QUICK) {
+		s.screen = request->progress;
+		s.request.report.formats = 0;
+		s.request.show_progress = show_progress;
+		s.request.progress_context = &s;
+	}
+	goes_on = !is_sweep(study) || lay_out_once(&s);
+	s.start_ns = monotonic_ns();
+	for (size_t pass = 0; goes_on && pass < study->pass_count; pass++)
+		goes_on = run_pass(&s);
+	study->is_complete = goes_on;
+	if (s.width)
+		fprintf(s.screen, "%*s\r", s.width, "");
+	if (is_sweep(study))
+		remove_once(study);
+	if (s.progress.done)
+		return 0;
+	*err = study->error.code ? study->error : study->last.error;
+	return -1;
+}
+
+/* A run whose partner never came is left out of a comparison. */
+static size_t passes_at(const struct study *study, size_t point)
+{
+	const struct variant *sides = &study->variants[point * study->side_count];
+
+	return min_u64(sides[0].runs.count, sides[study->side_count - 1].runs.count);
+}
+
+static struct result join(const struct study *study, const struct part *parts, size_t count)
+{
+	struct result result =
+		is_sweep(study) ? result_join(study->pool, parts, count) : *parts->result;
+
+	vec_for_each(axis, &study->command->sweep.axes)
+		*vec_push(study->pool, &result.swept) = axis->items->row->name;
+	result.warnings = study->warnings.items;
+	result.warning_count = study->warnings.count;
+	return result;
+}
+
+result_list study_passes(const struct study *study, size_t side)
+{
+	struct part *parts = pool_new(study->pool, struct part, study->point_count);
+	result_list passes = { 0 };
+
+	for (size_t pass = 0;; pass++) {
+		size_t count = 0;
+
+		for (size_t point = 0; point < study->point_count; point++) {
+			const struct variant *v =
+				&study->variants[point * study->side_count + side];
+
+			if (pass < passes_at(study, point))
+				parts[count++] = (struct part){ v->runs.items[pass], v->point };
+		}
+		if (!count)
+			return passes;
+		*vec_push(study->pool, &passes) = join(study, parts, count);
+	}
+}
+
+struct result study_result(const struct study *study)
+{
+	struct part *parts = pool_new(study->pool, struct part, study->variant_count);
+	result_list passes = study_passes(study, 0);
+	struct result result;
+	size_t count = 0;
+
+	for_each_variant(v, study)
+		if (v->runs.count)
+			parts[count++] = (struct part){ result_median(v->runs.items, v->runs.count),
+							v->point };
+	result = join(study, parts, count);
+	result.signal = study->last.result.signal;
+	for (size_t i = 0; study->pass_count > 1 && i < passes.count; i++)
+		*vec_push(study->pool, &result.repetitions) = passes.items[i];
+	return result;
+}

@@ -1,0 +1,51 @@
+/*
+ * A study is all the runs of one command: each point of a sweep, on each side of a comparison,
+ * once in each pass. An ordinary run is a study of one.
+ */
+#ifndef BRIO_RUN_STUDY_H
+#define BRIO_RUN_STUDY_H
+
+#include "job/command.h"
+#include "run/run.h"
+
+/* One side at one point. */
+struct variant {
+	struct script script;
+	const char *point;		 /* "bs=4k iodepth=8"; NULL if there is no sweep */
+	const char *label;		 /* with its side; NULL if it is the only variant */
+	struct plan_set set;		 /* as planned before any I/O */
+	VEC(const struct result *) runs; /* by pass */
+};
+
+struct study {
+	struct pool *pool;
+	const struct command *command;
+	size_t point_count, side_count, pass_count;
+	struct variant *variants; /* the sides of a point lie together */
+	size_t variant_count;
+	text_list warnings;
+
+	bool is_complete;
+	const char *last_label;
+	struct run_outcome last; /* it is the one that ended the study, if any did */
+	struct error error;	 /* a later run could not start */
+};
+
+#define for_each_variant(v, study)                                                                 \
+	for (struct variant *v = (study)->variants;                                                \
+	     (v) < (study)->variants + (study)->variant_count; (v)++)
+
+/* Plans every variant, so that a bad one stops the study before any I/O. */
+int study_plan(struct pool *pool, const struct command *command, struct study *study,
+	       struct error *err);
+
+/* Stops early at a failure or a signal. Fails only if nothing was measured. */
+int study_run(struct study *study, const struct run_request *request, struct error *err);
+
+/* One result for each pass that this side began. */
+result_list study_passes(const struct study *study, size_t side);
+
+/* The median run of each point, with the passes as its repetitions. */
+struct result study_result(const struct study *study);
+
+#endif

@@ -1,0 +1,20 @@
+/* Makes one result of the runs of a sweep, or of repetitions. */
+#ifndef BRIO_STATS_JOIN_H
+#define BRIO_STATS_JOIN_H
+
+#include "stats/result.h"
+
+/* A run, and the words for its point of the sweep (NULL if there is no sweep). */
+struct part {
+	const struct result *result;
+	const char *point;
+};
+
+/* Lists the parts' jobs one after another, each part in groups of its own. There is at least one.
+ */
+struct result result_join(struct pool *pool, const struct part *parts, size_t count);
+
+/* The run that stands for its repetitions: one that failed, or else the median by IOPS. */
+const struct result *result_median(const struct result *const *runs, size_t count);
+
+#endif
