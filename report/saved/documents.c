@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "lib/quantity.h"
 #include "report/saved/reader.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -49,6 +50,18 @@ static double longest_runtime_ms(const struct node *jobs)
 	return longest;
 }
 
+static double ramp_ms(const struct node *report, const struct node *job)
+{
+	const struct node *ramp = member(member(job, "job options"), "ramp_time");
+	struct error ignored;
+	uint64_t ns;
+
+	ramp = ramp ? ramp : member(member(report, "global options"), "ramp_time");
+	if (!ramp || !ramp->text || parse_time(ramp->text, NS_PER_SEC, &ns, &ignored))
+		return 0;
+	return (double)ns / NS_PER_MS;
+}
+
 /* fio does not mark the reports that it makes during a run, so their times have to tell. */
 static bool is_same_fio_run(const struct node *earlier, const struct node *later)
 {
@@ -59,14 +72,16 @@ static bool is_same_fio_run(const struct node *earlier, const struct node *later
 
 	if (strcmp(name_of(before), name_of(after)) != 0)
 		return false;
-	if (number_in(before, "job_start") > 0)
-		return number_in(before, "job_start") == number_in(after, "job_start");
+	/* It moves at the end of a ramp, so a difference proves nothing. */
+	if (number_in(before, "job_start") > 0 &&
+	    number_in(before, "job_start") == number_in(after, "job_start"))
+		return true;
 	if (gap_ms < 0 ||
 	    fabs(1000 * number_in(after, "elapsed") - elapsed_ms - gap_ms) > START_SLACK_MS)
 		return false;
 	/* After a very short run, the next one begins within the slack. */
 	return elapsed_ms > 2 * START_SLACK_MS || !longest_runtime_ms(jobs_of(earlier)) ||
-	       gap_ms <= longest_runtime_ms(jobs_of(later));
+	       gap_ms <= longest_runtime_ms(jobs_of(later)) + ramp_ms(later, after);
 }
 
 static bool is_same_run(const struct node *earlier, const struct node *later)

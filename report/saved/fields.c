@@ -106,8 +106,12 @@ struct option_texts as_options(struct reader *r, const struct node *node)
 	struct option_text *items = pool_new(r->pool, struct option_text, count_of(object));
 	size_t count = 0;
 
+	/* A fio client puts its server's port among them, as a number. */
 	for_each_node(option, object)
-		items[count++] = (struct option_text){ pool_strdup(r->pool, option->key),
-						       as_text(r, option) };
+		items[count++] = (struct option_text){
+			pool_strdup(r->pool, option->key),
+			option->kind == NODE_NUMBER ? pool_printf(r->pool, "%.15g", option->number)
+						    : as_text(r, option)
+		};
 	return (struct option_texts){ items, count };
 }

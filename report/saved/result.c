@@ -98,14 +98,6 @@ static void read_disks(struct reader *r, const struct node *array, struct result
 		};
 }
 
-static bool has_option(const struct job_result *job, const char *name)
-{
-	for (size_t i = 0; i < job->options.count; i++)
-		if (!strcmp(job->options.items[i].name, name))
-			return true;
-	return false;
-}
-
 static void read_sweep(struct reader *r, const struct node *sweep, struct result *result)
 {
 	const struct node *names = get_array(r, sweep, "options");
@@ -117,7 +109,7 @@ static void read_sweep(struct reader *r, const struct node *sweep, struct result
 
 		*vec_push(r->pool, &result->swept) = name;
 		for (size_t j = 0; j < result->job_count; j++)
-			if (!has_option(&result->jobs[j], name))
+			if (!option_text_of(&result->jobs[j].options, name))
 				reject(r, "job %zu has no value of the swept option \"%s\"", j + 1,
 				       name);
 	}
@@ -198,9 +190,9 @@ static const struct comparison_request *read_comparison(struct reader *r, const 
 	for_each_node(item, rules) {
 		const char *text = as_text(r, item);
 
-		if (!r->failed)
-			r->failed = rule_parse(r->pool, text, vec_push(r->pool, &request.rules),
-					       r->err);
+		if (!r->failed &&
+		    rule_parse(r->pool, text, vec_push(r->pool, &request.rules), r->err))
+			r->failed = fail_within(r->err, "its rule \"%s\": ", text);
 	}
 	if (result && !request.base.name && !request.new.runs.count)
 		request.new.runs = runs_of(result);

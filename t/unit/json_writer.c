@@ -26,6 +26,10 @@ static void nests_with_no_blank_line(void **state)
 	json_begin_array(&json, NULL);
 	json_end_array(&json);
 	json_end_array(&json);
+	json_begin_row(&json, "row");
+	json_put_uint(&json, NULL, 1);
+	json_put_bool(&json, NULL, true);
+	json_end_array(&json);
 	json_put_float(&json, "half", 0.5);
 	json_put_float(&json, "a", NAN);
 	json_put_float(&json, "b", -INFINITY);
@@ -38,6 +42,7 @@ static void nests_with_no_blank_line(void **state)
 				  "    18446744073709551615,\n"
 				  "    []\n"
 				  "  ],\n"
+				  "  \"row\" : [1,true],\n"
 				  "  \"half\" : 0.500000,\n"
 				  "  \"a\" : 0.000000,\n"
 				  "  \"b\" : 0.000000\n"

@@ -47,6 +47,28 @@ static void require_joint(struct member a, struct member b, uint64_t seconds, do
 	assert_int_equal(result.jobs->ddir[DDIR_WRITE].runtime_ns, 0);
 }
 
+static void timelines_add_up_from_each_start(void **state)
+{
+	static const uint64_t seconds[] = { 1, 2, 3, 4, 5 }, ios[] = { 10, 120, 220, 220, 227 };
+	struct member members[] = { reader(10, 12), reader(11, 13), reader(14, 15) };
+	const uint64_t totals[] = { 20, 200, 7 };
+	timeline sum;
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(members); i++)
+		*vec_push(&pool, &members[i].result.ddir[DDIR_READ].timeline) =
+			(struct timeline_point){ members[i].end_ns - members[i].start_ns, totals[i],
+						 2 * totals[i], 3 * totals[i] };
+	sum = merged(members, ARRAY_SIZE(members)).jobs->ddir[DDIR_READ].timeline;
+	assert_int_equal(sum.count, ARRAY_SIZE(seconds));
+	for (size_t i = 0; i < ARRAY_SIZE(seconds); i++) {
+		const struct timeline_point point = { seconds[i] * NS_PER_SEC, ios[i], 2 * ios[i],
+						      3 * ios[i] };
+
+		assert_memory_equal(&sum.items[i], &point, sizeof(point));
+	}
+}
+
 static void concurrent_jobs_add_their_rates(void **state)
 {
 	(void)state;
@@ -140,6 +162,7 @@ static int free_pool(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(timelines_add_up_from_each_start),
 		cmocka_unit_test(concurrent_jobs_add_their_rates),
 		cmocka_unit_test(serial_jobs_do_not_and_gaps_do_not_count),
 		cmocka_unit_test(overlapping_time_counts_once),
