@@ -182,20 +182,6 @@ static struct job_result merge_jobs(struct pool *pool, const struct member *memb
 	return job;
 }
 
-void add_to_group(struct group_ddir *group, const struct ddir_result *ddir)
-{
-	double rate = per_second(ddir->bytes, ddir->runtime_ns);
-	bool first = !group->max_runtime_ns;
-
-	if (!ddir->runtime_ns)
-		return;
-	group->bytes += ddir->bytes;
-	group->min_runtime_ns = min_u64(first ? NEVER : group->min_runtime_ns, ddir->runtime_ns);
-	group->max_runtime_ns = max_u64(group->max_runtime_ns, ddir->runtime_ns);
-	group->min_bytes_per_sec = first ? rate : fmin(group->min_bytes_per_sec, rate);
-	group->max_bytes_per_sec = fmax(group->max_bytes_per_sec, rate);
-}
-
 /* A job with group_reporting joins the entry before it, if that is of its group. */
 static void merge_group(struct pool *pool, const struct member *members, size_t count,
 			struct result *result)

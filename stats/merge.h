@@ -16,7 +16,4 @@ struct member {
 void merge_members(struct pool *pool, const struct member *members, size_t count,
 		   struct result *result);
 
-/* Counts one entry in its group's total and extremes. The joint runtime is left alone. */
-void add_to_group(struct group_ddir *group, const struct ddir_result *ddir);
-
 #endif

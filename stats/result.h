@@ -5,6 +5,7 @@
 #ifndef BRIO_STATS_RESULT_H
 #define BRIO_STATS_RESULT_H
 
+#include <math.h>
 #include <string.h>
 
 #include "lib/pool.h"
@@ -328,6 +329,21 @@ static inline result_list runs_of(const struct result *result)
 static inline double per_second(uint64_t amount, uint64_t ns)
 {
 	return ns ? (double)amount * (double)NS_PER_SEC / (double)ns : 0;
+}
+
+/* Counts one entry in its group's total and extremes. The joint runtime is left alone. */
+static inline void add_to_group(struct group_ddir *group, const struct ddir_result *ddir)
+{
+	double rate = per_second(ddir->bytes, ddir->runtime_ns);
+	bool first = !group->max_runtime_ns;
+
+	if (!ddir->runtime_ns)
+		return;
+	group->bytes += ddir->bytes;
+	group->min_runtime_ns = min_u64(first ? NEVER : group->min_runtime_ns, ddir->runtime_ns);
+	group->max_runtime_ns = max_u64(group->max_runtime_ns, ddir->runtime_ns);
+	group->min_bytes_per_sec = first ? rate : fmin(group->min_bytes_per_sec, rate);
+	group->max_bytes_per_sec = fmax(group->max_bytes_per_sec, rate);
 }
 
 #endif

@@ -45,7 +45,7 @@ static const struct histogram *read_histogram(struct reader *r, const struct nod
 	if (!samples || (!pairs && !bins))
 		return NULL;
 	histogram = (struct histogram){ 0 };
-	if (count_of(pairs) % 2)
+	if (pairs && pairs->count % 2)
 		reject(r, "\"%s\" has a latency with no count", pairs->key);
 	for (size_t i = 0; i < (pairs ? pairs->count / 2 : bins->count); i++) {
 		uint64_t ns = pairs ? as_count(r, &pairs->items[2 * i])

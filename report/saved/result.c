@@ -4,7 +4,6 @@
 #include "report/figures.h"
 #include "report/json_parts.h"
 #include "report/saved/reader.h"
-#include "stats/merge.h"
 
 /* Groups beyond the number of jobs: those whose jobs have stats=0, or were filtered out. */
 #define MOST_EMPTY_GROUPS 4096
