@@ -15,7 +15,7 @@ static const double flat[DEPTHS] = { 50, 51, 50, 49, 50, 52, 50, 51 };
 static const double rising[DEPTHS] = { 10, 19, 36, 60, 90, 130, 170, 210 };
 static const double falling[DEPTHS] = { 100, 98, 90, 80, 70, 60, 50, 40 };
 
-struct sweep {
+struct trial {
 	struct pool *pool;
 	struct summary summary;
 	struct rng rng;
@@ -25,9 +25,9 @@ struct sweep {
 	unsigned direction;
 };
 
-static struct sweep sweep_of(struct pool *pool, const char *bs)
+static struct trial sweep_of(struct pool *pool, const char *bs)
 {
-	struct sweep sweep = { .pool = pool, .noise = 0.002, .bs = bs };
+	struct trial sweep = { .pool = pool, .noise = 0.002, .bs = bs };
 
 	if (bs)
 		*vec_push(pool, &sweep.summary.swept) = "bs";
@@ -35,7 +35,7 @@ static struct sweep sweep_of(struct pool *pool, const char *bs)
 	return sweep;
 }
 
-static void add_point(struct sweep *sweep, const char *depth, double iops, size_t passes)
+static void add_point(struct trial *sweep, const char *depth, double iops, size_t passes)
 {
 	const struct option_text both[] = { { "bs", sweep->bs }, { "iodepth", depth } };
 	const struct option_text *point = pool_copy(sweep->pool, both, sizeof(both));
@@ -53,13 +53,13 @@ static void add_point(struct sweep *sweep, const char *depth, double iops, size_
 	}
 }
 
-static void add_curve(struct sweep *sweep, const double *iops, size_t depths, size_t passes)
+static void add_curve(struct trial *sweep, const double *iops, size_t depths, size_t passes)
 {
 	for (size_t i = 0; i < depths; i++)
 		add_point(sweep, pool_printf(sweep->pool, "%u", 1U << i), iops[i], passes);
 }
 
-static struct curve only_curve(const struct sweep *sweep)
+static struct curve only_curve(const struct trial *sweep)
 {
 	const curve_list curves = depth_curves(sweep->pool, &sweep->summary);
 
@@ -95,7 +95,7 @@ static void clean_curves_get_their_words(void **state)
 
 	for_each_row(row, table)
 	{
-		struct sweep sweep = sweep_of(*state, NULL);
+		struct trial sweep = sweep_of(*state, NULL);
 		struct curve curve;
 
 		add_curve(&sweep, row->iops, row->depths, row->passes);
@@ -109,7 +109,7 @@ static void clean_curves_get_their_words(void **state)
 
 static void small_steps_do_not_hide_a_rise(void **state)
 {
-	struct sweep endless = sweep_of(*state, NULL), capped = sweep_of(*state, NULL);
+	struct trial endless = sweep_of(*state, NULL), capped = sweep_of(*state, NULL);
 
 	for (unsigned depth = 1; depth <= 32; depth++) {
 		add_point(&endless, pool_printf(*state, "%u", depth), depth, 3);
@@ -123,7 +123,7 @@ static void depths_are_ordered_by_value(void **state)
 {
 	static const char *const ordered[] = { "2", "0x10", "128", "1k", "1024" };
 	static const unsigned typed[] = { 3, 0, 2, 4, 1 };
-	struct sweep sweep = sweep_of(*state, NULL);
+	struct trial sweep = sweep_of(*state, NULL);
 	struct curve curve;
 
 	sweep.noise = 0;
@@ -138,7 +138,7 @@ static void depths_are_ordered_by_value(void **state)
 
 static void other_options_and_directions_have_their_own_curves(void **state)
 {
-	struct sweep sweep = sweep_of(*state, "4k");
+	struct trial sweep = sweep_of(*state, "4k");
 	curve_list curves;
 
 	add_curve(&sweep, sharp, DEPTHS, 3);
@@ -164,7 +164,7 @@ static void other_options_and_directions_have_their_own_curves(void **state)
 
 static void an_interrupted_sweep_counts_its_least_measured_depth(void **state)
 {
-	struct sweep sweep = sweep_of(*state, NULL);
+	struct trial sweep = sweep_of(*state, NULL);
 
 	add_curve(&sweep, sharp, 5, 4);
 	add_point(&sweep, "32", 80, 3);
@@ -184,7 +184,7 @@ static struct claims simulate(const double *iops, uint64_t knee, double noise,
 
 	for (unsigned trial = 0; trial < TRIALS; trial++) {
 		struct pool pool = { 0 };
-		struct sweep sweep = sweep_of(&pool, NULL);
+		struct trial sweep = sweep_of(&pool, NULL);
 		struct curve curve;
 
 		sweep.rng.state = derive_seed(1, trial);

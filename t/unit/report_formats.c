@@ -11,6 +11,8 @@
 #include <string.h>
 #include <time.h>
 
+/* lib/error.h has a fail() of its own. */
+#undef fail
 #include "lib/version.h"
 #include "report/report.h"
 
@@ -116,7 +118,7 @@ static int tear_down(void **state)
 
 static const char *print(struct fixture *f, unsigned formats, unsigned terse_version)
 {
-	const struct report_request request = { formats, terse_version };
+	const struct report_request request = { formats, terse_version, false };
 	size_t size;
 	FILE *out;
 
@@ -139,7 +141,8 @@ static size_t occurrences(const char *text, const char *part)
 static void assert_once(const char *text, const char *part)
 {
 	if (occurrences(text, part) != 1)
-		fail_msg("expected once:\n%s\nin:\n%s", part, text);
+		print_error("expected once:\n%s\nin:\n%s\n", part, text);
+	assert_int_equal(occurrences(text, part), 1);
 }
 
 static void normal_report(void **state)

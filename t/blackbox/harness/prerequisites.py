@@ -67,6 +67,8 @@ PROBES = {
     "cgroup v2": lambda: is_met("root") and cgroup_mount(2) is not None,
     "NUMA": lambda: os.path.exists("/proc/self/numa_maps") and succeeds(
         settings.binary, "--parse-only", "--name=a", "--size=4k", "--numa_cpu_nodes=0"),
+    "Jansson": lambda: b"libjansson" not in subprocess.run(
+        [settings.binary, "report", "/dev/null"], capture_output=True).stderr,
     "two CPUs": lambda: len(os.sched_getaffinity(0)) > 1,
     "no sanitizer": lambda: os.environ.get("BRIO_SANITIZED") != "1",
 }

@@ -1,0 +1,113 @@
+"""brio compare and brio report on saved results, whose figures the tests set."""
+
+import copy
+import json
+from pathlib import Path
+
+from .harness import Case, brio_only, cases, flags, needs
+
+SAMPLES = Path(__file__).parents[1] / "samples" / "result-1"
+STEADY = [100, 102, 98, 101, 99]
+
+
+@brio_only
+@needs("Jansson")
+class Saved(Case):
+    def setUp(self):
+        super().setUp()
+        self.model = self.report(flags("ioengine=null size=1g number_ios=1000"))
+
+    def save(self, folder, rates, edit=lambda report: None):
+        for number, rate in enumerate(rates):
+            report = copy.deepcopy(self.model)
+            report["jobs"][0]["read"].update(iops=rate, bw_bytes=rate * 4096, bw=rate * 4,
+                                             runtime=1_000_000 // rate)
+            edit(report)
+            self.write(f"{folder}/{number}.json", json.dumps(report))
+
+    def compare(self, line=""):
+        run = self.attempt(f"compare base new {line}")
+        return run.status, run.stdout + run.stderr
+
+    @cases({"same": ([101, 99, 100, 103, 97], 0), "slower": ([80, 82, 79, 81, 78], 2),
+            "a little slower": ([95, 96, 94, 95, 93], 0), "faster": ([150, 151, 152], 0),
+            "noisy": ([50, 140, 70, 110, 88], 3), "one wild run": ([10, 100, 99, 101, 100] * 2, 0),
+            "too few": ([50], 3)})
+    def test_verdict(self, _, rates, status):
+        self.save("base", STEADY)
+        self.save("new", rates)
+        self.assertEqual(self.compare()[0], status)
+
+    def test_single_runs(self):
+        self.save("base", [100])
+        self.save("new", [80])
+        status, text = self.compare()
+        self.assertEqual(status, 3)
+        self.assertRegex(text, r"(?s)read.iops +100 +80.0 +-20.0%.*Too few runs.*--trust-single")
+        self.assertEqual(self.compare("--trust-single-runs")[0], 2)
+        self.assertEqual(self.compare("--trust-single-runs '--fail-if=iops<-25%'")[0], 0)
+
+    def test_environments_that_differ(self):
+        self.save("base", STEADY)
+        self.save("new", STEADY, lambda r: r["brio"]["environment"].update(kernel="0.99"))
+        status, text = self.compare()
+        self.assertEqual(status, 3)
+        self.assertRegex(text, r"environments differ: kernel \(\S+ against 0.99\)")
+        self.assertEqual(self.compare("--trust-environments")[0], 0)
+
+    def test_a_job_that_has_gone_is_no_pass(self):
+        self.save("new", STEADY)
+        self.model = self.report("--ioengine=null --size=4m --name=a --name=second")
+        self.save("base", STEADY)
+        status, text = self.compare()
+        self.assertEqual((status, "Only the base has second read" in text), (3, True))
+
+    def test_a_failed_run_is_an_error(self):
+        self.save("base", STEADY)
+        self.save("new", STEADY, lambda report: report["jobs"][0].update(error=5))
+        self.refuse("compare base new", "new/0.json", "failed")
+
+    @cases({"'--fail-if=write.iops<-1%'": "write.iops", "--html=new/1.json": "overwritten"})
+    def test_refused(self, line, mention):
+        self.save("base", STEADY)
+        self.save("new", STEADY)
+        self.assertEqual(self.refuse(f"compare base new {line}", mention).status, 1)
+
+    def test_repetitions_are_runs(self):
+        for side, rate in ("base", 200), ("new", 50):
+            self.succeed(f"--repeat=4 --output-format=json --output={side} "
+                         + flags(f"ioengine=null size=1g runtime=200ms rate_iops={rate}"))
+        status, text = self.compare("'--fail-if=iops<-10%' '--fail-if=p99.37>1s'")
+        self.assertEqual((status, "4 saved runs against 4" in text), (2, True))
+
+    def test_a_saved_comparison_shows_the_same(self):
+        self.save("base", STEADY)
+        self.save("new", [80, 82, 79])
+        self.compare("--output-format=json --output=c.json")
+        self.assertEqual(self.succeed("report c.json").stdout, self.compare()[1])
+
+    def test_a_saved_sweep_shows_the_same(self):
+        live = self.succeed("--sweep=iodepth=1..8 --repeat=3 --output-format=json --output=s.json"
+                            " --markdown=live.md " + flags("ioengine=null size=1m"))
+        self.succeed("report s.json --markdown=saved.md")
+        self.assertEqual(live.stdout, "")
+        self.assertEqual(self.read("saved.md").splitlines()[1:],
+                         self.read("live.md").splitlines()[1:])
+
+    def test_limits_on_a_report(self):
+        self.save("new", STEADY)
+        self.assertEqual([self.attempt(f"report new '--fail-if=iops<{limit}'").status
+                          for limit in (99, 101)], [0, 2])
+
+
+@brio_only
+@needs("Jansson")
+class Samples(Case):
+    @cases({path.name: path for path in sorted(SAMPLES.glob("*.json"))})
+    def test_opens(self, _, path):
+        self.assertRegex(self.succeed(f"report {path}").stdout, r"(read|mixed).* [KMG]iB/s")
+
+    @cases({path.name: path for path in sorted(SAMPLES.glob("fio*.json"))})
+    def test_fio_against_itself(self, _, path):
+        run = self.succeed(f"compare {path} {path} --trust-single-runs")
+        self.assertRegex(run.stdout, r"\.p99 .* \+0.0%")

@@ -1,0 +1,46 @@
+"""brio quick: the built-in profile, and its scratch file."""
+
+import os
+import re
+from pathlib import Path
+from signal import SIGINT, SIGKILL
+
+from .harness import Case, brio_only, cases, needs
+
+PROFILE = Path(__file__).parents[2] / "examples" / "quick.fio"
+SHORT = "--runtime=100ms --size=8m"
+
+
+@brio_only
+@needs("O_DIRECT")
+class Quick(Case):
+    def test_one_table(self):
+        run = self.succeed(f"quick {SHORT}")
+        self.assertEqual(re.findall(r"(?m)^(\S+) +(?:read|write) ", run.stdout),
+                         re.findall(r"(?m)^\[(?!global)(.*)\]", PROFILE.read_text()))
+        self.assertRegex(run.stdout, r"(?m)^commit-4k +sync ")
+        self.assertEqual(self.sizes(), {})
+
+    def test_it_is_the_example(self):
+        self.assertEqual(self.succeed("quick --showcmd").stdout,
+                         self.succeed(f"{PROFILE} --showcmd").stdout)
+
+    def test_leaves_a_namesake_alone(self):
+        data = self.make_data(100, "quick.dat")
+        self.succeed(f"quick {SHORT} --section=commit-4k")
+        self.assertEqual((self.read("quick.dat"), len(self.sizes())), (data, 1))
+
+    @cases({"interrupted": SIGINT, "killed": SIGKILL})
+    def test_scratch_file_is_in_the_folder_and_never_stays(self, _, signal):
+        (self.folder / "there").mkdir()
+        run = self.start("quick there --size=8m --runtime=1h", terminal=True)
+        run.read_until(r"\d+s left")
+        self.assertIn(f"{self.folder}/there/brio-quick", os.readlink(f"/proc/{run.pid}/fd/3"))
+        run.send(signal)
+        run.finish()
+        self.assertEqual(self.sizes(), {})
+
+    @cases({"nowhere": "nowhere", "a b": "one folder", "--filename=x": "--filename",
+            "--name=x": "--name", "--readonly": "readonly"})
+    def test_refused(self, line, mention):
+        self.refuse(f"quick {line}", mention)
