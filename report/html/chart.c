@@ -203,7 +203,7 @@ static void put_series(struct document *doc, const struct chart *chart, const st
 	fprintf(doc->out, "<g class=\"s%u\">", series->look);
 	put_element(doc, "title", series->name);
 	put_shading(doc->out, chart, series);
-	if (chart->form == FORM_AREAS) {
+	if (chart->form == FORM_AREAS || chart->form == FORM_LANES) {
 		begin_path(doc->out, "area", chart, series, false);
 		fputs("\"/>", doc->out);
 	}
@@ -248,7 +248,7 @@ void put_chart(struct document *doc, const struct chart *chart)
 {
 	if (!y_extent(chart).is_set)
 		return;
-	fputs("<figure>", doc->out);
+	fputs(chart->form == FORM_LANES ? "<figure class=\"lanes\">" : "<figure>", doc->out);
 	put_element(doc, "figcaption", chart->caption);
 	fprintf(doc->out, "<svg class=\"chart\" viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"",
 		PICTURE_WIDTH, PICTURE_HEIGHT);

@@ -33,6 +33,7 @@ enum chart_form {
 	FORM_LINES,
 	FORM_MARKED_LINES,
 	FORM_AREAS,
+	FORM_LANES, /* areas that do not overlap, and so need no dashes */
 };
 
 struct chart {

@@ -7,9 +7,11 @@
 #define FEWEST_BEYOND 5
 #define MOST_NINES 6
 #define STEPS_PER_NINE 10
-/* Eight bins to each doubling. */
-#define BUCKETS_PER_BIN 8
-#define BINS (HISTOGRAM_BUCKETS / BUCKETS_PER_BIN)
+#define BINS_PER_DOUBLING 8
+/* Up to 34 s, beyond the last bucket. */
+#define BINS (35 * BINS_PER_DOUBLING)
+/* More histograms than this hide each other, so each gets a lane. */
+#define MOST_OVERLAID 2
 /* The histogram leaves this share at each end to the chart of the tail, where it can be seen. */
 #define UNSEEN_SHARE 0.001
 
@@ -109,38 +111,61 @@ void put_tail_chart(struct document *doc, struct chart *chart)
 	put_chart(doc, chart);
 }
 
-static double bin_floor_ns(unsigned bin)
+static uint64_t bin_floor_ns(unsigned bin)
 {
-	return fmax((double)histogram_floor_ns(bin * BUCKETS_PER_BIN), 1);
+	return (uint64_t)exp2((double)bin / BINS_PER_DOUBLING);
 }
 
 static void add_histogram(struct pool *pool, struct chart *chart, const struct subject *subject,
 			  size_t look)
 {
 	struct histogram histogram;
-	double counts[BINS] = { 0 }, total = 0, below = 0, edge_ns = 0;
+	double total, below = 0, edge_ns = 0;
 	struct series *series;
 
 	if (!pooled(subject, &histogram).histogram)
 		return;
-	for (unsigned i = 0; i < HISTOGRAM_BUCKETS; i++) {
-		counts[i / BUCKETS_PER_BIN] += (double)histogram.buckets[i];
-		total += (double)histogram.buckets[i];
-	}
+	total = histogram_count_below(&histogram, bin_floor_ns(BINS));
 	if (total == 0)
 		return;
 	series = add_series(pool, chart, subject_key(pool, subject), look);
 	for (unsigned bin = 0; bin < BINS && below < total * (1 - UNSEEN_SHARE); bin++) {
-		below += counts[bin];
-		if (below <= total * UNSEEN_SHARE)
+		const double floor_ns = (double)bin_floor_ns(bin), before = below;
+
+		edge_ns = (double)bin_floor_ns(bin + 1);
+		below = histogram_count_below(&histogram, bin_floor_ns(bin + 1));
+		if (below <= total * UNSEEN_SHARE || edge_ns == floor_ns)
 			continue;
 		if (!series->points.count)
-			add_point(pool, series, bin_floor_ns(bin), 0);
-		edge_ns = bin_floor_ns(bin + 1);
-		add_point(pool, series, bin_floor_ns(bin), 100 * counts[bin] / total);
-		add_point(pool, series, edge_ns, 100 * counts[bin] / total);
+			add_point(pool, series, floor_ns, 0);
+		add_point(pool, series, floor_ns, 100 * (below - before) / total);
+		add_point(pool, series, edge_ns, 100 * (below - before) / total);
 	}
 	add_point(pool, series, edge_ns, 0);
+}
+
+/* Each is scaled to its own peak, which has the lane's one tick. */
+static struct scale stack_in_lanes(struct chart *chart)
+{
+	struct scale scale = { .high = (double)chart->series.count };
+	const double height = 0.85;
+	double lane = scale.high;
+
+	vec_for_each(series, &chart->series) {
+		struct tick *tick = &scale.ticks[scale.tick_count++];
+		struct point *peak = series->points.items;
+		double most;
+
+		vec_for_each(point, &series->points)
+			peak = point->y >= peak->y ? point : peak;
+		most = peak->y;
+		peak->tag = series->name;
+		tick->value = --lane + height;
+		snprintf(tick->label.text, sizeof(tick->label.text), "%.0f%%", most);
+		vec_for_each(point, &series->points)
+			point->low = point->high = point->y = lane + height * point->y / most;
+	}
+	return scale;
 }
 
 void put_distribution_charts(struct document *doc, const struct family *family)
@@ -159,8 +184,13 @@ void put_distribution_charts(struct document *doc, const struct family *family)
 		add_tail(pool, &tail, subject, subject_key(pool, subject), i);
 	}
 	body.x = (struct axis){ "Latency", log_scale(x_extent(&body), MEASURE_TIME) };
-	body.y = (struct axis){ "Share of operations",
-				linear_scale(y_extent(&body), MEASURE_PERCENT) };
+	if (body.series.count > MOST_OVERLAID) {
+		body.form = FORM_LANES;
+		body.y = (struct axis){ "Share of operations at each peak", stack_in_lanes(&body) };
+	} else {
+		body.y = (struct axis){ "Share of operations",
+					linear_scale(y_extent(&body), MEASURE_PERCENT) };
+	}
 	put_chart(doc, &body);
 	put_tail_chart(doc, &tail);
 }

@@ -107,7 +107,7 @@ static void add_intervals(struct pool *pool, timeline_list lines, bool in_bytes,
 {
 	const timeline *clock = lines.items[0];
 	const uint64_t last_ns = end_ns(clock);
-	const uint64_t least_ns = max_u64(last_ns / clock->count / 2, last_ns / MOST_INTERVALS) + 1;
+	const uint64_t least_ns = max_u64(last_ns / clock->count / 2, last_ns / MOST_INTERVALS);
 	struct totals before = { 0 };
 	uint64_t from_ns = 0;
 
@@ -116,7 +116,7 @@ static void add_intervals(struct pool *pool, timeline_list lines, bool in_bytes,
 		struct totals after;
 		double middle_ns, ios, waited_ns, amount;
 
-		if (sub_saturating(to_ns, from_ns) < least_ns ||
+		if (sub_saturating(to_ns, from_ns) <= least_ns ||
 		    (to_ns != last_ns && sub_saturating(last_ns, to_ns) < least_ns))
 			continue;
 		after = totals_at(lines, to_ns);

@@ -54,7 +54,7 @@ static const char *title_of(struct pool *pool, const struct page *page)
 
 static void put_origin(struct document *doc, const char *name, const struct result *result)
 {
-	const char *text = result->program ? result->program : BRIO_VERSION;
+	const char *text = result->program ? result->program : "brio " BRIO_RELEASE;
 
 	if (result->epoch_ms)
 		text = pool_printf(doc->pool, "%s · %s", label_date(result->epoch_ms).text, text);
@@ -82,9 +82,14 @@ static void put_result(struct document *doc, const struct result *result)
 
 	put_outcome(doc, runs);
 	/* The curves are the point of a sweep, and its table is long. */
-	put_sweep_charts(doc, &summary);
-	put_headline_figures(doc, &summary);
-	put_findings_section(doc, runs);
+	if (summary.swept.count) {
+		put_sweep_charts(doc, &summary);
+		put_findings_section(doc, runs);
+		put_headline_figures(doc, &summary);
+	} else {
+		put_headline_figures(doc, &summary);
+		put_findings_section(doc, runs);
+	}
 	put_details(doc, result, &summary);
 	fputs("<div class=\"columns\">\n", doc->out);
 	put_job_text(doc, result);

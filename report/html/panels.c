@@ -161,12 +161,26 @@ static void attach_knees(struct sweep_layout *sweep)
 	}
 }
 
+static bool is_one_job(const struct summary *summary)
+{
+	const struct subject *first = summary->subjects.items;
+
+	vec_for_each(subject, &summary->subjects) {
+		if (subject->direction != first->direction || strcmp(subject->job, first->job))
+			return false;
+	}
+	return true;
+}
+
 struct sweep_layout lay_out_sweep(struct pool *pool, const struct summary *summary)
 {
 	struct sweep_layout sweep = { .pool = pool, .summary = summary };
 	size_t shared = 0;
 
 	choose_axis(&sweep);
+	/* A job that all the strands have is better named once, in the caption. */
+	if (summary->swept.count > 1 && is_one_job(summary))
+		shared = 1;
 	while (arrange(&sweep, shared) > FEW_STRANDS && shared + 1 < summary->swept.count)
 		shared++;
 	if (!strcmp(summary->swept.items[sweep.axis], "iodepth") && sweep.is_numeric)

@@ -143,7 +143,7 @@ struct scale log_scale(struct extent extent, enum measure measure)
 		last++;
 	}
 	/* Beyond a few decades, only the powers of ten have ticks. */
-	if (last - first > MOST_STEPS + 1)
+	if (last - first > MOST_STEPS)
 		stride = 3 * ((last - first) / (3 * (MOST_STEPS + 1)) + 1);
 	for (int i = first; i <= last; i++) {
 		if (i % stride == 0)

@@ -34,6 +34,17 @@ static bool is_in_knee(const struct sweep_layout *sweep, const struct strand *st
 	       depth <= strand->knee->knee_high;
 }
 
+/* Whiskers at one place on the axis would hide each other. */
+static double sidestep(const struct sweep_layout *sweep, const struct panel *panel, size_t strand)
+{
+	const double count = (double)panel->strands.count;
+
+	if (sweep->summary->run_count < 2)
+		return 0;
+	return ((double)strand - (count - 1) / 2) *
+	       fmin(0.012 * (double)sweep->values.count, 0.5 / count);
+}
+
 static void put_against_option(struct document *doc, const struct sweep_layout *sweep,
 			       const struct panel *panel, struct metric metric)
 {
@@ -47,6 +58,7 @@ static void put_against_option(struct document *doc, const struct sweep_layout *
 	};
 
 	vec_for_each(strand, &panel->strands) {
+		const double aside = sidestep(sweep, panel, chart.series.count);
 		struct series *series = add_series(pool, &chart, strand->name, chart.series.count);
 
 		vec_for_each(subject, &strand->subjects) {
@@ -55,12 +67,15 @@ static void put_against_option(struct document *doc, const struct sweep_layout *
 
 			if (!spread.count)
 				continue;
-			point = add_point(pool, series, (double)place_on_axis(sweep, *subject),
+			point = add_point(pool, series,
+					  (double)place_on_axis(sweep, *subject) + aside,
 					  spread.median);
 			point->low = spread.min;
 			point->high = spread.max;
 			point->is_shaded = measure_of(metric.kind) != MEASURE_TIME &&
 					   is_in_knee(sweep, strand, *subject);
+			if (point->is_shaded)
+				chart.note = "The knee lies in the shaded range.";
 			point->tip = caption_of(pool, subject_key(pool, *subject),
 						spread_text(pool, metric.kind, spread));
 		}
@@ -120,17 +135,24 @@ static bool has_several_sizes(const struct panel *panel)
 
 static void put_knees(struct document *doc, const struct panel *panel)
 {
-	if (!panel->strands.items[0].knee)
-		return;
-	fputs("<ul class=\"knees\">", doc->out);
+	struct pool *pool = doc->pool;
+	struct grid grid = { 0 };
+
+	vec_push(pool, &grid.columns)->title = "curve";
+	vec_push(pool, &grid.columns)->title = "knee: the least depth with 90% of the best IOPS";
 	vec_for_each(strand, &panel->strands) {
-		if (strand->knee)
-			put_element(doc, "li",
-				    pool_printf(doc->pool, "Knee of %s %s: %s", strand->knee->label,
-						direction_name(strand->knee->direction),
-						strand->knee->words));
+		const struct curve *knee = strand->knee;
+		grid_row *row;
+
+		if (!knee)
+			continue;
+		row = vec_push(pool, &grid.rows);
+		*vec_push(pool, row) =
+			pool_printf(pool, "%s %s", knee->label, direction_name(knee->direction));
+		*vec_push(pool, row) = knee->words;
 	}
-	fputs("</ul>\n", doc->out);
+	if (grid.rows.count)
+		put_table(doc, &grid, NULL);
 }
 
 static void put_curves(struct document *doc, const struct sweep_layout *sweep,
@@ -138,7 +160,6 @@ static void put_curves(struct document *doc, const struct sweep_layout *sweep,
 {
 	const bool has_both = has_several_sizes(panel);
 
-	put_knees(doc, panel);
 	fputs("<div class=\"columns\">\n", doc->out);
 	put_against_throughput(doc, sweep, panel, has_both ? bandwidth : iops);
 	put_against_option(doc, sweep, panel, iops);
@@ -149,6 +170,7 @@ static void put_curves(struct document *doc, const struct sweep_layout *sweep,
 	if (!has_both && sweep->panels.count == 1)
 		put_against_option(doc, sweep, panel, mean_latency);
 	fputs("</div>\n", doc->out);
+	put_knees(doc, panel);
 }
 
 static void put_word_bars(struct document *doc, const struct summary *summary)
@@ -170,22 +192,11 @@ static void put_word_bars(struct document *doc, const struct summary *summary)
 	put_left_out(doc, summary->subjects.count, subjects.count, "bars");
 }
 
-static bool shades_a_knee(const struct sweep_layout *sweep)
-{
-	vec_for_each(panel, &sweep->panels) {
-		vec_for_each(strand, &panel->strands) {
-			if (strand->knee && strand->knee->knee_low)
-				return true;
-		}
-	}
-	return false;
-}
-
 void put_sweep_charts(struct document *doc, const struct summary *summary)
 {
 	struct sweep_layout sweep;
 
-	if (!summary->swept.count || !summary->subjects.count)
+	if (!summary->subjects.count)
 		return;
 	sweep = lay_out_sweep(doc->pool, summary);
 	begin_section(doc, "Sweep");
@@ -194,9 +205,6 @@ void put_sweep_charts(struct document *doc, const struct summary *summary)
 					  "Medians of %zu runs, with whiskers from the lowest to "
 					  "the highest.",
 					  summary->run_count));
-	if (shades_a_knee(&sweep))
-		put_note(doc,
-			 "The knee, shaded, is the least depth that reaches 90% of the best IOPS.");
 	if (sweep.is_numeric) {
 		for (size_t i = 0; i < sweep.panels.count && i < MOST_PANELS; i++)
 			put_curves(doc, &sweep, &sweep.panels.items[i]);

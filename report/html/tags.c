@@ -80,9 +80,8 @@ void put_tags(struct document *doc, const struct chart *chart)
 
 	vec_for_each(series, &chart->series) {
 		vec_for_each(point, &series->points) {
-			if (!point->tag)
-				continue;
-			*vec_push(doc->pool, &taken) = box_of_mark(chart, point);
+			if (point->tag)
+				*vec_push(doc->pool, &taken) = box_of_mark(chart, point);
 			if (point > series->points.items)
 				add_dots(doc->pool, &dots, box_of_mark(chart, point - 1),
 					 box_of_mark(chart, point));

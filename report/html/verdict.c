@@ -175,25 +175,56 @@ static void put_tails(struct document *doc, const struct comparison_request *req
 	put_tail_chart(doc, &chart);
 }
 
+/* With one block size, bandwidth would be the picture of IOPS again. */
+static bool repeats_iops(const struct change *change, const struct change *before)
+{
+	return before && before->subject == change->subject && before->metric.kind == METRIC_IOPS &&
+	       change->metric.kind == METRIC_BANDWIDTH && before->verdict == change->verdict;
+}
+
+/* Those that a rule covers, even if the runs were too few for it. */
+static struct comparison only_ruled(struct pool *pool, const struct comparison *comparison)
+{
+	struct comparison ruled = *comparison;
+	const struct change *before = NULL;
+
+	memset(&ruled.changes, 0, sizeof(ruled.changes));
+	vec_for_each(change, &comparison->changes) {
+		if (change->rule && !repeats_iops(change, before))
+			*vec_push(pool, &ruled.changes) = *change;
+		before = change;
+	}
+	return ruled;
+}
+
+static bool has_several_runs(const struct change *change)
+{
+	return change->base.count > 1 || change->new.count > 1;
+}
+
 void put_sides(struct document *doc, const struct comparison *comparison)
 {
 	const struct comparison_request *request = &comparison->request;
-	struct comparison kept = gravest(doc->pool, comparison, MOST_SIDE_CHANGES);
-	size_t judged = 0;
+	struct comparison ruled = only_ruled(doc->pool, comparison);
+	struct comparison kept = gravest(doc->pool, &ruled, MOST_SIDE_CHANGES);
+	bool has_any = false;
 
-	vec_for_each(change, &comparison->changes)
-		judged += change->verdict != GATE_UNJUDGED;
+	vec_for_each(change, &kept.changes)
+		has_any |= has_several_runs(change) || has_distribution(change->subject);
+	if (!has_any)
+		return;
 	begin_section(doc, "Both sides");
 	fputs("<div class=\"columns\">\n", doc->out);
 	for (size_t i = 0; i < kept.changes.count; i++) {
 		const struct change *change = &kept.changes.items[i];
 
-		if (change->verdict != GATE_UNJUDGED && change->base.count + change->new.count > 2)
+		if (has_several_runs(change))
 			put_runs(doc, request, change);
 		if (i + 1 == kept.changes.count || change[1].subject != change->subject)
 			put_tails(doc, request, change);
 	}
 	fputs("</div>\n", doc->out);
-	put_left_out(doc, judged, MOST_SIDE_CHANGES, "judged figures, the least grave");
+	put_left_out(doc, ruled.changes.count, MOST_SIDE_CHANGES,
+		     "judged figures, the least grave");
 	end_section(doc);
 }
