@@ -8,6 +8,7 @@
 
 /* On a linear axis, a series this many times below another cannot be read. */
 #define FLATTENING_RATIO 15
+#define MOST_LANE_NAME_BYTES 40
 
 /* Outlines, from the centre. */
 static const char *const markers[MOST_SERIES] = {
@@ -217,6 +218,23 @@ static void put_series(struct document *doc, const struct chart *chart, const st
 	fputs("</g>\n", doc->out);
 }
 
+/* On the side that is further from its peak. */
+static void put_lane_name(struct document *doc, const struct chart *chart,
+			  const struct series *series)
+{
+	const struct point *peak = series->points.items;
+	bool is_right;
+
+	vec_for_each(point, &series->points)
+		peak = point->y > peak->y ? point : peak;
+	is_right = scale_share(&chart->x.scale, peak->x) < 0.5;
+	put_element(doc,
+		    pool_printf(doc->pool, "text class=\"tag %s\" x=\"%d\" y=\"%.1f\"",
+				is_right ? "end" : "start", is_right ? PLOT_RIGHT : PLOT_LEFT + 5,
+				plot_y(chart, peak->y) + 11),
+		    shortened(series->name, MOST_LANE_NAME_BYTES).text);
+}
+
 static bool has_tips(const struct series *series)
 {
 	vec_for_each(point, &series->points) {
@@ -255,11 +273,16 @@ void put_chart(struct document *doc, const struct chart *chart)
 	print_markup_text(doc->out, chart->caption);
 	fputs("\">\n", doc->out);
 	put_axes(doc, chart);
-	vec_for_each(series, &chart->series)
+	vec_for_each(series, &chart->series) {
 		put_series(doc, chart, series);
-	put_tags(doc, chart);
+		if (chart->form == FORM_LANES)
+			put_lane_name(doc, chart, series);
+	}
+	if (chart->form == FORM_MARKED_LINES)
+		put_tags(doc, chart);
 	fputs("</svg>\n", doc->out);
-	put_legend(doc, chart);
+	if (chart->form != FORM_LANES)
+		put_legend(doc, chart);
 	if (chart->note)
 		put_note(doc, chart->note);
 	fputs("</figure>\n", doc->out);

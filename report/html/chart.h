@@ -33,7 +33,7 @@ enum chart_form {
 	FORM_LINES,
 	FORM_MARKED_LINES,
 	FORM_AREAS,
-	FORM_LANES, /* areas that do not overlap, and so need no dashes */
+	FORM_LANES, /* areas above each other, each named at its peak's height */
 };
 
 struct chart {

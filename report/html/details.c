@@ -3,6 +3,8 @@
 #include "report/html/over_time.h"
 #include "report/html/sections.h"
 
+#define FEWEST_TIMELINE_POINTS 3
+
 typedef VEC(struct family) family_list;
 
 /* One family if they fit in a chart; otherwise reads, writes with their flushes, and the rest. */
@@ -44,8 +46,12 @@ static void put_omission(struct document *doc, const struct summary *summary, fa
 static void put_over_time(struct document *doc, const struct result *result,
 			  const struct summary *summary, family_list families)
 {
-	if (!has_timelines(result)) {
-		put_note(doc, "This result has no timelines, so nothing is charted over time.");
+	const size_t points = longest_timeline(result);
+
+	if (points < FEWEST_TIMELINE_POINTS) {
+		put_note(doc,
+			 points ? "The jobs were too short to chart over time."
+				: "This result has no timelines, so nothing is charted over time.");
 		return;
 	}
 	begin_section(doc, "Over time");
@@ -71,8 +77,12 @@ static void put_distributions(struct document *doc, const struct summary *summar
 	if (!has_any)
 		return;
 	begin_section(doc, "Latency distribution");
-	put_note(doc, pool_printf(doc->pool, "%sA tail ends where too few samples are left.",
-				  summary->run_count > 1 ? "All runs together. " : ""));
+	put_note(
+		doc,
+		pool_printf(
+			doc->pool,
+			"%sCompletion latency, where it was kept. A tail ends where too few samples are left.",
+			summary->run_count > 1 ? "All runs together. " : ""));
 	put_omission(doc, summary, families);
 	fputs("<div class=\"columns\">\n", doc->out);
 	vec_for_each(family, &families)

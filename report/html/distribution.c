@@ -153,13 +153,10 @@ static struct scale stack_in_lanes(struct chart *chart)
 
 	vec_for_each(series, &chart->series) {
 		struct tick *tick = &scale.ticks[scale.tick_count++];
-		struct point *peak = series->points.items;
-		double most;
+		double most = 0;
 
 		vec_for_each(point, &series->points)
-			peak = point->y >= peak->y ? point : peak;
-		most = peak->y;
-		peak->tag = series->name;
+			most = fmax(most, point->y);
 		tick->value = --lane + height;
 		snprintf(tick->label.text, sizeof(tick->label.text), "%.0f%%", most);
 		vec_for_each(point, &series->points)

@@ -38,21 +38,45 @@ static void put_cards(struct document *doc, const struct summary *summary)
 	fputs("</div>\n", doc->out);
 }
 
-static void put_throughput_bars(struct document *doc, const struct summary *summary)
-{
-	const char **names = pool_new(doc->pool, const char *, summary->subjects.count);
-	subject_list subjects = { 0 };
+struct bars {
+	subject_list subjects;
+	VEC(const char *) names;
+};
 
+static void add_bars(struct pool *pool, struct bars *bars, const struct summary *summary,
+		     const char *source)
+{
 	vec_for_each(subject, &summary->subjects) {
+		const char *key = subject_key(pool, subject);
+
 		if (subject->direction == DIRECTION_SYNC)
 			continue;
-		names[subjects.count] = subject_key(doc->pool, subject);
-		*vec_push(doc->pool, &subjects) = subject;
+		*vec_push(pool, &bars->subjects) = subject;
+		*vec_push(pool, &bars->names) = source ? caption_of(pool, source, key) : key;
 	}
+}
+
+static void put_throughput(struct document *doc, const struct bars *bars)
+{
+	if (bars->subjects.count > MOST_CHART_ROWS)
+		return;
 	fputs("<div class=\"columns\">\n", doc->out);
-	put_bars(doc, "IOPS", subjects, names, (struct metric){ METRIC_IOPS, 0 });
-	put_bars(doc, "Bandwidth", subjects, names, (struct metric){ METRIC_BANDWIDTH, 0 });
+	put_bars(doc, "IOPS", bars->subjects, bars->names.items, (struct metric){ METRIC_IOPS, 0 });
+	put_bars(doc, "Bandwidth", bars->subjects, bars->names.items,
+		 (struct metric){ METRIC_BANDWIDTH, 0 });
 	fputs("</div>\n", doc->out);
+}
+
+void put_overview(struct document *doc, const struct page *page)
+{
+	struct bars bars = { 0 };
+
+	vec_for_each(named, &page->results) {
+		struct summary summary = summarise(doc->pool, runs_of(named->result));
+
+		add_bars(doc->pool, &bars, &summary, named->name);
+	}
+	put_throughput(doc, &bars);
 }
 
 void put_headline_figures(struct document *doc, const struct summary *summary)
@@ -73,7 +97,11 @@ void put_headline_figures(struct document *doc, const struct summary *summary)
 	grid.rows.count = min_u64(grid.rows.count, MOST_TABLE_ROWS);
 	put_table(doc, &grid, NULL);
 	put_left_out(doc, count, grid.rows.count, "rows; the JSON and CSV outputs have them all");
-	if (!summary->swept.count && count > MOST_CARDS && count <= MOST_CHART_ROWS)
-		put_throughput_bars(doc, summary);
+	if (!summary->swept.count && count > MOST_CARDS) {
+		struct bars bars = { 0 };
+
+		add_bars(doc->pool, &bars, summary, NULL);
+		put_throughput(doc, &bars);
+	}
 	end_section(doc);
 }

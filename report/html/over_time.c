@@ -16,15 +16,15 @@ struct totals {
 	double ios, bytes, latency_sum_ns;
 };
 
-bool has_timelines(const struct result *result)
+size_t longest_timeline(const struct result *result)
 {
+	size_t points = 0;
+
 	for (size_t i = 0; i < result->job_count; i++) {
-		for (unsigned d = 0; d < RESULT_DDIRS; d++) {
-			if (result->jobs[i].ddir[d].timeline.count)
-				return true;
-		}
+		for (unsigned d = 0; d < RESULT_DDIRS; d++)
+			points = max_u64(points, result->jobs[i].ddir[d].timeline.count);
 	}
-	return false;
+	return points;
 }
 
 static bool is_job_of(const struct subject *subject, const struct job_result *job)

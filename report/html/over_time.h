@@ -4,7 +4,8 @@
 
 #include "report/html/subjects.h"
 
-bool has_timelines(const struct result *result);
+/* In points. */
+size_t longest_timeline(const struct result *result);
 void put_time_charts(struct document *doc, const struct result *result,
 		     const struct family *family);
 

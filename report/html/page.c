@@ -114,6 +114,7 @@ static void put_results(struct document *doc, const struct page *page)
 		fputs("</li>", doc->out);
 	}
 	fputs("</ol></nav>\n", doc->out);
+	put_overview(doc, page);
 	for (size_t i = 0; i < page->results.count; i++) {
 		const struct named_result *named = &page->results.items[i];
 

@@ -42,6 +42,8 @@ static void put_row(struct document *doc, const struct row_chart *chart, const s
 	if (chart->has_bars)
 		fprintf(out, "<rect class=\"bar\" y=\"5\" height=\"16\" width=\"%.1f%%\"/>",
 			place(scale, row->value));
+	else if (row->value > scale->high)
+		fputs("<text class=\"title\" x=\"100%\" y=\"17\">▶</text>", out);
 	else
 		fprintf(out, "<circle class=\"mark\" cx=\"%.1f%%\" cy=\"13\" r=\"4.5\"/>",
 			place(scale, row->value));

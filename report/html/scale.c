@@ -133,7 +133,8 @@ struct scale log_scale(struct extent extent, enum measure measure)
 {
 	double low = extent.least_positive > 0 ? fmax(extent.least_positive, LEAST_VALUE) : 1;
 	double high = fmax(extent.max, low);
-	struct unit unit = unit_of_axis(measure == MEASURE_TIME ? MEASURE_COUNT : measure, low);
+	struct unit unit =
+		unit_of_axis(measure == MEASURE_TIME ? MEASURE_COUNT : measure, high / 10);
 	struct scale scale = { .is_log = true, .unit = unit.name };
 	int first = round_index_below(low / unit.size), last = round_index_above(high / unit.size);
 	int stride = 1;
@@ -155,6 +156,18 @@ struct scale log_scale(struct extent extent, enum measure measure)
 	return scale;
 }
 
+struct label shortened(const char *text, unsigned most_bytes)
+{
+	size_t length = strnlen(text, most_bytes);
+	struct label label;
+
+	while (length && (text[length] & 0xc0) == 0x80)
+		length--;
+	snprintf(label.text, sizeof(label.text), "%.*s%s", (int)length, text,
+		 text[length] ? "…" : "");
+	return label;
+}
+
 struct scale ordinal_scale(const char *const *names, size_t count, unsigned columns)
 {
 	struct scale scale = { .low = -0.5, .high = fmax((double)count, 1) - 0.5 };
@@ -164,12 +177,8 @@ struct scale ordinal_scale(const char *const *names, size_t count, unsigned colu
 		widest = max_u64(widest, strnlen(names[i], MOST_NAME_BYTES));
 	fitting = min_u64(max_u64(columns / (widest + 1), 1), MOST_TICKS);
 	stride = (count + fitting - 1) / fitting;
-	for (size_t i = 0; i < count; i += stride) {
-		struct label *label = &add_tick(&scale, (double)i)->label;
-
-		snprintf(label->text, sizeof(label->text), "%.*s%s", MOST_NAME_BYTES, names[i],
-			 strlen(names[i]) > MOST_NAME_BYTES ? "…" : "");
-	}
+	for (size_t i = 0; i < count; i += stride)
+		add_tick(&scale, (double)i)->label = shortened(names[i], MOST_NAME_BYTES);
 	return scale;
 }
 

@@ -50,6 +50,9 @@ struct scale nines_scale(double most_nines);
 /* From 0 at the low end to 1 at the high end, and never outside them. */
 double scale_share(const struct scale *scale, double value);
 
+/* Cut between characters, and then ended with an ellipsis. */
+struct label shortened(const char *text, unsigned most_bytes);
+
 enum measure measure_of(enum metric_kind kind);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef BRIO_REPORT_HTML_SECTIONS_H
 #define BRIO_REPORT_HTML_SECTIONS_H
 
+#include "report/html/html.h"
 #include "report/html/markup.h"
 
 #define MOST_TABLE_ROWS 256
@@ -14,6 +15,9 @@ void put_sides(struct document *doc, const struct comparison *comparison);
 void put_outcome(struct document *doc, result_list runs);
 void put_findings_section(struct document *doc, result_list runs);
 void put_headline_figures(struct document *doc, const struct summary *summary);
+
+/* The throughput of several results, side by side. */
+void put_overview(struct document *doc, const struct page *page);
 
 void put_sweep_charts(struct document *doc, const struct summary *summary);
 /* Charts of time and of the latency distribution. */

@@ -54,7 +54,7 @@ static const char charts[] =
 	"figure{margin:8px 0 0;break-inside:avoid}figcaption{font-size:14px;font-weight:600}\n"
 	"svg{overflow:visible}svg text{fill:var(--dim);font-size:11px;text-anchor:middle}\n"
 	".chart{display:block;width:100%;height:auto}\n"
-	"svg .end{text-anchor:end}svg .title{fill:var(--ink)}\n"
+	"svg .start{text-anchor:start}svg .end{text-anchor:end}svg .title{fill:var(--ink)}\n"
 	"svg .tag{fill:var(--ink);font-size:10px;stroke:var(--page);stroke-width:2.5px;\n"
 	"paint-order:stroke}\n"
 	".grid{stroke:var(--grid);fill:none}.axis{stroke:var(--dim);fill:none}\n"

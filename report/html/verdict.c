@@ -8,8 +8,9 @@
 
 #define MOST_NOTES 20
 #define MOST_SIDE_CHANGES 4
-/* One wild interval must not squeeze the others out of sight. */
+/* One wild figure must not squeeze the others out of sight. */
 #define WIDEST_PERCENT 150.0
+#define WIDEST_ESTIMATE_PERCENT 400.0
 
 /* A copy with at most so many changes: the gravest, in their own order. */
 static struct comparison gravest(struct pool *pool, const struct comparison *comparison,
@@ -99,7 +100,7 @@ static void put_forest(struct document *doc, const struct comparison *comparison
 		if (!change->base.count || !change->new.count || !isfinite(row.value))
 			continue;
 		*vec_push(doc->pool, &chart.rows) = row;
-		widest = fmax(widest, fmax(row.value, row.limit));
+		widest = fmax(widest, fmax(fmin(row.value, WIDEST_ESTIMATE_PERCENT), row.limit));
 	}
 	extent = rows_extent(&chart);
 	extent.max = fmin(extent.max, widest);

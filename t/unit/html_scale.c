@@ -90,6 +90,8 @@ static void names_are_skipped_when_crowded(void **state)
 	assert_ticks(ordinal_scale(names, 5, 25), "4k|16k|64k|256k|1m|");
 	assert_ticks(ordinal_scale(names, 5, 24), "4k|64k|1m|");
 	assert_ticks(ordinal_scale(names, 0, 24), "");
+	assert_string_equal(shortened("aµs", 2).text, "a…");
+	assert_string_equal(shortened("aµs", 4).text, "aµs");
 }
 
 static void assert_sound(struct scale scale, double value)

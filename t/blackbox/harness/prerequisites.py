@@ -61,6 +61,7 @@ PROBES = {
     "loop devices": lambda: is_met("root") and succeeds("losetup", "--find"),
     "FUSE": has_fuse,
     "strace": lambda: succeeds("strace", "--seccomp-bpf", "-f", "-e", "trace=close", "true"),
+    "chromium": lambda: succeeds("chromium", "--version"),
     "io_uring": has_io_uring,
     "O_DIRECT": has_direct_io,
     "cgroup v1": lambda: is_met("root") and cgroup_mount(1) is not None,

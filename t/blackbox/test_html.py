@@ -1,0 +1,300 @@
+"""--html and brio report: the page against the JSON of the same run, and in a browser."""
+
+import copy
+import json
+import math
+import re
+import shlex
+import signal
+import subprocess
+
+from .harness import KIB, MIB, MS, Case, brio_only, cases, flags, needs, settings
+from .harness.pages import Page, first_pixel, render, text_of
+
+NULL = "ioengine=null size=4m"
+HOSTILE = "</title></svg><script>alert(1)</script><img src=x>&amp;\"'"
+TAGS = set("""html head meta title style body main footer nav article section h1 h2 h3 h4 p a b
+    strong span div ul ol li dl dt dd pre details summary table thead tbody tr th td figure
+    figcaption svg g path text line rect circle""".split())
+COORDINATES = {"d", "x", "y", "x1", "x2", "y1", "y2", "cx", "cy", "width", "height"}
+UNITS = {"": 1, "%": 1, "k": 1e3, "M": 1e6, "G": 1e9, "ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9,
+         "B/s": 1, "KiB/s": KIB, "MiB/s": MIB, "GiB/s": 1024 * MIB, "TiB/s": MIB * MIB}
+
+
+def number(text):
+    digits, unit = re.fullmatch(r"([-+\d.]+) ?(.*)", text).groups()
+    return float(digits) * UNITS[unit]
+
+
+def heights(figure, series=0):
+    """The values along a line, read off the y axis as a person would."""
+    ticks = [(float(tick.get("y")) - 3.5, number(tick.text))
+             for tick in figure.findall("svg/text[@class='end']")]
+    title = figure.findall("svg/text[@class='title']")[1].text
+    unit = UNITS.get(re.sub(r".*\(|[,)].*", "", title), 1)
+    forth, back = (math.log, math.exp) if "log scale" in title else (float, float)
+    (y0, low), (y1, high) = ticks[0], ticks[-1]
+    outline = figure.findall("svg/g")[series].find("path[@class='line']").get("d")
+    return [unit * back(forth(low) + (forth(high) - forth(low)) * (float(y) - y0) / (y1 - y0))
+            for y in re.findall(r"[ML][\d.]+ ([\d.]+)", outline)]
+
+
+def legend(figure):
+    return [text_of(item) for item in figure.findall("ul/li")]
+
+
+def set_timeline(report, points):
+    """Each point is a time, and the operations and the latency summed until then."""
+    times, ios, sums = zip(*points)
+    report["brio"]["entries"][0]["directions"][0]["progress"] = {
+        "at_ns": times, "ops": ios, "waited_ns": sums,
+        "bytes": [report["jobs"][0]["read"]["io_bytes"]] * len(points)}
+
+
+def lasting(report, ms):
+    """The same reads, as if they had taken this long."""
+    report = copy.deepcopy(report)
+    read = report["jobs"][0]["read"]
+    read.update(runtime=ms, iops=read["total_ios"] * 1000 / ms,
+                bw_bytes=read["io_bytes"] * 1000 // ms)
+    report["brio"]["entries"][0]["directions"][0]["span_ns"] = ms * MS
+    return report
+
+
+class PageCase(Case):
+    def page(self):
+        """Holds every page to being well formed, inert and self-contained."""
+        page = Page(self.read("r.html").decode())
+        self.assertLessEqual({element.tag for element in page.root.iter()}, TAGS)
+        self.assertNotRegex(page.texts("style")[0], r"url\(|@import")
+        self.assertIn("default-src 'none'", page.root.find("head/meta[@http-equiv]").get("content"))
+        for link in page.root.iter("a"):
+            self.assertIsNotNone(page.root.find(f".//*[@id='{link.get('href')[1:]}']"))
+        for picture in page.pictures:
+            self.assertTrue(picture.get("aria-hidden") or picture.get("aria-label")
+                            or picture.find("title").text)
+            for element in picture.iter():
+                for name in COORDINATES & set(element.attrib):
+                    self.assertRegex(element.get(name), r"^[-\d.% MLHVmlhvaz]*$")
+        return page
+
+    def run_page(self, line):
+        report = self.report(f"--html=r.html {line}")
+        return report, self.page()
+
+    def saved_page(self, *reports):
+        for i, report in enumerate(reports):
+            self.write(f"{i}.json", json.dumps(report))
+        self.succeed(f"report {' '.join(f'{i}.json' for i in range(len(reports)))} --html=r.html")
+        return self.page()
+
+    def assertNear(self, value, expected, share=0.006):
+        self.assertAlmostEqual(value, expected, delta=expected * share)
+
+
+@brio_only
+class Runs(PageCase):
+    def test_table_and_cards_match_the_json(self):
+        report, page = self.run_page(flags("size=4m rw=randrw"))
+        self.assertEqual([row["I/O"] for row in page.table()], ["read", "write"])
+        for row in page.table():
+            io = report["jobs"][0][row["I/O"]]
+            self.assertNear(number(row["IOPS"]), io["iops"])
+            self.assertNear(number(row["bandwidth"]), io["bw_bytes"])
+            self.assertNear(number(row["p99"]), io["clat_ns"]["percentile"]["99.000000"])
+        self.assertEqual(page.texts("b"), [row[title] for row in page.table()
+                                           for title in ("IOPS", "bandwidth", "mean lat", "p99")])
+
+    def test_job_text_runs_the_same_job(self):
+        self.write("a.fio", "[global]\nioengine=null\n[a]\nsize=1m\nnumjobs=2\n"
+                            "[b]\nstonewall\nrw=write\nsize=64k\n")
+        report, page = self.run_page("a.fio")
+        self.write("b.fio", page.texts("pre")[0])
+        self.assertEqual([job["job options"] for job in self.report("b.fio")["jobs"]],
+                         [job["job options"] for job in report["jobs"]])
+        self.assertIn(report["brio"]["environment"]["kernel"], page.texts("dd"))
+
+    @cases({"size=4k": ["50"], "size=4m": ["50", "90", "99"],
+            "size=20m": ["50", "90", "99", "99.9"]})
+    def test_tail_ends_with_the_samples(self, size, percents):
+        report, page = self.run_page(flags(f"ioengine=null {size}"))
+        tail = page.figures["Tail latency"]
+        tips = [re.fullmatch(r"a read: p(\S+) (.*)", tip.text).groups()
+                for tip in tail.findall("svg/g/path/title")]
+        self.assertEqual([percent for percent, _ in tips], percents)
+        stated = report["jobs"][0]["read"]["clat_ns"]["percentile"]
+        for percent, text in tips:
+            self.assertNear(number(text), stated[f"{float(percent):f}"], 0.02)
+        self.assertNear(heights(tail)[0], stated["50.000000"], 0.03)
+
+    def test_no_latency_is_drawn_if_none_was_measured(self):
+        _, page = self.run_page(flags(f"{NULL} gtod_reduce=1 time_based runtime=1"))
+        self.assertEqual(list(page.figures), ["IOPS over time"])
+
+    def test_copies_are_summed_over_time(self):
+        report, page = self.run_page(flags(f"{NULL} numjobs=3 rate_iops=1000 time_based runtime=1"))
+        drawn = heights(page.figures["IOPS over time"])
+        self.assertNear(sum(drawn) / len(drawn),
+                        sum(job["read"]["iops"] for job in report["jobs"]), 0.3)
+
+    def test_many_histograms_get_a_lane_each(self):
+        _, page = self.run_page(f"--ioengine=null --size=1m {flags('name=b name=c')}")
+        names = page.figures["Latency histogram"].findall("svg/text")[-3:]
+        self.assertEqual([name.text for name in names], ["a read", "b read", "c read"])
+        self.assertEqual(len({name.get("y") for name in names}), 3)
+
+    def test_failed_job(self):
+        self.faultfs("write,errno=5")
+        run = self.attempt("--html=r.html " + flags("directory=mnt rw=write size=64k"))
+        self.assertEqual(run.status, 1)
+        page = self.page()
+        self.assertIn("Input/output error", page.texts("div[@class='box fault']")[0])
+        self.assertEqual(page.figures, {})
+
+    def test_verify(self):
+        job = "rw=write size=64k verify=crc32c"
+        _, page = self.run_page(flags(job))
+        self.assertIn("64.0KiB verified, bad blocks: 0", page.texts("div[@class='box pass']")[0])
+        with open(self.folder / "a.0.0", "r+b") as file:
+            file.seek(9000)
+            file.write(b"damage")
+        self.attempt("--html=r.html " + flags(f"{job} verify_only=1"))
+        self.assertIn("corrupt: a.0.0, offset 8192", self.page().text)
+
+    def test_interrupted_run(self):
+        run = self.start("--html=r.html --status-interval=100ms "
+                         + flags(f"{NULL} time_based runtime=50 rate_iops=100"))
+        run.read_until("IOPS")
+        run.send(signal.SIGINT)
+        run.finish()
+        self.assertIn("Interrupted by signal 2", self.page().text)
+
+    def test_names_stay_text(self):
+        name = shlex.quote(HOSTILE)
+        _, page = self.run_page(f"--name={name} --ioengine=null --size=1m --description={name}")
+        self.assertEqual(page.table()[0]["job"], HOSTILE)
+        self.assertEqual(legend(page.figures["Tail latency"]), [f"{HOSTILE} read"])
+        self.assertIn(HOSTILE, page.texts("head/title")[0])
+        self.assertIn(f"description={HOSTILE}", page.texts("pre")[0])
+
+
+@brio_only
+class Sweeps(PageCase):
+    def test_curves_match_the_json(self):
+        report, page = self.run_page(f"--sweep=bs=64k,4k,16k {flags(NULL)}")
+        jobs = [report["jobs"][i]["read"] for i in (1, 2, 0)]
+        drawn = heights(page.figures["IOPS against bs"])
+        self.assertEqual(len(drawn), 3)
+        for value, job in zip(drawn, jobs):
+            self.assertAlmostEqual(value, job["iops"], delta=max(drawn) / 100)
+        tags = page.figures["Latency against throughput"].findall("svg/text[@class='tag']")
+        self.assertIn("4k", [tag.text for tag in tags])
+        self.assertIn("--sweep=bs=64k,4k,16k", page.texts("pre")[0])
+
+    def test_many_points_share_few_charts(self):
+        _, page = self.run_page(f"--sweep=bs=4k,8k,16k --sweep=iodepth=1..128 --repeat=2 "
+                                f"{flags(NULL)}")
+        self.assertEqual(len(page.table(-1)), 24)
+        self.assertEqual(len(page.figures), 4)
+        chart = page.figures["IOPS against iodepth: a read"]
+        self.assertEqual(legend(chart), ["bs=4k", "bs=8k", "bs=16k"])
+        self.assertEqual(len(chart.findall("svg/g/path[@class='range']")), 24)
+
+    def test_words_get_bars(self):
+        _, page = self.run_page(f"--sweep=ioengine=psync,sync {flags('size=1m')}")
+        self.assertEqual([name.text for name in page.figures["IOPS"].findall("div/span")[0:4:2]],
+                         ["a (ioengine=psync) read", "a (ioengine=sync) read"])
+
+    def test_a_repeated_finding_is_told_once(self):
+        self.make_data(MIB)
+        report, page = self.run_page(f"--sweep=bs=4k,8k,16k {flags('size=1m invalidate=0')}")
+        self.assertIn("page-cache", [finding["id"] for finding in report["brio"]["findings"]])
+        self.assertEqual(page.texts("strong").count("page-cache"), 1)
+
+
+@brio_only
+class Saved(PageCase):
+    def test_timeline_gives_rates_and_no_spike_at_its_end(self):
+        report = self.report(flags(NULL))
+        points = [(500 * MS, 100, 100 * MS), (1000 * MS, 300, 200 * MS), (1500 * MS, 400, 600 * MS),
+                  (1500 * MS + 1000, 401, 604 * MS)]
+        set_timeline(report, points)
+        page = self.saved_page(report)
+        self.assertEqual([round(iops) for iops in heights(page.figures["IOPS over time"])],
+                         [200, 400, 202])
+        self.assertEqual([round(ns / MS, 1) for ns in
+                          heights(page.figures["Mean latency over time"])], [1, 0.5, 4])
+
+    @cases({"instants": [(1, 1, 1), (2, 1, 1), (3, 2, 1)],
+            "idle": [(MS, 0, 0), (2 * MS, 0, 0), (3 * MS, 0, 0)],
+            "huge": [(1, 2**62, 1), (2, 2**62, 1), (2**50, 2**62 + 4096, 2**62)]})
+    def test_absurd_timeline(self, _, points):
+        report = self.report(flags(NULL))
+        set_timeline(report, points)
+        self.assertIn("IOPS over time", self.saved_page(report).figures)
+
+    def test_several_results_are_linked(self):
+        page = self.saved_page(self.report(flags(NULL)), self.report(flags(f"{NULL} rw=write")))
+        self.assertEqual(page.texts("nav//a"), ["0.json", "1.json"])
+        self.assertEqual([page.table(i)[0]["I/O"] for i in (0, 1)], ["read", "write"])
+
+    def test_a_thousand_jobs_give_a_small_page(self):
+        report = self.report(flags("ioengine=null size=64k"))
+        report["jobs"] = [{**report["jobs"][0], "jobname": f"job{i}"} for i in range(1000)]
+        report["brio"]["entries"] *= 1000
+        page = self.saved_page(report)
+        self.assertLess(len(page.source), 200 * KIB)
+        self.assertIn("Left out: 744 of 1000 rows", page.text)
+        self.assertIn("Left out: 993 of 1000 series", page.text)
+
+    @needs("fio")
+    def test_fio_result(self):
+        report = json.loads(subprocess.check_output(
+            [settings.fio, "--output-format=json", *shlex.split(flags(NULL))], cwd=self.folder))
+        page = self.saved_page(report)
+        self.assertEqual(list(page.figures), ["Tail latency"])
+        self.assertIn("no timelines", page.text)
+        self.assertNear(heights(page.figures["Tail latency"])[-1],
+                        report["jobs"][0]["read"]["clat_ns"]["percentile"]["99.500000"], 0.03)
+
+
+@brio_only
+class Verdicts(PageCase):
+    def test_regression(self):
+        report = self.report(flags(NULL))
+        for side, ms in ("base", 7000), (HOSTILE.replace("/", ""), 10000):
+            for run in range(8):
+                self.write(f"{side}/{run}.json", json.dumps(lasting(report, ms + run)))
+        run = self.attempt(f"compare base {shlex.quote(side)} --html=r.html")
+        self.assertEqual(run.status, 2)
+        page = self.page()
+        self.assertIn(page.texts("p[@class='headline']")[0], run.stdout)
+        row = page.figures["Changes"].find("div/svg[@class='regression']")
+        zero, limit, dot = (float(row.find(path).get(name).rstrip("%")) for path, name in (
+            ("line[@class='axis']", "x1"), ("line[@class='limit']", "x1"), ("circle", "cx")))
+        self.assertNear((zero - dot) / (zero - limit), 3, 0.02)
+        (runs,) = (figure for caption, figure in page.figures.items() if "each run" in caption)
+        self.assertEqual(legend(runs), ["base: base", f"new: {side}"])
+        self.assertNear(heights(runs, 1)[0] / heights(runs, 0)[0], 0.7)
+        self.assertEqual(len(page.texts("pre")), 2)
+
+    def test_limits_come_before_the_run(self):
+        run = self.attempt(f"--html=r.html '--fail-if=read.iops>1' {flags(NULL)}")
+        self.assertEqual(run.status, 2)
+        page = self.page()
+        self.assertEqual(page.table(0)[0]["verdict"], "regression")
+        self.assertEqual(page.table(0)[0]["measured"], page.table(1)[0]["IOPS"])
+        self.assertNotIn("Changes", page.figures)
+
+
+@needs("brio", "chromium")
+class Browser(PageCase):
+    @cases({"light": False, "dark": True})
+    def test_renders(self, _, dark):
+        _, page = self.run_page(f"--name={shlex.quote(HOSTILE)} --ioengine=null --size=4m")
+        shown, picture = render(self.folder / "r.html", dark)
+        self.assertEqual([(element.tag, element.attrib) for element in shown.root.iter()],
+                         [(element.tag, element.attrib) for element in page.root.iter()])
+        self.assertEqual(shown.text, page.text)
+        self.assertEqual(first_pixel(picture), (0x14, 0x17, 0x1c) if dark else (255, 255, 255))
+        self.assertGreater(len(picture), 20 * KIB, "a blank page is smaller")
