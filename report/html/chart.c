@@ -231,7 +231,7 @@ static void put_lane_name(struct document *doc, const struct chart *chart,
 	put_element(doc,
 		    pool_printf(doc->pool, "text class=\"tag %s\" x=\"%d\" y=\"%.1f\"",
 				is_right ? "end" : "start", is_right ? PLOT_RIGHT : PLOT_LEFT + 5,
-				plot_y(chart, peak->y) + 11),
+				plot_y(chart, (series->points.items[0].y + peak->y) / 2) + 3.5),
 		    shortened(series->name, MOST_LANE_NAME_BYTES).text);
 }
 

@@ -33,7 +33,7 @@ enum chart_form {
 	FORM_LINES,
 	FORM_MARKED_LINES,
 	FORM_AREAS,
-	FORM_LANES, /* areas above each other, each named at its peak's height */
+	FORM_LANES, /* areas above each other, with names in place of a legend */
 };
 
 struct chart {

@@ -144,7 +144,7 @@ struct scale log_scale(struct extent extent, enum measure measure)
 		last++;
 	}
 	/* Beyond a few decades, only the powers of ten have ticks. */
-	if (last - first > MOST_STEPS)
+	if (last - first > MOST_STEPS + 1)
 		stride = 3 * ((last - first) / (3 * (MOST_STEPS + 1)) + 1);
 	for (int i = first; i <= last; i++) {
 		if (i % stride == 0)

@@ -1,6 +1,5 @@
 """--html and brio report: the page against the JSON of the same run, and in a browser."""
 
-import copy
 import json
 import math
 import re
@@ -51,14 +50,12 @@ def set_timeline(report, points):
         "bytes": [report["jobs"][0]["read"]["io_bytes"]] * len(points)}
 
 
-def lasting(report, ms):
+def set_runtime(report, ms, job=0):
     """The same reads, as if they had taken this long."""
-    report = copy.deepcopy(report)
-    read = report["jobs"][0]["read"]
+    read = report["jobs"][job]["read"]
     read.update(runtime=ms, iops=read["total_ios"] * 1000 / ms,
                 bw_bytes=read["io_bytes"] * 1000 // ms)
-    report["brio"]["entries"][0]["directions"][0]["span_ns"] = ms * MS
-    return report
+    report["brio"]["entries"][job]["directions"][0]["span_ns"] = ms * MS
 
 
 class PageCase(Case):
@@ -200,6 +197,19 @@ class Sweeps(PageCase):
         self.assertEqual(legend(chart), ["bs=4k", "bs=8k", "bs=16k"])
         self.assertEqual(len(chart.findall("svg/g/path[@class='range']")), 24)
 
+    def test_knee_is_shaded(self):
+        report = self.report(f"--sweep=iodepth=1..32 --repeat=5 {flags(NULL)}")
+        for noise, run in enumerate(report["brio"]["repetitions"]):
+            for job, ms in enumerate([4000, 2000, 1000, 1000, 1000, 1000]):
+                set_runtime(run, ms + noise, job)
+        page = self.saved_page(report)
+        chart = page.figures["IOPS against iodepth"]
+        band = chart.find("svg/g/path[@class='area']").get("d")
+        left, right = map(float, re.match(r"M(\S+) \d+H([\d.]+)", band).groups())
+        self.assertEqual([tick.text for tick in chart.findall("svg/text") if not tick.get("class")
+                          and left < float(tick.get("x")) < right], ["4"])
+        self.assertIn("depth 4", page.table(0)[0].values())
+
     def test_words_get_bars(self):
         _, page = self.run_page(f"--sweep=ioengine=psync,sync {flags('size=1m')}")
         self.assertEqual([name.text for name in page.figures["IOPS"].findall("div/span")[0:4:2]],
@@ -264,7 +274,8 @@ class Verdicts(PageCase):
         report = self.report(flags(NULL))
         for side, ms in ("base", 7000), (HOSTILE.replace("/", ""), 10000):
             for run in range(8):
-                self.write(f"{side}/{run}.json", json.dumps(lasting(report, ms + run)))
+                set_runtime(report, ms + run)
+                self.write(f"{side}/{run}.json", json.dumps(report))
         run = self.attempt(f"compare base {shlex.quote(side)} --html=r.html")
         self.assertEqual(run.status, 2)
         page = self.page()
