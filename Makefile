@@ -42,6 +42,7 @@ CORE_OBJECTS := $(filter-out $(BUILD)/obj/fio.o,$(OBJECTS))
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 UNIT_TESTS := $(UNIT_SOURCES:t/%.c=$(BUILD)/%)
 RIGS := $(RIG_SOURCES:t/%.c=$(BUILD)/%)
+FLOOR := $(BUILD)/bench/floor
 
 # Flags. The user's CFLAGS come last, so they can override any of ours.
 
@@ -89,9 +90,12 @@ $(FUSE_SOURCES:t/%.c=$(BUILD)/%): private RIG_FLAGS := $(FUSE_CFLAGS) $(FUSE_LIB
 $(RIGS): $(BUILD)/%: t/%.c $(BUILD)/compile.stamp $(BUILD)/link.stamp
 	$(call show,CC,$<) $(CC) $(BASE_CFLAGS) $(CFLAGS) $(LDFLAGS) -MMD -MP -o $@ $< $(RIG_FLAGS)
 
+$(FLOOR): t/bench/floor.c $(CORE_OBJECTS) $(BUILD)/link.stamp
+	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $< $(CORE_OBJECTS) $(LIBS)
+
 -include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(RIGS:=.d)
 
-programs: $(BRIO) $(UNIT_TESTS) $(RIGS)
+programs: $(BRIO) $(UNIT_TESTS) $(RIGS) $(FLOOR)
 
 clean:
 	rm -rf $(BUILD) $(BRIO)
@@ -104,8 +108,9 @@ distclean: clean
 demo: $(BRIO)
 	$(abspath $(BRIO)) quick '$(DEMO_DIR)'
 
-bench: $(BRIO)
-	$(PYTHON) t/bench/bench.py --brio $(abspath $(BRIO)) $(addprefix --fio ,$(FIO)) $(BENCH_ARGS)
+bench: $(BRIO) $(FLOOR)
+	$(PYTHON) t/bench/bench.py --brio $(abspath $(BRIO)) --floor $(abspath $(FLOOR)) \
+		$(addprefix --fio ,$(FIO)) $(BENCH_ARGS)
 
 # Tests. Some measure time, so the halves run one after the other, and after all compiling.
 
@@ -133,7 +138,7 @@ check-sanitize:
 # Linters
 
 C_FILES := $(sort $(wildcard *.[ch] $(MODULES:=/*.[ch]) t/*/*.[ch]))
-TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES) $(RIG_SOURCES))
+TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES) $(RIG_SOURCES) t/bench/floor.c)
 SHELL_SCRIPTS := configure .ci/run $(wildcard  t/*.sh t/*/*.sh)
 
 lint: lint-format lint-includes lint-shell lint-python lint-tidy

@@ -1,4 +1,4 @@
-"""Runs brio and fio on the same jobs, in interleaved rounds, and prints how they compare.
+"""Runs brio, fio and a bare loop on the same jobs, in interleaved rounds, and compares them.
 
 This is a benchmark, not a test: a missed target is printed, and only a run that fails makes the
 exit status non-zero. Run it on a machine that is doing nothing else.
@@ -12,16 +12,16 @@ import signal
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median
 
-from measure import MEMORY, Run, RunFailed, run_once
+from measure import IOPS, MEMORY, USER_CPU, Metric, Run, RunFailed, run_once
 from rows import ROWS, Row
-from targets import compare
+from targets import NoTarget, Target, compare
 
 LEGEND = """Each figure is the median of the rounds, then their range. A ratio sets brio against the
-better fio in the same round; above 1, brio did better."""
+better fio, or the floor, in the same round; above 1, brio did better."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", metavar="ROW",
                         help="run only the rows whose names contain one of these")
     parser.add_argument("--brio", type=tool, required=True)
+    parser.add_argument("--floor", type=tool, required=True, help="floor.c, built")
     parser.add_argument("--fio", type=tool, action="append", required=True,
                         help="may be repeated; each figure is set against the best")
     parser.add_argument("--rounds", type=positive, default=9, help="default %(default)s")
@@ -90,22 +91,33 @@ def options_for(row: Row, seconds: int, folder: Path) -> list[str]:
     return options
 
 
-def run_rounds(row: Row, tools: list[Tool], rounds: int, seconds: int,
-               folder: Path) -> list[list[Run]]:
-    """Returns each tool's runs, and then brio's without the row's feature, if it has one.
+@dataclass(frozen=True)
+class Entrant:
+    tool: Tool
+    row: Row
+    runs: list[Run] = field(default_factory=list)
 
-    Shuffling keeps the machine's drift from favouring one of them.
-    """
-    entrants = [(each, row) for each in tools]
-    if row.feature:
-        entrants.append((tools[0], replace(row, feature=None)))
-    runs: list[list[Run]] = [[] for _ in entrants]
-    for _ in range(row.rounds or rounds):
-        for index in random.sample(range(len(entrants)), len(entrants)):
-            each, job = entrants[index]
-            runs[index].append(run_once(each.path, options_for(job, seconds, folder), folder,
-                                        with_memory=MEMORY in row.targets))
-    return runs
+
+@dataclass(frozen=True)
+class Field:
+    brio: Entrant
+    fios: list[Entrant]
+    floor: Entrant | None
+    plain: Entrant | None  # brio without the row's feature
+
+
+def run_rounds(row: Row, arguments: argparse.Namespace, folder: Path) -> Field:
+    """Shuffling keeps the machine's drift from favouring one entrant."""
+    f = Field(Entrant(arguments.brio, row), [Entrant(fio, row) for fio in arguments.fio],
+              Entrant(arguments.floor, row) if row.floor else None,
+              Entrant(arguments.brio, replace(row, feature=None)) if row.feature else None)
+    entrants = [each for each in (f.brio, *f.fios, f.floor, f.plain) if each]
+    for _ in range(row.rounds or arguments.rounds):
+        for each in random.sample(entrants, len(entrants)):
+            each.runs.append(run_once(each.tool.path,
+                                      options_for(each.row, arguments.seconds, folder), folder,
+                                      with_memory=MEMORY in row.targets))
+    return f
 
 
 def summary(label: str, values: list[float], decimals: int) -> str:
@@ -113,22 +125,30 @@ def summary(label: str, values: list[float], decimals: int) -> str:
     return f"    {label:<22}{median(values):>10,.{decimals}f}  {spread:<24}"
 
 
-def print_results(row: Row, tools: list[Tool], runs: list[list[Run]]) -> None:
+def print_figures(label: str, metric: Metric, entrant: Entrant) -> list[float]:
+    figures = [metric.read(run) for run in entrant.runs]
+    print(summary(label, figures, 1).rstrip())
+    return figures
+
+
+def print_ratio(metric: Metric, brio: list[float], rivals: dict[str, Entrant],
+                target: Target) -> None:
+    comparison = compare(metric, brio, [print_figures(label, metric, rival)
+                                        for label, rival in rivals.items()])
+    print(summary("ratio", comparison.ratios, 2), f"against {list(rivals)[comparison.best_fio]};",
+          f"target {target.judge(comparison)}")
+
+
+def print_results(row: Row, f: Field) -> None:
     for metric, target in row.targets.items():
-        figures = [[metric.read(run) for run in its_runs] for its_runs in runs]
         print(f"  {metric.name}, {metric.unit}")
-        for each, values in zip(tools, figures):
-            print(summary(each.version, values, 1).rstrip())
-        comparison = compare(metric, figures[0], figures[1:len(tools)])
-        print(summary("ratio", comparison.ratios, 2),
-              f"against {tools[1 + comparison.best_fio].version};",
-              f"target {target.judge(comparison)}")
-        if row.feature:
-            print(summary(f"no {row.feature.name}", figures[-1], 1).rstrip())
-            comparison = compare(metric, figures[0], figures[-1:])
-            print(summary("ratio", comparison.ratios, 2),
-                  f"against brio with no {row.feature.name};",
-                  f"target {row.feature.target.judge(comparison)}")
+        brio = print_figures(f.brio.tool.version, metric, f.brio)
+        print_ratio(metric, brio, {fio.tool.version: fio for fio in f.fios}, target)
+        if f.floor and row.floor and metric in (IOPS, USER_CPU):
+            print_ratio(metric, brio, {"the floor": f.floor},
+                        row.floor if metric == IOPS else NoTarget())
+        if f.plain and row.feature:
+            print_ratio(metric, brio, {f"no {row.feature.name}": f.plain}, row.feature.target)
 
 
 def scratch_in(folder: Path) -> tempfile.TemporaryDirectory[str]:
@@ -137,7 +157,6 @@ def scratch_in(folder: Path) -> tempfile.TemporaryDirectory[str]:
 
 def main() -> int:
     arguments = parse_arguments()
-    tools = [arguments.brio, *arguments.fio]
     rows = [row for row in ROWS if any(name in row.name for name in arguments.names or [""])]
     status = 0
     with scratch_in(arguments.dir) as on_disk, scratch_in(arguments.tmpfs) as on_tmpfs:
@@ -147,12 +166,12 @@ def main() -> int:
             folder = Path(on_tmpfs if row.on_tmpfs else on_disk)
             print("\n" + " ".join(options_for(row, arguments.seconds, folder)), flush=True)
             try:
-                runs = run_rounds(row, tools, arguments.rounds, arguments.seconds, folder)
+                entrants = run_rounds(row, arguments, folder)
             except RunFailed as failure:
                 print(f"{row.name}: {failure}", file=sys.stderr)
                 status = 1
             else:
-                print_results(row, tools, runs)
+                print_results(row, entrants)
     return status
 
 

@@ -69,9 +69,14 @@ def peak_mib(run: Run) -> float:
     return run.peak_kib / 1024
 
 
+def user_ns_per_io(run: Run) -> float:
+    return float(sum(job["usr_cpu"] for job in run.jobs)) * 1e7 / run.total("iops")
+
+
 IOPS = Metric("rate", "kIOPS", lambda run: run.total("iops") / 1000, higher_is_better=True)
 # Total latency, so that no tool gains by moving time from completion to submission.
 LATENCY = Metric("median latency", "us", median_read_latency_us, options=("--lat_percentiles=1",))
+USER_CPU = Metric("user CPU", "ns an I/O", user_ns_per_io)
 WALL_TIME = Metric("wall time", "ms", lambda run: run.wall_seconds * 1000)
 # The kernel reports the largest process, not the sum, so the whole run must be one process.
 MEMORY = Metric("peak RSS", "MiB", peak_mib, options=("--thread",))

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from measure import IOPS, LATENCY, MEMORY, WALL_TIME, DataFile, Metric
-from targets import Below, NoWorse, Ratio, Target
+from measure import IOPS, LATENCY, MEMORY, USER_CPU, WALL_TIME, DataFile, Metric
+from targets import Below, NoTarget, NoWorse, Ratio, Target
 
 
 @dataclass(frozen=True)
 class Feature:
-    """Options that a row adds to its job. brio also runs without them, to show what they cost."""
+    """Options that a row adds to its job. brio also runs without them, to show what they do."""
 
     name: str
     options: str
@@ -19,8 +19,9 @@ class Feature:
 class Row:
     name: str
     options: str  # the same for every tool
-    targets: dict[Metric, Target]
+    targets: dict[Metric, Target]  # against the better fio
     file: DataFile | None = None
+    floor: Target | None = None  # for the IOPS against floor.c's
     timed: bool = True  # runs for --seconds, not to the end of the job
     on_tmpfs: bool = False
     feature: Feature | None = None
@@ -29,51 +30,63 @@ class Row:
 
 CACHED = DataFile(mib=64, cached=True)
 ON_DISK = DataFile(mib=1024, cached=False)
+NEAR_FLOOR = Ratio(0.9)
 
+NULL = "--ioengine=null --size=100g"
 DEEP_WRITES = "--rw=write --bs=64k --iodepth=1024 --iodepth_low=512 --thread"
 PATTERN = "--do_verify=0 --verify=meta --verify_pattern=0x55aaa55a --verify_interval=4k"
 
 
-def direct_reads(engine: str, depth: int) -> Row:
+def null(name: str, options: str, ratio: float, has_floor: bool = True) -> Row:
+    return Row(f"null-{name}", f"{NULL} {options}", {IOPS: Ratio(ratio)},
+               floor=NoTarget() if has_floor else None)
+
+
+def cached_reads(engine: str, options: str, ratio: float) -> Row:
+    return Row(f"cached-{engine}", f"--ioengine={engine} {options}", {IOPS: Ratio(ratio)}, CACHED,
+               NEAR_FLOOR)
+
+
+def direct_reads(engine: str, depth: int, user_cpu: Target) -> Row:
     return Row(f"direct-{engine}-{depth}",
-               f"--ioengine={engine} --iodepth={depth} --direct=1 --rw=randread --bs=4k",
-               {IOPS: NoWorse(), LATENCY: NoWorse()}, ON_DISK)
-
-
-def checksummed_writes(checksum: str, ratio: float) -> Row:
-    return Row(f"verify-{checksum}",
-               f"--ioengine=null --size=100g --rw=write --bs=64k --do_verify=0 --verify={checksum}",
-               {IOPS: Ratio(ratio)})
+               f"--ioengine={engine} --iodepth={depth} --direct=1 --rw=randread",
+               {IOPS: NoWorse(), LATENCY: NoWorse(), USER_CPU: user_cpu}, ON_DISK, NEAR_FLOOR)
 
 
 ROWS = [
-    Row("null-write",
-        "--ioengine=null --size=100g --rw=write --gtod_reduce=1 --scramble_buffers=1"
-        " --iodepth=64 --direct=1",
-        {IOPS: Ratio(6)}),
-    Row("null-randread", "--ioengine=null --size=100g --rw=randread", {IOPS: Ratio(4)}),
-    Row("null-zipf-mix", "--ioengine=null --size=10g --rw=randrw --bssplit=4k/50:8k/30:16k/20"
-        " --random_distribution=zipf:1.2", {IOPS: Ratio(4)}),
-    Row("cached-io_uring", "--ioengine=io_uring --iodepth=4 --thread --rw=read --bs=4k",
-        {IOPS: Ratio(1.3)}, CACHED),
-    direct_reads("psync", 1),
-    direct_reads("io_uring", 1),
-    direct_reads("io_uring", 32),
-    direct_reads("libaio", 32),
-    Row("one-io", "--ioengine=psync --rw=read --bs=4k --number_ios=1",
-        {WALL_TIME: Below(30)}, CACHED, timed=False),
-    Row("memory-16t", "--ioengine=null --size=16t --rw=randread", {MEMORY: Below(12)}),
-    Row("verify-pattern-tmpfs", f"--ioengine=libaio {DEEP_WRITES}", {IOPS: Ratio(1.15)},
-        DataFile(mib=256, cached=False), on_tmpfs=True,
+    null("write", "--rw=write --gtod_reduce=1 --scramble_buffers=1 --iodepth=64 --direct=1", 10),
+    null("randread", "--rw=randread", 7),
+    null("zipf-mix", "--size=10g --rw=randrw --bssplit=4k/50:8k/30:16k/20"
+         " --random_distribution=zipf:1.2", 5),
+    null("pattern", f"{DEEP_WRITES} {PATTERN}", 3),
+    null("refill", "--rw=write --bs=64k --refill_buffers=1", 3),
+    null("crc32c", "--rw=write --bs=64k --do_verify=0 --verify=crc32c", 1.8),
+    null("sha256", "--rw=write --bs=64k --do_verify=0 --verify=sha256", 5, has_floor=False),
+    null("crc64", "--rw=write --bs=64k --do_verify=0 --verify=crc64", 10, has_floor=False),
+    # The gain must not vanish as soon as a job uses an option.
+    null("averaged-logs", "--rw=randread --write_bw_log=log --write_iops_log=log"
+         " --write_lat_log=log --log_avg_msec=100", 4),
+    null("many-files", "--rw=randread --nrfiles=1000", 4),
+    null("fsync", "--rw=randwrite --fsync=8", 4),
+    null("mixed", "--rw=randrw --rwmixread=70 --iodepth=16", 4),
+    Row("null-two-jobs", f"{NULL} --rw=randread", {IOPS: NoTarget()},
+        feature=Feature("second job", "--numjobs=2", Ratio(1.9))),
+    cached_reads("io_uring", "--iodepth=4 --thread --rw=read", 1.5),
+    cached_reads("libaio", "--iodepth=32 --rw=randread", 1.3),
+    cached_reads("psync", "--rw=randread", 1.2),
+    Row("tmpfs-pattern", f"--ioengine=libaio {DEEP_WRITES}", {IOPS: Ratio(1.2)},
+        DataFile(mib=256, cached=False), NEAR_FLOOR, on_tmpfs=True,
         feature=Feature("verify", PATTERN, Ratio(0.95))),
-    Row("verify-pattern-null", f"--ioengine=null --size=100g {DEEP_WRITES} {PATTERN}",
-        {IOPS: Ratio(2.5)}),
-    checksummed_writes("crc32c", 1.3),
-    checksummed_writes("sha256", 5),
-    checksummed_writes("crc64", 10),
+    direct_reads("psync", 1, NoTarget()),
+    direct_reads("io_uring", 1, NoTarget()),
+    direct_reads("io_uring", 32, Ratio(3)),
+    direct_reads("libaio", 32, NoTarget()),
+    Row("one-io", "--ioengine=psync --rw=read --number_ios=1", {WALL_TIME: Below(30)}, CACHED,
+        timed=False),
+    Row("memory-16t", "--ioengine=null --size=16t --rw=randread", {MEMORY: Below(12)}),
     # On a real file: the null engine only pretends to read back.
-    Row("verify-memory-8g",
-        "--ioengine=libaio --iodepth=32 --direct=1 --size=8g --unlink=1 --rw=randwrite --bs=4k"
+    Row("memory-verify-8g",
+        "--ioengine=libaio --iodepth=32 --direct=1 --size=8g --unlink=1 --rw=randwrite"
         " --verify=crc32c",
         {MEMORY: Below(16)}, timed=False, rounds=1),
 ]

@@ -18,7 +18,8 @@ class Comparison:
 def compare(metric: Metric, brio: list[float], fios: list[list[float]]) -> Comparison:
     sign = 1 if metric.higher_is_better else -1
     best = max(range(len(fios)), key=lambda index: sign * median(fios[index]))
-    return Comparison(brio, best, [(ours / its) ** sign for ours, its in zip(brio, fios[best])])
+    return Comparison(brio, best, [ours / its if sign > 0 else its / ours if ours else math.inf
+                                   for ours, its in zip(brio, fios[best])])
 
 
 class Target(Protocol):
@@ -44,6 +45,11 @@ class Below:
 
     def judge(self, comparison: Comparison) -> str:
         return f"under {self.limit:g}: {verdict(median(comparison.brio) < self.limit)}"
+
+
+class NoTarget:
+    def judge(self, comparison: Comparison) -> str:
+        return "none"
 
 
 class NoWorse:

@@ -1,0 +1,272 @@
+/*
+ * The floor under a row of the benchmark: the smallest loop that issues the same I/O, in the same
+ * batches and from as many buffers, with no statistics. On the null engine it draws the offset,
+ * makes the payload and, unless gtod_reduce is set, reads the clock twice into a histogram.
+ *
+ * It takes a row's flags, passes over those that change nothing here, and writes just enough JSON.
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <libaio.h>
+#include <liburing.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "crc/checksum.h"
+#include "lib/clock.h"
+#include "lib/quantity.h"
+#include "lib/random.h"
+#include "stats/latency.h"
+
+/* Between two looks at the time. */
+#define ROUND_IOS 512
+#define HEADER_WORDS 6
+#define HUGE_PAGE (2 * MIB)
+
+enum payload {
+	UNCHANGED,
+	SCRAMBLED,
+	HEADERS,
+	REFILLED,
+	CHECKSUMMED,
+};
+
+struct job {
+	uint64_t bs, blocks, interval;
+	unsigned depth, low;
+	bool writes, random, timed;
+	enum payload payload;
+	int fd;
+	char *buffers;
+	uint64_t stride;
+
+	uint64_t ios, next_block;
+	unsigned next_buffer, in_flight;
+	struct rng rng;
+	struct histogram histogram;
+	io_context_t aio;
+	struct io_uring ring;
+};
+
+static char **arguments;
+
+/* The last value of --name=VALUE. */
+static const char *option(const char *name, const char *fallback)
+{
+	const size_t length = strlen(name);
+
+	for (char **word = arguments + 1; *word; word++)
+		if (!strncmp(*word + 2, name, length) && (*word)[2 + length] == '=')
+			fallback = *word + 3 + length;
+	return fallback;
+}
+
+static uint64_t number(const char *name, const char *fallback)
+{
+	struct error error;
+	uint64_t value;
+
+	if (parse_size(option(name, fallback), 1024, &value, &error))
+		errx(1, "--%s: %s", name, error.text);
+	return value;
+}
+
+static ALWAYS_INLINE uint64_t next_offset(struct job *j)
+{
+	if (j->random)
+		return rng_below(&j->rng, j->blocks) * j->bs;
+	j->next_block = j->next_block == j->blocks ? 0 : j->next_block;
+	return j->next_block++ * j->bs;
+}
+
+static ALWAYS_INLINE char *next_buffer(struct job *j, uint64_t offset)
+{
+	char *buffer = j->buffers + j->next_buffer * j->stride;
+	const uint64_t words[HEADER_WORDS] = { offset, j->ios };
+	const uint64_t bs = j->bs;
+
+	j->next_buffer = j->next_buffer + 1 == j->depth ? 0 : j->next_buffer + 1;
+	if (j->payload == SCRAMBLED)
+		for (uint64_t at = 0; at < bs; at += SECTOR_BYTES)
+			memcpy(buffer + at + at / 8 % SECTOR_BYTES, words, 2 * sizeof(*words));
+	else if (j->payload == HEADERS)
+		for (uint64_t at = 0; at < bs; at += j->interval)
+			memcpy(buffer + at, words, sizeof(words));
+	else if (j->payload != UNCHANGED)
+		random_fill(buffer, bs, offset);
+	if (j->payload == CHECKSUMMED)
+		*(uint32_t *)buffer = crc32c(0, buffer, bs);
+	return buffer;
+}
+
+static void null_round(struct job *j)
+{
+	for (unsigned i = 0; i < ROUND_IOS; i++) {
+		const uint64_t offset = next_offset(j);
+		const char *buffer = next_buffer(j, offset);
+		const uint64_t start = j->timed ? clock_ticks() : 0;
+
+		__asm__ volatile("" : : "r"(buffer), "r"(offset) : "memory");
+		if (j->timed)
+			histogram_add(&j->histogram, clock_ticks() - start);
+	}
+}
+
+static void psync_round(struct job *j)
+{
+	for (unsigned i = 0; i < ROUND_IOS; i++)
+		if (pread(j->fd, j->buffers, j->bs, (off_t)next_offset(j)) != (ssize_t)j->bs)
+			err(1, "pread");
+}
+
+/* The kernel maps its completions at the context's address: a head, a tail, and then events. */
+static void aio_reap_one(struct job *j)
+{
+	volatile unsigned *ring = (volatile unsigned *)j->aio;
+	const unsigned size = ring[1], head = ring[2];
+	struct io_event event;
+
+	if (head != ring[3]) {
+		event = ((const struct io_event *)(ring + 8))[head];
+		ring[2] = head + 1 == size ? 0 : head + 1;
+	} else if (io_getevents(j->aio, 1, 1, &event, NULL) != 1) {
+		errx(1, "io_getevents failed");
+	}
+	if (event.res != j->bs)
+		errx(1, "an I/O failed");
+}
+
+static void aio_round(struct job *j)
+{
+	for (unsigned i = 0; i < ROUND_IOS; i++) {
+		const uint64_t offset = next_offset(j);
+		struct iocb iocb, *batch = &iocb;
+
+		(j->writes ? io_prep_pwrite : io_prep_pread)(&iocb, j->fd, next_buffer(j, offset),
+							     j->bs, (long long)offset);
+		if (io_submit(j->aio, 1, &batch) != 1)
+			errx(1, "io_submit failed");
+		if (++j->in_flight == j->depth)
+			for (; j->in_flight > j->low; j->in_flight--)
+				aio_reap_one(j);
+	}
+}
+
+static void uring_round(struct job *j)
+{
+	for (unsigned i = 0; i < ROUND_IOS; i++) {
+		const uint64_t offset = next_offset(j);
+		struct io_uring_cqe *cqe;
+
+		io_uring_prep_read(io_uring_get_sqe(&j->ring), j->fd, next_buffer(j, offset),
+				   (unsigned)j->bs, offset);
+		io_uring_submit(&j->ring);
+		if (++j->in_flight < j->depth)
+			continue;
+		if (io_uring_wait_cqe(&j->ring, &cqe) || cqe->res != (int)j->bs)
+			errx(1, "a read failed");
+		io_uring_cqe_seen(&j->ring, cqe);
+		j->in_flight--;
+	}
+}
+
+static enum payload payload_of(const struct job *j)
+{
+	if (option("verify", NULL))
+		return option("verify_pattern", NULL) ? HEADERS : CHECKSUMMED;
+	return number("refill_buffers", "0") ? REFILLED : j->writes ? SCRAMBLED : UNCHANGED;
+}
+
+/* As in brio, a large buffered pool is on huge pages, with its buffers a cache line apart. */
+static void set_up(struct job *j)
+{
+	const bool direct = number("direct", "0");
+	const char *path = option("filename", NULL);
+	uint64_t bytes;
+
+	j->bs = number("bs", "4k");
+	j->blocks = number("size", "1g") / j->bs;
+	j->interval = number("verify_interval", "4k");
+	j->depth = (unsigned)number("iodepth", "1");
+	j->low = (unsigned)min_u64(number("iodepth_low", "1m"), j->depth - 1);
+	j->writes = strstr(option("rw", "read"), "write");
+	j->random = strstr(option("rw", "read"), "rand");
+	j->timed = !number("gtod_reduce", "0");
+	j->payload = payload_of(j);
+	/* Between one reap and the next submit, a queue needs no other buffer. */
+	if (!path && j->low == j->depth - 1)
+		j->depth = 1;
+	j->stride = j->bs + (!direct && j->bs * j->depth >= 4 * HUGE_PAGE ? CACHE_LINE : 0);
+	bytes = round_up(j->stride * j->depth, HUGE_PAGE);
+	j->buffers = aligned_alloc(HUGE_PAGE, bytes);
+	if (!j->buffers)
+		err(1, "buffers");
+	if (j->stride > j->bs)
+		madvise(j->buffers, bytes, MADV_HUGEPAGE);
+	memset(j->buffers, 0x55, bytes);
+	if (path && (j->fd = open(path, O_RDWR | O_CLOEXEC | (direct ? O_DIRECT : 0))) < 0)
+		err(1, "%s", path);
+	if (path)
+		posix_fadvise(j->fd, 0, 0, j->random ? POSIX_FADV_RANDOM : POSIX_FADV_SEQUENTIAL);
+}
+
+static void (*open_engine(struct job *j, const char *engine))(struct job *)
+{
+	const unsigned tuning = IORING_SETUP_COOP_TASKRUN | IORING_SETUP_TASKRUN_FLAG |
+				IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN;
+
+	if (!strcmp(engine, "null"))
+		return null_round;
+	if (!strcmp(engine, "libaio") && !io_setup((int)j->depth, &j->aio))
+		return aio_round;
+	if (!strcmp(engine, "psync") && !j->writes)
+		return psync_round;
+	if (strcmp(engine, "io_uring") != 0 || j->writes ||
+	    io_uring_queue_init(j->depth, &j->ring, tuning))
+		errx(1, "there is no floor for this job on %s", engine);
+	io_uring_register_ring_fd(&j->ring);
+	return uring_round;
+}
+
+static double user_seconds(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_SELF, &usage);
+	return (double)usage.ru_utime.tv_sec + (double)usage.ru_utime.tv_usec / 1e6;
+}
+
+int main(int argc, char **argv)
+{
+	static struct job job;
+	void (*run_round)(struct job *);
+	uint64_t start_ns, spent_ns, runtime_ns;
+	double user_at_start, seconds;
+	FILE *out;
+
+	arguments = argv;
+	if (argc == 2 && !strcmp(argv[1], "--version"))
+		return puts("floor") < 0;
+	set_up(&job);
+	run_round = open_engine(&job, option("ioengine", "psync"));
+	runtime_ns = number("runtime", "1") * NS_PER_SEC;
+	user_at_start = user_seconds();
+	for (start_ns = monotonic_ns(); (spent_ns = monotonic_ns() - start_ns) < runtime_ns;
+	     job.ios += ROUND_IOS)
+		run_round(&job);
+
+	seconds = (double)spent_ns / (double)NS_PER_SEC;
+	out = fopen(option("output", "/dev/stdout"), "we");
+	if (!out)
+		err(1, "--output");
+	fprintf(out,
+		"{\"jobs\": [{\"error\": 0, \"usr_cpu\": %f, \"read\": {\"iops\": %f, \"total_ios\": %lu},\n"
+		"           \"write\": {\"iops\": 0, \"total_ios\": 0}}]}\n",
+		100 * (user_seconds() - user_at_start) / seconds, (double)job.ios / seconds,
+		job.ios);
+	return fclose(out) != 0;
+}
