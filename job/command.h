@@ -65,6 +65,8 @@ struct command {
 	text_list operands;
 	VEC(const char *) typed_flags;
 	struct script script; /* the job options, and then the jobs that all sides share */
+	const char *scratch_path,
+		*scratch_name; /* quick's file: how it is reached, and what it was called */
 	struct command_side sides[2];
 	size_t side_count; /* 0 if no job is to run */
 };

@@ -116,8 +116,10 @@ static int check_path(const struct plan_set *set, const struct command *command,
 
 	if (!path)
 		return 0;
-	if (plans_check_output(set, &command->sides->script, path, err) ||
-	    target_probe(path, &target, err))
+	for (size_t i = 0; i < command->side_count; i++)
+		if (plans_check_output(set, &command->sides[i].script, path, err))
+			return -1;
+	if (target_probe(path, &target, err))
 		return -1;
 	if (target.kind == TARGET_BLOCK_DEVICE || target.kind == TARGET_DIRECTORY)
 		return fail(err, EINVAL, "%s is a %s, which cannot hold a log", path,

@@ -1,5 +1,6 @@
 /* What the operands mean under each subcommand, and which flags each one takes. */
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "job/command.h"
 #include "job/quick.h"
@@ -8,7 +9,7 @@
 
 enum {
 	ONE_RUN = 1 << 0,
-	RUNS = 1 << 1, /* a sweep, or repetitions */
+	RUNS = 1 << 1, /* a sweep, repetitions, or quick */
 	LIVE = 1 << 2, /* compare, on job files */
 	SAVED = 1 << 3,
 	REPORT = 1 << 4,
@@ -19,10 +20,9 @@ static const struct {
 	const char *flags;
 	unsigned modes;
 } scopes[] = {
-	{ "output output-format html markdown junit fail-if eta eta-interval eta-newline", ~0U },
-	{ "on-inconclusive", ~0U },
+	{ "output output-format html markdown junit fail-if on-inconclusive eta", ~0U },
 	{ "minimal append-terse terse-version repeat", ONE_RUN | RUNS },
-	{ "status-interval idle-prof intervals bandwidth-log", ONE_RUN },
+	{ "status-interval eta-newline idle-prof intervals bandwidth-log", ONE_RUN },
 	{ "trigger trigger-file trigger-timeout", ONE_RUN },
 	{ "pairs a b", LIVE },
 	{ "trust-single-runs", LIVE | SAVED },
@@ -32,7 +32,7 @@ static const struct {
 static const char *words_for(unsigned mode)
 {
 	return mode == ONE_RUN ? "an ordinary run"
-	       : mode == RUNS  ? "a sweep or a repeated run"
+	       : mode == RUNS  ? "a sweep, a repeated run or quick"
 	       : mode == LIVE  ? "a comparison of jobs"
 	       : mode == SAVED ? "a comparison of saved results"
 			       : "brio report";
@@ -147,8 +147,11 @@ static int resolve_compare(struct command *command, struct error *err)
 			err, EINVAL,
 			"compare takes two sides, not %zu files; a side may be a folder of results",
 			files->count);
-	vec_for_each(path, files)
+	vec_for_each(path, files) {
+		if (strcmp(*path, "-") != 0 && access(*path, F_OK))
+			return fail_errno(err, errno, "cannot open %s", *path);
 		saved += is_saved(*path);
+	}
 	if (saved == 1)
 		return fail(
 			err, EINVAL,
@@ -165,17 +168,18 @@ static int resolve_run(struct command *command, struct error *err)
 {
 	const text_list *operands = &command->operands;
 	const char *folder = operands->count ? operands->items[0] : ".";
+	const bool is_plain =
+		command->mode == MODE_RUN && command->repeat == 1 && !command->sweep.axes.count;
 	struct script *script = &command->script;
 
-	if (check_flags(command, command->repeat > 1 || command->sweep.axes.count ? RUNS : ONE_RUN,
-			err))
+	if (check_flags(command, is_plain ? ONE_RUN : RUNS, err))
 		return -1;
 	if (command->mode == MODE_RUN) {
 		if (read_job_files(script, operands->items, operands->count, err))
 			return -1;
 	} else if (operands->count > 1) {
 		return fail(err, EINVAL, "quick takes one folder");
-	} else if (quick_read(script, command->showcmd || command->parse_only ? NULL : folder,
+	} else if (quick_read(command, command->showcmd || command->parse_only ? NULL : folder,
 			      err) ||
 		   script_check_wanted(script, err)) {
 		return -1;

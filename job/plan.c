@@ -287,7 +287,7 @@ static int plan_for_purpose(struct planner *planner, const struct section *secti
 	struct plan_set *set = planner->set;
 	size_t first = set->plans.count;
 
-	o->unlink &= planner->request->purpose == PLAN_TO_RUN;
+	o->unlink &= planner->request->purpose == PLAN_TO_RUN || (makes_its_own && !lays_out);
 	o->create_only |= lays_out;
 	o->create_serialize |= lays_out;
 	o->overwrite |= lays_out && !makes_its_own;
@@ -304,13 +304,18 @@ static int plan_for_purpose(struct planner *planner, const struct section *secti
 	return 0;
 }
 
-bool plans_need_layout(const struct plan_set *set)
+uint64_t plan_layout_bytes(const struct plan *plan, size_t *files)
 {
-	vec_for_each(plan, &set->plans)
-		for (uint32_t i = 0; i < plan->workload.file_count; i++)
-			if (plan->files[i].needs_layout)
-				return true;
-	return false;
+	uint64_t bytes = 0;
+
+	*files = 0;
+	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
+		const struct plan_file *file = &plan->files[i];
+
+		*files += file->needs_layout;
+		bytes += file->needs_layout ? file->laid_out_bytes - file->target.bytes : 0;
+	}
+	return bytes;
 }
 
 /* A global that no job inherits, or that every job overrides, must still be sound. */

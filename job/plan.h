@@ -247,7 +247,8 @@ struct plan_set {
 int plans_make(struct pool *pool, const struct script *script, const struct plan_request *request,
 	       struct plan_set *set, struct error *err);
 
-bool plans_need_layout(const struct plan_set *set);
+/* The bytes that a job's layout adds, and in how many files. */
+uint64_t plan_layout_bytes(const struct plan *plan, size_t *files);
 
 /* Fails if writing a report or log to this path would destroy a job file, target or trace. */
 int plans_check_output(const struct plan_set *set, const struct script *script, const char *path,

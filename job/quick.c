@@ -25,8 +25,9 @@ static void override(struct script *script, const char *name, const char *value)
 	script_override(script, &(struct setting){ option_find(name), value, "quick", false });
 }
 
-static int use_scratch_file(struct script *script, const char *folder, struct error *err)
+static int use_scratch_file(struct command *command, const char *folder, struct error *err)
 {
+	struct script *script = &command->script;
 	char *path = pool_printf(script->pool, "%s/brio-quick.XXXXXX", folder);
 	const uint64_t mib = free_bytes_for(path) / LARGEST_SHARE / MIB;
 	const int fd = mkostemp(path, O_CLOEXEC);
@@ -38,26 +39,42 @@ static int use_scratch_file(struct script *script, const char *folder, struct er
 			    LEAST_MIB * LARGEST_SHARE);
 	if (mib < PROFILE_MIB)
 		override(script, "size", pool_printf(script->pool, "%" PRIu64 "m", mib));
-	override(script, "filename", pool_printf(script->pool, "/proc/self/fd/%d", fd));
+	command->scratch_path = pool_printf(script->pool, "/proc/self/fd/%d", fd);
+	command->scratch_name = path;
+	override(script, "filename", command->scratch_path);
 	override(script, "unlink", "0");
+	override(script, "verify_state_save", "0");
 	return 0;
 }
 
-int quick_read(struct script *script, const char *folder, struct error *err)
+static int check_option(const struct setting *setting, struct error *err)
 {
+	if (!text_has_word(
+		    "filename filename_format directory opendir nrfiles unlink unlink_each_loop",
+		    setting->row->name))
+		return 0;
+	return fail(err, EINVAL, "quick takes no --%s; name a folder: brio quick DIR",
+		    setting->row->name);
+}
+
+int quick_read(struct command *command, const char *folder, struct error *err)
+{
+	struct script *script = &command->script;
 	const setting_list typed = script->all_globals;
 
 	if (script->sections.count)
 		return fail(err, EINVAL, "quick has its own jobs, so it takes no --name");
+	if (folder && !*folder)
+		return fail(err, EINVAL, "quick: the name of the folder is empty");
 	vec_for_each(setting, &typed)
-		if (text_has_word("filename filename_format directory opendir nrfiles unlink",
-				  setting->row->name))
-			return fail(err, EINVAL,
-				    "quick takes no --%s; name a folder: brio quick DIR",
-				    setting->row->name);
+		if (check_option(setting, err))
+			return -1;
+	vec_for_each(axis, &command->sweep.axes)
+		if (check_option(axis->items, err))
+			return -1;
 	*script = (struct script){ .pool = script->pool, .wanted = script->wanted };
 	if (script_read_text(script, "quick.fio", pool_strdup(script->pool, quick_profile), err) ||
-	    (folder && use_scratch_file(script, folder, err)))
+	    (folder && use_scratch_file(command, folder, err)))
 		return -1;
 	script_override_all(script, &typed);
 	return 0;

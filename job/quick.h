@@ -2,12 +2,12 @@
 #ifndef BRIO_JOB_QUICK_H
 #define BRIO_JOB_QUICK_H
 
-#include "job/script.h"
+#include "job/command.h"
 
 /*
  * Adds the profile's jobs; the options that the script already has override theirs. With a
  * folder, they run on a file in it that has no name, and so cannot outlive the process.
  */
-int quick_read(struct script *script, const char *folder, struct error *err);
+int quick_read(struct command *command, const char *folder, struct error *err);
 
 #endif

@@ -55,7 +55,13 @@ struct script script_copy(const struct script *script)
 	return copy;
 }
 
-/* The old settings are taken out, since some options add up. */
+/* Whether the old option, left in place, would add to the new one or take precedence. */
+static bool interferes(const struct option_row *old, const struct option_row *new)
+{
+	return old == new || (text_has_word("bs bsrange", new->name) &&
+			      text_has_word("bsrange bssplit", old->name));
+}
+
 void script_override(struct script *script, const struct setting *setting)
 {
 	vec_for_each(section, &script->sections) {
@@ -64,7 +70,7 @@ void script_override(struct script *script, const struct setting *setting)
 
 		section->inherited = 0;
 		vec_for_each(old, settings) {
-			if (old->row == setting->row)
+			if (interferes(old->row, setting->row))
 				continue;
 			section->inherited += old->global;
 			settings->items[kept++] = *old;

@@ -30,34 +30,46 @@ int setting_parse(struct pool *pool, const char *text, const char *origin, struc
 		       : setting_make(pool, row, value, origin, setting, err);
 }
 
-static const char *with_unit(struct pool *pool, uint64_t number)
+/* In the largest unit that keeps it whole. */
+static char *spell(struct pool *pool, uint64_t number, bool is_time, bool has_unit)
 {
-	const char *unit = " kmgtp";
+	static const char *const sizes[] = { "", "k", "m", "g", "t", "p", NULL };
+	static const char *const times[] = { "ns", "us", "ms", "s", NULL };
+	const char *const *unit = is_time ? times : sizes;
+	const uint64_t step = is_time ? 1000 : KIB;
 
-	for (; number && number % KIB == 0 && unit[1]; unit++)
-		number /= KIB;
-	return pool_printf(pool, "%" PRIu64 "%.*s", number, *unit != ' ', unit);
+	for (; has_unit && number && number % step == 0 && unit[1]; unit++)
+		number /= step;
+	return pool_printf(pool, "%" PRIu64 "%s", number, *unit);
+}
+
+static int read_end(const char *text, uint64_t unit_ns, uint64_t *number, struct error *err)
+{
+	return unit_ns ? parse_time(text, unit_ns, number, err)
+		       : parse_size(text, 1024, number, err);
 }
 
 /* Anything but two numbers around ".." is one value, as ../data is. */
-static int expand(struct pool *pool, char *item, text_list *values, struct error *err)
+static int expand(struct pool *pool, const struct option_row *row, char *item, text_list *values,
+		  struct error *err)
 {
 	const char *dots = strstr(item, "..");
-	const bool has_unit = strpbrk(item, "kKmMgGtTpP");
+	const bool has_unit = strpbrk(item, "kKmMgGtTpPsShH");
+	const uint64_t unit_ns = has_unit ? row->unit_ns : 0;
 	uint64_t number, last;
 
 	if (!dots ||
-	    parse_size(pool_strndup(pool, item, (size_t)(dots - item)), 1024, &number, err) ||
-	    parse_size(dots + 2, 1024, &last, err)) {
+	    read_end(pool_strndup(pool, item, (size_t)(dots - item)), unit_ns, &number, err) ||
+	    read_end(dots + 2, unit_ns, &last, err)) {
 		*vec_push(pool, values) = item;
 		return *item ? 0 : fail(err, EINVAL, "a value is missing");
 	}
 	if (number > last)
 		return fail(err, EINVAL, "the range %s must rise", item);
-	for (;; number = min_u64(max_u64(add_saturating(number, number), 1), last)) {
-		*vec_push(pool, values) =
-			pool_strdup(pool, has_unit ? with_unit(pool, number)
-						   : pool_printf(pool, "%" PRIu64, number));
+	for (;; number = min_u64(
+			max_u64(add_saturating(number, number), max_u64(unit_ns * !number, 1)),
+			last)) {
+		*vec_push(pool, values) = spell(pool, number, unit_ns, has_unit);
 		if (number == last)
 			return 0;
 	}
@@ -80,7 +92,7 @@ int sweep_add_axis(struct pool *pool, struct sweep *sweep, const char *text, str
 				    row->name);
 	items = text_split(pool, list, ",");
 	vec_for_each(item, &items)
-		if (expand(pool, *item, &values, err))
+		if (expand(pool, row, *item, &values, err))
 			return -1;
 	if (values.count * sweep_points(sweep) > MOST_POINTS)
 		return fail(err, EINVAL, "a sweep may have at most %d points", MOST_POINTS);

@@ -25,6 +25,9 @@ void report_page(FILE *out, const struct report_request *request, const struct p
 /* The same for one result, and flushes. Returns 0, or an errno of the stream. */
 int report_print(FILE *out, const struct report_request *request, const struct result *result);
 
+/* The headline alone, as a message. */
+void report_verdict(FILE *out, const struct comparison *comparison);
+
 /* The part of normal output that --idle-prof=calibrate prints alone. */
 void report_idleness(FILE *out, const struct idleness_result *idleness);
 

@@ -22,19 +22,53 @@ static bool is_judged(const struct command *command)
 	return command->side_count > 1 || command->fail_if.count;
 }
 
+static unsigned ddirs_of(const struct plan_set *set)
+{
+	unsigned ddirs = 0;
+
+	vec_for_each(plan, &set->plans)
+		ddirs |= plan->workload.ddirs;
+	return ddirs;
+}
+
+/* Rules judge the new side, which is the last. */
 static int check_rules(const struct benchmark *b, struct error *err)
 {
+	const struct study *study = &b->study;
+
+	if (!(ddirs_of(&study->variants[0].set) &
+	      ddirs_of(&study->variants[study->side_count - 1].set)) &&
+	    study->side_count > 1)
+		return fail(
+			err, EINVAL,
+			"the two sides have no direction in common, so nothing can be compared");
 	vec_for_each(rule, &b->gate.rules) {
 		bool applies = false;
 
-		for_each_variant(v, &b->study)
-			applies |= gate_rule_applies(rule, &v->set);
+		for (size_t i = study->side_count - 1; i < study->variant_count;
+		     i += study->side_count)
+			applies |= gate_rule_applies(rule, &study->variants[i].set);
 		if (!applies)
-			return fail(err, EINVAL, "--fail-if=%s: no job%s%s measures that",
-				    rule->text, rule->job ? " named " : "",
-				    rule->job ? rule->job : "");
+			return fail(
+				err, EINVAL, "--fail-if=%s: no job%s%s measures that%s", rule->text,
+				rule->job ? " named " : "", rule->job ? rule->job : "",
+				rule->job
+					? "; a group bears the name of its first job, and a comparison that of the new side's"
+					: "");
 	}
 	return 0;
+}
+
+static void print_dry_run(const struct study *study, const struct variant *v)
+{
+	const uint64_t fill_bytes = study_fill_bytes(study, v);
+
+	if (v->label)
+		printf("== %s\n", v->label);
+	if (fill_bytes)
+		printf("would first write %s to fill the files, unless another point has\n",
+		       label_bytes(fill_bytes, DEFAULT_FIGURES, 1024).text);
+	dry_run_print(stdout, &v->set);
 }
 
 static int check_study(struct benchmark *b, struct error *err)
@@ -58,10 +92,8 @@ static int check_study(struct benchmark *b, struct error *err)
 		if (!status)
 			status = guard_plans(b->study.pool, &v->set,
 					     command->dry_run ? NULL : &agreed, err);
-		if (command->dry_run && v->label)
-			printf("== %s\n", v->label);
 		if (command->dry_run)
-			dry_run_print(stdout, &v->set);
+			print_dry_run(&b->study, v);
 	}
 	return status;
 }
@@ -132,28 +164,31 @@ static unsigned print_failures(const struct study *study)
 	return failures;
 }
 
-static bool has_fatal_finding(const struct study *study)
+/* Why the command fails, if that is not a job's error or a verdict. */
+static const char *failure_of(const struct study *study)
 {
+	if (study->last.result.signal)
+		return "the run was interrupted";
+	if (study->error.code || study->last.error.code)
+		return study->error.code ? study->error.text : study->last.error.text;
 	for_each_variant(v, study)
 		vec_for_each(run, &v->runs)
 			for (size_t i = 0; i < (*run)->finding_count; i++)
 				vec_for_each(id, &study->command->fail_on_finding)
 					if (!strcmp(*id, (*run)->findings[i].id))
-						return true;
-	return false;
+						return (*run)->findings[i].message;
+	return NULL;
 }
 
-static int exit_status_of(const struct study *study, unsigned failures,
-			  const struct comparison *comparison)
+static int exit_status_of(const struct study *study, unsigned failures, const struct page *page)
 {
 	if (study->last.result.signal)
 		return EXIT_SIGNALLED;
-	if (failures)
-		return is_judged(study->command) ? EXIT_ERROR
-						 : (int)min_u64(failures, MOST_FAILURES_TOLD);
-	if (has_fatal_finding(study))
+	if (failures && !is_judged(study->command))
+		return (int)min_u64(failures, MOST_FAILURES_TOLD);
+	if (failures || page->failure)
 		return EXIT_ERROR;
-	return comparison ? gate_status(comparison) : 0;
+	return page->comparison ? gate_conclude(study->command, page->comparison) : 0;
 }
 
 static int judge(struct benchmark *b, struct comparison *comparison, struct error *err)
@@ -177,17 +212,21 @@ static int report(struct benchmark *b, struct error *err)
 	struct comparison comparison;
 	struct page page = { 0 };
 	struct result result;
+	unsigned failures;
 	int status;
 
 	if (study->side_count == 1) {
 		result = study_result(study);
 		*vec_push(study->pool, &page.results) = (struct named_result){ NULL, &result };
 	}
-	if (is_judged(b->command) && !judge(b, &comparison, &study->error))
+	if (is_judged(b->command)) {
+		judge(b, &comparison, &study->error);
 		page.comparison = &comparison;
-	status = exit_status_of(study, print_failures(study), page.comparison);
-	if (outputs_finish(&b->outputs, page.results.count || page.comparison ? &page : NULL, err))
-		status = -1;
+	}
+	failures = print_failures(study);
+	page.failure = failure_of(study);
+	status = outputs_finish(&b->outputs, &page, err) ? -1
+							 : exit_status_of(study, failures, &page);
 	/* A thread that has not stopped may be using the pool. */
 	if (study->last.stuck)
 		_exit(status < 0 ? EXIT_ERROR : status);

@@ -12,6 +12,9 @@ int gate_request(struct pool *pool, const struct command *command,
 		.trusts_environments = command->trust_environments,
 		.inconclusive_is = command->on_inconclusive,
 	};
+	if (command->on_inconclusive && !compares && !command->fail_if.count)
+		return fail(err, EINVAL,
+			    "--on-inconclusive needs something to judge: compare, or --fail-if");
 	vec_for_each(text, &command->fail_if) {
 		struct rule *rule = vec_push(pool, &request->rules);
 
@@ -40,23 +43,30 @@ static bool plan_has_direction(const struct plan *plan, unsigned direction)
 
 bool gate_rule_applies(const struct rule *rule, const struct plan_set *set)
 {
+	const char *reported_name = "";
+
 	vec_for_each(plan, &set->plans) {
 		const struct measure_policy *m = &plan->measure;
 
-		if (rule->metric.kind > METRIC_BANDWIDTH && !m->clat && !m->lat)
+		if (!plan->index || !plan->group_reporting || plan[-1].group != plan->group)
+			reported_name = plan->name;
+		if (plan->reporting.hidden ||
+		    (rule->metric.kind > METRIC_BANDWIDTH && !m->clat && !m->lat))
 			continue;
 		for (unsigned direction = 0; direction < DIRECTION_COUNT; direction++)
-			if (rule_covers(rule, plan->name, direction) &&
+			if (rule_covers(rule, reported_name, direction) &&
 			    plan_has_direction(plan, direction))
 				return true;
 	}
 	return false;
 }
 
-int gate_status(const struct comparison *comparison)
+int gate_conclude(const struct command *command, const struct comparison *comparison)
 {
 	const enum gate verdict = gate_outcome(comparison, comparison->verdict);
 
+	if (verdict != GATE_PASS && (command->output || !(command->output_formats & OUTPUT_NORMAL)))
+		report_verdict(stderr, comparison);
 	return verdict == GATE_REGRESSION     ? EXIT_REGRESSION
 	       : verdict == GATE_INCONCLUSIVE ? EXIT_INCONCLUSIVE
 					      : 0;

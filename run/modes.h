@@ -27,6 +27,8 @@ int gate_request(struct pool *pool, const struct command *command,
 		 struct comparison_request *request, struct error *err);
 /* Whether these jobs will measure anything that the rule covers. */
 bool gate_rule_applies(const struct rule *rule, const struct plan_set *set);
-int gate_status(const struct comparison *comparison);
+/* Returns the exit status, and gives its reason on standard error if the report does not show it.
+ */
+int gate_conclude(const struct command *command, const struct comparison *comparison);
 
 #endif

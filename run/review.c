@@ -32,7 +32,7 @@ static int add_runs(struct pool *pool, const struct saved *saved, struct side *s
 			return fail(err, EINVAL,
 				    "%s: job %s failed with error %d, so it cannot be judged",
 				    saved->path, failed->name, failed->error);
-		if (run->signal)
+		if (run->signal || saved->result->signal)
 			return fail(err, EINVAL,
 				    "%s: the run was interrupted, so it cannot be judged",
 				    saved->path);
@@ -52,20 +52,24 @@ static int read_sides(struct pool *pool, const struct command *command,
 		side->name = command->operands.items[i];
 		if (read_operand(pool, side->name, outputs, &list, err))
 			return -1;
+		/* A folder may also hold the verdicts of earlier comparisons. */
 		vec_for_each(saved, &list)
-			if (add_runs(pool, saved, side, err))
+			if ((saved->result || list.count == 1) && add_runs(pool, saved, side, err))
 				return -1;
 	}
 	return 0;
 }
 
-/* Limits are judged on all the results together. Without any, a saved verdict is shown again. */
+/* Limits are judged on a folder's results together. Without any, a saved verdict is shown again. */
 static int read_results(struct pool *pool, const struct command *command,
 			const struct outputs *outputs, struct page *page,
 			struct comparison_request *request, struct error *err)
 {
 	saved_list list = { 0 };
 
+	if (command->fail_if.count && command->operands.count > 1)
+		return fail(err, EINVAL,
+			    "--fail-if judges one result, or one folder of like runs, at a time");
 	vec_for_each(path, &command->operands)
 		if (read_operand(pool, *path, outputs, &list, err))
 			return -1;
@@ -104,5 +108,5 @@ int mode_review(struct pool *pool, const struct command *command, struct error *
 	}
 	if (outputs_open(&outputs, err) || outputs_finish(&outputs, &page, err))
 		return -1;
-	return compares || command->fail_if.count ? gate_status(&comparison) : 0;
+	return compares || command->fail_if.count ? gate_conclude(command, &comparison) : 0;
 }

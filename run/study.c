@@ -15,8 +15,9 @@ struct sequence {
 	struct rng rng;
 	struct study_progress progress;
 	uint64_t start_ns, run_start_ns;
-	FILE *screen; /* NULL for no progress */
-	int width;    /* of the bar that is showing */
+	const struct variant *running; /* NULL during the layout */
+	FILE *screen;		       /* NULL for no progress */
+	int width;		       /* of the bar that is showing */
 };
 
 static bool is_one_run(const struct study *study)
@@ -27,6 +28,16 @@ static bool is_one_run(const struct study *study)
 static bool is_sweep(const struct study *study)
 {
 	return study->command->sweep.axes.count;
+}
+
+static uint64_t layout_bytes(const struct plan_set *set)
+{
+	uint64_t bytes = 0;
+	size_t files;
+
+	vec_for_each(plan, &set->plans)
+		bytes += plan_layout_bytes(plan, &files);
+	return bytes;
 }
 
 static void make_variant(const struct study *study, size_t point, const struct command_side *side,
@@ -78,6 +89,40 @@ static int plan_variant(const struct study *study, const struct variant *v,
 	return v->label ? fail_within(err, "%s: ", v->label) : -1;
 }
 
+/* Points that differ in how their files are made cannot share them. */
+static int choose_layout(struct study *study, struct error *err)
+{
+	study->shares_files = is_sweep(study);
+	vec_for_each(axis, &study->command->sweep.axes) {
+		const char *name = axis->items->row->name;
+
+		if (!text_has_word(
+			    "overwrite fallocate create_fsync create_on_open create_serialize",
+			    name))
+			continue;
+		study->shares_files = false;
+		for_each_variant(v, study)
+			vec_for_each(plan, &v->set.plans)
+				if (!plan->file.unlink && !study->command->parse_only &&
+				    !study->command->showcmd)
+					return fail(
+						err, EINVAL,
+						"--sweep=%s acts only on new files; add unlink=1",
+						name);
+	}
+	return 0;
+}
+
+uint64_t study_fill_bytes(const struct study *study, const struct variant *v)
+{
+	struct plan_set set;
+	struct error err;
+
+	return study->shares_files && !plan_variant(study, v, PLAN_TO_LAY_OUT, &set, &err)
+		       ? layout_bytes(&set)
+		       : 0;
+}
+
 int study_plan(struct pool *pool, const struct command *command, struct study *study,
 	       struct error *err)
 {
@@ -103,23 +148,55 @@ int study_plan(struct pool *pool, const struct command *command, struct study *s
 		vec_for_each(warning, &v->set.warnings)
 			text_list_add(pool, &study->warnings, *warning);
 	}
-	return 0;
+	return choose_layout(study, err);
 }
 
-/* Until some run has ended, the current one stands for the rest. */
+/* By the jobs' runtimes, or NEVER if one has none. */
+static uint64_t planned_ns(const struct plan_set *set)
+{
+	uint64_t total_ns = 0, stage_ns = 0;
+
+	vec_for_each(plan, &set->plans) {
+		if (plan->index && plan[-1].stage != plan->stage) {
+			total_ns = add_saturating(total_ns, stage_ns);
+			stage_ns = 0;
+		}
+		stage_ns = max_u64(stage_ns, add_saturating(plan->start_delay_ns + plan->ramp_ns,
+							    plan->runtime_ns));
+	}
+	return add_saturating(total_ns, stage_ns);
+}
+
+/* A variant's last run tells best, then its plans, then the other runs. */
+static uint64_t expected_ns(const struct variant *v, uint64_t usual_ns)
+{
+	if (v->runs.count)
+		return v->runs.items[v->runs.count - 1]->elapsed_ns;
+	return planned_ns(&v->set) == NEVER ? usual_ns : planned_ns(&v->set);
+}
+
 static void show_progress(void *context, uint64_t run_left_ns)
 {
 	struct sequence *s = context;
-	const size_t done = s->progress.done, later = s->progress.total - done - 1;
+	const size_t done = s->progress.done;
 	const uint64_t now_ns = monotonic_ns(), in_run_ns = now_ns - s->run_start_ns;
-	const uint64_t each_ns = done ? (s->run_start_ns - s->start_ns) / done
-				      : add_saturating(in_run_ns, run_left_ns);
+	const uint64_t usual_ns = done ? (s->run_start_ns - s->start_ns) / done
+				       : add_saturating(in_run_ns, run_left_ns);
 
-	if (run_left_ns == NEVER)
-		run_left_ns = sub_saturating(each_ns, in_run_ns);
 	s->progress.spent_ns = now_ns - s->start_ns;
-	s->progress.left_ns =
-		each_ns == NEVER ? NEVER : add_saturating(run_left_ns, mul_div(each_ns, later, 1));
+	s->progress.left_ns = 0;
+	for_each_variant(v, s->study) {
+		const uint64_t each_ns = expected_ns(v, usual_ns);
+		uint64_t left_ns = mul_div(
+			each_ns, s->study->pass_count - v->runs.count - (v == s->running), 1);
+
+		if (v == s->running)
+			left_ns = add_saturating(
+				left_ns, run_left_ns != NEVER ? run_left_ns
+					 : each_ns == NEVER   ? NEVER
+							      : sub_saturating(each_ns, in_run_ns));
+		s->progress.left_ns = add_saturating(s->progress.left_ns, left_ns);
+	}
 	s->width = report_study_progress(s->screen, &s->progress, s->width);
 }
 
@@ -137,13 +214,17 @@ static bool run_variant(struct sequence *s, struct variant *v, enum plan_purpose
 	if ((set != &v->set && (plan_variant(study, v, purpose, set, &study->error) ||
 				guard_plans(study->pool, set, NULL, &study->error))))
 		return false;
-	if (purpose == PLAN_TO_LAY_OUT && !plans_need_layout(set))
+	if (purpose == PLAN_TO_LAY_OUT && !layout_bytes(set))
 		return true;
+	s->running = purpose == PLAN_TO_LAY_OUT ? NULL : v;
 	s->progress.label = purpose == PLAN_TO_LAY_OUT ? "laying out files" : v->label;
 	if (s->screen)
 		show_progress(s, NEVER);
 	if (run_plans(study->pool, set, &s->request, &outcome, &study->error))
 		return false;
+	if (study->command->scratch_path)
+		result_rename(study->pool, &outcome.result, study->command->scratch_path,
+			      study->command->scratch_name);
 	study->last = outcome;
 	study->last_label = v->label;
 	/* A run that a signal cut short would pass for a whole one, so it is kept only alone. */
@@ -175,7 +256,7 @@ static bool run_pass(struct sequence *s)
 
 		for (size_t k = 0; k < study->side_count; k++)
 			if (!run_variant(s, &sides[(first + k) % study->side_count],
-					 is_sweep(study) ? PLAN_TO_RUN_AND_KEEP : PLAN_TO_RUN))
+					 study->shares_files ? PLAN_TO_RUN_AND_KEEP : PLAN_TO_RUN))
 				return false;
 	}
 	return true;
@@ -215,14 +296,14 @@ int study_run(struct study *study, const struct run_request *request, struct err
 		s.request.show_progress = show_progress;
 		s.request.progress_context = &s;
 	}
-	goes_on = !is_sweep(study) || lay_out_once(&s);
+	goes_on = !study->shares_files || lay_out_once(&s);
 	s.start_ns = monotonic_ns();
 	for (size_t pass = 0; goes_on && pass < study->pass_count; pass++)
 		goes_on = run_pass(&s);
 	study->is_complete = goes_on;
 	if (s.width)
 		fprintf(s.screen, "%*s\r", s.width, "");
-	if (is_sweep(study))
+	if (study->shares_files)
 		remove_once(study);
 	if (s.progress.done)
 		return 0;

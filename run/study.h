@@ -23,6 +23,7 @@ struct study {
 	size_t point_count, side_count, pass_count;
 	struct variant *variants; /* the sides of a point lie together */
 	size_t variant_count;
+	bool shares_files; /* they are filled before the first run, and removed after the last */
 	text_list warnings;
 
 	bool is_complete;
@@ -38,6 +39,9 @@ struct study {
 /* Plans every variant, so that a bad one stops the study before any I/O. */
 int study_plan(struct pool *pool, const struct command *command, struct study *study,
 	       struct error *err);
+
+/* What filling the files of this variant would write, were it the first. */
+uint64_t study_fill_bytes(const struct study *study, const struct variant *v);
 
 /* Stops early at a failure or a signal. Fails only if nothing was measured. */
 int study_run(struct study *study, const struct run_request *request, struct error *err);

@@ -74,21 +74,6 @@ static void await_event(struct supervisor *s)
 	stage_advance(s);
 }
 
-/* The bytes that a job's layout adds, and in how many files. */
-static uint64_t layout_bytes(const struct plan *plan, size_t *files)
-{
-	uint64_t bytes = 0;
-
-	*files = 0;
-	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
-		const struct plan_file *file = &plan->files[i];
-
-		*files += file->needs_layout;
-		bytes += file->needs_layout ? file->laid_out_bytes - file->target.bytes : 0;
-	}
-	return bytes;
-}
-
 /* One job after another, so that their files do not interleave on the disk. */
 static void lay_out_all(void *argument)
 {
@@ -119,7 +104,7 @@ static void run_layout(struct supervisor *s)
 	bool needed = false;
 
 	for (size_t i = 0, files; i < s->job_count; i++) {
-		uint64_t bytes = layout_bytes(s->jobs[i].plan, &files);
+		uint64_t bytes = plan_layout_bytes(s->jobs[i].plan, &files);
 
 		if (files && (s->request->report.formats & REPORT_NORMAL))
 			report_layout(s->request->out, s->jobs[i].plan->name, files, bytes);

@@ -1,5 +1,7 @@
-/* Makes one result of several runs. */
+/* What a study makes of the results of its runs. */
 #include "stats/join.h"
+
+#include "lib/text.h"
 
 static const char *at_point(struct pool *pool, const char *job, const struct part *part)
 {
@@ -143,4 +145,32 @@ const struct result *result_median(const struct result *const *runs, size_t coun
 			median = runs[i];
 	}
 	return median;
+}
+
+static void rename_facts(struct pool *pool, struct evidence *facts, size_t count, const char *path,
+			 const char *name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (facts[i].kind == EVIDENCE_TEXT)
+			facts[i].text = text_replace(pool, facts[i].text, path, name);
+}
+
+void result_rename(struct pool *pool, struct result *result, const char *path, const char *name)
+{
+	for (struct job_result *job = result->jobs; job < result->jobs + result->job_count; job++) {
+		struct option_text *options = (struct option_text *)job->options.items;
+
+		for (size_t i = 0; i < job->options.count; i++)
+			options[i].value = text_replace(pool, options[i].value, path, name);
+		if (job->error)
+			job->error_text = text_replace(pool, job->error_text, path, name);
+	}
+	for (size_t i = 0; i < result->finding_count; i++) {
+		struct finding *f = &result->findings[i];
+
+		f->message = text_replace(pool, f->message, path, name);
+		rename_facts(pool, f->evidence, f->evidence_count, path, name);
+	}
+	vec_for_each(facts, &result->environment->storage)
+		rename_facts(pool, (struct evidence *)facts->items, facts->count, path, name);
 }

@@ -1,4 +1,4 @@
-/* Makes one result of the runs of a sweep, or of repetitions. */
+/* What a study makes of the results of its runs. */
 #ifndef BRIO_STATS_JOIN_H
 #define BRIO_STATS_JOIN_H
 
@@ -16,5 +16,8 @@ struct result result_join(struct pool *pool, const struct part *parts, size_t co
 
 /* The run that stands for its repetitions: one that failed, or else the median by IOPS. */
 const struct result *result_median(const struct result *const *runs, size_t count);
+
+/* Calls a file by another name, wherever the result speaks of it. The result must own its lists. */
+void result_rename(struct pool *pool, struct result *result, const char *path, const char *name);
 
 #endif

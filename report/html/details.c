@@ -81,7 +81,7 @@ static void put_distributions(struct document *doc, const struct summary *summar
 		doc,
 		pool_printf(
 			doc->pool,
-			"%sCompletion latency, where it was kept. A tail ends where too few samples are left.",
+			"%sCompletion latency, or total latency under lat_percentiles. A tail ends where too few samples are left.",
 			summary->run_count > 1 ? "All runs together. " : ""));
 	put_omission(doc, summary, families);
 	fputs("<div class=\"columns\">\n", doc->out);

@@ -32,7 +32,7 @@ static bool is_job_of(const struct subject *subject, const struct job_result *jo
 	if (strcmp(job->name, subject->job))
 		return false;
 	if (!subject->point.count)
-		return job->group == subject->first->group;
+		return job->group == subject->readings.items->job->group;
 	for (size_t i = 0; i < subject->point.count; i++) {
 		const struct option_text *option = &subject->point.items[i];
 		const char *value = option_text_of(&job->options, option->name);

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "lib/version.h"
-#include "report/html/html.h"
 #include "report/html/sections.h"
+#include "report/page.h"
 #include "report/text.h"
 
 #define MOST_TITLE_JOBS 3

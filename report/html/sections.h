@@ -2,8 +2,8 @@
 #ifndef BRIO_REPORT_HTML_SECTIONS_H
 #define BRIO_REPORT_HTML_SECTIONS_H
 
-#include "report/html/html.h"
 #include "report/html/markup.h"
+#include "report/page.h"
 
 #define MOST_TABLE_ROWS 256
 

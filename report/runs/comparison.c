@@ -14,6 +14,7 @@ struct judge {
 	struct pool *pool;
 	struct comparison *c;
 	const struct comparison_request *request;
+	struct summary base, new;
 	bool *rule_used;
 	bool is_partial;  /* a run failed or was cut short, so nothing can be judged */
 	bool is_unlike;	  /* the machines differ, so no change can be */
@@ -203,8 +204,7 @@ static bool matches_by_position(const struct summary *base, const struct summary
 
 static void compare_sides(struct judge *j)
 {
-	const struct summary base = summarise(j->pool, j->request->base.runs);
-	const struct summary new = summarise(j->pool, j->request->new.runs);
+	const struct summary base = j->base, new = j->new;
 	struct table unmatched = { 0 };
 
 	vec_for_each(subject, &base.subjects)
@@ -230,6 +230,34 @@ static void compare_sides(struct judge *j)
 		j->has_gap |= !j->request->rules.count;
 		vec_for_each(rule, &j->request->rules)
 			j->has_gap |= rule_covers(rule, subject->job, subject->direction);
+	}
+}
+
+static bool is_idle(const struct job_result *job)
+{
+	uint64_t ios = 0;
+
+	for (unsigned d = 0; d < RESULT_DDIRS; d++)
+		ios += job->ddir[d].ios;
+	return !ios && !option_text_of(&job->options, "create_only");
+}
+
+/* A run without I/O has no figures, and must not pass for want of them. */
+static void find_idle_jobs(struct judge *j)
+{
+	vec_for_each(run, &j->request->new.runs) {
+		for (const struct job_result *job = run->jobs; job < run->jobs + run->job_count;
+		     job++) {
+			bool is_judged = !j->request->rules.count;
+
+			vec_for_each(rule, &j->request->rules)
+				is_judged |= !rule->job || !strcmp(rule->job, job->name);
+			if (is_judged && is_idle(job)) {
+				note(j, "Job %s did no I/O.", job->name);
+				j->has_gap = true;
+				return;
+			}
+		}
 	}
 }
 
@@ -325,6 +353,16 @@ static void conclude(struct judge *j)
 			change_words(j->pool, worst), worst->rule->text);
 }
 
+static int check_side(struct pool *pool, const struct side *side, const struct summary *summary,
+		      struct error *err)
+{
+	if (side->runs.count > MOST_RUNS)
+		return fail(err, EINVAL, "a side may have at most %d runs", MOST_RUNS);
+	if (!check_runs_alike(pool, side, summary, err))
+		return 0;
+	return side->name ? fail_within(err, "%s: ", side->name) : -1;
+}
+
 /* A gate that has nothing to look at would never close. */
 static int check_coverage(const struct judge *j, struct error *err)
 {
@@ -354,23 +392,35 @@ int compare(struct pool *pool, const struct comparison_request *request, struct 
 	struct judge j = {
 		.pool = pool,
 		.c = c,
+		.base = summarise(pool, request->base.runs),
+		.new = summarise(pool, request->new.runs),
 		.request = &c->request,
 		.rule_used = pool_new(pool, bool, request->rules.count),
 		.is_partial = request->is_cut_short || !is_whole(&request->base) ||
 			      !is_whole(&request->new),
 	};
+	int status;
 
 	*c = (struct comparison){ .request = *request, .method = method_of(pool, request) };
-	if (request->base.runs.count > MOST_RUNS || request->new.runs.count > MOST_RUNS)
-		return fail(err, EINVAL, "a side may have at most %d runs", MOST_RUNS);
 	if (has_both && !request->paired)
 		j.is_unlike = note_environments(pool, c) && !request->trusts_environments;
-	compare_sides(&j);
-	if (!j.is_partial && check_coverage(&j, err))
-		return -1;
+	status = check_side(pool, &request->base, &j.base, err) ||
+		 check_side(pool, &request->new, &j.new, err);
+	if (!status) {
+		compare_sides(&j);
+		find_idle_jobs(&j);
+		status = !j.is_partial && check_coverage(&j, err);
+	}
+	if (status)
+		note(&j, "Error: %s.", err->text);
+	j.has_gap |= status;
 	if (has_both)
 		note_options(pool, c);
 	note_method(&j);
 	conclude(&j);
-	return 0;
+	if (c->verdict == GATE_INCONCLUSIVE && request->inconclusive_is && !j.is_partial && !status)
+		c->headline = pool_printf(
+			pool, "%s It counts as a %s, by --on-inconclusive.", c->headline,
+			request->inconclusive_is == GATE_PASS ? "pass" : "failure");
+	return status ? -1 : 0;
 }

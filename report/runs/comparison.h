@@ -39,7 +39,10 @@ struct comparison {
 	const char *headline; /* a sentence that starts with the verdict */
 };
 
-/* Fails if the sides share nothing, or a rule has nothing to judge. */
+/*
+ * Fails if the sides share nothing, a rule has nothing to judge, or a side mixes workloads. The
+ * comparison is then still whole, and says so, so that the runs can be saved.
+ */
 int compare(struct pool *pool, const struct comparison_request *request,
 	    struct comparison *comparison, struct error *err);
 

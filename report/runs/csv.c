@@ -58,7 +58,7 @@ static void put_results(FILE *out, struct pool *pool, const struct page *page)
 	fputs(",direction,runs", out);
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
 		put_text(out, figures[i].title);
-	fprintf(out, ",iops_min,iops_max%s\n", has_files ? ",file" : "");
+	fprintf(out, ",iops_min,iops_max,complete%s\n", has_files ? ",file" : "");
 	vec_for_each(named, &page->results) {
 		const struct summary summary = summarise(pool, runs_of(named->result));
 
@@ -70,6 +70,8 @@ static void put_results(FILE *out, struct pool *pool, const struct page *page)
 				put_text(out, value ? value : "");
 			}
 			put_subject(out, pool, subject);
+			fprintf(out, ",%d",
+				!named->result->signal && !result_failure(named->result));
 			if (has_files)
 				put_text(out, named->name);
 			fputc('\n', out);

@@ -1,6 +1,7 @@
 /* Names what differs between the sides of a comparison: machines, programs and options. */
 #include "report/runs/differences.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -12,6 +13,10 @@
 #define TELLING_FACTS                                                                              \
 	"kernel architecture cpu_model cpus cpu_governor memory_bytes file_system mount_options "  \
 	"model logical_block physical_block write_cache scheduler rotational"
+/* These may change from one repetition to the next. */
+#define INCIDENTAL_OPTIONS                                                                         \
+	"name description filename directory randseed runtime ramp_time unlink write_bw_log "      \
+	"write_iops_log write_lat_log write_hist_log write_iolog"
 /* The kernel keeps a little more or less memory for itself at each boot. */
 #define MEMORY_TOLERANCE 0.05
 
@@ -122,20 +127,44 @@ static const char *option_in_force(const struct result *run, const struct job_re
 	return value ? value : option_text_of(&run->global_options, name);
 }
 
-static void add_options(struct differences *d, const struct comparison_request *request,
-			const struct change *change)
+/* One reading of a subject, and the runs that it is among. */
+struct source {
+	const struct side *side;
+	const struct reading *reading;
+};
+
+static void add_options(struct differences *d, struct source one, struct source other,
+			const char *except)
 {
-	const struct result *base = request->base.runs.items, *new = request->new.runs.items;
-	const struct job_result *one = change->base_subject->first, *other = change->subject->first;
-	const struct option_texts lists[] = { base->global_options, one->options,
-					      new->global_options, other->options };
+	const struct result *a = &one.side->runs.items[one.reading->run];
+	const struct result *b = &other.side->runs.items[other.reading->run];
+	const struct option_texts lists[] = { a->global_options, one.reading->job->options,
+					      b->global_options, other.reading->job->options };
 
 	for (const struct option_texts *list = lists; list < lists + ARRAY_SIZE(lists); list++)
 		for (size_t i = 0; i < list->count; i++)
-			if (strcmp(list->items[i].name, "name") != 0)
+			if (!text_has_word(except, list->items[i].name))
 				add(d, list->items[i].name,
-				    option_in_force(base, one, list->items[i].name),
-				    option_in_force(new, other, list->items[i].name));
+				    option_in_force(a, one.reading->job, list->items[i].name),
+				    option_in_force(b, other.reading->job, list->items[i].name));
+}
+
+int check_runs_alike(struct pool *pool, const struct side *side, const struct summary *summary,
+		     struct error *err)
+{
+	struct differences d = { .pool = pool };
+
+	vec_for_each(subject, &summary->subjects) {
+		vec_for_each(reading, &subject->readings)
+			add_options(&d, (struct source){ side, subject->readings.items },
+				    (struct source){ side, reading }, INCIDENTAL_OPTIONS);
+		if (d.text)
+			return fail(
+				err, EINVAL,
+				"the runs of job %s differ in %s; give each workload its own name or folder",
+				subject->label, d.text);
+	}
+	return 0;
 }
 
 void note_options(struct pool *pool, struct comparison *c)
@@ -144,7 +173,12 @@ void note_options(struct pool *pool, struct comparison *c)
 
 	vec_for_each(change, &c->changes)
 		if (change->base_subject)
-			add_options(&d, &c->request, change);
+			add_options(
+				&d,
+				(struct source){ &c->request.base,
+						 change->base_subject->readings.items },
+				(struct source){ &c->request.new, change->subject->readings.items },
+				"name");
 	if (d.text)
 		*vec_push(pool, &c->notes) = pool_printf(pool, "The options differ: %s.", d.text);
 }

@@ -8,4 +8,8 @@
 bool note_environments(struct pool *pool, struct comparison *comparison);
 void note_options(struct pool *pool, struct comparison *comparison);
 
+/* Fails if the side mixes different workloads under one name, whose median would mean nothing. */
+int check_runs_alike(struct pool *pool, const struct side *side, const struct summary *summary,
+		     struct error *err);
+
 #endif

@@ -112,6 +112,8 @@ void report_junit(FILE *out, const struct page *page)
 		add_jobs(&suite, named->result, false);
 	if (page->comparison)
 		add_changes(&suite, page->comparison);
+	if (page->failure)
+		add_test(&suite, (struct test){ "brio", "succeeds", page->failure, BROKEN });
 	fprintf(out,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
 		"  <testsuite name=\"brio\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",

@@ -140,7 +140,7 @@ static const char *place_knee(struct pool *pool, level_list levels, struct curve
 		return some_fall_short ? "none: a deeper queue only loses IOPS"
 				       : "none: depth makes no difference";
 	if (!some_fall_short)
-		return "none: depth makes no difference beyond the noise; raise --repeat";
+		return "none: no difference between the depths stands out from the noise";
 	if (low == first || high == last || high < low || high->depth > WIDEST_RANGE * low->depth ||
 	    noise_hides_knee(levels))
 		return "none: too noisy to place; raise --repeat or runtime";

@@ -48,6 +48,7 @@ static int cut_metric(struct pool *pool, char *text, struct metric *metric, stru
 			err, EINVAL,
 			"the figure must be iops, bw, lat (the mean) or a percentile such as p99.9");
 	metric->kind = METRIC_PERCENTILE;
+	cut_last_word(text, "clat");
 	if (parse_decimal(word + 1, &metric->percent, err))
 		return -1;
 	if (metric->percent <= 0 || metric->percent > 100)
@@ -110,7 +111,7 @@ int rule_parse(struct pool *pool, const char *text, struct rule *rule, struct er
 	left = text_trim(left);
 	right = text_trim(right);
 	if (!*right || *right == '=')
-		return fail(err, EINVAL, "a change or a limit must follow the < or >");
+		return fail(err, EINVAL, "a change or a limit must follow the < or >, with no =");
 	if (cut_metric(pool, left, &rule->metric, err))
 		return -1;
 	while (rule->direction < ANY_DIRECTION &&

@@ -89,7 +89,9 @@ static struct reading reading_of(const struct job_result *job, unsigned directio
 		.ios_per_sec = per_second(io->ios, io->runtime_ns),
 		.bytes_per_sec = per_second(io->bytes, io->runtime_ns),
 		.latency = io->lat.sums.count ? io->lat.sums : io->clat.sums,
-		.ranked = is_ranked(&io->clat) ? io->clat : io->lat,
+		.ranked = (io->lat.show_percentiles && is_ranked(&io->lat)) || !is_ranked(&io->clat)
+				  ? io->lat
+				  : io->clat,
 	};
 }
 
@@ -114,9 +116,7 @@ static struct subject identify(struct summariser *s, const struct job_result *jo
 {
 	const size_t axes = s->summary.swept.count;
 	struct option_text *point = pool_new(s->pool, struct option_text, axes);
-	struct subject subject = {
-		.job = job->name, .first = job, .point = { point, axes }, .label = job->name
-	};
+	struct subject subject = { .job = job->name, .point = { point, axes }, .label = job->name };
 	struct namesakes *seen;
 	void **place;
 
@@ -142,11 +142,12 @@ static void add_job(struct summariser *s, const struct job_result *job)
 	struct subject subject = identify(s, job);
 
 	for (; subject.direction < DIRECTION_COUNT; subject.direction++) {
-		const struct reading reading = reading_of(job, subject.direction);
+		struct reading reading = reading_of(job, subject.direction);
 		void **place;
 
 		if (!(reading.ios_per_sec > 0))
 			continue;
+		reading.job = job;
 		place = table_place(&s->places, s->pool, subject_key(s->pool, &subject));
 		if (!*place) {
 			*place = pool_copy(s->pool, &s->summary.subjects.count, sizeof(size_t));

@@ -26,17 +26,18 @@ struct metric {
 /* One subject in one run. */
 struct reading {
 	size_t run;
+	const struct job_result *job; /* the first of its entries */
 	double ios_per_sec, bytes_per_sec;
 	struct latency latency;	      /* lat or, without that, clat */
-	struct latency_result ranked; /* clat or, if only lat has percentiles, that */
+	struct latency_result ranked; /* clat or, under lat_percentiles, lat */
 };
 
 /* One direction of the jobs of one name, at one point of a sweep. */
 struct subject {
 	const char *job;
-	const struct job_result *first; /* the first entry of the first run that has it */
-	struct option_texts point;	/* in step with summary.swept */
-	const char *label;		/* "db", or "db (bs=4k iodepth=8)" */
+
+	struct option_texts point; /* in step with summary.swept */
+	const char *label;	   /* "db", or "db (bs=4k iodepth=8)" */
 	unsigned direction;
 	VEC(struct reading) readings; /* in order of the runs; none for a run with no such I/O */
 };

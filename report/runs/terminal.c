@@ -136,6 +136,11 @@ const char *failure_words(struct pool *pool, const struct job_result *job)
 			   job->error_text ? job->error_text : strerror(job->error));
 }
 
+void report_verdict(FILE *out, const struct comparison *comparison)
+{
+	print_line(out, "brio: ", comparison->headline);
+}
+
 void print_comparison(FILE *out, const struct comparison *comparison)
 {
 	const struct comparison_request *request = &comparison->request;

@@ -94,6 +94,19 @@ class Limits(Case):
         self.succeed(f"'--fail-if=a:iops<20' {jobs}")
         self.assertEqual(self.attempt(f"'--fail-if=v1.2:iops<20' {jobs}").status, 2)
 
+    def test_a_job_that_did_no_io_is_no_pass(self):
+        run = self.attempt("'--fail-if=iops<1' --exitall --ioengine=null --size=4m --name=a"
+                           " --name=z --startdelay=1h")
+        self.assertEqual((run.status, "Job z did no I/O" in run.stdout), (3, True))
+
+    def test_a_group_bears_the_name_of_its_first_job(self):
+        self.refuse("'--fail-if=c:iops<1' --group_reporting --size=4k --name=a --name=c", "first")
+
+    @cases(["--minimal", "--output-format=csv", "--output=x"])
+    def test_the_verdict_is_never_hidden(self, flag):
+        run = self.attempt(f"{flag} '--fail-if=iops>1' " + flags(NULL))
+        self.assertRegex(run.stderr, "^brio: Regression .* iops>1")
+
     def test_flushes(self):
         self.faultfs("fsync,delay_ms=50")
         job = flags("directory=mnt rw=write size=16k fsync=1")
@@ -136,6 +149,11 @@ class Documents(Case):
         suite, _ = self.compare(f"--pairs=2 {flag}")
         self.assertEqual((suite.get("skipped"), suite.get("failures")), counts)
 
+    def test_junit_is_red_whenever_brio_fails(self):
+        run = self.attempt("--fail-on-finding --junit=r.xml " + flags("size=1m iodepth=4"))
+        suite = xml.fromstring(self.read("r.xml")).find("testsuite")
+        self.assertEqual((run.status, suite.get("errors")), (1, "1"))
+
     def test_markdown(self):
         _, text = self.compare()
         rows = [line for line in text.splitlines() if line.startswith("|")]
@@ -167,7 +185,10 @@ class CommandLine(Case):
             "compare a.fio a.fio --minimal": "--minimal",
             "compare a.fio --a bs=4k --sweep=bs=1k": "both",
             "compare r.json r.json --bs=4k": "job options", "report": "saved result",
-            "report r.json --pairs=3": "--pairs"})
+            "report r.json --pairs=3": "--pairs", "compare r.json nowhere": "nowhere",
+            "compare a.fio --a rw=read --b rw=write": "direction",
+            "a.fio --on-inconclusive=pass": "--fail-if"})
     def test_refused(self, line, mention):
+        self.write("r.json", "")
         self.write("a.fio", "[a]\nsize=4k\n")
         self.assertEqual(self.refuse(line, mention).status, 1)

@@ -62,6 +62,17 @@ class Saved(Case):
         status, text = self.compare()
         self.assertEqual((status, "Only the base has second read" in text), (3, True))
 
+    def test_an_interrupted_run_is_an_error(self):
+        self.model = self.report("--repeat=2 " + flags("ioengine=null size=4m"))
+        self.save("new", [100], lambda report: report["brio"].update(signal=2))
+        self.refuse("report new '--fail-if=iops<1'", "interrupted")
+
+    def test_a_folder_of_unlike_runs_is_an_error(self):
+        self.save("base", STEADY)
+        self.save("new", STEADY)
+        self.save("new", [5], lambda report: report["jobs"][0]["job options"].update(bs="1m"))
+        self.refuse("compare base new", "new: ", "bs (1m against unset)")
+
     def test_a_failed_run_is_an_error(self):
         self.save("base", STEADY)
         self.save("new", STEADY, lambda report: report["jobs"][0].update(error=5))
@@ -83,8 +94,8 @@ class Saved(Case):
     def test_a_saved_comparison_shows_the_same(self):
         self.save("base", STEADY)
         self.save("new", [80, 82, 79])
-        self.compare("--output-format=json --output=c.json")
-        self.assertEqual(self.succeed("report c.json").stdout, self.compare()[1])
+        self.compare("--output-format=json --output=new/c.json")
+        self.assertEqual(self.succeed("report new/c.json").stdout, self.compare()[1])
 
     def test_a_saved_sweep_shows_the_same(self):
         live = self.succeed("--sweep=iodepth=1..8 --repeat=3 --output-format=json --output=s.json"

@@ -21,6 +21,12 @@ class Quick(Case):
         self.assertRegex(run.stdout, r"(?m)^commit-4k +sync ")
         self.assertEqual(self.sizes(), {})
 
+    def test_the_report_names_the_folder(self):
+        run = self.succeed(f"quick . {SHORT} --section=rand-read-4k-qd32 --direct=0"
+                           " --output-format=json")
+        self.assertRegex(run.json["brio"]["environment"]["storage"][0]["path"], r"^\./brio-quick")
+        self.assertNotIn("/proc/self", run.stdout)
+
     def test_it_is_the_example(self):
         self.assertEqual(self.succeed("quick --showcmd").stdout,
                          self.succeed(f"{PROFILE} --showcmd").stdout)
@@ -41,6 +47,7 @@ class Quick(Case):
         self.assertEqual(self.sizes(), {})
 
     @cases({"nowhere": "nowhere", "a b": "one folder", "--filename=x": "--filename",
-            "--name=x": "--name", "--readonly": "readonly"})
+            "--name=x": "--name", "--readonly": "readonly", "''": "empty",
+            "--sweep=directory=.": "--directory"})
     def test_refused(self, line, mention):
         self.refuse(f"quick {line}", mention)

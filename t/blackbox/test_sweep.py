@@ -28,12 +28,18 @@ class Points(Case):
 
     @cases({"iodepth=1..8": "1 2 4 8", "iodepth=3..20": "3 6 12 20", "iodepth=2..2": "2",
             "bs=256k..2m": "256k 512k 1m 2m", "bs=512..2k": "512 1k 2k",
+            "runtime=250ms..1s": "250ms 500ms 1s", "runtime=1..4": "1 2 4",
             "offset=0..2": "0 1 2", "iodepth=1..4,4,7": "1 2 4 7", "rw=read, write": "read write",
             "description=../a,b..c": "../a b..c", "BlockSize=4k": "4k"})
     def test_values(self, axis, expected):
         report = self.report(f"'--sweep={axis}' " + flags(NULL))
         (name,) = report["brio"]["sweep"]["options"]
         self.assertEqual([value for value, in points(report, name)], expected.split())
+
+    @cases(["bssplit=4k/50:8k/50", "bsrange=4k-8k"])
+    def test_bs_replaces_what_outranks_it(self, option):
+        (job,) = self.report("--sweep=bs=1m " + flags(f"{NULL} {option}"))["jobs"]
+        self.assertEqual(job["read"]["io_kbytes"], 100 * KIB)
 
     def test_replaces_the_value_of_every_job(self):
         self.write("a.fio", "[global]\nsize=8k\nfilename=old\n[a]\n[b]\nfilename=older\n")
@@ -47,13 +53,15 @@ class Points(Case):
             "--sweep=rw=read,write --readonly": "readonly", "--repeat=0": "repeat",
             "--sweep=offset=1..1t --sweep=bs=1..1g --sweep=iodepth=1..1k": "4096 points",
             "--repeat=2 --intervals=x": "--intervals", "--sweep=bs=4k --pairs=3": "--pairs",
-            "--repeat=2 --status-interval=1": "--status-interval"})
+            "--repeat=2 --status-interval=1": "--status-interval",
+            "--sweep=fallocate=none,posix": "unlink=1"})
     def test_refused_before_any_io(self, line, mention):
         self.refuse(f"{line} " + flags("size=64k"), mention)
 
     def test_dry_run_shows_each_point(self):
         run = self.succeed("--dry-run --sweep=bs=4k,8k " + flags("rw=write size=64k"))
         self.assertEqual(re.findall(r"(?m)^== (.*)", run.stdout), ["bs=4k", "bs=8k"])
+        self.assertIn("would first write 64.0KiB", run.stdout)
         self.assertEqual(self.sizes(), {})
 
 
@@ -72,6 +80,14 @@ class Files(Case):
     def test_every_point_overwrites(self):
         written, _ = self.written("--sweep=bs=4k,8k " + flags("rw=write size=64k"))
         self.assertEqual(written, 3 * 64 * KIB)
+
+    def test_a_sweep_of_the_layout_makes_the_files_for_each_point(self):
+        written, _ = self.written("--sweep=overwrite=0,1 " + flags("rw=write size=64k unlink=1"))
+        self.assertEqual(written, 3 * 64 * KIB)
+
+    def test_a_job_that_creates_starts_afresh_at_each_point(self):
+        self.succeed("--sweep=nrfiles=2,4 " + flags("ioengine=dircreate filesize=4k unlink=1"))
+        self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_an_appending_job_makes_its_own_file(self):
         self.succeed("--sweep=bs=4k,8k " + flags("rw=write size=8k file_append=1"))
@@ -146,9 +162,10 @@ class Output(Case):
     def test_progress_and_interruption(self):
         run = self.start("--output=r.csv --output-format=csv --sweep=runtime=100ms,1h,1 "
                          + flags("size=4k time_based rate_iops=100 unlink=1"), terminal=True)
+        run.read_until(r"run 1 of 3, 01h:00m:01s left")
         run.read_until(r"\[#* *\] run 2 of 3, (01h:00m|59m):\d\ds left +runtime=1h")
         run.send(SIGINT)
         self.assertEqual(run.finish().status, 128)
         rows = csv.DictReader(io.StringIO(self.read("r.csv").decode()))
-        self.assertEqual([row["runtime"] for row in rows], ["100ms"])
+        self.assertEqual([(row["runtime"], row["complete"]) for row in rows], [("100ms", "0")])
         self.assertEqual(set(self.sizes()), {"r.csv"})

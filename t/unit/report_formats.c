@@ -392,7 +392,7 @@ static void nothing_prints_as_nan_or_inf(void **state)
 
 static void a_full_stream_is_an_error(void **state)
 {
-	const struct report_request request = { REPORT_JSON, 3 };
+	const struct report_request request = { REPORT_JSON, 3, false };
 	struct fixture *f = *state;
 	FILE *out = fopen("/dev/full", "w");
 

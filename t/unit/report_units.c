@@ -9,6 +9,8 @@
 #include <stdlib.h>
 
 #include "lib/version.h"
+/* lib/error.h has a fail() of its own. */
+#undef fail
 #include "report/report.h"
 #include "report/units.h"
 
