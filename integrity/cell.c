@@ -87,12 +87,11 @@ static void add_checksum(const struct block_format *format, char *cell)
 void cells_seal(const struct block_format *format, const struct write_id *id, char *cells,
 		uint64_t bytes)
 {
-	const uint64_t cell_bytes = format->cell_bytes, offset = id->offset;
+	const uint64_t cell_bytes = format->cell_bytes;
 	struct header_image image;
 
 	header_prepare(&image, id, format->checksum->type, cell_bytes, format->content);
-	for (uint64_t at = 0; at < bytes; at += cell_bytes)
-		header_place(cells + at, &image, offset + at);
+	headers_place(cells, &image, id->offset, cell_bytes, bytes);
 	for (uint64_t at = 0; format->checksum->digest && at < bytes; at += cell_bytes)
 		add_checksum(format, cells + at);
 	for (uint64_t at = 0; format->header_offset && at < bytes; at += cell_bytes)

@@ -98,7 +98,7 @@ void header_write(char *at, const struct header *header)
 
 	header_prepare(&image, &header->id, header->checksum->type, header->cell_bytes,
 		       header->content);
-	header_place(at, &image, header->id.offset);
+	headers_place(at, &image, header->id.offset, 1, 1);
 }
 
 /* The old header has a 16-bit type where the new has its version and type, and ends sooner. */

@@ -58,20 +58,37 @@ extern uint32_t header_offset_crcs[8][256];
 void header_prepare(struct header_image *image, const struct write_id *id, enum checksum_type type,
 		    uint64_t cell_bytes, enum content content);
 
-static ALWAYS_INLINE void header_place(char *at, const struct header_image *image, uint64_t offset)
+/* What these bytes of the offset add to the CRC. */
+static ALWAYS_INLINE uint32_t offset_crc(uint64_t offset, unsigned first, unsigned end)
 {
-	uint32_t crc = image->crc;
-	uint64_t last;
+	uint32_t crc = 0;
 
 #pragma GCC unroll 8
-	for (unsigned i = 0; i < 8; i++)
+	for (unsigned i = first; i < end; i++)
 		crc ^= header_offset_crcs[i][(uint8_t)(offset >> 8 * i)];
-	last = image->words[5] | htole64((uint64_t)crc << 32);
-#pragma GCC unroll 6
-	for (size_t i = 0; i < ARRAY_SIZE(image->words); i++) {
-		const uint64_t word = i == 2 ? htole64(offset) : i == 5 ? last : image->words[i];
+	return crc;
+}
 
-		memcpy(at + i * sizeof(word), &word, sizeof(word));
+/* Writes the header at each step of "bytes". Only the low bytes of their offsets often differ. */
+static inline void headers_place(char *restrict cells, const struct header_image *restrict image,
+				 uint64_t offset, uint64_t step, uint64_t bytes)
+{
+	const uint64_t end = offset + bytes;
+
+	while (offset < end) {
+		const uint64_t last_alike = min_u64(offset | 0xffffff, end - 1);
+		const uint32_t high_crc = image->crc ^ offset_crc(offset, 3, 8);
+
+		for (; offset <= last_alike; offset += step, cells += step) {
+			const uint32_t crc = high_crc ^ offset_crc(offset, 0, 3);
+			const uint64_t place = htole64(offset),
+				       last = image->words[5] | htole64((uint64_t)crc << 32);
+
+			memcpy(cells, &image->words[0], 16);
+			memcpy(cells + 16, &place, 8);
+			memcpy(cells + 24, &image->words[3], 16);
+			memcpy(cells + 40, &last, 8);
+		}
 	}
 }
 

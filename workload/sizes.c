@@ -1,20 +1,6 @@
 /* Block sizes: drawing one, and tiling a region with a mix of them. */
 #include "workload/sizes.h"
 
-uint64_t size_at(const struct size_rule *rule, uint64_t fraction)
-{
-	double place = (double)(int64_t)(fraction >> 11) * 0x1p-53;
-	unsigned i = 0;
-
-	if (!rule->share_count)
-		return rule->min +
-		       rule->step * scale_below(fraction, (rule->max - rule->min) / rule->step + 1);
-	/* Counted rather than searched: a branch on a random number is mostly mispredicted. */
-	for (unsigned share = 0; share + 1 < rule->share_count; share++)
-		i += place >= rule->shares[share].up_to;
-	return rule->shares[i].bytes;
-}
-
 bool size_rules_equal(const struct size_rule *a, const struct size_rule *b)
 {
 	if (a->min != b->min || a->max != b->max || a->share_count != b->share_count)

@@ -8,7 +8,19 @@
 #define TILES_PER_PERIOD 1024
 
 /* The size at this place in the rule's distribution, given as a 64-bit fraction. */
-uint64_t size_at(const struct size_rule *rule, uint64_t fraction);
+static inline uint64_t size_at(const struct size_rule *rule, uint64_t fraction)
+{
+	double place = (double)(int64_t)(fraction >> 11) * 0x1p-53;
+	unsigned i = 0;
+
+	if (!rule->share_count)
+		return rule->min +
+		       rule->step * scale_below(fraction, (rule->max - rule->min) / rule->step + 1);
+	/* Counted rather than searched: a branch on a random number is mostly mispredicted. */
+	for (unsigned share = 0; share + 1 < rule->share_count; share++)
+		i += place >= rule->shares[share].up_to;
+	return rule->shares[i].bytes;
+}
 
 static inline uint64_t size_draw(const struct size_rule *rule, struct rng *rng)
 {

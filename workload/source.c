@@ -67,6 +67,8 @@ void source_init(struct source *s, const struct workload *w, bool warming_up, st
 	walker_init(&s->walker, w, pool);
 	rota_init(&s->rota, w, pool);
 	range_sync_init(&s->range_sync, w, pool);
+	s->takes_stretches =
+		!w->steered && !s->range_sync.written && !workload_trims_before_writing(w);
 	grant_budget(s);
 	begin_pass(s);
 }
@@ -163,39 +165,47 @@ static struct op *end_file(struct source *s, struct op *out)
 	return out + 1;
 }
 
-/* Accounts for "count" I/Os like this one. */
-static void spend(struct source *s, const struct op *op, unsigned count)
+static ALWAYS_INLINE void spend(struct source *s, uint32_t file, struct stretch made)
 {
-	uint64_t writes = op->kind == OP_WRITE ? count : 0;
-
-	s->bytes_left = sub_saturating(s->bytes_left, op->bytes * count);
-	s->pass_left = sub_saturating(s->pass_left, op->bytes * count);
-	s->ios_left -= count;
-	s->ios_made += count;
-	s->walks[op->file].dirty |= writes;
-	s->rota.turn_left -= count;
-	s->writes_to_fsync -= writes;
-	s->writes_to_fdatasync -= writes;
-	s->written_file = writes ? op->file : s->written_file;
-	if (unlikely(s->range_sync.written))
-		range_sync_note(&s->range_sync, op, writes);
+	s->bytes_left = sub_saturating(s->bytes_left, made.bytes);
+	s->pass_left = sub_saturating(s->pass_left, made.bytes);
+	s->ios_left -= made.ios;
+	s->ios_made += made.ios;
+	s->rota.turn_left -= made.ios;
+	if (!made.writes)
+		return;
+	s->walks[file].dirty = true;
+	s->writes_to_fsync -= made.writes;
+	s->writes_to_fdatasync -= made.writes;
+	s->written_file = file;
 }
 
-/* As many I/Os as can be made before anything else needs attention. */
-static unsigned add_plain_run(struct source *s, struct op *out, unsigned room)
+/* Returns where the operation now is. */
+static struct op *mark_wrap_before(struct op *op)
 {
+	op[1] = *op;
+	*op = mark(OP_WRAP, op->file);
+	return op + 1;
+}
+
+/* As many I/Os as can be made before anything else needs attention; perhaps none. */
+static struct op *add_stretch(struct source *s, struct op *out, unsigned room)
+{
+	const uint32_t file = rota_file(&s->rota);
+	struct walk *walk = &s->walks[file];
 	uint64_t count = min_u64(min_u64(room, s->ios_left), s->rota.turn_left);
-	uint32_t file = rota_file(&s->rota);
+	struct stretch made;
 
 	count = min_u64(count, min_u64(s->writes_to_fsync, s->writes_to_fdatasync));
-	count = min_u64(count, s->range_sync.writes_left);
+	count = min_u64(count, min_u64(walk->quota, min_u64(s->bytes_left, s->pass_left)) /
+				       s->walker.largest_step);
 	if (count < 2)
-		return 0;
-	count = min_u64(count, min_u64(s->bytes_left, s->pass_left) / s->walker.smallest);
-	count = walk_plain_run(&s->walker, &s->walks[file], file, out, (unsigned)count);
-	if (count)
-		spend(s, out, (unsigned)count);
-	return (unsigned)count;
+		return out;
+	made = (s->walker.plain ? walk_plain_stretch : walk_stretch)(&s->walker, walk, file, out,
+								     (unsigned)count);
+	spend(s, file, made);
+	out += made.ios;
+	return made.wraps ? mark_wrap_before(out - 1) + 1 : out;
 }
 
 static struct op *add_io(struct source *s, struct op *out)
@@ -203,16 +213,16 @@ static struct op *add_io(struct source *s, struct op *out)
 	uint32_t file = rota_file(&s->rota);
 
 	*out = (struct op){ .file = file };
-	if (unlikely(walk_next(&s->walker, &s->walks[file], s->vetoed_ddirs, out))) {
-		out[1] = *out;
-		*out++ = mark(OP_WRAP, file);
-	}
+	if (unlikely(walk_next(&s->walker, &s->walks[file], s->vetoed_ddirs, out)))
+		out = mark_wrap_before(out);
 	if (unlikely(workload_trims_before_writing(s->workload))) {
 		out[1] = *out;
 		out++->kind = OP_TRIM;
 		out->follows_trim = true;
 	}
-	spend(s, out, 1);
+	spend(s, file, (struct stretch){ 1, out->kind == OP_WRITE, out->bytes, false });
+	if (unlikely(s->range_sync.written))
+		range_sync_note(&s->range_sync, out, out->kind == OP_WRITE);
 	return out + 1;
 }
 
@@ -228,7 +238,7 @@ void source_fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max
 	if (s->ended)
 		*out++ = mark(OP_END_JOB, 0);
 	while (max_ios && out < full && !s->ended) {
-		unsigned made = 0;
+		const uint64_t ios_before = s->ios_made;
 
 		if (unlikely(pass_is_over(s))) {
 			out = end_pass(s, out);
@@ -245,11 +255,12 @@ void source_fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max
 			if (unlikely(file_is_finished(s)))
 				continue;
 		}
-		if (s->walker.plain && out < full)
-			made = add_plain_run(s, out,
-					     (unsigned)min_u64(max_ios, (uint64_t)(full - out)));
-		out = made ? out + made : add_io(s, out);
-		max_ios -= made ? made : 1;
+		if (s->takes_stretches && s->rota.turn_left > 1 && out < full)
+			out = add_stretch(s, out,
+					  (unsigned)min_u64(max_ios, (uint64_t)(full - out)));
+		if (s->ios_made == ios_before)
+			out = add_io(s, out);
+		max_ios -= (unsigned)(s->ios_made - ios_before);
 	}
 	*out = mark(OP_REFILL, 0);
 }

@@ -26,6 +26,7 @@ struct source {
 	uint64_t writes_to_fsync, writes_to_fdatasync;
 	uint32_t written_file, flushed_seat;
 	struct range_sync range_sync;
+	bool takes_stretches; /* nothing needs to see each I/O as it is made */
 	bool warming_up;
 	bool ended; /* the last pass is over */
 

@@ -48,6 +48,8 @@ void walker_init(struct walker *walker, const struct workload *w, struct pool *p
 		.workload = w,
 		.pick = choose_pick(w, differ),
 		.smallest = workload_smallest_io(w),
+		.largest_step =
+			workload_largest_io(w) + (w->holes_count ? (uint64_t)w->skip_bytes : 0),
 		.only_ddir = mixed ? DDIR_COUNT : (unsigned)__builtin_ctz(w->ddirs),
 	};
 	walker->plain = w->ddirs == 1U << walker->only_ddir &&
@@ -144,7 +146,7 @@ void walk_begin(struct walker *walker, struct walk *walk, uint64_t key)
 }
 
 /* Returns whether it has gone back to the start. */
-static bool move_window(const struct walker *walker, struct walk *walk)
+static NOINLINE bool move_window(const struct walker *walker, struct walk *walk)
 {
 	uint64_t start = walk->region.start + walker->workload->stride.step_bytes;
 	bool wraps = start + walker->smallest > walk->whole->start + walk->whole->bytes;
@@ -154,7 +156,8 @@ static bool move_window(const struct walker *walker, struct walk *walk)
 }
 
 /* The next index of the file's random order, which starts afresh when it is used up. */
-static uint64_t next_pick(const struct walker *walker, struct walk *walk, bool *wrapped)
+static ALWAYS_INLINE uint64_t next_pick(const struct walker *walker, struct walk *walk,
+					bool *wrapped)
 {
 	if (unlikely(walk->next_pick == walk->order.count)) {
 		shuffle(walker, walk, derive_seed(walk->key, 0));
@@ -163,7 +166,7 @@ static uint64_t next_pick(const struct walker *walker, struct walk *walk, bool *
 	return permutation_at(&walk->order, walk->next_pick++);
 }
 
-static unsigned draw_ddir(struct walker *walker, unsigned vetoed_ddirs)
+static ALWAYS_INLINE unsigned draw_ddir(struct walker *walker, unsigned vetoed_ddirs)
 {
 	unsigned ddir = walker->only_ddir;
 
@@ -180,7 +183,7 @@ static unsigned ddir_that_fits(const struct workload *w, unsigned ddir, uint64_t
 	return unlikely(w->sizes[ddir].min > room) ? ddir ^ 1 : ddir;
 }
 
-static bool should_jump(struct walker *walker, unsigned ddir)
+static ALWAYS_INLINE bool should_jump(struct walker *walker, unsigned ddir)
 {
 	const struct workload *w = walker->workload;
 
@@ -201,7 +204,8 @@ static uint64_t aligned_places(const struct workload *w, const struct walk *walk
 }
 
 /* A file smaller than the largest gets the same shape, shrunk. */
-static uint64_t skewed_offset(struct walker *walker, const struct walk *walk, unsigned ddir)
+static ALWAYS_INLINE uint64_t skewed_offset(struct walker *walker, const struct walk *walk,
+					    unsigned ddir)
 {
 	const struct workload *w = walker->workload;
 	const struct skew *skew = &walker->skews[ddir];
@@ -211,15 +215,18 @@ static uint64_t skewed_offset(struct walker *walker, const struct walk *walk, un
 	if (unlikely(places != skew->places))
 		place = mul_div(place, places, skew->places);
 	if (distribution_is_ranked(&w->distributions[ddir]))
-		place = (uint64_t)(((uint128)place * walk->rank_step + walk->likeliest) % places);
+		place = likely(places <= UINT32_MAX)
+				? (place * walk->rank_step + walk->likeliest) % places
+				: (uint64_t)(((uint128)place * walk->rank_step + walk->likeliest) %
+					     places);
 	offset = min_u64(place * walker->smallest, walk->region.bytes - w->sizes[ddir].min);
 	return likely(w->align[ddir] == walker->smallest && w->sizes[ddir].min == walker->smallest)
 		       ? offset
 		       : round_down(offset, w->align[ddir]);
 }
 
-static uint64_t next_offset(struct walker *walker, struct walk *walk, unsigned ddir, bool jumps,
-			    bool *wrapped)
+static ALWAYS_INLINE uint64_t next_offset(struct walker *walker, struct walk *walk, unsigned ddir,
+					  bool jumps, bool *wrapped)
 {
 	const struct workload *w = walker->workload;
 
@@ -249,7 +256,8 @@ static uint64_t cursor_after(const struct workload *w, const struct walk *walk, 
 			 : sub_saturating(walk->region.bytes, (uint64_t)-w->skip_bytes);
 }
 
-bool walk_next(struct walker *walker, struct walk *walk, unsigned vetoed_ddirs, struct op *op)
+static ALWAYS_INLINE bool step(struct walker *restrict walker, struct walk *restrict walk,
+			       unsigned vetoed_ddirs, struct op *restrict op)
 {
 	const struct workload *w = walker->workload;
 	unsigned ddir = draw_ddir(walker, vetoed_ddirs);
@@ -288,15 +296,33 @@ bool walk_next(struct walker *walker, struct walk *walk, unsigned vetoed_ddirs, 
 	return wrapped;
 }
 
-unsigned walk_plain_run(struct walker *walker, struct walk *walk, uint32_t file, struct op *ops,
-			unsigned count)
+bool walk_next(struct walker *walker, struct walk *walk, unsigned vetoed_ddirs, struct op *op)
+{
+	return step(walker, walk, vetoed_ddirs, op);
+}
+
+struct stretch walk_stretch(struct walker *restrict walker, struct walk *restrict walk,
+			    uint32_t file, struct op *restrict ops, unsigned count)
+{
+	struct stretch made = { 0 };
+
+	for (; made.ios < count && !made.wraps; made.ios++, ops++) {
+		*ops = (struct op){ .file = file };
+		made.wraps = step(walker, walk, 0, ops);
+		made.bytes += ops->bytes;
+		made.writes += ops->kind == OP_WRITE;
+	}
+	return made;
+}
+
+struct stretch walk_plain_stretch(struct walker *walker, struct walk *walk, uint32_t file,
+				  struct op *ops, unsigned count)
 {
 	const struct workload *w = walker->workload;
 	const unsigned ddir = walker->only_ddir;
 	const uint64_t bytes = walker->smallest, start = walk->region.start;
 	struct op op = { .bytes = bytes, .file = file, .kind = (uint8_t)ddir };
 
-	count = (unsigned)min_u64(count, walk->quota / bytes);
 	if (!w->random) {
 		uint64_t cursor = walk->cursors[ddir];
 
@@ -325,5 +351,5 @@ unsigned walk_plain_run(struct walker *walker, struct walk *walk, uint32_t file,
 		}
 	}
 	walk->quota -= count * bytes;
-	return count;
+	return (struct stretch){ count, ddir == DDIR_WRITE ? count : 0, count * bytes, false };
 }

@@ -20,8 +20,9 @@ struct walker {
 	const struct workload *workload;
 	enum pick pick;
 	uint64_t smallest;
-	unsigned only_ddir; /* DDIR_COUNT for a mix */
-	bool plain;	    /* one direction, one size, and purely random or purely sequential */
+	uint64_t largest_step; /* the most that one I/O takes of a quota */
+	unsigned only_ddir;    /* DDIR_COUNT for a mix */
+	bool plain;	       /* one direction, one size, and purely random or purely sequential */
 	bool tiles_set_ddir;
 	unsigned finest_ddir; /* one that has the smallest size */
 	struct tiling *tiling;
@@ -58,8 +59,18 @@ void walk_begin(struct walker *walker, struct walk *walk, uint64_t key);
  */
 bool walk_next(struct walker *walker, struct walk *walk, unsigned vetoed_ddirs, struct op *op);
 
-/* For a plain walker: what walk_next() would give, up to count times or until it would wrap. */
-unsigned walk_plain_run(struct walker *walker, struct walk *walk, uint32_t file, struct op *ops,
-			unsigned count);
+struct stretch {
+	unsigned ios, writes;
+	uint64_t bytes;
+	bool wraps; /* at its last I/O */
+};
+
+/* What walk_next() would give, count times or until it wraps. The quota must allow them all. */
+struct stretch walk_stretch(struct walker *walker, struct walk *walk, uint32_t file, struct op *ops,
+			    unsigned count);
+
+/* The same for a plain walker, but it stops before it would wrap. */
+struct stretch walk_plain_stretch(struct walker *walker, struct walk *walk, uint32_t file,
+				  struct op *ops, unsigned count);
 
 #endif

@@ -18,8 +18,8 @@
 
 #include "crc/checksum.h"
 #include "lib/clock.h"
+#include "lib/permutation.h"
 #include "lib/quantity.h"
-#include "lib/random.h"
 #include "stats/latency.h"
 
 /* Between two looks at the time. */
@@ -47,6 +47,7 @@ struct job {
 	uint64_t ios, next_block;
 	unsigned next_buffer, in_flight;
 	struct rng rng;
+	struct permutation order;
 	struct histogram histogram;
 	io_context_t aio;
 	struct io_uring ring;
@@ -77,10 +78,14 @@ static uint64_t number(const char *name, const char *fallback)
 
 static ALWAYS_INLINE uint64_t next_offset(struct job *j)
 {
-	if (j->random)
-		return rng_below(&j->rng, j->blocks) * j->bs;
-	j->next_block = j->next_block == j->blocks ? 0 : j->next_block;
-	return j->next_block++ * j->bs;
+	const uint64_t block = j->next_block;
+
+	j->next_block = block + 1 == j->blocks ? 0 : block + 1;
+	/* A file is covered once in each pass, since blocks that came again sooner would be warmer.
+	 */
+	if (j->random && j->fd)
+		return permutation_at(&j->order, block) * j->bs;
+	return (j->random ? rng_below(&j->rng, j->blocks) : block) * j->bs;
 }
 
 static ALWAYS_INLINE char *next_buffer(struct job *j, uint64_t offset)
@@ -197,6 +202,7 @@ static void set_up(struct job *j)
 	j->random = strstr(option("rw", "read"), "rand");
 	j->timed = !number("gtod_reduce", "0");
 	j->payload = payload_of(j);
+	permutation_init(&j->order, j->blocks, fresh_seed());
 	/* Between one reap and the next submit, a queue needs no other buffer. */
 	if (!path && j->low == j->depth - 1)
 		j->depth = 1;
