@@ -2,6 +2,7 @@
 # make demo            a short benchmark on a scratch file, in DEMO_DIR
 # make check           every test; check-unit and check-blackbox are its halves
 # make check-sanitize  the same under AddressSanitizer and UndefinedBehaviorSanitizer
+# make check-cost      instructions and system calls for each I/O, against their budgets
 # make lint            every linter; `make format` rewrites the C sources
 # make bench           brio against FIO="fio /path/to/other/fio"; BENCH_ARGS=--help says more
 #
@@ -14,7 +15,7 @@ FIO := fio
 PYTHON := python3
 
 .PHONY: all programs demo bench clean distclean check check-unit check-blackbox check-sanitize \
-	format lint lint-format lint-tidy lint-shell lint-python lint-includes
+	check-cost format lint lint-format lint-tidy lint-shell lint-python lint-includes
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
@@ -131,6 +132,9 @@ check-unit: $(UNIT_TESTS)
 
 check-blackbox: $(BRIO) $(RIGS)
 	$(run_blackbox_tests)
+
+check-cost: $(BRIO)
+	$(PYTHON) t/bench/cost.py $(abspath $(BRIO))
 
 check-sanitize:
 	$(MAKE) BUILD=$(BUILD)/sanitize BRIO=$(BUILD)/sanitize/brio SANITIZE=address,undefined check

@@ -36,12 +36,6 @@ void verify_stamp(const struct block_format *job_format, const struct write_id *
 {
 	const struct block_format sized = format_of_write(job_format, bytes), *format = &sized;
 
-	/* In a deep queue the buffer has left the cache; its headers are best fetched side by side.
-	 */
-	for (uint64_t at = 0; at < min_u64(bytes, *filled_bytes) && format->checksum;
-	     at += format->cell_bytes)
-		__builtin_prefetch(buffer + at + format->header_offset, 1);
-
 	if (format->pattern.length)
 		prepare_pattern(format, id->offset, buffer, bytes, filled_bytes);
 	if (format->content == CONTENT_EXACT && format->checksum)

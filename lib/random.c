@@ -5,13 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#ifdef __x86_64__
-#define WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define WIDEST_VECTORS
-#endif
-
-typedef uint64_t lanes __attribute__((vector_size(CACHE_LINE)));
+#define LANES 8
 
 uint64_t fresh_seed(void)
 {
@@ -22,29 +16,77 @@ uint64_t fresh_seed(void)
 			   (uint64_t)gettid());
 }
 
-/* Eight xorshift128+ generators side by side. */
-WIDEST_VECTORS static void fill_lanes(char *out, size_t bytes, uint64_t seed)
+/*
+ * Eight xorshift128+ generators side by side, which make a cache line at each step. There is a form
+ * for each width of register, since a vector that is any wider would live in memory.
+ */
+/* clang-format off */
+#define DEFINE_FILL(name, vector_bytes)                                                  \
+	void name(char *out, size_t lines, uint64_t state[2][LANES])                     \
+	{                                                                                \
+		typedef uint64_t vector __attribute__((vector_size(vector_bytes)));      \
+		vector a[CACHE_LINE / (vector_bytes)], b[ARRAY_SIZE(a)];                 \
+                                                                                         \
+		memcpy(a, state[0], sizeof(a));                                          \
+		memcpy(b, state[1], sizeof(b));                                          \
+		for (; lines; lines--, out += CACHE_LINE) {                              \
+			_Pragma("GCC unroll 4")                                          \
+			for (size_t i = 0; i < ARRAY_SIZE(a); i++) {                     \
+				const vector t = a[i] ^ (a[i] << 23), sum = a[i] + b[i]; \
+                                                                                         \
+				memcpy(out + i * sizeof(sum), &sum, sizeof(sum));        \
+				a[i] = b[i];                                             \
+				b[i] ^= t ^ (t >> 18) ^ (b[i] >> 5);                     \
+			}                                                                \
+		}                                                                        \
+		memcpy(state[0], a, sizeof(a));                                          \
+		memcpy(state[1], b, sizeof(b));                                          \
+	}
+
+static DEFINE_FILL(fill_by_16, 16)
+#ifdef __x86_64__
+static __attribute__((target("avx2"))) DEFINE_FILL(fill_by_32, 32)
+static __attribute__((target("avx512f"))) DEFINE_FILL(fill_by_64, 64)
+#endif
+
+unsigned widest_vector_bytes(void)
+/* clang-format on */
 {
+#ifdef __x86_64__
+	return __builtin_cpu_supports("avx512f") ? 64 : __builtin_cpu_supports("avx2") ? 32 : 16;
+#else
+	return 16;
+#endif
+}
+
+void random_fill_by(unsigned vector_bytes, void *buffer, size_t bytes, uint64_t seed)
+{
+	const size_t lines = bytes / CACHE_LINE;
 	struct rng rng = { mix64(seed) };
-	lanes a, b, line;
+	uint64_t state[2][LANES];
 
-	for (unsigned i = 0; i < 8; i++) {
-		a[i] = rng_next(&rng);
-		b[i] = rng_next(&rng);
+	for (unsigned i = 0; i < LANES; i++) {
+		state[0][i] = rng_next(&rng);
+		state[1][i] = rng_next(&rng);
 	}
-	for (; bytes >= sizeof(line); bytes -= sizeof(line), out += sizeof(line)) {
-		lanes t = a ^ (a << 23);
-
-		line = a + b;
-		memcpy(out, &line, sizeof(line));
-		a = b;
-		b = t ^ b ^ (t >> 18) ^ (b >> 5);
+	switch (vector_bytes) {
+#ifdef __x86_64__
+	case 64:
+		fill_by_64(buffer, lines, state);
+		break;
+	case 32:
+		fill_by_32(buffer, lines, state);
+		break;
+#endif
+	default:
+		fill_by_16(buffer, lines, state);
 	}
-	line = a + b;
-	memcpy(out, &line, bytes);
+	for (unsigned i = 0; i < LANES; i++)
+		state[0][i] += state[1][i];
+	memcpy((char *)buffer + lines * CACHE_LINE, state[0], bytes % CACHE_LINE);
 }
 
 void random_fill(void *buffer, size_t bytes, uint64_t seed)
 {
-	fill_lanes(buffer, bytes, seed);
+	random_fill_by(widest_vector_bytes(), buffer, bytes, seed);
 }

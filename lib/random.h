@@ -68,5 +68,8 @@ uint64_t fresh_seed(void);
 
 /* Incompressible bytes; the same for a seed on every machine of one byte order. */
 void random_fill(void *buffer, size_t bytes, uint64_t seed);
+/* The same bytes, with vectors of 16, 32 or 64 bytes, up to the widest that this CPU has. */
+void random_fill_by(unsigned vector_bytes, void *buffer, size_t bytes, uint64_t seed);
+unsigned widest_vector_bytes(void);
 
 #endif

@@ -74,10 +74,25 @@ static void put_direction(struct json_writer *json, const struct ddir_result *io
 	json_end_object(json);
 }
 
+/* User time is brio's own. The kernel's is mostly the work that was asked for. */
+static void put_cost(struct json_writer *json, const struct job_result *job)
+{
+	uint64_t ops = 0;
+
+	for_each_ddir(d)
+		ops += job->ddir[d].ios;
+	/* A saved result may have only their sum. */
+	ops = max_u64(ops, job->ddir[DDIR_MIXED].ios) + job->sync_ios;
+	json_put_float(json, "user_ns_per_op", ops ? (double)job->cpu.user_ns / (double)ops : 0);
+	json_put_float(json, "kernel_ns_per_op",
+		       ops ? (double)job->cpu.system_ns / (double)ops : 0);
+}
+
 static void put_entry(struct json_writer *json, const struct job_result *job)
 {
 	json_begin_object(json, NULL);
 	json_put_uint(json, "members", job->job_count);
+	put_cost(json, job);
 	json_put_uint(json, "busy_ns", job->busy_ns);
 	put_counts(json, "queued", job->depths, DEPTH_BANDS);
 	put_counts(json, "submitted", job->submits, BATCH_BANDS);

@@ -52,7 +52,7 @@ struct slot {
 	_Atomic uint64_t flow_count;
 	uint64_t huge_buffer_bytes;
 	char engine_features[128];
-	bool used_cpu_clock;
+	bool used_cpu_clock, used_general_loop;
 	uint64_t unmeasured_flushes; /* end_fsync and the like */
 
 	bool failed;

@@ -104,6 +104,7 @@ static struct facts engine_facts(struct pool *pool, const struct job *job)
 		&b, "features",
 		pool_strndup(pool, job->slot->engine_features, sizeof(job->slot->engine_features)));
 	add_text(&b, "clock", job->slot->used_cpu_clock ? "cpu" : "clock_gettime");
+	add_text(&b, "loop", job->slot->used_general_loop ? "general" : "specialised");
 	add_count(&b, "huge_page_buffer_bytes", job->slot->huge_buffer_bytes);
 	return facts_of(&b);
 }

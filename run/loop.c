@@ -407,6 +407,7 @@ void loop_run(struct worker *w)
 {
 	const unsigned features = w->features = features_of(w);
 
+	w->slot->used_general_loop = features & STAGES;
 	switch (features) {
 	case 0:
 		run(w, 0);

@@ -10,17 +10,15 @@ void range_sync_init(struct range_sync *sync, const struct workload *workload, s
 	sync->written = pool_new(pool, struct region, workload->file_count);
 }
 
-void range_sync_note(struct range_sync *sync, const struct op *writes, uint64_t count)
+void range_sync_note(struct range_sync *sync, const struct op *write)
 {
-	for (const struct op *op = writes; op < writes + count; op++) {
-		struct region *range = &sync->written[op->file];
-		uint64_t end = max_u64(range->start + range->bytes, op->offset + op->bytes);
+	struct region *range = &sync->written[write->file];
+	uint64_t end = max_u64(range->start + range->bytes, write->offset + write->bytes);
 
-		range->start = range->bytes ? min_u64(range->start, op->offset) : op->offset;
-		range->bytes = end - range->start;
-		sync->last_file = op->file;
-	}
-	sync->writes_left -= count;
+	range->start = range->bytes ? min_u64(range->start, write->offset) : write->offset;
+	range->bytes = end - range->start;
+	sync->last_file = write->file;
+	sync->writes_left--;
 }
 
 static uint32_t next_file(struct range_sync *sync, const struct rota *rota)

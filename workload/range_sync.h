@@ -13,8 +13,7 @@ struct range_sync {
 
 void range_sync_init(struct range_sync *sync, const struct workload *workload, struct pool *pool);
 
-/* Takes note of these writes, which are all to one file. */
-void range_sync_note(struct range_sync *sync, const struct op *writes, uint64_t count);
+void range_sync_note(struct range_sync *sync, const struct op *write);
 
 /* The call that is due. The files in play that have been written take turns. */
 struct op range_sync_next(struct range_sync *sync, const struct rota *rota);

@@ -221,8 +221,8 @@ static struct op *add_io(struct source *s, struct op *out)
 		out->follows_trim = true;
 	}
 	spend(s, file, (struct stretch){ 1, out->kind == OP_WRITE, out->bytes, false });
-	if (unlikely(s->range_sync.written))
-		range_sync_note(&s->range_sync, out, out->kind == OP_WRITE);
+	if (unlikely(s->range_sync.written) && out->kind == OP_WRITE)
+		range_sync_note(&s->range_sync, out);
 	return out + 1;
 }
 

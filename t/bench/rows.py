@@ -33,6 +33,7 @@ ON_DISK = DataFile(mib=1024, cached=False)
 NEAR_FLOOR = Ratio(0.9)
 
 NULL = "--ioengine=null --size=100g"
+DIRECT = "--direct=1 --rw=randread"
 DEEP_WRITES = "--rw=write --bs=64k --iodepth=1024 --iodepth_low=512 --thread"
 PATTERN = "--do_verify=0 --verify=meta --verify_pattern=0x55aaa55a --verify_interval=4k"
 
@@ -47,10 +48,9 @@ def cached_reads(engine: str, options: str, ratio: float) -> Row:
                NEAR_FLOOR)
 
 
-def direct_reads(engine: str, depth: int, user_cpu: Target) -> Row:
-    return Row(f"direct-{engine}-{depth}",
-               f"--ioengine={engine} --iodepth={depth} --direct=1 --rw=randread",
-               {IOPS: NoWorse(), LATENCY: NoWorse(), USER_CPU: user_cpu}, ON_DISK, NEAR_FLOOR)
+def direct_reads(engine: str, depth: int) -> Row:
+    return Row(f"direct-{engine}-{depth}", f"--ioengine={engine} --iodepth={depth} {DIRECT}",
+               {IOPS: NoWorse(), LATENCY: NoWorse()}, ON_DISK, NEAR_FLOOR)
 
 
 ROWS = [
@@ -77,10 +77,12 @@ ROWS = [
     Row("tmpfs-pattern", f"--ioengine=libaio {DEEP_WRITES}", {IOPS: Ratio(1.2)},
         DataFile(mib=256, cached=False), NEAR_FLOOR, on_tmpfs=True,
         feature=Feature("verify", PATTERN, Ratio(0.95))),
-    direct_reads("psync", 1, NoTarget()),
-    direct_reads("io_uring", 1, NoTarget()),
-    direct_reads("io_uring", 32, Ratio(3)),
-    direct_reads("libaio", 32, NoTarget()),
+    Row("direct-cpu", f"--ioengine=io_uring --iodepth=32 {DIRECT}",
+        {IOPS: NoWorse(), USER_CPU: Ratio(3)}, ON_DISK, NEAR_FLOOR),
+    direct_reads("psync", 1),
+    direct_reads("io_uring", 1),
+    direct_reads("io_uring", 32),
+    direct_reads("libaio", 32),
     Row("one-io", "--ioengine=psync --rw=read --number_ios=1", {WALL_TIME: Below(30)}, CACHED,
         timed=False),
     Row("memory-16t", "--ioengine=null --size=16t --rw=randread", {MEMORY: Below(12)}),

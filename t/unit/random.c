@@ -50,9 +50,23 @@ static void any_length_and_alignment_gives_the_same_bytes(void **state)
 	}
 }
 
+static void every_width_gives_the_same_bytes(void **state)
+{
+	char plain[1001], wide[sizeof(plain)];
+
+	(void)state;
+	random_fill_by(16, plain, sizeof(plain), 7);
+	for (unsigned width = 16; width <= widest_vector_bytes(); width *= 2) {
+		memset(wide, 0, sizeof(wide));
+		random_fill_by(width, wide, sizeof(wide), 7);
+		assert_memory_equal(wide, plain, sizeof(plain));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_width_gives_the_same_bytes),
 		cmocka_unit_test(a_fill_does_not_compress),
 		cmocka_unit_test(fills_from_neighbouring_seeds_share_nothing),
 		cmocka_unit_test(each_byte_of_a_word_is_even),

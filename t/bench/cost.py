@@ -1,0 +1,96 @@
+"""Holds the instructions and system calls of each I/O to a budget. Unlike time, they are steady.
+
+Each job runs twice, the second time with twice the I/Os, so that set-up cancels out.
+"""
+
+import os
+import platform
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from rows import ROWS
+
+# A run also makes a few calls by the clock, such as the supervisor's wake-ups.
+SPARE_CALLS = 0.02
+
+
+@dataclass(frozen=True)
+class Budget:
+    row: str
+    instructions: int  # about 15% above gcc 12's on x86-64 with AVX2, under the default flags
+    calls: int
+    ios: int = 20_000
+
+
+BUDGETS = [
+    Budget("null-write", 310, 0),
+    Budget("null-randread", 220, 0),
+    Budget("null-zipf-mix", 440, 0),
+    Budget("null-pattern", 1200, 0),
+    Budget("null-refill", 30_000, 0, ios=2000),
+    Budget("null-crc32c", 54_000, 0, ios=2000),
+    Budget("null-averaged-logs", 220, 0),
+    Budget("null-many-files", 520, 0),
+    Budget("null-fsync", 380, 0),
+    Budget("null-mixed", 600, 0),
+    Budget("cached-io_uring", 510, 1, ios=8000),
+    Budget("cached-libaio", 580, 1, ios=8000),
+    Budget("cached-psync", 305, 1, ios=8000),
+]
+
+Counter = Callable[[list[str], Path], int]
+
+
+def run(command: list[str], folder: Path) -> str:
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{' '.join(command)} exited with {done.returncode}:\n{done.stderr}")
+    return done.stderr
+
+
+def instructions(command: list[str], folder: Path) -> int:
+    """Only the loop is counted: the supervisor's share grows with the time that valgrind takes."""
+    output = run(["valgrind", "--tool=callgrind", "--toggle-collect=loop_run",
+                  "--callgrind-out-file=/dev/null", *command], folder)
+    return sum(map(int, re.findall(r"Collected : (\d+)", output)))
+
+
+def calls(command: list[str], folder: Path) -> int:
+    output = run(["strace", "-f", "-c", "-U", "calls,name", *command], folder)
+    return int(re.findall(r"(\d+) total", output)[0])
+
+
+def for_each_io(count: Counter, brio: str, budget: Budget) -> float:
+    (row,) = (row for row in ROWS if row.name == budget.row)
+    with tempfile.TemporaryDirectory(prefix="brio-cost.", dir="/var/tmp") as name:
+        folder = Path(name)
+        command = [brio, "--name=a", "--thread", *row.options.split(),
+                   *(row.file.prepare(folder) if row.file else [])]
+        few, many = (count([*command, f"--number_ios={ios}"], folder)
+                     for ios in (budget.ios, 2 * budget.ios))
+    return (many - few) / budget.ios
+
+
+def check(brio: str, budget: Budget) -> bool:
+    used, made = (for_each_io(count, brio, budget) for count in (instructions, calls))
+    # Nothing at all would mean that the wrong thing was counted.
+    within = 0 < used and abs(made - budget.calls) <= SPARE_CALLS and (
+        used <= budget.instructions or platform.machine() != "x86_64")
+    print(f"{budget.row:<20}{used:>8,.0f} instructions of {budget.instructions:<8,}"
+          f"{made:>5.2f} calls of {budget.calls}  {'ok' if within else 'OVER BUDGET'}", flush=True)
+    return within
+
+
+def main(brio: str) -> int:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return 0 if all(list(pool.map(lambda budget: check(brio, budget), BUDGETS))) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
