@@ -4,24 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* The length of the multi-byte UTF-8 character that starts here, or 0 if there is none. */
-static size_t multibyte_length(const unsigned char *text)
-{
-	static const uint32_t least_code[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
-	size_t length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2;
-	uint32_t code = *text & (0x7fU >> length);
-
-	if (*text < 0xc0 || *text >= 0xf8)
-		return 0;
-	for (size_t i = 1; i < length; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (text[i] & 0x3fU);
-	}
-	if (code < least_code[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-		return 0;
-	return length;
-}
+#include "report/text.h"
 
 static void print_quoted(FILE *out, const char *string)
 {
@@ -29,7 +12,7 @@ static void print_quoted(FILE *out, const char *string)
 
 	fputc('"', out);
 	while (*text) {
-		size_t length = *text < 0x80 ? 1 : multibyte_length(text);
+		size_t length = utf8_length((const char *)text);
 
 		if (!length)
 			fputs("\\ufffd", out);

@@ -33,7 +33,7 @@ void report_page(FILE *out, const struct report_request *request, const struct p
 {
 	const struct result *result = page->results.count ? page->results.items->result : NULL;
 
-	if (result && (request->formats & REPORT_TERSE))
+	if (page->results.count && (request->formats & REPORT_TERSE))
 		report_terse(out, result, request->terse_version);
 	if (request->formats & REPORT_JSON)
 		report_json(out, result, page->comparison, request->formats & REPORT_JSON_BINS);

@@ -329,13 +329,13 @@ static void conclude(struct judge *j)
 	vec_for_each(change, &c->changes) {
 		judged += change->rule != NULL;
 		alike += change->verdict == c->verdict;
-		worst = !worst && change->verdict == c->verdict ? change : worst;
+		worst = !worst && change->rule && change->verdict == c->verdict ? change : worst;
 	}
 	if (c->verdict == GATE_PASS)
 		c->headline =
 			pool_printf(j->pool, "Pass: %zu figure%s judged, and within the rules.",
 				    judged, judged == 1 ? "" : "s");
-	else if (c->verdict == GATE_REGRESSION)
+	else if (worst && c->verdict == GATE_REGRESSION)
 		c->headline = pool_printf(
 			j->pool, "Regression in %zu of %zu judged figures: %s, which breaks %s.",
 			alike, judged, change_words(j->pool, worst), worst->rule->text);

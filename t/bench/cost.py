@@ -11,13 +11,14 @@ import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rows import ROWS
 
 # A run also makes a few calls by the clock, such as the supervisor's wake-ups.
 SPARE_CALLS = 0.02
+JUDGES_INSTRUCTIONS = platform.machine() == "x86_64"
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,11 @@ class Budget:
     instructions: int  # about 15% above gcc 12's on x86-64 with AVX2, under the default flags
     calls: int
     ios: int = 20_000
+    may_wait: bool = False  # for the device, with a call of its own
+
+    @property
+    def most_calls(self) -> int:
+        return self.calls + self.may_wait
 
 
 BUDGETS = [
@@ -42,6 +48,8 @@ BUDGETS = [
     Budget("cached-io_uring", 510, 1, ios=8000),
     Budget("cached-libaio", 580, 1, ios=8000),
     Budget("cached-psync", 305, 1, ios=8000),
+    Budget("tmpfs-pattern", 1400, 1, ios=2000),
+    Budget("direct-cpu", 750, 1, ios=8000, may_wait=True),
 ]
 
 Counter = Callable[[list[str], Path], int]
@@ -68,10 +76,11 @@ def calls(command: list[str], folder: Path) -> int:
 
 def for_each_io(count: Counter, brio: str, budget: Budget) -> float:
     (row,) = (row for row in ROWS if row.name == budget.row)
+    file = row.file and replace(row.file, mib=min(row.file.mib, 256))
     with tempfile.TemporaryDirectory(prefix="brio-cost.", dir="/var/tmp") as name:
         folder = Path(name)
         command = [brio, "--name=a", "--thread", *row.options.split(),
-                   *(row.file.prepare(folder) if row.file else [])]
+                   *(file.prepare(folder) if file else [])]
         few, many = (count([*command, f"--number_ios={ios}"], folder)
                      for ios in (budget.ios, 2 * budget.ios))
     return (many - few) / budget.ios
@@ -80,10 +89,11 @@ def for_each_io(count: Counter, brio: str, budget: Budget) -> float:
 def check(brio: str, budget: Budget) -> bool:
     used, made = (for_each_io(count, brio, budget) for count in (instructions, calls))
     # Nothing at all would mean that the wrong thing was counted.
-    within = 0 < used and abs(made - budget.calls) <= SPARE_CALLS and (
-        used <= budget.instructions or platform.machine() != "x86_64")
+    within = 0 < used and budget.calls - SPARE_CALLS <= made <= budget.most_calls + SPARE_CALLS
+    within &= used <= budget.instructions or not JUDGES_INSTRUCTIONS
     print(f"{budget.row:<20}{used:>8,.0f} instructions of {budget.instructions:<8,}"
-          f"{made:>5.2f} calls of {budget.calls}  {'ok' if within else 'OVER BUDGET'}", flush=True)
+          f"{made:>5.2f} calls of {budget.most_calls}  {'ok' if within else 'OVER BUDGET'}"
+          f"{'' if JUDGES_INSTRUCTIONS else '; instructions are not judged here'}", flush=True)
     return within
 
 

@@ -1,10 +1,12 @@
 /*
  * The floor under a row of the benchmark: the smallest loop that issues the same I/O, in the same
- * batches and from as many buffers, with no statistics. On the null engine it draws the offset,
- * makes the payload and, unless gtod_reduce is set, reads the clock twice into a histogram.
+ * batches and from as many buffers, with no statistics.
  *
- * It takes a row's flags, passes over those that change nothing here, and writes just enough JSON.
- */
+ * On the null engine it draws an offset, makes the payload of a job that only writes and, unless
+ * gtod_reduce is set, reads the clock twice into a histogram. It has no queue there, and knows of
+ * no mix, distribution, second file or flush.
+ *
+ * It takes a row's flags, and writes just enough JSON.*/
 #include <err.h>
 #include <fcntl.h>
 #include <libaio.h>
@@ -40,6 +42,7 @@ struct job {
 	unsigned depth, low;
 	bool writes, random, timed;
 	enum payload payload;
+	const struct checksum *checksum;
 	int fd;
 	char *buffers;
 	uint64_t stride;
@@ -104,7 +107,7 @@ static ALWAYS_INLINE char *next_buffer(struct job *j, uint64_t offset)
 	else if (j->payload != UNCHANGED)
 		random_fill(buffer, bs, offset);
 	if (j->payload == CHECKSUMMED)
-		*(uint32_t *)buffer = crc32c(0, buffer, bs);
+		j->checksum->digest(buffer, buffer, bs);
 	return buffer;
 }
 
@@ -202,6 +205,12 @@ static void set_up(struct job *j)
 	j->random = strstr(option("rw", "read"), "rand");
 	j->timed = !number("gtod_reduce", "0");
 	j->payload = payload_of(j);
+	for (unsigned type = 0; type < UINT8_MAX && j->payload == CHECKSUMMED; type++)
+		if (checksum_of_type(type) &&
+		    !strcmp(checksum_of_type(type)->name, option("verify", "")))
+			j->checksum = checksum_of_type(type);
+	if (j->payload == CHECKSUMMED && !(j->checksum && j->checksum->digest))
+		errx(1, "there is no floor for this checksum");
 	permutation_init(&j->order, j->blocks, fresh_seed());
 	/* Between one reap and the next submit, a queue needs no other buffer. */
 	if (!path && j->low == j->depth - 1)

@@ -38,9 +38,8 @@ DEEP_WRITES = "--rw=write --bs=64k --iodepth=1024 --iodepth_low=512 --thread"
 PATTERN = "--do_verify=0 --verify=meta --verify_pattern=0x55aaa55a --verify_interval=4k"
 
 
-def null(name: str, options: str, ratio: float, has_floor: bool = True) -> Row:
-    return Row(f"null-{name}", f"{NULL} {options}", {IOPS: Ratio(ratio)},
-               floor=NoTarget() if has_floor else None)
+def null(name: str, options: str, ratio: float) -> Row:
+    return Row(f"null-{name}", f"{NULL} {options}", {IOPS: Ratio(ratio)}, floor=NoTarget())
 
 
 def cached_reads(engine: str, options: str, ratio: float) -> Row:
@@ -61,8 +60,8 @@ ROWS = [
     null("pattern", f"{DEEP_WRITES} {PATTERN}", 3),
     null("refill", "--rw=write --bs=64k --refill_buffers=1", 3),
     null("crc32c", "--rw=write --bs=64k --do_verify=0 --verify=crc32c", 1.8),
-    null("sha256", "--rw=write --bs=64k --do_verify=0 --verify=sha256", 5, has_floor=False),
-    null("crc64", "--rw=write --bs=64k --do_verify=0 --verify=crc64", 10, has_floor=False),
+    null("sha256", "--rw=write --bs=64k --do_verify=0 --verify=sha256", 5),
+    null("crc64", "--rw=write --bs=64k --do_verify=0 --verify=crc64", 10),
     # The gain must not vanish as soon as a job uses an option.
     null("averaged-logs", "--rw=randread --write_bw_log=log --write_iops_log=log"
          " --write_lat_log=log --log_avg_msec=100", 4),

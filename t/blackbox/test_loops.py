@@ -1,6 +1,8 @@
 """The specialised forms of the loop issue the same I/O as the general one, and time it as well."""
 
+import json
 import re
+import struct
 
 from .harness import KIB, MS, Case, brio_only, cases, flags
 from .harness.trace import strace_command
@@ -46,11 +48,23 @@ class Loops(Case):
     @cases(["", "gtod_reduce=1", GENERAL])
     def test_a_queue_is_offered_the_blocks_in_the_order_of_the_job(self, form):
         self.make_data(256 * KIB)
-        self.succeed(flags(f"rw=randrw ioengine=libaio iodepth=8 iodepth_batch=3 {form}"),
-                     wrapper=[*strace_command(self.folder / "calls", "io_submit", None), "-s8"])
+        report = self.report(
+            flags(f"rw=randrw ioengine=libaio iodepth=8 iodepth_batch=3 {form}"),
+            wrapper=[*strace_command(self.folder / "calls", "io_submit", None), "-s8"])
+        self.assertEqual(loop_of(report) == "general", form == GENERAL)
         calls = "".join(log.read_text() for log in self.folder.glob("calls.*"))
         self.assertEqual([int(offset) for offset in re.findall(r"aio_offset=(\d+)", calls)],
                          self.trace("rw=randrw").offsets)
+
+    @cases(["", "gtod_reduce=1", GENERAL])
+    def test_a_ring_is_offered_them_in_that_order_too(self, form):
+        """A pipe takes writes as they come, and a scrambled block begins with its offset."""
+        job = "rw=randwrite bs=16 size=1k"
+        run = self.succeed("--output-format=json --output=r "
+                           + flags(f"{job} filename=- ioengine=io_uring iodepth=8 {form}"))
+        self.assertEqual(loop_of(json.loads(self.read("r"))) == "general", form == GENERAL)
+        self.assertEqual([offset for offset, _ in struct.iter_unpack("QQ", run.output)],
+                         self.trace(job).offsets)
 
     @cases([f"{queue} {stage}" for queue in QUEUES[:3] for stage in ("", GENERAL)])
     def test_a_known_delay_is_measured(self, options):
@@ -60,7 +74,10 @@ class Loops(Case):
         latency = report["jobs"][0]["read"]["lat_ns"]
         self.assertEqual(loop_of(report), "general" if GENERAL in options else "specialised")
         self.assertBetween(latency["max"], 398 * MS, report["jobs"][0]["job_runtime"] * MS + MS)
-        self.assertLess(latency["min"], 398 * MS)
+        for kind in "clat_ns", "lat_ns":
+            one = report["jobs"][0]["read"][kind]
+            self.assertGreater(one["max"], 300 * MS)
+            self.assertLess(one["mean"] * one["N"], 3 * one["max"], "only one I/O was slow")
 
     def test_cost_is_the_cpu_time_of_each_operation(self):
         report = self.report("--name=a --ioengine=null --size=8g --rw=write --fsync=1")

@@ -137,9 +137,35 @@ static void verify_offset_trades_the_head_with_the_bytes_there(void **state)
 	assert_memory_equal(moved + 1052, plain + 1052, CELL_BYTES - 1052);
 }
 
+static void every_header_of_a_write_is_whole(void **state)
+{
+	enum {
+		CELL = 777,
+		CELLS = 9
+	};
+	static const uint64_t lines[] = { UINT64_C(1) << 24, UINT64_C(1) << 32, UINT64_C(1) << 40 };
+	char cells[CELL * CELLS];
+	struct header_image image;
+	struct header header;
+
+	(void)state;
+	header_prepare(&image, &(struct write_id){ .nonce = 1 }, CHECKSUM_CRC32C, CELL,
+		       CONTENT_EXACT);
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
+		const uint64_t start = lines[i] - sizeof(cells) / 2;
+
+		headers_place(cells, &image, start, CELL, sizeof(cells));
+		for (size_t at = 0; at < sizeof(cells); at += CELL) {
+			assert_true(header_read(cells + at, &header));
+			assert_int_equal(header.id.offset, start + at);
+		}
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_header_of_a_write_is_whole),
 		cmocka_unit_test(the_header_has_its_layout),
 		cmocka_unit_test(each_sector_ends_in_its_tag),
 		cmocka_unit_test(no_flipped_bit_leaves_a_header_or_a_tag_readable),

@@ -33,7 +33,7 @@ class Process:
         self.command = [str(word) for word in command]
         self.folder = folder
         self.status = self.seconds = None
-        self._output = b""
+        self.output = b""
         self._errors = tempfile.TemporaryFile()
         self._reader, writer = os.openpty() if terminal else os.pipe()
         self._began = time.monotonic()
@@ -48,7 +48,7 @@ class Process:
 
     @property
     def stdout(self):
-        return self._output.decode(errors="replace")
+        return self.output.decode(errors="replace")
 
     @property
     def stderr(self):
@@ -68,7 +68,7 @@ class Process:
             chunk = os.read(self._reader, 1 << 16)
         except OSError:  # how a terminal says that its last writer has gone
             return False
-        self._output += chunk
+        self.output += chunk
         return bool(chunk)
 
     def read_until(self, pattern):
