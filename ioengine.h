@@ -35,6 +35,14 @@ enum op_kind {
 #define OPS_READ_WRITE (OP_BIT(OP_READ) | OP_BIT(OP_WRITE))
 #define OPS_FLUSH (OP_BIT(OP_FSYNC) | OP_BIT(OP_FDATASYNC))
 
+static inline const char *op_name(unsigned kind)
+{
+	return kind <= OP_TRIM	      ? ddir_name(kind)
+	       : kind == OP_FSYNC     ? "fsync"
+	       : kind == OP_FDATASYNC ? "fdatasync"
+				      : "sync_file_range";
+}
+
 struct op {
 	uint64_t offset;
 	uint64_t bytes; /* 0 for a flush of the whole file */

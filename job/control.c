@@ -136,6 +136,7 @@ int plan_control(struct planner *planner, struct plan *model)
 		.exitall = all->exitall,
 		.exit_what = o->exit_what,
 		.dumps_errors = o->error_dump,
+		.io_timeout_ns = o->io_timeout_ns,
 		.prerun = command_of(planner->pool, o->exec_prerun, model->name, "prerun"),
 		.postrun = command_of(planner->pool, o->exec_postrun, model->name, "postrun"),
 		.scheduler = o->ioscheduler,
@@ -145,6 +146,8 @@ int plan_control(struct planner *planner, struct plan *model)
 		.gid = options_setting(all, "gid") ? (uint32_t)o->gid : NO_ID,
 		.memory = o->numa_mem_policy,
 	};
+	if (o->io_timeout_ns && (all->ioengine->flags & ENGINE_BURNS_CPU))
+		model->control.io_timeout_ns = 0;
 	share_exitall(planner->set, model);
 	plan_errors(o, model);
 	if (plan_waiting(planner, model) || plan_cgroup(planner, model))
@@ -199,6 +202,12 @@ int plan_placement(struct planner *planner, struct plan *plan)
 		planner_warn(
 			planner, "thread",
 			"a job in a cgroup runs as a process, since cgroup v2 cannot control one thread's I/O");
+	}
+	if (plan->process.thread && plan->control.io_timeout_ns) {
+		plan->process.thread = false;
+		planner_warn(
+			planner, "thread",
+			"a job with io_timeout runs as a process, since a thread that is stuck would keep brio from exiting");
 	}
 	return keep_to_nodes(planner, plan);
 }

@@ -35,6 +35,7 @@ struct control_options {
 	const struct numa_policy *numa_mem_policy;
 	unsigned clocksource;
 	uint64_t job_start_clock_id;
+	uint64_t io_timeout_ns;
 };
 
 struct job_command {
@@ -50,6 +51,7 @@ struct control_policy {
 	/* By the bit's number in enum error_class. An empty list stands for EIO and EILSEQ. */
 	errno_list passed_errors[ERROR_CLASS_COUNT];
 	bool dumps_errors;
+	uint64_t io_timeout_ns; /* 0 for none */
 	struct job_command prerun, postrun;
 
 	const char *scheduler;

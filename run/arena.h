@@ -10,6 +10,7 @@
 #include "lib/error.h"
 #include "run/log_ring.h"
 #include "run/observe.h"
+#include "run/stalls.h"
 #include "stats/counters.h"
 
 /* In the order that a job goes through them. */
@@ -64,6 +65,7 @@ struct slot {
 	struct verify_counters verify;
 	struct observation observation;
 	struct log_tap logs;
+	struct board *board; /* NULL without io_timeout */
 };
 
 /* For lockfile (run/locks.c). All zeros is free. */

@@ -67,10 +67,7 @@ static void report_failure(struct worker *w, const struct io_u *io_u)
 	struct error err;
 
 	if (op->kind > OP_TRIM)
-		error_format_errno(&err, code, "%s: %s failed", path,
-				   op->kind == OP_FSYNC	      ? "fsync"
-				   : op->kind == OP_FDATASYNC ? "fdatasync"
-							      : "sync_file_range");
+		error_format_errno(&err, code, "%s: %s failed", path, op_name(op->kind));
 	else if (w->engine.flags & ENGINE_ON_PATHS)
 		error_format_errno(&err, code, "%s: %s failed", path, w->engine.name);
 	else if (!code)

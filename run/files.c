@@ -21,9 +21,11 @@ static void advise(const struct worker *w, uint32_t file, int advice)
 {
 	const struct region *region = &w->plan->workload.regions[file];
 
-	if (is_real(w) && w->files[file].users)
-		posix_fadvise(w->files[file].fd, (off_t)region->start, (off_t)region->bytes,
-			      advice);
+	if (!is_real(w) || !w->files[file].users)
+		return;
+	board_post_call(w->slot->board, "posix_fadvise", file);
+	posix_fadvise(w->files[file].fd, (off_t)region->start, (off_t)region->bytes, advice);
+	board_clear_call(w->slot->board);
 }
 
 void file_invalidate(struct worker *w, uint32_t file)
@@ -84,6 +86,7 @@ bool file_hold(struct worker *w, uint32_t file)
 	const uint32_t limit = w->plan->workload.open_limit;
 	struct worker_file *f = &w->files[file];
 	struct error err;
+	bool failed;
 
 	if (w->held_files >= limit)
 		evict_one(w);
@@ -91,7 +94,10 @@ bool file_hold(struct worker *w, uint32_t file)
 		loop_reap_until(w, NEVER);
 	if (w->abandoned)
 		return false;
-	if (!f->users && is_real(w) && open_file(w, file, &err)) {
+	board_post_call(w->slot->board, "open", file);
+	failed = !f->users && is_real(w) && open_file(w, file, &err);
+	board_clear_call(w->slot->board);
+	if (failed) {
 		if (!full_ends_job(w, err.code))
 			worker_fail(w, &err);
 		return false;
@@ -125,7 +131,11 @@ static void flush_descriptor(struct worker *w, uint32_t file, int open_fd)
 {
 	uint64_t completed = w->verifies ? checkpoint_completed_writes(w) : 0;
 	int fd = open_fd >= 0 ? open_fd : open(path_of(w, file), O_WRONLY | O_CLOEXEC);
-	bool failed = fd < 0 || fsync(fd);
+	bool failed;
+
+	board_post_call(w->slot->board, "fsync", file);
+	failed = fd < 0 || fsync(fd);
+	board_clear_call(w->slot->board);
 
 	check_call(w, file, "fsync", failed);
 	w->slot->unmeasured_flushes += !w->ramping && !w->slot->end_ns;
@@ -150,11 +160,13 @@ void file_evict(struct worker *w, uint32_t file)
 		return;
 	if (w->engine.flags & ENGINE_MAPS)
 		w->engine.detach(w->queue, file);
+	board_post_call(w->slot->board, "write-back", file);
 	if (sync_file_range(fd, 0, 0, write_and_wait) && errno != ESPIPE) {
 		check_call(w, file, "write-back", -1);
 		checkpoint_flushed(w, file, 0, false);
 	}
 	posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+	board_clear_call(w->slot->board);
 }
 
 void file_close(struct worker *w, uint32_t file)
@@ -169,8 +181,10 @@ void file_close(struct worker *w, uint32_t file)
 	if (w->engine.detach)
 		w->engine.detach(w->queue, file);
 	/* On a network file system this can be the only word of a failed write. */
+	board_post_call(w->slot->board, "close", file);
 	if (is_real(w))
 		check_call(w, file, "close", close(f->fd));
+	board_clear_call(w->slot->board);
 }
 
 void file_release(struct worker *w, uint32_t file)

@@ -21,7 +21,7 @@ static bool has_stage(const struct worker *w)
 	const struct plan *plan = w->plan;
 
 	return w->paced || w->verifies || w->serializes || w->prioritizes || w->logs_ios ||
-	       w->locks || w->call_bytes || plan->recording_path ||
+	       w->locks || w->slot->board || w->call_bytes || plan->recording_path ||
 	       workload_has(&plan->workload, DDIR_TRIM);
 }
 
@@ -113,6 +113,7 @@ static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t
 	}
 	if (features & STAGES) {
 		io_u->busy = false;
+		board_clear_io(w->slot->board, io_u);
 		if (w->verifies)
 			verifier_complete(w, io_u, outcome == IO_COMPLETE);
 		if (w->locks)
@@ -255,6 +256,7 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 		io_u_fill(&w->io_us, io_u);
 	if (features & STAGES) {
 		io_u->busy = true;
+		board_post_io(w->slot->board, io_u);
 		io_u->scheduled_ns = w->pacer.scheduled_ns;
 	}
 	return io_u;

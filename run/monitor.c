@@ -109,6 +109,7 @@ uint64_t monitor_tick(struct supervisor *s, uint64_t now_ns)
 	uint64_t next_ns = min_u64(series_tick(s, now_ns), trigger_tick(s, now_ns));
 
 	next_ns = min_u64(next_ns, timeline_tick(s, now_ns));
+	next_ns = min_u64(next_ns, stalls_tick(s, now_ns));
 	for (struct job *job = s->stage; job < s->stage_end; job++)
 		next_ns = min_u64(next_ns, watch_job(job, now_ns));
 	if (now_ns >= s->progress.next_ns) {

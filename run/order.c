@@ -72,12 +72,26 @@ static void run_job(void *argument)
 	worker_main(job->plan, job->task.arena);
 }
 
+static bool uses_output(const struct plan *plan)
+{
+	bool uses = plan->control.dumps_errors || plan->recording_path;
+
+	for (uint32_t i = 0; i < plan->workload.file_count; i++)
+		uses |= plan->files[i].is_standard || plan->files[i].target.kind == TARGET_STREAM;
+	return uses;
+}
+
 static void launch(struct supervisor *s, struct job *job)
 {
 	job->launched = true;
 	job->slot->held = job->plan->control.waits;
-	job->task = (struct task){ run_job, job, s->arena, job->slot,
-				   .is_thread = job->plan->process.thread };
+	job->task =
+		(struct task){ run_job,
+			       job,
+			       s->arena,
+			       job->slot,
+			       .is_thread = job->plan->process.thread,
+			       .may_be_abandoned = job->slot->board && !uses_output(job->plan) };
 	if (!job->slot->stop && !job->slot->failed)
 		task_start(&job->task);
 	if (!job->task.alive)

@@ -90,8 +90,12 @@ static const struct slot *run_chore(struct supervisor *s, void (*body)(void *))
 
 	slot->state = JOB_PENDING;
 	slot->failed = false;
-	s->chore = (struct task){ body, s, s->arena, slot,
-				  .is_thread = s->jobs->plan->process.thread };
+	s->chore = (struct task){ body,
+				  s,
+				  s->arena,
+				  slot,
+				  .is_thread = s->jobs->plan->process.thread && !s->watches_stalls,
+				  .may_be_abandoned = s->watches_stalls };
 	task_start(&s->chore);
 	while (s->chore.alive && !s->giving_up)
 		await_event(s);
@@ -127,7 +131,7 @@ static void remove_files(void *argument)
 	const struct supervisor *s = argument;
 
 	for (const struct job *job = s->stage; job < s->stage_end; job++)
-		if (job->plan->file.unlink)
+		if (job->plan->file.unlink && !job->is_stalled)
 			layout_remove(job->plan, job->slot);
 }
 
@@ -214,6 +218,7 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 		s->jobs[i].slot = &s->arena->slots[i];
 	}
 	steady_prepare(s);
+	stalls_prepare(s);
 	if (s->request->report.formats & REPORT_NORMAL)
 		announce(s);
 	run_layout(s);

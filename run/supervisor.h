@@ -10,6 +10,7 @@
  *   timeline.c    each job's totals over time
  *   series.h      logs and intervals
  *   progress.c    the progress line
+ *   stalls.c    io_timeout
  *   trigger.c     --trigger
  *   steady.c      steady state
  *   collect.c     slots -> result
@@ -33,6 +34,7 @@ struct task {
 	struct arena *arena;
 	struct slot *slot;
 	bool is_thread;
+	bool may_be_abandoned; /* and has no use for standard output or error */
 	bool alive;
 	int killed_by; /* a signal, or 0 */
 	pid_t pid;
@@ -47,6 +49,9 @@ struct job {
 	unsigned ended_copies;	       /* kept in a job's first copy */
 	enum exit_scope stopped_scope; /* the widest around it that exitall has stopped */
 	uint64_t ended_ns;
+	uint64_t suspect_ns,
+		second_look_ns; /* when an overdue I/O began, and when it will be judged */
+	bool is_stalled;
 	struct steady_watch *steady; /* NULL if it has no such goal */
 
 	uint64_t next_bw_sample_ns, next_iops_sample_ns; /* 0 until it is measuring */
@@ -80,7 +85,7 @@ struct supervisor {
 	int signal_fd;
 	int signal; /* the first that asked for an end */
 	uint64_t signal_ns;
-	bool triggered, all_stopped;
+	bool triggered, all_stopped, watches_stalls;
 	bool giving_up; /* on workers that have not stopped */
 
 	uint64_t start_ns;
@@ -128,6 +133,10 @@ uint64_t timeline_tick(struct supervisor *s, uint64_t now_ns);
 /* The last point holds the totals of the result, which are this job's alone. */
 timeline timeline_of(struct pool *pool, const struct job *job, const struct job_result *result,
 		     unsigned ddir);
+
+void stalls_prepare(struct supervisor *s);
+/* Returns when it is next needed. */
+uint64_t stalls_tick(struct supervisor *s, uint64_t now_ns);
 
 void steady_prepare(struct supervisor *s);
 /* Returns when it is next needed. */

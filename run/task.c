@@ -1,5 +1,6 @@
 /* Starts and reaps the processes and threads that workers run in. */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -16,6 +17,16 @@ static void *task_main(void *argument)
 	return NULL;
 }
 
+/* A process that the kernel holds keeps its pipes open, and whoever reads them would wait too. */
+static void let_go_of_output(void)
+{
+	const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+	dup2(nowhere, STDOUT_FILENO);
+	dup2(nowhere, STDERR_FILENO);
+	close(nowhere);
+}
+
 /* Signals stay blocked in the child: it is the supervisor that decides what they mean. */
 static int start_process(struct task *task)
 {
@@ -24,6 +35,8 @@ static int start_process(struct task *task)
 	task->pid = fork();
 	if (task->pid)
 		return task->pid < 0 ? errno : 0;
+	if (task->may_be_abandoned)
+		let_go_of_output();
 	if (!prctl(PR_SET_PDEATHSIG, SIGKILL) && getppid() == parent)
 		task_main(task);
 	_exit(0);

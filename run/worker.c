@@ -303,6 +303,7 @@ void worker_run_aside(const struct plan *plan, struct slot *slot)
 	struct slot *own = pool_aligned(&pool, sizeof(*own), CACHE_LINE);
 	struct worker w = { .plan = plan, .slot = own, .outer_stop = &slot->stop };
 
+	own->board = slot->board;
 	if (set_up(&w, &own->error)) {
 		own->failed = true;
 	} else {

@@ -210,14 +210,21 @@ static void read_queue(struct reader *r, const struct node *node, const struct n
 	job->goal.missed_percent = 100 - get_figure(r, node, "latency_percentile");
 }
 
+/* The kernel counts whole microseconds. */
+static uint64_t cpu_ns(double percent, uint64_t busy_ns)
+{
+	return nearest(round(percent / 100 * (double)busy_ns / (double)NS_PER_US) *
+		       (double)NS_PER_US);
+}
+
 static void read_cpu(struct reader *r, const struct node *node, const struct node *entry,
 		     struct job_result *job)
 {
 	job->busy_ns = member(entry, "busy_ns") ? get_ns(r, entry, "busy_ns", 1)
 						: get_ns(r, node, "job_runtime", NS_PER_MS);
 	job->cpu = (struct cpu_usage){
-		nearest(get_figure(r, node, "usr_cpu") / 100 * (double)job->busy_ns),
-		nearest(get_figure(r, node, "sys_cpu") / 100 * (double)job->busy_ns),
+		cpu_ns(get_figure(r, node, "usr_cpu"), job->busy_ns),
+		cpu_ns(get_figure(r, node, "sys_cpu"), job->busy_ns),
 		get_count(r, node, "ctx"),
 		get_count(r, node, "majf"),
 		get_count(r, node, "minf"),

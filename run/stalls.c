@@ -1,0 +1,110 @@
+/* Watches the boards of the jobs that have io_timeout, and gives up on one that is stuck. */
+#include <inttypes.h>
+
+#include "run/supervisor.h"
+
+/* A job that was suspended along with the supervisor gets this long to catch up. */
+#define SECOND_LOOK_NS (50 * NS_PER_MS)
+
+struct backlog {
+	const struct posting *oldest; /* NULL if nothing is outstanding */
+	uint64_t since_ns;
+	unsigned count;
+};
+
+void stalls_prepare(struct supervisor *s)
+{
+	for (struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
+		const unsigned depth = job->plan->queue.depth;
+
+		if (!job->plan->control.io_timeout_ns)
+			continue;
+		job->slot->board =
+			pool_shared(s->pool, sizeof(struct board) + depth * sizeof(struct posting));
+		job->slot->board->count = depth;
+		s->watches_stalls = true;
+	}
+}
+
+static struct backlog backlog_of(const struct board *board)
+{
+	struct backlog backlog = { .since_ns = NEVER };
+
+	for (unsigned i = 0; i <= board->count; i++) {
+		const struct posting *posting = i < board->count ? &board->ios[i] : &board->call;
+		const uint64_t since_ns = posting->since_ns;
+
+		backlog.count += since_ns != 0;
+		if (since_ns && since_ns < backlog.since_ns) {
+			backlog.oldest = posting;
+			backlog.since_ns = since_ns;
+		}
+	}
+	return backlog;
+}
+
+static void describe(const struct job *job, struct backlog backlog, uint64_t now_ns,
+		     struct error *err)
+{
+	const struct op op = backlog.oldest->op;
+	const char *call = backlog.oldest->call ? backlog.oldest->call : op_name(op.kind);
+	char what[96], others[64] = "";
+
+	if (op.bytes)
+		snprintf(what, sizeof(what), "%s of %" PRIu64 " bytes at offset %" PRIu64, call,
+			 op.bytes, op.offset);
+	else
+		snprintf(what, sizeof(what), "%s", call);
+	if (backlog.count > 1)
+		snprintf(others, sizeof(others), "; it is the oldest of %u", backlog.count);
+	error_format(err, ETIMEDOUT, "%s: %s has not completed after %.1f s (io_timeout)%s",
+		     job->plan->files[op.file].path, what,
+		     (double)(now_ns - backlog.since_ns) / (double)NS_PER_SEC, others);
+}
+
+/* The kernel may hold the process for as long as it holds the I/O, so nothing waits for it. */
+static void give_up(struct supervisor *s, struct job *job, const struct error *err)
+{
+	struct task *task = job->task.alive ? &job->task : &s->chore;
+
+	if (task->alive)
+		task_kill(task);
+	task->alive = false;
+	slot_fail(job->slot, err);
+	job->is_stalled = true;
+	/* The files of the jobs after it were not laid out. */
+	if (task == &s->chore)
+		supervisor_stop_all(s);
+	stage_advance(s);
+}
+
+static uint64_t watch(struct supervisor *s, struct job *job, uint64_t now_ns)
+{
+	const uint64_t timeout_ns = job->plan->control.io_timeout_ns;
+	const struct backlog backlog = backlog_of(job->slot->board);
+	const uint64_t due_ns = add_saturating(min_u64(backlog.since_ns, now_ns), timeout_ns);
+	struct error err;
+
+	if (now_ns < due_ns)
+		return due_ns;
+	if (job->suspect_ns != backlog.since_ns) {
+		job->suspect_ns = backlog.since_ns;
+		job->second_look_ns = now_ns + SECOND_LOOK_NS;
+	}
+	if (now_ns < job->second_look_ns)
+		return job->second_look_ns;
+	describe(job, backlog, now_ns, &err);
+	give_up(s, job, &err);
+	return now_ns;
+}
+
+uint64_t stalls_tick(struct supervisor *s, uint64_t now_ns)
+{
+	uint64_t next_ns = NEVER;
+
+	for (struct job *job = s->jobs; s->watches_stalls && job < s->jobs + s->job_count; job++)
+		if (job->slot->board && !job->is_stalled &&
+		    (job->task.alive || (s->chore.alive && !job->launched)))
+			next_ns = min_u64(next_ns, watch(s, job, now_ns));
+	return next_ns;
+}

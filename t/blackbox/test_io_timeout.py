@@ -1,0 +1,75 @@
+"""io_timeout: a job that is stuck fails, names what it waits for, and lets brio exit."""
+
+import errno
+import os
+import time
+from signal import SIGCONT, SIGSTOP
+
+from .harness import DATA, KIB, Case, brio_only, cases, flags
+
+ENGINES = ["psync", "psync thread", "mmap", "libaio direct=1", "io_uring direct=1"]
+
+
+@brio_only
+class Timeouts(Case):
+    def stalled(self, rule, options, line=""):
+        """The run ends, and closes its output, while the I/O is still stalled."""
+        storage = self.faultfs(f"{rule},stall", cached="mmap" in options)
+        self.addCleanup(storage.release_stalls)
+        run = self.attempt(f"--output-format=json {line} "
+                           + flags(f"directory=mnt io_timeout=1500ms {options}"))
+        self.assertEqual((run.status, run.json["jobs"][0]["error"]), (1, errno.ETIMEDOUT))
+        self.assertGreater(run.seconds, 1.5)
+        return run
+
+    @cases([f"rw={rw} ioengine={engine}" for engine in ENGINES for rw in ("read", "write")
+            if (rw, engine) != ("write", "mmap")])
+    def test_names_the_io_and_keeps_the_figures(self, options):
+        self.make_data(64 * KIB)
+        direction = options.split()[0].removeprefix("rw=")
+        run = self.stalled(f"{direction},at=20480", f"{options} fadvise_hint=random write_bw_log=x")
+        self.assertIn(f"{DATA}: {direction} of 4096 bytes at offset 20480 has not completed",
+                      run.stderr)
+        self.assertEqual(run.json["jobs"][0][direction]["total_ios"], 5)
+        self.assertEqual(len(self.read("x_bw.1.log").splitlines()), 5)
+
+    @cases(["libaio", "io_uring"])
+    def test_the_oldest_of_a_queue(self, engine):
+        self.make_data(64 * KIB)
+        run = self.stalled("read", f"ioengine={engine} direct=1 iodepth=4 offset=8k")
+        self.assertRegex(run.stderr, r"offset 8192 .* oldest of 4")
+
+    @cases(["libaio", "io_uring"])
+    def test_one_io_is_stuck_while_the_others_go_on(self, engine):
+        self.make_data(64 * KIB)
+        run = self.stalled("read,nth=3", f"ioengine={engine} direct=1 iodepth=4 time_based"
+                                         " runtime=1h rate_iops=100")
+        self.assertGreater(run.json["jobs"][0]["read"]["total_ios"], 10)
+
+    @cases({"fsync=2": "fsync", "end_fsync=1": "fsync", "": "close"})
+    def test_flush_or_close(self, option, call):
+        self.make_data(64 * KIB)
+        self.assertIn(f"{DATA}: {call} has not", self.stalled(call, f"rw=write {option}").stderr)
+
+    def test_layout(self):
+        self.assertIn("write of 65536 bytes", self.stalled("write", "size=64k unlink=1").stderr)
+
+    def test_other_jobs_finish(self):
+        self.make_data(64 * KIB)
+        run = self.stalled("read", "name=b stonewall ioengine=null size=16k")
+        self.assertEqual(run.json["jobs"][1]["read"]["total_ios"], 4)
+
+    @cases(["", "ioengine=libaio iodepth=8 iodepth_batch=8", "ioengine=io_uring iodepth=8"])
+    def test_waiting_on_purpose_is_no_stall(self, options):
+        self.make_data(8 * KIB)
+        self.job(f"io_timeout=1 thinktime=1500ms startdelay=1100ms {options}")
+
+    def test_a_run_that_was_suspended_is_no_stall(self):
+        self.make_data(8 * KIB)
+        storage = self.faultfs("read,nth=1,delay_ms=300")
+        run = self.start(flags("directory=mnt io_timeout=1500ms ioengine=libaio direct=1"))
+        self.wait_until(lambda: storage.requests("read"), "the read")
+        os.killpg(run.pid, SIGSTOP)
+        time.sleep(2)
+        os.killpg(run.pid, SIGCONT)
+        self.assertEqual(run.finish().status, 0)
