@@ -2,6 +2,7 @@
 # make demo            a short benchmark on a scratch file, in DEMO_DIR
 # make check           every test; check-unit and check-blackbox are its halves
 # make check-sanitize  the same under AddressSanitizer and UndefinedBehaviorSanitizer
+# make check-threads   the tests that use threads, under ThreadSanitizer
 # make check-cost      instructions and system calls for each I/O, against their budgets
 # make lint            every linter; `make format` rewrites the C sources
 # make bench           brio against FIO="fio /path/to/other/fio"; BENCH_ARGS=--help says more
@@ -15,7 +16,7 @@ FIO := fio
 PYTHON := python3
 
 .PHONY: all programs demo bench clean distclean check check-unit check-blackbox check-sanitize \
-	check-cost format lint lint-format lint-tidy lint-shell lint-python lint-includes
+	check-cost check-threads format lint lint-format lint-tidy lint-shell lint-python lint-includes
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
@@ -138,6 +139,10 @@ check-cost: $(BRIO)
 
 check-sanitize:
 	$(MAKE) BUILD=$(BUILD)/sanitize BRIO=$(BUILD)/sanitize/brio SANITIZE=address,undefined check
+
+check-threads:
+	$(MAKE) BUILD=$(BUILD)/tsan BRIO=$(BUILD)/tsan/brio SANITIZE=thread check-blackbox \
+		TEST_ARGS='thread offload verify_async logs.'
 
 # Linters
 

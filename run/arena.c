@@ -7,6 +7,19 @@
 
 #include "sys/futex.h"
 
+/* Only ThreadSanitizer's runtime has it. */
+extern void AnnotateBenignRaceSized(const char *file, int line, const volatile void *start,
+				    size_t bytes, const char *why) __attribute__((weak));
+
+static void declare_shared_counters(const struct slot *slot)
+{
+	if (AnnotateBenignRaceSized)
+		AnnotateBenignRaceSized(__FILE__, __LINE__, &slot->counters,
+					offsetof(struct slot, logs) -
+						offsetof(struct slot, counters),
+					"counters with one writer");
+}
+
 int arena_create(struct arena **arena, size_t slot_count, size_t lock_count, struct error *err)
 {
 	size_t bytes = sizeof(struct arena) + slot_count * sizeof(struct slot) +
@@ -22,6 +35,8 @@ int arena_create(struct arena **arena, size_t slot_count, size_t lock_count, str
 		close(wake_fd);
 		return fail_errno(err, code, "cannot allocate shared memory for the jobs");
 	}
+	for (size_t i = 0; i < slot_count; i++)
+		declare_shared_counters(&(*arena)->slots[i]);
 	(*arena)->bytes = bytes;
 	(*arena)->wake_fd = wake_fd;
 	(*arena)->locks = (struct file_lock *)((*arena)->slots + slot_count);

@@ -42,28 +42,36 @@ struct slot {
 	/* The end of the ramp or the run. A job that reads no clock is prodded then. */
 	_Atomic uint64_t alarm_ns;
 	/* Set before the states RUNNING and FINISHING. */
-	uint64_t start_ns, end_ns;
-	uint64_t start_epoch_ms;
-	uint64_t job_start_ms; /* the same moment on the clock of job_start_clock_id */
-	uint64_t read_back_ns; /* the part of the measured time in which it only verified */
-	int pid;
-	unsigned open_files;
-	unsigned locks_claimed; /* held or waited for */
-	unsigned latency_depth; /* where the search for latency_target stands */
+	_Atomic uint64_t start_ns, end_ns;
+	_Atomic uint64_t start_epoch_ms;
+	_Atomic uint64_t job_start_ms; /* the same moment on the clock of job_start_clock_id */
+	_Atomic uint64_t read_back_ns; /* the part of the measured time in which it only verified */
+	_Atomic int pid;
+	_Atomic unsigned open_files;
+	_Atomic unsigned latency_depth; /* where the search for latency_target stands */
 	_Atomic uint64_t flow_count;
+	_Atomic bool failed;
+	_Atomic uint64_t total_errors; /* those that continue_on_error let pass */
+	_Atomic int first_error;
+
+	/* These are the worker's own until its job is at rest. */
+	unsigned locks_claimed; /* held or waited for */
 	uint64_t huge_buffer_bytes;
 	char engine_features[128];
 	bool used_cpu_clock, used_general_loop;
 	uint64_t unmeasured_flushes; /* end_fsync and the like */
 
-	bool failed;
-	uint64_t total_errors; /* those that continue_on_error let pass */
-	int first_error;
 	struct error error; /* what ended the job or, if nothing did, the first that it let pass */
 
+	struct observation observation;
+
+	/*
+	 * The supervisor reads these as they change. Each is an aligned word with one writer, so a
+	 * reading is at worst an I/O behind, and the loop pays for no atomic access.
+	 */
 	struct counters counters CACHE_ALIGNED;
 	struct verify_counters verify;
-	struct observation observation;
+
 	struct log_tap logs;
 	struct board *board; /* NULL without io_timeout */
 };

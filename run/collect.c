@@ -112,6 +112,12 @@ static void collect_counters(struct pool *pool, const struct job *job,
 			result->completes[batch_band(1)] = ops;
 }
 
+/* Its worker will write no more. */
+static bool is_at_rest(const struct job *job)
+{
+	return job->ended || job->slot->state == JOB_DONE;
+}
+
 static void collect_job(struct pool *pool, const struct job *job, uint64_t now_ns,
 			struct member *member)
 {
@@ -120,6 +126,8 @@ static void collect_job(struct pool *pool, const struct job *job, uint64_t now_n
 	const struct slot *slot = job->slot;
 	const bool measured =
 		slot->state >= JOB_RUNNING && slot->start_epoch_ms && !plan->reporting.hidden;
+	const bool at_rest = is_at_rest(job);
+	const int error = at_rest ? slot->error.code : slot->first_error;
 	uint64_t left_ns = job_time_left_ns(job, now_ns);
 
 	if (measured) {
@@ -129,7 +137,7 @@ static void collect_job(struct pool *pool, const struct job *job, uint64_t now_n
 	}
 	member->group_reporting = plan->group_reporting;
 	/* A failure is never hidden: such a job is listed with its error, and no figures. */
-	member->hidden = plan->reporting.hidden && !slot->error.code;
+	member->hidden = plan->reporting.hidden && !error;
 	member->result = (struct job_result){
 		.name = plan->name,
 		.description = plan->description,
@@ -141,7 +149,7 @@ static void collect_job(struct pool *pool, const struct job *job, uint64_t now_n
 		.goal = { plan->latency.target_ns, plan->latency.window_ns,
 			  100 - plan->latency.percentile },
 		.pid = slot->pid,
-		.error = slot->error.code,
+		.error = error,
 		.counts_errors = plan->tolerated_errors,
 		.total_errors = slot->total_errors,
 		.first_error = slot->first_error,
@@ -150,9 +158,10 @@ static void collect_job(struct pool *pool, const struct job *job, uint64_t now_n
 		.steady = steady_result_of(job),
 		.busy_ns = member->end_ns - member->start_ns,
 	};
-	if (member->result.error)
+	if (error)
 		member->result.error_text =
-			pool_strndup(pool, slot->error.text, sizeof(slot->error.text));
+			pool_strndup(pool, at_rest ? slot->error.text : strerror(error),
+				     sizeof(slot->error.text));
 	collect_counters(pool, job, measured ? &slot->counters : &nothing, &member->result);
 }
 
@@ -200,11 +209,12 @@ void collect_result(const struct supervisor *s, struct pool *pool, struct result
 		finder.plan = s->jobs[i].plan;
 		finder.slot = s->jobs[i].slot;
 		finder.result = &members[i].result;
+		finder.at_rest = is_at_rest(&s->jobs[i]);
 		vec_for_each(finding, &finder.plan->findings) {
 			*vec_push(pool, &finder.findings) = *finding;
 			finder.findings.items[finder.findings.count - 1].job = finder.plan->name;
 		}
-		if (!finder.plan->reporting.hidden)
+		if (finder.at_rest && !finder.plan->reporting.hidden)
 			find_misleading(&finder);
 		find_log_backlog(&finder);
 		if (finder.plan->verify.enabled)

@@ -9,6 +9,7 @@ struct finder {
 	struct pool *pool;
 	const struct plan *plan;
 	const struct slot *slot;
+	bool at_rest; /* until then, only the slot's counters and atomic fields may be read */
 	const struct job_result *result; /* of this job alone */
 	VEC(struct finding) findings;
 	struct finding *current; /* NULL if a copy of this job has the finding already */

@@ -29,8 +29,8 @@ struct log_ring {
 
 /* The logs' part of a slot. */
 struct log_tap {
-	struct log_ring *ring; /* NULL unless each I/O is logged */
-	uint64_t waited_ns;    /* for room in the ring */
+	struct log_ring *ring;	    /* NULL unless each I/O is logged */
+	_Atomic uint64_t waited_ns; /* for room in the ring */
 	/* By kind of latency. The supervisor takes each, and leaves zero. */
 	_Atomic uint64_t maxima_ns[DDIR_COUNT][LOG_HIST];
 };

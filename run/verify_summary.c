@@ -159,6 +159,6 @@ void collect_verify(struct finder *f, struct verify_result *result)
 	};
 	collect_failures(f, result);
 	collect_blind_spots(f, result);
-	if (f->slot->end_ns)
+	if (f->at_rest && f->slot->end_ns)
 		find_gaps(f, result);
 }
