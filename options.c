@@ -10,12 +10,9 @@
 #define OPTION(name_, type_, member, ...) \
 	{ .name = name_, .type = &type_##_value, .field = offsetof(struct options, member), \
 	  .help = __VA_ARGS__ }
-#define REFUSED(name_, ...) { .name = name_, .type = &any_value, .refusal = __VA_ARGS__ }
-#define CHOICES(...) .choices = (const struct choice[]){ __VA_ARGS__, { NULL, 0 } }
 
 #define READS (1 << DDIR_READ)
 #define WRITES (1 << DDIR_WRITE)
-
 #define TRIMS (1 << DDIR_TRIM)
 
 #define NO_ZONES "brio does not support zoned block devices"

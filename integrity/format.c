@@ -92,15 +92,6 @@ void header_prepare(struct header_image *image, const struct write_id *id, enum 
 	pthread_once(&offset_crcs_once, fill_offset_crcs);
 }
 
-void header_write(char *at, const struct header *header)
-{
-	struct header_image image;
-
-	header_prepare(&image, &header->id, header->checksum->type, header->cell_bytes,
-		       header->content);
-	headers_place(at, &image, header->id.offset, 1, 1);
-}
-
 /* The old header has a 16-bit type where the new has its version and type, and ends sooner. */
 bool header_read(const char *at, struct header *header)
 {

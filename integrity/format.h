@@ -92,7 +92,7 @@ static inline void headers_place(char *restrict cells, const struct header_image
 	}
 }
 
-void header_write(char *at, const struct header *header);
+
 /* False unless it is whole. */
 bool header_read(const char *at, struct header *header);
 

@@ -79,16 +79,38 @@ static int plan_standard_stream(struct planner *planner, struct plan *plan)
 	return objection ? fail_option(o, "filename", planner->err, "%s", objection) : 0;
 }
 
+static bool reads_files(const struct plan *plan)
+{
+	return workload_has(&plan->workload, DDIR_READ) || plan->verify.enabled;
+}
+
+/* Whether a job that may run beside this one reads what it removes, or the other way round. */
+static bool meets_renewal(const struct plan_set *set, const struct plan *plan,
+			  const struct plan_file *file)
+{
+	vec_for_each(use, &file->uses->list) {
+		const struct plan *other = &set->plans.items[use->plan];
+
+		if (other != plan && other->stage == plan->stage &&
+		    !plans_take_turns(set, plan, other) &&
+		    ((plan->file.renews && reads_files(other)) ||
+		     (other->file.renews && reads_files(plan))))
+			return true;
+	}
+	return false;
+}
+
 /* The jobs of a stage share one lock for a file, under whatever names they know it. */
 static int share_file(struct planner *planner, struct plan *plan, struct plan_file *file)
 {
 	struct stage_use *use = &file->uses->latest;
-	const bool reads = workload_has(&plan->workload, DDIR_READ) || plan->verify.enabled;
+	const bool reads = reads_files(plan);
 	const bool renews = plan->file.renews && target_is_regular(&file->target);
 
 	if (use->stage != plan->stage)
 		*use = (struct stage_use){ .stage = plan->stage };
-	if ((renews && use->is_read) || (reads && use->is_renewed))
+	if (((renews && use->is_read) || (reads && use->is_renewed)) &&
+	    meets_renewal(planner->set, plan, file))
 		return fail(
 			planner->err, EINVAL,
 			"job %s: unlink_each_loop would remove %s while another job reads it; give each job its own files",

@@ -77,8 +77,6 @@ static const struct value_type
 #define FLAG(name_, type_, member, ...) \
 	{ .name = name_, .type = &type_##_value, .field = offsetof(struct command, member), \
 	  .help = __VA_ARGS__ }
-#define REFUSED(name_, why) { .name = name_, .type = &any_value, .refusal = why }
-#define CHOICES(...) .choices = (const struct choice[]){ __VA_ARGS__, { NULL, 0 } }
 
 #define NOT_BUILT "this release does not have it"
 

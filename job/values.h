@@ -4,6 +4,12 @@
 
 #include "options.h"
 
+/* For the rows of the option table and the flag table. */
+/* clang-format off */
+#define REFUSED(name_, ...) { .name = name_, .type = &any_value, .refusal = __VA_ARGS__ }
+#define CHOICES(...) .choices = (const struct choice[]){ __VA_ARGS__, { NULL, 0 } }
+/* clang-format on */
+
 /* Types that many options share (values.c). */
 extern const struct value_type any_value, text_value, free_text_value, boolean_value, flag_value,
 	inverse_value, number_value, count_flag_value, complement_value, signed_value,

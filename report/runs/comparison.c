@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "lib/table.h"
 #include "report/runs/differences.h"
@@ -49,37 +48,6 @@ static const struct rule defaults[] = {
 };
 
 #define note(j, ...) (*vec_push((j)->pool, &(j)->c->notes) = pool_printf((j)->pool, __VA_ARGS__))
-
-const char *gate_name(enum gate gate)
-{
-	static const char *const names[] = { "", "pass", "inconclusive", "regression" };
-
-	return names[gate];
-}
-
-struct label figure_name(const struct change *change)
-{
-	struct label label;
-
-	snprintf(label.text, sizeof(label.text), "%s.%.32s",
-		 direction_name(change->subject->direction), metric_name(change->metric).text);
-	return label;
-}
-
-enum gate gate_outcome(const struct comparison *comparison, enum gate verdict)
-{
-	const enum gate asked = comparison->request.inconclusive_is;
-
-	return verdict == GATE_INCONCLUSIVE && asked ? asked : verdict;
-}
-
-double detectable_ratio(const struct change *change)
-{
-	const bool rises =
-		change->rule ? change->rule->fails_above : change->metric.kind > METRIC_BANDWIDTH;
-
-	return rises ? change->shift.detectable : 1 / change->shift.detectable;
-}
 
 static bool is_same_metric(struct metric a, struct metric b)
 {
@@ -299,22 +267,6 @@ static void note_method(struct judge *j)
 	else if (request->base.name && !request->paired)
 		note(j,
 		     "Saved runs were not interleaved, so any drift of the machine between them counts as a change.");
-}
-
-const char *change_words(struct pool *pool, const struct change *change)
-{
-	const struct shift *shift = &change->shift;
-	const char *what =
-		pool_printf(pool, "%s %s", change->subject->label, figure_name(change).text);
-
-	if (!change->rule->is_relative)
-		return pool_printf(pool, "%s is %s", what,
-				   label_metric(change->metric.kind, change->new.median).text);
-	if (!shift->bounded)
-		return pool_printf(pool, "%s changed by %s", what, label_change(shift->ratio).text);
-	return pool_printf(pool, "%s changed by %s (%s to %s)", what,
-			   label_change(shift->ratio).text, label_change(shift->low).text,
-			   label_change(shift->high).text);
 }
 
 static void conclude(struct judge *j)

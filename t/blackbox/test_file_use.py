@@ -197,6 +197,11 @@ class Renewal(Case):
         self.refuse(flags(f"size=8k loops=2 unlink_each_loop=1 {options}"), "unlink_each_loop",
                     cause)
 
+    def test_jobs_that_take_turns_may_share_the_file(self):
+        jobs = self.jobs("filename=f size=8k rw=write loops=2 unlink_each_loop=1"
+                         " name=b wait_for=a filename=f size=8k")
+        self.assertEqual(jobs[1]["read"]["io_bytes"], 8 * KIB)
+
 
 class VerifiedUse(VerifyCase):
     @cases(["", "rw=randrw", "norandommap nrfiles=3", "verify_backlog=5 verify_backlog_batch=2",
