@@ -1,0 +1,152 @@
+#!/usr/bin/env python3
+"""Runs large jobs at a tenth of their size and in full, and prints how their cost grows."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from measure import RunFailed
+
+BLOCK = 4096
+JOB_IOS = 256
+NULL_JOB = ["--ioengine=null", "--rw=randrw", f"--size={JOB_IOS * BLOCK}"]
+TRACE_LINE_BYTES = 32
+
+# Given a folder and a size, makes the input. Returns the options, and the I/Os they must do.
+Setup = Callable[[Path, int], tuple[list[str], int]]
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    size: int
+    setup: Setup
+    in_memory: bool = False  # its folder is on tmpfs
+
+
+@dataclass(frozen=True)
+class Cost:
+    user_seconds: float
+    system_seconds: float
+    peak_mib: float
+
+    @property
+    def seconds(self) -> float:
+        return self.user_seconds + self.system_seconds
+
+    def __str__(self) -> str:
+        return f"{self.user_seconds:.2f} + {self.system_seconds:.2f} s, {self.peak_mib:.0f} MiB"
+
+
+def copies(*options: str) -> Setup:
+    def setup(_: Path, count: int) -> tuple[list[str], int]:
+        return (["--html=report.html", "--name=a", *NULL_JOB, f"--numjobs={count}", *options],
+                count * JOB_IOS)
+    return setup
+
+
+def sections(*options: str) -> Setup:
+    def setup(folder: Path, count: int) -> tuple[list[str], int]:
+        (folder / "jobs.fio").write_text("".join(f"[job{i}]\n" for i in range(count)))
+        return ["--html=report.html", *NULL_JOB, *options, "jobs.fio"], count * JOB_IOS
+    return setup
+
+
+def files(*options: str) -> Setup:
+    def setup(_: Path, count: int) -> tuple[list[str], int]:
+        return (["--name=a", f"--nrfiles={count}", "--filesize=512", "--bs=512", "--openfiles=64",
+                 *options], count)
+    return setup
+
+
+def log(_: Path, rows: int) -> tuple[list[str], int]:
+    return (["--name=a", "--ioengine=null", f"--size={rows * BLOCK}", "--write_iops_log=a"], rows)
+
+
+def trace(folder: Path, size: int) -> tuple[list[str], int]:
+    lines = [f"data read {10**15 + i * BLOCK} {BLOCK}\n"
+             for i in range(1024)]
+    assert len(lines[0]) == TRACE_LINE_BYTES
+    stretch = "".join(lines)
+    with (folder / "trace").open("w") as file:
+        file.write("fio version 2 iolog\ndata add\ndata open\n")
+        for _ in range(size // len(stretch)):
+            file.write(stretch)
+    return (["--name=a", "--ioengine=null", "--read_iolog=trace"],
+            size // len(stretch) * len(lines))
+
+
+ROWS = [
+    Row("numjobs, processes", 1000, copies()),
+    Row("numjobs, threads", 1000, copies("--thread")),
+    Row("sections, processes", 1000, sections()),
+    Row("sections, threads", 1000, sections("--thread")),
+    Row("files, null engine", 10**6, files("--ioengine=null")),
+    Row("files, written on tmpfs", 10**6, files("--rw=write", "--unlink=1"), in_memory=True),
+    Row("log rows", 10**8, log),
+    Row("trace bytes", 1 << 30, trace),
+]
+
+
+def run(brio: str, options: list[str], ios: int, folder: Path) -> Cost:
+    """CPU time is that of all the processes, and memory that of the largest."""
+    command = ["time", "--format=%M", "--output=peak", brio, "--output-format=json",
+               "--output=report.json", *options]
+    child = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        raise RunFailed(f"{options} exited with {child.returncode}")
+    jobs = json.loads((folder / "report.json").read_text())["jobs"]
+    done = sum(job[ddir]["total_ios"] for job in jobs for ddir in ("read", "write"))
+    if done != ios:
+        raise RunFailed(f"{options} did {done} I/Os, and not {ios}")
+    for path in folder.glob("*.log"):
+        rows = int(subprocess.check_output(["wc", "-l", path]).split()[0])
+        path.unlink()
+        if rows != ios:
+            raise RunFailed(f"{options} logged {rows} rows, and not {ios}")
+    return Cost(usage.ru_utime, usage.ru_stime, int((folder / "peak").read_text()) / 1024)
+
+
+def measure(row: Row, size: int, args: argparse.Namespace) -> Cost:
+    with tempfile.TemporaryDirectory(prefix="brio-scale-",
+                                     dir=args.tmpfs if row.in_memory else args.scratch) as name:
+        options, ios = row.setup(Path(name), size)
+        return run(args.brio, options, ios, Path(name))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--brio", required=True, type=os.path.abspath)
+    parser.add_argument("--scratch", default="/var/tmp", help="a folder with 3 GiB free")
+    parser.add_argument("--tmpfs", default="/dev/shm", help="one with 4 GiB and a million inodes")
+    parser.add_argument("--rounds", type=int, default=3, help="the cheapest of these is shown")
+    parser.add_argument("patterns", nargs="*", help="run only the rows whose names contain one")
+    args = parser.parse_args()
+
+    print("| Job | Size | A tenth | In full | CPU time grew | Memory grew |\n|" + "---|" * 6)
+    for row in ROWS:
+        if args.patterns and not any(pattern in row.name for pattern in args.patterns):
+            continue
+        try:
+            rounds = [[measure(row, size, args) for size in (row.size // 10, row.size)]
+                      for _ in range(args.rounds)]
+        except RunFailed as failure:
+            print(f"{row.name}: {failure}", file=sys.stderr)
+            return 1
+        tenth, full = (min(costs, key=lambda cost: cost.seconds) for costs in zip(*rounds))
+        print(f"| {row.name} | {row.size:,} | {tenth} | {full} "
+              f"| {full.seconds / tenth.seconds:.1f} | {full.peak_mib / tenth.peak_mib:.1f} |",
+              flush=True)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
