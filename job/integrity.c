@@ -329,18 +329,40 @@ static int find_sharers(const struct plan_set *set, struct plan *plan, bool *sha
 	return 0;
 }
 
+/* Such a copy has the same neighbours as the one before it, and need not look for them. */
+static bool repeats_previous_copy(const struct plan *plan)
+{
+	const struct workload *w = &plan->workload;
+
+	if (!plan->clone || plan[-1].workload.file_count != w->file_count)
+		return false;
+	for (uint32_t i = 0; i < w->file_count; i++)
+		if (plan[-1].files[i].uses != plan->files[i].uses)
+			return false;
+	return !memcmp(plan[-1].workload.regions, w->regions, w->file_count * sizeof(*w->regions));
+}
+
 /* A cell that shrinks for one neighbour must shrink for that job's other neighbours too. */
 static int settle_cells(struct plan_set *set, struct error *err)
 {
 	for (bool changed = true; changed;) {
+		bool shared = false;
+
 		changed = false;
 		vec_for_each(plan, &set->plans) {
 			struct verify_policy *v = &plan->verify;
 			const uint64_t cell_bytes = v->format.cell_bytes;
-			bool shared = false;
 
-			if (v->enabled && plan->files && find_sharers(set, plan, &shared, err))
-				return -1;
+			if (!v->enabled || !plan->files)
+				continue;
+			if (repeats_previous_copy(plan)) {
+				v->format.cell_bytes = plan[-1].verify.format.cell_bytes;
+				v->format.pattern_reach = plan[-1].verify.format.pattern_reach;
+			} else {
+				shared = false;
+				if (find_sharers(set, plan, &shared, err))
+					return -1;
+			}
 			v->state.shared |= shared;
 			changed |= v->format.cell_bytes != cell_bytes;
 		}

@@ -10,6 +10,7 @@
 #include "integrity/state.h"
 #include "io_u.h"
 #include "job/script.h"
+#include "lib/table.h"
 #include "sys/target.h"
 #include "verify.h"
 
@@ -242,6 +243,10 @@ struct plan_set {
 	uint64_t nonce;
 	struct option_texts global_options;
 	text_list warnings;
+	struct table targets; /* a struct target_uses for each path, and for each identity */
+	/* A job's name by identity: for standard streams and files that give only a size; for
+	 * traces. */
+	struct table other_files, traces;
 };
 
 int plans_make(struct pool *pool, const struct script *script, const struct plan_request *request,

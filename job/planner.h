@@ -19,7 +19,6 @@ struct planner {
 	struct pool *pool;
 	const struct plan_request *request;
 	struct plan_set *set;
-	struct table targets; /* a struct target_uses for each path, and for each identity */
 	struct table job_names;
 	bool removes_files; /* some job so far does */
 
@@ -56,7 +55,12 @@ int plan_file_use(struct planner *planner, struct plan *plan);
 /* For a file whose region is given: finds its target, and lays it out up to "end" unless 0. */
 int plan_given_file(struct planner *planner, struct plan *plan, uint32_t index, uint64_t end);
 
-/* plans_check_output(), but for the traces (filenames.c). */
+/* The same for every name of one file or device, whether or not it exists yet (overwrite.c). */
+const char *target_identity(struct pool *pool, const char *path, const struct target *target);
+/* Enters a file in the set's other_files or traces. */
+void plan_protect(struct planner *planner, struct table *table, const struct plan *plan,
+		  const char *path, const struct target *target);
+/* plans_check_output(), but for the traces. */
 int plans_check_overwrite(const struct plan_set *set, const struct script *script, const char *path,
 			  struct error *err);
 

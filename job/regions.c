@@ -1,6 +1,5 @@
 /* Plans which part of each file a job uses, what must be laid out first, and how much it moves. */
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "job/planner.h"
 
@@ -9,31 +8,17 @@ static uint64_t share_of(uint64_t whole, double percent)
 	return (uint64_t)((long double)whole * percent / 100);
 }
 
-/* The same for every name of one file or device, whether or not it exists yet. */
-static const char *identity_of(struct pool *pool, const char *path, const struct target *target)
-{
-	const char *name = basename(path);
-	struct stat folder;
-
-	if (target->inode || target->kind == TARGET_BLOCK_DEVICE)
-		return pool_printf(pool, "//%jx/%jx", (uintmax_t)target->device,
-				   (uintmax_t)target->inode);
-	if (stat(pool_printf(pool, "%.*s.", (int)(name - path), path), &folder))
-		return path;
-	return pool_printf(pool, "//%jx/%jx/%s", (uintmax_t)folder.st_dev, (uintmax_t)folder.st_ino,
-			   name);
-}
-
 /* A file that the shell has opened is not the job's to lay out or remove. */
-static int find_standard_stream(struct planner *planner, const char *path,
+static int find_standard_stream(struct planner *planner, const struct plan *plan, const char *path,
 				struct target_uses **uses)
 {
-	void **place = table_place(&planner->targets, planner->pool,
+	void **place = table_place(&planner->set->targets, planner->pool,
 				   pool_printf(planner->pool, "//-%s", path));
 
 	*uses = *place = *place ? *place : pool_new(planner->pool, struct target_uses, 1);
 	if (target_probe(path, &(*uses)->target, planner->err))
 		return -1;
+	plan_protect(planner, &planner->set->other_files, plan, path, &(*uses)->target);
 	if ((*uses)->target.kind != TARGET_BLOCK_DEVICE)
 		(*uses)->target.kind = TARGET_STREAM;
 	return 0;
@@ -50,13 +35,16 @@ static int find_target(struct planner *planner, const struct plan *plan,
 	if (plan->engine->flags & ENGINE_NO_FILES) {
 		/* Such a job may still take its size from a file that is there. */
 		*uses = pool_new(planner->pool, struct target_uses, 1);
-		return planner->options->filename.count || planner->options->opendir
-			       ? target_probe(path, &(*uses)->target, planner->err)
-			       : 0;
+		if (!planner->options->filename.count && !planner->options->opendir)
+			return 0;
+		if (target_probe(path, &(*uses)->target, planner->err))
+			return -1;
+		plan_protect(planner, &planner->set->other_files, plan, path, &(*uses)->target);
+		return 0;
 	}
 	if (file->is_standard)
-		return find_standard_stream(planner, path, uses);
-	*uses = *table_place(&planner->targets, planner->pool, path);
+		return find_standard_stream(planner, plan, path, uses);
+	*uses = *table_place(&planner->set->targets, planner->pool, path);
 	if (*uses)
 		return 0;
 	if (target_probe(path, &target, planner->err))
@@ -68,13 +56,13 @@ static int find_target(struct planner *planner, const struct plan *plan,
 			planner->err, ENODEV,
 			"%s is not a device, and no file is made or used under /dev; check the name",
 			path);
-	place = table_place(&planner->targets, planner->pool,
-			    identity_of(planner->pool, path, &target));
+	place = table_place(&planner->set->targets, planner->pool,
+			    target_identity(planner->pool, path, &target));
 	if (!*place)
 		*place = pool_copy(planner->pool, &(struct target_uses){ .target = target },
 				   sizeof(**uses));
 	*uses = *place;
-	*table_place(&planner->targets, planner->pool, path) = *uses;
+	*table_place(&planner->set->targets, planner->pool, path) = *uses;
 	return 0;
 }
 

@@ -117,22 +117,6 @@ int plan_trace_files(struct planner *planner, struct plan *plan)
 	return 0;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	if (stat(a, &first) || stat(b, &second))
-		return !strcmp(a, b);
-	return S_ISREG(first.st_mode) && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
-}
-
-bool plan_has_trace(const struct plan *plan, const char *path)
-{
-	return (plan->recording_path && is_same_file(plan->recording_path, path)) ||
-	       (plan->workload.trace && is_same_file(plan->workload.trace->path, path));
-}
-
 static bool fits_a_line(const char *path)
 {
 	return !strchr(path, '\n') && !isspace((unsigned char)*path) &&
@@ -173,6 +157,15 @@ static void note_sharing(struct planner *planner, const struct plan *plan, struc
 	*last = plan;
 }
 
+static void protect_trace(struct planner *planner, const struct plan *plan, const char *path)
+{
+	struct target target;
+	struct error ignored;
+
+	if (path && !target_probe(path, &target, &ignored))
+		plan_protect(planner, &planner->set->traces, plan, path, &target);
+}
+
 int plans_check_traces(struct planner *planner, const struct script *script)
 {
 	const struct plan_set *set = planner->set;
@@ -183,6 +176,8 @@ int plans_check_traces(struct planner *planner, const struct script *script)
 	vec_for_each(plan, &set->plans) {
 		const struct trace *trace = plan->workload.trace;
 
+		protect_trace(planner, plan, trace ? trace->path : NULL);
+		protect_trace(planner, plan, plan->recording_path);
 		if (trace && plans_check_overwrite(set, script, trace->path, planner->err))
 			return fail_within(planner->err, "job %s: read_iolog: ", plan->name);
 		if (!plan->recording_path)

@@ -27,7 +27,4 @@ int plan_trace_files(struct planner *planner, struct plan *plan);
 /* Fails if a trace would overwrite something, or be overwritten (trace_files.c). */
 int plans_check_traces(struct planner *planner, const struct script *script);
 
-/* Whether the path names a trace that this job records or replays (trace_files.c). */
-bool plan_has_trace(const struct plan *plan, const char *path);
-
 #endif

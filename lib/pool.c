@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define CHUNK_BYTES (32 * KIB)
+#define LEAST_SHARING_BYTES (8 * MIB)
 
 struct pool_chunk {
 	struct pool_chunk *next;
@@ -34,27 +35,7 @@ static char *add_chunk(struct pool *pool, size_t bytes)
 	return chunk->data;
 }
 
-void *pool_array(struct pool *pool, size_t count, size_t size)
-{
-	size_t bytes;
-	char *memory;
-
-	if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
-		out_of_memory();
-	bytes = round_up(max_u64(bytes, 1), alignof(max_align_t));
-	if (bytes > CHUNK_BYTES / 4)
-		return add_chunk(pool, bytes);
-	if (bytes > pool->left) {
-		pool->next = add_chunk(pool, CHUNK_BYTES);
-		pool->left = CHUNK_BYTES;
-	}
-	memory = pool->next;
-	pool->next += bytes;
-	pool->left -= bytes;
-	return memory;
-}
-
-void *pool_shared(struct pool *pool, size_t bytes)
+static char *add_shared_chunk(struct pool *pool, size_t bytes)
 {
 	const size_t mapped_bytes = sizeof(struct pool_chunk) + bytes;
 	struct pool_chunk *chunk =
@@ -65,6 +46,54 @@ void *pool_shared(struct pool *pool, size_t bytes)
 	*chunk = (struct pool_chunk){ pool->chunks, mapped_bytes };
 	pool->chunks = chunk;
 	return chunk->data;
+}
+
+void *pool_array(struct pool *pool, size_t count, size_t size)
+{
+	size_t bytes;
+	char *memory;
+
+	if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+		out_of_memory();
+	bytes = round_up(max_u64(bytes, 1), alignof(max_align_t));
+	if (bytes > pool->left) {
+		/* A fork copies each mapping too, so shared chunks grow with the pool. */
+		const bool shares = pool->shares && pool->bytes >= LEAST_SHARING_BYTES;
+		const size_t chunk_bytes = shares ? pool->bytes / 16 : CHUNK_BYTES;
+		const size_t taken = bytes > chunk_bytes / 4 ? bytes : chunk_bytes;
+
+		memory = shares ? add_shared_chunk(pool, taken) : add_chunk(pool, taken);
+		if (taken == bytes) {
+			pool->bytes += bytes;
+			return memory;
+		}
+		pool->next = memory;
+		pool->left = taken;
+	}
+	pool->bytes += bytes;
+	memory = pool->next;
+	pool->next += bytes;
+	pool->left -= bytes;
+	return memory;
+}
+
+void *pool_shared(struct pool *pool, size_t bytes)
+{
+	pool->bytes += bytes;
+	return add_shared_chunk(pool, bytes);
+}
+
+void pool_share(struct pool *pool, bool shares)
+{
+	const struct pool was = *pool;
+
+	if (shares == was.shares)
+		return;
+	pool->shares = shares;
+	pool->next = was.other_next;
+	pool->left = was.other_left;
+	pool->other_next = was.next;
+	pool->other_left = was.left;
 }
 
 void *pool_copy(struct pool *pool, const void *data, size_t size)

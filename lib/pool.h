@@ -13,6 +13,10 @@ struct pool {
 	struct pool_chunk *chunks;
 	char *next;
 	size_t left;
+	size_t bytes; /* handed out so far */
+	bool shares;
+	char *other_next; /* where the room is for the other value of "shares" */
+	size_t other_left;
 };
 
 void *pool_array(struct pool *pool, size_t count, size_t size) __attribute__((returns_nonnull));
@@ -20,6 +24,11 @@ void *pool_copy(struct pool *pool, const void *data, size_t size) __attribute__(
 void *pool_aligned(struct pool *pool, size_t bytes, size_t alignment);
 /* Shared with the processes forked later, so that its size adds nothing to the cost of a fork. */
 void *pool_shared(struct pool *pool, size_t bytes);
+/*
+ * While this is on, a pool that has grown large takes its memory as pool_shared() does. It is for
+ * what no forked process writes to.
+ */
+void pool_share(struct pool *pool, bool shares);
 char *pool_strndup(struct pool *pool, const char *text, size_t length);
 char *pool_strdup(struct pool *pool, const char *text);
 char *pool_printf(struct pool *pool, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -83,8 +83,12 @@ static int plan_variant(const struct study *study, const struct variant *v,
 		.purpose = purpose,
 		.log_tag = tag_of(study, v),
 	};
+	int status;
 
-	if (!plans_make(study->pool, &v->script, &request, set, err))
+	pool_share(study->pool, true);
+	status = plans_make(study->pool, &v->script, &request, set, err);
+	pool_share(study->pool, false);
+	if (!status)
 		return 0;
 	return v->label ? fail_within(err, "%s: ", v->label) : -1;
 }

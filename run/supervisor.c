@@ -231,8 +231,11 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 	series_close(s, outcome);
 
 	progress_end_line(s);
+	/* Results are kept, and must not slow the forks of later runs. */
+	pool_share(s->pool, true);
 	collect_result(s, s->pool, &outcome->result);
 	collect_environment(s, s->pool, &outcome->result);
+	pool_share(s->pool, false);
 	for (size_t i = 0; i < s->job_count; i++)
 		outcome->failed_jobs += s->jobs[i].slot->failed;
 }

@@ -1,0 +1,83 @@
+/* Keeps reports, logs and traces from overwriting a file that the run uses. */
+#include <stdint.h>
+#include <sys/stat.h>
+
+#include "job/planner.h"
+
+const char *target_identity(struct pool *pool, const char *path, const struct target *target)
+{
+	const char *name = basename(path);
+	struct stat folder;
+
+	if (target->inode || target->kind == TARGET_BLOCK_DEVICE)
+		return pool_printf(pool, "//%jx/%jx", (uintmax_t)target->device,
+				   (uintmax_t)target->inode);
+	if (stat(pool_printf(pool, "%.*s.", (int)(name - path), path), &folder))
+		return path;
+	return pool_printf(pool, "//%jx/%jx/%s", (uintmax_t)folder.st_dev, (uintmax_t)folder.st_ino,
+			   name);
+}
+
+void plan_protect(struct planner *planner, struct table *table, const struct plan *plan,
+		  const char *path, const struct target *target)
+{
+	void **place =
+		table_place(table, planner->pool, target_identity(planner->pool, path, target));
+
+	if (!*place)
+		*place = pool_strdup(planner->pool, plan->name);
+}
+
+static void *look_up(const struct table *table, const char *path, const struct target *target)
+{
+	struct pool scratch = { 0 };
+	void *found = NULL;
+
+	if (target->inode || target->kind == TARGET_BLOCK_DEVICE || target_is_regular(target))
+		found = table_find(table, target_identity(&scratch, path, target));
+	pool_free(&scratch);
+	return found;
+}
+
+static bool is_same_target(const struct target *a, const struct target *b)
+{
+	return a->kind == b->kind && a->device == b->device && a->inode == b->inode &&
+	       (a->inode || a->kind == TARGET_BLOCK_DEVICE);
+}
+
+int plans_check_overwrite(const struct plan_set *set, const struct script *script, const char *path,
+			  struct error *err)
+{
+	const struct target_uses *uses;
+	struct target output, other;
+	const char *job;
+
+	if (target_probe(path, &output, err))
+		return -1;
+	vec_for_each(job_file, &script->paths)
+		if (!target_probe(*job_file, &other, err) && is_same_target(&output, &other))
+			return fail(err, EINVAL, "%s is a job file, and would be overwritten",
+				    path);
+	uses = look_up(&set->targets, path, &output);
+	job = uses ? set->plans.items[uses->list.items->plan].name
+		   : look_up(&set->other_files, path, &output);
+	if (job)
+		return fail(err, EINVAL, "%s is a file of job %s, and would be overwritten", path,
+			    job);
+	return 0;
+}
+
+int plans_check_output(const struct plan_set *set, const struct script *script, const char *path,
+		       struct error *err)
+{
+	struct target output;
+	const char *job;
+
+	if (target_probe(path, &output, err))
+		return -1;
+	job = target_is_regular(&output) ? look_up(&set->traces, path, &output) : NULL;
+	if (job)
+		return fail(err, EINVAL, "%s is the trace of job %s, and would be overwritten",
+			    path, job);
+	return plans_check_overwrite(set, script, path, err);
+}
