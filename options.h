@@ -21,6 +21,8 @@
 
 #define MAX_IODEPTH 65536
 #define MAX_JOBS 65536
+/* In one run. An option counts once for each job that has it, be it inherited or in a copy. */
+#define MAX_SETTINGS (4 * 1024 * 1024)
 #define MAX_FILES (16 * 1024 * 1024)
 
 #define COMMAND_LINE "command line"

@@ -111,8 +111,8 @@ static int set_job_option(struct parser *p, const struct option_row *row, const 
 	if (!strcmp(row->name, "name") && value) {
 		if (!strcasecmp(value, "global"))
 			script_begin_global(script);
-		else
-			script_begin_job(script, value, COMMAND_LINE);
+		else if (script_begin_job(script, value, COMMAND_LINE, p->err))
+			return -1;
 	}
 	return script_set(script, row, value, COMMAND_LINE, p->err);
 }

@@ -2,12 +2,14 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "job/script.h"
 
 #define DEEPEST_INCLUDE 32
+#define MOST_INCLUDES 10000
+/* With all that they include, as often as they include it. */
 #define LARGEST_FILE_MIB 64
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -33,7 +35,8 @@ static int load(const struct job_file *file, char **text)
 
 	if (!stream)
 		return fail_errno(file->err, errno, "cannot open the job file %s", file->path);
-	while (bytes.count < LARGEST_FILE_MIB * MIB && (byte = getc_unlocked(stream)) > 0)
+	while ((byte = getc_unlocked(stream)) > 0 &&
+	       file->script->read_bytes++ < LARGEST_FILE_MIB * MIB)
 		*vec_push(file->script->pool, &bytes) = (char)byte;
 	code = ferror(stream) ? errno : 0;
 	if (!is_stdin)
@@ -46,8 +49,9 @@ static int load(const struct job_file *file, char **text)
 			"%s holds NUL bytes: it is binary or was saved as UTF-16; save it as UTF-8",
 			file->path);
 	if (byte != EOF)
-		return fail(file->err, EFBIG, "%s: a job file may have at most %d MiB", file->path,
-			    LARGEST_FILE_MIB);
+		return fail(file->err, EFBIG,
+			    "%s: job files and their includes may have at most %d MiB in all",
+			    file->path, LARGEST_FILE_MIB);
 	*vec_push(file->script->pool, &bytes) = '\0';
 	*text = bytes.items;
 	return 0;
@@ -95,20 +99,18 @@ static int read_title(struct job_file *file, char *line)
 	file->skipping = !is_global_title(title) && !script_wants(file->script, title);
 	if (is_global_title(title))
 		script_begin_global(file->script);
-	else if (!file->skipping)
-		script_begin_job(file->script, title, file->origin);
+	else if (!file->skipping && script_begin_job(file->script, title, file->origin, file->err))
+		return -1;
 	file->in_section = true;
 	return 0;
 }
 
 static bool is_same_file(const char *a, const char *b)
 {
-	char *real_a = realpath(a, NULL), *real_b = realpath(b, NULL);
-	bool same = real_a && real_b && !strcmp(real_a, real_b);
+	struct stat first, second;
 
-	free(real_a);
-	free(real_b);
-	return same;
+	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
 }
 
 /* Recursion is bounded by DEEPEST_INCLUDE. */
@@ -132,6 +134,9 @@ static int read_include(struct job_file *file, const char *name)
 	if (inner.depth > DEEPEST_INCLUDE)
 		return fail(file->err, ELOOP, "%s: includes may nest at most %d deep", file->origin,
 			    DEEPEST_INCLUDE);
+	if (++file->script->include_count > MOST_INCLUDES)
+		return fail(file->err, E2BIG, "%s: a run may follow at most %d includes",
+			    file->origin, MOST_INCLUDES);
 	if (read_file(&inner))
 		return fail_within(file->err, "%s: ", file->origin);
 	file->in_section = inner.in_section;
@@ -210,8 +215,8 @@ static int read_file(struct job_file *file)
 
 	if (load(file, &text))
 		return -1;
-	*vec_push(file->script->pool, &file->script->paths) =
-		pool_strdup(file->script->pool, file->path);
+	text_list_add(file->script->pool, &file->script->paths,
+		      pool_strdup(file->script->pool, file->path));
 	return read_lines(file, text);
 }
 

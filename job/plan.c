@@ -1,6 +1,7 @@
 /* Compiles sections into plans: one for each copy of each job. */
 #include <fcntl.h>
 
+#include "job/footprint.h"
 #include "job/planner.h"
 
 void planner_warn(struct planner *planner, const char *option, const char *text)
@@ -231,6 +232,33 @@ static void make_room(struct pool *pool, struct plan_set *set, size_t more)
 		memcpy(set->plans.items, old, set->plans.count * sizeof(*old));
 }
 
+/*
+ * What no estimate foresees, such as the files of opendir, shows in the first copies. The cheapest
+ * of three stands for the rest, since any one may have paid for a table's growth.
+ */
+static int plan_clones(struct planner *planner, struct plan model)
+{
+	struct pool *pool = planner->pool;
+	uint64_t least_bytes = NEVER;
+
+	for (; model.clone < model.clone_count; model.clone++) {
+		const uint64_t left = model.clone < 2 ? 0 : model.clone_count - model.clone - 1;
+		const size_t before_bytes = pool->bytes;
+
+		model.index = (unsigned)planner->set->plans.count;
+		*vec_push(pool, &planner->set->plans) = model;
+		if (plan_clone(planner, &planner->set->plans.items[model.index]))
+			return -1;
+		least_bytes = min_u64(least_bytes, pool->bytes - before_bytes);
+		if (footprint_check(pool->bytes + pool->bytes / 8 + left * least_bytes,
+				    planner->request->ceiling, planner->err))
+			return fail_within(planner->err,
+					   "%s: job %s: with numjobs=%u, the plans so far ",
+					   planner->section->origin, model.name, model.clone_count);
+	}
+	return 0;
+}
+
 static int plan_section(struct planner *planner, const struct section *section,
 			const struct options *o)
 {
@@ -257,6 +285,12 @@ static int plan_section(struct planner *planner, const struct section *section,
 	if (set->plans.count + o->numjobs > MAX_JOBS)
 		return fail(planner->err, EINVAL, "%s: job %s: a run may have at most %d jobs",
 			    section->origin, model.name, MAX_JOBS);
+	planner->setting_count += o->numjobs * section->settings.count;
+	if (planner->setting_count > (uint64_t)MAX_SETTINGS)
+		return fail(
+			planner->err, E2BIG,
+			"%s: job %s: a run may have at most %d options, and numjobs multiplies them",
+			section->origin, model.name, MAX_SETTINGS);
 	make_room(planner->pool, set, o->numjobs);
 	set->stage_count += first || waits;
 	set->group_count += first || waits || o->new_group;
@@ -265,14 +299,8 @@ static int plan_section(struct planner *planner, const struct section *section,
 
 	planner->section = section;
 	planner->options = o;
-	if (plan_control(planner, &model))
+	if (plan_control(planner, &model) || plan_clones(planner, model))
 		return -1;
-	for (; model.clone < o->numjobs; model.clone++) {
-		model.index = (unsigned)set->plans.count;
-		*vec_push(planner->pool, &set->plans) = model;
-		if (plan_clone(planner, &set->plans.items[model.index]))
-			return -1;
-	}
 	planner->removes_files |= o->unlink || (o->ioengine->flags & ENGINE_ALTERS);
 	return 0;
 }

@@ -11,6 +11,7 @@
 #include "io_u.h"
 #include "job/script.h"
 #include "lib/table.h"
+#include "sys/host.h"
 #include "sys/target.h"
 #include "verify.h"
 
@@ -233,7 +234,8 @@ struct plan_request {
 	const char *log_tag; /* goes into the names of logs and recorded traces; may be empty */
 	bool readonly;
 	const char *aux_path;
-	bool skip_files; /* check the options only: look at no file */
+	struct memory_ceiling ceiling; /* for the pool */
+	bool skip_files;	       /* check the options only: look at no file */
 };
 
 struct plan_set {

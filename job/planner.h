@@ -20,6 +20,7 @@ struct planner {
 	const struct plan_request *request;
 	struct plan_set *set;
 	struct table job_names;
+	uint64_t setting_count;
 	bool removes_files; /* some job so far does */
 
 	/* The job in hand. */

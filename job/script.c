@@ -4,21 +4,57 @@
 #include <errno.h>
 #include <string.h>
 
+#define MOST_TEXT_MIB 256
+
+static size_t value_bytes(const struct setting *setting)
+{
+	return setting->value ? strlen(setting->value) : 0;
+}
+
+/* Each job reads its globals afresh, so sections multiply them. */
+static int grow_by(struct script *script, size_t settings, size_t text_bytes, struct error *err)
+{
+	script->setting_count += settings;
+	script->text_bytes += text_bytes;
+	if (script->setting_count > (size_t)MAX_SETTINGS)
+		return fail(
+			err, E2BIG,
+			"a run may have at most %d options, and a global one counts again in each job",
+			MAX_SETTINGS);
+	if (script->text_bytes > MOST_TEXT_MIB * MIB)
+		return fail(
+			err, E2BIG,
+			"the values of a run may have at most %d MiB, and a global one counts again in each job",
+			MOST_TEXT_MIB);
+	return 0;
+}
+
 void script_begin_global(struct script *script)
 {
 	script->in_job = false;
 }
 
-void script_begin_job(struct script *script, const char *title, const char *origin)
+int script_begin_job(struct script *script, const char *title, const char *origin,
+		     struct error *err)
 {
-	struct section *section = vec_push(script->pool, &script->sections);
+	size_t text_bytes = strlen(title);
+	struct section *section;
 
+	if (script->sections.count == MAX_JOBS)
+		return fail(err, E2BIG, "%s: job %s: a run may have at most %d jobs", origin, title,
+			    MAX_JOBS);
+	vec_for_each(setting, &script->globals)
+		text_bytes += value_bytes(setting);
+	if (grow_by(script, script->globals.count, text_bytes, err))
+		return fail_within(err, "%s: job %.64s: ", origin, title);
+	section = vec_push(script->pool, &script->sections);
 	section->title = title;
 	section->origin = origin;
 	vec_for_each(setting, &script->globals)
 		*vec_push(script->pool, &section->settings) = *setting;
 	section->inherited = section->settings.count;
 	script->in_job = true;
+	return 0;
 }
 
 int script_set(struct script *script, const struct option_row *row, const char *value,
@@ -28,6 +64,8 @@ int script_set(struct script *script, const struct option_row *row, const char *
 
 	if (setting_make(script->pool, row, value, origin, &setting, err))
 		return -1;
+	if (grow_by(script, 1, value_bytes(&setting), err))
+		return fail_within(err, "%s: %s: ", origin, row->name);
 	if (script->in_job) {
 		struct section *section = &script->sections.items[script->sections.count - 1];
 

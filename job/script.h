@@ -15,15 +15,18 @@ struct section {
 struct script {
 	struct pool *pool;
 	VEC(struct section) sections;
-	setting_list globals;	  /* in force for the next section */
-	setting_list all_globals; /* for reports */
-	text_list wanted;	  /* the sections to read; with none, all */
-	text_list paths;	  /* of the files that were read */
-	bool in_job;		  /* settings go to the last section, not to the globals */
+	setting_list globals;		  /* in force for the next section */
+	setting_list all_globals;	  /* for reports */
+	text_list wanted;		  /* the sections to read; with none, all */
+	text_list paths;		  /* of the files that were read */
+	size_t setting_count, text_bytes; /* a global counts again in each job */
+	size_t include_count, read_bytes;
+	bool in_job; /* settings go to the last section, not to the globals */
 };
 
 void script_begin_global(struct script *script);
-void script_begin_job(struct script *script, const char *title, const char *origin);
+int script_begin_job(struct script *script, const char *title, const char *origin,
+		     struct error *err);
 
 /* The value is NULL if the option has none. */
 int script_set(struct script *script, const struct option_row *row, const char *value,

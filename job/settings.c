@@ -10,6 +10,8 @@
 #include "job/values.h"
 #include "lib/quantity.h"
 
+#define LONGEST_VALUE_MIB 16
+
 const struct option_row *option_find(const char *name)
 {
 	for (const struct option_row *row = option_rows; row < option_rows + option_row_count;
@@ -41,21 +43,47 @@ int option_unknown(const char *name, const char *rival, struct error *err)
 	return fail(err, EINVAL, "unknown option '%s'; did you mean '%s'?", name, nearest);
 }
 
-int expand_environment(struct pool *pool, const char **text, struct error *err)
+/* With no "out", it only counts. It stops once it is past the longest value. */
+static int substitute(struct pool *pool, const char *text, char *out, size_t *bytes,
+		      struct error *err)
 {
-	const char *open;
+	for (*bytes = 0; *text && *bytes <= LONGEST_VALUE_MIB * MIB;) {
+		const char *piece = text;
+		size_t length = 1;
 
-	for (size_t done = 0; (open = strstr(*text + done, "${"));) {
-		const char *close = strchr(open, '}'), *value;
+		if (text[0] == '$' && text[1] == '{') {
+			const char *close = strchr(text, '}');
 
-		if (!close)
-			return fail(err, EINVAL, "'%s' has no closing }", open);
-		value = getenv(pool_strndup(pool, open + 2, (size_t)(close - open - 2)));
-		value = value ? value : "";
-		done = (size_t)(open - *text) + strlen(value);
-		*text = pool_printf(pool, "%.*s%s%s", (int)(open - *text), *text, value, close + 1);
+			if (!close)
+				return fail(err, EINVAL, "'%s' has no closing }", text);
+			piece = getenv(pool_strndup(pool, text + 2, (size_t)(close - text - 2)));
+			length = piece ? strlen(piece) : 0;
+			text = close;
+		}
+		if (out && length)
+			memcpy(out + *bytes, piece, length);
+		*bytes += length;
+		text++;
 	}
 	return 0;
+}
+
+int expand_environment(struct pool *pool, const char **text, struct error *err)
+{
+	const char *typed = *text;
+	size_t bytes;
+	char *out;
+
+	if (substitute(pool, typed, NULL, &bytes, err))
+		return -1;
+	if (bytes > LONGEST_VALUE_MIB * MIB)
+		return fail(err, E2BIG,
+			    "a value may have at most %d MiB, with its variables filled in",
+			    LONGEST_VALUE_MIB);
+	if (!strstr(typed, "${"))
+		return 0;
+	*text = out = pool_new(pool, char, bytes + 1);
+	return substitute(pool, typed, out, &bytes, err);
 }
 
 /* Arithmetic on a keyword is done at once, so that reports show the number that was used. */

@@ -4,6 +4,7 @@
 #include "job/dry_run.h"
 #include "job/guard.h"
 #include "job/help.h"
+#include "run/capacity.h"
 #include "run/modes.h"
 #include "run/outputs.h"
 #include "run/study.h"
@@ -86,7 +87,7 @@ static int check_study(struct benchmark *b, struct error *err)
 		    logs_check_paths(&v->set, command, err))
 			return -1;
 	}
-	if (check_rules(b, err))
+	if (check_rules(b, err) || capacity_check_runs(&b->study, err))
 		return -1;
 	for_each_variant(v, &b->study) {
 		if (!status)
@@ -252,6 +253,7 @@ int mode_benchmark(struct pool *pool, const struct command *command, struct erro
 		return -1;
 	if (command->dry_run)
 		return 0;
+	capacity_shrink_threads();
 	if (outputs_open(&b.outputs, err))
 		return -1;
 	request = run_request_of(&b);

@@ -1,8 +1,10 @@
 /* Plans the variants of a study, runs them in a fair order, and gathers their results. */
 #include "run/study.h"
 
+#include "job/footprint.h"
 #include "job/guard.h"
 #include "lib/clock.h"
+#include "run/capacity.h"
 #include "run/layout.h"
 #include "stats/join.h"
 
@@ -80,6 +82,7 @@ static int plan_variant(const struct study *study, const struct variant *v,
 		.readonly = command->readonly,
 		.aux_path = command->aux_path,
 		.skip_files = command->parse_only || command->showcmd,
+		.ceiling = study->ceiling,
 		.purpose = purpose,
 		.log_tag = tag_of(study, v),
 	};
@@ -133,6 +136,7 @@ int study_plan(struct pool *pool, const struct command *command, struct study *s
 	*study = (struct study){
 		.pool = pool,
 		.command = command,
+		.ceiling = footprint_ceiling(),
 		.point_count = sweep_points(&command->sweep),
 		.side_count = command->side_count,
 		.pass_count = command->side_count > 1 ? command->pairs : command->repeat,
@@ -141,6 +145,8 @@ int study_plan(struct pool *pool, const struct command *command, struct study *s
 	if (study->variant_count * study->pass_count > MOST_STUDY_RUNS)
 		return fail(err, EINVAL, "this makes %zu runs, and one command may make at most %d",
 			    study->variant_count * study->pass_count, MOST_STUDY_RUNS);
+	if (capacity_check_plans(study, err))
+		return -1;
 	study->variants = pool_new(pool, struct variant, study->variant_count);
 	for_each_variant(v, study) {
 		const size_t index = (size_t)(v - study->variants);

@@ -20,6 +20,7 @@ struct variant {
 struct study {
 	struct pool *pool;
 	const struct command *command;
+	struct memory_ceiling ceiling;
 	size_t point_count, side_count, pass_count;
 	struct variant *variants; /* the sides of a point lie together */
 	size_t variant_count;

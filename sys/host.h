@@ -14,6 +14,15 @@ struct cpu_times {
 struct cpu_times host_cpu_times(void);
 const char *host_cpu_model(struct pool *pool);
 
+struct memory_ceiling {
+	uint64_t bytes;
+	const char *source; /* completes "the 4 GiB that ..." */
+};
+
+/* What all the processes of a run may keep in memory, and what each one may map. */
+struct memory_ceiling host_resident_ceiling(void);
+struct memory_ceiling host_address_ceiling(void);
+
 struct mount {
 	const char *point, *type, *source, *options;
 };

@@ -220,7 +220,8 @@ static enum step read_line(struct trace_reader *r, struct trace_event *event, st
 	line = r->next;
 	end = memchr(line, '\n', min_u64(buffered(r), LONGEST_LINE));
 	if (!end && buffered(r) >= LONGEST_LINE)
-		return fail(err, EINVAL, "the line is too long for a trace");
+		return fail(err, EINVAL, "the line is too long for a trace, which allows %d bytes",
+			    (int)LONGEST_LINE - 1);
 	r->next = end ? end + 1 : r->end;
 	end = end ? end : r->end;
 	*end = '\0';
