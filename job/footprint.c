@@ -7,8 +7,8 @@
 
 /* The program, its libraries and its stacks. */
 #define PROGRAM_BYTES (32 * MIB)
-/* Measured, with the slack of the tables and lists that hold a file, and rounded up. */
-#define FILE_BYTES 512
+/* Measured for a job that verifies, just after the table of files has grown, and rounded up. */
+#define FILE_BYTES 1024
 #define COPIES_OF_A_NAME 4
 
 static const char *const multipliers[] = { "kb_base",  "numjobs",   "nrfiles",

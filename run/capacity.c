@@ -12,7 +12,7 @@
 /* Measured, for a job that reads and writes, and rounded up. */
 #define RESULT_BYTES (40 * KIB)
 #define TASK_BYTES (128 * KIB)
-#define OPEN_FILE_BYTES 160
+#define OPEN_FILE_BYTES 320
 
 /* What jobs hold in the supervisor's own process, in the largest other, and in all. */
 struct holdings {
@@ -101,7 +101,8 @@ static uint64_t buffer_bytes(const struct plan *plan)
 	const uint64_t each = round_up(workload_buffer_bytes(w), (uint64_t)sysconf(_SC_PAGESIZE));
 	const uint64_t sets = workload_has(w, DDIR_READ) && workload_has(w, DDIR_WRITE) ? 2 : 1;
 
-	return (each * sets + sizeof(struct io_u)) * plan->queue.depth;
+	return (each * sets + sizeof(struct io_u)) * plan->queue.depth +
+	       (plan->verify.enabled ? each : 0);
 }
 
 static void hold(struct holdings *h, const struct plan *plan)
