@@ -6,6 +6,7 @@
 # make check-cost      instructions and system calls for each I/O, against their budgets
 # make lint            every linter; `make format` rewrites the C sources
 # make bench           brio against FIO="fio /path/to/other/fio"; BENCH_ARGS=--help says more
+# make bench-scale     how CPU time and memory grow with the size of a job
 #
 # `make BUILD=DIR BRIO=DIR/brio` builds wholly in DIR. WERROR=1 makes warnings fatal.
 
@@ -113,6 +114,10 @@ demo: $(BRIO)
 bench: $(BRIO) $(FLOOR)
 	$(PYTHON) t/bench/bench.py --brio $(abspath $(BRIO)) --floor $(abspath $(FLOOR)) \
 		$(addprefix --fio ,$(FIO)) $(BENCH_ARGS)
+
+.PHONY: bench-scale
+bench-scale: $(BRIO)
+	$(PYTHON) t/bench/scale.py --brio $(BRIO) $(BENCH_ARGS)
 
 # Tests. Some measure time, so the halves run one after the other, and after all compiling.
 

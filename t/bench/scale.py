@@ -65,6 +65,16 @@ def files(*options: str) -> Setup:
     return setup
 
 
+def jobs_with_files(_: Path, count: int) -> tuple[list[str], int]:
+    return (["--name=a", "--ioengine=null", f"--numjobs={count}", "--nrfiles=1000",
+             "--filesize=4k"], count * 1000)
+
+
+def points(_: Path, count: int) -> tuple[list[str], int]:
+    seeds = ",".join(map(str, range(count)))
+    return [f"--sweep=randseed={seeds}", "--name=a", *NULL_JOB], count * JOB_IOS
+
+
 def log(_: Path, rows: int) -> tuple[list[str], int]:
     return (["--name=a", "--ioengine=null", f"--size={rows * BLOCK}", "--write_iops_log=a"], rows)
 
@@ -89,6 +99,8 @@ ROWS = [
     Row("sections, threads", 1000, sections("--thread")),
     Row("files, null engine", 10**6, files("--ioengine=null")),
     Row("files, written on tmpfs", 10**6, files("--rw=write", "--unlink=1"), in_memory=True),
+    Row("jobs of 1,000 files each", 1000, jobs_with_files),
+    Row("points of a sweep", 4000, points),
     Row("log rows", 10**8, log),
     Row("trace bytes", 1 << 30, trace),
 ]
