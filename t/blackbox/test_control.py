@@ -53,7 +53,7 @@ class Waiting(Case):
     @brio_only
     def test_jobs_that_take_turns_may_verify_one_range_differently(self):
         jobs = self.jobs(f"filename=x rw=write verify=crc32c name=b {SHORT} wait_for=a "
-                         "name=c filename=x rw=write verify=md5 bs=8k wait_for=b")
+                         "name=c filename=x rw=write verify=crc64 bs=8k wait_for=b")
         self.assertEqual([job["read"]["io_bytes"] for job in jobs], [16 * KIB] * 3)
 
     @brio_only

@@ -79,6 +79,7 @@ class PageCase(Case):
         report = self.report(f"--html=r.html {line}")
         return report, self.page()
 
+    @needs("Jansson")
     def saved_page(self, *reports):
         for i, report in enumerate(reports):
             self.write(f"{i}.json", json.dumps(report))
@@ -270,6 +271,7 @@ class Saved(PageCase):
 
 @brio_only
 class Verdicts(PageCase):
+    @needs("Jansson")
     def test_regression(self):
         report = self.report(flags(NULL))
         for side, ms in ("base", 7000), (HOSTILE.replace("/", ""), 10000):

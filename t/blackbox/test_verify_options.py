@@ -191,9 +191,9 @@ class Findings(VerifyCase):
 
 class ChecksumSpeeds(VerifyCase):
     def test_named(self):
-        lines = self.succeed("--crctest=crc32c,md5").stdout.splitlines()
+        lines = self.succeed("--crctest=crc32c,crc16").stdout.splitlines()
         self.assertEqual({re.fullmatch(r"(\w+):\s+[\d.]+ MiB/sec", line)[1] for line in lines},
-                         {"crc32c", "md5"})
+                         {"crc32c", "crc16"})
 
     def test_unknown(self):
         self.refuse("--crctest=crc33", "crc33")

@@ -19,7 +19,8 @@ from .trace import Trace, strace_command
 DATA = "a.0.0"
 
 # A command line or job file that holds one of these needs the prerequisite.
-IMPLIED = {"ioengine=io_uring": "io_uring", "direct=1": "O_DIRECT", "buffered=0": "O_DIRECT"}
+IMPLIED = {"ioengine=io_uring": "io_uring", "direct=1": "O_DIRECT", "buffered=0": "O_DIRECT",
+           "verify=md5": "OpenSSL", "verify=sha": "OpenSSL", "verify=xxhash": "xxHash"}
 
 
 def flags(options):

@@ -7,10 +7,13 @@ import shutil
 import subprocess
 import tempfile
 import unittest
+from pathlib import Path
 
 from . import settings
 
 IO_URING_SETUP = 425  # the same on every architecture but Alpha and MIPS
+PARSE_JOB = "--parse-only", "--name=a", "--size=4k", "--rw=write"
+SAMPLE_RESULT = Path(__file__).parents[2] / "samples/result-1/brio.json"
 
 
 def succeeds(*command):
@@ -20,6 +23,12 @@ def succeeds(*command):
 
 def is_brio():
     return b"brio" in subprocess.run([settings.binary, "--version"], capture_output=True).stdout
+
+
+def is_built_with(package, *arguments):
+    """A binary that lacks a library names its package when asked for the feature."""
+    run = subprocess.run([settings.binary, *arguments], capture_output=True, text=True)
+    return package not in run.stderr
 
 
 def has_fuse():
@@ -67,9 +76,10 @@ PROBES = {
     "cgroup v1": lambda: is_met("root") and cgroup_mount(1) is not None,
     "cgroup v2": lambda: is_met("root") and cgroup_mount(2) is not None,
     "NUMA": lambda: os.path.exists("/proc/self/numa_maps") and succeeds(
-        settings.binary, "--parse-only", "--name=a", "--size=4k", "--numa_cpu_nodes=0"),
-    "Jansson": lambda: b"libjansson" not in subprocess.run(
-        [settings.binary, "report", "/dev/null"], capture_output=True).stderr,
+        settings.binary, *PARSE_JOB, "--numa_cpu_nodes=0"),
+    "Jansson": lambda: is_built_with("libjansson", "report", SAMPLE_RESULT),
+    "OpenSSL": lambda: is_built_with("libssl", *PARSE_JOB, "--verify=md5"),
+    "xxHash": lambda: is_built_with("libxxhash", *PARSE_JOB, "--verify=xxhash"),
     "two CPUs": lambda: len(os.sched_getaffinity(0)) > 1,
     "no sanitizer": lambda: os.environ.get("BRIO_SANITIZED") != "1",
 }
