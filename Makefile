@@ -7,6 +7,7 @@
 # make lint            every linter; `make format` rewrites the C sources
 # make bench           brio against FIO="fio /path/to/other/fio"; BENCH_ARGS=--help says more
 # make bench-scale     how CPU time and memory grow with the size of a job
+# make install         and the packages: see packaging/shipping.mk
 #
 # `make BUILD=DIR BRIO=DIR/brio` builds wholly in DIR. WERROR=1 makes warnings fatal.
 
@@ -20,21 +21,25 @@ PYTHON := python3
 	check-cost check-threads format lint lint-format lint-tidy lint-shell lint-python lint-includes
 .DELETE_ON_ERROR:
 .SUFFIXES:
+.DEFAULT_GOAL := all
 
-all: $(BRIO)
-
-ifneq ($(filter-out clean distclean,$(or $(MAKECMDGOALS),all)),)
--include config.mk
+# `./configure --build-dir=DIR` gives a build a configuration of its own.
+CONFIG := $(or $(wildcard $(BUILD)/config.mk),config.mk)
+ifneq ($(filter-out clean distclean dist deb,$(or $(MAKECMDGOALS),all)),)
+-include $(CONFIG)
 endif
 
-config.mk: configure
+$(CONFIG): configure
 	./configure $(CONFIGURE_ARGS)
+
+all: $(BRIO)
 
 # Sources
 
 MODULES := job workload engines crc integrity run stats report report/runs report/html report/saved sys \
 	lib
 SOURCES := $(filter-out $(LEFT_OUT),$(sort $(wildcard *.c $(MODULES:=/*.c))))
+SOURCES += $(if $(STATIC),packaging/static.c)
 UNIT_SOURCES := $(sort $(wildcard t/unit/*.c))
 ALL_RIG_SOURCES := $(sort $(wildcard t/rig/*.c))
 FUSE_SOURCES := $(shell grep -lE 'include <(fuse3/)?fuse' $(ALL_RIG_SOURCES) /dev/null)
@@ -52,11 +57,13 @@ FLOOR := $(BUILD)/bench/floor
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes \
 	-Wold-style-definition -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wimplicit-fallthrough
 # Not -I: that would let a header in sys/ hide the system's <sys/...> of the same name.
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote . $(DEP_CFLAGS)
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote . $(DEP_CFLAGS) $(CPPFLAGS)
 BASE_CFLAGS := $(LANGUAGE) -O2 -g -pthread $(WARNINGS) $(if $(WERROR),-Werror)
 SANITIZE_CFLAGS := -O1 -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
 ALL_CFLAGS := $(BASE_CFLAGS) $(if $(SANITIZE),$(SANITIZE_CFLAGS)) $(CFLAGS)
-LIBS := $(DEP_LIBS) -lm -lrt
+# Any other call that needs shared libraries at run time draws a warning, which fails the link.
+STATIC_LIBS := -static -Wl,--fatal-warnings,--wrap=dlopen,--wrap=getaddrinfo,--wrap=gethostbyname
+LIBS := $(DEP_LIBS) -lm -lrt $(if $(STATIC),$(STATIC_LIBS))
 
 # A stamp is a file that is rewritten only when its text changes. Through these two, a change of
 # flags recompiles, and a source that has gone relinks.
@@ -123,7 +130,7 @@ bench-scale: $(BRIO)
 
 TEST_ENV := $(if $(SANITIZE),BRIO_SANITIZED=1 UBSAN_OPTIONS=print_stacktrace=1)
 run_unit_tests = @failed=; for test in $(UNIT_TESTS); do \
-		echo "$$test"; $(TEST_ENV) $$test || failed="$$failed $$test"; \
+		echo "$$test"; $(TEST_ENV) $(EMULATOR) $$test || failed="$$failed $$test"; \
 	done; \
 	test -z "$$failed" || { echo "failed:$$failed" >&2; exit 1; }
 run_blackbox_tests = $(TEST_ENV) $(PYTHON) t/run.py --binary $(abspath $(BRIO)) \
@@ -149,13 +156,17 @@ check-threads:
 	$(MAKE) BUILD=$(BUILD)/tsan BRIO=$(BUILD)/tsan/brio SANITIZE=thread check-blackbox \
 		TEST_ARGS='thread offload verify_async logs.'
 
+include packaging/shipping.mk
+
 # Linters
 
-C_FILES := $(sort $(wildcard *.[ch] $(MODULES:=/*.[ch]) t/*/*.[ch]))
+PACKAGING_C_FILES := $(wildcard packaging/*.c packaging/generate/*.[ch])
+C_FILES := $(sort $(wildcard *.[ch] $(MODULES:=/*.[ch]) t/*/*.[ch] $(PACKAGING_C_FILES)))
 TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES) $(RIG_SOURCES) t/bench/floor.c)
-SHELL_SCRIPTS := configure .ci/run $(wildcard  t/*.sh t/*/*.sh)
+TIDY_TARGETS += $(addprefix tidy/,$(filter-out $(SOURCES) %.h,$(PACKAGING_C_FILES)))
+SHELL_SCRIPTS := configure .ci/run $(wildcard packaging/*.sh t/*.sh t/*/*.sh)
 
-lint: lint-format lint-includes lint-shell lint-python lint-tidy
+lint: check-reference lint-format lint-includes lint-shell lint-python lint-tidy
 
 format:
 	clang-format -i $(C_FILES)
@@ -165,7 +176,7 @@ lint-format:
 
 lint-includes:
 	$(PYTHON) -m unittest discover --quiet --start-directory t/lint
-	@$(PYTHON) t/lint/includes.py $(filter-out t/%,$(C_FILES))
+	@$(PYTHON) t/lint/includes.py $(filter-out t/% packaging/%,$(C_FILES))
 
 lint-shell:
 	shellcheck $(SHELL_SCRIPTS)

@@ -1,0 +1,71 @@
+# Completion of brio's command line, for bash-completion. Made from brio's tables of options.
+# shellcheck shell=bash
+
+# Sets offer, words and needs_value for a flag or job option.
+_brio_describe() {
+	case $1 in
+@bash_values@
+	esac
+}
+
+_brio_offer() {
+	mapfile -t COMPREPLY < <(compgen "$@" -- "$cur")
+}
+
+_brio_value() {
+	local job_options=(
+@option_names@
+	)
+
+	case $offer in
+	words) _brio_offer -W "$words" ;;
+	list)
+		local before=${cur%"${cur##*,}"}
+		cur=${cur##*,}
+		_brio_offer -P "$before" -W "$words"
+		;;
+	files) _filedir ;;
+	folders) _filedir -d ;;
+	options) _brio_offer -W "${job_options[*]}" ;;
+	settings) _brio_offer -S = -W "${job_options[*]}" ;;
+	esac
+}
+
+# Sets subcommand to the first word that is no flag or value.
+_brio_first_operand() {
+	local i offer needs_value
+	for ((i = 1; i < cword; i++)); do
+		if [[ ${line[i]} != -* ]]; then
+			subcommand=${line[i]}
+			return
+		fi
+		needs_value=false
+		_brio_describe "${line[i]}"
+		if $needs_value; then ((i++)); fi
+	done
+}
+
+_brio() {
+	local cur prev words cword split offer=nothing needs_value=false subcommand=
+	_init_completion -s || return
+	local line=("${words[@]}") names=(
+@bash_names@
+	)
+
+	_brio_describe "$prev"
+	if $split || { $needs_value && [[ $cur != --* ]]; }; then
+		_brio_value
+	elif [[ $cur == -* ]]; then
+		_brio_offer -W "${names[*]}"
+	else
+		_brio_first_operand
+		case $subcommand in
+		quick) _filedir -d ;;
+		'') _brio_offer -W 'quick compare report' && _filedir ;;
+		*) _filedir ;;
+		esac
+	fi
+	[[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace
+}
+
+complete -F _brio brio
