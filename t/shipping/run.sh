@@ -1,0 +1,134 @@
+#!/usr/bin/env bash
+# run.sh BUILD [PART]...: tests install, dist, deb and static, each outside the checkout.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+checkout=$PWD build=$1
+shift
+work=$(mktemp -d /var/tmp/brio-shipping.XXXXXX)
+trap 'rm -rf "$work"' EXIT
+release=$(sed -n 's/^#define BRIO_RELEASE "\(.*\)"/\1/p' lib/version.h)
+tree=$work/brio-$release
+MAKEFLAGS="-j$(nproc) --no-print-directory"
+export MAKEFLAGS
+
+die() {
+	echo "FAILED: $*" >&2
+	exit 1
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+	"$@" >"$work/log" 2>&1 || { cat "$work/log" >&2 && die "$*"; }
+}
+
+silent() {
+	quietly "$@"
+	[ ! -s "$work/log" ] || die "$* said: $(cat "$work/log")"
+}
+
+# verifies COMMAND...: writes and reads back 1 MiB on several engines, with a checksum from each library.
+verifies() {
+	local job
+	for job in psync:crc32c libaio:md5 posixaio:xxhash mmap:sha256 sync:crc64; do
+		quietly "$@" --name=job --filename=data --size=1m --rw=randwrite \
+			--ioengine="${job%:*}" --verify="${job#*:}" --output-format=json --output=result.json
+		quietly "$@" report result.json --fail-if='read.iops<1'
+	done
+}
+
+test_install() {
+	local stage="$work/a stage's" prefix='/opt/my tools' name
+	local root=$stage$prefix make=(make "BUILD=$build" "DESTDIR=$stage" "PREFIX=$prefix")
+
+	quietly "${make[@]}" install
+	[ ! -e "$root/bin/fio" ] || die 'make install made a fio'
+	diff -r doc "$root/share/doc/brio/doc"
+	diff -r examples "$root/share/doc/brio/examples"
+	(cd "$work" && quietly "$root/bin/brio" --parse-only "$root/share/doc/brio/examples/read-latency.fio")
+
+	silent mandoc -Tlint -Wwarning "$root/share/man/man1/brio.1"
+	MANPATH=$root/share/man LC_ALL=C.UTF-8 man --warnings brio 2>"$work/warnings" >"$work/manual"
+	silent cat "$work/warnings"
+	for name in $("$root/bin/brio" --cmdhelp=all | cut -d' ' -f1) \
+		$("$root/bin/brio" --help | grep -oE '^  --[a-z-]+'); do
+		grep -qE -- "^ +$name([ ,]|\$)" "$work/manual" || die "brio(1) has no entry for $name"
+	done
+	silent shellcheck "$root/share/bash-completion/completions/brio"
+	INSTALLED=$root quietly python3 -B -m unittest discover --start-directory t/shipping
+
+	quietly "${make[@]}" install-fio
+	quietly "${make[@]}" install-fio
+	[[ $("$root/bin/fio" --version) = *brio* ]] || die 'fio is not brio'
+	quietly "${make[@]}" uninstall
+	silent find "$stage" ! -type d
+
+	echo 'the real one' >"$root/bin/fio"
+	! "${make[@]}" install-fio >"$work/log" 2>&1 || die 'install-fio passed over a real fio'
+	quietly "${make[@]}" uninstall
+	[ "$(cat "$root/bin/fio")" = 'the real one' ] || die 'a real fio was lost'
+}
+
+# The other parts work in the unpacked tarball, with a git that fails.
+unpack() {
+	[ ! -d "$tree" ] || return 0
+	quietly make "BUILD=$work" dist
+	tar --extract --file="$tree.tar.gz" --directory="$work"
+	install -D /bin/false "$work/no-git/git"
+	PATH=$work/no-git:$PATH
+}
+
+test_dist() {
+	unpack
+	cd "$tree"
+	quietly ./configure
+	quietly make build/obj/fio.o
+	mkdir t/__pycache__ && touch t/__pycache__/stray.pyc
+	(umask 077 && TZ=Asia/Tokyo quietly make dist)
+	cmp "$tree.tar.gz" "build/brio-$release.tar.gz" || die 'the tarball does not reproduce itself'
+}
+
+# Building the package builds the tarball and runs its unit tests.
+test_deb() {
+	local package root=$work/unpacked library owner
+	unpack
+	cd "$tree"
+	DEB_BUILD_OPTIONS="parallel=$(nproc)" quietly make deb
+	[ "$(grep -c '^\[  PASSED  \]' "$work/log")" -ge "$(find t/unit -name '*.c' | wc -l)" ] ||
+		die 'the build of the package did not run every unit test'
+	package=$(echo "$tree"/build/brio_*.deb)
+	quietly lintian --fail-on=error,warning "$package"
+
+	dpkg --extract "$package" "$root"
+	for library in $(objdump -p "$root/usr/bin/brio" | awk '$1 == "NEEDED" { print $2 }'); do
+		owner=$(dpkg --search "*/$(cc -print-multiarch)/$library" | cut -d: -f1 | head -n 1)
+		dpkg --field "$package" Depends | grep -qwF "$owner" || die "no dependency gives $library"
+	done
+	quietly ls "$root"/usr/share/{man/man1/brio.1.gz,bash-completion/completions/brio} \
+		"$root"/usr/share/{zsh/vendor-completions/_brio,doc/brio/examples/quick.fio}
+	cd "$work"
+	verifies "$root/usr/bin/brio"
+}
+
+test_static() {
+	local root=$work/empty enter=(chroot)
+	unpack
+	cd "$tree"
+	quietly make static
+	# packaging/static.c makes these fail, which must never matter to brio's own code.
+	quietly find build/static/obj -name '*.o' -exec nm --undefined-only {} +
+	! grep -wE 'dlopen|getaddrinfo|gethostbyname' "$work/log" ||
+		die 'brio calls what the static binary lacks'
+	install -D build/static/brio "$root/brio"
+	[ "$(id -u)" = 0 ] || enter=(unshare --map-root-user chroot)
+	verifies env -i "PATH=$PATH:/usr/sbin" "${enter[@]}" "$root" /brio
+}
+
+[ $# -gt 0 ] || set -- install dist deb static
+for part; do
+	began=$SECONDS
+	cd "$checkout"
+	"test_$part"
+	echo "$part: passed in $((SECONDS - began)) s"
+done
+echo "$# passed, 0 failed"
