@@ -4,6 +4,7 @@
 # make check-sanitize  the same under AddressSanitizer and UndefinedBehaviorSanitizer
 # make check-threads   the tests that use threads, under ThreadSanitizer
 # make check-cost      instructions and system calls for each I/O, against their budgets
+# make fuzz            each libFuzzer target for FUZZ_SECONDS; needs clang
 # make lint            every linter; `make format` rewrites the C sources
 # make bench           brio against FIO="fio /path/to/other/fio"; BENCH_ARGS=--help says more
 # make bench-scale     how CPU time and memory grow with the size of a job
@@ -157,6 +158,8 @@ check-threads:
 		TEST_ARGS='thread offload verify_async logs.'
 
 include packaging/shipping.mk
+
+include t/fuzz/fuzz.mk
 
 # Linters
 

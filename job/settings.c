@@ -24,6 +24,7 @@ const struct option_row *option_find(const char *name)
 int option_unknown(const char *name, const char *rival, struct error *err)
 {
 	const char *nearest = rival ? rival : option_rows->name;
+	unsigned least = text_distance(name, nearest);
 
 	for (const char *at = name; *at; at++)
 		if ((unsigned char)*at >= 0x80)
@@ -33,11 +34,14 @@ int option_unknown(const char *name, const char *rival, struct error *err)
 				name);
 	for (size_t i = 0; i < 2 * option_row_count; i++) {
 		const char *other = i % 2 ? option_rows[i / 2].alias : option_rows[i / 2].name;
+		const unsigned distance = other ? text_distance(name, other) : least;
 
-		if (other && text_distance(name, other) < text_distance(name, nearest))
+		if (distance < least) {
+			least = distance;
 			nearest = other;
+		}
 	}
-	if (text_distance(name, nearest) > 1 + strlen(name) / 3)
+	if (least > 1 + strlen(name) / 3)
 		return fail(err, EINVAL, "unknown option '%s'; --cmdhelp=all lists the options",
 			    name);
 	return fail(err, EINVAL, "unknown option '%s'; did you mean '%s'?", name, nearest);

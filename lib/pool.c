@@ -12,6 +12,15 @@
 #define CHUNK_BYTES (32 * KIB)
 #define LEAST_SHARING_BYTES (8 * MIB)
 
+/* AddressSanitizer sees an overflow only at the end of a block from the heap. */
+#ifdef __SANITIZE_ADDRESS__
+#define PACKS_ALLOCATIONS false
+#elif defined(__has_feature)
+#define PACKS_ALLOCATIONS (!__has_feature(address_sanitizer))
+#else
+#define PACKS_ALLOCATIONS true
+#endif
+
 struct pool_chunk {
 	struct pool_chunk *next;
 	size_t mapped_bytes; /* 0 if it is from the heap */
@@ -55,6 +64,10 @@ void *pool_array(struct pool *pool, size_t count, size_t size)
 
 	if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
 		out_of_memory();
+	if (!PACKS_ALLOCATIONS) {
+		pool->bytes += bytes;
+		return add_chunk(pool, bytes);
+	}
 	bytes = round_up(max_u64(bytes, 1), alignof(max_align_t));
 	if (bytes > pool->left) {
 		/* A fork copies each mapping too, so shared chunks grow with the pool. */

@@ -58,6 +58,9 @@ void *pool_grow(struct pool *pool, void *items, size_t count, size_t *room, size
 				     : NULL,                                                       \
 	 (vec)->room = (vec)->count)
 
+/* The items from this index on. An empty vector has none to count from. */
+#define vec_from(vec, index) ((vec)->items ? (vec)->items + (index) : NULL)
+
 #define vec_for_each(item, vec)                                                                    \
 	for (__typeof__(&*(vec)->items) item = (vec)->items;                                       \
 	     (item) && (item) < (vec)->items + (vec)->count; (item)++)
