@@ -53,7 +53,9 @@ static void check_windows_copy(struct pool *pool, const char *input, const char 
 
 bool fuzz_one(struct pool *pool, char *input, size_t bytes)
 {
-	const struct plan_request request = { .log_tag = "", .skip_files = true };
+	const struct plan_request request = { .log_tag = "",
+					      .ceiling = { GIB, "the test allows" },
+					      .skip_files = true };
 	char *other = memchr(input, '\f', bytes);
 	struct error err = { 0 };
 	struct script script;
