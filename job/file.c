@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "job/lookalikes.h"
 #include "job/script.h"
 
 #define DEEPEST_INCLUDE 32
@@ -73,10 +74,13 @@ static void cut_comment(char *line)
 	}
 }
 
-/* As in fio, [global-2] is global too. */
+/* As in fio, [global-2] and [globals] are global too. So is [Global-2], but not [GlobalScan]. */
 static bool is_global_title(const char *title)
 {
-	return !strncmp(title, "global", strlen("global")) || !strcasecmp(title, "global");
+	const size_t length = strlen("global");
+
+	return !strncmp(title, "global", length) ||
+	       (!strncasecmp(title, "global", length) && !isalpha((unsigned char)title[length]));
 }
 
 static int read_title(struct job_file *file, char *line)
@@ -88,11 +92,15 @@ static int read_title(struct job_file *file, char *line)
 		*comment = '\0';
 	line = text_trim(line);
 	close = line + strlen(line) - 1;
-	if (*close != ']')
-		return fail(file->err, EINVAL, "%s: '%s' does not end with ]", file->origin, line);
+	if (*close != ']') {
+		if (!check_name_ends(line, file->err))
+			error_format(file->err, EINVAL, "'%.200s' does not end with ]", line);
+		return fail_within(file->err, "%s: ", file->origin);
+	}
 	*close = '\0';
 	title = text_trim(line + 1);
-	if (expand_environment(file->script->pool, &title, file->err))
+	if (expand_environment(file->script->pool, &title, file->err) ||
+	    check_name_ends(title, file->err))
 		return fail_within(file->err, "%s: ", file->origin);
 	if (!*title)
 		return fail(file->err, EINVAL, "%s: the section has no name", file->origin);
@@ -119,7 +127,9 @@ static int read_include(struct job_file *file, const char *name)
 	const char *slash = strrchr(file->path, '/');
 	struct job_file inner = *file;
 
-	if (expand_environment(file->script->pool, &name, file->err))
+	name = without_quotes(file->script->pool, name);
+	if (expand_environment(file->script->pool, &name, file->err) ||
+	    check_name_ends(name, file->err))
 		return fail_within(file->err, "%s: ", file->origin);
 	inner.includer = file;
 	inner.depth++;

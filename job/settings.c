@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "job/lookalikes.h"
 #include "job/values.h"
 #include "lib/quantity.h"
 
@@ -30,7 +31,7 @@ int option_unknown(const char *name, const char *rival, struct error *err)
 		if ((unsigned char)*at >= 0x80)
 			return fail(
 				err, EINVAL,
-				"'%s' holds a character that is not ASCII, perhaps a dash or space pasted from a document; retype it",
+				"'%.200s' holds a character that is not ASCII, perhaps a dash or space pasted from a document; retype it",
 				name);
 	for (size_t i = 0; i < 2 * option_row_count; i++) {
 		const char *other = i % 2 ? option_rows[i / 2].alias : option_rows[i / 2].name;
@@ -42,7 +43,7 @@ int option_unknown(const char *name, const char *rival, struct error *err)
 		}
 	}
 	if (least > 1 + strlen(name) / 3)
-		return fail(err, EINVAL, "unknown option '%s'; --cmdhelp=all lists the options",
+		return fail(err, EINVAL, "unknown option '%.200s'; --cmdhelp=all lists the options",
 			    name);
 	return fail(err, EINVAL, "unknown option '%s'; did you mean '%s'?", name, nearest);
 }
@@ -59,7 +60,7 @@ static int substitute(struct pool *pool, const char *text, char *out, size_t *by
 			const char *close = strchr(text, '}');
 
 			if (!close)
-				return fail(err, EINVAL, "'%s' has no closing }", text);
+				return fail(err, EINVAL, "'%.200s' has no closing }", text);
 			piece = getenv(pool_strndup(pool, text + 2, (size_t)(close - text - 2)));
 			length = piece ? strlen(piece) : 0;
 			text = close;
@@ -113,7 +114,7 @@ static const char *expand_keywords(struct pool *pool, const char *text)
 	return expanded;
 }
 
-static const char *unquote(struct pool *pool, const char *text)
+const char *without_quotes(struct pool *pool, const char *text)
 {
 	const char *close = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
 
@@ -129,7 +130,7 @@ int setting_make(struct pool *pool, const struct option_row *row, const char *va
 		if (expand_environment(pool, &value, err))
 			return fail_within(err, "%s: %s: ", origin, row->name);
 		value = expand_keywords(pool, value);
-		value = row->type->keeps_quotes ? value : unquote(pool, value);
+		value = row->type->keeps_quotes ? value : without_quotes(pool, value);
 		if (!*value && strstr(typed, "${") && row->type->need != VALUE_OPTIONAL)
 			return fail(err, EINVAL, "%s: %s=%s: the variable is empty or not set",
 				    origin, row->name, typed);
@@ -140,8 +141,10 @@ int setting_make(struct pool *pool, const struct option_row *row, const char *va
 
 static int blame(const struct setting *setting, struct error *err)
 {
-	return fail_within(err, "%s: %s%s%s: ", setting->origin, setting->row->name,
-			   setting->value ? "=" : "", setting->value ? setting->value : "");
+	const char *value = setting->value ? setting->value : "";
+
+	return fail_within(err, "%s: %s%s%.200s%s: ", setting->origin, setting->row->name,
+			   setting->value ? "=" : "", value, strlen(value) > 200 ? "..." : "");
 }
 
 int option_assign(struct assignment *a, const struct option_row *row, const char *value, void *base)
@@ -157,7 +160,11 @@ int option_assign(struct assignment *a, const struct option_row *row, const char
 			       : fail(a->err, ENOTSUP, "not supported: %s", row->refusal);
 	if (!*a->text && row->type->need != VALUE_OPTIONAL)
 		return fail(a->err, EINVAL, "a value is missing (%s)", row->type->description);
-	return row->type->read(a);
+	if (row->type != &free_text_value && check_name_ends(a->text, a->err))
+		return -1;
+	if (!row->type->read(a))
+		return 0;
+	return a->err->code == EINVAL ? blame_lookalike(a->text, a->err) : -1;
 }
 
 /* These change how the others are read, wherever they stand. */

@@ -16,6 +16,9 @@ int option_unknown(const char *name, const char *rival, struct error *err);
 int setting_make(struct pool *pool, const struct option_row *row, const char *value,
 		 const char *origin, struct setting *setting, struct error *err);
 
+/* The text inside a pair of quotes that encloses all of it, or else the text itself. */
+const char *without_quotes(struct pool *pool, const char *text);
+
 /* Replaces each ${NAME} by the environment's value, or by nothing. */
 int expand_environment(struct pool *pool, const char **text, struct error *err);
 

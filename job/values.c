@@ -4,9 +4,12 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "lib/quantity.h"
+
+#define DIGITS "0123456789"
 
 static unsigned kb_base(const struct assignment *a)
 {
@@ -105,13 +108,30 @@ static int read_signed(const struct assignment *a)
 	return 0;
 }
 
-/* 4,096 is either 4096, or 4 for reads and 96 for writes. */
-static bool looks_like_thousands(const text_list *parts)
+/*
+ * 4,096 is either 4096, or 4 for reads and 96 for writes. So it is with 1,500 and bs=65,536, and
+ * with the decimal comma of 1,5m; but 50,100 and 512,512 are likely to be pairs.
+ */
+static bool looks_like_one_number(const struct assignment *a)
 {
-	if (parts->count < 2 || !*parts->items[0] || strlen(parts->items[0]) > 3 ||
-	    strspn(parts->items[0], "0123456789") != strlen(parts->items[0]))
+	const size_t before = strspn(a->text, DIGITS);
+	const char *rest = a->text + before + 1;
+	unsigned long first;
+	size_t after;
+
+	if (!before || before > 3 || rest[-1] != ',' || *a->text == '0')
 		return false;
-	return parts->items[1][0] == '0' && strspn(parts->items[1], "0123456789") == 3;
+	after = strspn(rest, DIGITS);
+	if (after == 3 && *rest == '0')
+		return true;
+	if (a->row->max && a->row->max < 1000)
+		return false;
+	if (before == 1)
+		return after == 3 ||
+		       (after && after < 3 && *rest != '0' && isalpha((unsigned char)rest[after]));
+	first = strtoul(a->text, NULL, 10);
+	return after == 3 && a->row->type == &block_sizes_value && first % SECTOR_BYTES &&
+	       (1000 * first + strtoul(rest, NULL, 10)) % SECTOR_BYTES == 0;
 }
 
 int read_each_ddir(const struct assignment *a, const char *separators, size_t item_bytes,
@@ -122,10 +142,10 @@ int read_each_ddir(const struct assignment *a, const char *separators, size_t it
 
 	if (parts.count > DDIR_COUNT)
 		return fail(a->err, EINVAL, "this takes at most three values: read,write,trim");
-	if (looks_like_thousands(&parts))
+	if (looks_like_one_number(a))
 		return fail(
 			a->err, EINVAL,
-			"a comma separates the values for reads and writes; write a large number with no comma");
+			"a comma separates the values for reads and writes; write one number with no comma, or put a space after the comma if two are meant");
 	for_each_ddir(d) {
 		part.text = parts.items[min_u64(d, parts.count - 1)];
 		part.field = (char *)a->field + d * item_bytes;
@@ -231,7 +251,7 @@ int read_choice(const struct assignment *a, const char *text, const struct choic
 			return 0;
 	for (const struct choice *c = a->row->choices; c->word; c++)
 		words = words ? pool_printf(a->pool, "%s, %s", words, c->word) : c->word;
-	return fail(a->err, EINVAL, "'%s' is not supported; the choices are %s", text, words);
+	return fail(a->err, EINVAL, "'%.200s' is not supported; the choices are %s", text, words);
 }
 
 static int read_one_choice(const struct assignment *a)

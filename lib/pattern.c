@@ -81,7 +81,8 @@ static int add_decimal(struct builder *b)
 
 	if (end == b->at)
 		return fail(b->err, EINVAL,
-			    "cannot read '%s'; write 0xHEX, a number, \"text\" or 'file'", b->at);
+			    "cannot read '%.200s'; write 0xHEX, a number, \"text\" or 'file'",
+			    b->at);
 	if (number < INT32_MIN || number > UINT32_MAX)
 		return fail(b->err, ERANGE, "a number above 32 bits must be written in hex");
 	b->at = end;
@@ -106,7 +107,7 @@ int pattern_parse(struct pool *pool, const char *text, struct pattern *pattern, 
 	while (*b.at) {
 		if (starts_hex(b.at))
 			add_hex(&b);
-		else if (!strncmp(b.at, "%o", 2))
+		else if (!strncasecmp(b.at, "%o", 2))
 			add_offset(&b);
 		else if (*b.at == '"' || *b.at == '\'' ? add_quoted(&b) : add_decimal(&b))
 			return -1;

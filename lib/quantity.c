@@ -58,7 +58,7 @@ static int time_unit(struct reader *r, size_t length, long double *scale)
 		}
 	}
 	return fail(r->err, EINVAL, "'%.*s' is not a unit of time; use us, ms, s, m, h or d",
-		    (int)length, r->at);
+		    (int)min_u64(length, 200), r->at);
 }
 
 static int size_unit(struct reader *r, size_t length, long double *scale)
@@ -79,7 +79,7 @@ static int size_unit(struct reader *r, size_t length, long double *scale)
 		base = r->kb_base == 1024 ? 1000 : 1024;
 	if (!prefix || !base)
 		return fail(r->err, EINVAL, "'%.*s' is not a unit; use k, m, g, t or p",
-			    (int)length, r->at);
+			    (int)min_u64(length, 200), r->at);
 	for (const char *power = prefixes; power <= prefix; power++)
 		*scale *= base;
 	return 0;
@@ -92,11 +92,11 @@ static int unexpected(struct reader *r)
 	if ((unsigned char)*r->at >= 0x80)
 		return fail(
 			r->err, EINVAL,
-			"'%s' starts with a character that is not ASCII, perhaps a dash, space or quote pasted from a document; retype it",
+			"'%.200s' starts with a character that is not ASCII, perhaps a dash, space or quote pasted from a document; retype it",
 			r->at);
 	if (*r->at == ',')
 		return fail(r->err, EINVAL, "this takes one number, with no comma in it");
-	return fail(r->err, EINVAL, "cannot read '%s' as part of a number", r->at);
+	return fail(r->err, EINVAL, "cannot read '%.200s' as part of a number", r->at);
 }
 
 static int read_number(struct reader *r, long double *value)
@@ -264,6 +264,6 @@ int parse_decimal(const char *text, double *value, struct error *err)
 
 	*value = strtod(text, &end);
 	if (end == text || *end || !isfinite(*value))
-		return fail(err, EINVAL, "'%s' is not a decimal number", text);
+		return fail(err, EINVAL, "'%.200s' is not a decimal number", text);
 	return 0;
 }

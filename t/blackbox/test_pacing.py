@@ -73,7 +73,7 @@ class Rates(Case):
 
     @brio_only
     def test_reading_back_is_not_paced(self):
-        report = self.report(flags("rw=write size=64k verify=crc32c rate_iops=1,200"))
+        report = self.report(flags("rw=write size=64k verify=crc32c 'rate_iops=1, 200'"))
         self.assertLess(report["jobs"][0]["read"]["runtime"], 14000)
         self.assertEqual([each["direction"] for each in report["brio"]["scheduled"]], ["write"])
 
