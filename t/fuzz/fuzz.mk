@@ -1,7 +1,7 @@
 # The fuzz targets, under libFuzzer and under the seeded driver. t/README.md says how to run them.
 
 FUZZ_SECONDS := 600
-FUZZ_NAMES := job_file values trace block state $(if $(findstring JANSSON,$(DEP_CFLAGS)),saved)
+FUZZ_NAMES := job_file values trace block state $(if $(findstring JANSSON=1,$(DEP_CFLAGS)),saved)
 FUZZ_SOURCES := $(sort $(wildcard t/fuzz/*.c))
 FUZZ_OBJECTS := $(FUZZ_SOURCES:%.c=$(BUILD)/obj/%.o)
 FUZZERS := $(FUZZ_NAMES:%=$(BUILD)/fuzzers/%)
