@@ -4,6 +4,8 @@
 #include "job/footprint.h"
 #include "job/planner.h"
 
+#define MOST_PRIVATE_PLANS 256
+
 void planner_warn(struct planner *planner, const char *option, const char *text)
 {
 
@@ -227,7 +229,11 @@ static void make_room(struct pool *pool, struct plan_set *set, size_t more)
 	if (set->plans.count + more <= set->plans.room)
 		return;
 	set->plans.room = 2 * set->plans.count + more;
-	set->plans.items = pool_shared(pool, set->plans.room * sizeof(*old));
+	/* A fork copies each mapping too, and a sweep has thousands of small sets. */
+	if (set->plans.room > MOST_PRIVATE_PLANS)
+		set->plans.items = pool_shared(pool, set->plans.room * sizeof(*old));
+	else
+		set->plans.items = pool_new(pool, struct plan, set->plans.room);
 	if (old)
 		memcpy(set->plans.items, old, set->plans.count * sizeof(*old));
 }

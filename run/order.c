@@ -51,9 +51,11 @@ static void apply_exitall(struct supervisor *s, struct job *job)
 
 static void apply_exit_on_io_done(struct supervisor *s)
 {
-	bool any_io = false;
+	bool any_io = false, is_wanted = false;
 
-	for (const struct job *job = s->stage_end; job > s->jobs;) {
+	for (const struct job *job = s->stage; job < s->stage_end; job++)
+		is_wanted |= job->plan->engine_options.exit_on_io_done;
+	for (const struct job *job = s->stage_end; is_wanted && job > s->jobs;) {
 		if ((--job)->plan->engine->flags & ENGINE_BURNS_CPU)
 			continue;
 		if (!job->ended)
