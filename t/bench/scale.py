@@ -100,7 +100,7 @@ ROWS = [
     Row("files, null engine", 10**6, files("--ioengine=null")),
     Row("files, written on tmpfs", 10**6, files("--rw=write", "--unlink=1"), in_memory=True),
     Row("jobs of 1,000 files each", 1000, jobs_with_files),
-    Row("points of a sweep", 4000, points),
+    Row("points of a sweep", 1000, points),
     Row("log rows", 10**8, log),
     Row("trace bytes", 1 << 30, trace),
 ]
@@ -134,9 +134,13 @@ def measure(row: Row, size: int, args: argparse.Namespace) -> Cost:
         return run(args.brio, options, ios, Path(name))
 
 
+def cheapest(costs: list[Cost]) -> Cost:
+    return min(costs, key=lambda cost: cost.seconds)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--brio", required=True, type=os.path.abspath)
+    parser.add_argument("--brio", required=True, type=lambda text: str(Path(text).resolve()))
     parser.add_argument("--scratch", default="/var/tmp", help="a folder with 3 GiB free")
     parser.add_argument("--tmpfs", default="/dev/shm", help="one with 4 GiB and a million inodes")
     parser.add_argument("--rounds", type=int, default=3, help="the cheapest of these is shown")
@@ -153,7 +157,7 @@ def main() -> int:
         except RunFailed as failure:
             print(f"{row.name}: {failure}", file=sys.stderr)
             return 1
-        tenth, full = (min(costs, key=lambda cost: cost.seconds) for costs in zip(*rounds))
+        tenth, full = (cheapest([costs[i] for costs in rounds]) for i in (0, 1))
         print(f"| {row.name} | {row.size:,} | {tenth} | {full} "
               f"| {full.seconds / tenth.seconds:.1f} | {full.peak_mib / tenth.peak_mib:.1f} |",
               flush=True)
