@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Cross-compiles for aarch64 on Debian, and runs the unit tests under qemu-user.
+# Cross-compiles for aarch64 on Debian, and runs the unit tests and a job under qemu-user.
 # Arguments go to make.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -7,6 +7,7 @@ cd "$(dirname "$0")/../.."
 host=aarch64-linux-gnu
 build=build/aarch64
 root=$PWD/$build/root
+qemu=(qemu-aarch64 -cpu max -L "/usr/$host" -E "LD_LIBRARY_PATH=$root/usr/lib/$host")
 
 # Unpacked, not installed: multiarch would tie the machine's own libraries to their versions.
 fetch_libraries() (
@@ -26,5 +27,9 @@ fetch_libraries() (
 PKG_CONFIG_LIBDIR=$root/usr/lib/$host/pkgconfig PKG_CONFIG_SYSROOT_DIR=$root \
 	./configure --host=$host --build-dir=$build PKG_CONFIG=pkg-config \
 	CPPFLAGS="-isystem $root/usr/include" LDFLAGS="-L$root/usr/lib/$host" \
-	EMULATOR="qemu-aarch64 -cpu max -L /usr/$host -E LD_LIBRARY_PATH=$root/usr/lib/$host"
+	EMULATOR="${qemu[*]}"
 make BUILD=$build WERROR=1 "$@" all check-unit check-reference
+
+"${qemu[@]}" -d in_asm -D $build/instructions $build/brio --name=job --filename=$build/data \
+	--unlink=1 --size=64k --rw=write --verify=crc32c --output=$build/report
+grep -qw crc32cx $build/instructions || { echo "crc32c did not use ARMv8's instruction" >&2 && exit 1; }

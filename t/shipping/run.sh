@@ -122,6 +122,9 @@ test_static() {
 	install -D build/static/brio "$root/brio"
 	[ "$(id -u)" = 0 ] || enter=(unshare --map-root-user chroot)
 	verifies env -i "PATH=$PATH:/usr/sbin" "${enter[@]}" "$root" /brio
+	# Here there is an OpenSSL configuration for it to trip over.
+	cd "$work"
+	verifies "$root/brio"
 }
 
 [ $# -gt 0 ] || set -- install dist deb static
