@@ -5,6 +5,7 @@
 #include "t/unit/support.h"
 
 #include "job/command.h"
+#include "job/footprint.h"
 #include "job/plan.h"
 #include "workload/source.h"
 
@@ -16,7 +17,7 @@ typedef VEC(struct op) op_list;
 /* The options are separated by spaces, and have no dashes. */
 static inline const struct workload *workload_of(struct pool *pool, const char *options)
 {
-	const struct plan_request request = { .aux_path = "." };
+	const struct plan_request request = { .aux_path = ".", .ceiling = footprint_ceiling() };
 	text_list words =
 		text_split(pool, pool_printf(pool, "name=t ioengine=null %s", options), " ");
 	char **argv = pool_new(pool, char *, words.count + 2);
