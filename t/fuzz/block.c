@@ -34,7 +34,9 @@ static void choose_format(struct scene *s)
 
 	s->bytes = cell_bytes * (1 + flags % 4);
 	s->format = (struct block_format){
-		.checksum = checksum ? checksum : checksum_of_type(CHECKSUM_CRC32C),
+		.checksum = checksum && !checksum->missing_package
+				    ? checksum
+				    : checksum_of_type(CHECKSUM_CRC32C),
 		.cell_bytes = cell_bytes,
 		.content = cell_bytes % SECTOR_BYTES ? CONTENT_EXACT : take(s, 1) % 3,
 	};
