@@ -167,6 +167,7 @@ PACKAGING_C_FILES := $(wildcard packaging/*.c packaging/generate/*.[ch])
 C_FILES := $(sort $(wildcard *.[ch] $(MODULES:=/*.[ch]) t/*/*.[ch] $(PACKAGING_C_FILES)))
 TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES) $(RIG_SOURCES) t/bench/floor.c)
 TIDY_TARGETS += $(addprefix tidy/,$(filter-out $(SOURCES) %.h,$(PACKAGING_C_FILES)))
+TIDY_TARGETS += $(addprefix tidy/,$(FUZZ_SOURCES))
 SHELL_SCRIPTS := configure .ci/run $(wildcard packaging/*.sh t/*.sh t/*/*.sh)
 
 lint: check-reference lint-format lint-includes lint-shell lint-python lint-tidy

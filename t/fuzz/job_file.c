@@ -54,6 +54,7 @@ static void check_windows_copy(struct pool *pool, const char *input, const char 
 bool fuzz_one(struct pool *pool, char *input, size_t bytes)
 {
 	const struct plan_request request = { .log_tag = "",
+					      .aux_path = ".",
 					      .ceiling = { GIB, "the test allows" },
 					      .skip_files = true };
 	char *other = memchr(input, '\f', bytes);
