@@ -120,7 +120,7 @@ static void hold(struct holdings *h, const struct plan *plan)
 	else
 		h->process_bytes = max_u64(h->process_bytes, bytes);
 	h->resident_bytes = add_saturating(h->resident_bytes, bytes - (is_in_a_file ? buffers : 0));
-	h->largest = bytes > h->most_bytes ? plan : h->largest;
+	h->largest = !h->largest || bytes > h->most_bytes ? plan : h->largest;
 	h->most_bytes = max_u64(h->most_bytes, bytes);
 	h->jobs++;
 }
