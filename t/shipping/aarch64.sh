@@ -31,5 +31,5 @@ PKG_CONFIG_LIBDIR=$root/usr/lib/$host/pkgconfig PKG_CONFIG_SYSROOT_DIR=$root \
 make BUILD=$build WERROR=1 "$@" all check-unit check-reference
 
 "${qemu[@]}" -d in_asm -D $build/instructions $build/brio --name=job --filename=$build/data \
-	--unlink=1 --size=64k --rw=write --verify=crc32c --output=$build/report
+	--unlink=1 --size=64k --rw=write --verify=crc32c --aux-path=$build --output=$build/report
 grep -qw crc32cx $build/instructions || { echo "crc32c did not use ARMv8's instruction" >&2 && exit 1; }

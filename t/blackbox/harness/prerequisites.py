@@ -12,7 +12,7 @@ from pathlib import Path
 from . import settings
 
 IO_URING_SETUP = 425  # the same on every architecture but Alpha and MIPS
-PARSE_JOB = "--parse-only", "--name=a", "--size=4k", "--rw=write"
+PLAN_A_JOB = "--dry-run", "--name=a", "--size=4k", "--rw=write"
 SAMPLE_RESULT = Path(__file__).parents[2] / "samples/result-1/brio.json"
 
 
@@ -27,7 +27,8 @@ def is_brio():
 
 def is_built_with(package, *arguments):
     """A binary that lacks a library names its package when asked for the feature."""
-    run = subprocess.run([settings.binary, *arguments], capture_output=True, text=True)
+    run = subprocess.run([settings.binary, *arguments], capture_output=True, text=True,
+                         cwd=settings.scratch)
     return package not in run.stderr
 
 
@@ -76,10 +77,10 @@ PROBES = {
     "cgroup v1": lambda: is_met("root") and cgroup_mount(1) is not None,
     "cgroup v2": lambda: is_met("root") and cgroup_mount(2) is not None,
     "NUMA": lambda: os.path.exists("/proc/self/numa_maps") and succeeds(
-        settings.binary, *PARSE_JOB, "--numa_cpu_nodes=0"),
+        settings.binary, "--parse-only", "--name=a", "--size=4k", "--numa_cpu_nodes=0"),
     "Jansson": lambda: is_built_with("libjansson", "report", SAMPLE_RESULT),
-    "OpenSSL": lambda: is_built_with("libssl", *PARSE_JOB, "--verify=md5"),
-    "xxHash": lambda: is_built_with("libxxhash", *PARSE_JOB, "--verify=xxhash"),
+    "OpenSSL": lambda: is_built_with("libssl", *PLAN_A_JOB, "--verify=md5"),
+    "xxHash": lambda: is_built_with("libxxhash", *PLAN_A_JOB, "--verify=xxhash"),
     "two CPUs": lambda: len(os.sched_getaffinity(0)) > 1,
     "no sanitizer": lambda: os.environ.get("BRIO_SANITIZED") != "1",
 }
