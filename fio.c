@@ -91,8 +91,8 @@ int main(int argc, char **argv)
 	signal(SIGUSR1, SIG_IGN);
 
 	status = run_command(&pool, argc, argv, &err);
-	if (!status && fflush(stdout))
-		status = fail_errno(&err, errno, "cannot write to standard output");
+	if (!status && (fflush(stdout) || ferror(stdout)))
+		status = fail_errno(&err, errno ? errno : EIO, "cannot write to standard output");
 	if (status < 0)
 		fprintf(stderr, "brio: %s\n", err.text);
 	pool_free(&pool);

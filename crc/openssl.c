@@ -6,14 +6,14 @@
  */
 #define OPENSSL_API_COMPAT 10101
 
+#include <errno.h>
 #include <openssl/evp.h>
 #include <openssl/md5.h>
 #include <openssl/sha.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #include "crc/backends.h"
+#include "lib/fatal.h"
 
 void digest_md5(void *out, const void *data, size_t bytes)
 {
@@ -73,8 +73,7 @@ static void digest_sha3(EVP_MD *const *algorithm, void *out, const void *data, s
 	if (likely(*algorithm && EVP_Digest(data, bytes, out, NULL, *algorithm, NULL)))
 		return;
 	/* To go on with no digest would blame the device. */
-	fputs("brio: OpenSSL cannot compute sha3: out of memory, or built without it\n", stderr);
-	_exit(1);
+	fatal(ENOMEM, "OpenSSL cannot compute sha3: out of memory, or built without it");
 }
 
 void digest_sha3_224(void *out, const void *data, size_t bytes)

@@ -1,6 +1,4 @@
 /* Plans the logs, and checks their paths before anything is written. */
-#include <unistd.h>
-
 #include "job/command.h"
 #include "job/planner.h"
 
@@ -111,8 +109,8 @@ struct run_logs run_logs_of(const struct command *command)
 static int check_path(const struct plan_set *set, const struct command *command, const char *path,
 		      const char *rival, struct error *err)
 {
-	char folder[PATH_MAX];
 	struct target target;
+	int code;
 
 	if (!path)
 		return 0;
@@ -127,9 +125,8 @@ static int check_path(const struct plan_set *set, const struct command *command,
 	if (target.kind != TARGET_STREAM &&
 	    (paths_coincide(path, command->output) || paths_coincide(path, rival)))
 		return fail(err, EINVAL, "%s is named for two outputs", path);
-	if (access(target.kind == TARGET_MISSING ? folder_of(path, folder) : path, W_OK))
-		return fail_errno(err, errno, "cannot create the log %s", path);
-	return 0;
+	code = obstacle_to_writing(path, &target);
+	return code ? fail_errno(err, code, "cannot create the log %s", path) : 0;
 }
 
 int logs_check_paths(const struct plan_set *set, const struct command *command, struct error *err)

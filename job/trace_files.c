@@ -1,7 +1,6 @@
 /* The files that a trace names, and the safety of the files that traces are kept in. */
 #include <ctype.h>
 #include <inttypes.h>
-#include <libgen.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -128,14 +127,15 @@ static int check_recording(struct planner *planner, const struct plan *plan)
 	const char *path = plan->recording_path;
 	struct error *err = planner->err;
 	struct target target;
+	int code;
 
 	if (target_probe(path, &target, err))
 		return -1;
 	if (target.kind == TARGET_BLOCK_DEVICE || target.kind == TARGET_DIRECTORY)
 		return fail(err, EINVAL, "%s is not a file", path);
-	if (access(target.kind == TARGET_MISSING ? dirname(pool_strdup(planner->pool, path)) : path,
-		   W_OK))
-		return fail_errno(err, errno, "cannot write to %s", path);
+	code = obstacle_to_writing(path, &target);
+	if (code)
+		return fail_errno(err, code, "cannot write to %s", path);
 	for (uint32_t i = 0; i < plan->workload.file_count; i++)
 		if (!fits_a_line(plan->files[i].path))
 			return fail(err, EINVAL, "a trace cannot hold the name '%s'",

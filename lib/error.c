@@ -1,6 +1,7 @@
 /* Builds the text of an error. */
 #include "lib/error.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,6 +36,10 @@ void error_format_errno(struct error *err, int code, const char *format, ...)
 	va_end(args);
 	append(err, ": ");
 	append(err, strerror_r(code, words, sizeof(words)));
+	if (code == EMFILE)
+		append(err, " (see the limit on open files, ulimit -n)");
+	if (code == EFBIG)
+		append(err, " (see the limit on file size, ulimit -f)");
 	err->code = code;
 }
 

@@ -19,7 +19,7 @@ void error_prepend(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3)
 
 /* Each of these is an expression worth -1, so that it can follow "return". */
 #define fail(err, code, ...) (error_format(err, code, __VA_ARGS__), -1)
-/* Appends ": " and the system's words for the code. */
+/* Appends ": " and the system's words for the code, and the limit behind EMFILE or EFBIG. */
 #define fail_errno(err, code, ...) (error_format_errno(err, code, __VA_ARGS__), -1)
 /* Puts context before the text of an error that is already set. */
 #define fail_within(err, ...) (error_prepend(err, __VA_ARGS__), -1)

@@ -1,13 +1,15 @@
 /* A region allocator. */
 #include "lib/pool.h"
 
+#include <errno.h>
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
+
+#include "lib/fatal.h"
 
 #define CHUNK_BYTES (32 * KIB)
 #define LEAST_SHARING_BYTES (8 * MIB)
@@ -29,8 +31,7 @@ struct pool_chunk {
 
 static _Noreturn void out_of_memory(void)
 {
-	fputs("brio: out of memory\n", stderr);
-	_exit(1);
+	fatal(ENOMEM, "out of memory");
 }
 
 static char *add_chunk(struct pool *pool, size_t bytes)

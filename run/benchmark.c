@@ -229,6 +229,8 @@ static int report(struct benchmark *b, struct error *err)
 	status = outputs_finish(&b->outputs, &page, err) ? -1
 							 : exit_status_of(study, failures, &page);
 	/* A thread that has not stopped may be using the pool. */
+	if (study->last.stuck && status < 0)
+		fprintf(stderr, "brio: %s\n", err->text);
 	if (study->last.stuck)
 		_exit(status < 0 ? EXIT_ERROR : status);
 	return status;

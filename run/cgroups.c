@@ -9,13 +9,14 @@ static int prepare(struct supervisor *s, struct table *made, const struct contro
 		   struct error *err)
 {
 	void **place = table_place(made, s->pool, c->cgroup.folder);
-	struct made_cgroup *group;
+	/* Allocated first, so that no cgroup is made that could not be listed. */
+	struct made_cgroup *group = pool_new(s->pool, struct made_cgroup, 1);
 	bool created;
 
 	if (cgroup_create(&c->cgroup, &created, err))
 		return fail_within(err, "cgroup: ");
 	if (created) {
-		*place = group = pool_new(s->pool, struct made_cgroup, 1);
+		*place = group;
 		*group = (struct made_cgroup){ .cgroup = c->cgroup, .previous = s->made_cgroups };
 		s->made_cgroups = group;
 	}

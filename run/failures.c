@@ -54,8 +54,6 @@ static const char *hint_for(const struct worker *w, int code)
 		return " (hipri needs direct=1 and a device with poll queues)";
 	if (code == EPERM && w->prioritizes)
 		return " (the real-time class, which is cmdprio's default, needs root)";
-	if (code == EFBIG)
-		return " (see the limit on file size, ulimit -f)";
 	return "";
 }
 

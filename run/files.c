@@ -38,7 +38,7 @@ static const char *open_hint(int code, int flags)
 	if (code == EINVAL && (flags & O_DIRECT))
 		return " with direct=1, which this file system may not support";
 	if (code == EMFILE)
-		return " (lower openfiles, or raise ulimit -n)";
+		return " (openfiles sets how many a job holds at once)";
 	return "";
 }
 

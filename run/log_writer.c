@@ -7,6 +7,7 @@
 #include <sys/eventfd.h>
 #include <zlib.h>
 
+#include "sys/append.h"
 #include "sys/futex.h"
 
 /* Rows are written in pieces of about this size; each compressed one is a stream of its own. */
@@ -91,15 +92,7 @@ static int write_piece(struct log_writer *writer, int fd)
 			      writer->taken.bytes, Z_BEST_SPEED) != Z_OK)
 			return ENOMEM;
 	}
-	while (bytes) {
-		ssize_t written = write(fd, data, bytes);
-
-		if (written < 0)
-			return errno;
-		data += written;
-		bytes -= (size_t)written;
-	}
-	return 0;
+	return append_records(fd, data, bytes, !writer->policy->compresses);
 }
 
 /* Writes each file that has this much pending. After a failure, rows are dropped. */

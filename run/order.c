@@ -19,7 +19,8 @@ void job_end(struct supervisor *s, struct job *job)
 	(job - plan->clone)->ended_copies++;
 	monitor_job_ended(job);
 	series_job_ended(s, job);
-	if (job->slot->failed && plan->failure_stops_all)
+	s->has_lost_thread |= job->task.is_lost;
+	if (job->task.is_lost || (job->slot->failed && plan->failure_stops_all))
 		supervisor_stop_all(s);
 }
 
@@ -92,6 +93,7 @@ static void launch(struct supervisor *s, struct job *job)
 			       job,
 			       s->arena,
 			       job->slot,
+			       .name = job->plan->name,
 			       .is_thread = job->plan->process.thread,
 			       .may_be_abandoned = job->slot->board && !uses_output(job->plan) };
 	if (!job->slot->stop && !job->slot->failed)

@@ -1,6 +1,7 @@
 /* Checks, opens and writes the files that reports go to. */
 #include "run/outputs.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #define for_each_output(o, outputs)                                                                \
@@ -56,8 +57,8 @@ int outputs_check_input(const struct outputs *outputs, const char *path, struct 
 
 static int check_writable(const struct outputs *outputs, const struct output *o, struct error *err)
 {
-	char folder[PATH_MAX];
 	struct target target;
+	int code;
 
 	if (target_probe(o->path, &target, err))
 		return -1;
@@ -67,13 +68,23 @@ static int check_writable(const struct outputs *outputs, const struct output *o,
 	for (const struct output *other = outputs->of; other < o; other++)
 		if (target.kind != TARGET_STREAM && paths_coincide(o->path, other->path))
 			return fail(err, EINVAL, "%s is named for two outputs", o->path);
-	if (access(target.kind == TARGET_MISSING ? folder_of(o->path, folder) : o->path, W_OK))
-		return fail_errno(err, errno, "cannot create %s", o->path);
-	return 0;
+	code = obstacle_to_writing(o->path, &target);
+	return code ? fail_errno(err, code, "cannot create %s", o->path) : 0;
+}
+
+static int check_standard_output(struct error *err)
+{
+	const int code = fcntl(STDOUT_FILENO, F_GETFD) < 0 ? errno
+			 : has_no_room("/proc/self/fd/1")  ? ENOSPC
+							   : 0;
+
+	return code ? fail_errno(err, code, "cannot write the report to standard output") : 0;
 }
 
 int outputs_open(struct outputs *outputs, struct error *err)
 {
+	if (!outputs->of[OUTPUT_MAIN].path && check_standard_output(err))
+		return -1;
 	for_each_output(o, outputs)
 		if (o->path && check_writable(outputs, o, err))
 			return fail_within(err, "--%s: ", o->flag);
@@ -87,6 +98,21 @@ int outputs_open(struct outputs *outputs, struct error *err)
 		}
 	}
 	return 0;
+}
+
+/* What was measured must not go down with its file. A reader that has left wants none of it. */
+static void rescue_report(const struct outputs *outputs, const struct page *page, struct error *err)
+{
+	const bool had_file = outputs->of[OUTPUT_MAIN].path;
+	FILE *out = had_file ? stdout : stderr;
+	const struct error cause = *err;
+
+	if (!had_file && cause.code == EPIPE)
+		return;
+	report_page(out, &outputs->request, page);
+	if (!fflush(out) && !ferror(out))
+		error_format(err, cause.code, "%s; it is on standard %s instead", cause.text,
+			     had_file ? "output" : "error");
 }
 
 int outputs_finish(struct outputs *outputs, const struct page *page, struct error *err)
@@ -116,6 +142,8 @@ int outputs_finish(struct outputs *outputs, const struct page *page, struct erro
 			status = fail_errno(err, errno ? errno : EIO,
 					    "cannot write the report to %s",
 					    o->path ? o->path : "standard output");
+		if (failed && page && kind == OUTPUT_MAIN)
+			rescue_report(outputs, page, err);
 	}
 	return status;
 }

@@ -35,7 +35,10 @@ int outputs_check_input(const struct outputs *outputs, const char *path, struct 
 /* Empties none unless all can be written. */
 int outputs_open(struct outputs *outputs, struct error *err);
 
-/* Writes the page, if there is one, and closes. One that fails does not keep back the others. */
+/*
+ * Writes the page, if there is one, and closes. One that fails does not keep back the others, and
+ * if it is the main report, that is printed on a standard stream.
+ */
 int outputs_finish(struct outputs *outputs, const struct page *page, struct error *err);
 
 #endif

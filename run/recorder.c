@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "run/worker.h"
+#include "sys/append.h"
 
 #define BUFFER_BYTES (256 * KIB)
 /* A line without its file's name: three numbers, a word, and what separates them. */
@@ -23,17 +24,13 @@ static void fail_recording(struct worker *w, int code)
 static bool flush(struct worker *w)
 {
 	struct recorder *r = w->recorder;
+	const int code = append_records(r->fd, r->lines, r->used, true);
 
-	for (size_t done = 0; done < r->used;) {
-		ssize_t put = write(r->fd, r->lines + done, r->used - done);
-
-		if (put < 0 && errno != EINTR) {
-			fail_recording(w, errno);
-			close(r->fd);
-			w->recorder = NULL;
-			return false;
-		}
-		done += put < 0 ? 0 : (size_t)put;
+	if (code) {
+		fail_recording(w, code);
+		close(r->fd);
+		w->recorder = NULL;
+		return false;
 	}
 	r->used = 0;
 	return true;

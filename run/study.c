@@ -4,6 +4,7 @@
 #include "job/footprint.h"
 #include "job/guard.h"
 #include "lib/clock.h"
+#include "lib/fatal.h"
 #include "run/capacity.h"
 #include "run/layout.h"
 #include "stats/join.h"
@@ -281,8 +282,14 @@ static bool lay_out_once(struct sequence *s)
 	return true;
 }
 
-static void remove_once(struct study *study)
+/* Also a fatal_handler. */
+static void remove_once(void *context, const struct error *cause)
 {
+	struct study *study = context;
+
+	(void)cause;
+	if (!study->shares_files)
+		return;
 	for_each_variant(v, study)
 		vec_for_each(plan, &v->set.plans)
 			if (plan->file.unlink)
@@ -298,6 +305,7 @@ int study_run(struct study *study, const struct run_request *request, struct err
 		.progress.total = study->variant_count * study->pass_count,
 		.start_ns = monotonic_ns(),
 	};
+	struct fatal_handler handler = { .run = remove_once, .context = study };
 	bool goes_on;
 
 	if (!is_one_run(study) || is_sweep(study) || study->command->mode == MODE_QUICK) {
@@ -306,6 +314,7 @@ int study_run(struct study *study, const struct run_request *request, struct err
 		s.request.show_progress = show_progress;
 		s.request.progress_context = &s;
 	}
+	fatal_push(&handler);
 	goes_on = !study->shares_files || lay_out_once(&s);
 	s.start_ns = monotonic_ns();
 	for (size_t pass = 0; goes_on && pass < study->pass_count; pass++)
@@ -313,8 +322,8 @@ int study_run(struct study *study, const struct run_request *request, struct err
 	study->is_complete = goes_on;
 	if (s.width)
 		fprintf(s.screen, "%*s\r", s.width, "");
-	if (study->shares_files)
-		remove_once(study);
+	fatal_pop();
+	remove_once(study, NULL);
 	if (s.progress.done)
 		return 0;
 	*err = study->error.code ? study->error : study->last.error;

@@ -7,6 +7,7 @@
 #include <sys/eventfd.h>
 #include <sys/signalfd.h>
 
+#include "lib/fatal.h"
 #include "run/layout.h"
 #include "sys/futex.h"
 
@@ -48,7 +49,9 @@ static void reap_tasks(struct supervisor *s, bool a_child_ended)
 /* Sleeps until a worker has news, a signal comes, or the monitor is due, and handles that. */
 static void await_event(struct supervisor *s)
 {
-	struct pollfd fds[] = { { s->signal_fd, POLLIN, 0 }, { s->arena->wake_fd, POLLIN, 0 } };
+	struct pollfd fds[] = { { s->signal_fd, POLLIN, 0 },
+				{ s->arena->wake_fd, POLLIN, 0 },
+				{ s->reader_left ? -1 : fileno(s->request->out), 0, 0 } };
 	uint64_t give_up_ns = s->signal ? s->signal_ns + GRACE_NS : NEVER;
 	uint64_t steady_ns = steady_tick(s, monotonic_ns());
 	uint64_t wake_ns = min_u64(monitor_tick(s, monotonic_ns()), min_u64(steady_ns, give_up_ns));
@@ -60,6 +63,10 @@ static void await_event(struct supervisor *s)
 	ppoll(fds, ARRAY_SIZE(fds), wake_ns == NEVER ? NULL : &timeout, NULL);
 	if (fds[1].revents)
 		eventfd_read(s->arena->wake_fd, &count);
+	if (fds[2].revents) {
+		s->reader_left = true;
+		supervisor_stop_all(s);
+	}
 	while (fds[0].revents && read(s->signal_fd, &info, sizeof(info)) > 0) {
 		if (info.ssi_signo == SIGCHLD)
 			a_child_ended = true;
@@ -99,6 +106,7 @@ static const struct slot *run_chore(struct supervisor *s, void (*body)(void *))
 	task_start(&s->chore);
 	while (s->chore.alive && !s->giving_up)
 		await_event(s);
+	s->has_lost_thread |= s->chore.is_lost;
 	return slot;
 }
 
@@ -162,8 +170,9 @@ static void run_stage(struct supervisor *s, unsigned stage)
 	futex_wake_all(&s->arena->stages_started);
 	while (!s->giving_up && !stage_has_reached(s, JOB_DONE))
 		await_event(s);
-	if (removes_files && !s->giving_up)
-		run_chore(s, remove_files);
+	/* With no task to be had, it is better to risk a stall here than to leave the files. */
+	if (removes_files && !s->giving_up && run_chore(s, remove_files)->failed)
+		remove_files(s);
 }
 
 /* Returns whether a thread is left running. */
@@ -212,11 +221,6 @@ static void announce(const struct supervisor *s)
 
 static void supervise(struct supervisor *s, struct run_outcome *outcome)
 {
-	s->stage = s->stage_end = s->jobs = pool_new(s->pool, struct job, s->job_count);
-	for (size_t i = 0; i < s->job_count; i++) {
-		s->jobs[i].plan = &s->set->plans.items[i];
-		s->jobs[i].slot = &s->arena->slots[i];
-	}
 	steady_prepare(s);
 	stalls_prepare(s);
 	if (s->request->report.formats & REPORT_NORMAL)
@@ -224,7 +228,10 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 	run_layout(s);
 	for (unsigned stage = 0; stage < s->set->stage_count && !s->giving_up; stage++)
 		run_stage(s, stage);
-	outcome->stuck = abandon_stragglers(s);
+	outcome->stuck = abandon_stragglers(s) || s->has_lost_thread;
+	if (s->reader_left)
+		error_format(&outcome->error, EPIPE,
+			     "the run was stopped, since nothing reads its report");
 	trigger_run_command(s, &outcome->error);
 	while (!series_finish(s) && !s->giving_up)
 		await_event(s);
@@ -240,10 +247,48 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 		outcome->failed_jobs += s->jobs[i].slot->failed;
 }
 
+static void list_jobs(struct supervisor *s)
+{
+	s->stage = s->stage_end = s->jobs = pool_new(s->pool, struct job, s->job_count);
+	for (size_t i = 0; i < s->job_count; i++) {
+		s->jobs[i].plan = &s->set->plans.items[i];
+		s->jobs[i].slot = &s->arena->slots[i];
+	}
+}
+
+/* Out of memory, the supervisor can make no report, but it leaves nothing behind. */
+static void abandon_run(void *context, const struct error *err)
+{
+	const uint64_t deadline_ns = monotonic_ns() + GRACE_NS;
+	const struct timespec pause = to_timespec(NS_PER_MS);
+	struct supervisor *s = context;
+	struct error ignored;
+
+	(void)err;
+	supervisor_stop_all(s);
+	s->arena->stages_started = s->set->stage_count;
+	futex_wake_all(&s->arena->stages_started);
+	for (size_t i = 0; i <= s->job_count; i++) {
+		struct task *task = i < s->job_count ? &s->jobs[i].task : &s->chore;
+
+		s->arena->slots[i].held = 0;
+		futex_wake_all(&s->arena->slots[i].held);
+		if (task->alive)
+			task_kill(task);
+		for (; task->alive && monotonic_ns() < deadline_ns; task_poll(task, true))
+			nanosleep(&pause, NULL);
+	}
+	for (const struct job *job = s->jobs; job < s->jobs + s->job_count; job++)
+		if (job->plan->file.unlink)
+			layout_unlink(job->plan, job->slot->pid, &ignored);
+	cgroups_remove(s);
+}
+
 int run_plans(struct pool *pool, const struct plan_set *set, const struct run_request *request,
 	      struct run_outcome *outcome, struct error *err)
 {
 	struct supervisor *s = pool_new(pool, struct supervisor, 1);
+	struct fatal_handler handler = { .run = abandon_run, .context = s };
 	sigset_t signals;
 	int status;
 
@@ -275,7 +320,10 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 		close(s->signal_fd);
 		return -1;
 	}
+	list_jobs(s);
+	fatal_push(&handler);
 	if (cgroups_create(s, err) || series_open(s, err)) {
+		fatal_pop();
 		cgroups_remove(s);
 		close(s->signal_fd);
 		arena_destroy(s->arena);
@@ -289,6 +337,7 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 		supervise(s, outcome);
 		idleness_stop(s->idle_profiler);
 	}
+	fatal_pop();
 	cgroups_remove(s);
 	close(s->signal_fd);
 	if (!outcome->stuck)

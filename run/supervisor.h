@@ -6,6 +6,7 @@
  *   order.c       within a stage: wait_for and exitall
  *   cgroups.c     creating and removing cgroups
  *   task.c        starting and reaping processes and threads
+ *   crash.c       a job that runs out of memory, or whose thread crashes
  *   monitor.c     samples and reports during the run
  *   timeline.c    each job's totals over time
  *   series.h      logs and intervals
@@ -33,7 +34,9 @@ struct task {
 	void *argument;
 	struct arena *arena;
 	struct slot *slot;
+	const char *name; /* of its job, or NULL */
 	bool is_thread;
+	bool is_lost;	       /* a thread that cannot go on, and must not be joined */
 	bool may_be_abandoned; /* and has no use for standard output or error */
 	bool alive;
 	int killed_by; /* a signal, or 0 */
@@ -86,7 +89,9 @@ struct supervisor {
 	int signal; /* the first that asked for an end */
 	uint64_t signal_ns;
 	bool triggered, all_stopped, watches_stalls;
-	bool giving_up; /* on workers that have not stopped */
+	bool has_lost_thread;
+	bool reader_left; /* of the pipe that the report is to go to */
+	bool giving_up;	  /* on workers that have not stopped */
 
 	uint64_t start_ns;
 	uint64_t next_status_ns;
@@ -107,6 +112,9 @@ void task_poll(struct task *task, bool a_child_ended);
 pid_t task_next_ended(void);
 /* Returns false for a thread, which cannot be killed. */
 bool task_kill(struct task *task);
+/* For the task itself. The first is a fatal_handler, and does not return. */
+void task_give_up(void *context, const struct error *err);
+void task_catch_crashes(struct task *task);
 
 void supervisor_stop_all(struct supervisor *s);
 /* Starts the stage's jobs that may start, and acts on those that have ended. */

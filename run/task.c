@@ -6,13 +6,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "lib/fatal.h"
 #include "run/supervisor.h"
 
 static void *task_main(void *argument)
 {
 	struct task *task = argument;
+	struct fatal_handler handler = { .run = task_give_up, .context = task };
 
+	if (task->is_thread)
+		task_catch_crashes(task);
+	fatal_push(&handler);
 	task->body(task->argument);
+	fatal_pop();
 	slot_set_state(task->arena, task->slot, JOB_DONE);
 	return NULL;
 }
@@ -31,13 +37,18 @@ static void let_go_of_output(void)
 static int start_process(struct task *task)
 {
 	pid_t parent = getpid();
+	struct error err;
 
 	task->pid = fork();
 	if (task->pid)
 		return task->pid < 0 ? errno : 0;
 	if (task->may_be_abandoned)
 		let_go_of_output();
-	if (!prctl(PR_SET_PDEATHSIG, SIGKILL) && getppid() == parent)
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL)) {
+		error_format_errno(&err, errno, "cannot tie its process to the supervisor");
+		task_give_up(task, &err);
+	}
+	if (getppid() == parent)
 		task_main(task);
 	_exit(0);
 }
@@ -65,8 +76,13 @@ void task_poll(struct task *task, bool a_child_ended)
 		return;
 	if (task->is_thread) {
 		task->alive = task->slot->state != JOB_DONE;
-		if (!task->alive)
+		if (!task->alive && !task->is_lost)
 			pthread_join(task->thread, NULL);
+		if (!task->alive && task->killed_by) {
+			error_format(&err, EINTR, "its thread crashed with signal %d (%s)",
+				     task->killed_by, strsignal(task->killed_by));
+			slot_fail(task->slot, &err);
+		}
 		return;
 	}
 	if (!a_child_ended || waitpid(task->pid, &status, WNOHANG) != task->pid)

@@ -11,6 +11,7 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 static int block_device_bytes(const char *path, uint64_t *bytes, struct error *err)
@@ -86,6 +87,31 @@ uint64_t free_bytes_for(const char *path)
 		place = dirname(place);
 	}
 	return (uint64_t)status.f_bfree * status.f_frsize;
+}
+
+/* A file that holds blocks gives them back when it is emptied. */
+bool has_no_room(const char *path)
+{
+	const dev_t dev_full = makedev(1, 7);
+	char folder[PATH_MAX];
+	struct statvfs space;
+	struct stat status;
+
+	if (stat(path, &status))
+		path = folder_of(path, folder);
+	else if (!S_ISREG(status.st_mode) || status.st_blocks)
+		return S_ISCHR(status.st_mode) && status.st_rdev == dev_full;
+	return !statvfs(path, &space) && space.f_blocks &&
+	       !(geteuid() ? space.f_bavail : space.f_bfree);
+}
+
+int obstacle_to_writing(const char *path, const struct target *target)
+{
+	char folder[PATH_MAX];
+
+	if (access(target->kind == TARGET_MISSING ? folder_of(path, folder) : path, W_OK))
+		return errno;
+	return has_no_room(path) ? ENOSPC : 0;
 }
 
 static const char *name_of(const char *path)

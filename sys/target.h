@@ -37,6 +37,12 @@ bool is_among_devices(const char *path, const struct target *target);
 /* What the file system that has, or would have, this file can still take; 0 if it does not say. */
 uint64_t free_bytes_for(const char *path);
 
+/* Whether a report or a log at this path could not take one byte. */
+bool has_no_room(const char *path);
+
+/* Why a report or a log could not be written at this path, as an errno, or 0. */
+int obstacle_to_writing(const char *path, const struct target *target);
+
 /* The folder that a path is in, with its last slash. */
 const char *folder_of(const char *path, char folder[PATH_MAX]);
 

@@ -93,8 +93,12 @@ class Case(unittest.TestCase):
         self.require_implied(line)
         process = Process([*wrapper, settings.binary, *shlex.split(line)], self.folder,
                           {**os.environ, "LC_ALL": "C", **(env or {})}, **streams)
-        self.addCleanup(lambda: self.transcript.insert(0, process.close()))
+        self.addCleanup(lambda: process.closed or self.transcript.insert(0, process.close()))
         return process
+
+    def forget(self, process):
+        """Closes a run that has passed, and keeps it out of the transcript."""
+        process.close()
 
     def attempt(self, line, **how):
         return self.start(line, **how).finish()

@@ -69,6 +69,7 @@ PROBES = {
     "fio": lambda: settings.fio is not None,
     "root": lambda: os.geteuid() == 0 and succeeds("unshare", "--mount", "true"),
     "loop devices": lambda: is_met("root") and succeeds("losetup", "--find"),
+    "rigs": lambda: settings.rigs is not None,
     "FUSE": has_fuse,
     "strace": lambda: succeeds("strace", "--seccomp-bpf", "-f", "-e", "trace=close", "true"),
     "chromium": lambda: succeeds("chromium", "--version"),

@@ -33,6 +33,7 @@ class Process:
         self.command = [str(word) for word in command]
         self.folder = folder
         self.status = self.seconds = None
+        self.closed = False
         self.output = b""
         self._errors = tempfile.TemporaryFile()
         self._reader, writer = os.openpty() if terminal else os.pipe()
@@ -119,6 +120,7 @@ class Process:
             self._child.wait()
         account = (f"$ {shlex.join(self.command)}\nexit status: {self.status}\n"
                    f"stdout: {' '.join(self.stdout.split())[:600]}\nstderr: {self.stderr[:4000]}\n")
+        self.closed = True
         self._errors.close()
         os.close(self._reader)
         return account
