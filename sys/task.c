@@ -1,7 +1,7 @@
 /* Reads a task's counters from /proc. */
 #include "sys/task.h"
 
-#include <glob.h>
+#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,20 +20,23 @@ static bool add_reads(const char *folder, uint64_t *bytes)
 	return true;
 }
 
-/* The kernel names them after the thread that they work for. */
+/* The kernel names them after the thread that they work for. glob() can crash if memory runs out.
+ */
 static void add_uring_reads(uint64_t *bytes)
 {
-	char name[32];
-	glob_t tasks;
+	DIR *tasks = opendir("/proc/self/task");
+	char name[32], folder[32 + NAME_MAX];
 
-	if (glob("/proc/self/task/*", GLOB_NOSORT, NULL, &tasks))
+	if (!tasks)
 		return;
-	for (size_t i = 0; i < tasks.gl_pathc; i++)
-		if (sysfs_line(tasks.gl_pathv[i], "comm", name, sizeof(name)) &&
+	for (const struct dirent *task; (task = readdir(tasks));) {
+		snprintf(folder, sizeof(folder), "/proc/self/task/%s", task->d_name);
+		if (*task->d_name != '.' && sysfs_line(folder, "comm", name, sizeof(name)) &&
 		    !strncmp(name, "iou-", 4) &&
 		    strtol(strrchr(name, '-') + 1, NULL, 10) == gettid())
-			add_reads(tasks.gl_pathv[i], bytes);
-	globfree(&tasks);
+			add_reads(folder, bytes);
+	}
+	closedir(tasks);
 }
 
 struct task_counters task_counters_read(bool is_thread, bool has_uring)

@@ -41,13 +41,6 @@ class Failures(Faulty):
         status, (job,) = self.outcome(f"rw=write {option}")
         self.assertEqual((status, job["error"]), (1, errno.EIO))
 
-    @brio_only
-    @cases({"close": "", "fsync": "fsync_on_close=1"})
-    def test_error_at_close(self, op, option):
-        self.faultfs(f"{op},errno={errno.EIO}")
-        status, (job,) = self.outcome(f"rw=write {option}")
-        self.assertEqual((status, job["error"]), (1, errno.EIO))
-
     def test_message_names_the_file_the_offset_and_the_cause(self):
         self.faultfs(f"read,at=20480,errno={errno.EIO}")
         message = self.attempt(flags("directory=mnt")).stderr

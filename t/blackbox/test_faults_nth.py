@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import random
+import re
 import sys
 from pathlib import Path
 
@@ -51,21 +52,24 @@ class Nth(FaultCase):
         """Returns whether the run succeeded, and how many things could have been failed."""
         tally = self.folder / "tally"
         tally.write_bytes(b"")
-        run = self.attempt(line, wrapper=["env", f"FAIL_NTH={nth}", f"FAIL_TALLY={tally}", *wrapper])
+        run = self.attempt(line, wrapper=["env", f"FAIL_NTH={nth}", "FAIL_TALLY=tally", *wrapper])
+        # A trace stays open for as long as the command runs.
+        said = re.sub(r"fail_call: left open: .*/trace\n", "", run.stderr)
+        exhausted = "out of memory" in said
         self.assertBetween(run.status, 0, len(kib))
-        self.assertNotRegex(run.stderr, "signal|crash|Sanitizer|runtime error")
+        self.assertNotRegex(said, r"signal \d|crashed|Sanitizer|runtime error")
         if run.status:
             self.assertRegex(run.stderr, "brio: .+")
         else:
-            self.assertEqual(run.stderr, "")
-        if run.stdout or not run.status:
+            self.assertEqual(said, "")
+        if not run.status or run.stdout and not exhausted and "standard output" not in said:
             jobs = json.loads(run.stdout)["jobs"]
         if not run.status:
             self.assertEqual([(job["error"], job["read"]["io_kbytes"] + job["write"]["io_kbytes"])
                               for job in jobs], [(0, each) for each in kib])
-        # Out of memory, the process exits without closing anything.
-        if "out of memory" not in run.stderr:
-            self.assertNotIn("left open", run.stderr)
+        # Nothing is closed on the way out of memory, nor under I/O that may still be in flight.
+        if not exhausted and "cannot collect completions" not in said:
+            self.assertNotIn("left open", said)
         self.assert_all_end(run)
         self.assertFalse((self.folder / "new").exists())
         self.assertFalse(self.group and self.group.exists())

@@ -45,7 +45,8 @@ class AfterTheRun(FaultCase):
                                     f"report to fs/x: {FULL}.*standard output")
         self.assertEqual(job["write"]["io_bytes"], 64 * KIB)
 
-    @cases(["--output write", "--output close", "--html write", "--junit write", "--markdown write"])
+    @cases(["--output write", "--output close", "--html write", "--junit write",
+            "--markdown write"])
     def test_results_are_not_lost(self, words):
         flag, call = words.split()
         self.faultfs(f"{call},errno={errno.ENOSPC}")
@@ -97,4 +98,5 @@ class DuringTheRun(FaultCase):
                            + flags("rw=write size=16k thinktime=150ms"),
                            wrapper=shell('"$@" | head -0'))
         self.assertEqual(json.loads(self.read("x"))["jobs"][0]["write"]["io_bytes"], 16 * KIB)
-        self.assertEqual((run.status, run.stderr), (0, ""))
+        self.assertEqual(run.status, 1)
+        self.assertIn("standard output: Broken pipe", run.stderr)

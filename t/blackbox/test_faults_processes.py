@@ -13,7 +13,8 @@ VARIANTS = [*MAIN_ENGINES, "psync thread"]
 class Deaths(FaultCase):
     def start_writing(self, options):
         """Returns a run that has logged some writes, and will not end by itself."""
-        run = self.launch(f"rw=write size=1g fallocate=none rate_iops=200 filename={DATA} {options}",
+        run = self.launch(f"rw=write size=1g fallocate=none rate_iops=200 filename={DATA} "
+                          f"{options}",
                           wrapper=shell('ulimit -c 0; exec env --default-signal "$@"'))
         self.wait_until(lambda: self.sizes().get("each_iops.1.log"), "the job to write")
         return run

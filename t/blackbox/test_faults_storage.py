@@ -24,7 +24,8 @@ class Errors(FaultCase):
     def test_failed_call(self, options, rule, code, cause):
         self.make_data(64 * KIB)
         storage = self.faultfs(f"{rule},errno={code}")
-        job = self.assert_accounted(self.launch(f"directory=mnt {options}"), 1, f"{DATA}: .*{cause}")
+        run = self.launch(f"directory=mnt {options}")
+        job = self.assert_accounted(run, 1, f"{DATA}: .*{cause}")
         self.assertEqual(job["error"], code)
         done = [request for request in storage.requests("read", "write")
                 if "at=" not in rule or request.offset != 20480]
@@ -89,7 +90,7 @@ class Stalls(FaultCase):
         self.addCleanup(storage.release_stalls)
         self.wait_until(lambda: (self.folder / "seconds").exists() and
                         self.read("seconds").count(b"\n") >= 2, "two intervals")
-        run.read_until(r"r=0 IOPS")
+        run.read_until(r"\[r=0 IOPS\]")
         self.assertEqual(len(storage.requests("read")), 2)
         second = json.loads(self.read("seconds").splitlines()[1])
         self.assertEqual(second.get("read", {}).get("ios", 0), 0)

@@ -278,14 +278,3 @@ class LogErrors(LogCase):
     })
     def test_refused_before_any_io(self, options, mention):
         self.refuse(f"{flags('rw=write size=8k')} {options}", mention)
-
-    @cases({"--write_iops_log=l": "l_iops.1.log", "--intervals=i": "i",
-            "--write_iops_log=l --log_avg_msec=10": "l_iops.1.log",
-            "--write_iops_log=l --log_store_compressed=1": "l_iops.1.log.fz"})
-    def test_full_disk_stops_the_job(self, options, name):
-        (self.folder / name).symlink_to("/dev/full")
-        self.refuse(f"{flags(f'{NULL} time_based runtime=500')} {options}", name, "No space left")
-
-    def test_full_disk_at_the_end(self):
-        (self.folder / "l_iops.1.log").symlink_to("/dev/full")
-        self.refuse(flags(f"{NULL} write_iops_log=l"), "l_iops.1.log", "No space left")

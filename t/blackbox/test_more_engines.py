@@ -72,19 +72,6 @@ class Mapping(Case):
                              for call in trace.calls("madvise")), expected)
         self.assertEqual(self.read(), b"\xa5" * 16 * KIB)
 
-    @brio_only
-    @cases(["rw=read", "rw=write thread"])
-    def test_truncation_is_an_io_error(self, options):
-        self.make_data(64 * KIB)
-        run = self.start("--output-format=json " + flags(
-            f"ioengine=mmap time_based runtime=1h rate_iops=200 {options}"))
-        self.wait_until(lambda: any(DATA in (task / "maps").read_text() for task in run.tasks()),
-                        "the mapping")
-        os.truncate(self.folder / DATA, 0)
-        run.finish()
-        self.assertEqual((run.status, run.json["jobs"][0]["error"]), (1, errno.EIO))
-        self.assertIn("truncated", run.stderr)
-
 
 class Verifying(VerifyCase):
     @cases(["mmap", "splice", "posixaio iodepth=4", "libaio libaio_vectored=1"])

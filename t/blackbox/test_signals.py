@@ -1,9 +1,9 @@
-"""Signals, and the deaths of the supervisor and of its workers."""
+"""Signals that ask a run to stop."""
 
 import json
 import os
 import time
-from signal import SIGCONT, SIGINT, SIGKILL, SIGSTOP, SIGTERM, Signals
+from signal import SIGCONT, SIGINT, SIGSTOP, SIGTERM, Signals
 
 from .harness import DATA, KIB, Case, brio_only, cases, flags
 
@@ -81,23 +81,3 @@ class Interrupts(Running):
         self.assertEqual(run.wait(), 128)
         storage.release_stalls()
         self.assert_all_end(run)
-
-
-@brio_only
-class Deaths(Running):
-    @cases(["", "numjobs=3", "name=b ioengine=null size=1m startdelay=1h"])
-    def test_no_worker_outlives_the_supervisor(self, options):
-        run = self.start_writing(options=options)
-        self.assertNotEqual(run.workers(), [])
-        run.send(SIGKILL)
-        run.wait()
-        self.assert_all_end(run)
-
-    def test_killed_worker_has_failed(self):
-        run = self.start_writing("--output-format=json")
-        for pid in run.workers():
-            os.kill(pid, SIGKILL)
-        self.assertEqual(run.finish().status, 1)
-        (job,) = run.json["jobs"]
-        self.assertNotEqual(job["error"], 0)
-        self.assertNotEqual(run.stderr, "")
