@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .faults import FaultCase
 from .harness import KIB, cases, flags, needs, settings
-from .harness.prerequisites import cgroup_mount, is_met, require
+from .harness.prerequisites import cgroup_mount, require
 
 STRIDE = int(os.environ.get("FAULT_STRIDE", 7))
 TRACE = "fio version 2 iolog\nold add\nold open\nold read 0 8192\nold write 8192 8192\nold close\n"
@@ -31,7 +31,8 @@ RUNS = {
 }
 
 
-@needs("rigs")
+# A sanitizer has an allocator of its own, and aborts if one of its own system calls fails.
+@needs("rigs", "no sanitizer")
 class Nth(FaultCase):
     group = None
 
@@ -57,7 +58,7 @@ class Nth(FaultCase):
         said = re.sub(r"fail_call: left open: .*/trace\n", "", run.stderr)
         exhausted = "out of memory" in said
         self.assertBetween(run.status, 0, len(kib))
-        self.assertNotRegex(said, r"signal \d|crashed|Sanitizer|runtime error")
+        self.assertNotRegex(said, r"signal \d|crashed")
         if run.status:
             self.assertRegex(run.stderr, "brio: .+")
         else:
@@ -78,8 +79,7 @@ class Nth(FaultCase):
 
     def sweep(self, name, line, kib, wrapper):
         line = self.prepare(line)
-        counting = [] if is_met("no sanitizer") else ["ASAN_OPTIONS=detect_leaks=0"]
-        succeeded, count = self.try_once(line, kib, counting + wrapper, 0)
+        succeeded, count = self.try_once(line, kib, wrapper, 0)
         self.assertTrue(succeeded)
         places = range(1 + random.Random(name).randrange(STRIDE), count + 1, STRIDE)
         failures = sum(not self.try_once(line, kib, wrapper, nth)[0] for nth in places)
@@ -88,7 +88,6 @@ class Nth(FaultCase):
         self.assertGreater(failures, 0)
 
     @cases(RUNS)
-    @needs("no sanitizer")  # it has an allocator of its own
     def test_allocation(self, name, line, kib):
         self.sweep(name, line, kib, [f"LD_PRELOAD={settings.rigs / 'fail_allocation'}"])
 

@@ -2,7 +2,7 @@
  * fail_call COMMAND...: fails system call number FAIL_NTH with ENOMEM, counted from 1 over all the
  * processes and threads of the command. Counting starts when main() reads the limit on open files.
  * The file FAIL_TALLY gets the count, in 8 bytes. Descriptors that are open when the command exits
- * are listed on standard error. It uses seccomp's notifications, so a leak checker may use ptrace.
+ * are listed on standard error.
  */
 #include <err.h>
 #include <errno.h>
