@@ -92,7 +92,6 @@ static inline void headers_place(char *restrict cells, const struct header_image
 	}
 }
 
-
 /* False unless it is whole. */
 bool header_read(const char *at, struct header *header);
 
