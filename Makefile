@@ -37,8 +37,8 @@ all: $(BRIO)
 
 # Sources
 
-MODULES := job workload engines crc integrity run stats report report/runs report/html report/saved sys \
-	lib
+MODULES := job workload engines crc integrity run run/study run/logs run/verify stats report \
+	report/runs report/html report/saved sys lib
 SOURCES := $(filter-out $(LEFT_OUT),$(sort $(wildcard *.c $(MODULES:=/*.c))))
 SOURCES += $(if $(STATIC),packaging/static.c)
 UNIT_SOURCES := $(sort $(wildcard t/unit/*.c))

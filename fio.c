@@ -10,8 +10,8 @@
 #include "lib/clock.h"
 #include "lib/version.h"
 #include "run/idleness.h"
-#include "run/log_row.h"
-#include "run/modes.h"
+#include "run/logs/log_row.h"
+#include "run/study/modes.h"
 
 static bool wants_help(const struct command *command)
 {

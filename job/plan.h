@@ -229,10 +229,14 @@ enum plan_purpose {
 	PLAN_TO_LAY_OUT,      /* only write the files that later runs will use */
 };
 
+/* The traces that are open. A command opens each once, since a pipe cannot be read again. */
+typedef VEC(const struct trace *) trace_list;
+
 struct plan_request {
 	enum plan_purpose purpose;
 	const char *log_tag; /* goes into the names of logs and recorded traces; may be empty */
 	bool readonly;
+	trace_list *open_traces; /* NULL to keep no list */
 	const char *aux_path;
 	struct memory_ceiling ceiling; /* for the pool */
 	bool skip_files;	       /* check the options only: look at no file */

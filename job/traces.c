@@ -53,26 +53,12 @@ static int spool(struct pool *pool, int from, struct trace *trace, struct error 
 	return got ? fail_errno(err, errno, "cannot read %s", trace->path) : 0;
 }
 
-/* The descriptor stays open for the workers. */
-static int open_trace(struct planner *planner, struct trace *trace)
+static int open_afresh(struct planner *planner, struct trace *trace)
 {
 	struct error *err = planner->err;
 	struct stat status;
 	int fd, result;
 
-	vec_for_each(other, &planner->set->plans) {
-		const struct trace *known = other->workload.trace;
-
-		if (known && !strcmp(known->path, trace->path)) {
-			trace->fd = known->fd;
-			trace->length = known->length;
-			return 0;
-		}
-		if (other->recording_path && !strcmp(other->recording_path, trace->path))
-			return fail(err, EINVAL,
-				    "job %s records this trace; replay it in a later run",
-				    other->name);
-	}
 	if (!strcmp(trace->path, "-"))
 		return spool(planner->pool, STDIN_FILENO, trace, err);
 	if (stat(trace->path, &status))
@@ -90,6 +76,32 @@ static int open_trace(struct planner *planner, struct trace *trace)
 	result = spool(planner->pool, fd, trace, err);
 	close(fd);
 	return result;
+}
+
+/* The descriptor stays open for the workers. */
+static int open_trace(struct planner *planner, struct trace *trace)
+{
+	trace_list unkept = { 0 };
+	trace_list *open = planner->request->open_traces ? planner->request->open_traces : &unkept;
+	int status;
+
+	vec_for_each(other, &planner->set->plans)
+		if (other->recording_path && !strcmp(other->recording_path, trace->path))
+			return fail(planner->err, EINVAL,
+				    "job %s records this trace; replay it in a later run",
+				    other->name);
+	vec_for_each(known, open) {
+		if (!strcmp((*known)->path, trace->path)) {
+			trace->fd = (*known)->fd;
+			trace->length = (*known)->length;
+			return 0;
+		}
+	}
+	trace->fd = -1;
+	status = open_afresh(planner, trace);
+	if (trace->fd >= 0)
+		*vec_push(planner->pool, open) = trace;
+	return status;
 }
 
 /* The copies of a job take turns among its traces, and each is scanned once. */

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 #include "lib/error.h"
-#include "run/log_ring.h"
+#include "run/logs/log_ring.h"
 #include "run/observe.h"
 #include "run/stalls.h"
 #include "stats/counters.h"

@@ -9,7 +9,7 @@
  *   crash.c       a job that runs out of memory, or whose thread crashes
  *   monitor.c     samples and reports during the run
  *   timeline.c    each job's totals over time
- *   series.h      logs and intervals
+ *   logs/         logs and intervals
  *   progress.c    the progress line
  *   stalls.c    io_timeout
  *   trigger.c     --trigger

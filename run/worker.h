@@ -11,7 +11,7 @@
  *   limits.c    least rates, greatest latency, the latency target
  *   failures.c  short transfers and errors
  *   traces.h    recording and replaying
- *   verifier.h  verify
+ *   verify/     verify
  *   priorities.h  the priority of each command
  */
 #ifndef BRIO_RUN_WORKER_H
@@ -22,7 +22,7 @@
 #include "run/arena.h"
 #include "run/priorities.h"
 #include "run/traces.h"
-#include "run/verifier.h"
+#include "run/verify/verifier.h"
 
 struct worker_file {
 	int fd;

@@ -5,7 +5,7 @@ import json
 import os
 import random
 import re
-import sys
+import struct
 from pathlib import Path
 
 from .faults import FaultCase
@@ -54,8 +54,7 @@ class Nth(FaultCase):
         tally = self.folder / "tally"
         tally.write_bytes(b"")
         run = self.attempt(line, wrapper=["env", f"FAIL_NTH={nth}", "FAIL_TALLY=tally", *wrapper])
-        # A trace stays open for as long as the command runs.
-        said = re.sub(r"fail_call: left open: .*/trace\n", "", run.stderr)
+        said = run.stderr
         exhausted = "out of memory" in said
         self.assertBetween(run.status, 0, len(kib))
         self.assertNotRegex(said, r"signal \d|crashed")
@@ -75,7 +74,11 @@ class Nth(FaultCase):
         self.assertFalse((self.folder / "new").exists())
         self.assertFalse(self.group and self.group.exists())
         self.forget(run)
-        return not run.status, int.from_bytes(tally.read_bytes(), sys.byteorder)
+        count, blocks = struct.unpack("Qq", tally.read_bytes().ljust(16, b"\0"))
+        # The libraries keep some blocks for good, so the run with no fault is the measure.
+        self.usual_blocks = self.usual_blocks if nth else blocks
+        self.assertLessEqual(blocks, self.usual_blocks, f"a leak at {nth}")
+        return not run.status, count
 
     def sweep(self, name, line, kib, wrapper):
         line = self.prepare(line)

@@ -93,6 +93,13 @@ class Files(Case):
         self.succeed("--sweep=bs=4k,8k " + flags("rw=write size=8k file_append=1"))
         self.assertEqual(self.sizes(), {DATA: 16 * KIB})
 
+    def test_a_trace_from_standard_input_serves_every_run(self):
+        self.make_data(8 * KIB, "f")
+        report = self.report("--repeat=3 " + flags("read_iolog=-"),
+                             stdin="fio version 2 iolog\nf add\nf open\nf read 0 8192\n")
+        self.assertEqual([run["jobs"][0]["read"]["io_bytes"]
+                          for run in report["brio"]["repetitions"]], [8 * KIB] * 3)
+
     def test_each_run_has_its_own_logs(self):
         self.succeed("--sweep=bs=4k,8k --repeat=2 " + flags(f"{NULL} write_bw_log=x"))
         self.assertEqual(set(self.sizes()),

@@ -1,6 +1,6 @@
 /* What a command can do. Each returns the exit status, or -1 with an error. */
-#ifndef BRIO_RUN_MODES_H
-#define BRIO_RUN_MODES_H
+#ifndef BRIO_RUN_STUDY_MODES_H
+#define BRIO_RUN_STUDY_MODES_H
 
 #include "job/command.h"
 #include "job/plan.h"

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "run/series.h"
+#include "run/logs/series.h"
 
 /* The middle of the highest bucket in use. The last has no upper edge, so the job's maximum. */
 static uint64_t highest_ns(const struct histogram *histogram, const struct latency *so_far)

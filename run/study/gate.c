@@ -1,6 +1,6 @@
 /* From the flags of a gate to a request for a verdict, and from the verdict to an exit status. */
 
-#include "run/modes.h"
+#include "run/study/modes.h"
 
 int gate_request(struct pool *pool, const struct command *command,
 		 struct comparison_request *request, struct error *err)

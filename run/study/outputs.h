@@ -1,6 +1,6 @@
 /* The files that reports go to. They are opened before a run, so that no run is made in vain. */
-#ifndef BRIO_RUN_OUTPUTS_H
-#define BRIO_RUN_OUTPUTS_H
+#ifndef BRIO_RUN_STUDY_OUTPUTS_H
+#define BRIO_RUN_STUDY_OUTPUTS_H
 
 #include "job/command.h"
 #include "job/plan.h"

@@ -1,5 +1,5 @@
 /* The worker's side of the logs. */
-#include "run/log_ring.h"
+#include "run/logs/log_ring.h"
 
 #include <sys/mman.h>
 

@@ -1,8 +1,8 @@
 /* Refuses a study that cannot fit in memory. doc/limits.md gives the sums. */
-#ifndef BRIO_RUN_CAPACITY_H
-#define BRIO_RUN_CAPACITY_H
+#ifndef BRIO_RUN_STUDY_CAPACITY_H
+#define BRIO_RUN_STUDY_CAPACITY_H
 
-#include "run/study.h"
+#include "run/study/study.h"
 
 /* By default a thread maps 8 MiB of stack and up to 64 of heap, which ulimit -v counts. */
 void capacity_shrink_threads(void);

@@ -1,6 +1,6 @@
 /* What a worker does for its logs: it passes each I/O to the writer, or keeps a window's maxima. */
-#ifndef BRIO_RUN_LOG_RING_H
-#define BRIO_RUN_LOG_RING_H
+#ifndef BRIO_RUN_LOGS_LOG_RING_H
+#define BRIO_RUN_LOGS_LOG_RING_H
 
 #include <stdatomic.h>
 

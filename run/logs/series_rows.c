@@ -1,7 +1,7 @@
 /* Turns a window into rows of the bandwidth, IOPS, latency and histogram logs. */
 #include <math.h>
 
-#include "run/series.h"
+#include "run/logs/series.h"
 
 /* One file's rows for a span, by direction. */
 struct figures {

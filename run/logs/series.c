@@ -1,5 +1,5 @@
 /* Which time series a run keeps, when each is due, and what becomes of a writer's failure. */
-#include "run/series.h"
+#include "run/logs/series.h"
 
 #include "lib/clock.h"
 #include "run/findings.h"

@@ -6,10 +6,10 @@
  *   series_rows.c  a window as rows of fio's logs
  *   intervals.c    a window as a line of --intervals
  */
-#ifndef BRIO_RUN_SERIES_H
-#define BRIO_RUN_SERIES_H
+#ifndef BRIO_RUN_LOGS_SERIES_H
+#define BRIO_RUN_LOGS_SERIES_H
 
-#include "run/log_writer.h"
+#include "run/logs/log_writer.h"
 #include "run/supervisor.h"
 #include "stats/windows.h"
 

@@ -2,14 +2,14 @@
  * A thread of the supervisor's process that writes one job's logs, or the run's. It alone waits
  * for the disk that holds them. Rows reach it from the job's ring, or from the supervisor.
  */
-#ifndef BRIO_RUN_LOG_WRITER_H
-#define BRIO_RUN_LOG_WRITER_H
+#ifndef BRIO_RUN_LOGS_LOG_WRITER_H
+#define BRIO_RUN_LOGS_LOG_WRITER_H
 
 #include <pthread.h>
 
 #include "job/plan.h"
 #include "run/arena.h"
-#include "run/log_row.h"
+#include "run/logs/log_row.h"
 
 struct log_buffer {
 	char *data;

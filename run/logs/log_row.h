@@ -1,6 +1,6 @@
 /* A row of a bandwidth, IOPS or latency log: as text, and as a record of a compressed log. */
-#ifndef BRIO_RUN_LOG_ROW_H
-#define BRIO_RUN_LOG_ROW_H
+#ifndef BRIO_RUN_LOGS_LOG_ROW_H
+#define BRIO_RUN_LOGS_LOG_ROW_H
 
 #include <stdio.h>
 

@@ -2,8 +2,8 @@
  * A study is all the runs of one command: each point of a sweep, on each side of a comparison,
  * once in each pass. An ordinary run is a study of one.
  */
-#ifndef BRIO_RUN_STUDY_H
-#define BRIO_RUN_STUDY_H
+#ifndef BRIO_RUN_STUDY_STUDY_H
+#define BRIO_RUN_STUDY_STUDY_H
 
 #include "job/command.h"
 #include "run/run.h"
@@ -25,6 +25,7 @@ struct study {
 	struct variant *variants; /* the sides of a point lie together */
 	size_t variant_count;
 	bool shares_files; /* they are filled before the first run, and removed after the last */
+	trace_list *open_traces;
 	text_list warnings;
 
 	bool is_complete;
@@ -37,9 +38,17 @@ struct study {
 	for (struct variant *v = (study)->variants;                                                \
 	     (v) < (study)->variants + (study)->variant_count; (v)++)
 
+static inline bool study_is_sweep(const struct study *study)
+{
+	return study->command->sweep.axes.count;
+}
+
 /* Plans every variant, so that a bad one stops the study before any I/O. */
 int study_plan(struct pool *pool, const struct command *command, struct study *study,
 	       struct error *err);
+
+/* After study_plan(), whether or not that succeeded. */
+void study_close(const struct study *study);
 
 /* What filling the files of this variant would write, were it the first. */
 uint64_t study_fill_bytes(const struct study *study, const struct variant *v);

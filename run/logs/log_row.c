@@ -1,5 +1,5 @@
 /* The two forms of a log's row. */
-#include "run/log_row.h"
+#include "run/logs/log_row.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Checks, opens and writes the files that reports go to. */
-#include "run/outputs.h"
+#include "run/study/outputs.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 /* Streams rows to the log files. */
-#include "run/log_writer.h"
+#include "run/logs/log_writer.h"
 
 #include <errno.h>
 #include <fcntl.h>

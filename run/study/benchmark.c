@@ -4,10 +4,10 @@
 #include "job/dry_run.h"
 #include "job/guard.h"
 #include "job/help.h"
-#include "run/capacity.h"
-#include "run/modes.h"
-#include "run/outputs.h"
-#include "run/study.h"
+#include "run/study/capacity.h"
+#include "run/study/modes.h"
+#include "run/study/outputs.h"
+#include "run/study/study.h"
 
 #define SHORTEST_PROGRESS_NS (250 * NS_PER_MS)
 
@@ -236,32 +236,42 @@ static int report(struct benchmark *b, struct error *err)
 	return status;
 }
 
-int mode_benchmark(struct pool *pool, const struct command *command, struct error *err)
+static int run_study(struct benchmark *b, struct error *err)
 {
-	struct benchmark b = { .command = command, .outputs = outputs_of(command) };
+	const struct command *command = b->command;
 	struct run_request request;
 	struct error ignored;
 
-	if (gate_request(pool, command, &b.gate, err) || study_plan(pool, command, &b.study, err))
-		return -1;
-	if (command->warnings_fatal && b.study.warnings.count)
-		return fail(err, EINVAL, "%s (--warnings-fatal)", b.study.warnings.items[0]);
-	for_each_variant(v, &b.study)
+	if (command->warnings_fatal && b->study.warnings.count)
+		return fail(err, EINVAL, "%s (--warnings-fatal)", b->study.warnings.items[0]);
+	for_each_variant(v, &b->study)
 		if (command->showcmd)
 			help_show_command(stdout, &v->script);
 	if (command->showcmd || command->parse_only)
 		return 0;
-	if (check_study(&b, err))
+	if (check_study(b, err))
 		return -1;
 	if (command->dry_run)
 		return 0;
 	capacity_shrink_threads();
-	if (outputs_open(&b.outputs, err))
+	if (outputs_open(&b->outputs, err))
 		return -1;
-	request = run_request_of(&b);
-	print_warnings(&b.study, &request);
-	if (!study_run(&b.study, &request, err))
-		return report(&b, err);
-	outputs_finish(&b.outputs, NULL, &ignored);
+	request = run_request_of(b);
+	print_warnings(&b->study, &request);
+	if (!study_run(&b->study, &request, err))
+		return report(b, err);
+	outputs_finish(&b->outputs, NULL, &ignored);
 	return -1;
+}
+
+int mode_benchmark(struct pool *pool, const struct command *command, struct error *err)
+{
+	struct benchmark b = { .command = command, .outputs = outputs_of(command) };
+	int status;
+
+	if (gate_request(pool, command, &b.gate, err))
+		return -1;
+	status = study_plan(pool, command, &b.study, err) ? -1 : run_study(&b, err);
+	study_close(&b.study);
+	return status;
 }

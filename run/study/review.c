@@ -1,7 +1,7 @@
 /* Reports on saved results, and compares them. */
 #include "report/saved/saved.h"
-#include "run/modes.h"
-#include "run/outputs.h"
+#include "run/study/modes.h"
+#include "run/study/outputs.h"
 
 static int read_operand(struct pool *pool, const char *path, const struct outputs *outputs,
 			saved_list *list, struct error *err)

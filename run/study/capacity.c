@@ -1,5 +1,5 @@
 /* Adds up the memory that a study will need. */
-#include "run/capacity.h"
+#include "run/study/capacity.h"
 
 #include <inttypes.h>
 #include <malloc.h>

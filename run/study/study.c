@@ -1,12 +1,12 @@
-/* Plans the variants of a study, runs them in a fair order, and gathers their results. */
-#include "run/study.h"
+/* Plans the variants of a study, and runs them in a fair order. */
+#include "run/study/study.h"
 
 #include "job/footprint.h"
 #include "job/guard.h"
 #include "lib/clock.h"
 #include "lib/fatal.h"
-#include "run/capacity.h"
 #include "run/layout.h"
+#include "run/study/capacity.h"
 #include "stats/join.h"
 
 /* Every result stays in memory until the report. */
@@ -26,11 +26,6 @@ struct sequence {
 static bool is_one_run(const struct study *study)
 {
 	return study->variant_count * study->pass_count == 1;
-}
-
-static bool is_sweep(const struct study *study)
-{
-	return study->command->sweep.axes.count;
 }
 
 static uint64_t layout_bytes(const struct plan_set *set)
@@ -68,7 +63,7 @@ static const char *tag_of(const struct study *study, const struct variant *v)
 		study->side_count == 1 ? ""
 		: index % 2	       ? "-b"
 				       : "-a",
-		is_sweep(study)
+		study_is_sweep(study)
 			? pool_printf(study->pool, "-point%zu", index / study->side_count + 1)
 			: "",
 		study->pass_count > 1 ? pool_printf(study->pool, "-run%zu", v->runs.count + 1)
@@ -85,6 +80,7 @@ static int plan_variant(const struct study *study, const struct variant *v,
 		.skip_files = command->parse_only || command->showcmd,
 		.ceiling = study->ceiling,
 		.purpose = purpose,
+		.open_traces = study->open_traces,
 		.log_tag = tag_of(study, v),
 	};
 	int status;
@@ -100,7 +96,7 @@ static int plan_variant(const struct study *study, const struct variant *v,
 /* Points that differ in how their files are made cannot share them. */
 static int choose_layout(struct study *study, struct error *err)
 {
-	study->shares_files = is_sweep(study);
+	study->shares_files = study_is_sweep(study);
 	vec_for_each(axis, &study->command->sweep.axes) {
 		const char *name = axis->items->row->name;
 
@@ -121,6 +117,12 @@ static int choose_layout(struct study *study, struct error *err)
 	return 0;
 }
 
+void study_close(const struct study *study)
+{
+	vec_for_each(trace, study->open_traces)
+		close((*trace)->fd);
+}
+
 uint64_t study_fill_bytes(const struct study *study, const struct variant *v)
 {
 	struct plan_set set;
@@ -138,6 +140,7 @@ int study_plan(struct pool *pool, const struct command *command, struct study *s
 		.pool = pool,
 		.command = command,
 		.ceiling = footprint_ceiling(),
+		.open_traces = pool_new(pool, trace_list, 1),
 		.point_count = sweep_points(&command->sweep),
 		.side_count = command->side_count,
 		.pass_count = command->side_count > 1 ? command->pairs : command->repeat,
@@ -308,7 +311,7 @@ int study_run(struct study *study, const struct run_request *request, struct err
 	struct fatal_handler handler = { .run = remove_once, .context = study };
 	bool goes_on;
 
-	if (!is_one_run(study) || is_sweep(study) || study->command->mode == MODE_QUICK) {
+	if (!is_one_run(study) || study_is_sweep(study) || study->command->mode == MODE_QUICK) {
 		s.screen = request->progress;
 		s.request.report.formats = 0;
 		s.request.show_progress = show_progress;
@@ -328,63 +331,4 @@ int study_run(struct study *study, const struct run_request *request, struct err
 		return 0;
 	*err = study->error.code ? study->error : study->last.error;
 	return -1;
-}
-
-/* A run whose partner never came is left out of a comparison. */
-static size_t passes_at(const struct study *study, size_t point)
-{
-	const struct variant *sides = &study->variants[point * study->side_count];
-
-	return min_u64(sides[0].runs.count, sides[study->side_count - 1].runs.count);
-}
-
-static struct result join(const struct study *study, const struct part *parts, size_t count)
-{
-	struct result result =
-		is_sweep(study) ? result_join(study->pool, parts, count) : *parts->result;
-
-	vec_for_each(axis, &study->command->sweep.axes)
-		*vec_push(study->pool, &result.swept) = axis->items->row->name;
-	result.warnings = study->warnings.items;
-	result.warning_count = study->warnings.count;
-	return result;
-}
-
-result_list study_passes(const struct study *study, size_t side)
-{
-	struct part *parts = pool_new(study->pool, struct part, study->point_count);
-	result_list passes = { 0 };
-
-	for (size_t pass = 0;; pass++) {
-		size_t count = 0;
-
-		for (size_t point = 0; point < study->point_count; point++) {
-			const struct variant *v =
-				&study->variants[point * study->side_count + side];
-
-			if (pass < passes_at(study, point))
-				parts[count++] = (struct part){ v->runs.items[pass], v->point };
-		}
-		if (!count)
-			return passes;
-		*vec_push(study->pool, &passes) = join(study, parts, count);
-	}
-}
-
-struct result study_result(const struct study *study)
-{
-	struct part *parts = pool_new(study->pool, struct part, study->variant_count);
-	result_list passes = study_passes(study, 0);
-	struct result result;
-	size_t count = 0;
-
-	for_each_variant(v, study)
-		if (v->runs.count)
-			parts[count++] = (struct part){ result_median(v->runs.items, v->runs.count),
-							v->point };
-	result = join(study, parts, count);
-	result.signal = study->last.result.signal;
-	for (size_t i = 0; study->pass_count > 1 && i < passes.count; i++)
-		*vec_push(study->pool, &result.repetitions) = passes.items[i];
-	return result;
 }

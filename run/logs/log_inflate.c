@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include "lib/error.h"
-#include "run/log_row.h"
+#include "run/logs/log_row.h"
 
 struct inflater {
 	z_stream stream;

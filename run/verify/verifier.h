@@ -7,8 +7,8 @@
  *   offload.c     threads that take the judging off the worker (verify_async)
  *   checkpoint.c  which writes have been flushed, and the state file that says so
  */
-#ifndef BRIO_RUN_VERIFIER_H
-#define BRIO_RUN_VERIFIER_H
+#ifndef BRIO_RUN_VERIFY_VERIFIER_H
+#define BRIO_RUN_VERIFY_VERIFIER_H
 
 #include <pthread.h>
 
