@@ -1,7 +1,6 @@
 /* Finds disks in sysfs and reads their counters. */
 #include "sys/disks.h"
 
-#include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,19 +49,16 @@ static void add_disk(struct disk_list *list, struct pool *pool, const char *fold
 static void add_members(struct disk_list *list, struct pool *pool, const char *folder)
 {
 	size_t holder = list->disks.count - 1;
-	glob_t members;
+	const text_list members = sysfs_list(pool, pool_printf(pool, "%s/slaves", folder));
 
-	if (glob(pool_printf(pool, "%s/slaves/*", folder), 0, NULL, &members))
-		return;
-	for (size_t i = 0; i < members.gl_pathc; i++) {
-		const char *member = whole_disk(pool, members.gl_pathv[i]);
+	vec_for_each(path, &members) {
+		const char *member = whole_disk(pool, *path);
 
 		if (member) {
 			add_disk(list, pool, member, true);
 			list->disks.items[holder].member_count++;
 		}
 	}
-	globfree(&members);
 }
 
 bool device_list_add(device_list *list, struct pool *pool, dev_t device)

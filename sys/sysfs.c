@@ -1,9 +1,11 @@
 /* Reads and writes the kernel's small text files. */
 #include "sys/sysfs.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "lib/text.h"
@@ -52,4 +54,20 @@ int sysfs_write(const char *folder, const char *name, const char *text)
 		return errno;
 	fputs(text, file);
 	return fclose(file) ? errno : 0;
+}
+
+text_list sysfs_list(struct pool *pool, const char *folder)
+{
+	text_list paths = { 0 };
+	struct dirent **entries = NULL;
+	const int count = scandir(folder, &entries, NULL, alphasort);
+
+	for (int i = 0; i < count; i++) {
+		if (*entries[i]->d_name != '.')
+			*vec_push(pool, &paths) =
+				pool_printf(pool, "%s/%s", folder, entries[i]->d_name);
+		free(entries[i]);
+	}
+	free(entries);
+	return paths;
 }

@@ -20,8 +20,7 @@ static bool add_reads(const char *folder, uint64_t *bytes)
 	return true;
 }
 
-/* The kernel names them after the thread that they work for. glob() can crash if memory runs out.
- */
+/* The kernel names them after the thread that they work for. */
 static void add_uring_reads(uint64_t *bytes)
 {
 	DIR *tasks = opendir("/proc/self/task");

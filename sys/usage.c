@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <mntent.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +11,7 @@
 #include <unistd.h>
 
 #include "sys/disks.h"
+#include "sys/sysfs.h"
 
 struct search {
 	struct pool *pool;
@@ -83,18 +83,22 @@ static const char *find_swap(const struct search *s)
 	return relation ? pool_printf(s->pool, "%s in use as swap", relation) : NULL;
 }
 
+/* Of the device, or of one of its partitions. */
 static const char *find_holder(const struct search *s)
 {
-	const char *reason;
-	glob_t holders;
+	text_list places = s->folder ? sysfs_list(s->pool, s->folder) : (text_list){ 0 };
 
-	if (!s->folder ||
-	    glob(pool_printf(s->pool, "%s/{.,*}/holders/*", s->folder), GLOB_BRACE, NULL, &holders))
-		return NULL;
-	reason = pool_printf(s->pool, "it is held by the device %s",
-			     strrchr(holders.gl_pathv[0], '/') + 1);
-	globfree(&holders);
-	return reason;
+	if (s->folder)
+		*vec_push(s->pool, &places) = pool_strdup(s->pool, s->folder);
+	vec_for_each(place, &places) {
+		const text_list holders =
+			sysfs_list(s->pool, pool_printf(s->pool, "%s/holders", *place));
+
+		if (holders.count)
+			return pool_printf(s->pool, "it is held by the device %s",
+					   strrchr(holders.items[0], '/') + 1);
+	}
+	return NULL;
 }
 
 const char *device_use(struct pool *pool, const char *path, dev_t device)
