@@ -85,7 +85,7 @@ static uint64_t watch(struct supervisor *s, struct job *job, uint64_t now_ns)
 	const uint64_t due_ns = add_saturating(min_u64(backlog.since_ns, now_ns), timeout_ns);
 	struct error err;
 
-	if (now_ns < due_ns)
+	if (!backlog.oldest || now_ns < due_ns)
 		return due_ns;
 	if (job->suspect_ns != backlog.since_ns) {
 		job->suspect_ns = backlog.since_ns;

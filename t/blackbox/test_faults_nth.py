@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import random
-import re
 import struct
 from pathlib import Path
 
@@ -75,9 +74,7 @@ class Nth(FaultCase):
         self.assertFalse(self.group and self.group.exists())
         self.forget(run)
         count, blocks = struct.unpack("Qq", tally.read_bytes().ljust(16, b"\0"))
-        # The libraries keep some blocks for good, so the run with no fault is the measure.
-        self.usual_blocks = self.usual_blocks if nth else blocks
-        self.assertLessEqual(blocks, self.usual_blocks, f"a leak at {nth}")
+        self.assertEqual(blocks, 0, f"a leak at {nth}")
         return not run.status, count
 
     def sweep(self, name, line, kib, wrapper):

@@ -1,10 +1,11 @@
 /*
  * A library for LD_PRELOAD that fails allocation number FAIL_NTH, counted from 1 over all the
  * processes and threads of a run. The file FAIL_TALLY holds the count, in 8 bytes, and then how
- * many blocks the first process still had when it left by exit().
+ * many of its own blocks the first process still had when it left by exit().
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -14,6 +15,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define MOST_BLOCKS 512
+
 void *libc_malloc(size_t bytes) __asm__("__libc_malloc");
 void *libc_calloc(size_t count, size_t size) __asm__("__libc_calloc");
 void *libc_realloc(void *old, size_t bytes) __asm__("__libc_realloc");
@@ -22,8 +25,23 @@ void *libc_memalign(size_t alignment, size_t bytes) __asm__("__libc_memalign");
 void libc_free(void *block) __asm__("__libc_free");
 
 static _Atomic uint64_t *tally;
-static _Atomic int64_t blocks;
+static void *_Atomic blocks[MOST_BLOCKS];
+static uintptr_t program_start, program_bytes;
 static uint64_t nth;
+
+/* The first object is the program. */
+static int find_program(struct dl_phdr_info *info, size_t size, void *unused)
+{
+	(void)size, (void)unused;
+	for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
+	     part++) {
+		if (part->p_type == PT_LOAD && (part->p_flags & PF_X)) {
+			program_start = info->dlpi_addr + part->p_vaddr;
+			program_bytes = part->p_memsz;
+		}
+	}
+	return 1;
+}
 
 __attribute__((constructor)) static void begin(void)
 {
@@ -32,6 +50,7 @@ __attribute__((constructor)) static void begin(void)
 
 	if (!number || fd < 0 || ftruncate(fd, 2 * sizeof(*tally)))
 		_exit(125);
+	dl_iterate_phdr(find_program, NULL);
 	nth = strtoull(number, NULL, 10);
 	tally = mmap(NULL, 2 * sizeof(*tally), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	close(fd);
@@ -47,18 +66,34 @@ static bool fails(void)
 
 __attribute__((destructor)) static void end(void)
 {
-	tally[1] = (uint64_t)blocks;
+	for (size_t i = 0; i < MOST_BLOCKS; i++)
+		tally[1] += blocks[i] != NULL;
 }
 
-static void *counted(void *block)
+static void replace_block(void *old, void *new)
 {
-	blocks += block != NULL;
+	for (size_t i = 0; i < MOST_BLOCKS; i++) {
+		void *expected = old;
+
+		if (blocks[i] == old && atomic_compare_exchange_strong(&blocks[i], &expected, new))
+			return;
+	}
+}
+
+/* Libraries keep some blocks for good, so only the program's own are noted. */
+static void *note(void *block, const void *caller)
+{
+	if (block && (uintptr_t)caller - program_start < program_bytes)
+		replace_block(NULL, block);
 	return block;
 }
 
+#define counted(block) note(block, __builtin_return_address(0))
+
 void free(void *ptr)
 {
-	blocks -= ptr != NULL;
+	if (ptr)
+		replace_block(ptr, NULL);
 	libc_free(ptr);
 }
 
@@ -74,9 +109,11 @@ void *calloc(size_t nmemb, size_t size)
 
 void *realloc(void *ptr, size_t size)
 {
-	if (!ptr)
-		return malloc(size);
-	return fails() ? NULL : libc_realloc(ptr, size);
+	void *block = fails() ? NULL : libc_realloc(ptr, size);
+
+	if (ptr && block)
+		replace_block(ptr, NULL);
+	return counted(block);
 }
 
 void *aligned_alloc(size_t alignment, size_t size)
