@@ -58,8 +58,9 @@ static int load(const struct job_file *file, char **text)
 	return 0;
 }
 
-/* A comment starts at ; or #, unless that is inside a pair of quotes. */
-static void cut_comment(char *line)
+/* A comment starts at ; or #, unless that is inside a pair of quotes. Returns the mark if it stood
+ * inside a word. */
+static const char *cut_comment(char *line)
 {
 	for (char *at = line; *(at += strcspn(at, ";#\"'")); at++) {
 		bool opens =
@@ -67,11 +68,16 @@ static void cut_comment(char *line)
 		char *close = opens ? strchr(at + 1, *at) : NULL;
 
 		if (*at == ';' || *at == '#') {
+			const bool is_inside = at > line && !isspace((unsigned char)at[-1]) &&
+					       at[1] && !isspace((unsigned char)at[1]);
+			const char *mark = *at == '#' ? "#" : ";";
+
 			*at = '\0';
-			return;
+			return is_inside ? mark : NULL;
 		}
 		at = close ? close : at;
 	}
+	return NULL;
 }
 
 /* As in fio, [global-2] and [globals] are global too. So is [Global-2], but not [GlobalScan]. */
@@ -189,11 +195,12 @@ static int read_setting(struct job_file *file, char *line)
 
 static int read_line(struct job_file *file, char *line, unsigned number)
 {
+	const char *mark;
+
 	if (!strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
 		line += strlen(BYTE_ORDER_MARK);
 	line = text_trim(line);
-	if (*line != '[')
-		cut_comment(line);
+	mark = *line == '[' ? NULL : cut_comment(line);
 	if (!*line)
 		return 0;
 	file->origin = pool_printf(file->script->pool, "%s:%u", file->path, number);
@@ -201,6 +208,14 @@ static int read_line(struct job_file *file, char *line, unsigned number)
 		return read_title(file, line);
 	if (file->skipping)
 		return 0;
+	/* Cut short, the path could name another file, which the job would then overwrite. */
+	if (mark && (!strncasecmp(line, "filename", 8) || !strncasecmp(line, "directory", 9)))
+		return fail(
+			file->err, EINVAL,
+			"%s: %s%s: is the %s part of the path, or a comment? Quote the path, or put a space before the comment",
+			file->origin, line, mark, mark);
+	if (!strncasecmp(line, "include", 7) && line[7 + strspn(line + 7, " \t")] == '=')
+		return fail(file->err, EINVAL, "%s: write 'include PATH', with no =", file->origin);
 	if (!strncasecmp(line, "include", 7) && isblank((unsigned char)line[7]))
 		return read_include(file, text_trim(line + 7));
 	return read_setting(file, line);

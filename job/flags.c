@@ -72,6 +72,7 @@ static const struct value_type
 	finding_ids_value = { .description = "IDS", .read = read_finding_ids, .need = VALUE_OPTIONAL },
 	axis_value = { .description = "OPTION=LIST", .read = read_axis },
 	override_value = { .description = "OPTION=VALUE", .read = read_override },
+	rule_value = { .description = "RULE", .read = read_another },
 	repeatable_value = { .description = "NAME", .read = read_another };
 
 #define FLAG(name_, type_, member, ...) \
@@ -82,7 +83,7 @@ static const struct value_type
 
 const struct option_row flag_rows[] = {
 	FLAG("output", text, output, "Write the report to this file"),
-	FLAG("output-format", formats, output_formats, "Any of normal, terse, json, json+ and csv",
+	FLAG("output-format", formats, output_formats, "The formats of the report, such as normal, json or csv",
 	     .fallback = "normal",
 	     CHOICES({ "normal", OUTPUT_NORMAL }, { "terse", OUTPUT_TERSE }, { "minimal", OUTPUT_TERSE },
 		     { "json", OUTPUT_JSON }, { "json+", OUTPUT_JSON | OUTPUT_JSON_PLUS },
@@ -94,9 +95,9 @@ const struct option_row flag_rows[] = {
 	     .ours = true),
 	FLAG("repeat", number, repeat, "Run this many times, and report the median and the spread",
 	     .fallback = "1", .min = 1, .max = MOST_RUNS, .ours = true),
-	FLAG("fail-if", repeatable, fail_if,
+	FLAG("fail-if", rule, fail_if,
 	     "A rule such as 'read.iops<-10%' or 'write.p99>2ms'; may be repeated", .ours = true),
-	FLAG("pairs", number, pairs, "compare: run each side this many times (20)",
+	FLAG("pairs", number, pairs, "compare: run each side this many times", .fallback = "20",
 	     .min = 1, .max = MOST_RUNS, .ours = true),
 	FLAG("a", override, overrides[0], "compare: OPTION=VALUE for the base", .ours = true),
 	FLAG("b", override, overrides[1], "compare: OPTION=VALUE for the new side", .ours = true),
@@ -108,7 +109,7 @@ const struct option_row flag_rows[] = {
 	     "compare: judge saved results from machines that differ", .ours = true),
 	FLAG("minimal", minimal, output_formats, "The same as --output-format=terse"),
 	FLAG("append-terse", append_terse, output_formats, "Add terse to the formats"),
-	FLAG("terse-version", number, terse_version, "The terse layout, from 2 to 5",
+	FLAG("terse-version", number, terse_version, "The terse layout",
 	     .fallback = "3", .min = 2, .max = 5),
 	FLAG("section", repeatable, script.wanted, "Run only this job; may be repeated"),
 	FLAG("parse-only", flag, parse_only, "Check the options, and do no I/O"),

@@ -5,8 +5,6 @@
 #include "job/command.h"
 #include "job/quick.h"
 
-#define DEFAULT_PAIRS 20
-
 enum {
 	ONE_RUN = 1 << 0,
 	RUNS = 1 << 1, /* a sweep, repetitions, or quick */
@@ -116,7 +114,7 @@ static int read_sides(struct command *command, struct error *err)
 			"compare needs two job files, two saved results, or one job with --a and --b");
 	if (files->count < 2 && read_job_files(&command->script, files->items, files->count, err))
 		return -1;
-	command->pairs = command->pairs ? command->pairs : DEFAULT_PAIRS;
+
 	for (size_t i = 0; i < 2; i++) {
 		struct command_side *side = &command->sides[i];
 

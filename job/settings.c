@@ -131,6 +131,11 @@ int setting_make(struct pool *pool, const struct option_row *row, const char *va
 			return fail_within(err, "%s: %s: ", origin, row->name);
 		value = expand_keywords(pool, value);
 		value = row->type->keeps_quotes ? value : without_quotes(pool, value);
+		if (!strncmp(value, "~/", 2) && text_has_word("filename directory", row->name))
+			return fail(
+				err, EINVAL,
+				"%s: %s=%s: ~ is not expanded here; write ${HOME}, or ./~ for a folder of that name",
+				origin, row->name, value);
 		if (!*value && strstr(typed, "${") && row->type->need != VALUE_OPTIONAL)
 			return fail(err, EINVAL, "%s: %s=%s: the variable is empty or not set",
 				    origin, row->name, typed);

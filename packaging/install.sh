@@ -26,6 +26,8 @@ each_file() {
 
 copy() {
 	install -D -T -m "$1" -- "$2" "$3"
+	# The tests are not installed, so links to them become plain text.
+	case $2 in *.md) sed -i -E 's,\[([^]]*)\]\((\.\./)?t/[^)]*\),\1,g' -- "$3" ;; esac
 }
 
 remove() {

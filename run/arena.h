@@ -11,6 +11,7 @@
 #include "run/logs/log_ring.h"
 #include "run/observe.h"
 #include "run/stalls.h"
+#include "run/traces.h"
 #include "stats/counters.h"
 
 /* In the order that a job goes through them. */
@@ -73,7 +74,8 @@ struct slot {
 	struct verify_counters verify;
 
 	struct log_tap logs;
-	struct board *board; /* NULL without io_timeout */
+	struct trace_buffer *trace_buffer; /* NULL without write_iolog */
+	struct board *board;		   /* NULL without io_timeout */
 };
 
 /* For lockfile (run/locks.c). All zeros is free. */

@@ -68,6 +68,9 @@ static void report_failure(struct worker *w, const struct io_u *io_u)
 		error_format_errno(&err, code, "%s: %s failed", path, op_name(op->kind));
 	else if (w->engine.flags & ENGINE_ON_PATHS)
 		error_format_errno(&err, code, "%s: %s failed", path, w->engine.name);
+	else if (!code && op->kind != OP_READ)
+		error_format(&err, EIO, "%s: a %s at offset %" PRIu64 " moved no bytes", path,
+			     ddir_name(op->kind), op->offset);
 	else if (!code)
 		error_format(&err, EIO,
 			     "%s: the file ends at offset %" PRIu64 ", in the middle of a %s", path,

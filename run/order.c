@@ -77,7 +77,9 @@ static void run_job(void *argument)
 
 static bool uses_output(const struct plan *plan)
 {
-	bool uses = plan->control.dumps_errors || plan->recording_path;
+	bool uses = plan->control.dumps_errors ||
+		    (plan->recording_path && (paths_coincide(plan->recording_path, "/dev/stdout") ||
+					      paths_coincide(plan->recording_path, "/dev/stderr")));
 
 	for (uint32_t i = 0; i < plan->workload.file_count; i++)
 		uses |= plan->files[i].is_standard || plan->files[i].target.kind == TARGET_STREAM;

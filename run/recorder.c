@@ -8,7 +8,6 @@
 #include "run/worker.h"
 #include "sys/append.h"
 
-#define BUFFER_BYTES (256 * KIB)
 /* A line without its file's name: three numbers, a word, and what separates them. */
 #define LINE_BYTES 80
 
@@ -24,15 +23,20 @@ static void fail_recording(struct worker *w, int code)
 static bool flush(struct worker *w)
 {
 	struct recorder *r = w->recorder;
-	const int code = append_records(r->fd, r->lines, r->used, true);
+	int code;
 
+	r->buffer->is_being_written = true;
+	board_post_output(w->slot->board, "the trace of write_iolog");
+	code = append_records(r->fd, r->buffer->lines, r->buffer->used, true);
+	board_clear_output(w->slot->board);
 	if (code) {
 		fail_recording(w, code);
 		close(r->fd);
 		w->recorder = NULL;
 		return false;
 	}
-	r->used = 0;
+	r->buffer->used = 0;
+	r->buffer->is_being_written = false;
 	return true;
 }
 
@@ -42,15 +46,19 @@ static void add_line(struct worker *w, uint32_t file, enum trace_action action, 
 	const char *path = w->plan->files[file].path;
 	const size_t room = strlen(path) + LINE_BYTES;
 	uint64_t time_us;
+	size_t used;
+	char *line;
 
-	if (r->used + room > BUFFER_BYTES && !flush(w))
+	if (r->buffer->used + room > sizeof(r->buffer->lines) && !flush(w))
 		return;
 	time_us = (monotonic_ns() - r->start_ns) / NS_PER_US;
-	r->used += (size_t)(op ? snprintf(r->lines + r->used, room,
-					  "%" PRIu64 " %s %s %" PRIu64 " %" PRIu64 "\n", time_us,
-					  path, trace_words[action], op->offset, op->bytes)
-			       : snprintf(r->lines + r->used, room, "%" PRIu64 " %s %s\n", time_us,
-					  path, trace_words[action]));
+	used = r->buffer->used;
+	line = r->buffer->lines + used;
+	used += (size_t)(op ? snprintf(line, room, "%" PRIu64 " %s %s %" PRIu64 " %" PRIu64 "\n",
+				       time_us, path, trace_words[action], op->offset, op->bytes)
+			    : snprintf(line, room, "%" PRIu64 " %s %s\n", time_us, path,
+				       trace_words[action]));
+	atomic_store_explicit(&r->buffer->used, used, memory_order_release);
 }
 
 void recorder_note_op(struct worker *w, const struct op *op)
@@ -73,8 +81,9 @@ bool recorder_start(struct worker *w)
 		fail_recording(w, errno);
 		return false;
 	}
-	r->lines = pool_new(&w->pool, char, BUFFER_BYTES);
-	r->used = (size_t)snprintf(r->lines, BUFFER_BYTES, TRACE_HEADER_3 "\n");
+	r->buffer = w->slot->trace_buffer;
+	r->buffer->used =
+		(size_t)snprintf(r->buffer->lines, sizeof(r->buffer->lines), TRACE_HEADER_3 "\n");
 	r->start_ns = monotonic_ns();
 	w->recorder = r;
 	for (uint32_t i = 0; w->recorder && i < w->plan->workload.file_count; i++)

@@ -12,23 +12,42 @@ struct backlog {
 	unsigned count;
 };
 
+static size_t board_bytes(const struct plan *plan)
+{
+	return plan->control.io_timeout_ns
+		       ? round_up(sizeof(struct board) + plan->queue.depth * sizeof(struct posting),
+				  CACHE_LINE)
+		       : 0;
+}
+
 void stalls_prepare(struct supervisor *s)
 {
-	for (struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
-		const unsigned depth = job->plan->queue.depth;
+	size_t bytes = 0;
+	char *memory;
 
-		if (!job->plan->control.io_timeout_ns)
+	vec_for_each(plan, &s->set->plans)
+		bytes += board_bytes(plan);
+	if (!bytes)
+		return;
+	memory = pool_shared(s->pool, bytes);
+	for (struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
+		if (!board_bytes(job->plan))
 			continue;
-		job->slot->board =
-			pool_shared(s->pool, sizeof(struct board) + depth * sizeof(struct posting));
-		job->slot->board->count = depth;
+		job->slot->board = (struct board *)memory;
+		memory += board_bytes(job->plan);
+		job->slot->board->count = job->plan->queue.depth;
+		job->slot->logs.board = job->slot->board;
 		s->watches_stalls = true;
 	}
 }
 
 static struct backlog backlog_of(const struct board *board)
 {
+	const uint64_t output_ns = board->output.since_ns;
 	struct backlog backlog = { .since_ns = NEVER };
+
+	if (output_ns)
+		return (struct backlog){ &board->output, output_ns, 1 };
 
 	for (unsigned i = 0; i <= board->count; i++) {
 		const struct posting *posting = i < board->count ? &board->ios[i] : &board->call;
@@ -48,8 +67,14 @@ static void describe(const struct job *job, struct backlog backlog, uint64_t now
 {
 	const struct op op = backlog.oldest->op;
 	const char *call = backlog.oldest->call ? backlog.oldest->call : op_name(op.kind);
+	const double seconds = (double)(now_ns - backlog.since_ns) / (double)NS_PER_SEC;
 	char what[96], others[64] = "";
 
+	if (backlog.oldest == &job->slot->board->output) {
+		error_format(err, ETIMEDOUT, "writing %s has stalled for %.1f s (io_timeout)", call,
+			     seconds);
+		return;
+	}
 	if (op.bytes)
 		snprintf(what, sizeof(what), "%s of %" PRIu64 " bytes at offset %" PRIu64, call,
 			 op.bytes, op.offset);
@@ -58,8 +83,7 @@ static void describe(const struct job *job, struct backlog backlog, uint64_t now
 	if (backlog.count > 1)
 		snprintf(others, sizeof(others), "; it is the oldest of %u", backlog.count);
 	error_format(err, ETIMEDOUT, "%s: %s has not completed after %.1f s (io_timeout)%s",
-		     job->plan->files[op.file].path, what,
-		     (double)(now_ns - backlog.since_ns) / (double)NS_PER_SEC, others);
+		     job->plan->files[op.file].path, what, seconds, others);
 }
 
 /* The kernel may hold the process for as long as it holds the I/O, so nothing waits for it. */
@@ -94,6 +118,7 @@ static uint64_t watch(struct supervisor *s, struct job *job, uint64_t now_ns)
 	if (now_ns < job->second_look_ns)
 		return job->second_look_ns;
 	describe(job, backlog, now_ns, &err);
+	s->output_stalled |= backlog.oldest == &job->slot->board->output;
 	give_up(s, job, &err);
 	return now_ns;
 }

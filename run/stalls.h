@@ -17,6 +17,7 @@ struct posting {
 /* In memory that the job's process shares. */
 struct board {
 	struct posting call;
+	struct posting output; /* a wait for a log or a trace, during which nothing is reaped */
 	unsigned count;
 	struct posting ios[]; /* by io_u.index */
 };
@@ -49,6 +50,20 @@ static inline void board_clear_call(struct board *board)
 {
 	if (board)
 		board->call.since_ns = 0;
+}
+
+static inline void board_post_output(struct board *board, const char *what)
+{
+	if (!board)
+		return;
+	board->output.call = what;
+	board->output.since_ns = monotonic_ns();
+}
+
+static inline void board_clear_output(struct board *board)
+{
+	if (board)
+		board->output.since_ns = 0;
 }
 
 #endif

@@ -223,6 +223,7 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 {
 	steady_prepare(s);
 	stalls_prepare(s);
+	salvage_prepare(s);
 	if (s->request->report.formats & REPORT_NORMAL)
 		announce(s);
 	run_layout(s);
@@ -232,8 +233,9 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 	if (s->reader_left)
 		error_format(&outcome->error, EPIPE,
 			     "the run was stopped, since nothing reads its report");
+	salvage_traces(s);
 	trigger_run_command(s, &outcome->error);
-	while (!series_finish(s) && !s->giving_up)
+	while (!series_finish(s) && !s->giving_up && !s->output_stalled)
 		await_event(s);
 	series_close(s, outcome);
 

@@ -12,6 +12,7 @@
  *   logs/         logs and intervals
  *   progress.c    the progress line
  *   stalls.c    io_timeout
+ *   salvage.c   the trace of a job that was killed
  *   trigger.c     --trigger
  *   steady.c      steady state
  *   collect.c     slots -> result
@@ -88,7 +89,7 @@ struct supervisor {
 	int signal_fd;
 	int signal; /* the first that asked for an end */
 	uint64_t signal_ns;
-	bool triggered, all_stopped, watches_stalls;
+	bool output_stalled, triggered, all_stopped, watches_stalls;
 	bool has_lost_thread;
 	bool reader_left; /* of the pipe that the report is to go to */
 	bool giving_up;	  /* on workers that have not stopped */
@@ -141,6 +142,10 @@ uint64_t timeline_tick(struct supervisor *s, uint64_t now_ns);
 /* The last point holds the totals of the result, which are this job's alone. */
 timeline timeline_of(struct pool *pool, const struct job *job, const struct job_result *result,
 		     unsigned ddir);
+
+void salvage_prepare(struct supervisor *s);
+/* Once every job has ended or been given up. */
+void salvage_traces(struct supervisor *s);
 
 void stalls_prepare(struct supervisor *s);
 /* Returns when it is next needed. */

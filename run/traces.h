@@ -6,11 +6,17 @@
 
 struct worker;
 
+/* Whole lines. It is shared, so that they outlive a worker that is killed. */
+struct trace_buffer {
+	_Atomic size_t used;
+	_Atomic bool is_being_written; /* or a write has failed */
+	char lines[256 * KIB];
+};
+
 struct recorder {
 	int fd;
 	uint64_t start_ns;
-	char *lines;
-	size_t used;
+	struct trace_buffer *buffer;
 };
 
 /* Opens the trace, writes its head, and sets w->recorder. Returns false if the job has failed. */

@@ -1,30 +1,8 @@
 /* The worker's side of the logs. */
 #include "run/logs/log_ring.h"
 
-#include <sys/mman.h>
-
+#include "run/stalls.h"
 #include "sys/futex.h"
-
-static size_t ring_bytes(uint64_t entries)
-{
-	return sizeof(struct log_ring) + entries * sizeof(struct logged_io);
-}
-
-struct log_ring *log_ring_create(uint64_t entries)
-{
-	struct log_ring *ring = mmap(NULL, ring_bytes(entries), PROT_READ | PROT_WRITE,
-				     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
-	if (ring == MAP_FAILED)
-		return NULL;
-	ring->entries = (uint32_t)entries;
-	return ring;
-}
-
-void log_ring_destroy(struct log_ring *ring)
-{
-	munmap(ring, ring_bytes(ring->entries));
-}
 
 /* Makes sure of room for a whole step. */
 static COLD void begin_step(struct log_tap *tap, uint32_t produced)
@@ -36,6 +14,7 @@ static COLD void begin_step(struct log_tap *tap, uint32_t produced)
 		ring->bell++;
 		futex_wake_all(&ring->bell);
 	}
+	board_post_output(tap->board, "a log");
 	while (produced - (consumed = ring->consumed) > ring->entries - LOG_RING_STEP &&
 	       !ring->abandoned) {
 		uint64_t before_ns = monotonic_ns();
@@ -43,6 +22,7 @@ static COLD void begin_step(struct log_tap *tap, uint32_t produced)
 		futex_wait(&ring->consumed, consumed, before_ns + NS_PER_SEC);
 		tap->waited_ns += monotonic_ns() - before_ns;
 	}
+	board_clear_output(tap->board);
 }
 
 static void raise_to(_Atomic uint64_t *maximum, uint64_t ns)

@@ -31,13 +31,18 @@ struct log_ring {
 struct log_tap {
 	struct log_ring *ring;	    /* NULL unless each I/O is logged */
 	_Atomic uint64_t waited_ns; /* for room in the ring */
+	struct board *board;	    /* NULL without io_timeout */
 	/* By kind of latency. The supervisor takes each, and leaves zero. */
 	_Atomic uint64_t maxima_ns[DDIR_COUNT][LOG_HIST];
 };
 
-/* NULL, with errno set, on failure. */
-struct log_ring *log_ring_create(uint64_t entries);
-void log_ring_destroy(struct log_ring *ring);
+/* A multiple of the cache line; 0 for no entries. */
+static inline size_t log_ring_bytes(uint64_t entries)
+{
+	return entries ? round_up(sizeof(struct log_ring) + entries * sizeof(struct logged_io),
+				  CACHE_LINE)
+		       : 0;
+}
 
 /* Waits while the ring is full: no row is dropped. */
 void log_tap_io(struct log_tap *tap, const struct io_u *io_u, uint64_t done_ns, uint16_t ioprio);

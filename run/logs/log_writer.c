@@ -237,12 +237,8 @@ int log_writer_open(struct log_writer *writer, struct error *err)
 	writer->bell = &writer->own_bell;
 	if (policy->has_epoch)
 		writer->epoch_skew_ns = system_clock_ns(policy->epoch_clock) - monotonic_ns();
-	if (policy->ring_entries) {
-		writer->slot->logs.ring = log_ring_create(policy->ring_entries);
-		if (!writer->slot->logs.ring)
-			return fail_errno(err, errno, "log_entries: cannot allocate that many");
+	if (policy->ring_entries)
 		writer->bell = &writer->slot->logs.ring->bell;
-	}
 	for (unsigned k = 0; k < LOG_KINDS; k++) {
 		const char *path = policy->paths[k];
 

@@ -1,6 +1,8 @@
 /* Which time series a run keeps, when each is due, and what becomes of a writer's failure. */
 #include "run/logs/series.h"
 
+#include <sys/mman.h>
+
 #include "lib/clock.h"
 #include "run/findings.h"
 
@@ -59,6 +61,40 @@ static int open_job(struct supervisor *s, const struct plan *plan, struct error 
 	return 0;
 }
 
+/* One mapping for all: each fork copies every mapping, so one for each job would cost their square.
+ */
+static int map_rings(struct supervisor *s, struct error *err)
+{
+	struct run_series *all = s->series;
+	char *next;
+
+	vec_for_each(plan, &s->set->plans)
+		all->ring_bytes += log_ring_bytes(plan->logs.ring_entries);
+	if (!all->ring_bytes)
+		return 0;
+	next = mmap(NULL, all->ring_bytes, PROT_READ | PROT_WRITE,
+		    MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (next == MAP_FAILED)
+		return fail_errno(err, errno, "log_entries: cannot allocate that many");
+	all->rings = next;
+	vec_for_each(plan, &s->set->plans) {
+		struct log_ring *ring = (struct log_ring *)next;
+
+		if (!plan->logs.ring_entries)
+			continue;
+		ring->entries = (uint32_t)plan->logs.ring_entries;
+		s->arena->slots[plan->index].logs.ring = ring;
+		next += log_ring_bytes(ring->entries);
+	}
+	return 0;
+}
+
+static void unmap_rings(const struct run_series *all)
+{
+	if (all->rings)
+		munmap(all->rings, all->ring_bytes);
+}
+
 int series_open(struct supervisor *s, struct error *err)
 {
 	const struct run_logs *logs = &s->request->logs;
@@ -72,12 +108,14 @@ int series_open(struct supervisor *s, struct error *err)
 		all->policy.paths[d] = logs->bandwidth[d];
 	if (logs->bandwidth[DDIR_READ])
 		all->bandwidth.step_ns = s->set->plans.items->measure.bw_window_ns;
-	status = open_writer(s, NULL, &all->writer, err);
+	status = map_rings(s, err) ? -1 : open_writer(s, NULL, &all->writer, err);
 	for (size_t i = 0; i < s->job_count && !status; i++)
 		status = open_job(s, &s->set->plans.items[i], err);
 	for (size_t i = 0; status && i <= s->job_count; i++)
 		if (writer_at(s, i))
 			log_writer_finish(writer_at(s, i));
+	if (status)
+		unmap_rings(all);
 	return status;
 }
 
@@ -194,9 +232,9 @@ void series_close(struct supervisor *s, struct run_outcome *outcome)
 			slot_fail(writer->slot, &writer->error);
 		else if (writer->failed)
 			outcome->error = writer->error;
-		if (writer->slot && writer->slot->logs.ring && !outcome->stuck)
-			log_ring_destroy(writer->slot->logs.ring);
 	}
+	if (!outcome->stuck)
+		unmap_rings(s->series);
 }
 
 void find_log_backlog(struct finder *finder)

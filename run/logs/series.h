@@ -37,6 +37,8 @@ struct job_series {
 };
 
 struct run_series {
+	void *rings; /* of all the jobs that log each I/O */
+	size_t ring_bytes;
 	struct log_policy policy;
 	struct log_writer *writer; /* NULL if the run has no logs of its own */
 	struct grid bandwidth;

@@ -54,6 +54,23 @@ class Timeouts(Case):
     def test_layout(self):
         self.assertIn("write of 65536 bytes", self.stalled("write", "size=64k unlink=1").stderr)
 
+    def test_the_trace_holds_every_io_up_to_the_stalled_one(self):
+        self.make_data(64 * KIB)
+        self.stalled("read,at=20480", "write_iolog=t")
+        self.assertEqual([line.split()[3] for line in self.read("t").decode().splitlines()
+                          if " read " in line], [str(4096 * i) for i in range(6)])
+
+    @cases({"write_iolog=mnt/x": "the trace of write_iolog", "write_lat_log=mnt/x": "a log"})
+    def test_a_stalled_output_is_not_blamed_on_the_target(self, option, name):
+        storage = self.faultfs("write,stall")
+        run = self.start(flags(f"ioengine=null size=1g time_based runtime=1h {option}"
+                               " io_timeout=1"))
+        self.wait_until(lambda: storage.requests("write"), "the write")
+        run.read_until("Run status group")
+        storage.close()
+        self.assertEqual(run.finish().status, 1)
+        self.assertIn(f"writing {name} has stalled", run.stderr)
+
     def test_other_jobs_finish(self):
         self.make_data(64 * KIB)
         run = self.stalled("read", "name=b stonewall ioengine=null size=16k")

@@ -105,3 +105,18 @@ class Sections(Case):
         jobs = self.report("one.fio two.fio")["jobs"]
         self.assertEqual([(job["groupid"], job["read"]["total_ios"]) for job in jobs],
                          [(0, 8), (1, 2)])
+
+
+@brio_only
+class AmbiguousPaths(Case):
+    @cases({"filename=x#1": "Quote the path", "directory=a;b": "Quote the path",
+            "filename=~/x": "${HOME}", "include=other.fio": "include PATH"})
+    def test_refused(self, line, mention):
+        self.write("a.fio", f"[a]\nsize=4k\n{line}\n")
+        self.refuse("a.fio", "a.fio:3", mention)
+
+    @cases({'filename="x#1"': "x#1", "filename=x #1": "x", "filename=x; one": "x"})
+    def test_clear(self, line, name):
+        self.write("a.fio", f"[a]\nsize=4k\n{line}\n")
+        self.succeed("a.fio")
+        self.assertEqual(set(self.sizes()), {"a.fio", name})
