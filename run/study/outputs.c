@@ -2,6 +2,7 @@
 #include "run/study/outputs.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define for_each_output(o, outputs)                                                                \
@@ -46,10 +47,18 @@ int outputs_check_jobs(const struct outputs *outputs, const struct plan_set *set
 	return 0;
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+	struct stat one, other;
+
+	return !stat(a, &one) && !stat(b, &other) && S_ISREG(one.st_mode) &&
+	       one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
 int outputs_check_input(const struct outputs *outputs, const char *path, struct error *err)
 {
 	for_each_output(o, outputs)
-		if (o->path && paths_coincide(o->path, path))
+		if (o->path && is_same_file(o->path, path))
 			return fail(err, EINVAL, "--%s: %s is being read, and would be overwritten",
 				    o->flag, o->path);
 	return 0;

@@ -84,6 +84,11 @@ class Saved(Case):
         self.save("new", STEADY)
         self.assertEqual(self.refuse(f"compare base new {line}", mention).status, 1)
 
+    def test_a_link_to_an_input_is_no_place_for_a_report(self):
+        self.save("new", STEADY)
+        (self.folder / "link").symlink_to("new/0.json")
+        self.refuse("report new --html=link", "overwritten")
+
     def test_repetitions_are_runs(self):
         for side, rate in ("base", 200), ("new", 50):
             self.succeed(f"--repeat=4 --output-format=json --output={side} "

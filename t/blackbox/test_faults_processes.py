@@ -5,7 +5,7 @@ import os
 from signal import SIGABRT, SIGKILL, SIGSEGV, Signals
 
 from .faults import MAIN_ENGINES, FaultCase, shell
-from .harness import DATA, cases
+from .harness import DATA, cases, needs
 
 VARIANTS = [*MAIN_ENGINES, "psync thread"]
 
@@ -45,6 +45,7 @@ class Deaths(FaultCase):
                                     unlogged=1)
         self.assertGreater(job["write"]["io_bytes"], 0)
 
+    @needs("no sanitizer")  # which may have a thread of its own
     @cases({f"{number.name} {engine}": (number, engine) for number, engine in
             [(SIGABRT, "psync"), *((SIGSEGV, engine) for engine in MAIN_ENGINES)]})
     def test_worker_thread_crashes(self, _, number, engine):
