@@ -10,6 +10,33 @@ typedef uint64_t sector_mark __attribute__((vector_size(16)));
 
 #define SECTOR_STAMP_STEP UINT64_C(0xc2b2ae3d27d4eb4f)
 #define LINES_PER_SECTOR (SECTOR_BYTES / CACHE_LINE)
+#define GROUP_BYTES ((uint64_t)LINES_PER_SECTOR * SECTOR_BYTES)
+#define FIRST_PLACE(stamp) (((stamp) >> 63) * 4 * CACHE_LINE)
+
+/* Left alone, the compiler loads eight multiples of the step; one addition each is cheaper. */
+#ifdef __x86_64__
+#define KEEP_AS_SUM(mark) __asm__("" : "+x"(mark))
+#else
+#define KEEP_AS_SUM(mark) (void)(mark)
+#endif
+
+static const sector_mark mark_step = { SECTOR_BYTES, SECTOR_STAMP_STEP };
+
+static NOINLINE void scramble_sectors(char *buffer, uint64_t bytes, sector_mark mark,
+				      uint64_t stamp)
+{
+	size_t place = FIRST_PLACE(stamp);
+
+	for (; bytes >= SECTOR_BYTES;
+	     bytes -= SECTOR_BYTES, buffer += SECTOR_BYTES, mark += mark_step) {
+		memcpy(buffer + place, &mark, sizeof(mark));
+		place = (place + CACHE_LINE) % SECTOR_BYTES;
+	}
+	if (bytes >= sizeof(mark))
+		memcpy(buffer, &mark, sizeof(mark));
+	else if (bytes)
+		memcpy(buffer, &stamp, min_u64(bytes, sizeof(stamp)));
+}
 
 /*
  * One mark in each sector defeats deduplication and dirties one cache line. The line moves on
@@ -18,27 +45,22 @@ typedef uint64_t sector_mark __attribute__((vector_size(16)));
  */
 void io_u_scramble(char *buffer, uint64_t bytes, uint64_t offset, uint64_t stamp)
 {
-	const sector_mark step = { SECTOR_BYTES, SECTOR_STAMP_STEP };
-	const uint64_t group_bytes = (uint64_t)LINES_PER_SECTOR * SECTOR_BYTES;
+	const size_t place = FIRST_PLACE(stamp);
 	sector_mark mark = { offset, stamp };
-	size_t place = (stamp >> 63) * 4 * CACHE_LINE;
 
-	for (; bytes >= group_bytes; bytes -= group_bytes, buffer += group_bytes) {
+	for (; bytes >= GROUP_BYTES; bytes -= GROUP_BYTES, buffer += GROUP_BYTES) {
 		char *first_half = buffer + place, *second_half = buffer - place;
 
 #pragma GCC unroll 8
-		for (size_t i = 0; i < LINES_PER_SECTOR; i++, mark += step)
+		for (size_t i = 0; i < LINES_PER_SECTOR; i++, mark += mark_step) {
 			memcpy((i < 4 ? first_half : second_half) + i * (SECTOR_BYTES + CACHE_LINE),
 			       &mark, sizeof(mark));
+			KEEP_AS_SUM(mark);
+		}
+		if (bytes == GROUP_BYTES)
+			return;
 	}
-	for (; bytes >= SECTOR_BYTES; bytes -= SECTOR_BYTES, buffer += SECTOR_BYTES, mark += step) {
-		memcpy(buffer + place, &mark, sizeof(mark));
-		place = (place + CACHE_LINE) % SECTOR_BYTES;
-	}
-	if (bytes >= sizeof(mark))
-		memcpy(buffer, &mark, sizeof(mark));
-	else if (bytes)
-		memcpy(buffer, &stamp, min_u64(bytes, sizeof(stamp)));
+	scramble_sectors(buffer, bytes, mark, stamp);
 }
 
 /* A duplicate is made again from the seed of the write that it repeats. */

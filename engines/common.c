@@ -14,11 +14,12 @@ int done_ring_create(void **queue, const struct engine_params *params, struct er
 int done_ring_reap(void *queue, struct io_u **done, unsigned min, unsigned max, uint64_t timeout_ns)
 {
 	struct done_ring *ring = queue;
-	unsigned count = 0;
+	unsigned count = 0, head = ring->head;
 
 	(void)min;
 	(void)timeout_ns;
-	while (count < max && ring->head != ring->tail)
-		done[count++] = ring->slots[ring->head++ & ring->mask];
+	for (; count < max && head != ring->tail; count++)
+		done[count] = ring->slots[head++ & ring->mask];
+	ring->head = head;
 	return (int)count;
 }

@@ -13,6 +13,7 @@ enum feature {
 	TIMED = 1 << 1,	 /* some latency is measured */
 	STAGES = 1 << 2, /* the plan is consulted for more: pacing, verify, a subset of the
 			    latencies */
+	SINGLY = 1 << 3, /* a queue is fed and reaped one I/O at a time, as it is by default */
 };
 
 /* Whether anything must see each I/O on its way. */
@@ -35,8 +36,11 @@ static unsigned features_of(const struct worker *w)
 	const bool usual_reaping =
 		!queued || (w->policy.reap_min && !(w->engine.flags & ENGINE_WORKS_IN_SUBMIT));
 	const bool stages = has_stage(w) || (timed && !usual_timing) || !usual_reaping;
+	const bool singly =
+		queued && !stages && w->policy.submit_batch == 1 && w->policy.reap_max == 1;
 
-	return (queued ? QUEUED : 0) | (timed ? TIMED : 0) | (stages ? STAGES : 0);
+	return (singly ? SINGLY : 0) | (queued ? QUEUED : 0) | (timed ? TIMED : 0) |
+	       (stages ? STAGES : 0);
 }
 
 static ALWAYS_INLINE uint64_t read_clock(struct worker *w, const unsigned features)
@@ -147,8 +151,13 @@ static ALWAYS_INLINE void reap(struct worker *w, unsigned min, unsigned max, uin
 		abandon_queue(w, -count);
 		return;
 	}
+	if ((features & SINGLY) && likely(count)) {
+		w->slot->counters.completes[batch_band(1)]++;
+		complete(w, w->reaped[0], done_ns, features);
+		return;
+	}
 	w->slot->counters.completes[batch_band((unsigned)count)]++;
-	for (int i = 0; i < count; i++)
+	for (int i = 0; !(features & SINGLY) && i < count; i++)
 		complete(w, w->reaped[i], done_ns, features);
 }
 
@@ -198,6 +207,32 @@ static ALWAYS_INLINE void submit(struct worker *w, const unsigned features)
 	} while (unlikely(w->batched));
 }
 
+static COLD void resubmit(struct worker *w, struct io_u *io_u, int status)
+{
+	w->batched = 1;
+	if (handle_refusal(w, io_u, status))
+		w->batched = 0;
+	if (w->batched)
+		submit(w, w->features | STAGES);
+}
+
+/* What submit() does for a batch of one. */
+static ALWAYS_INLINE void submit_one(struct worker *w, struct io_u *io_u, const unsigned features)
+{
+	int taken;
+
+	w->batch[0] = io_u;
+	taken = w->engine.submit(w->queue, w->batch, 1);
+	if (features & TIMED)
+		io_u->issue_ns = read_clock(w, features);
+	if (unlikely(taken <= 0)) {
+		resubmit(w, io_u, taken);
+		return;
+	}
+	w->slot->counters.submits[batch_band(1)]++;
+	w->slot->counters.depths[depth_band(++w->in_flight)]++;
+}
+
 static ALWAYS_INLINE void enqueue(struct worker *w, struct io_u *io_u, const unsigned features)
 {
 	const struct queue_policy *policy = &w->policy;
@@ -205,14 +240,20 @@ static ALWAYS_INLINE void enqueue(struct worker *w, struct io_u *io_u, const uns
 	w->files[io_u->op.file].users++;
 	if (features & TIMED)
 		io_u->start_ns = read_clock(w, features);
-	w->batch[w->batched++] = io_u;
-	if (w->batched >= policy->submit_batch || !w->io_us.free_count)
-		submit(w, features);
+	if (features & SINGLY) {
+		submit_one(w, io_u, features);
+	} else {
+		w->batch[w->batched++] = io_u;
+		if (w->batched >= policy->submit_batch || !w->io_us.free_count)
+			submit(w, features);
+	}
 
 	if (!w->io_us.free_count) {
 		while (w->in_flight > policy->low)
-			reap(w, (unsigned)min_u64(policy->reap_min, w->in_flight), policy->reap_max,
-			     NEVER, features);
+			reap(w,
+			     features & SINGLY ? 1
+					       : (unsigned)min_u64(policy->reap_min, w->in_flight),
+			     features & SINGLY ? 1 : policy->reap_max, NEVER, features);
 	} else if ((features & STAGES) && !policy->reap_min && w->in_flight) {
 		reap(w, 0, policy->reap_max, 0, features);
 	}
@@ -249,7 +290,8 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 	io_u->fd = file->fd;
 	if ((features & STAGES) && w->prioritizes)
 		priorities_draw(w, io_u);
-	io_u->buf = op->kind <= OP_WRITE ? io_u->buffers[op->kind] : NULL;
+	/* Trims and flushes come only to the general form. */
+	io_u->buf = !(features & STAGES) || op->kind <= OP_WRITE ? io_u->buffers[op->kind] : NULL;
 	if ((features & STAGES) && w->verifies)
 		verifier_prepare(w, io_u);
 	else if (op->kind == OP_WRITE)
@@ -423,8 +465,14 @@ void loop_run(struct worker *w)
 	case QUEUED | TIMED:
 		run(w, QUEUED | TIMED);
 		break;
+	case QUEUED | SINGLY:
+		run(w, QUEUED | SINGLY);
+		break;
+	case QUEUED | TIMED | SINGLY:
+		run(w, QUEUED | TIMED | SINGLY);
+		break;
 	default:
-		run(w, features);
+		run(w, features & ~SINGLY);
 	}
 	loop_drain(w);
 }
