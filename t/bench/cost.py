@@ -35,21 +35,21 @@ class Budget:
 
 
 BUDGETS = [
-    Budget("null-write", 310, 0),
+    Budget("null-write", 235, 0),
     Budget("null-randread", 220, 0),
-    Budget("null-zipf-mix", 440, 0),
+    Budget("null-zipf-mix", 415, 0),
     Budget("null-pattern", 1200, 0),
     Budget("null-refill", 30_000, 0, ios=2000),
     Budget("null-crc32c", 54_000, 0, ios=2000),
     Budget("null-averaged-logs", 220, 0),
     Budget("null-many-files", 520, 0),
-    Budget("null-fsync", 380, 0),
-    Budget("null-mixed", 600, 0),
-    Budget("cached-io_uring", 510, 1, ios=8000),
-    Budget("cached-libaio", 580, 1, ios=8000),
+    Budget("null-fsync", 335, 0),
+    Budget("null-mixed", 535, 0),
+    Budget("cached-io_uring", 460, 1, ios=8000),
+    Budget("cached-libaio", 530, 1, ios=8000),
     Budget("cached-psync", 305, 1, ios=8000),
-    Budget("tmpfs-pattern", 1400, 1, ios=2000),
-    Budget("direct-cpu", 750, 1, ios=8000, may_wait=True),
+    Budget("tmpfs-pattern", 1100, 1, ios=2000),
+    Budget("direct-cpu", 650, 1, ios=8000, may_wait=True),
 ]
 
 Counter = Callable[[list[str], Path], int]
