@@ -83,7 +83,7 @@ static const struct value_type
 
 const struct option_row flag_rows[] = {
 	FLAG("output", text, output, "Write the report to this file"),
-	FLAG("output-format", formats, output_formats, "The formats of the report, such as normal, json or csv",
+	FLAG("output-format", formats, output_formats, "The report as normal text, terse, json, json+ or csv",
 	     .fallback = "normal",
 	     CHOICES({ "normal", OUTPUT_NORMAL }, { "terse", OUTPUT_TERSE }, { "minimal", OUTPUT_TERSE },
 		     { "json", OUTPUT_JSON }, { "json+", OUTPUT_JSON | OUTPUT_JSON_PLUS },
