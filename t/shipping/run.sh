@@ -37,13 +37,20 @@ verifies() {
 	done
 }
 
+# Markdown without the targets of its links.
+words() {
+	sed -E 's/\[([^]]*)\]\([^)]*\)/\1/g'
+}
+
 test_install() {
 	local stage="$work/a stage's" prefix='/opt/my tools' name
 	local root=$stage$prefix make=(make "BUILD=$build" "DESTDIR=$stage" "PREFIX=$prefix")
 
 	quietly "${make[@]}" install
 	[ ! -e "$root/bin/fio" ] || die 'make install made a fio'
-	diff -r doc "$root/share/doc/brio/doc"
+	diff <(cat doc/*.md | words) <(cat "$root"/share/doc/brio/doc/*.md | words)
+	diff -r --exclude='*.md' doc "$root/share/doc/brio/doc"
+	! grep -rE '\]\((\.\./)?t/' "$root/share/doc/brio" || die 'these links lead to no installed file'
 	diff -r examples "$root/share/doc/brio/examples"
 	(cd "$work" && quietly "$root/bin/brio" --parse-only "$root/share/doc/brio/examples/read-latency.fio")
 
