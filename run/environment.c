@@ -4,6 +4,7 @@
 
 #include "run/findings.h"
 #include "sys/geometry.h"
+#include "sys/mounts.h"
 #include "sys/sysfs.h"
 
 struct builder {
@@ -77,19 +78,27 @@ static void add_geometry(struct builder *b, dev_t device)
 	add_count(b, "rotational", g.rotational);
 }
 
-static struct facts storage_facts(struct pool *pool, const struct plan_file *file)
+static void add_mount(struct builder *b, const mount_list *mounts, dev_t device)
+{
+	vec_for_each(mount, mounts) {
+		if (mount->device != device)
+			continue;
+		add_text(b, "file_system", mount->type);
+		add_text(b, "mount_point", mount->point);
+		add_text(b, "mount_source", mount->source);
+		add_text(b, "mount_options", mount->options);
+		return;
+	}
+}
+
+static struct facts storage_facts(struct pool *pool, const mount_list *mounts,
+				  const struct plan_file *file)
 {
 	struct builder b = { pool, { 0 } };
-	struct mount mount;
 
 	add_text(&b, "path", file->path);
-	if (file->target.kind != TARGET_BLOCK_DEVICE &&
-	    host_find_mount(pool, file->target.device, &mount)) {
-		add_text(&b, "file_system", mount.type);
-		add_text(&b, "mount_point", mount.point);
-		add_text(&b, "mount_source", mount.source);
-		add_text(&b, "mount_options", mount.options);
-	}
+	if (file->target.kind != TARGET_BLOCK_DEVICE)
+		add_mount(&b, mounts, file->target.device);
 	add_geometry(&b, file->target.device);
 	return facts_of(&b);
 }
@@ -125,25 +134,26 @@ static struct facts raw_facts(struct pool *pool, const struct job *job)
 	return facts_of(&b);
 }
 
-static void add_storage(struct pool *pool, const struct plan *plan, device_list *known,
-			struct environment *environment)
+static void add_storage(struct pool *pool, const struct plan *plan, const mount_list *mounts,
+			device_list *known, struct environment *environment)
 {
 	for (uint32_t i = 0;
 	     i < plan->workload.file_count && !(plan->engine->flags & ENGINE_NO_FILES); i++)
 		if (plan->files[i].target.device &&
 		    device_list_add(known, pool, plan->files[i].target.device))
 			*vec_push(pool, &environment->storage) =
-				storage_facts(pool, &plan->files[i]);
+				storage_facts(pool, mounts, &plan->files[i]);
 }
 
 void collect_environment(const struct supervisor *s, struct pool *pool, struct result *result)
 {
 	struct environment *environment = pool_new(pool, struct environment, 1);
+	const mount_list mounts = mounts_read(pool);
 	device_list known = { 0 };
 
 	environment->host = host_facts(pool, s->cpu_times_at_start);
 	for (const struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
-		add_storage(pool, job->plan, &known, environment);
+		add_storage(pool, job->plan, &mounts, &known, environment);
 		if (!job->plan->clone)
 			*vec_push(pool, &environment->engines) = engine_facts(pool, job);
 		if (job->plan->engine->flags & ENGINE_RAW)

@@ -2,8 +2,6 @@
 #ifndef BRIO_SYS_HOST_H
 #define BRIO_SYS_HOST_H
 
-#include <sys/types.h>
-
 #include "lib/pool.h"
 
 /* In clock ticks, over all CPUs. */
@@ -22,12 +20,5 @@ struct memory_ceiling {
 /* What all the processes of a run may keep in memory, and what each one may map. */
 struct memory_ceiling host_resident_ceiling(void);
 struct memory_ceiling host_address_ceiling(void);
-
-struct mount {
-	const char *point, *type, *source, *options;
-};
-
-/* False if no file system with this device number is mounted. */
-bool host_find_mount(struct pool *pool, dev_t device, struct mount *mount);
 
 #endif

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "sys/disks.h"
+#include "sys/mounts.h"
 #include "sys/sysfs.h"
 
 struct search {
@@ -48,28 +49,21 @@ static const char *relation_to_node(const struct search *s, const char *path)
 
 static const char *find_mount(const struct search *s)
 {
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	const char *relation = NULL;
-	const struct mntent *mount;
+	const mount_list mounts = mounts_read(s->pool);
 
-	while (mounts && !relation && (mount = getmntent(mounts))) {
-		struct stat status;
+	vec_for_each(mount, &mounts) {
+		/* btrfs has a number that is no device's, and /dev/root is a name that is none's.
+		 */
+		const char *relation =
+			relation_to_node(s, mount->source) ?: relation_to(s, mount->device);
 
-		relation = relation_to_node(s, mount->mnt_fsname);
-		/* The source may be a name that no longer exists, such as /dev/root. */
-		if (!relation && !strncmp(mount->mnt_fsname, "/dev/", 5) &&
-		    !stat(mount->mnt_dir, &status))
-			relation = relation_to(s, status.st_dev);
 		if (relation)
-			relation =
-				pool_printf(s->pool, "%s mounted at %s", relation, mount->mnt_dir);
+			return pool_printf(s->pool, "%s mounted at %s", relation, mount->point);
 	}
-	if (mounts)
-		endmntent(mounts);
-	return relation;
+	return NULL;
 }
 
-/* Its lines are laid out like those of the mount table. */
+/* Its lines are laid out like those of fstab. */
 static const char *find_swap(const struct search *s)
 {
 	FILE *swaps = setmntent("/proc/swaps", "re");

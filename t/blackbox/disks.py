@@ -66,8 +66,12 @@ class DiskCase(Case):
         folder = self.folder / name
         folder.mkdir()
         self.tool("mount", "-o", "ro", self.make_ext4(path), folder)
-        self.addCleanup(self.tool, "umount", folder)
+        self.addCleanup(self.unmount, folder)
         return folder
+
+    def unmount(self, folder):
+        """Lazily: any program that looks at all the mounts makes each one busy for a moment."""
+        self.tool("umount", "--lazy", folder)
 
     def hold(self, path):
         self.addCleanup(os.close, os.open(path, os.O_RDONLY | os.O_EXCL))

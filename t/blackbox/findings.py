@@ -23,7 +23,7 @@ class FindingsCase(DiskCase):
         require("root")
         (self.folder / name).mkdir()
         self.tool("mount", *arguments, self.folder / name)
-        self.addCleanup(self.tool, "umount", self.folder / name)
+        self.addCleanup(self.unmount, self.folder / name)
         return self.folder / name
 
     def own_ext4(self, name="fs", options="rw"):

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from .disks import EXT4_MAGIC_OFFSET, PARTITION_STARTS, DiskCase, statistics
-from .harness import ENGINES, KIB, brio_only, cases, flags, settings
+from .harness import ENGINES, KIB, brio_only, cases, flags, needs, settings
 
 WRITE = "rw=write bs=4k size=8k"
 
@@ -28,6 +28,17 @@ class InUse(DiskCase):
     def test_mount_point_with_a_space(self):
         disk = self.blank_disk()
         self.refuse_write(disk, f"mounted at {self.mount(disk, 'my data')}")
+
+    @needs("strace")
+    def test_other_mounts_are_not_touched(self):
+        """A look at one would wait if it were dead, and fail an umount that came just then."""
+        other, disk = self.mount(self.blank_disk(), "other"), self.blank_disk()
+        self.hold(disk)
+        self.refuse(flags(f"filename={disk} {WRITE}"), "held by another program",
+                    wrapper=["strace", "-f", "-s999", "-e", "trace=%file", "-o", "../calls"])
+        calls = (self.folder.parent / "calls").read_text()
+        self.assertIn(disk, calls)
+        self.assertNotIn(str(other), calls)
 
     def test_parent_of_a_mounted_partition(self):
         disk, _, second = self.partitioned_disk()
