@@ -38,6 +38,11 @@ static NOINLINE void scramble_sectors(char *buffer, uint64_t bytes, sector_mark 
 		memcpy(buffer, &stamp, min_u64(bytes, sizeof(stamp)));
 }
 
+static ALWAYS_INLINE char *line_in_group(char *group, size_t place, size_t sector)
+{
+	return (sector < 4 ? group + place : group - place) + sector * (SECTOR_BYTES + CACHE_LINE);
+}
+
 /*
  * One mark in each sector defeats deduplication and dirties one cache line. The line moves on
  * from sector to sector, which spreads the stores over the cache's sets. From write to write it
@@ -49,12 +54,13 @@ void io_u_scramble(char *buffer, uint64_t bytes, uint64_t offset, uint64_t stamp
 	sector_mark mark = { offset, stamp };
 
 	for (; bytes >= GROUP_BYTES; bytes -= GROUP_BYTES, buffer += GROUP_BYTES) {
-		char *first_half = buffer + place, *second_half = buffer - place;
-
+		/* Stores leave the CPU in order, and would wait for their lines one by one. */
+#pragma GCC unroll 8
+		for (size_t i = 0; i < LINES_PER_SECTOR; i++)
+			__builtin_prefetch(line_in_group(buffer, place, i), 1);
 #pragma GCC unroll 8
 		for (size_t i = 0; i < LINES_PER_SECTOR; i++, mark += mark_step) {
-			memcpy((i < 4 ? first_half : second_half) + i * (SECTOR_BYTES + CACHE_LINE),
-			       &mark, sizeof(mark));
+			memcpy(line_in_group(buffer, place, i), &mark, sizeof(mark));
 			KEEP_AS_SUM(mark);
 		}
 		if (bytes == GROUP_BYTES)

@@ -32,8 +32,10 @@ static inline uint64_t skew_draw(const struct skew *skew, struct rng *rng)
 {
 	const uint64_t draw = rng_next(rng), drawn = scale_below(draw, skew->span_count);
 	const struct span *span = &skew->spans[drawn];
+	/* Chosen by a mask: a branch on a random number is mostly mispredicted. */
+	const uint64_t moves = -(uint64_t)((uint32_t)draw >= span->keep);
 
-	span = &skew->spans[(uint32_t)draw < span->keep ? drawn : span->alias];
+	span = &skew->spans[drawn ^ ((drawn ^ span->alias) & moves)];
 	return span->first + rng_below(rng, span->count);
 }
 
