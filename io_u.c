@@ -5,30 +5,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* The offset of a sector, and a stamp. */
-typedef uint64_t sector_mark __attribute__((vector_size(16)));
-
-#define SECTOR_STAMP_STEP UINT64_C(0xc2b2ae3d27d4eb4f)
-#define LINES_PER_SECTOR (SECTOR_BYTES / CACHE_LINE)
-#define GROUP_BYTES ((uint64_t)LINES_PER_SECTOR * SECTOR_BYTES)
-#define FIRST_PLACE(stamp) (((stamp) >> 63) * 4 * CACHE_LINE)
-
-/* Left alone, the compiler loads eight multiples of the step; one addition each is cheaper. */
-#ifdef __x86_64__
-#define KEEP_AS_SUM(mark) __asm__("" : "+x"(mark))
-#else
-#define KEEP_AS_SUM(mark) (void)(mark)
-#endif
-
-static const sector_mark mark_step = { SECTOR_BYTES, SECTOR_STAMP_STEP };
-
-static NOINLINE void scramble_sectors(char *buffer, uint64_t bytes, sector_mark mark,
-				      uint64_t stamp)
+void io_u_scramble_any(char *buffer, uint64_t bytes, uint64_t offset, uint64_t stamp)
 {
 	size_t place = FIRST_PLACE(stamp);
+	sector_mark mark = { offset, stamp };
 
+	for (; bytes >= GROUP_BYTES; bytes -= GROUP_BYTES, buffer += GROUP_BYTES)
+		mark = scramble_group(buffer, place, mark);
 	for (; bytes >= SECTOR_BYTES;
-	     bytes -= SECTOR_BYTES, buffer += SECTOR_BYTES, mark += mark_step) {
+	     bytes -= SECTOR_BYTES, buffer += SECTOR_BYTES, mark += MARK_STEP) {
 		memcpy(buffer + place, &mark, sizeof(mark));
 		place = (place + CACHE_LINE) % SECTOR_BYTES;
 	}
@@ -36,37 +21,6 @@ static NOINLINE void scramble_sectors(char *buffer, uint64_t bytes, sector_mark 
 		memcpy(buffer, &mark, sizeof(mark));
 	else if (bytes)
 		memcpy(buffer, &stamp, min_u64(bytes, sizeof(stamp)));
-}
-
-static ALWAYS_INLINE char *line_in_group(char *group, size_t place, size_t sector)
-{
-	return (sector < 4 ? group + place : group - place) + sector * (SECTOR_BYTES + CACHE_LINE);
-}
-
-/*
- * One mark in each sector defeats deduplication and dirties one cache line. The line moves on
- * from sector to sector, which spreads the stores over the cache's sets. From write to write it
- * takes one of only two places: old marks stay in the buffer, and more would make it compress.
- */
-void io_u_scramble(char *buffer, uint64_t bytes, uint64_t offset, uint64_t stamp)
-{
-	const size_t place = FIRST_PLACE(stamp);
-	sector_mark mark = { offset, stamp };
-
-	for (; bytes >= GROUP_BYTES; bytes -= GROUP_BYTES, buffer += GROUP_BYTES) {
-		/* Stores leave the CPU in order, and would wait for their lines one by one. */
-#pragma GCC unroll 8
-		for (size_t i = 0; i < LINES_PER_SECTOR; i++)
-			__builtin_prefetch(line_in_group(buffer, place, i), 1);
-#pragma GCC unroll 8
-		for (size_t i = 0; i < LINES_PER_SECTOR; i++, mark += mark_step) {
-			memcpy(line_in_group(buffer, place, i), &mark, sizeof(mark));
-			KEEP_AS_SUM(mark);
-		}
-		if (bytes == GROUP_BYTES)
-			return;
-	}
-	scramble_sectors(buffer, bytes, mark, stamp);
 }
 
 /* A duplicate is made again from the seed of the write that it repeats. */

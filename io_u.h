@@ -66,7 +66,56 @@ static ALWAYS_INLINE void io_u_put(struct io_u_pool *pool, struct io_u *io_u)
 	pool->free[pool->free_count++] = io_u;
 }
 
-void io_u_scramble(char *buffer, uint64_t bytes, uint64_t offset, uint64_t stamp);
+/* The offset of a sector, and a stamp. */
+typedef uint64_t sector_mark __attribute__((vector_size(16)));
+
+#define MARK_STEP ((sector_mark){ SECTOR_BYTES, UINT64_C(0xc2b2ae3d27d4eb4f) })
+#define LINES_PER_SECTOR (SECTOR_BYTES / CACHE_LINE)
+#define GROUP_BYTES ((uint64_t)LINES_PER_SECTOR * SECTOR_BYTES)
+#define FIRST_PLACE(stamp) (((stamp) >> 63) * 4 * CACHE_LINE)
+
+/* Left alone, the compiler loads eight multiples of the step; one addition each is cheaper. */
+#ifdef __x86_64__
+#define KEEP_AS_SUM(mark) __asm__("" : "+x"(mark))
+#else
+#define KEEP_AS_SUM(mark) (void)(mark)
+#endif
+
+static ALWAYS_INLINE char *line_in_group(char *group, size_t place, size_t sector)
+{
+	return (sector < 4 ? group + place : group - place) + sector * (SECTOR_BYTES + CACHE_LINE);
+}
+
+/* Marks eight sectors, and returns the mark for the next. */
+static ALWAYS_INLINE sector_mark scramble_group(char *group, size_t place, sector_mark mark)
+{
+	/* Stores leave the CPU in order, and would wait for their lines one by one. */
+#pragma GCC unroll 8
+	for (size_t i = 0; i < LINES_PER_SECTOR; i++)
+		__builtin_prefetch(line_in_group(group, place, i), 1);
+#pragma GCC unroll 8
+	for (size_t i = 0; i < LINES_PER_SECTOR; i++, mark += MARK_STEP) {
+		memcpy(line_in_group(group, place, i), &mark, sizeof(mark));
+		KEEP_AS_SUM(mark);
+	}
+	return mark;
+}
+
+void io_u_scramble_any(char *buffer, uint64_t bytes, uint64_t offset, uint64_t stamp);
+
+/*
+ * One mark in each sector defeats deduplication and dirties one cache line. The line moves on
+ * from sector to sector, which spreads the stores over the cache's sets. From write to write it
+ * takes one of only two places: old marks stay in the buffer, and more would make it compress.
+ */
+static ALWAYS_INLINE void io_u_scramble(char *buffer, uint64_t bytes, uint64_t offset,
+					uint64_t stamp)
+{
+	if (likely(bytes == GROUP_BYTES))
+		scramble_group(buffer, FIRST_PLACE(stamp), (sector_mark){ offset, stamp });
+	else
+		io_u_scramble_any(buffer, bytes, offset, stamp);
+}
 
 void io_u_refill(struct io_u_pool *pool, struct io_u *io_u);
 

@@ -248,7 +248,7 @@ static ALWAYS_INLINE void enqueue(struct worker *w, struct io_u *io_u, const uns
 			submit(w, features);
 	}
 
-	if (!w->io_us.free_count) {
+	if (likely(!w->io_us.free_count)) {
 		while (w->in_flight > policy->low)
 			reap(w,
 			     features & SINGLY ? 1
@@ -405,7 +405,6 @@ static ALWAYS_INLINE void run(struct worker *w, const unsigned features)
 
 	refill(w);
 	for (;;) {
-
 		if (unlikely(w->now_ns >=
 			     atomic_load_explicit(&w->slot->due_ns, memory_order_relaxed)) &&
 		    !worker_attend(w))
