@@ -50,4 +50,10 @@ static ALWAYS_INLINE uint64_t permutation_at(const struct permutation *p, uint64
 	return index;
 }
 
+#define PERMUTATION_BATCH 64
+
+/* The same for "count" indexes from "first" on. */
+void permutation_batch(const struct permutation *p, uint64_t first, unsigned count,
+		       uint64_t values[PERMUTATION_BATCH]);
+
 #endif

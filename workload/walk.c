@@ -333,12 +333,13 @@ struct stretch walk_plain_stretch(struct walker *walker, struct walk *walk, uint
 		}
 		walk->cursors[ddir] = cursor;
 	} else if (walker->pick == PICK_BLOCKS) {
-		const struct permutation order = walk->order;
-		const uint64_t first = walk->next_pick;
+		uint64_t blocks[PERMUTATION_BATCH];
 
-		count = (unsigned)min_u64(count, order.count - first);
+		count = (unsigned)min_u64(min_u64(count, ARRAY_SIZE(blocks)),
+					  walk->order.count - walk->next_pick);
+		permutation_batch(&walk->order, walk->next_pick, count, blocks);
 		for (unsigned i = 0; i < count; i++) {
-			op.offset = start + permutation_at(&order, first + i) * bytes;
+			op.offset = start + blocks[i] * bytes;
 			ops[i] = op;
 		}
 		walk->next_pick += count;

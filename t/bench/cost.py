@@ -36,12 +36,12 @@ class Budget:
 
 BUDGETS = [
     Budget("null-write", 235, 0),
-    Budget("null-randread", 220, 0),
+    Budget("null-randread", 195, 0),
     Budget("null-zipf-mix", 415, 0),
     Budget("null-pattern", 1200, 0),
     Budget("null-refill", 30_000, 0, ios=2000),
     Budget("null-crc32c", 54_000, 0, ios=2000),
-    Budget("null-averaged-logs", 220, 0),
+    Budget("null-averaged-logs", 195, 0),
     Budget("null-many-files", 520, 0),
     Budget("null-fsync", 335, 0),
     Budget("null-mixed", 535, 0),

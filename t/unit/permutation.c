@@ -40,6 +40,22 @@ static void each_value_comes_once(void **state)
 	for_each_row(prime, primes) require_bijection(*prime, 1);
 }
 
+static void a_batch_equals_single_values(void **state)
+{
+	(void)state;
+	for (uint64_t count = 1; count < UINT64_MAX / 3; count += count / 3 + 1) {
+		const unsigned batch = (unsigned)min_u64(count, PERMUTATION_BATCH - count % 7);
+		const uint64_t first = (count - batch) / 2;
+		uint64_t values[PERMUTATION_BATCH];
+		struct permutation p;
+
+		permutation_init(&p, count, count);
+		permutation_batch(&p, first, batch, values);
+		for (unsigned i = 0; i < batch; i++)
+			assert_int_equal(values[i], permutation_at(&p, first + i));
+	}
+}
+
 static void require_even(const unsigned *bins, unsigned bin_count, uint64_t count)
 {
 	double score = unevenness(bins, bin_count);
@@ -139,6 +155,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_value_comes_once),
+		cmocka_unit_test(a_batch_equals_single_values),
 		cmocka_unit_test(low_bits_are_even),
 		cmocka_unit_test(steps_are_even_over_stripes),
 		cmocka_unit_test(position_depends_on_neither_time_nor_the_last_one),
