@@ -212,13 +212,17 @@ static int serve(const char *path, const struct fuse_file_info *file, struct req
 {
 	/* One job may close a file while another has it to itself. */
 	const int weight = request.op != OP_CLOSE;
-	int depth = atomic_fetch_add(&in_flight, weight) + weight;
-	int reply;
+	static pthread_mutex_t arrival = PTHREAD_MUTEX_INITIALIZER;
+	int depth, reply;
 
 	request.fd = (int)file->fh;
+	/* Together, so that the depths in the log are in its order. */
+	pthread_mutex_lock(&arrival);
+	depth = atomic_fetch_add(&in_flight, weight) + weight;
 	if (log_fd >= 0)
 		dprintf(log_fd, "%s %lld %zu %d %s\n", op_names[request.op],
 			(long long)request.offset, request.size, depth, path + 1);
+	pthread_mutex_unlock(&arrival);
 	for (struct rule *rule = rules; rule < rules + rule_count; rule++) {
 		if (!rule_fires(rule, path + 1, &request))
 			continue;
