@@ -1,4 +1,4 @@
-# make                 build ./brio
+# make                 build ./brio and, if configure found MPI, ./brio-mpi
 # make demo            a short benchmark on a scratch file, in DEMO_DIR
 # make check           every test; check-unit and check-blackbox are its halves
 # make check-sanitize  the same under AddressSanitizer and UndefinedBehaviorSanitizer
@@ -33,13 +33,16 @@ endif
 $(CONFIG): configure
 	./configure $(CONFIGURE_ARGS)
 
-all: $(BRIO)
+BRIO_MPI := $(if $(MPI_LIBS),$(BRIO)-mpi)
+
+all: $(BRIO) $(BRIO_MPI)
 
 # Sources
 
-MODULES := job workload engines crc integrity run run/study run/logs run/verify stats report \
-	report/runs report/html report/saved sys lib
-SOURCES := $(filter-out $(LEFT_OUT),$(sort $(wildcard *.c $(MODULES:=/*.c))))
+MODULES := job workload engines crc integrity run run/study run/logs run/verify run/hosts stats \
+	report report/runs report/html report/saved sys lib
+MPI_SOURCE := run/hosts/mpi.c
+SOURCES := $(filter-out $(LEFT_OUT) $(MPI_SOURCE),$(sort $(wildcard *.c $(MODULES:=/*.c))))
 SOURCES += $(if $(STATIC),packaging/static.c)
 UNIT_SOURCES := $(sort $(wildcard t/unit/*.c))
 ALL_RIG_SOURCES := $(sort $(wildcard t/rig/*.c))
@@ -68,8 +71,8 @@ LIBS := $(DEP_LIBS) -lm -lrt $(if $(STATIC),$(STATIC_LIBS))
 
 # A stamp is a file that is rewritten only when its text changes. Through these two, a change of
 # flags recompiles, and a source that has gone relinks.
-compile_stamp := $(CC) $(ALL_CFLAGS) $(CMOCKA_CFLAGS) $(FUSE_CFLAGS)
-link_stamp := $(LDFLAGS) $(LIBS) $(CMOCKA_LIBS) $(FUSE_LIBS) $(OBJECTS)
+compile_stamp := $(CC) $(ALL_CFLAGS) $(CMOCKA_CFLAGS) $(FUSE_CFLAGS) $(MPI_CFLAGS)
+link_stamp := $(LDFLAGS) $(LIBS) $(CMOCKA_LIBS) $(FUSE_LIBS) $(MPI_LIBS) $(OBJECTS)
 
 .PHONY: FORCE
 $(BUILD)/compile.stamp $(BUILD)/link.stamp: export STAMP = $($(basename $(@F))_stamp)
@@ -86,6 +89,15 @@ $(BRIO): $(OBJECTS) $(BUILD)/link.stamp
 
 $(OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/compile.stamp
 	$(call show,CC,$<) $(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+# The same program, with another launcher.
+MPI_OBJECT := $(MPI_SOURCE:%.c=$(BUILD)/obj/%.o)
+MPI_INCLUDES := $(patsubst -I%,-isystem %,$(MPI_CFLAGS))
+$(MPI_OBJECT): $(MPI_SOURCE) $(BUILD)/compile.stamp
+	$(call show,CC,$<) $(CC) $(ALL_CFLAGS) $(MPI_INCLUDES) -MMD -MP -c -o $@ $<
+
+$(BRIO)-mpi: $(filter-out %/no_mpi.o,$(OBJECTS)) $(MPI_OBJECT) $(BUILD)/link.stamp
+	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBS) $(MPI_LIBS)
 
 $(BUILD)/obj/job/quick.o: examples/quick.fio
 
@@ -105,12 +117,12 @@ $(RIGS): $(BUILD)/%: t/%.c $(BUILD)/compile.stamp $(BUILD)/link.stamp
 $(FLOOR): t/bench/floor.c $(CORE_OBJECTS) $(BUILD)/link.stamp
 	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $< $(CORE_OBJECTS) $(LIBS)
 
--include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(RIGS:=.d)
+-include $(OBJECTS:.o=.d) $(MPI_OBJECT:.o=.d) $(UNIT_OBJECTS:.o=.d) $(RIGS:=.d)
 
-programs: $(BRIO) $(UNIT_TESTS) $(RIGS) $(FLOOR)
+programs: $(BRIO) $(BRIO_MPI) $(UNIT_TESTS) $(RIGS) $(FLOOR)
 
 clean:
-	rm -rf $(BUILD) $(BRIO)
+	rm -rf $(BUILD) $(BRIO) $(BRIO)-mpi
 
 distclean: clean
 	rm -f config.mk
@@ -145,7 +157,7 @@ check: programs
 check-unit: $(UNIT_TESTS)
 	$(run_unit_tests)
 
-check-blackbox: $(BRIO) $(RIGS)
+check-blackbox: $(BRIO) $(BRIO_MPI) $(RIGS)
 	$(run_blackbox_tests)
 
 check-cost: $(BRIO)
@@ -168,7 +180,7 @@ PACKAGING_C_FILES := $(wildcard packaging/*.c packaging/generate/*.[ch])
 C_FILES := $(sort $(wildcard *.[ch] $(MODULES:=/*.[ch]) t/*/*.[ch] $(PACKAGING_C_FILES)))
 TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES) $(RIG_SOURCES) t/bench/floor.c)
 TIDY_TARGETS += $(addprefix tidy/,$(filter-out $(SOURCES) %.h,$(PACKAGING_C_FILES)))
-TIDY_TARGETS += $(addprefix tidy/,$(FUZZ_SOURCES))
+TIDY_TARGETS += $(addprefix tidy/,$(FUZZ_SOURCES) $(if $(MPI_LIBS),$(MPI_SOURCE)))
 SHELL_SCRIPTS := configure .ci/run $(wildcard packaging/*.sh t/*.sh t/*/*.sh)
 
 lint: check-reference lint-format lint-includes lint-shell lint-python lint-tidy
@@ -198,4 +210,4 @@ lint-tidy:
 .PHONY: $(TIDY_TARGETS)
 $(TIDY_TARGETS): tidy/%:
 	@clang-tidy --quiet $* -- $(LANGUAGE) -fno-caret-diagnostics $(CMOCKA_CFLAGS) \
-		$(patsubst -I%,-isystem %,$(FUSE_CFLAGS))
+		$(patsubst -I%,-isystem %,$(FUSE_CFLAGS)) $(MPI_INCLUDES)

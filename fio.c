@@ -5,10 +5,10 @@
 
 #include "crc/speed.h"
 #include "job/command.h"
-
 #include "job/help.h"
 #include "lib/clock.h"
 #include "lib/version.h"
+#include "run/hosts/agent.h"
 #include "run/idleness.h"
 #include "run/logs/log_row.h"
 #include "run/study/modes.h"
@@ -57,11 +57,12 @@ static void raise_file_limit(void)
 }
 
 /* Returns the exit status, or -1 with an error. */
-static int run_command(struct pool *pool, int argc, char **argv, struct error *err)
+static int run_command(struct pool *pool, int argc, char **argv, struct transport *launched,
+		       struct error *err)
 {
 	struct command command;
 
-	if (command_parse(pool, argc, argv, &command, err))
+	if (command_parse(pool, NULL, argc, argv, &command, err))
 		return -1;
 	if (wants_help(&command))
 		return print_help(pool, &command, err);
@@ -69,16 +70,20 @@ static int run_command(struct pool *pool, int argc, char **argv, struct error *e
 		return print_calibration(pool, err);
 	if (command.inflate_log)
 		return log_inflate(command.inflate_log, stdout, err);
+	if (command.agent)
+		return agent_serve(pool, err);
 
+	command.clients.is_launched = launched;
 	if (command_resolve(&command, err))
 		return -1;
-	return command.side_count ? mode_benchmark(pool, &command, err)
+	return command.side_count ? mode_benchmark(pool, &command, launched, err)
 				  : mode_review(pool, &command, err);
 }
 
 int main(int argc, char **argv)
 {
 	struct pool pool = { 0 };
+	struct transport *launched;
 	struct error err;
 	int status;
 
@@ -90,11 +95,14 @@ int main(int argc, char **argv)
 	/* It asks for a report, and until the run starts there is none. */
 	signal(SIGUSR1, SIG_IGN);
 
-	status = run_command(&pool, argc, argv, &err);
+	launched = launcher_join();
+	status = run_command(&pool, argc, argv, launched, &err);
 	if (!status && (fflush(stdout) || ferror(stdout)))
 		status = fail_errno(&err, errno ? errno : EIO, "cannot write to standard output");
 	if (status < 0)
 		fprintf(stderr, "brio: %s\n", err.text);
 	pool_free(&pool);
-	return status < 0 ? EXIT_ERROR : status;
+	status = status < 0 ? EXIT_ERROR : status;
+	launcher_leave(status);
+	return status;
 }

@@ -130,6 +130,7 @@ struct options {
 	bool time_based;
 
 	text_list filename, directory;
+	bool unique_filename;
 	const char *filename_format;
 	uint64_t nrfiles, openfiles;
 	unsigned file_service_type;
@@ -183,6 +184,7 @@ struct options {
 	unsigned verify;
 	bool do_verify, verify_only, verify_fatal, verify_dump, serialize_overlap;
 	bool verify_state_save, verify_state_load, verify_header_seed, verify_write_sequence;
+	bool verify_this_run;
 	uint64_t verify_interval, verify_offset, verify_pattern_interval;
 	struct pattern verify_pattern;
 	uint64_t verify_backlog, verify_backlog_batch, verify_async;
@@ -231,6 +233,7 @@ struct assignment {
 	void *field;
 	struct options *options;
 	struct pool *pool;
+	struct site *site; /* only for flags */
 	struct error *err;
 };
 

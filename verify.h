@@ -39,6 +39,7 @@ struct expectation {
 	bool shared;		      /* other jobs wrote the same range, in no known order */
 	bool may_be_torn;	      /* a later write may have been cut short */
 	bool ignore_nonce, ignore_index;
+	bool wants_this_run; /* under KNOWN_ADDRESS: the nonce at least must fit */
 };
 
 enum judgement_kind {

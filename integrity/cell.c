@@ -30,7 +30,9 @@ enum standing standing_of(const struct expectation *e, const struct write_id *fo
 	if (found->offset != place)
 		return STANDING_MISPLACED;
 	if (e->knowledge == KNOWN_ADDRESS)
-		return STANDING_UNSEQUENCED;
+		return e->wants_this_run && (!is_ours || found->nonce != e->write.nonce)
+			       ? STANDING_STALE
+			       : STANDING_UNSEQUENCED;
 	if (e->knowledge == KNOWN_WORKLOAD) {
 		if (!is_ours || found->stream != e->write.stream)
 			return STANDING_UNSEQUENCED;

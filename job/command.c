@@ -97,7 +97,9 @@ static bool takes_next(const struct option_row *row, const char *next)
 static int set_flag(struct parser *p, const struct option_row *row, const char *value)
 {
 	struct options units = { .kb_base = 1024 };
-	struct assignment a = { .options = &units, .pool = p->pool, .err = p->err };
+	struct assignment a = {
+		.options = &units, .pool = p->pool, .site = p->command->script.site, .err = p->err
+	};
 
 	if (!option_assign(&a, row, value, p->command))
 		return 0;
@@ -117,6 +119,26 @@ static int set_job_option(struct parser *p, const struct option_row *row, const 
 	return script_set(script, row, value, COMMAND_LINE, p->err);
 }
 
+/* These act on the controller alone. */
+#define CONTROLLER_FLAGS "ssh-command remote-path host-timeout trigger trigger-file trigger-timeout"
+
+/* For --client and --remote-config, the place among the operands matters. */
+static void note_for_hosts(struct parser *p, const char *name, const char *value)
+{
+	struct clients *clients = &p->command->clients;
+	text_list *operands = &p->command->operands;
+
+	if (!strcmp(name, "client"))
+		*vec_push(p->pool, &clients->typed) =
+			(struct typed_client){ value, operands->count };
+	else if (!strcmp(name, "remote-config"))
+		*vec_push(p->pool, &clients->remote_files) = *vec_push(p->pool, operands) =
+			(char *)value;
+	else if (!text_has_word(CONTROLLER_FLAGS, name))
+		*vec_push(p->pool, &clients->forwarded) = pool_printf(
+			p->pool, "--%s%s%s", name, value ? "=" : "", value ? value : "");
+}
+
 static int read_option(struct parser *p, const char *argument)
 {
 	const char *name = argument + (argument[1] == '-' ? 2 : 1);
@@ -127,6 +149,7 @@ static int read_option(struct parser *p, const char *argument)
 		return -1;
 	if (!value && takes_next(row, *p->next))
 		value = *p->next++;
+	note_for_hosts(p, row->name, value);
 	if (!is_flag(row))
 		return set_job_option(p, row, value);
 	*vec_push(p->pool, &p->command->typed_flags) = row->name;
@@ -153,6 +176,7 @@ static void read_operand(struct parser *p, char *argument, bool is_file)
 	for (unsigned mode = 0; !is_file && mode < ARRAY_SIZE(words); mode++) {
 		if (words[mode] && !strcmp(argument, words[mode])) {
 			command->mode = mode;
+			*vec_push(p->pool, &command->clients.forwarded) = argument;
 			return;
 		}
 	}
@@ -181,14 +205,15 @@ static int read_arguments(struct parser *p)
 	return 0;
 }
 
-int command_parse(struct pool *pool, int argc, char **argv, struct command *command,
-		  struct error *err)
+int command_parse(struct pool *pool, struct site *site, int argc, char **argv,
+		  struct command *command, struct error *err)
 {
 	struct parser p = {
 		.command = command, .pool = pool, .next = argv + (argc > 0), .err = err
 	};
 
-	*command = (struct command){ .script.pool = pool };
+	*command = (struct command){ .script.pool = pool,
+				     .script.site = site ? site : pool_new(pool, struct site, 1) };
 	for (size_t i = 0; i < flag_row_count; i++)
 		if (flag_rows[i].fallback && set_flag(&p, &flag_rows[i], flag_rows[i].fallback))
 			return -1;

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "job/clients.h"
 #include "job/sweep.h"
 
 enum eta_mode {
@@ -61,6 +62,12 @@ struct command {
 	uint64_t trigger_timeout_ns;
 	const char *cmdhelp, *enghelp, *crctest; /* NULL if not given */
 
+	bool agent;
+	const char *client, *remote_config; /* the last of each; "clients" has them all */
+	const char *ssh_command, *remote_path;
+	uint64_t host_timeout_ns;
+	struct clients clients;
+
 	enum mode mode;
 	text_list operands;
 	VEC(const char *) typed_flags;
@@ -75,8 +82,9 @@ struct command {
 extern const struct option_row flag_rows[];
 extern const size_t flag_row_count;
 
-int command_parse(struct pool *pool, int argc, char **argv, struct command *command,
-		  struct error *err);
+/* The site is NULL except on a host. */
+int command_parse(struct pool *pool, struct site *site, int argc, char **argv,
+		  struct command *command, struct error *err);
 
 /* Reads the job files that the operands name, and refuses flags that the mode has no use for. */
 int command_resolve(struct command *command, struct error *err);

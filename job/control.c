@@ -84,12 +84,14 @@ static void plan_errors(const struct control_options *o, struct plan *plan)
 	}
 }
 
-static struct job_command command_of(struct pool *pool, const char *text, const char *job,
-				     const char *when)
+static struct job_command command_of(const struct planner *planner, const char *text,
+				     const char *job, const char *when)
 {
 	if (!text || !*text)
 		return (struct job_command){ 0 };
-	return (struct job_command){ text, pool_printf(pool, "%s.%s.txt", job, when) };
+	return (struct job_command){ text, name_for_host(planner->pool, planner->host,
+							 pool_printf(planner->pool, "%s.%s.txt",
+								     job, when)) };
 }
 
 static int plan_cgroup(struct planner *planner, struct plan *plan)
@@ -137,8 +139,8 @@ int plan_control(struct planner *planner, struct plan *model)
 		.exit_what = o->exit_what,
 		.dumps_errors = o->error_dump,
 		.io_timeout_ns = o->io_timeout_ns,
-		.prerun = command_of(planner->pool, o->exec_prerun, model->name, "prerun"),
-		.postrun = command_of(planner->pool, o->exec_postrun, model->name, "postrun"),
+		.prerun = command_of(planner, o->exec_prerun, model->name, "prerun"),
+		.postrun = command_of(planner, o->exec_postrun, model->name, "postrun"),
 		.scheduler = o->ioscheduler,
 		.cgroup_weight = (unsigned)o->cgroup_weight,
 		.keeps_cgroup = o->cgroup_nodelete,

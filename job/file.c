@@ -1,18 +1,15 @@
 /* Reads job files: sections, settings, comments and includes. */
 #include <ctype.h>
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "job/lookalikes.h"
 #include "job/script.h"
+#include "job/text_file.h"
+#include "sys/target.h"
 
 #define DEEPEST_INCLUDE 32
 #define MOST_INCLUDES 10000
-/* With all that they include, as often as they include it. */
-#define LARGEST_FILE_MIB 64
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct job_file {
 	struct script *script;
@@ -27,35 +24,34 @@ struct job_file {
 
 static int read_file(struct job_file *file);
 
+static void note_file(struct script *script, const char *path, const char *text)
+{
+	vec_for_each(known, &script->files)
+		if (!strcmp(known->name, path))
+			return;
+	*vec_push(script->pool, &script->files) =
+		(struct noted_text){ pool_strdup(script->pool, path),
+				     pool_strdup(script->pool, text) };
+}
+
 static int load(const struct job_file *file, char **text)
 {
-	bool is_stdin = !file->includer && !strcmp(file->path, "-");
-	FILE *stream = is_stdin ? stdin : fopen(file->path, "re");
-	VEC(char) bytes = { 0 };
-	int byte = EOF, code;
+	struct script *script = file->script;
+	const char *sent = note_find(&script->site->files, file->path);
+	const bool is_stdin = !file->includer && !strcmp(file->path, "-");
 
-	if (!stream)
-		return fail_errno(file->err, errno, "cannot open the job file %s", file->path);
-	while ((byte = getc_unlocked(stream)) > 0 &&
-	       file->script->read_bytes++ < LARGEST_FILE_MIB * MIB)
-		*vec_push(file->script->pool, &bytes) = (char)byte;
-	code = ferror(stream) ? errno : 0;
-	if (!is_stdin)
-		fclose(stream);
-	if (code)
-		return fail_errno(file->err, code, "cannot read the job file %s", file->path);
-	if (!byte)
-		return fail(
-			file->err, EINVAL,
-			"%s holds NUL bytes: it is binary or was saved as UTF-16; save it as UTF-8",
-			file->path);
-	if (byte != EOF)
-		return fail(file->err, EFBIG,
-			    "%s: job files and their includes may have at most %d MiB in all",
-			    file->path, LARGEST_FILE_MIB);
-	*vec_push(file->script->pool, &bytes) = '\0';
-	*text = bytes.items;
+	if (sent)
+		*text = pool_strdup(script->pool, sent);
+	else if (text_file_read(script->pool, "job file", is_stdin ? NULL : file->path,
+				&script->read_bytes, text, file->err))
+		return -1;
+	note_file(script, file->path, *text);
 	return 0;
+}
+
+static int expand(const struct job_file *file, const char **text)
+{
+	return site_expand_variables(file->script->pool, file->script->site, text, file->err);
 }
 
 /* A comment starts at ; or #, unless that is inside a pair of quotes. Returns the mark if it stood
@@ -105,8 +101,7 @@ static int read_title(struct job_file *file, char *line)
 	}
 	*close = '\0';
 	title = text_trim(line + 1);
-	if (expand_environment(file->script->pool, &title, file->err) ||
-	    check_name_ends(title, file->err))
+	if (expand(file, &title) || check_name_ends(title, file->err))
 		return fail_within(file->err, "%s: ", file->origin);
 	if (!*title)
 		return fail(file->err, EINVAL, "%s: the section has no name", file->origin);
@@ -119,14 +114,6 @@ static int read_title(struct job_file *file, char *line)
 	return 0;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
-}
-
 /* Recursion is bounded by DEEPEST_INCLUDE. */
 static int read_include(struct job_file *file, const char *name)
 {
@@ -134,8 +121,7 @@ static int read_include(struct job_file *file, const char *name)
 	struct job_file inner = *file;
 
 	name = without_quotes(file->script->pool, name);
-	if (expand_environment(file->script->pool, &name, file->err) ||
-	    check_name_ends(name, file->err))
+	if (expand(file, &name) || check_name_ends(name, file->err))
 		return fail_within(file->err, "%s: ", file->origin);
 	inner.includer = file;
 	inner.depth++;
@@ -171,7 +157,7 @@ static int read_setting(struct job_file *file, char *line)
 	name = text_trim(line);
 	/* A variable may stand for a whole line, or for none. */
 	if (strstr(name, "${")) {
-		if (expand_environment(file->script->pool, &name, file->err))
+		if (expand(file, &name))
 			return fail_within(file->err, "%s: ", file->origin);
 		name = line = text_trim(pool_strdup(file->script->pool, name));
 		if (!equals && !*name)
@@ -197,8 +183,6 @@ static int read_line(struct job_file *file, char *line, unsigned number)
 {
 	const char *mark;
 
-	if (!strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		line += strlen(BYTE_ORDER_MARK);
 	line = text_trim(line);
 	mark = *line == '[' ? NULL : cut_comment(line);
 	if (!*line)
@@ -223,14 +207,9 @@ static int read_line(struct job_file *file, char *line, unsigned number)
 
 static int read_lines(struct job_file *file, char *text)
 {
-	for (unsigned number = 1; *text; number++) {
-		char *line = text, *end = text + strcspn(text, "\r\n");
-
-		text = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-		*end = '\0';
-		if (read_line(file, line, number))
+	for (unsigned number = 1; *text; number++)
+		if (read_line(file, text_file_next_line(&text), number))
 			return -1;
-	}
 	return 0;
 }
 
@@ -238,11 +217,7 @@ static int read_file(struct job_file *file)
 {
 	char *text;
 
-	if (load(file, &text))
-		return -1;
-	text_list_add(file->script->pool, &file->script->paths,
-		      pool_strdup(file->script->pool, file->path));
-	return read_lines(file, text);
+	return load(file, &text) ? -1 : read_lines(file, text);
 }
 
 int script_read_text(struct script *script, const char *name, char *text, struct error *err)

@@ -65,7 +65,9 @@ static int plan_standard_stream(struct planner *planner, struct plan *plan)
 
 	if (!options_setting(o, "ioengine"))
 		plan->engine = ioengine_find("sync");
-	if (ddirs != 1U << DDIR_READ && ddirs != 1U << DDIR_WRITE)
+	if (planner->host->name)
+		objection = "on another host, a job has no standard input or output";
+	else if (ddirs != 1U << DDIR_READ && ddirs != 1U << DDIR_WRITE)
 		objection = "the job must only read standard input, or only write standard output";
 	else if (o->direct || o->sync)
 		objection = "the stream is already open, so direct and sync cannot apply";
@@ -136,6 +138,8 @@ int plan_file_use(struct planner *planner, struct plan *plan)
 	policy->invalidate &= !o->pre_read;
 	policy->invalidate_on_wrap &= !o->pre_read;
 	policy->range_sync_flags = o->sync_file_range;
+	policy->opens_early = planner->host->name && !plan->start_delay_ns &&
+			      !plan->control.prerun.text && !plan->recording_path;
 	if (workload_has(&plan->workload, DDIR_WRITE))
 		plan->workload.range_sync_period = o->sync_file_range_writes;
 	plan->layout.by_job = !o->create_serialize;

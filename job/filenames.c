@@ -22,14 +22,28 @@ static int check_directories(struct planner *planner)
 	return 0;
 }
 
-static const char *within(struct planner *planner, size_t turn, const char *name)
+/* Hosts may share a folder. So each puts its name before those in it, and before generated ones. */
+static bool gets_host_prefix(const struct planner *planner)
+{
+	const struct options *o = planner->options;
+
+	return planner->host->name && o->unique_filename &&
+	       (o->directory.count || (!o->filename.count && !strchr(o->filename_format, '/')));
+}
+
+static void place_file(struct planner *planner, size_t turn, const char *name,
+		       struct plan_file *file)
 {
 	const text_list *directories = &planner->options->directory;
 
-	if (!directories->count)
-		return name;
-	return pool_printf(planner->pool, "%s/%s", directories->items[turn % directories->count],
-			   name);
+	if (gets_host_prefix(planner)) {
+		name = pool_printf(planner->pool, "%s.%s", planner->host->name, name);
+		file->may_be_shared = false;
+	}
+	file->path = directories->count
+			     ? pool_printf(planner->pool, "%s/%s",
+					   directories->items[turn % directories->count], name)
+			     : name;
 }
 
 /* The section's title goes in last, so that a $ in it stays text. */
@@ -127,18 +141,19 @@ int plan_filenames(struct planner *planner, struct plan *plan)
 	plan->workload.file_count = (uint32_t)count;
 	plan->workload.open_limit = (uint32_t)(o->openfiles ? min_u64(o->openfiles, count) : count);
 	for (unsigned i = 0; i < count; i++) {
-		const char **path = &plan->files[i].path;
+		struct plan_file *file = &plan->files[i];
 
+		file->may_be_shared = planner->host->name;
 		if (i >= named)
-			*path = found.items[i - named];
+			file->path = found.items[i - named];
 		else if (o->filename.count && !strcmp(o->filename.items[i], "-"))
-			name_standard_stream(plan, &plan->files[i]);
+			name_standard_stream(plan, file);
 		else if (o->filename.count)
-			*path = within(planner, 0, o->filename.items[i]);
+			place_file(planner, 0, o->filename.items[i], file);
 		else if (is_named_after_a_device(planner))
-			*path = planner->section->title;
+			file->path = planner->section->title;
 		else
-			*path = within(planner, plan->clone, generated_name(planner, plan, i));
+			place_file(planner, plan->clone, generated_name(planner, plan, i), file);
 	}
 	return 0;
 }

@@ -55,12 +55,12 @@ static int read_finding_ids(const struct assignment *a)
 
 static int read_axis(const struct assignment *a)
 {
-	return sweep_add_axis(a->pool, a->field, a->text, a->err);
+	return sweep_add_axis(a->pool, a->site, a->field, a->text, a->err);
 }
 
 static int read_override(const struct assignment *a)
 {
-	return setting_parse(a->pool, a->text, pool_printf(a->pool, "--%s", a->row->name),
+	return setting_parse(a->pool, a->site, a->text, pool_printf(a->pool, "--%s", a->row->name),
 			     vec_push(a->pool, (setting_list *)a->field), a->err);
 }
 
@@ -79,7 +79,10 @@ static const struct value_type
 	{ .name = name_, .type = &type_##_value, .field = offsetof(struct command, member), \
 	  .help = __VA_ARGS__ }
 
-#define NOT_BUILT "this release does not have it"
+
+
+#define NO_SERVER "brio opens no port and needs no server: --client=HOST starts brio there " \
+	"through ssh, and brio-mpi runs under mpirun or srun"
 
 const struct option_row flag_rows[] = {
 	FLAG("output", text, output, "Write the report to this file"),
@@ -142,6 +145,16 @@ const struct option_row flag_rows[] = {
 	FLAG("trigger-timeout", time, trigger_timeout_ns, "Stop the jobs after this long",
 	     .unit_ns = NS_PER_SEC),
 	FLAG("trigger", text, trigger, "A command to run when either has stopped them"),
+	FLAG("client", text, client, "Run the jobs on this host, or on those in this file, over ssh; may be repeated"),
+	FLAG("remote-config", text, remote_config, "A job file that the hosts read for themselves"),
+	FLAG("ssh-command", text, ssh_command, "How to run ssh, such as 'ssh -i key'",
+	     .fallback = "ssh", .ours = true),
+	FLAG("remote-path", text, remote_path, "Where brio is on the hosts", .fallback = "brio",
+	     .ours = true),
+	FLAG("host-timeout", time, host_timeout_ns, "Give up on a host, or a controller, that is silent this long",
+	     .fallback = "20", .unit_ns = NS_PER_SEC, .ours = true),
+	FLAG("agent", flag, agent, "Serve a controller on standard input and output; --client starts this",
+	     .ours = true),
 	FLAG("crctest", free_text, crctest, "Time the checksums, or those named"),
 	FLAG("max-jobs", number, max_jobs, "Make room for this many jobs",
 	     .needless = "brio makes room for as many as there are"),
@@ -152,12 +165,10 @@ const struct option_row flag_rows[] = {
 	FLAG("version", flag, version, "Print the version"),
 	FLAG("help", flag, help, "Print this page"),
 
-	REFUSED("client", NOT_BUILT),
-	REFUSED("remote-config", NOT_BUILT),
-	REFUSED("trigger-remote", "brio has no server to run it; use --trigger"),
+	REFUSED("trigger-remote", "run it from the controller, as in --trigger='ssh HOST COMMAND'"),
 	REFUSED("cpuclock-test", "each job checks the CPU's clock against the kernel's as it runs"),
-	REFUSED("daemonize", "brio has no server"),
-	REFUSED("server", "brio has no server"),
+	REFUSED("daemonize", NO_SERVER),
+	REFUSED("server", NO_SERVER),
 	REFUSED("debug", "brio has no tracing of its own; strace shows every call that it makes"),
 	REFUSED("merge-blktrace-only", "brio does not merge blktrace files"),
 };

@@ -17,6 +17,7 @@ struct device {
 
 struct guard {
 	struct pool *pool;
+	struct plan_set *set;
 	VEC(struct device) devices;
 	device_list *agreed; /* NULL if there is nobody to ask */
 	struct error *err;
@@ -83,15 +84,20 @@ static int check_refusals(struct guard *guard, struct plan *plan, uint32_t index
 			 : 0;
 }
 
+bool guard_can_ask(void)
+{
+	return isatty(STDIN_FILENO) && isatty(STDERR_FILENO);
+}
+
 /* The whole line is taken, so that no part of it answers the next question. */
-static bool person_agrees(const char *path, const char *what)
+bool guard_person_agrees(const char *question)
 {
 	char *answer = NULL;
 	size_t size = 0;
 	bool agrees;
 
-	fprintf(stderr, "brio: %s holds %s, which this run would destroy.\nProceed anyway? (y,N) ",
-		path, what);
+	fprintf(stderr, "brio: %s, which this run would destroy.\nProceed anyway? (y,N) ",
+		question);
 	agrees = getline(&answer, &size, stdin) > 0 && (*answer == 'y' || *answer == 'Y');
 	free(answer);
 	return agrees;
@@ -100,6 +106,7 @@ static bool person_agrees(const char *path, const char *what)
 static int check_signatures(struct guard *guard, struct plan *plan, uint32_t index)
 {
 	const char *path = plan->files[index].path, *what;
+	char *question;
 	const struct signature *signature;
 	struct device *device;
 
@@ -110,9 +117,12 @@ static int check_signatures(struct guard *guard, struct plan *plan, uint32_t ind
 	if (!signature || device->use)
 		return 0;
 	what = describe(guard->pool, signature);
+	question = pool_printf(guard->pool, "%s holds %s", path, what);
+	if (plan->guard.signatures == SIGNATURES_ASK)
+		text_list_add(guard->pool, &guard->set->questions, question);
 	if (plan->guard.signatures == SIGNATURES_ASK && guard->agreed &&
 	    device_list_add(guard->agreed, guard->pool, plan->files[index].target.device) &&
-	    !person_agrees(path, what))
+	    !guard_person_agrees(question))
 		return fail(guard->err, ECANCELED, "%s was left alone", path);
 	*vec_push(guard->pool, &plan->findings) = (struct finding){
 		.id = "overwrote-signature",
@@ -129,10 +139,9 @@ static int check_signatures(struct guard *guard, struct plan *plan, uint32_t ind
 	return 0;
 }
 
-static int check_all(struct guard *guard, struct plan_set *set,
-		     int (*check)(struct guard *, struct plan *, uint32_t))
+static int check_all(struct guard *guard, int (*check)(struct guard *, struct plan *, uint32_t))
 {
-	vec_for_each(plan, &set->plans) {
+	vec_for_each(plan, &guard->set->plans) {
 		if (!plan_writes(plan) || plan->layout.only ||
 		    (plan->engine->flags & ENGINE_NO_FILES))
 			continue;
@@ -147,12 +156,11 @@ static int check_all(struct guard *guard, struct plan_set *set,
 /* Nobody is asked about one device only to hear that another is refused. */
 int guard_plans(struct pool *pool, struct plan_set *set, device_list *agreed, struct error *err)
 {
-	struct guard guard = { .pool = pool,
-			       .agreed = isatty(STDIN_FILENO) && isatty(STDERR_FILENO) ? agreed
-										       : NULL,
-			       .err = err };
+	struct guard guard = {
+		.pool = pool, .set = set, .agreed = guard_can_ask() ? agreed : NULL, .err = err
+	};
 
-	if (check_all(&guard, set, check_refusals))
+	if (check_all(&guard, check_refusals))
 		return -1;
-	return check_all(&guard, set, check_signatures);
+	return check_all(&guard, check_signatures);
 }

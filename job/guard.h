@@ -12,4 +12,8 @@
  */
 int guard_plans(struct pool *pool, struct plan_set *set, device_list *agreed, struct error *err);
 
+/* For a controller, which puts its hosts' questions to the person. */
+bool guard_can_ask(void);
+bool guard_person_agrees(const char *question);
+
 #endif

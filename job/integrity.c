@@ -179,8 +179,8 @@ static const char *state_path(struct planner *planner, const struct plan *plan)
 {
 	const char *name = text_replace(planner->pool, plan->name, "/", ".");
 
-	return pool_printf(planner->pool, "%s/local-%s-%u-verify.state", planner->request->aux_path,
-			   name, plan->index);
+	return pool_printf(planner->pool, "%s/%s-%s-%u-verify.state", planner->request->aux_path,
+			   planner->host->name ? planner->host->name : "local", name, plan->index);
 }
 
 int plan_verify_mode(struct planner *planner, struct plan *plan)
@@ -216,6 +216,7 @@ int plan_verify_mode(struct planner *planner, struct plan *plan)
 	v->knowledge = v->stamps ? KNOWN_RUN : v->replays ? KNOWN_WORKLOAD : KNOWN_ADDRESS;
 	v->ignore_index = !o->verify_write_sequence;
 	v->ignore_nonce = !o->verify_header_seed;
+	v->wants_this_run = o->verify_this_run && v->checks_reads;
 	v->trim_percent = workload_has(w, DDIR_WRITE) ? (unsigned)o->trim_percentage : 0;
 	v->trim_backlog = o->trim_backlog;
 	v->trim_batch = o->trim_backlog_batch ? o->trim_backlog_batch : o->trim_backlog;
@@ -234,11 +235,15 @@ int plan_verify(struct planner *planner, struct plan *plan)
 	struct verify_policy *v = &plan->verify;
 	struct workload *w = &plan->workload;
 
-	if (!v->enabled)
-		return 0;
-	v->has_format = o->verify != VERIFY_NULL;
+	v->has_format = v->enabled && o->verify != VERIFY_NULL;
 	if (v->has_format && plan_format(planner, plan))
 		return -1;
+	if (o->verify_this_run && !v->stamps && (!v->checks_reads || !v->format.checksum))
+		return fail_option(
+			o, "verify_this_run", planner->err,
+			"this is for a job that only reads, with a verify that has a header, such as crc32c");
+	if (!v->enabled)
+		return 0;
 	if (v->trim_percent && (workload_may_overlap(w) || !w->repeat_each_pass) &&
 	    common_unit(w, DDIR_WRITE) != w->sizes[DDIR_WRITE].max)
 		return fail_option(
@@ -250,7 +255,7 @@ int plan_verify(struct planner *planner, struct plan *plan)
 		.seed = w->seed,
 		.repeats = w->repeat_each_pass,
 		.ramp_ios = NEVER,
-		.nonce = v->stamps ? planner->set->nonce : 0,
+		.nonce = v->stamps || v->wants_this_run ? planner->set->nonce : 0,
 		.job = plan->index,
 	};
 	v->state_path = state_path(planner, plan);

@@ -21,13 +21,15 @@ static void name_logs(const struct planner *planner, struct plan *plan)
 
 	for (unsigned k = 0; k < LOG_KINDS; k++)
 		if (kinds[k].prefix)
-			plan->logs.paths[k] = pool_printf(
-				planner->pool, "%s%s_%s%s.log%s",
-				*kinds[k].prefix ? kinds[k].prefix : plan->name,
-				planner->request->log_tag, kinds[k].word,
-				l->per_job_logs ? pool_printf(planner->pool, ".%u", plan->index + 1)
-						: "",
-				l->store_compressed ? ".fz" : "");
+			plan->logs.paths[k] = name_for_host(
+				planner->pool, planner->host,
+				pool_printf(planner->pool, "%s%s_%s%s.log%s",
+					    *kinds[k].prefix ? kinds[k].prefix : plan->name,
+					    planner->request->log_tag, kinds[k].word,
+					    l->per_job_logs ? pool_printf(planner->pool, ".%u",
+									  plan->index + 1)
+							    : "",
+					    l->store_compressed ? ".fz" : ""));
 }
 
 static uint64_t sample_window_ns(uint64_t asked_ms, const char *log, uint64_t log_ms)
@@ -93,15 +95,17 @@ int plan_logs(struct planner *planner, struct plan *plan)
 
 struct run_logs run_logs_of(const struct command *command)
 {
-	struct run_logs logs = { .intervals = command->intervals };
+	const struct host_identity *host = &command->script.site->host;
+	struct pool *pool = command->script.pool;
+	struct run_logs logs = { 0 };
 
-	if (command->bandwidth_log) {
-		logs.bandwidth[DDIR_READ] = "agg-read_bw.log";
-		logs.bandwidth[DDIR_WRITE] = "agg-write_bw.log";
-		logs.bandwidth[DDIR_TRIM] = "agg-trim_bw.log";
-	}
-	if (logs.intervals && !strcmp(logs.intervals, "-"))
-		logs.intervals = "/dev/stdout";
+	for (unsigned d = 0; command->bandwidth_log && d < DDIR_COUNT; d++)
+		logs.bandwidth[d] =
+			name_for_host(pool, host, pool_printf(pool, "agg-%s_bw.log", ddir_name(d)));
+	if (command->intervals)
+		logs.intervals = strcmp(command->intervals, "-")
+					 ? name_for_host(pool, host, command->intervals)
+					 : "/dev/stdout";
 	return logs;
 }
 

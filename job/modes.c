@@ -22,6 +22,7 @@ static const struct {
 	{ "minimal append-terse terse-version repeat", ONE_RUN | RUNS },
 	{ "status-interval eta-newline idle-prof intervals bandwidth-log", ONE_RUN },
 	{ "trigger trigger-file trigger-timeout", ONE_RUN },
+	{ "remote-config", ONE_RUN | RUNS },
 	{ "pairs a b", LIVE },
 	{ "trust-single-runs", LIVE | SAVED },
 	{ "trust-environments", SAVED },
@@ -34,6 +35,31 @@ static const char *words_for(unsigned mode)
 	       : mode == LIVE  ? "a comparison of jobs"
 	       : mode == SAVED ? "a comparison of saved results"
 			       : "brio report";
+}
+
+static int check_host_flags(const struct command *command, struct error *err)
+{
+	const struct clients *clients = &command->clients;
+
+	vec_for_each(flag, &command->typed_flags) {
+		if (text_has_word("client ssh-command remote-path", *flag) && clients->is_launched)
+			return fail(err, EINVAL,
+				    "--%s does not apply to brio-mpi, whose hosts are its ranks",
+				    *flag);
+		if (text_has_word("remote-config ssh-command remote-path host-timeout", *flag) &&
+		    !has_hosts(clients))
+			return fail(err, EINVAL, "--%s needs --client", *flag);
+	}
+	if (!has_hosts(clients))
+		return 0;
+	if (command->idle_prof)
+		return fail(err, EINVAL, "--idle-prof does not apply to a run on several hosts");
+	if (command->intervals && !strcmp(command->intervals, "-"))
+		return fail(err, EINVAL,
+			    "--intervals: each host gets a file of its own, so name one");
+	if (command->host_timeout_ns < SHORTEST_HOST_TIMEOUT_NS)
+		return fail(err, EINVAL, "--host-timeout must be at least 1s");
+	return 0;
 }
 
 static int check_flags(const struct command *command, unsigned mode, struct error *err)
@@ -55,7 +81,7 @@ static int check_flags(const struct command *command, unsigned mode, struct erro
 			    formats & OUTPUT_TERSE ? "terse" : "json");
 	if (mode >= SAVED && (command->script.all_globals.count || command->script.sections.count))
 		return fail(err, EINVAL, "job options do not apply to %s", words_for(mode));
-	return 0;
+	return mode >= SAVED ? 0 : check_host_flags(command, err);
 }
 
 /* Whatever it is called, a report has its first key near its start. */
@@ -89,7 +115,7 @@ static int read_job_files(struct script *script, char *const *paths, size_t coun
 		if (i && first < script->sections.count)
 			script->sections.items[first].follows_a_file = true;
 	}
-	return script_check_wanted(script, err);
+	return 0;
 }
 
 static const char *side_name(struct pool *pool, const char *file, const setting_list *settings)
@@ -100,6 +126,28 @@ static const char *side_name(struct pool *pool, const char *file, const setting_
 		name = pool_printf(pool, "%s%s%s=%s", name ? name : "", name ? " " : "",
 				   setting->row->name, setting->value ? setting->value : "1");
 	return name ? name : "the job as given";
+}
+
+/* The hosts read the jobs again, and check them. Here it is only to know which files they need. */
+static int read_cohorts(struct command *command, struct error *err)
+{
+	struct clients *clients = &command->clients;
+
+	if (clients_list(command->script.pool, clients, &command->operands,
+			 command->mode != MODE_RUN, err))
+		return -1;
+	vec_for_each(cohort, &clients->cohorts) {
+		struct script script = script_copy(&command->script);
+
+		vec_for_each(path, &cohort->operands)
+			if (command->mode == MODE_RUN && !is_remote_file(clients, *path) &&
+			    script_read_file(&script, *path, err))
+				return -1;
+		cohort_add_script(cohort, &script);
+		for (size_t i = 0; i < command->side_count; i++)
+			cohort_add_script(cohort, &command->sides[i].script);
+	}
+	return 0;
 }
 
 /* One job file is read once, since it may be a pipe. */
@@ -146,6 +194,8 @@ static int resolve_compare(struct command *command, struct error *err)
 			"compare takes two sides, not %zu files; a side may be a folder of results",
 			files->count);
 	vec_for_each(path, files) {
+		if (note_find(&command->script.site->files, *path))
+			continue;
 		if (strcmp(*path, "-") != 0 && access(*path, F_OK))
 			return fail_errno(err, errno, "cannot open %s", *path);
 		saved += is_saved(*path);
@@ -168,25 +218,27 @@ static int resolve_run(struct command *command, struct error *err)
 	const char *folder = operands->count ? operands->items[0] : ".";
 	const bool is_plain =
 		command->mode == MODE_RUN && command->repeat == 1 && !command->sweep.axes.count;
+	const bool is_controller = has_hosts(&command->clients);
+	const bool needs_file = !is_controller && !command->showcmd && !command->parse_only;
 	struct script *script = &command->script;
 
 	if (check_flags(command, is_plain ? ONE_RUN : RUNS, err))
 		return -1;
 	if (command->mode == MODE_RUN) {
-		if (read_job_files(script, operands->items, operands->count, err))
+		if (!is_controller && read_job_files(script, operands->items, operands->count, err))
 			return -1;
 	} else if (operands->count > 1) {
 		return fail(err, EINVAL, "quick takes one folder");
-	} else if (quick_read(command, command->showcmd || command->parse_only ? NULL : folder,
-			      err) ||
-		   script_check_wanted(script, err)) {
+	} else if (command->clients.remote_files.count) {
+		return fail(err, EINVAL, "quick has its own jobs, so it takes no --remote-config");
+	} else if (quick_read(command, needs_file ? folder : NULL, err)) {
 		return -1;
 	}
 	command->sides[command->side_count++].script = *script;
 	return 0;
 }
 
-int command_resolve(struct command *command, struct error *err)
+static int resolve_mode(struct command *command, struct error *err)
 {
 	if (command->mode == MODE_COMPARE)
 		return resolve_compare(command, err);
@@ -196,4 +248,16 @@ int command_resolve(struct command *command, struct error *err)
 		return fail(err, EINVAL,
 			    "report needs a saved result: brio report RESULT.json --html=FILE");
 	return check_flags(command, REPORT, err);
+}
+
+int command_resolve(struct command *command, struct error *err)
+{
+	if (resolve_mode(command, err))
+		return -1;
+	if (command->side_count && has_hosts(&command->clients))
+		return read_cohorts(command, err);
+	for (size_t i = 0; i < command->side_count; i++)
+		if (script_check_wanted(&command->sides[i].script, err))
+			return -1;
+	return 0;
 }

@@ -54,8 +54,8 @@ int plans_check_overwrite(const struct plan_set *set, const struct script *scrip
 
 	if (target_probe(path, &output, err))
 		return -1;
-	vec_for_each(job_file, &script->paths)
-		if (!target_probe(*job_file, &other, err) && is_same_target(&output, &other))
+	vec_for_each(job_file, &script->files)
+		if (!target_probe(job_file->name, &other, err) && is_same_target(&output, &other))
 			return fail(err, EINVAL, "%s is a job file, and would be overwritten",
 				    path);
 	uses = look_up(&set->targets, path, &output);

@@ -164,7 +164,8 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	const struct options *o = planner->options;
 	bool repeatable = o->randrepeat || options_setting(o, "randseed");
 
-	planner->seed = derive_seed(repeatable ? o->randseed : fresh_seed(), plan->index);
+	planner->seed = derive_seed(repeatable ? o->randseed : fresh_seed(),
+				    (uint64_t)planner->host->rank * MAX_JOBS + plan->index);
 	if (plan_shape(planner, plan) || plan_trace_shape(planner, plan) ||
 	    plan_verify_mode(planner, plan))
 		return -1;
@@ -367,13 +368,17 @@ static int check_globals(struct pool *pool, const struct script *script, struct 
 int plans_make(struct pool *pool, const struct script *script, const struct plan_request *request,
 	       struct plan_set *set, struct error *err)
 {
-	struct planner planner = { .pool = pool, .request = request, .set = set, .err = err };
+	struct planner planner = { .pool = pool,
+				   .request = request,
+				   .host = &script->site->host,
+				   .set = set,
+				   .err = err };
 	struct options options;
 
 	*set = (struct plan_set){
 		.global_options = settings_as_text(pool, script->all_globals.items,
 						   script->all_globals.count),
-		.nonce = nonce_new(),
+		.nonce = request->nonce ? request->nonce : nonce_new(),
 	};
 	if (check_globals(pool, script, err))
 		return -1;

@@ -24,7 +24,8 @@ struct target_use {
 struct target_uses {
 	struct target target; /* as the layouts planned so far will leave it */
 	VEC(struct target_use) list;
-	uint64_t written_end; /* how far the jobs planned so far may write */
+	uint64_t lowest_start; /* of the regions that the jobs use */
+	uint64_t written_end;  /* how far the jobs planned so far may write */
 	struct stage_use {
 		unsigned stage; /* the latest that uses it */
 		uint32_t lock;	/* from 1; 0 if no job of that stage locks it */
@@ -39,6 +40,7 @@ struct plan_file {
 	bool is_new;		 /* it did not exist before the run */
 	uint64_t laid_out_bytes; /* layout extends the file to this size; 0 if it never may */
 	bool needs_layout;	 /* it is shorter than that, even after earlier jobs' layouts */
+	bool may_be_shared;	 /* other hosts may lay it out too */
 	bool is_standard;	 /* filename=-: the run's own input or, if the job writes, output */
 	uint32_t lock;		 /* for lockfile: its index in the arena */
 };
@@ -53,6 +55,7 @@ struct file_policy {
 	bool renews;	 /* the files are removed between passes */
 	bool until_full; /* running out of space ends the job, and is no error */
 	bool pre_read;
+	bool opens_early; /* before the start, which hosts are to make together */
 	enum lock_mode locks;
 	unsigned write_hint; /* 0 for none */
 	unsigned range_sync_flags;
@@ -145,7 +148,7 @@ struct verify_policy {
 	bool has_format;
 	struct block_format format;
 	enum knowledge knowledge;
-	bool ignore_nonce, ignore_index;
+	bool ignore_nonce, ignore_index, wants_this_run;
 	uint64_t backlog, backlog_batch; /* in writes; 0 to read back after each pass */
 	unsigned trim_percent;
 	uint64_t trim_backlog, trim_batch;
@@ -235,6 +238,7 @@ typedef VEC(const struct trace *) trace_list;
 struct plan_request {
 	enum plan_purpose purpose;
 	const char *log_tag; /* goes into the names of logs and recorded traces; may be empty */
+	uint64_t nonce;	     /* of the run, which all its hosts share; 0 for a fresh one */
 	bool readonly;
 	trace_list *open_traces; /* NULL to keep no list */
 	const char *aux_path;
@@ -249,6 +253,8 @@ struct plan_set {
 	uint64_t nonce;
 	struct option_texts global_options;
 	text_list warnings;
+	text_list
+		questions; /* that the guard has for a person, whether or not there is one to ask */
 	struct table targets; /* a struct target_uses for each path, and for each identity */
 	/* A job's name by identity: for standard streams and files that give only a size; for
 	 * traces. */

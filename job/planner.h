@@ -18,6 +18,7 @@ enum seed_use {
 struct planner {
 	struct pool *pool;
 	const struct plan_request *request;
+	const struct host_identity *host;
 	struct plan_set *set;
 	struct table job_names;
 	uint64_t setting_count;

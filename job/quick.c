@@ -72,7 +72,9 @@ int quick_read(struct command *command, const char *folder, struct error *err)
 	vec_for_each(axis, &command->sweep.axes)
 		if (check_option(axis->items, err))
 			return -1;
-	*script = (struct script){ .pool = script->pool, .wanted = script->wanted };
+	*script = (struct script){ .pool = script->pool,
+				   .site = script->site,
+				   .wanted = script->wanted };
 	if (script_read_text(script, "quick.fio", pool_strdup(script->pool, quick_profile), err) ||
 	    (folder && use_scratch_file(command, folder, err)))
 		return -1;

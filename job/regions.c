@@ -147,11 +147,14 @@ static struct region find_region(const struct planner *planner, const struct pla
 	return (struct region){ start, bytes };
 }
 
-static bool target_will_be_written(const struct planner *planner, const struct plan_file *file)
+/* By this host or, in an earlier stage, by another. */
+static bool target_will_be_written(const struct planner *planner, const struct plan *plan,
+				   const struct plan_file *file)
 {
 	const struct plan *first = &planner->set->plans.items[file->uses->list.items->plan];
 
-	return workload_has(&first->workload, DDIR_WRITE) && !first->verify.replays;
+	return (workload_has(&first->workload, DDIR_WRITE) && !first->verify.replays) ||
+	       (file->may_be_shared && plan->stage);
 }
 
 static int plan_layout(struct planner *planner, const struct plan *plan, struct plan_file *file,
@@ -168,7 +171,7 @@ static int plan_layout(struct planner *planner, const struct plan *plan, struct 
 		return 0;
 	/* A job that only checks has no use for new data. What is missing, it reports as lost. */
 	if (plan->verify.replays || plan->verify.checks_reads)
-		return is_missing && !target_will_be_written(planner, file)
+		return is_missing && !target_will_be_written(planner, plan, file)
 			       ? fail(planner->err, ENOENT,
 				      "%s does not exist, so there is nothing to verify",
 				      file->path)
@@ -199,6 +202,7 @@ int plan_given_file(struct planner *planner, struct plan *plan, uint32_t index, 
 
 	if (!target)
 		return -1;
+	plan->files[index].uses->lowest_start = 0;
 	return end ? plan_layout(planner, plan, &plan->files[index], target, end) : 0;
 }
 
@@ -277,6 +281,8 @@ int plan_regions(struct planner *planner, struct plan *plan)
 		if (plan_fit_file(planner, plan, file, &regions[i]) ||
 		    check_appending(planner, plan, file))
 			return -1;
+		if (file->uses->list.count == 1 || regions[i].start < file->uses->lowest_start)
+			file->uses->lowest_start = regions[i].start;
 		if (plan_writes(plan) && !planner->options->fill_device)
 			file->uses->written_end = max_u64(file->uses->written_end,
 							  regions[i].start + regions[i].bytes);

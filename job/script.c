@@ -62,7 +62,7 @@ int script_set(struct script *script, const struct option_row *row, const char *
 {
 	struct setting setting;
 
-	if (setting_make(script->pool, row, value, origin, &setting, err))
+	if (setting_make(script->pool, script->site, row, value, origin, &setting, err))
 		return -1;
 	if (grow_by(script, 1, value_bytes(&setting), err))
 		return fail_within(err, "%s: %s: ", origin, row->name);
@@ -87,7 +87,7 @@ struct script script_copy(const struct script *script)
 	vec_unshare(copy.pool, &copy.sections);
 	vec_unshare(copy.pool, &copy.globals);
 	vec_unshare(copy.pool, &copy.all_globals);
-	vec_unshare(copy.pool, &copy.paths);
+	vec_unshare(copy.pool, &copy.files);
 	vec_for_each(section, &copy.sections)
 		vec_unshare(copy.pool, &section->settings);
 	return copy;

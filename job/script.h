@@ -14,11 +14,12 @@ struct section {
 
 struct script {
 	struct pool *pool;
+	struct site *site;
 	VEC(struct section) sections;
 	setting_list globals;		  /* in force for the next section */
 	setting_list all_globals;	  /* for reports */
 	text_list wanted;		  /* the sections to read; with none, all */
-	text_list paths;		  /* of the files that were read */
+	VEC(struct noted_text) files;	  /* those that were read */
 	size_t setting_count, text_bytes; /* a global counts again in each job */
 	size_t include_count, read_bytes;
 	bool in_job; /* settings go to the last section, not to the globals */

@@ -2,16 +2,10 @@
 #include "job/settings.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "job/lookalikes.h"
 #include "job/values.h"
-#include "lib/quantity.h"
-
-#define LONGEST_VALUE_MIB 16
 
 const struct option_row *option_find(const char *name)
 {
@@ -48,72 +42,6 @@ int option_unknown(const char *name, const char *rival, struct error *err)
 	return fail(err, EINVAL, "unknown option '%s'; did you mean '%s'?", name, nearest);
 }
 
-/* With no "out", it only counts. It stops once it is past the longest value. */
-static int substitute(struct pool *pool, const char *text, char *out, size_t *bytes,
-		      struct error *err)
-{
-	for (*bytes = 0; *text && *bytes <= LONGEST_VALUE_MIB * MIB;) {
-		const char *piece = text;
-		size_t length = 1;
-
-		if (text[0] == '$' && text[1] == '{') {
-			const char *close = strchr(text, '}');
-
-			if (!close)
-				return fail(err, EINVAL, "'%.200s' has no closing }", text);
-			piece = getenv(pool_strndup(pool, text + 2, (size_t)(close - text - 2)));
-			length = piece ? strlen(piece) : 0;
-			text = close;
-		}
-		if (out && length)
-			memcpy(out + *bytes, piece, length);
-		*bytes += length;
-		text++;
-	}
-	return 0;
-}
-
-int expand_environment(struct pool *pool, const char **text, struct error *err)
-{
-	const char *typed = *text;
-	size_t bytes;
-	char *out;
-
-	if (substitute(pool, typed, NULL, &bytes, err))
-		return -1;
-	if (bytes > LONGEST_VALUE_MIB * MIB)
-		return fail(err, E2BIG,
-			    "a value may have at most %d MiB, with its variables filled in",
-			    LONGEST_VALUE_MIB);
-	if (!strstr(typed, "${"))
-		return 0;
-	*text = out = pool_new(pool, char, bytes + 1);
-	return substitute(pool, typed, out, &bytes, err);
-}
-
-/* Arithmetic on a keyword is done at once, so that reports show the number that was used. */
-static const char *expand_keywords(struct pool *pool, const char *text)
-{
-	long page_bytes;
-	const char *expanded;
-	struct error ignored;
-	uint64_t number;
-
-	if (!strchr(text, '$'))
-		return text;
-	page_bytes = sysconf(_SC_PAGESIZE);
-	expanded = text_replace(pool, text, "$pagesize", pool_printf(pool, "%ld", page_bytes));
-	expanded = text_replace(pool, expanded, "$ncpus",
-				pool_printf(pool, "%ld", sysconf(_SC_NPROCESSORS_ONLN)));
-	expanded =
-		text_replace(pool, expanded, "$mb_memory",
-			     pool_printf(pool, "%ld", sysconf(_SC_PHYS_PAGES) * page_bytes >> 20));
-	if (expanded != text && !expanded[strspn(expanded, "0123456789+*/ ")] &&
-	    !parse_size(expanded, 1024, &number, &ignored))
-		return pool_printf(pool, "%" PRIu64, number);
-	return expanded;
-}
-
 const char *without_quotes(struct pool *pool, const char *text)
 {
 	const char *close = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
@@ -121,15 +49,16 @@ const char *without_quotes(struct pool *pool, const char *text)
 	return close && !close[1] ? pool_strndup(pool, text + 1, (size_t)(close - text - 1)) : text;
 }
 
-int setting_make(struct pool *pool, const struct option_row *row, const char *value,
-		 const char *origin, struct setting *setting, struct error *err)
+int setting_make(struct pool *pool, struct site *site, const struct option_row *row,
+		 const char *value, const char *origin, struct setting *setting, struct error *err)
 {
 	const char *typed = value;
 
 	if (value) {
-		if (expand_environment(pool, &value, err))
+		if (site_expand_variables(pool, site, &value, err))
 			return fail_within(err, "%s: %s: ", origin, row->name);
-		value = expand_keywords(pool, value);
+		value = site_expand_keywords(pool, site, value,
+					     text_has_word("exec_prerun exec_postrun", row->name));
 		value = row->type->keeps_quotes ? value : without_quotes(pool, value);
 		if (!strncmp(value, "~/", 2) && text_has_word("filename directory", row->name))
 			return fail(

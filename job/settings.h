@@ -4,6 +4,7 @@
 
 #include <errno.h>
 
+#include "job/site.h"
 #include "options.h"
 
 /* By name or alias, in any letter case. NULL if there is none. */
@@ -13,14 +14,11 @@ const struct option_row *option_find(const char *name);
 int option_unknown(const char *name, const char *rival, struct error *err);
 
 /* Expands ${NAME} and the keywords in the value (NULL if none), and removes its quotes. */
-int setting_make(struct pool *pool, const struct option_row *row, const char *value,
-		 const char *origin, struct setting *setting, struct error *err);
+int setting_make(struct pool *pool, struct site *site, const struct option_row *row,
+		 const char *value, const char *origin, struct setting *setting, struct error *err);
 
 /* The text inside a pair of quotes that encloses all of it, or else the text itself. */
 const char *without_quotes(struct pool *pool, const char *text);
-
-/* Replaces each ${NAME} by the environment's value, or by nothing. */
-int expand_environment(struct pool *pool, const char **text, struct error *err);
 
 /* Reads one value (NULL if none) into the row's field of the struct at base. */
 int option_assign(struct assignment *a, const struct option_row *row, const char *value,

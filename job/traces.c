@@ -221,8 +221,10 @@ int plan_trace_shape(struct planner *planner, struct plan *plan)
 	const uint64_t align = o->trace.edits.align;
 
 	if (o->trace.write_iolog)
-		plan->recording_path = pool_printf(planner->pool, "%s%s", o->trace.write_iolog,
-						   planner->request->log_tag);
+		plan->recording_path =
+			name_for_host(planner->pool, planner->host,
+				      pool_printf(planner->pool, "%s%s", o->trace.write_iolog,
+						  planner->request->log_tag));
 	if (align & (align - 1))
 		return fail_option(o, "replay_align", planner->err, "this must be a power of two");
 	if (!o->trace.read_iolog.count)

@@ -54,6 +54,16 @@ const char *text_replace(struct pool *pool, const char *text, const char *word, 
 	return result;
 }
 
+const char *text_printable(struct pool *pool, const char *text)
+{
+	char *copy = pool_strdup(pool, text);
+
+	for (char *at = copy; *at; at++)
+		if (iscntrl((unsigned char)*at))
+			*at = '_';
+	return copy;
+}
+
 bool text_has_word(const char *list, const char *word)
 {
 	size_t length = strlen(word);

@@ -18,6 +18,9 @@ text_list text_split(struct pool *pool, const char *text, const char *separators
 /* Every occurrence of the word replaced, whatever its letter case. */
 const char *text_replace(struct pool *pool, const char *text, const char *word, const char *with);
 
+/* A copy with '_' for each control byte, which a terminal might obey. */
+const char *text_printable(struct pool *pool, const char *text);
+
 /* Whether a list separated by spaces holds the word. */
 bool text_has_word(const char *list, const char *word);
 

@@ -1,4 +1,5 @@
-/* What brio reports beyond fio: verify results, findings and the environment, in words and in JSON.
+/* What brio reports beyond fio: verify results, findings, hosts and the environment, in words and
+ * in JSON.
  */
 #ifndef BRIO_REPORT_ADDITIONS_H
 #define BRIO_REPORT_ADDITIONS_H
@@ -11,6 +12,12 @@ void put_verify_results(struct json_writer *json, const struct result *result);
 
 void print_findings(FILE *out, const struct result *result);
 void put_findings(struct json_writer *json, const struct result *result);
+
+/* "4 hosts, with a start skew of ...", as a sentence. */
+const char *start_skew_words(struct pool *pool, const struct result *result);
+/* These two write nothing for a local run. */
+void print_hosts(FILE *out, const struct result *result);
+void put_hosts(struct json_writer *json, const struct result *result);
 
 void put_facts(struct json_writer *json, const struct evidence *facts, size_t count);
 void put_environment(struct json_writer *json, const struct result *result);

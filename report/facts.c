@@ -52,11 +52,9 @@ void print_raw_results(FILE *out, const struct result *result)
 		for (size_t i = 0; i < facts->count; i++) {
 			const struct evidence *fact = &facts->items[i];
 
-			fprintf(out, "%s%s=",
-				!i		     ? "\n  "
-				: i % FACTS_PER_LINE ? ", "
-						     : "\n    ",
-				fact->name);
+			fputs(!i ? "\n  " : i % FACTS_PER_LINE ? ", " : "\n    ", out);
+			print_line_text(out, fact->name);
+			fputc('=', out);
 			if (fact->kind == EVIDENCE_COUNT)
 				fprintf(out, "%" PRIu64, fact->count);
 			else if (fact->kind == EVIDENCE_RATIO)

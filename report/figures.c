@@ -55,9 +55,13 @@ static double percent_of(double part, double all)
 double group_share_percent(const struct result *result, const struct job_result *job, unsigned ddir)
 {
 	const struct group_ddir *group = &result->groups[job->group].ddir[ddir];
+	const struct ddir_result *io = &job->ddir[ddir];
 
-	return fmin(100, percent_of(job->ddir[ddir].sampled_bytes.mean,
-				    per_second(group->bytes, group->runtime_ns)));
+	/* The sum of all hosts spans the groups, and so is its own whole. */
+	return fmin(100, percent_of(io->sampled_bytes.mean,
+				    job == result->all_clients
+					    ? per_second(io->bytes, io->runtime_ns)
+					    : per_second(group->bytes, group->runtime_ns)));
 }
 
 bool shows_ddir(const struct report_style *style, unsigned ddir)

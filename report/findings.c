@@ -8,7 +8,9 @@ void print_findings(FILE *out, const struct result *result)
 		fputs("\nFindings:\n", out);
 	for (const struct finding *f = result->findings;
 	     f && f < result->findings + result->finding_count; f++) {
-		fprintf(out, "  %s (", f->id);
+		fputs("  ", out);
+		print_line_text(out, f->id);
+		fputs(" (", out);
 		print_line_text(out, f->job);
 		fputs("): ", out);
 		print_line_text(out, f->message);

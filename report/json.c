@@ -7,6 +7,7 @@
 #include "report/figures.h"
 #include "report/formats.h"
 #include "report/json_parts.h"
+#include "report/report.h"
 #include "report/sections.h"
 #include "report/units.h"
 
@@ -17,15 +18,44 @@ struct document {
 	bool with_bins, is_nested;
 };
 
+/* fio's clients also name a server's port, which brio does not have. */
+static void put_host(struct json_writer *json, const char *host)
+{
+	json_put_string(json, "hostname", host);
+	json_put_uint(json, "port", 0);
+}
+
+static void put_option_texts(struct json_writer *json, const struct option_texts *options)
+{
+	for (size_t i = 0; i < options->count; i++)
+		json_put_string(json, options->items[i].name, options->items[i].value);
+}
+
 static void put_options(struct json_writer *json, const char *key,
 			const struct option_texts *options)
 {
 	if (!options->count)
 		return;
 	json_begin_object(json, key);
-	for (size_t i = 0; i < options->count; i++)
-		json_put_string(json, options->items[i].name, options->items[i].value);
+	put_option_texts(json, options);
 	json_end_object(json);
+}
+
+/* As in fio, several hosts make them a list. */
+static void put_global_options(struct json_writer *json, const struct result *result)
+{
+	if (result->hosts.count < 2) {
+		put_options(json, "global options", &result->global_options);
+		return;
+	}
+	json_begin_array(json, "global options");
+	vec_for_each(host, &result->hosts) {
+		json_begin_object(json, NULL);
+		put_host(json, host->name);
+		put_option_texts(json, &host->global_options);
+		json_end_object(json);
+	}
+	json_end_array(json);
 }
 
 static void put_percentiles(struct json_writer *json, const struct latency_result *latency,
@@ -221,6 +251,8 @@ static void put_job(const struct document *document, const struct job_result *jo
 	if (job->description)
 		json_put_string(json, "desc", job->description);
 	put_steady_state(json, job->steady);
+	if (job->host)
+		put_host(json, job->host);
 	json_end_object(json);
 }
 
@@ -256,6 +288,8 @@ static void put_disk(struct json_writer *json, const struct disk_result *disk)
 	json_put_float(json, "util", disk->busy_percent);
 	if (disk->member_count)
 		put_disk_members(json, disk);
+	if (disk->host)
+		put_host(json, disk->host);
 	json_end_object(json);
 }
 
@@ -269,6 +303,8 @@ static void put_errors(struct json_writer *json, const struct result *result)
 			continue;
 		json_begin_object(json, NULL);
 		json_put_string(json, "job", job->name);
+		if (job->host)
+			json_put_string(json, "host", job->host);
 		json_put_int(json, "errno", job->error);
 		json_put_string(json, "message", job->error_text);
 		json_end_object(json);
@@ -293,6 +329,8 @@ static void put_scheduled(const struct document *document)
 		begun = true;
 		json_begin_object(document->json, NULL);
 		json_put_string(document->json, "job", job->name);
+		if (job->host)
+			json_put_string(document->json, "host", job->host);
 		json_put_string(document->json, "direction", ddir_name(i % DDIR_COUNT));
 		put_latency(document, "sched_ns", latency, &job->style);
 		json_end_object(document->json);
@@ -311,6 +349,7 @@ static void put_additions(const struct document *document)
 	put_scheduled(document);
 	put_verify_results(json, result);
 	put_findings(json, result);
+	put_hosts(json, result);
 	put_environment(json, result);
 	if (result->warning_count) {
 		json_begin_array(json, "warnings");
@@ -333,10 +372,10 @@ static void put_fio_part(const struct document *document)
 	json_put_uint(json, "timestamp", result->epoch_ms / 1000);
 	json_put_uint(json, "timestamp_ms", result->epoch_ms);
 	json_put_string(json, "time", label_date(result->epoch_ms).text);
-	put_options(json, "global options", &result->global_options);
-	json_begin_array(json, "jobs");
-	for (size_t i = 0; i < result->job_count; i++)
-		put_job(document, &result->jobs[i]);
+	put_global_options(json, result);
+	json_begin_array(json, result->hosts.count ? "client_stats" : "jobs");
+	for (size_t i = 0; i < entry_count(result); i++)
+		put_job(document, entry_at(result, i));
 	json_end_array(json);
 	if (result->disk_count) {
 		json_begin_array(json, "disk_util");
@@ -347,11 +386,11 @@ static void put_fio_part(const struct document *document)
 	put_idleness(json, result->idleness);
 }
 
-static void put_document(const struct document *document)
+static void put_document(const struct document *document, const char *key)
 {
 	struct json_writer *json = document->json;
 
-	json_begin_object(json, NULL);
+	json_begin_object(json, key);
 	if (document->result)
 		put_fio_part(document);
 	json_begin_object(json, "brio");
@@ -365,11 +404,16 @@ static void put_document(const struct document *document)
 	json_end_object(json);
 }
 
+void report_put_json(struct json_writer *json, const char *key, const struct result *result)
+{
+	put_document(&(struct document){ .json = json, .result = result, .is_nested = true }, key);
+}
+
 void put_reports(struct json_writer *json, const char *key, result_list runs)
 {
 	json_begin_array(json, key);
 	vec_for_each(run, &runs)
-		put_document(&(struct document){ .json = json, .result = run, .is_nested = true });
+		report_put_json(json, NULL, run);
 	json_end_array(json);
 }
 
@@ -378,5 +422,5 @@ void report_json(FILE *out, const struct result *result, const struct comparison
 {
 	struct json_writer json = { .out = out };
 
-	put_document(&(struct document){ &json, result, comparison, with_bins, false });
+	put_document(&(struct document){ &json, result, comparison, with_bins, false }, NULL);
 }

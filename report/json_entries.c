@@ -109,7 +109,7 @@ static void put_entry(struct json_writer *json, const struct job_result *job)
 void put_entries(struct json_writer *json, const struct result *result)
 {
 	json_begin_array(json, "entries");
-	for (size_t i = 0; i < result->job_count; i++)
-		put_entry(json, &result->jobs[i]);
+	for (size_t i = 0; i < entry_count(result); i++)
+		put_entry(json, entry_at(result, i));
 	json_end_array(json);
 }

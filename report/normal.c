@@ -243,6 +243,11 @@ static void print_heading(FILE *out, const struct result *result, const struct j
 		fputc(')', out);
 	}
 	fprintf(out, ": pid=%d: %s\n", job->pid, label_date(result->epoch_ms).text);
+	if (job->host && *job->host) {
+		fputs("  Host         : ", out);
+		print_line_text(out, job->host);
+		fputc('\n', out);
+	}
 	if (job->description) {
 		fputs("  Description  : [", out);
 		print_line_text(out, job->description);
@@ -306,6 +311,8 @@ static void print_disk_counts(FILE *out, const struct disk_result *disk, bool of
 static void print_disk(FILE *out, const struct disk_result *disk)
 {
 	fputs(disk->member_count ? "    " : "  ", out);
+	if (disk->host)
+		fprintf(out, "<%s> ", disk->host);
 	print_line_text(out, disk->name);
 	fputs(": ", out);
 	print_disk_counts(out, disk, false);
@@ -333,6 +340,8 @@ static void print_scheduled(FILE *out, const struct result *result)
 		fprintf(out, "%s  ", heading);
 		heading = "";
 		print_line_text(out, job->name);
+		if (job->host)
+			fprintf(out, " on %s", job->host);
 		fprintf(out, ", %ss: mean %.1f", ddir_name(i % DDIR_COUNT),
 			latency_mean_ns(&latency->sums) / NS_PER_US);
 		for (size_t p = 0; p < ARRAY_SIZE(percentiles); p++)
@@ -345,8 +354,8 @@ static void print_scheduled(FILE *out, const struct result *result)
 void report_normal(FILE *out, const struct result *result)
 {
 	fputc('\n', out);
-	for (size_t i = 0; i < result->job_count; i++)
-		print_job(out, result, &result->jobs[i]);
+	for (size_t i = 0; i < entry_count(result); i++)
+		print_job(out, result, entry_at(result, i));
 	for (size_t i = 0; i < result->group_count; i++) {
 		fprintf(out, "\nRun status group %zu (all jobs):\n", i);
 		for (unsigned ddir = 0; ddir < RESULT_DDIRS; ddir++)
@@ -360,6 +369,7 @@ void report_normal(FILE *out, const struct result *result)
 		fputc('\n', out);
 		report_idleness(out, result->idleness);
 	}
+	print_hosts(out, result);
 	print_raw_results(out, result);
 	print_scheduled(out, result);
 	print_verify_results(out, result);

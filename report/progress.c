@@ -73,16 +73,18 @@ static void append_rates(struct line *line, const struct progress *progress)
 void report_progress(char *line, size_t size, const struct progress *progress)
 {
 	struct line cursor = { .size = size };
-	bool done_is_known = progress->done >= 0;
+	const double spent_ns = (double)progress->spent_ns;
 
 	cursor.text = line;
 	append(&cursor, "Jobs: %u (f=%u): ", progress->running_jobs, progress->open_files);
 	append_states(&cursor, progress->states);
-	if (done_is_known)
-		append(&cursor, "[%.1f%%]", 100 * fmin(progress->done, 1));
+	if (progress->left_ns != NEVER)
+		append(&cursor, "[%.1f%%]",
+		       100 * spent_ns / fmax(spent_ns + (double)progress->left_ns, 1));
 	else
 		append(&cursor, "[-.-%%]");
 	append_rates(&cursor, progress);
-	if (progress->eta_sec != NEVER && (done_is_known || progress->eta_sec))
-		append(&cursor, "[eta %s]", label_duration(progress->eta_sec).text);
+	if (progress->left_ns != NEVER)
+		append(&cursor, "[eta %s]",
+		       label_duration((progress->left_ns + NS_PER_SEC / 2) / NS_PER_SEC).text);
 }

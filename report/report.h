@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "report/json_writer.h"
 #include "report/page.h"
 
 enum report_format {
@@ -24,6 +25,9 @@ struct report_request {
 void report_page(FILE *out, const struct report_request *request, const struct page *page);
 /* The same for one result, and flushes. Returns 0, or an errno of the stream. */
 int report_print(FILE *out, const struct report_request *request, const struct result *result);
+
+/* The JSON report, as a value inside another document. */
+void report_put_json(struct json_writer *json, const char *key, const struct result *result);
 
 /* The headline alone, as a message. */
 void report_verdict(FILE *out, const struct comparison *comparison);
@@ -74,9 +78,8 @@ struct progress {
 	const char *states; /* one of fio's state letters for each job */
 	unsigned running_jobs;
 	unsigned open_files;
-	double done; /* 0 to 1; negative if unknown */
-	uint64_t eta_sec;
-	bool active[DDIR_COUNT]; /* a running job uses this direction, even if it is stalled */
+	uint64_t spent_ns, left_ns; /* NEVER if it cannot be told */
+	bool active[DDIR_COUNT];    /* a running job uses this direction, even if it is stalled */
 	double bytes_per_sec[DDIR_COUNT];
 	double ios_per_sec[DDIR_COUNT];
 	struct report_style style;

@@ -72,6 +72,7 @@ static void print_disk(FILE *out, const char *name, const struct disk_result *di
 	fprintf(out, ";%" PRIu64 ";%.2f%%", disk->in_queue_ms, finite_figure(disk->busy_percent));
 }
 
+/* As from fio's client, the disks of each host have a line of their own. */
 static void print_disks(FILE *out, const struct result *result)
 {
 	for (size_t i = 0; i < result->disk_count; i++) {
@@ -83,6 +84,8 @@ static void print_disks(FILE *out, const struct result *result)
 
 			print_disk(out, "slaves", &members);
 		}
+		if (disk->host && (i + 1 == result->disk_count || disk[1].host != disk->host))
+			fputc('\n', out);
 	}
 }
 
@@ -102,7 +105,7 @@ static void print_job(FILE *out, const struct result *result, const struct job_r
 		cpu_percent(job, job->cpu.user_ns), cpu_percent(job, job->cpu.system_ns),
 		job->cpu.context_switches, job->cpu.major_faults, job->cpu.minor_faults);
 	print_distributions(out, job);
-	if (version >= 3)
+	if (version >= 3 && !job->host)
 		print_disks(out, result);
 	if (job->counts_errors)
 		fprintf(out, ";%" PRIu64 ";%d", job->total_errors, job->first_error);
@@ -118,4 +121,8 @@ void report_terse(FILE *out, const struct result *result, unsigned version)
 {
 	for (size_t i = 0; i < result->job_count; i++)
 		print_job(out, result, &result->jobs[i], version);
+	if (result->hosts.count && version >= 3)
+		print_disks(out, result);
+	if (result->all_clients)
+		print_job(out, result, result->all_clients, version);
 }

@@ -22,20 +22,27 @@ static void print_failure(FILE *out, const char *path, const struct verify_failu
 	if (failure->blocks > 1)
 		fprintf(out, " (%" PRIu64 " blocks%s); the first", failure->blocks,
 			failure->sparse ? " among good ones" : "");
-	fprintf(out, ": %s\n", failure->evidence);
+	fputs(": ", out);
+	print_line_text(out, failure->evidence);
+	fputc('\n', out);
 }
 
 static void print_verify(FILE *out, const struct verify_result *verify)
 {
 	fputs("  ", out);
 	print_line_text(out, verify->job);
-	fprintf(out, ": %s, verified %s (%" PRIu64 " bytes), bad blocks: %" PRIu64 "\n",
-		verify->method, label_bytes(verify->verified_bytes, DEFAULT_FIGURES, 1024).text,
+	fputs(": ", out);
+	print_line_text(out, verify->method);
+	fprintf(out, ", verified %s (%" PRIu64 " bytes), bad blocks: %" PRIu64 "\n",
+		label_bytes(verify->verified_bytes, DEFAULT_FIGURES, 1024).text,
 		verify->verified_bytes, failed_blocks(verify));
 	for (size_t i = 0; i < verify->failure_count; i++)
 		print_failure(out, verify->failure_paths[i], &verify->failures[i]);
-	for (unsigned i = 0; i < verify->blind_spot_count; i++)
-		fprintf(out, "    cannot see %s\n", verify->blind_spots[i]);
+	for (unsigned i = 0; i < verify->blind_spot_count; i++) {
+		fputs("    cannot see ", out);
+		print_line_text(out, verify->blind_spots[i]);
+		fputc('\n', out);
+	}
 }
 
 void print_verify_results(FILE *out, const struct result *result)

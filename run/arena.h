@@ -44,6 +44,7 @@ struct slot {
 	_Atomic uint64_t alarm_ns;
 	/* Set before the states RUNNING and FINISHING. */
 	_Atomic uint64_t start_ns, end_ns;
+	_Atomic uint64_t began_ns; /* its first I/O, in a ramp or not */
 	_Atomic uint64_t start_epoch_ms;
 	_Atomic uint64_t job_start_ms; /* the same moment on the clock of job_start_clock_id */
 	_Atomic uint64_t read_back_ns; /* the part of the measured time in which it only verified */

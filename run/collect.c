@@ -129,16 +129,12 @@ static void collect_job(struct pool *pool, const struct job *job, uint64_t now_n
 	const bool at_rest = is_at_rest(job);
 	const int error = at_rest ? slot->error.code : slot->first_error;
 	uint64_t left_ns = job_time_left_ns(job, now_ns);
+	struct job_result *result = &member->result;
 
-	if (measured) {
-		member->start_ns = slot->start_ns;
-		member->end_ns = slot->end_ns ? slot->end_ns : job->ended ? job->ended_ns : now_ns;
-		member->end_ns = max_u64(member->end_ns, member->start_ns);
-	}
 	member->group_reporting = plan->group_reporting;
 	/* A failure is never hidden: such a job is listed with its error, and no figures. */
 	member->hidden = plan->reporting.hidden && !error;
-	member->result = (struct job_result){
+	*result = (struct job_result){
 		.name = plan->name,
 		.description = plan->description,
 		.options = plan->option_texts,
@@ -156,13 +152,18 @@ static void collect_job(struct pool *pool, const struct job *job, uint64_t now_n
 		.start_epoch_ms = slot->job_start_ms,
 		.eta_sec = left_ns == NEVER ? 0 : left_ns / NS_PER_SEC,
 		.steady = steady_result_of(job),
-		.busy_ns = member->end_ns - member->start_ns,
 	};
+	if (measured) {
+		result->start_ns = slot->start_ns;
+		result->end_ns = slot->end_ns ? slot->end_ns : job->ended ? job->ended_ns : now_ns;
+		result->end_ns = max_u64(result->end_ns, result->start_ns);
+		result->busy_ns = result->end_ns - result->start_ns;
+	}
 	if (error)
-		member->result.error_text =
+		result->error_text =
 			pool_strndup(pool, at_rest ? slot->error.text : strerror(error),
 				     sizeof(slot->error.text));
-	collect_counters(pool, job, measured ? &slot->counters : &nothing, &member->result);
+	collect_counters(pool, job, measured ? &slot->counters : &nothing, result);
 }
 
 static struct disk_result collect_disk(const struct disk *disk, uint64_t span_ns)
@@ -183,6 +184,23 @@ static struct disk_result collect_disk(const struct disk *disk, uint64_t span_ns
 		.member_count = disk->member_count,
 		.is_member = disk->is_member,
 	};
+}
+
+static void collect_stage_starts(const struct supervisor *s, struct pool *pool,
+				 struct result *result)
+{
+	uint64_t *starts_ns = pool_new(pool, uint64_t, s->set->stage_count);
+
+	for (const struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
+		const uint64_t began_ns =
+			sub_saturating(job->slot->began_ns, job->plan->start_delay_ns);
+		uint64_t *start_ns = &starts_ns[job->plan->stage];
+
+		if (began_ns && (!*start_ns || began_ns < *start_ns))
+			*start_ns = began_ns;
+	}
+	result->stage_starts_ns.items = starts_ns;
+	result->stage_starts_ns.count = s->set->stage_count;
 }
 
 void collect_result(const struct supervisor *s, struct pool *pool, struct result *result)
@@ -222,5 +240,6 @@ void collect_result(const struct supervisor *s, struct pool *pool, struct result
 	}
 	result->findings = finder.findings.items;
 	result->finding_count = finder.findings.count;
+	collect_stage_starts(s, pool, result);
 	merge_members(pool, members, s->job_count, result);
 }

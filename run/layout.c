@@ -30,21 +30,22 @@ static int reserve(const struct layout_policy *policy, int fd, off_t from, off_t
 	return policy->fallocate == FALLOCATE_NATIVE || errno == EOPNOTSUPP ? 0 : errno;
 }
 
-/* Finds the part of the file that is missing, and reserves it. */
-static int create_file(const struct plan *plan, const struct plan_file *file,
+/*
+ * Finds the part of the file that is missing, and reserves it. Where other hosts may be filling it
+ * too, its size now says nothing, and each fills only what its own jobs can reach.
+ */
+static int create_file(const struct plan *plan, const struct plan_file *file, bool is_a_share,
 		       struct region *missing, struct error *err)
 {
-	struct stat status;
+	struct stat status = { 0 };
 	int fd, code = 0;
 
-	*missing = (struct region){ 0 };
-	if (!stat(file->path, &status)) {
-		missing->start = (uint64_t)status.st_size;
-		if (missing->start >= file->laid_out_bytes)
-			return 0;
-	} else if (make_parent_folders(file->path, err)) {
+	if (stat(file->path, &status) && make_parent_folders(file->path, err))
 		return -1;
-	}
+	missing->start = is_a_share ? max_u64(file->target.bytes, file->uses->lowest_start)
+				    : (uint64_t)status.st_size;
+	if (missing->start >= file->laid_out_bytes)
+		return 0;
 	missing->bytes = file->laid_out_bytes - missing->start;
 	fd = open(file->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
 	if (fd < 0)
@@ -132,7 +133,8 @@ void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 			slot_fail(slot, &err);
 		if ((look_again ? file->laid_out_bytes
 				: file->needs_layout && !plan->layout.by_job) &&
-		    create_file(plan, file, &missing[i], &err))
+		    create_file(plan, file, file->may_be_shared && plan->layout.fill && !look_again,
+				&missing[i], &err))
 			slot_fail(slot, &err);
 		largest = max_u64(largest, missing[i].bytes);
 	}

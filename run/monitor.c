@@ -27,8 +27,8 @@ void monitor_begin(struct supervisor *s)
 	s->io_start_ns = s->progress.last_ns = monotonic_ns();
 
 	s->next_status_ns = after(s->io_start_ns, request->status_interval_ns);
-	s->progress.next_newline_ns = after(s->io_start_ns, request->progress_newline_ns);
-	if (request->progress)
+
+	if (request->progress || request->conductor)
 		s->progress.next_ns = after(s->io_start_ns, request->progress_interval_ns);
 }
 
@@ -94,26 +94,33 @@ static uint64_t watch_job(struct job *job, uint64_t now_ns)
 
 void print_status(struct supervisor *s)
 {
+	const struct conductor *conductor = s->request->conductor;
 	struct pool pool = { 0 };
 	struct result result;
 
-	progress_end_line(s);
+	progress_end_line(s->request, &s->progress.line);
 	collect_result(s, &pool, &result);
-	report_print(s->request->out, &s->request->report, &result);
+	if (conductor)
+		conductor->take_status(conductor->context, &result);
+	else
+		report_print(s->request->out, &s->request->report, &result);
 	pool_free(&pool);
 }
 
 uint64_t monitor_tick(struct supervisor *s, uint64_t now_ns)
 {
 	const struct run_request *request = s->request;
-	uint64_t next_ns = min_u64(series_tick(s, now_ns), trigger_tick(s, now_ns));
+	uint64_t next_ns =
+		min_u64(series_tick(s, now_ns), trigger_tick(&s->trigger, s->io_start_ns, now_ns));
 
+	if (s->trigger.has_fired)
+		supervisor_stop_all(s);
 	next_ns = min_u64(next_ns, timeline_tick(s, now_ns));
 	next_ns = min_u64(next_ns, stalls_tick(s, now_ns));
 	for (struct job *job = s->stage; job < s->stage_end; job++)
 		next_ns = min_u64(next_ns, watch_job(job, now_ns));
 	if (now_ns >= s->progress.next_ns) {
-		progress_show(s, now_ns);
+		progress_tick(s, now_ns);
 		s->progress.next_ns =
 			next_on_grid(s->progress.next_ns, request->progress_interval_ns, now_ns);
 	}

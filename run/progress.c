@@ -107,17 +107,15 @@ static void gather_rates(struct supervisor *s, uint64_t now_ns, struct progress 
 	last->last_ns = now_ns;
 }
 
-static void show_line(struct supervisor *s, uint64_t now_ns)
+void progress_tick(struct supervisor *s, uint64_t now_ns)
 {
 	struct pool pool = { 0 };
-	char *states = pool_new(&pool, char, s->job_count + 1), line[512];
-	uint64_t left_ns = run_time_left_ns(s, now_ns), spent_ns = now_ns - s->io_start_ns;
+	char *states = pool_new(&pool, char, s->job_count + 1);
 	struct progress progress = {
 		.states = states,
 		.style = s->jobs->plan->style,
-		.done = left_ns == NEVER ? -1
-					 : (double)spent_ns / ((double)spent_ns + (double)left_ns),
-		.eta_sec = left_ns == NEVER ? NEVER : (left_ns + NS_PER_SEC / 2) / NS_PER_SEC,
+		.spent_ns = now_ns - s->io_start_ns,
+		.left_ns = run_time_left_ns(s, now_ns),
 	};
 
 	for (size_t i = 0; i < s->job_count; i++) {
@@ -126,29 +124,33 @@ static void show_line(struct supervisor *s, uint64_t now_ns)
 		progress.open_files += s->jobs[i].task.alive ? s->jobs[i].slot->open_files : 0;
 	}
 	gather_rates(s, now_ns, &progress);
-	report_progress(line, sizeof(line), &progress);
-	fprintf(s->request->progress, "%-*s\r", s->progress.width, line);
-	s->progress.width = (int)strlen(line);
-	if (now_ns >= s->progress.next_newline_ns) {
-		progress_end_line(s);
-		s->progress.next_newline_ns += s->request->progress_newline_ns;
-	}
-	fflush(s->request->progress);
+	progress_show(s->request, &s->progress.line, &progress);
 	pool_free(&pool);
 }
 
-void progress_show(struct supervisor *s, uint64_t now_ns)
+void progress_show(const struct run_request *request, struct progress_line *line,
+		   const struct progress *progress)
 {
-	if (s->request->show_progress)
-		s->request->show_progress(s->request->progress_context,
-					  run_time_left_ns(s, now_ns));
-	else
-		show_line(s, now_ns);
+	char text[512];
+
+	if (request->show_progress) {
+		request->show_progress(request->progress_context, progress);
+		return;
+	}
+	report_progress(text, sizeof(text), progress);
+	fprintf(request->progress, "%-*s\r", line->width, text);
+	line->width = (int)strlen(text);
+	if (request->progress_newline_ns &&
+	    progress->spent_ns >= line->last_newline_ns + request->progress_newline_ns) {
+		progress_end_line(request, line);
+		line->last_newline_ns += request->progress_newline_ns;
+	}
+	fflush(request->progress);
 }
 
-void progress_end_line(struct supervisor *s)
+void progress_end_line(const struct run_request *request, struct progress_line *line)
 {
-	if (s->progress.width)
-		fputc('\n', s->request->progress);
-	s->progress.width = 0;
+	if (line->width)
+		fputc('\n', request->progress);
+	line->width = 0;
 }

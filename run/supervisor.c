@@ -3,18 +3,13 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <signal.h>
+
 #include <sys/eventfd.h>
-#include <sys/signalfd.h>
 
 #include "lib/fatal.h"
 #include "run/layout.h"
 #include "sys/futex.h"
-
-/* timeout(1) signals its child and then its whole group: that is one request, not two. */
-#define SAME_SIGNAL_NS (100 * NS_PER_MS)
-/* After a signal, how long I/O that is in flight gets to finish. */
-#define GRACE_NS (5 * NS_PER_SEC)
+#include "sys/signals.h"
 
 static void take_signal(struct supervisor *s, int signal)
 {
@@ -46,17 +41,34 @@ static void reap_tasks(struct supervisor *s, bool a_child_ended)
 		task_poll(&job->task, true);
 }
 
-/* Sleeps until a worker has news, a signal comes, or the monitor is due, and handles that. */
-static void await_event(struct supervisor *s)
+static void obey(struct supervisor *s, struct conductor *conductor)
 {
+	eventfd_t count;
+
+	eventfd_read(conductor->wake_fd, &count);
+	if (conductor->signal && !s->signal)
+		take_signal(s, conductor->signal);
+	if (conductor->stop)
+		supervisor_stop_all(s);
+	s->giving_up |= conductor->give_up;
+	if (atomic_exchange(&conductor->wants_status, false))
+		print_status(s);
+}
+
+/* Sleeps until a worker or the controller has news, a signal comes or something is due, and handles
+ * that. */
+static void await_event_until(struct supervisor *s, uint64_t deadline_ns)
+{
+	struct conductor *conductor = s->request->conductor;
 	struct pollfd fds[] = { { s->signal_fd, POLLIN, 0 },
 				{ s->arena->wake_fd, POLLIN, 0 },
-				{ s->reader_left ? -1 : fileno(s->request->out), 0, 0 } };
+				{ s->reader_left ? -1 : fileno(s->request->out), 0, 0 },
+				{ conductor ? conductor->wake_fd : -1, POLLIN, 0 } };
 	uint64_t give_up_ns = s->signal ? s->signal_ns + GRACE_NS : NEVER;
-	uint64_t steady_ns = steady_tick(s, monotonic_ns());
+	uint64_t steady_ns = min_u64(steady_tick(s, monotonic_ns()), deadline_ns);
 	uint64_t wake_ns = min_u64(monitor_tick(s, monotonic_ns()), min_u64(steady_ns, give_up_ns));
 	struct timespec timeout = to_timespec(sub_saturating(wake_ns, monotonic_ns()));
-	struct signalfd_siginfo info;
+
 	bool a_child_ended = false;
 	eventfd_t count;
 
@@ -67,18 +79,44 @@ static void await_event(struct supervisor *s)
 		s->reader_left = true;
 		supervisor_stop_all(s);
 	}
-	while (fds[0].revents && read(s->signal_fd, &info, sizeof(info)) > 0) {
-		if (info.ssi_signo == SIGCHLD)
+	for (int signal; fds[0].revents && (signal = signals_next(s->signal_fd));) {
+		if (signal == SIGCHLD)
 			a_child_ended = true;
-		else if (info.ssi_signo == SIGUSR1)
+		else if (signal == SIGUSR1)
 			print_status(s);
 		else
-			take_signal(s, (int)info.ssi_signo);
+			take_signal(s, signal);
 	}
+	if (conductor && fds[3].revents)
+		obey(s, conductor);
 	s->giving_up |= monotonic_ns() >= give_up_ns;
 
 	reap_tasks(s, a_child_ended);
 	stage_advance(s);
+}
+
+static void await_event(struct supervisor *s)
+{
+	await_event_until(s, NEVER);
+}
+
+/* Waits for the other hosts, if there are any. */
+static void meet(struct supervisor *s, unsigned stage, enum meeting kind)
+{
+	const struct conductor *conductor = s->request->conductor;
+	const unsigned meeting = stage * MEETINGS_PER_STAGE + kind;
+
+	if (!conductor || s->signal)
+		return;
+	conductor->arrive(conductor->context, meeting);
+	while (!s->signal && !s->giving_up && !(conductor->stop && s->all_stopped)) {
+		const uint64_t go_ns =
+			conductor->meetings_over > meeting ? conductor->go_ns : NEVER;
+
+		if (monotonic_ns() >= go_ns)
+			return;
+		await_event_until(s, go_ns);
+	}
 }
 
 /* One job after another, so that their files do not interleave on the disk. */
@@ -157,11 +195,13 @@ static void run_stage(struct supervisor *s, unsigned stage)
 	const struct job *const last = s->jobs + s->job_count;
 	bool removes_files = false;
 
+	meet(s, stage, MEET_TO_SET_UP);
 	for (s->stage = s->stage_end; s->stage_end < last && s->stage_end->plan->stage == stage;)
 		removes_files |= s->stage_end++->plan->file.unlink;
 	stage_advance(s);
 	while (!s->giving_up && !s->signal && !stage_has_reached(s, JOB_READY))
 		await_event(s);
+	meet(s, stage, MEET_TO_START);
 	if (!stage) {
 		monitor_begin(s);
 		idleness_begin(s->idle_profiler);
@@ -170,6 +210,7 @@ static void run_stage(struct supervisor *s, unsigned stage)
 	futex_wake_all(&s->arena->stages_started);
 	while (!s->giving_up && !stage_has_reached(s, JOB_DONE))
 		await_event(s);
+	meet(s, stage, MEET_TO_TIDY);
 	/* With no task to be had, it is better to risk a stall here than to leave the files. */
 	if (removes_files && !s->giving_up && run_chore(s, remove_files)->failed)
 		remove_files(s);
@@ -234,12 +275,12 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 		error_format(&outcome->error, EPIPE,
 			     "the run was stopped, since nothing reads its report");
 	salvage_traces(s);
-	trigger_run_command(s, &outcome->error);
+	trigger_run_command(&s->trigger, &outcome->error);
 	while (!series_finish(s) && !s->giving_up && !s->output_stalled)
 		await_event(s);
 	series_close(s, outcome);
 
-	progress_end_line(s);
+	progress_end_line(s->request, &s->progress.line);
 	/* Results are kept, and must not slow the forks of later runs. */
 	pool_share(s->pool, true);
 	collect_result(s, s->pool, &outcome->result);
@@ -300,24 +341,14 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 		.request = request,
 		.job_count = set->plans.count,
 		.start_ns = monotonic_ns(),
+		.trigger = request->trigger,
 		.next_status_ns = NEVER,
 		.progress.next_ns = NEVER,
 	};
 	*outcome = (struct run_outcome){ 0 };
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGTERM);
-	sigaddset(&signals, SIGCHLD);
-	sigaddset(&signals, SIGUSR1);
-	/* Under nohup a hang-up is ignored, and stays so. */
-	if (signal(SIGHUP, SIG_IGN) != SIG_IGN) {
-		signal(SIGHUP, SIG_DFL);
-		sigaddset(&signals, SIGHUP);
-	}
-	signal(SIGCHLD, SIG_DFL);
-	s->signal_fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	s->signal_fd = signals_open(&signals, err);
 	if (s->signal_fd < 0)
-		return fail_errno(err, errno, "cannot watch for signals");
+		return -1;
 	if (arena_create(&s->arena, s->job_count + 1, set->lock_count, err)) {
 		close(s->signal_fd);
 		return -1;

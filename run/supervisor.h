@@ -64,9 +64,9 @@ struct job {
 };
 
 struct progress_state {
-	uint64_t next_ns, next_newline_ns, last_ns;
+	uint64_t next_ns, last_ns;
 	uint64_t bytes[DDIR_COUNT], ios[DDIR_COUNT];
-	int width; /* of the line that is showing */
+	struct progress_line line;
 };
 
 struct made_cgroup {
@@ -89,7 +89,8 @@ struct supervisor {
 	int signal_fd;
 	int signal; /* the first that asked for an end */
 	uint64_t signal_ns;
-	bool output_stalled, triggered, all_stopped, watches_stalls;
+	struct trigger trigger;
+	bool output_stalled, all_stopped, watches_stalls;
 	bool has_lost_thread;
 	bool reader_left; /* of the pipe that the report is to go to */
 	bool giving_up;	  /* on workers that have not stopped */
@@ -124,10 +125,6 @@ void job_end(struct supervisor *s, struct job *job);
 
 int cgroups_create(struct supervisor *s, struct error *err);
 void cgroups_remove(const struct supervisor *s);
-
-/* Returns when it is next needed. */
-uint64_t trigger_tick(struct supervisor *s, uint64_t now_ns);
-int trigger_run_command(const struct supervisor *s, struct error *err);
 
 void monitor_begin(struct supervisor *s);
 /* Does what is due, and returns when it is next needed. */
@@ -166,8 +163,7 @@ bool series_finish(struct supervisor *s);
 /* A log that could not be written fails its job, or the run. */
 void series_close(struct supervisor *s, struct run_outcome *outcome);
 
-void progress_show(struct supervisor *s, uint64_t now_ns);
-void progress_end_line(struct supervisor *s);
+void progress_tick(struct supervisor *s, uint64_t now_ns);
 /* NEVER if it cannot be told. */
 uint64_t job_time_left_ns(const struct job *job, uint64_t now_ns);
 

@@ -38,6 +38,7 @@ static void begin_phase(struct worker *w, enum job_state state, uint64_t length_
 	w->alarm_ns = add_saturating(w->now_ns, length_ns);
 	pace_begin(w);
 	limits_begin(w);
+	w->slot->began_ns = w->slot->began_ns ? w->slot->began_ns : w->now_ns;
 	w->slot->start_ns = w->now_ns;
 	w->slot->alarm_ns = w->alarm_ns;
 	if (w->arena)
@@ -216,12 +217,17 @@ static bool await_start(struct worker *w)
 	return !w->slot->stop;
 }
 
+/* Opening a job's one file, and dropping its cache, is not part of what it measures. */
+static bool hold_only_file(struct worker *w)
+{
+	return w->plan->workload.file_count != 1 || w->files->held || file_hold(w, 0);
+}
+
 static void work(struct worker *w)
 {
 	const struct plan *plan = w->plan;
 
-	/* Opening a job's one file, and dropping its cache, is not part of what it measures. */
-	if (plan->workload.file_count == 1 && !file_hold(w, 0))
+	if (!hold_only_file(w))
 		return;
 	clock_init(&w->clock, !plan->control.system_clock);
 	if (w->ramping)
@@ -272,13 +278,15 @@ static void run_plan(struct worker *w)
 		slot_fail(w->slot, &err);
 	} else {
 		observe_files(w->plan, &w->slot->observation);
-		if (await_start(w) && run_prerun(w->plan, w->slot)) {
+		if ((!w->plan->file.opens_early || hold_only_file(w)) && await_start(w) &&
+		    run_prerun(w->plan, w->slot)) {
 			if (!w->plan->recording_path || recorder_start(w))
 				work(w);
 			if (w->recorder)
 				recorder_finish(w);
 			run_postrun(w->plan, w->slot);
 		}
+		files_release_all(w);
 		tear_down(w);
 	}
 	memory_put(&pinned);

@@ -1,6 +1,9 @@
 /* What a study makes of the results of its runs. */
 #include "stats/join.h"
 
+#include <inttypes.h>
+
+#include "lib/random.h"
 #include "lib/text.h"
 
 static const char *at_point(struct pool *pool, const char *job, const struct part *part)
@@ -37,11 +40,13 @@ static void add_disk(struct result *whole, const struct disk_result *from, doubl
 {
 	struct disk_result *disk = whole->disks;
 
-	while (disk < whole->disks + whole->disk_count && strcmp(disk->name, from->name) != 0)
+	while (disk < whole->disks + whole->disk_count &&
+	       (disk->host != from->host || strcmp(disk->name, from->name) != 0))
 		disk++;
 	if (disk == whole->disks + whole->disk_count)
 		whole->disks[whole->disk_count++] =
 			(struct disk_result){ .name = from->name,
+					      .host = from->host,
 					      .member_count = from->member_count,
 					      .is_member = from->is_member };
 	for (unsigned d = DDIR_READ; d <= DDIR_WRITE; d++) {
@@ -54,31 +59,50 @@ static void add_disk(struct result *whole, const struct disk_result *from, doubl
 	disk->busy_percent += from->busy_percent * weight;
 }
 
-static bool is_same_facts(const struct facts *a, const struct facts *b)
-{
-	for (size_t i = 0; i < a->count && a->count == b->count; i++)
-		if (a->items[i].kind == EVIDENCE_TEXT &&
-		    (b->items[i].kind != EVIDENCE_TEXT ||
-		     strcmp(a->items[i].text, b->items[i].text) != 0))
-			return false;
-	return a->count == b->count;
-}
-
-static void add_new_facts(struct pool *pool, facts_list *whole, const facts_list *from)
+/* Lists that differ only in their numbers count as one. */
+static void add_new_facts(struct pool *pool, struct table *known, facts_list *whole,
+			  const facts_list *from)
 {
 	vec_for_each(facts, from) {
-		bool is_known = false;
+		uint64_t hash = facts->count;
+		void **place;
 
-		vec_for_each(known, whole)
-			is_known |= is_same_facts(known, facts);
-		if (!is_known)
+		for (size_t i = 0; i < facts->count; i++)
+			if (facts->items[i].kind == EVIDENCE_TEXT)
+				hash = derive_seed(hash, text_hash(facts->items[i].text));
+		place = table_place(known, pool, pool_printf(pool, "%" PRIx64, hash));
+		if (!*place)
 			*vec_push(pool, whole) = *facts;
+		*place = known;
+	}
+}
+
+void environment_unite(struct pool *pool, struct environment_union *all,
+		       const struct environment *from)
+{
+	add_new_facts(pool, &all->known, &all->environment.storage, &from->storage);
+	add_new_facts(pool, &all->known, &all->environment.engines, &from->engines);
+}
+
+/* Every part has the same hosts. */
+static void add_hosts(struct pool *pool, struct result *whole, const struct result *from)
+{
+	for (size_t i = 0; i < from->hosts.count; i++) {
+		const struct host_result *host = &from->hosts.items[i];
+		struct host_result *all;
+
+		if (i == whole->hosts.count)
+			*vec_push(pool, &whole->hosts) = *host;
+		all = &whole->hosts.items[i];
+		all->is_lost |= host->is_lost;
+		all->start_lag_ns = max_u64(all->start_lag_ns, host->start_lag_ns);
+		all->clock_error_ns = max_u64(all->clock_error_ns, host->clock_error_ns);
 	}
 }
 
 struct result result_join(struct pool *pool, const struct part *parts, size_t count)
 {
-	struct environment *environment = pool_new(pool, struct environment, 1);
+	struct environment_union *all = pool_new(pool, struct environment_union, 1);
 	struct result room = { 0 }, whole;
 
 	for (const struct part *part = parts; part < parts + count; part++) {
@@ -100,9 +124,9 @@ struct result result_join(struct pool *pool, const struct part *parts, size_t co
 		.verifies = pool_new(pool, struct verify_result, room.verify_count),
 		.findings = pool_new(pool, struct finding, room.finding_count),
 		.idleness = parts->result->idleness,
-		.environment = environment,
+		.environment = &all->environment,
 	};
-	environment->host = parts->result->environment->host;
+	all->environment.host = parts->result->environment->host;
 	for (const struct part *part = parts; part < parts + count; part++) {
 		const struct result *from = part->result;
 
@@ -110,8 +134,8 @@ struct result result_join(struct pool *pool, const struct part *parts, size_t co
 		for (size_t i = 0; i < from->disk_count; i++)
 			add_disk(&whole, &from->disks[i],
 				 (double)from->elapsed_ns / (double)whole.elapsed_ns);
-		add_new_facts(pool, &environment->storage, &from->environment->storage);
-		add_new_facts(pool, &environment->engines, &from->environment->engines);
+		environment_unite(pool, all, from->environment);
+		add_hosts(pool, &whole, from);
 		whole.signal = whole.signal ? whole.signal : from->signal;
 	}
 	return whole;

@@ -2,6 +2,7 @@
 #ifndef BRIO_STATS_JOIN_H
 #define BRIO_STATS_JOIN_H
 
+#include "lib/table.h"
 #include "stats/result.h"
 
 /* A run, and the words for its point of the sweep (NULL if there is no sweep). */
@@ -13,6 +14,15 @@ struct part {
 /* Lists the parts' jobs one after another, each part in groups of its own. There is at least one.
  */
 struct result result_join(struct pool *pool, const struct part *parts, size_t count);
+
+struct environment_union {
+	struct environment environment;
+	struct table known;
+};
+
+/* Adds the storage and the engines that are not there yet. */
+void environment_unite(struct pool *pool, struct environment_union *all,
+		       const struct environment *from);
 
 /* The run that stands for its repetitions: one that failed, or else the median by IOPS. */
 const struct result *result_median(const struct result *const *runs, size_t count);

@@ -31,8 +31,8 @@ static uint64_t joint_runtime_ns(struct pool *pool, const struct member *members
 	for (const struct member *m = members; m < members + count; m++) {
 		if (!m->result.ddir[ddir].runtime_ns)
 			continue;
-		spans[used++] = (struct span){ m->start_ns, m->end_ns };
-		longest_job = max_u64(longest_job, m->end_ns - m->start_ns);
+		spans[used++] = (struct span){ m->result.start_ns, m->result.end_ns };
+		longest_job = max_u64(longest_job, m->result.end_ns - m->result.start_ns);
 		longest_ddir = max_u64(longest_ddir, m->result.ddir[ddir].runtime_ns);
 	}
 	qsort(spans, used, sizeof(*spans), by_start);
@@ -139,19 +139,15 @@ static void add_job(struct pool *pool, struct job_result *into, const struct job
 	add_counts(into->completes, from->completes, BATCH_BANDS);
 }
 
-/* It begins when the first of the jobs began to measure. */
 static timeline joint_timeline(struct pool *pool, const struct member *members, size_t count,
-			       unsigned ddir)
+			       unsigned ddir, uint64_t origin_ns)
 {
 	struct timeline_part *parts = pool_new(pool, struct timeline_part, count);
-	uint64_t origin_ns = NEVER;
 
 	for (size_t i = 0; i < count; i++)
-		if (members[i].end_ns)
-			origin_ns = min_u64(origin_ns, members[i].start_ns);
-	for (size_t i = 0; i < count; i++)
 		parts[i] = (struct timeline_part){ members[i].result.ddir[ddir].timeline,
-						   sub_saturating(members[i].start_ns, origin_ns) };
+						   sub_saturating(members[i].result.start_ns,
+								  origin_ns) };
 	return timeline_sum(pool, parts, count);
 }
 
@@ -160,6 +156,7 @@ static struct job_result merge_jobs(struct pool *pool, const struct member *memb
 	const struct job_result *first = &members->result;
 	struct job_result job = {
 		.name = first->name,
+		.host = first->host,
 		.description = first->description,
 		.options = members[count - 1].result.options, /* as in fio */
 		.style = first->style,
@@ -173,13 +170,27 @@ static struct job_result merge_jobs(struct pool *pool, const struct member *memb
 
 	if (count == 1)
 		return *first;
+	for (const struct member *m = members; m < members + count; m++) {
+		if (m->result.end_ns && (!job.end_ns || m->result.start_ns < job.start_ns))
+			job.start_ns = m->result.start_ns;
+		job.end_ns = max_u64(job.end_ns, m->result.end_ns);
+	}
 	for (unsigned d = 0; d < RESULT_DDIRS; d++) {
 		job.ddir[d].runtime_ns = joint_runtime_ns(pool, members, count, d);
-		job.ddir[d].timeline = joint_timeline(pool, members, count, d);
+		job.ddir[d].timeline = joint_timeline(pool, members, count, d, job.start_ns);
 	}
 	for (size_t i = 0; i < count; i++)
 		add_job(pool, &job, &members[i].result);
 	return job;
+}
+
+struct job_result merge_entries(struct pool *pool, const struct job_result *entries, size_t count)
+{
+	struct member *members = pool_new(pool, struct member, count);
+
+	for (size_t i = 0; i < count; i++)
+		members[i].result = entries[i];
+	return merge_jobs(pool, members, count);
 }
 
 /* A job with group_reporting joins the entry before it, if that is of its group. */
@@ -210,7 +221,7 @@ static void add_mixed(struct pool *pool, struct job_result *job)
 
 	for_each_ddir(d)
 		if (job->ddir[d].runtime_ns)
-			mixed->runtime_ns = max_u64(job->busy_ns, 1);
+			mixed->runtime_ns = max_u64(job->end_ns - job->start_ns, 1);
 	for_each_ddir(d) {
 		add_ddir(pool, mixed, &job->ddir[d]);
 		parts[d] = (struct timeline_part){ job->ddir[d].timeline, 0 };
@@ -231,7 +242,8 @@ static size_t select_members(struct pool *pool, const struct member *members, si
 			shown[used++] = members[i];
 	}
 	for (size_t i = 0; needs_mixed && i < used; i++)
-		add_mixed(pool, &shown[i].result);
+		if (!shown[i].result.ddir[DDIR_MIXED].runtime_ns)
+			add_mixed(pool, &shown[i].result);
 	return used;
 }
 

@@ -7,7 +7,7 @@
 
 struct member {
 	struct job_result result;
-	uint64_t start_ns, end_ns; /* when it was measuring */
+
 	bool group_reporting;
 	bool hidden; /* it has no entry, and no part in its group's totals */
 };
@@ -15,5 +15,8 @@ struct member {
 /* Sets the jobs and groups of the result. The members are in order of their groups. */
 void merge_members(struct pool *pool, const struct member *members, size_t count,
 		   struct result *result);
+
+/* One entry that stands for all of these, of which there is at least one. */
+struct job_result merge_entries(struct pool *pool, const struct job_result *entries, size_t count);
 
 #endif

@@ -137,6 +137,7 @@ struct steady_result {
 /* One job or, under group_reporting, several merged; the name and style are then the first's. */
 struct job_result {
 	const char *name;
+	const char *host;	 /* NULL in a local run */
 	const char *description; /* NULL if none */
 	struct option_texts options;
 	struct report_style style;
@@ -155,9 +156,10 @@ struct job_result {
 	uint64_t total_errors;
 	int first_error;
 
-	uint64_t start_epoch_ms; /* when measuring began; 0 if it never did */
-	uint64_t eta_sec;	 /* the time left, in a report made during the run */
-	uint64_t busy_ns;	 /* measured time, summed over the jobs: the base of CPU shares */
+	uint64_t start_epoch_ms;   /* when measuring began; 0 if it never did */
+	uint64_t start_ns, end_ns; /* its measuring, on the monotonic clock; not saved */
+	uint64_t eta_sec;	   /* the time left, in a report made during the run */
+	uint64_t busy_ns;	   /* measured time, summed over the jobs: the base of CPU shares */
 	struct cpu_usage cpu;
 
 	const struct steady_result *steady; /* NULL if it has no such goal */
@@ -187,6 +189,7 @@ struct group_result {
 /* What the kernel counted on one disk during the run; arrays are by DDIR_READ and DDIR_WRITE. */
 struct disk_result {
 	const char *name;
+	const char *host; /* NULL in a local run */
 	uint64_t ios[2], merges[2], sectors[2], ticks_ms[2];
 	uint64_t in_queue_ms;
 	double busy_percent;
@@ -214,7 +217,8 @@ struct verify_result {
 #define FINDING_IDS                                                                                \
 	"page-cache memory-backed unwritten-extents read-before-write depth-not-reached "          \
 	"unsynced-writes cpu-bound schedule-missed request-split option-overridden decimal-unit "  \
-	"overwrote-signature unverified-writes unverifiable-blocks state-not-saved log-backlog"
+	"overwrote-signature unverified-writes unverifiable-blocks state-not-saved log-backlog "   \
+	"straggler"
 
 #define MOST_EVIDENCE 6
 
@@ -270,6 +274,20 @@ struct idleness_result {
 	double unit_mean_us, unit_stddev_us;
 };
 
+#define ALL_CLIENTS "All clients"
+
+/* One of several hosts. */
+struct host_result {
+	const char *name;
+	const char *release; /* of its brio */
+	bool is_lost;
+	uint64_t
+		start_lag_ns; /* behind the first host to start, in the stage where that was most */
+	uint64_t clock_error_ns; /* how far off its times may be */
+	struct option_texts global_options;
+	struct facts facts;
+};
+
 struct result {
 	const char *program; /* that wrote a saved result, such as "fio-3.41"; NULL for this one */
 	uint64_t epoch_ms;   /* when this result was taken */
@@ -291,6 +309,12 @@ struct result {
 	size_t warning_count;
 	const struct environment *environment; /* NULL in a report made during the run */
 	facts_list raw;			       /* for each job on the raw engine */
+
+	/* When each stage's first job began, on the monotonic clock; 0 if none did. Not saved. */
+	VEC(uint64_t) stage_starts_ns;
+	/* Empty in a local run. */
+	VEC(struct host_result) hosts;
+	const struct job_result *all_clients; /* every job of every host, merged; NULL in a sweep */
 
 	/* The options that a sweep varied. Each job has its values among its own options. */
 	VEC(const char *) swept;
@@ -316,6 +340,29 @@ static inline const struct job_result *result_failure(const struct result *resul
 		if (result->jobs[i].error)
 			return &result->jobs[i];
 	return NULL;
+}
+
+/* The most that a host started after the first, and the most that a host's times may be off. */
+static inline struct host_result worst_of_hosts(const struct result *result)
+{
+	struct host_result worst = { 0 };
+
+	vec_for_each(host, &result->hosts) {
+		worst.start_lag_ns = max_u64(worst.start_lag_ns, host->start_lag_ns);
+		worst.clock_error_ns = max_u64(worst.clock_error_ns, host->clock_error_ns);
+	}
+	return worst;
+}
+
+/* The jobs and then, if there is one, their sum over the hosts. */
+static inline size_t entry_count(const struct result *result)
+{
+	return result->job_count + (result->all_clients != NULL);
+}
+
+static inline const struct job_result *entry_at(const struct result *result, size_t index)
+{
+	return index < result->job_count ? &result->jobs[index] : result->all_clients;
 }
 
 /* The result itself, unless it has repetitions. */

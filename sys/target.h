@@ -49,6 +49,9 @@ const char *folder_of(const char *path, char folder[PATH_MAX]);
 /* Whether both lead to one name in one folder, even if no file has it yet. "b" may be NULL. */
 bool paths_coincide(const char *a, const char *b);
 
+/* Whether both lead to one regular file. */
+bool is_same_file(const char *a, const char *b);
+
 /* Creates the folders that lead to a path. */
 int make_parent_folders(const char *path, struct error *err);
 

@@ -79,10 +79,27 @@ void put_overview(struct document *doc, const struct page *page)
 	put_throughput(doc, &bars);
 }
 
+void put_summary_table(struct document *doc, const struct summary *summary)
+{
+	struct grid grid = grid_of_summary(doc->pool, summary);
+
+	grid.rows.count = min_u64(grid.rows.count, MOST_TABLE_ROWS);
+	put_table(doc, &grid, NULL);
+	put_left_out(doc, summary->subjects.count, grid.rows.count,
+		     "rows; the JSON output has them all");
+}
+
+void put_summary_bars(struct document *doc, const struct summary *summary)
+{
+	struct bars bars = { 0 };
+
+	add_bars(doc->pool, &bars, summary, NULL);
+	put_throughput(doc, &bars);
+}
+
 void put_headline_figures(struct document *doc, const struct summary *summary)
 {
 	const size_t count = summary->subjects.count;
-	struct grid grid = grid_of_summary(doc->pool, summary);
 
 	begin_section(doc, "Results");
 	if (!count) {
@@ -94,14 +111,8 @@ void put_headline_figures(struct document *doc, const struct summary *summary)
 		put_note(doc, pool_printf(doc->pool, "Medians of %zu runs.", summary->run_count));
 	if (!summary->swept.count && count <= MOST_CARDS)
 		put_cards(doc, summary);
-	grid.rows.count = min_u64(grid.rows.count, MOST_TABLE_ROWS);
-	put_table(doc, &grid, NULL);
-	put_left_out(doc, count, grid.rows.count, "rows; the JSON and CSV outputs have them all");
-	if (!summary->swept.count && count > MOST_CARDS) {
-		struct bars bars = { 0 };
-
-		add_bars(doc->pool, &bars, summary, NULL);
-		put_throughput(doc, &bars);
-	}
+	put_summary_table(doc, summary);
+	if (!summary->swept.count && count > MOST_CARDS)
+		put_summary_bars(doc, summary);
 	end_section(doc);
 }

@@ -90,6 +90,7 @@ static void put_result(struct document *doc, const struct result *result)
 		put_headline_figures(doc, &summary);
 		put_findings_section(doc, runs);
 	}
+	put_hosts_section(doc, result);
 	put_details(doc, result, &summary);
 	fputs("<div class=\"columns\">\n", doc->out);
 	put_job_text(doc, result);

@@ -10,8 +10,8 @@
 
 /* The facts that bear on speed. Paths, device names and sizes change from one CI run to the next.
  */
-#define TELLING_FACTS                                                                              \
-	"kernel architecture cpu_model cpus cpu_governor memory_bytes file_system mount_options "  \
+#define TELLING_FACTS                                                                                   \
+	"kernel architecture cpu_model cpus cpu_governor hosts memory_bytes file_system mount_options " \
 	"model logical_block physical_block write_cache scheduler rotational"
 /* These may change from one repetition to the next. */
 #define INCIDENTAL_OPTIONS                                                                         \

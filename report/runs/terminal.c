@@ -125,6 +125,7 @@ void print_brief(FILE *out, const struct result *result)
 	for (size_t i = 0; i < result->job_count; i++)
 		if (result->jobs[i].error)
 			print_line(out, "\n", failure_words(&pool, &result->jobs[i]));
+	print_hosts(out, result);
 	print_verify_results(out, result);
 	print_digests(out, &pool, "Findings", runs_of(result));
 	pool_free(&pool);

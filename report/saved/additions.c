@@ -1,8 +1,9 @@
-/* What a saved report holds under "brio" about its run: errors, findings, environment, verify. */
+/* What a saved report holds under "brio" about its run: errors, findings, hosts and the rest. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "lib/text.h"
 #include "report/saved/reader.h"
 
 static struct facts read_facts(struct reader *r, const struct node *node)
@@ -166,6 +167,39 @@ static void read_scheduled(struct reader *r, const struct node *brio, struct res
 					    "scheduled_histogram"),
 				     0, &job->style);
 		used++;
+	}
+}
+
+/* A client lists them for each host, after its name and port. */
+struct option_texts globals_of_host(struct reader *r, const struct node *report, size_t rank)
+{
+	const struct node *globals = member(report, "global options");
+	struct option_texts options;
+
+	if (!globals || globals->kind != NODE_ARRAY)
+		return as_options(r, rank ? NULL : globals);
+	options = as_options(r, item_at(globals, rank));
+	while (options.count && text_has_word("hostname port", options.items->name))
+		options = (struct option_texts){ options.items + 1, options.count - 1 };
+	return options;
+}
+
+void read_hosts(struct reader *r, const struct node *report, struct result *result)
+{
+	const struct node *hosts = get_array(r, member(report, "brio"), "hosts");
+
+	for (size_t i = 0; i < count_of(hosts) && !r->failed; i++) {
+		const struct node *host = as_kind(r, item_at(hosts, i), NODE_OBJECT);
+
+		*vec_push(r->pool, &result->hosts) = (struct host_result){
+			.name = get_text(r, host, "host"),
+			.release = get_text(r, host, "release"),
+			.is_lost = get_bool(r, host, "lost"),
+			.start_lag_ns = get_count(r, host, "start_lag_ns"),
+			.clock_error_ns = get_count(r, host, "clock_error_ns"),
+			.global_options = globals_of_host(r, report, i),
+			.facts = read_facts(r, member(host, "machine")),
+		};
 	}
 }
 

@@ -123,19 +123,6 @@ static size_t next_object(const char *text, size_t bytes, size_t at)
 	return at;
 }
 
-static int parse(struct pool *pool, const char *text, size_t bytes, size_t *at, struct node *node,
-		 struct error *err)
-{
-#if HAVE_JANSSON
-	return node_parse(pool, text, bytes, at, node, err);
-#else
-	(void)pool, (void)text, (void)bytes, (void)at, (void)node;
-	return fail(err, ENOTSUP,
-		    "this brio was built without Jansson, which reads saved results: install "
-		    "libjansson-dev (apt) or jansson-devel (dnf), and build it again");
-#endif
-}
-
 static int fail_for_no_report(const char *text, size_t bytes, bool has_json, struct error *err)
 {
 	const size_t first = skip_space(text, bytes, 0);
@@ -160,7 +147,7 @@ int find_report(struct pool *scratch, const char *text, size_t bytes, struct nod
 	for (size_t at = 0; (at = next_object(text, bytes, at)) < bytes; has_json = true) {
 		struct pool pool = { 0 };
 		struct node node;
-		int status = parse(&pool, text, bytes, &at, &node, err);
+		int status = node_parse(&pool, text, bytes, &at, &node, err);
 
 		if (!status && is_report(&node)) {
 			struct pool outdated = *scratch;

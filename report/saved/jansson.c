@@ -44,6 +44,12 @@ static size_t lines_in(const char *text, size_t bytes)
 	return lines;
 }
 
+int node_parser_check(struct error *err)
+{
+	(void)err;
+	return 0;
+}
+
 int node_parse(struct pool *pool, const char *text, size_t bytes, size_t *offset, struct node *node,
 	       struct error *err)
 {

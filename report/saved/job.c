@@ -249,6 +249,7 @@ void read_job(struct reader *r, const struct node *node, const struct node *entr
 		.first_error = get_int(r, node, "first_error"),
 		.start_epoch_ms = get_count(r, node, "job_start"),
 		.eta_sec = get_count(r, node, "eta"),
+		.steady = read_steady(r, get_object(r, node, "steadystate")),
 	};
 	if (job->error)
 		job->error_text = pool_strdup(r->pool, strerror(job->error));

@@ -56,7 +56,9 @@ static const struct histogram *read_histogram(struct reader *r, const struct nod
 		if (__builtin_add_overflow(total, count, &total))
 			return NULL;
 	}
-	return total == samples ? pool_copy(r->pool, &histogram, sizeof(histogram)) : NULL;
+	return total == samples || (total && r->is_from_a_host)
+		       ? pool_copy(r->pool, &histogram, sizeof(histogram))
+		       : NULL;
 }
 
 static int by_percent(const void *a, const void *b)

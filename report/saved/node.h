@@ -25,9 +25,11 @@ struct node {
 
 /*
  * Parses the object that starts at *offset, and moves *offset past it. An error names the line.
- * It exists only if HAVE_JANSSON.
  */
 int node_parse(struct pool *pool, const char *text, size_t bytes, size_t *offset, struct node *node,
 	       struct error *err);
+
+/* Fails in a build that has no parser, with the package that it needs. */
+int node_parser_check(struct error *err);
 
 #endif

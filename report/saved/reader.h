@@ -6,8 +6,9 @@
  *   fields.c     checked access to values
  *   result.c     a whole report, and a comparison
  *   job.c        one entry of "jobs"
+ * steady.c     its steady state
  *   latency.c    sums, histograms and percentiles
- *   additions.c  errors, findings, the environment and verify results
+ *   additions.c  errors, findings, hosts, the environment and verify results
  *
  * A value that is absent or null reads as empty, and so does any member of NULL. One of the wrong
  * kind or out of range reads the same and fails the reader, which keeps its first complaint.
@@ -24,6 +25,8 @@ struct reader {
 	struct pool *pool; /* of the result, which outlives the nodes */
 	struct error *err;
 	bool failed;
+	bool is_from_a_host; /* it may be read as the job runs, and then the counts need not agree
+			      */
 };
 
 #define for_each_node(item, parent)                                                                \
@@ -64,11 +67,17 @@ const struct node *jobs_of(const struct node *report);
 
 void read_saved(struct reader *r, const struct node *report, struct saved *saved);
 
+/* One run, without its repetitions or its verdict. */
+void read_run(struct reader *r, const struct node *report, struct result *result);
+
 /* The entry is the job's item of brio.entries, or NULL. */
 void read_job(struct reader *r, const struct node *node, const struct node *entry,
 	      struct job_result *job);
 /* The entry's item of "directions", or NULL. */
 const struct node *direction_in(struct reader *r, const struct node *entry, unsigned ddir);
+
+/* NULL for NULL. */
+const struct steady_result *read_steady(struct reader *r, const struct node *node);
 
 /* The histogram is brio's own, or NULL. The first list of percentiles goes into the style. */
 struct latency_result read_latency(struct reader *r, const struct node *node,
@@ -77,5 +86,9 @@ struct latency_result read_latency(struct reader *r, const struct node *node,
 
 /* After the jobs. */
 void read_additions(struct reader *r, const struct node *brio, struct result *result);
+/* Before them. */
+void read_hosts(struct reader *r, const struct node *report, struct result *result);
+/* Those of a local run are the first host's. */
+struct option_texts globals_of_host(struct reader *r, const struct node *report, size_t rank);
 
 #endif

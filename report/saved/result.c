@@ -1,6 +1,7 @@
 /* A whole saved report: a result, with its sweep and repetitions, or a comparison. */
 #include <string.h>
 
+#include "lib/text.h"
 #include "report/figures.h"
 #include "report/json_parts.h"
 #include "report/saved/reader.h"
@@ -21,19 +22,20 @@ static void check_version(struct reader *r, const struct node *report)
 		reject(r, "%s wrote it, in other units than fio 3 and brio use", program);
 }
 
-/* A fio client adds the sum of all its hosts' jobs, which would count each of them twice. */
+/* A client adds the sum of all its hosts' jobs, which would count each of them twice. */
 static bool is_sum_of_clients(const struct node *report, const struct node *job)
 {
 	const struct node *name = member(job, "jobname");
 
 	return !member(report, "jobs") && count_of(jobs_of(report)) > 1 && name && name->text &&
-	       !strcmp(name->text, "All clients");
+	       !strcmp(name->text, ALL_CLIENTS);
 }
 
 static void read_jobs(struct reader *r, const struct node *report, struct result *result)
 {
 	const struct node *jobs = as_kind(r, jobs_of(report), NODE_ARRAY);
 	const struct node *entries = get_array(r, member(report, "brio"), "entries");
+	const bool has_hosts = result->hosts.count;
 	VEC(struct job_result) list = { 0 };
 
 	if (!jobs)
@@ -46,8 +48,6 @@ static void read_jobs(struct reader *r, const struct node *report, struct result
 	for (size_t i = 0; i < count_of(jobs) && !r->failed; i++) {
 		struct job_result job;
 
-		if (is_sum_of_clients(report, item_at(jobs, i)))
-			continue;
 		read_job(r, item_at(jobs, i), as_kind(r, item_at(entries, i), NODE_OBJECT), &job);
 		if (job.group > count_of(jobs) + MOST_EMPTY_GROUPS)
 			reject(r, "\"groupid\" has %u, which is out of range", job.group);
@@ -55,12 +55,23 @@ static void read_jobs(struct reader *r, const struct node *report, struct result
 			error_prepend(r->err, "job %zu: ", i + 1);
 			break;
 		}
+		if (has_hosts)
+			job.host =
+				text_printable(r->pool, get_text(r, item_at(jobs, i), "hostname"));
+		if (is_sum_of_clients(report, item_at(jobs, i))) {
+			result->all_clients = has_hosts && list.count
+						      ? pool_copy(r->pool, &job, sizeof(job))
+						      : NULL;
+			continue;
+		}
 		*vec_push(r->pool, &list) = job;
 		result->group_count = max_u64(result->group_count, job.group + 1);
 		result->elapsed_ns = NS_PER_SEC * (uint64_t)get_int(r, item_at(jobs, i), "elapsed");
 	}
 	result->jobs = list.count ? list.items : pool_new(r->pool, struct job_result, 0);
 	result->job_count = list.count;
+	if (result->all_clients && result->all_clients->group >= result->group_count)
+		reject(r, "\"" ALL_CLIENTS "\" is in no group");
 }
 
 /* The file does not say how a group's jobs overlapped, so the longest stands for them all. */
@@ -85,6 +96,9 @@ static void read_disks(struct reader *r, const struct node *array, struct result
 	for_each_node(disk, array)
 		result->disks[result->disk_count++] = (struct disk_result){
 			.name = get_text(r, as_kind(r, disk, NODE_OBJECT), "name"),
+			.host = result->hosts.count
+					? text_printable(r->pool, get_text(r, disk, "hostname"))
+					: NULL,
 			.ios = { get_count(r, disk, "read_ios"), get_count(r, disk, "write_ios") },
 			.merges = { get_count(r, disk, "read_merges"),
 				    get_count(r, disk, "write_merges") },
@@ -114,20 +128,17 @@ static void read_sweep(struct reader *r, const struct node *sweep, struct result
 	}
 }
 
-static void read_run(struct reader *r, const struct node *report, struct result *result)
+void read_run(struct reader *r, const struct node *report, struct result *result)
 {
 	const struct node *brio = get_object(r, report, "brio");
-	const struct node *globals = member(report, "global options");
 
 	check_version(r, report);
 	result->program = get_text(r, report, "fio version");
 	result->epoch_ms = member(report, "timestamp_ms")
 				   ? get_count(r, report, "timestamp_ms")
 				   : mul_div(get_count(r, report, "timestamp"), 1000, 1);
-	/* A fio client lists them for each host. */
-	if (globals && globals->kind == NODE_ARRAY)
-		globals = item_at(globals, 0);
-	result->global_options = as_options(r, globals);
+	result->global_options = globals_of_host(r, report, 0);
+	read_hosts(r, report, result);
 	read_jobs(r, report, result);
 	make_groups(r->pool, result);
 	read_disks(r, get_array(r, report, "disk_util"), result);

@@ -13,7 +13,7 @@
 int saved_parse(struct pool *pool, const char *text, size_t bytes, struct saved *saved,
 		struct error *err)
 {
-	struct reader reader = { pool, err, false };
+	struct reader reader = { .pool = pool, .err = err };
 	struct pool scratch = { 0 };
 	struct node report;
 

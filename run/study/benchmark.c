@@ -1,13 +1,8 @@
-/* Checks a study before any I/O, runs it, and reports on it. */
+/* Runs a study, and reports on it. */
 #include <unistd.h>
 
-#include "job/dry_run.h"
-#include "job/guard.h"
-#include "job/help.h"
 #include "run/study/capacity.h"
-#include "run/study/modes.h"
-#include "run/study/outputs.h"
-#include "run/study/study.h"
+#include "run/study/checks.h"
 
 #define SHORTEST_PROGRESS_NS (250 * NS_PER_MS)
 
@@ -21,82 +16,6 @@ struct benchmark {
 static bool is_judged(const struct command *command)
 {
 	return command->side_count > 1 || command->fail_if.count;
-}
-
-static unsigned ddirs_of(const struct plan_set *set)
-{
-	unsigned ddirs = 0;
-
-	vec_for_each(plan, &set->plans)
-		ddirs |= plan->workload.ddirs;
-	return ddirs;
-}
-
-/* Rules judge the new side, which is the last. */
-static int check_rules(const struct benchmark *b, struct error *err)
-{
-	const struct study *study = &b->study;
-
-	if (!(ddirs_of(&study->variants[0].set) &
-	      ddirs_of(&study->variants[study->side_count - 1].set)) &&
-	    study->side_count > 1)
-		return fail(
-			err, EINVAL,
-			"the two sides have no direction in common, so nothing can be compared");
-	vec_for_each(rule, &b->gate.rules) {
-		bool applies = false;
-
-		for (size_t i = study->side_count - 1; i < study->variant_count;
-		     i += study->side_count)
-			applies |= gate_rule_applies(rule, &study->variants[i].set);
-		if (!applies)
-			return fail(
-				err, EINVAL, "--fail-if=%s: no job%s%s measures that%s", rule->text,
-				rule->job ? " named " : "", rule->job ? rule->job : "",
-				rule->job
-					? "; a group bears the name of its first job, and a comparison that of the new side's"
-					: "");
-	}
-	return 0;
-}
-
-static void print_dry_run(const struct study *study, const struct variant *v)
-{
-	const uint64_t fill_bytes = study_fill_bytes(study, v);
-
-	if (v->label)
-		printf("== %s\n", v->label);
-	if (fill_bytes)
-		printf("would first write %s to fill the files, unless another point has\n",
-		       label_bytes(fill_bytes, DEFAULT_FIGURES, 1024).text);
-	dry_run_print(stdout, &v->set);
-}
-
-static int check_study(struct benchmark *b, struct error *err)
-{
-	const struct command *command = b->command;
-	device_list agreed = { 0 };
-	int status = 0;
-
-	for_each_variant(v, &b->study) {
-		if (!v->set.plans.count)
-			return fail(
-				err, EINVAL,
-				"no job was given: name a job file, or start one with --name; see --help");
-		if (outputs_check_jobs(&b->outputs, &v->set, &v->script, err) ||
-		    logs_check_paths(&v->set, command, err))
-			return -1;
-	}
-	if (check_rules(b, err) || capacity_check_runs(&b->study, err))
-		return -1;
-	for_each_variant(v, &b->study) {
-		if (!status)
-			status = guard_plans(b->study.pool, &v->set,
-					     command->dry_run ? NULL : &agreed, err);
-		if (command->dry_run)
-			print_dry_run(&b->study, v);
-	}
-	return status;
 }
 
 /* A document on standard output must be all that is there. */
@@ -155,8 +74,9 @@ static unsigned print_failures(const struct study *study)
 		if (last->result.jobs[i].error)
 			fprintf(stderr, "brio: %s%sjob %s: %s\n",
 				study->last_label ? study->last_label : "",
-				study->last_label ? ": " : "", last->result.jobs[i].name,
-				last->result.jobs[i].error_text);
+				study->last_label ? ": " : "",
+				text_printable(study->pool, last->result.jobs[i].name),
+				text_printable(study->pool, last->result.jobs[i].error_text));
 	for (size_t i = 0; i < ARRAY_SIZE(errors); i++) {
 		if (errors[i]->code)
 			fprintf(stderr, "brio: %s\n", errors[i]->text);
@@ -242,16 +162,9 @@ static int run_study(struct benchmark *b, struct error *err)
 	struct run_request request;
 	struct error ignored;
 
-	if (command->warnings_fatal && b->study.warnings.count)
-		return fail(err, EINVAL, "%s (--warnings-fatal)", b->study.warnings.items[0]);
-	for_each_variant(v, &b->study)
-		if (command->showcmd)
-			help_show_command(stdout, &v->script);
-	if (command->showcmd || command->parse_only)
-		return 0;
-	if (check_study(b, err))
+	if (study_check(&b->study, &b->outputs, &b->gate, stdout, err))
 		return -1;
-	if (command->dry_run)
+	if (command->showcmd || command->parse_only || command->dry_run)
 		return 0;
 	capacity_shrink_threads();
 	if (outputs_open(&b->outputs, err))
@@ -264,14 +177,17 @@ static int run_study(struct benchmark *b, struct error *err)
 	return -1;
 }
 
-int mode_benchmark(struct pool *pool, const struct command *command, struct error *err)
+int mode_benchmark(struct pool *pool, const struct command *command, struct transport *launched,
+		   struct error *err)
 {
+	struct hosts *hosts =
+		has_hosts(&command->clients) ? hosts_new(pool, command, launched) : NULL;
 	struct benchmark b = { .command = command, .outputs = outputs_of(command) };
 	int status;
 
 	if (gate_request(pool, command, &b.gate, err))
 		return -1;
-	status = study_plan(pool, command, &b.study, err) ? -1 : run_study(&b, err);
+	status = study_plan(pool, command, hosts, 0, &b.study, err) ? -1 : run_study(&b, err);
 	study_close(&b.study);
 	return status;
 }

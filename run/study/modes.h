@@ -5,6 +5,7 @@
 #include "job/command.h"
 #include "job/plan.h"
 #include "report/report.h"
+#include "run/hosts/transport.h"
 
 enum exit_status {
 	/* Where nothing is judged, the status is the number of failed jobs, as in fio. */
@@ -16,8 +17,10 @@ enum exit_status {
 	EXIT_SIGNALLED = 128,
 };
 
-/* benchmark.c: one run, a sweep, repetitions, quick, or a comparison of jobs. */
-int mode_benchmark(struct pool *pool, const struct command *command, struct error *err);
+/* benchmark.c: one run, a sweep, repetitions, quick, or a comparison of jobs. "launched" is NULL
+ * except under MPI. */
+int mode_benchmark(struct pool *pool, const struct command *command, struct transport *launched,
+		   struct error *err);
 
 /* review.c: a report on saved results, or a comparison of them. */
 int mode_review(struct pool *pool, const struct command *command, struct error *err);

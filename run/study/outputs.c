@@ -2,7 +2,6 @@
 #include "run/study/outputs.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define for_each_output(o, outputs)                                                                \
@@ -45,14 +44,6 @@ int outputs_check_jobs(const struct outputs *outputs, const struct plan_set *set
 						    o->path);
 	}
 	return 0;
-}
-
-static bool is_same_file(const char *a, const char *b)
-{
-	struct stat one, other;
-
-	return !stat(a, &one) && !stat(b, &other) && S_ISREG(one.st_mode) &&
-	       one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
 
 int outputs_check_input(const struct outputs *outputs, const char *path, struct error *err)

@@ -66,7 +66,7 @@ static const char *tag_of(const struct study *study, const struct variant *v)
 		study_is_sweep(study)
 			? pool_printf(study->pool, "-point%zu", index / study->side_count + 1)
 			: "",
-		study->pass_count > 1 ? pool_printf(study->pool, "-run%zu", v->runs.count + 1)
+		study->pass_count > 1 ? pool_printf(study->pool, "-run%zu", v->runs_begun + 1)
 				      : "");
 }
 
@@ -80,6 +80,7 @@ static int plan_variant(const struct study *study, const struct variant *v,
 		.skip_files = command->parse_only || command->showcmd,
 		.ceiling = study->ceiling,
 		.purpose = purpose,
+		.nonce = study->nonce,
 		.open_traces = study->open_traces,
 		.log_tag = tag_of(study, v),
 	};
@@ -121,6 +122,8 @@ void study_close(const struct study *study)
 {
 	vec_for_each(trace, study->open_traces)
 		close((*trace)->fd);
+	if (study->hosts)
+		hosts_close(study->hosts);
 }
 
 uint64_t study_fill_bytes(const struct study *study, const struct variant *v)
@@ -133,12 +136,14 @@ uint64_t study_fill_bytes(const struct study *study, const struct variant *v)
 		       : 0;
 }
 
-int study_plan(struct pool *pool, const struct command *command, struct study *study,
-	       struct error *err)
+int study_plan(struct pool *pool, const struct command *command, struct hosts *hosts,
+	       uint64_t nonce, struct study *study, struct error *err)
 {
 	*study = (struct study){
 		.pool = pool,
 		.command = command,
+		.hosts = hosts,
+		.nonce = nonce,
 		.ceiling = footprint_ceiling(),
 		.open_traces = pool_new(pool, trace_list, 1),
 		.point_count = sweep_points(&command->sweep),
@@ -149,7 +154,7 @@ int study_plan(struct pool *pool, const struct command *command, struct study *s
 	if (study->variant_count * study->pass_count > MOST_STUDY_RUNS)
 		return fail(err, EINVAL, "this makes %zu runs, and one command may make at most %d",
 			    study->variant_count * study->pass_count, MOST_STUDY_RUNS);
-	if (capacity_check_plans(study, err))
+	if (!hosts && capacity_check_plans(study, err))
 		return -1;
 	study->variants = pool_new(pool, struct variant, study->variant_count);
 	for_each_variant(v, study) {
@@ -157,7 +162,7 @@ int study_plan(struct pool *pool, const struct command *command, struct study *s
 
 		make_variant(study, index / study->side_count,
 			     &command->sides[index % study->side_count], v);
-		if (plan_variant(study, v, PLAN_TO_RUN, &v->set, err))
+		if (!hosts && plan_variant(study, v, PLAN_TO_RUN, &v->set, err))
 			return -1;
 		vec_for_each(warning, &v->set.warnings)
 			text_list_add(pool, &study->warnings, *warning);
@@ -186,12 +191,11 @@ static uint64_t expected_ns(const struct variant *v, uint64_t usual_ns)
 {
 	if (v->runs.count)
 		return v->runs.items[v->runs.count - 1]->elapsed_ns;
-	return planned_ns(&v->set) == NEVER ? usual_ns : planned_ns(&v->set);
+	return !v->set.plans.count || planned_ns(&v->set) == NEVER ? usual_ns : planned_ns(&v->set);
 }
 
-static void show_progress(void *context, uint64_t run_left_ns)
+static void show_bar(struct sequence *s, uint64_t run_left_ns)
 {
-	struct sequence *s = context;
 	const size_t done = s->progress.done;
 	const uint64_t now_ns = monotonic_ns(), in_run_ns = now_ns - s->run_start_ns;
 	const uint64_t usual_ns = done ? (s->run_start_ns - s->start_ns) / done
@@ -214,31 +218,63 @@ static void show_progress(void *context, uint64_t run_left_ns)
 	s->width = report_study_progress(s->screen, &s->progress, s->width);
 }
 
-/* Files come and go between runs, so each is planned afresh. Returns whether to go on. */
-static bool run_variant(struct sequence *s, struct variant *v, enum plan_purpose purpose)
+static void show_progress(void *context, const struct progress *progress)
 {
-	struct study *study = s->study;
+	show_bar(context, progress->left_ns);
+}
+
+/* Files come and go between runs, so each is planned afresh. */
+int study_plan_run(struct study *study, struct variant *v, enum plan_purpose purpose,
+		   struct planned_run *run, struct error *err)
+{
 	struct plan_set *set = is_one_run(study) && purpose == PLAN_TO_RUN
 				       ? &v->set
 				       : pool_new(study->pool, struct plan_set, 1);
+
+	if (set != &v->set &&
+	    (plan_variant(study, v, purpose, set, err) || guard_plans(study->pool, set, NULL, err)))
+		return -1;
+	*run = (struct planned_run){ v, purpose, set,
+				     purpose != PLAN_TO_LAY_OUT || layout_bytes(set) };
+	return 0;
+}
+
+int study_make_run(struct study *study, const struct planned_run *run,
+		   const struct run_request *request, struct run_outcome *outcome,
+		   struct error *err)
+{
+	if (run_plans(study->pool, run->set, request, outcome, err))
+		return -1;
+	run->variant->runs_begun += run->purpose != PLAN_TO_LAY_OUT;
+	if (study->command->scratch_path)
+		result_rename(study->pool, &outcome->result, study->command->scratch_path,
+			      study->command->scratch_name);
+	return 0;
+}
+
+/* Returns whether to go on. */
+static bool run_variant(struct sequence *s, struct variant *v, enum plan_purpose purpose)
+{
+	struct study *study = s->study;
+	struct error *err = &study->error;
 	struct run_outcome outcome;
+	struct planned_run run;
 	bool keeps;
 
 	s->run_start_ns = monotonic_ns();
-	if ((set != &v->set && (plan_variant(study, v, purpose, set, &study->error) ||
-				guard_plans(study->pool, set, NULL, &study->error))))
+	if (study->hosts ? hosts_plan_run(study->hosts, (size_t)(v - study->variants), purpose,
+					  &s->request, &run.is_needed, err)
+			 : study_plan_run(study, v, purpose, &run, err))
 		return false;
-	if (purpose == PLAN_TO_LAY_OUT && !layout_bytes(set))
+	if (!run.is_needed)
 		return true;
 	s->running = purpose == PLAN_TO_LAY_OUT ? NULL : v;
 	s->progress.label = purpose == PLAN_TO_LAY_OUT ? "laying out files" : v->label;
 	if (s->screen)
-		show_progress(s, NEVER);
-	if (run_plans(study->pool, set, &s->request, &outcome, &study->error))
+		show_bar(s, NEVER);
+	if (study->hosts ? hosts_make_run(study->hosts, &s->request, &outcome, err)
+			 : study_make_run(study, &run, &s->request, &outcome, err))
 		return false;
-	if (study->command->scratch_path)
-		result_rename(study->pool, &outcome.result, study->command->scratch_path,
-			      study->command->scratch_name);
 	study->last = outcome;
 	study->last_label = v->label;
 	/* A run that a signal cut short would pass for a whole one, so it is kept only alone. */
@@ -285,8 +321,7 @@ static bool lay_out_once(struct sequence *s)
 	return true;
 }
 
-/* Also a fatal_handler. */
-static void remove_once(void *context, const struct error *cause)
+void study_remove_files(void *context, const struct error *cause)
 {
 	struct study *study = context;
 
@@ -296,7 +331,7 @@ static void remove_once(void *context, const struct error *cause)
 	for_each_variant(v, study)
 		vec_for_each(plan, &v->set.plans)
 			if (plan->file.unlink)
-				layout_unlink(plan, v->runs.count, &study->error);
+				layout_unlink(plan, v->runs_begun, &study->error);
 }
 
 int study_run(struct study *study, const struct run_request *request, struct error *err)
@@ -308,7 +343,7 @@ int study_run(struct study *study, const struct run_request *request, struct err
 		.progress.total = study->variant_count * study->pass_count,
 		.start_ns = monotonic_ns(),
 	};
-	struct fatal_handler handler = { .run = remove_once, .context = study };
+	struct fatal_handler handler = { .run = study_remove_files, .context = study };
 	bool goes_on;
 
 	if (!is_one_run(study) || study_is_sweep(study) || study->command->mode == MODE_QUICK) {
@@ -326,7 +361,7 @@ int study_run(struct study *study, const struct run_request *request, struct err
 	if (s.width)
 		fprintf(s.screen, "%*s\r", s.width, "");
 	fatal_pop();
-	remove_once(study, NULL);
+	study_remove_files(study, NULL);
 	if (s.progress.done)
 		return 0;
 	*err = study->error.code ? study->error : study->last.error;

@@ -6,20 +6,23 @@
 #define BRIO_RUN_STUDY_STUDY_H
 
 #include "job/command.h"
-#include "run/run.h"
+#include "run/hosts/hosts.h"
 
 /* One side at one point. */
 struct variant {
 	struct script script;
-	const char *point;		 /* "bs=4k iodepth=8"; NULL if there is no sweep */
-	const char *label;		 /* with its side; NULL if it is the only variant */
-	struct plan_set set;		 /* as planned before any I/O */
+	const char *point;   /* "bs=4k iodepth=8"; NULL if there is no sweep */
+	const char *label;   /* with its side; NULL if it is the only variant */
+	struct plan_set set; /* as planned before any I/O; empty on a controller */
+	size_t runs_begun;
 	VEC(const struct result *) runs; /* by pass */
 };
 
 struct study {
 	struct pool *pool;
 	const struct command *command;
+	struct hosts *hosts; /* NULL unless the runs are made on other hosts */
+	uint64_t nonce;	     /* for the next plans; 0 for a fresh one */
 	struct memory_ceiling ceiling;
 	size_t point_count, side_count, pass_count;
 	struct variant *variants; /* the sides of a point lie together */
@@ -43,15 +46,32 @@ static inline bool study_is_sweep(const struct study *study)
 	return study->command->sweep.axes.count;
 }
 
-/* Plans every variant, so that a bad one stops the study before any I/O. */
-int study_plan(struct pool *pool, const struct command *command, struct study *study,
-	       struct error *err);
+/* Plans every variant, so that a bad one stops the study before any I/O. With hosts, that is left
+ * to them. */
+int study_plan(struct pool *pool, const struct command *command, struct hosts *hosts,
+	       uint64_t nonce, struct study *study, struct error *err);
 
 /* After study_plan(), whether or not that succeeded. */
 void study_close(const struct study *study);
 
 /* What filling the files of this variant would write, were it the first. */
 uint64_t study_fill_bytes(const struct study *study, const struct variant *v);
+
+/* One run on this machine, of which an agent takes the two steps apart. */
+struct planned_run {
+	struct variant *variant;
+	enum plan_purpose purpose;
+	struct plan_set *set;
+	bool is_needed; /* false for a layout that has nothing to write */
+};
+
+int study_plan_run(struct study *study, struct variant *v, enum plan_purpose purpose,
+		   struct planned_run *run, struct error *err);
+int study_make_run(struct study *study, const struct planned_run *run,
+		   const struct run_request *request, struct run_outcome *outcome,
+		   struct error *err);
+/* Removes the files that the runs have shared. It is also a fatal_handler. */
+void study_remove_files(void *study, const struct error *cause);
 
 /* Stops early at a failure or a signal. Fails only if nothing was measured. */
 int study_run(struct study *study, const struct run_request *request, struct error *err);

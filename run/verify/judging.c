@@ -228,6 +228,7 @@ void judge_read(struct worker *w, const struct io_u *io_u)
 			.may_be_torn = state->shared || (policy->knowledge == KNOWN_STATE && !state->complete),
 			.ignore_nonce = policy->ignore_nonce,
 			.ignore_index = policy->ignore_index,
+			.wants_this_run = policy->wants_this_run,
 		},
 		.file = io_u->op.file,
 		.data = io_u->buf,

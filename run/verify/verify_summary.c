@@ -72,7 +72,9 @@ static void collect_blind_spots(const struct finder *f, struct verify_result *re
 		       "stale from an earlier run: the run is not checked");
 	add_blind_spot(
 		result, result->unsequenced_bytes && !excused,
-		"stale: nothing says which write is the last for blocks that another job or run wrote");
+		v->wants_this_run
+			? "stale within this run: nothing says which of another job's writes is the last"
+			: "stale: nothing says which write is the last for blocks that another job or run wrote");
 	add_blind_spot(
 		result, v->knowledge == KNOWN_WORKLOAD && !excused && !result->unsequenced_bytes,
 		"a whole run that was lost over an earlier one: that takes verify_state_load=1");

@@ -24,7 +24,7 @@ static const char *read_job(struct pool *pool, const char *name, struct script *
 	struct error err = { 0 };
 	const char *text = "";
 
-	*script = (struct script){ .pool = pool };
+	*script = (struct script){ .pool = pool, .site = pool_new(pool, struct site, 1) };
 	if (refused(script_read_file(script, name, &err), &err))
 		return NULL;
 	vec_for_each(section, &script->sections) {

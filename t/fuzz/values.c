@@ -50,7 +50,7 @@ static bool check_option(struct pool *pool, const char *line)
 	const struct option_row *row;
 	uint64_t number;
 
-	if (refused(setting_parse(pool, line, "line", &setting, &err), &err))
+	if (refused(setting_parse(pool, &(struct site){ 0 }, line, "line", &setting, &err), &err))
 		return false;
 	row = setting.row;
 	must(!options_read(pool, (setting_list){ 0 }, &options, &err), "%s", err.text);
@@ -69,7 +69,7 @@ static void check_axis(struct pool *pool, struct sweep *sweep, const char *line)
 	struct error err = { 0 };
 	size_t points;
 
-	if (refused(sweep_add_axis(pool, sweep, line, &err), &err))
+	if (refused(sweep_add_axis(pool, &(struct site){ 0 }, sweep, line, &err), &err))
 		return;
 	points = sweep_points(sweep);
 	must(points && points <= MOST_POINTS, "%s makes %zu points", line, points);

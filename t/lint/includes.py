@@ -26,7 +26,7 @@ ONLY = {
 }
 
 # Headers that a module may include although they are not below it.
-ALSO = {"run": {"report/report.h", "report/saved/saved.h"}}
+ALSO = {"run": {"report/report.h", "report/saved/saved.h", "report/saved/reader.h"}}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]*)"')
 

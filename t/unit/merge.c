@@ -18,8 +18,8 @@ static struct member reader(uint64_t start_sec, uint64_t end_sec)
 			.runtime_ns = seconds * NS_PER_SEC,
 			.sampled_ios = { .samples = 2 * seconds, .min = 256, .max = 256, .mean = 256 },
 		},
-		.start_ns = start_sec * NS_PER_SEC,
-		.end_ns = end_sec * NS_PER_SEC,
+		.result.start_ns = start_sec * NS_PER_SEC,
+		.result.end_ns = end_sec * NS_PER_SEC,
 		.group_reporting = true,
 	};
 }
@@ -57,8 +57,9 @@ static void timelines_add_up_from_each_start(void **state)
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(members); i++)
 		*vec_push(&pool, &members[i].result.ddir[DDIR_READ].timeline) =
-			(struct timeline_point){ members[i].end_ns - members[i].start_ns, totals[i],
-						 2 * totals[i], 3 * totals[i] };
+			(struct timeline_point){ members[i].result.end_ns -
+							 members[i].result.start_ns,
+						 totals[i], 2 * totals[i], 3 * totals[i] };
 	sum = merged(members, ARRAY_SIZE(members)).jobs->ddir[DDIR_READ].timeline;
 	assert_int_equal(sum.count, ARRAY_SIZE(seconds));
 	for (size_t i = 0; i < ARRAY_SIZE(seconds); i++) {
@@ -94,7 +95,7 @@ static void a_job_with_no_io_adds_no_time(void **state)
 	struct member idle = reader(0, 0);
 
 	(void)state;
-	idle.end_ns = 100 * NS_PER_SEC;
+	idle.result.end_ns = 100 * NS_PER_SEC;
 	require_joint(idle, reader(5, 15), 10, 256);
 }
 

@@ -60,7 +60,7 @@ static void every_default_parses(void **state)
 	require(!options_read(&pool, (setting_list){ 0 }, &options, &err), "%s", err.text);
 	assert_int_equal(options.bs[DDIR_WRITE], 4096);
 	assert_string_equal(options.ioengine->name, "psync");
-	require(!command_parse(&pool, 0, (char *[]){ NULL }, &command, &err), "%s", err.text);
+	require(!command_parse(&pool, NULL, 0, (char *[]){ NULL }, &command, &err), "%s", err.text);
 	assert_int_equal(command.terse_version, 3);
 	pool_free(&pool);
 }

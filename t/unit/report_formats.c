@@ -91,7 +91,7 @@ static int set_up(void **state)
 		30 * MIB, 2 * NS_PER_SEC, 2 * NS_PER_SEC, 2 * NS_PER_SEC, 15 * MIB, 15 * MIB,
 	};
 	f->disks[0] = (struct disk_result){
-		"vdz", { 1, 2 }, { 3, 4 }, { 5, 6 }, { 7, 8 }, 9, 12.5, 0, false,
+		"vdz", NULL, { 1, 2 }, { 3, 4 }, { 5, 6 }, { 7, 8 }, 9, 12.5, 0, false,
 	};
 	f->result = (struct result){
 		.epoch_ms = 86402500,
@@ -360,7 +360,7 @@ static void a_stacked_disk_summarises_its_members(void **state)
 	f->disks[1] = f->disks[0];
 	f->disks[1].is_member = true;
 	f->disks[2] = (struct disk_result){
-		"vdy", { 3, 4 }, { 5, 6 }, { 7, 8 }, { 9, 10 }, 11, 50, 0, true,
+		"vdy", NULL, { 3, 4 }, { 5, 6 }, { 7, 8 }, { 9, 10 }, 11, 50, 0, true,
 	};
 	f->disks[0] = (struct disk_result){ .name = "md0", .member_count = 2 };
 	f->result.disk_count = 3;

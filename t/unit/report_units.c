@@ -96,8 +96,8 @@ static void progress_shows_active_directions_and_fits(void **state)
 		.states = "_MMP",
 		.running_jobs = 2,
 		.open_files = 3,
-		.done = 0.75,
-		.eta_sec = 61,
+		.spent_ns = 183 * NS_PER_SEC,
+		.left_ns = 61 * NS_PER_SEC,
 		.active = { true, true, false },
 		.bytes_per_sec = { 12288000, NAN, 5 },
 		.ios_per_sec = { 2999.9, 0, 5 },
@@ -112,7 +112,7 @@ static void progress_shows_active_directions_and_fits(void **state)
 	report_progress(short_line, sizeof(short_line), &progress);
 	assert_string_equal(short_line, "Jobs: 2 (f=3): [_(1");
 
-	progress = (struct progress){ .states = "P", .done = -1 };
+	progress = (struct progress){ .states = "P", .left_ns = NEVER };
 	report_progress(line, sizeof(line), &progress);
 	assert_string_equal(line, "Jobs: 0 (f=0): [P(1)][-.-%]");
 }

@@ -249,16 +249,17 @@ static void the_sum_of_clients_is_left_out(void **state)
 {
 	const char *alone = edited(edited(small("", ""), "\"jobs\"", "\"client_stats\""), "\"a\"",
 				   "\"All clients\"");
-	const char *both =
-		edited(edited(alone, "[", "[{\"jobname\":\"a\",\"trim\":{\"iops\":0,\"bw\":0}},"),
-		       "{", "{\"global options\":[{\"port\":8765}],");
+	const char *both = edited(
+		edited(alone, "[", "[{\"jobname\":\"a\",\"trim\":{\"iops\":0,\"bw\":0}},"), "{",
+		"{\"global options\":[{\"hostname\":\"h\",\"port\":8765,\"bs\":\"8k\"}],");
 	const struct result *result = parsed(both).result;
 
 	(void)state;
 	assert_int_equal(parsed(alone).result->job_count, 1);
 	assert_int_equal(result->job_count, 1);
 	assert_string_equal(result->jobs->name, "a");
-	assert_string_equal(option_text_of(&result->global_options, "port"), "8765");
+	assert_int_equal(result->global_options.count, 1);
+	assert_string_equal(option_text_of(&result->global_options, "bs"), "8k");
 }
 
 /* A report of fio 3.33, taken at some time, whose reads have run for some time. */

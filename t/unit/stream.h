@@ -27,7 +27,7 @@ static inline const struct workload *workload_of(struct pool *pool, const char *
 
 	for (size_t i = 0; i < words.count; i++)
 		argv[i + 1] = pool_printf(pool, "--%s", words.items[i]);
-	require(!command_parse(pool, (int)words.count + 1, argv, &command, &err) &&
+	require(!command_parse(pool, NULL, (int)words.count + 1, argv, &command, &err) &&
 			!plans_make(pool, &command.script, &request, &set, &err),
 		"%s: %s", options, err.text);
 	return &set.plans.items->workload;

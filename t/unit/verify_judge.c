@@ -268,6 +268,17 @@ static void with_no_write_known_each_cell_stands_alone(void **state)
 	assert_int_equal(judge(&s).judged_bytes, 2 * CELL_BYTES);
 }
 
+static void with_only_the_run_known_an_earlier_one_is_stale(void **state)
+{
+	struct scene old = scene_of(of_run(NONCE - 1)), fresh = healthy_scene();
+
+	(void)state;
+	old.expected.knowledge = fresh.expected.knowledge = KNOWN_ADDRESS;
+	old.expected.wants_this_run = fresh.expected.wants_this_run = true;
+	require_verdict(&old, VERDICT_STALE, "an earlier run");
+	require_good(&fresh);
+}
+
 static void cells_that_do_not_fit_the_read_are_unreadable_and_not_bad(void **state)
 {
 	struct scene s = healthy_scene();
@@ -296,6 +307,7 @@ int main(void)
 		cmocka_unit_test(a_write_for_another_place_is_misdirected),
 		cmocka_unit_test(a_header_alone_dates_and_places_a_pattern),
 		cmocka_unit_test(with_no_write_known_each_cell_stands_alone),
+		cmocka_unit_test(with_only_the_run_known_an_earlier_one_is_stale),
 		cmocka_unit_test(cells_that_do_not_fit_the_read_are_unreadable_and_not_bad),
 	};
 

@@ -1,0 +1,58 @@
+/* The hosts of --client, and which job files each one gets. */
+#ifndef BRIO_JOB_CLIENTS_H
+#define BRIO_JOB_CLIENTS_H
+
+#include "job/script.h"
+
+#define MOST_HOSTS 16384
+#define LONGEST_HOST_NAME 100
+#define SHORTEST_HOST_TIMEOUT_NS NS_PER_SEC
+#define HOST_NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-:%"
+
+/* Hosts that run the same job files. */
+struct cohort {
+	text_list operands;
+	struct notes files; /* those that the controller has read for them, with their includes */
+	text_list log_folders; /* where these jobs' logs are meant to go, each with its slash */
+};
+
+struct client {
+	const char *destination; /* for ssh, with any user */
+	const char *port;	 /* NULL for that of ssh's configuration */
+	const char *name;
+	size_t cohort;
+};
+
+struct typed_client {
+	const char *text;
+	size_t operands_before;
+};
+
+struct clients {
+	VEC(struct typed_client) typed;
+	text_list remote_files; /* the operands that came from --remote-config */
+	text_list forwarded;	/* the words of the command line that hosts get too */
+	bool is_launched;	/* an MPI launcher has chosen the hosts */
+
+	VEC(struct client) list; /* empty under a launcher */
+	VEC(struct cohort) cohorts;
+};
+
+static inline bool has_hosts(const struct clients *clients)
+{
+	return clients->typed.count || clients->is_launched;
+}
+
+/*
+ * Lists the hosts and their cohorts. A job file is for the hosts named since the job file before
+ * it; one that comes before any host is for all, as is every operand if "shared".
+ */
+int clients_list(struct pool *pool, struct clients *clients, const text_list *operands, bool shared,
+		 struct error *err);
+
+bool is_remote_file(const struct clients *clients, const char *operand);
+
+/* Keeps what the cohort's hosts need of a script that was read for them. */
+void cohort_add_script(struct cohort *cohort, const struct script *script);
+
+#endif

@@ -1,0 +1,252 @@
+/* What passes between the controller and its hosts before any I/O. One failure stops all. */
+#include <inttypes.h>
+
+#include "integrity/format.h"
+#include "job/guard.h"
+#include "lib/clock.h"
+#include "lib/version.h"
+#include "run/hosts/controller.h"
+
+#define MOST_FAILURES_SHOWN 10
+
+/* A message of one type from each host. */
+struct round {
+	struct hosts *hosts;
+	struct message *answers; /* by rank; the type is NULL where none came */
+	const char **failures;
+};
+
+static void note_failure(struct round *round, const struct host *host, const char *text)
+{
+	struct pool *pool = round->hosts->pool;
+	const char **failure = &round->failures[rank_of(round->hosts, host)];
+
+	if (!*failure)
+		*failure = pool_printf(pool, "%s%s: %s", host->release ? "host " : "cannot reach ",
+				       host->name, text_printable(pool, text));
+}
+
+static void greet(struct hosts *hosts, struct host *host, const struct node *hello)
+{
+	struct error err;
+	struct reader r = { .pool = hosts->pool, .err = &err };
+	const int protocol = get_int(&r, hello, "protocol");
+
+	host->release = pool_printf(hosts->pool, "%.40s",
+				    text_printable(hosts->pool, get_text(&r, hello, "release")));
+	hosts->greeted_ns = monotonic_ns();
+	if (protocol != PROTOCOL_VERSION)
+		host_lose(
+			hosts, host,
+			"its brio %s speaks version %d of the protocol, and this brio " BRIO_RELEASE
+			" version %d; install the same on both",
+			host->release, protocol, PROTOCOL_VERSION);
+}
+
+static struct round gather(struct hosts *hosts, const char *type)
+{
+	struct round round = { hosts, pool_new(hosts->pool, struct message, hosts->count),
+			       pool_new(hosts->pool, const char *, hosts->count) };
+	size_t awaited = hosts->count - hosts->told_losses;
+
+	while (awaited) {
+		const struct message *message;
+		struct host *host = hosts_await(hosts, NEVER, &message);
+		struct message *answer = host ? &round.answers[rank_of(hosts, host)] : NULL;
+
+		if (!host || answer->type || (message && !is_type(message, type)))
+			continue;
+		awaited--;
+		if (!message)
+			continue;
+		if (is_type(message, "hello"))
+			greet(hosts, host, &message->root);
+		*answer = hosts->message;
+		hosts->message = (struct message){ 0 };
+	}
+	vec_for_each(host, hosts) {
+		const struct node *error =
+			member(&round.answers[rank_of(hosts, host)].root, "error");
+
+		if (error || host->loss)
+			note_failure(&round, host,
+				     error && error->text ? error->text
+				     : host->loss	  ? host->loss
+							  : "it failed");
+	}
+	return round;
+}
+
+/* The last failure that is shown becomes the error. */
+static int conclude(struct round *round, struct error *err)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < round->hosts->count; i++) {
+		message_free(&round->answers[i]);
+		if (!round->failures[i] || count++ >= MOST_FAILURES_SHOWN)
+			continue;
+		if (count > 1)
+			fprintf(stderr, "brio: %s\n", err->text);
+		error_format(err, EIO, "%s", round->failures[i]);
+	}
+	if (count > MOST_FAILURES_SHOWN)
+		error_prepend(err, "%zu more hosts failed, among them ",
+			      count - MOST_FAILURES_SHOWN + 1);
+	return count ? -1 : 0;
+}
+
+static const char *usable_name(struct pool *pool, const struct node *told)
+{
+	char *name = pool_strndup(pool, told && told->text && *told->text ? told->text : "host",
+				  LONGEST_HOST_NAME);
+
+	for (char *at = name; *at; at++)
+		if (!strchr(HOST_NAME_CHARACTERS, *at) || (at == name && strchr("-.", *at)))
+			*at = '_';
+	return name;
+}
+
+/* Files and logs bear these names, so hosts that share one, as ranks may, each add their rank. */
+static void name_hosts(const struct round *round)
+{
+	struct hosts *hosts = round->hosts;
+	struct table holders = { 0 };
+
+	vec_for_each(host, hosts) {
+		void **holder;
+
+		if (hosts->command->clients.is_launched)
+			host->name = usable_name(
+				hosts->pool,
+				member(&round->answers[rank_of(hosts, host)].root, "hostname"));
+		holder = table_place(&holders, hosts->pool, host->name);
+		*holder = *holder ? (void *)hosts : host;
+	}
+	vec_for_each(host, hosts) {
+		void **holder;
+
+		while (*(holder = table_place(&holders, hosts->pool, host->name)) &&
+		       *holder != host)
+			host->name =
+				pool_printf(hosts->pool, "%s-%u", host->name, rank_of(hosts, host));
+		*holder = host;
+	}
+}
+
+/* Verify orders runs by their nonces, so all hosts take theirs from one clock. */
+static void put_nonce(struct hosts *hosts, struct json_writer *json, uint64_t nonce)
+{
+	json_put_string(json, "nonce", pool_printf(hosts->pool, "%" PRIx64, nonce));
+}
+
+static void send_command(struct hosts *hosts)
+{
+	const struct command *command = hosts->command;
+	const uint64_t nonce = nonce_new();
+
+	vec_for_each(host, hosts) {
+		struct draft draft;
+		struct json_writer *json = draft_begin(&draft, "command");
+
+		put_command(json, command, host->cohort,
+			    &(struct host_identity){ host->name, rank_of(hosts, host),
+						     (unsigned)hosts->count });
+		put_nonce(hosts, json, nonce);
+		json_put_uint(json, "timeout_ns", command->host_timeout_ns);
+		json_put_bool(json, "checks_rules", command->clients.cohorts.count == 1);
+		hosts_send(hosts, host, &draft);
+	}
+}
+
+static void add_texts(struct reader *r, const struct node *array, const char *prefix,
+		      struct table *known, text_list *texts)
+{
+	for_each_node(item, array) {
+		char *text = pool_printf(r->pool, "%s%s", prefix,
+					 text_printable(r->pool, as_text(r, item)));
+		void **place = table_place(known, r->pool, text);
+
+		if (!*place)
+			*place = *vec_push(r->pool, texts) = text;
+	}
+}
+
+int hosts_check(struct hosts *hosts, FILE *out, text_list *warnings, struct error *err)
+{
+	text_list questions = { 0 };
+	struct table known = { 0 };
+	struct round round;
+
+	if (node_parser_check(err))
+		return -1;
+	round = gather(hosts, "hello");
+	if (!hosts->losses.count)
+		name_hosts(&round);
+	if (conclude(&round, err))
+		return -1;
+
+	send_command(hosts);
+	round = gather(hosts, "checked");
+	vec_for_each(host, hosts) {
+		const struct node *answer = &round.answers[rank_of(hosts, host)].root;
+		struct reader r = { .pool = hosts->pool, .err = err };
+		const char *text = get_text(&r, answer, "text");
+
+		host_print(out, host, text, strlen(text));
+		add_texts(&r, get_array(&r, answer, "warnings"), "", &known, warnings);
+		add_texts(&r, get_array(&r, answer, "questions"),
+			  pool_printf(hosts->pool, "host %s: ", host->name), &known, &questions);
+		if (r.failed)
+			note_failure(&round, host, err->text);
+	}
+	if (conclude(&round, err))
+		return -1;
+	vec_for_each(question, &questions)
+		if (!hosts->command->dry_run && guard_can_ask() && !guard_person_agrees(*question))
+			return fail(err, ECANCELED, "the device was left alone");
+	return 0;
+}
+
+static bool has_failures(const struct round *round)
+{
+	for (size_t i = 0; i < round->hosts->count; i++)
+		if (round->failures[i])
+			return true;
+	return false;
+}
+
+int hosts_plan_run(struct hosts *hosts, size_t variant, enum plan_purpose purpose,
+		   const struct run_request *request, bool *is_needed, struct error *err)
+{
+	struct draft draft;
+	struct json_writer *json = draft_begin(&draft, "plan");
+	struct round round;
+	bool is_off;
+
+	json_put_uint(json, "variant", variant);
+	json_put_uint(json, "purpose", purpose);
+	put_nonce(hosts, json, nonce_new());
+	json_put_bool(json, "announces", request->report.formats & REPORT_NORMAL);
+	json_put_uint(json, "progress_ns", request->progress ? request->progress_interval_ns : 0);
+	json_put_uint(json, "status_ns", request->status_interval_ns);
+	hosts_send(hosts, NULL, &draft);
+
+	round = gather(hosts, "planned");
+	is_off = has_failures(&round);
+	*is_needed = false;
+	for (size_t i = 0; i < hosts->count && !is_off; i++) {
+		const struct node *answer = &round.answers[i].root;
+		struct host *host = &hosts->items[i];
+		struct error cause;
+		struct reader r = { .pool = hosts->pool, .err = &cause };
+
+		host->first_job = get_text(&r, answer, "job");
+		*is_needed |= get_bool(&r, answer, "is_needed");
+		is_off = log_sink_open(hosts, host, &r, get_array(&r, answer, "logs"), &cause) ||
+			 r.failed;
+		if (is_off)
+			note_failure(&round, host, cause.text);
+	}
+	return conclude(&round, err);
+}

@@ -1,0 +1,103 @@
+/*
+ * What the parts of the controller share:
+ *
+ *   exchange.c  messages to and from the hosts, and noticing that one is gone
+ *   briefing.c  before a run: greetings, the command, the plan
+ *   conduct.c   a run: progress, stopping, the results
+ *   meetings.c  the barriers, and the hosts' clocks
+ *   log_sink.c  the logs that hosts send
+ *
+ * Nothing that a host says is trusted. A message that is wrong costs that host its place.
+ */
+#ifndef BRIO_RUN_HOSTS_CONTROLLER_H
+#define BRIO_RUN_HOSTS_CONTROLLER_H
+
+#include "run/hosts/hosts.h"
+#include "run/hosts/message.h"
+
+struct host {
+	const char *name, *release; /* the release is NULL until it has said hello */
+	const struct cohort *cohort;
+	uint64_t heard_ns, sent_ns;
+	char last_words[320]; /* of ssh or the shell, before the hello */
+	const char *loss;     /* why it is gone; NULL while it is not */
+
+	/* Of the run that has been planned. */
+	const char *first_job;
+	text_list logs;
+};
+
+struct hosts {
+	struct pool *pool;
+	const struct command *command;
+	struct transport *transport;
+	struct host *items;
+	size_t count;
+	int signal_fd; /* -1 until the first run */
+
+	struct message message; /* the latest */
+	VEC(struct host *) losses;
+	size_t told_losses;
+	uint64_t looked_ns;  /* at who has been silent */
+	uint64_t greeted_ns; /* the latest hello */
+};
+
+static inline unsigned rank_of(const struct hosts *hosts, const struct host *host)
+{
+	return (unsigned)(host - hosts->items);
+}
+
+/* Ends the draft, and frees it. With no host, it goes to all. */
+void hosts_send(struct hosts *hosts, struct host *host, struct draft *draft);
+/* A message that is only its type. */
+void hosts_tell(struct hosts *hosts, struct host *host, const char *type);
+
+/*
+ * The next host that has sent a message, or that has been lost, in which case *message is NULL.
+ * Returns NULL at the deadline, for a signal, and in any case twice a second.
+ */
+struct host *hosts_await(struct hosts *hosts, uint64_t deadline_ns, const struct message **message);
+
+/* hosts_await() will tell of it. */
+void host_lose(struct hosts *hosts, struct host *host, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Each line begins with the host's name. */
+void host_print(FILE *out, const struct host *host, const char *text, size_t bytes);
+
+struct attendee {
+	bool has_left, is_awaited;
+	unsigned pings_left;
+	uint64_t ping_ns, best_trip_ns;
+	uint64_t offset_ns;	  /* its clock less the controller's, which may wrap */
+	VEC(uint64_t) offsets_ns; /* as they were at the start of each stage */
+	uint64_t clock_error_ns;
+};
+
+struct meetings {
+	struct hosts *hosts;
+	struct attendee *attendees; /* by rank */
+	unsigned current;
+	size_t awaited;
+	bool sets_clocks, is_called_off;
+	uint64_t worst_trip_ns;
+	uint64_t first_start_ns; /* 0 until it is set */
+};
+
+void meetings_begin(struct meetings *m, struct hosts *hosts);
+/* For the messages "arrived" and "pong". */
+void meetings_take(struct meetings *m, struct host *host, struct reader *r,
+		   const struct message *message);
+/* Nobody waits for this host any more. */
+void meetings_leave(struct meetings *m, const struct host *host);
+/* Moves the times of a host's result to the controller's clock, and within these bounds. */
+void meetings_convert(const struct attendee *attendee, struct result *result, uint64_t from_ns,
+		      uint64_t to_ns);
+
+/* Checks the names of the logs that a host will send, and creates them. */
+int log_sink_open(struct hosts *hosts, struct host *host, struct reader *r, const struct node *logs,
+		  struct error *err);
+/* The reader fails if the message is at fault. */
+int log_sink_write(const struct host *host, struct reader *r, const struct node *message,
+		   struct error *err);
+
+#endif

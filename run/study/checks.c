@@ -1,0 +1,109 @@
+/* Checks a study before any I/O. */
+#include "run/study/checks.h"
+
+#include "job/dry_run.h"
+#include "job/guard.h"
+#include "job/help.h"
+#include "run/study/capacity.h"
+
+static unsigned ddirs_of(const struct plan_set *set)
+{
+	unsigned ddirs = 0;
+
+	vec_for_each(plan, &set->plans)
+		ddirs |= plan->workload.ddirs;
+	return ddirs;
+}
+
+/* Rules judge the new side, which is the last. */
+static int check_rules(const struct study *study, const struct comparison_request *gate,
+		       struct error *err)
+{
+	if (!(ddirs_of(&study->variants[0].set) &
+	      ddirs_of(&study->variants[study->side_count - 1].set)) &&
+	    study->side_count > 1)
+		return fail(
+			err, EINVAL,
+			"the two sides have no direction in common, so nothing can be compared");
+	vec_for_each(rule, &gate->rules) {
+		bool applies = false;
+
+		for (size_t i = study->side_count - 1; i < study->variant_count;
+		     i += study->side_count)
+			applies |= gate_rule_applies(rule, &study->variants[i].set);
+		if (!applies)
+			return fail(
+				err, EINVAL, "--fail-if=%s: no job%s%s measures that%s", rule->text,
+				rule->job ? " named " : "", rule->job ? rule->job : "",
+				rule->job
+					? "; a group bears the name of its first job, and a comparison that of the new side's"
+					: "");
+	}
+	return 0;
+}
+
+static void print_dry_run(FILE *out, const struct study *study, const struct variant *v)
+{
+	const uint64_t fill_bytes = study_fill_bytes(study, v);
+
+	if (v->label)
+		fprintf(out, "== %s\n", v->label);
+	if (fill_bytes)
+		fprintf(out, "would first write %s to fill the files, unless another point has\n",
+			label_bytes(fill_bytes, DEFAULT_FIGURES, 1024).text);
+	dry_run_print(out, &v->set);
+}
+
+/* A host's logs are for the controller to check, since that is where they go. */
+static int check_variant(const struct study *study, const struct variant *v,
+			 const struct outputs *outputs, struct error *err)
+{
+	if (!v->set.plans.count)
+		return fail(
+			err, EINVAL,
+			"no job was given: name a job file, or start one with --name; see --help");
+	if (outputs_check_jobs(outputs, &v->set, &v->script, err))
+		return -1;
+	return v->script.site->host.name ? 0 : logs_check_paths(&v->set, study->command, err);
+}
+
+static int check_here(struct study *study, const struct outputs *outputs,
+		      const struct comparison_request *gate, FILE *out, struct error *err)
+{
+	const struct command *command = study->command;
+	device_list agreed = { 0 };
+	int status = 0;
+
+	if (command->warnings_fatal && study->warnings.count)
+		return fail(err, EINVAL, "%s (--warnings-fatal)", study->warnings.items[0]);
+	for_each_variant(v, study)
+		if (command->showcmd)
+			help_show_command(out, &v->script);
+	if (command->showcmd || command->parse_only)
+		return 0;
+	for_each_variant(v, study)
+		if (check_variant(study, v, outputs, err))
+			return -1;
+	if (check_rules(study, gate, err) || capacity_check_runs(study, err))
+		return -1;
+	for_each_variant(v, study) {
+		if (!status)
+			status = guard_plans(study->pool, &v->set,
+					     command->dry_run ? NULL : &agreed, err);
+		if (command->dry_run)
+			print_dry_run(out, study, v);
+	}
+	return status;
+}
+
+int study_check(struct study *study, const struct outputs *outputs,
+		const struct comparison_request *gate, FILE *out, struct error *err)
+{
+	if (!study->hosts)
+		return check_here(study, outputs, gate, out, err);
+	vec_for_each(cohort, &study->command->clients.cohorts)
+		vec_for_each(file, &cohort->files.list)
+			if (outputs_check_input(outputs, file->name, err))
+				return -1;
+	return hosts_check(study->hosts, out, &study->warnings, err);
+}

@@ -1,0 +1,218 @@
+/* Merges the hosts' jobs as a group's are merged, and says which host all else came from. */
+#include "stats/hosts.h"
+
+#include "lib/table.h"
+#include "stats/join.h"
+#include "stats/merge.h"
+
+#define for_each_part(part, m)                                                                     \
+	for (const struct host_part *part = (m)->parts; (part) < (m)->parts + (m)->count; (part)++)
+
+struct merger {
+	struct pool *pool;
+	const struct host_part *parts;
+	size_t count;
+	struct result room; /* only its counts */
+	struct result whole;
+};
+
+/* A finding that several hosts have. */
+struct echo {
+	size_t index;
+	const struct host_part *first, *last;
+	size_t others;
+};
+
+static void count_room(struct merger *m)
+{
+	for_each_part(part, m)
+	{
+		m->room.job_count += part->result.job_count;
+		m->room.disk_count += part->result.disk_count;
+		m->room.verify_count += part->result.verify_count;
+		m->room.group_count = max_u64(m->room.group_count, part->result.group_count);
+	}
+}
+
+/* By group, and within one by host. */
+static struct member *list_members(const struct merger *m)
+{
+	struct member *members = pool_new(m->pool, struct member, m->room.job_count);
+	size_t *next = pool_new(m->pool, size_t, m->room.group_count + 1);
+
+	for_each_part(part, m) for (size_t i = 0; i < part->result.job_count; i++)
+		next[part->result.jobs[i].group + 1]++;
+	for (size_t group = 1; group < m->room.group_count; group++)
+		next[group] += next[group - 1];
+	for_each_part(part, m)
+	{
+		for (size_t i = 0; i < part->result.job_count; i++) {
+			struct job_result *job =
+				&members[next[part->result.jobs[i].group]++].result;
+
+			*job = part->result.jobs[i];
+			job->host = part->name;
+			if (job->error)
+				job->error_text = pool_printf(m->pool, "host %s: %s", part->name,
+							      job->error_text);
+		}
+	}
+	return members;
+}
+
+static void add_jobs(struct merger *m)
+{
+	struct job_result all;
+
+	merge_members(m->pool, list_members(m), m->room.job_count, &m->whole);
+	if (!m->whole.job_count)
+		return;
+	all = merge_entries(m->pool, m->whole.jobs, m->whole.job_count);
+	all.name = ALL_CLIENTS;
+	all.host = "";
+	all.description = NULL;
+	all.options.count = 0;
+	all.steady = NULL;
+	all.pid = 0;
+	m->whole.all_clients = pool_copy(m->pool, &all, sizeof(all));
+}
+
+static void add_disks_and_verifies(struct merger *m)
+{
+	struct result *whole = &m->whole;
+
+	whole->disks = pool_new(m->pool, struct disk_result, m->room.disk_count);
+	whole->verifies = pool_new(m->pool, struct verify_result, m->room.verify_count);
+	for_each_part(part, m)
+	{
+		for (size_t i = 0; i < part->result.disk_count; i++) {
+			whole->disks[whole->disk_count] = part->result.disks[i];
+			whole->disks[whole->disk_count++].host = part->name;
+		}
+		for (size_t i = 0; i < part->result.verify_count; i++) {
+			whole->verifies[whole->verify_count] = part->result.verifies[i];
+			whole->verifies[whole->verify_count++].job = pool_printf(
+				m->pool, "%s on %s", part->result.verifies[i].job, part->name);
+		}
+	}
+}
+
+/* Each is told once, with the figures of the first host that has it. */
+static void add_findings(struct merger *m)
+{
+	VEC(struct echo *) echoes = { 0 };
+	finding_list findings = { 0 };
+	struct table known = { 0 };
+
+	for_each_part(part, m)
+	{
+		for (size_t i = 0; i < part->result.finding_count; i++) {
+			const struct finding *f = &part->result.findings[i];
+			void **place = table_place(&known, m->pool,
+						   pool_printf(m->pool, "%s %s", f->id, f->job));
+			struct echo *echo = *place;
+
+			if (echo && echo->first != part) {
+				echo->others += echo->last != part;
+				echo->last = part;
+				continue;
+			}
+			echo = pool_new(m->pool, struct echo, 1);
+			*echo = (struct echo){ findings.count, part, part, 0 };
+			*place = *vec_push(m->pool, &echoes) = echo;
+			*vec_push(m->pool, &findings) = *f;
+		}
+	}
+	for (size_t i = 0; i < echoes.count; i++) {
+		const struct echo *echo = echoes.items[i];
+		struct finding *f = &findings.items[echo->index];
+
+		f->message = pool_printf(
+			m->pool, "On %s%s: %s", echo->first->name,
+			echo->others
+				? pool_printf(m->pool, ", and likewise on %zu more", echo->others)
+				: "",
+			f->message);
+	}
+	find_stragglers(m->pool, &m->whole, &findings);
+	m->whole.findings = findings.items;
+	m->whole.finding_count = findings.count;
+}
+
+/* That of the first host stands for the machines, as each host's own is listed with it. */
+static void add_environment(struct merger *m)
+{
+	struct environment_union all = { 0 };
+	VEC(struct evidence) facts = { 0 };
+
+	for_each_part(part, m)
+	{
+		const struct environment *environment = part->result.environment;
+
+		vec_for_each(raw, &part->result.raw)
+			*vec_push(m->pool, &m->whole.raw) = *raw;
+		if (!environment)
+			continue;
+		environment_unite(m->pool, &all, environment);
+		if (facts.count)
+			continue;
+		for (size_t i = 0; i < environment->host.count; i++)
+			*vec_push(m->pool, &facts) = environment->host.items[i];
+		*vec_push(m->pool, &facts) =
+			(struct evidence){ "hosts", EVIDENCE_COUNT, .count = m->count };
+	}
+	all.environment.host = (struct facts){ facts.items, facts.count };
+	m->whole.environment = pool_copy(m->pool, &all.environment, sizeof(all.environment));
+}
+
+static void add_hosts(struct merger *m)
+{
+	VEC(uint64_t) earliest_ns = { 0 };
+
+	for_each_part(part, m)
+	{
+		for (size_t stage = 0; stage < part->result.stage_starts_ns.count; stage++) {
+			const uint64_t start_ns = part->result.stage_starts_ns.items[stage];
+
+			if (stage == earliest_ns.count)
+				*vec_push(m->pool, &earliest_ns) = NEVER;
+			if (start_ns)
+				earliest_ns.items[stage] =
+					min_u64(earliest_ns.items[stage], start_ns);
+		}
+	}
+	for_each_part(part, m)
+	{
+		struct host_result *host = vec_push(m->pool, &m->whole.hosts);
+
+		*host = (struct host_result){
+			.name = part->name,
+			.release = part->release,
+			.is_lost = part->is_lost,
+			.clock_error_ns = part->clock_error_ns,
+			.global_options = part->result.global_options,
+		};
+		if (part->result.environment)
+			host->facts = part->result.environment->host;
+		for (size_t stage = 0; stage < part->result.stage_starts_ns.count; stage++)
+			host->start_lag_ns =
+				max_u64(host->start_lag_ns,
+					sub_saturating(part->result.stage_starts_ns.items[stage],
+						       earliest_ns.items[stage]));
+		m->whole.signal = m->whole.signal ? m->whole.signal : part->result.signal;
+	}
+}
+
+struct result result_of_hosts(struct pool *pool, const struct host_part *parts, size_t count)
+{
+	struct merger m = { pool, parts, count,
+			    .whole.global_options = parts->result.global_options };
+
+	count_room(&m);
+	add_jobs(&m);
+	add_disks_and_verifies(&m);
+	add_findings(&m);
+	add_environment(&m);
+	add_hosts(&m);
+	return m.whole;
+}

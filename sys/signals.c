@@ -1,0 +1,32 @@
+/* Watches for signals with signalfd. */
+#include "sys/signals.h"
+
+#include <errno.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+int signals_open(sigset_t *signals, struct error *err)
+{
+	int fd;
+
+	sigemptyset(signals);
+	sigaddset(signals, SIGINT);
+	sigaddset(signals, SIGTERM);
+	sigaddset(signals, SIGCHLD);
+	sigaddset(signals, SIGUSR1);
+	/* Under nohup a hang-up is ignored, and stays so. */
+	if (signal(SIGHUP, SIG_IGN) != SIG_IGN) {
+		signal(SIGHUP, SIG_DFL);
+		sigaddset(signals, SIGHUP);
+	}
+	signal(SIGCHLD, SIG_DFL);
+	fd = signalfd(-1, signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	return fd < 0 ? fail_errno(err, errno, "cannot watch for signals") : fd;
+}
+
+int signals_next(int fd)
+{
+	struct signalfd_siginfo info;
+
+	return read(fd, &info, sizeof(info)) > 0 ? (int)info.ssi_signo : 0;
+}

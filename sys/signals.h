@@ -1,0 +1,20 @@
+/* The signals that end a run or ask for a report, taken through a descriptor. */
+#ifndef BRIO_SYS_SIGNALS_H
+#define BRIO_SYS_SIGNALS_H
+
+#include <signal.h>
+
+#include "lib/error.h"
+
+/* After a signal, how long I/O that is in flight gets to finish. */
+#define GRACE_NS (5 * NS_PER_SEC)
+/* timeout(1) signals its child and then its whole group: that is one request, not two. */
+#define SAME_SIGNAL_NS (100 * NS_PER_MS)
+
+/* Returns the descriptor, or -1. It gets the signals of the set once the caller blocks them. */
+int signals_open(sigset_t *signals, struct error *err);
+
+/* 0 if none is waiting. */
+int signals_next(int fd);
+
+#endif
