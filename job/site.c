@@ -81,7 +81,7 @@ int site_expand_variables(struct pool *pool, struct site *site, const char **tex
 	return substitute(pool, site, typed, out, &bytes, err);
 }
 
-/* Only where no letter follows. No number has more digits than its keyword has room for. */
+/* Only where no letter follows. No number is twice as long as its keyword. */
 static const char *replace_whole(struct pool *pool, const char *text, const char *keyword,
 				 unsigned number)
 {
@@ -117,30 +117,34 @@ static const char *expand_identity(struct pool *pool, const struct host_identity
 			  : text;
 }
 
-/* Arithmetic on a keyword is done at once, so that reports show the number that was used. */
-const char *site_expand_keywords(struct pool *pool, const struct site *site, const char *text,
-				 bool is_command)
+/* Arithmetic on these is done at once, so that reports show the number that was used. */
+static const char *expand_hardware(struct pool *pool, const char *text)
 {
-	long page_bytes;
+	const long page_bytes = sysconf(_SC_PAGESIZE);
 	const char *expanded;
 	struct error ignored;
 	uint64_t number;
 
-	if (!strchr(text, '$'))
-		return text;
-	page_bytes = sysconf(_SC_PAGESIZE);
 	expanded = text_replace(pool, text, "$pagesize", pool_printf(pool, "%ld", page_bytes));
 	expanded = text_replace(pool, expanded, "$ncpus",
 				pool_printf(pool, "%ld", sysconf(_SC_NPROCESSORS_ONLN)));
 	expanded =
 		text_replace(pool, expanded, "$mb_memory",
 			     pool_printf(pool, "%ld", sysconf(_SC_PHYS_PAGES) * page_bytes >> 20));
-	if (!is_command)
-		expanded = expand_identity(pool, &site->host, expanded);
 	if (expanded != text && !expanded[strspn(expanded, "0123456789+*/ ")] &&
 	    !parse_size(expanded, 1024, &number, &ignored))
 		return pool_printf(pool, "%" PRIu64, number);
 	return expanded;
+}
+
+/* A rank comes last, since it stands in paths too, and $ranks/$rank there is no division. */
+const char *site_expand_keywords(struct pool *pool, const struct site *site, const char *text,
+				 bool is_command)
+{
+	if (!strchr(text, '$'))
+		return text;
+	text = expand_hardware(pool, text);
+	return is_command ? text : expand_identity(pool, &site->host, text);
 }
 
 const char *name_for_host(struct pool *pool, const struct host_identity *host, const char *name)

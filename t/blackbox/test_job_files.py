@@ -71,6 +71,11 @@ class Syntax(Case):
         self.write("job.fio", f"[a]\nioengine=null\nsize=1g\nnumber_ios=1\nbs={text}\n")
         self.assertEqual(self.report("job.fio")["jobs"][0]["read"]["io_bytes"], value)
 
+    @brio_only
+    def test_a_rank_in_a_path_is_no_arithmetic(self):
+        self.job("filename=$ranks/$ranks rw=write size=($rank+2)*4k")
+        self.assertEqual(self.sizes(), {"1/1": 8 * KIB})
+
 
 class Sections(Case):
     @cases(["two words", "sub/path", "naïve"])
