@@ -1,5 +1,5 @@
 #!/bin/sh
-# install.sh install BINARY GENERATED_DIR | uninstall | link-fio
+# install.sh install BINARY GENERATED_DIR [MPI_BINARY] | uninstall | link-fio
 # The Makefile passes DESTDIR, PREFIX and ZSH_DIR in the environment, so they need no quoting.
 set -eu
 
@@ -13,7 +13,7 @@ root=${DESTDIR:-}$PREFIX
 docs=$root/share/doc/brio
 fio=$root/bin/fio
 
-# each_file COMMAND: runs COMMAND MODE SOURCE TARGET for every file of an installation.
+# each_file COMMAND: runs COMMAND MODE SOURCE TARGET for every file of brio itself.
 each_file() {
 	"$1" 755 "$binary" "$root/bin/brio"
 	"$1" 644 "$generated/brio.1" "$root/share/man/man1/brio.1"
@@ -24,7 +24,18 @@ each_file() {
 	done
 }
 
+# The same for brio-mpi, which shares brio's manual and completion.
+each_mpi_file() {
+	"$1" 755 "$mpi_binary" "$root/bin/brio-mpi"
+	"$1" link brio.1 "$root/share/man/man1/brio-mpi.1"
+	"$1" link brio "$root/share/bash-completion/completions/brio-mpi"
+}
+
 copy() {
+	if [ "$1" = link ]; then
+		ln -sfT -- "$2" "$3"
+		return
+	fi
 	install -D -T -m "$1" -- "$2" "$3"
 	# The tests are not installed, so links to them become plain text.
 	case $2 in *.md) sed -i -E 's,\[([^]]*)\]\((\.\./)?t/[^)]*\),\1,g' -- "$3" ;; esac
@@ -38,11 +49,15 @@ fio_is_ours() {
 	[ "$(readlink -- "$fio")" = brio ]
 }
 
-binary=${2:-} generated=${3:-}
+binary=${2:-} generated=${3:-} mpi_binary=${4:-}
 case $1 in
-install) each_file copy ;;
+install)
+	each_file copy
+	if [ -n "$mpi_binary" ]; then each_mpi_file copy; fi
+	;;
 uninstall)
 	each_file remove
+	each_mpi_file remove
 	if fio_is_ours; then rm -- "$fio"; fi
 	if [ -d "$docs" ]; then find "$docs" -type d -empty -delete; fi
 	;;

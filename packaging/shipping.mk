@@ -47,8 +47,8 @@ ZSH_DIR := share/zsh/site-functions
 install install-fio uninstall: export PREFIX := $(PREFIX)
 install install-fio uninstall: export ZSH_DIR := $(ZSH_DIR)
 
-install: $(BRIO) $(GENERATED)
-	packaging/install.sh install $(BRIO) $(BUILD)/share
+install: $(BRIO) $(BRIO_MPI) $(GENERATED)
+	packaging/install.sh install $(BRIO) $(BUILD)/share $(BRIO_MPI)
 
 install-fio: install
 	packaging/install.sh link-fio
@@ -66,7 +66,7 @@ deb: dist
 	packaging/deb.sh $(TARBALL) $(RELEASE) $(BUILD)
 
 static:
-	./configure $(CONFIGURE_ARGS) --static --without-fuse --build-dir=$(BUILD)/static
+	./configure $(CONFIGURE_ARGS) --static --without-fuse --without-mpi --build-dir=$(BUILD)/static
 	$(MAKE) BUILD=$(BUILD)/static BRIO=$(BUILD)/static/brio $(BUILD)/static/brio
 
 check-shipping: all

@@ -8,6 +8,8 @@ enum offer {
 	OFFER_LIST, /* of words, with commas */
 	OFFER_FILES,
 	OFFER_FOLDERS,
+	OFFER_HOSTS, /* or a file of them */
+	OFFER_COMMANDS,
 	OFFER_OPTIONS,
 	OFFER_SETTINGS, /* OPTION= */
 };
@@ -31,7 +33,12 @@ static enum offer offer_for(struct pool *pool, const struct option_row *row, con
 		return OFFER_SETTINGS;
 	if (!strcmp(row->name, "cmdhelp"))
 		return OFFER_OPTIONS;
-	if (text_has_word("name wait_for", row->name))
+	if (!strcmp(row->name, "client"))
+		return OFFER_HOSTS;
+	if (!strcmp(row->name, "ssh-command"))
+		return OFFER_COMMANDS;
+	/* Jobs, and files on other hosts. */
+	if (text_has_word("name wait_for remote-config remote-path", row->name))
 		return OFFER_NOTHING;
 	return type == &text_value || type == &paths_value || type == &filenames_value
 		       ? OFFER_FILES
@@ -67,7 +74,8 @@ void bash_values(const struct tables *tables)
 		[OFFER_NOTHING] = "nothing",   [OFFER_WORDS] = "words",
 		[OFFER_LIST] = "list",	       [OFFER_FILES] = "files",
 		[OFFER_FOLDERS] = "folders",   [OFFER_OPTIONS] = "options",
-		[OFFER_SETTINGS] = "settings",
+		[OFFER_SETTINGS] = "settings", [OFFER_HOSTS] = "hosts",
+		[OFFER_COMMANDS] = "commands",
 	};
 
 	vec_for_each(each, &tables->usable) {
@@ -89,6 +97,8 @@ static void zsh_argument(struct pool *pool, const struct option_row *row, const 
 		[OFFER_LIST] = { "_sequence compadd - ", "" },
 		[OFFER_FILES] = { "_files", "" },
 		[OFFER_FOLDERS] = { "_files -/", "" },
+		[OFFER_HOSTS] = { "_brio_hosts", "" },
+		[OFFER_COMMANDS] = { "_command_names -e", "" },
 		[OFFER_OPTIONS] = { "compadd -a job_options", "" },
 		[OFFER_SETTINGS] = { "compadd -S = -a job_options", "" },
 	};

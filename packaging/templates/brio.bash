@@ -26,6 +26,11 @@ _brio_value() {
 		;;
 	files) _filedir ;;
 	folders) _filedir -d ;;
+	hosts)
+		_known_hosts_real -a -- "$cur"
+		_filedir
+		;;
+	commands) _brio_offer -c ;;
 	options) _brio_offer -W "${job_options[*]}" ;;
 	settings) _brio_offer -S = -W "${job_options[*]}" ;;
 	esac
@@ -68,4 +73,4 @@ _brio() {
 	[[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace
 }
 
-complete -F _brio brio
+complete -F _brio brio brio-mpi

@@ -11,13 +11,14 @@ packaging/dist.sh --list | tar --create --files-from=- | tar --extract --directo
 
 # The optional programs are not on the PATH, and pkg-config knows no optional library.
 cp --symbolic-link --no-clobber /usr/bin/* /usr/sbin/* "$work/bin" 2>/dev/null || true
-rm -f "$work"/bin/{strace,fio,chromium,fusermount,fusermount3,git,valgrind}
+rm -f "$work"/bin/{strace,fio,chromium,fusermount,fusermount3,git,valgrind} \
+	"$work"/bin/{mpi*,ompi*,orte*,ssh,sshd,ssh-*}
 for module in liburing zlib cmocka; do
 	cp "$(pkg-config --variable=pcfiledir "$module")/$module.pc" "$work/pkgconfig"
 done
 # Their headers are still in /usr/include, so these stand before them.
 for header in isa-l.h isa-l/{crc,crc64}.h openssl/{crypto,evp}.h xxhash.h blkid.h blkid/blkid.h \
-	numa.h numaif.h jansson.h fuse.h fuse3/fuse.h; do
+	numa.h numaif.h jansson.h mpi.h fuse.h fuse3/fuse.h; do
 	install -D /dev/stdin "$work/include/$header" <<<'#error this library is optional'
 done
 
@@ -39,6 +40,7 @@ bare PKG_CONFIG_LIBDIR="$work/pkgconfig" ./configure
 grep -v ^CONFIGURE_ARGS config.mk | diff "$work/on-request.mk" -
 
 bare make WERROR=1 CFLAGS=-O1 "$@" check | tee "$work/log"
+[ ! -e brio-mpi ] || { echo "brio-mpi was built without MPI" >&2 && exit 1; }
 for reason in root FUSE strace fio chromium Jansson OpenSSL xxHash NUMA; do
 	grep -qE "^skipped [0-9]+: needs $reason\$" "$work/log" ||
 		{ echo "no test was skipped for want of $reason" >&2 && exit 1; }

@@ -37,6 +37,19 @@ verifies() {
 	done
 }
 
+links_mpi() {
+	[[ $(objdump -p "$1") =~ NEEDED\ +libmpi ]]
+}
+
+# counts_two_hosts COMMAND...: runs a job of 256 writes, and expects the sum of two hosts.
+counts_two_hosts() {
+	quietly timeout 60 "$@" --name=job --size=1m --rw=write --verify=crc32c --unlink=1 \
+		--output-format=json --output=hosts.json
+	quietly python3 -c 'import json
+*hosts, total = json.load(open("hosts.json"))["client_stats"]
+assert (len(hosts), total["write"]["total_ios"]) == (2, 512), total'
+}
+
 # Markdown without the targets of its links.
 words() {
 	sed -E 's/\[([^]]*)\]\([^)]*\)/\1/g'
@@ -45,7 +58,9 @@ words() {
 test_install() {
 	local stage="$work/a stage's" prefix='/opt/my tools' name
 	local root=$stage$prefix make=(make "BUILD=$build" "DESTDIR=$stage" "PREFIX=$prefix")
+	local config=$build/config.mk
 
+	[ -e "$config" ] || config=config.mk
 	quietly "${make[@]}" install
 	[ ! -e "$root/bin/fio" ] || die 'make install made a fio'
 	diff <(cat doc/*.md | words) <(cat "$root"/share/doc/brio/doc/*.md | words)
@@ -61,6 +76,14 @@ test_install() {
 		$("$root/bin/brio" --help | grep -oE '^  --[a-z-]+'); do
 		grep -qE -- "^ +$name([ ,]|\$)" "$work/manual" || die "brio(1) has no entry for $name"
 	done
+	! links_mpi "$root/bin/brio" || die 'brio links MPI'
+	if grep -q ^MPI_LIBS "$config"; then
+		links_mpi "$root/bin/brio-mpi" || die 'no brio-mpi with MPI was installed'
+		MANPATH=$root/share/man LC_ALL=C.UTF-8 man brio-mpi | diff "$work/manual" -
+		(cd "$work" && counts_two_hosts mpirun --allow-run-as-root --oversubscribe -np 2 "$root/bin/brio-mpi")
+	else
+		silent find "$stage" -name 'brio-mpi*'
+	fi
 	silent shellcheck "$root/share/bash-completion/completions/brio"
 	INSTALLED=$root quietly python3 -B -m unittest discover --start-directory t/shipping
 
@@ -90,6 +113,7 @@ test_dist() {
 	cd "$tree"
 	quietly ./configure
 	quietly make build/obj/fio.o
+	if grep -q ^MPI_LIBS config.mk; then quietly make build/obj/run/hosts/mpi.o; fi
 	mkdir t/__pycache__ && touch t/__pycache__/stray.pyc
 	(umask 077 && TZ=Asia/Tokyo quietly make dist)
 	cmp "$tree.tar.gz" "build/brio-$release.tar.gz" || die 'the tarball does not reproduce itself'
@@ -111,6 +135,9 @@ test_deb() {
 		owner=$(dpkg --search "*/$(cc -print-multiarch)/$library" | cut -d: -f1 | head -n 1)
 		dpkg --field "$package" Depends | grep -qwF "$owner" || die "no dependency gives $library"
 	done
+	[[ $(dpkg --field "$package" Depends) != *mpi* ]] || die 'the package depends on MPI'
+	[ "$(dpkg --field "$package" Suggests)" = openssh-client ] || die 'the package does not suggest ssh'
+	silent find "$root" -name 'brio-mpi*'
 	quietly ls "$root"/usr/share/{man/man1/brio.1.gz,bash-completion/completions/brio} \
 		"$root"/usr/share/{zsh/vendor-completions/_brio,doc/brio/examples/quick.fio}
 	cd "$work"
@@ -122,6 +149,7 @@ test_static() {
 	unpack
 	cd "$tree"
 	quietly make static
+	! grep ^MPI_LIBS build/static/config.mk || die 'the static build would make brio-mpi'
 	# packaging/static.c makes these fail, which must never matter to brio's own code.
 	quietly find build/static/obj -name '*.o' -exec nm --undefined-only {} +
 	! grep -wE 'dlopen|getaddrinfo|gethostbyname' "$work/log" ||
@@ -132,6 +160,10 @@ test_static() {
 	# Here there is an OpenSSL configuration for it to trip over.
 	cd "$work"
 	verifies "$root/brio"
+	# In place of ssh, this starts the agent in the empty root, and passes over its arguments.
+	install -D -m 644 /dev/null "$root/dev/null"
+	PATH=$PATH:/usr/sbin ROOT=$root counts_two_hosts "$root/brio" --client=one --client=two \
+		--ssh-command="sh -c 'exec ${enter[*]} \"\$ROOT\" /brio --agent'"
 }
 
 [ $# -gt 0 ] || set -- install dist deb static

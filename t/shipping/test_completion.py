@@ -38,6 +38,12 @@ CASES = {
     "--filename=dat": "--filename=database.fio ",
     "--directory=d": "--directory=disk/",
     "quick d": "quick disk/",
+    "--client=storage-n": "--client=storage-node ",
+    "--client=dat": "--client=database.fio ",
+    "--ssh-command=sha256s": "--ssh-command=sha256sum ",
+    # These name files on other hosts.
+    "--remote-config=dat": "--remote-config=dat",
+    "--remote-path=dat": "--remote-path=dat",
     # Nothing is offered that brio would refuse.
     "--zonecap": "--zonecap",
     "--bs=dat": "--bs=dat",
@@ -53,6 +59,8 @@ class Shell:
         (folder / "disk").mkdir()
         (folder / "database.fio").touch()
         (folder / "my job.fio").touch()
+        (folder / ".ssh").mkdir()
+        (folder / ".ssh/config").write_text("Host storage-node\n")
         (folder / ".setup").write_text(self.setup)
         self.terminal, inner = pty.openpty()
         self.addCleanup(os.close, self.terminal)
@@ -80,6 +88,10 @@ class Shell:
                 # After an item of a list, bash adds a space and zsh a comma.
                 self.assertIn(line, [expected] if expected[-1] in " =/" or typed == expected
                               else [expected + " ", expected + ","])
+
+    @unittest.skipUnless(BRIO.with_name("brio-mpi").exists(), "needs MPI")
+    def test_brio_mpi(self):
+        self.assertEqual(self.type("brio-mpi --rw=randrea\t\x14"), "brio-mpi --rw=randread ")
 
     def test_every_job_option_is_offered(self):
         listing = subprocess.check_output([BRIO, "--cmdhelp=all"], text=True).splitlines()
