@@ -6,6 +6,7 @@
 #include "lib/clock.h"
 #include "lib/version.h"
 #include "run/hosts/controller.h"
+#include "sys/signals.h"
 
 #define MOST_FAILURES_SHOWN 10
 
@@ -43,19 +44,44 @@ static void greet(struct hosts *hosts, struct host *host, const struct node *hel
 			host->release, protocol, PROTOCOL_VERSION);
 }
 
+/* Between two runs a signal is left for the next to take, but no host may keep it waiting. */
+static void heed_signal(const struct round *round, uint64_t *give_up_ns)
+{
+	struct hosts *hosts = round->hosts;
+	sigset_t pending;
+
+	sigpending(&pending);
+	if (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) ||
+	    sigismember(&pending, SIGHUP))
+		*give_up_ns = min_u64(*give_up_ns, monotonic_ns() + GRACE_NS);
+	if (monotonic_ns() < *give_up_ns)
+		return;
+	vec_for_each(host, hosts)
+		if (!round->answers[rank_of(hosts, host)].type)
+			host_lose(hosts, host,
+				  "it had not answered when the run was ended by a signal");
+}
+
 static struct round gather(struct hosts *hosts, const char *type)
 {
 	struct round round = { hosts, pool_new(hosts->pool, struct message, hosts->count),
 			       pool_new(hosts->pool, const char *, hosts->count) };
 	size_t awaited = hosts->count - hosts->told_losses;
+	uint64_t give_up_ns = NEVER;
 
 	while (awaited) {
 		const struct message *message;
 		struct host *host = hosts_await(hosts, NEVER, &message);
 		struct message *answer = host ? &round.answers[rank_of(hosts, host)] : NULL;
 
-		if (!host || answer->type || (message && !is_type(message, type)))
+		if (!host)
+			heed_signal(&round, &give_up_ns);
+		if (!host || answer->type)
 			continue;
+		if (message && !is_type(message, type)) {
+			host_refuse_answer(hosts, host, message);
+			continue;
+		}
 		awaited--;
 		if (!message)
 			continue;
@@ -248,5 +274,10 @@ int hosts_plan_run(struct hosts *hosts, size_t variant, enum plan_purpose purpos
 		if (is_off)
 			note_failure(&round, host, cause.text);
 	}
-	return conclude(&round, err);
+	if (conclude(&round, err))
+		return -1;
+	vec_for_each(host, hosts)
+		if (log_sink_empty(host, err))
+			return -1;
+	return 0;
 }

@@ -282,6 +282,8 @@ static void take_message(struct conduct *c, struct host *host, const struct mess
 		take_status(c, host, &r, node);
 	} else if (is_type(message, "result")) {
 		take_result(c, host, &r, node);
+	} else {
+		host_refuse_answer(c->hosts, host, message);
 	}
 	if (r.failed)
 		host_lose(c->hosts, host, "its reply cannot be read: %s", err.text);

@@ -24,7 +24,7 @@ struct host {
 
 	/* Of the run that has been planned. */
 	const char *first_job;
-	text_list logs;
+	text_list logs, replaced_logs;
 };
 
 struct hosts {
@@ -61,6 +61,9 @@ struct host *hosts_await(struct hosts *hosts, uint64_t deadline_ns, const struct
 /* hosts_await() will tell of it. */
 void host_lose(struct hosts *hosts, struct host *host, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Loses a host whose message is the answer to a question that it has not been asked. */
+void host_refuse_answer(struct hosts *hosts, struct host *host, const struct message *message);
+
 /* Each line begins with the host's name. */
 void host_print(FILE *out, const struct host *host, const char *text, size_t bytes);
 
@@ -93,9 +96,11 @@ void meetings_leave(struct meetings *m, const struct host *host);
 void meetings_convert(const struct attendee *attendee, struct result *result, uint64_t from_ns,
 		      uint64_t to_ns);
 
-/* Checks the names of the logs that a host will send, and creates them. */
+/* Checks the names of the logs that a host will send, and creates them. Old ones stay whole. */
 int log_sink_open(struct hosts *hosts, struct host *host, struct reader *r, const struct node *logs,
 		  struct error *err);
+/* Once no host has refused the run. */
+int log_sink_empty(const struct host *host, struct error *err);
 /* The reader fails if the message is at fault. */
 int log_sink_write(const struct host *host, struct reader *r, const struct node *message,
 		   struct error *err);

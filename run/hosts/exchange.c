@@ -72,6 +72,13 @@ void host_lose(struct hosts *hosts, struct host *host, const char *format, ...)
 	hosts->transport->drop(hosts->transport, rank_of(hosts, host));
 }
 
+void host_refuse_answer(struct hosts *hosts, struct host *host, const struct message *message)
+{
+	if (host->release &&
+	    text_has_word("hello checked planned arrived result done", message->type))
+		host_lose(hosts, host, "its reply \"%s\" came out of turn", message->type);
+}
+
 void host_print(FILE *out, const struct host *host, const char *text, size_t bytes)
 {
 	for (size_t i = 0; i < bytes; i++) {

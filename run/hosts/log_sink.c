@@ -48,7 +48,7 @@ static int append_to(const char *path, int flags, const char *data, size_t bytes
 int log_sink_open(struct hosts *hosts, struct host *host, struct reader *r, const struct node *logs,
 		  struct error *err)
 {
-	host->logs.count = 0;
+	host->logs.count = host->replaced_logs.count = 0;
 	for_each_node(log, logs) {
 		const char *name = as_exact_text(r, member(log, "name"));
 		const char *path = allowed_path(hosts, host, name);
@@ -57,11 +57,20 @@ int log_sink_open(struct hosts *hosts, struct host *host, struct reader *r, cons
 			return fail(err, EPROTO, "it may not write a log named %s", name);
 		if (paths_coincide(path, hosts->command->output))
 			return fail(err, EINVAL, "%s is named for two outputs", path);
-		if (append_to(path, O_CREAT | (get_bool(r, log, "appends") ? 0 : O_TRUNC), "", 0,
-			      err))
+		if (append_to(path, O_CREAT, "", 0, err))
 			return -1;
 		*vec_push(hosts->pool, &host->logs) = (char *)path;
+		if (!get_bool(r, log, "appends"))
+			*vec_push(hosts->pool, &host->replaced_logs) = (char *)path;
 	}
+	return 0;
+}
+
+int log_sink_empty(const struct host *host, struct error *err)
+{
+	vec_for_each(path, &host->replaced_logs)
+		if (append_to(*path, O_TRUNC, "", 0, err))
+			return -1;
 	return 0;
 }
 
