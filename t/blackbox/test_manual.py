@@ -3,10 +3,12 @@
 import os
 import re
 import shutil
+import subprocess
 import unittest
 from pathlib import Path
 
 from .harness import Case, brio_only, cases, needs, settings
+from .harness.hosts import MpiCase, SshCase, mpi_environment
 from .harness.prerequisites import require
 from .harness.process import Process
 from .test_examples import shortened
@@ -71,6 +73,40 @@ class Commands(Case):
     def test_job_file(self, _, text):
         self.write("a.fio", shortened(text))
         self.assertGreater(len(self.report("a.fio")["jobs"]), 1)
+
+
+def launches(program):
+    """The lines of the sh blocks that start this program."""
+    return {f"{name} {line}": line for name, page in PAGES.items()
+            for language, block in BLOCK.findall(page) if language == "sh"
+            for line in block.splitlines() if re.match(program, line)}
+
+
+class Launching:
+    def assert_runs_on_two(self, command, programs, environment):
+        self.write("job.fio", OWN_JOB)
+        run = Process(["sh", "-c", command], self.folder,
+                      {**os.environ, **environment, "PATH": f"{programs}:{os.environ['PATH']}"})
+        self.addCleanup(lambda: self.transcript.insert(0, run.close()))
+        self.assertEqual(run.finish().status, 0)
+        self.assertRegex(run.stdout, r"(?s)All clients.*io=128KiB")
+
+
+class OverSsh(Launching, SshCase):
+    @cases(launches("brio .*--client"))
+    def test_command(self, _, command):
+        """The ssh on the PATH is the real one, with the test's configuration."""
+        ssh = self.ssh.own / "bin/ssh"
+        subprocess.run(["install", "/dev/stdin", ssh], text=True, check=True,
+                       input=f'#!/bin/sh\nexec {self.ssh.command} "$@"\n')
+        self.assert_runs_on_two(command, ssh.parent, {})
+
+
+class UnderMpi(Launching, MpiCase):
+    @cases(launches("mpirun "))
+    def test_command(self, _, command):
+        (self.folder / "brio-mpi").symlink_to(f"{settings.binary}-mpi")
+        self.assert_runs_on_two(command, self.folder, mpi_environment(self._root))
 
 
 def anchors_of(page):

@@ -10,6 +10,7 @@ import unittest
 from pathlib import Path
 
 from . import settings
+from .sshd import SSHD, OpenSSH
 
 IO_URING_SETUP = 425  # the same on every architecture but Alpha and MIPS
 PLAN_A_JOB = "--dry-run", "--name=a", "--size=4k", "--rw=write"
@@ -64,6 +65,19 @@ def cgroup_mount(version):
     return points[0] if points and os.access(points[0], os.W_OK) else None
 
 
+def can_log_in():
+    """sshd refuses an account that is locked or has no shell, such as nobody."""
+    if not (os.access(SSHD, os.X_OK) and shutil.which("ssh")):
+        return False
+    with tempfile.TemporaryDirectory(prefix="brio-test-", dir=settings.scratch) as folder:
+        return succeeds(*OpenSSH(Path(folder), folder).command.split(), "-n", "node1", "true")
+
+
+def has_open_mpi():
+    return (os.path.exists(f"{settings.binary}-mpi") and shutil.which("mpirun") is not None
+            and b"Open MPI" in subprocess.run(["mpirun", "--version"], capture_output=True).stdout)
+
+
 PROBES = {
     "brio": is_brio,
     "fio": lambda: settings.fio is not None,
@@ -82,6 +96,11 @@ PROBES = {
     "Jansson": lambda: is_built_with("libjansson", "report", SAMPLE_RESULT),
     "OpenSSL": lambda: is_built_with("libssl", *PLAN_A_JOB, "--verify=md5"),
     "xxHash": lambda: is_built_with("libxxhash", *PLAN_A_JOB, "--verify=xxhash"),
+    "sshd": can_log_in,
+    "MPI": has_open_mpi,
+    "network namespaces": lambda: is_met("root") and succeeds(
+        "unshare", "--net", "ip", "link", "add", "type", "veth"),
+    "time namespaces": lambda: is_met("root") and succeeds("unshare", "--time", "true"),
     "two CPUs": lambda: len(os.sched_getaffinity(0)) > 1,
     "no sanitizer": lambda: os.environ.get("BRIO_SANITIZED") != "1",
 }
