@@ -184,6 +184,17 @@ class Stopping(SshCase):
         self.wait_for_the_end()
         self.assertEqual(self.at_home(), [])
 
+    def test_io_that_hangs_on_one_host(self):
+        storage = self.faultfs("write,file=node2.a.0.0,nth=3,stall")
+        self.addCleanup(storage.release_stalls)
+        run = self.start(f"{JSON} {TWO} " + flags(f"{ENDLESS} directory=../mnt"))
+        self.wait_until(lambda: all([each.file for each in storage.requests("write")].count(
+            f"{host}.a.0.0") >= 3 for host in NODES), "the stall")
+        run.send(SIGINT)
+        self.assertEqual(run.finish().status, 128)
+        first, second, _ = column(run.json, "write", "total_ios")
+        self.assertEqual((first >= 2, second), (True, 2))
+
     def test_trigger_file(self):
         run = self.start_endless("--trigger-file=stop '--trigger=echo x >>fired'")
         self.write("stop", "")

@@ -2,9 +2,11 @@
 
 import errno
 import os
+import shlex
+import subprocess
 
-from .disks import DiskCase
-from .harness import KIB, VerifyCase, cases, flags
+from .disks import DiskCase, statistics
+from .harness import KIB, VerifyCase, cases, flags, settings
 from .harness.hosts import JSON, NULL, TWO, SshCase, column
 
 SHARED = "filename=shared size=64k bs=16k verify=crc32c"
@@ -104,3 +106,23 @@ class Guard(SshCase, DiskCase):
     def test_signature(self):
         disk = self.make_ext4(self.blank_disk())
         self.refuse_untouched(disk, self.line(disk, "overwrite_signature=never"), "node2", "ext4")
+
+    @cases({"yes": (b"y\n", True), "no": (b"n\n", False)})
+    def test_the_controllers_terminal_is_asked(self, _, typed, goes_on):
+        disk = self.make_ext4(self.blank_disk())
+        before = statistics(disk)
+        keyboard, terminal = os.openpty()
+        self.addCleanup(os.close, keyboard)
+        self.addCleanup(os.close, terminal)
+        os.write(keyboard, typed)
+        run = subprocess.run(
+            [settings.binary, f"--ssh-command={self.ssh.command}", *shlex.split(self.line(disk))],
+            cwd=self.folder, stdin=terminal, stderr=terminal, stdout=subprocess.DEVNULL,
+            timeout=settings.TIMEOUT_SEC)
+        self.assertEqual((run.returncode, statistics(disk) != before, bool(self.at_home())),
+                         (int(not goes_on), goes_on, goes_on))
+        os.write(terminal, b"<end>")
+        shown = b""
+        while b"<end>" not in shown:
+            shown += os.read(keyboard, 4096)
+        self.assertRegex(shown, rb"(?s)node2.*ext4.*\(y,N\)")
