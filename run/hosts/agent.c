@@ -36,6 +36,15 @@ static void say_hello(struct agent *a)
 	uplink_send(&a->link, &draft);
 }
 
+/* A job that is stuck in the kernel holds the streams open, so their end may never come. */
+static void say_goodbye(struct agent *a)
+{
+	struct draft draft;
+
+	draft_begin(&draft, "goodbye");
+	uplink_send(&a->link, &draft);
+}
+
 static void put_error(struct json_writer *json, const struct error *err)
 {
 	if (err->code)
@@ -273,6 +282,7 @@ int agent_serve(struct pool *pool, struct error *err)
 	spools_close(&a->spools);
 	if (a->has_study)
 		study_close(&a->study);
+	say_goodbye(a);
 	uplink_close(&a->link);
 	/* A thread that has not stopped may be using the pool. */
 	if (a->is_stuck)

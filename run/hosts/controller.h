@@ -21,6 +21,7 @@ struct host {
 	uint64_t heard_ns, sent_ns;
 	char last_words[320]; /* of ssh or the shell, before the hello */
 	const char *loss;     /* why it is gone; NULL while it is not */
+	bool has_said_goodbye;
 
 	/* Of the run that has been planned. */
 	const char *first_job;

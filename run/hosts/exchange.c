@@ -8,6 +8,8 @@
 #include "sys/signals.h"
 
 #define LONGEST_REMARK 300
+/* After the last goodbye, for what the hosts' stderr still holds. */
+#define PARTING_NS NS_PER_SEC
 
 struct hosts *hosts_new(struct pool *pool, const struct command *command,
 			struct transport *transport)
@@ -195,17 +197,30 @@ static bool wants_no_wait(const struct hosts *hosts)
 	return signal && signal != SIGCHLD && signal != SIGUSR1;
 }
 
+static bool all_have_left(const struct hosts *hosts)
+{
+	vec_for_each(host, hosts)
+		if (!host->loss && !host->has_said_goodbye)
+			return false;
+	return true;
+}
+
 /* Before the first run a host has nothing to tidy, and its end is not waited for. */
 void hosts_close(struct hosts *hosts)
 {
-	const uint64_t deadline_ns =
-		add_saturating(monotonic_ns(), hosts->command->host_timeout_ns);
-	const struct message *ignored;
+	uint64_t deadline_ns = add_saturating(monotonic_ns(), hosts->command->host_timeout_ns);
 
 	hosts_tell(hosts, NULL, "end");
 	while (hosts->signal_fd >= 0 && hosts->losses.count < hosts->count &&
-	       monotonic_ns() < deadline_ns && !wants_no_wait(hosts))
-		hosts_await(hosts, deadline_ns, &ignored);
+	       monotonic_ns() < deadline_ns && !wants_no_wait(hosts)) {
+		const struct message *message;
+		struct host *host = hosts_await(hosts, deadline_ns, &message);
+
+		if (message)
+			host->has_said_goodbye |= is_type(message, "goodbye");
+		else if (!host && all_have_left(hosts))
+			deadline_ns = min_u64(deadline_ns, monotonic_ns() + PARTING_NS);
+	}
 	vec_for_each(host, hosts)
 		host_lose(hosts, host, "the run is over");
 	message_free(&hosts->message);

@@ -184,10 +184,12 @@ class Stopping(SshCase):
         self.wait_for_the_end()
         self.assertEqual(self.at_home(), [])
 
-    def test_io_that_hangs_on_one_host(self):
+    @cases(["", "thread"])
+    def test_io_that_hangs_on_one_host(self, options):
         storage = self.faultfs("write,file=node2.a.0.0,nth=3,stall")
         self.addCleanup(storage.release_stalls)
-        run = self.start(f"{JSON} {TWO} " + flags(f"{ENDLESS} directory=../mnt"))
+        run = self.start(f"{JSON} --host-timeout=1h {TWO} "
+                         + flags(f"{ENDLESS} directory=../mnt {options}"))
         self.wait_until(lambda: all([each.file for each in storage.requests("write")].count(
             f"{host}.a.0.0") >= 3 for host in NODES), "the stall")
         run.send(SIGINT)
