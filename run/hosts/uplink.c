@@ -136,14 +136,15 @@ static void *listen_to_controller(void *argument)
 	return NULL;
 }
 
-static int take_streams_over(struct uplink *link)
+static int take_streams_over(struct uplink *link, struct error *err)
 {
 	const int in = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	const int out = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 
-	if (in < 0 || out < 0 || !freopen("/dev/null", "r", stdin) ||
-	    dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
-		return -1;
+	if (in < 0 || out < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+		return fail_errno(err, errno, "cannot take the standard streams over");
+	if (!freopen("/dev/null", "r", stdin))
+		return fail_errno(err, errno, "cannot open /dev/null");
 	link->channel = channel_open(in, out);
 	return 0;
 }
@@ -161,8 +162,10 @@ int uplink_open(struct uplink *link, struct error *err)
 		.timeout_ns = SHORTEST_HOST_TIMEOUT_NS,
 		.sent_ns = monotonic_ns(),
 	};
-	if (link->conductor.wake_fd < 0 || link->poke_fd < 0 || take_streams_over(link))
+	if (link->conductor.wake_fd < 0 || link->poke_fd < 0)
 		return fail_errno(err, errno, "cannot set up the link to the controller");
+	if (take_streams_over(link, err))
+		return -1;
 	/* A login script may have printed something, and left its line open. */
 	channel_send(&link->channel, "\n", 1);
 	sigfillset(&all);
