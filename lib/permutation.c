@@ -80,7 +80,7 @@ void permutation_batch(const struct permutation *p, uint64_t first, unsigned cou
 	unsigned done = 0;
 
 #ifdef __x86_64__
-	if (p->rows <= UINT32_MAX && __builtin_cpu_supports("avx2")) {
+	if (count >= LANES && p->rows <= UINT32_MAX && __builtin_cpu_supports("avx2")) {
 		(__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")
 			 ? trip_by_avx512
 			 : trip_by_avx2)(p, first, count / LANES, (lanes *)values);

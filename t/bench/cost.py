@@ -24,7 +24,8 @@ JUDGES_INSTRUCTIONS = platform.machine() == "x86_64"
 @dataclass(frozen=True)
 class Budget:
     row: str
-    instructions: int  # about 15% above gcc 12's on x86-64 with AVX2, under the default flags
+    # 7% to 15% above gcc 12's on x86-64 with AVX2, under the default flags; more if it may wait.
+    instructions: int
     calls: int
     ios: int = 20_000
     may_wait: bool = False  # for the device, with a call of its own
@@ -35,20 +36,20 @@ class Budget:
 
 
 BUDGETS = [
-    Budget("null-write", 235, 0),
-    Budget("null-randread", 195, 0),
+    Budget("null-write", 225, 0),
+    Budget("null-randread", 180, 0),
     Budget("null-zipf-mix", 415, 0),
     Budget("null-pattern", 1200, 0),
     Budget("null-refill", 30_000, 0, ios=2000),
     Budget("null-crc32c", 54_000, 0, ios=2000),
-    Budget("null-averaged-logs", 195, 0),
+    Budget("null-averaged-logs", 180, 0),
     Budget("null-many-files", 520, 0),
-    Budget("null-fsync", 335, 0),
+    Budget("null-fsync", 315, 0),
     Budget("null-mixed", 535, 0),
     Budget("cached-io_uring", 460, 1, ios=8000),
-    Budget("cached-libaio", 530, 1, ios=8000),
-    Budget("cached-psync", 305, 1, ios=8000),
-    Budget("tmpfs-pattern", 1100, 1, ios=2000),
+    Budget("cached-libaio", 490, 1, ios=8000),
+    Budget("cached-psync", 275, 1, ios=8000),
+    Budget("tmpfs-pattern", 1000, 1, ios=2000),
     Budget("direct-cpu", 650, 1, ios=8000, may_wait=True),
 ]
 

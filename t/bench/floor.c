@@ -51,6 +51,7 @@ struct job {
 	unsigned next_buffer, in_flight;
 	struct rng rng;
 	struct permutation order;
+	uint64_t drawn[PERMUTATION_BATCH];
 	struct histogram histogram;
 	io_context_t aio;
 	struct io_uring ring;
@@ -86,8 +87,13 @@ static ALWAYS_INLINE uint64_t next_offset(struct job *j)
 	j->next_block = block + 1 == j->blocks ? 0 : block + 1;
 	/* A file is covered once in each pass, since blocks that came again sooner would be warmer.
 	 */
-	if (j->random && j->fd)
-		return permutation_at(&j->order, block) * j->bs;
+	if (j->random && j->fd) {
+		if (block % PERMUTATION_BATCH == 0)
+			permutation_batch(&j->order, block,
+					  (unsigned)min_u64(PERMUTATION_BATCH, j->blocks - block),
+					  j->drawn);
+		return j->drawn[block % PERMUTATION_BATCH] * j->bs;
+	}
 	return (j->random ? rng_below(&j->rng, j->blocks) : block) * j->bs;
 }
 

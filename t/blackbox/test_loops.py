@@ -66,7 +66,7 @@ class Loops(Case):
         self.assertEqual([offset for offset, _ in struct.iter_unpack("QQ", run.output)],
                          self.trace(job).offsets)
 
-    @cases([f"{queue} {stage}" for queue in QUEUES[:3] for stage in ("", GENERAL)])
+    @cases([f"{queue} {stage}" for queue in QUEUES for stage in ("", GENERAL)])
     def test_a_known_delay_is_measured(self, options):
         self.make_data(64 * KIB)
         self.faultfs("read,nth=5,delay_ms=400")
