@@ -44,6 +44,15 @@ void **table_place(struct table *table, struct pool *pool, const char *key)
 	return &entry->value;
 }
 
+bool table_add(struct table *table, struct pool *pool, const char *key)
+{
+	void **place = table_place(table, pool, key);
+	const bool is_new = !*place;
+
+	*place = table;
+	return is_new;
+}
+
 void *table_find(const struct table *table, const char *key)
 {
 	return table->room ? find(table, key)->value : NULL;

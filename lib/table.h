@@ -12,6 +12,9 @@ struct table {
 /* Where the key's value is kept, until the next call; NULL is there if the key is new. */
 void **table_place(struct table *table, struct pool *pool, const char *key);
 
+/* For a table that is only a set of keys. Returns whether this one is new. */
+bool table_add(struct table *table, struct pool *pool, const char *key);
+
 /* The key's value, or NULL. */
 void *table_find(const struct table *table, const char *key);
 

@@ -36,19 +36,20 @@ static void add_jobs(struct pool *pool, struct result *whole, const struct part 
 }
 
 /* The load is the mean over the time of the runs. */
-static void add_disk(struct result *whole, const struct disk_result *from, double weight)
+static void add_disk(struct pool *pool, struct table *known, struct result *whole,
+		     const struct disk_result *from, double weight)
 {
-	struct disk_result *disk = whole->disks;
+	void **place = table_place(
+		known, pool, pool_printf(pool, "%s/%s", from->host ? from->host : "", from->name));
+	struct disk_result *disk = *place;
 
-	while (disk < whole->disks + whole->disk_count &&
-	       (disk->host != from->host || strcmp(disk->name, from->name) != 0))
-		disk++;
-	if (disk == whole->disks + whole->disk_count)
-		whole->disks[whole->disk_count++] =
-			(struct disk_result){ .name = from->name,
+	if (!disk) {
+		disk = *place = &whole->disks[whole->disk_count++];
+		*disk = (struct disk_result){ .name = from->name,
 					      .host = from->host,
 					      .member_count = from->member_count,
 					      .is_member = from->is_member };
+	}
 	for (unsigned d = DDIR_READ; d <= DDIR_WRITE; d++) {
 		disk->ios[d] += from->ios[d];
 		disk->merges[d] += from->merges[d];
@@ -65,15 +66,12 @@ static void add_new_facts(struct pool *pool, struct table *known, facts_list *wh
 {
 	vec_for_each(facts, from) {
 		uint64_t hash = facts->count;
-		void **place;
 
 		for (size_t i = 0; i < facts->count; i++)
 			if (facts->items[i].kind == EVIDENCE_TEXT)
 				hash = derive_seed(hash, text_hash(facts->items[i].text));
-		place = table_place(known, pool, pool_printf(pool, "%" PRIx64, hash));
-		if (!*place)
+		if (table_add(known, pool, pool_printf(pool, "%" PRIx64, hash)))
 			*vec_push(pool, whole) = *facts;
-		*place = known;
 	}
 }
 
@@ -104,6 +102,7 @@ struct result result_join(struct pool *pool, const struct part *parts, size_t co
 {
 	struct environment_union *all = pool_new(pool, struct environment_union, 1);
 	struct result room = { 0 }, whole;
+	struct table disks = { 0 };
 
 	for (const struct part *part = parts; part < parts + count; part++) {
 		room.job_count += part->result->job_count;
@@ -132,12 +131,16 @@ struct result result_join(struct pool *pool, const struct part *parts, size_t co
 
 		add_jobs(pool, &whole, part);
 		for (size_t i = 0; i < from->disk_count; i++)
-			add_disk(&whole, &from->disks[i],
+			add_disk(pool, &disks, &whole, &from->disks[i],
 				 (double)from->elapsed_ns / (double)whole.elapsed_ns);
 		environment_unite(pool, all, from->environment);
 		add_hosts(pool, &whole, from);
 		whole.signal = whole.signal ? whole.signal : from->signal;
 	}
+	/* A member that an earlier run had is not listed again after its stacked device. */
+	for (size_t i = 0; i < whole.disk_count; i++)
+		whole.disks[i].member_count =
+			(unsigned)min_u64(whole.disks[i].member_count, whole.disk_count - i - 1);
 	return whole;
 }
 

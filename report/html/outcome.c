@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lib/table.h"
 #include "report/html/sections.h"
 #include "report/text.h"
 
@@ -9,16 +10,17 @@
 #define MOST_ITEMS 20
 #define MOST_NAMES 4
 
-typedef VEC(const char *) text_list;
+typedef struct {
+	const char **items;
+	size_t count, room;
+	struct table known;
+} text_list;
 
 /* Sweeps and repetitions say the same thing many times. */
 static void add_once(struct pool *pool, text_list *list, const char *text)
 {
-	vec_for_each(item, list) {
-		if (!strcmp(*item, text))
-			return;
-	}
-	*vec_push(pool, list) = text;
+	if (table_add(&list->known, pool, text))
+		*vec_push(pool, list) = text;
 }
 
 static void put_list(struct document *doc, text_list list, const char *things)

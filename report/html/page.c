@@ -1,6 +1,7 @@
 /* The order of the page. */
 #include <string.h>
 
+#include "lib/table.h"
 #include "lib/version.h"
 #include "report/html/sections.h"
 #include "report/page.h"
@@ -16,18 +17,14 @@ static bool has_base(const struct page *page)
 /* "db", "db, log", "12 jobs". */
 static const char *jobs_of(struct pool *pool, const struct result *result)
 {
+	struct table names = { 0 };
 	const char *text = "";
 	size_t count = 0;
 
-	for (size_t i = 0; i < result->job_count; i++) {
-		size_t earlier = i;
-
-		while (earlier && strcmp(result->jobs[earlier - 1].name, result->jobs[i].name))
-			earlier--;
-		if (!earlier && count++ < MOST_TITLE_JOBS)
+	for (size_t i = 0; i < result->job_count; i++)
+		if (table_add(&names, pool, result->jobs[i].name) && count++ < MOST_TITLE_JOBS)
 			text = pool_printf(pool, "%s%s%s", text, i ? ", " : "",
 					   result->jobs[i].name);
-	}
 	return count && count <= MOST_TITLE_JOBS ? text : pool_printf(pool, "%zu jobs", count);
 }
 

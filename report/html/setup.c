@@ -2,6 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lib/random.h"
+#include "lib/table.h"
+#include "lib/text.h"
 #include "report/html/sections.h"
 #include "report/text.h"
 
@@ -23,18 +26,19 @@ static bool is_shown(const struct result *result, const struct option_text *opti
 }
 
 /* Its copies, and its other points in a sweep, differ in nothing that is shown. */
-static bool is_same_section(const struct result *result, const struct job_result *a,
-			    const struct job_result *b)
+static const char *section_key(struct pool *pool, const struct result *result,
+			       const struct job_result *job)
 {
-	if (strcmp(a->name, b->name) || a->options.count != b->options.count)
-		return false;
-	for (size_t i = 0; i < a->options.count; i++) {
-		const struct option_text *x = &a->options.items[i], *y = &b->options.items[i];
+	uint64_t hash = text_hash(job->name);
 
-		if (strcmp(x->name, y->name) || (is_shown(result, x) && strcmp(x->value, y->value)))
-			return false;
+	for (size_t i = 0; i < job->options.count; i++) {
+		const struct option_text *option = &job->options.items[i];
+
+		if (is_shown(result, option))
+			hash = derive_seed(derive_seed(hash, text_hash(option->name)),
+					   text_hash(option->value));
 	}
-	return true;
+	return pool_printf(pool, "%" PRIx64, hash);
 }
 
 static void put_section_text(FILE *out, const struct result *result, const char *name,
@@ -55,20 +59,10 @@ static void put_section_text(FILE *out, const struct result *result, const char 
 	}
 }
 
-static bool is_first_with_value(const struct result *result, size_t job, const char *name,
-				const char *value)
+static void put_sweep_comment(struct document *doc, const struct result *result, const char *name)
 {
-	for (size_t i = 0; i < job; i++) {
-		const char *earlier = option_text_of(&result->jobs[i].options, name);
-
-		if (earlier && !strcmp(earlier, value))
-			return false;
-	}
-	return true;
-}
-
-static void put_sweep_comment(FILE *out, const struct result *result, const char *name)
-{
+	struct table values = { 0 };
+	FILE *out = doc->out;
 	char separator = '=';
 
 	fputs("; --sweep=", out);
@@ -76,7 +70,7 @@ static void put_sweep_comment(FILE *out, const struct result *result, const char
 	for (size_t i = 0; i < result->job_count; i++) {
 		const char *value = option_text_of(&result->jobs[i].options, name);
 
-		if (!value || !is_first_with_value(result, i, name, value))
+		if (!value || !table_add(&values, doc->pool, value))
 			continue;
 		fputc(separator, out);
 		print_markup_text(out, value);
@@ -85,29 +79,23 @@ static void put_sweep_comment(FILE *out, const struct result *result, const char
 	fputc('\n', out);
 }
 
-static bool is_first_of_section(const struct result *result, size_t job)
-{
-	for (size_t i = job; i--;) {
-		if (is_same_section(result, &result->jobs[i], &result->jobs[job]))
-			return false;
-	}
-	return true;
-}
-
 void put_job_text(struct document *doc, const struct result *result)
 {
+	struct table sections = { 0 };
 	size_t count = 0;
 
 	begin_section(doc, "Job");
 	fputs("<pre>", doc->out);
 	vec_for_each(name, &result->swept)
-		put_sweep_comment(doc->out, result, *name);
+		put_sweep_comment(doc, result, *name);
 	if (result->repetitions.count)
 		fprintf(doc->out, "; --repeat=%zu\n", result->repetitions.count);
 	if (result->global_options.count)
 		put_section_text(doc->out, result, "global", result->global_options);
 	for (size_t i = 0; i < result->job_count; i++) {
-		if (!is_first_of_section(result, i) || count++ >= MOST_SECTIONS)
+		if (!table_add(&sections, doc->pool,
+			       section_key(doc->pool, result, &result->jobs[i])) ||
+		    count++ >= MOST_SECTIONS)
 			continue;
 		if (i || result->global_options.count)
 			fputc('\n', doc->out);

@@ -42,19 +42,20 @@ static uint64_t ranked_ns(const struct latency_result *latency, double percent)
 }
 
 /* Percentiles that are only stated cannot be merged. The worse of the two is an upper bound. */
-static struct latency_result merge_ranked(struct pool *pool, const struct latency_result *a,
+static struct latency_result merge_ranked(struct pool *pool, struct reading *into,
 					  const struct latency_result *b)
 {
+	const struct latency_result *a = &into->ranked;
 	struct latency_result both = { .sums = a->sums, .show_percentiles = true };
 
 	if (!is_ranked(a) || !is_ranked(b))
 		return (struct latency_result){ 0 };
 	latency_merge(&both.sums, &b->sums);
 	if (a->histogram && b->histogram) {
-		struct histogram *sum = pool_copy(pool, a->histogram, sizeof(*sum));
-
-		histogram_merge(sum, b->histogram);
-		both.histogram = sum;
+		if (!into->summed)
+			into->summed = pool_copy(pool, a->histogram, sizeof(struct histogram));
+		histogram_merge(into->summed, b->histogram);
+		both.histogram = into->summed;
 		return both;
 	}
 	vec_for_each(stated, &a->stated)
@@ -108,7 +109,7 @@ static void add_reading(struct summariser *s, struct subject *subject, struct re
 	last->ios_per_sec += reading.ios_per_sec;
 	last->bytes_per_sec += reading.bytes_per_sec;
 	latency_merge(&last->latency, &reading.latency);
-	last->ranked = merge_ranked(s->pool, &last->ranked, &reading.ranked);
+	last->ranked = merge_ranked(s->pool, last, &reading.ranked);
 }
 
 /* All of a subject but its direction. */

@@ -30,6 +30,7 @@ struct reading {
 	double ios_per_sec, bytes_per_sec;
 	struct latency latency;	      /* lat or, without that, clat */
 	struct latency_result ranked; /* clat or, under lat_percentiles, lat */
+	struct histogram *summed;     /* its histogram, if that is of several entries */
 };
 
 /* One direction of the jobs of one name, at one point of a sweep. */

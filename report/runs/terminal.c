@@ -15,24 +15,22 @@
 digest_list digest_findings(struct pool *pool, result_list runs)
 {
 	digest_list digests = { 0 };
-	struct table seen = { 0 };
+	struct table seen = { 0 }, kinds = { 0 };
 
 	vec_for_each(run, &runs) {
 		for (const struct finding *f = run->findings;
 		     f && f < run->findings + run->finding_count; f++) {
-			void **place =
-				table_place(&seen, pool, pool_printf(pool, "%s %s", f->id, f->job));
-			struct digest *same = NULL;
+			void **index;
 
-			if (*place)
+			if (!table_add(&seen, pool, pool_printf(pool, "%s %s", f->id, f->job)))
 				continue;
-			*place = &seen;
-			vec_for_each(digest, &digests)
-				same = strcmp(digest->first->id, f->id) != 0 ? same : digest;
-			if (same)
-				same->others++;
-			else
-				vec_push(pool, &digests)->first = f;
+			index = table_place(&kinds, pool, f->id);
+			if (*index) {
+				digests.items[*(size_t *)*index].others++;
+				continue;
+			}
+			*index = pool_copy(pool, &digests.count, sizeof(size_t));
+			vec_push(pool, &digests)->first = f;
 		}
 	}
 	return digests;
@@ -95,22 +93,19 @@ static const char *fact_text(const struct facts *facts, const char *name)
 
 static void print_storage(FILE *out, struct pool *pool, const struct environment *environment)
 {
-	text_list places = { 0 };
+	struct table places = { 0 };
 
 	vec_for_each(facts, &environment->storage) {
 		const char *type = fact_text(facts, "file_system"),
 			   *device = fact_text(facts, "device");
-		const char *point = fact_text(facts, "mount_point");
+		const char *point = fact_text(facts, "mount_point"), *place = device;
 
 		if (type && point)
-			text_list_add(pool, &places,
-				      pool_printf(pool, "%s at %s%s%s", type, point,
-						  device ? ", on " : "", device ? device : ""));
-		else if (device)
-			text_list_add(pool, &places, pool_strdup(pool, device));
+			place = pool_printf(pool, "%s at %s%s%s", type, point,
+					    device ? ", on " : "", device ? device : "");
+		if (place && table_add(&places, pool, place))
+			print_line(out, "Storage: ", place);
 	}
-	vec_for_each(place, &places)
-		print_line(out, "Storage: ", *place);
 	if (places.count)
 		fputc('\n', out);
 }
