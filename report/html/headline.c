@@ -79,7 +79,7 @@ void put_overview(struct document *doc, const struct page *page)
 	put_throughput(doc, &bars);
 }
 
-void put_summary_table(struct document *doc, const struct summary *summary)
+static void put_summary_table(struct document *doc, const struct summary *summary)
 {
 	struct grid grid = grid_of_summary(doc->pool, summary);
 
@@ -89,7 +89,7 @@ void put_summary_table(struct document *doc, const struct summary *summary)
 		     "rows; the JSON output has them all");
 }
 
-void put_summary_bars(struct document *doc, const struct summary *summary)
+static void put_summary_bars(struct document *doc, const struct summary *summary)
 {
 	struct bars bars = { 0 };
 

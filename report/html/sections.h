@@ -15,10 +15,6 @@ void put_sides(struct document *doc, const struct comparison *comparison);
 void put_outcome(struct document *doc, result_list runs);
 void put_findings_section(struct document *doc, result_list runs);
 void put_headline_figures(struct document *doc, const struct summary *summary);
-
-/* Its parts, for a summary that has a subject. */
-void put_summary_table(struct document *doc, const struct summary *summary);
-void put_summary_bars(struct document *doc, const struct summary *summary);
 void put_hosts_section(struct document *doc, const struct result *result);
 
 /* The throughput of several results, side by side. */

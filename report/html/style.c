@@ -43,7 +43,7 @@ static const char text[] =
 	"th{position:sticky;top:0;background:var(--panel);font-weight:600}\n"
 	"td:first-child{max-width:26em;overflow-wrap:break-word}\n"
 	".n{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}\n"
-	"tr.pass td:last-child,tr.regression td,tr.inconclusive td{color:var(--c)}\n"
+	"tr.pass td:last-child,tr.regression td,tr.inconclusive td,tr.finding td{color:var(--c)}\n"
 	"pre{margin:8px 0;padding:12px 14px;background:var(--panel);border-radius:8px;\n"
 	"font-size:13px;white-space:pre-wrap}\n"
 	"dl{display:grid;grid-template-columns:minmax(0,2fr) minmax(0,3fr);gap:1px 14px;\n"
