@@ -1,6 +1,8 @@
 /* Merges the hosts' jobs as a group's are merged, and says which host all else came from. */
 #include "stats/hosts.h"
 
+#include <errno.h>
+
 #include "lib/table.h"
 #include "stats/join.h"
 #include "stats/merge.h"
@@ -12,7 +14,8 @@ struct merger {
 	struct pool *pool;
 	const struct host_part *parts;
 	size_t count;
-	struct result room; /* only its counts */
+	const struct result *model; /* of the first host that sent a result */
+	struct result room;	    /* only its counts */
 	struct result whole;
 };
 
@@ -34,6 +37,20 @@ static void count_room(struct merger *m)
 	}
 }
 
+/* The entry that stands in for a missing result has no options, and so no style of its own. */
+static bool is_stand_in(const struct job_result *job)
+{
+	return job->error == EHOSTDOWN && !job->iodepth;
+}
+
+static const struct result *choose_model(const struct host_part *parts, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (parts[i].result.job_count && !is_stand_in(parts[i].result.jobs))
+			return &parts[i].result;
+	return &parts->result;
+}
+
 /* By group, and within one by host. */
 static struct member *list_members(const struct merger *m)
 {
@@ -52,6 +69,8 @@ static struct member *list_members(const struct merger *m)
 
 			*job = part->result.jobs[i];
 			job->host = part->name;
+			if (is_stand_in(job) && m->model->job_count)
+				job->style = m->model->jobs->style;
 			if (job->error)
 				job->error_text = pool_printf(m->pool, "host %s: %s", part->name,
 							      job->error_text);
@@ -74,6 +93,10 @@ static void add_jobs(struct merger *m)
 	all.options.count = 0;
 	all.steady = NULL;
 	all.pid = 0;
+	if (m->model->job_count) {
+		all.iodepth = m->model->jobs->iodepth;
+		all.goal = m->model->jobs->goal;
+	}
 	m->whole.all_clients = pool_copy(m->pool, &all, sizeof(all));
 }
 
@@ -205,8 +228,9 @@ static void add_hosts(struct merger *m)
 
 struct result result_of_hosts(struct pool *pool, const struct host_part *parts, size_t count)
 {
-	struct merger m = { pool, parts, count,
-			    .whole.global_options = parts->result.global_options };
+	const struct result *model = choose_model(parts, count);
+	struct merger m = { pool, parts, count, model,
+			    .whole.global_options = model->global_options };
 
 	count_room(&m);
 	add_jobs(&m);
