@@ -55,15 +55,20 @@ static void put_timeline(struct json_writer *json, const timeline *points)
 	json_end_object(json);
 }
 
-static void put_direction(struct json_writer *json, const struct ddir_result *io, unsigned ddir)
+static void put_direction(struct json_writer *json, const struct job_result *job, unsigned ddir)
 {
+	const struct ddir_result *io = &job->ddir[ddir];
+	const bool is_of_all_hosts = job->host && !*job->host;
+
 	json_begin_object(json, NULL);
 	json_put_uint(json, "direction", ddir);
 	json_put_uint(json, "span_ns", io->runtime_ns);
 	put_histogram(json, "submit_histogram", &io->slat);
 	put_histogram(json, "completion_histogram", &io->clat);
 	put_histogram(json, "total_histogram", &io->lat);
-	put_histogram(json, "scheduled_histogram", &io->scheduled);
+	/* Its sums are listed for single directions of single hosts only. */
+	if (ddir != DDIR_MIXED && !is_of_all_hosts)
+		put_histogram(json, "scheduled_histogram", &io->scheduled);
 	if (shown_priorities(io)) {
 		json_begin_array(json, "class_histograms");
 		vec_for_each(priority, &io->priorities)
@@ -101,7 +106,7 @@ static void put_entry(struct json_writer *json, const struct job_result *job)
 	json_begin_array(json, "directions");
 	for (unsigned ddir = 0; ddir < RESULT_DDIRS; ddir++)
 		if (job->ddir[ddir].runtime_ns && shows_ddir(&job->style, ddir))
-			put_direction(json, &job->ddir[ddir], ddir);
+			put_direction(json, job, ddir);
 	json_end_array(json);
 	json_end_object(json);
 }

@@ -68,6 +68,8 @@ static void put_failure(struct json_writer *json, const char *path,
 	json_put_uint(json, "offset", failure->offset);
 	json_put_uint(json, "length", failure->bytes);
 	json_put_uint(json, "blocks", failure->blocks);
+	if (failure->sparse)
+		json_put_bool(json, "among_good_blocks", true);
 	json_put_string(json, "message", failure->evidence);
 	json_begin_object(json, "evidence");
 	json_put_uint(json, "first_bad_offset", failure->first_bad_offset);

@@ -45,9 +45,11 @@ static void add_part(struct timeline_point *sum, const struct timeline_part *par
 		from = part->points.items[index - 1];
 	gone_ns = sum->time_ns - part->start_ns - from.time_ns;
 	span_ns = to.time_ns - from.time_ns;
-	sum->ios += between(from.ios, to.ios, gone_ns, span_ns);
-	sum->bytes += between(from.bytes, to.bytes, gone_ns, span_ns);
-	sum->latency_sum_ns += between(from.latency_sum_ns, to.latency_sum_ns, gone_ns, span_ns);
+	sum->ios = add_saturating(sum->ios, between(from.ios, to.ios, gone_ns, span_ns));
+	sum->bytes = add_saturating(sum->bytes, between(from.bytes, to.bytes, gone_ns, span_ns));
+	sum->latency_sum_ns =
+		add_saturating(sum->latency_sum_ns,
+			       between(from.latency_sum_ns, to.latency_sum_ns, gone_ns, span_ns));
 }
 
 /* A part's start is a moment too: without it, the wait before it would look like slow I/O. */

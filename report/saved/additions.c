@@ -79,6 +79,7 @@ static struct verify_failure read_failure(struct reader *r, const struct node *n
 		.offset = get_count(r, node, "offset"),
 		.bytes = get_count(r, node, "length"),
 		.blocks = get_count(r, node, "blocks"),
+		.sparse = get_bool(r, node, "among_good_blocks"),
 		.first_bad_offset = get_count(r, evidence, "first_bad_offset"),
 		.bad_bytes = get_count(r, evidence, "bad_bytes"),
 		.expected_write = get_if_known(r, evidence, "expected_write"),
@@ -155,11 +156,13 @@ static void read_scheduled(struct reader *r, const struct node *brio, struct res
 		const struct node *item = as_kind(r, item_at(array, used), NODE_OBJECT);
 		const struct node *name = as_kind(r, member(item, "job"), NODE_TEXT);
 		const struct node *direction = as_kind(r, member(item, "direction"), NODE_TEXT);
+		const struct node *host = as_kind(r, member(item, "host"), NODE_TEXT);
 		struct job_result *job = &result->jobs[i / DDIR_COUNT];
 		const unsigned d = i % DDIR_COUNT;
 
 		if (!name || !direction || strcmp(name->text, job->name) != 0 ||
-		    strcmp(direction->text, ddir_name(d)) != 0)
+		    strcmp(direction->text, ddir_name(d)) != 0 ||
+		    (host && job->host && strcmp(host->text, job->host) != 0))
 			continue;
 		job->ddir[d].scheduled =
 			read_latency(r, get_object(r, item, "sched_ns"),

@@ -220,7 +220,8 @@ static uint64_t cpu_ns(double percent, uint64_t busy_ns)
 static void read_cpu(struct reader *r, const struct node *node, const struct node *entry,
 		     struct job_result *job)
 {
-	job->busy_ns = member(entry, "busy_ns") ? get_ns(r, entry, "busy_ns", 1)
+	/* It is summed over the jobs, so thousands of hosts can make it longer than any run. */
+	job->busy_ns = member(entry, "busy_ns") ? get_count(r, entry, "busy_ns")
 						: get_ns(r, node, "job_runtime", NS_PER_MS);
 	job->cpu = (struct cpu_usage){
 		cpu_ns(get_figure(r, node, "usr_cpu"), job->busy_ns),

@@ -23,12 +23,11 @@ static void check_version(struct reader *r, const struct node *report)
 }
 
 /* A client adds the sum of all its hosts' jobs, which would count each of them twice. */
-static bool is_sum_of_clients(const struct node *report, const struct node *job)
+static bool is_sum_of_clients(const struct node *report, const struct job_result *job)
 {
-	const struct node *name = member(job, "jobname");
-
-	return !member(report, "jobs") && count_of(jobs_of(report)) > 1 && name && name->text &&
-	       !strcmp(name->text, ALL_CLIENTS);
+	/* Where brio has named the hosts, a job of this name can be told from the sum. */
+	return !member(report, "jobs") && count_of(jobs_of(report)) > 1 &&
+	       !strcmp(job->name, ALL_CLIENTS) && !(job->host && *job->host);
 }
 
 static void read_jobs(struct reader *r, const struct node *report, struct result *result)
@@ -58,7 +57,7 @@ static void read_jobs(struct reader *r, const struct node *report, struct result
 		if (has_hosts)
 			job.host =
 				text_printable(r->pool, get_text(r, item_at(jobs, i), "hostname"));
-		if (is_sum_of_clients(report, item_at(jobs, i))) {
+		if (is_sum_of_clients(report, &job)) {
 			result->all_clients = has_hosts && list.count
 						      ? pool_copy(r->pool, &job, sizeof(job))
 						      : NULL;
