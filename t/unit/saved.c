@@ -7,6 +7,7 @@
 #include "report/figures.h"
 #include "report/formats.h"
 #include "report/saved/saved.h"
+#include "t/unit/texts.h"
 
 #define SAMPLES "t/samples/result-1"
 #define needs_jansson() (HAVE_JANSSON ? (void)0 : skip())
@@ -120,6 +121,22 @@ static void brios_sample_keeps_its_figures(void **state)
 	(void)state;
 	assert_memory_equal(strstr(again, "\"jobs\""), jobs, two_jobs - (size_t)(jobs - text));
 	assert_string_equal(strstr(again, "\"entries\""), strstr(text, "\"entries\""));
+}
+
+static void the_sample_of_two_hosts(void **state)
+{
+	const char *text = sample("hosts");
+	const struct result *result = parsed(text).result;
+
+	(void)state;
+	assert_int_equal(result->job_count, 2);
+	assert_string_equal(result->jobs[1].host, "node-1");
+	assert_int_equal(result->all_clients->ddir[DDIR_READ].ios, 80);
+	assert_int_equal(result->hosts.items[1].start_lag_ns, 1545);
+	assert_string_equal(option_text_of(&result->hosts.items[1].global_options, "size"), "1m");
+	require_same_text(
+		to_four_decimals(&pool, strstr(written(result, NULL), "\"global options\"")),
+		to_four_decimals(&pool, strstr(text, "\"global options\"")));
 }
 
 static void fios_samples(void **state)
@@ -420,6 +437,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(brios_sample),
 		cmocka_unit_test(brios_sample_keeps_its_figures),
+		cmocka_unit_test(the_sample_of_two_hosts),
 		cmocka_unit_test(fios_samples),
 		cmocka_unit_test(a_comparison_holds_its_runs),
 		cmocka_unit_test(limits_repetitions_and_sweeps_come_back),
