@@ -1,8 +1,10 @@
 /* Runs a target. The linker's --wrap sends the calls that would reach outside it here. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "t/fuzz/fuzz.h"
 
@@ -11,6 +13,7 @@ static struct offer {
 	size_t bytes;
 } offers[4];
 static size_t offer_count;
+static bool offers_logs;
 static _Thread_local bool is_confined;
 
 void broken(const char *condition, const char *format, ...)
@@ -18,11 +21,12 @@ void broken(const char *condition, const char *format, ...)
 	va_list args;
 
 	is_confined = false;
-	fprintf(stderr, "broken property: %s: ", condition);
+	/* A target may have taken the stream over. */
+	dprintf(STDERR_FILENO, "broken property: %s: ", condition);
 	va_start(args, format);
-	vfprintf(stderr, format, args);
+	vdprintf(STDERR_FILENO, format, args);
 	va_end(args);
-	fputc('\n', stderr);
+	dprintf(STDERR_FILENO, "\n");
 	abort();
 }
 
@@ -37,6 +41,11 @@ void offer_file(const char *name, const char *data, size_t bytes)
 {
 	must(offer_count < ARRAY_SIZE(offers), "%s is one file too many", name);
 	offers[offer_count++] = (struct offer){ name, data, bytes };
+}
+
+void offer_logs(void)
+{
+	offers_logs = true;
 }
 
 static const struct offer *find_offer(const char *path)
@@ -57,6 +66,7 @@ bool fuzz_confined(const void *input, size_t bytes)
 	if (bytes)
 		memcpy(copy, input, bytes);
 	offer_count = 0;
+	offers_logs = false;
 	is_confined = true;
 	accepted = fuzz_one(&pool, copy, bytes);
 	is_confined = false;
@@ -102,6 +112,8 @@ WRAP(int, access, const char *path, int mode)
 
 WRAP(int, open64, const char *path, int flags, int mode)
 {
+	if (is_confined && offers_logs && !strchr(path, '/') && strstr(path, ".log."))
+		return __real_open64("/dev/null", O_WRONLY | O_CLOEXEC, 0);
 	must(!is_confined, "a parser opens %s", path);
 	return __real_open64(path, flags, mode);
 }

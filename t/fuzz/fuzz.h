@@ -20,6 +20,9 @@ bool fuzz_confined(const void *input, size_t bytes);
 /* Until fuzz_one() returns, fopen() of the name reads these bytes. */
 void offer_file(const char *name, const char *data, size_t bytes);
 
+/* Likewise, open() of a host's log in the current folder succeeds, and what is written is lost. */
+void offer_logs(void);
+
 _Noreturn void broken(const char *condition, const char *format, ...) PRINTF_LIKE(2, 3);
 #define must(condition, ...) ((condition) ? (void)0 : broken(#condition, __VA_ARGS__))
 

@@ -1,7 +1,8 @@
 # The fuzz targets, under libFuzzer and under the seeded driver. t/README.md says how to run them.
 
 FUZZ_SECONDS := 600
-FUZZ_NAMES := job_file values trace block state $(if $(findstring JANSSON=1,$(DEP_CFLAGS)),saved)
+FUZZ_NAMES := job_file values trace block state \
+	$(if $(findstring JANSSON=1,$(DEP_CFLAGS)),saved replies)
 FUZZ_SOURCES := $(sort $(wildcard t/fuzz/*.c))
 FUZZ_OBJECTS := $(FUZZ_SOURCES:%.c=$(BUILD)/obj/%.o)
 FUZZERS := $(FUZZ_NAMES:%=$(BUILD)/fuzzers/%)
@@ -13,6 +14,7 @@ seeds_trace := t/samples/journal.iolog
 seeds_block := $(wildcard t/samples/verify-*/*.bin)
 seeds_state := $(wildcard t/samples/verify-*/*.state)
 seeds_saved := $(wildcard t/samples/result-*/*.json)
+seeds_replies := $(wildcard t/samples/protocol-*/*.jsonl)
 seeds_of = $(sort $(seeds_$(1)) $(wildcard t/fuzz/seeds/$(1)/*))
 
 longest_job_file := 4096
@@ -21,6 +23,7 @@ longest_trace := 4096
 longest_block := 4096
 longest_state := 2048
 longest_saved := 65536
+longest_replies := 65536
 
 rounds_job_file := 4000
 rounds_values := 1000
@@ -28,6 +31,7 @@ rounds_trace := 10000
 rounds_block := 10000
 rounds_state := 10000
 rounds_saved := 300
+rounds_replies := 300
 
 $(FUZZ_OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/compile.stamp
 	$(call show,CC,$<) $(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
