@@ -55,6 +55,7 @@ UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 UNIT_TESTS := $(UNIT_SOURCES:t/%.c=$(BUILD)/%)
 RIGS := $(RIG_SOURCES:t/%.c=$(BUILD)/%)
 FLOOR := $(BUILD)/bench/floor
+CONTROLLER := $(BUILD)/bench/controller
 
 # Flags. The user's CFLAGS come last, so they can override any of ours.
 
@@ -114,12 +115,13 @@ $(BUILD)/rig/fail_allocation: private RIG_FLAGS := -shared -fPIC
 $(RIGS): $(BUILD)/%: t/%.c $(BUILD)/compile.stamp $(BUILD)/link.stamp
 	$(call show,CC,$<) $(CC) $(BASE_CFLAGS) $(CFLAGS) $(LDFLAGS) -MMD -MP -o $@ $< $(RIG_FLAGS)
 
-$(FLOOR): t/bench/floor.c $(CORE_OBJECTS) $(BUILD)/link.stamp
+$(CONTROLLER): t/unit/replay.h
+$(FLOOR) $(CONTROLLER): $(BUILD)/%: t/%.c $(CORE_OBJECTS) $(BUILD)/link.stamp
 	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $< $(CORE_OBJECTS) $(LIBS)
 
 -include $(OBJECTS:.o=.d) $(MPI_OBJECT:.o=.d) $(UNIT_OBJECTS:.o=.d) $(RIGS:=.d)
 
-programs: $(BRIO) $(BRIO_MPI) $(UNIT_TESTS) $(RIGS) $(FLOOR)
+programs: $(BRIO) $(BRIO_MPI) $(UNIT_TESTS) $(RIGS) $(FLOOR) $(CONTROLLER)
 
 clean:
 	rm -rf $(BUILD) $(BRIO) $(BRIO)-mpi
@@ -137,8 +139,9 @@ bench: $(BRIO) $(FLOOR)
 		$(addprefix --fio ,$(FIO)) $(BENCH_ARGS)
 
 .PHONY: bench-scale
-bench-scale: $(BRIO)
+bench-scale: $(BRIO) $(CONTROLLER)
 	$(PYTHON) t/bench/scale.py --brio $(BRIO) $(BENCH_ARGS)
+	$(PYTHON) t/bench/hosts.py --brio $(BRIO) --controller $(CONTROLLER) $(BENCH_ARGS)
 
 # Tests. Some measure time, so the halves run one after the other, and after all compiling.
 
@@ -178,7 +181,7 @@ include t/fuzz/fuzz.mk
 
 PACKAGING_C_FILES := $(wildcard packaging/*.c packaging/generate/*.[ch])
 C_FILES := $(sort $(wildcard *.[ch] $(MODULES:=/*.[ch]) t/*/*.[ch] $(PACKAGING_C_FILES)))
-TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES) $(RIG_SOURCES) t/bench/floor.c)
+TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES) $(RIG_SOURCES) $(wildcard t/bench/*.c))
 TIDY_TARGETS += $(addprefix tidy/,$(filter-out $(SOURCES) %.h,$(PACKAGING_C_FILES)))
 TIDY_TARGETS += $(addprefix tidy/,$(FUZZ_SOURCES) $(if $(MPI_LIBS),$(MPI_SOURCE)))
 SHELL_SCRIPTS := configure .ci/run $(wildcard packaging/*.sh t/*.sh t/*/*.sh)

@@ -106,15 +106,19 @@ ROWS = [
 ]
 
 
-def run(brio: str, options: list[str], ios: int, folder: Path) -> Cost:
+def cost_of(command: list[str], folder: Path) -> Cost:
     """CPU time is that of all the processes, and memory that of the largest."""
-    command = ["time", "--format=%M", "--output=peak", brio, "--output-format=json",
-               "--output=report.json", *options]
-    child = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL)
+    child = subprocess.Popen(["time", "--format=%M", "--output=peak", *command], cwd=folder,
+                             stdin=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode:
-        raise RunFailed(f"{options} exited with {child.returncode}")
+        raise RunFailed(f"{command} exited with {child.returncode}")
+    return Cost(usage.ru_utime, usage.ru_stime, int((folder / "peak").read_text()) / 1024)
+
+
+def run(brio: str, options: list[str], ios: int, folder: Path) -> Cost:
+    cost = cost_of([brio, "--output-format=json", "--output=report.json", *options], folder)
     jobs = json.loads((folder / "report.json").read_text())["jobs"]
     done = sum(job[ddir]["total_ios"] for job in jobs for ddir in ("read", "write"))
     if done != ios:
@@ -124,7 +128,7 @@ def run(brio: str, options: list[str], ios: int, folder: Path) -> Cost:
         path.unlink()
         if rows != ios:
             raise RunFailed(f"{options} logged {rows} rows, and not {ios}")
-    return Cost(usage.ru_utime, usage.ru_stime, int((folder / "peak").read_text()) / 1024)
+    return cost
 
 
 def measure(row: Row, size: int, args: argparse.Namespace) -> Cost:
@@ -138,14 +142,22 @@ def cheapest(costs: list[Cost]) -> Cost:
     return min(costs, key=lambda cost: cost.seconds)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--brio", required=True, type=lambda text: str(Path(text).resolve()))
+def full_path(text: str) -> str:
+    return str(Path(text).resolve())
+
+
+def make_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--brio", required=True, type=full_path)
     parser.add_argument("--scratch", default="/var/tmp", help="a folder with 3 GiB free")
     parser.add_argument("--tmpfs", default="/dev/shm", help="one with 4 GiB and a million inodes")
     parser.add_argument("--rounds", type=int, default=3, help="the cheapest of these is shown")
     parser.add_argument("patterns", nargs="*", help="run only the rows whose names contain one")
-    args = parser.parse_args()
+    return parser
+
+
+def main() -> int:
+    args = make_parser(__doc__).parse_args()
 
     print("| Job | Size | A tenth | In full | CPU time grew | Memory grew |\n|" + "---|" * 6)
     for row in ROWS:
