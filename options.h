@@ -33,6 +33,7 @@ struct setting {
 	const char *value;  /* NULL if it had none */
 	const char *origin; /* "db.fio:7", or COMMAND_LINE */
 	bool global;
+	const char *with_keywords; /* the value before $rank and its kin are filled in, or NULL */
 };
 
 typedef VEC(struct setting) setting_list;

@@ -145,14 +145,14 @@ bool is_remote_file(const struct clients *clients, const char *operand)
 static void add_log_folders(struct pool *pool, struct cohort *cohort, const setting_list *settings)
 {
 	vec_for_each(setting, settings) {
-		const char *slash = setting->value ? strrchr(setting->value, '/') : NULL;
+		const char *path = setting->with_keywords,
+			   *slash = path ? strrchr(path, '/') : NULL;
 
 		if (slash &&
 		    text_has_word("write_bw_log write_iops_log write_lat_log write_hist_log",
 				  setting->row->name))
 			text_list_add(pool, &cohort->log_folders,
-				      pool_strndup(pool, setting->value,
-						   (size_t)(slash + 1 - setting->value)));
+				      pool_strndup(pool, path, (size_t)(slash + 1 - path)));
 	}
 }
 

@@ -13,7 +13,7 @@
 struct cohort {
 	text_list operands;
 	struct notes files; /* those that the controller has read for them, with their includes */
-	text_list log_folders; /* where these jobs' logs are meant to go, each with its slash */
+	text_list log_folders; /* where these jobs' logs go, each with its slash and keywords */
 };
 
 struct client {

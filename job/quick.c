@@ -22,7 +22,8 @@ __asm__(".pushsection .rodata\n"
 
 static void override(struct script *script, const char *name, const char *value)
 {
-	script_override(script, &(struct setting){ option_find(name), value, "quick", false });
+	script_override(script,
+			&(struct setting){ option_find(name), value, "quick", false, NULL });
 }
 
 static int use_scratch_file(struct command *command, const char *folder, struct error *err)

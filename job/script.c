@@ -115,7 +115,8 @@ void script_override(struct script *script, const struct setting *setting)
 		}
 		settings->count = kept;
 		*vec_push(script->pool, settings) =
-			(struct setting){ setting->row, setting->value, setting->origin, false };
+			(struct setting){ setting->row, setting->value, setting->origin, false,
+					  setting->with_keywords };
 	}
 }
 

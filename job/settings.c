@@ -52,11 +52,12 @@ const char *without_quotes(struct pool *pool, const char *text)
 int setting_make(struct pool *pool, struct site *site, const struct option_row *row,
 		 const char *value, const char *origin, struct setting *setting, struct error *err)
 {
-	const char *typed = value;
+	const char *typed = value, *with_keywords = NULL;
 
 	if (value) {
 		if (site_expand_variables(pool, site, &value, err))
 			return fail_within(err, "%s: %s: ", origin, row->name);
+		with_keywords = without_quotes(pool, value);
 		value = site_expand_keywords(pool, site, value,
 					     text_has_word("exec_prerun exec_postrun", row->name));
 		value = row->type->keeps_quotes ? value : without_quotes(pool, value);
@@ -69,7 +70,9 @@ int setting_make(struct pool *pool, struct site *site, const struct option_row *
 			return fail(err, EINVAL, "%s: %s=%s: the variable is empty or not set",
 				    origin, row->name, typed);
 	}
-	*setting = (struct setting){ .row = row, .value = value, .origin = origin };
+	*setting = (struct setting){
+		.row = row, .value = value, .origin = origin, .with_keywords = with_keywords
+	};
 	return 0;
 }
 

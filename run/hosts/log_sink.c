@@ -7,11 +7,18 @@
 #include "run/hosts/controller.h"
 #include "sys/append.h"
 
-static bool is_named_folder(const struct cohort *cohort, const char *path, size_t length)
+static bool is_named_folder(const struct hosts *hosts, const struct host *host, const char *path,
+			    size_t length)
 {
-	vec_for_each(folder, &cohort->log_folders)
-		if (strlen(*folder) == length && !strncmp(*folder, path, length))
+	const struct site site = { .host = { host->name, rank_of(hosts, host),
+					     (unsigned)hosts->count } };
+
+	vec_for_each(named, &host->cohort->log_folders) {
+		const char *folder = site_expand_keywords(hosts->pool, &site, *named, false);
+
+		if (strlen(folder) == length && !strncmp(folder, path, length))
 			return true;
+	}
 	return false;
 }
 
@@ -32,7 +39,7 @@ static const char *allowed_path(const struct hosts *hosts, const struct host *ho
 	if (!has_end(name, pool_printf(pool, ".log.%s", host->name)) &&
 	    !has_end(name, pool_printf(pool, ".log.fz.%s", host->name)))
 		return NULL;
-	return is_named_folder(host->cohort, path, (size_t)(name - path)) ? path : name;
+	return is_named_folder(hosts, host, path, (size_t)(name - path)) ? path : name;
 }
 
 static int append_to(const char *path, int flags, const char *data, size_t bytes, struct error *err)

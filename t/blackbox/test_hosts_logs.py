@@ -2,7 +2,7 @@
 
 import json
 
-from .harness import KIB, flags
+from .harness import KIB, cases, flags
 from .harness.hosts import NODES, NULL, PACED, TWO, SshCase, by_host
 
 # Rank R does 30,000 * (R + 1) I/Os, whose log takes several messages.
@@ -35,6 +35,14 @@ class Logs(SshCase):
         self.write("logs/x_clat.1.log.node1", "old\n")
         self.on_two(f"{NULL} write_lat_log=logs/x")
         self.assertEqual(self.read("logs/x_clat.1.log.node1").count(b"\n"), 100)
+
+    @cases({"$rank": ("0", "1"), "$clientuid": ("node1", "node2")})
+    def test_a_folder_for_each_host(self, keyword, *folders):
+        for folder in folders:
+            (self.folder / folder).mkdir()
+        self.on_two(f"{NULL} write_bw_log={keyword}/x")
+        self.assertCountEqual(self.sizes(), [f"{folder}/x_bw.1.log.{host}"
+                                             for folder, host in zip(folders, NODES)])
 
     def test_of_the_whole_run(self):
         report = self.on_two(f"{PACED} runtime=1100ms", "--intervals=seconds --bandwidth-log")
