@@ -47,7 +47,8 @@ static struct run_request run_request_of(const struct benchmark *b)
 		.status_interval_ns = command->status_interval_ns,
 		.idle_mode = command->idle_prof,
 		.logs = run_logs_of(command),
-		.trigger = { command->trigger_file, command->trigger_timeout_ns, command->trigger },
+		.trigger = { command->trigger_file, command->trigger_timeout_ns, command->trigger,
+			     false },
 	};
 }
 
