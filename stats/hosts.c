@@ -1,8 +1,6 @@
 /* Merges the hosts' jobs as a group's are merged, and says which host all else came from. */
 #include "stats/hosts.h"
 
-#include <errno.h>
-
 #include "lib/table.h"
 #include "stats/join.h"
 #include "stats/merge.h"
@@ -34,13 +32,9 @@ static void count_room(struct merger *m)
 		m->room.disk_count += part->result.disk_count;
 		m->room.verify_count += part->result.verify_count;
 		m->room.group_count = max_u64(m->room.group_count, part->result.group_count);
+		m->room.stage_starts_ns.count =
+			max_u64(m->room.stage_starts_ns.count, part->result.stage_starts_ns.count);
 	}
-}
-
-/* The entry that stands in for a missing result has no options, and so no style of its own. */
-static bool is_stand_in(const struct job_result *job)
-{
-	return job->error == EHOSTDOWN && !job->iodepth;
 }
 
 static const struct result *choose_model(const struct host_part *parts, size_t count)
@@ -188,22 +182,29 @@ static void add_environment(struct merger *m)
 	m->whole.environment = pool_copy(m->pool, &all.environment, sizeof(all.environment));
 }
 
-static void add_hosts(struct merger *m)
+/* For each stage; NEVER if no host began it. */
+static const uint64_t *earliest_starts_ns(const struct merger *m)
 {
-	VEC(uint64_t) earliest_ns = { 0 };
+	uint64_t *earliest_ns = pool_new(m->pool, uint64_t, m->room.stage_starts_ns.count);
 
+	for (size_t stage = 0; stage < m->room.stage_starts_ns.count; stage++)
+		earliest_ns[stage] = NEVER;
 	for_each_part(part, m)
 	{
 		for (size_t stage = 0; stage < part->result.stage_starts_ns.count; stage++) {
 			const uint64_t start_ns = part->result.stage_starts_ns.items[stage];
 
-			if (stage == earliest_ns.count)
-				*vec_push(m->pool, &earliest_ns) = NEVER;
 			if (start_ns)
-				earliest_ns.items[stage] =
-					min_u64(earliest_ns.items[stage], start_ns);
+				earliest_ns[stage] = min_u64(earliest_ns[stage], start_ns);
 		}
 	}
+	return earliest_ns;
+}
+
+static void add_hosts(struct merger *m)
+{
+	const uint64_t *earliest_ns = earliest_starts_ns(m);
+
 	for_each_part(part, m)
 	{
 		struct host_result *host = vec_push(m->pool, &m->whole.hosts);
@@ -221,7 +222,7 @@ static void add_hosts(struct merger *m)
 			host->start_lag_ns =
 				max_u64(host->start_lag_ns,
 					sub_saturating(part->result.stage_starts_ns.items[stage],
-						       earliest_ns.items[stage]));
+						       earliest_ns[stage]));
 		m->whole.signal = m->whole.signal ? m->whole.signal : part->result.signal;
 	}
 }

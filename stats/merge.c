@@ -40,7 +40,10 @@ static uint64_t joint_runtime_ns(struct pool *pool, const struct member *members
 		covered += sub_saturating(spans[i].end_ns, max_u64(spans[i].start_ns, reached));
 		reached = max_u64(reached, spans[i].end_ns);
 	}
-	return longest_job ? mul_div(covered, longest_ddir, longest_job) : 0;
+	if (!longest_job)
+		return 0;
+	/* A host may claim more time for a direction than for its job. */
+	return min_u64(mul_div(covered, longest_ddir, longest_job), max_u64(covered, longest_ddir));
 }
 
 static void add_latency(struct pool *pool, struct latency_result *into,

@@ -5,6 +5,7 @@
 #ifndef BRIO_STATS_RESULT_H
 #define BRIO_STATS_RESULT_H
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -352,6 +353,12 @@ static inline struct host_result worst_of_hosts(const struct result *result)
 		worst.clock_error_ns = max_u64(worst.clock_error_ns, host->clock_error_ns);
 	}
 	return worst;
+}
+
+/* The entry of a host that sent no result. It has no options, and so no style of its own. */
+static inline bool is_stand_in(const struct job_result *job)
+{
+	return job->error == EHOSTDOWN && !job->options.count && !job->busy_ns;
 }
 
 /* The jobs and then, if there is one, their sum over the hosts. */

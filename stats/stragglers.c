@@ -4,6 +4,8 @@
 #include "lib/table.h"
 #include "stats/hosts.h"
 
+/* Of the other hosts' median, in both operations and bytes a second. */
+#define SLOW_SHARE 0.5
 /* A shorter job is as fast as its host's luck with the scheduler. */
 #define LEAST_RUNTIME_NS (250 * NS_PER_MS)
 /* A job's stragglers beyond the slowest few are only counted. */
@@ -73,8 +75,8 @@ static int by_speed(const void *a, const void *b)
 static bool straggles(const struct runner *runner, const struct runner *usual)
 {
 	return runner->runtime_ns >= LEAST_RUNTIME_NS &&
-	       runner->ios_per_sec < STRAGGLER_SHARE * usual->ios_per_sec &&
-	       runner->bytes_per_sec < STRAGGLER_SHARE * usual->bytes_per_sec;
+	       runner->ios_per_sec < SLOW_SHARE * usual->ios_per_sec &&
+	       runner->bytes_per_sec < SLOW_SHARE * usual->bytes_per_sec;
 }
 
 static struct finding finding_of(struct pool *pool, const struct race *race,

@@ -88,7 +88,8 @@ static timeline read_timeline(struct reader *r, const struct node *node)
 			as_count(r, item_at(sums, i)),
 		};
 
-		if (point.time_ns > LONGEST_NS)
+		/* A merge moves a host's points later, and its result must read back too. */
+		if (point.time_ns > (r->is_from_a_host ? LONGEST_NS / 2 : LONGEST_NS))
 			reject(r, "\"progress\" is longer than any run");
 		if (point.time_ns <= last.time_ns || point.ios < last.ios ||
 		    point.bytes < last.bytes || point.latency_sum_ns < last.latency_sum_ns)

@@ -121,7 +121,8 @@ static void read_sweep(struct reader *r, const struct node *sweep, struct result
 
 		*vec_push(r->pool, &result->swept) = name;
 		for (size_t j = 0; j < result->job_count; j++)
-			if (!option_text_of(&result->jobs[j].options, name))
+			if (!option_text_of(&result->jobs[j].options, name) &&
+			    !is_stand_in(&result->jobs[j]))
 				reject(r, "job %zu has no value of the swept option \"%s\"", j + 1,
 				       name);
 	}

@@ -1,7 +1,6 @@
 /* The command, progress and the result, to and from JSON. Whatever is read is checked. */
 #include <stdlib.h>
 
-#include "report/figures.h"
 #include "run/hosts/message.h"
 
 #define MOST_FIGURES 10
@@ -156,25 +155,26 @@ static void put_whole_report(struct json_writer *json, const struct result *resu
 /* A report leaves a priority out if it is the only one, but other hosts may have others. */
 static void put_lone_priorities(struct json_writer *json, const struct job_result *job)
 {
-	json_begin_object(json, "lone_priorities");
+	json_begin_array(json, "lone_priorities");
 	for (unsigned d = 0; d < RESULT_DDIRS; d++) {
 		if (job->ddir[d].priorities.count != 1)
 			continue;
-		json_begin_object(json, result_ddir_name(d));
+		json_begin_object(json, NULL);
+		json_put_uint(json, "direction", d);
 		json_put_uint(json, "ioprio", job->ddir[d].priorities.items->ioprio);
 		json_put_bool(json, "of_lat", job->ddir[d].priorities_of_lat);
 		json_end_object(json);
 	}
-	json_end_object(json);
+	json_end_array(json);
 }
 
-static void read_lone_priorities(struct reader *r, const struct node *node, struct job_result *job)
+static void read_lone_priorities(struct reader *r, const struct node *array, struct job_result *job)
 {
-	for (unsigned d = 0; d < RESULT_DDIRS; d++) {
-		const struct node *lone = get_object(r, node, result_ddir_name(d));
-		struct ddir_result *io = &job->ddir[d];
+	for_each_node(lone, array) {
+		const uint64_t d = get_count(r, lone, "direction");
+		struct ddir_result *io = d < RESULT_DDIRS ? &job->ddir[d] : NULL;
 
-		if (!lone || io->priorities.count)
+		if (!io || io->priorities.count)
 			continue;
 		io->priorities_of_lat = get_bool(r, lone, "of_lat");
 		*vec_push(r->pool, &io->priorities) =
@@ -238,7 +238,7 @@ void read_result(struct reader *r, const struct node *node, struct result *resul
 		job->end_ns = max_u64(get_count(r, extra, "end_ns"), job->start_ns);
 		job->pid = get_int(r, extra, "pid");
 		job->style = read_style(r, extra);
-		read_lone_priorities(r, get_object(r, extra, "lone_priorities"), job);
+		read_lone_priorities(r, get_array(r, extra, "lone_priorities"), job);
 	}
 	read_disk_members(r, get_array(r, node, "disk_members"), result);
 	for_each_node(start, starts)

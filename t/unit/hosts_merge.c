@@ -9,6 +9,9 @@
 
 #define merged(parts) result_of_hosts(&pool, parts, ARRAY_SIZE(parts))
 
+static const struct job_result stand_in = { "db", .style = { KIB, 4 }, .job_count = 1,
+					    .error = EHOSTDOWN, .error_text = "lost" };
+
 static double iops_of(const struct job_result *job, unsigned ddir)
 {
 	return per_second(job->ddir[ddir].ios, job->ddir[ddir].runtime_ns);
@@ -181,8 +184,6 @@ static void the_lag_is_that_of_the_worst_stage(void **state)
 static void a_lost_host_takes_nothing_from_the_total(void **state)
 {
 	static const struct option_text size = { "size", "1m" };
-	const struct job_result stand_in = { "db", .style = { KIB, 4 }, .job_count = 1,
-					     .error = EHOSTDOWN, .error_text = "lost" };
 
 	(void)state;
 	for (size_t lost = 0; lost < 2; lost++) {
@@ -333,6 +334,33 @@ static void a_saved_result_keeps_each_hosts_own(void **state)
 	assert_int_equal(again->jobs[1].ddir[DDIR_READ].scheduled.sums.count, 10);
 }
 
+static void a_sweep_that_lost_a_host_reads_back(void **state)
+{
+	static const struct option_text bs = { "bs", "4k" };
+	const struct host_part parts[] = { host_with("a", reader("db", 1000, 2000, 10)),
+					   host_with("gone", stand_in) };
+	struct result whole;
+
+	(void)state;
+	parts[0].result.jobs->options = (struct option_texts){ &bs, 1 };
+	whole = merged(parts);
+	whole.all_clients = NULL;
+	*vec_push(&pool, &whole.swept) = bs.name;
+	assert_string_equal(read_back(&whole)->jobs[1].error_text, "host gone: lost");
+}
+
+static void a_claim_of_a_century_reads_back(void **state)
+{
+	const struct host_part parts[] = { host_with("a", reader("db", 1000, 2000, 10)),
+					   host_with("b", reader("db", 2000, 3000, 10)) };
+	struct result whole;
+
+	(void)state;
+	parts[1].result.jobs->ddir[DDIR_READ].runtime_ns = NS_PER_SEC * 86400 * 365 * 99;
+	whole = merged(parts);
+	assert_int_equal(read_back(&whole)->jobs->ddir[DDIR_READ].ios, 10);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -350,6 +378,8 @@ int main(void)
 		cmocka_unit_test(the_page_leaves_out_the_fastest),
 		cmocka_unit_test(a_sweep_keeps_each_hosts_disks_apart),
 		cmocka_unit_test(a_saved_result_keeps_each_hosts_own),
+		cmocka_unit_test(a_sweep_that_lost_a_host_reads_back),
+		cmocka_unit_test(a_claim_of_a_century_reads_back),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, free_pool);

@@ -236,6 +236,8 @@ static void a_wrong_result_is_refused(void **state)
 		{ "\"jobs\":[{\"start_ns\"", "\"jobs\":[{},{\"start_ns\"", "not in step" },
 		{ "[\"12.5\"", "[\"100\"", "rising list" },
 		{ "[\"12.5\"", "[\"nan\"", "rising list" },
+		{ "[1000000000,2000000000]", "[1000000000,3155760000000000000]",
+		  "longer than any run" },
 		{ "\"report\"", "\"other\"", "no \"jobs\"" },
 	};
 	const struct host_part part = host_with_everything(DIRECTIONS_APART);
