@@ -7,11 +7,12 @@
 #include "report/html/rows.h"
 #include "report/html/sections.h"
 #include "report/html/subjects.h"
-#include "stats/hosts.h"
 
 #define MOST_CHARTS 8
 #define MOST_BARS 12
 #define MOST_LOST_NAMED 20
+/* A host below this share of the median is drawn in the colour of a finding. */
+#define MARKED_SHARE 0.5
 #define ON " on "
 
 /* One direction of one job, on one host. */
@@ -129,7 +130,7 @@ static race_list list_races(struct pool *pool, const struct summary *summary)
 
 static const char *class_of(const struct lane *lane, const char *otherwise)
 {
-	return lane->share < STRAGGLER_SHARE ? "finding" : otherwise;
+	return lane->share < MARKED_SHARE ? "finding" : otherwise;
 }
 
 static struct row bar_of(struct pool *pool, const struct lane *lane, const char *name,
@@ -212,7 +213,7 @@ static void put_lanes(struct document *doc, const struct summary *summary, race_
 	vec_for_each(lane, &lanes)
 		*vec_push(pool, &shown.subjects) = *lane->subject;
 	grid = grid_of_summary(pool, &shown);
-	*vec_push(pool, &grid.columns) = (struct column){ "IOPS to the median", true };
+	*vec_push(pool, &grid.columns) = (struct column){ "of median IOPS", true };
 	for (size_t i = 0; i < lanes.count; i++) {
 		*vec_push(pool, &grid.rows.items[i]) =
 			pool_printf(pool, "%.0f%%", 100 * lanes.items[i].share);

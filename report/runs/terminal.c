@@ -15,24 +15,27 @@
 digest_list digest_findings(struct pool *pool, result_list runs)
 {
 	digest_list digests = { 0 };
-	struct table seen = { 0 }, kinds = { 0 };
+	struct table seen = { 0 }, known = { 0 };
+	VEC(struct digest *) kinds = { 0 };
 
 	vec_for_each(run, &runs) {
 		for (const struct finding *f = run->findings;
 		     f && f < run->findings + run->finding_count; f++) {
-			void **index;
+			void **place;
 
 			if (!table_add(&seen, pool, pool_printf(pool, "%s %s", f->id, f->job)))
 				continue;
-			index = table_place(&kinds, pool, f->id);
-			if (*index) {
-				digests.items[*(size_t *)*index].others++;
-				continue;
-			}
-			*index = pool_copy(pool, &digests.count, sizeof(size_t));
-			vec_push(pool, &digests)->first = f;
+			place = table_place(&known, pool, f->id);
+			if (*place)
+				((struct digest *)*place)->others++;
+			else
+				*place = *vec_push(pool, &kinds) =
+					pool_copy(pool, &(struct digest){ .first = f },
+						  sizeof(struct digest));
 		}
 	}
+	vec_for_each(kind, &kinds)
+		*vec_push(pool, &digests) = **kind;
 	return digests;
 }
 

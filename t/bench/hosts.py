@@ -48,25 +48,25 @@ def check_writes(folder: Path, transcript: str, report: str, copies: int) -> Non
 
 def control(args: argparse.Namespace, folder: Path, hosts: int, name: str, *options: str) -> Cost:
     return cost_of([args.controller, str(hosts), name, "--host-timeout=1h", *OUTPUTS,
-                    f"--output={name}.{hosts}", *options, *JOB], folder)
+                    f"--output={name}.{hosts}.json", *options, *JOB], folder)
 
 
 def run(args: argparse.Namespace, folder: Path, hosts: int) -> Cost:
     cost = control(args, folder, hosts, "run")
-    check_writes(folder, "run", f"run.{hosts}", 2 * hosts)  # with "All clients"
+    check_writes(folder, "run", f"run.{hosts}.json", 2 * hosts)  # with "All clients"
     return cost
 
 
 def sweep(args: argparse.Namespace, folder: Path, hosts: int) -> Cost:
     cost = control(args, folder, hosts, "sweep", SWEEP)
-    check_writes(folder, "sweep", f"sweep.{hosts}", hosts)
+    check_writes(folder, "sweep", f"sweep.{hosts}.json", hosts)
     return cost
 
 
 def saved(args: argparse.Namespace, folder: Path, hosts: int) -> str:
-    if not (folder / f"run.{hosts}").exists():
+    if not (folder / f"run.{hosts}.json").exists():
         run(args, folder, hosts)
-    return f"run.{hosts}"
+    return f"run.{hosts}.json"
 
 
 def report(args: argparse.Namespace, folder: Path, hosts: int) -> Cost:

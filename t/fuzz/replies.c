@@ -91,9 +91,11 @@ static void check_reports(struct pool *pool, const struct result *result)
 
 static void check_sound_host(const struct result *result, size_t rank)
 {
-	const struct host_result *host = &result->hosts.items[rank];
+	const struct host_result *host;
 	uint64_t ios = 0;
 
+	must(result->hosts.count == 2, "the result has %zu hosts", result->hosts.count);
+	host = &result->hosts.items[rank];
 	for (size_t i = 0; i < result->job_count; i++)
 		if (result->jobs[i].host == host->name)
 			ios += result->jobs[i].ddir[DDIR_READ].ios;
@@ -106,7 +108,7 @@ bool fuzz_one(struct pool *pool, char *input, size_t bytes)
 	struct replay *replay = replay_new(pool, 2, sound);
 	const size_t rank = bytes % 2;
 	FILE *const real_stderr = stderr;
-	struct run_outcome outcome;
+	struct run_outcome outcome = { 0 };
 	struct error err = { 0 };
 	struct capture screen;
 	const struct run_request request = { .out = begin_capture(&screen),
