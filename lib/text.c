@@ -54,13 +54,22 @@ const char *text_replace(struct pool *pool, const char *text, const char *word, 
 	return result;
 }
 
+/* Those from U+0080 to U+009F count too. */
+size_t control_length(const char *text)
+{
+	const unsigned char *bytes = (const unsigned char *)text;
+
+	if (bytes[0] == 0xc2)
+		return bytes[1] >= 0x80 && bytes[1] <= 0x9f ? 2 : 0;
+	return iscntrl(bytes[0]) != 0;
+}
+
 const char *text_printable(struct pool *pool, const char *text)
 {
-	char *copy = pool_strdup(pool, text);
+	char *copy = pool_new(pool, char, strlen(text) + 1);
 
-	for (char *at = copy; *at; at++)
-		if (iscntrl((unsigned char)*at))
-			*at = '_';
+	for (char *out = copy; *text; text += max_u64(control_length(text), 1))
+		*out++ = (char)(control_length(text) ? '_' : *text);
 	return copy;
 }
 

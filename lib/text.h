@@ -18,7 +18,11 @@ text_list text_split(struct pool *pool, const char *text, const char *separators
 /* Every occurrence of the word replaced, whatever its letter case. */
 const char *text_replace(struct pool *pool, const char *text, const char *word, const char *with);
 
-/* A copy with '_' for each control byte, which a terminal might obey. */
+/* The bytes of the control character that starts here, which a terminal might obey; 0 if none does.
+ */
+size_t control_length(const char *text);
+
+/* A copy with '_' for each of those. */
 const char *text_printable(struct pool *pool, const char *text);
 
 /* Whether a list separated by spaces holds the word. */

@@ -1,10 +1,11 @@
 /* Users' text, printed so that it stays text in each format. */
 #include "report/text.h"
 
-#include <ctype.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+
+#include "lib/text.h"
 
 #define REPLACEMENT "\xef\xbf\xbd"
 
@@ -29,8 +30,8 @@ size_t utf8_length(const char *string)
 
 static void print_without(FILE *out, const char *text, char separator)
 {
-	for (; *text; text++)
-		fputc(iscntrl((unsigned char)*text) || *text == separator ? '_' : *text, out);
+	for (; *text; text += max_u64(control_length(text), 1))
+		fputc(control_length(text) || *text == separator ? '_' : *text, out);
 }
 
 void print_line_text(FILE *out, const char *text)
@@ -51,7 +52,7 @@ static void print_escaped(FILE *out, const char *text, const char *specials,
 	while (*text) {
 		size_t length = utf8_length(text);
 
-		if (!length || iscntrl((unsigned char)*text) || !strncmp(text, "\xef\xbf\xbe", 3) ||
+		if (!length || control_length(text) || !strncmp(text, "\xef\xbf\xbe", 3) ||
 		    !strncmp(text, "\xef\xbf\xbf", 3))
 			fputs(REPLACEMENT, out);
 		else if (strchr(specials, *text))

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-/* Prints the text with '_' for each control byte, so that it stays on its line. */
+/* Prints the text with '_' for each control character, so that it stays on its line. */
 void print_line_text(FILE *out, const char *text);
 /* Prints ';' and then the text as one terse field: its own ';' becomes '_' too. */
 void print_terse_field(FILE *out, const char *text);

@@ -26,8 +26,7 @@ struct echo {
 
 static void count_room(struct merger *m)
 {
-	for_each_part(part, m)
-	{
+	for_each_part(part, m) {
 		m->room.job_count += part->result.job_count;
 		m->room.disk_count += part->result.disk_count;
 		m->room.verify_count += part->result.verify_count;
@@ -51,12 +50,12 @@ static struct member *list_members(const struct merger *m)
 	struct member *members = pool_new(m->pool, struct member, m->room.job_count);
 	size_t *next = pool_new(m->pool, size_t, m->room.group_count + 1);
 
-	for_each_part(part, m) for (size_t i = 0; i < part->result.job_count; i++)
-		next[part->result.jobs[i].group + 1]++;
+	for_each_part(part, m)
+		for (size_t i = 0; i < part->result.job_count; i++)
+			next[part->result.jobs[i].group + 1]++;
 	for (size_t group = 1; group < m->room.group_count; group++)
 		next[group] += next[group - 1];
-	for_each_part(part, m)
-	{
+	for_each_part(part, m) {
 		for (size_t i = 0; i < part->result.job_count; i++) {
 			struct job_result *job =
 				&members[next[part->result.jobs[i].group]++].result;
@@ -100,8 +99,7 @@ static void add_disks_and_verifies(struct merger *m)
 
 	whole->disks = pool_new(m->pool, struct disk_result, m->room.disk_count);
 	whole->verifies = pool_new(m->pool, struct verify_result, m->room.verify_count);
-	for_each_part(part, m)
-	{
+	for_each_part(part, m) {
 		for (size_t i = 0; i < part->result.disk_count; i++) {
 			whole->disks[whole->disk_count] = part->result.disks[i];
 			whole->disks[whole->disk_count++].host = part->name;
@@ -121,8 +119,7 @@ static void add_findings(struct merger *m)
 	finding_list findings = { 0 };
 	struct table known = { 0 };
 
-	for_each_part(part, m)
-	{
+	for_each_part(part, m) {
 		for (size_t i = 0; i < part->result.finding_count; i++) {
 			const struct finding *f = &part->result.findings[i];
 			void **place = table_place(&known, m->pool,
@@ -162,8 +159,7 @@ static void add_environment(struct merger *m)
 	struct environment_union all = { 0 };
 	VEC(struct evidence) facts = { 0 };
 
-	for_each_part(part, m)
-	{
+	for_each_part(part, m) {
 		const struct environment *environment = part->result.environment;
 
 		vec_for_each(raw, &part->result.raw)
@@ -189,8 +185,7 @@ static const uint64_t *earliest_starts_ns(const struct merger *m)
 
 	for (size_t stage = 0; stage < m->room.stage_starts_ns.count; stage++)
 		earliest_ns[stage] = NEVER;
-	for_each_part(part, m)
-	{
+	for_each_part(part, m) {
 		for (size_t stage = 0; stage < part->result.stage_starts_ns.count; stage++) {
 			const uint64_t start_ns = part->result.stage_starts_ns.items[stage];
 
@@ -205,8 +200,7 @@ static void add_hosts(struct merger *m)
 {
 	const uint64_t *earliest_ns = earliest_starts_ns(m);
 
-	for_each_part(part, m)
-	{
+	for_each_part(part, m) {
 		struct host_result *host = vec_push(m->pool, &m->whole.hosts);
 
 		*host = (struct host_result){

@@ -4,7 +4,7 @@
 #include "lib/table.h"
 #include "stats/hosts.h"
 
-/* Of the other hosts' median, in both operations and bytes a second. */
+/* Of the hosts' median, in both operations and bytes a second. */
 #define SLOW_SHARE 0.5
 /* A shorter job is as fast as its host's luck with the scheduler. */
 #define LEAST_RUNTIME_NS (250 * NS_PER_MS)

@@ -6,7 +6,7 @@
  *   fields.c     checked access to values
  *   result.c     a whole report, and a comparison
  *   job.c        one entry of "jobs"
- * steady.c     its steady state
+ *   steady.c     its steady state
  *   latency.c    sums, histograms and percentiles
  *   additions.c  errors, findings, hosts, the environment and verify results
  *

@@ -103,7 +103,7 @@ static struct round gather(struct hosts *hosts, const char *type)
 	return round;
 }
 
-/* The last failure that is shown becomes the error. */
+/* The last line becomes the error. */
 static int conclude(struct round *round, struct error *err)
 {
 	size_t count = 0;
@@ -116,9 +116,10 @@ static int conclude(struct round *round, struct error *err)
 			fprintf(stderr, "brio: %s\n", err->text);
 		error_format(err, EIO, "%s", round->failures[i]);
 	}
-	if (count > MOST_FAILURES_SHOWN)
-		error_prepend(err, "%zu more hosts failed, among them ",
-			      count - MOST_FAILURES_SHOWN + 1);
+	if (count > MOST_FAILURES_SHOWN) {
+		fprintf(stderr, "brio: %s\n", err->text);
+		error_format(err, EIO, "%zu hosts failed in all", count);
+	}
 	return count ? -1 : 0;
 }
 

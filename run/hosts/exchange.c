@@ -1,8 +1,9 @@
 /* Messages to and from the hosts. A host that ends, falls silent or talks nonsense is lost. */
-#include <ctype.h>
+
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "job/text_file.h"
 #include "lib/clock.h"
 #include "run/hosts/controller.h"
 #include "sys/signals.h"
@@ -83,17 +84,14 @@ void host_refuse_answer(struct hosts *hosts, struct host *host, const struct mes
 
 void host_print(FILE *out, const struct host *host, const char *text, size_t bytes)
 {
-	for (size_t i = 0; i < bytes; i++) {
-		const unsigned char byte = (unsigned char)text[i];
+	struct pool pool = { 0 };
+	char *rest = pool_strndup(&pool, text, bytes);
 
-		if (!i || text[i - 1] == '\n')
-			fprintf(out, "<%s> ", host->name);
-		if (byte != '\r')
-			fputc(iscntrl(byte) && byte != '\n' ? '_' : byte, out);
-	}
-	if (bytes && text[bytes - 1] != '\n')
-		fputc('\n', out);
+	while (*rest)
+		fprintf(out, "<%s> %s\n", host->name,
+			text_printable(&pool, text_file_next_line(&rest)));
 	fflush(out);
+	pool_free(&pool);
 }
 
 /* Banners and warnings at a login matter only if it fails, and then the last ones tell why. */

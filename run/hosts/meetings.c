@@ -22,8 +22,7 @@ static struct host *host_of(const struct meetings *m, const struct attendee *a)
 
 static void await_all(struct meetings *m)
 {
-	for_each_attendee(a, m)
-	{
+	for_each_attendee(a, m) {
 		a->is_awaited = !a->has_left;
 		m->awaited += a->is_awaited;
 	}
@@ -47,8 +46,7 @@ static void set_clocks(struct meetings *m)
 	m->sets_clocks = true;
 	m->worst_trip_ns = 0;
 	await_all(m);
-	for_each_attendee(a, m)
-	{
+	for_each_attendee(a, m) {
 		a->pings_left = PINGS;
 		a->best_trip_ns = NEVER;
 		if (a->is_awaited)
@@ -62,8 +60,7 @@ static void release(struct meetings *m)
 				  m->hosts->count * NOTICE_PER_HOST_NS +
 				  min_u64(m->worst_trip_ns, LONGEST_TRIP_NS);
 
-	for_each_attendee(a, m)
-	{
+	for_each_attendee(a, m) {
 		struct draft draft;
 		struct json_writer *json;
 

@@ -9,7 +9,7 @@ from .harness import cases, flags
 from .harness.hosts import JSON, NODES, NULL, TWO, SshCase, by_host, column
 
 MOCK = Path(__file__).parent / "harness/mock_agent.py"
-ESCAPE = r"'mark\x1b[2J\x07'"
+ESCAPE = r"'mark\x1b[2J\x07\x9b2J'"
 JOB = "m['report']['jobs'][0]"
 
 
@@ -88,7 +88,7 @@ class Replies(SshCase):
         self.lie(kind, code)
         run = self.attempt(f"{TWO} " + flags("size=4k"))
         self.assertIn("mark", run.stdout + run.stderr)
-        self.assertNotRegex(run.stdout + run.stderr, "[\x1b\x07]")
+        self.assertNotRegex(run.stdout + run.stderr, "[\x1b\x07\x9b]")
 
     @cases(["victim", "../victim", "x.log.node1", "x.log.node2/../victim", "victim%00.log.node2",
             ""])

@@ -1,5 +1,4 @@
 /* All that one host says to a controller, which merges it with a sound host's and reports. */
-#include <ctype.h>
 
 #include "report/saved/saved.h"
 #include "t/fuzz/fuzz.h"
@@ -47,9 +46,8 @@ static const char *end_capture(struct pool *pool, struct capture *c)
 static void check_is_plain(const char *text)
 {
 	for (const char *at = text; *at; at++)
-		must(*at == '\n' || !iscntrl((unsigned char)*at), "byte %d is shown after: %.*s",
-		     *at, (int)min_u64(60, (size_t)(at - text)),
-		     at - min_u64(60, (size_t)(at - text)));
+		must(*at == '\n' || !control_length(at), "byte %d is shown after: %.*s", *at,
+		     (int)min_u64(60, (size_t)(at - text)), at - min_u64(60, (size_t)(at - text)));
 }
 
 static const char *report_of(struct pool *pool, const struct result *result, unsigned formats,

@@ -82,8 +82,7 @@ static void a_counter_that_disagrees_is_dropped(void **state)
 	struct clock clock;
 
 	(void)state;
-	for_each_row(jump_ns, jumps_ns)
-	{
+	for_each_row(jump_ns, jumps_ns) {
 		start_counter(&clock);
 		clock.base.ns += (uint64_t)*jump_ns;
 		clock_check(&clock);

@@ -26,11 +26,11 @@ static void neighbours_in_any_order_make_one_range_with_the_firsts_evidence(void
 					      { 7, 3, 5, 6, 4 } };
 
 	(void)state;
-	for_each_row(order, orders)
-	{
+	for_each_row(order, orders) {
 		struct failure_log log = { 0 };
 
-		for_each_row(block, *order) assert_true(add(&log, VERDICT_LOST, 0, *block));
+		for_each_row(block, *order)
+			assert_true(add(&log, VERDICT_LOST, 0, *block));
 		assert_int_equal(log.count, 1);
 		assert_int_equal(log.blocks[VERDICT_LOST], 5);
 		assert_int_equal(log.ranges->offset, 3 * BLOCK);
@@ -77,8 +77,7 @@ static void a_full_log_widens_its_ranges_to_hold_every_block(void **state)
 		assert_true(add(&log, VERDICT_CORRUPT, 0, i * 377 % count * 2));
 	assert_int_equal(log.count, MOST_FAILURE_RANGES);
 	assert_int_equal(log.blocks[VERDICT_CORRUPT], count);
-	for_each_row(range, log.ranges)
-	{
+	for_each_row(range, log.ranges) {
 		assert_int_equal(range->bytes, (2 * range->blocks - 1) * BLOCK);
 		assert_int_equal(range->sparse, range->blocks > 1);
 		blocks += range->blocks;

@@ -115,8 +115,7 @@ static void nonsense_costs_only_that_host_its_place(void **state)
 	struct run_outcome outcome;
 
 	(void)state;
-	for_each_row(edit, edits)
-	{
+	for_each_row(edit, edits) {
 		require(!control_edited((*edit)[0], (*edit)[1], &outcome), "%s", err.text);
 		assert_int_equal(outcome.failed_jobs, 1);
 		assert_int_equal(outcome.result.all_clients->ddir[DDIR_READ].ios, 40);

@@ -92,8 +92,7 @@ static void rates_are_over_the_time_in_which_any_ran(void **state)
 	} rows[] = { { 1000, 600 }, { 1500, 400 }, { 2000, 300 }, { 9000, 300 } };
 
 	(void)state;
-	for_each_row(row, rows)
-	{
+	for_each_row(row, rows) {
 		const struct host_part parts[] = {
 			host_with("a", reader("db", 1000, 2000, 300)),
 			host_with("b", reader("db", row->second_start_ms,
@@ -233,8 +232,7 @@ static void the_straggler_rule(void **state)
 	};
 
 	(void)state;
-	for_each_row(row, rows)
-	{
+	for_each_row(row, rows) {
 		const struct job_result usual = reader("db", 1000, 1000 + row->ms, 1000);
 		const struct host_part parts[] = {
 			host_with("a", usual),

@@ -66,8 +66,9 @@ static void a_message_needs_a_type(void **state)
 
 	(void)state;
 	needs_jansson();
-	for_each_row(row, refusals) require_refusal(
-		row, message_parse(&message, row->text, strlen(row->text), &err), &err);
+	for_each_row(row, refusals)
+		require_refusal(row, message_parse(&message, row->text, strlen(row->text), &err),
+				&err);
 }
 
 static void add_priority(struct ddir_result *io, uint16_t ioprio, uint64_t ios, uint64_t ns)
@@ -244,8 +245,7 @@ static void a_wrong_result_is_refused(void **state)
 	const char *line = line_of_result(&part.result);
 
 	(void)state;
-	for_each_row(edit, edits)
-	{
+	for_each_row(edit, edits) {
 		struct reader r = { .pool = &pool, .err = &err };
 		struct result result;
 

@@ -93,8 +93,7 @@ static void clean_curves_get_their_words(void **state)
 		  "none: two passes cannot show the noise; use --repeat=5" },
 	};
 
-	for_each_row(row, table)
-	{
+	for_each_row(row, table) {
 		struct trial sweep = sweep_of(*state, NULL);
 		struct curve curve;
 
@@ -127,7 +126,8 @@ static void depths_are_ordered_by_value(void **state)
 	struct curve curve;
 
 	sweep.noise = 0;
-	for_each_row(i, typed) add_point(&sweep, ordered[*i], *i ? 80 : 10, 3);
+	for_each_row(i, typed)
+		add_point(&sweep, ordered[*i], *i ? 80 : 10, 3);
 	add_point(&sweep, "deep", 500, 3);
 	curve = only_curve(&sweep);
 	assert_string_equal(curve.words, "depth 16");
@@ -216,17 +216,19 @@ static void claimed_ranges_hold_the_true_knee(void **state)
 	};
 
 	(void)state;
-	for_each_row(shape, shapes) for_each_row(row, trials)
-	{
-		const struct claims claims = simulate(shape->iops, shape->knee, row->noise,
-						      row->stall_percent, row->passes);
+	for_each_row(shape, shapes)
+		for_each_row(row, trials) {
+			const struct claims claims = simulate(shape->iops, shape->knee, row->noise,
+							      row->stall_percent, row->passes);
 
-		print_message("%s, noise %.2f, %u%% stalls, %u passes: %u claims in %d, %u right\n",
-			      shape->name, row->noise, row->stall_percent, row->passes, claims.made,
-			      TRIALS, claims.right);
-		require(claims.made >= row->least_claims && claims.right * 10 >= claims.made * 9,
-			"%s, row %td", shape->name, row - trials);
-	}
+			print_message(
+				"%s, noise %.2f, %u%% stalls, %u passes: %u claims in %d, %u right\n",
+				shape->name, row->noise, row->stall_percent, row->passes,
+				claims.made, TRIALS, claims.right);
+			require(claims.made >= row->least_claims &&
+					claims.right * 10 >= claims.made * 9,
+				"%s, row %td", shape->name, row - trials);
+		}
 }
 
 static void noise_makes_no_knee(void **state)
@@ -241,8 +243,7 @@ static void noise_makes_no_knee(void **state)
 	};
 
 	(void)state;
-	for_each_row(row, table)
-	{
+	for_each_row(row, table) {
 		const unsigned made = simulate(row->iops, 0, row->noise, 0, 5).made;
 
 		print_message("row %td: %u claims in %d\n", row - table, made, TRIALS);

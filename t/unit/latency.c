@@ -114,8 +114,7 @@ static void percentiles_stay_between_the_extremes(void **state)
 	static const uint64_t bucket_edges_ns[] = { 65536, 66559 };
 
 	(void)state;
-	for_each_row(ns, bucket_edges_ns)
-	{
+	for_each_row(ns, bucket_edges_ns) {
 		struct record record = { 0 };
 
 		add(&record, *ns, 5);
@@ -151,8 +150,7 @@ static void merging_equals_recording_together(void **state)
 		add(&parts[i % 3], ns, 1);
 		add(&whole, ns, 1);
 	}
-	for_each_row(part, parts)
-	{
+	for_each_row(part, parts) {
 		latency_merge(&merged.sums, &part->sums);
 		histogram_merge(&merged.histogram, &part->histogram);
 	}

@@ -37,7 +37,8 @@ static void each_value_comes_once(void **state)
 	for (uint64_t power = 1024; power <= 1 << 18; power *= 2)
 		for (uint64_t count = power - 1; count <= power + 1; count++)
 			require_bijection(count, count);
-	for_each_row(prime, primes) require_bijection(*prime, 1);
+	for_each_row(prime, primes)
+		require_bijection(*prime, 1);
 }
 
 static void a_batch_equals_single_values(void **state)
@@ -71,8 +72,7 @@ static void check_orders(void (*check)(const uint64_t *values, uint64_t count))
 	static uint64_t values[SAMPLES + 1];
 	struct permutation p;
 
-	for_each_row(count, large_counts)
-	{
+	for_each_row(count, large_counts) {
 		for (uint64_t seed = 0; seed < SEEDS; seed++) {
 			permutation_init(&p, *count, seed);
 			for (unsigned i = 0; i <= SAMPLES; i++)
@@ -84,8 +84,7 @@ static void check_orders(void (*check)(const uint64_t *values, uint64_t count))
 
 static void check_residues(const uint64_t *values, uint64_t count)
 {
-	for_each_row(stripe, stripes)
-	{
+	for_each_row(stripe, stripes) {
 		unsigned bins[256] = { 0 };
 
 		for (unsigned i = 0; i < SAMPLES; i++)
@@ -139,8 +138,7 @@ static void seeds_send_an_index_anywhere(void **state)
 	struct permutation p;
 
 	(void)state;
-	for_each_row(count, counts)
-	{
+	for_each_row(count, counts) {
 		unsigned bins[256] = { 0 };
 
 		for (uint64_t seed = 0; seed < SAMPLES; seed++) {

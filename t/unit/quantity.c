@@ -35,7 +35,8 @@ static void sizes_are_exact(void **state)
 	};
 
 	(void)state;
-	for_each_row(row, rows) require_size(row->text, 1024, row->value);
+	for_each_row(row, rows)
+		require_size(row->text, 1024, row->value);
 }
 
 static void units_follow_kb_base(void **state)
@@ -57,8 +58,7 @@ static void units_follow_kb_base(void **state)
 	};
 
 	(void)state;
-	for_each_row(row, rows)
-	{
+	for_each_row(row, rows) {
 		require_size(row->text, 1024, row->with_1024);
 		require_size(row->text, 1000, row->with_1000);
 	}
@@ -83,7 +83,8 @@ static void arithmetic_has_the_usual_precedence(void **state)
 	};
 
 	(void)state;
-	for_each_row(row, rows) require_size(row->text, 1024, row->value);
+	for_each_row(row, rows)
+		require_size(row->text, 1024, row->value);
 }
 
 static void bad_sizes_are_refused_with_the_cause(void **state)
@@ -129,8 +130,7 @@ static void very_long_texts_are_refused(void **state)
 	uint64_t value;
 
 	(void)state;
-	for_each_row(row, rows)
-	{
+	for_each_row(row, rows) {
 		memset(text, *row->text, sizeof(text) - 1);
 		require_refusal(row, parse_size(text, 1024, &value, &err), &err);
 	}
@@ -169,8 +169,7 @@ static void times_are_exact(void **state)
 	uint64_t ns;
 
 	(void)state;
-	for_each_row(row, rows)
-	{
+	for_each_row(row, rows) {
 		require(!parse_time(row->text, NS_PER_SEC, &ns, &err), "'%s': %s", row->text,
 			err.text);
 		require(ns == row->value, "'%s' is %" PRIu64 " ns", row->text, ns);

@@ -42,8 +42,7 @@ static void rank_sums_match_the_table(void **state)
 	};
 
 	(void)state;
-	for_each_row(row, table)
-	{
+	for_each_row(row, table) {
 		require(rank_sum_critical(row->m, row->n) == row->critical, "%zu, %zu", row->m,
 			row->n);
 		require(rank_sum_critical(row->n, row->m) == row->critical, "%zu, %zu", row->n,
@@ -172,14 +171,13 @@ static void equal_values_show_no_change(void **state)
 	static const size_t counts[] = { FEWEST_PAIRS, PAIRS, MOST_RUNS };
 
 	(void)state;
-	for_each_row(value, same) *value = 41234.5;
-	for_each_row(count, counts)
-	{
+	for_each_row(value, same)
+		*value = 41234.5;
+	for_each_row(count, counts) {
 		const struct shift both[] = { shift_of_pairs(same, same, *count),
 					      shift_of_samples(same, *count, same, *count) };
 
-		for_each_row(shift, both)
-		{
+		for_each_row(shift, both) {
 			require(shift->ratio == 1 && shift->low == 1 && shift->high == 1 &&
 					shift->detectable == 1,
 				"%zu runs", *count);
@@ -214,8 +212,7 @@ static void the_gate_follows_its_rule(void **state)
 	};
 
 	(void)state;
-	for_each_row(row, table)
-	{
+	for_each_row(row, table) {
 		struct shift shift = {
 			.ratio = row->ratio, .bounded = true, .low = row->low, .high = row->high
 		};
@@ -287,8 +284,7 @@ static void twenty_pairs_meet_the_goals(void **state)
 	};
 
 	(void)state;
-	for_each_row(model, models)
-	{
+	for_each_row(model, models) {
 		const struct rates rates = gate_rates(model, PAIRS);
 
 		require(rates.false_alarms < 2 && rates.caught >= 90, "model %td", model - models);
@@ -304,8 +300,7 @@ static void worse_noise_takes_forty_pairs(void **state)
 	};
 
 	(void)state;
-	for_each_row(model, models)
-	{
+	for_each_row(model, models) {
 		const struct rates twenty = gate_rates(model, PAIRS);
 		const struct rates forty = gate_rates(model, MOST_PAIRS);
 
@@ -322,19 +317,21 @@ static void a_detectable_change_is_seen_nine_times_in_ten(void **state)
 	struct rng rng = { 4 };
 
 	(void)state;
-	for_each_row(model, models) for_each_row(pairs, counts)
-	{
-		double factors[TRIALS], usual, seen = 0;
+	for_each_row(model, models)
+		for_each_row(pairs, counts) {
+			double factors[TRIALS], usual, seen = 0;
 
-		for_each_row(factor, factors) *factor = simulate(model, &rng, *pairs, 1).detectable;
-		usual = median_of(factors, TRIALS);
-		for (int i = 0; i < TRIALS; i++)
-			seen += 100.0 / TRIALS *
-				(simulate(model, &rng, *pairs, 1 / usual).high < 1);
-		print_message("%s, %zu pairs: a factor of %.3f is seen %.1f%% of the time\n",
-			      model->name, *pairs, usual, seen);
-		require(seen > 80 && seen < 95, "%s, %zu pairs", model->name, *pairs);
-	}
+			for_each_row(factor, factors)
+				*factor = simulate(model, &rng, *pairs, 1).detectable;
+			usual = median_of(factors, TRIALS);
+			for (int i = 0; i < TRIALS; i++)
+				seen += 100.0 / TRIALS *
+					(simulate(model, &rng, *pairs, 1 / usual).high < 1);
+			print_message(
+				"%s, %zu pairs: a factor of %.3f is seen %.1f%% of the time\n",
+				model->name, *pairs, usual, seen);
+			require(seen > 80 && seen < 95, "%s, %zu pairs", model->name, *pairs);
+		}
 }
 
 int main(void)

@@ -223,8 +223,9 @@ static void surroundings_change_nothing(void **state)
 	const char *text = sample("fio-3.41"), *clean = rewritten(text);
 
 	(void)state;
-	for_each_row(row, around) assert_string_equal(
-		rewritten(pool_printf(&pool, "%s%s%s", (*row)[0], text, (*row)[1])), clean);
+	for_each_row(row, around)
+		assert_string_equal(
+			rewritten(pool_printf(&pool, "%s%s%s", (*row)[0], text, (*row)[1])), clean);
 	assert_string_equal(rewritten(text_replace(&pool, text, "\n", "\r\n")), clean);
 	assert_string_equal(rewritten(text_replace(&pool, text, "\n", "")), clean);
 	assert_string_equal(rewritten(text_replace(&pool, text, ".000000,", ",")), clean);
@@ -252,8 +253,7 @@ static void the_stated_rates_are_the_authority(void **state)
 	};
 
 	(void)state;
-	for_each_row(edit, edits)
-	{
+	for_each_row(edit, edits) {
 		const struct ddir_result *read =
 			reads_of(edited(small("", ""), (*edit)[0], (*edit)[1]));
 
@@ -304,7 +304,8 @@ static void the_last_status_counts(void **state)
 	};
 
 	(void)state;
-	for_each_row(text, texts) assert_int_equal(parsed(*text).result->epoch_ms, 2100);
+	for_each_row(text, texts)
+		assert_int_equal(parsed(*text).result->epoch_ms, 2100);
 	assert_non_null(parsed(joined(edited(brio, "\"environment\"", "\"other\""), brio))
 				.result->environment);
 }
@@ -348,8 +349,9 @@ static void bad_input_is_named(void **state)
 
 	(void)state;
 	needs_jansson();
-	for_each_row(row, refusals) require_refusal(
-		row, saved_parse(&pool, row->text, strlen(row->text), &saved, &err), &err);
+	for_each_row(row, refusals)
+		require_refusal(row, saved_parse(&pool, row->text, strlen(row->text), &saved, &err),
+				&err);
 }
 
 static void print_all(struct pool *own, const struct result *result, FILE *out)
@@ -382,8 +384,7 @@ static void no_value_breaks_a_report(void **state)
 		if (!strspn(rest, "0123456789") || (at > skipped && strstr(at, "\"brio\"")))
 			continue;
 		rest += strspn(rest, "0123456789.");
-		for_each_row(value, values)
-		{
+		for_each_row(value, values) {
 			struct pool own = { 0 };
 			const char *changed =
 				pool_printf(&own, "%.*s%s%s", head, text, *value, rest);

@@ -60,8 +60,11 @@ static void a_pass_covers_each_byte_once(void **state)
 		"filesize=8k-1m nrfiles=5 file_service_type=random"
 	};
 
-	for_each_row(pattern, patterns) for_each_row(block, blocks) for_each_row(region, regions)
-		require_cover(*state, pool_printf(*state, "%s %s %s", *pattern, *block, *region));
+	for_each_row(pattern, patterns)
+		for_each_row(block, blocks)
+			for_each_row(region, regions)
+				require_cover(*state, pool_printf(*state, "%s %s %s", *pattern,
+								  *block, *region));
 	require_cover(*state, "rw=randrw bs=4k,64k size=20m");
 }
 
@@ -80,8 +83,7 @@ static void sizes_keep_their_shares(void **state)
 	static const char *const patterns[] = { "rw=read", "rw=randread",
 						"rw=randread norandommap" };
 
-	for_each_row(pattern, patterns)
-	{
+	for_each_row(pattern, patterns) {
 		op_list ios =
 			ios_of(*state, pool_printf(*state, "%s size=400m bssplit=64k/10:4k/60:6k/",
 						   *pattern));
@@ -99,8 +101,7 @@ static void directions_keep_their_shares_and_sizes(void **state)
 {
 	static const char *const patterns[] = { "rw=rw", "rw=randrw", "rw=randrw norandommap" };
 
-	for_each_row(pattern, patterns)
-	{
+	for_each_row(pattern, patterns) {
 		op_list ios = ios_of(
 			*state, pool_printf(*state, "%s size=1g bs=4k,64k rwmixread=70", *pattern));
 
@@ -129,8 +130,7 @@ static void budgets_are_spent_exactly(void **state)
 		{ "size=1m filesize=1m nrfiles=4", 256 },
 	};
 
-	for_each_row(row, rows)
-	{
+	for_each_row(row, rows) {
 		for (unsigned random = 0; random < 2; random++) {
 			const char *options = pool_printf(*state, "rw=%sread %s",
 							  random ? "rand" : "", row->options);
@@ -202,7 +202,8 @@ static void dirty_files_take_turns_to_be_flushed(void **state)
 
 	vec_for_each(op, &ops)
 		flushes[op->file] += op->kind == OP_FSYNC;
-	for_each_row(count, flushes) assert_int_equal(*count, 3);
+	for_each_row(count, flushes)
+		assert_int_equal(*count, 3);
 }
 
 static void a_timed_job_marks_each_wrap(void **state)

@@ -28,8 +28,7 @@ static const char *draw_options(struct pool *pool, uint64_t seed)
 	const char *options = pool_printf(pool, "randseed=%" PRIu64, seed);
 	struct rng rng = { mix64(seed) };
 
-	for_each_row(row, menu)
-	{
+	for_each_row(row, menu) {
 		const char *option = (*row)[rng_below(&rng, ARRAY_SIZE(*row))];
 
 		if (option)
@@ -62,8 +61,7 @@ static void check_blocks(struct pool *pool, const struct workload *w, const char
 	static const unsigned block_ios[] = { 5, SOURCE_BLOCK_IOS };
 	op_list singly = stream_by(pool, w, 1);
 
-	for_each_row(max_ios, block_ios)
-	{
+	for_each_row(max_ios, block_ios) {
 		op_list ops = stream_by(pool, w, *max_ios);
 
 		require(ops.count == singly.count, "%s", options);

@@ -105,8 +105,7 @@ static void both_of_fios_headers_are_read(void **state)
 	} rows[] = { { "\xca\xac\x81\x05", 48 }, { "\xca\xac\x05\x00", 40 } };
 
 	(void)state;
-	for_each_row(row, rows)
-	{
+	for_each_row(row, rows) {
 		char text[HEADER_BYTES] = "....\x00\x02\x00\x00" NONCE_TEXT OFFSET_TEXT;
 		struct header header;
 

@@ -99,8 +99,7 @@ static void any_flipped_bit_is_corrupt_and_is_located(void **state)
 						pattern_format(NULL, 0) };
 
 	(void)state;
-	for_each_row(format, formats)
-	{
+	for_each_row(format, formats) {
 		struct scene s = scene_with(*format);
 
 		for (uint64_t at = CELL_BYTES; at < 2 * CELL_BYTES; at++) {

@@ -56,8 +56,7 @@ static void the_pattern_runs_on_behind_the_headers(void **state)
 static void a_write_that_is_no_longer_rewrites_only_the_headers(void **state)
 {
 	(void)state;
-	for_each_row(header_offset, header_offsets)
-	{
+	for_each_row(header_offset, header_offsets) {
 		struct buffer b = buffer_for(*header_offset);
 
 		stamp(&b, 3 * CELL_BYTES);
@@ -74,8 +73,7 @@ static void a_write_that_is_no_longer_rewrites_only_the_headers(void **state)
 static void a_longer_write_refills(void **state)
 {
 	(void)state;
-	for_each_row(header_offset, header_offsets)
-	{
+	for_each_row(header_offset, header_offsets) {
 		struct buffer b = buffer_for(*header_offset);
 
 		stamp(&b, 2 * CELL_BYTES);
@@ -88,8 +86,7 @@ static void a_longer_write_refills(void **state)
 static void a_reset_refills(void **state)
 {
 	(void)state;
-	for_each_row(header_offset, header_offsets)
-	{
+	for_each_row(header_offset, header_offsets) {
 		struct buffer b = buffer_for(*header_offset);
 
 		stamp(&b, WRITE_BYTES);
@@ -106,8 +103,7 @@ static void a_pattern_with_the_offset_is_filled_for_each_write(void **state)
 	static const size_t offset_place = 0;
 
 	(void)state;
-	for_each_row(header_offset, header_offsets)
-	{
+	for_each_row(header_offset, header_offsets) {
 		struct buffer b = buffer_for(*header_offset);
 
 		b.format.pattern = (struct pattern){ "\0\0\0\0\0\0\0\0", 8, &offset_place, 1 };
@@ -141,21 +137,21 @@ static void any_sequence_of_writes_equals_fresh_stamps(void **state)
 						     checksum_of_type(CHECKSUM_CRC32C) };
 
 	(void)state;
-	for_each_row(checksum, checksums) for_each_row(header_offset, header_offsets)
-		for_each_row(interval, intervals)
-	{
-		struct buffer b = { .format = pattern_format(*checksum, *header_offset) };
+	for_each_row(checksum, checksums)
+		for_each_row(header_offset, header_offsets)
+			for_each_row(interval, intervals) {
+				struct buffer b = { .format = pattern_format(*checksum,
+									     *header_offset) };
 
-		b.format.pattern_interval = *interval;
-		stamp_at_random(&b);
-	}
+				b.format.pattern_interval = *interval;
+				stamp_at_random(&b);
+			}
 }
 
 static void an_audit_names_any_damaged_byte_of_the_pattern(void **state)
 {
 	(void)state;
-	for_each_row(header_offset, header_offsets)
-	{
+	for_each_row(header_offset, header_offsets) {
 		struct buffer b = buffer_for(*header_offset);
 
 		stamp(&b, 2 * CELL_BYTES);
