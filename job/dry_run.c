@@ -99,7 +99,7 @@ static void print_effects(FILE *out, const struct plan *plan, uint32_t index)
 	if (file->laid_out_bytes > file->target.bytes &&
 	    (plan->layout.fill || plan->layout.fallocate != FALLOCATE_NONE))
 		print_range(out, plan->layout.fill ? "would write, to lay out" : "would reserve",
-			    file->path, file->target.bytes, file->laid_out_bytes);
+			    file->path, planned_layout_start(file), file->laid_out_bytes);
 	if (!plan->layout.only)
 		(plan->workload.trace ? print_replay : print_io)(out, plan, index);
 	if (plan->file.renews && !plan->layout.only && target_is_regular(&file->target))

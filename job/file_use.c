@@ -126,6 +126,31 @@ static int share_file(struct planner *planner, struct plan *plan, struct plan_fi
 	return 0;
 }
 
+/*
+ * Other hosts' writes in an earlier stage are not in these plans. So a file that they may have made
+ * is filled only once its stage has come, and only if it is still short then.
+ */
+static void plan_shared_layout(struct planner *planner, struct plan *plan)
+{
+	const struct setting *offset = options_setting(planner->options, "offset");
+	const bool is_late = planner->has_writer && planner->first_writing_stage < plan->stage;
+
+	for (uint32_t i = 0; plan->layout.fill && i < plan->workload.file_count; i++) {
+		struct plan_file *file = &plan->files[i];
+
+		if (!file->may_be_shared)
+			continue;
+		file->is_split = offset && offset->with_keywords &&
+				 strcasestr(offset->with_keywords, "rank");
+		plan->layout.again |= is_late && file->needs_layout;
+		file->needs_layout &= !is_late;
+	}
+	if (plan_writes(plan) && !planner->has_writer) {
+		planner->has_writer = true;
+		planner->first_writing_stage = plan->stage;
+	}
+}
+
 int plan_file_use(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
@@ -144,6 +169,7 @@ int plan_file_use(struct planner *planner, struct plan *plan)
 		plan->workload.range_sync_period = o->sync_file_range_writes;
 	plan->layout.by_job = !o->create_serialize;
 	plan->layout.again |= plan->layout.by_job;
+	plan_shared_layout(planner, plan);
 
 	if (o->unlink_each_loop && has_regular_file(plan) && plan_renewal(planner, plan))
 		return -1;

@@ -143,7 +143,7 @@ int plan_filenames(struct planner *planner, struct plan *plan)
 	for (unsigned i = 0; i < count; i++) {
 		struct plan_file *file = &plan->files[i];
 
-		file->may_be_shared = planner->host->name;
+		file->may_be_shared = planner->host->ranks > 1;
 		if (i >= named)
 			file->path = found.items[i - named];
 		else if (o->filename.count && !strcmp(o->filename.items[i], "-"))

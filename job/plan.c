@@ -348,7 +348,7 @@ uint64_t plan_layout_bytes(const struct plan *plan, size_t *files)
 		const struct plan_file *file = &plan->files[i];
 
 		*files += file->needs_layout;
-		bytes += file->needs_layout ? file->laid_out_bytes - file->target.bytes : 0;
+		bytes += file->needs_layout ? file->laid_out_bytes - planned_layout_start(file) : 0;
 	}
 	return bytes;
 }

@@ -24,7 +24,7 @@ struct target_use {
 struct target_uses {
 	struct target target; /* as the layouts planned so far will leave it */
 	VEC(struct target_use) list;
-	uint64_t lowest_start; /* of the regions that the jobs use */
+	uint64_t lowest_start; /* of the regions that the jobs use; 0 for the first host */
 	uint64_t written_end;  /* how far the jobs planned so far may write */
 	struct stage_use {
 		unsigned stage; /* the latest that uses it */
@@ -40,10 +40,17 @@ struct plan_file {
 	bool is_new;		 /* it did not exist before the run */
 	uint64_t laid_out_bytes; /* layout extends the file to this size; 0 if it never may */
 	bool needs_layout;	 /* it is shorter than that, even after earlier jobs' layouts */
-	bool may_be_shared;	 /* other hosts may lay it out too */
+	bool may_be_shared;	 /* other hosts may use it too */
+	bool is_split;		 /* and their ranks give each a part to fill */
 	bool is_standard;	 /* filename=-: the run's own input or, if the job writes, output */
 	uint32_t lock;		 /* for lockfile: its index in the arena */
 };
+
+/* Where its layout begins, if the file is as the plans expect. */
+static inline uint64_t planned_layout_start(const struct plan_file *file)
+{
+	return max_u64(file->target.bytes, file->is_split ? file->uses->lowest_start : 0);
+}
 
 struct file_policy {
 	int open_flags;

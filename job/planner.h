@@ -23,6 +23,8 @@ struct planner {
 	struct table job_names;
 	uint64_t setting_count;
 	bool removes_files; /* some job so far does */
+	bool has_writer;
+	unsigned first_writing_stage;
 
 	/* The job in hand. */
 	const struct section *section;

@@ -282,7 +282,7 @@ int plan_regions(struct planner *planner, struct plan *plan)
 		    check_appending(planner, plan, file))
 			return -1;
 		if (file->uses->list.count == 1 || regions[i].start < file->uses->lowest_start)
-			file->uses->lowest_start = regions[i].start;
+			file->uses->lowest_start = planner->host->rank ? regions[i].start : 0;
 		if (plan_writes(plan) && !planner->options->fill_device)
 			file->uses->written_end = max_u64(file->uses->written_end,
 							  regions[i].start + regions[i].bytes);

@@ -173,7 +173,8 @@ static int read_amount(const struct assignment *a)
 
 	*amount = (struct amount){ 0 };
 	if (number != a->text) {
-		if (parse_decimal(number, &amount->percent, a->err))
+		if ((strpbrk(number, "*/(") ? parse_arithmetic
+					    : parse_decimal)(number, &amount->percent, a->err))
 			return -1;
 		if (amount->percent < 0 || amount->percent > 100)
 			return fail(a->err, ERANGE, "a percentage is from 0 to 100");

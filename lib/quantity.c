@@ -267,3 +267,14 @@ int parse_decimal(const char *text, double *value, struct error *err)
 		return fail(err, EINVAL, "'%.200s' is not a decimal number", text);
 	return 0;
 }
+
+int parse_arithmetic(const char *text, double *value, struct error *err)
+{
+	struct reader r = { .at = text, .kb_base = 1024, .err = err };
+	long double number;
+
+	if (read_all(&r, &number))
+		return -1;
+	*value = (double)number;
+	return isfinite(*value) ? 0 : fail(err, ERANGE, "the number is too large");
+}

@@ -18,5 +18,7 @@ int parse_signed_size(const char *text, unsigned kb_base, int64_t *value, struct
 int parse_time(const char *text, uint64_t unit_ns, uint64_t *ns, struct error *err);
 
 int parse_decimal(const char *text, double *value, struct error *err);
+/* Arithmetic whose result may have a fraction: 100/3. */
+int parse_arithmetic(const char *text, double *value, struct error *err);
 
 #endif

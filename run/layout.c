@@ -42,8 +42,7 @@ static int create_file(const struct plan *plan, const struct plan_file *file, bo
 
 	if (stat(file->path, &status) && make_parent_folders(file->path, err))
 		return -1;
-	missing->start = is_a_share ? max_u64(file->target.bytes, file->uses->lowest_start)
-				    : (uint64_t)status.st_size;
+	missing->start = is_a_share ? planned_layout_start(file) : (uint64_t)status.st_size;
 	if (missing->start >= file->laid_out_bytes)
 		return 0;
 	missing->bytes = file->laid_out_bytes - missing->start;
@@ -104,6 +103,15 @@ static void settle_file(const char *path, struct region filled)
 		close(fd);
 }
 
+/* A part that is left short would be a hole below the next host's, so all of the layout goes. */
+static void undo_share(const struct plan_file *file)
+{
+	struct stat status;
+
+	if (!stat(file->path, &status) && (uint64_t)status.st_size > file->target.bytes)
+		(void)!truncate(file->path, (off_t)file->target.bytes);
+}
+
 /* An engine that works on paths needs the folders above them, and some need them to be folders. */
 static int make_folders(const struct plan *plan, const char *path, struct error *err)
 {
@@ -133,8 +141,7 @@ void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 			slot_fail(slot, &err);
 		if ((look_again ? file->laid_out_bytes
 				: file->needs_layout && !plan->layout.by_job) &&
-		    create_file(plan, file, file->may_be_shared && plan->layout.fill && !look_again,
-				&missing[i], &err))
+		    create_file(plan, file, file->is_split && !look_again, &missing[i], &err))
 			slot_fail(slot, &err);
 		largest = max_u64(largest, missing[i].bytes);
 	}
@@ -144,6 +151,9 @@ void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 			if (missing[i].bytes)
 				settle_file(plan->files[i].path, missing[i]);
 	}
+	for (uint32_t i = 0; !look_again && slot->stop && i < count; i++)
+		if (plan->files[i].is_split && plan->files[i].needs_layout)
+			undo_share(&plan->files[i]);
 	if (slot->failed)
 		error_prepend(&slot->error, "laying out files: ");
 	pool_free(&pool);

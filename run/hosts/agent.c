@@ -234,6 +234,10 @@ static void take_start(struct agent *a)
 		a->is_stuck |= outcome.stuck;
 		tell_outcome(a, &outcome);
 		err = outcome.error;
+		if (a->link.has_timed_out)
+			error_format(
+				&err, ETIMEDOUT,
+				"it stopped early, since it had not heard from the controller (--host-timeout)");
 		spools_send(&a->link, &a->spools, &err);
 	}
 	fclose(a->request.out);

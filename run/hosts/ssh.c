@@ -48,19 +48,29 @@ static const char *remote_command_of(struct pool *pool, const char *path)
 }
 
 /*
- * The user's command is shell text, as GIT_SSH_COMMAND is; the host is an argument, after "--".
- * ssh stays in the foreground, where it can ask for a password. It keeps ignoring the signals that
- * it starts with ignored, and so lives to bring the results of an interrupted run.
+ * ssh must outlive a signal to brio's process group, to bring the results. So it leaves the group,
+ * unless that has the terminal, where it may need to ask for a password. There it blocks the
+ * terminal's signals: ignoring them is not enough, as the client of a ControlMaster undoes that.
  */
+static void shield_from_signals(void)
+{
+	const int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+	sigset_t blocked;
+
+	sigemptyset(&blocked);
+	if (terminal >= 0 && tcgetpgrp(terminal) == getpgrp()) {
+		sigaddset(&blocked, SIGINT);
+		sigaddset(&blocked, SIGHUP);
+	} else {
+		setpgid(0, 0);
+	}
+	sigprocmask(SIG_SETMASK, &blocked, NULL);
+}
+
+/* The user's command is shell text, as GIT_SSH_COMMAND is; the host is an argument, after "--". */
 static _Noreturn void become_ssh(const char *const *arguments, int lines, int remarks)
 {
-	sigset_t none;
-
-	signal(SIGINT, SIG_IGN);
-	signal(SIGTERM, SIG_IGN);
-	signal(SIGHUP, SIG_IGN);
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
+	shield_from_signals();
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	dup2(lines, STDIN_FILENO);
 	dup2(lines, STDOUT_FILENO);

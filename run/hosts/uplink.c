@@ -9,6 +9,8 @@
 #include "lib/clock.h"
 
 #define LITTLE_BYTES MIB
+/* With the jobs stopped, how long results that cannot be sent are kept for the controller. */
+#define PATIENCE_NS (600 * NS_PER_SEC)
 
 static void send_locked(struct uplink *link, struct draft *draft)
 {
@@ -86,6 +88,19 @@ static void take_message(struct uplink *link, struct message *message)
 	}
 }
 
+/* The controller may only be held up, as by a pager, so the results are still sent. */
+static void heed_silence(struct uplink *link)
+{
+	const uint64_t silence_ns = monotonic_ns() - link->heard_ns;
+
+	if (link->is_running && !link->is_dismissed && silence_ns > link->timeout_ns) {
+		link->has_timed_out = true;
+		dismiss(link);
+	}
+	if (link->is_dismissed && silence_ns > add_saturating(link->timeout_ns, PATIENCE_NS))
+		cut(link);
+}
+
 /* Returns when it is next needed. */
 static uint64_t attend(struct uplink *link)
 {
@@ -106,9 +121,9 @@ static uint64_t attend(struct uplink *link)
 		}
 	}
 	message_free(&message);
-	if (link->channel.has_ended || ((link->is_running || link->is_closing) &&
-					monotonic_ns() > link->heard_ns + link->timeout_ns))
+	if (link->channel.has_ended)
 		cut(link);
+	heed_silence(link);
 	if (monotonic_ns() >= link->sent_ns + beat_period_ns(link->timeout_ns) && !link->is_closing)
 		tell_time(link, "beat");
 	return monotonic_ns() + beat_period_ns(link->timeout_ns) / 2;
@@ -178,7 +193,7 @@ int uplink_open(struct uplink *link, struct error *err)
 void uplink_close(struct uplink *link)
 {
 	pthread_mutex_lock(&link->lock);
-	link->is_closing = link->has_run = true;
+	link->is_closing = link->is_dismissed = link->has_run = true;
 	pthread_mutex_unlock(&link->lock);
 	eventfd_write(link->poke_fd, 1);
 	pthread_join(link->thread, NULL);

@@ -13,7 +13,8 @@
 struct uplink {
 	struct conductor conductor;
 	pthread_t thread;
-	int poke_fd; /* makes the thread look again */
+	int poke_fd;		    /* makes the thread look again */
+	_Atomic bool has_timed_out; /* the run was stopped because the controller was silent */
 
 	pthread_mutex_t lock; /* over all below */
 	pthread_cond_t changed;

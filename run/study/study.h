@@ -70,8 +70,8 @@ int study_plan_run(struct study *study, struct variant *v, enum plan_purpose pur
 int study_make_run(struct study *study, const struct planned_run *run,
 		   const struct run_request *request, struct run_outcome *outcome,
 		   struct error *err);
-/* Removes the files that the runs have shared. It is also a fatal_handler. */
-void study_remove_files(void *study, const struct error *cause);
+/* Removes the files that the runs have shared. It is also a fatal_handler, of the study. */
+void study_remove_files(void *context, const struct error *cause);
 
 /* Stops early at a failure or a signal. Fails only if nothing was measured. */
 int study_run(struct study *study, const struct run_request *request, struct error *err);

@@ -1,6 +1,7 @@
 """Hosts that cannot start, are lost or are stopped, and a controller that goes away."""
 
 import errno
+import json
 import os
 import socket
 import subprocess
@@ -175,6 +176,27 @@ class Stopping(SshCase):
         for host, job in by_host(run.json).items():
             self.assertEqual(self.read(f"x_clat.1.log.{host}").count(b"\n"),
                              job["write"]["total_ios"])
+
+    @cases({"plain": "", "through a master": "-o ControlMaster=auto -o ControlPersist=1"})
+    def test_ctrl_c_at_a_terminal(self, _, options):
+        """A session's leader that opens a terminal gets it for its own."""
+        self.ssh.command += f" -o ControlPath={self.ssh.own}/%h {options}"
+        run = self.start_endless("--output=report", terminal=True, wrapper=[
+            "sh", "-c", 'exec 3<>"$(readlink /proc/$$/fd/1)"; exec "$@"', "sh"])
+        self.assertEqual(os.getpgid(int(Path(f"/proc/{run.pid}/task/{run.pid}/children")
+                                        .read_text().split()[0])), run.pid)
+        os.killpg(run.pid, SIGINT)
+        self.assertEqual(run.wait(), 128)
+        self.assertEqual(column(json.loads(self.read("report")), "error"), [0, 0, 0])
+
+    def test_a_controller_that_was_held_up_gets_the_results(self):
+        run = self.start_endless(TIMEOUT, "unlink=1 write_lat_log=x")
+        run.send(SIGSTOP)
+        self.wait_until(lambda: not self.at_home(), "the hosts to stop")
+        run.send(SIGCONT)
+        self.assert_all_report(run, 128)
+        self.assertIn("had not heard from the controller", run.stderr)
+        self.assertTrue(self.read("x_clat.1.log.node2"))
 
     @cases({"processes": ("", ""), "threads": ("", "thread"), "a sweep": ("--sweep=bs=4k,8k", "")})
     def test_killed_controller(self, _, line, options):

@@ -3,6 +3,7 @@
 import errno
 import os
 import shlex
+import signal
 import subprocess
 
 from .disks import DiskCase, statistics
@@ -46,12 +47,42 @@ class Names(SshCase):
 
 
 class SharedFile(SshCase):
-    @cases({"offset=$rank*1m size=1m": 3, "size=1m": 1})
+    @cases({"offset=$rank*1m size=1m": 3, "size=1m": 1,
+            "offset=($rank+1)*1m size=1m": 4, "offset=1m size=1m": 2})
     def test_layout_leaves_no_hole(self, options, mib):
         self.on_two(f"filename=shared rw=read bs=64k {options}", "--client=node0")
         data = self.read("home/shared")
         self.assertEqual(len(data), mib * KIB * KIB)
         self.assertNotIn(bytes(512), data)
+
+    def test_an_interrupted_layout_leaves_no_hole(self):
+        storage = self.faultfs("write,delay_ms=100")
+        run = self.start(f"{TWO} " + flags("filename=../mnt/shared offset=$rank*1g size=1g "
+                                           "fallocate=none"))
+        self.wait_until(lambda: {each.offset >> 30 for each in storage.requests("write")} == {0, 1},
+                        "both hosts to begin")
+        run.send(signal.SIGINT)
+        self.assertEqual(run.finish().status, 128)
+        self.assertEqual((self.folder / "shared").stat().st_size, 0)
+        self.assertEqual(run.stdout.count("1 file / 1024MiB"), 2)
+
+    def test_what_a_neighbour_will_write_is_not_laid_out_first(self):
+        storage = self.faultfs()
+        self.on_two("filename=../mnt/shared size=64k rw=write offset=$rank*64k name=b stonewall "
+                    "filename=../mnt/shared size=64k offset=$nextrank*64k", "--client=node0")
+        self.assertEqual(sum(each.size for each in storage.requests("write")), 3 * 64 * KIB)
+
+    def test_a_later_stage_still_gets_the_file_that_it_reads(self):
+        report = self.on_two("rw=write size=4k name=b stonewall filename=shared size=64k")
+        self.assertEqual(column(report, "read", "io_kbytes"), [0, 0, 64, 64, 128])
+        self.assertNotIn(bytes(512), self.read("home/shared"))
+
+    def test_split_by_percent(self):
+        (self.home / "shared").write_bytes(bytes(48 * KIB))
+        report = self.on_two("filename=shared rw=write size=100/$ranks% offset=$rank*100/$ranks%",
+                             "--client=node0")
+        self.assertEqual(column(report, "write", "io_kbytes"), [16, 16, 16, 48])
+        self.assertNotIn(bytes(512), self.read("home/shared"))
 
     def test_each_verifies_the_next(self):
         report = self.on_two(f"{WRITE_OWN} {CHECK_NEXT}", "--client=node0")
