@@ -81,6 +81,8 @@ static void sweep_files(const struct plan *plan, unsigned ddir, const struct reg
 			.until_full = writes && plan->file.until_full,
 		},
 		.queue = { .blocking = true, .depth = 1 },
+		/* Nobody prods it, so it must read the clock to notice a stop. */
+		.measure = { .clat = true, .lat = true },
 		.runtime_ns = NEVER,
 	};
 
