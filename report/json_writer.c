@@ -120,5 +120,5 @@ void json_put_uint(struct json_writer *json, const char *key, uint64_t value)
 void json_put_float(struct json_writer *json, const char *key, double value)
 {
 	start_value(json, key);
-	fprintf(json->out, "%f", isfinite(value) ? value : 0);
+	fprintf(json->out, "%f", isfinite(value) ? fmin(value, 0x1p64) : 0);
 }

@@ -67,9 +67,6 @@ static void read_totals(struct reader *r, const struct node *node, const struct 
 		io->bytes = nearest(bw * (double)ns / NS_PER_SEC);
 	if (ns && !gives_rate(ios, ns, iops, 1e-6))
 		io->ios = nearest(iops * (double)ns / NS_PER_SEC);
-	/* Rounding could take one at the very limit beyond it, when it is written again. */
-	if (per_second(max_u64(io->ios, io->bytes), ns) > 0x1p63)
-		reject(r, "\"%s\" has a rate that is out of range", node->key);
 }
 
 static timeline read_timeline(struct reader *r, const struct node *node)
