@@ -9,8 +9,10 @@
 
 #define merged(parts) result_of_hosts(&pool, parts, ARRAY_SIZE(parts))
 
-static const struct job_result stand_in = { "db", .style = { KIB, 4 }, .job_count = 1,
-					    .error = EHOSTDOWN, .error_text = "lost" };
+static const struct job_result stand_in = { "db",
+					    .style = { .kb_base = KIB, .significant_figures = 4 },
+					    .job_count = 1, .error = EHOSTDOWN,
+					    .error_text = "lost" };
 
 static double iops_of(const struct job_result *job, unsigned ddir)
 {
