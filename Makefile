@@ -145,7 +145,7 @@ bench-scale: $(BRIO) $(CONTROLLER)
 
 # Tests. Some measure time, so the halves run one after the other, and after all compiling.
 
-TEST_ENV := $(if $(SANITIZE),BRIO_SANITIZED=1 UBSAN_OPTIONS=print_stacktrace=1)
+TEST_ENV := $(if $(SANITIZE),BRIO_SANITIZED=1 UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1)
 run_unit_tests = @failed=; for test in $(UNIT_TESTS); do \
 		echo "$$test"; $(TEST_ENV) $(EMULATOR) $$test || failed="$$failed $$test"; \
 	done; \

@@ -22,8 +22,9 @@ static void declare_shared_counters(const struct slot *slot)
 
 int arena_create(struct arena **arena, size_t slot_count, size_t lock_count, struct error *err)
 {
+	const size_t news_words = slot_count / 64 + 1;
 	size_t bytes = sizeof(struct arena) + slot_count * sizeof(struct slot) +
-		       lock_count * sizeof(struct file_lock);
+		       news_words * sizeof(uint64_t) + lock_count * sizeof(struct file_lock);
 	int wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), code;
 
 	if (wake_fd < 0)
@@ -39,7 +40,9 @@ int arena_create(struct arena **arena, size_t slot_count, size_t lock_count, str
 		declare_shared_counters(&(*arena)->slots[i]);
 	(*arena)->bytes = bytes;
 	(*arena)->wake_fd = wake_fd;
-	(*arena)->locks = (struct file_lock *)((*arena)->slots + slot_count);
+	(*arena)->slot_count = slot_count;
+	(*arena)->news = (_Atomic uint64_t *)((*arena)->slots + slot_count);
+	(*arena)->locks = (struct file_lock *)((*arena)->news + news_words);
 	return 0;
 }
 
@@ -49,12 +52,32 @@ void arena_destroy(struct arena *arena)
 	munmap(arena, arena->bytes);
 }
 
+void slot_post_news(struct arena *arena, struct slot *slot)
+{
+	const size_t index = (size_t)(slot - arena->slots);
+
+	arena->news[index / 64] |= UINT64_C(1) << index % 64;
+	eventfd_write(arena->wake_fd, 1);
+}
+
+size_t arena_take_news(struct arena *arena, size_t from)
+{
+	for (; from < arena->slot_count; from = round_up(from + 1, 64)) {
+		const uint64_t later = arena->news[from / 64] >> from % 64;
+
+		if (later) {
+			from += (size_t)__builtin_ctzll(later);
+			arena->news[from / 64] &= ~(UINT64_C(1) << from % 64);
+			return from;
+		}
+	}
+	return arena->slot_count;
+}
+
 void slot_set_state(struct arena *arena, struct slot *slot, enum job_state state)
 {
-	int wake_fd = arena->wake_fd;
-
 	slot->state = state;
-	eventfd_write(wake_fd, 1);
+	slot_post_news(arena, slot);
 }
 
 void slot_fail(struct slot *slot, const struct error *err)

@@ -89,14 +89,21 @@ struct arena {
 	size_t bytes;
 	int wake_fd;			 /* an eventfd that the supervisor watches */
 	_Atomic uint32_t stages_started; /* workers wait for this to pass their stage */
-	struct file_lock *locks;	 /* after the slots */
+	size_t slot_count;
+	_Atomic uint64_t *news;	 /* after the slots: a bit for each */
+	struct file_lock *locks; /* after that */
 	struct slot slots[];
 };
 
 int arena_create(struct arena **arena, size_t slot_count, size_t lock_count, struct error *err);
 void arena_destroy(struct arena *arena);
 
-/* For a worker: publishes what it has written so far, and wakes the supervisor. */
+/* Wakes the supervisor, and has it look at this slot. */
+void slot_post_news(struct arena *arena, struct slot *slot);
+/* The first slot from this one on that has news, which it then has no more; or slot_count. */
+size_t arena_take_news(struct arena *arena, size_t from);
+
+/* For a worker: publishes what it has written so far, as news. */
 void slot_set_state(struct arena *arena, struct slot *slot, enum job_state state);
 
 /* Records why the job ends. The first cause stands. */

@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "run/supervisor.h"
+#include "run/task.h"
 
 /* A crash may leave a lock of the C library held. SIGALRM then ends the process. */
 #define LAST_REPORT_SEC 20

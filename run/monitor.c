@@ -73,7 +73,7 @@ void monitor_job_ended(struct job *job)
 		sample(job, slot->end_ns, slot->end_ns + NS_PER_MS);
 }
 
-static uint64_t watch_job(struct job *job, uint64_t now_ns)
+uint64_t monitor_tend(struct job *job, uint64_t now_ns)
 {
 	struct slot *slot = job->slot;
 	enum job_state state = slot->state;
@@ -116,9 +116,6 @@ uint64_t monitor_tick(struct supervisor *s, uint64_t now_ns)
 	if (s->trigger.has_fired)
 		supervisor_stop_all(s);
 	next_ns = min_u64(next_ns, timeline_tick(s, now_ns));
-	next_ns = min_u64(next_ns, stalls_tick(s, now_ns));
-	for (struct job *job = s->stage; job < s->stage_end; job++)
-		next_ns = min_u64(next_ns, watch_job(job, now_ns));
 	if (now_ns >= s->progress.next_ns) {
 		progress_tick(s, now_ns);
 		s->progress.next_ns =

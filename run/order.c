@@ -10,18 +10,59 @@ void supervisor_stop_all(struct supervisor *s)
 	s->all_stopped = true;
 }
 
+static bool does_io(const struct job *job)
+{
+	return !(job->plan->engine->flags & ENGINE_BURNS_CPU);
+}
+
+static void apply_exit_on_io_done(struct supervisor *s)
+{
+	if (!s->any_with_io || s->left.unended_with_io)
+		return;
+	for (struct job *job = s->stage; job < s->stage_end; job++)
+		if (job->plan->engine_options.exit_on_io_done)
+			slot_stop(job->slot);
+}
+
+/* The copies of a job that has waited start together, as those of a stage do. */
+static void note_set_up(struct supervisor *s, struct job *job)
+{
+	const struct plan *plan = job->plan;
+	struct job *first = job - plan->clone;
+
+	if (job->is_set_up)
+		return;
+	job->is_set_up = true;
+	s->left.unready--;
+	if (++first->set_up_copies < plan->clone_count || !plan->control.waits)
+		return;
+	for (job = first; job < first + plan->clone_count; job++) {
+		job->slot->held = 0;
+		futex_wake_all(&job->slot->held);
+	}
+}
+
 void job_end(struct supervisor *s, struct job *job)
 {
 	const struct plan *plan = job->plan;
+	struct job *first = job - plan->clone;
 
 	job->ended = true;
 	job->ended_ns = monotonic_ns();
-	(job - plan->clone)->ended_copies++;
+	s->left.unended--;
 	monitor_job_ended(job);
 	series_job_ended(s, job);
 	s->has_lost_thread |= job->task.is_lost;
 	if (job->task.is_lost || (job->slot->failed && plan->failure_stops_all))
 		supervisor_stop_all(s);
+	note_set_up(s, job);
+	if (++first->ended_copies == plan->clone_count)
+		for (struct job *waiter = first->waiters; waiter; waiter = waiter->next_waiter)
+			job_tend_soon(s, waiter);
+	if (does_io(job)) {
+		s->left.unended_with_io--;
+		apply_exit_on_io_done(s);
+	}
 }
 
 static bool is_in_scope(const struct job *job, const struct job *other)
@@ -50,24 +91,6 @@ static void apply_exitall(struct supervisor *s, struct job *job)
 	}
 }
 
-static void apply_exit_on_io_done(struct supervisor *s)
-{
-	bool any_io = false, is_wanted = false;
-
-	for (const struct job *job = s->stage; job < s->stage_end; job++)
-		is_wanted |= job->plan->engine_options.exit_on_io_done;
-	for (const struct job *job = s->stage_end; is_wanted && job > s->jobs;) {
-		if ((--job)->plan->engine->flags & ENGINE_BURNS_CPU)
-			continue;
-		if (!job->ended)
-			return;
-		any_io = true;
-	}
-	for (struct job *job = s->stage; any_io && job < s->stage_end; job++)
-		if (job->plan->engine_options.exit_on_io_done)
-			slot_stop(job->slot);
-}
-
 static void run_job(void *argument)
 {
 	const struct job *job = argument;
@@ -89,6 +112,7 @@ static bool uses_output(const struct plan *plan)
 static void launch(struct supervisor *s, struct job *job)
 {
 	job->launched = true;
+	s->left.unready++;
 	job->slot->held = job->plan->control.waits;
 	job->task =
 		(struct task){ run_job,
@@ -98,10 +122,14 @@ static void launch(struct supervisor *s, struct job *job)
 			       .name = job->plan->name,
 			       .is_thread = job->plan->process.thread,
 			       .may_be_abandoned = job->slot->board && !uses_output(job->plan) };
-	if (!job->slot->stop && !job->slot->failed)
-		task_start(&job->task);
-	if (!job->task.alive)
-		job_end(s, job);
+	if (job->slot->stop || job->slot->failed)
+		return;
+	series_job_launched(s, job);
+	task_start(&job->task);
+	if (job->task.alive && !job->task.is_thread) {
+		job->next_process = s->processes;
+		s->processes = job;
+	}
 }
 
 static bool may_launch(const struct supervisor *s, const struct job *job)
@@ -111,31 +139,33 @@ static bool may_launch(const struct supervisor *s, const struct job *job)
 	return !job->plan->control.waits || waitee->ended_copies == waitee->plan->clone_count;
 }
 
-/* The copies of a job that has waited start together, as those of a stage do. */
-static void release_when_ready(struct job *first)
+void job_advance(struct supervisor *s, struct job *job)
 {
-	struct job *const end = first + first->plan->clone_count;
-
-	for (const struct job *job = first; job < end; job++)
-		if (!job->ended && job->slot->state < JOB_READY)
-			return;
-	for (struct job *job = first; job < end; job++) {
-		job->slot->held = 0;
-		futex_wake_all(&job->slot->held);
-	}
+	if (!job->launched && may_launch(s, job))
+		launch(s, job);
+	if (job->launched && !job->task.alive && !job->ended)
+		job_end(s, job);
+	if (job->slot->state >= JOB_READY)
+		note_set_up(s, job);
+	apply_exitall(s, job);
 }
 
-/* A job can only wait for an earlier one, so one pass settles a whole chain. */
-void stage_advance(struct supervisor *s)
+void stage_begin(struct supervisor *s, unsigned stage)
 {
-	for (struct job *job = s->stage; job < s->stage_end; job++) {
-		if (!job->launched && may_launch(s, job))
-			launch(s, job);
-		if (job->launched && !job->task.alive && !job->ended)
-			job_end(s, job);
-		apply_exitall(s, job);
-		if (job->slot->held && job->plan->clone + 1 == job->plan->clone_count)
-			release_when_ready(job - job->plan->clone);
+	const struct job *const last = s->jobs + s->job_count;
+
+	for (s->stage = s->stage_end; s->stage_end < last && s->stage_end->plan->stage == stage;) {
+		struct job *job = s->stage_end++, *waitee = &s->jobs[job->plan->control.waitee];
+
+		s->left.unended++;
+		s->left.unended_with_io += does_io(job);
+		s->any_with_io |= does_io(job);
+		if (job->plan->control.waits) {
+			job->next_waiter = waitee->waiters;
+			waitee->waiters = job;
+		}
+		job_tend_soon(s, job);
 	}
+	tend_due_jobs(s);
 	apply_exit_on_io_done(s);
 }

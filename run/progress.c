@@ -35,32 +35,29 @@ uint64_t job_time_left_ns(const struct job *job, uint64_t now_ns)
 }
 
 /* With the jobs that it has yet to wait for, as far as those are of its own stage. */
-static uint64_t time_to_end_ns(const struct supervisor *s, const struct job *job, uint64_t now_ns)
+static uint64_t time_to_end_ns(const struct supervisor *s, const struct job *job, uint64_t now_ns,
+			       uint64_t *ends_ns)
 {
-	const unsigned stage = job->plan->stage;
-	uint64_t total_ns = job_time_left_ns(job, now_ns);
+	const struct control_policy *control = &job->plan->control;
+	const bool waits = !job->launched && control->waits &&
+			   s->jobs[control->waitee].plan->stage == job->plan->stage;
 
-	while (!job->launched && job->plan->control.waits) {
-		job = &s->jobs[job->plan->control.waitee];
-		if (job->plan->stage != stage)
-			break;
-		total_ns = add_saturating(total_ns, job_time_left_ns(job, now_ns));
-	}
-	return total_ns;
+	return ends_ns[job - s->jobs] = add_saturating(job_time_left_ns(job, now_ns),
+						       waits ? ends_ns[control->waitee] : 0);
 }
 
 /* The longest job of each stage, for the stages that can be foreseen. */
-static uint64_t run_time_left_ns(const struct supervisor *s, uint64_t now_ns)
+static uint64_t run_time_left_ns(const struct supervisor *s, struct pool *pool, uint64_t now_ns)
 {
 	const struct job *const end = s->jobs + s->job_count;
-	uint64_t total_ns = 0;
+	uint64_t *ends_ns = pool_new(pool, uint64_t, s->job_count), total_ns = 0;
 
 	for (const struct job *job = s->stage; job < end;) {
 		uint64_t longest_ns = 0;
 
 		for (unsigned stage = job->plan->stage; job < end && job->plan->stage == stage;
 		     job++)
-			longest_ns = max_u64(longest_ns, time_to_end_ns(s, job, now_ns));
+			longest_ns = max_u64(longest_ns, time_to_end_ns(s, job, now_ns, ends_ns));
 		if (longest_ns == NEVER && job == s->stage_end)
 			return NEVER;
 		total_ns = add_saturating(total_ns, longest_ns == NEVER ? 0 : longest_ns);
@@ -115,7 +112,7 @@ void progress_tick(struct supervisor *s, uint64_t now_ns)
 		.states = states,
 		.style = s->jobs->plan->style,
 		.spent_ns = now_ns - s->io_start_ns,
-		.left_ns = run_time_left_ns(s, now_ns),
+		.left_ns = run_time_left_ns(s, &pool, now_ns),
 	};
 
 	for (size_t i = 0; i < s->job_count; i++) {

@@ -50,7 +50,8 @@ static void write_remains(void *argument)
 /* The trace may lie on the storage that stalled, so this is a process that need not end. */
 void salvage_traces(struct supervisor *s)
 {
-	struct task task = { write_remains, s, s->arena, &s->arena->slots[s->job_count],
+	struct task task = { write_remains, s, s->arena,
+			     &s->arena->slots[s->job_count + CHORE_SLOT],
 			     .may_be_abandoned = true };
 	bool is_needed = false;
 

@@ -99,37 +99,36 @@ static void give_up(struct supervisor *s, struct job *job, const struct error *e
 	/* The files of the jobs after it were not laid out. */
 	if (task == &s->chore)
 		supervisor_stop_all(s);
-	stage_advance(s);
 }
 
-static uint64_t watch(struct supervisor *s, struct job *job, uint64_t now_ns)
+bool is_stalled(struct suspicion *suspicion, uint64_t since_ns, uint64_t timeout_ns,
+		uint64_t now_ns, uint64_t *next_ns)
 {
-	const uint64_t timeout_ns = job->plan->control.io_timeout_ns;
-	const struct backlog backlog = backlog_of(job->slot->board);
-	const uint64_t due_ns = add_saturating(min_u64(backlog.since_ns, now_ns), timeout_ns);
-	struct error err;
+	*next_ns = add_saturating(since_ns ? since_ns : now_ns, timeout_ns);
+	if (now_ns < *next_ns)
+		return false;
+	if (suspicion->since_ns != since_ns)
+		*suspicion = (struct suspicion){ since_ns, now_ns + SECOND_LOOK_NS };
+	*next_ns = suspicion->second_look_ns;
+	return now_ns >= *next_ns;
+}
 
-	if (!backlog.oldest || now_ns < due_ns)
-		return due_ns;
-	if (job->suspect_ns != backlog.since_ns) {
-		job->suspect_ns = backlog.since_ns;
-		job->second_look_ns = now_ns + SECOND_LOOK_NS;
-	}
-	if (now_ns < job->second_look_ns)
-		return job->second_look_ns;
+/* Before a job is launched, its board is that of the chore which lays out its files. */
+uint64_t stalls_tend(struct supervisor *s, struct job *job, uint64_t now_ns)
+{
+	struct backlog backlog;
+	struct error err;
+	uint64_t next_ns;
+
+	if (!job->slot->board || job->is_stalled ||
+	    !(job->launched ? job->task.alive : s->chore.alive))
+		return NEVER;
+	backlog = backlog_of(job->slot->board);
+	if (!is_stalled(&job->suspicion, backlog.oldest ? backlog.since_ns : 0,
+			job->plan->control.io_timeout_ns, now_ns, &next_ns))
+		return next_ns;
 	describe(job, backlog, now_ns, &err);
 	s->output_stalled |= backlog.oldest == &job->slot->board->output;
 	give_up(s, job, &err);
 	return now_ns;
-}
-
-uint64_t stalls_tick(struct supervisor *s, uint64_t now_ns)
-{
-	uint64_t next_ns = NEVER;
-
-	for (struct job *job = s->jobs; s->watches_stalls && job < s->jobs + s->job_count; job++)
-		if (job->slot->board && !job->is_stalled &&
-		    (job->task.alive || (s->chore.alive && !job->launched)))
-			next_ns = min_u64(next_ns, watch(s, job, now_ns));
-	return next_ns;
 }

@@ -22,6 +22,15 @@ struct board {
 	struct posting ios[]; /* by io_u.index */
 };
 
+/* The supervisor's memory of a call that was overdue. */
+struct suspicion {
+	uint64_t since_ns, second_look_ns;
+};
+
+/* "since_ns" is 0 if no call is outstanding. Unless it has stalled, says when to ask again. */
+bool is_stalled(struct suspicion *suspicion, uint64_t since_ns, uint64_t timeout_ns,
+		uint64_t now_ns, uint64_t *next_ns);
+
 /* Each does nothing without a board. */
 static inline void board_post_io(struct board *board, const struct io_u *io_u)
 {

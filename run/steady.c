@@ -8,8 +8,9 @@
 /* The jobs that are reported as one share a watch. */
 struct steady_watch {
 	struct job *first, *end;
+	const struct job *unstarted; /* those before it have begun to measure, or never will */
 	struct steady_result result;
-	uint64_t next_ns; /* 0 until they are all measuring */
+	uint64_t next_ns; /* 0 until they are all measuring, and NEVER when it is over */
 	uint64_t read_ns; /* 0 until the first reading */
 	uint64_t bytes, ios;
 };
@@ -25,27 +26,29 @@ void steady_prepare(struct supervisor *s)
 			job->steady = job[-1].steady;
 		} else {
 			job->steady = pool_new(s->pool, struct steady_watch, 1);
-			job->steady->first = job;
+			job->steady->unstarted = job->steady->first = job;
 			steady_init(s->pool, &job->steady->result, &plan->reporting.steady);
 		}
 		job->steady->end = job + 1;
 	}
 }
 
-/* When the last of the jobs began to measure; NEVER if one is yet to, or if none still does. */
+static bool all_have_started(struct steady_watch *watch)
+{
+	while (watch->unstarted < watch->end &&
+	       (watch->unstarted->ended || watch->unstarted->slot->state >= JOB_RUNNING))
+		watch->unstarted++;
+	return watch->unstarted == watch->end;
+}
+
+/* When the last of the jobs that are measuring began to; NEVER if none is. */
 static uint64_t measuring_since_ns(const struct steady_watch *watch)
 {
 	uint64_t since_ns = 0;
 
-	for (const struct job *job = watch->first; job < watch->end; job++) {
-		enum job_state state = job->slot->state;
-
-		if (job->ended || state > JOB_RUNNING)
-			continue;
-		if (state < JOB_RUNNING)
-			return NEVER;
-		since_ns = max_u64(since_ns, job->slot->start_ns);
-	}
+	for (const struct job *job = watch->first; job < watch->end; job++)
+		if (!job->ended && job->slot->state == JOB_RUNNING)
+			since_ns = max_u64(since_ns, job->slot->start_ns);
 	return since_ns ? since_ns : NEVER;
 }
 
@@ -72,33 +75,28 @@ static void take_reading(struct steady_watch *watch)
 	watch->ios = ios;
 }
 
-static uint64_t tick(struct steady_watch *watch, uint64_t now_ns)
+uint64_t steady_tend(const struct job *job, uint64_t now_ns)
 {
-	const struct steady_goal *goal = &watch->result.goal;
-	uint64_t since_ns = measuring_since_ns(watch), step_ns = goal->interval_ns;
+	struct steady_watch *watch = job->steady;
+	uint64_t step_ns;
 
-	if (watch->result.attained || since_ns == NEVER)
+	if (!watch || watch->result.attained || !all_have_started(watch))
 		return NEVER;
 	if (!watch->next_ns)
-		watch->next_ns = add_saturating(since_ns, goal->ramp_ns);
+		watch->next_ns =
+			add_saturating(measuring_since_ns(watch), watch->result.goal.ramp_ns);
+	if (now_ns >= watch->next_ns && measuring_since_ns(watch) == NEVER)
+		watch->next_ns = NEVER;
 	if (now_ns < watch->next_ns)
 		return watch->next_ns;
 	take_reading(watch);
-	for (struct job *job = watch->first; watch->result.attained && job < watch->end; job++)
-		slot_stop(job->slot);
+	for (struct job *member = watch->first; watch->result.attained && member < watch->end;
+	     member++)
+		slot_stop(member->slot);
 	/* A late reading must not be followed by a short interval. */
+	step_ns = watch->result.goal.interval_ns;
 	watch->next_ns += round_up(now_ns + step_ns / 2 - watch->next_ns, step_ns);
 	return watch->next_ns;
-}
-
-uint64_t steady_tick(struct supervisor *s, uint64_t now_ns)
-{
-	uint64_t next_ns = NEVER;
-
-	for (struct job *job = s->stage; job < s->stage_end; job++)
-		if (job->steady && job->steady->first == job)
-			next_ns = min_u64(next_ns, tick(job->steady, now_ns));
-	return next_ns;
 }
 
 const struct steady_result *steady_result_of(const struct job *job)

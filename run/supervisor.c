@@ -2,103 +2,14 @@
 #include "run/supervisor.h"
 
 #include <errno.h>
-#include <poll.h>
-
-#include <sys/eventfd.h>
 
 #include "lib/fatal.h"
 #include "run/layout.h"
 #include "sys/futex.h"
 #include "sys/signals.h"
 
-static void take_signal(struct supervisor *s, int signal)
-{
-	uint64_t now_ns = monotonic_ns();
-
-	if (!s->signal) {
-		s->signal = signal;
-		s->signal_ns = now_ns;
-		supervisor_stop_all(s);
-	}
-	s->giving_up |= now_ns - s->signal_ns > SAME_SIGNAL_NS;
-}
-
-/* Only those that say they are done cost a system call each, unless some other has died. */
-static void reap_tasks(struct supervisor *s, bool a_child_ended)
-{
-	pid_t pid;
-
-	task_poll(&s->chore, a_child_ended);
-	for (struct job *job = s->stage; job < s->stage_end; job++)
-		task_poll(&job->task, a_child_ended && job->slot->state == JOB_DONE);
-	pid = a_child_ended ? task_next_ended() : 0;
-	/* One that has ended in good order meanwhile has sent a signal, which brings another look.
-	 */
-	for (const struct job *job = s->stage; pid && job < s->stage_end; job++)
-		if (job->task.alive && job->task.pid == pid && job->slot->state == JOB_DONE)
-			return;
-	for (struct job *job = s->stage; pid && job < s->stage_end; job++)
-		task_poll(&job->task, true);
-}
-
-static void obey(struct supervisor *s, struct conductor *conductor)
-{
-	eventfd_t count;
-
-	eventfd_read(conductor->wake_fd, &count);
-	if (conductor->signal && !s->signal)
-		take_signal(s, conductor->signal);
-	if (conductor->stop)
-		supervisor_stop_all(s);
-	s->giving_up |= conductor->give_up;
-	if (atomic_exchange(&conductor->wants_status, false))
-		print_status(s);
-}
-
-/* Sleeps until a worker or the controller has news, a signal comes or something is due, and handles
- * that. */
-static void await_event_until(struct supervisor *s, uint64_t deadline_ns)
-{
-	struct conductor *conductor = s->request->conductor;
-	struct pollfd fds[] = { { s->signal_fd, POLLIN, 0 },
-				{ s->arena->wake_fd, POLLIN, 0 },
-				{ s->reader_left ? -1 : fileno(s->request->out), 0, 0 },
-				{ conductor ? conductor->wake_fd : -1, POLLIN, 0 } };
-	uint64_t give_up_ns = s->signal ? s->signal_ns + GRACE_NS : NEVER;
-	uint64_t steady_ns = min_u64(steady_tick(s, monotonic_ns()), deadline_ns);
-	uint64_t wake_ns = min_u64(monitor_tick(s, monotonic_ns()), min_u64(steady_ns, give_up_ns));
-	struct timespec timeout = to_timespec(sub_saturating(wake_ns, monotonic_ns()));
-
-	bool a_child_ended = false;
-	eventfd_t count;
-
-	ppoll(fds, ARRAY_SIZE(fds), wake_ns == NEVER ? NULL : &timeout, NULL);
-	if (fds[1].revents)
-		eventfd_read(s->arena->wake_fd, &count);
-	if (fds[2].revents) {
-		s->reader_left = true;
-		supervisor_stop_all(s);
-	}
-	for (int signal; fds[0].revents && (signal = signals_next(s->signal_fd));) {
-		if (signal == SIGCHLD)
-			a_child_ended = true;
-		else if (signal == SIGUSR1)
-			print_status(s);
-		else
-			take_signal(s, signal);
-	}
-	if (conductor && fds[3].revents)
-		obey(s, conductor);
-	s->giving_up |= monotonic_ns() >= give_up_ns;
-
-	reap_tasks(s, a_child_ended);
-	stage_advance(s);
-}
-
-static void await_event(struct supervisor *s)
-{
-	await_event_until(s, NEVER);
-}
+/* Once the run has given up on its jobs or on a log, the other logs get this much longer. */
+#define LAST_CHANCE_NS NS_PER_SEC
 
 /* Waits for the other hosts, if there are any. */
 static void meet(struct supervisor *s, unsigned stage, enum meeting kind)
@@ -115,7 +26,7 @@ static void meet(struct supervisor *s, unsigned stage, enum meeting kind)
 
 		if (monotonic_ns() >= go_ns)
 			return;
-		await_event_until(s, go_ns);
+		await_event(s, go_ns);
 	}
 }
 
@@ -128,10 +39,9 @@ static void lay_out_all(void *argument)
 		layout_files(s->jobs[i].plan, s->jobs[i].slot, false);
 }
 
-/* Its slot is the one after the jobs'. */
 static const struct slot *run_chore(struct supervisor *s, void (*body)(void *))
 {
-	struct slot *slot = &s->arena->slots[s->job_count];
+	struct slot *slot = &s->arena->slots[s->job_count + CHORE_SLOT];
 
 	slot->state = JOB_PENDING;
 	slot->failed = false;
@@ -143,7 +53,7 @@ static const struct slot *run_chore(struct supervisor *s, void (*body)(void *))
 				  .may_be_abandoned = s->watches_stalls };
 	task_start(&s->chore);
 	while (s->chore.alive && !s->giving_up)
-		await_event(s);
+		await_event(s, NEVER);
 	s->has_lost_thread |= s->chore.is_lost;
 	return slot;
 }
@@ -163,6 +73,8 @@ static void run_layout(struct supervisor *s)
 	fflush(s->request->out);
 	if (!needed)
 		return;
+	for (size_t i = 0; s->watches_stalls && i < s->job_count; i++)
+		job_tend_soon(s, &s->jobs[i]);
 	slot = run_chore(s, lay_out_all);
 	for (size_t i = 0; i < s->job_count; i++) {
 		if (slot->failed)
@@ -181,26 +93,17 @@ static void remove_files(void *argument)
 			layout_remove(job->plan, job->slot);
 }
 
-static bool stage_has_reached(const struct supervisor *s, enum job_state state)
-{
-	for (const struct job *job = s->stage; job < s->stage_end; job++)
-		if (job->task.alive && (state == JOB_DONE || job->slot->state < state))
-			return false;
-	return true;
-}
-
 /* Files are removed when the whole stage has ended, since its jobs may share them. */
 static void run_stage(struct supervisor *s, unsigned stage)
 {
-	const struct job *const last = s->jobs + s->job_count;
 	bool removes_files = false;
 
 	meet(s, stage, MEET_TO_SET_UP);
-	for (s->stage = s->stage_end; s->stage_end < last && s->stage_end->plan->stage == stage;)
-		removes_files |= s->stage_end++->plan->file.unlink;
-	stage_advance(s);
-	while (!s->giving_up && !s->signal && !stage_has_reached(s, JOB_READY))
-		await_event(s);
+	stage_begin(s, stage);
+	for (const struct job *job = s->stage; job < s->stage_end; job++)
+		removes_files |= job->plan->file.unlink;
+	while (!s->giving_up && !s->signal && s->left.unready)
+		await_event(s, NEVER);
 	meet(s, stage, MEET_TO_START);
 	if (!stage) {
 		monitor_begin(s);
@@ -208,8 +111,8 @@ static void run_stage(struct supervisor *s, unsigned stage)
 	}
 	s->arena->stages_started = stage + 1;
 	futex_wake_all(&s->arena->stages_started);
-	while (!s->giving_up && !stage_has_reached(s, JOB_DONE))
-		await_event(s);
+	while (!s->giving_up && s->left.unended)
+		await_event(s, NEVER);
 	meet(s, stage, MEET_TO_TIDY);
 	/* With no task to be had, it is better to risk a stall here than to leave the files. */
 	if (removes_files && !s->giving_up && run_chore(s, remove_files)->failed)
@@ -222,11 +125,15 @@ static bool abandon_stragglers(struct supervisor *s)
 	bool stuck = s->chore.alive && !task_kill(&s->chore);
 	struct error err;
 
+	/* No job that waits for one of these may start. */
+	if (s->giving_up)
+		supervisor_stop_all(s);
 	error_format(&err, EINTR, "it had not stopped when the run was ended by a signal");
 	for (struct job *job = s->stage; job < s->stage_end; job++) {
 		if (!job->task.alive)
 			continue;
 		stuck |= !task_kill(&job->task);
+		job->task.alive = false;
 		slot_fail(job->slot, &err);
 		job_end(s, job);
 	}
@@ -260,6 +167,27 @@ static void announce(const struct supervisor *s)
 	report_starting(out, threads, (unsigned)s->job_count - threads);
 }
 
+static int open_logs(struct supervisor *s, struct error *err)
+{
+	if (series_open(s, err))
+		return -1;
+	while (series_are_opening(s) && !s->giving_up)
+		await_event(s, NEVER);
+	return series_check_opened(s, err);
+}
+
+static void await_logs(struct supervisor *s)
+{
+	uint64_t deadline_ns = NEVER;
+
+	series_finish(s);
+	while (!series_are_written(s) && monotonic_ns() < deadline_ns) {
+		if (s->giving_up || s->output_stalled)
+			deadline_ns = min_u64(deadline_ns, monotonic_ns() + LAST_CHANCE_NS);
+		await_event(s, deadline_ns);
+	}
+}
+
 static void supervise(struct supervisor *s, struct run_outcome *outcome)
 {
 	steady_prepare(s);
@@ -276,22 +204,19 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 			     "the run was stopped, since nothing reads its report");
 	salvage_traces(s);
 	trigger_run_command(&s->trigger, &outcome->error);
-	while (!series_finish(s) && !s->giving_up && !s->output_stalled)
-		await_event(s);
+	await_logs(s);
 	series_close(s, outcome);
 
 	progress_end_line(s->request, &s->progress.line);
-	/* Results are kept, and must not slow the forks of later runs. */
-	pool_share(s->pool, true);
 	collect_result(s, s->pool, &outcome->result);
 	collect_environment(s, s->pool, &outcome->result);
-	pool_share(s->pool, false);
 	for (size_t i = 0; i < s->job_count; i++)
 		outcome->failed_jobs += s->jobs[i].slot->failed;
 }
 
 static void list_jobs(struct supervisor *s)
 {
+	agenda_init(&s->agenda, s->pool, s->job_count);
 	s->stage = s->stage_end = s->jobs = pool_new(s->pool, struct job, s->job_count);
 	for (size_t i = 0; i < s->job_count; i++) {
 		s->jobs[i].plan = &s->set->plans.items[i];
@@ -349,27 +274,28 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 	s->signal_fd = signals_open(&signals, err);
 	if (s->signal_fd < 0)
 		return -1;
-	if (arena_create(&s->arena, s->job_count + 1, set->lock_count, err)) {
+	if (arena_create(&s->arena, s->job_count + EXTRA_SLOTS, set->lock_count, err)) {
 		close(s->signal_fd);
 		return -1;
 	}
+	/* What the supervisor keeps for each job, and the results, must not slow each fork. */
+	pool_share(pool, true);
 	list_jobs(s);
 	fatal_push(&handler);
-	if (cgroups_create(s, err) || series_open(s, err)) {
-		fatal_pop();
-		cgroups_remove(s);
-		close(s->signal_fd);
-		arena_destroy(s->arena);
-		return -1;
-	}
 	/* They stay blocked afterwards, so that the echo of a signal cannot cut the report short.
 	 */
 	pthread_sigmask(SIG_BLOCK, &signals, NULL);
-	status = idleness_start(pool, request->idle_mode, &s->idle_profiler, err);
+	status = cgroups_create(s, err) || open_logs(s, err)
+			 ? -1
+			 : idleness_start(pool, request->idle_mode, &s->idle_profiler, err);
 	if (!status) {
 		supervise(s, outcome);
 		idleness_stop(s->idle_profiler);
+	} else if (s->series) {
+		await_logs(s);
+		series_close(s, outcome);
 	}
+	pool_share(pool, false);
 	fatal_pop();
 	cgroups_remove(s);
 	close(s->signal_fd);

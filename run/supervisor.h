@@ -2,7 +2,8 @@
  * The supervisor does no I/O on a target and never waits on a worker, so it can always report
  * and exit. Its parts:
  *
- *   supervisor.c  the schedule: layout, stages, signals, stopping
+ *   supervisor.c  the schedule: layout, stages, stopping
+ *   events.c      sleeping until something happens, and tending the jobs that it concerns
  *   order.c       within a stage: wait_for and exitall
  *   cgroups.c     creating and removing cgroups
  *   task.c        starting and reaping processes and threads
@@ -11,8 +12,8 @@
  *   timeline.c    each job's totals over time
  *   logs/         logs and intervals
  *   progress.c    the progress line
- *   stalls.c    io_timeout
- *   salvage.c   the trace of a job that was killed
+ *   stalls.c      io_timeout
+ *   salvage.c     the trace of a job that was killed
  *   trigger.c     --trigger
  *   steady.c      steady state
  *   collect.c     slots -> result
@@ -20,46 +21,40 @@
 #ifndef BRIO_RUN_SUPERVISOR_H
 #define BRIO_RUN_SUPERVISOR_H
 
-#include <pthread.h>
-
-#include "run/arena.h"
+#include "lib/agenda.h"
 #include "run/idleness.h"
 #include "run/run.h"
+#include "run/task.h"
 #include "stats/sampler.h"
 #include "sys/disks.h"
 #include "sys/host.h"
 
-/* A process or thread that runs body(argument), and then marks its slot done. */
-struct task {
-	void (*body)(void *argument);
-	void *argument;
-	struct arena *arena;
-	struct slot *slot;
-	const char *name; /* of its job, or NULL */
-	bool is_thread;
-	bool is_lost;	       /* a thread that cannot go on, and must not be joined */
-	bool may_be_abandoned; /* and has no use for standard output or error */
-	bool alive;
-	int killed_by; /* a signal, or 0 */
-	pid_t pid;
-	pthread_t thread;
+/* Their slots follow the jobs'. */
+enum {
+	CHORE_SLOT,
+	SCRIBE_SLOT,
+	EXTRA_SLOTS
 };
 
 struct job {
 	const struct plan *plan;
 	struct slot *slot;
 	struct task task;
-	bool launched, ended;
-	unsigned ended_copies;	       /* kept in a job's first copy */
+	bool launched, is_set_up, ended;
+	/* Kept in a job's first copy. */
+	unsigned set_up_copies, ended_copies;
+	struct job *waiters; /* the first of those in its stage */
+
+	struct job *next_waiter, *next_process;
 	enum exit_scope stopped_scope; /* the widest around it that exitall has stopped */
 	uint64_t ended_ns;
-	uint64_t suspect_ns,
-		second_look_ns; /* when an overdue I/O began, and when it will be judged */
+	struct suspicion suspicion;
 	bool is_stalled;
 	struct steady_watch *steady; /* NULL if it has no such goal */
 
 	uint64_t next_bw_sample_ns, next_iops_sample_ns; /* 0 until it is measuring */
 	struct sampler bytes[DDIR_COUNT], ios[DDIR_COUNT];
+	bool is_on_timeline;
 	struct history *history; /* NULL until the timeline's grid has met it */
 };
 
@@ -83,8 +78,17 @@ struct supervisor {
 	struct job *jobs;
 	size_t job_count;
 	struct job *stage, *stage_end; /* the jobs that are up now */
-	struct task chore;	       /* laying files out, or removing them */
+	struct {
+		size_t unready, unended, unended_with_io;
+	} left;		   /* how many of them */
+	bool any_with_io;  /* in the stages so far; the others only burn CPU */
+	struct task chore; /* laying files out, or removing them */
 	struct made_cgroup *made_cgroups;
+
+	struct agenda agenda;  /* when each job is next tended */
+	struct job *processes; /* the jobs whose processes are yet to be reaped */
+	uint64_t next_reaping_ns;
+	bool a_child_ended;
 
 	int signal_fd;
 	int signal; /* the first that asked for an end */
@@ -97,7 +101,8 @@ struct supervisor {
 
 	uint64_t start_ns;
 	uint64_t next_status_ns;
-	uint64_t next_timeline_ns, timeline_step_ns; /* the step is 0 while no job is measuring */
+	size_t jobs_on_timeline;
+	uint64_t next_timeline_ns, timeline_step_ns; /* while there are any */
 	struct progress_state progress;
 	struct run_series *series;
 	struct disk_list disks;
@@ -106,35 +111,36 @@ struct supervisor {
 	struct idle_profiler *idle_profiler;
 };
 
-/* On failure the slot holds the error, and the task is not alive. */
-void task_start(struct task *task);
-/* Reaps the task if it has ended. One that did not record that it finished has failed. */
-void task_poll(struct task *task, bool a_child_ended);
-/* The pid of a process that has ended and is not yet reaped, or 0. */
-pid_t task_next_ended(void);
-/* Returns false for a thread, which cannot be killed. */
-bool task_kill(struct task *task);
-/* For the task itself. The first is a fatal_handler, and does not return. */
-void task_give_up(void *context, const struct error *err);
-void task_catch_crashes(struct task *task);
+/*
+ * Sleeps until there is news, a signal or something due, and handles that. No step of it goes
+ * through all the jobs: a job is tended when its slot has news, or at the time that it last asked
+ * for.
+ */
+void await_event(struct supervisor *s, uint64_t deadline_ns);
+void tend_due_jobs(struct supervisor *s);
+void job_tend_soon(struct supervisor *s, const struct job *job);
 
 void supervisor_stop_all(struct supervisor *s);
-/* Starts the stage's jobs that may start, and acts on those that have ended. */
-void stage_advance(struct supervisor *s);
+/* Starts those of the stage's jobs that wait for none. */
+void stage_begin(struct supervisor *s, unsigned stage);
+/* For a job of the stage: starts it if it may start, and acts on how far it has come. */
+void job_advance(struct supervisor *s, struct job *job);
 void job_end(struct supervisor *s, struct job *job);
 
 int cgroups_create(struct supervisor *s, struct error *err);
 void cgroups_remove(const struct supervisor *s);
 
 void monitor_begin(struct supervisor *s);
-/* Does what is due, and returns when it is next needed. */
+/* A "tick" does what is due for the run and a "tend" for one job. Each returns when it is next
+ * needed. */
 uint64_t monitor_tick(struct supervisor *s, uint64_t now_ns);
+uint64_t monitor_tend(struct job *job, uint64_t now_ns);
 /* Reports on the run so far. */
 void print_status(struct supervisor *s);
 /* Takes the last sample, if the job all but finished its window. */
 void monitor_job_ended(struct job *job);
 
-/* Returns when it is next needed. */
+void timeline_note_state(struct supervisor *s, struct job *job);
 uint64_t timeline_tick(struct supervisor *s, uint64_t now_ns);
 /* The last point holds the totals of the result, which are this job's alone. */
 timeline timeline_of(struct pool *pool, const struct job *job, const struct job_result *result,
@@ -145,21 +151,27 @@ void salvage_prepare(struct supervisor *s);
 void salvage_traces(struct supervisor *s);
 
 void stalls_prepare(struct supervisor *s);
-/* Returns when it is next needed. */
-uint64_t stalls_tick(struct supervisor *s, uint64_t now_ns);
+uint64_t stalls_tend(struct supervisor *s, struct job *job, uint64_t now_ns);
 
 void steady_prepare(struct supervisor *s);
-/* Returns when it is next needed. */
-uint64_t steady_tick(struct supervisor *s, uint64_t now_ns);
+uint64_t steady_tend(const struct job *job, uint64_t now_ns);
 const struct steady_result *steady_result_of(const struct job *job);
 
-/* Creates the log files. */
+/* Starts the scribe, which creates the log files. They must be closed even if this fails. */
 int series_open(struct supervisor *s, struct error *err);
-/* Returns when it is next needed. */
+bool series_are_opening(const struct supervisor *s);
+int series_check_opened(const struct supervisor *s, struct error *err);
+void series_job_launched(const struct supervisor *s, const struct job *job);
 uint64_t series_tick(struct supervisor *s, uint64_t now_ns);
+uint64_t series_tend(struct supervisor *s, const struct job *job, uint64_t now_ns);
+/* Sends rows to the scribe. Returns a descriptor to wait on if some are left, and otherwise -1. */
+int series_send(struct supervisor *s);
+/* A child has ended, which may be the scribe. */
+void series_reap(struct supervisor *s);
 void series_job_ended(struct supervisor *s, const struct job *job);
-/* Has the writers finish, and returns whether they all have. */
-bool series_finish(struct supervisor *s);
+/* No more rows will come. */
+void series_finish(struct supervisor *s);
+bool series_are_written(const struct supervisor *s);
 /* A log that could not be written fails its job, or the run. */
 void series_close(struct supervisor *s, struct run_outcome *outcome);
 

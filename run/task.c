@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "lib/fatal.h"
-#include "run/supervisor.h"
+#include "run/task.h"
 
 static void *task_main(void *argument)
 {
@@ -23,8 +23,7 @@ static void *task_main(void *argument)
 	return NULL;
 }
 
-/* A process that the kernel holds keeps its pipes open, and whoever reads them would wait too. */
-static void let_go_of_output(void)
+void task_let_go_of_output(void)
 {
 	const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
 
@@ -36,14 +35,15 @@ static void let_go_of_output(void)
 /* Signals stay blocked in the child: it is the supervisor that decides what they mean. */
 static int start_process(struct task *task)
 {
-	pid_t parent = getpid();
+	const pid_t parent = getpid(), pid = fork();
 	struct error err;
 
-	task->pid = fork();
-	if (task->pid)
-		return task->pid < 0 ? errno : 0;
+	if (pid) {
+		task->pid = pid;
+		return pid < 0 ? errno : 0;
+	}
 	if (task->may_be_abandoned)
-		let_go_of_output();
+		task_let_go_of_output();
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL)) {
 		error_format_errno(&err, errno, "cannot tie its process to the supervisor");
 		task_give_up(task, &err);
@@ -100,15 +100,6 @@ void task_poll(struct task *task, bool a_child_ended)
 			     WEXITSTATUS(status));
 	}
 	slot_fail(task->slot, &err);
-}
-
-/* The commands that a job's thread runs are its own children, and it reaps them itself. */
-pid_t task_next_ended(void)
-{
-	siginfo_t info = { 0 };
-
-	waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WNOTHREAD);
-	return info.si_pid;
 }
 
 bool task_kill(struct task *task)

@@ -93,21 +93,24 @@ static void record_all(struct supervisor *s)
 			thin(job->history);
 }
 
-uint64_t timeline_tick(struct supervisor *s, uint64_t now_ns)
+/* The grid starts afresh after any time in which nothing was measured. */
+void timeline_note_state(struct supervisor *s, struct job *job)
 {
-	const struct job *job = s->stage;
+	const bool was_on = job->is_on_timeline;
 
-	while (job < s->stage_end && !is_measuring(job))
-		job++;
-	/* The grid starts afresh after any time in which nothing was measured. */
-	if (job == s->stage_end) {
-		s->timeline_step_ns = 0;
-		return NEVER;
-	}
-	if (!s->timeline_step_ns) {
+	job->is_on_timeline = is_measuring(job);
+	if (was_on && !job->is_on_timeline)
+		s->jobs_on_timeline--;
+	if (!was_on && job->is_on_timeline && !s->jobs_on_timeline++) {
 		s->timeline_step_ns = FIRST_STEP_NS;
 		s->next_timeline_ns = job->slot->start_ns + FIRST_STEP_NS;
 	}
+}
+
+uint64_t timeline_tick(struct supervisor *s, uint64_t now_ns)
+{
+	if (!s->jobs_on_timeline)
+		return NEVER;
 	if (now_ns >= s->next_timeline_ns) {
 		record_all(s);
 		s->next_timeline_ns +=

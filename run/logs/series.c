@@ -1,4 +1,4 @@
-/* Which time series a run keeps, when each is due, and what becomes of a writer's failure. */
+/* Which time series a run keeps, when each is due, and what becomes of a log's failure. */
 #include "run/logs/series.h"
 
 #include <sys/mman.h>
@@ -7,8 +7,6 @@
 #include "run/findings.h"
 
 #define INTERVAL_NS NS_PER_SEC
-/* Once the run has given up on its jobs, the writers get this much longer. */
-#define LAST_CHANCE_NS NS_PER_SEC
 
 static void (*const put_span[SERIES_KINDS])(const struct job *, struct series *,
 					    const struct span *) = {
@@ -17,48 +15,55 @@ static void (*const put_span[SERIES_KINDS])(const struct job *, struct series *,
 	[SERIES_INTERVALS] = series_put_interval,
 };
 
-/* The jobs' writers, and then the run's. Any may be NULL. */
-static struct log_writer *writer_at(const struct supervisor *s, size_t i)
+static bool keeps_logs(const struct log_policy *policy)
 {
-	return i < s->job_count ? s->series->jobs[i].writer : s->series->writer;
-}
-
-static int open_writer(struct supervisor *s, const struct plan *plan, struct log_writer **writer,
-		       struct error *err)
-{
-	const struct log_policy *policy = plan ? &plan->logs : &s->series->policy;
-	bool is_needed = false;
-
 	for (unsigned k = 0; k < LOG_KINDS; k++)
-		is_needed |= policy->paths[k] != NULL;
-	if (!is_needed)
-		return 0;
-	*writer = pool_new(s->pool, struct log_writer, 1);
-	(*writer)->policy = policy;
-	(*writer)->plan = plan;
-	(*writer)->slot = plan ? &s->arena->slots[plan->index] : NULL;
-	(*writer)->wake_fd = s->arena->wake_fd;
-	return log_writer_open(*writer, err);
+		if (policy->paths[k])
+			return true;
+	return false;
 }
 
-static int open_job(struct supervisor *s, const struct plan *plan, struct error *err)
+static struct logbook *add_book(struct supervisor *s, const struct log_policy *policy,
+				struct slot *slot)
 {
-	struct job_series *own = &s->series->jobs[plan->index];
+	struct scribe *scribe = &s->series->scribe;
+	struct logbook *book;
+
+	if (!keeps_logs(policy))
+		return NULL;
+	if (!scribe->books)
+		scribe->books = pool_shared(s->pool, (s->job_count + 1) * sizeof(*book));
+	book = &scribe->books[scribe->book_count++];
+	book->policy = policy;
+	book->arena = s->arena;
+	book->slot = slot;
+	book->scribe = scribe;
+	if (policy->has_epoch)
+		book->epoch_skew_ns = system_clock_ns(policy->epoch_clock) - monotonic_ns();
+	return book;
+}
+
+static void add_job(struct supervisor *s, const struct job *job)
+{
+	const struct plan *plan = job->plan;
+	struct run_series *all = s->series;
+	struct job_series *own = &all->jobs[plan->index];
 	const uint64_t steps_ns[SERIES_KINDS] = {
 		[SERIES_AVERAGES] = plan->logs.window_ns,
 		[SERIES_HISTOGRAMS] = plan->logs.hist_window_ns,
 		[SERIES_INTERVALS] = s->request->logs.intervals ? INTERVAL_NS : 0,
 	};
 
-	if (open_writer(s, plan, &own->writer, err))
-		return fail_within(err, "job %s: ", plan->name);
+	all->timeout_ns = max_u64(all->timeout_ns, plan->control.io_timeout_ns);
+	own->book = add_book(s, &plan->logs, job->slot);
+	if (own->book)
+		own->book->has_slat = plan->measure.slat;
 	for (unsigned k = 0; k < SERIES_KINDS; k++) {
 		own->series[k].grid.step_ns = steps_ns[k];
-		own->series[k].writer = k == SERIES_INTERVALS ? s->series->writer : own->writer;
+		own->series[k].book = k == SERIES_INTERVALS ? all->book : own->book;
 		if (steps_ns[k] && k != SERIES_AVERAGES)
 			own->series[k].seen_clat = pool_new(s->pool, struct histogram, DDIR_COUNT);
 	}
-	return 0;
 }
 
 /* One mapping for all: each fork copies every mapping, so one for each job would cost their square.
@@ -89,18 +94,12 @@ static int map_rings(struct supervisor *s, struct error *err)
 	return 0;
 }
 
-static void unmap_rings(const struct run_series *all)
-{
-	if (all->rings)
-		munmap(all->rings, all->ring_bytes);
-}
-
 int series_open(struct supervisor *s, struct error *err)
 {
 	const struct run_logs *logs = &s->request->logs;
+	struct slot *slot = &s->arena->slots[s->job_count + SCRIBE_SLOT];
 	struct run_series *all = pool_array(
 		s->pool, 1, sizeof(struct run_series) + s->job_count * sizeof(struct job_series));
-	int status;
 
 	s->series = all;
 	all->policy.paths[INTERVALS_FILE] = logs->intervals;
@@ -108,15 +107,41 @@ int series_open(struct supervisor *s, struct error *err)
 		all->policy.paths[d] = logs->bandwidth[d];
 	if (logs->bandwidth[DDIR_READ])
 		all->bandwidth.step_ns = s->set->plans.items->measure.bw_window_ns;
-	status = map_rings(s, err) ? -1 : open_writer(s, NULL, &all->writer, err);
-	for (size_t i = 0; i < s->job_count && !status; i++)
-		status = open_job(s, &s->set->plans.items[i], err);
-	for (size_t i = 0; status && i <= s->job_count; i++)
-		if (writer_at(s, i))
-			log_writer_finish(writer_at(s, i));
-	if (status)
-		unmap_rings(all);
-	return status;
+	all->book = add_book(s, &all->policy, slot);
+	for (size_t i = 0; i < s->job_count; i++)
+		add_job(s, &s->jobs[i]);
+	if (map_rings(s, err))
+		return -1;
+	if (all->scribe.book_count && scribe_start(&all->scribe, s->arena, slot, err))
+		return -1;
+	series_reap(s);
+	return 0;
+}
+
+bool series_are_opening(const struct supervisor *s)
+{
+	const struct task *task = &s->series->scribe.task;
+
+	return task->alive && task->slot->state != JOB_READY;
+}
+
+/* In the order of opening, since the books after a failure are never tried. */
+int series_check_opened(const struct supervisor *s, struct error *err)
+{
+	const struct scribe *scribe = &s->series->scribe;
+
+	for (size_t i = 0; i < scribe->book_count; i++) {
+		const struct logbook *book = &scribe->books[i];
+
+		if (!book->failed)
+			continue;
+		*err = book->error;
+		if (book != s->series->book)
+			error_prepend(err,
+				      "job %s: ", s->jobs[book->slot - s->arena->slots].plan->name);
+		return -1;
+	}
+	return 0;
 }
 
 static void cut(const struct job *job, struct job_series *own, enum series_kind kind,
@@ -125,23 +150,46 @@ static void cut(const struct job *job, struct job_series *own, enum series_kind 
 	struct series *series = &own->series[kind];
 	const struct span span = grid_cut(&series->grid, elapsed_ns, is_last);
 
-	log_writer_start(series->writer);
 	put_span[kind](job, series, &span);
-	log_writer_flush(series->writer);
+	logbook_flush(series->book);
 }
 
-static uint64_t tick_job(const struct job *job, struct job_series *own, uint64_t now_ns)
+/* Until a book is finishing, a stall shows only if it holds up a job, on that job's board. */
+static uint64_t watch_last_rows(struct supervisor *s, struct logbook *book, uint64_t timeout_ns,
+				uint64_t now_ns)
 {
+	const uint64_t since_ns = book ? book->busy_since_ns : 0;
+	uint64_t next_ns;
+	struct error err;
+
+	if (!book || !timeout_ns || book->done || book->failed)
+		return NEVER;
+	if (!is_stalled(&book->suspicion, since_ns, timeout_ns, now_ns, &next_ns))
+		return next_ns;
+	error_format(&err, ETIMEDOUT, "writing the log %s has stalled for %.1f s (io_timeout)",
+		     book->policy->paths[book->busy_file],
+		     (double)(now_ns - since_ns) / (double)NS_PER_SEC);
+	logbook_fail(book, &err);
+	s->output_stalled = true;
+	return NEVER;
+}
+
+void series_job_launched(const struct supervisor *s, const struct job *job)
+{
+	if (job->plan->logs.ring_entries)
+		logbook_flush(s->series->jobs[job - s->jobs].book);
+}
+
+uint64_t series_tend(struct supervisor *s, const struct job *job, uint64_t now_ns)
+{
+	struct job_series *own = &s->series->jobs[job - s->jobs];
 	struct slot *slot = job->slot;
 	uint64_t next_ns = NEVER, elapsed_ns;
 
 	if (job->ended)
-		return NEVER;
-	if (own->writer) {
-		log_writer_start(own->writer);
-		if (own->writer->failed)
-			slot_stop(slot);
-	}
+		return watch_last_rows(s, own->book, job->plan->control.io_timeout_ns, now_ns);
+	if (own->book && own->book->failed)
+		slot_stop(slot);
 	if (slot->state != JOB_RUNNING)
 		return NEVER;
 	elapsed_ns = sub_saturating(now_ns, slot->start_ns);
@@ -160,26 +208,41 @@ static void cut_bandwidth(struct supervisor *s, uint64_t now_ns, bool is_last)
 	const struct span span =
 		grid_cut(&s->series->bandwidth, sub_saturating(now_ns, s->io_start_ns), is_last);
 
-	log_writer_start(s->series->writer);
 	series_put_bandwidth(s, &span);
-	log_writer_flush(s->series->writer);
+	logbook_flush(s->series->book);
 }
 
 uint64_t series_tick(struct supervisor *s, uint64_t now_ns)
 {
 	struct run_series *all = s->series;
-	uint64_t next_ns = NEVER;
 
-	for (struct job *job = s->stage; job < s->stage_end; job++)
-		next_ns = min_u64(next_ns, tick_job(job, &all->jobs[job - s->jobs], now_ns));
-	if (!all->writer || all->writer->finishing || !s->io_start_ns)
-		return next_ns;
-	if (all->writer->failed)
+	if (!all->book || !s->io_start_ns)
+		return NEVER;
+	if (all->book->finishing)
+		return watch_last_rows(s, all->book, all->timeout_ns, now_ns);
+	if (all->book->failed)
 		supervisor_stop_all(s);
 	if (sub_saturating(now_ns, s->io_start_ns) >= grid_due_ns(&all->bandwidth, NEVER))
 		cut_bandwidth(s, now_ns, false);
-	return min_u64(next_ns,
-		       add_saturating(s->io_start_ns, grid_due_ns(&all->bandwidth, NEVER)));
+	return add_saturating(s->io_start_ns, grid_due_ns(&all->bandwidth, NEVER));
+}
+
+int series_send(struct supervisor *s)
+{
+	return scribe_send(&s->series->scribe);
+}
+
+void series_reap(struct supervisor *s)
+{
+	struct scribe *scribe = &s->series->scribe;
+	struct error err;
+
+	task_poll(&scribe->task, true);
+	if (!scribe->is_engaged || scribe->task.alive)
+		return;
+	err = scribe->task.slot->error;
+	error_prepend(&err, "the writer of the logs: ");
+	scribe_dismiss(scribe, &err);
 }
 
 void series_job_ended(struct supervisor *s, const struct job *job)
@@ -192,49 +255,42 @@ void series_job_ended(struct supervisor *s, const struct job *job)
 	for (unsigned k = 0; measured && k < SERIES_KINDS; k++)
 		if (own->series[k].grid.step_ns)
 			cut(job, own, k, sub_saturating(end_ns, slot->start_ns), true);
-	if (!own->writer)
+	if (!own->book)
 		return;
-	if (measured)
-		log_writer_start(own->writer);
-	log_writer_finish(own->writer);
-	if (own->writer->failed)
-		slot_fail(slot, &own->writer->error);
+	logbook_finish(own->book);
+	if (own->book->failed)
+		slot_fail(slot, &own->book->error);
 }
 
-bool series_finish(struct supervisor *s)
+void series_finish(struct supervisor *s)
 {
 	struct run_series *all = s->series;
-	bool done = true;
 
-	if (all->bandwidth.step_ns && s->io_start_ns && !all->writer->finishing)
+	if (all->bandwidth.step_ns && s->io_start_ns)
 		cut_bandwidth(s, monotonic_ns(), true);
-	for (size_t i = 0; i <= s->job_count; i++) {
-		struct log_writer *writer = writer_at(s, i);
+	for (size_t i = 0; i < all->scribe.book_count; i++)
+		logbook_finish(&all->scribe.books[i]);
+}
 
-		if (writer && !writer->finishing)
-			log_writer_finish(writer);
-		done &= !writer || writer->done;
-	}
-	return done;
+bool series_are_written(const struct supervisor *s)
+{
+	return !s->series->scribe.task.alive;
 }
 
 void series_close(struct supervisor *s, struct run_outcome *outcome)
 {
-	const uint64_t deadline_ns = monotonic_ns() + LAST_CHANCE_NS;
+	struct run_series *all = s->series;
+	struct error err;
 
-	for (size_t i = 0; i <= s->job_count; i++) {
-		struct log_writer *writer = writer_at(s, i);
-
-		if (!writer)
-			continue;
-		outcome->stuck |= !log_writer_close(writer, deadline_ns);
-		if (writer->failed && writer->slot)
-			slot_fail(writer->slot, &writer->error);
-		else if (writer->failed)
-			outcome->error = writer->error;
-	}
-	if (!outcome->stuck)
-		unmap_rings(s->series);
+	error_format(&err, EINTR, "the run was ended before its logs were all written");
+	scribe_dismiss(&all->scribe, &err);
+	for (size_t i = 0; i < s->job_count; i++)
+		if (all->jobs[i].book && all->jobs[i].book->failed)
+			slot_fail(s->jobs[i].slot, &all->jobs[i].book->error);
+	if (all->book && all->book->failed)
+		outcome->error = all->book->error;
+	if (all->rings && !outcome->stuck)
+		munmap(all->rings, all->ring_bytes);
 }
 
 void find_log_backlog(struct finder *finder)

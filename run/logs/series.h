@@ -1,6 +1,6 @@
 /*
  * The time series of a run. The supervisor reads the counters on a fixed grid, whatever the jobs
- * are doing, and hands rows to the writers.
+ * are doing, and hands rows to the scribe.
  *
  *   series.c       which series there are, and when each is due
  *   series_rows.c  a window as rows of fio's logs
@@ -9,7 +9,7 @@
 #ifndef BRIO_RUN_LOGS_SERIES_H
 #define BRIO_RUN_LOGS_SERIES_H
 
-#include "run/logs/log_writer.h"
+#include "run/logs/scribe.h"
 #include "run/supervisor.h"
 #include "stats/windows.h"
 
@@ -26,13 +26,13 @@ enum series_kind {
 /* A job's counters as they were at the end of the last window. */
 struct series {
 	struct grid grid;
-	struct log_writer *writer;
+	struct logbook *book;
 	struct ddir_counters seen[DDIR_COUNT];
 	struct histogram *seen_clat; /* by direction; NULL for the averages */
 };
 
 struct job_series {
-	struct log_writer *writer; /* NULL if the job has no logs of its own */
+	struct logbook *book; /* NULL if the job has no logs of its own */
 	struct series series[SERIES_KINDS];
 };
 
@@ -40,7 +40,9 @@ struct run_series {
 	void *rings; /* of all the jobs that log each I/O */
 	size_t ring_bytes;
 	struct log_policy policy;
-	struct log_writer *writer; /* NULL if the run has no logs of its own */
+	struct logbook *book; /* NULL if the run has no logs of its own */
+	uint64_t timeout_ns;  /* for those: the longest io_timeout of any job */
+	struct scribe scribe;
 	struct grid bandwidth;
 	uint64_t seen_bytes[DDIR_COUNT];
 	struct job_series jobs[];

@@ -2,12 +2,18 @@
 
 import ctypes
 import os
-from signal import SIGABRT, SIGKILL, SIGSEGV, Signals
+import re
+from pathlib import Path
+from signal import SIGABRT, SIGCONT, SIGKILL, SIGSEGV, SIGSTOP, Signals
 
 from .faults import MAIN_ENGINES, FaultCase, shell
-from .harness import DATA, cases, needs
+from .harness import DATA, cases, flags, needs
 
 VARIANTS = [*MAIN_ENGINES, "psync thread"]
+
+
+def state_of(pid):
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
 
 
 class Deaths(FaultCase):
@@ -44,6 +50,38 @@ class Deaths(FaultCase):
         job = self.assert_accounted(run, 1, f"job a: its process .*(signal {number:d}|status 1)",
                                     unlogged=1)
         self.assertGreater(job["write"]["io_bytes"], 0)
+
+    @cases(["psync", "psync thread", "psync log_avg_msec=10"])
+    def test_the_writer_of_the_logs_dies(self, options):
+        run = self.start_writing(f"ioengine={options}")
+        os.kill(run.scribe(), SIGKILL)
+        self.assertEqual(run.finish().status, 1)
+        self.assertRegex(run.stderr, "job a: the writer of the logs: .*signal 9")
+        self.assertEqual(run.json["jobs"][0]["write"]["io_bytes"], len(self.read()))
+        self.assertEqual(run.family(), [])
+
+    def test_a_job_that_waits_for_a_dead_writer_is_let_go(self):
+        run = self.launch("ioengine=null size=1g time_based runtime=1h")
+        self.wait_until(lambda: self.sizes().get("each_iops.1.log"), "a row")
+        os.kill(run.scribe(), SIGSTOP)
+        (worker,) = run.workers()
+        self.wait_until(lambda: state_of(worker) == "S", "the ring to fill")
+        os.kill(run.scribe(), SIGKILL)
+        self.assertEqual(run.finish().status, 1)
+
+    def test_rows_wait_for_a_writer_that_is_suspended(self):
+        """Each row has over 5 KiB, so these are more than a socket holds."""
+        run = self.start(flags("ioengine=null size=1g rate_iops=1000 time_based runtime=1h"
+                               " write_hist_log=h log_hist_msec=2") + " --status-interval=100ms")
+        self.wait_until(lambda: self.sizes().get("h_clat_hist.1.log"), "a row")
+        scribe = run.scribe()
+        os.kill(scribe, SIGSTOP)
+        run.read_until(r"(?s)(Run status group.*?){10}")
+        os.kill(scribe, SIGCONT)
+        run.send(Signals.SIGTERM)
+        self.assertEqual(run.finish().status, 128)
+        ios = int(re.findall(r"issued rwts: total=(\d+)", run.stdout)[-1])
+        self.assertEqual(sum(sum(row[3:]) for row in self.rows("h_clat_hist.1.log", 1859)), ios)
 
     @needs("no sanitizer")  # which may have a thread of its own
     @cases({f"{number.name} {engine}": (number, engine) for number, engine in

@@ -60,16 +60,30 @@ class Timeouts(Case):
         self.assertEqual([line.split()[3] for line in self.read("t").decode().splitlines()
                           if " read " in line], [str(4096 * i) for i in range(6)])
 
+    def with_stalled_output(self, call, line):
+        """The run ends, and closes its output, while the kernel still holds the call."""
+        storage = self.faultfs(f"{call},stall")
+        self.addCleanup(storage.release_stalls)
+        run = self.start(line)
+        self.assertEqual(run.finish().status, 1)
+        self.assertIn("Run status group", run.stdout)
+        return run
+
     @cases({"write_iolog=mnt/x": "the trace of write_iolog", "write_lat_log=mnt/x": "a log"})
     def test_a_stalled_output_is_not_blamed_on_the_target(self, option, name):
-        storage = self.faultfs("write,stall")
-        run = self.start(flags(f"ioengine=null size=1g time_based runtime=1h {option}"
-                               " io_timeout=1"))
-        self.wait_until(lambda: storage.requests("write"), "the write")
-        run.read_until("Run status group")
-        storage.close()
-        self.assertEqual(run.finish().status, 1)
+        run = self.with_stalled_output("write", flags(
+            f"ioengine=null size=1g time_based runtime=1h {option} io_timeout=1"))
         self.assertIn(f"writing {name} has stalled", run.stderr)
+
+    @cases({"a write": ("write", "--write_iops_log=mnt/x", "mnt/x_iops.1.log"),
+            "a close": ("close", "--write_iops_log=mnt/x", "mnt/x_iops.1.log"),
+            "averages": ("write", "--write_bw_log=mnt/x --log_avg_msec=1", "mnt/x_bw.1.log"),
+            "the run's": ("write", "--intervals=mnt/x", "mnt/x")})
+    def test_the_last_rows_of_a_log_stall(self, _, call, words, path):
+        run = self.with_stalled_output(call, flags(
+            "ioengine=null size=40k rate_iops=500 io_timeout=200ms") + f" {words}")
+        self.assertRegex(run.stderr, f"writing the log {path} has stalled for .* .io_timeout.")
+        self.assertIn("total=10,0,0,0", run.stdout)
 
     def test_other_jobs_finish(self):
         self.make_data(64 * KIB)

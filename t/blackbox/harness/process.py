@@ -104,7 +104,15 @@ class Process:
         return pids
 
     def workers(self):
-        return [pid for pid in self.family() if pid != self.pid]
+        return [pid for pid in self.family() if pid not in (self.pid, self.scribe())]
+
+    def scribe(self):
+        """The process that writes the logs, or None."""
+        for pid in self.family():
+            with contextlib.suppress(OSError):
+                if Path(f"/proc/{pid}/comm").read_text() == "brio-logs\n":
+                    return pid
+        return None
 
     def tasks(self):
         """The folder under /proc of each thread of each process."""
