@@ -44,16 +44,34 @@ static int plan_waiting(struct planner *planner, struct plan *plan)
 	return 0;
 }
 
-bool plans_take_turns(const struct plan_set *set, const struct plan *a, const struct plan *b)
+void plans_number_turns(struct pool *scratch, struct plan_set *set)
 {
-	const struct plan *earlier = a->index < b->index ? a : b, *later = earlier == a ? b : a;
+	struct plan *const plans = set->plans.items;
+	unsigned *waiters = pool_new(scratch, unsigned, set->plans.count), taken = 0;
 
-	while (later->control.waits && later->index > earlier->index) {
-		if (later->control.waitee == earlier->index - earlier->clone)
-			return true;
-		later = &set->plans.items[later->control.waitee];
+	for (size_t i = set->plans.count; i--;)
+		if (!plans[i].clone && plans[i].control.waits)
+			waiters[plans[i].control.waitee] += 1 + waiters[i];
+	/* A job's last turn starts at its own, and grows as its waiters take theirs. */
+	vec_for_each(plan, &set->plans) {
+		struct control_policy *c = &plan->control;
+		unsigned *last = c->waits ? &plans[c->waitee].control.last_turn : &taken;
+
+		if (plan->clone)
+			continue;
+		c->last_turn = c->turn = *last + 1;
+		*last += 1 + waiters[plan->index];
 	}
-	return false;
+	vec_for_each(plan, &set->plans) {
+		plan->control.turn = (plan - plan->clone)->control.turn;
+		plan->control.last_turn = (plan - plan->clone)->control.last_turn;
+	}
+}
+
+bool plan_waits_for(const struct plan *plan, const struct plan *other)
+{
+	return plan->control.turn > other->control.turn &&
+	       plan->control.turn <= other->control.last_turn;
 }
 
 /* Whichever job of a group has it, the end of any of them counts. */

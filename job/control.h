@@ -46,7 +46,10 @@ struct job_command {
 struct control_policy {
 	bool waits;
 	unsigned waitee; /* the index of the first copy of the job that it waits for */
-	bool exitall;	 /* some job of its group has it */
+	/* Its copies share a turn. The turns after it, up to the last, are of the jobs that wait
+	 * for it. */
+	unsigned turn, last_turn;
+	bool exitall; /* some job of its group has it */
 	enum exit_scope exit_what;
 	/* By the bit's number in enum error_class. An empty list stands for EIO and EILSEQ. */
 	errno_list passed_errors[ERROR_CLASS_COUNT];
@@ -69,8 +72,9 @@ struct control_policy {
 struct plan;
 struct plan_set;
 
-/* Whether wait_for, directly or not, keeps the two from running at the same time. */
-bool plans_take_turns(const struct plan_set *set, const struct plan *a, const struct plan *b);
+void plans_number_turns(struct pool *scratch, struct plan_set *set);
+/* Directly or not. The turns must have been numbered. */
+bool plan_waits_for(const struct plan *plan, const struct plan *other);
 
 /* For --dry-run: what the job would change besides its files. */
 void control_print_effects(FILE *out, const struct plan *plan);

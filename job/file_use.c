@@ -81,49 +81,19 @@ static int plan_standard_stream(struct planner *planner, struct plan *plan)
 	return objection ? fail_option(o, "filename", planner->err, "%s", objection) : 0;
 }
 
-static bool reads_files(const struct plan *plan)
-{
-	return workload_has(&plan->workload, DDIR_READ) || plan->verify.enabled;
-}
-
-/* Whether a job that may run beside this one reads what it removes, or the other way round. */
-static bool meets_renewal(const struct plan_set *set, const struct plan *plan,
-			  const struct plan_file *file)
-{
-	vec_for_each(use, &file->uses->list) {
-		const struct plan *other = &set->plans.items[use->plan];
-
-		if (other != plan && other->stage == plan->stage &&
-		    !plans_take_turns(set, plan, other) &&
-		    ((plan->file.renews && reads_files(other)) ||
-		     (other->file.renews && reads_files(plan))))
-			return true;
-	}
-	return false;
-}
-
 /* The jobs of a stage share one lock for a file, under whatever names they know it. */
-static int share_file(struct planner *planner, struct plan *plan, struct plan_file *file)
+static void share_file(struct planner *planner, const struct plan *plan, struct plan_file *file)
 {
 	struct stage_use *use = &file->uses->latest;
-	const bool reads = reads_files(plan);
-	const bool renews = plan->file.renews && target_is_regular(&file->target);
 
+	file->uses->is_verified |= plan->verify.enabled;
+	file->uses->is_renewed |= plan->file.renews && target_is_regular(&file->target);
 	if (use->stage != plan->stage)
 		*use = (struct stage_use){ .stage = plan->stage };
-	if (((renews && use->is_read) || (reads && use->is_renewed)) &&
-	    meets_renewal(planner->set, plan, file))
-		return fail(
-			planner->err, EINVAL,
-			"job %s: unlink_each_loop would remove %s while another job reads it; give each job its own files",
-			plan->name, file->path);
-	use->is_read |= reads;
-	use->is_renewed |= renews;
 	if (plan->file.locks) {
 		use->lock = use->lock ? use->lock : ++planner->set->lock_count;
 		file->lock = use->lock - 1;
 	}
-	return 0;
 }
 
 /*
@@ -175,10 +145,11 @@ int plan_file_use(struct planner *planner, struct plan *plan)
 		return -1;
 	if (o->fill_device && has_regular_file(plan) && plan_filling(planner, plan))
 		return -1;
-	for (uint32_t i = 0; i < plan->workload.file_count; i++)
-		if ((plan->files[i].is_standard && plan_standard_stream(planner, plan)) ||
-		    share_file(planner, plan, &plan->files[i]))
+	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
+		if (plan->files[i].is_standard && plan_standard_stream(planner, plan))
 			return -1;
+		share_file(planner, plan, &plan->files[i]);
+	}
 	/* Later jobs may find less than this one's layout left. */
 	planner->removes_files |= policy->renews;
 	return 0;

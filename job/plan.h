@@ -29,8 +29,8 @@ struct target_uses {
 	struct stage_use {
 		unsigned stage; /* the latest that uses it */
 		uint32_t lock;	/* from 1; 0 if no job of that stage locks it */
-		bool is_read, is_renewed;
 	} latest;
+	bool is_verified, is_renewed; /* by some job */
 };
 
 struct plan_file {

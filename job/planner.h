@@ -3,6 +3,8 @@
 #define BRIO_JOB_PLANNER_H
 
 #include "job/plan.h"
+
+#define SMALLEST_CELL_PAYLOAD 8
 #include "lib/table.h"
 
 /* Each use of a job's seed gets a stream of its own. */
@@ -83,7 +85,7 @@ void plans_share_working_sets(struct plan_set *set);
 /* Verify (integrity.c): its mode once the shape is planned, and the rest after the payload. */
 int plan_verify_mode(struct planner *planner, struct plan *plan);
 int plan_verify(struct planner *planner, struct plan *plan);
-/* Tells each job what the others do to its files. */
+/* Tells each job what the others do to its files, which must have been planned. */
 int plans_relate(struct plan_set *set, struct error *err);
 
 #endif

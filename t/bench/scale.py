@@ -58,6 +58,20 @@ def sections(*options: str) -> Setup:
     return setup
 
 
+def chain(folder: Path, count: int) -> tuple[list[str], int]:
+    (folder / "jobs.fio").write_text(
+        "[job0]\n" + "".join(f"[job{i}]\nwait_for=job{i - 1}\n" for i in range(1, count)))
+    return ([*NULL_JOB, "--filename=data", "--verify=crc32c", "--do_verify=0", "jobs.fio"],
+            count * JOB_IOS)
+
+
+def verifiers(_: Path, count: int) -> tuple[list[str], int]:
+    """Each job's range overlaps those of its neighbours."""
+    return (["--name=a", f"--numjobs={count}", "--filename=data", "--rw=write",
+             f"--size={4 * BLOCK}", f"--offset_increment={2 * BLOCK}", "--verify=crc32c",
+             "--verify_state_save=0"], count * 8)
+
+
 def files(*options: str) -> Setup:
     def setup(_: Path, count: int) -> tuple[list[str], int]:
         return (["--name=a", f"--nrfiles={count}", "--filesize=512", "--bs=512", "--openfiles=64",
@@ -97,6 +111,10 @@ ROWS = [
     Row("numjobs, threads", 1000, copies("--thread")),
     Row("sections, processes", 1000, sections()),
     Row("sections, threads", 1000, sections("--thread")),
+    Row("many processes", 10**4, copies("--group_reporting")),
+    Row("jobs that log each I/O", 10**4, copies("--group_reporting", "--write_iops_log=a")),
+    Row("jobs that verify one file", 10**4, verifiers, in_memory=True),
+    Row("jobs in a chain of wait_for", 10**4, chain),
     Row("files, null engine", 10**6, files("--ioengine=null")),
     Row("files, written on tmpfs", 10**6, files("--rw=write", "--unlink=1"), in_memory=True),
     Row("jobs of 1,000 files each", 1000, jobs_with_files),
@@ -123,11 +141,10 @@ def run(brio: str, options: list[str], ios: int, folder: Path) -> Cost:
     done = sum(job[ddir]["total_ios"] for job in jobs for ddir in ("read", "write"))
     if done != ios:
         raise RunFailed(f"{options} did {done} I/Os, and not {ios}")
-    for path in folder.glob("*.log"):
-        rows = int(subprocess.check_output(["wc", "-l", path]).split()[0])
-        path.unlink()
-        if rows != ios:
-            raise RunFailed(f"{options} logged {rows} rows, and not {ios}")
+    logs = list(folder.glob("*.log"))
+    rows = sum(int(subprocess.check_output(["wc", "-l", path]).split()[0]) for path in logs)
+    if logs and rows != ios:
+        raise RunFailed(f"{options} logged {rows} rows, and not {ios}")
     return cost
 
 
