@@ -67,14 +67,17 @@ class Nth(FaultCase):
             self.assertEqual([(job["error"], job["read"]["io_kbytes"] + job["write"]["io_kbytes"])
                               for job in jobs], [(0, each) for each in kib])
         # Nothing is closed on the way out of memory, nor under I/O that may still be in flight.
-        if not exhausted and "cannot collect completions" not in said:
+        is_tidy = not exhausted and "cannot collect completions" not in said
+        if is_tidy:
             self.assertNotIn("left open", said)
         self.assert_all_end(run)
         self.assertFalse((self.folder / "new").exists())
         self.assertFalse(self.group and self.group.exists())
         self.forget(run)
-        count, blocks = struct.unpack("Qq", tally.read_bytes().ljust(16, b"\0"))
+        count, blocks, blocks_of_forks = struct.unpack("3Q", tally.read_bytes().ljust(24, b"\0"))
         self.assertEqual(blocks, 0, f"a leak at {nth}")
+        if is_tidy:
+            self.assertEqual(blocks_of_forks, 0, f"a leak in a forked process at {nth}")
         return not run.status, count
 
     def sweep(self, name, line, kib, wrapper):

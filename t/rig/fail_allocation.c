@@ -1,12 +1,14 @@
 /*
  * A library for LD_PRELOAD that fails allocation number FAIL_NTH, counted from 1 over all the
- * processes and threads of a run. The file FAIL_TALLY holds the count, in 8 bytes, and then how
- * many of its own blocks the first process still had when it left by exit().
+ * processes and threads of a run.  The file FAIL_TALLY holds three counts of 8 bytes: the
+ * allocations, how many of its own blocks the first process still had when it left by exit(), and
+ * how many its forks had of those that they allocated, when they left by _exit().
  */
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -16,6 +18,13 @@
 #include <unistd.h>
 
 #define MOST_BLOCKS 512
+
+enum {
+	ALLOCATIONS,
+	LEAKS,
+	LEAKS_OF_FORKS,
+	TALLIES
+};
 
 void *libc_malloc(size_t bytes) __asm__("__libc_malloc");
 void *libc_calloc(size_t count, size_t size) __asm__("__libc_calloc");
@@ -28,6 +37,7 @@ static _Atomic uint64_t *tally;
 static void *_Atomic blocks[MOST_BLOCKS];
 static uintptr_t program_start, program_bytes;
 static uint64_t nth;
+static bool is_fork;
 
 /* The first object is the program. */
 static int find_program(struct dl_phdr_info *info, size_t size, void *unused)
@@ -43,22 +53,30 @@ static int find_program(struct dl_phdr_info *info, size_t size, void *unused)
 	return 1;
 }
 
+static void begin_fork(void)
+{
+	is_fork = true;
+	for (size_t i = 0; i < MOST_BLOCKS; i++)
+		blocks[i] = NULL;
+}
+
 __attribute__((constructor)) static void begin(void)
 {
 	const char *number = getenv("FAIL_NTH"), *path = getenv("FAIL_TALLY");
 	const int fd = path ? open(path, O_RDWR | O_CREAT, 0644) : -1;
 
-	if (!number || fd < 0 || ftruncate(fd, 2 * sizeof(*tally)))
+	if (!number || fd < 0 || ftruncate(fd, TALLIES * sizeof(*tally)))
 		_exit(125);
 	dl_iterate_phdr(find_program, NULL);
+	pthread_atfork(NULL, NULL, begin_fork);
 	nth = strtoull(number, NULL, 10);
-	tally = mmap(NULL, 2 * sizeof(*tally), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	tally = mmap(NULL, TALLIES * sizeof(*tally), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	close(fd);
 }
 
 static bool fails(void)
 {
-	if (!tally || ++*tally != nth)
+	if (!tally || ++tally[ALLOCATIONS] != nth)
 		return false;
 	errno = ENOMEM;
 	return true;
@@ -67,7 +85,15 @@ static bool fails(void)
 __attribute__((destructor)) static void end(void)
 {
 	for (size_t i = 0; i < MOST_BLOCKS; i++)
-		tally[1] += blocks[i] != NULL;
+		tally[is_fork ? LEAKS_OF_FORKS : LEAKS] += blocks[i] != NULL;
+}
+
+void _exit(int status)
+{
+	if (is_fork)
+		end();
+	for (;;)
+		syscall(SYS_exit_group, status);
 }
 
 static void replace_block(void *old, void *new)
