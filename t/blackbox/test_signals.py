@@ -87,7 +87,6 @@ class Interrupts(Running):
             run.send(SIGINT)
             time.sleep(0.2)
         self.assertEqual(run.finish().status, 128)
-        self.assertIn("job a: the run was ended before its logs were all written", run.stderr)
         self.assertIn("a: (groupid=0", run.stdout)
 
     @brio_only
@@ -97,6 +96,7 @@ class Interrupts(Running):
         run = self.start(flags("ioengine=null size=40k write_iops_log=mnt/x"))
         self.wait_until(lambda: storage.requests("write"), "the write")
         self.assert_ends_without_its_log(run)
+        self.assertIn("job a: the run was ended before its logs were all written", run.stderr)
 
     @brio_only
     def test_second_signal_does_not_wait_for_the_reader_of_a_log(self):
