@@ -52,12 +52,12 @@ static void print_range(FILE *out, const char *verb, const char *path, uint64_t 
 			verb, path, start, end - 1, end - start);
 }
 
-static void print_io(FILE *out, const struct plan *plan, uint32_t index)
+static void print_io(FILE *out, const struct plan *plan, uint32_t index, bool whole)
 {
 	const struct workload *w = &plan->workload;
 	const char *path = plan->files[index].path;
 	const struct reach reach = plan_reach(plan, index);
-	const bool trims = workload_has(w, DDIR_TRIM), whole = reach.is_covered;
+	const bool trims = workload_has(w, DDIR_TRIM);
 
 	if (plan->engine->flags & ENGINE_NO_DATA) {
 		fprintf(out, "  would apply %s to %s\n", plan->engine->name, path);
@@ -90,7 +90,7 @@ static void print_replay(FILE *out, const struct plan *plan, uint32_t index)
 			    plan->files[index].path, extents[d].start, extents[d].end);
 }
 
-static void print_effects(FILE *out, const struct plan *plan, uint32_t index)
+static void print_effects(FILE *out, const struct plan *plan, uint32_t index, bool whole)
 {
 	const struct plan_file *file = &plan->files[index];
 
@@ -100,8 +100,10 @@ static void print_effects(FILE *out, const struct plan *plan, uint32_t index)
 	    (plan->layout.fill || plan->layout.fallocate != FALLOCATE_NONE))
 		print_range(out, plan->layout.fill ? "would write, to lay out" : "would reserve",
 			    file->path, planned_layout_start(file), file->laid_out_bytes);
-	if (!plan->layout.only)
-		(plan->workload.trace ? print_replay : print_io)(out, plan, index);
+	if (!plan->layout.only && plan->workload.trace)
+		print_replay(out, plan, index);
+	else if (!plan->layout.only)
+		print_io(out, plan, index, whole);
 	if (plan->file.renews && !plan->layout.only && target_is_regular(&file->target))
 		fprintf(out, "  would remove %s between passes\n", file->path);
 	if (plan->file.unlink && (file->is_new || file->target.kind == TARGET_FILE))
@@ -111,6 +113,8 @@ static void print_effects(FILE *out, const struct plan *plan, uint32_t index)
 void dry_run_print(FILE *out, const struct plan_set *set)
 {
 	vec_for_each(plan, &set->plans) {
+		const bool whole = plan_covers_reach(plan);
+
 		fprintf(out, "%sjob %s", plan->index ? "\n" : "", plan->name);
 		if (plan->clone_count > 1)
 			fprintf(out, ", copy %u of %u", plan->clone + 1, plan->clone_count);
@@ -119,7 +123,7 @@ void dry_run_print(FILE *out, const struct plan_set *set)
 			print_settings(out, plan);
 		for (uint32_t i = 0;
 		     i < plan->workload.file_count && engine_has_targets(plan->engine); i++)
-			print_effects(out, plan, i);
+			print_effects(out, plan, i, whole);
 		if (plan->memory.buffers.path && !plan->layout.only)
 			fprintf(out, "  would keep its buffers in %s\n", plan->memory.buffers.path);
 		if (plan->recording_path && !plan->layout.only)

@@ -6,10 +6,12 @@
 
 struct reach {
 	uint64_t start, end; /* no I/O falls outside */
-	bool is_covered;     /* the I/O leaves no gap, unless the job is stopped early */
 };
 
 /* Of a trace, this is the reach of its writes and trims. */
 struct reach plan_reach(const struct plan *plan, uint32_t file);
+
+/* Whether the I/O leaves no gap in the reach of any file, unless the job is stopped early. */
+bool plan_covers_reach(const struct plan *plan);
 
 #endif
