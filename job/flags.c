@@ -39,6 +39,14 @@ static int read_another(const struct assignment *a)
 	return 0;
 }
 
+static int read_section(const struct assignment *a)
+{
+	const char *title = pool_strdup(a->pool, a->text);
+
+	note_add(a->pool, a->field, title, title);
+	return 0;
+}
+
 /* A misspelt id would make a gate that never closes. */
 static int read_finding_ids(const struct assignment *a)
 {
@@ -73,7 +81,7 @@ static const struct value_type
 	axis_value = { .description = "OPTION=LIST", .read = read_axis },
 	override_value = { .description = "OPTION=VALUE", .read = read_override },
 	rule_value = { .description = "RULE", .read = read_another },
-	repeatable_value = { .description = "NAME", .read = read_another };
+	section_value = { .description = "NAME", .read = read_section };
 
 #define FLAG(name_, type_, member, ...) \
 	{ .name = name_, .type = &type_##_value, .field = offsetof(struct command, member), \
@@ -114,7 +122,7 @@ const struct option_row flag_rows[] = {
 	FLAG("append-terse", append_terse, output_formats, "Add terse to the formats"),
 	FLAG("terse-version", number, terse_version, "The terse layout",
 	     .fallback = "3", .min = 2, .max = 5),
-	FLAG("section", repeatable, script.wanted, "Run only this job; may be repeated"),
+	FLAG("section", section, script.wanted, "Run only this job; may be repeated"),
 	FLAG("parse-only", flag, parse_only, "Check the options, and do no I/O"),
 	FLAG("dry-run", flag, dry_run, "Show the resolved jobs and what they would write",
 	     .ours = true),

@@ -8,13 +8,14 @@
 
 void planner_warn(struct planner *planner, const char *option, const char *text)
 {
-
 	struct error warning;
+	char *copy;
 
 	error_format(&warning, EINVAL, "%s", text);
 	options_blame(planner->options, option, &warning);
-	text_list_add(planner->pool, &planner->set->warnings,
-		      pool_strdup(planner->pool, warning.text));
+	copy = pool_strdup(planner->pool, warning.text);
+	if (table_add(&planner->warned, planner->pool, copy))
+		*vec_push(planner->pool, &planner->set->warnings) = copy;
 }
 
 static struct report_style style_of(const struct options *o)

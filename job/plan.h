@@ -240,14 +240,17 @@ enum plan_purpose {
 };
 
 /* The traces that are open. A command opens each once, since a pipe cannot be read again. */
-typedef VEC(const struct trace *) trace_list;
+struct open_traces {
+	VEC(const struct trace *) list;
+	struct table by_path;
+};
 
 struct plan_request {
 	enum plan_purpose purpose;
 	const char *log_tag; /* goes into the names of logs and recorded traces; may be empty */
 	uint64_t nonce;	     /* of the run, which all its hosts share; 0 for a fresh one */
 	bool readonly;
-	trace_list *open_traces; /* NULL to keep no list */
+	struct open_traces *open_traces; /* NULL to keep no list */
 	const char *aux_path;
 	struct memory_ceiling ceiling; /* for the pool */
 	bool skip_files;	       /* check the options only: look at no file */

@@ -23,6 +23,8 @@ struct planner {
 	const struct host_identity *host;
 	struct plan_set *set;
 	struct table job_names;
+	struct table warned;
+	struct table recorders; /* by path, the name of the first job that records there */
 	uint64_t setting_count;
 	bool removes_files; /* some job so far does */
 	bool has_writer;

@@ -128,21 +128,20 @@ void script_override_all(struct script *script, const setting_list *settings)
 
 bool script_wants(const struct script *script, const char *title)
 {
-	vec_for_each(name, &script->wanted)
-		if (!strcmp(*name, title))
-			return true;
-	return !script->wanted.count;
+	return !script->wanted.list.count || note_find(&script->wanted, title);
 }
 
 int script_check_wanted(const struct script *script, struct error *err)
 {
-	vec_for_each(name, &script->wanted) {
-		bool found = false;
+	struct table titles = { 0 };
 
-		vec_for_each(section, &script->sections)
-			found |= !strcmp(*name, section->title);
-		if (!found)
-			return fail(err, EINVAL, "--section=%s: no job has that name", *name);
-	}
+	if (!script->wanted.list.count)
+		return 0;
+	vec_for_each(section, &script->sections)
+		table_add(&titles, script->pool, section->title);
+	vec_for_each(wanted, &script->wanted.list)
+		if (!table_find(&titles, wanted->name))
+			return fail(err, EINVAL, "--section=%s: no job has that name",
+				    wanted->name);
 	return 0;
 }

@@ -18,7 +18,7 @@ struct script {
 	VEC(struct section) sections;
 	setting_list globals;		  /* in force for the next section */
 	setting_list all_globals;	  /* for reports */
-	text_list wanted;		  /* the sections to read; with none, all */
+	struct notes wanted;		  /* the sections to read; with none, all */
 	VEC(struct noted_text) files;	  /* those that were read */
 	size_t setting_count, text_bytes; /* a global counts again in each job */
 	size_t include_count, read_bytes;

@@ -81,26 +81,27 @@ static int open_afresh(struct planner *planner, struct trace *trace)
 /* The descriptor stays open for the workers. */
 static int open_trace(struct planner *planner, struct trace *trace)
 {
-	trace_list unkept = { 0 };
-	trace_list *open = planner->request->open_traces ? planner->request->open_traces : &unkept;
+	struct open_traces unkept = { 0 };
+	struct open_traces *open =
+		planner->request->open_traces ? planner->request->open_traces : &unkept;
+	const struct trace *known = table_find(&open->by_path, trace->path);
+	const char *recorder = table_find(&planner->recorders, trace->path);
 	int status;
 
-	vec_for_each(other, &planner->set->plans)
-		if (other->recording_path && !strcmp(other->recording_path, trace->path))
-			return fail(planner->err, EINVAL,
-				    "job %s records this trace; replay it in a later run",
-				    other->name);
-	vec_for_each(known, open) {
-		if (!strcmp((*known)->path, trace->path)) {
-			trace->fd = (*known)->fd;
-			trace->length = (*known)->length;
-			return 0;
-		}
+	if (recorder)
+		return fail(planner->err, EINVAL,
+			    "job %s records this trace; replay it in a later run", recorder);
+	if (known) {
+		trace->fd = known->fd;
+		trace->length = known->length;
+		return 0;
 	}
 	trace->fd = -1;
 	status = open_afresh(planner, trace);
-	if (trace->fd >= 0)
-		*vec_push(planner->pool, open) = trace;
+	if (trace->fd >= 0) {
+		*vec_push(planner->pool, &open->list) = trace;
+		*table_place(&open->by_path, planner->pool, trace->path) = trace;
+	}
 	return status;
 }
 
@@ -215,16 +216,27 @@ static int check_combinations(struct planner *planner, const struct workload *w)
 	return 0;
 }
 
+static void plan_recording(struct planner *planner, struct plan *plan)
+{
+	struct pool *pool = planner->pool;
+	void **recorder;
+
+	plan->recording_path =
+		name_for_host(pool, planner->host,
+			      pool_printf(pool, "%s%s", planner->options->trace.write_iolog,
+					  planner->request->log_tag));
+	recorder = table_place(&planner->recorders, pool, plan->recording_path);
+	if (!*recorder)
+		*recorder = pool_strdup(pool, plan->name);
+}
+
 int plan_trace_shape(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
 	const uint64_t align = o->trace.edits.align;
 
 	if (o->trace.write_iolog)
-		plan->recording_path =
-			name_for_host(planner->pool, planner->host,
-				      pool_printf(planner->pool, "%s%s", o->trace.write_iolog,
-						  planner->request->log_tag));
+		plan_recording(planner, plan);
 	if (align & (align - 1))
 		return fail_option(o, "replay_align", planner->err, "this must be a power of two");
 	if (!o->trace.read_iolog.count)

@@ -6,7 +6,7 @@
 
 typedef VEC(char *) text_list;
 
-/* Appends the text, unless an equal one is there. */
+/* Appends the text, unless an equal one is there. It searches the list, so that must be short. */
 void text_list_add(struct pool *pool, text_list *list, char *text);
 
 /* Cuts white space from both ends, in place. */

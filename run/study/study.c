@@ -120,7 +120,7 @@ static int choose_layout(struct study *study, struct error *err)
 
 void study_close(const struct study *study)
 {
-	vec_for_each(trace, study->open_traces)
+	vec_for_each(trace, &study->open_traces->list)
 		close((*trace)->fd);
 	if (study->hosts)
 		hosts_close(study->hosts);
@@ -139,13 +139,15 @@ uint64_t study_fill_bytes(const struct study *study, const struct variant *v)
 int study_plan(struct pool *pool, const struct command *command, struct hosts *hosts,
 	       uint64_t nonce, struct study *study, struct error *err)
 {
+	struct table warned = { 0 };
+
 	*study = (struct study){
 		.pool = pool,
 		.command = command,
 		.hosts = hosts,
 		.nonce = nonce,
 		.ceiling = footprint_ceiling(),
-		.open_traces = pool_new(pool, trace_list, 1),
+		.open_traces = pool_new(pool, struct open_traces, 1),
 		.point_count = sweep_points(&command->sweep),
 		.side_count = command->side_count,
 		.pass_count = command->side_count > 1 ? command->pairs : command->repeat,
@@ -165,7 +167,8 @@ int study_plan(struct pool *pool, const struct command *command, struct hosts *h
 		if (!hosts && plan_variant(study, v, PLAN_TO_RUN, &v->set, err))
 			return -1;
 		vec_for_each(warning, &v->set.warnings)
-			text_list_add(pool, &study->warnings, *warning);
+			if (table_add(&warned, pool, *warning))
+				*vec_push(pool, &study->warnings) = *warning;
 	}
 	return choose_layout(study, err);
 }

@@ -28,7 +28,7 @@ struct study {
 	struct variant *variants; /* the sides of a point lie together */
 	size_t variant_count;
 	bool shares_files; /* they are filled before the first run, and removed after the last */
-	trace_list *open_traces;
+	struct open_traces *open_traces;
 	text_list warnings;
 
 	bool is_complete;
