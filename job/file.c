@@ -26,9 +26,7 @@ static int read_file(struct job_file *file);
 
 static void note_file(struct script *script, const char *path, const char *text)
 {
-	vec_for_each(known, &script->files)
-		if (!strcmp(known->name, path))
-			return;
+	script_protect(script, path);
 	*vec_push(script->pool, &script->files) =
 		(struct noted_text){ pool_strdup(script->pool, path),
 				     pool_strdup(script->pool, text) };

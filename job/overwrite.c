@@ -28,6 +28,17 @@ void plan_protect(struct planner *planner, struct table *table, const struct pla
 		*place = pool_strdup(planner->pool, plan->name);
 }
 
+void script_protect(struct script *script, const char *path)
+{
+	struct target target;
+	struct error ignored;
+
+	if (!target_probe(path, &target, &ignored) &&
+	    (target.inode || target.kind == TARGET_BLOCK_DEVICE))
+		table_add(&script->file_identities, script->pool,
+			  target_identity(script->pool, path, &target));
+}
+
 static void *look_up(const struct table *table, const char *path, const struct target *target)
 {
 	struct pool scratch = { 0 };
@@ -39,25 +50,17 @@ static void *look_up(const struct table *table, const char *path, const struct t
 	return found;
 }
 
-static bool is_same_target(const struct target *a, const struct target *b)
-{
-	return a->kind == b->kind && a->device == b->device && a->inode == b->inode &&
-	       (a->inode || a->kind == TARGET_BLOCK_DEVICE);
-}
-
 int plans_check_overwrite(const struct plan_set *set, const struct script *script, const char *path,
 			  struct error *err)
 {
 	const struct target_uses *uses;
-	struct target output, other;
+	struct target output;
 	const char *job;
 
 	if (target_probe(path, &output, err))
 		return -1;
-	vec_for_each(job_file, &script->files)
-		if (!target_probe(job_file->name, &other, err) && is_same_target(&output, &other))
-			return fail(err, EINVAL, "%s is a job file, and would be overwritten",
-				    path);
+	if (look_up(&script->file_identities, path, &output))
+		return fail(err, EINVAL, "%s is a job file, and would be overwritten", path);
 	uses = look_up(&set->targets, path, &output);
 	job = uses ? set->plans.items[uses->list.items->plan].name
 		   : look_up(&set->other_files, path, &output);

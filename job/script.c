@@ -88,6 +88,7 @@ struct script script_copy(const struct script *script)
 	vec_unshare(copy.pool, &copy.globals);
 	vec_unshare(copy.pool, &copy.all_globals);
 	vec_unshare(copy.pool, &copy.files);
+	table_unshare(&copy.file_identities, copy.pool);
 	vec_for_each(section, &copy.sections)
 		vec_unshare(copy.pool, &section->settings);
 	return copy;

@@ -19,7 +19,8 @@ struct script {
 	setting_list globals;		  /* in force for the next section */
 	setting_list all_globals;	  /* for reports */
 	struct notes wanted;		  /* the sections to read; with none, all */
-	VEC(struct noted_text) files;	  /* those that were read */
+	VEC(struct noted_text) files;	  /* as often as each was read */
+	struct table file_identities;	  /* of those that are on this host */
 	size_t setting_count, text_bytes; /* a global counts again in each job */
 	size_t include_count, read_bytes;
 	bool in_job; /* settings go to the last section, not to the globals */
@@ -38,6 +39,9 @@ int script_read_file(struct script *script, const char *path, struct error *err)
 
 /* The same for a text, which is cut up as it is read. */
 int script_read_text(struct script *script, const char *name, char *text, struct error *err);
+
+/* Keeps reports, logs and traces from overwriting this job file (overwrite.c). */
+void script_protect(struct script *script, const char *path);
 
 /* The two can then change apart. */
 struct script script_copy(const struct script *script);

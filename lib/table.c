@@ -53,6 +53,13 @@ bool table_add(struct table *table, struct pool *pool, const char *key)
 	return is_new;
 }
 
+void table_unshare(struct table *table, struct pool *pool)
+{
+	if (table->room)
+		table->entries =
+			pool_copy(pool, table->entries, table->room * sizeof(*table->entries));
+}
+
 void *table_find(const struct table *table, const char *key)
 {
 	return table->room ? find(table, key)->value : NULL;

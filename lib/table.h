@@ -15,6 +15,9 @@ void **table_place(struct table *table, struct pool *pool, const char *key);
 /* For a table that is only a set of keys. Returns whether this one is new. */
 bool table_add(struct table *table, struct pool *pool, const char *key);
 
+/* After a table has been copied by assignment, lets the two change apart. */
+void table_unshare(struct table *table, struct pool *pool);
+
 /* The key's value, or NULL. */
 void *table_find(const struct table *table, const char *key);
 
