@@ -10,11 +10,11 @@
 static const char *const telling_defaults[] = { "rw",	   "bs",       "ioengine",
 						"iodepth", "buffered", "numjobs" };
 
-static const struct setting *last_setting(setting_list settings, const struct option_row *row)
+static const struct setting *last_setting(last_settings lasts, const struct option_row *row)
 {
-	for (size_t i = settings.count; i--;)
-		if (settings.items[i].row->field == row->field && !settings.items[i].row->refusal)
-			return &settings.items[i];
+	vec_for_each(last, &lasts)
+		if ((*last)->row->field == row->field && !(*last)->row->refusal)
+			return *last;
 	return NULL;
 }
 
@@ -29,8 +29,11 @@ static void print_value(FILE *out, const char *name, const char *value, const ch
 
 static void print_settings(FILE *out, const struct plan *plan)
 {
+	struct pool scratch = { 0 };
+	const last_settings lasts = settings_last_of_each(&scratch, plan->settings);
+
 	vec_for_each(setting, &plan->settings) {
-		const struct setting *last = last_setting(plan->settings, setting->row);
+		const struct setting *last = last_setting(lasts, setting->row);
 		bool adds_up =
 			setting->row->type == &filenames_value && setting->global == last->global;
 
@@ -40,9 +43,10 @@ static void print_settings(FILE *out, const struct plan *plan)
 	for (size_t i = 0; i < ARRAY_SIZE(telling_defaults); i++) {
 		const struct option_row *row = option_find(telling_defaults[i]);
 
-		if (!last_setting(plan->settings, row))
+		if (!last_setting(lasts, row))
 			print_value(out, row->name, row->fallback, "default", false);
 	}
+	pool_free(&scratch);
 }
 
 static void print_range(FILE *out, const char *verb, const char *path, uint64_t start, uint64_t end)

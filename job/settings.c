@@ -111,22 +111,17 @@ static bool comes_first(const struct option_row *row)
 }
 
 /* A global option of one engine does not concern a job that has chosen another for itself. */
-static int check_engine(const struct options *options, const struct setting *setting, bool *applies,
-			struct error *err)
+static int check_engine(const struct options *options, const text_list *global_engines,
+			const struct setting *setting, bool *applies, struct error *err)
 {
 	const char *engines = setting->row->engines;
 
 	*applies = !engines || text_has_word(engines, options->ioengine->name);
 	if (*applies)
 		return 0;
-	vec_for_each(other, &options->settings) {
-		const struct ioengine *engine = other->row->type == &engine_value && other->global
-							? ioengine_find(other->value)
-							: NULL;
-
-		if (setting->global && engine && text_has_word(engines, engine->name))
+	vec_for_each(name, global_engines)
+		if (setting->global && text_has_word(engines, *name))
 			return 0;
-	}
 	return fail(err, EINVAL, "ioengine=%s does not take this option; these do: %s",
 		    options->ioengine->name, engines);
 }
@@ -135,6 +130,7 @@ int options_read(struct pool *pool, setting_list settings, struct options *optio
 		 struct error *err)
 {
 	struct assignment a = { .options = options, .pool = pool, .err = err };
+	text_list global_engines = { 0 };
 	bool has_own_filename = false;
 
 	*options = (struct options){ .settings = settings, .kb_base = 1024 };
@@ -147,6 +143,8 @@ int options_read(struct pool *pool, setting_list settings, struct options *optio
 		if (comes_first(setting->row) &&
 		    option_assign(&a, setting->row, setting->value, options))
 			return blame(setting, err);
+		if (setting->row->type == &engine_value && setting->global)
+			text_list_add(pool, &global_engines, (char *)options->ioengine->name);
 		has_own_filename |= setting->row->type == &filenames_value && !setting->global;
 	}
 	vec_for_each(setting, &settings) {
@@ -156,7 +154,7 @@ int options_read(struct pool *pool, setting_list settings, struct options *optio
 		if (comes_first(setting->row) ||
 		    (setting->row->type == &filenames_value && setting->global && has_own_filename))
 			continue;
-		if (check_engine(options, setting, &applies, err) ||
+		if (check_engine(options, &global_engines, setting, &applies, err) ||
 		    (applies && option_assign(&a, setting->row, setting->value, options)))
 			return blame(setting, err);
 	}
@@ -177,6 +175,21 @@ const struct setting *options_setting(const struct options *options, const char 
 		if (!strcmp(options->settings.items[i].row->name, name))
 			return &options->settings.items[i];
 	return NULL;
+}
+
+last_settings settings_last_of_each(struct pool *pool, setting_list settings)
+{
+	bool *seen = pool_new(pool, bool, option_row_count);
+	last_settings lasts = { 0 };
+
+	for (size_t i = settings.count; i--;) {
+		const ptrdiff_t row = settings.items[i].row - option_rows;
+
+		if (!seen[row])
+			*vec_push(pool, &lasts) = &settings.items[i];
+		seen[row] = true;
+	}
+	return lasts;
 }
 
 int options_blame(const struct options *options, const char *name, struct error *err)

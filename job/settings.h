@@ -41,4 +41,9 @@ int options_blame(const struct options *options, const char *name, struct error 
 struct option_texts settings_as_text(struct pool *pool, const struct setting *settings,
 				     size_t count);
 
+/* The last setting of each option, latest first: short to search, however many settings there are.
+ */
+typedef VEC(const struct setting *) last_settings;
+last_settings settings_last_of_each(struct pool *pool, setting_list settings);
+
 #endif

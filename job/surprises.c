@@ -15,14 +15,16 @@ static bool is_a_flag(const struct setting *setting)
 }
 
 /* Options such as direct and buffered set the same thing. */
-static const struct setting *winner_over(const struct options *o, const struct setting *setting)
+static const struct setting *winner_over(last_settings lasts, const struct setting *setting)
 {
-	const struct setting *winner = &o->settings.items[o->settings.count - 1];
+	vec_for_each(last, &lasts) {
+		const struct option_row *row = (*last)->row;
 
-	while (winner->row != setting->row && (winner->row->field != setting->row->field ||
-					       winner->row->refusal || winner->row->needless))
-		winner--;
-	return winner;
+		if (row == setting->row ||
+		    (row->field == setting->row->field && !row->refusal && !row->needless))
+			return *last;
+	}
+	return setting;
 }
 
 static void find_override(struct planner *planner, struct plan *plan, const struct setting *flag,
@@ -80,12 +82,16 @@ static void find_decimal_unit(struct planner *planner, struct plan *plan,
 
 void plan_surprises(struct planner *planner, struct plan *plan)
 {
+	struct pool scratch = { 0 };
+	const last_settings lasts = settings_last_of_each(&scratch, planner->options->settings);
+
 	vec_for_each(setting, &planner->options->settings) {
-		const struct setting *winner = winner_over(planner->options, setting);
+		const struct setting *winner = winner_over(lasts, setting);
 
 		if (winner == setting)
 			find_decimal_unit(planner, plan, setting);
 		else
 			find_override(planner, plan, setting, winner);
 	}
+	pool_free(&scratch);
 }
