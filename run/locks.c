@@ -93,6 +93,8 @@ static bool take_in_turn(struct worker *w, const struct op *op, bool alone)
 	taken = await_word(w, op, &lock->holders, alone);
 	lock->gate = 0;
 	announce_change(lock);
+	if (w->serializes && !w->abandoned)
+		verifier_note_next(w, op);
 	return taken;
 }
 

@@ -190,6 +190,8 @@ static int set_up(struct worker *w, struct error *err)
 	w->locks = plan->file.locks ? w->arena->locks : NULL;
 	w->verifies = plan->verify.enabled;
 	w->serializes = plan->verify.serializes && !plan->queue.blocking;
+	if (w->serializes)
+		w->overlaps = overlaps_create(&w->pool, w->io_us.all, buffers.count);
 	if (w->verifies && verifier_create(w, err)) {
 		tear_down(w);
 		return -1;

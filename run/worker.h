@@ -94,7 +94,8 @@ struct worker {
 	struct cpu_usage usage_at_start;
 	uint32_t *held; /* a list of held_files files */
 	uint32_t held_files, eviction_hand;
-	struct file_lock *locks; /* NULL unless the job takes them */
+	struct file_lock *locks;   /* NULL unless the job takes them */
+	struct overlaps *overlaps; /* NULL unless it serializes */
 	bool renewal_due;
 	bool full; /* fill_device has met the end of the space */
 };

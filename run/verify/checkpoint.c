@@ -71,12 +71,10 @@ int checkpoint_start(struct worker *w, struct error *err)
 
 uint64_t checkpoint_completed_writes(const struct worker *w)
 {
-	uint64_t completed = w->verifier.writes_issued;
+	const struct verifier *v = &w->verifier;
+	const struct write_link *oldest = TAILQ_FIRST(&v->writes_in_flight);
 
-	for (const struct io_u *io_u = w->io_us.all; io_u < w->io_us.all + w->policy.depth; io_u++)
-		if (io_u->busy && io_u->op.kind == OP_WRITE)
-			completed = min_u64(completed, io_u->write_index);
-	return completed;
+	return oldest ? w->io_us.all[oldest - v->write_links].write_index : v->writes_issued;
 }
 
 /* Each is then durable once it completes, whatever a flush says later. */

@@ -4,7 +4,9 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <search.h>
 
+#include "lib/fatal.h"
 #include "run/worker.h"
 
 int verifier_create(struct worker *w, struct error *err)
@@ -19,6 +21,7 @@ int verifier_create(struct worker *w, struct error *err)
 	*v = (struct verifier){
 		.policy = policy,
 		.files = pool_new(&w->pool, struct verified_file, workload->file_count),
+		.write_links = pool_new(&w->pool, struct write_link, w->policy.depth),
 		.scratch = pool_new(&w->pool, char, workload_largest_io(workload)),
 		.next_backlog = policy->backlog && policy->reads_back ? policy->backlog : NEVER,
 		.next_trim_backlog =
@@ -29,6 +32,7 @@ int verifier_create(struct worker *w, struct error *err)
 		.checkpoint.limit =
 			workload_has(workload, DDIR_TRIM) || policy->trim_percent ? 0 : NEVER,
 	};
+	TAILQ_INIT(&v->writes_in_flight);
 	for (uint32_t i = 0; i < workload->file_count; i++)
 		v->files[i] = (struct verified_file){
 			.stream = (uint32_t)derive_seed(streams, i) & STREAM_MASK,
@@ -178,20 +182,17 @@ void verifier_refill(struct worker *w, unsigned max_ios)
 		v->writes_made += op->kind == OP_WRITE;
 }
 
-static bool conflict(const struct op *a, const struct op *b)
+void verifier_note_next(struct worker *w, const struct op *op)
 {
-	return a->file == b->file && (a->kind != OP_READ || b->kind != OP_READ) &&
-	       a->offset < b->offset + b->bytes && b->offset < a->offset + a->bytes;
+	overlaps_note(w->overlaps, w->io_us.free[w->io_us.free_count - 1], op);
 }
 
 void verifier_await_overlaps(struct worker *w, const struct op *op)
 {
-	for (const struct io_u *other = w->io_us.all; other < w->io_us.all + w->policy.depth;
-	     other++)
-		while (other->busy && !w->abandoned &&
-		       (conflict(op, &other->op) ||
-			(other->done_bytes && other->op.file == op->file)))
-			loop_reap_until(w, NEVER);
+	while (!w->abandoned && overlaps_meet(w->overlaps, op))
+		loop_reap_until(w, NEVER);
+	if (!w->abandoned)
+		verifier_note_next(w, op);
 }
 
 static void stamp(struct worker *w, struct io_u *io_u)
@@ -203,6 +204,7 @@ static void stamp(struct worker *w, struct io_u *io_u)
 				     (uint16_t)w->plan->index };
 
 	io_u->write_index = file->last_write = id.index;
+	TAILQ_INSERT_TAIL(&v->writes_in_flight, &v->write_links[io_u->index], link);
 	file->first_unflushed = min_u64(file->first_unflushed, id.index);
 	file->may_be_cached = true;
 	w->slot->verify.written_bytes += io_u->op.bytes;
@@ -248,26 +250,41 @@ void verifier_prepare(struct worker *w, struct io_u *io_u)
 	verify_poison(io_u->buf, io_u->op.bytes);
 }
 
+/* Two that overlap are equal. */
+static int by_place(const void *one, const void *other)
+{
+	const struct op *a = one, *b = other;
+
+	if (a->file != b->file)
+		return a->file < b->file ? -1 : 1;
+	return (a->offset >= b->offset + b->bytes) - (b->offset >= a->offset + a->bytes);
+}
+
 /* A write that failed may have left anything in its place. */
 static bool meets_failed_write(const struct verifier *v, const struct op *op)
 {
-	vec_for_each(write, &v->failed_writes)
-		if (conflict(op, write))
-			return true;
-	return false;
+	return v->failed_writes && tfind(op, &v->failed_writes, by_place);
+}
+
+static void note_failed_write(struct worker *w, const struct op *op)
+{
+	if (!tsearch(pool_copy(&w->pool, op, sizeof(*op)), &w->verifier.failed_writes, by_place))
+		fatal(ENOMEM, "out of memory");
 }
 
 void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded)
 {
 	struct verifier *v = &w->verifier;
 
+	if (io_u->op.kind == OP_WRITE)
+		TAILQ_REMOVE(&v->writes_in_flight, &v->write_links[io_u->index], link);
 	if (io_u->op.kind > OP_TRIM) {
 		if (io_u->op.kind != OP_SYNC_RANGE || !succeeded)
 			checkpoint_flushed(w, io_u->op.file, io_u->write_index, succeeded);
 	} else if (io_u->op.kind != OP_READ && !succeeded) {
 		v->checkpoint.limit = min_u64(v->checkpoint.limit, io_u->write_index);
 		if (v->policy->reads_back && !meets_failed_write(v, &io_u->op))
-			*vec_push(&w->pool, &v->failed_writes) = io_u->op;
+			note_failed_write(w, &io_u->op);
 	} else if (succeeded && is_checked(v, &io_u->op) && !v->policy->pretends &&
 		   !meets_failed_write(v, &io_u->op)) {
 		if (!trims_choose(v, &io_u->op) || !trims_judge(w, io_u))
@@ -291,8 +308,14 @@ void verifier_finish(struct worker *w)
 	checkpoint_finish(w);
 }
 
+static void leave_to_pool(void *memory)
+{
+	(void)memory;
+}
+
 void verifier_destroy(struct worker *w)
 {
+	tdestroy(w->verifier.failed_writes, leave_to_pool);
 	checkpoint_finish(w);
 	if (w->verifier.offload)
 		offload_destroy(w);

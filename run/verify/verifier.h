@@ -3,6 +3,7 @@
  *
  *   verifier.c    stamps writes, and reads them back from a second source that trails the first
  *   judging.c     judges what was read, and records the failures
+ *   overlaps.c    finds the I/O in flight that an operation must wait for
  *   trims.c       trims a share of the writes, and expects zeros there
  *   offload.c     threads that take the judging off the worker (verify_async)
  *   checkpoint.c  which writes have been flushed, and the state file that says so
@@ -11,8 +12,10 @@
 #define BRIO_RUN_VERIFY_VERIFIER_H
 
 #include <pthread.h>
+#include <sys/queue.h>
 
 #include "job/plan.h"
+#include "run/verify/overlaps.h"
 #include "workload/source.h"
 
 struct worker;
@@ -49,6 +52,10 @@ struct trail {
 	uint64_t writes;
 };
 
+struct write_link {
+	TAILQ_ENTRY(write_link) link;
+};
+
 struct verifier {
 	const struct verify_policy *policy;
 	struct verified_file *files;
@@ -56,6 +63,8 @@ struct verifier {
 
 	uint64_t writes_made; /* by the job's source */
 	uint64_t writes_issued;
+	struct write_link *write_links;		   /* one for each io_u */
+	TAILQ_HEAD(, write_link) writes_in_flight; /* oldest first */
 
 	uint64_t checks_issued;
 	uint64_t trail_until; /* reading back is under way while the trail is below this */
@@ -67,7 +76,7 @@ struct verifier {
 	bool pass_ended; /* and has not been read back yet */
 	uint64_t read_back_since_ns;
 
-	VEC(struct op) failed_writes;
+	void *failed_writes;	      /* a tsearch() tree of struct op, of which no two overlap */
 	VEC(uint64_t) damaged_places; /* in prefilled buffers */
 	uint64_t nonce;
 	struct verify_failure first_sequenced; /* the first good block, in case it proves stale */
@@ -94,6 +103,8 @@ void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded);
 
 /* Waits until nothing in flight overlaps the operation, where one of the two writes. */
 void verifier_await_overlaps(struct worker *w, const struct op *op);
+/* That takes the next free io_u to be the operation's. Call this if another has become the next. */
+void verifier_note_next(struct worker *w, const struct op *op);
 
 /* Puts the trail's next operations in the worker's block. Returns false if it has no more. */
 bool trail_fill(struct worker *w, struct trail *trail, uint64_t max_writes);
