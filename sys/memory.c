@@ -132,11 +132,13 @@ static uint64_t transparent_huge_bytes(const void *start)
 	while (maps && fgets(line, sizeof(line), maps)) {
 		uintptr_t low = strtoul(line, &end, 16);
 
-		if (*end == '-')
+		if (*end == '-') {
 			inside = low <= (uintptr_t)start &&
 				 (uintptr_t)start < strtoul(end + 1, NULL, 16);
-		else if (inside && !strncmp(line, label, strlen(label)))
+		} else if (inside && !strncmp(line, label, strlen(label))) {
 			bytes = strtoull(line + strlen(label), NULL, 10) * KIB;
+			break;
+		}
 	}
 	if (maps)
 		fclose(maps);
