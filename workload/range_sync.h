@@ -8,7 +8,7 @@
 struct range_sync {
 	uint64_t writes_left;	/* until the next call; NEVER for a job that makes none */
 	struct region *written; /* by file; NULL for such a job */
-	uint32_t seat, last_file;
+	uint32_t seat, last_file, written_files;
 };
 
 void range_sync_init(struct range_sync *sync, const struct workload *workload, struct pool *pool);

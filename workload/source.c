@@ -112,6 +112,9 @@ static struct op mark(enum op_kind kind, uint32_t file)
 /* Files in play that have been written take turns, so that each comes to be flushed. */
 static uint32_t file_to_flush(struct source *s)
 {
+	/* As under fsync=1, there is only one to find, so the search starts at it. */
+	if (s->dirty_files == 1 && s->walks[rota_file(&s->rota)].dirty)
+		s->flushed_seat = s->rota.seat - 1;
 	for (uint32_t tried = 0; tried < s->rota.seat_count; tried++) {
 		uint32_t file;
 
@@ -120,6 +123,7 @@ static uint32_t file_to_flush(struct source *s)
 		file = s->rota.seats[s->flushed_seat];
 		if (file != EMPTY_SEAT && s->walks[file].dirty) {
 			s->walks[file].dirty = false;
+			s->dirty_files--;
 			return file;
 		}
 	}
@@ -174,6 +178,7 @@ static ALWAYS_INLINE void spend(struct source *s, uint32_t file, struct stretch 
 	s->rota.turn_left -= made.ios;
 	if (!made.writes)
 		return;
+	s->dirty_files += !s->walks[file].dirty;
 	s->walks[file].dirty = true;
 	s->writes_to_fsync -= made.writes;
 	s->writes_to_fdatasync -= made.writes;

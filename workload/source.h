@@ -24,7 +24,7 @@ struct source {
 	uint64_t ios_made;
 	uint64_t bytes_left, ios_left, pass_left;
 	uint64_t writes_to_fsync, writes_to_fdatasync;
-	uint32_t written_file, flushed_seat;
+	uint32_t written_file, flushed_seat, dirty_files;
 	struct range_sync range_sync;
 	bool takes_stretches; /* nothing needs to see each I/O as it is made */
 	bool warming_up;
