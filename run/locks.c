@@ -15,17 +15,23 @@
 /* Neither a stop nor the death of a holder wakes those who wait. */
 #define LONGEST_SLEEP_NS (50 * NS_PER_MS)
 
+enum sleeper {
+	AT_GATE = 1 << 0,
+	AT_LOCK = 1 << 1,
+};
+
 static struct file_lock *lock_of(const struct worker *w, uint32_t file)
 {
 	return &w->locks[w->plan->files[file].lock];
 }
 
-static void announce_change(struct file_lock *lock)
+/* Only one can take the gate, and only its keeper waits at the lock, so one is woken. */
+static void announce_change(struct file_lock *lock, enum sleeper to)
 {
 	if (!lock->sleepers)
 		return;
 	lock->changes++;
-	futex_wake_all(&lock->changes);
+	futex_wake_one(&lock->changes, to);
 }
 
 /* Counts one more holder in the word, or takes it alone. */
@@ -69,8 +75,9 @@ static bool await_word(struct worker *w, const struct op *op, _Atomic uint32_t *
 		if (taken || (!worker_attend(w) && !op->follows_trim))
 			break;
 		wake_ns = w->now_ns + LONGEST_SLEEP_NS;
-		futex_wait(&lock->changes, changes,
-			   w->alarm_ns > w->now_ns ? min_u64(wake_ns, w->alarm_ns) : wake_ns);
+		futex_wait_as(&lock->changes, changes,
+			      w->alarm_ns > w->now_ns ? min_u64(wake_ns, w->alarm_ns) : wake_ns,
+			      word == &lock->gate ? AT_GATE : AT_LOCK);
 		if (changes == lock->changes && a_sharer_has_died(w, op->file)) {
 			error_format(&err, EOWNERDEAD, "lockfile: a job died while it used %s",
 				     w->plan->files[op->file].path);
@@ -92,7 +99,7 @@ static bool take_in_turn(struct worker *w, const struct op *op, bool alone)
 		return false;
 	taken = await_word(w, op, &lock->holders, alone);
 	lock->gate = 0;
-	announce_change(lock);
+	announce_change(lock, AT_GATE);
 	if (w->serializes && !w->abandoned)
 		verifier_note_next(w, op);
 	return taken;
@@ -128,7 +135,7 @@ void lock_put(struct worker *w, uint32_t file)
 		return;
 	lock->holders -= f->locked_alone ? HELD_ALONE : 1;
 	w->slot->locks_claimed--;
-	announce_change(lock);
+	announce_change(lock, AT_LOCK);
 }
 
 void locks_abandon(struct worker *w)
