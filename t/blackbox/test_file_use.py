@@ -162,6 +162,21 @@ class Locks(Case):
         self.assertGreater(min(job["write"]["total_ios"] for job in jobs), 8)
 
     @brio_only
+    def test_overlapping_writes_wait_after_a_wait_for_the_lock(self):
+        for name in "fg":
+            self.make_data(4 * KIB, name)
+        self.write("trace", "fio version 2 iolog\nmnt/f add\nmnt/g add\n"
+                   "mnt/f write 0 4096\nmnt/g write 0 4096\nmnt/g write 0 4096\n")
+        rig = self.faultfs("read,nth=1,stall", "write,file=g,delay_ms=100")
+        run = self.start(flags("filename=mnt/g lockfile=exclusive name=b read_iolog=trace "
+                               "lockfile=exclusive serialize_overlap=1 ioengine=libaio direct=1 "
+                               "iodepth=4 startdelay=500ms"))
+        self.wait_until(lambda: rig.requests("write"), "the first write")
+        rig.release_stalls()
+        self.assertEqual(run.finish().stderr, "")
+        self.assertEqual([write.depth for write in rig.requests("write")][2:], [1])
+
+    @brio_only
     def test_the_holder_dies(self):
         self.make_data(32 * KIB, "f")
         rig = self.faultfs("read,nth=1,stall")
