@@ -286,6 +286,8 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 	if ((features & STAGES) && w->recorder)
 		recorder_note_op(w, op);
 	io_u = features & QUEUED ? io_u_get(&w->io_us) : w->io_us.all;
+	if ((features & STAGES) && w->serializes && op->bytes)
+		overlaps_note(w->overlaps, io_u, op);
 	io_u->op = *op;
 	io_u->fd = file->fd;
 	if ((features & STAGES) && w->prioritizes)

@@ -11,24 +11,12 @@
 #include "lib/clock.h"
 
 /* Returns when woken, at the deadline, at once if the word is not as expected, or for no reason. */
-static inline void futex_wait_as(_Atomic uint32_t *word, uint32_t expected, uint64_t deadline_ns,
-				 uint32_t kind)
+static inline void futex_wait(_Atomic uint32_t *word, uint32_t expected, uint64_t deadline_ns)
 {
 	struct timespec deadline = to_timespec(deadline_ns);
 
 	syscall(SYS_futex, word, FUTEX_WAIT_BITSET, expected,
-		deadline_ns == NEVER ? NULL : &deadline, NULL, kind);
-}
-
-static inline void futex_wait(_Atomic uint32_t *word, uint32_t expected, uint64_t deadline_ns)
-{
-	futex_wait_as(word, expected, deadline_ns, FUTEX_BITSET_MATCH_ANY);
-}
-
-/* A kind is a bit, which tells apart those who sleep on one word. */
-static inline void futex_wake_one(_Atomic uint32_t *word, uint32_t kind)
-{
-	syscall(SYS_futex, word, FUTEX_WAKE_BITSET, 1, NULL, NULL, kind);
+		deadline_ns == NEVER ? NULL : &deadline, NULL, FUTEX_BITSET_MATCH_ANY);
 }
 
 static inline void futex_wake_all(_Atomic uint32_t *word)

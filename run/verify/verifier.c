@@ -4,9 +4,7 @@
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <search.h>
 
-#include "lib/fatal.h"
 #include "run/worker.h"
 
 int verifier_create(struct worker *w, struct error *err)
@@ -182,17 +180,10 @@ void verifier_refill(struct worker *w, unsigned max_ios)
 		v->writes_made += op->kind == OP_WRITE;
 }
 
-void verifier_note_next(struct worker *w, const struct op *op)
-{
-	overlaps_note(w->overlaps, w->io_us.free[w->io_us.free_count - 1], op);
-}
-
 void verifier_await_overlaps(struct worker *w, const struct op *op)
 {
 	while (!w->abandoned && overlaps_meet(w->overlaps, op))
 		loop_reap_until(w, NEVER);
-	if (!w->abandoned)
-		verifier_note_next(w, op);
 }
 
 static void stamp(struct worker *w, struct io_u *io_u)
@@ -250,28 +241,6 @@ void verifier_prepare(struct worker *w, struct io_u *io_u)
 	verify_poison(io_u->buf, io_u->op.bytes);
 }
 
-/* Two that overlap are equal. */
-static int by_place(const void *one, const void *other)
-{
-	const struct op *a = one, *b = other;
-
-	if (a->file != b->file)
-		return a->file < b->file ? -1 : 1;
-	return (a->offset >= b->offset + b->bytes) - (b->offset >= a->offset + a->bytes);
-}
-
-/* A write that failed may have left anything in its place. */
-static bool meets_failed_write(const struct verifier *v, const struct op *op)
-{
-	return v->failed_writes && tfind(op, &v->failed_writes, by_place);
-}
-
-static void note_failed_write(struct worker *w, const struct op *op)
-{
-	if (!tsearch(pool_copy(&w->pool, op, sizeof(*op)), &w->verifier.failed_writes, by_place))
-		fatal(ENOMEM, "out of memory");
-}
-
 void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded)
 {
 	struct verifier *v = &w->verifier;
@@ -283,10 +252,10 @@ void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded)
 			checkpoint_flushed(w, io_u->op.file, io_u->write_index, succeeded);
 	} else if (io_u->op.kind != OP_READ && !succeeded) {
 		v->checkpoint.limit = min_u64(v->checkpoint.limit, io_u->write_index);
-		if (v->policy->reads_back && !meets_failed_write(v, &io_u->op))
-			note_failed_write(w, &io_u->op);
+		if (v->policy->reads_back)
+			failed_writes_add(&v->failed_writes, &w->pool, &io_u->op);
 	} else if (succeeded && is_checked(v, &io_u->op) && !v->policy->pretends &&
-		   !meets_failed_write(v, &io_u->op)) {
+		   !failed_writes_meet(&v->failed_writes, &io_u->op)) {
 		if (!trims_choose(v, &io_u->op) || !trims_judge(w, io_u))
 			judge_read(w, io_u);
 	}
@@ -308,14 +277,9 @@ void verifier_finish(struct worker *w)
 	checkpoint_finish(w);
 }
 
-static void leave_to_pool(void *memory)
-{
-	(void)memory;
-}
-
 void verifier_destroy(struct worker *w)
 {
-	tdestroy(w->verifier.failed_writes, leave_to_pool);
+	failed_writes_destroy(&w->verifier.failed_writes);
 	checkpoint_finish(w);
 	if (w->verifier.offload)
 		offload_destroy(w);

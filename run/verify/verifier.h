@@ -15,6 +15,7 @@
 #include <sys/queue.h>
 
 #include "job/plan.h"
+#include "run/verify/failed_writes.h"
 #include "run/verify/overlaps.h"
 #include "workload/source.h"
 
@@ -76,7 +77,7 @@ struct verifier {
 	bool pass_ended; /* and has not been read back yet */
 	uint64_t read_back_since_ns;
 
-	void *failed_writes;	      /* a tsearch() tree of struct op, of which no two overlap */
+	struct failed_writes failed_writes;
 	VEC(uint64_t) damaged_places; /* in prefilled buffers */
 	uint64_t nonce;
 	struct verify_failure first_sequenced; /* the first good block, in case it proves stale */
@@ -103,8 +104,6 @@ void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded);
 
 /* Waits until nothing in flight overlaps the operation, where one of the two writes. */
 void verifier_await_overlaps(struct worker *w, const struct op *op);
-/* That takes the next free io_u to be the operation's. Call this if another has become the next. */
-void verifier_note_next(struct worker *w, const struct op *op);
 
 /* Puts the trail's next operations in the worker's block. Returns false if it has no more. */
 bool trail_fill(struct worker *w, struct trail *trail, uint64_t max_writes);
