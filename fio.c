@@ -74,8 +74,11 @@ static int run_command(struct pool *pool, int argc, char **argv, struct transpor
 		return agent_serve(pool, err);
 
 	command.clients.is_launched = launched;
+	/* The jobs' forks need not copy what was read for many jobs. */
+	pool_share(pool, true);
 	if (command_resolve(&command, err))
 		return -1;
+	pool_share(pool, false);
 	return command.side_count ? mode_benchmark(pool, &command, launched, err)
 				  : mode_review(pool, &command, err);
 }

@@ -12,7 +12,7 @@
 #include "lib/fatal.h"
 
 #define CHUNK_BYTES (32 * KIB)
-#define LEAST_SHARING_BYTES (8 * MIB)
+#define LEAST_SHARING_BYTES (2 * MIB)
 
 /* AddressSanitizer sees an overflow only at the end of a block from the heap. */
 #ifdef __SANITIZE_ADDRESS__

@@ -33,6 +33,12 @@ struct verify_counters {
 	struct failure_log failures;
 };
 
+/* What the jobs of a flow tell each other, in the slot of the first. */
+struct flow_hints {
+	_Atomic uint64_t rounds; /* that all were last seen to have made */
+	_Atomic size_t laggard;	 /* the member that was last seen behind */
+};
+
 struct slot {
 	/* The loop stops to look around at this time. The supervisor zeroes it to be heard. */
 	_Atomic uint64_t due_ns;
@@ -77,12 +83,14 @@ struct slot {
 	struct log_tap logs;
 	struct trace_buffer *trace_buffer; /* NULL without write_iolog */
 	struct board *board;		   /* NULL without io_timeout */
+	struct flow_hints flow_hints;
 };
 
 /* For lockfile (run/locks.c). All zeros is free. */
 struct file_lock {
-	_Atomic uint32_t gate, holders;
-	_Atomic uint32_t sleepers, changes;
+	struct lock_word {
+		_Atomic uint32_t takers, sleepers, changes;
+	} gate, holders;
 };
 
 struct arena {

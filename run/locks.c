@@ -13,12 +13,9 @@
 
 #define HELD_ALONE UINT32_MAX
 /* Neither a stop nor the death of a holder wakes those who wait. */
-#define LONGEST_SLEEP_NS (50 * NS_PER_MS)
-
-enum sleeper {
-	AT_GATE = 1 << 0,
-	AT_LOCK = 1 << 1,
-};
+#define SLEEP_NS (50 * NS_PER_MS)
+/* Longer for each sleeper, so that together they wake no more than 5,000 times a second. */
+#define SLEEP_NS_EACH (200 * NS_PER_US)
 
 static struct file_lock *lock_of(const struct worker *w, uint32_t file)
 {
@@ -26,21 +23,22 @@ static struct file_lock *lock_of(const struct worker *w, uint32_t file)
 }
 
 /* Only one can take the gate, and only its keeper waits at the lock, so one is woken. */
-static void announce_change(struct file_lock *lock, enum sleeper to)
+static void announce_change(struct lock_word *word)
 {
-	if (!lock->sleepers)
+	if (!word->sleepers)
 		return;
-	lock->changes++;
-	futex_wake_one(&lock->changes, to);
+	word->changes++;
+	futex_wake_one(&word->changes);
 }
 
 /* Counts one more holder in the word, or takes it alone. */
-static bool try_word(_Atomic uint32_t *word, bool alone)
+static bool try_word(struct lock_word *word, bool alone)
 {
-	uint32_t seen = *word;
+	uint32_t seen = word->takers;
 
 	while (alone ? !seen : seen != HELD_ALONE)
-		if (atomic_compare_exchange_weak(word, &seen, alone ? HELD_ALONE : seen + 1))
+		if (atomic_compare_exchange_weak(&word->takers, &seen,
+						 alone ? HELD_ALONE : seen + 1))
 			return true;
 	return false;
 }
@@ -60,32 +58,30 @@ static bool a_sharer_has_died(const struct worker *w, uint32_t file)
 }
 
 /* The write of a trimwrite pair is issued even after a stop. */
-static bool await_word(struct worker *w, const struct op *op, _Atomic uint32_t *word, bool alone)
+static bool await_word(struct worker *w, const struct op *op, struct lock_word *word, bool alone)
 {
-	struct file_lock *lock = lock_of(w, op->file);
 	struct error err;
 	bool taken;
 
-	lock->sleepers++;
+	word->sleepers++;
 	for (;;) {
-		const uint32_t changes = lock->changes;
+		const uint32_t changes = word->changes;
 		uint64_t wake_ns;
 
 		taken = try_word(word, alone);
 		if (taken || (!worker_attend(w) && !op->follows_trim))
 			break;
-		wake_ns = w->now_ns + LONGEST_SLEEP_NS;
-		futex_wait_as(&lock->changes, changes,
-			      w->alarm_ns > w->now_ns ? min_u64(wake_ns, w->alarm_ns) : wake_ns,
-			      word == &lock->gate ? AT_GATE : AT_LOCK);
-		if (changes == lock->changes && a_sharer_has_died(w, op->file)) {
+		wake_ns = w->now_ns + SLEEP_NS + word->sleepers * SLEEP_NS_EACH;
+		futex_wait(&word->changes, changes,
+			   w->alarm_ns > w->now_ns ? min_u64(wake_ns, w->alarm_ns) : wake_ns);
+		if (changes == word->changes && a_sharer_has_died(w, op->file)) {
 			error_format(&err, EOWNERDEAD, "lockfile: a job died while it used %s",
 				     w->plan->files[op->file].path);
 			worker_fail(w, &err);
 			break;
 		}
 	}
-	lock->sleepers--;
+	word->sleepers--;
 	return taken;
 }
 
@@ -98,10 +94,8 @@ static bool take_in_turn(struct worker *w, const struct op *op, bool alone)
 	if (w->abandoned || !await_word(w, op, &lock->gate, true))
 		return false;
 	taken = await_word(w, op, &lock->holders, alone);
-	lock->gate = 0;
-	announce_change(lock, AT_GATE);
-	if (w->serializes && !w->abandoned)
-		verifier_note_next(w, op);
+	lock->gate.takers = 0;
+	announce_change(&lock->gate);
 	return taken;
 }
 
@@ -111,12 +105,12 @@ bool lock_take(struct worker *w, const struct op *op)
 	struct file_lock *lock = lock_of(w, op->file);
 	struct worker_file *f = &w->files[op->file];
 
-	if (f->locked_ios && (f->locked_alone || !alone) && !lock->gate) {
+	if (f->locked_ios && (f->locked_alone || !alone) && !lock->gate.takers) {
 		f->locked_ios++;
 		return true;
 	}
 	w->slot->locks_claimed++;
-	if ((f->locked_ios || lock->gate || !try_word(&lock->holders, alone)) &&
+	if ((f->locked_ios || lock->gate.takers || !try_word(&lock->holders, alone)) &&
 	    !take_in_turn(w, op, alone)) {
 		w->slot->locks_claimed--;
 		return false;
@@ -133,9 +127,9 @@ void lock_put(struct worker *w, uint32_t file)
 
 	if (--f->locked_ios)
 		return;
-	lock->holders -= f->locked_alone ? HELD_ALONE : 1;
+	lock->holders.takers -= f->locked_alone ? HELD_ALONE : 1;
 	w->slot->locks_claimed--;
-	announce_change(lock, AT_LOCK);
+	announce_change(&lock->holders);
 }
 
 void locks_abandon(struct worker *w)

@@ -68,20 +68,42 @@ unsigned pace_veto(struct worker *w)
 	return 1U << (read_ns > write_ns ? DDIR_READ : DDIR_WRITE);
 }
 
-/* How far this job may count before it is a whole round ahead of the slowest in its flow. */
+static bool holds_others_back(const struct slot *slot)
+{
+	const enum job_state state = slot->state;
+
+	return !slot->failed && !slot->stop && state > JOB_PENDING && state != JOB_DELAYED &&
+	       state <= JOB_RUNNING;
+}
+
+/*
+ * How far this job may count before it is a whole round ahead of the slowest in its flow. What one
+ * job finds out it leaves for the others, so that a round does not cost each a look at them all.
+ */
 static uint64_t flow_allowance(const struct worker *w)
 {
 	const struct pace_policy *policy = &w->plan->pace;
+	const flow_members *flow = policy->flow;
+	struct flow_hints *hints = &w->arena->slots[flow->items->job].flow_hints;
+	const uint64_t own_rounds = w->slot->flow_count / policy->flow_weight;
+	const size_t first = hints->laggard;
 	uint64_t rounds = NEVER;
 
-	vec_for_each(member, policy->flow) {
+	if (hints->rounds == own_rounds)
+		return (own_rounds + 1) * policy->flow_weight;
+	for (size_t i = first; i < first + flow->count; i++) {
+		const struct flow_member *member = &flow->items[i % flow->count];
 		const struct slot *slot = &w->arena->slots[member->job];
-		const enum job_state state = slot->state;
 
-		if (slot != w->slot && !slot->failed && !slot->stop && state > JOB_PENDING &&
-		    state != JOB_DELAYED && state <= JOB_RUNNING)
-			rounds = min_u64(rounds, slot->flow_count / member->weight);
+		if (slot == w->slot || !holds_others_back(slot))
+			continue;
+		rounds = min_u64(rounds, slot->flow_count / member->weight);
+		if (rounds < own_rounds) {
+			hints->laggard = i % flow->count;
+			return 0;
+		}
 	}
+	hints->rounds = own_rounds;
 	return rounds == NEVER ? w->slot->flow_count + 1 : (rounds + 1) * policy->flow_weight;
 }
 

@@ -105,7 +105,7 @@ bool is_stalled(struct suspicion *suspicion, uint64_t since_ns, uint64_t timeout
 		uint64_t now_ns, uint64_t *next_ns)
 {
 	*next_ns = add_saturating(since_ns ? since_ns : now_ns, timeout_ns);
-	if (now_ns < *next_ns)
+	if (!since_ns || now_ns < *next_ns)
 		return false;
 	if (suspicion->since_ns != since_ns)
 		*suspicion = (struct suspicion){ since_ns, now_ns + SECOND_LOOK_NS };

@@ -58,7 +58,7 @@ static void news_is_taken_once(void **state)
 	assert_int_equal(arena_create(&arena, 192, 1, &err), 0);
 	for_each_row(slot, posted)
 		slot_post_news(arena, &arena->slots[*slot]);
-	assert_int_equal(arena->locks->gate, 0);
+	assert_int_equal(arena->locks->gate.takers, 0);
 	for_each_row(slot, posted) {
 		assert_int_equal(arena_take_news(arena, from), *slot);
 		from = *slot + 1;
