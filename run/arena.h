@@ -61,12 +61,12 @@ struct slot {
 	_Atomic bool failed;
 	_Atomic uint64_t total_errors; /* those that continue_on_error let pass */
 	_Atomic int first_error;
+	_Atomic unsigned locks_claimed; /* held or waited for */
+	_Atomic bool used_cpu_clock, used_general_loop;
 
 	/* These are the worker's own until its job is at rest. */
-	unsigned locks_claimed; /* held or waited for */
 	uint64_t huge_buffer_bytes;
 	char engine_features[128];
-	bool used_cpu_clock, used_general_loop;
 	uint64_t unmeasured_flushes; /* end_fsync and the like */
 
 	struct error error; /* what ended the job or, if nothing did, the first that it let pass */

@@ -166,6 +166,11 @@ void stage_begin(struct supervisor *s, unsigned stage)
 		}
 		job_tend_soon(s, job);
 	}
+	/* Processes first, so that their forks copy no thread's memory, nor a lock that one holds.
+	 */
+	for (struct job *job = s->stage; job < s->stage_end; job++)
+		if (!job->plan->process.thread)
+			job_advance(s, job);
 	tend_due_jobs(s);
 	apply_exit_on_io_done(s);
 }
