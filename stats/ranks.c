@@ -21,16 +21,19 @@ static int by_value(const void *a, const void *b)
 	return (x > y) - (x < y);
 }
 
-static double sort_for_median(double *values, size_t count)
+static double *sorted_copy(struct pool *pool, const double *values, size_t count)
 {
-	qsort(values, count, sizeof(*values), by_value);
-	return (values[(count - 1) / 2] + values[count / 2]) / 2;
+	double *copy = pool_copy(pool, values, count * sizeof(*values));
+
+	qsort(copy, count, sizeof(*copy), by_value);
+	return copy;
 }
 
 double median_of(const double *values, size_t count)
 {
 	struct pool pool = { 0 };
-	double median = sort_for_median(pool_copy(&pool, values, count * sizeof(*values)), count);
+	const double *sorted = sorted_copy(&pool, values, count);
+	const double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
 
 	pool_free(&pool);
 	return median;
@@ -105,15 +108,66 @@ long rank_sum_critical(size_t one_count, size_t other_count)
 	return critical;
 }
 
-static struct shift shift_of_logs(double *logs, size_t count, long critical)
+/*
+ * Logarithms that rise along each row and down each column. There are about as many as the square
+ * of the runs, so they are computed where they are needed and never listed.
+ */
+struct matrix {
+	const double *rows, *columns; /* sorted */
+	size_t row_count, column_count;
+	/* Walsh averages, up to the diagonal. Otherwise, each row over each column, last first. */
+	bool is_walsh;
+};
+
+static double entry(const struct matrix *m, size_t row, size_t column)
 {
-	struct shift shift = { .ratio = count ? exp(sort_for_median(logs, count)) : 1 };
+	return m->is_walsh ? (m->rows[row] + m->columns[column]) / 2
+			   : log(m->rows[row] / m->columns[m->column_count - 1 - column]);
+}
+
+/* Counts the entries up to the limit, and draws "below" and "above" in to those beside it. */
+static size_t count_up_to(const struct matrix *m, double limit, double *below, double *above)
+{
+	size_t count = 0, edge = m->column_count;
+
+	for (size_t row = 0; row < m->row_count; row++) {
+		while (edge && entry(m, row, edge - 1) > limit)
+			*above = fmin(*above, entry(m, row, --edge));
+		if (edge)
+			*below = fmax(*below, entry(m, row, edge - 1));
+		count += m->is_walsh ? min_u64(edge, row + 1) : edge;
+	}
+	return count;
+}
+
+/* The entry that would have this index if all were sorted, by halving the range that holds it. */
+static double entry_at(const struct matrix *m, size_t index)
+{
+	double low = entry(m, 0, 0), high = entry(m, m->row_count - 1, m->column_count - 1);
+
+	while (low < high) {
+		const double middle = low / 2 + high / 2;
+		double below = low, above = high;
+
+		if (count_up_to(m, middle < high ? middle : low, &below, &above) > index)
+			high = below;
+		else
+			low = above;
+	}
+	return low;
+}
+
+static struct shift shift_of_matrix(const struct matrix *m, size_t count, long critical)
+{
+	struct shift shift = { .ratio = 1 };
 	double low, high;
 
+	if (count)
+		shift.ratio = exp((entry_at(m, (count - 1) / 2) + entry_at(m, count / 2)) / 2);
 	if (critical < 0)
 		return shift;
-	low = logs[critical];
-	high = logs[count - 1 - (size_t)critical];
+	low = entry_at(m, (size_t)critical);
+	high = entry_at(m, count - 1 - (size_t)critical);
 	shift.bounded = true;
 	shift.low = exp(low);
 	shift.high = exp(high);
@@ -125,16 +179,13 @@ struct shift shift_of_pairs(const double *base, const double *new, size_t count)
 {
 	struct pool pool = { 0 };
 	double *logs = pool_new(&pool, double, count);
-	double *averages = pool_new(&pool, double, (count + 1) * count / 2);
+	const struct matrix averages = { logs, logs, count, count, true };
 	struct shift shift;
-	size_t used = 0;
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count; i++)
 		logs[i] = log(new[i] / base[i]);
-		for (size_t j = 0; j <= i; j++)
-			averages[used++] = (logs[i] + logs[j]) / 2;
-	}
-	shift = shift_of_logs(averages, used, signed_rank_critical(count));
+	qsort(logs, count, sizeof(*logs), by_value);
+	shift = shift_of_matrix(&averages, (count + 1) * count / 2, signed_rank_critical(count));
 	pool_free(&pool);
 	return shift;
 }
@@ -144,15 +195,13 @@ struct shift shift_of_samples(const double *base, size_t base_count, const doubl
 {
 	const bool shows_noise = base_count > 1 && new_count > 1;
 	struct pool pool = { 0 };
-	double *differences = pool_array(&pool, base_count * new_count, sizeof(double));
-	struct shift shift;
-	size_t used = 0;
+	const struct matrix differences = { sorted_copy(&pool, new, new_count),
+					    sorted_copy(&pool, base, base_count), new_count,
+					    base_count, false };
+	const struct shift shift =
+		shift_of_matrix(&differences, base_count * new_count,
+				shows_noise ? rank_sum_critical(base_count, new_count) : -1);
 
-	for (size_t i = 0; i < new_count; i++)
-		for (size_t j = 0; j < base_count; j++)
-			differences[used++] = log(new[i] / base[j]);
-	shift = shift_of_logs(differences, used,
-			      shows_noise ? rank_sum_critical(base_count, new_count) : -1);
 	pool_free(&pool);
 	return shift;
 }

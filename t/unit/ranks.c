@@ -165,6 +165,52 @@ static void estimates_are_medians(void **state)
 	require_near(median_of(even, 4), 3);
 }
 
+static int ascending(const void *a, const void *b)
+{
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
+}
+
+static void require_order_statistics(struct shift shift, double *logs, size_t count, long critical)
+{
+	qsort(logs, count, sizeof(*logs), ascending);
+	require(shift.ratio == exp((logs[(count - 1) / 2] + logs[count / 2]) / 2), "of %zu", count);
+	require(!shift.bounded || (shift.low == exp(logs[critical]) &&
+				   shift.high == exp(logs[count - 1 - (size_t)critical])),
+		"of %zu", count);
+}
+
+static void shifts_are_those_of_the_sorted_list(void **state)
+{
+	enum {
+		MOST = 70
+	};
+	static double base[MOST], new[MOST], logs[MOST * MOST];
+	struct rng rng = { 5 };
+
+	(void)state;
+	for (int trial = 0; trial < 600; trial++) {
+		const size_t m = 1 + rng_below(&rng, MOST), n = 1 + rng_below(&rng, MOST);
+		/* Few levels give many ties. */
+		const uint64_t levels = 2ULL << rng_below(&rng, 20);
+		size_t count = 0;
+
+		for (size_t i = 0; i < MOST; i++) {
+			base[i] = (double)(1 + rng_below(&rng, levels));
+			new[i] = (double)(1 + rng_below(&rng, levels));
+		}
+		for (size_t i = 0; i < n; i++)
+			for (size_t j = 0; j <= i; j++)
+				logs[count++] = (log(new[i] / base[i]) + log(new[j] / base[j])) / 2;
+		require_order_statistics(shift_of_pairs(base, new, n), logs, count,
+					 signed_rank_critical(n));
+		for (size_t i = 0; i < m * n; i++)
+			logs[i] = log(new[i / m] / base[i % m]);
+		require_order_statistics(shift_of_samples(base, m, new, n), logs, m * n,
+					 rank_sum_critical(m, n));
+	}
+}
+
 static void equal_values_show_no_change(void **state)
 {
 	static double same[MOST_RUNS];
@@ -343,6 +389,7 @@ int main(void)
 		cmocka_unit_test(paired_bounds_are_where_the_test_turns),
 		cmocka_unit_test(unpaired_bounds_are_where_the_test_turns),
 		cmocka_unit_test(estimates_are_medians),
+		cmocka_unit_test(shifts_are_those_of_the_sorted_list),
 		cmocka_unit_test(equal_values_show_no_change),
 		cmocka_unit_test(the_gate_follows_its_rule),
 		cmocka_unit_test(twenty_pairs_meet_the_goals),
