@@ -212,6 +212,18 @@ static bool is_passing(int status)
 	return status == -EAGAIN || status == -EBUSY || status == -EINTR || status == -ETIME;
 }
 
+/* A polling thread may post an entry's completion before it gives the entry back. */
+static struct io_uring_sqe *next_entry(struct io_uring *ring)
+{
+	struct io_uring_sqe *sqe;
+
+	do
+		sqe = io_uring_get_sqe(ring);
+	while (unlikely(!sqe) && (ring->flags & IORING_SETUP_SQPOLL) &&
+	       io_uring_sqring_wait(ring) >= 0);
+	return sqe;
+}
+
 /*
  * An entry in the ring is accepted for good. If the kernel does not take it now, uring_reap()
  * offers it again, and reports an error that lasts.
@@ -222,7 +234,7 @@ static int uring_submit(void *queue, struct io_u **io_us, unsigned count)
 	struct io_uring_sqe *sqe;
 	unsigned accepted = 0;
 
-	while (accepted < count && (sqe = io_uring_get_sqe(&q->ring)))
+	while (accepted < count && (sqe = next_entry(&q->ring)))
 		prepare(q, sqe, io_us[accepted++]);
 	io_uring_submit(&q->ring);
 	return accepted ? (int)accepted : -EAGAIN;

@@ -1,5 +1,7 @@
 """Each engine really issues the I/O that it counts, through the calls that it is named for."""
 
+import os
+
 from .harness import DATA, ENGINES, KIB, Case, brio_only, cases, flags
 
 SYSTEM_CALLS = {
@@ -80,6 +82,14 @@ class Features(Case):
         for options, expected in (option, True), ("", False):
             calls = self.trace(f"ioengine=io_uring {options}", " ".join(names)).calls(*names)
             self.assertEqual(any(constant in str(call.arguments) for call in calls), expected)
+
+    @cases(["iodepth=1 rw=read", "iodepth=1 rw=write", "iodepth=2 iodepth_batch=2 rw=randrw"])
+    def test_a_completion_may_overtake_the_polling_thread(self, options):
+        """On another CPU, the job wants an entry of the ring that is not yet given back."""
+        cpus = os.sched_getaffinity(0)
+        job = self.job(f"ioengine=io_uring sqthread_poll sqthread_poll_cpu={min(cpus)} invalidate=0"
+                       f" cpus_allowed={max(cpus)} time_based runtime=300ms {options}")
+        self.assertGreater(job["read"]["total_ios"] + job["write"]["total_ios"], 0)
 
     def test_hipri_polls_the_ring(self):
         self.faultfs()  # which cannot poll
