@@ -176,6 +176,31 @@ static void examine_exact(const struct examination *x, struct piece *piece)
 	}
 }
 
+/* However a cell of patterns was torn, its checksum is that of one of them, if it lies in a sector.
+ */
+static bool has_impossible_digest(const struct examination *x)
+{
+	const struct reading *r = x->reading;
+	const struct checksum *checksum = x->header.checksum;
+	const uint64_t place = x->format.header_offset + x->header.bytes;
+	uint64_t turn = 0, start, head_bytes;
+	char digest[LONGEST_CHECKSUM_FIELD];
+
+	if (!x->format.pattern.length || !x->has_header || !x->header.is_ours ||
+	    !checksum->digest || x->header.cell_bytes != x->format.cell_bytes ||
+	    (r->offset + place) % SECTOR_BYTES + checksum->digest_bytes > SECTOR_BYTES)
+		return false;
+	head_bytes = x->header.bytes + checksum->field_bytes;
+	while (next_write_start(&x->format, r->expected->write.offset, r->offset, &turn, &start)) {
+		pattern_render(&x->format, start, r->offset, r->scratch, x->format.cell_bytes);
+		checksum->digest(digest, r->scratch + head_bytes,
+				 x->format.cell_bytes - head_bytes);
+		if (!memcmp(digest, r->cell + place, checksum->digest_bytes))
+			return false;
+	}
+	return true;
+}
+
 static void begin_examination(struct examination *x, const struct block_format *format,
 			      const struct reading *r)
 {
@@ -240,7 +265,7 @@ void diagnosis_add_cell(struct diagnosis *diagnosis, const struct block_format *
 			older = piece;
 	}
 	if (diagnosis->bad_pieces > bad_before ||
-	    (r->expected->may_be_torn && (mixed || !x.tagged)))
+	    (r->expected->may_be_torn && (mixed || !x.tagged) && !has_impossible_digest(&x)))
 		return;
 	/* Each piece may stand, but together they are not one whole cell. */
 	if (mixed) {

@@ -221,6 +221,29 @@ static void after_a_crash_only_a_later_write_may_be_torn(void **state)
 	require_verdict(&s, VERDICT_TORN, "hold write 9");
 }
 
+/* A write that starts a cell earlier leaves the pattern in another phase, under another checksum.
+ */
+static void a_tear_excuses_no_damage_to_a_patterns_checksum(void **state)
+{
+	static const uint64_t header_offsets[] = { 0, 1000, 1024 - HEADER_BYTES };
+
+	(void)state;
+	for_each_row(at, header_offsets) {
+		struct scene s = scene_with(pattern_format(checksum_of_type(CHECKSUM_CRC32C), *at));
+		char other[WRITE_BYTES];
+
+		s.expected.knowledge = KNOWN_STATE;
+		s.expected.may_be_torn = true;
+		stamp_afresh(&s.format, write_at(PLACE - CELL_BYTES, INDEX + 1), other,
+			     WRITE_BYTES);
+		memcpy(s.data, other + CELL_BYTES, 2 * KIB);
+		require_good(&s);
+		s.data[*at + HEADER_BYTES + 2] ^= 1;
+		require(judge(&s).kind == JUDGED_BAD, "a header at %" PRIu64, *at);
+		assert_int_equal(judge(&s).failure.verdict, VERDICT_CORRUPT);
+	}
+}
+
 static void a_write_for_another_place_is_misdirected(void **state)
 {
 	struct scene s = healthy_scene();
@@ -303,6 +326,7 @@ int main(void)
 		cmocka_unit_test(nothing_of_ours_is_lost),
 		cmocka_unit_test(a_write_cut_at_any_sector_is_torn),
 		cmocka_unit_test(after_a_crash_only_a_later_write_may_be_torn),
+		cmocka_unit_test(a_tear_excuses_no_damage_to_a_patterns_checksum),
 		cmocka_unit_test(a_write_for_another_place_is_misdirected),
 		cmocka_unit_test(a_header_alone_dates_and_places_a_pattern),
 		cmocka_unit_test(with_no_write_known_each_cell_stands_alone),
