@@ -53,7 +53,8 @@ static int share_cells(const struct claim *claim, const struct claim *rival, boo
 	    (!own->checksum || cell_bytes >= own->header_offset + HEADER_BYTES +
 						     own->checksum->field_bytes +
 						     SMALLEST_CELL_PAYLOAD)) {
-		*changed |= cell_bytes != own->cell_bytes;
+		*changed |=
+			cell_bytes != own->cell_bytes || theirs->pattern_reach > own->pattern_reach;
 		own->cell_bytes = cell_bytes;
 		own->pattern_reach = max_u64(own->pattern_reach, theirs->pattern_reach);
 		return 0;
@@ -64,28 +65,6 @@ static int share_cells(const struct claim *claim, const struct claim *rival, boo
 		err, EINVAL,
 		"job %s cannot verify %s while job %s writes the same range with other verify options or alignment; give them the same, or ranges of their own",
 		plan->name, plan->files[claim->file].path, other->name);
-}
-
-/*
- * A cell that shrinks for one neighbour must shrink for that job's other neighbours too. The sweeps
- * go each way in turn, so that this runs along a file in one of them.
- */
-static int settle_cells(const claim_list *claims, struct error *err)
-{
-	for (bool changed = true, backwards = false; changed; backwards = !backwards) {
-		changed = false;
-		for (size_t i = 0; i < claims->count; i++) {
-			const struct claim *claim =
-				&claims->items[backwards ? claims->count - 1 - i : i];
-
-			for (const struct claim *rival = claim;
-			     (rival = claims_next_rival(claims, claim, rival));)
-				if (share_cells(claim, rival, &changed, err) ||
-				    share_cells(rival, claim, &changed, err))
-					return -1;
-		}
-	}
-	return 0;
 }
 
 /* Twins are alike in all that share_cells() reads, and run beside the same jobs and each other. */
@@ -118,6 +97,51 @@ static struct traits traits_of(const struct plan *plan)
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
 		traits.flags = traits.flags << 1 | flags[i];
 	return traits;
+}
+
+/*
+ * Whether a rival meets all the later ones that the claim does, and to the same effect. What they
+ * do to its cells then reaches the claim through it. So overlapping copies are not taken in pairs.
+ */
+static bool stands_in_for(const struct claim *rival, const struct claim *claim)
+{
+	const struct region own = claim->range, theirs = rival->range;
+	const struct traits a = traits_of(claim->plan), b = traits_of(rival->plan);
+
+	return writes(rival->plan) && !memcmp(&a, &b, sizeof(a)) &&
+	       theirs.start + theirs.bytes >= own.start + own.bytes &&
+	       (!a.cell_bytes || (theirs.start - own.start) % a.cell_bytes == 0);
+}
+
+static int meet_rivals(const claim_list *claims, const struct claim *claim, bool *changed,
+		       struct error *err)
+{
+	for (const struct claim *rival = claim;
+	     (rival = claims_next_rival(claims, claim, rival));) {
+		if (share_cells(claim, rival, changed, err) ||
+		    share_cells(rival, claim, changed, err))
+			return -1;
+		if (stands_in_for(rival, claim))
+			break;
+	}
+	return 0;
+}
+
+/*
+ * A cell that shrinks for one neighbour must shrink for that job's other neighbours too. The sweeps
+ * go each way in turn, so that this runs along a file in one of them.
+ */
+static int settle_cells(const claim_list *claims, struct error *err)
+{
+	for (bool changed = true, backwards = false; changed; backwards = !backwards) {
+		changed = false;
+		for (size_t i = 0; i < claims->count; i++)
+			if (meet_rivals(claims,
+					&claims->items[backwards ? claims->count - 1 - i : i],
+					&changed, err))
+				return -1;
+	}
+	return 0;
 }
 
 static int compare_likeness(const struct twin *a, const struct twin *b)
@@ -158,12 +182,16 @@ static int relate_verifiers(struct pool *pool, const struct plan_set *set, struc
 {
 	const struct twin *const twins = find_twins(pool, set), *const end =
 									twins + set->plans.count;
+	bool *has_writer = pool_new(pool, bool, set->stage_count);
 	claim_list claims = { 0 };
 
+	vec_for_each(plan, &set->plans)
+		has_writer[plan->stage] |= writes(plan);
 	for (const struct twin *twin = twins; twin < end; twin++) {
 		struct plan *plan = twin->plan;
 
-		if (twin->model || (!plan->verify.enabled && !writes(plan)))
+		if (twin->model || !has_writer[plan->stage] ||
+		    (!plan->verify.enabled && !writes(plan)))
 			continue;
 		for (uint32_t i = 0; i < plan->workload.file_count; i++)
 			if (plan->files[i].uses->is_verified && plan->files[i].uses->list.count > 1)

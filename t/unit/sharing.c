@@ -47,11 +47,13 @@ static struct plan draw_job(struct trial *t, unsigned stage)
 			.checksum = checksum_of_type(draw(t, 40) ? CHECKSUM_CRC32C
 								 : CHECKSUM_PATTERN_HEADER),
 			.cell_bytes = draw(t, 4) ? 64 * KIB : 4 * KIB << draw(t, 4),
+			.pattern_reach = draw(t, 8) ? 64 * KIB : 128 * KIB,
 		};
 	plan.workload.regions = regions;
 	plan.files = pool_new(&t->pool, struct plan_file, FILES);
 	for (uint32_t i = 0; i < plan.workload.file_count; i++) {
-		regions[i] = (struct region){ draw(t, 2) ? 0 : 96 * KIB * draw(t, 6), 128 * KIB };
+		regions[i] = (struct region){ draw(t, 2) ? 0 : 96 * KIB * draw(t, 6),
+					      128 * KIB << draw(t, 3) };
 		plan.files[i] =
 			(struct plan_file){ .path = "file", .uses = &t->files[!draw(t, 4)] };
 	}
@@ -62,6 +64,7 @@ static void add_job(struct trial *t, struct plan plan)
 {
 	plan.index = (unsigned)t->set.plans.count;
 	*vec_push(&t->pool, &t->set.plans) = plan;
+	t->set.stage_count = plan.stage + 1;
 	for (uint32_t i = 0; i < plan.workload.file_count; i++) {
 		struct target_uses *uses = plan.files[i].uses;
 
@@ -77,6 +80,7 @@ static void draw_jobs(struct trial *t)
 
 	for (unsigned stage = 0; t->set.plans.count < count; stage += !draw(t, 8)) {
 		const unsigned earlier = (unsigned)t->set.plans.count;
+		const uint64_t increment = 32 * KIB * draw(t, 3);
 		struct plan plan = draw_job(t, stage);
 
 		if (earlier && draw(t, 3) < waiting) {
@@ -88,8 +92,14 @@ static void draw_jobs(struct trial *t)
 							 .waitee = waitee->index - waitee->clone };
 		}
 		for (plan.clone_count = draw(t, 5) ? 1 : 4; plan.clone < plan.clone_count;
-		     plan.clone++)
+		     plan.clone++) {
+			struct region *next =
+				pool_copy(&t->pool, plan.workload.regions, FILES * sizeof(*next));
+
 			add_job(t, plan);
+			next->start += increment;
+			plan.workload.regions = next;
+		}
 	}
 }
 
@@ -120,6 +130,7 @@ static bool relate(struct plan *a, uint32_t i, const struct plan *b, uint32_t j)
 		return !v->reads_back && !v->checks_reads;
 	v->format.cell_bytes = gcd(gcd(v->format.cell_bytes, b->verify.format.cell_bytes),
 				   (uint64_t)llabs((long long)(own->start - theirs->start)));
+	v->format.pattern_reach = max_u64(v->format.pattern_reach, b->verify.format.pattern_reach);
 	return true;
 }
 
@@ -173,7 +184,9 @@ static void random_jobs_relate_as_defined(void **state)
 
 			require(v->state.shared == expected[i].verify.state.shared &&
 					v->format.cell_bytes ==
-						expected[i].verify.format.cell_bytes,
+						expected[i].verify.format.cell_bytes &&
+					v->format.pattern_reach ==
+						expected[i].verify.format.pattern_reach,
 				"seed %u, job %zu", seed, i);
 		}
 		pool_free(&t.pool);
