@@ -1,4 +1,5 @@
 /* main: reads the arguments, picks a mode, and sets the exit status. */
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -56,6 +57,13 @@ static void raise_file_limit(void)
 	}
 }
 
+/* Or the next file to be opened would take its number. Reads and writes still fail on it. */
+static void reserve_if_closed(int fd)
+{
+	if (fcntl(fd, F_GETFD) < 0)
+		open("/", O_PATH | O_CLOEXEC);
+}
+
 /* Returns the exit status, or -1 with an error. */
 static int run_command(struct pool *pool, int argc, char **argv, struct transport *launched,
 		       struct error *err)
@@ -90,6 +98,8 @@ int main(int argc, char **argv)
 	struct error err;
 	int status;
 
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		reserve_if_closed(fd);
 	clock_anchor();
 	raise_file_limit();
 	/* Both then come back as errors from the call that caused them. */

@@ -24,14 +24,6 @@ struct job_file {
 
 static int read_file(struct job_file *file);
 
-static void note_file(struct script *script, const char *path, const char *text)
-{
-	script_protect(script, path);
-	*vec_push(script->pool, &script->files) =
-		(struct noted_text){ pool_strdup(script->pool, path),
-				     pool_strdup(script->pool, text) };
-}
-
 static int load(const struct job_file *file, char **text)
 {
 	struct script *script = file->script;
@@ -43,7 +35,10 @@ static int load(const struct job_file *file, char **text)
 	else if (text_file_read(script->pool, "job file", is_stdin ? NULL : file->path,
 				&script->read_bytes, text, file->err))
 		return -1;
-	note_file(script, file->path, *text);
+	script_protect(script, is_stdin ? "/dev/stdin" : file->path);
+	*vec_push(script->pool, &script->files) =
+		(struct noted_text){ pool_strdup(script->pool, file->path),
+				     pool_strdup(script->pool, *text) };
 	return 0;
 }
 

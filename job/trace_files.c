@@ -176,7 +176,9 @@ int plans_check_traces(struct planner *planner, const struct script *script)
 	vec_for_each(plan, &set->plans) {
 		const struct trace *trace = plan->workload.trace;
 
-		protect_trace(planner, plan, trace ? trace->path : NULL);
+		if (trace)
+			protect_trace(planner, plan,
+				      strcmp(trace->path, "-") ? trace->path : "/dev/stdin");
 		protect_trace(planner, plan, plan->recording_path);
 		if (trace && plans_check_overwrite(set, script, trace->path, planner->err))
 			return fail_within(planner->err, "job %s: read_iolog: ", plan->name);

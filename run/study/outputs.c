@@ -74,9 +74,9 @@ static int check_writable(const struct outputs *outputs, const struct output *o,
 
 static int check_standard_output(struct error *err)
 {
-	const int code = fcntl(STDOUT_FILENO, F_GETFD) < 0 ? errno
-			 : has_no_room("/proc/self/fd/1")  ? ENOSPC
-							   : 0;
+	const int code = (fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) == O_RDONLY ? EBADF
+			 : has_no_room("/proc/self/fd/1")			 ? ENOSPC
+										 : 0;
 
 	return code ? fail_errno(err, code, "cannot write the report to standard output") : 0;
 }

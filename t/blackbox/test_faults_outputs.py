@@ -32,9 +32,35 @@ class BeforeTheRun(FaultCase):
         self.succeed(f"{WRITER} --output=fs/x --output-format=json")
         self.assertEqual(json.loads(self.read("fs/x"))["jobs"][0]["write"]["io_bytes"], 8 * KIB)
 
-    @cases({">/dev/full": FULL, ">&-": "Bad file descriptor"})
+    @cases({">/dev/full": FULL, ">&-": "Bad file descriptor",
+            "1</dev/null": "Bad file descriptor"})
     def test_standard_output(self, redirection, cause):
         self.refuse(WRITER, "standard output", cause, wrapper=shell(f'"$@" {redirection}'))
+
+
+class StandardInput(FaultCase):
+    @cases({"-": "[a]\nioengine=null\nsize=4k\n",
+            flags("ioengine=null read_iolog=-"): "fio version 2 iolog\nf add\nf open\nf read 0 512\n"})
+    def test_what_is_read_there_is_not_overwritten(self, line, text):
+        self.write("x", text)
+        self.refuse(f"--output=x {line}", "would be overwritten", wrapper=shell('"$@" <x'))
+        self.succeed(f"--output=y {line}", wrapper=shell('"$@" <x'))
+
+
+class ClosedStreams(FaultCase):
+    """As some launchers leave them. No file of the run may take their place."""
+
+    @cases([f"{options} {closed}" for options in ("thread", "io_timeout=30")
+            for closed in ("2>&-", "<&- 2>&-", "<&- >&- 2>&-")])
+    def test_a_run_is_as_with_open_ones(self, words):
+        options, _, closed = words.partition(" ")
+        run = self.launch(f"rw=write size=8k {options} name=b filename=/dev/full rw=write size=8k",
+                          "--output=x", wrapper=shell(f'"$@" {closed}'))
+        self.assertEqual(run.finish().status, 1)
+        self.assertEqual([(job["error"], job["write"]["io_bytes"])
+                          for job in json.loads(self.read("x"))["jobs"]],
+                         [(0, 8 * KIB), (errno.ENOSPC, 0)])
+        self.assertEqual(len(self.rows("each_iops.1.log", 6)), 2)
 
 
 class AfterTheRun(FaultCase):
