@@ -59,6 +59,7 @@ struct slot {
 	_Atomic unsigned latency_depth; /* where the search for latency_target stands */
 	_Atomic uint64_t flow_count;
 	_Atomic bool failed;
+	_Atomic bool ended; /* the supervisor has seen its task end, or has given up on it */
 	_Atomic uint64_t total_errors; /* those that continue_on_error let pass */
 	_Atomic int first_error;
 	_Atomic unsigned locks_claimed; /* held or waited for */

@@ -126,8 +126,8 @@ static void collect_job(struct pool *pool, const struct job *job, uint64_t now_n
 	const struct slot *slot = job->slot;
 	const bool measured =
 		slot->state >= JOB_RUNNING && slot->start_epoch_ms && !plan->reporting.hidden;
-	const bool at_rest = is_at_rest(job);
-	const int error = at_rest ? slot->error.code : slot->first_error;
+	const bool is_settled = is_at_rest(job) || slot->failed;
+	const int error = is_settled ? slot->error.code : slot->first_error;
 	uint64_t left_ns = job_time_left_ns(job, now_ns);
 	struct job_result *result = &member->result;
 
@@ -161,7 +161,7 @@ static void collect_job(struct pool *pool, const struct job *job, uint64_t now_n
 	}
 	if (error)
 		result->error_text =
-			pool_strndup(pool, at_rest ? slot->error.text : strerror(error),
+			pool_strndup(pool, is_settled ? slot->error.text : strerror(error),
 				     sizeof(slot->error.text));
 	collect_counters(pool, job, measured ? &slot->counters : &nothing, result);
 }

@@ -6,7 +6,6 @@
  * writer. A job finishes all its I/O before it waits, and so holds no lock then: none can deadlock.
  */
 #include <errno.h>
-#include <signal.h>
 
 #include "run/worker.h"
 #include "sys/futex.h"
@@ -50,8 +49,7 @@ static bool a_sharer_has_died(const struct worker *w, uint32_t file)
 	vec_for_each(use, &ours->uses->list) {
 		const struct slot *slot = &w->arena->slots[use->plan];
 
-		if (slot->locks_claimed && kill(slot->pid, 0) && errno == ESRCH &&
-		    slot->locks_claimed)
+		if (slot->ended && slot->locks_claimed)
 			return true;
 	}
 	return false;

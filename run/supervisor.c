@@ -8,7 +8,7 @@
 #include "sys/futex.h"
 #include "sys/signals.h"
 
-/* Once the run has given up on its jobs or on a log, the other logs get this much longer. */
+/* What logs still get to open after a signal, or to be written once the run has given up. */
 #define LAST_CHANCE_NS NS_PER_SEC
 
 /* Waits for the other hosts, if there are any. */
@@ -171,8 +171,15 @@ static int open_logs(struct supervisor *s, struct error *err)
 {
 	if (series_open(s, err))
 		return -1;
-	while (series_are_opening(s) && !s->giving_up)
-		await_event(s, NEVER);
+	while (series_are_opening(s)) {
+		const uint64_t deadline_ns = s->signal ? s->signal_ns + LAST_CHANCE_NS : NEVER;
+
+		if (s->giving_up || monotonic_ns() >= deadline_ns) {
+			series_abandon_opening(s);
+			return 0;
+		}
+		await_event(s, deadline_ns);
+	}
 	return series_check_opened(s, err);
 }
 

@@ -160,6 +160,7 @@ const struct steady_result *steady_result_of(const struct job *job);
 /* Starts the scribe, which creates the log files. They must be closed even if this fails. */
 int series_open(struct supervisor *s, struct error *err);
 bool series_are_opening(const struct supervisor *s);
+void series_abandon_opening(struct supervisor *s);
 int series_check_opened(const struct supervisor *s, struct error *err);
 void series_job_launched(const struct supervisor *s, const struct job *job);
 uint64_t series_tick(struct supervisor *s, uint64_t now_ns);

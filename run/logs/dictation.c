@@ -6,6 +6,9 @@
 
 #include "run/logs/scribe.h"
 
+/* One round of tending many jobs makes far more rows than a socket holds. */
+#define SEND_AT_BYTES (64 * KIB)
+
 int scribe_start(struct scribe *scribe, struct arena *arena, struct slot *slot, struct error *err)
 {
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, scribe->sockets))
@@ -27,25 +30,41 @@ static void break_off(struct scribe *scribe, int code)
 	scribe_dismiss(scribe, &err);
 }
 
+static size_t unsent_bytes(const struct scribe *scribe)
+{
+	return scribe->orders.bytes - scribe->sent_bytes;
+}
+
+/* The rest is moved up only when it is the smaller part, so a backlog costs no more than its size.
+ */
+static void note_sent(struct scribe *scribe, size_t bytes)
+{
+	struct log_buffer *orders = &scribe->orders;
+
+	scribe->sent_bytes += bytes;
+	if (scribe->sent_bytes < unsent_bytes(scribe))
+		return;
+	orders->bytes = unsent_bytes(scribe);
+	memcpy(orders->data, orders->data + scribe->sent_bytes, orders->bytes);
+	scribe->sent_bytes = 0;
+}
+
 int scribe_send(struct scribe *scribe)
 {
 	const int fd = scribe->sockets[SUPERVISOR_END];
-	struct log_buffer *unsent = &scribe->unsent;
 	ssize_t sent;
 
-	if (!unsent->bytes || !scribe->task.alive)
+	if (!unsent_bytes(scribe) || !scribe->task.alive)
 		return -1;
-	sent = send(fd, unsent->data, unsent->bytes, MSG_DONTWAIT);
-	if (sent >= 0) {
-		unsent->bytes -= (size_t)sent;
-		memmove(unsent->data, unsent->data + sent, unsent->bytes);
-	} else if (errno == EPIPE || errno == ECONNRESET) {
-		/* It has died, and reaping it will tell why. */
-		unsent->bytes = 0;
-	} else if (errno != EAGAIN) {
+	sent = send(fd, scribe->orders.data + scribe->sent_bytes, unsent_bytes(scribe),
+		    MSG_DONTWAIT);
+	if (sent >= 0)
+		note_sent(scribe, (size_t)sent);
+	else if (errno == EPIPE || errno == ECONNRESET)
+		note_sent(scribe, unsent_bytes(scribe)); /* it died, and reaping will tell why */
+	else if (errno != EAGAIN)
 		break_off(scribe, errno);
-	}
-	return unsent->bytes ? fd : -1;
+	return unsent_bytes(scribe) ? fd : -1;
 }
 
 void scribe_dismiss(struct scribe *scribe, const struct error *err)
@@ -66,8 +85,9 @@ void scribe_dismiss(struct scribe *scribe, const struct error *err)
 			book->slot->logs.ring->abandoned = true;
 	}
 	close(scribe->sockets[SUPERVISOR_END]);
-	free(scribe->unsent.data);
-	scribe->unsent = (struct log_buffer){ 0 };
+	free(scribe->orders.data);
+	scribe->orders = (struct log_buffer){ 0 };
+	scribe->sent_bytes = 0;
 }
 
 static void give_order(struct logbook *book, enum order_kind kind, unsigned file, const char *text,
@@ -80,10 +100,10 @@ static void give_order(struct logbook *book, enum order_kind kind, unsigned file
 
 	if (!scribe->task.alive)
 		return;
-	to = log_buffer_reserve(&scribe->unsent, sizeof(order) + bytes);
+	to = log_buffer_reserve(&scribe->orders, sizeof(order) + bytes);
 	if (to) {
 		memcpy(mempcpy(to, &order, sizeof(order)), text, bytes);
-		scribe->unsent.bytes += sizeof(order) + bytes;
+		scribe->orders.bytes += sizeof(order) + bytes;
 	} else {
 		break_off(scribe, ENOBUFS);
 	}
@@ -104,6 +124,8 @@ void logbook_put_row(struct logbook *book, unsigned file, const struct log_row *
 void logbook_flush(struct logbook *book)
 {
 	give_order(book, ORDER_FLUSH, 0, "", 0);
+	if (unsent_bytes(book->scribe) >= SEND_AT_BYTES)
+		scribe_send(book->scribe);
 }
 
 void logbook_finish(struct logbook *book)

@@ -29,7 +29,7 @@ void log_writer_put(struct log_writer *writer, unsigned file, const char *text, 
 		logbook_fail_file(writer->book, file, ENOBUFS);
 }
 
-/* For io_timeout. */
+/* So that the supervisor can say what has stalled. */
 static void begin_call(struct logbook *book, unsigned file)
 {
 	book->busy_file = file;
@@ -195,7 +195,9 @@ int log_writer_open(struct log_writer *writer, struct logbook *book, struct erro
 
 		if (!path)
 			continue;
+		begin_call(book, k);
 		writer->files[k].fd = open(path, flags | (policy->appends ? 0 : O_TRUNC), 0666);
+		book->busy_since_ns = 0;
 		if (writer->files[k].fd < 0)
 			return fail_errno(err, errno, "cannot create the log %s", path);
 		writer->files[k].is_open = true;
@@ -235,16 +237,20 @@ void log_writer_flush(struct log_writer *writer)
 	futex_wake_all(writer->bell);
 }
 
+/* The logs of a job that never ran need no thread, and there may be thousands at once. */
 void log_writer_finish(struct log_writer *writer)
 {
 	writer->finishing = true;
-	log_writer_flush(writer);
+	if (writer->started)
+		log_writer_flush(writer);
+	else
+		writer_main(writer);
 }
 
 void log_writer_close(struct log_writer *writer)
 {
 	if (writer->joinable)
 		pthread_join(writer->thread, NULL);
-	else
+	else if (!writer->book->done)
 		close_files(writer);
 }

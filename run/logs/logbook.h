@@ -13,7 +13,7 @@ struct logbook {
 	bool has_slat;
 	uint64_t epoch_skew_ns; /* the epoch's clock less the monotonic one, which may wrap */
 
-	_Atomic uint64_t busy_since_ns; /* in a write or a close; otherwise 0 */
+	_Atomic uint64_t busy_since_ns; /* in an open, a write or a close; otherwise 0 */
 	_Atomic unsigned busy_file;
 	_Atomic bool done;	      /* every row is written, and the files are closed */
 	_Atomic bool failing, failed; /* set before and after the error */

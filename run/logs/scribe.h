@@ -35,7 +35,8 @@ struct scribe {
 	bool is_engaged; /* started, and not yet dismissed */
 	struct task task;
 	int sockets[2];
-	struct log_buffer unsent;
+	struct log_buffer orders;
+	size_t sent_bytes; /* of those */
 };
 
 /* Its slot is ready once every log is open. It ends when every book is finished and written. */

@@ -125,6 +125,20 @@ bool series_are_opening(const struct supervisor *s)
 	return task->alive && task->slot->state != JOB_READY;
 }
 
+void series_abandon_opening(struct supervisor *s)
+{
+	struct scribe *scribe = &s->series->scribe;
+	struct error err;
+
+	error_format(&err, EINTR, "the run was ended before its logs were open");
+	for (size_t i = 0; i < scribe->book_count; i++)
+		if (scribe->books[i].busy_since_ns)
+			error_format(&err, EINTR,
+				     "the run was ended while it waited to open the log %s",
+				     scribe->books[i].policy->paths[scribe->books[i].busy_file]);
+	scribe_dismiss(scribe, &err);
+}
+
 /* In the order of opening, since the books after a failure are never tried. */
 int series_check_opened(const struct supervisor *s, struct error *err)
 {
@@ -162,7 +176,7 @@ static uint64_t watch_last_rows(struct supervisor *s, struct logbook *book, uint
 	uint64_t next_ns;
 	struct error err;
 
-	if (!book || !timeout_ns || book->done || book->failed)
+	if (!book || !timeout_ns || book->done)
 		return NEVER;
 	if (!is_stalled(&book->suspicion, since_ns, timeout_ns, now_ns, &next_ns))
 		return next_ns;

@@ -1,12 +1,13 @@
 /*
  * Verify, as a stage of the worker's loop. Its parts:
  *
- *   verifier.c    stamps writes, and reads them back from a second source that trails the first
- *   judging.c     judges what was read, and records the failures
- *   overlaps.c    finds the I/O in flight that an operation must wait for
- *   trims.c       trims a share of the writes, and expects zeros there
- *   offload.c     threads that take the judging off the worker (verify_async)
- *   checkpoint.c  which writes have been flushed, and the state file that says so
+ *   verifier.c       stamps writes, and reads them back from a second source that trails the first
+ *   judging.c        judges what was read, and records the failures
+ *   overlaps.c       finds the I/O in flight that an operation must wait for
+ *   failed_writes.c  remembers the places that a failed write has left unknown
+ *   trims.c          trims a share of the writes, and expects zeros there
+ *   offload.c        threads that take the judging off the worker (verify_async)
+ *   checkpoint.c     which writes have been flushed, and the state file that says so
  */
 #ifndef BRIO_RUN_VERIFY_VERIFIER_H
 #define BRIO_RUN_VERIFY_VERIFIER_H

@@ -85,6 +85,23 @@ class Timeouts(Case):
         self.assertRegex(run.stderr, f"writing the log {path} has stalled for .* .io_timeout.")
         self.assertIn("total=10,0,0,0", run.stdout)
 
+    def test_a_log_that_has_failed_stalls_in_its_close(self):
+        storage = self.faultfs(f"write,errno={errno.ENOSPC}", "close,stall")
+        self.addCleanup(storage.release_stalls)
+        run = self.attempt(flags("ioengine=null size=40k io_timeout=200ms write_iops_log=mnt/x"))
+        self.assertEqual(run.status, 1)
+        self.assertIn("mnt/x_iops.1.log: No space", run.stderr)
+
+    def test_jobs_that_wait_for_the_lock_of_a_stalled_one_fail(self):
+        self.make_data(32 * KIB)
+        storage = self.faultfs("read,nth=1,stall")
+        self.addCleanup(storage.release_stalls)
+        run = self.attempt(flags(f"directory=mnt filename={DATA} lockfile=exclusive numjobs=2"
+                                 " io_timeout=1500ms"))
+        self.assertEqual(run.status, 2)
+        self.assertIn("read of 4096 bytes at offset 0 has not completed", run.stderr)
+        self.assertIn("lockfile: a job died", run.stderr)
+
     def test_other_jobs_finish(self):
         self.make_data(64 * KIB)
         run = self.stalled("read", "name=b stonewall ioengine=null size=16k")

@@ -263,6 +263,22 @@ class CompressedLogs(LogCase):
 
 
 @brio_only
+class ManyJobs(LogCase):
+    def test_jobs_that_never_run_start_no_writer(self):
+        trace = self.trace("ioengine=null size=4k exitall exit_what=all name=b stonewall"
+                           " ioengine=null size=4k numjobs=100 write_bw_log=x", "clone clone3")
+        self.assertBetween(len(trace.calls("clone", "clone3")), 2, 10)
+        self.assertEqual(list(self.sizes().values()), [0] * 100)
+
+    def test_rows_are_passed_on_as_they_are_made(self):
+        """Sent only between two sleeps, they would pile up without end."""
+        trace = self.trace("ioengine=null size=1g rate_iops=50 time_based runtime=1 numjobs=100"
+                           " thread write_hist_log=x log_hist_msec=100", "sendto ppoll")
+        self.assertIn("sendto sendto",
+                      " ".join(call.name for call in trace.calls("sendto", "ppoll")))
+
+
+@brio_only
 class LogErrors(LogCase):
     @cases({
         "--write_bw_log=l --write_lat_log=missing/l": "missing/l_slat.1.log",

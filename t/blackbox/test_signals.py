@@ -82,25 +82,26 @@ class Interrupts(Running):
         storage.release_stalls()
         self.assert_all_end(run)
 
-    def assert_ends_without_its_log(self, run):
-        for _ in range(4):
-            run.send(SIGINT)
-            time.sleep(0.2)
-        self.assertEqual(run.finish().status, 128)
-        self.assertIn("a: (groupid=0", run.stdout)
-
     @brio_only
     def test_second_signal_does_not_wait_for_a_stalled_log(self):
         storage = self.faultfs("write,stall")
         self.addCleanup(storage.release_stalls)
         run = self.start(flags("ioengine=null size=40k write_iops_log=mnt/x"))
         self.wait_until(lambda: storage.requests("write"), "the write")
-        self.assert_ends_without_its_log(run)
+        for _ in range(4):
+            run.send(SIGINT)
+            time.sleep(0.2)
+        self.assertEqual(run.finish().status, 128)
+        self.assertIn("a: (groupid=0", run.stdout)
         self.assertIn("job a: the run was ended before its logs were all written", run.stderr)
 
     @brio_only
-    def test_second_signal_does_not_wait_for_the_reader_of_a_log(self):
+    def test_a_signal_does_not_wait_for_the_reader_of_a_log(self):
         os.mkfifo(self.folder / "x_iops.1.log")
         run = self.start(flags("ioengine=null size=40k write_iops_log=x"))
         self.wait_until(run.scribe, "the log to be opened")
-        self.assert_ends_without_its_log(run)
+        run.send(SIGINT)
+        self.assertEqual(run.finish().status, 128)
+        self.assertIn("a: (groupid=0", run.stdout)
+        self.assertIn("job a: the run was ended while it waited to open the log x_iops.1.log",
+                      run.stderr)
