@@ -47,7 +47,8 @@ void job_end(struct supervisor *s, struct job *job)
 	const struct plan *plan = job->plan;
 	struct job *first = job - plan->clone;
 
-	job->ended = job->slot->ended = true;
+	job->ended = true;
+	job->slot->ended = true;
 	job->ended_ns = monotonic_ns();
 	s->left.unended--;
 	monitor_job_ended(job);
