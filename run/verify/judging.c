@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "integrity/failure_log.h"
@@ -132,6 +133,20 @@ static void record_bad(struct worker *w, struct check *check)
 		dump_both(w, check);
 }
 
+/*
+ * A buffered write may be preempted with a sector half copied. A read does not wait for that page's
+ * lock, but mapping the page does.
+ */
+static void await_copies(int fd, uint64_t offset, uint64_t bytes)
+{
+	const uint64_t start = round_down(offset, (uint64_t)sysconf(_SC_PAGESIZE));
+	const size_t length = offset + bytes - start;
+	void *pages = mmap(NULL, length, PROT_READ, MAP_SHARED | MAP_POPULATE, fd, (off_t)start);
+
+	if (pages != MAP_FAILED)
+		munmap(pages, length);
+}
+
 /* Another job's write can change a sector in the middle of a read. A real fault stays. */
 static void reread(struct worker *w, struct check *check)
 {
@@ -139,6 +154,8 @@ static void reread(struct worker *w, struct check *check)
 	int fd = open(w->plan->files[check->file].path, flags);
 
 	for (int i = 0; fd >= 0 && i < REREADS && check->judgement.kind == JUDGED_BAD; i++) {
+		if (!(flags & O_DIRECT))
+			await_copies(fd, check->expected.write.offset, check->bytes);
 		if (pread(fd, (char *)check->data, check->bytes,
 			  (off_t)check->expected.write.offset) != (ssize_t)check->bytes)
 			break;

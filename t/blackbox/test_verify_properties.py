@@ -64,7 +64,9 @@ class RandomJobs(VerifyCase):
             self.assertEqual(later.verified, outcome.written)
 
     @cases(["rw=randwrite size=4k bs=1k numjobs=16 ramp_time=20ms",
-            "rw=write:1k bsrange=4k-16k size=256k io_size=2m"])
+            "rw=write:1k bsrange=4k-16k size=256k io_size=2m",
+            # Now and then, a writer is preempted in the middle of a sector.
+            "rw=randwrite size=32k bs=16k numjobs=12 loops=600 filename=shared"])
     def test_a_hard_shape(self, options):
         outcome = self.passes(f"verify=crc32c {options}")
         self.assertEqual(outcome.verified, outcome.written)
