@@ -173,7 +173,9 @@ static bool adopt_format(struct block_format *format, const struct expectation *
 			 header.checksum->missing_package);
 		return false;
 	}
-	if (header.cell_bytes < format->header_offset + HEADER_BYTES || bytes % header.cell_bytes) {
+	if (header.cell_bytes <
+		    format->header_offset + HEADER_BYTES + header.checksum->field_bytes ||
+	    bytes % header.cell_bytes) {
 		snprintf(why, sizeof(judgement->failure.evidence),
 			 "it was written with verify_interval=%" PRIu32
 			 "; use a multiple of that for bs",
@@ -181,6 +183,8 @@ static bool adopt_format(struct block_format *format, const struct expectation *
 		return false;
 	}
 	format->cell_bytes = header.cell_bytes;
+	if (format->header_offset + cell_head_bytes(format) > format->cell_bytes)
+		format->checksum = header.checksum;
 	return true;
 }
 
