@@ -49,7 +49,7 @@ BUDGETS = [
     Budget("cached-io_uring", 460, 1, ios=8000),
     Budget("cached-libaio", 490, 1, ios=8000),
     Budget("cached-psync", 275, 1, ios=8000),
-    Budget("tmpfs-pattern", 1000, 1, ios=2000),
+    Budget("tmpfs-pattern", 1350, 1, ios=2000),
     Budget("direct-cpu", 650, 1, ios=8000, may_wait=True),
 ]
 
@@ -81,6 +81,7 @@ def for_each_io(count: Counter, brio: str, budget: Budget) -> float:
     with tempfile.TemporaryDirectory(prefix="brio-cost.", dir="/var/tmp") as name:
         folder = Path(name)
         command = [brio, "--name=a", "--thread", *row.options.split(),
+                   *(row.feature.options.split() if row.feature else []),
                    *(file.prepare(folder) if file else [])]
         few, many = (count([*command, f"--number_ios={ios}"], folder)
                      for ios in (budget.ios, 2 * budget.ios))
