@@ -12,6 +12,7 @@ struct claim {
 	struct plan *plan;
 	uint32_t file;
 	struct region range;
+	size_t readers_after; /* in a sorted list, up to the next claim of a job that writes */
 };
 
 typedef VEC(struct claim) claim_list;

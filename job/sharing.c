@@ -123,6 +123,9 @@ static int meet_rivals(const claim_list *claims, const struct claim *claim, bool
 			return -1;
 		if (stands_in_for(rival, claim))
 			break;
+		/* Two jobs that only read are nothing to each other. */
+		if (!writes(claim->plan))
+			rival += rival->readers_after;
 	}
 	return 0;
 }
@@ -182,23 +185,22 @@ static int relate_verifiers(struct pool *pool, const struct plan_set *set, struc
 {
 	const struct twin *const twins = find_twins(pool, set), *const end =
 									twins + set->plans.count;
-	bool *has_writer = pool_new(pool, bool, set->stage_count);
 	claim_list claims = { 0 };
 
-	vec_for_each(plan, &set->plans)
-		has_writer[plan->stage] |= writes(plan);
 	for (const struct twin *twin = twins; twin < end; twin++) {
 		struct plan *plan = twin->plan;
 
-		if (twin->model || !has_writer[plan->stage] ||
-		    (!plan->verify.enabled && !writes(plan)))
+		if (twin->model || (!plan->verify.enabled && !writes(plan)))
 			continue;
 		for (uint32_t i = 0; i < plan->workload.file_count; i++)
 			if (plan->files[i].uses->is_verified && plan->files[i].uses->list.count > 1)
 				*vec_push(pool, &claims) =
-					(struct claim){ plan, i, plan->workload.regions[i] };
+					(struct claim){ plan, i, plan->workload.regions[i], 0 };
 	}
 	claims_sort(&claims);
+	for (size_t i = claims.count; i-- > 1;)
+		if (!writes(claims.items[i].plan))
+			claims.items[i - 1].readers_after = claims.items[i].readers_after + 1;
 	if (settle_cells(&claims, err))
 		return -1;
 	for (const struct twin *twin = twins; twin < end; twin++) {
