@@ -243,14 +243,12 @@ void log_writer_finish(struct log_writer *writer)
 	writer->finishing = true;
 	if (writer->started)
 		log_writer_flush(writer);
-	else
-		writer_main(writer);
 }
 
 void log_writer_close(struct log_writer *writer)
 {
 	if (writer->joinable)
 		pthread_join(writer->thread, NULL);
-	else if (!writer->book->done)
+	else
 		close_files(writer);
 }

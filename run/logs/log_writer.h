@@ -34,9 +34,9 @@ int log_writer_open(struct log_writer *writer, struct logbook *book, struct erro
 void log_writer_put(struct log_writer *writer, unsigned file, const char *text, size_t bytes);
 /* The first starts the thread. */
 void log_writer_flush(struct log_writer *writer);
-/* No more rows will come. */
+/* No more rows will come, and those that were put have been flushed. */
 void log_writer_finish(struct log_writer *writer);
-/* Waits for one that is finishing. */
+/* Waits for the thread of one that is finishing, or closes the files of one that has none. */
 void log_writer_close(struct log_writer *writer);
 
 #endif

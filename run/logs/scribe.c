@@ -70,7 +70,10 @@ void scribe_main(void *argument)
 	} else {
 		take_orders(scribe, writers);
 	}
-	for (size_t i = 0; i < tried; i++)
-		log_writer_close(&writers[i]);
+	/* Those with no thread first, so that they do not wait behind one that has stalled. */
+	for (int joinable = 0; joinable <= 1; joinable++)
+		for (size_t i = 0; i < tried; i++)
+			if (writers[i].joinable == joinable)
+				log_writer_close(&writers[i]);
 	pool_free(&pool);
 }

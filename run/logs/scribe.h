@@ -54,7 +54,7 @@ void scribe_dismiss(struct scribe *scribe, const struct error *err);
 void logbook_put(struct logbook *book, unsigned file, const char *text, size_t bytes);
 void logbook_put_row(struct logbook *book, unsigned file, const struct log_row *row);
 void logbook_flush(struct logbook *book);
-/* No more rows will come. Does nothing the second time. */
+/* No more rows will come after the last flush. Does nothing the second time. */
 void logbook_finish(struct logbook *book);
 
 #endif

@@ -92,6 +92,13 @@ class Timeouts(Case):
         self.assertEqual(run.status, 1)
         self.assertIn("mnt/x_iops.1.log: No space", run.stderr)
 
+    def test_the_stalled_log_of_a_job_that_never_ran_holds_up_no_other(self):
+        run = self.with_stalled_output("close", flags(
+            "ioengine=null size=4k exec_prerun=false io_timeout=200ms write_bw_log=mnt/x"
+            " log_avg_msec=10 name=b stonewall ioengine=null size=40k write_bw_log=y"))
+        self.assertNotIn("job b", run.stderr)
+        self.assertEqual(len(self.read("y_bw.2.log").splitlines()), 10)
+
     def test_jobs_that_wait_for_the_lock_of_a_stalled_one_fail(self):
         self.make_data(32 * KIB)
         storage = self.faultfs("read,nth=1,stall")
