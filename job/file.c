@@ -35,7 +35,7 @@ static int load(const struct job_file *file, char **text)
 	else if (text_file_read(script->pool, "job file", is_stdin ? NULL : file->path,
 				&script->read_bytes, text, file->err))
 		return -1;
-	script_protect(script, is_stdin ? "/dev/stdin" : file->path);
+	script_protect(script, file->includer ? file->path : input_path(file->path));
 	*vec_push(script->pool, &script->files) =
 		(struct noted_text){ pool_strdup(script->pool, file->path),
 				     pool_strdup(script->pool, *text) };

@@ -176,11 +176,10 @@ int plans_check_traces(struct planner *planner, const struct script *script)
 	vec_for_each(plan, &set->plans) {
 		const struct trace *trace = plan->workload.trace;
 
-		if (trace)
-			protect_trace(planner, plan,
-				      strcmp(trace->path, "-") ? trace->path : "/dev/stdin");
+		protect_trace(planner, plan, trace ? input_path(trace->path) : NULL);
 		protect_trace(planner, plan, plan->recording_path);
-		if (trace && plans_check_overwrite(set, script, trace->path, planner->err))
+		if (trace &&
+		    plans_check_overwrite(set, script, input_path(trace->path), planner->err))
 			return fail_within(planner->err, "job %s: read_iolog: ", plan->name);
 		if (!plan->recording_path)
 			continue;

@@ -149,6 +149,11 @@ bool is_same_file(const char *a, const char *b)
 	       one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
 
+const char *input_path(const char *name)
+{
+	return strcmp(name, "-") ? name : "/dev/stdin";
+}
+
 int make_parent_folders(const char *path, struct error *err)
 {
 	char folder[PATH_MAX];

@@ -52,6 +52,9 @@ bool paths_coincide(const char *a, const char *b);
 /* Whether both lead to one regular file. */
 bool is_same_file(const char *a, const char *b);
 
+/* A path to the input of this name, in which "-" is standard input. */
+const char *input_path(const char *name);
+
 /* Creates the folders that lead to a path. */
 int make_parent_folders(const char *path, struct error *err);
 

@@ -103,7 +103,7 @@ int study_check(struct study *study, const struct outputs *outputs,
 		return check_here(study, outputs, gate, out, err);
 	vec_for_each(cohort, &study->command->clients.cohorts)
 		vec_for_each(file, &cohort->files.list)
-			if (outputs_check_input(outputs, file->name, err))
+			if (outputs_check_input(outputs, input_path(file->name), err))
 				return -1;
 	return hosts_check(study->hosts, out, &study->warnings, err);
 }

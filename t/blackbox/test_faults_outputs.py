@@ -46,6 +46,10 @@ class StandardInput(FaultCase):
         self.refuse(f"--output=x {line}", "would be overwritten", wrapper=shell('"$@" <x'))
         self.succeed(f"--output=y {line}", wrapper=shell('"$@" <x'))
 
+    def test_a_trace_read_there_is_no_target(self):
+        self.write("x", "fio version 2 iolog\nx add\nx open\nx write 0 512\n")
+        self.refuse(flags("read_iolog=-"), "would be overwritten", wrapper=shell('"$@" <x'))
+
 
 class ClosedStreams(FaultCase):
     """As some launchers leave them. No file of the run may take their place."""

@@ -3,6 +3,7 @@
 import os
 import shlex
 
+from .faults import shell
 from .harness import Case, brio_only, cases, flags, needs, settings
 from .harness.hosts import NODES, NULL, TWO, SshCase, by_host, column
 
@@ -110,6 +111,10 @@ class Jobs(SshCase):
     def test_standard_input(self):
         self.assertEqual(work(self.report(f"{TWO} -", stdin=JOB.format("a", "8k"))),
                          [("node1", "a", 8), ("node2", "a", 8)])
+
+    def test_standard_input_is_not_overwritten(self):
+        self.write("x", JOB.format("a", "8k"))
+        self.refuse(f"{TWO} --output=x -", "would be overwritten", wrapper=shell('"$@" <x'))
 
     def test_names_that_are_not_utf8(self):
         name = os.fsdecode(b"caf\xe9%41")
