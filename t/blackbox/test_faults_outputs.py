@@ -40,7 +40,8 @@ class BeforeTheRun(FaultCase):
 
 class StandardInput(FaultCase):
     @cases({"-": "[a]\nioengine=null\nsize=4k\n",
-            flags("ioengine=null read_iolog=-"): "fio version 2 iolog\nf add\nf open\nf read 0 512\n"})
+            flags("ioengine=null read_iolog=-"):
+                "fio version 2 iolog\nf add\nf open\nf read 0 512\n"})
     def test_what_is_read_there_is_not_overwritten(self, line, text):
         self.write("x", text)
         self.refuse(f"--output=x {line}", "would be overwritten", wrapper=shell('"$@" <x'))
