@@ -4,16 +4,14 @@
 #include "run/stalls.h"
 #include "sys/futex.h"
 
-/* Makes sure of room for a whole step. */
+/* Makes sure of room for a whole step. The first also has the writer begin to watch the ring. */
 static COLD void begin_step(struct log_tap *tap, uint32_t produced)
 {
 	struct log_ring *ring = tap->ring;
 	uint32_t consumed;
 
-	if (produced != ring->consumed) {
-		ring->bell++;
-		futex_wake_all(&ring->bell);
-	}
+	ring->bell++;
+	futex_wake_all(&ring->bell);
 	board_post_output(tap->board, "a log");
 	while (produced - (consumed = ring->consumed) > ring->entries - LOG_RING_STEP &&
 	       !ring->abandoned) {

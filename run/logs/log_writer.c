@@ -161,6 +161,19 @@ static void close_files(struct log_writer *writer)
 	book->done = true;
 }
 
+/*
+ * A job rings the bell once in each step of the ring, so the rows of a slow or stalled one are
+ * fetched unasked. Not before or after its I/O: thousands may be waiting for their turn then.
+ */
+static uint64_t next_look_ns(const struct slot *slot)
+{
+	const enum job_state state = slot->state;
+
+	return slot->logs.ring && state >= JOB_RAMPING && state < JOB_DONE
+		       ? monotonic_ns() + RING_POLL_NS
+		       : NEVER;
+}
+
 static void *writer_main(void *argument)
 {
 	struct log_writer *writer = argument;
@@ -175,8 +188,7 @@ static void *writer_main(void *argument)
 			empty_ring(writer, ring);
 		write_pending(writer, book->policy->compresses && !last ? PIECE_BYTES : 1);
 		if (!last)
-			futex_wait(writer->bell, rung,
-				   ring ? monotonic_ns() + RING_POLL_NS : NEVER);
+			futex_wait(writer->bell, rung, next_look_ns(book->slot));
 	}
 	close_files(writer);
 	return NULL;

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import re
+import time
 from pathlib import Path
 from signal import SIGABRT, SIGCONT, SIGKILL, SIGSEGV, SIGSTOP, Signals
 
@@ -68,6 +69,25 @@ class Deaths(FaultCase):
         self.wait_until(lambda: state_of(worker) == "S", "the ring to fill")
         os.kill(run.scribe(), SIGKILL)
         self.assertEqual(run.finish().status, 1)
+
+    @needs("no sanitizer")  # which may have a thread of its own
+    def test_the_writer_sleeps_until_its_job_starts(self):
+        def sleeps():
+            return sum(int(re.search(r"\nvoluntary_ctxt_switches:\s+(\d+)", path.read_text())[1])
+                       for path in Path(f"/proc/{scribe}/task").glob("*/status"))
+
+        run = self.start(flags("ioengine=null size=1m startdelay=1h write_iops_log=each"))
+        self.wait_until(run.scribe, "the writer's process")
+        scribe = run.scribe()
+        self.wait_until(lambda: len(os.listdir(f"/proc/{scribe}/task")) == 2, "its thread")
+        before = sleeps()
+        time.sleep(2)
+        self.assertLessEqual(sleeps() - before, 3)  # its threads may not have been asleep yet
+
+    def test_the_first_row_of_a_late_job_is_written_while_it_waits(self):
+        self.launch("ioengine=null size=1m startdelay=300ms thinktime=1h")
+        self.wait_until(lambda: self.sizes().get("each_iops.1.log"), "a row")
+        self.assertEqual(len(self.rows("each_iops.1.log", 6)), 1)
 
     def test_rows_wait_for_a_writer_that_is_suspended(self):
         """Each row has over 5 KiB, so these are more than a socket holds."""
