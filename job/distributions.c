@@ -104,7 +104,7 @@ static int read_distribution(const struct assignment *a)
 		return 0;
 	if (!rest.text)
 		return fail(a->err, EINVAL, "the zones are missing, as in zoned:80/20:20/80");
-	return read_each_ddir(&rest, ",", sizeof(all), read_zones);
+	return read_each_ddir(&rest, sizeof(all), read_zones);
 }
 
 const struct value_type distribution_value = { .description = "choice, with its parameters",

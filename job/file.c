@@ -223,10 +223,11 @@ int script_read_text(struct script *script, const char *name, char *text, struct
 int script_read_file(struct script *script, const char *path, struct error *err)
 {
 	struct job_file file = { .script = script, .path = path, .err = err };
-	size_t outer_globals = script->globals.count;
+	const setting_list outer_globals = script->globals;
 
+	vec_unshare(script->pool, &script->globals);
 	if (read_file(&file))
 		return -1;
-	script->globals.count = outer_globals;
+	script->globals = outer_globals;
 	return 0;
 }

@@ -210,14 +210,14 @@ static int read_split(const struct assignment *a)
 
 static int read_bssplit(const struct assignment *a)
 {
-	return read_each_ddir(a, ",", sizeof(struct size_rule), read_split);
+	return read_each_ddir(a, sizeof(struct size_rule), read_split);
 }
 
 /* It replaces an earlier bssplit, which would otherwise outrank it. */
 static int read_bsrange(const struct assignment *a)
 {
 	memset(a->options->bssplit, 0, sizeof(a->options->bssplit));
-	return ranges_value.read(a);
+	return read_each_ddir(a, sizeof(struct range), range_value.read);
 }
 
 static int read_pattern(const struct assignment *a)

@@ -77,7 +77,7 @@ static int read_shares(const struct assignment *a)
 
 static int read_cmdprio_bssplit(const struct assignment *a)
 {
-	return read_each_ddir(a, ",", sizeof(priority_shares), read_shares);
+	return read_each_ddir(a, sizeof(priority_shares), read_shares);
 }
 
 const struct value_type cmdprio_bssplit_value = {

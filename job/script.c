@@ -4,7 +4,11 @@
 #include <errno.h>
 #include <string.h>
 
+#include "job/globals.h"
+
 #define MOST_TEXT_MIB 256
+/* Up to here, --dry-run lists even the overridden ones under every job. */
+#define FEW_GLOBALS 64
 
 static size_t value_bytes(const struct setting *setting)
 {
@@ -54,6 +58,9 @@ int script_begin_job(struct script *script, const char *title, const char *origi
 		*vec_push(script->pool, &section->settings) = *setting;
 	section->inherited = section->settings.count;
 	script->in_job = true;
+	/* Not sooner: a job has now taken each of them, and will refuse one that is unsound. */
+	if (script->globals.count > FEW_GLOBALS)
+		globals_drop_overridden(&script->globals);
 	return 0;
 }
 

@@ -3,6 +3,7 @@
 #define BRIO_JOB_SETTINGS_H
 
 #include <errno.h>
+#include <string.h>
 
 #include "job/site.h"
 #include "options.h"
@@ -16,6 +17,11 @@ int option_unknown(const char *name, const char *rival, struct error *err);
 /* Expands ${NAME} and the keywords in the value (NULL if none), and removes its quotes. */
 int setting_make(struct pool *pool, struct site *site, const struct option_row *row,
 		 const char *value, const char *origin, struct setting *setting, struct error *err);
+
+static inline bool setting_is_a_flag(const struct setting *setting)
+{
+	return !strcmp(setting->origin, COMMAND_LINE);
+}
 
 /* The text inside a pair of quotes that encloses all of it, or else the text itself. */
 const char *without_quotes(struct pool *pool, const char *text);

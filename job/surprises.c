@@ -9,11 +9,6 @@ static const char *value_of(const struct setting *setting)
 	return setting->value ? setting->value : "1";
 }
 
-static bool is_a_flag(const struct setting *setting)
-{
-	return !strcmp(setting->origin, COMMAND_LINE);
-}
-
 /* Options such as direct and buffered set the same thing. */
 static const struct setting *winner_over(last_settings lasts, const struct setting *setting)
 {
@@ -30,7 +25,7 @@ static const struct setting *winner_over(last_settings lasts, const struct setti
 static void find_override(struct planner *planner, struct plan *plan, const struct setting *flag,
 			  const struct setting *winner)
 {
-	if (!is_a_flag(flag) || is_a_flag(winner) ||
+	if (!setting_is_a_flag(flag) || setting_is_a_flag(winner) ||
 	    (winner->row == flag->row && !strcasecmp(value_of(flag), value_of(winner))))
 		return;
 	/* Global lines of filename add up. */

@@ -134,10 +134,37 @@ static bool looks_like_one_number(const struct assignment *a)
 	       (1000 * first + strtoul(rest, NULL, 10)) % SECTOR_BYTES == 0;
 }
 
-int read_each_ddir(const struct assignment *a, const char *separators, size_t item_bytes,
+static text_list split_by_ddir(struct pool *pool, const struct value_type *type, const char *text)
+{
+	/* As in fio, bs=4k-64k and bs=4k:64k are for reads and for writes, and not a range. */
+	if (type == &block_sizes_value && *text != '-')
+		return text_split(pool, text, ",-:");
+	/* Between two ranges a slash is a separator, as in 1k-4k/8k-32k; elsewhere it divides. */
+	if (type == &bsrange_value && strpbrk(text, "-:"))
+		return text_split(pool, text, ",/");
+	return text_split(pool, text, ",");
+}
+
+static const char *part_for(const text_list *parts, unsigned ddir)
+{
+	return parts->items[min_u64(ddir, parts->count - 1)];
+}
+
+unsigned ddirs_given(struct pool *pool, const struct setting *setting)
+{
+	const text_list parts =
+		split_by_ddir(pool, setting->row->type, setting->value ? setting->value : "1");
+	unsigned ddirs = 0;
+
+	for_each_ddir(d)
+		ddirs |= *part_for(&parts, d) ? 1U << d : 0;
+	return ddirs;
+}
+
+int read_each_ddir(const struct assignment *a, size_t item_bytes,
 		   int (*read)(const struct assignment *part))
 {
-	text_list parts = text_split(a->pool, a->text, separators);
+	const text_list parts = split_by_ddir(a->pool, a->row->type, a->text);
 	struct assignment part = *a;
 
 	if (parts.count > DDIR_COUNT)
@@ -147,7 +174,7 @@ int read_each_ddir(const struct assignment *a, const char *separators, size_t it
 			a->err, EINVAL,
 			"a comma separates the values for reads and writes; write one number with no comma, or put a space after the comma if two are meant");
 	for_each_ddir(d) {
-		part.text = parts.items[min_u64(d, parts.count - 1)];
+		part.text = part_for(&parts, d);
 		part.field = (char *)a->field + d * item_bytes;
 		if (*part.text && read(&part))
 			return -1;
@@ -157,13 +184,7 @@ int read_each_ddir(const struct assignment *a, const char *separators, size_t it
 
 static int read_numbers(const struct assignment *a)
 {
-	return read_each_ddir(a, ",", sizeof(uint64_t), read_number);
-}
-
-/* As in fio, bs=4k-64k and bs=4k:64k are a size for reads and one for writes, not a range. */
-static int read_block_sizes(const struct assignment *a)
-{
-	return read_each_ddir(a, *a->text == '-' ? "," : ",-:", sizeof(uint64_t), read_number);
+	return read_each_ddir(a, sizeof(uint64_t), read_number);
 }
 
 static int read_amount(const struct assignment *a)
@@ -197,7 +218,7 @@ static int read_time(const struct assignment *a)
 
 static int read_times(const struct assignment *a)
 {
-	return read_each_ddir(a, ",", sizeof(uint64_t), read_time);
+	return read_each_ddir(a, sizeof(uint64_t), read_time);
 }
 
 static int read_percentage(const struct assignment *a)
@@ -236,13 +257,6 @@ static int read_time_range(const struct assignment *a)
 	return read_bounds(a, read_time_text);
 }
 
-/* Between two ranges a slash is a separator, as in 1k-4k/8k-32k; elsewhere it divides. */
-static int read_ranges(const struct assignment *a)
-{
-	return read_each_ddir(a, strpbrk(a->text, "-:") ? ",/" : ",", sizeof(struct range),
-			      read_range);
-}
-
 int read_choice(const struct assignment *a, const char *text, const struct choice **choice)
 {
 	const char *words = NULL;
@@ -279,10 +293,9 @@ const struct value_type
 	signed_value = { .description = "integer", .read = read_signed },
 	signed_flag_value = { .description = "integer", .read = read_signed, .need = VALUE_BOOLEAN },
 	numbers_value = { .description = "integer, or read,write,trim", .read = read_numbers },
-	block_sizes_value = { .description = "size, or read,write,trim", .read = read_block_sizes },
+	block_sizes_value = { .description = "size, or read,write,trim", .read = read_numbers },
 	amount_value = { .description = "size or percentage", .read = read_amount },
 	range_value = { .description = "size or range", .read = read_range },
-	ranges_value = { .description = "size or range, or read,write,trim", .read = read_ranges },
 	time_value = { .description = "time", .read = read_time },
 	times_value = { .description = "time, or read,write,trim", .read = read_times },
 	percentage_value = { .description = "decimal", .read = read_percentage },

@@ -13,8 +13,8 @@
 /* Types that many options share (values.c). */
 extern const struct value_type any_value, text_value, free_text_value, boolean_value, flag_value,
 	inverse_value, number_value, count_flag_value, complement_value, signed_value,
-	signed_flag_value, numbers_value, block_sizes_value, amount_value, range_value,
-	ranges_value, time_value, times_value, time_range_value, percentage_value, choice_value;
+	signed_flag_value, numbers_value, block_sizes_value, amount_value, range_value, time_value,
+	times_value, time_range_value, percentage_value, choice_value;
 
 /* Types with a small language of their own (notations.c). */
 extern const struct value_type kb_base_value, engine_value, rw_value, file_service_value,
@@ -43,7 +43,9 @@ int read_choice(const struct assignment *a, const char *text, const struct choic
  * Reads "read,write,trim" into an array by direction. The last part given also serves the
  * directions after it; an empty part leaves its direction as it was.
  */
-int read_each_ddir(const struct assignment *a, const char *separators, size_t item_bytes,
+int read_each_ddir(const struct assignment *a, size_t item_bytes,
 		   int (*read)(const struct assignment *part));
+/* The mask of the directions that such a value does not leave as they were. */
+unsigned ddirs_given(struct pool *pool, const struct setting *setting);
 
 #endif

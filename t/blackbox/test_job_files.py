@@ -1,6 +1,8 @@
 """The syntax of job files."""
 
 import os
+import random
+import re
 
 from .harness import KIB, Case, brio_only, cases
 
@@ -110,6 +112,55 @@ class Sections(Case):
         jobs = self.report("one.fio two.fio")["jobs"]
         self.assertEqual([(job["groupid"], job["read"]["total_ios"]) for job in jobs],
                          [(0, 8), (1, 2)])
+
+
+@brio_only
+class ManyGlobals(Case):
+    """Past 64 globals, those that have been overridden are no longer handed to each job."""
+
+    PADDING = "loops=1\n" * 64
+    LINES = ["bs=1k", "bs=,2k", "bs=3k,", "bs=,,5k", "bs=:6k", "bs=7k-", "bsrange=1k-2k",
+             "bsrange=/2k-8k", "bsrange=4k-16k,", "bssplit=3k/50:6k/50", "bssplit=,5k/50:10k/50",
+             "rw=randrw", "rw=write", "rw=randread", "iodepth=2", "iodepth=4", "direct=0",
+             "buffered=1", "kb_base=1000", "kb_base=1024", "rwmixread=30", "rwmixwrite=30"]
+
+    def settings_of_last_job(self, line):
+        text = self.succeed(f"--dry-run {line}").stdout.rpartition("\njob ")[2]
+        return re.findall(r"(?m)^  (\S+) +# ", text)
+
+    @cases([1, 2, 3])
+    def test_a_job_is_the_same_as_when_it_is_read_alone(self, seed):
+        draw = random.Random(seed)
+        self.write("job.fio", "[global]\nioengine=null\nsize=64k\n" + "".join(
+            f"[global]\n{self.PADDING}{draw.choice(self.LINES)}\n[job{i}]\n" for i in range(25)))
+
+        def banners(line):
+            return re.findall(r"(?m)^job\d+: \(g=0\).*", self.succeed(line).stdout)
+
+        together = banners("job.fio")
+        self.assertEqual(together, [banners(f"--section=job{i} job.fio")[0] for i in range(25)])
+        self.assertGreater(len({banner.partition(":")[2] for banner in together}), 5)
+
+    def test_what_still_counts_is_kept(self):
+        self.write("job.fio", f"""[global]
+            size=64k\nfilename=one\nbs=1k\nbs=2k\nbs=,4k\nbs=,8k
+            ioengine=io_uring\nfixedbufs\nioengine=sync\nioengine=psync\nioengine=sync
+            {self.PADDING}[first]\n[global]\nfilename=two\n[last]""")
+        self.assertEqual(
+            self.settings_of_last_job("--size=1m job.fio")[:11],
+            ["size=1m", "size=64k", "filename=one", "bs=2k", "bs=,8k", "ioengine=io_uring",
+             "fixedbufs", "ioengine=psync", "ioengine=sync", "loops=1", "filename=two"])
+
+    def test_flags_outlast_a_file(self):
+        self.write("one.fio", f"[global]\nbs=1k\n{self.PADDING}[one]\n")
+        self.write("two.fio", "[two]\n")
+        jobs = self.report("--size=4k --size=16k --ioengine=null --bs=2k one.fio two.fio")["jobs"]
+        self.assertEqual([job["read"]["total_ios"] for job in jobs], [16, 8])
+
+    def test_an_overridden_value_must_still_be_sound(self):
+        self.write("job.fio", "[global]\nioengine=io_uring\nsize=4k\ncmdprio=junk\ncmdprio=1\n"
+                   f"{self.PADDING}[a]\n[b]\n")
+        self.refuse("--parse-only job.fio", "job.fio:4")
 
 
 @brio_only

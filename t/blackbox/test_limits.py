@@ -33,7 +33,8 @@ class Limits(Case):
         self.refuses("[a]\n" * 65537, "job.fio:65537", "65536 jobs")
 
     def test_options_in_sections(self):
-        text = "[global]\n" + "bs=4k\n" * 2048 + "[a]\n" * 2048
+        self.parses("[global]\nbs=4k\n[a]\n" * 4096)
+        text = "[global]\n" + "filename=f\n" * 2048 + "[a]\n" * 2048
         self.refuses(text, "job.fio:4097", "4194304 options")
 
     def test_options_in_copies(self):
