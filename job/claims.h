@@ -1,7 +1,4 @@
-/*
- * Finds the jobs that may use the same bytes at the same time, without comparing each job with
- * every other.
- */
+/* The ranges that jobs use of the files that they share. */
 #ifndef BRIO_JOB_CLAIMS_H
 #define BRIO_JOB_CLAIMS_H
 
@@ -12,22 +9,24 @@ struct claim {
 	struct plan *plan;
 	uint32_t file;
 	struct region range;
-	size_t readers_after; /* in a sorted list, up to the next claim of a job that writes */
+	uint64_t circle; /* the caller's way to keep claims apart: only those of one circle meet */
 };
 
 typedef VEC(struct claim) claim_list;
 
-/* By file, stage, start and turn. The rest of this header needs them so. */
+/* Those that meet come together, in the order of their turns. */
 void claims_sort(claim_list *claims);
 
-/* Whether the two are on one file, in one stage. */
+/* Whether the two are on one file, in one stage and one circle. */
 bool claims_meet(const struct claim *a, const struct claim *b);
 
-/*
- * The next claim after "previous" whose range overlaps this one's, and whose job may run beside it;
- * or NULL. Start with the claim itself: those before it find it in their turn.
- */
-const struct claim *claims_next_rival(const claim_list *claims, const struct claim *claim,
-				      const struct claim *previous);
+/* Whether they are two that may use the same bytes at the same time. */
+bool claims_are_rivals(const struct claim *a, const struct claim *b);
+
+/* How far apart they start. */
+static inline uint64_t claims_distance(const struct claim *a, const struct claim *b)
+{
+	return max_u64(a->range.start, b->range.start) - min_u64(a->range.start, b->range.start);
+}
 
 #endif

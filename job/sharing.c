@@ -2,72 +2,10 @@
  */
 #include <stdlib.h>
 
-#include "job/claims.h"
+#include "job/common_cells.h"
 #include "job/planner.h"
 
-static bool writes(const struct plan *plan)
-{
-	return workload_has(&plan->workload, DDIR_WRITE);
-}
-
-static bool looks(const struct plan *plan)
-{
-	return plan->verify.reads_back || plan->verify.checks_reads || plan->verify.replays;
-}
-
-static bool maps(const struct plan *plan)
-{
-	return plan->engine->flags & ENGINE_MAPS;
-}
-
-/*
- * Another job of the stage, or this one under another name, may write where this one looks. Each
- * of its writes must then cover whole cells of this job's, and make them in the same way.
- */
-static int share_cells(const struct claim *claim, const struct claim *rival, bool *changed,
-		       struct error *err)
-{
-	struct plan *plan = claim->plan;
-	const struct plan *other = rival->plan;
-	struct block_format *own = &plan->verify.format;
-	const struct block_format *theirs = &other->verify.format;
-	const uint64_t start = claim->range.start, other_start = rival->range.start;
-	uint64_t cell_bytes;
-
-	if (!plan->verify.enabled || !writes(other))
-		return 0;
-	plan->verify.state.shared = true;
-	if (!plan->verify.has_format || plan->verify.pretends)
-		return 0;
-	/* No lock orders stores to a mapping, so two writes can mix within a sector. */
-	if (other != plan && plan->verify.stamps && !other->verify.replays &&
-	    (maps(plan) || maps(other)))
-		return fail(
-			err, EINVAL,
-			"job %s cannot verify %s while job %s writes the same range, since writes by ioengine=mmap can mix with others; give them ranges of their own",
-			plan->name, plan->files[claim->file].path, other->name);
-	cell_bytes = gcd(gcd(own->cell_bytes, theirs->cell_bytes),
-			 max_u64(start, other_start) - min_u64(start, other_start));
-	if (other->verify.has_format && own->checksum == theirs->checksum &&
-	    own->header_offset == theirs->header_offset &&
-	    (!own->checksum || cell_bytes >= own->header_offset + HEADER_BYTES +
-						     own->checksum->field_bytes +
-						     SMALLEST_CELL_PAYLOAD)) {
-		*changed |=
-			cell_bytes != own->cell_bytes || theirs->pattern_reach > own->pattern_reach;
-		own->cell_bytes = cell_bytes;
-		own->pattern_reach = max_u64(own->pattern_reach, theirs->pattern_reach);
-		return 0;
-	}
-	if (!looks(plan))
-		return 0;
-	return fail(
-		err, EINVAL,
-		"job %s cannot verify %s while job %s writes the same range with other verify options or alignment; give them the same, or ranges of their own",
-		plan->name, plan->files[claim->file].path, other->name);
-}
-
-/* Twins are alike in all that share_cells() reads, and run beside the same jobs and each other. */
+/* Twins are alike in all that decides their cells, and run beside the same jobs and each other. */
 struct twin {
 	struct plan *plan;
 	struct traits {
@@ -81,8 +19,9 @@ static struct traits traits_of(const struct plan *plan)
 {
 	const struct verify_policy *v = &plan->verify;
 	const struct control_policy *c = &plan->control;
-	const bool flags[] = { writes(plan), looks(plan), maps(plan), v->enabled,     v->has_format,
-			       v->pretends,  v->stamps,	  v->replays, v->state.shared };
+	const bool flags[] = { plan_has_writes(plan), plan_looks(plan), plan_maps(plan), v->enabled,
+			       v->has_format,	      v->pretends,	v->stamps,	 v->replays,
+			       v->state.shared };
 	struct traits traits = {
 		.stage = plan->stage,
 		.waitee = c->waits ? c->waitee : NEVER,
@@ -97,54 +36,6 @@ static struct traits traits_of(const struct plan *plan)
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
 		traits.flags = traits.flags << 1 | flags[i];
 	return traits;
-}
-
-/*
- * Whether a rival meets all the later ones that the claim does, and to the same effect. What they
- * do to its cells then reaches the claim through it. So overlapping copies are not taken in pairs.
- */
-static bool stands_in_for(const struct claim *rival, const struct claim *claim)
-{
-	const struct region own = claim->range, theirs = rival->range;
-	const struct traits a = traits_of(claim->plan), b = traits_of(rival->plan);
-
-	return writes(rival->plan) && !memcmp(&a, &b, sizeof(a)) &&
-	       theirs.start + theirs.bytes >= own.start + own.bytes &&
-	       (!a.cell_bytes || (theirs.start - own.start) % a.cell_bytes == 0);
-}
-
-static int meet_rivals(const claim_list *claims, const struct claim *claim, bool *changed,
-		       struct error *err)
-{
-	for (const struct claim *rival = claim;
-	     (rival = claims_next_rival(claims, claim, rival));) {
-		if (share_cells(claim, rival, changed, err) ||
-		    share_cells(rival, claim, changed, err))
-			return -1;
-		if (stands_in_for(rival, claim))
-			break;
-		/* Two jobs that only read are nothing to each other. */
-		if (!writes(claim->plan))
-			rival += rival->readers_after;
-	}
-	return 0;
-}
-
-/*
- * A cell that shrinks for one neighbour must shrink for that job's other neighbours too. The sweeps
- * go each way in turn, so that this runs along a file in one of them.
- */
-static int settle_cells(const claim_list *claims, struct error *err)
-{
-	for (bool changed = true, backwards = false; changed; backwards = !backwards) {
-		changed = false;
-		for (size_t i = 0; i < claims->count; i++)
-			if (meet_rivals(claims,
-					&claims->items[backwards ? claims->count - 1 - i : i],
-					&changed, err))
-				return -1;
-	}
-	return 0;
 }
 
 static int compare_likeness(const struct twin *a, const struct twin *b)
@@ -181,7 +72,7 @@ static struct twin *find_twins(struct pool *pool, const struct plan_set *set)
 	return twins;
 }
 
-static int relate_verifiers(struct pool *pool, const struct plan_set *set, struct error *err)
+static int relate_verifiers(struct pool *pool, struct plan_set *set, struct error *err)
 {
 	const struct twin *const twins = find_twins(pool, set), *const end =
 									twins + set->plans.count;
@@ -190,18 +81,16 @@ static int relate_verifiers(struct pool *pool, const struct plan_set *set, struc
 	for (const struct twin *twin = twins; twin < end; twin++) {
 		struct plan *plan = twin->plan;
 
-		if (twin->model || (!plan->verify.enabled && !writes(plan)))
+		if (twin->model || (!plan->verify.enabled && !plan_has_writes(plan)))
 			continue;
 		for (uint32_t i = 0; i < plan->workload.file_count; i++)
-			if (plan->files[i].uses->is_verified && plan->files[i].uses->list.count > 1)
+			if (plan->files[i].uses->is_verified &&
+			    plan->files[i].uses->list.count > 1 && plan->workload.regions[i].bytes)
 				*vec_push(pool, &claims) =
 					(struct claim){ plan, i, plan->workload.regions[i], 0 };
 	}
 	claims_sort(&claims);
-	for (size_t i = claims.count; i-- > 1;)
-		if (!writes(claims.items[i].plan))
-			claims.items[i - 1].readers_after = claims.items[i].readers_after + 1;
-	if (settle_cells(&claims, err))
+	if (cells_make_common(pool, set, &claims, err))
 		return -1;
 	for (const struct twin *twin = twins; twin < end; twin++) {
 		struct verify_policy *v = &twin->plan->verify;

@@ -189,6 +189,31 @@ class Findings(VerifyCase):
         self.assertIn("several jobs", self.passes(f"{JOB} numjobs=2 filename=x").cannot_see)
 
 
+class OneRange(VerifyCase):
+    UNALIGNED = "bs_unaligned bsrange=1k-16k"
+
+    def writers(self, common, *own):
+        """The options of jobs a, b and so on, which all write one range."""
+        jobs = [f"filename=x size=256k rw=write {common} {options}" for options in own]
+        return jobs[0] + "".join(f" name={name} {job}" for name, job in zip("bcd", jobs[1:]))
+
+    @cases(["verify=crc32c", "verify=pattern verify_pattern=0xaabbcc"])
+    def test_unaligned_sizes_share_no_cells(self, verify):
+        for other in "bs=4k", self.UNALIGNED:
+            self.refuse(flags(self.writers(verify, other, self.UNALIGNED)),
+                        "bs_unaligned", "job a", "job b")
+
+    @cases(["verify=pattern verify_pattern=0xaa", "verify=crc32c do_verify=0"])
+    def test_unaligned_sizes_that_need_none(self, verify):
+        self.assertGreater(self.passes(self.writers(verify, "bs=4k", self.UNALIGNED)).written,
+                           480 * KIB)
+
+    def test_the_misaligned_job_is_the_one_named(self):
+        self.refuse(flags(self.writers("verify=crc32c do_verify=0", "do_verify=1", "size=128k",
+                                       "offset=20", "size=64k")),
+                    "job a cannot verify x while job c writes")
+
+
 class ChecksumSpeeds(VerifyCase):
     def test_named(self):
         lines = self.succeed("--crctest=crc32c,crc16").stdout.splitlines()

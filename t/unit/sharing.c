@@ -3,7 +3,8 @@
 
 #include "job/planner.h"
 
-#define MOST_JOBS 12
+#define FEW_JOBS 12
+#define MANY_JOBS 100
 #define FILES 2
 #define TRIALS 20000
 
@@ -15,6 +16,7 @@ struct trial {
 	struct rng rng;
 	struct plan_set set;
 	struct target_uses files[FILES];
+	unsigned job_count;
 };
 
 static unsigned draw(struct trial *t, unsigned below)
@@ -22,38 +24,49 @@ static unsigned draw(struct trial *t, unsigned below)
 	return (unsigned)rng_below(&t->rng, below);
 }
 
-/* Few values of each, so that twins are common. Odd jobs are rare, or every trial would be refused.
- */
+/* One job in this many, or fewer among many jobs: else every trial would be refused. */
+static bool is_odd(struct trial *t, unsigned one_in)
+{
+	return !draw(t, one_in * (1 + t->job_count / FEW_JOBS * 3));
+}
+
+/* Few values of each, so that twins are common. */
 static struct plan draw_job(struct trial *t, unsigned stage)
 {
-	const bool writes = draw(t, 3), verifies = draw(t, 30);
+	const bool writes = draw(t, 3), verifies = !is_odd(t, 30);
+	const bool replays = verifies && writes && !draw(t, 10);
+	const unsigned places = t->job_count > FEW_JOBS ? 4 * t->job_count : 6;
 	struct region *regions = pool_new(&t->pool, struct region, FILES);
 	struct plan plan = {
 		.name = "job",
 		.stage = stage,
-		.engine = draw(t, 60) ? &plain_engine : &mapping_engine,
+		.engine = is_odd(t, 60) ? &mapping_engine : &plain_engine,
 		.workload = { .ddirs = 1U << (writes ? DDIR_WRITE : DDIR_READ),
 			      .file_count = 1 + !draw(t, 4) },
-		.file.renews = !draw(t, 25),
+		.file.renews = is_odd(t, 25),
 		.verify = { .enabled = verifies,
 			    .has_format = verifies,
-			    .stamps = verifies && writes,
+			    .replays = replays,
+			    .stamps = verifies && writes && !replays,
 			    .checks_reads = verifies && !writes,
-			    .reads_back = verifies && writes && draw(t, 2) },
+			    .reads_back = verifies && writes && !replays && draw(t, 2) },
 	};
 
 	if (verifies)
 		plan.verify.format = (struct block_format){
-			.checksum = checksum_of_type(draw(t, 40) ? CHECKSUM_CRC32C
-								 : CHECKSUM_PATTERN_HEADER),
+			.checksum = checksum_of_type(is_odd(t, 40) ? CHECKSUM_PATTERN_HEADER
+								   : CHECKSUM_CRC32C),
 			.cell_bytes = draw(t, 4) ? 64 * KIB : 4 * KIB << draw(t, 4),
 			.pattern_reach = draw(t, 8) ? 64 * KIB : 128 * KIB,
 		};
+	if (is_odd(t, 80))
+		plan.verify.format.cell_bytes = 0;
 	plan.workload.regions = regions;
 	plan.files = pool_new(&t->pool, struct plan_file, FILES);
 	for (uint32_t i = 0; i < plan.workload.file_count; i++) {
-		regions[i] = (struct region){ draw(t, 2) ? 0 : 96 * KIB * draw(t, 6),
+		regions[i] = (struct region){ draw(t, 2) ? 0 : 96 * KIB * draw(t, places),
 					      128 * KIB << draw(t, 3) };
+		regions[i].start += is_odd(t, 50) ? 20 : 0;
 		plan.files[i] =
 			(struct plan_file){ .path = "file", .uses = &t->files[!draw(t, 4)] };
 	}
@@ -76,9 +89,10 @@ static void add_job(struct trial *t, struct plan plan)
 
 static void draw_jobs(struct trial *t)
 {
-	const unsigned count = 1 + draw(t, MOST_JOBS), waiting = draw(t, 4);
+	const unsigned waiting = draw(t, 4);
 
-	for (unsigned stage = 0; t->set.plans.count < count; stage += !draw(t, 8)) {
+	t->job_count = 1 + draw(t, draw(t, 20) ? FEW_JOBS : MANY_JOBS);
+	for (unsigned stage = 0; t->set.plans.count < t->job_count; stage += is_odd(t, 8)) {
 		const unsigned earlier = (unsigned)t->set.plans.count;
 		const uint64_t increment = 32 * KIB * draw(t, 3);
 		struct plan plan = draw_job(t, stage);
@@ -111,57 +125,115 @@ static bool waits_for(const struct plan *plans, const struct plan *job, const st
 	return false;
 }
 
-/* What one use of a file makes of another's. Returns false if the job must be refused. */
-static bool relate(struct plan *a, uint32_t i, const struct plan *b, uint32_t j)
+static bool writes(const struct plan *plan)
 {
-	const struct region *own = &a->workload.regions[i], *theirs = &b->workload.regions[j];
-	struct verify_policy *v = &a->verify;
-
-	if (a != b && a->file.renews &&
-	    (b->verify.enabled || workload_has(&b->workload, DDIR_READ)))
-		return false;
-	if (!v->enabled || !workload_has(&b->workload, DDIR_WRITE) ||
-	    own->start >= theirs->start + theirs->bytes || theirs->start >= own->start + own->bytes)
-		return true;
-	v->state.shared = true;
-	if (a != b && v->stamps && (a->engine == &mapping_engine || b->engine == &mapping_engine))
-		return false;
-	if (v->format.checksum != b->verify.format.checksum)
-		return !v->reads_back && !v->checks_reads;
-	v->format.cell_bytes = gcd(gcd(v->format.cell_bytes, b->verify.format.cell_bytes),
-				   (uint64_t)llabs((long long)(own->start - theirs->start)));
-	v->format.pattern_reach = max_u64(v->format.pattern_reach, b->verify.format.pattern_reach);
-	return true;
+	return workload_has(&plan->workload, DDIR_WRITE);
 }
 
-static bool relate_to_all(struct plan *plans, struct plan *a, uint32_t i)
+static bool looks(const struct plan *plan)
+{
+	return plan->verify.reads_back || plan->verify.checks_reads || plan->verify.replays;
+}
+
+static bool has_room(const struct block_format *format)
+{
+	return format->cell_bytes >=
+	       HEADER_BYTES + format->checksum->field_bytes + SMALLEST_CELL_PAYLOAD;
+}
+
+/* Each step is one more kind of job that takes the cells of the writers around it. */
+enum step {
+	BESIDE_A_LOOKER,
+	ANY_WRITER,
+	READER,
+	STEPS
+};
+
+struct model {
+	struct plan *plans;
+	size_t count;
+	enum step step;
+	bool changed;
+};
+
+static bool takes_cells(const struct model *m, const struct plan *a, const struct plan *b)
+{
+	if (m->step == READER)
+		return !writes(a);
+	return writes(a) && (m->step == ANY_WRITER || looks(a) || looks(b));
+}
+
+/* What one use of a file makes of another's. Returns false if the job must be refused. */
+static bool relate(struct model *m, struct plan *a, uint32_t i, const struct plan *b, uint32_t j)
+{
+	const struct region *own = &a->workload.regions[i], *theirs = &b->workload.regions[j];
+	struct block_format *format = &a->verify.format;
+	const struct block_format before = *format, *other = &b->verify.format;
+
+	if (a != b && a->file.renews && (b->verify.enabled || !writes(b)))
+		return false;
+	if (!a->verify.enabled || !writes(b) || own->start >= theirs->start + theirs->bytes ||
+	    theirs->start >= own->start + own->bytes)
+		return true;
+	a->verify.state.shared = true;
+	if (a != b && a->verify.stamps && !b->verify.replays &&
+	    (a->engine == &mapping_engine || b->engine == &mapping_engine))
+		return false;
+	if (format->checksum != other->checksum)
+		return !looks(a);
+	if (!takes_cells(m, a, b))
+		return true;
+	format->cell_bytes = gcd(gcd(max_u64(format->cell_bytes, 1), max_u64(other->cell_bytes, 1)),
+				 (uint64_t)llabs((long long)(own->start - theirs->start)));
+	format->pattern_reach = max_u64(format->pattern_reach, other->pattern_reach);
+	m->changed |= format->cell_bytes != before.cell_bytes ||
+		      format->pattern_reach != before.pattern_reach;
+	return m->step == ANY_WRITER || has_room(format);
+}
+
+static bool relate_to_all(struct model *m, struct plan *a, uint32_t i)
 {
 	bool is_allowed = true;
 
 	vec_for_each(use, &a->files[i].uses->list) {
-		const struct plan *b = &plans[use->plan];
+		const struct plan *b = &m->plans[use->plan];
 
-		if ((a != b || i != use->file) && a->stage == b->stage && !waits_for(plans, a, b) &&
-		    !waits_for(plans, b, a))
-			is_allowed &= relate(a, i, b, use->file);
+		if ((a != b || i != use->file) && a->stage == b->stage &&
+		    !waits_for(m->plans, a, b) && !waits_for(m->plans, b, a))
+			is_allowed &= relate(m, a, i, b, use->file);
 	}
 	return is_allowed;
 }
 
-/* No cell has further to travel than there are jobs. */
-static bool relate_all(struct plan *plans, size_t count)
+/* Writers that cannot agree on cells with room for a header keep those that they had. */
+static bool relate_all(struct trial *t, struct plan *plans, unsigned *kept)
 {
+	struct model m = { .plans = plans, .count = t->set.plans.count };
 	bool is_allowed = true;
 
-	for (size_t step = 0; step < count * count; step++)
-		for (uint32_t i = 0; i < plans[step % count].workload.file_count; i++)
-			is_allowed &= relate_to_all(plans, &plans[step % count], i);
+	for (; is_allowed && m.step < STEPS; m.step++) {
+		const struct plan *before = pool_copy(&t->pool, plans, m.count * sizeof(*plans));
+
+		do {
+			m.changed = false;
+			for (struct plan *plan = plans; plan < plans + m.count; plan++)
+				for (uint32_t i = 0; i < plan->workload.file_count; i++)
+					is_allowed &= relate_to_all(&m, plan, i);
+		} while (m.changed);
+		for (size_t i = 0; is_allowed && i < m.count; i++) {
+			if (!plans[i].verify.enabled || has_room(&plans[i].verify.format))
+				continue;
+			*kept += plans[i].verify.format.cell_bytes !=
+				 before[i].verify.format.cell_bytes;
+			plans[i].verify.format = before[i].verify.format;
+		}
+	}
 	return is_allowed;
 }
 
 static void random_jobs_relate_as_defined(void **state)
 {
-	unsigned refused = 0, shrunk = 0;
+	unsigned refused = 0, shrunk = 0, kept = 0, large = 0;
 
 	(void)state;
 	for (unsigned seed = 0; seed < TRIALS; seed++) {
@@ -173,11 +245,12 @@ static void random_jobs_relate_as_defined(void **state)
 		draw_jobs(&t);
 		expected = pool_copy(&t.pool, t.set.plans.items,
 				     t.set.plans.count * sizeof(*expected));
-		is_allowed = relate_all(expected, t.set.plans.count);
+		is_allowed = relate_all(&t, expected, &kept);
 		for (size_t i = 0; is_allowed && i < t.set.plans.count; i++)
 			shrunk += expected[i].verify.format.cell_bytes !=
 				  t.set.plans.items[i].verify.format.cell_bytes;
 		refused += !is_allowed;
+		large += is_allowed && t.job_count > MANY_JOBS / 2;
 		require(!plans_relate(&t.set, &err) == is_allowed, "seed %u: %s", seed, err.text);
 		for (size_t i = 0; is_allowed && i < t.set.plans.count; i++) {
 			const struct verify_policy *v = &t.set.plans.items[i].verify;
@@ -192,7 +265,7 @@ static void random_jobs_relate_as_defined(void **state)
 		pool_free(&t.pool);
 	}
 	assert_in_range(refused, TRIALS / 10, TRIALS / 2);
-	assert_true(shrunk > TRIALS / 2);
+	assert_true(shrunk > TRIALS / 2 && kept > 20 && large > 20);
 }
 
 int main(void)
