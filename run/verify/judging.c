@@ -116,6 +116,18 @@ void judge_buffer(struct worker *w, const struct io_u *io_u)
 	record(w, &failure);
 }
 
+/* A buffer that was checked after its last write has nothing more to answer for. */
+static void judge_suspects(struct worker *w)
+{
+	struct verifier *v = &w->verifier;
+
+	for (unsigned i = 0; i < v->suspect_count; i++) {
+		v->write_links[v->suspects[i]].is_suspect = false;
+		judge_buffer(w, &w->io_us.all[v->suspects[i]]);
+	}
+	v->suspect_count = 0;
+}
+
 static void record_bad(struct worker *w, struct check *check)
 {
 	struct verifier *v = &w->verifier;
@@ -124,8 +136,7 @@ static void record_bad(struct worker *w, struct check *check)
 
 	failure->file = check->file;
 	if (failure->verdict == VERDICT_CORRUPT) {
-		for (unsigned i = 0; i < w->policy.depth; i++)
-			judge_buffer(w, &w->io_us.all[i]);
+		judge_suspects(w);
 		if (is_known_damage(v, place))
 			blame_memory(failure, place);
 	}

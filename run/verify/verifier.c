@@ -20,6 +20,7 @@ int verifier_create(struct worker *w, struct error *err)
 		.policy = policy,
 		.files = pool_new(&w->pool, struct verified_file, workload->file_count),
 		.write_links = pool_new(&w->pool, struct write_link, w->policy.depth),
+		.suspects = pool_new(&w->pool, unsigned, w->policy.depth),
 		.scratch = pool_new(&w->pool, char, workload_largest_io(workload)),
 		.next_backlog = policy->backlog && policy->reads_back ? policy->backlog : NEVER,
 		.next_trim_backlog =
@@ -241,12 +242,23 @@ void verifier_prepare(struct worker *w, struct io_u *io_u)
 	verify_poison(io_u->buf, io_u->op.bytes);
 }
 
+static void retire_write(struct verifier *v, const struct io_u *io_u)
+{
+	struct write_link *write = &v->write_links[io_u->index];
+
+	TAILQ_REMOVE(&v->writes_in_flight, write, link);
+	if (write->is_suspect)
+		return;
+	write->is_suspect = true;
+	v->suspects[v->suspect_count++] = io_u->index;
+}
+
 void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded)
 {
 	struct verifier *v = &w->verifier;
 
 	if (io_u->op.kind == OP_WRITE)
-		TAILQ_REMOVE(&v->writes_in_flight, &v->write_links[io_u->index], link);
+		retire_write(v, io_u);
 	if (io_u->op.kind > OP_TRIM) {
 		if (io_u->op.kind != OP_SYNC_RANGE || !succeeded)
 			checkpoint_flushed(w, io_u->op.file, io_u->write_index, succeeded);

@@ -56,6 +56,7 @@ struct trail {
 
 struct write_link {
 	TAILQ_ENTRY(write_link) link;
+	bool is_suspect;
 };
 
 struct verifier {
@@ -79,6 +80,9 @@ struct verifier {
 	uint64_t read_back_since_ns;
 
 	struct failed_writes failed_writes;
+	/* The io_us whose prefilled buffers have been written out since a bad block had them
+	 * checked. */
+	unsigned *suspects, suspect_count;
 	VEC(uint64_t) damaged_places; /* in prefilled buffers */
 	uint64_t nonce;
 	struct verify_failure first_sequenced; /* the first good block, in case it proves stale */

@@ -26,10 +26,10 @@ def buffer_pages(pid):
 class Damage(Case):
     PLACE = 3000
 
-    def run_with_mask(self, options, mask):
+    def run_with_mask(self, options, mask, *faults):
         """Holds the job in its third write, and flips these bits in that write's buffer."""
         self.make_data(64 * KIB)
-        storage = self.faultfs("write,nth=3,stall")
+        storage = self.faultfs("write,nth=3,stall", *faults)
         run = self.start("--output-format=json " + flags(f"directory=mnt {PREFILLED} {options}"))
         self.wait_until(lambda: len(storage.requests("write")) == 3, "the third write")
         (pid,) = run.workers() or [run.pid]
@@ -54,6 +54,13 @@ class Damage(Case):
         self.assertEqual({failure["verdict"] for failure in failures}, {"host-memory"})
         for failure in failures:
             self.assertIn(f"byte {self.PLACE} ", failure["message"])
+
+    def test_damage_after_the_device_was_blamed(self):
+        run = self.run_with_mask("rw=write verify_backlog=1 continue_on_error=verify", 0x10,
+                                 "write,at=1000,flip")
+        failures = run.json["brio"]["verify"][0]["failures"]
+        self.assertEqual([(failure["verdict"], failure["offset"]) for failure in failures],
+                         [("corrupt", 0), ("host-memory", 2 * CELL)])
 
     def test_a_buffer_left_whole_raises_nothing(self):
         run = self.run_with_mask("rw=write", 0)
