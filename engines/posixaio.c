@@ -1,30 +1,82 @@
-/* POSIX asynchronous I/O, which the C library carries out in threads of its own. */
+/*
+ * POSIX asynchronous I/O, which the C library carries out in threads of its own. glibc takes the
+ * requests on a file one at a time, in order, so only the oldest of each file need be watched. That
+ * matters, since aio_suspend() searches the library's queue for each request that it is given.
+ */
 #include <aio.h>
 #include <fcntl.h>
 
 #include "engines/common.h"
 #include "lib/clock.h"
 
+struct request {
+	struct aiocb control;
+	uint64_t serial;
+	struct request *next; /* on the same file */
+	struct request *last; /* the same; known only to the oldest */
+};
+
 struct posixaio_queue {
 	struct io_u *io_us;
-	const struct aiocb **pending; /* oldest first */
-	unsigned pending_count;
-	struct aiocb requests[];
+	const struct aiocb **watched; /* the oldest of each file, oldest first */
+	unsigned watched_count;
+	uint64_t submitted;
+	struct request requests[];
 };
 
 static int posixaio_create(void **queue, const struct engine_params *params, struct error *err)
 {
 	struct posixaio_queue *q;
 
-	if (allocate_queue(queue, sizeof(*q), params->depth, sizeof(struct aiocb) + sizeof(void *),
-			   err))
+	if (allocate_queue(queue, sizeof(*q), params->depth,
+			   sizeof(struct request) + sizeof(void *), err))
 		return -1;
 	q = *queue;
 	q->io_us = params->io_us;
-	q->pending = (const struct aiocb **)(q->requests + params->depth);
+	q->watched = (const struct aiocb **)(q->requests + params->depth);
 	for (unsigned i = 0; i < params->depth; i++)
-		q->requests[i].aio_sigevent.sigev_notify = SIGEV_NONE;
+		q->requests[i].control.aio_sigevent.sigev_notify = SIGEV_NONE;
 	return 0;
+}
+
+static struct request *watched_at(struct posixaio_queue *q, unsigned place)
+{
+	return &q->requests[(const struct request *)q->watched[place] - q->requests];
+}
+
+static void join_line(struct posixaio_queue *q, struct request *request)
+{
+	request->serial = q->submitted++;
+	request->next = NULL;
+	request->last = request;
+	for (unsigned place = 0; place < q->watched_count; place++) {
+		struct request *oldest = watched_at(q, place);
+
+		if (oldest->control.aio_fildes == request->control.aio_fildes) {
+			oldest->last->next = request;
+			oldest->last = request;
+			return;
+		}
+	}
+	q->watched[q->watched_count++] = &request->control;
+}
+
+/* The next on its file, if there is one, is watched from now on. */
+static void leave_line(struct posixaio_queue *q, unsigned place)
+{
+	const struct request *request = watched_at(q, place);
+	struct request *next = request->next;
+
+	for (; place + 1 < q->watched_count &&
+	       (!next || watched_at(q, place + 1)->serial < next->serial);
+	     place++)
+		q->watched[place] = q->watched[place + 1];
+	if (!next) {
+		q->watched_count--;
+		return;
+	}
+	next->last = request->last;
+	q->watched[place] = &next->control;
 }
 
 static int start(struct aiocb *request, const struct io_u *io_u)
@@ -45,33 +97,34 @@ static int posixaio_submit(void *queue, struct io_u **io_us, unsigned count)
 	struct posixaio_queue *q = queue;
 
 	for (unsigned i = 0; i < count; i++) {
-		struct aiocb *request = &q->requests[io_us[i]->index];
+		struct request *request = &q->requests[io_us[i]->index];
 
-		if (start(request, io_us[i]))
+		if (start(&request->control, io_us[i]))
 			return i ? (int)i : -errno;
-		q->pending[q->pending_count++] = request;
+		join_line(q, request);
 	}
 	return (int)count;
 }
 
 static unsigned take_finished(struct posixaio_queue *q, struct io_u **done, unsigned max)
 {
-	unsigned count = 0, kept = 0;
+	unsigned count = 0;
 
-	for (unsigned i = 0; i < q->pending_count; i++) {
-		const ptrdiff_t index = q->pending[i] - q->requests;
-		const int code = count < max ? aio_error(q->pending[i]) : EINPROGRESS;
+	for (unsigned place = 0; place < q->watched_count && count < max;) {
+		struct request *request = watched_at(q, place);
+		struct io_u *io_u = &q->io_us[request - q->requests];
+		const int code = aio_error(&request->control);
 		int64_t moved;
 
 		if (code == EINPROGRESS) {
-			q->pending[kept++] = q->pending[i];
+			place++;
 			continue;
 		}
-		moved = aio_return(&q->requests[index]);
-		q->io_us[index].result = code ? -code : moved;
-		done[count++] = &q->io_us[index];
+		moved = aio_return(&request->control);
+		io_u->result = code ? -code : moved;
+		done[count++] = io_u;
+		leave_line(q, place);
 	}
-	q->pending_count = kept;
 	return count;
 }
 
@@ -82,8 +135,8 @@ static int posixaio_reap(void *queue, struct io_u **done, unsigned min, unsigned
 	const struct timespec timeout = to_timespec(timeout_ns);
 	unsigned count = take_finished(q, done, max);
 
-	while (count < min && q->pending_count) {
-		if (aio_suspend(q->pending, (int)q->pending_count,
+	while (count < min && q->watched_count) {
+		if (aio_suspend(q->watched, (int)q->watched_count,
 				timeout_ns == NEVER ? NULL : &timeout))
 			return count || errno == EAGAIN || errno == EINTR ? (int)count : -errno;
 		count += take_finished(q, done + count, max - count);

@@ -46,6 +46,18 @@ class MovingData(Case):
         self.assertGreaterEqual(trace.job["sync"]["total_ios"], 3)
 
     @brio_only
+    def test_posixaio_goes_on_past_a_stalled_file(self):
+        """The first file's four writes fill half the queue, and the others' go through the rest."""
+        storage = self.faultfs("write,file=a.0.0,nth=1,stall")
+        run = self.start("--output-format=json " + flags(
+            "ioengine=posixaio iodepth=8 directory=mnt rw=write nrfiles=5 filesize=16k "
+            "fallocate=truncate buffer_pattern=0xa5"))
+        self.wait_until(lambda: len(storage.requests("write")) == 17, "the other files' writes")
+        storage.release_stalls()
+        self.assertEqual(run.finish().json["jobs"][0]["write"]["total_ios"], 20)
+        self.assertEqual({self.read(f"a.0.{i}") for i in range(5)}, {b"\xa5" * 16 * KIB})
+
+    @brio_only
     @cases({"iodepth=8": ["depth-not-reached"], "thread": []})
     def test_posixaio_findings(self, options, expected):
         self.require_implied("direct=1")
