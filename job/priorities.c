@@ -4,6 +4,8 @@
 #include "job/planner.h"
 #include "job/values.h"
 
+#define MOST_PRIORITY_SHARES 1024
+
 enum share_field {
 	FIELD_SIZE,
 	FIELD_PERCENT,
@@ -62,6 +64,10 @@ static int read_shares(const struct assignment *a)
 
 		if (!**entry)
 			continue;
+		if (shares->count == MOST_PRIORITY_SHARES)
+			return fail(a->err, ERANGE,
+				    "the most entries allowed is %d for a direction",
+				    MOST_PRIORITY_SHARES);
 		added = vec_push(a->pool, shares);
 		if (read_share(a, *entry, added))
 			return -1;

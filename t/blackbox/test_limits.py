@@ -42,6 +42,12 @@ class Limits(Case):
         self.parses(text)
         self.refuses(text + "bs=4k\n", "numjobs", "4194304 options")
 
+    def test_priority_shares(self):
+        text = "[a]\nioengine=io_uring\ncmdprio_bssplit=" + ":".join(
+            f"{512 * size}/1" for size in range(1, 1025))
+        self.parses(text)
+        self.refuses(text + ":1g/1", "job.fio:3", "1024")
+
     def test_value(self):
         text = "[a]\ndescription=" + "x" * (16 * MIB)
         self.parses(text)
