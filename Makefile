@@ -3,7 +3,7 @@
 # make check           every test; check-unit and check-blackbox are its halves
 # make check-sanitize  the same under AddressSanitizer and UndefinedBehaviorSanitizer
 # make check-threads   the tests that use threads, under ThreadSanitizer
-# make check-cost      instructions and system calls for each I/O, against their budgets
+# make check-cost      instructions and system calls for each I/O, and the growth of planning, against budgets
 # make fuzz            each libFuzzer target for FUZZ_SECONDS; needs clang
 # make lint            every linter; `make format` rewrites the C sources
 # make bench           brio against FIO="fio /path/to/other/fio"; BENCH_ARGS=--help says more
@@ -168,6 +168,7 @@ check-blackbox: $(BRIO) $(BRIO_MPI) $(RIGS)
 
 check-cost: $(BRIO)
 	$(PYTHON) t/bench/cost.py $(abspath $(BRIO))
+	$(PYTHON) t/bench/growth.py $(abspath $(BRIO))
 
 check-sanitize:
 	$(MAKE) BUILD=$(BUILD)/sanitize BRIO=$(BUILD)/sanitize/brio SANITIZE=address,undefined check

@@ -72,6 +72,42 @@ def verifiers(_: Path, count: int) -> tuple[list[str], int]:
              "--verify_state_save=0"], count * 8)
 
 
+VERIFIED = "[global]\nfilename=data\nverify=crc32c\nverify_state_save=0\nrw=write\nnumber_ios=4\n"
+
+
+def nested_writers(count: int) -> str:
+    """Each overlaps all the others, and no two are alike."""
+    return VERIFIED + "".join(f"[job{i}]\noffset={i * BLOCK}\nsize={2 * (count - i + 2) * BLOCK}\n"
+                              for i in range(count))
+
+
+def readers_over_writers(count: int) -> str:
+    """A first job writes what the readers read, which lies before the other writers' ranges."""
+    return (VERIFIED + f"[first]\nsize={4 * BLOCK}\n[global]\nwait_for=first\n" + "".join(
+        f"[reader{i}]\nrw=read\nsize={(4 * count + i) * BLOCK}\nio_size={4 * BLOCK}\n"
+        f"[writer{i}]\noffset={4 * (i + 1) * BLOCK}\nsize={4 * BLOCK}\n" for i in range(count // 2)))
+
+
+def globals_between(count: int) -> str:
+    return "".join(f"[global]\nioengine=null\nrw=randrw\nsize={4 * BLOCK}\nrandseed={i}\n[job{i}]\n"
+                   for i in range(count))
+
+
+# Job files of a given number of jobs.
+PLANNED = {
+    "jobs that all overlap, and verify": nested_writers,
+    "readers over writers": readers_over_writers,
+    "a global section before each job": globals_between,
+}
+
+
+def job_file(text: Callable[[int], str], ios: Callable[[int], int]) -> Setup:
+    def setup(folder: Path, count: int) -> tuple[list[str], int]:
+        (folder / "jobs.fio").write_text(text(count))
+        return ["jobs.fio"], ios(count)
+    return setup
+
+
 def files(*options: str) -> Setup:
     def setup(_: Path, count: int) -> tuple[list[str], int]:
         return (["--name=a", f"--nrfiles={count}", "--filesize=512", "--bs=512", "--openfiles=64",
@@ -115,6 +151,11 @@ ROWS = [
     Row("jobs that log each I/O", 10**4, copies("--group_reporting", "--write_iops_log=a")),
     Row("jobs that verify one file", 10**4, verifiers, in_memory=True),
     Row("jobs in a chain of wait_for", 10**4, chain),
+    Row("jobs that all overlap, and verify", 10**4, job_file(nested_writers, lambda n: 8 * n),
+        in_memory=True),
+    Row("readers over writers", 10**4, job_file(readers_over_writers, lambda n: 6 * n + 8),
+        in_memory=True),
+    Row("a global section before each job", 10**4, job_file(globals_between, lambda n: 4 * n)),
     Row("files, null engine", 10**6, files("--ioengine=null")),
     Row("files, written on tmpfs", 10**6, files("--rw=write", "--unlink=1"), in_memory=True),
     Row("jobs of 1,000 files each", 1000, jobs_with_files),
