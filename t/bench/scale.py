@@ -77,20 +77,22 @@ VERIFIED = "[global]\nfilename=data\nverify=crc32c\nverify_state_save=0\nrw=writ
 
 def nested_writers(count: int) -> str:
     """Each overlaps all the others, and no two are alike."""
-    return VERIFIED + "".join(f"[job{i}]\noffset={i * BLOCK}\nsize={2 * (count - i + 2) * BLOCK}\n"
-                              for i in range(count))
+    return VERIFIED + "".join(
+        f"[job{i}]\noffset={i * BLOCK}\nsize={2 * (count - i + 2) * BLOCK}\n" for i in range(count))
 
 
 def readers_over_writers(count: int) -> str:
     """A first job writes what the readers read, which lies before the other writers' ranges."""
     return (VERIFIED + f"[first]\nsize={4 * BLOCK}\n[global]\nwait_for=first\n" + "".join(
         f"[reader{i}]\nrw=read\nsize={(4 * count + i) * BLOCK}\nio_size={4 * BLOCK}\n"
-        f"[writer{i}]\noffset={4 * (i + 1) * BLOCK}\nsize={4 * BLOCK}\n" for i in range(count // 2)))
+        f"[writer{i}]\noffset={4 * (i + 1) * BLOCK}\nsize={4 * BLOCK}\n"
+        for i in range(count // 2)))
 
 
 def globals_between(count: int) -> str:
-    return "".join(f"[global]\nioengine=null\nrw=randrw\nsize={4 * BLOCK}\nrandseed={i}\n[job{i}]\n"
-                   for i in range(count))
+    return "".join(
+        f"[global]\nioengine=null\nrw=randrw\nsize={4 * BLOCK}\nrandseed={i}\n[job{i}]\n"
+        for i in range(count))
 
 
 # Job files of a given number of jobs.
