@@ -3,12 +3,12 @@
 #define BRIO_WORKLOAD_RANGE_SYNC_H
 
 #include "ioengine.h"
-#include "workload/rota.h"
+#include "workload/flush_line.h"
 
 struct range_sync {
 	uint64_t writes_left;	/* until the next call; NEVER for a job that makes none */
 	struct region *written; /* by file; NULL for such a job */
-	uint32_t seat, last_file, written_files;
+	struct flush_line line;
 };
 
 void range_sync_init(struct range_sync *sync, const struct workload *workload, struct pool *pool);

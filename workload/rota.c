@@ -1,11 +1,16 @@
 /* Which of a job's files has its turn. */
 #include "workload/rota.h"
 
+#include <string.h>
+
+#define EMPTY_SEAT UINT32_MAX
+
 void rota_init(struct rota *rota, const struct workload *workload, struct pool *pool)
 {
 	*rota = (struct rota){
 		.workload = workload,
 		.seats = pool_new(pool, uint32_t, workload->file_count),
+		.retired = pool_new(pool, bool, workload->file_count),
 	};
 	if (workload->file_order == FILES_SKEWED)
 		skew_init(&rota->skew, &workload->file_distribution, workload->file_count, 1, pool);
@@ -54,6 +59,7 @@ void rota_begin_pass(struct rota *rota, uint64_t seed)
 
 	rota->rng.state = seed;
 	rota->unfinished = w->file_count;
+	memset(rota->retired, 0, w->file_count * sizeof(bool));
 	rota->seat_count = w->file_order == FILES_SEQUENTIAL ? 1
 			   : w->file_order == FILES_SKEWED   ? w->file_count
 							     : w->open_limit;
@@ -68,6 +74,7 @@ void rota_retire(struct rota *rota)
 {
 	uint32_t *seat = &rota->seats[rota->seat];
 
+	rota->retired[*seat] = true;
 	if (!--rota->unfinished)
 		return;
 	if (rota->next_file < rota->workload->file_count)

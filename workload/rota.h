@@ -6,11 +6,10 @@
 #include "lib/random.h"
 #include "workload/skew.h"
 
-#define EMPTY_SEAT UINT32_MAX
-
 struct rota {
 	const struct workload *workload;
 	uint32_t *seats; /* the files in play */
+	bool *retired;	 /* by file, in this pass */
 	uint32_t seat_count;
 	uint32_t seat;	    /* whose turn it is */
 	uint32_t next_file; /* the first that has had no seat in this pass */
@@ -28,6 +27,11 @@ void rota_next_turn(struct rota *rota);
 
 /* The current file is finished for this pass. If any is not, another has the turn. */
 void rota_retire(struct rota *rota);
+
+static inline bool rota_has_in_play(const struct rota *rota, uint32_t file)
+{
+	return file < rota->next_file && !rota->retired[file];
+}
 
 static inline uint32_t rota_file(const struct rota *rota)
 {

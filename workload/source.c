@@ -66,6 +66,7 @@ void source_init(struct source *s, const struct workload *w, bool warming_up, st
 		s->walks[i].whole = &w->regions[i];
 	walker_init(&s->walker, w, pool);
 	rota_init(&s->rota, w, pool);
+	flush_line_init(&s->unflushed, w->file_count, pool);
 	range_sync_init(&s->range_sync, w, pool);
 	s->takes_stretches =
 		!w->steered && !s->range_sync.written && !workload_trims_before_writing(w);
@@ -109,37 +110,16 @@ static struct op mark(enum op_kind kind, uint32_t file)
 	return (struct op){ .kind = kind, .file = file };
 }
 
-/* Files in play that have been written take turns, so that each comes to be flushed. */
-static uint32_t file_to_flush(struct source *s)
-{
-	/* As under fsync=1, there is only one to find, so the search starts at it. */
-	if (s->dirty_files == 1 && s->walks[rota_file(&s->rota)].dirty)
-		s->flushed_seat = s->rota.seat - 1;
-	for (uint32_t tried = 0; tried < s->rota.seat_count; tried++) {
-		uint32_t file;
-
-		s->flushed_seat =
-			s->flushed_seat + 1 < s->rota.seat_count ? s->flushed_seat + 1 : 0;
-		file = s->rota.seats[s->flushed_seat];
-		if (file != EMPTY_SEAT && s->walks[file].dirty) {
-			s->walks[file].dirty = false;
-			s->dirty_files--;
-			return file;
-		}
-	}
-	return s->written_file;
-}
-
 /* A flush that is due goes out before the next I/O, so none follows the job's last write. */
 static struct op *add_flushes(struct source *s, struct op *out)
 {
 	if (!s->writes_to_fsync) {
 		s->writes_to_fsync = s->workload->fsync_period;
-		*out++ = mark(OP_FSYNC, file_to_flush(s));
+		*out++ = mark(OP_FSYNC, flush_line_take(&s->unflushed, &s->rota));
 	}
 	if (!s->writes_to_fdatasync) {
 		s->writes_to_fdatasync = s->workload->fdatasync_period;
-		*out++ = mark(OP_FDATASYNC, file_to_flush(s));
+		*out++ = mark(OP_FDATASYNC, flush_line_take(&s->unflushed, &s->rota));
 	}
 	if (unlikely(!s->range_sync.writes_left))
 		*out++ = range_sync_next(&s->range_sync, &s->rota);
@@ -178,11 +158,9 @@ static ALWAYS_INLINE void spend(struct source *s, uint32_t file, struct stretch 
 	s->rota.turn_left -= made.ios;
 	if (!made.writes)
 		return;
-	s->dirty_files += !s->walks[file].dirty;
-	s->walks[file].dirty = true;
+	flush_line_note(&s->unflushed, file);
 	s->writes_to_fsync -= made.writes;
 	s->writes_to_fdatasync -= made.writes;
-	s->written_file = file;
 }
 
 /* Returns where the operation now is. */

@@ -5,8 +5,8 @@
 #ifndef BRIO_WORKLOAD_SOURCE_H
 #define BRIO_WORKLOAD_SOURCE_H
 
+#include "workload/flush_line.h"
 #include "workload/range_sync.h"
-#include "workload/rota.h"
 #include "workload/walk.h"
 
 #define SOURCE_BLOCK_IOS 64
@@ -24,7 +24,7 @@ struct source {
 	uint64_t ios_made;
 	uint64_t bytes_left, ios_left, pass_left;
 	uint64_t writes_to_fsync, writes_to_fdatasync;
-	uint32_t written_file, flushed_seat, dirty_files;
+	struct flush_line unflushed;
 	struct range_sync range_sync;
 	bool takes_stretches; /* nothing needs to see each I/O as it is made */
 	bool warming_up;

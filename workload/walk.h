@@ -45,7 +45,6 @@ struct walk {
 	uint64_t key;
 	uint64_t whole_tiles;
 	uint64_t likeliest, rank_step; /* of a ranked distribution */
-	bool dirty;		       /* written since its last flush */
 };
 
 void walker_init(struct walker *walker, const struct workload *workload, struct pool *pool);

@@ -206,6 +206,30 @@ static void dirty_files_take_turns_to_be_flushed(void **state)
 		assert_int_equal(*count, 3);
 }
 
+/* The files that the flushes of this kind go to, in order. */
+static void require_flushes(struct pool *pool, const char *options, enum op_kind kind,
+			    const char *expected)
+{
+	const op_list ops = stream_of(pool, options);
+	const char *files = "";
+
+	vec_for_each(op, &ops)
+		if (op->kind == kind)
+			files = pool_printf(pool, "%s%u", files, op->file);
+	assert_string_equal(files, expected);
+}
+
+static void the_open_file_that_has_waited_longest_is_flushed(void **state)
+{
+	require_flushes(*state, "rw=write filesize=16k nrfiles=4 fsync=3", OP_FSYNC, "01232");
+	require_flushes(*state, "rw=write filesize=16k nrfiles=4 sync_file_range=write:3",
+			OP_SYNC_RANGE, "01232");
+	require_flushes(*state, "rw=write filesize=8k nrfiles=3 fsync=1 fdatasync=1", OP_FDATASYNC,
+			"01201");
+	require_flushes(*state, "rw=write filesize=8k nrfiles=4 openfiles=1 fsync=3 loops=2",
+			OP_FSYNC, "12013");
+}
+
 static void a_timed_job_marks_each_wrap(void **state)
 {
 	require_spelling(*state, "size=12k time_based runtime=1", "000i000i000i");
@@ -278,6 +302,7 @@ int main(void)
 		pooled_test(flushes_come_between_writes),
 		pooled_test(a_flush_counts_writes_and_goes_to_a_dirty_file),
 		pooled_test(dirty_files_take_turns_to_be_flushed),
+		pooled_test(the_open_file_that_has_waited_longest_is_flushed),
 		pooled_test(a_timed_job_marks_each_wrap),
 		pooled_test(a_loop_goes_on_where_the_budget_stopped),
 		pooled_test(files_take_their_turns),
