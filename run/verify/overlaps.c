@@ -1,6 +1,7 @@
 /*
  * Files are cut into cells that are at least as long as any operation so far, and each io_u is
  * hashed by the cell in which its latest operation starts. So three cells at most can hold a rival.
+ * Reads are hashed apart from the rest, since any number of them may be in flight on one block.
  */
 #include "run/verify/overlaps.h"
 
@@ -20,6 +21,7 @@ struct overlaps {
 	struct entry *entries; /* one for each io_u */
 	struct bucket *buckets;
 	unsigned count, bucket_bits, cell_bits;
+	bool has_reads;
 };
 
 struct overlaps *overlaps_create(struct pool *pool, const struct io_u *io_us, unsigned count)
@@ -34,9 +36,11 @@ struct overlaps *overlaps_create(struct pool *pool, const struct io_u *io_us, un
 	return o;
 }
 
-static struct bucket *bucket_of(const struct overlaps *o, uint32_t file, uint64_t cell)
+static struct bucket *bucket_of(const struct overlaps *o, uint32_t file, uint64_t cell,
+				bool of_reads)
 {
-	return &o->buckets[mix64(cell + file * GOLDEN_STEP) >> (64 - o->bucket_bits)];
+	return &o->buckets[mix64(2 * cell + of_reads + file * GOLDEN_STEP) >>
+			   (64 - o->bucket_bits)];
 }
 
 /* A short transfer moves the operation on over what is done. */
@@ -51,8 +55,10 @@ static struct op whole_op(const struct io_u *io_u)
 
 static void enter(struct overlaps *o, struct entry *entry, const struct op *op)
 {
-	struct bucket *bucket = bucket_of(o, op->file, op->offset >> o->cell_bits);
+	struct bucket *bucket =
+		bucket_of(o, op->file, op->offset >> o->cell_bits, op->kind == OP_READ);
 
+	o->has_reads |= op->kind == OP_READ;
 	if (entry->is_listed)
 		LIST_REMOVE(entry, link);
 	LIST_INSERT_HEAD(bucket, entry, link);
@@ -86,16 +92,22 @@ static bool conflicts(const struct op *a, const struct io_u *io_u)
 	       a->offset < b.offset + b.bytes && b.offset < a->offset + a->bytes;
 }
 
-bool overlaps_meet(struct overlaps *o, const struct op *op)
+static bool meets_among(const struct overlaps *o, const struct op *op, bool reads)
 {
 	const struct entry *entry;
 
-	fit_cells(o, op->bytes);
 	for (uint64_t cell = sub_saturating(op->offset >> o->cell_bits, 1);
 	     cell <= (op->offset + op->bytes - 1) >> o->cell_bits; cell++)
-		for (entry = LIST_FIRST(bucket_of(o, op->file, cell)); entry;
+		for (entry = LIST_FIRST(bucket_of(o, op->file, cell, reads)); entry;
 		     entry = LIST_NEXT(entry, link))
 			if (conflicts(op, &o->io_us[entry - o->entries]))
 				return true;
 	return false;
+}
+
+bool overlaps_meet(struct overlaps *o, const struct op *op)
+{
+	fit_cells(o, op->bytes);
+	return meets_among(o, op, false) ||
+	       (op->kind != OP_READ && o->has_reads && meets_among(o, op, true));
 }

@@ -1,4 +1,6 @@
-/* Tells whether an operation overlaps one in flight, at a cost that does not grow with the depth.
+/*
+ * Tells whether an operation overlaps one in flight. At any depth, it looks at about as many of
+ * them as the largest operation is longer than the smallest.
  */
 #ifndef BRIO_RUN_VERIFY_OVERLAPS_H
 #define BRIO_RUN_VERIFY_OVERLAPS_H
