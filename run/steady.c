@@ -9,7 +9,7 @@
 struct steady_watch {
 	struct job *first, *end;
 	const struct job *unstarted; /* those before it have begun to measure, or never will */
-	struct steady_result result;
+	struct steady_window window;
 	uint64_t next_ns; /* 0 until they are all measuring, and NEVER when it is over */
 	uint64_t read_ns; /* 0 until the first reading */
 	uint64_t bytes, ios;
@@ -27,7 +27,7 @@ void steady_prepare(struct supervisor *s)
 		} else {
 			job->steady = pool_new(s->pool, struct steady_watch, 1);
 			job->steady->unstarted = job->steady->first = job;
-			steady_init(s->pool, &job->steady->result, &plan->reporting.steady);
+			steady_init(s->pool, &job->steady->window, &plan->reporting.steady);
 		}
 		job->steady->end = job + 1;
 	}
@@ -68,7 +68,7 @@ static void take_reading(struct steady_watch *watch)
 		}
 	}
 	if (watch->read_ns)
-		steady_add(&watch->result, rate_since(bytes, watch->bytes, span_ns),
+		steady_add(&watch->window, rate_since(bytes, watch->bytes, span_ns),
 			   rate_since(ios, watch->ios, span_ns));
 	watch->read_ns = now_ns;
 	watch->bytes = bytes;
@@ -80,26 +80,26 @@ uint64_t steady_tend(const struct job *job, uint64_t now_ns)
 	struct steady_watch *watch = job->steady;
 	uint64_t step_ns;
 
-	if (!watch || watch->result.attained || !all_have_started(watch))
+	if (!watch || watch->window.result.attained || !all_have_started(watch))
 		return NEVER;
 	if (!watch->next_ns)
-		watch->next_ns =
-			add_saturating(measuring_since_ns(watch), watch->result.goal.ramp_ns);
+		watch->next_ns = add_saturating(measuring_since_ns(watch),
+						watch->window.result.goal.ramp_ns);
 	if (now_ns >= watch->next_ns && measuring_since_ns(watch) == NEVER)
 		watch->next_ns = NEVER;
 	if (now_ns < watch->next_ns)
 		return watch->next_ns;
 	take_reading(watch);
-	for (struct job *member = watch->first; watch->result.attained && member < watch->end;
-	     member++)
+	for (struct job *member = watch->first;
+	     watch->window.result.attained && member < watch->end; member++)
 		slot_stop(member->slot);
 	/* A late reading must not be followed by a short interval. */
-	step_ns = watch->result.goal.interval_ns;
+	step_ns = watch->window.result.goal.interval_ns;
 	watch->next_ns += round_up(now_ns + step_ns / 2 - watch->next_ns, step_ns);
 	return watch->next_ns;
 }
 
 const struct steady_result *steady_result_of(const struct job *job)
 {
-	return job->steady ? &job->steady->result : NULL;
+	return job->steady ? &job->steady->window.result : NULL;
 }

@@ -4,69 +4,90 @@
 #include <math.h>
 #include <string.h>
 
+static const struct steady_extremes no_extremes = { NEVER, 0 };
+
 static size_t window_size(const struct steady_goal *goal)
 {
 	return goal->duration_ns / goal->interval_ns;
 }
 
-void steady_init(struct pool *pool, struct steady_result *steady, const struct steady_goal *goal)
+void steady_init(struct pool *pool, struct steady_window *window, const struct steady_goal *goal)
 {
-	*steady = (struct steady_result){
-		.goal = *goal,
-		.bytes.samples = pool_new(pool, uint64_t, window_size(goal)),
-		.ios.samples = pool_new(pool, uint64_t, window_size(goal)),
+	const size_t size = window_size(goal);
+
+	*window = (struct steady_window){
+		.result.goal = *goal,
+		.bytes.store = pool_new(pool, uint64_t, 2 * size),
+		.ios.store = pool_new(pool, uint64_t, 2 * size),
+		.old = pool_new(pool, struct steady_extremes, size),
 	};
+	window->result.bytes.samples = window->bytes.store;
+	window->result.ios.samples = window->ios.store;
 }
 
-static void append(struct steady_series *series, size_t size, uint64_t rate)
+static void append(struct steady_series *series, struct steady_track *track, size_t size,
+		   uint64_t rate)
 {
-	double sum = 0;
-
-	if (series->count == size)
-		memmove(series->samples, series->samples + 1, --series->count * sizeof(rate));
-	series->samples[series->count++] = rate;
-	for (size_t i = 0; i < series->count; i++)
-		sum += (double)series->samples[i];
-	series->mean = sum / (double)series->count;
-}
-
-static double largest_deviation(const struct steady_series *series)
-{
-	double largest = 0;
-
-	for (size_t i = 0; i < series->count; i++)
-		largest = fmax(largest, fabs((double)series->samples[i] - series->mean));
-	return largest;
-}
-
-/* By least squares, for each interval. */
-static double slope(const struct steady_series *series)
-{
-	double products = 0, squares = 0;
-
-	for (size_t i = 0; i < series->count; i++) {
-		double x = (double)i - (double)(series->count - 1) / 2;
-
-		products += x * ((double)series->samples[i] - series->mean);
-		squares += x * x;
+	if (series->count == size) {
+		track->sum -= *series->samples++;
+		track->weighted_sum -= track->sum;
+		series->count--;
 	}
-	return products / squares;
+	track->sum += rate;
+	track->weighted_sum += (uint128)rate * series->count;
+	series->samples[series->count++] = rate;
+	series->mean = (double)track->sum / (double)series->count;
+	if (series->samples == track->store + size)
+		series->samples = memcpy(track->store, series->samples, size * sizeof(rate));
 }
 
-void steady_add(struct steady_result *steady, uint64_t bytes_per_sec, uint64_t ios_per_sec)
+static struct steady_extremes widened(struct steady_extremes extremes, uint64_t rate)
 {
-	const struct steady_goal *goal = &steady->goal;
-	const struct steady_series *judged =
-		goal->criterion & STEADY_BANDWIDTH ? &steady->bytes : &steady->ios;
+	return (struct steady_extremes){ min_u64(extremes.least, rate),
+					 max_u64(extremes.most, rate) };
+}
 
-	append(&steady->bytes, window_size(goal), bytes_per_sec);
-	append(&steady->ios, window_size(goal), ios_per_sec);
+/* To be called for each sample that leaves the window full. */
+static double largest_deviation(struct steady_window *window, const struct steady_series *series,
+				const struct steady_track *track)
+{
+	const size_t dropped = (size_t)(series->samples - track->store);
+	struct steady_extremes all = no_extremes;
+
+	for (size_t i = series->count; !dropped && i--;)
+		window->old[i] = all = widened(all, series->samples[i]);
+	window->fresh =
+		widened(dropped ? window->fresh : no_extremes, series->samples[series->count - 1]);
+	all = widened(widened(window->old[dropped], window->fresh.least), window->fresh.most);
+	return fmax((double)all.most - series->mean, series->mean - (double)all.least);
+}
+
+/* By least squares, for each interval. The difference is exact, so a level series gives 0. */
+static double slope(const struct steady_series *series, const struct steady_track *track)
+{
+	const uint128 rise = 2 * track->weighted_sum, level = (series->count - 1) * track->sum;
+	const double n = (double)series->count;
+
+	return (rise >= level ? (double)(rise - level) : -(double)(level - rise)) /
+	       (n * (n * n - 1) / 6);
+}
+
+void steady_add(struct steady_window *window, uint64_t bytes_per_sec, uint64_t ios_per_sec)
+{
+	struct steady_result *steady = &window->result;
+	const struct steady_goal *goal = &steady->goal;
+	const bool of_bytes = goal->criterion & STEADY_BANDWIDTH;
+	const struct steady_series *judged = of_bytes ? &steady->bytes : &steady->ios;
+	const struct steady_track *track = of_bytes ? &window->bytes : &window->ios;
+
+	append(&steady->bytes, &window->bytes, window_size(goal), bytes_per_sec);
+	append(&steady->ios, &window->ios, window_size(goal), ios_per_sec);
 	if (judged->count < window_size(goal))
 		return;
 	if (goal->criterion & STEADY_SLOPE)
-		steady->figure = steady->slope = slope(judged);
+		steady->figure = steady->slope = slope(judged, track);
 	else
-		steady->figure = steady->deviation = largest_deviation(judged);
+		steady->figure = steady->deviation = largest_deviation(window, judged, track);
 	if (goal->is_percent && judged->mean > 0)
 		steady->figure *= 100 / judged->mean;
 	/* A stalled device is level too, but it has not settled. */

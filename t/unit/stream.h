@@ -74,20 +74,4 @@ static inline bool ops_equal(const struct op *a, const struct op *b)
 	       a->bytes == b->bytes;
 }
 
-/* Gives each test a pool, as its state. */
-static inline int make_pool(void **state)
-{
-	*state = calloc(1, sizeof(struct pool));
-	return !*state;
-}
-
-static inline int free_pool(void **state)
-{
-	pool_free(*state);
-	free(*state);
-	return 0;
-}
-
-#define pooled_test(test) cmocka_unit_test_setup_teardown(test, make_pool, free_pool)
-
 #endif

@@ -18,6 +18,7 @@
 #undef fail
 
 #include "lib/error.h"
+#include "lib/pool.h"
 
 /* An assertion that names its case. The abort tells the analyser that _fail() does not return. */
 #define require(condition, format, ...)                                                            \
@@ -31,6 +32,22 @@
 
 #define for_each_row(row, table)                                                                   \
 	for (__typeof__(&*(table)) row = (table); (row) < (table) + ARRAY_SIZE(table); (row)++)
+
+/* Gives each test a pool, as its state. */
+static inline int make_state_pool(void **state)
+{
+	*state = calloc(1, sizeof(struct pool));
+	return !*state;
+}
+
+static inline int free_state_pool(void **state)
+{
+	pool_free(*state);
+	free(*state);
+	return 0;
+}
+
+#define pooled_test(test) cmocka_unit_test_setup_teardown(test, make_state_pool, free_state_pool)
 
 /* A text that must be refused, and words that the message must hold. */
 struct refusal {
