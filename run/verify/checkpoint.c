@@ -9,8 +9,6 @@
 #include "run/worker.h"
 
 #define SAVE_GAP_NS (20 * NS_PER_MS)
-/* Looking at every file after each flush is only cheap for a few of them. */
-#define FEW_FILES 64
 
 static void note_unsaved(struct slot *slot, const struct error *err)
 {
@@ -86,11 +84,10 @@ static bool writes_are_synchronous(const struct worker *w)
 static uint64_t flushed_writes(const struct worker *w)
 {
 	const struct verifier *v = &w->verifier;
-	uint64_t flushed = min_u64(checkpoint_completed_writes(w), v->checkpoint.limit);
+	const uint64_t completed = min_u64(checkpoint_completed_writes(w), v->checkpoint.limit);
 
-	for (uint32_t i = 0; !writes_are_synchronous(w) && i < w->plan->workload.file_count; i++)
-		flushed = min_u64(flushed, v->files[i].first_unflushed);
-	return flushed;
+	return writes_are_synchronous(w) ? completed
+					 : min_u64(completed, minima_least(&v->first_unflushed));
 }
 
 void checkpoint_update(struct worker *w)
@@ -116,16 +113,15 @@ void checkpoint_update(struct worker *w)
 void checkpoint_flushed(struct worker *w, uint32_t file, uint64_t completed, bool succeeded)
 {
 	struct verifier *v = &w->verifier;
-	struct verified_file *f = &v->files[file];
+	const uint64_t first = minima_get(&v->first_unflushed, file);
 
 	if (!succeeded && !writes_are_synchronous(w)) {
-		v->checkpoint.limit = min_u64(v->checkpoint.limit, f->first_unflushed);
+		v->checkpoint.limit = min_u64(v->checkpoint.limit, first);
 		return;
 	}
-	f->first_unflushed =
-		f->last_write < completed ? NEVER : max_u64(f->first_unflushed, completed);
-	if (w->plan->workload.file_count <= FEW_FILES)
-		checkpoint_update(w);
+	minima_set(&v->first_unflushed, file,
+		   v->files[file].last_write < completed ? NEVER : max_u64(first, completed));
+	checkpoint_update(w);
 }
 
 /* One last flush, outside the measured time, lets a later run check every write. */
@@ -138,7 +134,7 @@ void checkpoint_finish(struct worker *w)
 	if (!c->running)
 		return;
 	for (uint32_t i = 0; i < w->plan->workload.file_count; i++)
-		if (v->files[i].first_unflushed != NEVER)
+		if (minima_get(&v->first_unflushed, i) != NEVER)
 			file_flush(w, i);
 	checkpoint_update(w);
 	pthread_mutex_lock(&c->lock);

@@ -19,6 +19,7 @@ int verifier_create(struct worker *w, struct error *err)
 	*v = (struct verifier){
 		.policy = policy,
 		.files = pool_new(&w->pool, struct verified_file, workload->file_count),
+		.first_unflushed = minima_new(&w->pool, workload->file_count),
 		.write_links = pool_new(&w->pool, struct write_link, w->policy.depth),
 		.suspects = pool_new(&w->pool, unsigned, w->policy.depth),
 		.scratch = pool_new(&w->pool, char, workload_largest_io(workload)),
@@ -36,7 +37,6 @@ int verifier_create(struct worker *w, struct error *err)
 		v->files[i] = (struct verified_file){
 			.stream = (uint32_t)derive_seed(streams, i) & STREAM_MASK,
 			.may_be_cached = true,
-			.first_unflushed = NEVER,
 		};
 	source_init(&v->trail.source, workload, w->source.warming_up || v->ramp_ios != NEVER,
 		    &w->pool);
@@ -197,7 +197,8 @@ static void stamp(struct worker *w, struct io_u *io_u)
 
 	io_u->write_index = file->last_write = id.index;
 	TAILQ_INSERT_TAIL(&v->writes_in_flight, &v->write_links[io_u->index], link);
-	file->first_unflushed = min_u64(file->first_unflushed, id.index);
+	if (minima_get(&v->first_unflushed, io_u->op.file) == NEVER)
+		minima_set(&v->first_unflushed, io_u->op.file, id.index);
 	file->may_be_cached = true;
 	w->slot->verify.written_bytes += io_u->op.bytes;
 	if (!v->policy->has_format || (format->content == CONTENT_EXACT && !format->pattern.length))

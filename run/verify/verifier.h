@@ -16,6 +16,7 @@
 #include <sys/queue.h>
 
 #include "job/plan.h"
+#include "lib/minima.h"
 #include "run/verify/failed_writes.h"
 #include "run/verify/overlaps.h"
 #include "workload/source.h"
@@ -34,7 +35,6 @@ struct check {
 struct verified_file {
 	uint32_t stream;
 	bool may_be_cached;
-	uint64_t first_unflushed; /* the index of a write, or NEVER */
 	uint64_t last_write;
 };
 
@@ -62,6 +62,7 @@ struct write_link {
 struct verifier {
 	const struct verify_policy *policy;
 	struct verified_file *files;
+	struct minima first_unflushed; /* by file: the index of a write, or NEVER */
 	char *scratch;
 
 	uint64_t writes_made; /* by the job's source */
