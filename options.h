@@ -234,7 +234,7 @@ struct assignment {
 	void *field;
 	struct options *options;
 	struct pool *pool;
-	struct site *site; /* only for flags */
+	struct site *site; /* only for flags and patterns */
 	struct error *err;
 };
 

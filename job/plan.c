@@ -2,6 +2,7 @@
 #include <fcntl.h>
 
 #include "job/footprint.h"
+#include "job/patterns.h"
 #include "job/planner.h"
 
 #define MOST_PRIVATE_PLANS 256
@@ -363,7 +364,7 @@ static int check_globals(struct pool *pool, const struct script *script, struct 
 	vec_for_each(setting, &script->all_globals)
 		if (!setting->row->engines)
 			*vec_push(pool, &general) = *setting;
-	return options_read(pool, general, &options, err);
+	return options_read(pool, script->site, general, &options, err);
 }
 
 int plans_make(struct pool *pool, const struct script *script, const struct plan_request *request,
@@ -381,10 +382,11 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 						   script->all_globals.count),
 		.nonce = request->nonce ? request->nonce : nonce_new(),
 	};
-	if (check_globals(pool, script, err))
+	if (patterns_check_room(pool, script, request->ceiling, err) ||
+	    check_globals(pool, script, err))
 		return -1;
 	vec_for_each(section, &script->sections)
-		if (options_read(pool, section->settings, &options, err) ||
+		if (options_read(pool, script->site, section->settings, &options, err) ||
 		    plan_fit_engine(&planner, &options) ||
 		    plan_for_purpose(&planner, section, &options))
 			return -1;

@@ -271,6 +271,7 @@ struct plan_set {
 	struct table other_files, traces;
 };
 
+/* The script's site keeps its patterns in this pool, which must last as long. */
 int plans_make(struct pool *pool, const struct script *script, const struct plan_request *request,
 	       struct plan_set *set, struct error *err);
 

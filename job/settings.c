@@ -126,10 +126,10 @@ static int check_engine(const struct options *options, const text_list *global_e
 		    options->ioengine->name, engines);
 }
 
-int options_read(struct pool *pool, setting_list settings, struct options *options,
-		 struct error *err)
+int options_read(struct pool *pool, struct site *site, setting_list settings,
+		 struct options *options, struct error *err)
 {
-	struct assignment a = { .options = options, .pool = pool, .err = err };
+	struct assignment a = { .options = options, .pool = pool, .site = site, .err = err };
 	text_list global_engines = { 0 };
 	bool has_own_filename = false;
 

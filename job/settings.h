@@ -30,9 +30,9 @@ const char *without_quotes(struct pool *pool, const char *text);
 int option_assign(struct assignment *a, const struct option_row *row, const char *value,
 		  void *base);
 
-/* Reads the defaults and then the settings. */
-int options_read(struct pool *pool, setting_list settings, struct options *options,
-		 struct error *err);
+/* Reads the defaults and then the settings. The site keeps the patterns, in this pool. */
+int options_read(struct pool *pool, struct site *site, setting_list settings,
+		 struct options *options, struct error *err);
 
 /* The setting of this option that is in force, or NULL if it has its default. */
 const struct setting *options_setting(const struct options *options, const char *name);

@@ -28,7 +28,8 @@ struct notes {
 struct site {
 	struct host_identity host;
 	struct notes variables;
-	struct notes files; /* on a host: those that the controller sent */
+	struct notes files;    /* on a host: those that the controller sent */
+	struct table patterns; /* a struct pattern for each value that was read (patterns.h) */
 };
 
 /* The first text for a name stands. Neither is copied. */

@@ -3,9 +3,11 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 struct builder {
 	struct pool *pool;
@@ -23,12 +25,17 @@ static void add_byte(struct builder *b, unsigned byte)
 static int add_file(struct builder *b, const char *path)
 {
 	FILE *file = fopen(path, "re");
-	int byte, code;
+	int code;
 
 	if (!file)
 		return fail_errno(b->err, errno, "cannot open %s", path);
-	while (b->bytes.count < LONGEST_PATTERN && (byte = getc_unlocked(file)) != EOF)
-		add_byte(b, (unsigned)byte);
+	while (b->bytes.count < LONGEST_PATTERN && !feof(file) && !ferror(file)) {
+		b->bytes.items =
+			pool_grow(b->pool, b->bytes.items, b->bytes.count, &b->bytes.room, 1);
+		b->bytes.count +=
+			fread(b->bytes.items + b->bytes.count, 1,
+			      min_u64(b->bytes.room, LONGEST_PATTERN) - b->bytes.count, file);
+	}
 	code = ferror(file) ? errno : 0;
 	fclose(file);
 	return code ? fail_errno(b->err, code, "cannot read %s", path) : 0;
@@ -100,10 +107,44 @@ static void add_offset(struct builder *b)
 		add_byte(b, 0);
 }
 
+/* A device is taken to be endless, and a pipe to be empty. */
+static uint64_t file_bytes(const char *name, size_t length)
+{
+	char path[PATH_MAX];
+	struct stat status;
+
+	snprintf(path, sizeof(path), "%.*s", (int)length, name);
+	if (stat(path, &status))
+		return 0;
+	return S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode) ? LONGEST_PATTERN
+								  : (uint64_t)status.st_size;
+}
+
+size_t pattern_room(const char *text)
+{
+	uint64_t own_bytes = strlen(text), read_bytes = 0;
+
+	for (const char *at = text; (at = strpbrk(at, "%\"'")); at++) {
+		const char *end = *at == '%' ? at : strchr(at + 1, *at);
+
+		if (!end)
+			break;
+		if (*at == '%')
+			own_bytes += sizeof(uint64_t);
+		else if (*at == '\'')
+			read_bytes = add_saturating(read_bytes,
+						    file_bytes(at + 1, (size_t)(end - at - 1)));
+		at = end;
+	}
+	return own_bytes + min_u64(read_bytes, LONGEST_PATTERN);
+}
+
 int pattern_parse(struct pool *pool, const char *text, struct pattern *pattern, struct error *err)
 {
 	struct builder b = { .pool = pool, .at = text, .err = err };
 
+	b.bytes.room = pattern_room(text);
+	b.bytes.items = pool_new(pool, char, b.bytes.room);
 	while (*b.at) {
 		if (starts_hex(b.at))
 			add_hex(&b);

@@ -17,6 +17,9 @@ struct pattern {
 
 int pattern_parse(struct pool *pool, const char *text, struct pattern *pattern, struct error *err);
 
+/* The memory that pattern_parse() sets aside for the bytes. It opens no file. */
+size_t pattern_room(const char *text);
+
 /* Repeats the pattern from its start over the buffer. */
 void pattern_fill(const struct pattern *pattern, char *buffer, size_t bytes);
 

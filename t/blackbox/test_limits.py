@@ -86,6 +86,22 @@ class Limits(Case):
         self.write("8", "")
         self.refuses("[a]\ninclude 0", "10000 includes")
 
+    @cases(["buffer_pattern", "verify_pattern"])
+    def test_a_pattern_is_kept_once(self, option):
+        self.write("pat", "x" * (16 * MIB))
+        self.parses(f"[global]\n{option}='pat'\n" + "[a]\n" * 1000)
+        self.parses(f"[a]\n{option}='pat'\n" * 1000)
+        self.write("job.fio", f"[a]\n{option}='pat'")
+        self.succeed("--parse-only job.fio --sweep=iodepth=" + ",".join(map(str, range(1, 1000))),
+                     **CAPPED)
+
+    @cases({"[global]": "verify_pattern='pat'", "[a]": "buffer_pattern='pat'",
+            "[b]": "[c]\nbuffer_pattern='pat'", "[d]": "buffer_pattern='/dev/zero'"})
+    def test_patterns_that_differ(self, title, line):
+        self.write("pat", "x" * (16 * MIB))
+        text = title + "".join(f"\n{line}{n}" for n in range(300))
+        self.refuses(text, "buffer_pattern", "300 differ", CAP)
+
     def test_line_of_a_trace(self):
         self.write("job.fio", "[a]\nioengine=null\nread_iolog=trace")
         trace = "fio version 2 iolog\nf add\nf open\n{}\n"

@@ -12,7 +12,7 @@ static bool has_few_copies(struct pool *pool, const struct script *script)
 	struct options options;
 
 	vec_for_each(section, &script->sections)
-		if (!options_read(pool, section->settings, &options, &err) &&
+		if (!options_read(pool, script->site, section->settings, &options, &err) &&
 		    options.numjobs > MOST_COPIES)
 			return false;
 	return true;

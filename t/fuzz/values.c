@@ -46,14 +46,15 @@ static bool check_option(struct pool *pool, const char *line)
 	struct error err = { 0 };
 	struct setting setting;
 	struct options options;
-	struct assignment a = { .options = &options, .pool = pool, .err = &err };
+	struct site site = { 0 };
+	struct assignment a = { .options = &options, .pool = pool, .site = &site, .err = &err };
 	const struct option_row *row;
 	uint64_t number;
 
-	if (refused(setting_parse(pool, &(struct site){ 0 }, line, "line", &setting, &err), &err))
+	if (refused(setting_parse(pool, &site, line, "line", &setting, &err), &err))
 		return false;
 	row = setting.row;
-	must(!options_read(pool, (setting_list){ 0 }, &options, &err), "%s", err.text);
+	must(!options_read(pool, &site, (setting_list){ 0 }, &options, &err), "%s", err.text);
 	if (refused(option_assign(&a, row, setting.value, &options), &err))
 		return false;
 	if (row->type == &number_value) {

@@ -2,6 +2,7 @@
 #include "t/unit/support.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "lib/pattern.h"
 
@@ -44,6 +45,38 @@ static void a_file_gives_all_its_bytes(void **state)
 	snprintf(text, sizeof(text), "'/proc/self/fd/%d'0x01", fileno(file));
 	require_pattern(text, "a\0\xff\n\1", 5);
 	fclose(file);
+}
+
+static void a_pipe_gives_more_than_was_set_aside(void **state)
+{
+	char bytes[1000], text[64];
+	int ends[2];
+
+	(void)state;
+	for (size_t i = 0; i < sizeof(bytes); i++)
+		bytes[i] = (char)(i % 251);
+	assert_int_equal(pipe(ends), 0);
+	assert_int_equal(write(ends[1], bytes + 1, sizeof(bytes) - 1), sizeof(bytes) - 1);
+	close(ends[1]);
+	snprintf(text, sizeof(text), "0'/proc/self/fd/%d'", ends[0]);
+	require_pattern(text, bytes, sizeof(bytes));
+	close(ends[0]);
+}
+
+static void endless_files_stop_at_the_longest_pattern(void **state)
+{
+	const char *text = "1'/dev/zero''/dev/zero'";
+	struct pool pool = { 0 };
+	struct pattern pattern;
+	struct error err;
+
+	(void)state;
+	require(!pattern_parse(&pool, text, &pattern, &err), "%s", err.text);
+	assert_int_equal(pattern.length, LONGEST_PATTERN);
+	assert_in_range(pattern_room(text), LONGEST_PATTERN, pool.bytes);
+	assert_in_range(pool.bytes, LONGEST_PATTERN, LONGEST_PATTERN + KIB);
+	assert_in_range(pattern_room("\"'/dev/zero'\""), 11, KIB);
+	pool_free(&pool);
 }
 
 static void bad_patterns_are_refused_with_the_cause(void **state)
@@ -94,6 +127,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_notation_gives_its_bytes),
 		cmocka_unit_test(a_file_gives_all_its_bytes),
+		cmocka_unit_test(a_pipe_gives_more_than_was_set_aside),
+		cmocka_unit_test(endless_files_stop_at_the_longest_pattern),
 		cmocka_unit_test(bad_patterns_are_refused_with_the_cause),
 		cmocka_unit_test(a_fill_repeats_the_pattern_and_stops_at_the_end),
 	};
