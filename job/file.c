@@ -1,6 +1,7 @@
 /* Reads job files: sections, settings, comments and includes. */
 #include <ctype.h>
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "job/lookalikes.h"
@@ -10,13 +11,17 @@
 
 #define DEEPEST_INCLUDE 32
 #define MOST_INCLUDES 10000
+/* That is 256 bytes for each of MAX_SETTINGS. */
+#define MOST_ORIGINS_MIB 1024
+#define LINE_NUMBER_BYTES sizeof("4294967295")
 
 struct job_file {
 	struct script *script;
 	const char *path;
 	const struct job_file *includer;
 	unsigned depth;
-	const char *origin; /* of the current line */
+	char *origin;	   /* of the current line; the next one overwrites it */
+	char *line_number; /* the end of the origin */
 	bool in_section;
 	bool skipping; /* a job that --section did not name */
 	struct error *err;
@@ -45,6 +50,18 @@ static int load(const struct job_file *file, char **text)
 static int expand(const struct job_file *file, const char **text)
 {
 	return site_expand_variables(file->script->pool, file->script->site, text, file->err);
+}
+
+static int keep_origin(const struct job_file *file, const char **origin)
+{
+	file->script->origin_bytes += strlen(file->origin);
+	if (file->script->origin_bytes > MOST_ORIGINS_MIB * MIB)
+		return fail(
+			file->err, E2BIG,
+			"the paths of job files may have at most %d MiB, and each counts again for every option and job in it; shorten %s",
+			MOST_ORIGINS_MIB, file->path);
+	*origin = pool_strdup(file->script->pool, file->origin);
+	return 0;
 }
 
 /* A comment starts at ; or #, unless that is inside a pair of quotes. Returns the mark if it stood
@@ -81,7 +98,7 @@ static bool is_global_title(const char *title)
 static int read_title(struct job_file *file, char *line)
 {
 	char *close = strchr(line, ']'), *comment = close ? strpbrk(close, ";#") : NULL;
-	const char *title;
+	const char *title, *origin;
 
 	if (comment)
 		*comment = '\0';
@@ -101,7 +118,8 @@ static int read_title(struct job_file *file, char *line)
 	file->skipping = !is_global_title(title) && !script_wants(file->script, title);
 	if (is_global_title(title))
 		script_begin_global(file->script);
-	else if (!file->skipping && script_begin_job(file->script, title, file->origin, file->err))
+	else if (!file->skipping && (keep_origin(file, &origin) ||
+				     script_begin_job(file->script, title, origin, file->err)))
 		return -1;
 	file->in_section = true;
 	return 0;
@@ -143,7 +161,7 @@ static int read_setting(struct job_file *file, char *line)
 {
 	char *equals = strchr(line, '=');
 	const struct option_row *row;
-	const char *name;
+	const char *name, *origin;
 
 	if (equals)
 		*equals = '\0';
@@ -168,7 +186,9 @@ static int read_setting(struct job_file *file, char *line)
 			file->err, EINVAL,
 			"%s: %s stands before any section; put [global] or [a job's name] above it",
 			file->origin, name);
-	return script_set(file->script, row, equals ? text_trim(equals + 1) : NULL, file->origin,
+	if (keep_origin(file, &origin))
+		return -1;
+	return script_set(file->script, row, equals ? text_trim(equals + 1) : NULL, origin,
 			  file->err);
 }
 
@@ -180,7 +200,7 @@ static int read_line(struct job_file *file, char *line, unsigned number)
 	mark = *line == '[' ? NULL : cut_comment(line);
 	if (!*line)
 		return 0;
-	file->origin = pool_printf(file->script->pool, "%s:%u", file->path, number);
+	snprintf(file->line_number, LINE_NUMBER_BYTES, "%u", number);
 	if (*line == '[')
 		return read_title(file, line);
 	if (file->skipping)
@@ -200,6 +220,9 @@ static int read_line(struct job_file *file, char *line, unsigned number)
 
 static int read_lines(struct job_file *file, char *text)
 {
+	file->origin =
+		pool_new(file->script->pool, char, strlen(file->path) + 1 + LINE_NUMBER_BYTES);
+	file->line_number = stpcpy(stpcpy(file->origin, file->path), ":");
 	for (unsigned number = 1; *text; number++)
 		if (read_line(file, text_file_next_line(&text), number))
 			return -1;

@@ -22,7 +22,7 @@ struct script {
 	VEC(struct noted_text) files;	  /* as often as each was read */
 	struct table file_identities;	  /* of those that are on this host */
 	size_t setting_count, text_bytes; /* a global counts again in each job */
-	size_t include_count, read_bytes;
+	size_t include_count, read_bytes, origin_bytes;
 	bool in_job; /* settings go to the last section, not to the globals */
 };
 

@@ -7,6 +7,7 @@ from .harness import KIB, MIB, Case, brio_only, cases, flags, needs
 CAPPED = {"wrapper": ["prlimit", f"--as={4 << 30}"]}
 CAP = "4096 MiB that ulimit -v allows"
 NULL = "[global]\nioengine=null\nsize=4k\n"
+LONG_WAY = "./" * 2000
 
 
 @brio_only
@@ -79,6 +80,16 @@ class Limits(Case):
         self.write("part", "")
         self.parses("[a]\n" + "include part\n" * 10000)
         self.refuses("[a]\n" + "include part\n" * 10001, "job.fio:10002", "10000 includes")
+
+    def test_paths_of_options(self):
+        self.write("part", "bs=4k\n" * 300000)
+        self.refuses(f"[a]\ninclude {LONG_WAY}part", "job.fio:2", "paths of job files", "1024 MiB")
+
+    @cases(["[global]", "[b]", "[b]\nbs=4k", "${UNSET}"])
+    def test_lines_that_set_nothing_keep_no_path(self, line):
+        self.write("part", f"{line}\n" * 1200000)
+        self.write("job.fio", f"[a]\ninclude {LONG_WAY}part")
+        self.succeed("--parse-only --section=a job.fio", **CAPPED)
 
     def test_includes_that_fan_out(self):
         for depth in range(8):
