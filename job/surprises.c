@@ -4,9 +4,23 @@
 #include "job/planner.h"
 #include "job/values.h"
 
+/* Any number of findings can quote one setting. */
+#define MOST_QUOTED_BYTES 200
+
 static const char *value_of(const struct setting *setting)
 {
 	return setting->value ? setting->value : "1";
+}
+
+static const char *quoted_value(struct pool *pool, const struct setting *setting)
+{
+	return text_head(pool, value_of(setting), MOST_QUOTED_BYTES);
+}
+
+/* The file's name and the line are at the end. */
+static const char *quoted_origin(struct pool *pool, const struct setting *setting)
+{
+	return text_tail(pool, setting->origin, MOST_QUOTED_BYTES);
 }
 
 /* Options such as direct and buffered set the same thing. */
@@ -25,24 +39,28 @@ static const struct setting *winner_over(last_settings lasts, const struct setti
 static void find_override(struct planner *planner, struct plan *plan, const struct setting *flag,
 			  const struct setting *winner)
 {
+	const char *given, *used, *origin;
+
 	if (!setting_is_a_flag(flag) || setting_is_a_flag(winner) ||
 	    (winner->row == flag->row && !strcasecmp(value_of(flag), value_of(winner))))
 		return;
 	/* Global lines of filename add up. */
 	if (flag->row->type == &filenames_value && winner->global)
 		return;
+	given = quoted_value(planner->pool, flag);
+	used = quoted_value(planner->pool, winner);
+	origin = quoted_origin(planner->pool, winner);
 	*vec_push(planner->pool, &plan->findings) = (struct finding){
 		.id = "option-overridden",
 		.message = pool_printf(
 			planner->pool,
 			"The flag --%s=%s had no effect: %s sets %s=%s, and a job file wins over flags. "
 			"Remove that line, or write ${NAME} there and set it in the environment.",
-			flag->row->name, value_of(flag), winner->origin, winner->row->name,
-			value_of(winner)),
+			flag->row->name, given, origin, winner->row->name, used),
 		.evidence = { { "option", EVIDENCE_TEXT, .text = flag->row->name },
-			      { "flag_value", EVIDENCE_TEXT, .text = value_of(flag) },
-			      { "used_value", EVIDENCE_TEXT, .text = value_of(winner) },
-			      { "origin", EVIDENCE_TEXT, .text = winner->origin } },
+			      { "flag_value", EVIDENCE_TEXT, .text = given },
+			      { "used_value", EVIDENCE_TEXT, .text = used },
+			      { "origin", EVIDENCE_TEXT, .text = origin } },
 		.evidence_count = 4,
 	};
 }
@@ -61,6 +79,7 @@ static void find_decimal_unit(struct planner *planner, struct plan *plan,
 	    type == &text_value || type == &free_text_value || type == &paths_value ||
 	    type == &filenames_value || type == &pattern_value)
 		return;
+	value = quoted_value(planner->pool, setting);
 	*vec_push(planner->pool, &plan->findings) = (struct finding){
 		.id = "decimal-unit",
 		.message = pool_printf(
@@ -70,7 +89,8 @@ static void find_decimal_unit(struct planner *planner, struct plan *plan,
 			10 * (int)(prefix - prefixes + 1), *prefix),
 		.evidence = { { "option", EVIDENCE_TEXT, .text = setting->row->name },
 			      { "value", EVIDENCE_TEXT, .text = value },
-			      { "origin", EVIDENCE_TEXT, .text = setting->origin } },
+			      { "origin", EVIDENCE_TEXT,
+				.text = quoted_origin(planner->pool, setting) } },
 		.evidence_count = 3,
 	};
 }

@@ -73,6 +73,32 @@ const char *text_printable(struct pool *pool, const char *text)
 	return copy;
 }
 
+static bool continues_character(char byte)
+{
+	return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
+const char *text_head(struct pool *pool, const char *text, size_t most_bytes)
+{
+	if (strnlen(text, most_bytes + 1) <= most_bytes)
+		return text;
+	while (most_bytes && continues_character(text[most_bytes]))
+		most_bytes--;
+	return pool_printf(pool, "%.*s...", (int)most_bytes, text);
+}
+
+const char *text_tail(struct pool *pool, const char *text, size_t most_bytes)
+{
+	const size_t length = strlen(text);
+
+	if (length <= most_bytes)
+		return text;
+	text += length - most_bytes;
+	while (continues_character(*text))
+		text++;
+	return pool_printf(pool, "...%s", text);
+}
+
 bool text_has_word(const char *list, const char *word)
 {
 	size_t length = strlen(word);

@@ -25,6 +25,10 @@ size_t control_length(const char *text);
 /* A copy with '_' for each of those. */
 const char *text_printable(struct pool *pool, const char *text);
 
+/* The start or the end of a long text, in whole characters, with "..." for the rest. */
+const char *text_head(struct pool *pool, const char *text, size_t most_bytes);
+const char *text_tail(struct pool *pool, const char *text, size_t most_bytes);
+
 /* Whether a list separated by spaces holds the word. */
 bool text_has_word(const char *list, const char *word);
 

@@ -113,6 +113,20 @@ class Limits(Case):
         text = title + "".join(f"\n{line}{n}" for n in range(300))
         self.refuses(text, "buffer_pattern", "300 differ", CAP)
 
+    def test_findings_quote_long_texts_in_part(self):
+        euro = "\N{EURO SIGN}"
+        self.write("part" + euro * 70, f"description={euro * MIB}\nsize={'0' * 300}1MiB")
+        self.write("job.fio", f"{NULL}[a]\ninclude {'./' * 1000}part{euro * 70}")
+        report = self.report(f"--description={'x' * 201} " * 200 + "job.fio", **CAPPED)
+        *overrides, unit = report["brio"]["findings"]
+        self.assertEqual([finding["evidence"] for finding in overrides], 200 * [
+            {"option": "description", "flag_value": "x" * 200 + "...",
+             "used_value": euro * 66 + "...", "origin": f"...{euro * 66}:1"}])
+        self.assertEqual(unit["evidence"], {"option": "size", "value": "0" * 200 + "...",
+                                            "origin": f"...{euro * 66}:2"})
+        for finding in overrides[0], unit:
+            self.assertLess(len(finding["message"].encode()), KIB)
+
     def test_line_of_a_trace(self):
         self.write("job.fio", "[a]\nioengine=null\nread_iolog=trace")
         trace = "fio version 2 iolog\nf add\nf open\n{}\n"
