@@ -147,12 +147,15 @@ static void add_log_folders(struct pool *pool, struct cohort *cohort, const sett
 	vec_for_each(setting, settings) {
 		const char *path = setting->with_keywords,
 			   *slash = path ? strrchr(path, '/') : NULL;
+		char *folder;
 
-		if (slash &&
-		    text_has_word("write_bw_log write_iops_log write_lat_log write_hist_log",
-				  setting->row->name))
-			text_list_add(pool, &cohort->log_folders,
-				      pool_strndup(pool, path, (size_t)(slash + 1 - path)));
+		if (!slash ||
+		    !text_has_word("write_bw_log write_iops_log write_lat_log write_hist_log",
+				   setting->row->name))
+			continue;
+		folder = pool_strndup(pool, path, (size_t)(slash + 1 - path));
+		if (table_add(&cohort->known_folders, pool, folder))
+			*vec_push(pool, &cohort->log_folders) = folder;
 	}
 }
 

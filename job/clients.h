@@ -14,6 +14,7 @@ struct cohort {
 	text_list operands;
 	struct notes files; /* those that the controller has read for them, with their includes */
 	text_list log_folders; /* where these jobs' logs go, each with its slash and keywords */
+	struct table known_folders; /* the same, as a set */
 };
 
 struct client {

@@ -120,12 +120,14 @@ static int read_job_files(struct script *script, char *const *paths, size_t coun
 
 static const char *side_name(struct pool *pool, const char *file, const setting_list *settings)
 {
-	const char *name = file;
+	text_list words = { 0 };
 
+	if (file)
+		*vec_push(pool, &words) = (char *)file;
 	vec_for_each(setting, settings)
-		name = pool_printf(pool, "%s%s%s=%s", name ? name : "", name ? " " : "",
-				   setting->row->name, setting->value ? setting->value : "1");
-	return name ? name : "the job as given";
+		*vec_push(pool, &words) = pool_printf(pool, "%s=%s", setting->row->name,
+						      setting->value ? setting->value : "1");
+	return words.count ? text_join(pool, &words, " ") : "the job as given";
 }
 
 /* The hosts read the jobs again, and check them. Here it is only to know which files they need. */

@@ -81,6 +81,7 @@ int sweep_add_axis(struct pool *pool, struct site *site, struct sweep *sweep, co
 	text_list items, values = { 0 };
 	const struct option_row *row;
 	setting_list axis = { 0 };
+	struct table seen = { 0 };
 	const char *list;
 
 	if (split(pool, text, &row, &list, err))
@@ -97,15 +98,10 @@ int sweep_add_axis(struct pool *pool, struct site *site, struct sweep *sweep, co
 			return -1;
 	if (values.count * sweep_points(sweep) > MOST_POINTS)
 		return fail(err, EINVAL, "a sweep may have at most %d points", MOST_POINTS);
-	vec_for_each(value, &values) {
-		bool is_repeated = false;
-
-		for (char **earlier = values.items; earlier < value; earlier++)
-			is_repeated |= !strcmp(*earlier, *value);
-		if (!is_repeated &&
+	vec_for_each(value, &values)
+		if (table_add(&seen, pool, *value) &&
 		    setting_make(pool, site, row, *value, ORIGIN, vec_push(pool, &axis), err))
 			return -1;
-	}
 	*vec_push(pool, &sweep->axes) = axis;
 	return 0;
 }

@@ -37,6 +37,19 @@ text_list text_split(struct pool *pool, const char *text, const char *separators
 	}
 }
 
+char *text_join(struct pool *pool, const text_list *parts, const char *separator)
+{
+	size_t bytes = 1;
+	char *text, *out;
+
+	vec_for_each(part, parts)
+		bytes += strlen(separator) + strlen(*part);
+	out = text = pool_new(pool, char, bytes);
+	vec_for_each(part, parts)
+		out = stpcpy(stpcpy(out, part == parts->items ? "" : separator), *part);
+	return text;
+}
+
 const char *text_replace(struct pool *pool, const char *text, const char *word, const char *with)
 {
 	size_t word_length = strlen(word), count = 0;

@@ -15,6 +15,8 @@ char *text_trim(char *text);
 /* Splits at any of the separators that is outside parentheses. Keeps empty parts; trims all. */
 text_list text_split(struct pool *pool, const char *text, const char *separators);
 
+char *text_join(struct pool *pool, const text_list *parts, const char *separator);
+
 /* Every occurrence of the word replaced, whatever its letter case. */
 const char *text_replace(struct pool *pool, const char *text, const char *word, const char *with);
 

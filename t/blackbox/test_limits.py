@@ -135,6 +135,11 @@ class Limits(Case):
         self.write("trace", trace.format("f read 0 4096".ljust(8192)))
         self.refuse("job.fio", "trace:4", "8191", **CAPPED)
 
+    def test_settings_of_a_side(self):
+        self.write("job.fio", f"{NULL}[a]")
+        self.succeed("compare --parse-only job.fio" + f" --a=description={'x' * 100}" * 10000,
+                     **CAPPED)
+
     def test_points_and_runs(self):
         def sweep(option, count):
             return f" --sweep={option}=" + ",".join(str(n + 1) for n in range(count))
