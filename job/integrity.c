@@ -116,9 +116,8 @@ static uint64_t hash_plan(const struct plan *plan)
 	hash = derive_seed(derive_seed(hash, format->cell_bytes), format->header_offset);
 	hash = derive_seed(derive_seed(hash, format->content), format->filler.fixed_percent);
 	hash = derive_seed(derive_seed(hash, format->filler.chunk_bytes), format->pattern_interval);
-	hash = derive_seed(hash, crc32c(0, format->pattern.bytes, format->pattern.length));
-	return derive_seed(hash,
-			   crc32c(0, format->filler.pattern.bytes, format->filler.pattern.length));
+	hash = derive_seed(hash, format->pattern.crc);
+	return derive_seed(hash, format->filler.pattern.crc);
 }
 
 static int load_state(struct plan *plan, struct error *err)

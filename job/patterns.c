@@ -1,6 +1,7 @@
 /* Keeps the patterns of a command, and sees that they fit in memory. */
 #include "job/patterns.h"
 
+#include "crc/checksum.h"
 #include "job/footprint.h"
 #include "job/values.h"
 
@@ -18,6 +19,7 @@ int pattern_get(struct pool *pool, struct site *site, const char *text, struct p
 	if (!*known) {
 		if (pattern_parse(pool, text, pattern, err))
 			return -1;
+		pattern->crc = crc32c(0, pattern->bytes, pattern->length);
 		*known = pool_copy(pool, pattern, sizeof(*pattern));
 	}
 	*pattern = *(const struct pattern *)*known;

@@ -155,8 +155,10 @@ int pattern_parse(struct pool *pool, const char *text, struct pattern *pattern, 
 	}
 	if (!b.bytes.count)
 		return fail(err, EINVAL, "the pattern is empty");
-	*pattern = (struct pattern){ b.bytes.items, b.bytes.count, b.offset_places.items,
-				     b.offset_places.count };
+	*pattern = (struct pattern){ .bytes = b.bytes.items,
+				     .length = b.bytes.count,
+				     .offset_places = b.offset_places.items,
+				     .offset_count = b.offset_places.count };
 	return 0;
 }
 
