@@ -4,8 +4,8 @@
 #include "job/planner.h"
 #include "job/values.h"
 
-/* Any number of findings can quote one setting. */
-#define MOST_QUOTED_BYTES 200
+/* Any number of findings can quote one setting. A path still fits. */
+#define MOST_QUOTED_BYTES 4096
 
 static const char *value_of(const struct setting *setting)
 {

@@ -114,18 +114,18 @@ class Limits(Case):
         self.refuses(text, "buffer_pattern", "300 differ", CAP)
 
     def test_findings_quote_long_texts_in_part(self):
-        euro = "\N{EURO SIGN}"
-        self.write("part" + euro * 70, f"description={euro * MIB}\nsize={'0' * 300}1MiB")
-        self.write("job.fio", f"{NULL}[a]\ninclude {'./' * 1000}part{euro * 70}")
-        report = self.report(f"--description={'x' * 201} " * 200 + "job.fio", **CAPPED)
+        euro, path = "\N{EURO SIGN}", "./" * 2045 + "part"
+        self.write("part", f"description={euro * MIB}\n" + "\n" * 8 + "size=1MiB")
+        self.write("job.fio", f"{NULL}[a]\ninclude {path}")
+        report = self.report(f"--description={'x' * 4097} " * 200 + "job.fio", **CAPPED)
         *overrides, unit = report["brio"]["findings"]
         self.assertEqual([finding["evidence"] for finding in overrides], 200 * [
-            {"option": "description", "flag_value": "x" * 200 + "...",
-             "used_value": euro * 66 + "...", "origin": f"...{euro * 66}:1"}])
-        self.assertEqual(unit["evidence"], {"option": "size", "value": "0" * 200 + "...",
-                                            "origin": f"...{euro * 66}:2"})
+            {"option": "description", "flag_value": "x" * 4096 + "...",
+             "used_value": euro * 1365 + "...", "origin": f"{path}:1"}])
+        self.assertEqual(unit["evidence"], {"option": "size", "value": "1MiB",
+                                            "origin": f"...{path[1:]}:10"})
         for finding in overrides[0], unit:
-            self.assertLess(len(finding["message"].encode()), KIB)
+            self.assertLess(len(finding["message"].encode()), 13 * KIB)
 
     def test_line_of_a_trace(self):
         self.write("job.fio", "[a]\nioengine=null\nread_iolog=trace")
