@@ -11,6 +11,17 @@
 /* More than this in one chart are shared out, if there is something to share them by. */
 #define FEW_STRANDS 4
 
+/* Indexes, since panels and strands move as their lists grow. */
+struct seat {
+	size_t panel, strand;
+};
+
+/* The panels of one name. All but the last are full. */
+struct panel_set {
+	size_t last;
+	struct table seats; /* by the name of the strand */
+};
+
 /* NaN for a word. */
 static double number_in(const char *text)
 {
@@ -41,15 +52,11 @@ const char *value_on_axis(const struct sweep_layout *sweep, const struct subject
 	return subject->point.items[sweep->axis].value;
 }
 
-/* The count of the values, if the subject's is not among them. */
 size_t place_on_axis(const struct sweep_layout *sweep, const struct subject *subject)
 {
-	size_t i = 0;
+	const char **item = table_find(&sweep->places, value_on_axis(sweep, subject));
 
-	while (i < sweep->values.count &&
-	       strcmp(sweep->values.items[i], value_on_axis(sweep, subject)))
-		i++;
-	return i;
+	return (size_t)(item - sweep->values.items);
 }
 
 static void collect_values(struct sweep_layout *sweep, size_t option)
@@ -57,12 +64,15 @@ static void collect_values(struct sweep_layout *sweep, size_t option)
 	sweep->axis = option;
 	sweep->is_numeric = has_only_numbers(sweep->summary, option);
 	sweep->values.count = 0;
+	sweep->places = (struct table){ 0 };
 	vec_for_each(subject, &sweep->summary->subjects) {
-		if (place_on_axis(sweep, subject) == sweep->values.count)
+		if (table_add(&sweep->places, sweep->pool, value_on_axis(sweep, subject)))
 			*vec_push(sweep->pool, &sweep->values) = value_on_axis(sweep, subject);
 	}
 	if (sweep->is_numeric && sweep->values.count)
 		qsort(sweep->values.items, sweep->values.count, sizeof(const char *), by_number);
+	vec_for_each(value, &sweep->values)
+		*table_place(&sweep->places, sweep->pool, *value) = value;
 }
 
 /* The depth if it varies, or else the number with the most values, or else the last option. */
@@ -104,60 +114,85 @@ static const char *words_of(const struct sweep_layout *sweep, const struct subje
 	return text;
 }
 
-static struct strand *strand_of(struct sweep_layout *sweep, const struct subject *subject,
-				size_t shared)
+static struct seat *add_strand(struct sweep_layout *sweep, struct panel_set *set,
+			       const char *panel_name, const char *name)
+{
+	struct seat *seat = pool_new(sweep->pool, struct seat, 1);
+	struct panel *home;
+
+	if (!set->seats.count || sweep->panels.items[set->last].strands.count == MOST_SERIES) {
+		set->last = sweep->panels.count;
+		*vec_push(sweep->pool, &sweep->panels) = (struct panel){ .name = panel_name };
+	}
+	home = &sweep->panels.items[set->last];
+	*seat = (struct seat){ set->last, home->strands.count };
+	vec_push(sweep->pool, &home->strands)->name = name;
+	*table_place(&set->seats, sweep->pool, name) = seat;
+	return seat;
+}
+
+static struct strand *strand_of(struct sweep_layout *sweep, struct table *sets,
+				const struct subject *subject, size_t shared)
 {
 	const char *panel_name = words_of(sweep, subject, 0, shared);
 	const char *name = words_of(sweep, subject, shared, SIZE_MAX);
-	struct panel *home = NULL;
-	struct strand *added;
+	void **place = table_place(sets, sweep->pool, panel_name);
+	struct panel_set *set = *place ? *place : pool_new(sweep->pool, struct panel_set, 1);
+	const struct seat *seat = table_find(&set->seats, name);
 
-	vec_for_each(panel, &sweep->panels) {
-		if (strcmp(panel->name, panel_name))
-			continue;
-		vec_for_each(strand, &panel->strands) {
-			if (!strcmp(strand->name, name))
-				return strand;
-		}
-		if (panel->strands.count < MOST_SERIES)
-			home = panel;
-	}
-	if (!home) {
-		home = vec_push(sweep->pool, &sweep->panels);
-		*home = (struct panel){ .name = panel_name };
-	}
-	added = vec_push(sweep->pool, &home->strands);
-	added->name = name;
-	return added;
+	*place = set;
+	if (!seat)
+		seat = add_strand(sweep, set, panel_name, name);
+	return &sweep->panels.items[seat->panel].strands.items[seat->strand];
 }
 
 /* The first `shared` words name the panel. Gives the count of strands in the first. */
 static size_t arrange(struct sweep_layout *sweep, size_t shared)
 {
+	struct table sets = { 0 };
+
 	sweep->panels.count = 0;
 	vec_for_each(subject, &sweep->summary->subjects) {
-		subject_list *list = &strand_of(sweep, subject, shared)->subjects;
-		size_t at = list->count, place = place_on_axis(sweep, subject);
+		struct strand *strand = strand_of(sweep, &sets, subject, shared);
 
-		vec_push(sweep->pool, list);
-		for (; at && place_on_axis(sweep, list->items[at - 1]) > place; at--)
-			list->items[at] = list->items[at - 1];
-		list->items[at] = subject;
+		*vec_push(sweep->pool, &strand->subjects) = subject;
 	}
 	return sweep->panels.count ? sweep->panels.items[0].strands.count : 0;
 }
 
+/* Jobs of one name share a place, and keep their order there. */
+static int by_place(const void *a, const void *b, void *sweep)
+{
+	const struct subject *x = *(const struct subject *const *)a;
+	const struct subject *y = *(const struct subject *const *)b;
+	const size_t x_place = place_on_axis(sweep, x), y_place = place_on_axis(sweep, y);
+
+	if (x_place != y_place)
+		return x_place > y_place ? 1 : -1;
+	return (x > y) - (x < y);
+}
+
+static void sort_strands(struct sweep_layout *sweep)
+{
+	vec_for_each(panel, &sweep->panels) {
+		vec_for_each(strand, &panel->strands)
+			qsort_r(strand->subjects.items, strand->subjects.count,
+				sizeof(const struct subject *), by_place, sweep);
+	}
+}
+
 static void attach_knees(struct sweep_layout *sweep)
 {
+	const struct subject *first = sweep->summary->subjects.items;
+	const struct curve **starting_at =
+		pool_new(sweep->pool, const struct curve *, sweep->summary->subjects.count);
 	curve_list curves = depth_curves(sweep->pool, sweep->summary);
 
+	vec_for_each(curve, &curves)
+		starting_at[curve->subjects.items[0] - first] = curve;
 	vec_for_each(panel, &sweep->panels) {
-		vec_for_each(strand, &panel->strands) {
-			vec_for_each(curve, &curves) {
-				if (curve->subjects.items[0] == strand->subjects.items[0])
-					strand->knee = curve;
-			}
-		}
+		vec_for_each(strand, &panel->strands)
+			strand->knee = starting_at[strand->subjects.items[0] - first];
 	}
 }
 
@@ -183,6 +218,7 @@ struct sweep_layout lay_out_sweep(struct pool *pool, const struct summary *summa
 		shared = 1;
 	while (arrange(&sweep, shared) > FEW_STRANDS && shared + 1 < summary->swept.count)
 		shared++;
+	sort_strands(&sweep);
 	if (!strcmp(summary->swept.items[sweep.axis], "iodepth") && sweep.is_numeric)
 		attach_knees(&sweep);
 	return sweep;

@@ -5,6 +5,7 @@
 #ifndef BRIO_REPORT_HTML_PANELS_H
 #define BRIO_REPORT_HTML_PANELS_H
 
+#include "lib/table.h"
 #include "report/html/subjects.h"
 #include "report/runs/knee.h"
 
@@ -25,6 +26,7 @@ struct sweep_layout {
 	size_t axis; /* an index into summary.swept */
 	bool is_numeric;
 	VEC(const char *) values; /* of the axis */
+	struct table places;	  /* from a value to its item in that list */
 	VEC(struct panel) panels;
 };
 

@@ -42,6 +42,12 @@ def legend(figure):
     return [text_of(item) for item in figure.findall("ul/li")]
 
 
+def marks(figure):
+    """The x of each mark and whose it is, in the order of drawing."""
+    return [(mark.get("d")[1:].split()[0], mark.find("title").text.split(":")[0])
+            for mark in figure.findall("svg/g/path[@class='mark']")]
+
+
 def set_timeline(report, points):
     """Each point is a time, and the operations and the latency summed until then."""
     times, ios, sums = zip(*points)
@@ -188,6 +194,32 @@ class Sweeps(PageCase):
         tags = page.figures["Latency against throughput"].findall("svg/text[@class='tag']")
         self.assertIn("4k", [tag.text for tag in tags])
         self.assertIn("--sweep=bs=64k,4k,16k", page.texts("pre")[0])
+
+    @cases({"5,4,3,2,1": "1 2 3 4 5", "30,4,1k,200": "4 30 200 1k", "2k,1024,3,1k": "3 1024 1k 2k"})
+    def test_points_follow_the_axis(self, values, expected):
+        _, page = self.run_page(f"--sweep=randseed={values} {flags(NULL)}")
+        chart = page.figures["IOPS against randseed"]
+        ticks = [tick for tick in chart.findall("svg/text") if not tick.get("class")]
+        self.assertEqual([tick.text for tick in ticks], expected.split())
+        self.assertEqual(marks(chart), [(tick.get("x"), f"a (randseed={tick.text}) read")
+                                        for tick in ticks])
+
+    def test_jobs_of_one_name_keep_their_order_at_each_point(self):
+        _, page = self.run_page(f"--sweep=randseed=2,1 {flags(NULL)} {flags(NULL)} --stonewall")
+        self.assertEqual([name for _, name in marks(page.figures["IOPS against randseed"])],
+                         [f"a (randseed={n}){which} read" for n in (1, 2) for which in ("", " #2")])
+
+    def test_a_full_chart_spills_into_the_next_with_its_knees(self):
+        names = [f"j{i} read" for i in range(9)]
+        _, page = self.run_page("--sweep=iodepth=2,1 --ioengine=null --size=4m "
+                                + " ".join(f"--name=j{i}" for i in range(9)))
+        charts = [figure for figure in page.root.iter("figure")
+                  if figure.find("figcaption").text == "IOPS against iodepth"]
+        self.assertEqual([legend(chart) for chart in charts], [names[:7], names[7:]])
+        self.assertEqual([name for _, name in marks(charts[1])],
+                         [f"j{i} (iodepth={depth}) read" for i in (7, 8) for depth in (1, 2)])
+        self.assertEqual([[row["curve"] for row in page.table(i)] for i in (0, 1)],
+                         [names[:7], names[7:]])
 
     def test_many_points_share_few_charts(self):
         _, page = self.run_page(f"--sweep=bs=4k,8k,16k --sweep=iodepth=1..128 --repeat=2 "
