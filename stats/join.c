@@ -5,6 +5,7 @@
 
 #include "lib/random.h"
 #include "lib/text.h"
+#include "stats/ranks.h"
 
 static const char *at_point(struct pool *pool, const char *job, const struct part *part)
 {
@@ -158,20 +159,22 @@ static double total_iops(const struct result *result)
 /* Of an even number, the slower of the middle two. */
 const struct result *result_median(const struct result *const *runs, size_t count)
 {
-	const struct result *median = NULL;
+	struct pool pool = { 0 };
+	double *iops, median;
+	size_t at = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		const double iops = total_iops(runs[i]);
-		size_t no_faster = 0;
-
+	for (size_t i = 0; i < count; i++)
 		if (result_failure(runs[i]))
 			return runs[i];
-		for (size_t k = 0; k < count; k++)
-			no_faster += total_iops(runs[k]) <= iops;
-		if (2 * no_faster >= count && (!median || iops < total_iops(median)))
-			median = runs[i];
-	}
-	return median;
+	/* A zero makes an even number odd, and puts the slower in the middle. */
+	iops = pool_new(&pool, double, count | 1);
+	for (size_t i = 0; i < count; i++)
+		iops[i] = total_iops(runs[i]);
+	median = median_of(iops, count | 1);
+	while (iops[at] != median)
+		at++;
+	pool_free(&pool);
+	return runs[at];
 }
 
 static void rename_facts(struct pool *pool, struct evidence *facts, size_t count, const char *path,

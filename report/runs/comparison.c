@@ -3,17 +3,22 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "lib/table.h"
 #include "report/runs/differences.h"
 
 #define DEFAULT_THRESHOLD 0.9
 
+typedef VEC(const struct rule *) rule_refs;
+
 struct judge {
 	struct pool *pool;
 	struct comparison *c;
 	const struct comparison_request *request;
 	struct summary base, new;
+	rule_refs general_rules; /* those that name no job */
+	struct table job_rules;	 /* the rule_refs of each job that is named */
 	bool *rule_used;
 	bool is_partial;  /* a run failed or was cut short, so nothing can be judged */
 	bool is_unlike;	  /* the machines differ, so no change can be */
@@ -52,6 +57,42 @@ static const struct rule defaults[] = {
 static bool is_same_metric(struct metric a, struct metric b)
 {
 	return a.kind == b.kind && a.percent == b.percent;
+}
+
+static void index_rules(struct judge *j)
+{
+	vec_for_each(rule, &j->request->rules) {
+		rule_refs *list = &j->general_rules;
+
+		if (rule->job) {
+			void **place = table_place(&j->job_rules, j->pool, rule->job);
+
+			list = *place = *place ? *place : pool_new(j->pool, rule_refs, 1);
+		}
+		*vec_push(j->pool, list) = rule;
+	}
+}
+
+static int by_address(const void *a, const void *b)
+{
+	const struct rule *x = *(const struct rule *const *)a, *y = *(const struct rule *const *)b;
+
+	return (x > y) - (x < y);
+}
+
+/* In the order in which they were given. */
+static rule_refs rules_covering(const struct judge *j, const struct subject *subject)
+{
+	const rule_refs *lists[] = { &j->general_rules, table_find(&j->job_rules, subject->job) };
+	rule_refs rules = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists) && lists[i]; i++)
+		vec_for_each(rule, lists[i])
+			if (rule_covers(*rule, subject->job, subject->direction))
+				*vec_push(j->pool, &rules) = *rule;
+	if (rules.count)
+		qsort(rules.items, rules.count, sizeof(const struct rule *), by_address);
+	return rules;
 }
 
 static enum gate beyond(const struct rule *rule, double value)
@@ -137,17 +178,17 @@ static void apply_rule(struct judge *j, const struct subject *base, const struct
 /* The figures that are always shown, each under its rules if it has any, and then the others. */
 static void compare_subject(struct judge *j, const struct subject *base, const struct subject *new)
 {
-	bool *applied = pool_new(j->pool, bool, j->request->rules.count);
+	const rule_refs rules = rules_covering(j, new);
+	bool *applied = pool_new(j->pool, bool, rules.count);
 
 	for (size_t m = 0; m <= ARRAY_SIZE(shown); m++) {
 		const bool is_rest = m == ARRAY_SIZE(shown);
 		bool has_rule = false;
 
-		for (size_t r = 0; r < j->request->rules.count; r++) {
-			const struct rule *rule = &j->request->rules.items[r];
+		for (size_t r = 0; r < rules.count; r++) {
+			const struct rule *rule = rules.items[r];
 
-			if (applied[r] || !rule_covers(rule, new->job, new->direction) ||
-			    !(is_rest || is_same_metric(rule->metric, shown[m])))
+			if (applied[r] || !(is_rest || is_same_metric(rule->metric, shown[m])))
 				continue;
 			apply_rule(j, base, new, rule);
 			has_rule = applied[r] = true;
@@ -195,9 +236,7 @@ static void compare_sides(struct judge *j)
 		if (!table_find(&unmatched, subject_key(j->pool, subject)))
 			continue;
 		note(j, "Only the base has %s.", subject_key(j->pool, subject));
-		j->has_gap |= !j->request->rules.count;
-		vec_for_each(rule, &j->request->rules)
-			j->has_gap |= rule_covers(rule, subject->job, subject->direction);
+		j->has_gap |= !j->request->rules.count || rules_covering(j, subject).count;
 	}
 }
 
@@ -216,10 +255,9 @@ static void find_idle_jobs(struct judge *j)
 	vec_for_each(run, &j->request->new.runs) {
 		for (const struct job_result *job = run->jobs; job < run->jobs + run->job_count;
 		     job++) {
-			bool is_judged = !j->request->rules.count;
+			const bool is_judged = !j->request->rules.count || j->general_rules.count ||
+					       table_find(&j->job_rules, job->name);
 
-			vec_for_each(rule, &j->request->rules)
-				is_judged |= !rule->job || !strcmp(rule->job, job->name);
 			if (is_judged && is_idle(job)) {
 				note(j, "Job %s did no I/O.", job->name);
 				j->has_gap = true;
@@ -359,6 +397,7 @@ int compare(struct pool *pool, const struct comparison_request *request, struct 
 	status = check_side(pool, &request->base, &j.base, err) ||
 		 check_side(pool, &request->new, &j.new, err);
 	if (!status) {
+		index_rules(&j);
 		compare_sides(&j);
 		find_idle_jobs(&j);
 		status = !j.is_partial && check_coverage(&j, err);

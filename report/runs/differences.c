@@ -23,8 +23,13 @@
 struct differences {
 	struct pool *pool;
 	struct table named;
-	const char *text; /* NULL while there is none */
+	text_list phrases;
 };
+
+static const char *spelt(const char *value)
+{
+	return !value ? "unset" : *value ? value : "set";
+}
 
 static void add(struct differences *d, const char *name, const char *one, const char *other)
 {
@@ -36,14 +41,13 @@ static void add(struct differences *d, const char *name, const char *one, const 
 	if (*named)
 		return;
 	*named = d;
-	d->text = pool_printf(d->pool, "%s%s%s (%s against %s)", d->text ? d->text : "",
-			      d->text ? ", " : "", name,
-			      !one   ? "unset"
-			      : *one ? one
-				     : "set",
-			      !other   ? "unset"
-			      : *other ? other
-				       : "set");
+	*vec_push(d->pool, &d->phrases) =
+		pool_printf(d->pool, "%s (%s against %s)", name, spelt(one), spelt(other));
+}
+
+static const char *listed(const struct differences *d)
+{
+	return text_join(d->pool, &d->phrases, ", ");
 }
 
 static const char *text_of(struct pool *pool, const struct evidence *fact)
@@ -110,21 +114,30 @@ bool note_environments(struct pool *pool, struct comparison *c)
 	if (unknown)
 		*vec_push(pool, &c->notes) =
 			"Not every result records its environment, so the machines may differ unseen.";
-	if (d.text)
+	if (d.phrases.count)
 		*vec_push(pool, &c->notes) = pool_printf(
-			pool, "The environments differ: %s.%s", d.text,
+			pool, "The environments differ: %s.%s", listed(&d),
 			c->request.trusts_environments
 				? ""
 				: " If that is what you are comparing, add --trust-environments.");
-	return d.text;
+	return d.phrases.count;
 }
 
-static const char *option_in_force(const struct result *run, const struct job_result *job,
-				   const char *name)
+/* From each name to its value. A job's own hides a global one. */
+static struct table options_in_force(struct pool *pool, const struct result *run,
+				     const struct job_result *job)
 {
-	const char *value = option_text_of(&job->options, name);
+	const struct option_texts lists[] = { job->options, run->global_options };
+	struct table values = { 0 };
 
-	return value ? value : option_text_of(&run->global_options, name);
+	for (const struct option_texts *list = lists; list < lists + ARRAY_SIZE(lists); list++) {
+		for (size_t i = 0; i < list->count; i++) {
+			void **place = table_place(&values, pool, list->items[i].name);
+
+			*place = *place ? *place : (void *)list->items[i].value;
+		}
+	}
+	return values;
 }
 
 /* One reading of a subject, and the runs that it is among. */
@@ -140,13 +153,16 @@ static void add_options(struct differences *d, struct source one, struct source 
 	const struct result *b = &other.side->runs.items[other.reading->run];
 	const struct option_texts lists[] = { a->global_options, one.reading->job->options,
 					      b->global_options, other.reading->job->options };
+	struct pool scratch = { 0 };
+	const struct table in_a = options_in_force(&scratch, a, one.reading->job);
+	const struct table in_b = options_in_force(&scratch, b, other.reading->job);
 
 	for (const struct option_texts *list = lists; list < lists + ARRAY_SIZE(lists); list++)
 		for (size_t i = 0; i < list->count; i++)
 			if (!text_has_word(except, list->items[i].name))
-				add(d, list->items[i].name,
-				    option_in_force(a, one.reading->job, list->items[i].name),
-				    option_in_force(b, other.reading->job, list->items[i].name));
+				add(d, list->items[i].name, table_find(&in_a, list->items[i].name),
+				    table_find(&in_b, list->items[i].name));
+	pool_free(&scratch);
 }
 
 int check_runs_alike(struct pool *pool, const struct side *side, const struct summary *summary,
@@ -158,11 +174,11 @@ int check_runs_alike(struct pool *pool, const struct side *side, const struct su
 		vec_for_each(reading, &subject->readings)
 			add_options(&d, (struct source){ side, subject->readings.items },
 				    (struct source){ side, reading }, INCIDENTAL_OPTIONS);
-		if (d.text)
+		if (d.phrases.count)
 			return fail(
 				err, EINVAL,
 				"the runs of job %s differ in %s; give each workload its own name or folder",
-				subject->label, d.text);
+				subject->label, listed(&d));
 	}
 	return 0;
 }
@@ -179,6 +195,7 @@ void note_options(struct pool *pool, struct comparison *c)
 						 change->base_subject->readings.items },
 				(struct source){ &c->request.new, change->subject->readings.items },
 				"name");
-	if (d.text)
-		*vec_push(pool, &c->notes) = pool_printf(pool, "The options differ: %s.", d.text);
+	if (d.phrases.count)
+		*vec_push(pool, &c->notes) =
+			pool_printf(pool, "The options differ: %s.", listed(&d));
 }

@@ -1,6 +1,7 @@
 """brio compare on jobs, and the limits of an ordinary run."""
 
 import json
+import re
 import xml.etree.ElementTree as xml
 from signal import SIGINT
 
@@ -93,6 +94,20 @@ class Limits(Case):
         jobs = flags(PACED) + " --name=v1.2 --ioengine=null --size=1g --runtime=1 --rate_iops=5"
         self.succeed(f"'--fail-if=a:iops<20' {jobs}")
         self.assertEqual(self.attempt(f"'--fail-if=v1.2:iops<20' {jobs}").status, 2)
+
+    def test_rules_for_one_job_and_for_all_keep_their_order(self):
+        rules = "b:iops<1", "iops<2", "a:iops<3", "b:iops<4", "iops<5"
+        self.succeed(" ".join(f"'--fail-if={rule}'" for rule in rules)
+                     + " --junit=j.xml --ioengine=null --size=4m --name=a --name=b")
+        self.assertEqual(re.findall(r'classname="(.)" name="read.iops&lt;(.)"',
+                                    self.read("j.xml").decode()),
+                         [("a", n) for n in "235"] + [("b", n) for n in "1245"])
+
+    @cases({"a": False, "z": True})
+    def test_an_idle_job_matters_if_a_rule_names_it(self, job, is_noted):
+        run = self.attempt(f"'--fail-if=a:iops<1' '--fail-if={job}:bw<1' --exitall --ioengine=null"
+                           " --size=4m --name=a --name=z --startdelay=1h")
+        self.assertEqual("Job z did no I/O" in run.stdout, is_noted)
 
     def test_a_job_that_did_no_io_is_no_pass(self):
         run = self.attempt("'--fail-if=iops<1' --exitall --ioengine=null --size=4m --name=a"

@@ -62,6 +62,24 @@ class Saved(Case):
         status, text = self.compare()
         self.assertEqual((status, "Only the base has second read" in text), (3, True))
 
+    @cases({"iops<1": 3, "a:iops<1": 0})
+    def test_a_job_that_has_gone_matters_if_a_rule_covers_it(self, rule, status):
+        self.save("new", STEADY)
+        self.model = self.report("--ioengine=null --size=4m --name=a --name=second")
+        self.save("base", STEADY)
+        self.assertEqual(self.compare(f"'--fail-if={rule}'")[0], status)
+
+    def test_options_that_differ_are_each_named_once(self):
+        def options(shared, own):
+            def edit(report):
+                report["global options"], report["jobs"][0]["job options"] = shared, own
+            return edit
+
+        self.save("base", STEADY, options({"bs": "4k", "rw": "read"}, {"bs": "8k", "thread": ""}))
+        self.save("new", STEADY, options({"bs": "4k", "iodepth": "2"}, {"rw": "read"}))
+        self.assertIn("The options differ: bs (8k against 4k), thread (set against unset), "
+                      "iodepth (unset against 2).", " ".join(self.compare()[1].split()))
+
     def test_an_interrupted_run_is_an_error(self):
         self.model = self.report("--repeat=2 " + flags("ioengine=null size=4m"))
         self.save("new", [100], lambda report: report["brio"].update(signal=2))
