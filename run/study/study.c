@@ -11,13 +11,15 @@
 
 /* Every result stays in memory until the report. */
 #define MOST_STUDY_RUNS 20000
+/* An estimate of the time left looks at every variant, so it stands this long for each. */
+#define ESTIMATE_LIFE_NS 10000
 
 struct sequence {
 	struct study *study;
 	struct run_request request;
 	struct rng rng;
 	struct study_progress progress;
-	uint64_t start_ns, run_start_ns;
+	uint64_t start_ns, run_start_ns, next_estimate_ns;
 	const struct variant *running; /* NULL during the layout */
 	FILE *screen;		       /* NULL for no progress */
 	int width;		       /* of the bar that is showing */
@@ -197,14 +199,14 @@ static uint64_t expected_ns(const struct variant *v, uint64_t usual_ns)
 	return !v->set.plans.count || planned_ns(&v->set) == NEVER ? usual_ns : planned_ns(&v->set);
 }
 
-static void show_bar(struct sequence *s, uint64_t run_left_ns)
+static void estimate_time_left(struct sequence *s, uint64_t now_ns, uint64_t run_left_ns)
 {
 	const size_t done = s->progress.done;
-	const uint64_t now_ns = monotonic_ns(), in_run_ns = now_ns - s->run_start_ns;
+	const uint64_t in_run_ns = now_ns - s->run_start_ns;
 	const uint64_t usual_ns = done ? (s->run_start_ns - s->start_ns) / done
 				       : add_saturating(in_run_ns, run_left_ns);
 
-	s->progress.spent_ns = now_ns - s->start_ns;
+	s->next_estimate_ns = now_ns + s->study->variant_count * ESTIMATE_LIFE_NS;
 	s->progress.left_ns = 0;
 	for_each_variant(v, s->study) {
 		const uint64_t each_ns = expected_ns(v, usual_ns);
@@ -218,6 +220,15 @@ static void show_bar(struct sequence *s, uint64_t run_left_ns)
 							      : sub_saturating(each_ns, in_run_ns));
 		s->progress.left_ns = add_saturating(s->progress.left_ns, left_ns);
 	}
+}
+
+static void show_bar(struct sequence *s, uint64_t run_left_ns)
+{
+	const uint64_t now_ns = monotonic_ns();
+
+	s->progress.spent_ns = now_ns - s->start_ns;
+	if (now_ns >= s->next_estimate_ns)
+		estimate_time_left(s, now_ns, run_left_ns);
 	s->width = report_study_progress(s->screen, &s->progress, s->width);
 }
 
