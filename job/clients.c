@@ -134,12 +134,18 @@ int clients_list(struct pool *pool, struct clients *clients, const text_list *op
 	return 0;
 }
 
+char *remote_file_add(struct pool *pool, struct clients *clients, const char *path)
+{
+	void **operand = table_place(&clients->remote_files, pool, path);
+
+	if (!*operand)
+		*operand = pool_strdup(pool, path);
+	return *operand;
+}
+
 bool is_remote_file(const struct clients *clients, const char *operand)
 {
-	vec_for_each(file, &clients->remote_files)
-		if (*file == operand)
-			return true;
-	return false;
+	return table_find(&clients->remote_files, operand) == operand;
 }
 
 static void add_log_folders(struct pool *pool, struct cohort *cohort, const setting_list *settings)

@@ -31,9 +31,9 @@ struct typed_client {
 
 struct clients {
 	VEC(struct typed_client) typed;
-	text_list remote_files; /* the operands that came from --remote-config */
-	text_list forwarded;	/* the words of the command line that hosts get too */
-	bool is_launched;	/* an MPI launcher has chosen the hosts */
+	struct table remote_files; /* from a path to the operand that --remote-config made of it */
+	text_list forwarded;	   /* the words of the command line that hosts get too */
+	bool is_launched;	   /* an MPI launcher has chosen the hosts */
 
 	VEC(struct client) list; /* empty under a launcher */
 	VEC(struct cohort) cohorts;
@@ -51,6 +51,8 @@ static inline bool has_hosts(const struct clients *clients)
 int clients_list(struct pool *pool, struct clients *clients, const text_list *operands, bool shared,
 		 struct error *err);
 
+/* Gives the operand. The same path as an ordinary operand is still a file of the controller. */
+char *remote_file_add(struct pool *pool, struct clients *clients, const char *path);
 bool is_remote_file(const struct clients *clients, const char *operand);
 
 /* Keeps what the cohort's hosts need of a script that was read for them. */

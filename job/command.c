@@ -132,8 +132,7 @@ static void note_for_hosts(struct parser *p, const char *name, const char *value
 		*vec_push(p->pool, &clients->typed) =
 			(struct typed_client){ value, operands->count };
 	else if (!strcmp(name, "remote-config"))
-		*vec_push(p->pool, &clients->remote_files) = *vec_push(p->pool, operands) =
-			(char *)value;
+		*vec_push(p->pool, operands) = remote_file_add(p->pool, clients, value);
 	else if (!text_has_word(CONTROLLER_FLAGS, name))
 		*vec_push(p->pool, &clients->forwarded) = pool_printf(
 			p->pool, "--%s%s%s", name, value ? "=" : "", value ? value : "");

@@ -22,7 +22,7 @@ static enum offer offer_for(struct pool *pool, const struct option_row *row, con
 	*words = type == &kb_base_value ? "1024 1000"
 		 : type == &boolean_value || type == &inverse_value || type == &gtod_reduce_value
 			 ? "0 1"
-			 : join(pool, &list, " ");
+			 : text_join(pool, &list, " ");
 	if (text_has_word("output-format fail-on-finding replay_skip", row->name))
 		return OFFER_LIST;
 	if (**words)

@@ -31,7 +31,6 @@ static inline bool is_bare(const struct option_row *row)
 
 /* words.c: the words that a row's value is drawn from, if it has such. */
 text_list value_words(struct pool *pool, const struct option_row *row);
-char *join(struct pool *pool, const text_list *words, const char *separator);
 
 /* manual.c */
 void man_version(const struct tables *tables);

@@ -14,7 +14,7 @@ static const char *unit_name(uint64_t unit_ns)
 /* Words that are typed stand between backquotes. */
 static const char *typed(struct pool *pool, text_list words)
 {
-	return pool_printf(pool, "`%s`", join(pool, &words, "`, `"));
+	return pool_printf(pool, "`%s`", text_join(pool, &words, "`, `"));
 }
 
 static const char *description(struct pool *pool, const struct option_row *row)

@@ -14,12 +14,3 @@ text_list value_words(struct pool *pool, const struct option_row *row)
 		text_list_add(pool, &words, pool_strdup(pool, choice->word));
 	return words;
 }
-
-char *join(struct pool *pool, const text_list *words, const char *separator)
-{
-	char *text = pool_strdup(pool, "");
-
-	vec_for_each(word, words)
-		text = pool_printf(pool, "%s%s%s", text, *text ? separator : "", *word);
-	return text;
-}
