@@ -97,21 +97,3 @@ int plan_pace(struct planner *planner, struct plan *plan)
 		       plan->latency.watched;
 	return 0;
 }
-
-void plans_join_flows(struct pool *pool, struct plan_set *set)
-{
-	struct table flows = { 0 };
-
-	vec_for_each(plan, &set->plans) {
-		void **place;
-
-		if (!plan->pace.flow_weight)
-			continue;
-		place = table_place(
-			&flows, pool,
-			pool_printf(pool, "%u/%ju", plan->stage, (uintmax_t)plan->pace.flow_id));
-		plan->pace.flow = *place = *place ? *place : pool_new(pool, flow_members, 1);
-		*vec_push(pool, plan->pace.flow) =
-			(struct flow_member){ plan->index, plan->pace.flow_weight };
-	}
-}

@@ -395,6 +395,5 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 	if (!set->plans.count)
 		return 0;
 	plans_share_working_sets(set);
-	plans_join_flows(pool, set);
 	return request->skip_files ? 0 : plans_relate(set, err);
 }

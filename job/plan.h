@@ -97,13 +97,6 @@ struct queue_policy {
 	unsigned low; /* a full queue is reaped until no more than this is in flight */
 };
 
-struct flow_member {
-	unsigned job;
-	uint64_t weight;
-};
-
-typedef VEC(struct flow_member) flow_members;
-
 /* A value of 0 turns its rule off. */
 struct pace_policy {
 	bool active; /* anything here, or a latency that is watched */
@@ -124,7 +117,6 @@ struct pace_policy {
 	bool thinks_at_issue, thinking_moves_schedule;
 
 	uint64_t flow_weight, flow_id, flow_sleep_ns;
-	flow_members *flow; /* this job among them */
 };
 
 struct latency_policy {

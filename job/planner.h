@@ -78,7 +78,6 @@ void plan_surprises(struct planner *planner, struct plan *plan);
 
 /* When its I/Os start, and the limits that end it (pace.c). */
 int plan_pace(struct planner *planner, struct plan *plan);
-void plans_join_flows(struct pool *pool, struct plan_set *set);
 
 /* What its writes carry (payload.c). */
 int plan_payload(struct planner *planner, struct plan *plan);

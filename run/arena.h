@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 
 #include "lib/error.h"
+#include "run/flow.h"
 #include "run/logs/log_ring.h"
 #include "run/observe.h"
 #include "run/stalls.h"
@@ -33,12 +34,6 @@ struct verify_counters {
 	struct failure_log failures;
 };
 
-/* What the jobs of a flow tell each other, in the slot of the first. */
-struct flow_hints {
-	_Atomic uint64_t rounds; /* that all were last seen to have made */
-	_Atomic size_t laggard;	 /* the member that was last seen behind */
-};
-
 struct slot {
 	/* The loop stops to look around at this time. The supervisor zeroes it to be heard. */
 	_Atomic uint64_t due_ns;
@@ -57,9 +52,7 @@ struct slot {
 	_Atomic int pid;
 	_Atomic unsigned open_files;
 	_Atomic unsigned latency_depth; /* where the search for latency_target stands */
-	_Atomic uint64_t flow_count;
 	_Atomic bool failed;
-	_Atomic bool ended; /* the supervisor has seen its task end, or has given up on it */
 	_Atomic uint64_t total_errors; /* those that continue_on_error let pass */
 	_Atomic int first_error;
 	_Atomic unsigned locks_claimed; /* held or waited for */
@@ -84,7 +77,7 @@ struct slot {
 	struct log_tap logs;
 	struct trace_buffer *trace_buffer; /* NULL without write_iolog */
 	struct board *board;		   /* NULL without io_timeout */
-	struct flow_hints flow_hints;
+	struct flow_seat seat;
 };
 
 /* For lockfile (run/locks.c). All zeros is free. */
@@ -92,6 +85,7 @@ struct file_lock {
 	struct lock_word {
 		_Atomic uint32_t takers, sleepers, changes;
 	} gate, holders;
+	_Atomic bool is_orphaned; /* a job that uses the file died with a claim on a lock */
 };
 
 struct arena {

@@ -42,19 +42,6 @@ static bool try_word(struct lock_word *word, bool alone)
 	return false;
 }
 
-static bool a_sharer_has_died(const struct worker *w, uint32_t file)
-{
-	const struct plan_file *ours = &w->plan->files[file];
-
-	vec_for_each(use, &ours->uses->list) {
-		const struct slot *slot = &w->arena->slots[use->plan];
-
-		if (slot->ended && slot->locks_claimed)
-			return true;
-	}
-	return false;
-}
-
 /* The write of a trimwrite pair is issued even after a stop. */
 static bool await_word(struct worker *w, const struct op *op, struct lock_word *word, bool alone)
 {
@@ -72,7 +59,7 @@ static bool await_word(struct worker *w, const struct op *op, struct lock_word *
 		wake_ns = w->now_ns + SLEEP_NS + word->sleepers * SLEEP_NS_EACH;
 		futex_wait(&word->changes, changes,
 			   w->alarm_ns > w->now_ns ? min_u64(wake_ns, w->alarm_ns) : wake_ns);
-		if (changes == word->changes && a_sharer_has_died(w, op->file)) {
+		if (changes == word->changes && lock_of(w, op->file)->is_orphaned) {
 			error_format(&err, EOWNERDEAD, "lockfile: a job died while it used %s",
 				     w->plan->files[op->file].path);
 			worker_fail(w, &err);

@@ -48,7 +48,8 @@ void job_end(struct supervisor *s, struct job *job)
 	struct job *first = job - plan->clone;
 
 	job->ended = true;
-	job->slot->ended = true;
+	for (uint32_t i = 0; job->slot->locks_claimed && i < plan->workload.file_count; i++)
+		s->arena->locks[plan->files[i].lock].is_orphaned = true;
 	job->ended_ns = monotonic_ns();
 	s->left.unended--;
 	monitor_job_ended(job);

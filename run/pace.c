@@ -68,53 +68,18 @@ unsigned pace_veto(struct worker *w)
 	return 1U << (read_ns > write_ns ? DDIR_READ : DDIR_WRITE);
 }
 
-static bool holds_others_back(const struct slot *slot)
+static bool take_turn_in_flow(struct worker *w)
 {
-	const enum job_state state = slot->state;
+	const uint64_t weight = w->plan->pace.flow_weight;
+	struct pacer *pacer = &w->pacer;
 
-	return !slot->failed && !slot->stop && state > JOB_PENDING && state != JOB_DELAYED &&
-	       state <= JOB_RUNNING;
-}
-
-/*
- * How far this job may count before it is a whole round ahead of the slowest in its flow. What one
- * job finds out it leaves for the others, so that a round does not cost each a look at them all.
- */
-static uint64_t flow_allowance(const struct worker *w)
-{
-	const struct pace_policy *policy = &w->plan->pace;
-	const flow_members *flow = policy->flow;
-	struct flow_hints *hints = &w->arena->slots[flow->items->job].flow_hints;
-	const uint64_t own_rounds = w->slot->flow_count / policy->flow_weight;
-	const size_t first = hints->laggard;
-	uint64_t rounds = NEVER;
-
-	if (hints->rounds == own_rounds)
-		return (own_rounds + 1) * policy->flow_weight;
-	for (size_t i = first; i < first + flow->count; i++) {
-		const struct flow_member *member = &flow->items[i % flow->count];
-		const struct slot *slot = &w->arena->slots[member->job];
-
-		if (slot == w->slot || !holds_others_back(slot))
-			continue;
-		rounds = min_u64(rounds, slot->flow_count / member->weight);
-		if (rounds < own_rounds) {
-			hints->laggard = i % flow->count;
-			return 0;
-		}
-	}
-	hints->rounds = own_rounds;
-	return rounds == NEVER ? w->slot->flow_count + 1 : (rounds + 1) * policy->flow_weight;
-}
-
-static bool flow_allows(struct worker *w)
-{
-	const uint64_t count = w->slot->flow_count;
-
-	if (count >= w->pacer.flow_allowance)
-		w->pacer.flow_allowance = flow_allowance(w);
-	if (count < w->pacer.flow_allowance)
+	if (!pacer->flow_turns)
+		pacer->flow_turns = flow_free_rounds(w->slot->seat) * weight;
+	if (pacer->flow_turns) {
+		if (--pacer->flow_turns % weight == 0)
+			flow_end_round(w->slot->seat);
 		return true;
+	}
 	if (w->batched || w->in_flight)
 		loop_reap_until(w, 0);
 	else
@@ -148,10 +113,8 @@ bool pace_before(struct worker *w, const struct op *op)
 		return true;
 
 	if ((start_ns > w->now_ns && !wait_until(w, start_ns)) ||
-	    (policy->flow_weight && !flow_allows(w)))
+	    (policy->flow_weight && !take_turn_in_flow(w)))
 		return false;
-	if (policy->flow_weight)
-		w->slot->flow_count++;
 	if (policy->poisson)
 		gap = (uint128)((double)gap * -log(rng_unit(&pacer->rng)));
 	pacer->scheduled_ns = pacer->per_byte[op->kind] ? start_ns : 0;

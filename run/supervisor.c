@@ -200,6 +200,7 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 	steady_prepare(s);
 	stalls_prepare(s);
 	salvage_prepare(s);
+	flows_prepare(s);
 	if (s->request->report.formats & REPORT_NORMAL)
 		announce(s);
 	run_layout(s);

@@ -150,6 +150,8 @@ void salvage_prepare(struct supervisor *s);
 /* Once every job has ended or been given up. */
 void salvage_traces(struct supervisor *s);
 
+void flows_prepare(struct supervisor *s);
+
 void stalls_prepare(struct supervisor *s);
 uint64_t stalls_tend(struct supervisor *s, struct job *job, uint64_t now_ns);
 

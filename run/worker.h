@@ -40,8 +40,7 @@ struct pacer {
 	uint64_t scheduled_ns; /* of the I/O that is about to be issued */
 	struct rng rng;
 	uint64_t ios_to_think, next_think_ns;
-	uint64_t flow_allowance; /* the count that this job may reach before it looks at the others
-				  */
+	uint64_t flow_turns; /* the I/Os that this job may start before it looks at its flow */
 };
 
 struct limits {

@@ -1,8 +1,10 @@
-"""Memory does not grow with the size of the target."""
+"""Memory grows neither with the size of the target nor, in each job, with the count of jobs."""
 
 import re
+import signal
+from pathlib import Path
 
-from .harness import Case, brio_only, cases, flags, needs
+from .harness import KIB, Case, brio_only, cases, flags, needs
 
 
 @brio_only
@@ -17,3 +19,30 @@ class Ceilings(Case):
         peaks_kib = [int(re.search(r"VmHWM:\s*(\d+)", (task / "status").read_text())[1])
                      for task in run.tasks()]
         self.assertLess(max(peaks_kib), 12 * 1024)
+
+
+@brio_only
+@needs("no sanitizer")
+class Peers(Case):
+    """A process that looked at the slot of each other job would have 400 KiB more page tables."""
+
+    def most_page_tables_kib(self, options, count):
+        run = self.start("--status-interval=1 " + flags(
+            f"{options} numjobs={count} group_reporting time_based runtime=1h"))
+        run.read_until(r"(?s)IOPS=.*\n.*IOPS=")
+        most = max(int(re.search(r"VmPTE:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
+                   for pid in run.workers())
+        run.send(signal.SIGTERM)
+        return most
+
+    def test_jobs_of_a_flow(self):
+        few, many = (self.most_page_tables_kib("ioengine=null size=1m flow=1 flow_sleep=10ms",
+                                               count) for count in (2, 300))
+        self.assertLess(many, few + 100)
+
+    def test_jobs_that_wait_for_a_lock(self):
+        self.make_data(64 * KIB)
+        self.faultfs("read,delay_ms=300")
+        few, many = (self.most_page_tables_kib("directory=mnt filename=a.0.0 lockfile=exclusive",
+                                               count) for count in (2, 300))
+        self.assertLess(many, few + 100)

@@ -104,7 +104,8 @@ class Process:
         return pids
 
     def workers(self):
-        return [pid for pid in self.family() if pid not in (self.pid, self.scribe())]
+        family, others = self.family(), (self.pid, self.scribe())
+        return [pid for pid in family if pid not in others]
 
     def scribe(self):
         """The process that writes the logs, or None."""

@@ -1,0 +1,24 @@
+/*
+ * How far the jobs of a flow have come. This is kept close together, and not in their slots: a
+ * process that read every slot would need a page of page tables for each.
+ */
+#ifndef BRIO_RUN_FLOW_H
+#define BRIO_RUN_FLOW_H
+
+#include "lib/base.h"
+
+struct flow_seat {
+	struct flow *flow; /* NULL for a job without one */
+	size_t place;
+};
+
+/* Only a job that is present holds the others back. Safe in a signal handler. */
+void flow_set_present(struct flow_seat seat, bool is_present);
+
+/* In a round, each job does as many I/Os as its weight. */
+void flow_end_round(struct flow_seat seat);
+
+/* How many rounds the job may begin before it would be a whole one ahead of the slowest. */
+uint64_t flow_free_rounds(struct flow_seat seat);
+
+#endif
