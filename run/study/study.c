@@ -45,8 +45,10 @@ static void make_variant(const struct study *study, size_t point, const struct c
 {
 	const setting_list settings = sweep_point(study->pool, &study->command->sweep, point);
 
+	pool_share(study->pool, true);
 	v->script = script_copy(&side->script);
 	script_override_all(&v->script, &settings);
+	pool_share(study->pool, false);
 	vec_for_each(setting, &settings)
 		v->point = pool_printf(study->pool, "%s%s%s=%s", v->point ? v->point : "",
 				       v->point ? " " : "", setting->row->name, setting->value);
