@@ -11,15 +11,10 @@
 /* More than this in one chart are shared out, if there is something to share them by. */
 #define FEW_STRANDS 4
 
-/* Indexes, since panels and strands move as their lists grow. */
-struct seat {
-	size_t panel, strand;
-};
-
 /* The panels of one name. All but the last are full. */
 struct panel_set {
-	size_t last;
-	struct table seats; /* by the name of the strand */
+	struct panel *last;
+	struct table strands; /* by name */
 };
 
 /* NaN for a word. */
@@ -114,21 +109,20 @@ static const char *words_of(const struct sweep_layout *sweep, const struct subje
 	return text;
 }
 
-static struct seat *add_strand(struct sweep_layout *sweep, struct panel_set *set,
-			       const char *panel_name, const char *name)
+static struct strand *add_strand(struct sweep_layout *sweep, struct panel_set *set,
+				 const char *panel_name, const char *name)
 {
-	struct seat *seat = pool_new(sweep->pool, struct seat, 1);
-	struct panel *home;
+	struct strand *added;
 
-	if (!set->seats.count || sweep->panels.items[set->last].strands.count == MOST_SERIES) {
-		set->last = sweep->panels.count;
-		*vec_push(sweep->pool, &sweep->panels) = (struct panel){ .name = panel_name };
+	if (!set->last || set->last->strands.count == MOST_SERIES) {
+		set->last = vec_push(sweep->pool, &sweep->panels);
+		set->last->name = panel_name;
+		set->last->strands.items = pool_new(sweep->pool, struct strand, MOST_SERIES);
+		set->last->strands.room = MOST_SERIES;
 	}
-	home = &sweep->panels.items[set->last];
-	*seat = (struct seat){ set->last, home->strands.count };
-	vec_push(sweep->pool, &home->strands)->name = name;
-	*table_place(&set->seats, sweep->pool, name) = seat;
-	return seat;
+	added = vec_push(sweep->pool, &set->last->strands);
+	added->name = name;
+	return *table_place(&set->strands, sweep->pool, name) = added;
 }
 
 static struct strand *strand_of(struct sweep_layout *sweep, struct table *sets,
@@ -138,12 +132,10 @@ static struct strand *strand_of(struct sweep_layout *sweep, struct table *sets,
 	const char *name = words_of(sweep, subject, shared, SIZE_MAX);
 	void **place = table_place(sets, sweep->pool, panel_name);
 	struct panel_set *set = *place ? *place : pool_new(sweep->pool, struct panel_set, 1);
-	const struct seat *seat = table_find(&set->seats, name);
+	struct strand *strand = table_find(&set->strands, name);
 
 	*place = set;
-	if (!seat)
-		seat = add_strand(sweep, set, panel_name, name);
-	return &sweep->panels.items[seat->panel].strands.items[seat->strand];
+	return strand ? strand : add_strand(sweep, set, panel_name, name);
 }
 
 /* The first `shared` words name the panel. Gives the count of strands in the first. */
@@ -151,7 +143,10 @@ static size_t arrange(struct sweep_layout *sweep, size_t shared)
 {
 	struct table sets = { 0 };
 
+	/* Panels and strands have all their room from the start, so that they never move. */
 	sweep->panels.count = 0;
+	sweep->panels.room = sweep->summary->subjects.count;
+	sweep->panels.items = pool_new(sweep->pool, struct panel, sweep->panels.room);
 	vec_for_each(subject, &sweep->summary->subjects) {
 		struct strand *strand = strand_of(sweep, &sets, subject, shared);
 
