@@ -156,6 +156,25 @@ static bool cell_is_good(const struct block_format *format, const struct reading
 	return true;
 }
 
+/* The first cell's header or, if that is gone and nothing else tells the cut, a later cell's. */
+static bool find_header(const struct block_format *format, const struct expectation *expected,
+			const char *data, uint64_t bytes, struct header *header)
+{
+	const uint64_t start = expected->write.offset;
+
+	if (header_read(data + format->header_offset, header) && header->id.offset == start)
+		return true;
+	if (expected->knowledge != KNOWN_ADDRESS || expected->cut.cell_bytes)
+		return false;
+	for (uint64_t at = SECTOR_BYTES; at + format->header_offset + HEADER_BYTES <= bytes;
+	     at += SECTOR_BYTES)
+		if (header_read(data + at + format->header_offset, header) &&
+		    header->id.offset == start + at)
+			return header->cell_bytes && gcd(at, bytes) % header->cell_bytes == 0 &&
+			       header->checksum == format->checksum;
+	return false;
+}
+
 /* Blocks that another job wrote may be cut and summed in another way than this job would. */
 static bool adopt_format(struct block_format *format, const struct expectation *expected,
 			 const char *data, uint64_t bytes, struct judgement *judgement)
@@ -164,8 +183,7 @@ static bool adopt_format(struct block_format *format, const struct expectation *
 	struct header header;
 
 	if (!format->checksum || expected->knowledge > KNOWN_WORKLOAD ||
-	    !header_read(data + format->header_offset, &header) ||
-	    header.id.offset != expected->write.offset)
+	    !find_header(format, expected, data, bytes, &header))
 		return true;
 	if (header.checksum->missing_package) {
 		snprintf(why, sizeof(judgement->failure.evidence),
@@ -197,10 +215,15 @@ void verify_judge(const struct block_format *job_format, const struct expectatio
 	uint64_t at = 0;
 
 	*judgement = (struct judgement){ .judged_bytes = bytes, .oldest_nonce = NEVER };
+	if (expected->cut.cell_bytes) {
+		format.cell_bytes = expected->cut.cell_bytes;
+		format.checksum = expected->cut.checksum;
+	}
 	if (!adopt_format(&format, expected, data, bytes, judgement)) {
 		judgement->kind = JUDGED_UNREADABLE;
 		return;
 	}
+	judgement->cut = (struct cut){ format.cell_bytes, format.checksum };
 	diagnosis_begin(&diagnosis, expected);
 	while (at < bytes) {
 		if (cell_is_good(&format, &r, judgement))

@@ -32,6 +32,12 @@ enum knowledge {
 	KNOWN_RUN,	/* this run wrote it */
 };
 
+/* How the blocks of a read turned out to be cut and summed. */
+struct cut {
+	uint64_t cell_bytes;
+	const struct checksum *checksum;
+};
+
 struct expectation {
 	enum knowledge knowledge;
 	struct write_id write;	      /* its offset is that of the read */
@@ -40,6 +46,7 @@ struct expectation {
 	bool may_be_torn;	      /* a later write may have been cut short */
 	bool ignore_nonce, ignore_index;
 	bool wants_this_run; /* under KNOWN_ADDRESS: the nonce at least must fit */
+	struct cut cut;	     /* for the rest of a read that was judged in part; else zeros */
 };
 
 enum judgement_kind {
@@ -50,7 +57,8 @@ enum judgement_kind {
 
 struct judgement {
 	enum judgement_kind kind;
-	uint64_t judged_bytes;	    /* with no write known, judging stops after a bad cell */
+	uint64_t judged_bytes; /* with no write known, judging stops after a bad cell */
+	struct cut cut;
 	uint64_t unsequenced_bytes; /* good, but from a write that cannot be put in order */
 	uint64_t undigested_bytes;  /* under a digest that only fio computes */
 	uint64_t oldest_nonce, newest_nonce; /* of the good cells that are this workload's */

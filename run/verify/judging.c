@@ -236,6 +236,7 @@ void judge_conclude(struct worker *w, struct check *check)
 		if (!check->bytes)
 			return;
 		check->data += judgement->judged_bytes;
+		check->expected.cut = judgement->cut;
 		check->expected.write.offset += judgement->judged_bytes;
 		judge(&w->verifier, check);
 	}

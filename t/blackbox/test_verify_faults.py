@@ -113,6 +113,18 @@ class AtRest(VerifyCase):
         for checker in "verify_only", "verify_only verify_state_load=0", "rw=read":
             self.assertEqual(self.fails(f"{self.JOB} {checker}").verdicts, [("corrupt", BLOCK)])
 
+    @cases({f"{blocks} {options}": (blocks, options) for options in
+            ("bs=32k", "bs=32k verify_interval=16k", "bs=32k verify_async=1")
+            for blocks in ((1, 2), (0,), (0, 1, 5), (6, 7))})
+    def test_a_reader_with_larger_blocks_blames_only_the_lost(self, _, blocks, options):
+        self.passes(self.JOB)
+        for block in blocks:
+            self.patch(block * 4 * KIB, bytes(4 * KIB))
+        outcome = self.fails(f"{self.JOB} rw=read {options}")
+        self.assertEqual(outcome.verified, len(self.read()))
+        self.assertEqual({verdict for verdict, _ in outcome.verdicts}, {"lost"})
+        self.assertEqual([n for n in range(16) if outcome.blames(DATA, n * 4 * KIB)], list(blocks))
+
     def test_a_lost_block_that_has_no_room_for_a_tag(self):
         job = f"{self.JOB} bs=512 verify_offset=450"
         self.passes(job)

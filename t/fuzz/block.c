@@ -132,22 +132,41 @@ static void add_fault(struct scene *s)
 	}
 }
 
+/* Judges the read part by part, as a job does. */
+static bool is_good_to(struct scene *s, const struct block_format *format)
+{
+	struct expectation expected = s->expected;
+	struct judgement j = { .kind = JUDGED_GOOD };
+	bool good = true;
+
+	for (uint64_t at = 0; at < s->bytes; at += j.judged_bytes) {
+		const uint64_t start = s->expected.write.offset + at, left = s->bytes - at;
+
+		expected.write.offset = start;
+		expected.cut = j.cut;
+		verify_judge(format, &expected, s->data + at, left, pool_new(s->pool, char, left),
+			     &j);
+		must(j.judged_bytes <= left, "more is judged than was read");
+		if (j.kind == JUDGED_BAD) {
+			must(*j.failure.evidence, "a verdict has no evidence");
+			must(j.failure.first_bad_offset >= start &&
+				     j.failure.first_bad_offset < start + left &&
+				     j.failure.bad_bytes <= left,
+			     "the fault lies outside the read: %s", j.failure.evidence);
+		}
+		good &= j.kind == JUDGED_GOOD;
+	}
+	return good;
+}
+
 static bool is_good(struct scene *s)
 {
-	const uint64_t start = s->expected.write.offset;
-	struct judgement j;
+	struct block_format wider = s->format;
 
-	verify_judge(&s->format, &s->expected, s->data, s->bytes, pool_new(s->pool, char, s->bytes),
-		     &j);
-	must(j.judged_bytes <= s->bytes, "more is judged than was read");
-	if (j.kind == JUDGED_BAD) {
-		must(*j.failure.evidence, "a verdict has no evidence");
-		must(j.failure.first_bad_offset >= start &&
-			     j.failure.first_bad_offset < start + s->bytes &&
-			     j.failure.bad_bytes <= s->bytes,
-		     "the fault lies outside the read: %s", j.failure.evidence);
-	}
-	return j.kind == JUDGED_GOOD;
+	/* A reader with larger blocks learns the cells from the headers. */
+	wider.cell_bytes = s->bytes;
+	is_good_to(s, &wider);
+	return is_good_to(s, &s->format);
 }
 
 bool fuzz_one(struct pool *pool, char *input, size_t bytes)
