@@ -158,7 +158,7 @@ static int check_mappings(void *context, const struct claim *claim, const struct
 /* One byte, repeated, reads the same however it is cut. */
 static bool is_uniform(const struct block_format *format)
 {
-	return !format->checksum && format->pattern.length == 1;
+	return !format->checksum && format->pattern.is_uniform;
 }
 
 static bool has_room(const struct plan *plan, uint64_t cell_bytes)
@@ -295,16 +295,20 @@ static int settle_judging_writers(struct settlement *s)
 }
 
 /* Where neither does, those of one format agree if they can, for the sake of a later reader. */
-static void settle_other_writers(struct pool *scratch, struct settlement *s)
+static void settle_other_writers(struct pool *scratch, struct settlement *s, uint64_t unit_bytes)
 {
 	static const struct survey survey = { only_writes, only_writes, by_party, join_party };
 	claim_list writers = { 0 };
 
-	vec_for_each(claim, s->claims)
-		if (only_writes(claim->plan))
+	vec_for_each(claim, s->claims) {
+		const uint64_t cell_bytes = claim->plan->verify.format.cell_bytes;
+
+		if (only_writes(claim->plan) && cell_bytes && cell_bytes % unit_bytes == 0 &&
+		    claim->range.start % unit_bytes == 0)
 			*vec_push(scratch, &writers) =
 				(struct claim){ claim->plan, claim->file, claim->range,
 						by_format(s, claim->plan) };
+	}
 	claims_sort(&writers);
 	form_parties(s, &writers, &survey, 1);
 	adopt_cells(s);
@@ -341,6 +345,8 @@ int cells_make_common(struct pool *scratch, struct plan_set *set, const claim_li
 	disband_parties(&s);
 	if (settle_judging_writers(&s))
 		return -1;
-	settle_other_writers(scratch, &s);
+	/* Those that write whole sectors go first, since an odd one can leave no room for any. */
+	settle_other_writers(scratch, &s, SECTOR_BYTES);
+	settle_other_writers(scratch, &s, 1);
 	return settle_readers(&s);
 }

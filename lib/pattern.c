@@ -159,6 +159,8 @@ int pattern_parse(struct pool *pool, const char *text, struct pattern *pattern, 
 				     .length = b.bytes.count,
 				     .offset_places = b.offset_places.items,
 				     .offset_count = b.offset_places.count };
+	pattern->is_uniform = !pattern->offset_count &&
+			      !memcmp(pattern->bytes, pattern->bytes + 1, pattern->length - 1);
 	return 0;
 }
 

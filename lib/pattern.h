@@ -13,7 +13,8 @@ struct pattern {
 	size_t length;
 	const size_t *offset_places; /* where each %o stands, as eight bytes of zeros */
 	size_t offset_count;
-	uint32_t crc; /* CRC-32C of the bytes, for saved states; pattern_parse() leaves it 0 */
+	bool is_uniform; /* one byte, repeated */
+	uint32_t crc;	 /* CRC-32C of the bytes, for saved states; pattern_parse() leaves it 0 */
 };
 
 int pattern_parse(struct pool *pool, const char *text, struct pattern *pattern, struct error *err);

@@ -203,10 +203,17 @@ class OneRange(VerifyCase):
             self.refuse(flags(self.writers(verify, other, self.UNALIGNED)),
                         "bs_unaligned", "job a", "job b")
 
-    @cases(["verify=pattern verify_pattern=0xaa", "verify=crc32c do_verify=0"])
+    @cases(["verify=pattern verify_pattern=0xaa", "verify=pattern verify_pattern=0xffffffff",
+            "verify=crc32c do_verify=0"])
     def test_unaligned_sizes_that_need_none(self, verify):
         self.assertGreater(self.passes(self.writers(verify, "bs=4k", self.UNALIGNED)).written,
                            480 * KIB)
+
+    @cases(["bs=1000", UNALIGNED])
+    def test_a_misfit_leaves_the_others_their_common_cells(self, sizes):
+        self.passes(self.writers("verify=crc32c do_verify=0", "size=4k startdelay=200ms", "bs=8k",
+                                 f"offset=200k {sizes}"))
+        self.passes("filename=x size=128k rw=read bs=8k verify=crc32c")
 
     def test_the_misaligned_job_is_the_one_named(self):
         self.refuse(flags(self.writers("verify=crc32c do_verify=0", "do_verify=1", "size=128k",

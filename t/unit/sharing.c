@@ -144,6 +144,7 @@ static bool has_room(const struct block_format *format)
 /* Each step is one more kind of job that takes the cells of the writers around it. */
 enum step {
 	BESIDE_A_LOOKER,
+	WRITER_OF_SECTORS,
 	ANY_WRITER,
 	READER,
 	STEPS
@@ -156,11 +157,22 @@ struct model {
 	bool changed;
 };
 
-static bool takes_cells(const struct model *m, const struct plan *a, const struct plan *b)
+static bool volunteers(const struct model *m, const struct plan *plan, uint32_t file)
+{
+	const uint64_t cell_bytes = plan->verify.format.cell_bytes;
+
+	if (m->step == WRITER_OF_SECTORS)
+		return cell_bytes &&
+		       gcd(cell_bytes, plan->workload.regions[file].start) % SECTOR_BYTES == 0;
+	return cell_bytes && m->step == ANY_WRITER;
+}
+
+static bool takes_cells(const struct model *m, const struct plan *a, uint32_t i,
+			const struct plan *b, uint32_t j)
 {
 	if (m->step == READER)
 		return !writes(a);
-	return writes(a) && (m->step == ANY_WRITER || looks(a) || looks(b));
+	return writes(a) && (looks(a) || looks(b) || (volunteers(m, a, i) && volunteers(m, b, j)));
 }
 
 /* What one use of a file makes of another's. Returns false if the job must be refused. */
@@ -181,7 +193,7 @@ static bool relate(struct model *m, struct plan *a, uint32_t i, const struct pla
 		return false;
 	if (format->checksum != other->checksum)
 		return !looks(a);
-	if (!takes_cells(m, a, b))
+	if (!takes_cells(m, a, i, b, j))
 		return true;
 	format->cell_bytes = gcd(gcd(max_u64(format->cell_bytes, 1), max_u64(other->cell_bytes, 1)),
 				 (uint64_t)llabs((long long)(own->start - theirs->start)));

@@ -106,7 +106,10 @@ static void a_pattern_with_the_offset_is_filled_for_each_write(void **state)
 	for_each_row(header_offset, header_offsets) {
 		struct buffer b = buffer_for(*header_offset);
 
-		b.format.pattern = (struct pattern){ "\0\0\0\0\0\0\0\0", 8, &offset_place, 1, 0 };
+		b.format.pattern = (struct pattern){ .bytes = "\0\0\0\0\0\0\0\0",
+						     .length = 8,
+						     .offset_places = &offset_place,
+						     .offset_count = 1 };
 		assert_int_equal(stamp(&b, WRITE_BYTES), 0);
 		assert_int_equal(stamp(&b, WRITE_BYTES), 0);
 		assert_memory_equal(b.data + MARKED_BYTE, "\0\x40\0\0\0\0\0\0", 8);
