@@ -5,8 +5,6 @@
 #include "job/patterns.h"
 #include "job/planner.h"
 
-#define MOST_PRIVATE_PLANS 256
-
 void planner_warn(struct planner *planner, const char *option, const char *text)
 {
 	struct error warning;
@@ -224,7 +222,7 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	return plan_file_use(planner, plan);
 }
 
-/* Were the plans private, each job's fork would take time in proportion to the number of jobs. */
+/* A plan must not move while its copies are planned. */
 static void make_room(struct pool *pool, struct plan_set *set, size_t more)
 {
 	const struct plan *old = set->plans.items;
@@ -232,11 +230,7 @@ static void make_room(struct pool *pool, struct plan_set *set, size_t more)
 	if (set->plans.count + more <= set->plans.room)
 		return;
 	set->plans.room = 2 * set->plans.count + more;
-	/* A fork copies each mapping too, and a sweep has thousands of small sets. */
-	if (set->plans.room > MOST_PRIVATE_PLANS)
-		set->plans.items = pool_shared(pool, set->plans.room * sizeof(*old));
-	else
-		set->plans.items = pool_new(pool, struct plan, set->plans.room);
+	set->plans.items = pool_new(pool, struct plan, set->plans.room);
 	if (old)
 		memcpy(set->plans.items, old, set->plans.count * sizeof(*old));
 }

@@ -72,7 +72,7 @@ void *pool_array(struct pool *pool, size_t count, size_t size)
 	bytes = round_up(max_u64(bytes, 1), alignof(max_align_t));
 	if (bytes > pool->left) {
 		/* A fork copies each mapping too, so shared chunks grow with the pool. */
-		const bool shares = pool->shares && pool->bytes >= LEAST_SHARING_BYTES;
+		const bool shares = pool->shares && pool->bytes + bytes >= LEAST_SHARING_BYTES;
 		const size_t chunk_bytes = shares ? pool->bytes / 16 : CHUNK_BYTES;
 		const size_t taken = bytes > chunk_bytes / 4 ? bytes : chunk_bytes;
 
@@ -94,7 +94,7 @@ void *pool_array(struct pool *pool, size_t count, size_t size)
 void *pool_shared(struct pool *pool, size_t bytes)
 {
 	pool->bytes += bytes;
-	return add_shared_chunk(pool, bytes);
+	return add_shared_chunk(pool, bytes + CACHE_LINE) + CACHE_LINE - sizeof(struct pool_chunk);
 }
 
 void pool_share(struct pool *pool, bool shares)

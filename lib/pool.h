@@ -22,11 +22,11 @@ struct pool {
 void *pool_array(struct pool *pool, size_t count, size_t size) __attribute__((returns_nonnull));
 void *pool_copy(struct pool *pool, const void *data, size_t size) __attribute__((returns_nonnull));
 void *pool_aligned(struct pool *pool, size_t bytes, size_t alignment);
-/* Shared with the processes forked later, so that its size adds nothing to the cost of a fork. */
+/* Shared with the processes forked later. It starts a cache line, in a mapping of its own. */
 void *pool_shared(struct pool *pool, size_t bytes);
 /*
- * While this is on, a pool that has grown large takes its memory as pool_shared() does. It is for
- * what no forked process writes to.
+ * While this is on, a pool that has grown large takes shared memory, whose size adds nothing to the
+ * cost of a fork. It is for what no forked process writes to.
  */
 void pool_share(struct pool *pool, bool shares);
 char *pool_strndup(struct pool *pool, const char *text, size_t length);

@@ -46,7 +46,7 @@ void flows_prepare(struct supervisor *s)
 		bytes += flow_bytes(*members);
 	if (!bytes)
 		return;
-	memory = pool_shared(s->pool, bytes);
+	memory = pool_shared(&s->shared, bytes);
 	vec_for_each(members, &rosters) {
 		struct flow *flow = (struct flow *)memory;
 

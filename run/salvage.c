@@ -16,7 +16,7 @@ void salvage_prepare(struct supervisor *s)
 		count += plan->recording_path != NULL;
 	if (!count)
 		return;
-	buffer = pool_shared(s->pool, count * sizeof(*buffer));
+	buffer = pool_shared(&s->shared, count * sizeof(*buffer));
 	for (struct job *job = s->jobs; job < s->jobs + s->job_count; job++)
 		if (job->plan->recording_path)
 			job->slot->trace_buffer = buffer++;

@@ -29,7 +29,7 @@ void stalls_prepare(struct supervisor *s)
 		bytes += board_bytes(plan);
 	if (!bytes)
 		return;
-	memory = pool_shared(s->pool, bytes);
+	memory = pool_shared(&s->shared, bytes);
 	for (struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
 		if (!board_bytes(job->plan))
 			continue;

@@ -307,7 +307,9 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 	fatal_pop();
 	cgroups_remove(s);
 	close(s->signal_fd);
-	if (!outcome->stuck)
+	if (!outcome->stuck) {
 		arena_destroy(s->arena);
+		pool_free(&s->shared);
+	}
 	return status;
 }

@@ -75,6 +75,7 @@ struct supervisor {
 	const struct plan_set *set;
 	const struct run_request *request;
 	struct arena *arena;
+	struct pool shared; /* goes with the arena, or each later run would fork its mappings too */
 	struct job *jobs;
 	size_t job_count;
 	struct job *stage, *stage_end; /* the jobs that are up now */

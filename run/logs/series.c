@@ -32,7 +32,7 @@ static struct logbook *add_book(struct supervisor *s, const struct log_policy *p
 	if (!keeps_logs(policy))
 		return NULL;
 	if (!scribe->books)
-		scribe->books = pool_shared(s->pool, (s->job_count + 1) * sizeof(*book));
+		scribe->books = pool_shared(&s->shared, (s->job_count + 1) * sizeof(*book));
 	book = &scribe->books[scribe->book_count++];
 	book->policy = policy;
 	book->arena = s->arena;

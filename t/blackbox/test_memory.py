@@ -46,3 +46,15 @@ class Peers(Case):
         few, many = (self.most_page_tables_kib("directory=mnt filename=a.0.0 lockfile=exclusive",
                                                count) for count in (2, 300))
         self.assertLess(many, few + 100)
+
+
+@brio_only
+@needs("no sanitizer")
+class ManyRuns(Case):
+    @cases(["flow=1", "io_timeout=1h", "write_bw_log=x", "write_iolog=x"])
+    def test_a_run_leaves_no_mapping_for_later_forks_to_copy(self, option):
+        self.succeed("--repeat=100 '--exec_prerun=grep -c . /proc/$PPID/maps >>counts' "
+                     + flags(f"ioengine=null size=4k {option}"))
+        counts = [int(count) for count in self.read("counts").split()]
+        self.assertEqual(len(counts), 100)
+        self.assertLess(counts[-1], counts[0] + 40)
