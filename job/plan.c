@@ -222,7 +222,7 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	return plan_file_use(planner, plan);
 }
 
-/* A plan must not move while its copies are planned. */
+/* For all the copies at once, since each doubling would leave an old list in the pool. */
 static void make_room(struct pool *pool, struct plan_set *set, size_t more)
 {
 	const struct plan *old = set->plans.items;

@@ -5,17 +5,15 @@
 
 #include "stats/join.h"
 
-static struct pool pool;
-
 /* Each digit is the IOPS of a run, and an x is a run that failed. Gives the index of the choice. */
-static size_t median_among(const char *rates)
+static size_t median_among(struct pool *pool, const char *rates)
 {
 	const size_t count = strlen(rates);
-	struct result *results = pool_new(&pool, struct result, count);
-	const struct result **runs = pool_new(&pool, const struct result *, count);
+	struct result *results = pool_new(pool, struct result, count);
+	const struct result **runs = pool_new(pool, const struct result *, count);
 
 	for (size_t i = 0; i < count; i++) {
-		struct job_result *job = pool_new(&pool, struct job_result, 1);
+		struct job_result *job = pool_new(pool, struct job_result, 1);
 
 		job->error = rates[i] == 'x' ? EIO : 0;
 		job->ddir[DDIR_READ].ios = job->error ? 0 : (uint64_t)(rates[i] - '0');
@@ -28,47 +26,36 @@ static size_t median_among(const char *rates)
 
 static void an_odd_number_gives_the_middle(void **state)
 {
-	(void)state;
-	assert_int_equal(median_among("7"), 0);
-	assert_int_equal(median_among("91735"), 4);
+	assert_int_equal(median_among(*state, "7"), 0);
+	assert_int_equal(median_among(*state, "91735"), 4);
 }
 
 static void an_even_number_gives_the_slower_of_the_middle_two(void **state)
 {
-	(void)state;
-	assert_int_equal(median_among("21"), 1);
-	assert_int_equal(median_among("6248"), 2);
-	assert_int_equal(median_among("50"), 1);
+	assert_int_equal(median_among(*state, "21"), 1);
+	assert_int_equal(median_among(*state, "6248"), 2);
+	assert_int_equal(median_among(*state, "50"), 1);
 }
 
 static void of_equals_the_first_stands(void **state)
 {
-	(void)state;
-	assert_int_equal(median_among("95551"), 1);
-	assert_int_equal(median_among("0000"), 0);
+	assert_int_equal(median_among(*state, "95551"), 1);
+	assert_int_equal(median_among(*state, "0000"), 0);
 }
 
 static void the_first_failure_stands(void **state)
 {
-	(void)state;
-	assert_int_equal(median_among("123x5x7"), 3);
-}
-
-static int free_pool(void **state)
-{
-	(void)state;
-	pool_free(&pool);
-	return 0;
+	assert_int_equal(median_among(*state, "123x5x7"), 3);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(an_odd_number_gives_the_middle),
-		cmocka_unit_test(an_even_number_gives_the_slower_of_the_middle_two),
-		cmocka_unit_test(of_equals_the_first_stands),
-		cmocka_unit_test(the_first_failure_stands),
+		pooled_test(an_odd_number_gives_the_middle),
+		pooled_test(an_even_number_gives_the_slower_of_the_middle_two),
+		pooled_test(of_equals_the_first_stands),
+		pooled_test(the_first_failure_stands),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, free_pool);
+	return cmocka_run_group_tests(tests, NULL, NULL);
 }
