@@ -139,7 +139,7 @@ struct options {
 	struct distribution file_distribution;
 	unsigned fallocate, fadvise_hint;
 	bool overwrite, create_on_open, create_only, create_fsync, allow_file_create, unlink;
-	bool allow_mounted_write;
+	bool allow_mounted_write, allow_file_modify;
 	unsigned overwrite_signature;
 	bool direct, invalidate;
 	unsigned sync;

@@ -68,6 +68,8 @@ struct command {
 	uint64_t host_timeout_ns;
 	struct clients clients;
 
+	enum signature_policy signature_answer; /* from the environment, in place of "ask" */
+
 	enum mode mode;
 	text_list operands;
 	VEC(const char *) typed_flags;

@@ -239,14 +239,14 @@ void control_print_effects(FILE *out, const struct plan *plan)
 	if (plan->layout.only)
 		return;
 	if (c->cgroup.folder)
-		fprintf(out, "  would join the cgroup %s\n", c->cgroup.folder);
+		print_text_line(out, "  would join the cgroup %s", c->cgroup.folder);
 	vec_for_each(disk, &c->scheduled_disks)
-		fprintf(out, "  would set the scheduler of %s to %s\n", strrchr(*disk, '/') + 1,
-			c->scheduler);
+		print_text_line(out, "  would set the scheduler of %s to %s",
+				strrchr(*disk, '/') + 1, c->scheduler);
 	if (c->prerun.text)
-		fprintf(out, "  would run first, into %s: %s\n", c->prerun.output_path,
-			c->prerun.text);
+		print_text_line(out, "  would run first, into %s: %s", c->prerun.output_path,
+				c->prerun.text);
 	if (c->postrun.text)
-		fprintf(out, "  would run last, into %s: %s\n", c->postrun.output_path,
-			c->postrun.text);
+		print_text_line(out, "  would run last, into %s: %s", c->postrun.output_path,
+				c->postrun.text);
 }

@@ -21,10 +21,11 @@ static const struct setting *last_setting(last_settings lasts, const struct opti
 static void print_value(FILE *out, const char *name, const char *value, const char *origin,
 			bool overridden)
 {
-	int width = fprintf(out, "  %s%s%s", name, value ? "=" : "", value ? value : "");
+	const size_t width = strlen(name) + (value ? 1 + strlen(value) : 0);
 
-	fprintf(out, "%*s  # %s%s\n", width < 34 ? 34 - width : 0, "", origin,
-		overridden ? ", overridden" : "");
+	print_text_line(out, "  %s%s%s%*s  # %s%s", name, value ? "=" : "", value ? value : "",
+			(int)sub_saturating(32, width), "", origin,
+			overridden ? ", overridden" : "");
 }
 
 static void print_settings(FILE *out, const struct plan *plan)
@@ -52,8 +53,9 @@ static void print_settings(FILE *out, const struct plan *plan)
 static void print_range(FILE *out, const char *verb, const char *path, uint64_t start, uint64_t end)
 {
 	if (end > start)
-		fprintf(out, "  %s %s: bytes %" PRIu64 " to %" PRIu64 " (%" PRIu64 " bytes)\n",
-			verb, path, start, end - 1, end - start);
+		print_text_line(out,
+				"  %s %s: bytes %" PRIu64 " to %" PRIu64 " (%" PRIu64 " bytes)",
+				verb, path, start, end - 1, end - start);
 }
 
 static void print_io(FILE *out, const struct plan *plan, uint32_t index, bool whole)
@@ -64,7 +66,7 @@ static void print_io(FILE *out, const struct plan *plan, uint32_t index, bool wh
 	const bool trims = workload_has(w, DDIR_TRIM);
 
 	if (plan->engine->flags & ENGINE_NO_DATA) {
-		fprintf(out, "  would apply %s to %s\n", plan->engine->name, path);
+		print_text_line(out, "  would apply %s to %s", plan->engine->name, path);
 		return;
 	}
 	if (workload_has(w, DDIR_READ) || plan->verify.replays || plan->verify.reads_back)
@@ -76,8 +78,9 @@ static void print_io(FILE *out, const struct plan *plan, uint32_t index, bool wh
 		print_range(out, whole && trims ? "would trim" : "would trim within", path,
 			    reach.start, reach.end);
 	if (plan->file.until_full && reach.end > MAX_FILE_BYTES / 2 / w->file_count)
-		fprintf(out, "  would write %s: from byte %" PRIu64 " until there is no space\n",
-			path, reach.start);
+		print_text_line(out,
+				"  would write %s: from byte %" PRIu64 " until there is no space",
+				path, reach.start);
 	else if (workload_has(w, DDIR_WRITE))
 		print_range(out, whole ? "would write" : "would write within", path, reach.start,
 			    reach.end);
@@ -99,7 +102,7 @@ static void print_effects(FILE *out, const struct plan *plan, uint32_t index, bo
 	const struct plan_file *file = &plan->files[index];
 
 	if (file->target.kind == TARGET_MISSING)
-		fprintf(out, "  would create %s\n", file->path);
+		print_text_line(out, "  would create %s", file->path);
 	if (file->laid_out_bytes > file->target.bytes &&
 	    (plan->layout.fill || plan->layout.fallocate != FALLOCATE_NONE))
 		print_range(out, plan->layout.fill ? "would write, to lay out" : "would reserve",
@@ -109,38 +112,43 @@ static void print_effects(FILE *out, const struct plan *plan, uint32_t index, bo
 	else if (!plan->layout.only)
 		print_io(out, plan, index, whole);
 	if (plan->file.renews && !plan->layout.only && target_is_regular(&file->target))
-		fprintf(out, "  would remove %s between passes\n", file->path);
+		print_text_line(out, "  would remove %s between passes", file->path);
 	if (plan->file.unlink && (file->is_new || file->target.kind == TARGET_FILE))
-		fprintf(out, "  would remove %s\n", file->path);
+		print_text_line(out, "  would remove %s", file->path);
 }
 
 void dry_run_print(FILE *out, const struct plan_set *set)
 {
 	vec_for_each(plan, &set->plans) {
 		const bool whole = plan_covers_reach(plan);
+		char copy[64] = "";
 
-		fprintf(out, "%sjob %s", plan->index ? "\n" : "", plan->name);
 		if (plan->clone_count > 1)
-			fprintf(out, ", copy %u of %u", plan->clone + 1, plan->clone_count);
-		fprintf(out, " (stage %u, group %u)\n", plan->stage, plan->group);
+			snprintf(copy, sizeof(copy), ", copy %u of %u", plan->clone + 1,
+				 plan->clone_count);
+		fputs(plan->index ? "\n" : "", out);
+		print_text_line(out, "job %s%s (stage %u, group %u)", plan->name, copy, plan->stage,
+				plan->group);
 		if (!plan->clone)
 			print_settings(out, plan);
 		for (uint32_t i = 0;
 		     i < plan->workload.file_count && engine_has_targets(plan->engine); i++)
 			print_effects(out, plan, i, whole);
 		if (plan->memory.buffers.path && !plan->layout.only)
-			fprintf(out, "  would keep its buffers in %s\n", plan->memory.buffers.path);
+			print_text_line(out, "  would keep its buffers in %s",
+					plan->memory.buffers.path);
 		if (plan->recording_path && !plan->layout.only)
-			fprintf(out, "  would append a trace to %s\n", plan->recording_path);
+			print_text_line(out, "  would append a trace to %s", plan->recording_path);
 		if (plan->verify.saves_state && !plan->layout.only)
-			fprintf(out, "  would save %s\n", plan->verify.state_path);
+			print_text_line(out, "  would save %s", plan->verify.state_path);
 		for (unsigned kind = 0; kind < LOG_KINDS; kind++)
 			if (plan->logs.paths[kind])
-				fprintf(out, "  would log to %s\n", plan->logs.paths[kind]);
+				print_text_line(out, "  would log to %s", plan->logs.paths[kind]);
 		control_print_effects(out, plan);
 		vec_for_each(finding, &plan->findings)
-			fprintf(out, "  would report %s: %s\n", finding->id, finding->message);
+			print_text_line(out, "  would report %s: %s", finding->id,
+					finding->message);
 	}
 	vec_for_each(warning, &set->warnings)
-		fprintf(out, "warning: %s\n", *warning);
+		print_text_line(out, "warning: %s", *warning);
 }

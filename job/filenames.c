@@ -6,7 +6,7 @@
 
 #include "job/planner.h"
 
-static int check_directories(struct planner *planner)
+int plan_check_directories(struct planner *planner)
 {
 	vec_for_each(directory, &planner->options->directory) {
 		struct stat status;
@@ -56,6 +56,16 @@ static const char *generated_name(struct planner *planner, const struct plan *pl
 	name = text_replace(pool, name, "$filenum", pool_printf(pool, "%u", file));
 	name = text_replace(pool, name, "$clientuid", "");
 	return text_replace(pool, name, "$jobname", planner->section->title);
+}
+
+/* A format without both keywords may spell the name of any file. */
+static void name_by_format(struct planner *planner, const struct plan *plan, unsigned number,
+			   struct plan_file *file)
+{
+	const char *format = planner->options->filename_format;
+
+	place_file(planner, plan->clone, generated_name(planner, plan, number), file);
+	file->has_generated_name = strcasestr(format, "$jobname") && strcasestr(format, "$filenum");
 }
 
 /* As in fio, [/dev/sdb] or --name=/dev/sdb means that device. */
@@ -133,7 +143,7 @@ int plan_filenames(struct planner *planner, struct plan *plan)
 	text_list found = { 0 };
 	size_t count;
 
-	if ((!plan->clone && check_directories(planner)) ||
+	if ((!plan->clone && plan_check_directories(planner)) ||
 	    (o->opendir && list_tree(planner, &found)))
 		return -1;
 	count = named + found.count;
@@ -153,7 +163,7 @@ int plan_filenames(struct planner *planner, struct plan *plan)
 		else if (is_named_after_a_device(planner))
 			file->path = planner->section->title;
 		else
-			place_file(planner, plan->clone, generated_name(planner, plan, i), file);
+			name_by_format(planner, plan, i, file);
 	}
 	return 0;
 }

@@ -1,136 +1,104 @@
-/* Refuses writes to devices that are in use, and looks for what a write would destroy. */
+/* Refuses changes to storage that is in use, and looks for what a write would destroy. */
 #include "job/guard.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
+#include "job/ownership.h"
 #include "job/reach.h"
+#include "sys/signatures.h"
 #include "sys/usage.h"
 
-struct device {
-	const struct target_uses *uses;
+/* What is known of one device or file, however many jobs use it. */
+struct examination {
 	const char *use; /* NULL if it is idle */
+	bool is_searched;
 	signature_list signatures;
 };
 
 struct guard {
 	struct pool *pool;
 	struct plan_set *set;
-	VEC(struct device) devices;
-	device_list *agreed; /* NULL if there is nobody to ask */
+	enum signature_policy answer;
+	struct table questions;
 	struct error *err;
 };
 
-static int find_device(struct guard *guard, const struct plan_file *file, struct device **found)
-{
-	vec_for_each(device, &guard->devices) {
-		*found = device;
-		if (device->uses == file->uses)
-			return 0;
-	}
-	*found = vec_push(guard->pool, &guard->devices);
-	(*found)->uses = file->uses;
-	(*found)->use = device_use(guard->pool, file->path, file->target.device);
-#if HAVE_BLKID
-	return device_signatures(guard->pool, file->path, &(*found)->signatures, guard->err);
-#else
-	return 0;
-#endif
-}
-
-/* The first signature that the job can reach, or NULL. */
-static const struct signature *endangered(const struct device *device, const struct plan *plan,
-					  uint32_t index)
-{
-	const struct reach reach = plan_reach(plan, index);
-
-	vec_for_each(signature, &device->signatures)
-		if (signature->offset < reach.end &&
-		    reach.start < signature->offset + signature->bytes)
-			return signature;
-	return NULL;
-}
+/* One job's change to one device or file. */
+struct change {
+	struct plan *plan;
+	const char *path;
+	const struct target *target;
+	struct examination *known;
+	struct reach overwritten; /* empty if it only adds to a file, or removes it */
+};
 
 static const char *describe(struct pool *pool, const struct signature *signature)
 {
-	return pool_printf(pool, "the signature %s (%s) at offset %" PRIu64, signature->type,
-			   signature->usage, signature->offset);
+	return pool_printf(pool, "the signature %s (%s) at offset %" PRIu64 "%s%s", signature->type,
+			   signature->usage, signature->offset, signature->behind ? " of " : "",
+			   signature->behind ? signature->behind : "");
 }
 
-static int check_refusals(struct guard *guard, struct plan *plan, uint32_t index)
+static void ask(struct guard *guard, char *question)
 {
-	const struct plan_file *file = &plan->files[index];
-	const struct signature *signature;
-	struct device *device;
+	if (table_add(&guard->questions, guard->pool, question))
+		*vec_push(guard->pool, &guard->set->questions) = question;
+}
 
-	if (find_device(guard, file, &device))
-		return -1;
-	if (device->use && !plan->guard.allows_use)
-		return fail(guard->err, EBUSY,
-			    "refusing to write to %s: %s (allow_mounted_write=1 overrides this)",
-			    file->path, device->use);
-	if (plan->guard.signatures != SIGNATURES_NEVER)
+static enum signature_policy policy_of(const struct guard *guard, const struct change *c)
+{
+	const enum signature_policy own = c->plan->guard.signatures;
+
+	/* Whoever allows writes to storage in use knows that it holds something. */
+	return own != SIGNATURES_ASK ? own : c->known->use ? SIGNATURES_ALWAYS : guard->answer;
+}
+
+#if HAVE_BLKID
+static int search(struct guard *guard, const struct change *c)
+{
+	if (c->known->is_searched)
 		return 0;
-	if (!HAVE_BLKID)
+	c->known->is_searched = true;
+	return signatures_find(guard->pool, c->path, c->target, &c->known->signatures, guard->err);
+}
+#else
+/* Any device may then hold a file system. Most files are no images, so they pass. */
+static int search(struct guard *guard, const struct change *c)
+{
+	if (policy_of(guard, c) == SIGNATURES_NEVER)
 		return fail(
 			guard->err, ENOTSUP,
 			"overwrite_signature=never needs libblkid; install libblkid-dev and build again");
-	signature = endangered(device, plan, index);
-	return signature ? fail(guard->err, EPERM,
-				"%s holds %s, and overwrite_signature=never protects it",
-				file->path, describe(guard->pool, signature))
-			 : 0;
+	if (policy_of(guard, c) == SIGNATURES_ASK && !c->target->inode)
+		ask(guard,
+		    pool_printf(guard->pool,
+				"%s may hold a file system (this build has no libblkid to tell)",
+				c->path));
+	return 0;
 }
+#endif
 
-bool guard_can_ask(void)
+static int check_signature(struct guard *guard, const struct change *c,
+			   const struct signature *signature)
 {
-	return isatty(STDIN_FILENO) && isatty(STDERR_FILENO);
-}
+	struct pool *pool = guard->pool;
+	const char *what = describe(pool, signature);
 
-/* The whole line is taken, so that no part of it answers the next question. */
-bool guard_person_agrees(const char *question)
-{
-	char *answer = NULL;
-	size_t size = 0;
-	bool agrees;
-
-	fprintf(stderr, "brio: %s, which this run would destroy.\nProceed anyway? (y,N) ",
-		question);
-	agrees = getline(&answer, &size, stdin) > 0 && (*answer == 'y' || *answer == 'Y');
-	free(answer);
-	return agrees;
-}
-
-static int check_signatures(struct guard *guard, struct plan *plan, uint32_t index)
-{
-	const char *path = plan->files[index].path, *what;
-	char *question;
-	const struct signature *signature;
-	struct device *device;
-
-	if (find_device(guard, &plan->files[index], &device))
-		return -1;
-	signature = endangered(device, plan, index);
-	/* Whoever allows writes to a device in use knows that it holds something. */
-	if (!signature || device->use)
+	if (policy_of(guard, c) == SIGNATURES_NEVER)
+		return fail(guard->err, EPERM,
+			    "%s holds %s, and overwrite_signature=never protects it", c->path,
+			    what);
+	if (c->known->use)
 		return 0;
-	what = describe(guard->pool, signature);
-	question = pool_printf(guard->pool, "%s holds %s", path, what);
-	if (plan->guard.signatures == SIGNATURES_ASK)
-		text_list_add(guard->pool, &guard->set->questions, question);
-	if (plan->guard.signatures == SIGNATURES_ASK && guard->agreed &&
-	    device_list_add(guard->agreed, guard->pool, plan->files[index].target.device) &&
-	    !guard_person_agrees(question))
-		return fail(guard->err, ECANCELED, "%s was left alone", path);
-	*vec_push(guard->pool, &plan->findings) = (struct finding){
+	if (policy_of(guard, c) == SIGNATURES_ASK)
+		ask(guard, pool_printf(pool, "%s holds %s", c->path, what));
+	*vec_push(pool, &c->plan->findings) = (struct finding){
 		.id = "overwrote-signature",
-		.message = pool_printf(guard->pool,
-				       "%s held %s, in the range that this job writes. "
-				       "Set overwrite_signature=never to refuse such a device.",
-				       path, what),
-		.evidence = { { "device", EVIDENCE_TEXT, .text = path },
+		.message = pool_printf(pool,
+				       "%s held %s, and this job writes inside its area. "
+				       "Set overwrite_signature=never to refuse such a target.",
+				       c->path, what),
+		.evidence = { { "device", EVIDENCE_TEXT, .text = c->path },
 			      { "type", EVIDENCE_TEXT, .text = signature->type },
 			      { "usage", EVIDENCE_TEXT, .text = signature->usage },
 			      { "offset", EVIDENCE_COUNT, .count = signature->offset } },
@@ -139,28 +107,84 @@ static int check_signatures(struct guard *guard, struct plan *plan, uint32_t ind
 	return 0;
 }
 
-static int check_all(struct guard *guard, int (*check)(struct guard *, struct plan *, uint32_t))
+static int check_change(struct guard *guard, const struct change *c)
 {
-	vec_for_each(plan, &guard->set->plans) {
-		if (!plan_writes(plan) || plan->layout.only ||
-		    (plan->engine->flags & ENGINE_NO_FILES))
-			continue;
-		for (uint32_t i = 0; i < plan->workload.file_count; i++)
-			if (plan->files[i].target.kind == TARGET_BLOCK_DEVICE &&
-			    check(guard, plan, i))
-				return fail_within(guard->err, "job %s: ", plan->name);
-	}
+	if (c->known->use && !c->plan->guard.allows_use)
+		return fail(guard->err, EBUSY,
+			    "refusing to write to %s: %s (allow_mounted_write=1 overrides this)",
+			    c->path, c->known->use);
+	if (c->overwritten.start >= min_u64(c->overwritten.end, c->target->bytes))
+		return 0;
+	if (search(guard, c))
+		return -1;
+	vec_for_each(signature, &c->known->signatures)
+		if (signature->start < c->overwritten.end && c->overwritten.start < signature->end)
+			return check_signature(guard, c, signature);
 	return 0;
 }
 
-/* Nobody is asked about one device only to hear that another is refused. */
-int guard_plans(struct pool *pool, struct plan_set *set, device_list *agreed, struct error *err)
+/* A write of ftruncate cuts off all that lies beyond it. */
+static struct reach overwritten_by(const struct plan *plan, uint32_t index)
 {
-	struct guard guard = {
-		.pool = pool, .set = set, .agreed = guard_can_ask() ? agreed : NULL, .err = err
-	};
+	const struct plan_file *file = &plan->files[index];
+	const unsigned flags = plan->engine->flags;
+	struct reach reach = { 0 };
 
-	if (check_all(&guard, check_refusals))
+	if (!plan_writes(plan) || plan->layout.only || (flags & ENGINE_NO_FILES) ||
+	    file->uses->owner == OWNER_BRIO)
+		return reach;
+	reach = plan_reach(plan, index);
+	reach.end = flags & ENGINE_NO_DATA ? NEVER : reach.end;
+	return reach;
+}
+
+static int check_file(struct guard *guard, struct plan *plan, uint32_t index)
+{
+	const struct plan_file *file = &plan->files[index];
+	struct target_uses *uses = file->uses;
+
+	if ((!file->target.inode && file->target.kind != TARGET_BLOCK_DEVICE) ||
+	    !plan_changes(plan, index))
+		return 0;
+	if (!uses->examination) {
+		uses->examination = pool_new(guard->pool, struct examination, 1);
+		uses->examination->use = storage_use(guard->set->usage, file->path, &file->target);
+	}
+	return check_change(guard,
+			    &(struct change){ plan, file->path, &file->target, uses->examination,
+					      overwritten_by(plan, index) });
+}
+
+/* The file behind mem= is overwritten too. The copies of a job share it. */
+static int check_buffer_file(struct guard *guard, struct plan *plan)
+{
+	const char *path = plan->memory.buffers.path;
+	struct examination known = { 0 };
+	struct target target;
+
+	if (!path || plan->clone)
+		return 0;
+	if (target_probe(path, &target, guard->err))
 		return -1;
-	return check_all(&guard, check_signatures);
+	if (!target.inode)
+		return 0;
+	known.use = storage_use(guard->set->usage, path, &target);
+	return check_change(guard, &(struct change){ plan, path, &target, &known, { 0, NEVER } });
+}
+
+int guard_plans(struct pool *pool, struct plan_set *set, enum signature_policy answer,
+		struct error *err)
+{
+	struct guard guard = { pool, set, answer, .err = err };
+
+	ownership_find(set);
+	vec_for_each(plan, &set->plans) {
+		int status = check_buffer_file(&guard, plan);
+
+		for (uint32_t i = 0; !status && i < plan->workload.file_count; i++)
+			status = check_file(&guard, plan, i);
+		if (status)
+			return fail_within(err, "job %s: ", plan->name);
+	}
+	return 0;
 }

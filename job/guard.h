@@ -1,19 +1,15 @@
-/* The guard: what stands between a plan and a device that holds someone's data. */
+/* The guard: what stands between a plan and storage that is in use, or holds a file system. */
 #ifndef BRIO_JOB_GUARD_H
 #define BRIO_JOB_GUARD_H
 
 #include "job/plan.h"
-#include "sys/disks.h"
 
 /*
- * Fails if a job would write to a device that is in use, or over a signature that it may not.
- * A signature that is to be overwritten becomes a finding of that job. With a list, a person at
- * the terminal is asked first, about each device that is not yet on it.
+ * Fails if a job would change storage that is in use, or write inside a signature's area when it
+ * may not. A signature that is to be overwritten becomes a finding of that job. "answer" takes the
+ * place of overwrite_signature=ask; if it is to ask too, the question joins set->questions.
  */
-int guard_plans(struct pool *pool, struct plan_set *set, device_list *agreed, struct error *err);
-
-/* For a controller, which puts its hosts' questions to the person. */
-bool guard_can_ask(void);
-bool guard_person_agrees(const char *question);
+int guard_plans(struct pool *pool, struct plan_set *set, enum signature_policy answer,
+		struct error *err);
 
 #endif

@@ -136,7 +136,14 @@ static void print_flag(FILE *out, const char *name, const char *value)
 	for (; *value; value++) {
 		if (*value == '\'')
 			fputs("'\\'", out);
-		fputc(*value, out);
+		if (!control_length(value) || *value == '\t' || *value == '\n') {
+			fputc(*value, out);
+			continue;
+		}
+		fputs("'\"$(printf '", out);
+		if (control_length(value) == 2)
+			fprintf(out, "\\%03o", (unsigned char)*value++);
+		fprintf(out, "\\%03o')\"'", (unsigned char)*value);
 	}
 	fputc('\'', out);
 }

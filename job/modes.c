@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "job/command.h"
+#include "job/consent.h"
 #include "job/quick.h"
 
 enum {
@@ -255,6 +256,10 @@ static int resolve_mode(struct command *command, struct error *err)
 int command_resolve(struct command *command, struct error *err)
 {
 	if (resolve_mode(command, err))
+		return -1;
+	if (command->side_count &&
+	    consent_from_environment(command->script.pool, command->script.site,
+				     &command->signature_answer, err))
 		return -1;
 	if (command->side_count && has_hosts(&command->clients))
 		return read_cohorts(command, err);

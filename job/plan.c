@@ -4,6 +4,7 @@
 #include "job/footprint.h"
 #include "job/patterns.h"
 #include "job/planner.h"
+#include "sys/usage.h"
 
 void planner_warn(struct planner *planner, const char *option, const char *text)
 {
@@ -195,7 +196,8 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 		.only = o->create_only,
 		.again = planner->removes_files || (plan->engine->flags & ENGINE_ON_PATHS),
 	};
-	plan->guard = (struct guard_policy){ o->allow_mounted_write, o->overwrite_signature };
+	plan->guard = (struct guard_policy){ o->allow_mounted_write, o->allow_file_modify,
+					     o->overwrite_signature };
 	plan->memory = memory_policy_of(o, plan);
 	if (!plan->clone)
 		plan_surprises(planner, plan);
@@ -219,6 +221,8 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	plan->file = file_policy_of(o, plan);
 	if (plan_payload(planner, plan) || plan_verify(planner, plan))
 		return -1;
+	if (!plan->clone)
+		plan_protect_patterns(planner, plan);
 	return plan_file_use(planner, plan);
 }
 
@@ -375,6 +379,7 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 		.global_options = settings_as_text(pool, script->all_globals.items,
 						   script->all_globals.count),
 		.nonce = request->nonce ? request->nonce : nonce_new(),
+		.usage = pool_copy(pool, &(struct usage){ .pool = pool }, sizeof(struct usage)),
 	};
 	if (patterns_check_room(pool, script, request->ceiling, err) ||
 	    check_globals(pool, script, err))
@@ -389,5 +394,7 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 	if (!set->plans.count)
 		return 0;
 	plans_share_working_sets(set);
-	return request->skip_files ? 0 : plans_relate(set, err);
+	if (request->skip_files)
+		return 0;
+	return plans_check_side_files(&planner, script) ? -1 : plans_relate(set, err);
 }

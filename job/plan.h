@@ -20,6 +20,14 @@ struct target_use {
 	uint32_t file;
 };
 
+/* Whose data a regular file holds. It is found only for files that some job changes. */
+enum owner {
+	OWNER_UNKNOWN,
+	OWNER_BRIO,
+	OWNER_BRIO_UNSEALED, /* brio's, from a run that was killed; it may have changed since */
+	OWNER_OTHER,
+};
+
 /* One file or device, under whatever names. */
 struct target_uses {
 	struct target target; /* as the layouts planned so far will leave it */
@@ -31,6 +39,9 @@ struct target_uses {
 		uint32_t lock;	/* from 1; 0 if no job of that stage locks it */
 	} latest;
 	bool is_verified, is_renewed; /* by some job */
+	bool is_removed_on_request;   /* by a job that writes it */
+	enum owner owner;
+	struct examination *examination; /* the guard's; NULL until it has looked */
 };
 
 struct plan_file {
@@ -43,6 +54,8 @@ struct plan_file {
 	bool may_be_shared;	 /* other hosts may use it too */
 	bool is_split;		 /* and their ranks give each a part to fill */
 	bool is_standard;	 /* filename=-: the run's own input or, if the job writes, output */
+	bool has_generated_name; /* from the job's name and the file's number */
+	bool is_named_by_trace;	 /* and by no option */
 	uint32_t lock;		 /* for lockfile: its index in the arena */
 };
 
@@ -69,7 +82,7 @@ struct file_policy {
 };
 
 struct guard_policy {
-	bool allows_use;
+	bool allows_use, allows_modifying;
 	enum signature_policy signatures;
 };
 
@@ -255,11 +268,11 @@ struct plan_set {
 	uint64_t nonce;
 	struct option_texts global_options;
 	text_list warnings;
-	text_list
-		questions; /* that the guard has for a person, whether or not there is one to ask */
+	text_list questions;  /* that the guard has for a person */
+	struct usage *usage;  /* of the machine's storage */
 	struct table targets; /* a struct target_uses for each path, and for each identity */
-	/* A job's name by identity: for standard streams and files that give only a size; for
-	 * traces. */
+	/* A job's name by identity: for standard streams, patterns and files that give only a size;
+	 * for traces. */
 	struct table other_files, traces;
 };
 
@@ -270,7 +283,10 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 /* The bytes that a job's layout adds, and in how many files. */
 uint64_t plan_layout_bytes(const struct plan *plan, size_t *files);
 
-/* Fails if writing a report or log to this path would destroy a job file, target or trace. */
+/*
+ * Fails if writing a report or log to this path would destroy a job file, target, pattern or
+ * trace, or a file that is in use as storage.
+ */
 int plans_check_output(const struct plan_set *set, const struct script *script, const char *path,
 		       struct error *err);
 

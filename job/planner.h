@@ -54,6 +54,7 @@ int plan_shape(struct planner *planner, struct plan *plan);
 
 /* The files' names (filenames.c). */
 int plan_filenames(struct planner *planner, struct plan *plan);
+int plan_check_directories(struct planner *planner);
 
 /* Their regions and layout, and the budget (regions.c). */
 int plan_regions(struct planner *planner, struct plan *plan);
@@ -68,6 +69,9 @@ const char *target_identity(struct pool *pool, const char *path, const struct ta
 /* Enters a file in the set's other_files or traces. */
 void plan_protect(struct planner *planner, struct table *table, const struct plan *plan,
 		  const char *path, const struct target *target);
+void plan_protect_patterns(struct planner *planner, const struct plan *plan);
+/* Checks the paths that jobs write beside their targets: buffers, states and commands' output. */
+int plans_check_side_files(struct planner *planner, const struct script *script);
 /* plans_check_output(), but for the traces. */
 int plans_check_overwrite(const struct plan_set *set, const struct script *script, const char *path,
 			  struct error *err);

@@ -2,30 +2,81 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
-#include <unistd.h>
+#include <stdlib.h>
 
 #include "job/planner.h"
 #include "sys/geometry.h"
+#include "sys/loops.h"
 
 /* A blktrace knows its devices by MAJOR:MINOR. */
 static int name_device(struct planner *planner, const char *numbers, const char **path)
 {
-	struct pool *pool = planner->pool;
-	char link[PATH_MAX] = "";
-	struct stat status;
+	char folder[PATH_MAX];
 
-	if (readlink(pool_printf(pool, "/sys/dev/block/%s", numbers), link, sizeof(link) - 1) > 0) {
-		*path = text_replace(pool, pool_printf(pool, "/dev/%s", basename(link)), "!", "/");
-		if (!stat(*path, &status) && S_ISBLK(status.st_mode) &&
-		    !strcmp(numbers, pool_printf(pool, "%u:%u", major(status.st_rdev),
-						 minor(status.st_rdev))))
-			return 0;
-	}
+	if (realpath(pool_printf(planner->pool, "/sys/dev/block/%s", numbers), folder) &&
+	    (*path = block_device_node(planner->pool, folder)))
+		return 0;
 	return fail_option(planner->options, "read_iolog", planner->err,
 			   "there is no device %s here; name a target with replay_redirect",
 			   numbers);
+}
+
+/* The same folder may be spelt in several ways, and a trace may have been recorded with it. */
+static const char *below(const char *name, const char *directory)
+{
+	char folder[PATH_MAX], real[PATH_MAX], wanted[PATH_MAX];
+
+	if (!realpath(directory, wanted))
+		return name;
+	for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
+		snprintf(folder, sizeof(folder), "%.*s", (int)(slash + 1 - name), name);
+		if (realpath(folder, real) && !strcmp(real, wanted))
+			return slash + 1;
+	}
+	return name;
+}
+
+/* No name leads out of the directory: an absolute one starts there, and ".." becomes "__". */
+static const char *move_into(struct pool *pool, const char *directory, const char *name)
+{
+	char *inner;
+
+	name = below(name, directory);
+	inner = pool_printf(pool, "/%s", name + strspn(name, "/"));
+	for (char *dots = inner; (dots = strstr(dots, "/..")); dots += 3)
+		if (!dots[3] || dots[3] == '/')
+			dots[1] = dots[2] = '_';
+	return pool_printf(pool, "%s%s", directory, inner);
+}
+
+static bool is_among_filenames(const struct planner *planner, const char *directory,
+			       const char *path)
+{
+	vec_for_each(name, &planner->options->filename)
+		if (paths_coincide(path,
+				   directory ? pool_printf(planner->pool, "%s/%s", directory, *name)
+					     : *name))
+			return true;
+	return false;
+}
+
+static int place_file(struct planner *planner, const struct plan *plan, const char *name,
+		      struct plan_file *file)
+{
+	const struct trace *trace = plan->workload.trace;
+	const text_list *directories = &planner->options->directory;
+	const char *directory =
+		directories->count ? directories->items[plan->clone % directories->count] : NULL;
+
+	file->path = name;
+	if (trace->edits.redirect || (plan->engine->flags & ENGINE_NO_FILES))
+		return 0;
+	if (directory)
+		file->path = move_into(planner->pool, directory, name);
+	else if (trace->is_binary && name_device(planner, name, &file->path))
+		return -1;
+	file->is_named_by_trace = !is_among_filenames(planner, directory, file->path);
+	return 0;
 }
 
 static struct region region_of(const struct trace_file *file)
@@ -96,6 +147,8 @@ int plan_trace_files(struct planner *planner, struct plan *plan)
 	const bool is_real = !(plan->engine->flags & ENGINE_NO_FILES);
 	struct region *regions = pool_new(planner->pool, struct region, trace->files.count);
 
+	if (!plan->clone && plan_check_directories(planner))
+		return -1;
 	w->regions = regions;
 	w->file_count = (uint32_t)trace->files.count;
 	w->open_limit = (uint32_t)min_u64(o->openfiles ? o->openfiles : NEVER, w->file_count);
@@ -104,12 +157,9 @@ int plan_trace_files(struct planner *planner, struct plan *plan)
 	for (uint32_t i = 0; i < w->file_count; i++) {
 		const struct trace_file *file = trace->files.items[i];
 
-		plan->files[i].path = file->name;
 		regions[i] = region_of(file);
-		if (is_real && trace->is_binary && !trace->edits.redirect &&
-		    name_device(planner, file->name, &plan->files[i].path))
-			return -1;
-		if (plan_given_file(planner, plan, i, file->extents[DDIR_READ].end) ||
+		if (place_file(planner, plan, file->name, &plan->files[i]) ||
+		    plan_given_file(planner, plan, i, file->extents[DDIR_READ].end) ||
 		    (is_real && check_target(planner, plan, i)))
 			return -1;
 	}

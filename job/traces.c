@@ -148,8 +148,7 @@ static void warn_of_idle_options(struct planner *planner, const struct plan *pla
 		"zonesize",
 		"zonerange",
 	};
-	static const char *const naming[] = { "filename", "filename_format", "directory",
-					      "opendir" };
+	static const char *const naming[] = { "filename_format", "opendir" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(shaping); i++)
 		if (options_setting(o, shaping[i]))

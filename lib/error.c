@@ -1,10 +1,12 @@
-/* Builds the text of an error. */
+/* Builds the text of an error. It is one line, and holds no control character of a name in it. */
 #include "lib/error.h"
 
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "lib/text.h"
 
 static void append(struct error *err, const char *text)
 {
@@ -22,6 +24,7 @@ void error_format(struct error *err, int code, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(err->text, sizeof(err->text), format, args);
 	va_end(args);
+	text_make_printable(err->text);
 	err->code = code;
 }
 
@@ -34,6 +37,7 @@ void error_format_errno(struct error *err, int code, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(err->text, sizeof(err->text) - sizeof(words), format, args);
 	va_end(args);
+	text_make_printable(err->text);
 	append(err, ": ");
 	append(err, strerror_r(code, words, sizeof(words)));
 	if (code == EMFILE)
@@ -51,5 +55,6 @@ void error_prepend(struct error *err, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(err->text, sizeof(err->text) / 2, format, args);
 	va_end(args);
+	text_make_printable(err->text);
 	append(err, inner.text);
 }

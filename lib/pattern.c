@@ -14,6 +14,7 @@ struct builder {
 	const char *at;
 	VEC(char) bytes;
 	VEC(size_t) offset_places;
+	text_list files;
 	struct error *err;
 };
 
@@ -22,13 +23,14 @@ static void add_byte(struct builder *b, unsigned byte)
 	*vec_push(b->pool, &b->bytes) = (char)byte;
 }
 
-static int add_file(struct builder *b, const char *path)
+static int add_file(struct builder *b, char *path)
 {
 	FILE *file = fopen(path, "re");
 	int code;
 
 	if (!file)
 		return fail_errno(b->err, errno, "cannot open %s", path);
+	*vec_push(b->pool, &b->files) = path;
 	while (b->bytes.count < LONGEST_PATTERN && !feof(file) && !ferror(file)) {
 		b->bytes.items =
 			pool_grow(b->pool, b->bytes.items, b->bytes.count, &b->bytes.room, 1);
@@ -158,7 +160,8 @@ int pattern_parse(struct pool *pool, const char *text, struct pattern *pattern, 
 	*pattern = (struct pattern){ .bytes = b.bytes.items,
 				     .length = b.bytes.count,
 				     .offset_places = b.offset_places.items,
-				     .offset_count = b.offset_places.count };
+				     .offset_count = b.offset_places.count,
+				     .files = b.files };
 	pattern->is_uniform = !pattern->offset_count &&
 			      !memcmp(pattern->bytes, pattern->bytes + 1, pattern->length - 1);
 	return 0;

@@ -3,7 +3,7 @@
 #define BRIO_LIB_PATTERN_H
 
 #include "lib/error.h"
-#include "lib/pool.h"
+#include "lib/text.h"
 
 #define LONGEST_PATTERN (128 * MIB)
 
@@ -13,6 +13,7 @@ struct pattern {
 	size_t length;
 	const size_t *offset_places; /* where each %o stands, as eight bytes of zeros */
 	size_t offset_count;
+	text_list files; /* that it was read from */
 	bool is_uniform; /* one byte, repeated */
 	uint32_t crc;	 /* CRC-32C of the bytes, for saved states; pattern_parse() leaves it 0 */
 };

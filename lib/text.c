@@ -2,9 +2,13 @@
 #include "lib/text.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <limits.h>
+#include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "lib/fatal.h"
 #include "lib/random.h"
 
 #define LONGEST_COMPARED 48
@@ -77,13 +81,38 @@ size_t control_length(const char *text)
 	return iscntrl(bytes[0]) != 0;
 }
 
+char *text_make_printable(char *text)
+{
+	char *out = text;
+
+	for (const char *in = text; *in;) {
+		const size_t control = control_length(in);
+
+		*out++ = (char)(control ? '_' : *in);
+		in += control ? control : 1;
+	}
+	*out = '\0';
+	return text;
+}
+
 const char *text_printable(struct pool *pool, const char *text)
 {
-	char *copy = pool_new(pool, char, strlen(text) + 1);
+	return text_make_printable(pool_strdup(pool, text));
+}
 
-	for (char *out = copy; *text; text += max_u64(control_length(text), 1))
-		*out++ = (char)(control_length(text) ? '_' : *text);
-	return copy;
+void print_text_line(FILE *out, const char *format, ...)
+{
+	va_list args;
+	char *line;
+	int length;
+
+	va_start(args, format);
+	length = vasprintf(&line, format, args);
+	va_end(args);
+	if (length < 0)
+		fatal(ENOMEM, "out of memory");
+	fprintf(out, "%s\n", text_make_printable(line));
+	free(line);
 }
 
 static bool continues_character(char byte)

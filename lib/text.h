@@ -2,6 +2,8 @@
 #ifndef BRIO_LIB_TEXT_H
 #define BRIO_LIB_TEXT_H
 
+#include <stdio.h>
+
 #include "lib/pool.h"
 
 typedef VEC(char *) text_list;
@@ -24,8 +26,10 @@ const char *text_replace(struct pool *pool, const char *text, const char *word, 
  */
 size_t control_length(const char *text);
 
-/* A copy with '_' for each of those. */
+/* Each of these puts '_' for every such character: in place, in a copy, and in a printed line. */
+char *text_make_printable(char *text);
 const char *text_printable(struct pool *pool, const char *text);
+__attribute__((format(printf, 2, 3))) void print_text_line(FILE *out, const char *format, ...);
 
 /* The start or the end of a long text, in whole characters, with "..." for the rest. */
 const char *text_head(struct pool *pool, const char *text, size_t most_bytes);

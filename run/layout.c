@@ -9,9 +9,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "job/ownership.h"
 #include "run/worker.h"
+#include "sys/mark.h"
 
 #define SWEEP_BLOCK_BYTES MIB
+
+static bool is_brios(const struct plan_file *file)
+{
+	return file->uses->owner == OWNER_BRIO || file->uses->owner == OWNER_BRIO_UNSEALED;
+}
 
 /* Returns 0 or an errno. Only the modes that name a call insist on it. */
 static int reserve(const struct layout_policy *policy, int fd, off_t from, off_t to)
@@ -49,9 +56,33 @@ static int create_file(const struct plan *plan, const struct plan_file *file, bo
 	fd = open(file->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
 	if (fd < 0)
 		return fail_errno(err, errno, "cannot open %s", file->path);
+	if (is_brios(file))
+		mark_unsealed(fd);
 	code = reserve(&plan->layout, fd, (off_t)missing->start, (off_t)file->laid_out_bytes);
 	close(fd);
 	return code ? fail_errno(err, code, "cannot reserve space for %s", file->path) : 0;
+}
+
+/* Blocks repeat one another, and compress, at the size that the job's own writes would have. */
+static uint64_t sweep_block_bytes(const struct plan *plan, bool writes)
+{
+	const struct payload_params *payload = &plan->payload;
+	const struct filler *filler = &payload->filler;
+	const bool by_block =
+		payload->dedupe.percent || (!filler->chunk_bytes && filler->fixed_percent % 100);
+
+	return writes && by_block ? plan->workload.sizes[DDIR_WRITE].min : SWEEP_BLOCK_BYTES;
+}
+
+/* The job's own writes must not repeat the layout's, unless jobs are to share their blocks. */
+static struct payload_params layout_payload(const struct plan *plan)
+{
+	struct payload_params payload = plan->payload;
+
+	payload.change = PAYLOAD_REFILLED;
+	payload.seed = fresh_seed();
+	payload.dedupe.seed = payload.dedupe.shared ? payload.dedupe.seed : fresh_seed();
+	return payload;
 }
 
 /* Filling and pre-reading are jobs like any other: sequential I/O, one file after another. */
@@ -59,7 +90,7 @@ static void sweep_files(const struct plan *plan, unsigned ddir, const struct reg
 			uint64_t largest, struct slot *slot)
 {
 	const bool writes = ddir == DDIR_WRITE;
-	const struct size_share block = { min_u64(largest, SWEEP_BLOCK_BYTES), 1 };
+	const struct size_share block = { min_u64(largest, sweep_block_bytes(plan, writes)), 1 };
 	struct plan sweep = {
 		.files = plan->files,
 		.workload = {
@@ -72,7 +103,7 @@ static void sweep_files(const struct plan *plan, unsigned ddir, const struct reg
 			.total_ios = NEVER,
 			.loops = 1,
 		},
-		.payload = { plan->payload.filler, PAYLOAD_REFILLED, .seed = fresh_seed() },
+		.payload = layout_payload(plan),
 		.engine = ioengine_find("psync"),
 		.file = {
 			.open_flags = writes ? O_WRONLY : O_RDONLY,
@@ -233,6 +264,28 @@ const struct plan *layout_prepare(const struct plan *plan, struct slot *slot, st
 	if (plan->file.pre_read && !slot->failed)
 		pre_read(plan, slot, pool);
 	return plan;
+}
+
+/* An empty file needs no mark, and the engines that work on paths write no data. */
+static bool needs_seal(const struct plan *plan, uint32_t file)
+{
+	return is_brios(&plan->files[file]) && plan_changes(plan, file) && !plan->file.unlink &&
+	       !(plan->engine->flags & ENGINE_ON_PATHS);
+}
+
+bool layout_has_files_to_seal(const struct plan *plan)
+{
+	for (uint32_t i = 0; i < plan->workload.file_count; i++)
+		if (needs_seal(plan, i))
+			return true;
+	return false;
+}
+
+void layout_seal(const struct plan *plan)
+{
+	for (uint32_t i = 0; i < plan->workload.file_count; i++)
+		if (needs_seal(plan, i))
+			mark_seal(plan->files[i].path);
 }
 
 int layout_unlink(const struct plan *plan, bool has_run, struct error *err)

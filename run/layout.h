@@ -15,6 +15,11 @@ void layout_files(const struct plan *plan, struct slot *slot, bool look_again);
  */
 const struct plan *layout_prepare(const struct plan *plan, struct slot *slot, struct pool *pool);
 
+/* After the run: marks the files that the job changed, and that hold only brio's data, as brio's.
+ */
+bool layout_has_files_to_seal(const struct plan *plan);
+void layout_seal(const struct plan *plan);
+
 /* For unlink=1. A job that never started removes only the files that this run created. */
 void layout_remove(const struct plan *plan, struct slot *slot);
 /* The same outside a run. A file that was there before goes only if its job has run. */

@@ -119,6 +119,26 @@ static void run_stage(struct supervisor *s, unsigned stage)
 		remove_files(s);
 }
 
+static void seal_files(void *argument)
+{
+	const struct supervisor *s = argument;
+
+	for (const struct job *job = s->jobs; job < s->jobs + s->job_count; job++)
+		if (!job->is_stalled)
+			layout_seal(job->plan);
+}
+
+/* The trigger's command may cut the power, and must find the files as the jobs left them. */
+static void run_sealing(struct supervisor *s)
+{
+	bool needed = false;
+
+	for (size_t i = 0; i < s->job_count && !needed; i++)
+		needed = !s->jobs[i].is_stalled && layout_has_files_to_seal(s->jobs[i].plan);
+	if (needed && !s->giving_up && !s->trigger.has_fired)
+		run_chore(s, seal_files);
+}
+
 /* Returns whether a thread is left running. */
 static bool abandon_stragglers(struct supervisor *s)
 {
@@ -206,6 +226,7 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 	run_layout(s);
 	for (unsigned stage = 0; stage < s->set->stage_count && !s->giving_up; stage++)
 		run_stage(s, stage);
+	run_sealing(s);
 	outcome->stuck = abandon_stragglers(s) || s->has_lost_thread;
 	if (s->reader_left)
 		error_format(&outcome->error, EPIPE,

@@ -1,10 +1,21 @@
-/* Lists the signatures on a device and in its partitions, through libblkid. */
+/* Lists the signatures on a device or in an image file, through libblkid. */
+#include "sys/signatures.h"
+
 #include <blkid.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
-#include "sys/disks.h"
-#include "sys/usage.h"
+#include "sys/loops.h"
+
+#define PARTITION_TABLE "partition table"
+
+/* Random data holds a shorter magic number too often for it to prove anything alone. */
+#define TELLING_MAGIC_BYTES 4
+#define CONTEXT_BYTES 128
+#define LEAST_CONTEXT_ZEROS 12
 
 static const char *value_of(struct pool *pool, blkid_probe probe, const char *name)
 {
@@ -14,13 +25,38 @@ static const char *value_of(struct pool *pool, blkid_probe probe, const char *na
 								   : pool_strdup(pool, value);
 }
 
-/* A length of 0 is the whole device. */
-static void search(struct pool *pool, int fd, blkid_loff_t start, blkid_loff_t length,
+/*
+ * A real superblock is full of small numbers, so its zero bytes lie scattered among others. A
+ * benchmark's data has next to none or, if it is made to compress, one long run of them.
+ */
+static bool looks_like_metadata(int fd, uint64_t magic_offset)
+{
+	char context[CONTEXT_BYTES];
+	unsigned zeros = 0, runs = 0;
+
+	if (pread(fd, context, sizeof(context), (off_t)round_down(magic_offset, CONTEXT_BYTES)) !=
+	    sizeof(context))
+		return true;
+	for (size_t i = 0; i < sizeof(context); i++) {
+		zeros += !context[i];
+		runs += !context[i] && (!i || context[i - 1]);
+	}
+	return zeros >= LEAST_CONTEXT_ZEROS && runs >= 3;
+}
+
+/* The two-byte magic numbers of these come with checks that random data does not pass. */
+static bool is_checked_by_libblkid(const char *type)
+{
+	return !strcmp(type, "dos") || !strcmp(type, "vfat") || !strcmp(type, "PMBR") ||
+	       !strcmp(type, "sun");
+}
+
+static void search(struct pool *pool, int fd, uint64_t start, uint64_t bytes,
 		   signature_list *signatures)
 {
 	blkid_probe probe = blkid_new_probe();
 
-	if (!probe || blkid_probe_set_device(probe, fd, start, length)) {
+	if (!probe || blkid_probe_set_device(probe, fd, (blkid_loff_t)start, (blkid_loff_t)bytes)) {
 		blkid_free_probe(probe);
 		return;
 	}
@@ -32,38 +68,80 @@ static void search(struct pool *pool, int fd, blkid_loff_t start, blkid_loff_t l
 	while (!blkid_do_probe(probe)) {
 		const char *table = value_of(pool, probe, "PTTYPE");
 		const char *type = table ? table : value_of(pool, probe, "TYPE");
-		const char *usage = table ? "partition table" : value_of(pool, probe, "USAGE");
-		const char *offset =
+		const char *usage = table ? PARTITION_TABLE : value_of(pool, probe, "USAGE");
+		const char *place =
 			value_of(pool, probe, table ? "PTMAGIC_OFFSET" : "SBMAGIC_OFFSET");
-		size_t bytes = 1;
+		const uint64_t offset = start + (place ? strtoull(place, NULL, 10) : 0);
+		size_t magic_bytes = TELLING_MAGIC_BYTES;
 
-		blkid_probe_lookup_value(probe, table ? "PTMAGIC" : "SBMAGIC", NULL, &bytes);
-		if (type)
-			*vec_push(pool, signatures) = (struct signature){
-				type, usage ? usage : "other",
-				(uint64_t)start + (offset ? strtoull(offset, NULL, 10) : 0), bytes
-			};
+		blkid_probe_lookup_value(probe, table ? "PTMAGIC" : "SBMAGIC", NULL, &magic_bytes);
+		/* An Atari table has no magic number; libblkid reports one of its entries. */
+		if (type && !strcmp(type, "atari"))
+			magic_bytes = 0;
+		if (type && (magic_bytes >= TELLING_MAGIC_BYTES || is_checked_by_libblkid(type) ||
+			     looks_like_metadata(fd, offset)))
+			*vec_push(pool, signatures) =
+				(struct signature){ type, usage ? usage : "other", offset, start,
+						    .end = start +
+							   (uint64_t)blkid_probe_get_size(probe) };
 	}
 	blkid_free_probe(probe);
 }
 
-int device_signatures(struct pool *pool, const char *path, signature_list *signatures,
-		      struct error *err)
+/* Returns 0 or an errno. */
+static int search_with_partitions(struct pool *pool, const char *path, signature_list *signatures)
 {
-	blkid_probe probe = blkid_new_probe_from_filename(path);
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	blkid_probe probe;
 	blkid_partlist table;
 
-	if (!probe)
-		return fail_errno(err, errno, "cannot look for signatures on %s", path);
-	search(pool, blkid_probe_get_fd(probe), 0, 0, signatures);
-	table = blkid_probe_get_partitions(probe);
+	if (fd < 0)
+		return errno;
+	probe = blkid_new_probe();
+	if (!probe) {
+		close(fd);
+		return ENOMEM;
+	}
+	table = blkid_probe_set_device(probe, fd, 0, 0) ? NULL : blkid_probe_get_partitions(probe);
 	for (int i = 0; table && i < blkid_partlist_numof_partitions(table); i++) {
 		blkid_partition partition = blkid_partlist_get_partition(table, i);
 
-		search(pool, blkid_probe_get_fd(probe),
-		       blkid_partition_get_start(partition) * SECTOR_BYTES,
-		       blkid_partition_get_size(partition) * SECTOR_BYTES, signatures);
+		search(pool, fd, (uint64_t)blkid_partition_get_start(partition) * SECTOR_BYTES,
+		       (uint64_t)blkid_partition_get_size(partition) * SECTOR_BYTES, signatures);
 	}
 	blkid_free_probe(probe);
+	search(pool, fd, 0, 0, signatures);
+	close(fd);
+	return 0;
+}
+
+/* A loop device with an offset can lie in the middle of a file system, and show nothing of it. */
+static void search_behind(struct pool *pool, const struct backing_range *backing,
+			  signature_list *signatures)
+{
+	signature_list found = { 0 };
+
+	search_with_partitions(pool, backing->path, &found);
+	vec_for_each(signature, &found) {
+		if (signature->start >= backing->start || signature->end <= backing->start ||
+		    !strcmp(signature->usage, PARTITION_TABLE))
+			continue;
+		signature->start = 0;
+		signature->end -= backing->start;
+		signature->behind = backing->path;
+		*vec_push(pool, signatures) = *signature;
+	}
+}
+
+int signatures_find(struct pool *pool, const char *path, const struct target *target,
+		    signature_list *signatures, struct error *err)
+{
+	const struct backing_range backing = backing_range_of(pool, path, target);
+	const int code = search_with_partitions(pool, path, signatures);
+
+	if (code)
+		return fail_errno(err, code, "cannot look for signatures on %s", path);
+	if (backing.is_behind_loop && backing.start && backing.path)
+		search_behind(pool, &backing, signatures);
 	return 0;
 }

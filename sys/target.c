@@ -75,6 +75,16 @@ bool is_among_devices(const char *path, const struct target *target)
 	       (devices.st_dev != root.st_dev || !strncmp(path, "/dev/", 5));
 }
 
+/* These are the minor numbers of null, zero, full, random and urandom. */
+bool holds_no_data(const char *path)
+{
+	const unsigned harmless = 1 << 3 | 1 << 5 | 1 << 7 | 1 << 8 | 1 << 9;
+	struct stat status;
+
+	return !stat(path, &status) && S_ISCHR(status.st_mode) && major(status.st_rdev) == 1 &&
+	       minor(status.st_rdev) < 32 && (harmless >> minor(status.st_rdev) & 1);
+}
+
 uint64_t free_bytes_for(const char *path)
 {
 	char copy[PATH_MAX], *place = copy;

@@ -34,6 +34,9 @@ int target_probe(const char *path, struct target *target, struct error *err);
 /* Whether a file at this path is, or would be made, among the device nodes in /dev. */
 bool is_among_devices(const char *path, const struct target *target);
 
+/* Whether it is /dev/null, /dev/zero or the like, where a write destroys nothing. */
+bool holds_no_data(const char *path);
+
 /* What the file system that has, or would have, this file can still take; 0 if it does not say. */
 uint64_t free_bytes_for(const char *path);
 

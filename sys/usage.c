@@ -1,4 +1,5 @@
-/* Finds out who is using a block device. Devices are told apart by number, never by name. */
+/* Finds out who is using a block device or a file. Devices are told apart by number, never by name.
+ */
 #include "sys/usage.h"
 
 #include <errno.h>
@@ -14,7 +15,13 @@
 #include "sys/mounts.h"
 #include "sys/sysfs.h"
 
+struct swap_area {
+	dev_t device;
+	ino_t inode; /* 0 for a block device */
+};
+
 struct search {
+	const struct usage *usage;
 	struct pool *pool;
 	dev_t device;
 	const char *folder; /* in sysfs, where its partitions are below it */
@@ -63,18 +70,15 @@ static const char *find_mount(const struct search *s)
 	return NULL;
 }
 
-/* Its lines are laid out like those of fstab. */
 static const char *find_swap(const struct search *s)
 {
-	FILE *swaps = setmntent("/proc/swaps", "re");
-	const char *relation = NULL;
-	const struct mntent *swap;
+	vec_for_each(swap, &s->usage->swaps) {
+		const char *relation = swap->inode ? NULL : relation_to(s, swap->device);
 
-	while (swaps && !relation && (swap = getmntent(swaps)))
-		relation = relation_to_node(s, swap->mnt_fsname);
-	if (swaps)
-		endmntent(swaps);
-	return relation ? pool_printf(s->pool, "%s in use as swap", relation) : NULL;
+		if (relation)
+			return pool_printf(s->pool, "%s in use as swap", relation);
+	}
+	return NULL;
 }
 
 /* Of the device, or of one of its partitions. */
@@ -95,17 +99,86 @@ static const char *find_holder(const struct search *s)
 	return NULL;
 }
 
-const char *device_use(struct pool *pool, const char *path, dev_t device)
+/*
+ * The kernel decides, by refusing an exclusive open, and the tables only give the reason. They
+ * decide where this user cannot open the device, or it has no node ("path" is NULL).
+ */
+static const char *device_use(const struct usage *usage, const char *path, dev_t device)
 {
-	const struct search s = { pool, device, device_folder(pool, device) };
-	int fd = open(path, O_RDONLY | O_EXCL | O_NONBLOCK | O_CLOEXEC);
+	const struct search s = { usage, usage->pool, device, device_folder(usage->pool, device) };
+	const int fd = path ? open(path, O_RDONLY | O_EXCL | O_NONBLOCK | O_CLOEXEC) : -1;
+	const bool is_busy = path && fd < 0 && errno == EBUSY;
 	const char *reason;
 
-	if (fd >= 0)
+	if (fd >= 0) {
 		close(fd);
-	if (fd >= 0 || errno != EBUSY)
 		return NULL;
+	}
 	if ((reason = find_mount(&s)) || (reason = find_swap(&s)) || (reason = find_holder(&s)))
 		return reason;
-	return "it is held by another program, or mounted in another namespace";
+	return is_busy ? "it is held by another program, or mounted in another namespace" : NULL;
+}
+
+/* The use of another disk, whose first byte lies at "origin" in the backing that they share. */
+static const char *alias_use(const struct usage *usage, const struct target *target,
+			     const struct backing_range *backing, const char *disk, uint64_t origin)
+{
+	struct pool *pool = usage->pool;
+	const char *folder = backing->start < origin
+				     ? disk
+				     : partition_holding(pool, disk, backing->start - origin,
+							 backing->end - origin);
+	const dev_t device = block_device_number(folder);
+	const char *use = !target->inode && device == target->device
+				  ? NULL
+				  : device_use(usage, block_device_node(pool, folder), device);
+
+	return use ? pool_printf(pool, "%s is the same storage, and %s", strrchr(folder, '/') + 1,
+				 use)
+		   : NULL;
+}
+
+/* The lines of /proc/swaps are laid out like those of fstab. */
+static void read_tables(struct usage *usage)
+{
+	FILE *swaps = setmntent("/proc/swaps", "re");
+	const struct mntent *swap;
+	struct stat status;
+
+	while (swaps && (swap = getmntent(swaps)))
+		if (*swap->mnt_fsname == '/' && !stat(swap->mnt_fsname, &status))
+			*vec_push(usage->pool, &usage->swaps) =
+				S_ISBLK(status.st_mode)
+					? (struct swap_area){ status.st_rdev, 0 }
+					: (struct swap_area){ status.st_dev, status.st_ino };
+	if (swaps)
+		endmntent(swaps);
+	usage->loops = loops_read(usage->pool);
+	usage->is_read = true;
+}
+
+const char *storage_use(struct usage *usage, const char *path, const struct target *target)
+{
+	struct backing_range backing;
+	const char *use = NULL, *disk;
+
+	if (!target->inode && target->kind != TARGET_BLOCK_DEVICE)
+		return NULL;
+	if (!usage->is_read)
+		read_tables(usage);
+	if (!target->inode)
+		use = device_use(usage, path, target->device);
+	backing = backing_range_of(usage->pool, path, target);
+	vec_for_each(swap, &usage->swaps)
+		if (!use && swap->inode && swap->inode == backing.inode &&
+		    swap->device == backing.device)
+			use = backing.is_behind_loop ? "the file behind it is in use as swap"
+						     : "it is in use as swap";
+	if (!use && backing.is_behind_loop && !backing.inode &&
+	    (disk = device_folder(usage->pool, backing.device)))
+		use = alias_use(usage, target, &backing, disk, 0);
+	vec_for_each(loop, &usage->loops)
+		if (!use && backing_ranges_overlap(&backing, &loop->backing))
+			use = alias_use(usage, target, &backing, loop->folder, loop->backing.start);
+	return use;
 }

@@ -1,28 +1,21 @@
-/* Whether a block device is in use, and what is stored on it. */
+/* Whether a block device or a file is in use, under any name that this machine has for it. */
 #ifndef BRIO_SYS_USAGE_H
 #define BRIO_SYS_USAGE_H
 
-#include <sys/types.h>
+#include "sys/loops.h"
 
-#include "lib/error.h"
-#include "lib/pool.h"
-
-/*
- * Why the device must not be written ("mounted at /data"), or NULL if it is idle. The kernel
- * decides, by refusing an exclusive open; the rest is only a search for the reason.
- */
-const char *device_use(struct pool *pool, const char *path, dev_t device);
-
-/* The mark of a file system, a partition table, a RAID member or the like. */
-struct signature {
-	const char *type, *usage;
-	uint64_t offset, bytes;
+/* The machine's tables, read when they are first needed. It starts zeroed, but for the pool. */
+struct usage {
+	struct pool *pool;
+	bool is_read;
+	loop_list loops;
+	VEC(struct swap_area) swaps;
 };
 
-typedef VEC(struct signature) signature_list;
-
-/* Only in a build with libblkid. */
-int device_signatures(struct pool *pool, const char *path, signature_list *signatures,
-		      struct error *err);
+/*
+ * Why the target must not be written ("it is mounted at /data"), or NULL if it is idle. That
+ * covers what backs a loop device, and every other loop device over the same bytes.
+ */
+const char *storage_use(struct usage *usage, const char *path, const struct target *target);
 
 #endif

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "integrity/format.h"
-#include "job/guard.h"
+#include "job/consent.h"
 #include "lib/clock.h"
 #include "lib/version.h"
 #include "run/hosts/controller.h"
@@ -229,10 +229,7 @@ int hosts_check(struct hosts *hosts, FILE *out, text_list *warnings, struct erro
 	}
 	if (conclude(&round, err))
 		return -1;
-	vec_for_each(question, &questions)
-		if (!hosts->command->dry_run && guard_can_ask() && !guard_person_agrees(*question))
-			return fail(err, ECANCELED, "the device was left alone");
-	return 0;
+	return consent_ask(&questions, hosts->command->dry_run, err);
 }
 
 static bool has_failures(const struct round *round)

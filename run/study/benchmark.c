@@ -61,7 +61,7 @@ static void print_warnings(const struct study *study, const struct run_request *
 
 	vec_for_each(warning, &study->warnings)
 		if (out)
-			fprintf(out, "brio: warning: %s\n", *warning);
+			print_text_line(out, "brio: warning: %s", *warning);
 }
 
 /* Says what went wrong, and returns how many things did. */
@@ -73,11 +73,10 @@ static unsigned print_failures(const struct study *study)
 
 	for (size_t i = 0; failures && i < last->result.job_count; i++)
 		if (last->result.jobs[i].error)
-			fprintf(stderr, "brio: %s%sjob %s: %s\n",
-				study->last_label ? study->last_label : "",
-				study->last_label ? ": " : "",
-				text_printable(study->pool, last->result.jobs[i].name),
-				text_printable(study->pool, last->result.jobs[i].error_text));
+			print_text_line(stderr, "brio: %s%sjob %s: %s",
+					study->last_label ? study->last_label : "",
+					study->last_label ? ": " : "", last->result.jobs[i].name,
+					last->result.jobs[i].error_text);
 	for (size_t i = 0; i < ARRAY_SIZE(errors); i++) {
 		if (errors[i]->code)
 			fprintf(stderr, "brio: %s\n", errors[i]->text);

@@ -1,9 +1,11 @@
 /* Checks a study before any I/O. */
 #include "run/study/checks.h"
 
+#include "job/consent.h"
 #include "job/dry_run.h"
 #include "job/guard.h"
 #include "job/help.h"
+#include "job/ownership.h"
 #include "run/study/capacity.h"
 
 static unsigned ddirs_of(const struct plan_set *set)
@@ -47,11 +49,25 @@ static void print_dry_run(FILE *out, const struct study *study, const struct var
 	const uint64_t fill_bytes = study_fill_bytes(study, v);
 
 	if (v->label)
-		fprintf(out, "== %s\n", v->label);
+		print_text_line(out, "== %s", v->label);
 	if (fill_bytes)
 		fprintf(out, "would first write %s to fill the files, unless another point has\n",
 			label_bytes(fill_bytes, DEFAULT_FIGURES, 1024).text);
 	dry_run_print(out, &v->set);
+}
+
+/* The trigger fires by removing its file. */
+static int check_trigger_file(const struct command *command, const struct variant *v,
+			      struct error *err)
+{
+	const char *path = command->trigger_file;
+	struct target target;
+
+	if (target_probe(path, &target, err) || plans_check_output(&v->set, &v->script, path, err))
+		return -1;
+	if (command->readonly && target.kind != TARGET_MISSING && (target.bytes || !target.inode))
+		return fail(err, EPERM, "%s would be removed, which --readonly forbids", path);
+	return 0;
 }
 
 /* A host's logs are for the controller to check, since that is where they go. */
@@ -64,6 +80,8 @@ static int check_variant(const struct study *study, const struct variant *v,
 			"no job was given: name a job file, or start one with --name; see --help");
 	if (outputs_check_jobs(outputs, &v->set, &v->script, err))
 		return -1;
+	if (study->command->trigger_file && check_trigger_file(study->command, v, err))
+		return fail_within(err, "--trigger-file: ");
 	return v->script.site->host.name ? 0 : logs_check_paths(&v->set, study->command, err);
 }
 
@@ -71,7 +89,7 @@ static int check_here(struct study *study, const struct outputs *outputs,
 		      const struct comparison_request *gate, FILE *out, struct error *err)
 {
 	const struct command *command = study->command;
-	device_list agreed = { 0 };
+	text_list questions = { 0 };
 	int status = 0;
 
 	if (command->warnings_fatal && study->warnings.count)
@@ -87,13 +105,18 @@ static int check_here(struct study *study, const struct outputs *outputs,
 	if (check_rules(study, gate, err) || capacity_check_runs(study, err))
 		return -1;
 	for_each_variant(v, study) {
-		if (!status)
-			status = guard_plans(study->pool, &v->set,
-					     command->dry_run ? NULL : &agreed, err);
+		if (!status && (guard_plans(study->pool, &v->set, command->signature_answer, err) ||
+				ownership_check(&v->set, err)))
+			status = -1;
+		vec_for_each(question, &v->set.questions)
+			text_list_add(study->pool, &questions, *question);
 		if (command->dry_run)
 			print_dry_run(out, study, v);
 	}
-	return status;
+	/* A host's questions go to its controller. */
+	if (status || command->script.site->host.name)
+		return status;
+	return consent_ask(&questions, command->dry_run, err);
 }
 
 int study_check(struct study *study, const struct outputs *outputs,

@@ -239,7 +239,7 @@ static void show_progress(void *context, const struct progress *progress)
 	show_bar(context, progress->left_ns);
 }
 
-/* Files come and go between runs, so each is planned afresh. */
+/* Files come and go between runs, so each is planned afresh. Consent was given before the first. */
 int study_plan_run(struct study *study, struct variant *v, enum plan_purpose purpose,
 		   struct planned_run *run, struct error *err)
 {
@@ -247,8 +247,8 @@ int study_plan_run(struct study *study, struct variant *v, enum plan_purpose pur
 				       ? &v->set
 				       : pool_new(study->pool, struct plan_set, 1);
 
-	if (set != &v->set &&
-	    (plan_variant(study, v, purpose, set, err) || guard_plans(study->pool, set, NULL, err)))
+	if (set != &v->set && (plan_variant(study, v, purpose, set, err) ||
+			       guard_plans(study->pool, set, SIGNATURES_ALWAYS, err)))
 		return -1;
 	*run = (struct planned_run){ v, purpose, set,
 				     purpose != PLAN_TO_LAY_OUT || layout_bytes(set) };

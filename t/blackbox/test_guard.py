@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from .disks import EXT4_MAGIC_OFFSET, PARTITION_STARTS, DiskCase, statistics
-from .harness import ENGINES, KIB, brio_only, cases, flags, needs, settings
+from .harness import ENGINES, KIB, MIB, brio_only, cases, flags, needs, settings
 
 WRITE = "rw=write bs=4k size=8k"
 
@@ -117,6 +117,60 @@ class InUse(DiskCase):
         self.assertEqual([job["write"]["io_kbytes"] for job in jobs], [8] * 4)
 
 
+@brio_only
+class OtherNames(DiskCase):
+    """Each test has the image disk0 behind its first loop device."""
+
+    def loop_over(self, path, *options):
+        loop = self.tool("losetup", "--find", "--show", *options, path)
+        self.addCleanup(self.tool, "losetup", "--detach", loop)
+        return loop
+
+    def refuse_write(self, path, *mentions):
+        before = self.read("disk0")
+        self.refuse(flags(f"filename={path} {WRITE} overwrite_signature=always"), *mentions)
+        self.assertEqual(self.read("disk0"), before)
+
+    @cases(["disk0", "symbolic", "hard"])
+    def test_image_behind_a_mount(self, name):
+        folder = self.mount(self.blank_disk())
+        (self.folder / "symbolic").symlink_to("disk0")
+        os.link(self.folder / "disk0", self.folder / "hard")
+        self.refuse_write(name, f"mounted at {folder}")
+
+    def test_second_loop_device_over_the_image(self):
+        folder = self.mount(self.blank_disk())
+        self.refuse_write(self.loop_over(self.folder / "disk0"), f"mounted at {folder}")
+
+    def test_loop_device_over_a_mounted_device(self):
+        disk = self.blank_disk()
+        upper = self.loop_over(disk)
+        self.refuse_write(upper, f"mounted at {self.mount(disk)}")
+
+    def test_device_and_image_below_a_mounted_loop_device(self):
+        disk = self.blank_disk()
+        folder = self.mount(self.loop_over(disk))
+        self.refuse_write(disk, f"mounted at {folder}")
+        self.refuse_write("disk0", f"mounted at {folder}")
+
+    def test_loop_devices_over_separate_parts_are_separate(self):
+        self.blank_disk()
+        image = self.folder / "disk0"
+        folder = self.mount(self.loop_over(image, "--sizelimit=2M"))
+        self.refuse_write(self.loop_over(image, "--offset=1M"), f"mounted at {folder}")
+        beside = self.loop_over(image, "--offset=2M")
+        self.job(f"filename={beside} {WRITE} overwrite_signature=always")
+
+    @cases(["--output=disk0 --name=a", "--name=a --write_iolog=disk0"])
+    def test_no_output_goes_onto_the_image(self, line):
+        folder = self.mount(self.blank_disk())
+        self.refuse(f"{line} --ioengine=null --size=4k", f"mounted at {folder}")
+
+    def test_an_idle_loop_device_leaves_its_image_free(self):
+        self.blank_disk()
+        self.job(f"filename=disk0 {WRITE}")
+
+
 class SignatureCase(DiskCase):
     def setUp(self):
         super().setUp()
@@ -130,16 +184,44 @@ class SignatureCase(DiskCase):
 
 @brio_only
 class Signatures(SignatureCase):
-    def overwritten(self, options=""):
-        findings = self.report(self.line(options))["brio"]["findings"]
+    def overwritten(self, options="", answer="always"):
+        report = self.report(self.line(options), env={"BRIO_OVERWRITE_SIGNATURE": answer})
+        findings = report["brio"]["findings"]
         return [(finding["evidence"]["type"], finding["evidence"]["offset"])
                 for finding in findings if finding["id"] == "overwrote-signature"]
 
-    @cases(["", "overwrite_signature=ask", "overwrite_signature=always", "rw=trim"])
-    def test_a_script_goes_on_and_is_told(self, options):
+    @cases({"variable": ("", "always"), "option": ("overwrite_signature=always", ""),
+            "option first": ("overwrite_signature=always", "never"), "trim": ("rw=trim", "always")})
+    def test_consent_goes_on_and_is_told(self, _, options, answer):
         self.make_ext4(self.disk)
-        self.assertEqual(self.overwritten(options), [("ext4", EXT4_MAGIC_OFFSET)])
-        self.assertEqual(self.overwritten(options), [], "the first run destroyed it")
+        self.assertEqual(self.overwritten(options, answer), [("ext4", EXT4_MAGIC_OFFSET)])
+        self.assertEqual(self.overwritten(options, ""), [], "the first run destroyed it")
+
+    @cases({"": "", "overwrite_signature=ask": "", "offset=1m": "", "rw=trim": "--dry-run"})
+    def test_a_script_is_refused(self, options, switches):
+        self.make_ext4(self.disk)
+        self.refuse_untouched(self.disk, self.line(options, switches), "ext4",
+                              "overwrite_signature=always", "BRIO_OVERWRITE_SIGNATURE=always")
+
+    def test_the_variable_does_not_override_never(self):
+        self.make_ext4(self.disk)
+        self.refuse_untouched(self.disk, self.line("overwrite_signature=never"), "ext4",
+                              env={"BRIO_OVERWRITE_SIGNATURE": "always"})
+
+    def test_a_mistyped_variable(self):
+        self.refuse(self.line(), "BRIO_OVERWRITE_SIGNATURE=yes", "always",
+                    env={"BRIO_OVERWRITE_SIGNATURE": "yes"})
+
+    @cases({"ext4": "mkfs.ext4 -q", "xfs": "mkfs.xfs -q", "btrfs": "mkfs.btrfs -q",
+            "swap": "mkswap", "vfat": "mkfs.vfat", "minix": "mkfs.minix"})
+    def test_image_file(self, kind, command):
+        image = self.folder / "image"
+        image.touch(0o600)
+        os.truncate(image, (300 if kind in ("xfs", "btrfs") else 16) * MIB)
+        self.tool(*command.split(), image)
+        before = image.stat().st_mtime_ns
+        self.refuse(flags(f"filename=image {WRITE} offset=8m"), f"signature {kind}")
+        self.assertEqual(image.stat().st_mtime_ns, before)
 
     def test_swap_area(self):
         self.tool("mkswap", self.disk)
@@ -152,16 +234,20 @@ class Signatures(SignatureCase):
     def test_file_system_inside_a_partition(self):
         self.disk, _, second = self.partitioned_disk()
         self.make_ext4(second)
-        self.assertEqual(self.overwritten("offset=1m"), [])
-        self.assertEqual(self.overwritten("offset=3m"),
+        self.assertEqual(self.overwritten("offset=1m"), [("dos", 510)])
+        self.assertEqual(self.overwritten("offset=4m"),
                          [("ext4", PARTITION_STARTS[1] + EXT4_MAGIC_OFFSET)])
 
-    @cases(["rw=read", "offset=4k", "bs=512 io_size=1k", "bs=512 number_ios=2"])
-    def test_out_of_reach(self, options):
-        self.make_ext4(self.disk)
-        self.assertEqual(self.overwritten(f"overwrite_signature=never {options}"), [])
+    def test_an_empty_partition_is_free(self):
+        _, self.disk, second = self.partitioned_disk()
+        self.make_ext4(second)
+        self.assertEqual(self.overwritten("overwrite_signature=never"), [])
 
-    @cases(["", "rw=trim", "bs=512 number_ios=3", "rw=randwrite number_ios=1"])
+    def test_reading_needs_no_consent(self):
+        self.make_ext4(self.disk)
+        self.assertEqual(self.overwritten("overwrite_signature=never rw=read"), [])
+
+    @cases(["", "rw=trim", "offset=1m", "bs=512 number_ios=1", "rw=randwrite number_ios=1"])
     def test_never(self, options):
         self.make_ext4(self.disk)
         self.refuse_untouched(self.disk, self.line(f"overwrite_signature=never {options}"),
@@ -182,7 +268,8 @@ class Question(SignatureCase):
             screen.write(typed)
             with open(terminal, "rb") as stream:
                 run = subprocess.run([settings.binary, *shlex.split(line)], cwd=self.folder,
-                                     stdin=stream, stderr=stream, stdout=subprocess.DEVNULL,
+                                     stdin=stream, stderr=subprocess.DEVNULL,
+                                     stdout=subprocess.DEVNULL,
                                      timeout=settings.TIMEOUT_SEC)
                 os.write(terminal, b"<end>")
                 shown = b""
