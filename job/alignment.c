@@ -8,7 +8,7 @@ struct rule {
 	const struct planner *planner;
 	const char *path;
 	const char *needer;
-	uint64_t unit;
+	uint64_t unit, read_unit;
 };
 
 /* The advice is what stands before a number that would work. */
@@ -50,9 +50,13 @@ static int check_file(const struct rule *rule, const struct plan *plan, uint32_t
 	const struct options *o = rule->planner->options;
 	const struct workload *w = &plan->workload;
 
-	for_each_ddir(d)
-		if (workload_has(w, d) && check_sizes(rule, w, d))
+	for_each_ddir(d) {
+		struct rule own = *rule;
+
+		own.unit = d == DDIR_READ ? rule->read_unit : rule->unit;
+		if (workload_has(w, d) && check_sizes(&own, w, d))
 			return -1;
+	}
 	if (check_advising(rule, "rw", (uint64_t)imaxabs(w->skip_bytes),
 			   w->skip_bytes < 0 ? "a skip of -" : "a skip of "))
 		return -1;
@@ -100,7 +104,8 @@ int plan_check_alignment(struct planner *planner, const struct plan *plan)
 			continue;
 		alignment = direct_io_alignment(planner->pool, file->path, &file->target);
 		rule.path = file->path;
-		rule.unit = alignment.offset;
+		rule.read_unit = alignment.read_offset;
+		rule.unit = plan_writes(plan) ? alignment.offset : alignment.read_offset;
 		if (!plan->workload.trace && check_file(&rule, plan, i))
 			return -1;
 		rule.unit = direct ? alignment.memory : 1;

@@ -5,6 +5,8 @@
 
 #include "run/layout.h"
 #include "run/worker.h"
+#include "sys/cache.h"
+#include "sys/geometry.h"
 
 static const char *path_of(const struct worker *w, uint32_t file)
 {
@@ -14,6 +16,25 @@ static const char *path_of(const struct worker *w, uint32_t file)
 static bool is_real(const struct worker *w)
 {
 	return !(w->plan->engine->flags & ENGINE_NO_FILES);
+}
+
+static void check_call(struct worker *w, uint32_t file, const char *call, int status)
+{
+	struct error err;
+
+	if (!status || full_ends_job(w, errno))
+		return;
+	error_format_errno(&err, errno, "%s: %s failed", path_of(w, file), call);
+	worker_error(w, ERRORS_WRITE, &err);
+}
+
+/* The kernel reports a failed write-back once, so no later fsync would. */
+static void check_write_back(struct worker *w, uint32_t file, int code)
+{
+	errno = code;
+	check_call(w, file, "write-back", code);
+	if (code && w->verifies)
+		checkpoint_flushed(w, file, 0, false);
 }
 
 /* Advice is only advice: a file that cannot take it, such as a pipe, is used all the same. */
@@ -28,9 +49,24 @@ static void advise(const struct worker *w, uint32_t file, int advice)
 	board_clear_call(w->slot->board);
 }
 
+/*
+ * Waiting for a file's dirty pages must not count as the job's own time, so only a reader that has
+ * not begun does it. A block device is always written back, as in fio.
+ */
 void file_invalidate(struct worker *w, uint32_t file)
 {
-	advise(w, file, POSIX_FADV_DONTNEED);
+	const struct region *region = &w->plan->workload.regions[file];
+	const bool write_back = w->plan->files[file].target.kind == TARGET_BLOCK_DEVICE ||
+				(!plan_writes(w->plan) && w->slot->state < JOB_RUNNING);
+	int code;
+
+	if (!is_real(w) || !w->files[file].users)
+		return;
+	board_post_call(w->slot->board, write_back ? "write-back" : "posix_fadvise", file);
+	code = cache_evict(w->files[file].fd, region->start, region->bytes, write_back);
+	board_clear_call(w->slot->board);
+	if (plan_writes(w->plan))
+		check_write_back(w, file, code);
 }
 
 static const char *open_hint(int code, int flags)
@@ -116,16 +152,6 @@ bool file_hold(struct worker *w, uint32_t file)
 	return true;
 }
 
-static void check_call(struct worker *w, uint32_t file, const char *call, int status)
-{
-	struct error err;
-
-	if (!status || full_ends_job(w, errno))
-		return;
-	error_format_errno(&err, errno, "%s: %s failed", path_of(w, file), call);
-	worker_error(w, ERRORS_WRITE, &err);
-}
-
 /* A file that was closed earlier is opened again, just to be flushed. */
 static void flush_descriptor(struct worker *w, uint32_t file, int open_fd)
 {
@@ -152,21 +178,17 @@ void file_flush(struct worker *w, uint32_t file)
 
 void file_evict(struct worker *w, uint32_t file)
 {
-	const int write_and_wait =
-		SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
-	int fd = w->files[file].fd;
+	const int fd = w->files[file].fd;
+	int code;
 
-	if (w->plan->file.open_flags & O_DIRECT)
+	if ((w->plan->file.open_flags & O_DIRECT) && direct_reads_bypass_cache(fd))
 		return;
 	if (w->engine.flags & ENGINE_MAPS)
 		w->engine.detach(w->queue, file);
 	board_post_call(w->slot->board, "write-back", file);
-	if (sync_file_range(fd, 0, 0, write_and_wait) && errno != ESPIPE) {
-		check_call(w, file, "write-back", -1);
-		checkpoint_flushed(w, file, 0, false);
-	}
-	posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+	code = cache_evict(fd, 0, 0, true);
 	board_clear_call(w->slot->board);
+	check_write_back(w, file, code);
 }
 
 void file_close(struct worker *w, uint32_t file)

@@ -58,22 +58,44 @@ bool geometry_read(struct pool *pool, dev_t device, struct geometry *geometry)
 	return true;
 }
 
+/* The kernel's values, since the headers of the build may be older than it. */
+#define DIRECT_ALIGNMENT 0x2000U       /* STATX_DIOALIGN, Linux 6.1 */
+#define DIRECT_READ_ALIGNMENT 0x20000U /* STATX_DIO_READ_ALIGN, Linux 6.14 */
+
+union direct_status {
+	struct statx basic;
+	struct {
+		char before[0x98];
+		uint32_t memory_alignment, offset_alignment;
+		char between[0x14];
+		uint32_t read_offset_alignment;
+	};
+};
+
 struct alignment direct_io_alignment(struct pool *pool, const char *path,
 				     const struct target *target)
 {
+	union direct_status status;
 	struct geometry geometry;
-#ifdef STATX_DIOALIGN
-	struct statx status;
+	uint64_t unit;
 
-	if (!statx(AT_FDCWD, path, 0, STATX_DIOALIGN, &status) &&
-	    (status.stx_mask & STATX_DIOALIGN))
-		return (struct alignment){ max_u64(status.stx_dio_offset_align, 1),
-					   max_u64(status.stx_dio_mem_align, 1) };
-#else
-	(void)path;
-#endif
+	if (!statx(AT_FDCWD, path, 0, DIRECT_ALIGNMENT | DIRECT_READ_ALIGNMENT, &status.basic) &&
+	    (status.basic.stx_mask & DIRECT_ALIGNMENT)) {
+		unit = max_u64(status.offset_alignment, 1);
+		return (struct alignment){ unit, status.read_offset_alignment ?: unit,
+					   max_u64(status.memory_alignment, 1) };
+	}
 	if (target->kind == TARGET_STREAM || !geometry_read(pool, target->device, &geometry))
-		return (struct alignment){ 1, 1 };
-	return (struct alignment){ max_u64(geometry.logical_block, 1),
-				   max_u64(geometry.memory_alignment, 1) };
+		return (struct alignment){ 1, 1, 1 };
+	unit = max_u64(geometry.logical_block, 1);
+	return (struct alignment){ unit, unit, max_u64(geometry.memory_alignment, 1) };
+}
+
+bool direct_reads_bypass_cache(int fd)
+{
+	union direct_status status;
+
+	return !statx(fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE | DIRECT_ALIGNMENT,
+		      &status.basic) &&
+	       (S_ISBLK(status.basic.stx_mode) || status.offset_alignment);
 }

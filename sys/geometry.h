@@ -22,12 +22,16 @@ struct geometry {
 bool geometry_read(struct pool *pool, dev_t device, struct geometry *geometry);
 
 struct alignment {
-	uint64_t offset; /* of offsets and lengths */
+	uint64_t offset;      /* of offsets and lengths */
+	uint64_t read_offset; /* the same for reads, which is less on a reflinked XFS file */
 	uint64_t memory;
 };
 
 /* Each is 1 where it cannot be told. */
 struct alignment direct_io_alignment(struct pool *pool, const char *path,
 				     const struct target *target);
+
+/* False where O_DIRECT may fall back to the page cache, as on btrfs or with ext4's data=journal. */
+bool direct_reads_bypass_cache(int fd);
 
 #endif
