@@ -27,9 +27,16 @@ uint64_t whole_figure(double value)
 	return value < 0x1p64 ? (uint64_t)value : UINT64_MAX;
 }
 
-uint64_t runtime_ms(uint64_t ns)
+uint128 whole_sum(double ns)
 {
-	return ns ? max_u64(1, add_saturating(ns, NS_PER_MS / 2) / NS_PER_MS) : 0;
+	return (uint128)fmin(round(finite_figure(ns)), 0x1p100);
+}
+
+uint64_t runtime_ms(uint128 ns)
+{
+	const uint128 ms = (ns + NS_PER_MS / 2) / NS_PER_MS;
+
+	return ms >> 64 ? UINT64_MAX : max_u64(ns != 0, (uint64_t)ms);
 }
 
 uint64_t whole_per_second(uint64_t amount, uint64_t ns)
@@ -79,7 +86,7 @@ size_t shown_priorities(const struct ddir_result *io)
 	return io->priorities.count > 1 ? io->priorities.count : 0;
 }
 
-double cpu_percent(const struct job_result *job, uint64_t cpu_ns)
+double cpu_percent(const struct job_result *job, uint128 cpu_ns)
 {
 	return percent_of((double)cpu_ns, (double)job->busy_ns);
 }

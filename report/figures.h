@@ -8,9 +8,11 @@
 double finite_figure(double value);
 /* The same without its fraction, and at most UINT64_MAX. */
 uint64_t whole_figure(double value);
+/* A sum of times, rounded to the nearest. It is at most 2^100, so that such sums can be added. */
+uint128 whole_sum(double ns);
 
 /* Rounded to the nearest, but 0 only if no time passed at all. */
-uint64_t runtime_ms(uint64_t ns);
+uint64_t runtime_ms(uint128 ns);
 /* The exact rate without its fraction; 0 if no time passed. */
 uint64_t whole_per_second(uint64_t amount, uint64_t ns);
 
@@ -34,7 +36,7 @@ const char *result_ddir_name(unsigned ddir);
 size_t shown_priorities(const struct ddir_result *io);
 
 /* Some CPU time of the job, as a percentage of the time that it was measured. */
-double cpu_percent(const struct job_result *job, uint64_t cpu_ns);
+double cpu_percent(const struct job_result *job, uint128 cpu_ns);
 
 /* The job asked for percentiles of this latency, and there are samples to take them from. */
 bool has_percentiles(const struct latency_result *latency);

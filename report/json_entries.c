@@ -45,8 +45,8 @@ static void put_timeline(struct json_writer *json, const timeline *points)
 	for (size_t column = 0; column < ARRAY_SIZE(keys); column++) {
 		json_begin_row(json, keys[column]);
 		vec_for_each(point, points) {
-			const uint64_t values[] = { point->time_ns, point->ios, point->bytes,
-						    point->latency_sum_ns };
+			const uint128 values[] = { point->time_ns, point->ios, point->bytes,
+						   point->latency_sum_ns };
 
 			json_put_uint(json, NULL, values[column]);
 		}
@@ -97,6 +97,8 @@ static void put_entry(struct json_writer *json, const struct job_result *job)
 {
 	json_begin_object(json, NULL);
 	json_put_uint(json, "members", job->job_count);
+	if (job->moves_no_data)
+		json_put_bool(json, "moves_no_data", true);
 	put_cost(json, job);
 	json_put_uint(json, "busy_ns", job->busy_ns);
 	put_counts(json, "queued", job->depths, DEPTH_BANDS);

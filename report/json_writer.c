@@ -111,10 +111,13 @@ void json_put_int(struct json_writer *json, const char *key, int64_t value)
 	fprintf(json->out, "%" PRId64, value);
 }
 
-void json_put_uint(struct json_writer *json, const char *key, uint64_t value)
+void json_put_uint(struct json_writer *json, const char *key, uint128 value)
 {
 	start_value(json, key);
-	fprintf(json->out, "%" PRIu64, value);
+	if (value >> 64)
+		fprintf(json->out, "%.0f", (double)value);
+	else
+		fprintf(json->out, "%" PRIu64, (uint64_t)value);
 }
 
 void json_put_float(struct json_writer *json, const char *key, double value)

@@ -32,7 +32,7 @@ void json_end_array(struct json_writer *json);
 void json_put_string(struct json_writer *json, const char *key, const char *value);
 void json_put_bool(struct json_writer *json, const char *key, bool value);
 void json_put_int(struct json_writer *json, const char *key, int64_t value);
-void json_put_uint(struct json_writer *json, const char *key, uint64_t value);
+void json_put_uint(struct json_writer *json, const char *key, uint128 value);
 /* Six decimals. JSON has no NaN or infinity, so those become 0. At most 2^64, which is all that is
  * read back. */
 void json_put_float(struct json_writer *json, const char *key, double value);

@@ -145,6 +145,7 @@ static void collect_job(struct pool *pool, const struct job *job, uint64_t now_n
 		.goal = { plan->latency.target_ns, plan->latency.window_ns,
 			  100 - plan->latency.percentile },
 		.pid = slot->pid,
+		.moves_no_data = plan->engine->flags & ENGINE_NO_DATA,
 		.error = error,
 		.counts_errors = plan->tolerated_errors,
 		.total_errors = slot->total_errors,

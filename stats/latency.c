@@ -10,20 +10,21 @@ uint64_t latency_min_ns(const struct latency *latency)
 
 double latency_mean_ns(const struct latency *latency)
 {
-	return latency->count ? (double)latency->sum_ns / (double)latency->count : 0;
+	return latency->count ? (double)latency_total_ns(latency) / (double)latency->count : 0;
 }
 
 double latency_stddev_ns(const struct latency *latency)
 {
-	double spread = latency->sum_squares - latency_mean_ns(latency) * (double)latency->sum_ns;
+	double spread =
+		latency->sum_squares - latency_mean_ns(latency) * (double)latency_total_ns(latency);
 
 	return latency->count > 1 && spread > 0 ? sqrt(spread / (double)(latency->count - 1)) : 0;
 }
 
 void latency_merge(struct latency *into, const struct latency *from)
 {
-	into->count += from->count;
-	into->sum_ns += from->sum_ns;
+	into->count = add_saturating(into->count, from->count);
+	latency_set_total(into, latency_total_ns(into) + latency_total_ns(from));
 	into->sum_squares += from->sum_squares;
 	into->max_ns = max_u64(into->max_ns, from->max_ns);
 	into->inverted_min_ns = max_u64(into->inverted_min_ns, from->inverted_min_ns);

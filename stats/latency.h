@@ -23,7 +23,21 @@ struct latency {
 	uint64_t max_ns;
 	uint64_t inverted_min_ns; /* ~min, so that zero is the neutral value */
 	double sum_squares;
+	/* The upper word of the sum, which merges fill. A worker leaves it 0, and so adds no carry.
+	 */
+	uint64_t sum_high;
 };
+
+static inline uint128 latency_total_ns(const struct latency *latency)
+{
+	return (uint128)latency->sum_high << 64 | latency->sum_ns;
+}
+
+static inline void latency_set_total(struct latency *latency, uint128 ns)
+{
+	latency->sum_ns = (uint64_t)ns;
+	latency->sum_high = (uint64_t)(ns >> 64);
+}
 
 static ALWAYS_INLINE unsigned histogram_index(uint64_t ns)
 {

@@ -98,8 +98,8 @@ static void add_ddir(struct pool *pool, struct ddir_result *into, const struct d
 {
 	double weight = into->runtime_ns ? (double)from->runtime_ns / (double)into->runtime_ns : 0;
 
-	into->bytes += from->bytes;
-	into->ios += from->ios;
+	into->bytes = add_saturating(into->bytes, from->bytes);
+	into->ios = add_saturating(into->ios, from->ios);
 	into->short_ios += from->short_ios;
 	add_latency(pool, &into->slat, &from->slat);
 	add_latency(pool, &into->clat, &from->clat);
@@ -123,6 +123,7 @@ static void add_job(struct pool *pool, struct job_result *into, const struct job
 		into->error_text = from->error_text;
 	}
 	into->job_count += from->job_count;
+	into->moves_no_data |= from->moves_no_data;
 	into->counts_errors |= from->counts_errors;
 	into->total_errors += from->total_errors;
 	into->first_error = into->first_error ? into->first_error : from->first_error;

@@ -1,6 +1,7 @@
 /*
  * The result of a run: plain data with whole histograms. Reports see nothing else, so they
- * need no running job.
+ * need no running job. Times that are summed over jobs have 128 bits: 64 hold only 584 years, which
+ * 10,000 jobs reach in three weeks.
  */
 #ifndef BRIO_STATS_RESULT_H
 #define BRIO_STATS_RESULT_H
@@ -49,7 +50,7 @@ struct sampled_rate {
 struct timeline_point {
 	uint64_t time_ns; /* since its measuring began */
 	uint64_t ios, bytes;
-	uint64_t latency_sum_ns; /* of lat or, without that, of clat; 0 if neither is measured */
+	uint128 latency_sum_ns; /* of lat or, without that, of clat; 0 if neither is measured */
 };
 
 /* In order of time, from an implied point of zeros. Empty if it was not recorded. */
@@ -75,7 +76,7 @@ struct ddir_result {
 };
 
 struct cpu_usage {
-	uint64_t user_ns, system_ns;
+	uint128 user_ns, system_ns;
 	uint64_t context_switches;
 	uint64_t major_faults, minor_faults;
 };
@@ -150,6 +151,7 @@ struct job_result {
 		double missed_percent; /* 100 less latency_percentile */
 	} goal;
 	int pid;
+	bool moves_no_data; /* its bytes, or some of them, are only a block size for each call */
 
 	int error;		/* the first errno, or 0 */
 	const char *error_text; /* NULL if error is 0 */
@@ -160,7 +162,7 @@ struct job_result {
 	uint64_t start_epoch_ms;   /* when measuring began; 0 if it never did */
 	uint64_t start_ns, end_ns; /* its measuring, on the monotonic clock; not saved */
 	uint64_t eta_sec;	   /* the time left, in a report made during the run */
-	uint64_t busy_ns;	   /* measured time, summed over the jobs: the base of CPU shares */
+	uint128 busy_ns;	   /* measured time, summed over the jobs: the base of CPU shares */
 	struct cpu_usage cpu;
 
 	const struct steady_result *steady; /* NULL if it has no such goal */
@@ -393,7 +395,7 @@ static inline void add_to_group(struct group_ddir *group, const struct ddir_resu
 
 	if (!ddir->runtime_ns)
 		return;
-	group->bytes += ddir->bytes;
+	group->bytes = add_saturating(group->bytes, ddir->bytes);
 	group->min_runtime_ns = min_u64(first ? NEVER : group->min_runtime_ns, ddir->runtime_ns);
 	group->max_runtime_ns = max_u64(group->max_runtime_ns, ddir->runtime_ns);
 	group->min_bytes_per_sec = first ? rate : fmin(group->min_bytes_per_sec, rate);

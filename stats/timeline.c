@@ -26,9 +26,13 @@ static size_t first_from(const struct timeline_part *part, uint64_t time_ns)
 	return low;
 }
 
-static uint64_t between(uint64_t from, uint64_t to, uint64_t gone_ns, uint64_t span_ns)
+static uint128 between(uint128 from, uint128 to, uint64_t gone_ns, uint64_t span_ns)
 {
-	return gone_ns < span_ns ? from + mul_div(to - from, gone_ns, span_ns) : to;
+	const uint128 rise = to - from;
+
+	if (gone_ns >= span_ns)
+		return to;
+	return from + rise / span_ns * gone_ns + rise % span_ns * gone_ns / span_ns;
 }
 
 static void add_part(struct timeline_point *sum, const struct timeline_part *part)
@@ -47,9 +51,7 @@ static void add_part(struct timeline_point *sum, const struct timeline_part *par
 	span_ns = to.time_ns - from.time_ns;
 	sum->ios = add_saturating(sum->ios, between(from.ios, to.ios, gone_ns, span_ns));
 	sum->bytes = add_saturating(sum->bytes, between(from.bytes, to.bytes, gone_ns, span_ns));
-	sum->latency_sum_ns =
-		add_saturating(sum->latency_sum_ns,
-			       between(from.latency_sum_ns, to.latency_sum_ns, gone_ns, span_ns));
+	sum->latency_sum_ns += between(from.latency_sum_ns, to.latency_sum_ns, gone_ns, span_ns);
 }
 
 /* A part's start is a moment too: without it, the wait before it would look like slow I/O. */

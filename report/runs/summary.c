@@ -88,7 +88,7 @@ static struct reading reading_of(const struct job_result *job, unsigned directio
 	io = &job->ddir[direction];
 	return (struct reading){
 		.ios_per_sec = per_second(io->ios, io->runtime_ns),
-		.bytes_per_sec = per_second(io->bytes, io->runtime_ns),
+		.bytes_per_sec = job->moves_no_data ? 0 : per_second(io->bytes, io->runtime_ns),
 		.latency = io->lat.sums.count ? io->lat.sums : io->clat.sums,
 		.ranked = (io->lat.show_percentiles && is_ranked(&io->lat)) || !is_ranked(&io->clat)
 				  ? io->lat

@@ -57,6 +57,11 @@ uint64_t as_count(struct reader *r, const struct node *node)
 	return whole_figure(as_figure(r, node));
 }
 
+uint128 as_sum(struct reader *r, const struct node *node)
+{
+	return whole_sum(as_number_to(r, node, 0x1p128));
+}
+
 const char *as_text(struct reader *r, const struct node *node)
 {
 	node = as_kind(r, node, NODE_TEXT);

@@ -85,7 +85,7 @@ static timeline read_timeline(struct reader *r, const struct node *node)
 			as_count(r, item_at(times, i)),
 			as_count(r, item_at(ios, i)),
 			as_count(r, item_at(bytes, i)),
-			as_count(r, item_at(sums, i)),
+			as_sum(r, item_at(sums, i)),
 		};
 
 		/* A merge moves a host's points later, and its result must read back too. */
@@ -212,18 +212,19 @@ static void read_queue(struct reader *r, const struct node *node, const struct n
 }
 
 /* The kernel counts whole microseconds. */
-static uint64_t cpu_ns(double percent, uint64_t busy_ns)
+static uint128 cpu_ns(double percent, uint128 busy_ns)
 {
-	return nearest(round(percent / 100 * (double)busy_ns / (double)NS_PER_US) *
-		       (double)NS_PER_US);
+	return whole_sum(round(percent / 100 * (double)busy_ns / (double)NS_PER_US) *
+			 (double)NS_PER_US);
 }
 
 static void read_cpu(struct reader *r, const struct node *node, const struct node *entry,
 		     struct job_result *job)
 {
 	/* It is summed over the jobs, so thousands of hosts can make it longer than any run. */
-	job->busy_ns = member(entry, "busy_ns") ? get_count(r, entry, "busy_ns")
-						: get_ns(r, node, "job_runtime", NS_PER_MS);
+	job->busy_ns = member(entry, "busy_ns")
+			       ? as_sum(r, member(entry, "busy_ns"))
+			       : (uint128)get_count(r, node, "job_runtime") * NS_PER_MS;
 	job->cpu = (struct cpu_usage){
 		cpu_ns(get_figure(r, node, "usr_cpu"), job->busy_ns),
 		cpu_ns(get_figure(r, node, "sys_cpu"), job->busy_ns),
@@ -245,6 +246,7 @@ void read_job(struct reader *r, const struct node *node, const struct node *entr
 		.style = { .kb_base = KIB, .significant_figures = DEFAULT_FIGURES },
 		.group = (unsigned)get_int(r, node, "groupid"),
 		.job_count = (unsigned)max_u64((uint64_t)get_int(r, entry, "members"), 1),
+		.moves_no_data = get_bool(r, entry, "moves_no_data"),
 		.error = get_int(r, node, "error"),
 		.counts_errors = member(node, "total_err"),
 		.total_errors = get_count(r, node, "total_err"),

@@ -11,13 +11,15 @@ static struct latency read_sums(struct reader *r, const struct node *node, uint6
 	const uint64_t min_ns = get_count(r, node, "min"), max_ns = get_count(r, node, "max");
 	const uint64_t count = member(node, "N") ? get_count(r, node, "N") : max_ns ? ios : 0;
 	const double mean = get_figure(r, node, "mean"), stddev = get_figure(r, node, "stddev");
-	struct latency sums = { count, whole_figure(round(mean * (double)count)), max_ns,
-				~min_u64(min_ns, max_ns), 0 };
+	struct latency sums = { .count = count,
+				.max_ns = max_ns,
+				.inverted_min_ns = ~min_u64(min_ns, max_ns) };
 
 	if (!count)
 		return (struct latency){ 0 };
+	latency_set_total(&sums, whole_sum(mean * (double)count));
 	sums.sum_squares = stddev * stddev * (double)(count - 1) +
-			   latency_mean_ns(&sums) * (double)sums.sum_ns;
+			   latency_mean_ns(&sums) * (double)latency_total_ns(&sums);
 	return sums;
 }
 

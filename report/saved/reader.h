@@ -46,6 +46,8 @@ const struct node *as_kind(struct reader *r, const struct node *node, enum node_
 /* From 0 to 2^64. */
 double as_figure(struct reader *r, const struct node *node);
 uint64_t as_count(struct reader *r, const struct node *node);
+/* A sum of times, which may pass 2^64. */
+uint128 as_sum(struct reader *r, const struct node *node);
 /* A copy, or "" if there is none. */
 const char *as_text(struct reader *r, const struct node *node);
 

@@ -1,6 +1,8 @@
 /* A whole saved report: a result, with its sweep and repetitions, or a comparison. */
 #include <string.h>
 
+#include "ioengine.h"
+#include "lib/table.h"
 #include "lib/text.h"
 #include "report/figures.h"
 #include "report/json_parts.h"
@@ -128,6 +130,35 @@ static void read_sweep(struct reader *r, const struct node *sweep, struct result
 	}
 }
 
+/* From each job's name to its engine's, as the environment records them. */
+static struct table engines_by_job(struct reader *r, const struct node *brio)
+{
+	const struct node *list = get_array(r, get_object(r, brio, "environment"), "engines");
+	struct table engines = { 0 };
+
+	for_each_node(item, list)
+		*table_place(&engines, r->pool, get_text(r, item, "job")) =
+			(void *)get_text(r, item, "engine");
+	return engines;
+}
+
+/* fio and earlier releases do not say whether a job moves data, but they name its engine. */
+static void infer_jobs_without_data(struct reader *r, const struct node *brio,
+				    struct result *result)
+{
+	const struct table engines = engines_by_job(r, brio);
+
+	for (struct job_result *job = result->jobs; job < result->jobs + result->job_count; job++) {
+		const char *name = option_text_of(&job->options, "ioengine");
+		const struct ioengine *engine;
+
+		name = name ? name : table_find(&engines, job->name);
+		name = name ? name : option_text_of(&result->global_options, "ioengine");
+		engine = name ? ioengine_find(name) : NULL;
+		job->moves_no_data |= engine && (engine->flags & ENGINE_NO_DATA);
+	}
+}
+
 void read_run(struct reader *r, const struct node *report, struct result *result)
 {
 	const struct node *brio = get_object(r, report, "brio");
@@ -143,6 +174,7 @@ void read_run(struct reader *r, const struct node *report, struct result *result
 	make_groups(r->pool, result);
 	read_disks(r, get_array(r, report, "disk_util"), result);
 	read_additions(r, brio, result);
+	infer_jobs_without_data(r, brio, result);
 	read_sweep(r, get_object(r, brio, "sweep"), result);
 }
 

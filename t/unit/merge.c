@@ -1,6 +1,7 @@
 /* Joining jobs: rates are taken over the time in which any of them ran. */
 #include "t/unit/support.h"
 
+#include "report/figures.h"
 #include "stats/merge.h"
 
 static struct pool pool;
@@ -153,6 +154,35 @@ static void the_first_error_stands(void **state)
 	assert_int_equal(merged(members, 3).jobs->error, 5);
 }
 
+/* Each job has 10^19 ns of latency and of measured time, so any two pass 2^64. */
+static void sums_of_time_do_not_overflow(void **state)
+{
+	const uint64_t ios = 10 * NS_PER_SEC, sum_ns = ios * NS_PER_SEC;
+	struct member members[] = { reader(0, 10), reader(0, 10), reader(0, 10) };
+	const struct job_result *job;
+	const struct ddir_result *read;
+
+	(void)state;
+	for_each_row(m, members) {
+		m->result.ddir[DDIR_READ].lat.sums = (struct latency){
+			.count = ios, .sum_ns = sum_ns, .sum_squares = (double)ios * (1e18 + 1e16)
+		};
+		*vec_push(&pool, &m->result.ddir[DDIR_READ].timeline) =
+			(struct timeline_point){ 10 * NS_PER_SEC, ios, ios, sum_ns };
+		m->result.busy_ns = sum_ns;
+		m->result.cpu =
+			(struct cpu_usage){ .user_ns = sum_ns / 4, .system_ns = sum_ns / 4 * 3 };
+	}
+	job = merged(members, 3).jobs;
+	read = &job->ddir[DDIR_READ];
+	assert_float_equal(latency_mean_ns(&read->lat.sums), 1e9, 1);
+	assert_float_equal(latency_stddev_ns(&read->lat.sums), 1e8, 10);
+	assert_true(read->timeline.items[0].latency_sum_ns == (uint128)sum_ns * 3);
+	assert_float_equal(cpu_percent(job, job->cpu.user_ns), 25, 1e-6);
+	assert_float_equal(cpu_percent(job, job->cpu.system_ns), 75, 1e-6);
+	assert_int_equal(runtime_ms(job->busy_ns), 3 * (sum_ns / NS_PER_MS));
+}
+
 static int free_pool(void **state)
 {
 	(void)state;
@@ -171,6 +201,7 @@ int main(void)
 		cmocka_unit_test(groups_and_separate_jobs_stay_apart),
 		cmocka_unit_test(percentiles_come_from_all_the_samples),
 		cmocka_unit_test(the_first_error_stands),
+		cmocka_unit_test(sums_of_time_do_not_overflow),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, free_pool);
