@@ -62,7 +62,7 @@ const struct option_row option_rows[] = {
 	OPTION("filename_format", text, filename_format,
 	       "How files are named when filename is not given",
 	       .fallback = "$jobname.$jobnum.$filenum"),
-	OPTION("nrfiles", number, nrfiles, "How many files share the job's size",
+	OPTION("nrfiles", number, nrfiles, "How many files share the job's size; after filename or opendir, it keeps the first N",
 	       .alias = "nr_files", .fallback = "1", .min = 1, .max = MAX_FILES),
 	OPTION("openfiles", number, openfiles, "How many files are in use at once; all by default"),
 	OPTION("file_service_type", file_service, file_service_type,
@@ -111,7 +111,7 @@ const struct option_row option_rows[] = {
 		       { "1", O_SYNC })),
 
 	/* Amounts */
-	OPTION("size", amount, size, "The bytes that the job covers, over all its files"),
+	OPTION("size", job_size, size, "The bytes that the job covers, over all its files"),
 	OPTION("io_size", amount, io_size, "The bytes that each loop moves, if not size",
 	       .alias = "io_limit"),
 	OPTION("filesize", range, filesize,
@@ -338,12 +338,16 @@ const struct option_row option_rows[] = {
 
 	/* Shapes */
 	OPTION("random_distribution", distribution, random_distribution,
-	       "Where random I/O falls, as in zipf:1.2, normal:10 or zoned:80/20:20/80",
+	       "Where random I/O falls, as in zipf:1.2, normal:10, zoned:80/20:20/80 or sequence:2,0,1",
 	       .fallback = "random",
 	       CHOICES({ "random", DISTRIBUTION_UNIFORM }, { "zipf", DISTRIBUTION_ZIPF },
 		       { "pareto", DISTRIBUTION_PARETO }, { "normal", DISTRIBUTION_NORMAL },
 		       { "zoned", DISTRIBUTION_ZONED },
-		       { "zoned_abs", DISTRIBUTION_ZONED_ABSOLUTE })),
+		       { "zoned_abs", DISTRIBUTION_ZONED_ABSOLUTE },
+		       { "sequence", DISTRIBUTION_SEQUENCE })),
+	OPTION("random_sequence_stride", boolean, random_sequence.advances,
+	       "Each round of random_distribution=sequence starts as many blocks further on as the list is long",
+	       .fallback = "0"),
 	OPTION("rw_sequencer", choice, rw_sequencer,
 	       "Whether the runs of rw=rand...:N move on or stay in place", .fallback = "sequential",
 	       CHOICES({ "sequential", false }, { "identical", true })),

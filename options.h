@@ -162,12 +162,14 @@ struct options {
 	uint64_t randseed;
 	unsigned random_generator;
 	struct distribution random_distribution[DDIR_COUNT];
+	struct block_sequence random_sequence;
 	unsigned rw_sequencer, zonemode;
 	uint64_t zonesize, zonerange, zoneskip;
 	bool bs_unaligned, bs_is_seq_rand;
 	uint64_t bs[DDIR_COUNT];
 	struct range bsrange[DDIR_COUNT];
 	struct size_rule bssplit[DDIR_COUNT];
+	bool bssplit_has_range;
 	uint64_t blockalign[DDIR_COUNT];
 	uint64_t fsync, fdatasync;
 	bool end_fsync, fsync_on_close;

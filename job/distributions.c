@@ -7,6 +7,7 @@
 #include "lib/quantity.h"
 
 #define MOST_ZONES 256
+#define LONGEST_SEQUENCE 64
 
 int read_skew(const struct assignment *a, const char *text, struct distribution *d)
 {
@@ -86,6 +87,26 @@ static int read_zones(const struct assignment *a)
 	return 0;
 }
 
+static int read_sequence(const struct assignment *a, const char *text)
+{
+	text_list entries = text_split(a->pool, text ? text : "", ",");
+	uint64_t *blocks = pool_new(a->pool, uint64_t, entries.count);
+
+	if (entries.count > LONGEST_SEQUENCE)
+		return fail(a->err, ERANGE, "the most block numbers allowed is %d",
+			    LONGEST_SEQUENCE);
+	for (size_t i = 0; i < entries.count; i++) {
+		if (!*entries.items[i])
+			return fail(a->err, EINVAL,
+				    "a block number is missing; list them as in sequence:2,0,1");
+		if (read_limited(a, entries.items[i], &blocks[i]))
+			return -1;
+	}
+	a->options->random_sequence.blocks = blocks;
+	a->options->random_sequence.count = (unsigned)entries.count;
+	return 0;
+}
+
 static int read_distribution(const struct assignment *a)
 {
 	struct distribution *each = a->field, all = { 0 };
@@ -102,6 +123,8 @@ static int read_distribution(const struct assignment *a)
 		each[d] = all;
 	if (all.kind < DISTRIBUTION_ZONED)
 		return 0;
+	if (all.kind == DISTRIBUTION_SEQUENCE)
+		return read_sequence(a, rest.text);
 	if (!rest.text)
 		return fail(a->err, EINVAL, "the zones are missing, as in zoned:80/20:20/80");
 	return read_each_ddir(&rest, sizeof(all), read_zones);

@@ -136,6 +136,16 @@ static void name_standard_stream(const struct plan *plan, struct plan_file *file
 	file->path = plan_writes(plan) ? "/dev/stdout" : "/dev/stdin";
 }
 
+/* As in fio, the later setting decides the count: nrfiles, or the list of names. */
+static bool nrfiles_comes_last(const struct options *o)
+{
+	const struct setting *nrfiles = options_setting(o, "nrfiles"),
+			     *filename = options_setting(o, "filename"),
+			     *opendir = options_setting(o, "opendir");
+
+	return nrfiles && (!filename || nrfiles > filename) && (!opendir || nrfiles > opendir);
+}
+
 int plan_filenames(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
@@ -147,6 +157,8 @@ int plan_filenames(struct planner *planner, struct plan *plan)
 	    (o->opendir && list_tree(planner, &found)))
 		return -1;
 	count = named + found.count;
+	if (nrfiles_comes_last(o) && !plan->workload.first_generator)
+		count = min_u64(count, o->nrfiles);
 	plan->files = pool_new(planner->pool, struct plan_file, count);
 	plan->workload.file_count = (uint32_t)count;
 	plan->workload.open_limit = (uint32_t)(o->openfiles ? min_u64(o->openfiles, count) : count);

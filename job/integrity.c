@@ -127,7 +127,9 @@ static int load_state(struct plan *plan, struct error *err)
 
 	if (state_load(v->state_path, &state, err))
 		return -1;
-	if (state.generator != WORKLOAD_GENERATOR || state.plan_hash != v->state.plan_hash)
+	if (state.generator > WORKLOAD_GENERATOR)
+		return fail(err, EINVAL, "%s was saved by a later release of brio", v->state_path);
+	if (state.plan_hash != v->state.plan_hash)
 		return fail(
 			err, EINVAL,
 			"%s was saved by a job with other sizes, offsets, files or verify options; give this job the same",
@@ -181,6 +183,16 @@ static const char *state_path(struct planner *planner, const struct plan *plan)
 			   planner->host->name ? planner->host->name : "local", name, plan->index);
 }
 
+/* The generator decides the list of files, so it is read before the state can be matched. */
+static bool state_is_of_first_generator(const struct options *o, const char *path)
+{
+	struct verify_state state;
+	struct error ignored;
+
+	return (o->verify_state_load || !options_setting(o, "verify_state_load")) &&
+	       !state_load(path, &state, &ignored) && state.generator == 1;
+}
+
 int plan_verify_mode(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
@@ -223,6 +235,8 @@ int plan_verify_mode(struct planner *planner, struct plan *plan)
 	v->dump_folder = o->verify_dump ? planner->request->aux_path : NULL;
 	v->threads = (unsigned)o->verify_async;
 	v->thread_cpus = o->verify_async_cpus;
+	v->state_path = state_path(planner, plan);
+	w->first_generator = v->replays && state_is_of_first_generator(o, v->state_path);
 	w->keeps_passes = true;
 	return 0;
 }
@@ -256,7 +270,6 @@ int plan_verify(struct planner *planner, struct plan *plan)
 		.nonce = v->stamps || v->wants_this_run ? planner->set->nonce : 0,
 		.job = plan->index,
 	};
-	v->state_path = state_path(planner, plan);
 	v->saves_state = v->stamps && o->verify_state_save && !v->pretends;
 	v->needs_state = options_setting(o, "verify_state_save") ||
 			 strcmp(planner->request->aux_path, ".") != 0;

@@ -146,6 +146,23 @@ static int read_paths(const struct assignment *a)
 	return read_filenames(a);
 }
 
+/* 24k-40k is no size when read as arithmetic, so it is a range. fio takes its lower end. */
+static int read_share_bytes(const struct assignment *a, const char *text, uint64_t *bytes)
+{
+	struct assignment part = *a;
+	struct range range;
+
+	if (!read_limited(a, text, bytes))
+		return 0;
+	part.text = text;
+	part.field = &range;
+	if (!strchr(text, '-') || range_value.read(&part))
+		return -1;
+	*bytes = range.low;
+	a->options->bssplit_has_range = true;
+	return 0;
+}
+
 /* Leaves the percentage in up_to, or a negative number if it is blank. */
 static int read_size_share(const struct assignment *a, const char *text, struct size_share *share)
 {
@@ -154,7 +171,7 @@ static int read_size_share(const struct assignment *a, const char *text, struct 
 	share->up_to = -1;
 	if (halves.count > 2)
 		return fail(a->err, EINVAL, "'%s' is not SIZE/PERCENTAGE", text);
-	if (read_limited(a, halves.items[0], &share->bytes))
+	if (read_share_bytes(a, halves.items[0], &share->bytes))
 		return -1;
 	if (halves.count == 1 || !*halves.items[1])
 		return 0;
@@ -211,6 +228,7 @@ static int read_split(const struct assignment *a)
 
 static int read_bssplit(const struct assignment *a)
 {
+	a->options->bssplit_has_range = false;
 	return read_each_ddir(a, sizeof(struct size_rule), read_split);
 }
 
@@ -218,6 +236,7 @@ static int read_bssplit(const struct assignment *a)
 static int read_bsrange(const struct assignment *a)
 {
 	memset(a->options->bssplit, 0, sizeof(a->options->bssplit));
+	a->options->bssplit_has_range = false;
 	return read_each_ddir(a, sizeof(struct range), range_value.read);
 }
 

@@ -1,5 +1,6 @@
 /* Plans which part of each file a job uses, what must be laid out first, and how much it moves. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "job/planner.h"
 
@@ -135,7 +136,7 @@ static struct region find_region(const struct planner *planner, const struct pla
 	uint64_t bytes = sub_saturating(whole, start);
 
 	if (o->size.percent > 0)
-		bytes = min_u64(bytes, round_down(share_of(whole, o->size.percent),
+		bytes = min_u64(bytes, round_down(share_of(whole, fmin(o->size.percent, 100)),
 						  workload_smallest_io(&plan->workload)));
 	else if (!o->filesize.low && o->size.bytes >= plan->workload.file_count)
 		bytes = o->size.bytes / plan->workload.file_count;
@@ -277,6 +278,11 @@ int plan_regions(struct planner *planner, struct plan *plan)
 
 		if (!target)
 			return -1;
+		if (planner->options->size.percent > 100 && target->kind != TARGET_BLOCK_DEVICE)
+			return fail_option(
+				planner->options, "size", planner->err,
+				"%s is not a block device, so the percentage is at most 100; give the size in bytes, or repeat the job with loops=",
+				file->path);
 		regions[i] = find_region(planner, plan, file, &rng);
 		if (plan_fit_file(planner, plan, file, &regions[i]) ||
 		    check_appending(planner, plan, file))

@@ -1,4 +1,6 @@
 /* Plans the pattern of a job's I/O: directions, block sizes, randomness and flushes. */
+#include <inttypes.h>
+
 #include "job/planner.h"
 
 /* bssplit and bsrange outrank bs, in whatever order they were written. */
@@ -47,6 +49,8 @@ static void plan_randomness(const struct options *o, struct workload *w)
 	w->runs_in_place = o->rw_sequencer && w->run_length > 1;
 	if (w->random)
 		memcpy(w->distributions, o->random_distribution, sizeof(w->distributions));
+	if (w->distributions->kind == DISTRIBUTION_SEQUENCE)
+		w->sequence = o->random_sequence;
 }
 
 /* The sizes for reads then serve the I/Os that follow on, and those for writes the random ones. */
@@ -133,6 +137,12 @@ int plan_shape(struct planner *planner, struct plan *plan)
 		planner_warn(
 			planner, "bs",
 			"this is one size for reads and one for writes; a range is written bsrange=");
+	if (o->bssplit_has_range)
+		planner_warn(planner, "bssplit",
+			     "only the lower end of a range is used, as in fio");
+	if (o->random_sequence.advances && o->random_distribution->kind != DISTRIBUTION_SEQUENCE)
+		planner_warn(planner, "random_sequence_stride",
+			     "has no effect without random_distribution=sequence");
 	if (o->time_based && !o->runtime_ns)
 		planner_warn(planner, "time_based", "has no effect without runtime");
 
@@ -151,6 +161,13 @@ int plan_check_zones(struct planner *planner, const struct plan *plan)
 
 	for (uint32_t i = 0; i < w->file_count; i++)
 		largest = max_u64(largest, w->regions[i].bytes);
+	for (unsigned i = 0; i < w->sequence.count; i++)
+		if (w->sequence.blocks[i] >= largest / workload_smallest_io(w))
+			return fail_option(planner->options, "random_distribution", planner->err,
+					   "there is no block %" PRIu64 ": the job has %" PRIu64
+					   " blocks, numbered from 0",
+					   w->sequence.blocks[i],
+					   largest / workload_smallest_io(w));
 	for_each_ddir(d) {
 		const struct distribution *zoned = &w->distributions[d];
 		double bytes = 0;

@@ -187,6 +187,7 @@ static int read_numbers(const struct assignment *a)
 	return read_each_ddir(a, sizeof(uint64_t), read_number);
 }
 
+/* The planner judges a size over 100%, since a device allows it. */
 static int read_amount(const struct assignment *a)
 {
 	struct amount *amount = a->field;
@@ -197,7 +198,8 @@ static int read_amount(const struct assignment *a)
 		if ((strpbrk(number, "*/(") ? parse_arithmetic
 					    : parse_decimal)(number, &amount->percent, a->err))
 			return -1;
-		if (amount->percent < 0 || amount->percent > 100)
+		if (amount->percent < 0 ||
+		    (amount->percent > 100 && a->row->type != &job_size_value))
 			return fail(a->err, ERANGE, "a percentage is from 0 to 100");
 		return 0;
 	}
@@ -295,6 +297,7 @@ const struct value_type
 	numbers_value = { .description = "integer, or read,write,trim", .read = read_numbers },
 	block_sizes_value = { .description = "size, or read,write,trim", .read = read_numbers },
 	amount_value = { .description = "size or percentage", .read = read_amount },
+	job_size_value = { .description = "size or percentage", .read = read_amount },
 	range_value = { .description = "size or range", .read = read_range },
 	time_value = { .description = "time", .read = read_time },
 	times_value = { .description = "time, or read,write,trim", .read = read_times },

@@ -100,6 +100,8 @@ void source_end_warm_up(struct source *s)
 	/* A replay knows only how many I/Os came before, not whether their pass had been ended. */
 	if (pass_is_over(s))
 		begin_pass(s);
+	for (uint32_t i = 0; i < w->file_count; i++)
+		walk_rewind(&s->walker, &s->walks[i]);
 	grant_budget(s);
 	grant_quotas(s);
 	rota_begin_pass(&s->rota, derive_seed(w->seed, s->pass++));
@@ -110,14 +112,18 @@ static struct op mark(enum op_kind kind, uint32_t file)
 	return (struct op){ .kind = kind, .file = file };
 }
 
-/* A flush that is due goes out before the next I/O, so none follows the job's last write. */
+/*
+ * A flush that is due goes out before the next I/O, so none follows the job's last write. An fsync
+ * also serves an fdatasync that is due with it.
+ */
 static struct op *add_flushes(struct source *s, struct op *out)
 {
 	if (!s->writes_to_fsync) {
 		s->writes_to_fsync = s->workload->fsync_period;
+		if (!s->writes_to_fdatasync)
+			s->writes_to_fdatasync = s->workload->fdatasync_period;
 		*out++ = mark(OP_FSYNC, flush_line_take(&s->unflushed, &s->rota));
-	}
-	if (!s->writes_to_fdatasync) {
+	} else if (!s->writes_to_fdatasync) {
 		s->writes_to_fdatasync = s->workload->fdatasync_period;
 		*out++ = mark(OP_FDATASYNC, flush_line_take(&s->unflushed, &s->rota));
 	}

@@ -13,6 +13,8 @@ static enum pick choose_pick(const struct workload *w, bool sizes_differ_by_ddir
 {
 	bool one_size = workload_smallest_io(w) == workload_largest_io(w);
 
+	if (w->sequence.count)
+		return PICK_LISTED;
 	if (w->random && w->distributions->kind != DISTRIBUTION_UNIFORM)
 		return PICK_SKEWED;
 	if (!w->cover_once)
@@ -33,10 +35,19 @@ static void init_skews(struct walker *walker, struct pool *pool)
 	for (uint32_t i = 0; i < w->file_count; i++)
 		largest = max_u64(largest, w->regions[i].bytes);
 	largest = w->stride.window_bytes ? min_u64(largest, w->stride.window_bytes) : largest;
-	for_each_ddir(d)
+	walker->scatters = distribution_is_ranked(w->distributions) ||
+			   (w->distributions->kind == DISTRIBUTION_NORMAL && !w->first_generator);
+	for_each_ddir(d) {
+		struct distribution shape = w->distributions[d];
+
+		/* scatter() moves the peak to the centre, so a bell is drawn whole, in the middle.
+		 */
+		if (walker->scatters)
+			shape.centre = -1;
 		if (workload_has(w, d))
-			skew_init(&walker->skews[d], &w->distributions[d],
-				  largest / max_u64(walker->smallest, 1), walker->smallest, pool);
+			skew_init(&walker->skews[d], &shape, largest / max_u64(walker->smallest, 1),
+				  walker->smallest, pool);
+	}
 }
 
 void walker_init(struct walker *walker, const struct workload *w, struct pool *pool)
@@ -50,12 +61,13 @@ void walker_init(struct walker *walker, const struct workload *w, struct pool *p
 		.smallest = workload_smallest_io(w),
 		.largest_step =
 			workload_largest_io(w) + (w->holes_count ? (uint64_t)w->skip_bytes : 0),
+		.may_stop = w->skip_bytes > 0 && !w->stride.window_bytes && !w->first_generator,
 		.only_ddir = mixed ? DDIR_COUNT : (unsigned)__builtin_ctz(w->ddirs),
 	};
-	walker->plain = w->ddirs == 1U << walker->only_ddir &&
-			walker->smallest == workload_largest_io(w) &&
-			(w->random ? always_jumps(w) : !w->skip_bytes) &&
-			walker->pick != PICK_SKEWED && !w->stride.window_bytes;
+	walker->plain =
+		w->ddirs == 1U << walker->only_ddir && walker->smallest == workload_largest_io(w) &&
+		(w->random ? always_jumps(w) : !w->skip_bytes) && walker->pick != PICK_SKEWED &&
+		walker->pick != PICK_LISTED && !w->stride.window_bytes;
 	if (walker->pick == PICK_SKEWED)
 		init_skews(walker, pool);
 	if (w->random && walker->pick == PICK_TILES) {
@@ -104,8 +116,8 @@ static void shuffle(const struct walker *walker, struct walk *walk, uint64_t key
 }
 
 /*
- * Rank N lies N golden steps from the likeliest place, which spreads the likely places evenly.
- * They stay where they are from pass to pass.
+ * What is drawn N places from the peak lies N golden steps from the likeliest place, which spreads
+ * the likely places evenly. They stay where they are from pass to pass.
  */
 static void scatter(const struct walker *walker, struct walk *walk)
 {
@@ -113,12 +125,17 @@ static void scatter(const struct walker *walker, struct walk *walk)
 	const uint64_t places = max_u64(walk->order.count, 1),
 		       file = (uint64_t)(walk->whole - w->regions);
 	const double centre = w->distributions->centre;
+	const bool ranked = distribution_is_ranked(w->distributions);
+	const uint64_t peak = ranked ? 0 : places / 2;
+	const uint64_t likeliest = centre >= 0 ? (uint64_t)(centre * (double)(places - 1))
+				   : ranked    ? scale_below(derive_seed(w->seed, file), places)
+					       : peak;
 
-	walk->likeliest = centre < 0 ? scale_below(derive_seed(w->seed, file), places)
-				     : (uint64_t)(centre * (double)(places - 1));
-	walk->rank_step = scale_below(GOLDEN_STEP, places);
-	while (gcd(walk->rank_step, places) != 1)
-		walk->rank_step++;
+	walk->scatter_step = scale_below(GOLDEN_STEP, places);
+	while (gcd(walk->scatter_step, places) != 1)
+		walk->scatter_step++;
+	walk->scatter_start =
+		(uint64_t)(((uint128)(places - peak) * walk->scatter_step + likeliest) % places);
 }
 
 static void open_window(const struct walker *walker, struct walk *walk, uint64_t start,
@@ -135,14 +152,20 @@ static void open_window(const struct walker *walker, struct walk *walk, uint64_t
 		walk->cursors[d] = 0;
 	if (walker->workload->random)
 		shuffle(walker, walk, key);
-	if (walker->pick == PICK_SKEWED)
+	if (walker->scatters)
 		scatter(walker, walk);
 }
 
 void walk_begin(struct walker *walker, struct walk *walk, uint64_t key)
 {
-
 	open_window(walker, walk, walk->whole->start, key);
+}
+
+void walk_rewind(const struct walker *walker, struct walk *walk)
+{
+	for_each_ddir(d)
+		if (walker->may_stop && walk->cursors[d])
+			walk->cursors[d] = walk->region.bytes;
 }
 
 /* Returns whether it has gone back to the start. */
@@ -203,26 +226,47 @@ static uint64_t aligned_places(const struct workload *w, const struct walk *walk
 	return (walk->region.bytes - w->sizes[ddir].min) / w->align[ddir] + 1;
 }
 
+/* A place is a block of the smallest size. */
+static ALWAYS_INLINE uint64_t offset_of_place(const struct walker *walker, const struct walk *walk,
+					      unsigned ddir, uint64_t place)
+{
+	const struct workload *w = walker->workload;
+	const uint64_t offset =
+		min_u64(place * walker->smallest, walk->region.bytes - w->sizes[ddir].min);
+
+	return likely(w->align[ddir] == walker->smallest && w->sizes[ddir].min == walker->smallest)
+		       ? offset
+		       : round_down(offset, w->align[ddir]);
+}
+
+/* Block numbers past the end of the region go round to its start. */
+static NOINLINE uint64_t listed_offset(const struct walker *walker, struct walk *walk,
+				       unsigned ddir)
+{
+	const struct block_sequence *sequence = &walker->workload->sequence;
+	const uint64_t turn = walk->next_pick++, entry = turn % sequence->count;
+	const uint64_t place = sequence->blocks[entry] + (sequence->advances ? turn - entry : 0);
+
+	return offset_of_place(walker, walk, ddir, place % walk->order.count);
+}
+
 /* A file smaller than the largest gets the same shape, shrunk. */
 static ALWAYS_INLINE uint64_t skewed_offset(struct walker *walker, const struct walk *walk,
 					    unsigned ddir)
 {
-	const struct workload *w = walker->workload;
 	const struct skew *skew = &walker->skews[ddir];
 	const uint64_t places = walk->order.count;
-	uint64_t place = skew_draw(skew, &walker->offset_rng), offset;
+	uint64_t place = skew_draw(skew, &walker->offset_rng);
 
 	if (unlikely(places != skew->places))
 		place = mul_div(place, places, skew->places);
-	if (distribution_is_ranked(&w->distributions[ddir]))
+	if (walker->scatters)
 		place = likely(places <= UINT32_MAX)
-				? (place * walk->rank_step + walk->likeliest) % places
-				: (uint64_t)(((uint128)place * walk->rank_step + walk->likeliest) %
+				? (place * walk->scatter_step + walk->scatter_start) % places
+				: (uint64_t)(((uint128)place * walk->scatter_step +
+					      walk->scatter_start) %
 					     places);
-	offset = min_u64(place * walker->smallest, walk->region.bytes - w->sizes[ddir].min);
-	return likely(w->align[ddir] == walker->smallest && w->sizes[ddir].min == walker->smallest)
-		       ? offset
-		       : round_down(offset, w->align[ddir]);
+	return offset_of_place(walker, walk, ddir, place);
 }
 
 static ALWAYS_INLINE uint64_t next_offset(struct walker *walker, struct walk *walk, unsigned ddir,
@@ -231,10 +275,12 @@ static ALWAYS_INLINE uint64_t next_offset(struct walker *walker, struct walk *wa
 	const struct workload *w = walker->workload;
 
 	if (jumps) {
-		if (walker->pick == PICK_SKEWED)
-			return skewed_offset(walker, walk, ddir);
 		if (walker->pick == PICK_BLOCKS)
 			return next_pick(walker, walk, wrapped) * walker->smallest;
+		if (walker->pick == PICK_SKEWED)
+			return skewed_offset(walker, walk, ddir);
+		if (unlikely(walker->pick == PICK_LISTED))
+			return listed_offset(walker, walk, ddir);
 		return rng_below(&walker->offset_rng, aligned_places(w, walk, ddir)) *
 		       w->align[ddir];
 	}
@@ -247,17 +293,39 @@ static ALWAYS_INLINE uint64_t next_offset(struct walker *walker, struct walk *wa
 	return 0;
 }
 
-/* A walk that steps backwards past the start goes on from the end. */
-static uint64_t cursor_after(const struct workload *w, const struct walk *walk, uint64_t end)
+/*
+ * As in fio, a walk with holes wraps only if a hole starts inside the region and reaches its end,
+ * and with an offset only if the hole reaches that much further. Otherwise the walk stops where
+ * the next block does not fit. One whose quota is unbounded always wraps.
+ */
+static bool stops_at(const struct walker *walker, const struct walk *walk, unsigned ddir,
+		     uint64_t end, uint64_t next)
 {
-	int64_t next = (int64_t)end + w->skip_bytes;
+	const struct region *region = &walk->region;
 
-	return next >= 0 ? (uint64_t)next
-			 : sub_saturating(walk->region.bytes, (uint64_t)-w->skip_bytes);
+	return next + walker->workload->sizes[ddir].min > region->bytes && walker->may_stop &&
+	       walk->quota <= region->bytes &&
+	       (end == region->bytes || next < region->start + region->bytes);
+}
+
+/* A walk that steps backwards past the start goes on from the end. */
+static ALWAYS_INLINE void skip_hole(const struct walker *walker, struct walk *walk, unsigned ddir)
+{
+	const struct workload *w = walker->workload;
+	const uint64_t end = walk->cursors[ddir];
+	const int64_t next = (int64_t)end + w->skip_bytes;
+
+	walk->cursors[ddir] =
+		next >= 0 ? (uint64_t)next
+			  : sub_saturating(walk->region.bytes, (uint64_t)-w->skip_bytes);
+	if (w->holes_count)
+		walk->quota = sub_saturating(walk->quota, (uint64_t)w->skip_bytes);
+	if (unlikely(stops_at(walker, walk, ddir, end, walk->cursors[ddir])))
+		walk->quota = 0;
 }
 
 static ALWAYS_INLINE bool step(struct walker *restrict walker, struct walk *restrict walk,
-			       unsigned vetoed_ddirs, struct op *restrict op)
+			       unsigned vetoed_ddirs, bool skips, struct op *restrict op)
 {
 	const struct workload *w = walker->workload;
 	unsigned ddir = draw_ddir(walker, vetoed_ddirs);
@@ -285,11 +353,12 @@ static ALWAYS_INLINE bool step(struct walker *restrict walker, struct walk *rest
 	if (unlikely(bytes > room))
 		bytes = min_u64(round_down(room, w->sizes[ddir].step), w->sizes[ddir].max);
 
-	walk->quota =
-		sub_saturating(walk->quota, bytes + (w->holes_count ? (uint64_t)w->skip_bytes : 0));
+	walk->quota -= bytes;
 	walk->window_left = sub_saturating(walk->window_left, bytes);
 	walk->last_offset = offset;
-	walk->cursors[ddir] = cursor_after(w, walk, offset + bytes);
+	walk->cursors[ddir] = offset + bytes;
+	if (unlikely(skips))
+		skip_hole(walker, walk, ddir);
 	op->offset = walk->region.start + offset;
 	op->bytes = bytes;
 	op->kind = (uint8_t)ddir;
@@ -298,21 +367,30 @@ static ALWAYS_INLINE bool step(struct walker *restrict walker, struct walk *rest
 
 bool walk_next(struct walker *walker, struct walk *walk, unsigned vetoed_ddirs, struct op *op)
 {
-	return step(walker, walk, vetoed_ddirs, op);
+	return step(walker, walk, vetoed_ddirs, walker->workload->skip_bytes, op);
 }
 
-struct stretch walk_stretch(struct walker *restrict walker, struct walk *restrict walk,
-			    uint32_t file, struct op *restrict ops, unsigned count)
+static ALWAYS_INLINE struct stretch steps(struct walker *restrict walker,
+					  struct walk *restrict walk, uint32_t file,
+					  struct op *restrict ops, unsigned count, bool skips)
 {
 	struct stretch made = { 0 };
 
-	for (; made.ios < count && !made.wraps; made.ios++, ops++) {
+	for (; made.ios < count && !made.wraps && (!skips || walk->quota); made.ios++, ops++) {
 		*ops = (struct op){ .file = file };
-		made.wraps = step(walker, walk, 0, ops);
+		made.wraps = step(walker, walk, 0, skips, ops);
 		made.bytes += ops->bytes;
 		made.writes += ops->kind == OP_WRITE;
 	}
 	return made;
+}
+
+/* Compiled twice, so that a walk with no holes pays nothing for them. */
+struct stretch walk_stretch(struct walker *restrict walker, struct walk *restrict walk,
+			    uint32_t file, struct op *restrict ops, unsigned count)
+{
+	return walker->workload->skip_bytes ? steps(walker, walk, file, ops, count, true)
+					    : steps(walker, walk, file, ops, count, false);
 }
 
 struct stretch walk_plain_stretch(struct walker *walker, struct walk *walk, uint32_t file,

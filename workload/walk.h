@@ -13,6 +13,7 @@ enum pick {
 	PICK_TILES,  /* mixed sizes, each byte once */
 	PICK_ANY,    /* any aligned offset, with no memory */
 	PICK_SKEWED, /* by a distribution */
+	PICK_LISTED, /* by the workload's sequence */
 };
 
 /* What the walks of all a job's files share. */
@@ -23,6 +24,8 @@ struct walker {
 	uint64_t largest_step; /* the most that one I/O takes of a quota */
 	unsigned only_ddir;    /* DDIR_COUNT for a mix */
 	bool plain;	       /* one direction, one size, and purely random or purely sequential */
+	bool scatters;	       /* the likely places of a skew are spread over the region */
+	bool may_stop;	       /* a walk with holes can end its file's pass before the quota does */
 	bool tiles_set_ddir;
 	unsigned finest_ddir; /* one that has the smallest size */
 	struct tiling *tiling;
@@ -44,13 +47,16 @@ struct walk {
 	struct permutation order;
 	uint64_t key;
 	uint64_t whole_tiles;
-	uint64_t likeliest, rank_step; /* of a ranked distribution */
+	uint64_t scatter_start, scatter_step; /* a drawn place N becomes start + N * step */
 };
 
 void walker_init(struct walker *walker, const struct workload *workload, struct pool *pool);
 void walker_seed(struct walker *walker, uint64_t seed);
 
 void walk_begin(struct walker *walker, struct walk *walk, uint64_t key);
+
+/* A walk that may stop goes back to the start with its next I/O, so that a whole lap follows. */
+void walk_rewind(const struct walker *walker, struct walk *walk);
 
 /*
  * Sets all of the operation but its file. The quota must allow walker->smallest. Returns whether
@@ -64,7 +70,7 @@ struct stretch {
 	bool wraps; /* at its last I/O */
 };
 
-/* What walk_next() would give, count times or until it wraps. The quota must allow them all. */
+/* What walk_next() would give, count times or until it wraps or stops. The quota must allow all. */
 struct stretch walk_stretch(struct walker *walker, struct walk *walk, uint32_t file, struct op *ops,
 			    unsigned count);
 

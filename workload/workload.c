@@ -35,10 +35,13 @@ static uint64_t hash_rarities(uint64_t hash, const struct workload *w)
 				    w->stride.step_bytes,
 				    w->jump_sizes[0].max,
 				    w->jump_sizes[1].max,
-				    w->trace ? w->trace->hash : 0 };
+				    w->trace ? w->trace->hash : 0,
+				    w->sequence.advances };
 
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
 		hash = values[i] ? derive_seed(hash + i, values[i]) : hash;
+	for (unsigned i = 0; i < w->sequence.count; i++)
+		hash = derive_seed(hash, w->sequence.blocks[i]);
 	for_each_ddir(d)
 		hash = hash_distribution(hash, &w->distributions[d]);
 	return hash_distribution(hash, &w->file_distribution);

@@ -51,6 +51,7 @@ enum distribution_kind {
 	DISTRIBUTION_NORMAL,
 	DISTRIBUTION_ZONED,
 	DISTRIBUTION_ZONED_ABSOLUTE,
+	DISTRIBUTION_SEQUENCE,
 };
 
 struct zone_share {
@@ -70,6 +71,13 @@ static inline bool distribution_is_ranked(const struct distribution *d)
 {
 	return d->kind == DISTRIBUTION_ZIPF || d->kind == DISTRIBUTION_PARETO;
 }
+
+/* The block numbers of random_distribution=sequence, which are taken in turn. */
+struct block_sequence {
+	const uint64_t *blocks;
+	unsigned count;
+	bool advances; /* each round starts "count" blocks further on */
+};
 
 /* A window that moves along the region. All zero for none. */
 struct stride {
@@ -105,6 +113,7 @@ struct workload {
 	uint64_t run_length;	    /* random: I/Os from each random offset */
 	bool runs_in_place;	    /* they all take that offset */
 	struct distribution distributions[DDIR_COUNT];
+	struct block_sequence sequence;
 	struct stride stride;
 	int64_t skip_bytes; /* sequential: added after each I/O */
 
@@ -124,6 +133,13 @@ struct workload {
 	uint64_t range_sync_period;
 
 	bool steered; /* the caller may veto a direction: see source.vetoed_ddirs */
+
+	/*
+	 * Gives the stream of generator 1, to check a verify state that it saved: a normal
+	 * distribution is not scattered, a walk with holes always wraps, and nrfiles does not
+	 * shorten a list of files.
+	 */
+	bool first_generator;
 };
 
 static inline bool workload_has(const struct workload *workload, unsigned ddir)
@@ -168,10 +184,10 @@ static inline uint64_t workload_largest_io(const struct workload *workload)
 	return largest;
 }
 
-/* Changes whenever a workload would give another stream; saved states depend on it. */
-#define WORKLOAD_GENERATOR 1
+/* Rises whenever a workload would give other writes. Saved states need the old stream kept. */
+#define WORKLOAD_GENERATOR 2
 
-/* Of all that shapes the stream, but for the seed, repeat_each_pass, and where it ends. */
+/* Of all that shapes the stream, but for the generator, the seed, repeat_each_pass and its end. */
 uint64_t workload_hash(const struct workload *workload);
 
 /* Whether two I/Os can touch the same bytes with no OP_WRAP or OP_END_PASS between them. */

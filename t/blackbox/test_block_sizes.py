@@ -25,6 +25,7 @@ class BlockSizes(Case):
         "bs=4k:64k": ({4}, {64}),
         "bsrange=1k-2k,8k-16k": ({1, 2}, {8, 16}),
         "bssplit=4k/50:12k/50": ({4, 12}, {4, 12}),
+        "bssplit=8k/40:24k-40k/60": ({8, 24}, {8, 24}),
         "bssplit=2k/50:4k/50,8k/50:16k/50": ({2, 4}, {8, 16}),
     })
     def test_sizes_by_direction(self, options, read_kib, write_kib):
@@ -40,6 +41,10 @@ class BlockSizes(Case):
     @brio_only
     def test_bs_that_looks_like_a_range_is_warned_of(self):
         self.refuse("--warnings-fatal " + flags("size=1m bs=4k-64k"), "bsrange")
+
+    @brio_only
+    def test_a_range_in_bssplit_is_warned_of(self):
+        self.refuse("--warnings-fatal " + flags("size=1m bssplit=8k/40:24k-40k/60"), "lower end")
 
     @cases({
         "bssplit=1k/70:2k/20:4k/10": {1: 70, 2: 20, 4: 10},

@@ -23,7 +23,8 @@ class Devices(Case):
         self.assertGreaterEqual(device.counters("read").ios, 256)
         self.assertEqual(self.read("image"), before)
 
-    @cases({"": 1024, "size=50%": 512, "offset=256k": 768})
+    @cases({"": 1024, "size=50%": 512, "offset=256k": 768, "size=200%": 1024,
+            "size=200% offset=256k": 768})
     def test_size_comes_from_the_device(self, options, kib):
         device = self.loop_device(MIB)
         job = self.job(f"filename={device.path} bs=64k {options}")

@@ -14,6 +14,10 @@ class Names(Case):
         "size=8k filename=x": {"x": 8},
         "size=8k filename=x numjobs=2": {"x": 8},
         "size=8k filename=x:y": {"x": 4, "y": 4},
+        "size=24k filename=x:y:z nrfiles=1": {"x": 24},
+        "size=24k filename=x:y:z nrfiles=2": {"x": 12, "y": 12},
+        "size=24k filename=x:y nrfiles=3": {"x": 12, "y": 12},
+        "size=24k nrfiles=1 filename=x:y:z": {"x": 8, "y": 8, "z": 8},
         r"size=8k 'filename=x\:y'": {"x:y": 8},
         "size=8k directory=d": {"d/a.0.0": 8},
         "size=8k directory=d filename=x": {"d/x": 8},
@@ -38,6 +42,19 @@ class Names(Case):
         self.assertGreater(len(set(sizes)), 2)
         for size in sizes:
             self.assertBetween(size, low, high)
+
+    @brio_only
+    @cases({"opendir=d nrfiles=2": 2, "nrfiles=2 opendir=d": 3})
+    def test_nrfiles_shortens_a_folder(self, options, count):
+        (self.folder / "d").mkdir()
+        for name in "xyz":
+            self.make_data(8 * KIB, f"d/{name}")
+        self.assertEqual(len({io.file for io in self.trace(options).ios}), count)
+
+    @brio_only
+    def test_a_file_takes_no_size_over_100_percent(self):
+        self.make_data(8 * KIB)
+        self.refuse(flags("rw=write size=200%"), "size=200%", "block device")
 
     def test_missing_directory(self):
         self.refuse(flags("rw=write size=8k directory=nowhere"), "nowhere")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from .harness import KIB, MIB, Case, VerifyCase, brio_only, cases
+from .harness import KIB, MIB, Case, VerifyCase, brio_only, cases, flags
 
 BLOCK = 4 * KIB
 
@@ -74,6 +74,85 @@ class Shapes(Case):
         self.refuse(f"--name=a --size=1m --rw=randread --{option}", option)
 
 
+class Holes(Case):
+    """The job's region ends where its file does."""
+
+    @cases({
+        "rw=read:2k size=20k": [0, 6, 12],
+        "rw=write:2k size=20k": [0, 6, 12],
+        "rw=read:4k size=20k": [0, 8, 16],
+        "rw=read:4k size=16k": [0, 8, 0, 8],
+        "rw=read:3k size=12k": [0, 7, 0],
+        "rw=read:4k size=16k offset=4k": [4, 12],
+        "rw=read:2k size=20k loops=2": [0, 6, 12] * 2,
+        "rw=read:2k size=20k io_size=36k": [0, 6, 12] * 3,
+        "rw=read:2k size=40k nrfiles=2": [0, 0, 6, 6, 12, 12],
+        "rw=read:2k size=800k": list(range(0, 797, 6)),
+    })
+    def test_offsets(self, options, expected_kib):
+        self.jobs(f"{options} create_only=1")
+        self.assertEqual([offset / KIB for offset in self.trace(options).offsets], expected_kib)
+
+    def test_time_based_wraps(self):
+        self.make_data(20 * KIB)
+        offsets = self.trace("rw=read:2k time_based runtime=1 thinktime=10ms").offsets
+        self.assertEqual([offset / KIB for offset in offsets[:5]], [0, 6, 12, 0, 6])
+
+    @brio_only
+    def test_a_whole_lap_follows_a_ramp(self):
+        job = self.job("ioengine=null rw=read:2k size=800k ramp_time=20ms thinktime=100us")
+        self.assertEqual(job["read"]["total_ios"], 133)
+
+
+class Normal(Case):
+    def test_hot_blocks_are_scattered(self):
+        self.make_data(4 * MIB)
+        offsets = self.trace("rw=randread random_distribution=normal:1").offsets
+        self.assertEqual(len({offset // (256 * KIB) for offset in offsets}), 16)
+
+    @brio_only
+    @cases({"": 50, ":0": 0, ":0.25": 25, ":1": 100})
+    def test_the_bell_keeps_its_shape_around_the_centre(self, centre, likeliest):
+        self.make_data(101 * BLOCK)
+        counts = Counter(self.trace("rw=randread bs=4k loops=10 "
+                                    f"random_distribution=normal:0.5{centre}").offsets)
+        (offset, count), = counts.most_common(1)
+        self.assertEqual(offset // BLOCK, likeliest)
+        self.assertBetween(count / 1010, 0.62, 0.74)  # one deviation on each side
+
+
+@brio_only
+class Sequence(Case):
+    @cases({
+        "": [2, 0, 1] * 3,
+        "random_sequence_stride=1": [2, 0, 1, 5, 3, 4, 8, 6, 7],
+        "random_sequence_stride=1 size=16k io_size=16k": [2, 0, 1, 1],
+        "random_sequence_stride=1 offset=12k": [5, 3, 4, 8, 6, 7],
+        "rw=randwrite bs=12k": [6, 0, 3],
+        "random_distribution=sequence:7 number_ios=2": [7, 7],
+    })
+    def test_blocks(self, options, expected):
+        self.make_data(9 * BLOCK)
+        offsets = self.trace(f"rw=randread random_distribution=sequence:2,0,1 {options}").offsets
+        self.assertEqual([offset / BLOCK for offset in offsets], expected)
+
+    @cases({"sequence": "missing", "sequence:1,,2": "missing", "sequence:-1": "negative",
+            "sequence:0,256": "no block 256", "sequence:" + "0," * 64 + "0": "64"})
+    def test_refusal(self, value, cause):
+        self.refuse(f"--name=a --size=1m --rw=randread --random_distribution={value}", cause)
+
+    def test_a_stride_alone_is_warned_of(self):
+        self.refuse("--warnings-fatal --name=a --size=1m --random_sequence_stride=1", "no effect")
+
+
+class Flushes(Case):
+    def test_an_fsync_serves_an_fdatasync_that_is_due_with_it(self):
+        trace = self.trace("rw=write size=44k fsync=2 fdatasync=3", "fsync fdatasync")
+        letters = {"pwrite64": "w", "fsync": "F", "fdatasync": "D"}
+        calls = "".join(letters[call.name] for call in trace.file_calls(*letters))
+        self.assertEqual(calls.strip("F"), "wwFwDwFwwFwwFwDwFw")
+
+
 class Verified(VerifyCase):
     @cases(["rw=write", "rw=randwrite loops=2", "rw=randwrite verify_pattern=0xab verify_offset=99",
             "rw=randrw verify_backlog=5 norandommap=0"])
@@ -84,3 +163,15 @@ class Verified(VerifyCase):
         data = self.folder / "a.0.0"
         data.write_bytes(bytes(byte ^ (at % 700 == 1) for at, byte in enumerate(data.read_bytes())))
         self.assertTrue(self.fails(f"{job} verify_only").failures)
+
+    @cases(["", "iodepth=8 ioengine=libaio", "nrfiles=2"])
+    def test_holes_after_a_ramp(self, options):
+        job = f"rw=write:2k size=800k ramp_time=20ms thinktime=100us verify=crc32c {options}"
+        for line in job, f"{job} verify_only verify_state_load=1":
+            self.assertGreater(self.passes(line).verified, 500 * KIB)
+
+    @cases(["random_distribution=sequence:2,1,0", "random_sequence_stride=1"])
+    def test_a_state_is_of_one_sequence(self, other):
+        job = "rw=randwrite size=32k verify=crc32c random_distribution=sequence:2,0,1"
+        self.passes(job)
+        self.refuse(flags(f"{job} verify_only verify_state_load=1 {other}"), "other")

@@ -9,7 +9,7 @@ from pathlib import Path
 from .harness import DATA, KIB, VerifyCase, cases, flags, needs, settings
 
 JOB = "rw=write bs=4k size=32k"
-SAMPLES = Path(__file__).parent.parent / "samples" / "verify-1"
+SAMPLES = Path(__file__).parent.parent / "samples"
 
 # fio's sha1 and sha256 are not the standard digests, and nor is its sha512 under the old header.
 COMMON = [f"verify={name}" for name in ("meta", "md5", "crc64", "crc32", "crc32c", "crc16", "crc7",
@@ -69,8 +69,17 @@ class Samples(VerifyCase):
     @cases({"random": 8 * KIB, "shaped": 4 * KIB, "pattern": 4 * KIB, "dedupe": 4 * KIB,
             "mixed": 3 * KIB})
     def test_version_1(self, name, written):
-        shutil.copytree(SAMPLES, self.folder, dirs_exist_ok=True)
-        check = f"--output-format=json --section={name} jobs.fio"
+        shutil.copytree(SAMPLES / "verify-1", self.folder, dirs_exist_ok=True)
+        self.assert_checked(name, written)
+
+    @cases({"normal": 8 * KIB, "holes": 4608, "files": 4 * KIB, "flushes": 4 * KIB})
+    def test_generator_1(self, name, written):
+        for options in "", "--verify_state_load=1":
+            shutil.copytree(SAMPLES / "generator-1", self.folder, dirs_exist_ok=True)
+            self.assert_checked(name, written, options)
+
+    def assert_checked(self, name, written, options=""):
+        check = f"--output-format=json {options} --section={name} jobs.fio"
         env = {"CHECK": "1"}
         (verify,) = self.succeed(check, env=env).json["brio"]["verify"]
         self.assertEqual(verify["verified_bytes"], written)

@@ -14,7 +14,7 @@ SHARED = "numjobs=2 filename=shared"
 
 CHOICES = [
     ["rw=write", "rw=randwrite", "rw=randwrite", "rw=rw", "rw=randrw", "rw=write:4k",
-     "rw=randwrite:4"],
+     "rw=randwrite:4", "rw=write:1k"],
     ["bs=4k", "bs=512", "bs=16k", "bs=1536", "bsrange=1k-16k", "bssplit=512/20:4k/50:12k/30",
      "bs=2k,8k", "bs=8k blockalign=1k"],
     ["", "", "norandommap", "random_generator=lfsr", "randrepeat=0 randseed=7"],
@@ -29,6 +29,7 @@ CHOICES = [
     ["", "", "verify_backlog=7", "verify_backlog=8 verify_backlog_batch=3", "verify_async=2"],
     ["", "", "", "random_distribution=zipf:1.2", "random_distribution=pareto:0.3",
      "random_distribution=normal:10", "random_distribution=zoned:70/20:30/80",
+     "random_distribution=sequence:2,0,1 random_sequence_stride=1",
      "zonemode=strided zonerange=32k zonesize=48k zoneskip=16k", "zonesize=16k zonerange=48k",
      "rw_sequencer=identical", "bs_is_seq_rand=1", "file_service_type=zipf:1.1",
      "io_submit_mode=offload", "rate_iops=20000 rate_process=poisson"],

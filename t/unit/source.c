@@ -172,7 +172,7 @@ static void flushes_come_between_writes(void **state)
 {
 	require_spelling(*state, "rw=write size=28k fsync=3", "000s000s0|.");
 	require_spelling(*state, "rw=randwrite size=16k fdatasync=2 loops=2", "00d00d|00d00|.");
-	require_spelling(*state, "rw=write size=28k fsync=2 fdatasync=3", "00s0d0s00sd0|.");
+	require_spelling(*state, "rw=write size=28k fsync=2 fdatasync=3", "00s0d0s00s0|.");
 	require_spelling(*state, "rw=read size=16k fsync=1", "0000|.");
 }
 
@@ -224,7 +224,7 @@ static void the_open_file_that_has_waited_longest_is_flushed(void **state)
 	require_flushes(*state, "rw=write filesize=16k nrfiles=4 fsync=3", OP_FSYNC, "01232");
 	require_flushes(*state, "rw=write filesize=16k nrfiles=4 sync_file_range=write:3",
 			OP_SYNC_RANGE, "01232");
-	require_flushes(*state, "rw=write filesize=8k nrfiles=3 fsync=1 fdatasync=1", OP_FDATASYNC,
+	require_flushes(*state, "rw=write filesize=8k nrfiles=3 fdatasync=1", OP_FDATASYNC,
 			"01201");
 	require_flushes(*state, "rw=write filesize=8k nrfiles=4 openfiles=1 fsync=3 loops=2",
 			OP_FSYNC, "12013");
