@@ -8,10 +8,13 @@ import pwd
 import shlex
 import shutil
 import subprocess
+from pathlib import Path
 
 from . import settings
 
-SSHD = "/usr/sbin/sshd"
+# `./configure --install-test-deps` unpacks the server's package here, and does not install it.
+UNPACKED = Path(__file__).resolve().parents[3] / "build/sshd"
+SSHD = f"{UNPACKED if UNPACKED.exists() else ''}/usr/sbin/sshd"
 SANITIZER_VARIABLES = "ASAN_OPTIONS", "LSAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS"
 
 CLIENT = """\
@@ -34,6 +37,7 @@ AuthenticationMethods publickey
 StrictModes no
 PermitUserRC no
 PidFile none
+{helpers}\
 """
 # A session starts in the user's real home, and leaves it at once.
 LOGIN = """\
@@ -45,6 +49,22 @@ eval "exec $WRAPPER $SSH_ORIGINAL_COMMAND"
 """
 
 
+def unpacked_helpers():
+    """From OpenSSH 9.8 on, sshd runs programs that it looks for where they would be installed."""
+    paths = {name: UNPACKED / f"usr/lib/openssh/sshd-{name}" for name in ("session", "auth")}
+    return "".join(f"Sshd{name}Path {path}\n" for name, path in paths.items() if path.exists())
+
+
+def with_sshd_account(own):
+    """The start of a command that shows sshd the account to which it drops root's privileges."""
+    if os.geteuid() != 0 or any(user.pw_name == "sshd" for user in pwd.getpwall()):
+        return ""
+    (own / "passwd").write_text(":".join(map(str, pwd.getpwuid(0)))
+                                + "\nsshd:x:65534:65534::/run/sshd:/usr/sbin/nologin\n")
+    return (f"env LD_PRELOAD=libnss_wrapper.so NSS_WRAPPER_PASSWD={own}/passwd "
+            "NSS_WRAPPER_GROUP=/etc/group ")
+
+
 class OpenSSH:
     """Keeps its files in `own`. Every host logs in to `home`, with the tested binary as brio."""
 
@@ -53,8 +73,8 @@ class OpenSSH:
     def __init__(self, own, home):
         self.own, self.home = own, home
         self.command = f"{shutil.which('ssh')} -F {own}/ssh_config"
-        self.server = f"{SSHD} -f {own}/sshd_config -E {own}/sshd.log"
         (own / "bin").mkdir(parents=True)
+        self.server = f"{with_sshd_account(own)}{SSHD} -f {own}/sshd_config -E {own}/sshd.log"
         (own / "bin/brio").symlink_to(settings.binary)
         if os.geteuid() == 0:
             os.makedirs("/run/sshd", 0o755, exist_ok=True)
@@ -63,7 +83,7 @@ class OpenSSH:
         (own / "known_hosts").write_text("any " + (own / "key.pub").read_text())
         variables = {name: os.environ[name] for name in SANITIZER_VARIABLES if name in os.environ}
         variables.update(PATH=f"{own}/bin:{os.environ['PATH']}", LC_ALL="C", TMPDIR=own)
-        words = {"own": own, "home": home, "sshd": self.server,
+        words = {"own": own, "home": home, "sshd": self.server, "helpers": unpacked_helpers(),
                  "variables": shlex.join(f"{name}={value}" for name, value in variables.items())}
         for name, text in ("ssh_config", CLIENT), ("sshd_config", SERVER), ("login", LOGIN):
             (own / name).write_text(text.format(**words))

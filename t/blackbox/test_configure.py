@@ -1,0 +1,63 @@
+"""What ./configure asks the package manager for. Stand-ins record each command, and run none."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from .harness import Case, brio_only, cases, settings
+
+CONFIGURE = Path(__file__).parents[2] / "configure"
+RECORD = 'echo "${0##*/} $*" >>"$HOME/commands"'
+STAND_INS = {
+    "id": "echo 1000",  # so that all that needs root goes through sudo
+    "sudo": RECORD,
+    "dpkg-query": "exit 1",
+    "rpm": "exit 1",
+    "apt-get": f"{RECORD}; : >openssh-server_1.deb",
+    "dnf": RECORD,
+    "dpkg-deb": f"{RECORD}; [ $1 != --field ] || echo 'adduser, libwrap0 (>= 7.6), ucf, libc6'",
+}
+TOOLS = "cat", "dirname", "grep", "mkdir", "mktemp", "paste", "rm", "tr"
+HEAVY = "mpi", "ssh", "fio", "xfsprogs", "btrfs-progs", "dosfstools", "jq"
+
+
+@brio_only
+class Packages(Case):
+    def commands(self, manager, flag):
+        """The PATH has no compiler, so configure stops once it has installed the packages."""
+        path = self.folder / "bin"
+        path.mkdir()
+        for name, script in STAND_INS.items():
+            if name == manager or name not in ("apt-get", "dnf"):
+                (path / name).write_text(f"#!/bin/sh\n{script}\n")
+                (path / name).chmod(0o755)
+        for name in TOOLS:
+            (path / name).symlink_to(shutil.which(name))
+        run = subprocess.run(["/bin/sh", shutil.copy(CONFIGURE, self.folder), flag], text=True,
+                             env={"PATH": path, "HOME": self.folder}, capture_output=True,
+                             timeout=settings.TIMEOUT_SEC)
+        self.assertIn("cannot build a program", run.stderr)
+        commands = (self.folder / "commands").read_text().splitlines()
+        self.as_root = [command for command in commands if command.startswith("sudo ")]
+        for command in self.as_root:
+            self.assertRegex(command, rf"^sudo (env \S+ )?{manager} ")
+            self.assertNotIn("server", command)
+        return commands
+
+    @cases(["apt-get", "dnf"])
+    def test_install_deps_takes_nothing_heavy(self, manager):
+        commands = " ".join(self.commands(manager, "--install-deps"))
+        self.assertIn(" liburing-dev", commands)
+        self.assertEqual([word for word in HEAVY if word in commands], [])
+
+    @cases(["apt-get", "dnf"])
+    def test_install_test_deps_takes_all(self, manager):
+        self.commands(manager, "--install-test-deps")
+        installed = " ".join(self.as_root)
+        self.assertEqual([word for word in ("liburing-dev", *HEAVY) if word not in installed], [])
+
+    def test_sshd_is_unpacked_and_only_its_libraries_are_installed(self):
+        commands = self.commands("apt-get", "--install-test-deps")
+        self.assertIn("apt-get download openssh-server", commands)
+        self.assertRegex(self.as_root[-1], r" satisfy [-a-z ]+ libwrap0 \(>= 7.6\), libc6$")
+        self.assertRegex(commands[-1], r"^dpkg-deb --extract \S+ build/sshd$")
