@@ -8,6 +8,9 @@
 #include "sys/signatures.h"
 #include "sys/usage.h"
 
+/* A smaller file is not searched: mkfs and mkswap need more, and a job may have very many. */
+#define SMALLEST_IMAGE_BYTES (36 * KIB)
+
 /* What is known of one device or file, however many jobs use it. */
 struct examination {
 	const char *use; /* NULL if it is idle */
@@ -113,7 +116,8 @@ static int check_change(struct guard *guard, const struct change *c)
 		return fail(guard->err, EBUSY,
 			    "refusing to write to %s: %s (allow_mounted_write=1 overrides this)",
 			    c->path, c->known->use);
-	if (c->overwritten.start >= min_u64(c->overwritten.end, c->target->bytes))
+	if (c->overwritten.start >= min_u64(c->overwritten.end, c->target->bytes) ||
+	    (c->target->inode && c->target->bytes < SMALLEST_IMAGE_BYTES))
 		return 0;
 	if (search(guard, c))
 		return -1;

@@ -11,7 +11,7 @@ class OwnershipCase(Case):
     def setUp(self):
         super().setUp()
         (self.folder / "docs").mkdir()
-        self.thesis = self.make_data(10 * KIB, "docs/thesis")
+        self.thesis = self.make_data(10 * KIB, "docs/thesis", is_brios=False)
 
     def refuse_untouched(self, line, *mentions):
         self.refuse(line, *mentions)
@@ -60,7 +60,7 @@ class Readers(OwnershipCase):
     @cases({"missing": ("f", None), "empty": ("f", 0), "named by brio": ("a.0.0", KIB)})
     def test_other_files_are_laid_out_and_removed(self, _, name, size):
         if size is not None:
-            self.make_data(size, name)
+            self.make_data(size, name, is_brios=False)
         option = "filename=f" if name == "f" else ""
         self.assertEqual(self.job(f"{option} size=64k unlink=1")["read"]["io_kbytes"], 64)
         self.assertEqual(list(self.sizes()), ["docs/thesis"])

@@ -41,6 +41,13 @@ class Reducible(Case):
         self.assertEqual([any(data[at:at + chunk // 2]) for at in range(0, len(data), chunk // 2)],
                          [True, False] * (len(data) // chunk))
 
+    @brio_only
+    def test_layout_is_as_reducible_as_the_writes(self):
+        self.job("rw=read size=8m dedupe_percentage=80 buffer_compress_percentage=50 "
+                 "buffer_compress_chunk=0")
+        self.assertBetween(self.duplicates(self.blocks()), 76, 84)
+        self.assertBetween(self.saving(), 46, 51)
+
     @cases([0, 30, 80])
     def test_dedupe(self, percent):
         self.job(f"rw=write size=8m refill_buffers dedupe_percentage={percent}")

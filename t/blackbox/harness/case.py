@@ -1,5 +1,6 @@
 """The base of every test: a scratch folder, and ways to run the binary in it."""
 
+import contextlib
 import os
 import random
 import shlex
@@ -53,10 +54,13 @@ class Case(unittest.TestCase):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(textwrap.dedent(text).lstrip("\n"))
 
-    def make_data(self, size, name=DATA):
+    def make_data(self, size, name=DATA, is_brios=True):
         """Makes a file of random bytes, so that a job needs no layout, and returns them."""
         data = random.Random(name).randbytes(size)
         (self.folder / name).write_bytes(data)
+        if is_brios:
+            with contextlib.suppress(OSError):
+                os.setxattr(self.folder / name, "user.brio", b"")
         return data
 
     def read(self, name=DATA):
