@@ -124,30 +124,39 @@ static int find_trace(struct planner *planner, struct plan *plan)
 	return 0;
 }
 
+static const char *const shaping[] = {
+	"rw",
+	"bs",
+	"bsrange",
+	"bssplit",
+	"ba",
+	"size",
+	"filesize",
+	"io_size",
+	"offset",
+	"offset_increment",
+	"fsync",
+	"fdatasync",
+	"nrfiles",
+	"number_ios",
+	"rwmixread",
+	"rwmixwrite",
+	"random_distribution",
+	"zonesize",
+	"zonerange",
+};
+
+bool trace_decides(const char *option)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(shaping); i++)
+		if (!strcmp(shaping[i], option))
+			return true;
+	return false;
+}
+
 static void warn_of_idle_options(struct planner *planner, const struct plan *plan)
 {
 	const struct options *o = planner->options;
-	static const char *const shaping[] = {
-		"rw",
-		"bs",
-		"bsrange",
-		"bssplit",
-		"ba",
-		"size",
-		"filesize",
-		"io_size",
-		"offset",
-		"offset_increment",
-		"fsync",
-		"fdatasync",
-		"nrfiles",
-		"number_ios",
-		"rwmixread",
-		"rwmixwrite",
-		"random_distribution",
-		"zonesize",
-		"zonerange",
-	};
 	static const char *const naming[] = { "filename_format", "opendir" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(shaping); i++)

@@ -18,6 +18,9 @@ struct trace_options {
 
 extern const struct value_type trace_actions_value;
 
+/* Whether a trace takes the place of this option. */
+bool trace_decides(const char *option);
+
 /* Scans the job's trace, and puts what it finds in place of the planned shape (traces.c). */
 int plan_trace_shape(struct planner *planner, struct plan *plan);
 

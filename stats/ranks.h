@@ -7,8 +7,6 @@
 
 #include "lib/pool.h"
 
-/* With fewer, no outcome at all is rarer than 5%. */
-#define FEWEST_PAIRS 5
 /* For each side. */
 #define MOST_RUNS 1000
 
@@ -50,7 +48,8 @@ enum gate {
  * The threshold is a ratio: 0.9 for a drop of 10%, 1.2 for a rise of 20%. A regression is a change
  * that is sure, and is estimated beyond the threshold. Otherwise it is a pass if the bound rules
  * out half as much again: 0.85 or 1.3, but never less than half of the threshold. A shift with no
- * bounds is inconclusive. A threshold of exactly 1 stands for a drop.
+ * bounds is inconclusive. A threshold of exactly 1 stands for a drop. This looks at one figure
+ * alone; max_t.h tells whether a regression stands among many.
  */
 enum gate shift_judge(const struct shift *shift, double threshold);
 

@@ -2,29 +2,14 @@
 #include "report/runs/comparison.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/table.h"
 #include "report/runs/differences.h"
+#include "report/runs/judge.h"
 
 #define DEFAULT_THRESHOLD 0.9
-
-typedef VEC(const struct rule *) rule_refs;
-
-struct judge {
-	struct pool *pool;
-	struct comparison *c;
-	const struct comparison_request *request;
-	struct summary base, new;
-	rule_refs general_rules; /* those that name no job */
-	struct table job_rules;	 /* the rule_refs of each job that is named */
-	bool *rule_used;
-	bool is_partial;  /* a run failed or was cut short, so nothing can be judged */
-	bool is_unlike;	  /* the machines differ, so no change can be */
-	bool has_gap;	  /* something that should be judged is missing on one side */
-	bool has_too_few; /* runs, for a rule */
-};
 
 static const struct metric shown[] = {
 	{ METRIC_IOPS, 0 },
@@ -51,8 +36,6 @@ static const struct rule defaults[] = {
 			       true,
 			       DEFAULT_THRESHOLD },
 };
-
-#define note(j, ...) (*vec_push((j)->pool, &(j)->c->notes) = pool_printf((j)->pool, __VA_ARGS__))
 
 static bool is_same_metric(struct metric a, struct metric b)
 {
@@ -101,7 +84,7 @@ static enum gate beyond(const struct rule *rule, double value)
 									       : GATE_PASS;
 }
 
-static enum gate verdict_of(struct judge *j, const struct change *change)
+static enum gate verdict_of(const struct judge *j, const struct change *change)
 {
 	const struct rule *rule = change->rule;
 
@@ -115,8 +98,32 @@ static enum gate verdict_of(struct judge *j, const struct change *change)
 		return GATE_INCONCLUSIVE;
 	if (change->shift.bounded)
 		return shift_judge(&change->shift, rule->limit);
-	j->has_too_few = true;
 	return j->request->trusts_few_runs ? beyond(rule, change->shift.ratio) : GATE_INCONCLUSIVE;
+}
+
+/*
+ * A paced job's latency counts from its schedule, or a stall would show in one I/O and not in all
+ * that it held up. fio records no schedule, and two sides must count from the same moment.
+ */
+static void choose_origin(struct judge *j, const struct subject **base, const struct subject **new,
+			  const struct rule *rule)
+{
+	const bool base_is_paced = *base && (*base)->from_schedule;
+
+	if (!(*new)->from_schedule && !base_is_paced)
+		return;
+	if (*base && base_is_paced != !!(*new)->from_schedule) {
+		if (!rule || rule->is_relative) {
+			j->lacks_schedule = true;
+			return;
+		}
+		*base = NULL;
+	}
+	if (!(*new)->from_schedule)
+		return;
+	j->uses_schedule = true;
+	*base = *base ? (*base)->from_schedule : NULL;
+	*new = (*new)->from_schedule;
 }
 
 /* Returns false if a side lacks the figure. */
@@ -126,15 +133,20 @@ static bool add_change(struct judge *j, const struct subject *base, const struct
 	const size_t runs = j->request->new.runs.count;
 	struct change change = { .subject = new, .metric = metric, .rule = rule };
 
+	change.base_subject = base;
+	if (metric.kind > METRIC_BANDWIDTH)
+		choose_origin(j, &base, &new, rule);
 	change.new = spread_of(j->pool, new, metric);
 	if (base)
 		change.base = spread_of(j->pool, base, metric);
 	if (!change.new.count || (!change.base.count && (!rule || rule->is_relative)))
 		return false;
-	if (change.base.count) {
-		change.base_subject = base;
-		change.shift = j->request->paired && change.base.count == change.new.count &&
-					       (change.new.count == runs || j->is_partial)
+	if (!change.base.count) {
+		change.base_subject = NULL;
+	} else {
+		change.paired = j->request->paired && change.base.count == change.new.count &&
+				(change.new.count == runs || j->is_partial);
+		change.shift = change.paired
 				       ? shift_of_pairs(change.base.values, change.new.values,
 							change.new.count)
 				       : shift_of_samples(change.base.values, change.base.count,
@@ -163,12 +175,54 @@ static const struct rule *default_rule(const struct judge *j, const struct subje
 	return &defaults[metric.kind];
 }
 
+/* A job that syncs now and then need not wait for a percentile, if none of its syncs broke the
+ * limit. */
+static bool are_unnamed_syncs_within(const struct subject *subject, const struct rule *rule)
+{
+	if (subject->direction != DIRECTION_SYNC || rule->direction != ANY_DIRECTION ||
+	    rule->is_relative || !rule->fails_above)
+		return false;
+	vec_for_each(reading, &subject->readings)
+		if (beyond(rule, (double)reading->latency.max_ns) != GATE_PASS)
+			return false;
+	return true;
+}
+
+/* Returns whether the rule's percentile lacks the samples in some run. */
+static bool note_few_samples(struct judge *j, const struct subject *base, const struct subject *new,
+			     const struct rule *rule)
+{
+	const uint64_t samples = min_u64(fewest_samples(new),
+					 base && rule->is_relative ? fewest_samples(base) : NEVER);
+
+	if (rule->metric.kind != METRIC_PERCENTILE || !samples ||
+	    samples >= samples_for_percentile(rule->metric.percent))
+		return false;
+	note(j,
+	     "%s has %" PRIu64 " sample%s in some run and %s takes %" PRIu64
+	     ", so %s cannot judge it.",
+	     subject_key(j->pool, new), samples, samples == 1 ? "" : "s",
+	     metric_name(rule->metric).text, samples_for_percentile(rule->metric.percent),
+	     rule->text);
+	return true;
+}
+
 static void apply_rule(struct judge *j, const struct subject *base, const struct subject *new,
 		       const struct rule *rule)
 {
+	bool *is_used = &j->rule_used[rule - j->request->rules.items];
+
+	if (rule->metric.kind == METRIC_BANDWIDTH && new->readings.items->job->moves_no_data &&
+	    (!base || base->readings.items->job->moves_no_data))
+		return;
 	if (add_change(j, base, new, rule->metric, rule)) {
-		j->rule_used[rule - j->request->rules.items] = true;
-	} else if (base || !rule->is_relative) {
+		*is_used = true;
+	} else if (!base && rule->is_relative) {
+		return;
+	} else if (note_few_samples(j, base, new, rule)) {
+		*is_used = true;
+		j->has_gap |= !are_unnamed_syncs_within(new, rule);
+	} else {
 		note(j, "%s has no %s in some run, so %s cannot judge it.",
 		     subject_key(j->pool, new), metric_name(rule->metric).text, rule->text);
 		j->has_gap = true;
@@ -275,72 +329,15 @@ static bool is_whole(const struct side *side)
 	return true;
 }
 
-static const char *method_of(struct pool *pool, const struct comparison_request *request)
+static const char *side_error(struct pool *pool, const struct side *side, const char *role)
 {
-	const size_t base = request->base.runs.count, new = request->new.runs.count;
+	vec_for_each(run, &side->runs) {
+		const char *error = io_error_words(pool, run);
 
-	if (!request->base.name)
-		return new == 1 ? "one run" : pool_printf(pool, "the median of %zu runs", new);
-	if (request->paired)
-		return pool_printf(pool, "%zu interleaved pair%s", new, new == 1 ? "" : "s");
-	return pool_printf(pool, "%zu saved run%s against %zu", base, base == 1 ? "" : "s", new);
-}
-
-static void note_method(struct judge *j)
-{
-	const struct comparison_request *request = j->request;
-
-	if (j->is_partial)
-		note(j, "A run failed or was interrupted, so nothing is judged.");
-	else if (j->has_too_few && request->trusts_few_runs)
-		note(j,
-		     "These runs are too few to tell a change from noise, and were judged as they stand.");
-	else if (j->has_too_few && request->paired)
-		note(j,
-		     "Too few runs to tell a change from noise: it takes at least %d pairs, and 20 is better.",
-		     FEWEST_PAIRS);
-	else if (j->has_too_few)
-		note(j,
-		     "Too few runs to tell a change from noise: save at least 3 on each side with --repeat, or add --trust-single-runs.");
-	else if (request->base.name && !request->paired)
-		note(j,
-		     "Saved runs were not interleaved, so any drift of the machine between them counts as a change.");
-}
-
-static void conclude(struct judge *j)
-{
-	struct comparison *c = j->c;
-	const struct change *worst = NULL;
-	size_t judged = 0, alike = 0;
-
-	c->verdict = j->is_partial || j->has_gap ? GATE_INCONCLUSIVE : GATE_PASS;
-	vec_for_each(change, &c->changes)
-		c->verdict = change->verdict > c->verdict ? change->verdict : c->verdict;
-	vec_for_each(change, &c->changes) {
-		judged += change->rule != NULL;
-		alike += change->verdict == c->verdict;
-		worst = !worst && change->rule && change->verdict == c->verdict ? change : worst;
+		if (error)
+			return pool_printf(pool, "%s%s", role, error);
 	}
-	if (c->verdict == GATE_PASS)
-		c->headline =
-			pool_printf(j->pool, "Pass: %zu figure%s judged, and within the rules.",
-				    judged, judged == 1 ? "" : "s");
-	else if (worst && c->verdict == GATE_REGRESSION)
-		c->headline = pool_printf(
-			j->pool, "Regression in %zu of %zu judged figures: %s, which breaks %s.",
-			alike, judged, change_words(j->pool, worst), worst->rule->text);
-	else if (j->is_partial || !worst)
-		c->headline = j->is_partial
-				      ? "Inconclusive: the runs are not complete."
-				      : "Inconclusive: a figure that should be judged is missing.";
-	else if (j->is_unlike || !worst->shift.bounded)
-		c->headline = j->is_unlike ? "Inconclusive: the environments differ."
-					   : "Inconclusive: too few runs.";
-	else
-		c->headline = pool_printf(
-			j->pool,
-			"Inconclusive: %s, which is too noisy for %s. More or longer runs would tell.",
-			change_words(j->pool, worst), worst->rule->text);
+	return NULL;
 }
 
 static int check_side(struct pool *pool, const struct side *side, const struct summary *summary,
@@ -391,7 +388,13 @@ int compare(struct pool *pool, const struct comparison_request *request, struct 
 	};
 	int status;
 
-	*c = (struct comparison){ .request = *request, .method = method_of(pool, request) };
+	*c = (struct comparison){
+		.request = *request,
+		.error = side_error(pool, &request->new,
+				    request->base.name ? "on the new side, " : ""),
+	};
+	c->error = c->error ? c->error : side_error(pool, &request->base, "on the base, ");
+	j.is_partial |= c->error != NULL;
 	if (has_both && !request->paired)
 		j.is_unlike = note_environments(pool, c) && !request->trusts_environments;
 	status = check_side(pool, &request->base, &j.base, err) ||
@@ -399,19 +402,15 @@ int compare(struct pool *pool, const struct comparison_request *request, struct 
 	if (!status) {
 		index_rules(&j);
 		compare_sides(&j);
+		check_significance(&j);
 		find_idle_jobs(&j);
 		status = !j.is_partial && check_coverage(&j, err);
 	}
 	if (status)
 		note(&j, "Error: %s.", err->text);
-	j.has_gap |= status;
+	j.is_refused = status;
 	if (has_both)
 		note_options(pool, c);
-	note_method(&j);
 	conclude(&j);
-	if (c->verdict == GATE_INCONCLUSIVE && request->inconclusive_is && !j.is_partial && !status)
-		c->headline = pool_printf(
-			pool, "%s It counts as a %s, by --on-inconclusive.", c->headline,
-			request->inconclusive_is == GATE_PASS ? "pass" : "failure");
 	return status ? -1 : 0;
 }

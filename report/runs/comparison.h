@@ -25,6 +25,7 @@ struct change {
 	const struct subject *base_subject; /* NULL if no base has the figure */
 	struct metric metric;
 	struct spread base, new;
+	bool paired;		 /* each run has its partner on the other side */
 	struct shift shift;	 /* only if there is a base */
 	const struct rule *rule; /* NULL if it is only shown */
 	enum gate verdict;
@@ -35,6 +36,8 @@ struct comparison {
 	VEC(struct change) changes;
 	VEC(const char *) notes; /* sentences: what differs, and why there is no verdict */
 	enum gate verdict;
+	const char
+		*error; /* the I/O or verify errors of a side, which is then not judged; or NULL */
 	const char *method;   /* "20 interleaved pairs" */
 	const char *headline; /* a sentence that starts with the verdict */
 };

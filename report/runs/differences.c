@@ -10,9 +10,11 @@
 
 /* The facts that bear on speed. Paths, device names and sizes change from one CI run to the next.
  */
-#define TELLING_FACTS                                                                                   \
-	"kernel architecture cpu_model cpus cpu_governor hosts memory_bytes file_system mount_options " \
-	"model logical_block physical_block write_cache scheduler rotational"
+static const char *const telling_facts[] = { "kernel",	     "architecture",  "cpu_model",
+					     "cpus",	     "cpu_governor",  "hosts",
+					     "memory_bytes", "file_system",   "mount_options",
+					     "model",	     "logical_block", "physical_block",
+					     "write_cache",  "scheduler",     "rotational" };
 /* These may change from one repetition to the next. */
 #define INCIDENTAL_OPTIONS                                                                         \
 	"name description filename directory randseed runtime ramp_time unlink write_bw_log "      \
@@ -52,6 +54,8 @@ static const char *listed(const struct differences *d)
 
 static const char *text_of(struct pool *pool, const struct evidence *fact)
 {
+	if (!fact)
+		return NULL;
 	if (fact->kind == EVIDENCE_TEXT)
 		return fact->text;
 	return fact->kind == EVIDENCE_COUNT ? pool_printf(pool, "%" PRIu64, fact->count)
@@ -65,26 +69,39 @@ static bool is_same_memory(const struct evidence *a, const struct evidence *b)
 	       fabs((double)a->count - (double)b->count) < MEMORY_TOLERANCE * (double)a->count;
 }
 
-static void add_facts(struct differences *d, const struct facts *one, const struct facts *other)
+/* NULL if there is none of this name. */
+static const struct evidence *fact_named(const struct facts *facts, const char *name)
 {
-	for (size_t i = 0; i < one->count; i++) {
-		const struct evidence *a = &one->items[i];
+	for (size_t i = 0; i < facts->count; i++)
+		if (!strcmp(facts->items[i].name, name))
+			return &facts->items[i];
+	return NULL;
+}
 
-		for (size_t k = 0; text_has_word(TELLING_FACTS, a->name) && k < other->count; k++) {
-			const struct evidence *b = &other->items[k];
+/* A fact that only one side has is a difference too. */
+static void add_facts(struct differences *d, struct facts one, struct facts other)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(telling_facts); i++) {
+		const struct evidence *a = fact_named(&one, telling_facts[i]);
+		const struct evidence *b = fact_named(&other, telling_facts[i]);
 
-			if (!strcmp(a->name, b->name) && !is_same_memory(a, b))
-				add(d, a->name, text_of(d->pool, a), text_of(d->pool, b));
-		}
+		if (!a || !b || !is_same_memory(a, b))
+			add(d, telling_facts[i], text_of(d->pool, a), text_of(d->pool, b));
 	}
+}
+
+static struct facts storage_at(const struct environment *environment, size_t index)
+{
+	return index < environment->storage.count ? environment->storage.items[index]
+						  : (struct facts){ 0 };
 }
 
 static void add_environment(struct differences *d, const struct environment *one,
 			    const struct environment *other)
 {
-	add_facts(d, &one->host, &other->host);
-	for (size_t i = 0; i < min_u64(one->storage.count, other->storage.count); i++)
-		add_facts(d, &one->storage.items[i], &other->storage.items[i]);
+	add_facts(d, one->host, other->host);
+	for (size_t i = 0; i < max_u64(one->storage.count, other->storage.count); i++)
+		add_facts(d, storage_at(one, i), storage_at(other, i));
 }
 
 static const char *program_of(const struct side *side)

@@ -1,4 +1,5 @@
 /* A page as JUnit XML: a test for each job that ran, and one for each figure that was judged. */
+#include "lib/table.h"
 #include "report/runs/formats.h"
 #include "report/text.h"
 
@@ -18,11 +19,29 @@ struct test {
 struct suite {
 	struct pool pool;
 	VEC(struct test) tests;
+	struct table namesakes; /* how many tests have asked for each class and name */
 	size_t counts[OUTCOMES];
 };
 
+/* CI services keep only one of the tests that share a class and a name. */
+static const char *distinct_name(struct suite *suite, const char *group, const char *name)
+{
+	struct pool *pool = &suite->pool;
+
+	for (;;) {
+		const char *key = text_printable(pool, pool_printf(pool, "%s %s", group, name));
+		void **place = table_place(&suite->namesakes, pool, key);
+		size_t *count = *place = *place ? *place : pool_new(pool, size_t, 1);
+
+		if (++*count == 1)
+			return name;
+		name = pool_printf(pool, "%s #%zu", name, *count);
+	}
+}
+
 static void add_test(struct suite *suite, struct test test)
 {
+	test.name = distinct_name(suite, test.group, test.name);
 	*vec_push(&suite->pool, &suite->tests) = test;
 	suite->counts[test.outcome]++;
 }
@@ -41,6 +60,8 @@ static void add_jobs(struct suite *suite, const struct result *result, bool only
 	     job++) {
 		struct test test = { job->name, "runs", "it ran to its end", PASSED };
 
+		if (job->host)
+			test.name = pool_printf(&suite->pool, "runs on %s", job->host);
 		vec_for_each(name, &result->swept)
 			if (option_text_of(&job->options, *name))
 				test.name = pool_printf(&suite->pool, "%s %s=%s", test.name, *name,
@@ -74,7 +95,9 @@ static void add_changes(struct suite *suite, const struct comparison *comparison
 						    change_words(&suite->pool, change)),
 					outcome_of(comparison, change->verdict) });
 	}
-	if (!is_explained)
+	if (comparison->error)
+		add_test(suite, (struct test){ "brio", "verdict", comparison->headline, BROKEN });
+	else if (!is_explained)
 		add_test(suite, (struct test){ "brio", "verdict", comparison->headline,
 					       outcome_of(comparison, comparison->verdict) });
 	for (size_t i = 0; request->base.name && i < 2; i++)

@@ -1,4 +1,5 @@
 /* A page in Markdown, for a pull request or the summary of a CI job. */
+#include "lib/table.h"
 #include "report/runs/formats.h"
 #include "report/runs/grid.h"
 #include "report/runs/knee.h"
@@ -48,12 +49,28 @@ static void put_findings(FILE *out, struct pool *pool, const char *title, result
 		fputc('\n', out);
 }
 
+/* Every run repeats them, so each is told once. */
+static void put_warnings(FILE *out, struct pool *pool, struct table *told,
+			 const struct result *runs, size_t count)
+{
+	const size_t before = told->count;
+
+	for (const struct result *run = runs; run < runs + count; run++)
+		for (size_t i = 0; i < run->warning_count; i++)
+			if (table_add(told, pool, run->warnings[i]))
+				put_line(out, told->count == before + 1 ? "Warnings:\n\n- " : "- ",
+					 run->warnings[i], "\n");
+	if (told->count > before)
+		fputc('\n', out);
+}
+
 static void put_comparison(FILE *out, struct pool *pool, const struct comparison *comparison)
 {
 	const struct comparison_request *request = &comparison->request;
 	const struct grid grid = grid_of_comparison(pool, comparison);
 
-	fprintf(out, "### Storage benchmark: %s\n\n", gate_name(comparison->verdict));
+	fprintf(out, "### Storage benchmark: %s\n\n",
+		comparison->error ? "error" : gate_name(comparison->verdict));
 	put_line(out, "", comparison->headline, "\n\n");
 	if (request->base.name) {
 		put_line(out, "- Base: ", request->base.name, "\n");
@@ -65,6 +82,11 @@ static void put_comparison(FILE *out, struct pool *pool, const struct comparison
 	fputc('\n', out);
 	put_grid(out, &grid, comparison);
 	if (request->base.name) {
+		const result_list base = request->base.runs, new = request->new.runs;
+		struct table told = { 0 };
+
+		put_warnings(out, pool, &told, base.items, base.count);
+		put_warnings(out, pool, &told, new.items, new.count);
 		put_findings(out, pool, "Findings on the base", request->base.runs);
 		put_findings(out, pool, "Findings on the new side", request->new.runs);
 	}
@@ -76,6 +98,7 @@ static void put_result(FILE *out, struct pool *pool, const struct named_result *
 	const struct summary summary = summarise(pool, runs_of(result));
 	const struct grid grid = grid_of_summary(pool, &summary);
 	const curve_list curves = depth_curves(pool, &summary);
+	const char *errors = io_error_words(pool, result);
 
 	put_line(out, named->name ? "### Results: " : "### Results", named->name ? named->name : "",
 		 "\n\n");
@@ -84,12 +107,15 @@ static void put_result(FILE *out, struct pool *pool, const struct named_result *
 	for (size_t i = 0; i < result->job_count; i++)
 		if (result->jobs[i].error)
 			put_line(out, "", failure_words(pool, &result->jobs[i]), "\n\n");
+	if (errors && !result_failure(result))
+		put_line(out, "**Errors:** ", errors, ".\n\n");
 	put_grid(out, &grid, NULL);
 	vec_for_each(curve, &curves)
 		put_line(out, "Queue-depth knee of ",
 			 pool_printf(pool, "%s %s: %s", curve->label,
 				     direction_name(curve->direction), curve->words),
 			 ".\n\n");
+	put_warnings(out, pool, &(struct table){ 0 }, result, 1);
 	put_findings(out, pool, "Findings", runs_of(result));
 }
 

@@ -126,6 +126,7 @@ bool rule_covers(const struct rule *rule, const char *job, unsigned direction)
 {
 	if (rule->job && strcmp(rule->job, job) != 0)
 		return false;
-	return rule->direction == ANY_DIRECTION ? direction != DIRECTION_SYNC
-						: rule->direction == direction;
+	if (rule->direction != ANY_DIRECTION)
+		return rule->direction == direction;
+	return direction != DIRECTION_SYNC || rule->metric.kind > METRIC_BANDWIDTH;
 }

@@ -22,7 +22,7 @@ typedef VEC(struct rule) rule_list;
 
 int rule_parse(struct pool *pool, const char *text, struct rule *rule, struct error *err);
 
-/* Flushes are judged only by a rule that names them. */
+/* A rule that names no direction covers the syncs too, if it is about latency. */
 bool rule_covers(const struct rule *rule, const char *job, unsigned direction);
 
 #endif

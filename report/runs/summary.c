@@ -1,6 +1,7 @@
 /* Arranges runs by job, point and direction. */
 #include "report/runs/summary.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "lib/table.h"
@@ -42,20 +43,19 @@ static uint64_t ranked_ns(const struct latency_result *latency, double percent)
 }
 
 /* Percentiles that are only stated cannot be merged. The worse of the two is an upper bound. */
-static struct latency_result merge_ranked(struct pool *pool, struct reading *into,
-					  const struct latency_result *b)
+static struct latency_result merge_ranked(struct pool *pool, const struct latency_result *a,
+					  struct histogram **summed, const struct latency_result *b)
 {
-	const struct latency_result *a = &into->ranked;
 	struct latency_result both = { .sums = a->sums, .show_percentiles = true };
 
 	if (!is_ranked(a) || !is_ranked(b))
 		return (struct latency_result){ 0 };
 	latency_merge(&both.sums, &b->sums);
 	if (a->histogram && b->histogram) {
-		if (!into->summed)
-			into->summed = pool_copy(pool, a->histogram, sizeof(struct histogram));
-		histogram_merge(into->summed, b->histogram);
-		both.histogram = into->summed;
+		if (!*summed)
+			*summed = pool_copy(pool, a->histogram, sizeof(struct histogram));
+		histogram_merge(*summed, b->histogram);
+		both.histogram = *summed;
 		return both;
 	}
 	vec_for_each(stated, &a->stated)
@@ -64,6 +64,17 @@ static struct latency_result merge_ranked(struct pool *pool, struct reading *int
 				stated->percent, max_u64(stated->ns, ranked_ns(b, stated->percent))
 			};
 	return both;
+}
+
+/* Only the directions and copies that are paced have a schedule. */
+static void add_scheduled(struct pool *pool, struct reading *into,
+			  const struct latency_result *from)
+{
+	if (from->sums.count)
+		into->scheduled = into->scheduled.sums.count
+					  ? merge_ranked(pool, &into->scheduled,
+							 &into->scheduled_summed, from)
+					  : *from;
 }
 
 static struct reading reading_of_flushes(const struct job_result *job)
@@ -109,7 +120,8 @@ static void add_reading(struct summariser *s, struct subject *subject, struct re
 	last->ios_per_sec += reading.ios_per_sec;
 	last->bytes_per_sec += reading.bytes_per_sec;
 	latency_merge(&last->latency, &reading.latency);
-	last->ranked = merge_ranked(s->pool, last, &reading.ranked);
+	last->ranked = merge_ranked(s->pool, &last->ranked, &last->summed, &reading.ranked);
+	add_scheduled(s->pool, last, &reading.scheduled);
 }
 
 /* All of a subject but its direction. */
@@ -149,6 +161,9 @@ static void add_job(struct summariser *s, const struct job_result *job)
 		if (!(reading.ios_per_sec > 0))
 			continue;
 		reading.job = job;
+		for_each_ddir(d)
+			if (subject.direction == d || subject.direction == DDIR_MIXED)
+				add_scheduled(s->pool, &reading, &job->ddir[d].scheduled);
 		place = table_place(&s->places, s->pool, subject_key(s->pool, &subject));
 		if (!*place) {
 			*place = pool_copy(s->pool, &s->summary.subjects.count, sizeof(size_t));
@@ -163,6 +178,17 @@ const char *subject_key(struct pool *pool, const struct subject *subject)
 	return pool_printf(pool, "%s %s", subject->label, direction_name(subject->direction));
 }
 
+static const struct subject *counted_from_schedule(struct pool *pool, const struct subject *subject)
+{
+	struct subject copy = *subject;
+
+	vec_for_each(reading, &subject->readings)
+		if (!reading->scheduled.sums.count)
+			return NULL;
+	copy.counts_from_schedule = true;
+	return pool_copy(pool, &copy, sizeof(copy));
+}
+
 struct summary summarise(struct pool *pool, result_list runs)
 {
 	struct summariser s = { .pool = pool, .summary.run_count = runs.count };
@@ -175,7 +201,33 @@ struct summary summarise(struct pool *pool, result_list runs)
 		for (size_t i = 0; i < runs.items[s.run].job_count; i++)
 			add_job(&s, &runs.items[s.run].jobs[i]);
 	}
+	vec_for_each(subject, &s.summary.subjects)
+		subject->from_schedule = counted_from_schedule(pool, subject);
 	return s.summary;
+}
+
+uint64_t samples_for_percentile(double percent)
+{
+	/* The margin keeps p99.9 at 1000, whichever way the difference rounds. */
+	return percent >= 100 ? 1
+			      : whole_figure(ceil(100 / fmin(percent, 100 - percent) * (1 - 1e-8)));
+}
+
+uint64_t fewest_samples(const struct subject *subject)
+{
+	uint64_t fewest = NEVER;
+
+	vec_for_each(reading, &subject->readings)
+		fewest = min_u64(
+			fewest, max_u64(reading->ranked.sums.count, reading->scheduled.sums.count));
+	return fewest;
+}
+
+static double supported_ns(const struct latency_result *latency, double percent)
+{
+	return is_ranked(latency) && latency->sums.count >= samples_for_percentile(percent)
+		       ? (double)ranked_ns(latency, percent)
+		       : 0;
 }
 
 static double value_of(const struct reading *reading, struct metric metric)
@@ -188,10 +240,17 @@ static double value_of(const struct reading *reading, struct metric metric)
 	case METRIC_MEAN_LATENCY:
 		return latency_mean_ns(&reading->latency);
 	default:
-		return is_ranked(&reading->ranked)
-			       ? (double)ranked_ns(&reading->ranked, metric.percent)
-			       : 0;
+		return supported_ns(&reading->ranked, metric.percent);
 	}
+}
+
+/* Where only some of the I/O is paced, the rest may be the slower part, so the worse one stands. */
+static double value_from_schedule(const struct reading *reading, struct metric metric)
+{
+	const struct reading paced = { .latency = reading->scheduled.sums,
+				       .ranked = reading->scheduled };
+
+	return fmax(value_of(reading, metric), value_of(&paced, metric));
 }
 
 struct spread spread_of(struct pool *pool, const struct subject *subject, struct metric metric)
@@ -200,7 +259,9 @@ struct spread spread_of(struct pool *pool, const struct subject *subject, struct
 	struct spread spread = { .values = values, .min = INFINITY };
 
 	vec_for_each(reading, &subject->readings) {
-		const double value = finite_figure(value_of(reading, metric));
+		const double value = finite_figure(subject->counts_from_schedule
+							   ? value_from_schedule(reading, metric)
+							   : value_of(reading, metric));
 
 		if (!value)
 			return (struct spread){ 0 };
@@ -212,4 +273,28 @@ struct spread spread_of(struct pool *pool, const struct subject *subject, struct
 		return (struct spread){ 0 };
 	spread.median = median_of(values, spread.count);
 	return spread;
+}
+
+const char *io_error_words(struct pool *pool, const struct result *run)
+{
+	for (size_t i = 0; i < run->verify_count; i++) {
+		uint64_t blocks = 0;
+
+		for (unsigned v = 0; v < VERDICT_COUNT; v++)
+			blocks = add_saturating(blocks, run->verifies[i].failed_blocks[v]);
+		if (blocks)
+			return pool_printf(pool,
+					   "job %s had %" PRIu64 " block%s that failed verify",
+					   run->verifies[i].job, blocks, blocks == 1 ? "" : "s");
+	}
+	for (const struct job_result *job = run->jobs; job < run->jobs + run->job_count; job++) {
+		if (job->total_errors)
+			return pool_printf(pool, "job %s had %" PRIu64 " I/O error%s", job->name,
+					   job->total_errors, job->total_errors == 1 ? "" : "s");
+		if (job->error)
+			return pool_printf(pool, "job %s failed: %s", job->name,
+					   job->error_text ? job->error_text
+							   : strerror(job->error));
+	}
+	return NULL;
 }

@@ -28,9 +28,11 @@ struct reading {
 	size_t run;
 	const struct job_result *job; /* the first of its entries */
 	double ios_per_sec, bytes_per_sec;
-	struct latency latency;	      /* lat or, without that, clat */
-	struct latency_result ranked; /* clat or, under lat_percentiles, lat */
-	struct histogram *summed;     /* its histogram, if that is of several entries */
+	struct latency latency;		 /* lat or, without that, clat */
+	struct latency_result ranked;	 /* clat or, under lat_percentiles, lat */
+	struct histogram *summed;	 /* its histogram, if that is of several entries */
+	struct latency_result scheduled; /* from when a rate wanted each I/O to start */
+	struct histogram *scheduled_summed;
 };
 
 /* One direction of the jobs of one name, at one point of a sweep. */
@@ -41,6 +43,9 @@ struct subject {
 	const char *label;	   /* "db", or "db (bs=4k iodepth=8)" */
 	unsigned direction;
 	VEC(struct reading) readings; /* in order of the runs; none for a run with no such I/O */
+	/* If every run was paced, the same subject with counts_from_schedule; otherwise NULL. */
+	const struct subject *from_schedule;
+	bool counts_from_schedule;
 };
 
 struct summary {
@@ -51,13 +56,21 @@ struct summary {
 
 /* One metric of a subject, over the runs. */
 struct spread {
-	size_t count;	      /* 0 if any run lacks the figure */
+	size_t count;	      /* 0 if any run lacks the figure, or the samples for it */
 	const double *values; /* in step with the readings */
 	double median, min, max;
 };
 
 struct summary summarise(struct pool *pool, result_list runs);
 struct spread spread_of(struct pool *pool, const struct subject *subject, struct metric metric);
+
+/* It takes one sample beyond the percentile: 100 for p99. p100 is the maximum, and takes one. */
+uint64_t samples_for_percentile(double percent);
+/* The latencies that percentiles are taken from, in the run that has the fewest. */
+uint64_t fewest_samples(const struct subject *subject);
+
+/* "job db had 3 I/O errors", for those that a run went on after too. NULL if it had none. */
+const char *io_error_words(struct pool *pool, const struct result *run);
 
 /* "db (bs=4k) read": no two subjects of a summary have the same. */
 const char *subject_key(struct pool *pool, const struct subject *subject);

@@ -5,6 +5,7 @@
 #include "job/dry_run.h"
 #include "job/guard.h"
 #include "job/help.h"
+#include "job/no_effect.h"
 #include "job/ownership.h"
 #include "run/study/capacity.h"
 
@@ -40,6 +41,46 @@ static int check_rules(const struct study *study, const struct comparison_reques
 				rule->job
 					? "; a group bears the name of its first job, and a comparison that of the new side's"
 					: "");
+	}
+	return 0;
+}
+
+/* Of "count" pairs of variants, "step" apart. NULL unless every pair differs without effect. */
+static const char *same_work(const struct study *study, const struct variant *one,
+			     const struct variant *other, size_t count, size_t step)
+{
+	const char *phrase = NULL;
+
+	for (size_t i = 0; i < count && (phrase || !i); i++)
+		phrase = difference_without_effect(study->pool, &one[i * step].script,
+						   &other[i * step].script);
+	return phrase;
+}
+
+/* Such runs differ by noise alone, which would pass for the option's effect. */
+static int check_variants_differ(const struct study *study, struct error *err)
+{
+	const struct variant *variants = study->variants;
+	const size_t sides = study->side_count;
+	const char *phrase =
+		sides > 1 ? same_work(study, variants, variants + 1, study->point_count, sides)
+			  : NULL;
+	size_t period = study->point_count;
+
+	if (phrase)
+		return fail(err, EINVAL, "the two sides differ only in %s", phrase);
+	vec_for_each(axis, &study->command->sweep.axes) {
+		period /= axis->count;
+		for (size_t point = period; point < study->point_count; point++) {
+			const struct variant *v = &variants[point * sides],
+					     *before = v - period * sides;
+
+			if (point / period % axis->count &&
+			    (phrase = same_work(study, before, v, sides, 1)))
+				return fail(err, EINVAL,
+					    "--sweep: the points %s and %s differ only in %s",
+					    before->point, v->point, phrase);
+		}
 	}
 	return 0;
 }
@@ -102,7 +143,8 @@ static int check_here(struct study *study, const struct outputs *outputs,
 	for_each_variant(v, study)
 		if (check_variant(study, v, outputs, err))
 			return -1;
-	if (check_rules(study, gate, err) || capacity_check_runs(study, err))
+	if (check_rules(study, gate, err) || capacity_check_runs(study, err) ||
+	    check_variants_differ(study, err))
 		return -1;
 	for_each_variant(v, study) {
 		if (!status && (guard_plans(study->pool, &v->set, command->signature_answer, err) ||

@@ -51,7 +51,9 @@ bool gate_rule_applies(const struct rule *rule, const struct plan_set *set)
 		if (!plan->index || !plan->group_reporting || plan[-1].group != plan->group)
 			reported_name = plan->name;
 		if (plan->reporting.hidden ||
-		    (rule->metric.kind > METRIC_BANDWIDTH && !m->clat && !m->lat))
+		    (rule->metric.kind > METRIC_BANDWIDTH && !m->clat && !m->lat) ||
+		    (rule->metric.kind == METRIC_BANDWIDTH &&
+		     (plan->engine->flags & ENGINE_NO_DATA)))
 			continue;
 		for (unsigned direction = 0; direction < DIRECTION_COUNT; direction++)
 			if (rule_covers(rule, reported_name, direction) &&
@@ -65,6 +67,10 @@ int gate_conclude(const struct command *command, const struct comparison *compar
 {
 	const enum gate verdict = gate_outcome(comparison, comparison->verdict);
 
+	if (comparison->error) {
+		report_verdict(stderr, comparison);
+		return EXIT_ERROR;
+	}
 	if (verdict != GATE_PASS && (command->output || !(command->output_formats & OUTPUT_NORMAL)))
 		report_verdict(stderr, comparison);
 	return verdict == GATE_REGRESSION     ? EXIT_REGRESSION

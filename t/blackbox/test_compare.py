@@ -36,7 +36,7 @@ class Verdicts(Case):
     def test_table(self):
         run = self.attempt(f"compare {SLOWER} " + flags(PACED))
         self.assertRegex(run.stdout, r"read.iops .* -\d\d\.\d% +-\S+ to -\S+ +\S+% +<-10% +regr")
-        self.assertRegex(run.stdout, r"(?m)read.p99 .*%$", "the tail is shown, and not judged")
+        self.assertRegex(run.stdout, r"(?m)read.lat .*%$", "latency is shown, and not judged")
         self.assertIn("rate_iops (200 against 50)", run.stdout)
 
     def test_two_files_with_their_own_names(self):
@@ -70,6 +70,24 @@ class Verdicts(Case):
         self.assertEqual((run.status, run.json["brio"]["comparison"]["verdict"]),
                          (1, "inconclusive"))
 
+    @cases({"--b filename=/dev/zero": "new side", "--a filename=/dev/zero": "base"})
+    def test_bad_blocks_are_an_error(self, line, side):
+        run = self.attempt(f"compare {line} --pairs=2 --on-inconclusive=pass --junit=j.xml "
+                           + flags("filename=f size=16k rw=write verify=crc32c"
+                                   " continue_on_error=verify verify_state_save=0"))
+        self.assertEqual(run.status, 1)
+        self.assertIn(f"{side}, job a had 4 blocks that failed verify", run.stderr)
+        self.assertIsNotNone(xml.fromstring(self.read("j.xml")).find(".//*[@name='verdict']/error"))
+
+    def test_tolerated_io_errors_are_an_error(self):
+        self.make_data(16 * KIB)
+        self.faultfs("read,errno=5")
+        run = self.attempt("'--fail-if=iops<1' --on-inconclusive=pass --markdown=r.md "
+                           + flags("directory=mnt continue_on_error=read"))
+        self.assertEqual(run.status, 1)
+        self.assertRegex(run.stderr, r"job a had \d+ I/O errors")
+        self.assertIn("Storage benchmark: error", self.read("r.md").decode())
+
     def test_interruption_keeps_whole_pairs(self):
         run = self.start("compare --b bs=8k --pairs=500 --output=c.json --output-format=json "
                          + flags(PACED), terminal=True)
@@ -84,7 +102,8 @@ class Verdicts(Case):
 @brio_only
 class Limits(Case):
     @cases({"read.iops<10k": 2, "read.iops<10": 0, "iops>10": 2, "a.read.bw<1GiB/s": 2,
-            "a:bw < 1k": 0, "read.p99.9>10s": 0, "READ.P50<1s": 2, "lat>1 s": 0, "lat<9µs": 2})
+            "a:bw < 1k": 0, "read.p99.9>10s": 3, "READ.P50<10s": 2, "lat>10 s": 0,
+            "lat<9000000µs": 2})
     def test_status(self, rule, status):
         run = self.attempt(f"'--fail-if={rule}' " + flags(PACED))
         self.assertEqual((run.status, run.stderr), (status, ""))
@@ -127,6 +146,19 @@ class Limits(Case):
         job = flags("directory=mnt rw=write size=16k fsync=1")
         self.assertEqual(self.attempt(f"'--fail-if=sync.p50>40ms' {job}").status, 2)
 
+    @cases({"p50>100ms": 2, "lat>100ms": 2, "write.p50>100ms": 0, "iops<1": 0,
+            "p99>100ms": 3, "p99>1h": 0, "sync.p99>1h": 3})
+    def test_a_latency_rule_with_no_direction_judges_the_syncs(self, rule, status):
+        self.faultfs("fsync,delay_ms=150")
+        job = flags("directory=mnt rw=write size=512k fsync=40")
+        self.assertEqual(self.attempt(f"'--fail-if={rule}' {job}").status, status)
+
+    @cases({99: 3, 100: 0})
+    def test_a_percentile_needs_its_samples(self, ios, status):
+        run = self.attempt("'--fail-if=p99>1h' " + flags(f"ioengine=null size=1g number_ios={ios}"))
+        self.assertEqual(run.status, status)
+        self.assertEqual("99 samples in some run and p99 takes 100" in run.stdout, bool(status))
+
     def test_two_failed_jobs_are_not_a_regression(self):
         self.make_data(4 * KIB, "f")
         self.faultfs("read,errno=5")
@@ -152,12 +184,12 @@ class Documents(Case):
         return xml.fromstring(self.read("r.xml")).find("testsuite"), self.read("r.md").decode()
 
     def test_junit(self):
-        suite, _ = self.compare("'--fail-if=iops<-10%' '--fail-if=p99>10s'")
+        suite, _ = self.compare("'--fail-if=iops<-10%' '--fail-if=p50>10s'")
         self.assertEqual((suite.get("tests"), suite.get("failures")), ("2", "1"))
         self.assertEqual([(case.get("classname"), case.get("name"), case.find("failure") is None)
                           for case in suite.iter("testcase")],
                          [(self.NAME[:-1] + "\ufffd", "read.iops<-10%", False),
-                          (self.NAME[:-1] + "\ufffd", "read.p99>10s", True)])
+                          (self.NAME[:-1] + "\ufffd", "read.p50>10s", True)])
 
     @cases({"": ("2", "0"), "--on-inconclusive=fail": ("0", "2")})
     def test_junit_when_inconclusive(self, flag, *counts):
@@ -169,11 +201,26 @@ class Documents(Case):
         suite = xml.fromstring(self.read("r.xml")).find("testsuite")
         self.assertEqual((run.status, suite.get("errors")), (1, "1"))
 
+    @cases(["--numjobs=3", "--name=a --stonewall", "'--fail-if=iops<1' '--fail-if=a:iops<1'",
+            "--name=b --name=b --sweep=bs=4k,8k"])
+    def test_junit_names_are_distinct(self, line):
+        self.succeed(f"--junit=r.xml --ioengine=null --size=64k --name=a {line}")
+        names = [(case.get("classname"), case.get("name"))
+                 for case in xml.fromstring(self.read("r.xml")).iter("testcase")]
+        self.assertGreater(len(names), 1)
+        self.assertEqual(len(set(names)), len(names))
+
+    @cases(["", "--repeat=2", "--sweep=bs=4k,8k", "compare --pairs=2 --b bs=8k"])
+    def test_warnings_are_in_the_documents(self, line):
+        self.attempt(f"{line} --markdown=r.md --html=r.html " + flags(f"{NULL} time_based"))
+        self.assertEqual(self.read("r.md").count(b"has no effect without runtime"), 1)
+        self.assertIn(b"has no effect without runtime", self.read("r.html"))
+
     def test_markdown(self):
         _, text = self.compare()
         rows = [line for line in text.splitlines() if line.startswith("|")]
         self.assertEqual({row.replace(r"\|", "").count("|") for row in rows}, {10})
-        self.assertEqual(len(rows), 6)
+        self.assertEqual(len(rows), 5)
         self.assertIn("**regression**", rows[2])
         for live in "<b>", "*y*", "[z]", "@all":
             self.assertNotIn(live, text)
@@ -184,6 +231,35 @@ class Documents(Case):
     def test_an_output_destroys_nothing(self, line, mention):
         self.write("a.fio", "[a]\nsize=4k\n")
         self.refuse(f"a.fio {line}", mention)
+
+
+@brio_only
+class OptionsWithoutEffect(Case):
+    @cases({"compare --a rwmixread=10 --b rwmixread=90": "rwmixread",
+            "compare --b iodepth=8 --b fsync=1": "synchronous|only reads",
+            "compare --a bs=4k,8k --b bs=4k,16k": "direction",
+            "compare --b softrandommap=1": "needs no map",
+            "compare --b thinktime_blocks=4": "without thinktime",
+            "compare --b norandommap=1 --sweep=bs=4k,8k": "sequential",
+            "--sweep=iodepth=1..4": "iodepth=1 and iodepth=2",
+            "--sweep=rw=rw,read --sweep=rwmixread=10,90": "rw=read rwmixread=10 and"})
+    def test_refused(self, line, pattern):
+        run = self.refuse(f"{line} " + flags("size=64k"), "differ only in")
+        self.assertRegex(run.stderr, pattern)
+
+    def test_two_files(self):
+        self.write("old.fio", "[old]\nsize=64k\n")
+        self.write("new.fio", "[global]\nrate_process=poisson\n[new]\nsize=64k\n")
+        self.refuse("compare old.fio new.fio", "rate_process", "without rate")
+
+    @cases(["compare --a rwmixread=10 --b rwmixread=10", "compare --b iodepth=1",
+            "compare --a bs=4k --b bs=4096", "compare --b rwmixread=90 --b bs=8k",
+            "compare --rw=rw --a rwmixread=10 --b rwmixread=90",
+            "compare --b ioengine=null --sweep=iodepth=1,2",
+            "--sweep=iodepth=1,2 --name=queued --ioengine=null --size=64k",
+            "--sweep=iodepth=1,2 --io_submit_mode=offload", "--sweep=randseed=1,2"])
+    def test_allowed(self, line):
+        self.succeed(f"{line} --dry-run " + flags("size=64k"))
 
 
 @brio_only

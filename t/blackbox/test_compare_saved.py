@@ -32,11 +32,55 @@ class Saved(Case):
     @cases({"same": ([101, 99, 100, 103, 97], 0), "slower": ([80, 82, 79, 81, 78], 2),
             "a little slower": ([95, 96, 94, 95, 93], 0), "faster": ([150, 151, 152], 0),
             "noisy": ([50, 140, 70, 110, 88], 3), "one wild run": ([10, 100, 99, 101, 100] * 2, 0),
-            "too few": ([50], 3)})
+            "too few": ([50], 3), "too few to be sure": ([50, 51, 52], 3)})
     def test_verdict(self, _, rates, status):
         self.save("base", STEADY)
         self.save("new", rates)
         self.assertEqual(self.compare()[0], status)
+
+    def test_three_runs_a_side_say_how_many_it_takes(self):
+        self.save("base", STEADY[:3])
+        self.save("new", [50, 51, 52])
+        status, text = self.compare()
+        self.assertEqual((status, "save at least 4 on each side" in text), (3, True))
+        self.assertEqual(self.compare("--trust-single-runs")[0], 2)
+        self.save("base", STEADY[:4])
+        self.save("new", [50, 51, 52, 53])
+        self.assertEqual(self.compare()[0], 2)
+
+    @cases({"a host's": ({"hosts": 2}, "hosts"),
+            "a file system": ({"storage": [{"file_system": "btrfs"}]}, "btrfs")})
+    def test_a_fact_on_one_side_is_a_difference(self, _, facts, mention):
+        self.save("base", STEADY)
+        self.save("new", STEADY, lambda report: report["brio"]["environment"].update(facts))
+        for sides in "base new", "new base":
+            run = self.attempt(f"compare {sides}")
+            self.assertEqual(run.status, 3)
+            self.assertRegex(run.stdout, f"environments differ: .*{mention}")
+
+    def test_tolerated_errors_are_an_error(self):
+        self.save("base", STEADY, lambda report: report["jobs"][0].update(total_err=2))
+        self.save("new", STEADY)
+        status, text = self.compare("--on-inconclusive=pass")
+        self.assertEqual((status, "on the base, job a had 2 I/O errors" in text), (1, True))
+
+    @cases(["", "unified_rw_reporting=mixed", "numjobs=2", "numjobs=2 group_reporting"])
+    def test_a_paced_job_is_judged_from_its_schedule(self, more):
+        # Each I/O is quick, but the pauses put most of them over 50 ms behind.
+        job = flags(f"ioengine=null size=1g number_ios=100 rate_iops=10000 thinktime=2ms {more}")
+        for rule in "p90>50ms", "lat>50ms":
+            live = self.attempt(f"'--fail-if={rule}' --output-format=json --output=r.json {job}")
+            saved = self.attempt(f"report r.json '--fail-if={rule}'")
+            self.assertEqual((live.status, saved.status), (2, 2))
+            self.assertIn("from when its rate wanted", saved.stdout)
+
+    def test_both_sides_count_from_the_same_moment(self):
+        self.model = self.report(
+            flags("ioengine=null size=1g number_ios=100 rate_iops=10000 thinktime=2ms"))
+        self.save("new", STEADY)
+        self.save("base", STEADY, lambda report: report.pop("brio"))
+        self.assertEqual(self.compare("'--fail-if=p90>+10%'")[0], 0)
+        self.assertEqual(self.compare("'--fail-if=p90>50ms'")[0], 2)
 
     def test_single_runs(self):
         self.save("base", [100])
@@ -144,4 +188,4 @@ class Samples(Case):
     @cases({path.name: path for path in sorted(SAMPLES.glob("fio*.json"))})
     def test_fio_against_itself(self, _, path):
         run = self.succeed(f"compare {path} {path} --trust-single-runs")
-        self.assertRegex(run.stdout, r"\.p99 .* \+0.0%")
+        self.assertRegex(run.stdout, r"\.lat .* \+0.0%")

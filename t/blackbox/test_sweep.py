@@ -108,10 +108,10 @@ class Files(Case):
     def test_a_failure_ends_the_sweep_and_keeps_the_rest(self):
         self.make_data(8 * KIB)
         self.faultfs("read,nth=3,errno=5")
-        run = self.attempt("--output-format=json --sweep=iodepth=1..4 "
+        run = self.attempt("--output-format=json --sweep=randseed=1..4 "
                            + flags("directory=mnt size=8k unlink=1"))
         self.assertEqual((run.status, [job["error"] for job in run.json["jobs"]]), (1, [0, 5]))
-        self.assertIn("iodepth=2: job a", run.stderr)
+        self.assertIn("randseed=2: job a", run.stderr)
         self.assertFalse((self.folder / DATA).exists())
 
 

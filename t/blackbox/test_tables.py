@@ -36,6 +36,19 @@ class Tables(Case):
             else:
                 report.pop("brio", None)
 
+    def test_a_bandwidth_rule_passes_over_metadata_jobs(self):
+        stat = flags("ioengine=filestat nrfiles=4 filesize=4k")
+        self.refuse(f"'--fail-if=bw<1' {stat}", "no job measures")
+        self.succeed(f"'--fail-if=bw<1' {stat} --name=b --ioengine=null --size=64k")
+
+    @cases({1: "", 99: "p50 p90", 100: "p50 p90 p99", 1000: "p50 p90 p99 p99.9"})
+    def test_a_percentile_is_shown_only_with_its_samples(self, ios, shown):
+        job = flags(f"ioengine=null size=1g number_ios={ios}")
+        row = self.row(job)
+        self.assertEqual([p for p in ("p50", "p90", "p99", "p99.9") if row[f"{p}_ns"]],
+                         shown.split())
+        self.assertIn("99.990000", self.report(job)["jobs"][0]["read"]["clat_ns"]["percentile"])
+
     @cases([1e10, 1e12])
     def test_a_mean_latency_outlasts_64_bits(self, ios):
         report = self.report(flags("ioengine=null size=64k numjobs=2"))

@@ -29,4 +29,33 @@ static inline double draw_stall(struct rng *rng, unsigned percent)
 	return rng_percent(rng, percent) ? 2 + rng_unit(rng) : 1;
 }
 
+/* Of the logarithm, for a coefficient of variation of 18%. */
+#define NOISE_DEVIATION 0.1786
+
+/* The logarithms of successive runs are an AR(1) series. Stalls come on top of its 18%. */
+struct noise {
+	const char *name;
+	double (*draw)(struct rng *rng);
+	double correlation;
+	unsigned stall_percent;
+};
+
+/* Two unchanged sides, run in random order within each pair. */
+static inline void draw_pairs(const struct noise *noise, struct rng *rng, double *base, double *new,
+			      size_t pairs)
+{
+	const double renewal = sqrt(1 - noise->correlation * noise->correlation);
+	double level = noise->draw(rng);
+
+	for (size_t i = 0; i < pairs; i++) {
+		const uint64_t first = rng_below(rng, 2);
+
+		for (unsigned turn = 0; turn < 2; turn++) {
+			level = noise->correlation * level + renewal * noise->draw(rng);
+			(first ^ turn ? new : base)[i] = exp(NOISE_DEVIATION * level) /
+							 draw_stall(rng, noise->stall_percent);
+		}
+	}
+}
+
 #endif

@@ -1,14 +1,13 @@
-/* The rank statistics against tables and enumeration, and the gate on simulated noise. */
+/* The rank statistics against tables and enumeration. */
 #include "t/unit/support.h"
 
 #include "stats/ranks.h"
 #include "t/unit/noise.h"
 
 #define PAIRS 20
-#define MOST_PAIRS 40
+/* With fewer, no outcome at all is rarer than 5%. */
+#define FEWEST_PAIRS 5
 #define TRIALS 2000
-/* Of the logarithm, for a coefficient of variation of 18%. */
-#define DEVIATION 0.1786
 
 #define require_near(value, expected)                                                              \
 	require(fabs((value) - (expected)) < 1e-9, "%.12g, not %.12g", value, (double)(expected))
@@ -270,94 +269,19 @@ static void the_gate_follows_its_rule(void **state)
 	}
 }
 
-/* The logarithms of successive runs are an AR(1) series. Stalls come on top of its 18%. */
-struct model {
-	const char *name;
-	double (*draw)(struct rng *rng);
-	double correlation;
-	unsigned stall_percent;
-};
-
-static struct shift simulate(const struct model *model, struct rng *rng, size_t pairs, double ratio)
+static struct shift simulate(const struct noise *noise, struct rng *rng, size_t pairs, double ratio)
 {
-	const double renewal = sqrt(1 - model->correlation * model->correlation);
-	double sides[2][MOST_PAIRS], level = model->draw(rng);
+	double base[PAIRS], new[PAIRS];
 
-	for (size_t i = 0; i < pairs; i++) {
-		const uint64_t first = rng_below(rng, 2);
-
-		for (unsigned turn = 0; turn < 2; turn++) {
-			level = model->correlation * level + renewal * model->draw(rng);
-			sides[first ^ turn][i] =
-				exp(DEVIATION * level) / draw_stall(rng, model->stall_percent);
-		}
-		sides[1][i] *= ratio;
-	}
-	return shift_of_pairs(sides[0], sides[1], pairs);
-}
-
-struct rates {
-	double false_alarms, undecided, caught; /* percent */
-};
-
-static struct rates gate_rates(const struct model *model, size_t pairs)
-{
-	struct rng rng = { 3 };
-	struct rates rates = { 0 };
-
-	for (int i = 0; i < TRIALS; i++) {
-		const struct shift same = simulate(model, &rng, pairs, 1);
-		const struct shift slow = simulate(model, &rng, pairs, 0.8);
-
-		rates.false_alarms += 100.0 / TRIALS * (shift_judge(&same, 0.9) == GATE_REGRESSION);
-		rates.undecided += 100.0 / TRIALS * (shift_judge(&same, 0.9) == GATE_INCONCLUSIVE);
-		rates.caught += 100.0 / TRIALS * (shift_judge(&slow, 0.9) == GATE_REGRESSION);
-	}
-	print_message(
-		"%s, correlation %.2f, %u%% stalls, %zu pairs: %.2f%% false alarms, %.1f%% inconclusive; %.1f%% of drops caught\n",
-		model->name, model->correlation, model->stall_percent, pairs, rates.false_alarms,
-		rates.undecided, rates.caught);
-	return rates;
-}
-
-static void twenty_pairs_meet_the_goals(void **state)
-{
-	static const struct model models[] = {
-		{ "normal", draw_normal, 0.55, 0 },   { "normal", draw_normal, 0.70, 0 },
-		{ "Student", draw_student, 0.55, 0 }, { "Student", draw_student, 0.70, 0 },
-		{ "normal", draw_normal, 0.55, 5 },   { "Student", draw_student, 0.55, 5 },
-		{ "Student", draw_student, 0, 0 },
-	};
-
-	(void)state;
-	for_each_row(model, models) {
-		const struct rates rates = gate_rates(model, PAIRS);
-
-		require(rates.false_alarms < 2 && rates.caught >= 90, "model %td", model - models);
-	}
-}
-
-/* Twenty pairs miss the goals here. The signed ranks still keep false alarms under their 5%. */
-static void worse_noise_takes_forty_pairs(void **state)
-{
-	static const struct model models[] = {
-		{ "normal", draw_normal, 0, 0 },
-		{ "normal", draw_normal, 0.55, 10 },
-	};
-
-	(void)state;
-	for_each_row(model, models) {
-		const struct rates twenty = gate_rates(model, PAIRS);
-		const struct rates forty = gate_rates(model, MOST_PAIRS);
-
-		require(twenty.false_alarms < 5, "model %td", model - models);
-		require(forty.false_alarms < 2 && forty.caught >= 90, "model %td", model - models);
-	}
+	draw_pairs(noise, rng, base, new, pairs);
+	for (size_t i = 0; i < pairs; i++)
+		new[i] *= ratio;
+	return shift_of_pairs(base, new, pairs);
 }
 
 static void a_detectable_change_is_seen_nine_times_in_ten(void **state)
 {
-	static const struct model models[] = { { "normal", draw_normal, 0.55, 0 },
+	static const struct noise models[] = { { "normal", draw_normal, 0.55, 0 },
 					       { "Student", draw_student, 0.55, 0 } };
 	static const size_t counts[] = { FEWEST_PAIRS, PAIRS };
 	struct rng rng = { 4 };
@@ -392,8 +316,6 @@ int main(void)
 		cmocka_unit_test(shifts_are_those_of_the_sorted_list),
 		cmocka_unit_test(equal_values_show_no_change),
 		cmocka_unit_test(the_gate_follows_its_rule),
-		cmocka_unit_test(twenty_pairs_meet_the_goals),
-		cmocka_unit_test(worse_noise_takes_forty_pairs),
 		cmocka_unit_test(a_detectable_change_is_seen_nine_times_in_ten),
 	};
 

@@ -1,0 +1,38 @@
+/* What the steps of a comparison share. Private to report/runs/. */
+#ifndef BRIO_REPORT_RUNS_JUDGE_H
+#define BRIO_REPORT_RUNS_JUDGE_H
+
+#include "lib/table.h"
+#include "report/runs/comparison.h"
+
+typedef VEC(const struct rule *) rule_refs;
+
+struct judge {
+	struct pool *pool;
+	struct comparison *c;
+	const struct comparison_request *request;
+	struct summary base, new;
+	rule_refs general_rules; /* those that name no job */
+	struct table job_rules;	 /* the rule_refs of each job that is named */
+	bool *rule_used;
+	bool is_partial; /* a run failed or was cut short, so nothing can be judged */
+	bool is_unlike;	 /* the machines differ, so no change can be */
+	bool has_gap;	 /* something that should be judged is missing on one side */
+	bool is_refused; /* the comparison itself is an error */
+	bool uses_schedule, lacks_schedule; /* for a paced job; one side has none */
+	size_t runs_needed; /* pairs, or runs on each side; 0 unless there were too few for a rule
+			     */
+};
+
+#define note(j, ...) (*vec_push((j)->pool, &(j)->c->notes) = pool_printf((j)->pool, __VA_ARGS__))
+
+/*
+ * Turns a regression that may be chance, given all that is judged, into an inconclusive change. If
+ * the runs are too few for a verdict, it sets runs_needed (significance.c).
+ */
+void check_significance(struct judge *j);
+
+/* Gives the comparison its method, verdict and headline, and the notes on them (conclusion.c). */
+void conclude(struct judge *j);
+
+#endif
