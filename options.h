@@ -126,7 +126,7 @@ struct options {
 	unsigned continue_on_error;
 	struct control_options control;
 
-	uint64_t runtime_ns, ramp_time_ns;
+	uint64_t runtime_ns, ramp_time_ns, ramp_size;
 	struct range startdelay_ns;
 	bool time_based;
 
@@ -269,7 +269,7 @@ struct option_row {
 	uint64_t unit_ns;	      /* of a bare number */
 	const struct choice *choices; /* ends with a NULL word */
 	const char *engines;	      /* the only engines that take it */
-	bool ours;	      /* fio does not have it, so it gives way in an ambiguous prefix */
+	bool ours;	      /* fio 3.41 lacks it, so it gives way in an ambiguous prefix */
 	const char *needless; /* accepted with no effect, and why */
 	const char *refusal;  /* refused unless it is given its default, and why */
 };

@@ -24,7 +24,7 @@ const struct ioengine *const ioengines[] = {
 
 const struct ioengine *ioengine_find(const char *name)
 {
-	if (!strcasecmp(name, "aio"))
+	if (!strcasecmp(name, "aio") || !strcasecmp(name, "linuxaio"))
 		return &libaio_engine;
 	for (const struct ioengine *const *engine = ioengines; *engine; engine++)
 		if (!strcasecmp((*engine)->name, name))

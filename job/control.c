@@ -5,6 +5,8 @@
 #include "sys/disks.h"
 #include "sys/scheduler.h"
 
+#define LONGEST_COMM 15
+
 /* The jobs so far that bear one name. */
 struct namesakes {
 	unsigned count;
@@ -154,20 +156,28 @@ int plan_control(struct planner *planner, struct plan *model)
 	model->index = (unsigned)planner->set->plans.count;
 	model->control = (struct control_policy){
 		.exitall = all->exitall,
+		.exitall_on_error = all->exitall_on_error,
 		.exit_what = o->exit_what,
 		.dumps_errors = o->error_dump,
 		.io_timeout_ns = o->io_timeout_ns,
 		.prerun = command_of(planner, o->exec_prerun, model->name, "prerun"),
 		.postrun = command_of(planner, o->exec_postrun, model->name, "postrun"),
+		.comm = o->comm,
 		.scheduler = o->ioscheduler,
 		.cgroup_weight = (unsigned)o->cgroup_weight,
 		.keeps_cgroup = o->cgroup_nodelete,
-		.uid = options_setting(all, "uid") ? (uint32_t)o->uid : NO_ID,
-		.gid = options_setting(all, "gid") ? (uint32_t)o->gid : NO_ID,
+		.uid = o->uid < 0 ? NO_ID : (uint32_t)o->uid,
+		.gid = o->gid < 0 ? NO_ID : (uint32_t)o->gid,
 		.memory = o->numa_mem_policy,
 	};
 	if (o->io_timeout_ns && (all->ioengine->flags & ENGINE_BURNS_CPU))
 		model->control.io_timeout_ns = 0;
+	if (options_setting(all, "threads"))
+		planner_warn(
+			planner, "threads",
+			"has no effect; thread runs a job as a thread, and numjobs makes copies of it");
+	if (o->comm && strlen(o->comm) > LONGEST_COMM)
+		planner_warn(planner, "comm", "the kernel keeps only the first 15 bytes");
 	share_exitall(planner->set, model);
 	plan_errors(o, model);
 	if (plan_waiting(planner, model) || plan_cgroup(planner, model))

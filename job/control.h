@@ -23,14 +23,14 @@ enum exit_scope {
 typedef VEC(int) errno_list;
 
 struct control_options {
-	const char *wait_for;
+	const char *comm, *wait_for;
 	unsigned exit_what;
 	errno_list ignore_error[ERROR_CLASS_COUNT];
 	bool error_dump;
 	const char *exec_prerun, *exec_postrun, *ioscheduler, *cgroup;
 	uint64_t cgroup_weight;
 	bool cgroup_nodelete;
-	uint64_t uid, gid;
+	int64_t uid, gid;
 	const cpu_set_t *numa_cpu_nodes;
 	const struct numa_policy *numa_mem_policy;
 	unsigned clocksource;
@@ -50,6 +50,7 @@ struct control_policy {
 	 * for it. */
 	unsigned turn, last_turn;
 	bool exitall; /* some job of its group has it */
+	bool exitall_on_error;
 	enum exit_scope exit_what;
 	/* By the bit's number in enum error_class. An empty list stands for EIO and EILSEQ. */
 	errno_list passed_errors[ERROR_CLASS_COUNT];
@@ -57,6 +58,7 @@ struct control_policy {
 	uint64_t io_timeout_ns; /* 0 for none */
 	struct job_command prerun, postrun;
 
+	const char *comm; /* NULL to leave it alone */
 	const char *scheduler;
 	text_list scheduled_disks; /* their folders in sysfs */
 	struct cgroup cgroup;	   /* its folder is NULL for none */

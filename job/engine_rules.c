@@ -19,6 +19,7 @@ static int fit_cpu_load(struct planner *planner, struct options *o)
 	o->thinktime_blocks = 1;
 	o->thinktime_spin_ns = o->thinktime_iotime_ns = 0;
 	o->io_submit_mode = 0;
+	o->ramp_size = 0;
 	for_each_ddir(d)
 		o->rate[d] = o->rate_iops[d] = 0;
 	return 0;

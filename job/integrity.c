@@ -146,6 +146,7 @@ static int plan_replay(struct planner *planner, struct plan *plan)
 	struct verify_policy *v = &plan->verify;
 	struct workload *w = &plan->workload;
 	const struct verify_policy unaided = *v;
+	const bool had_ramp = o->ramp_time_ns || o->ramp_size;
 	struct error ignored;
 
 	if (o->verify_state_load && load_state(plan, planner->err))
@@ -159,12 +160,12 @@ static int plan_replay(struct planner *planner, struct plan *plan)
 		w->endless = v->state.ramp_ios == NEVER;
 		w->many_passes = true;
 		w->total_bytes = w->total_ios = NEVER;
-	} else if (o->ramp_time_ns && (workload_is_mixed(w) || workload_may_overlap(w) ||
-				       w->total_ios != NEVER || w->many_passes)) {
+	} else if (had_ramp && (workload_is_mixed(w) || workload_may_overlap(w) ||
+				w->total_ios != NEVER || w->many_passes)) {
 		return fail_option(
-			o, "ramp_time", planner->err,
+			o, o->ramp_size ? "ramp_size" : "ramp_time", planner->err,
 			"only the writer's state file can say which blocks such a job wrote; set verify_state_load=1");
-	} else if (o->runtime_ns || o->ramp_time_ns) {
+	} else if (o->runtime_ns || had_ramp) {
 		/* Nothing tells how far such a job came, but one pass must have been whole. */
 		v->ignore_index = v->ignore_nonce = true;
 		w->many_passes &= !w->endless;

@@ -1,4 +1,5 @@
 /* The option values that have a small language of their own. */
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -275,11 +276,31 @@ static int read_cpus(const struct assignment *a)
 	return 0;
 }
 
+/* As in 50:99,9. A list that rises, such as 50,99, has no such reading. */
+static bool has_decimal_comma(const struct assignment *a)
+{
+	const text_list items = text_split(a->pool, a->text, ":");
+
+	vec_for_each(item, &items) {
+		char *end;
+		const unsigned long whole = strtoul(*item, &end, 10);
+
+		if (*end == ',' && isdigit((unsigned char)end[1]) &&
+		    strtoul(end + 1, &end, 10) <= whole && !*end)
+			return true;
+	}
+	return false;
+}
+
 static int read_percentiles(const struct assignment *a)
 {
-	text_list parts = text_split(a->pool, a->text, ":");
+	text_list parts = text_split(a->pool, a->text, ":,");
 	struct percentile_list *list = a->field;
 
+	if (has_decimal_comma(a))
+		return fail(
+			a->err, EINVAL,
+			"this comma could be a decimal point; write 99.9 for a fraction, or 99:50 for two percentiles");
 	if (parts.count > MAX_PERCENTILES)
 		return fail(a->err, ERANGE, "the most percentiles allowed is %d", MAX_PERCENTILES);
 	list->count = 0;
@@ -289,7 +310,7 @@ static int read_percentiles(const struct assignment *a)
 
 		if (!**part && list->count)
 			continue;
-		if (parse_decimal(*part, &value, a->err))
+		if (parse_decimal(without_percent_sign(a->pool, *part), &value, a->err))
 			return -1;
 		if (value <= 0 || value > 100)
 			return fail(a->err, ERANGE, "a percentile is above 0 and at most 100");
@@ -329,6 +350,6 @@ const struct value_type
 	pattern_value = { .description = "0xHEX, number, \"text\" or 'file'", .read = read_pattern,
 			  .keeps_quotes = true },
 	cpus_value = { .description = "CPU list, such as 0,4-7", .read = read_cpus },
-	percentiles_value = { .description = "decimals separated by colons", .read = read_percentiles },
+	percentiles_value = { .description = "decimals separated by colons or commas", .read = read_percentiles },
 	gtod_reduce_value = { .description = "0 or 1", .read = read_gtod_reduce, .need = VALUE_BOOLEAN };
 /* clang-format on */

@@ -155,7 +155,6 @@ static void plan_times(const struct planner *planner, struct plan *plan)
 
 	plan->start_delay_ns = delay.low + scale_below(derive_seed(planner->seed, SEED_START_DELAY),
 						       delay.high - delay.low + 1);
-	plan->ramp_ns = o->ramp_time_ns;
 	plan->runtime_ns = o->runtime_ns ? o->runtime_ns : NEVER;
 }
 
@@ -171,7 +170,7 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	    plan_verify_mode(planner, plan))
 		return -1;
 	plan_times(planner, plan);
-	if (plan_pace(planner, plan))
+	if (plan_ramp(planner, plan) || plan_pace(planner, plan))
 		return -1;
 
 	plan->queue = queue_policy_of(o);
@@ -286,7 +285,6 @@ static int plan_section(struct planner *planner, const struct section *section,
 		.engine = o->ioengine,
 		.engine_options = o->engine,
 		.tolerated_errors = o->continue_on_error,
-		.failure_stops_all = o->exitall_on_error,
 	};
 
 	if (set->plans.count + o->numjobs > MAX_JOBS)

@@ -219,12 +219,14 @@ struct plan {
 	struct guard_policy guard;
 	struct memory_policy memory;
 
-	uint64_t start_delay_ns, ramp_ns;
+	uint64_t start_delay_ns;
+	uint64_t ramp_ns;	   /* NEVER if ramp_bytes ends the ramp */
+	uint64_t ramp_bytes;	   /* 0 unless it does */
+	unsigned ramp_leader;	   /* the first of the jobs whose bytes count together */
 	bool ramp_spends_budget;   /* its work is not to be repeated, so the job may end in its ramp
 				    */
 	uint64_t runtime_ns;	   /* NEVER for no limit */
 	unsigned tolerated_errors; /* a mask of enum error_class */
-	bool failure_stops_all;
 	struct control_policy control;
 };
 

@@ -80,6 +80,9 @@ int plan_check_zones(struct planner *planner, const struct plan *plan);
 int plan_check_alignment(struct planner *planner, const struct plan *plan);
 void plan_surprises(struct planner *planner, struct plan *plan);
 
+/* The unmeasured I/O that comes first (ramp.c). */
+int plan_ramp(struct planner *planner, struct plan *plan);
+
 /* When its I/Os start, and the limits that end it (pace.c). */
 int plan_pace(struct planner *planner, struct plan *plan);
 

@@ -86,6 +86,17 @@ static int read_number(const struct assignment *a)
 	return read_limited(a, a->text, a->field);
 }
 
+/* fio runs with 0 here, so that is taken as the least that has a meaning. */
+static int read_at_least_one(const struct assignment *a)
+{
+	uint64_t *number = a->field;
+
+	if (read_number(a))
+		return -1;
+	*number = max_u64(*number, 1);
+	return 0;
+}
+
 static int read_complement(const struct assignment *a)
 {
 	uint64_t *percent = a->field;
@@ -290,6 +301,7 @@ const struct value_type
 	flag_value = { .description = "flag", .read = read_flag, .need = VALUE_BOOLEAN },
 	inverse_value = { .description = "0 or 1", .read = read_inverse, .need = VALUE_BOOLEAN },
 	number_value = { .description = "integer", .read = read_number },
+	at_least_one_value = { .description = "integer; 0 means 1", .read = read_at_least_one },
 	count_flag_value = { .description = "integer", .read = read_number, .need = VALUE_BOOLEAN },
 	complement_value = { .description = "integer", .read = read_complement },
 	signed_value = { .description = "integer", .read = read_signed },

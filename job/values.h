@@ -12,9 +12,10 @@
 
 /* Types that many options share (values.c). */
 extern const struct value_type any_value, text_value, free_text_value, boolean_value, flag_value,
-	inverse_value, number_value, count_flag_value, complement_value, signed_value,
-	signed_flag_value, numbers_value, block_sizes_value, amount_value, job_size_value,
-	range_value, time_value, times_value, time_range_value, percentage_value, choice_value;
+	inverse_value, number_value, at_least_one_value, count_flag_value, complement_value,
+	signed_value, signed_flag_value, numbers_value, block_sizes_value, amount_value,
+	job_size_value, range_value, time_value, times_value, time_range_value, percentage_value,
+	choice_value;
 
 /* Types with a small language of their own (notations.c). */
 extern const struct value_type kb_base_value, engine_value, rw_value, file_service_value,

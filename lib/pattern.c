@@ -81,13 +81,18 @@ static void add_hex(struct builder *b)
 	}
 }
 
-/* A 32-bit number, low byte first, without its leading zero bytes. */
+/* A 32-bit number, low byte first, without its leading zero bytes. 70xab is 7 and then 0xab. */
 static int add_decimal(struct builder *b)
 {
 	char *end;
 	long long number = strtoll(b->at, &end, 10);
-	uint32_t bits = (uint32_t)number;
+	uint32_t bits;
 
+	if (end > b->at + 1 && isdigit((unsigned char)end[-2]) && starts_hex(end - 1)) {
+		end--;
+		number /= 10;
+	}
+	bits = (uint32_t)number;
 	if (end == b->at)
 		return fail(b->err, EINVAL,
 			    "cannot read '%.200s'; write 0xHEX, a number, \"text\" or 'file'",

@@ -24,7 +24,8 @@ int arena_create(struct arena **arena, size_t slot_count, size_t lock_count, str
 {
 	const size_t news_words = slot_count / 64 + 1;
 	size_t bytes = sizeof(struct arena) + slot_count * sizeof(struct slot) +
-		       news_words * sizeof(uint64_t) + lock_count * sizeof(struct file_lock);
+		       (news_words + slot_count) * sizeof(uint64_t) +
+		       lock_count * sizeof(struct file_lock);
 	int wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), code;
 
 	if (wake_fd < 0)
@@ -42,7 +43,8 @@ int arena_create(struct arena **arena, size_t slot_count, size_t lock_count, str
 	(*arena)->wake_fd = wake_fd;
 	(*arena)->slot_count = slot_count;
 	(*arena)->news = (_Atomic uint64_t *)((*arena)->slots + slot_count);
-	(*arena)->locks = (struct file_lock *)((*arena)->news + news_words);
+	(*arena)->ramp_bytes = (*arena)->news + news_words;
+	(*arena)->locks = (struct file_lock *)((*arena)->ramp_bytes + slot_count);
 	return 0;
 }
 

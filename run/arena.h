@@ -93,7 +93,9 @@ struct arena {
 	int wake_fd;			 /* an eventfd that the supervisor watches */
 	_Atomic uint32_t stages_started; /* workers wait for this to pass their stage */
 	size_t slot_count;
-	_Atomic uint64_t *news;	 /* after the slots: a bit for each */
+	_Atomic uint64_t *news; /* after the slots: a bit for each */
+	_Atomic uint64_t
+		*ramp_bytes;	 /* then, by ramp_leader: what has been issued towards ramp_size */
 	struct file_lock *locks; /* after that */
 	struct slot slots[];
 };

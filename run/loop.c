@@ -345,8 +345,8 @@ static NOINLINE void issue_any(struct worker *w, const struct op *op)
 }
 
 /*
- * A job that is steered, or whose budget starts after its ramp, may make no I/O ahead of need.
- * The clock is read here for the jobs that time nothing.
+ * A job that is steered, counts its ramp in bytes, or starts its budget after its ramp, may make no
+ * I/O ahead of need. The clock is read here for the jobs that time nothing.
  */
 static NOINLINE void refill(struct worker *w)
 {
@@ -354,9 +354,9 @@ static NOINLINE void refill(struct worker *w)
 	bool singly;
 
 	w->now_ns = clock_now(&w->clock);
-	if (w->ramping && w->now_ns >= w->alarm_ns)
+	if (w->ramping && worker_ramp_is_over(w))
 		worker_end_ramp(w);
-	singly = workload->steered || (w->ramping && !workload->endless);
+	singly = workload->steered || (w->ramping && (!workload->endless || w->plan->ramp_bytes));
 	if (workload->steered)
 		w->source.vetoed_ddirs = pace_veto(w);
 	if (w->verifies)

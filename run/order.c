@@ -55,7 +55,7 @@ void job_end(struct supervisor *s, struct job *job)
 	monitor_job_ended(job);
 	series_job_ended(s, job);
 	s->has_lost_thread |= job->task.is_lost;
-	if (job->task.is_lost || (job->slot->failed && plan->failure_stops_all))
+	if (job->task.is_lost)
 		supervisor_stop_all(s);
 	note_set_up(s, job);
 	if (++first->ended_copies == plan->clone_count)
@@ -76,7 +76,8 @@ static bool is_in_scope(const struct job *job, const struct job *other)
 static void apply_exitall(struct supervisor *s, struct job *job)
 {
 	const struct control_policy *control = &job->plan->control;
-	const enum exit_scope scope = control->exitall ? control->exit_what : EXIT_NONE;
+	const bool applies = control->exitall || (control->exitall_on_error && job->slot->failed);
+	const enum exit_scope scope = applies ? control->exit_what : EXIT_NONE;
 	const bool was_skipped = !job->slot->pid && !job->slot->failed;
 	struct job *other = job;
 

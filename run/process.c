@@ -37,6 +37,8 @@ static int place_thread(const struct plan *plan, struct error *err)
 		return fail_errno(err, errno, "nice=%d: cannot change the priority", policy->nice);
 	if (policy->ioprio && syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0, policy->ioprio))
 		return fail_errno(err, errno, "prioclass, prio: cannot set the I/O priority");
+	if (plan->control.comm && prctl(PR_SET_NAME, plan->control.comm))
+		return fail_errno(err, errno, "comm: cannot set the name");
 	/* The default lets every sleep run 50 microseconds over. */
 	prctl(PR_SET_TIMERSLACK, 1);
 	return 0;

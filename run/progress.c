@@ -21,6 +21,8 @@ uint64_t job_time_left_ns(const struct job *job, uint64_t now_ns)
 
 	if (job->ended || state > JOB_RUNNING)
 		return 0;
+	if (state <= JOB_RAMPING && plan->ramp_ns == NEVER)
+		return NEVER;
 	if (state < JOB_RAMPING)
 		return add_saturating(plan->start_delay_ns + plan->ramp_ns, plan->runtime_ns);
 	if (state == JOB_RAMPING)

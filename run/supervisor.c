@@ -77,9 +77,13 @@ static void run_layout(struct supervisor *s)
 		job_tend_soon(s, &s->jobs[i]);
 	slot = run_chore(s, lay_out_all);
 	for (size_t i = 0; i < s->job_count; i++) {
+		const struct control_policy *control = &s->jobs[i].plan->control;
+
 		if (slot->failed)
 			slot_fail(s->jobs[i].slot, &slot->error);
-		if (s->jobs[i].slot->failed && s->jobs[i].plan->failure_stops_all)
+		/* A narrower exit_what is applied when the job's stage begins. */
+		if (s->jobs[i].slot->failed && control->exitall_on_error &&
+		    control->exit_what == EXIT_ALL)
 			supervisor_stop_all(s);
 	}
 }

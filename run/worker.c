@@ -67,6 +67,19 @@ static void forget_counters(struct counters *counters)
 	memset(counters, 0, offsetof(struct counters, histograms));
 }
 
+bool worker_ramp_is_over(struct worker *w)
+{
+	const struct plan *plan = w->plan;
+	uint64_t bytes = 0;
+
+	if (!plan->ramp_bytes)
+		return w->now_ns >= w->alarm_ns;
+	for (unsigned i = 0; i < SOURCE_BLOCK_OPS && w->ops[i].kind != OP_REFILL; i++)
+		bytes += w->ops[i].kind <= OP_TRIM ? w->ops[i].bytes : 0;
+	return atomic_fetch_add(&w->arena->ramp_bytes[plan->ramp_leader], bytes) + bytes >=
+	       plan->ramp_bytes;
+}
+
 /* A timed job keeps its queue full across the line. One with a budget must count it exactly. */
 void worker_end_ramp(struct worker *w)
 {

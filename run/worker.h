@@ -108,6 +108,8 @@ void worker_run_aside(const struct plan *plan, struct slot *slot);
 /* Handles whatever is due. Returns false when the job is to stop. */
 bool worker_attend(struct worker *w);
 
+/* To be asked once after each block of operations in the ramp, which it counts. */
+bool worker_ramp_is_over(struct worker *w);
 void worker_end_ramp(struct worker *w);
 void worker_fail(struct worker *w, const struct error *err);
 

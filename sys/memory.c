@@ -17,12 +17,6 @@
 #define READ_WRITE (PROT_READ | PROT_WRITE)
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
 
-/* mmap and shmget both take the size of a huge page in these bits. */
-static int huge_size_flag(const struct memory_request *request)
-{
-	return (int)(log2_floor(request->huge_page_bytes) << MAP_HUGE_SHIFT);
-}
-
 static void *attach_shm(size_t bytes, int flags)
 {
 	int id = shmget(IPC_PRIVATE, bytes, IPC_CREAT | 0600 | flags), code;
@@ -145,22 +139,34 @@ static uint64_t transparent_huge_bytes(const void *start)
 	return bytes;
 }
 
-static void *map(const struct memory_request *request, size_t bytes)
+static void *map_pages(enum memory_kind kind, size_t bytes, int huge_size_bits)
 {
-	switch (request->kind) {
+	switch (kind) {
 	case MEMORY_SHM:
 		return attach_shm(bytes, 0);
 	case MEMORY_SHM_HUGE:
-		return attach_shm(bytes, SHM_HUGETLB | huge_size_flag(request));
+		return attach_shm(bytes, SHM_HUGETLB | huge_size_bits);
 	case MEMORY_MAPPED_HUGE:
 	case MEMORY_HUGE_IF_ANY:
-		return mmap(NULL, bytes, READ_WRITE,
-			    ANONYMOUS | MAP_HUGETLB | huge_size_flag(request), -1, 0);
+		return mmap(NULL, bytes, READ_WRITE, ANONYMOUS | MAP_HUGETLB | huge_size_bits, -1,
+			    0);
 	case MEMORY_MAPPED_SHARED:
 		return mmap(NULL, bytes, READ_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	default:
 		return mmap(NULL, bytes, READ_WRITE, ANONYMOUS, -1, 0);
 	}
+}
+
+/*
+ * mmap and shmget both take the size of a huge page in the same bits, and fail with EINVAL if the
+ * machine has no such size. With none given, they use its default.
+ */
+static void *map(const struct memory_request *request, size_t bytes)
+{
+	const int size_bits = (int)(log2_floor(request->huge_page_bytes | 1) << MAP_HUGE_SHIFT);
+	void *start = map_pages(request->kind, bytes, size_bits);
+
+	return start == MAP_FAILED && errno == EINVAL ? map_pages(request->kind, bytes, 0) : start;
 }
 
 int memory_get(const struct memory_request *request, size_t bytes, struct memory *memory,

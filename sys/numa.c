@@ -60,7 +60,7 @@ int nodes_make_policy(enum numa_mode mode, const char *list, struct numa_policy 
 	unsigned count;
 
 	*policy = (struct numa_policy){ .mode = mode };
-	if (parse_nodes(list, &nodes, err))
+	if (parse_nodes(mode == NODES_INTERLEAVE && !*list ? "all" : list, &nodes, err))
 		return -1;
 	count = numa_bitmask_weight(&nodes);
 	if (mode == NODES_DEFAULT || mode == NODES_LOCAL)

@@ -187,8 +187,10 @@ static uint64_t planned_ns(const struct plan_set *set)
 			total_ns = add_saturating(total_ns, stage_ns);
 			stage_ns = 0;
 		}
-		stage_ns = max_u64(stage_ns, add_saturating(plan->start_delay_ns + plan->ramp_ns,
-							    plan->runtime_ns));
+		stage_ns =
+			max_u64(stage_ns,
+				add_saturating(add_saturating(plan->start_delay_ns, plan->ramp_ns),
+					       plan->runtime_ns));
 	}
 	return add_saturating(total_ns, stage_ns);
 }

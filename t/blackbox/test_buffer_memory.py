@@ -50,6 +50,12 @@ class Kinds(MemoryCase):
         self.assertRegex(calls, rf"{64 * MIB}, .*_HUGETLB\|26<<")
         self.assertEqual("vm.nr_hugepages" in run.stderr, run.status != 0)
 
+    @cases({"mmaphuge": "mmap", "shmhuge": "shmget"})
+    def test_size_that_the_machine_lacks_gets_its_default(self, kind, call):
+        _, calls = self.traced(f"ioengine=null size=4k mem={kind} hugepage-size=4m", call)
+        last = re.findall(rf"{4 * MIB}, .*_HUGETLB.*", calls)[-1]
+        self.assertNotIn("EINVAL", last)
+
     @cases({"mem=shm:buffers": "take a file", "mem=mmap:": "take a file",
             "mem=mmaphuge:buffers": "hugetlbfs", "mem=mmap:absent/buffers": "absent/buffers",
             "hugepage-size=3m": "power of two", "lockmem=1p": "lockmem"})

@@ -94,6 +94,24 @@ class Policy(Faulty):
         status, jobs = self.outcome(f"exitall_on_error name=b {ENDLESS}")
         self.assertEqual((status, [job["error"] for job in jobs]), (1, [errno.EIO, 0]))
 
+    @cases({"group": [4, 4], "stonewall": [0, 4], "all": [0, 0]})
+    def test_exitall_on_error_stops_what_exit_what_says(self, scope, expected):
+        self.faultfs(f"read,errno={errno.EIO}")
+        delay = "100ms" if scope == "group" else "50"
+        _, jobs = self.outcome(f"exitall_on_error exit_what={scope} name=b {ENDLESS} "
+                               f"name=c new_group ioengine=null size=16k startdelay={delay} "
+                               "name=d stonewall ioengine=null size=16k")
+        self.assertEqual([job["read"]["total_ios"] for job in jobs[2:]], expected)
+
+    @brio_only
+    @cases({"group": [0, 0, 4], "all": [0, 0, 0]})
+    def test_exitall_on_error_in_layout(self, scope, expected):
+        self.faultfs(f"write,errno={errno.EIO}")
+        run = self.attempt("--output-format=json " + flags(
+            f"{ENDLESS} name=b directory=mnt size=16k exitall_on_error exit_what={scope} "
+            "name=c stonewall ioengine=null size=16k"))
+        self.assertEqual([job["read"]["total_ios"] for job in run.json["jobs"]], expected)
+
     def test_otherwise_the_other_jobs_finish(self):
         self.faultfs(f"read,errno={errno.EIO}")
         _, jobs = self.outcome("name=b ioengine=null size=16k thinktime=50ms")

@@ -79,7 +79,7 @@ class Removal(Case):
         data = self.make_data(16 * KIB, "old")
         self.make_data(16 * KIB)
         self.faultfs("read,errno=5")
-        run = self.attempt(flags("directory=mnt exitall_on_error "
+        run = self.attempt(flags("directory=mnt exitall_on_error exit_what=all "
                                  "name=b stonewall filename=old:new size=32k unlink=1"))
         self.assertNotEqual(run.status, 0)
         self.assertEqual(self.read("old"), data)

@@ -106,6 +106,18 @@ class Switches(Case):
                          [f"{percent:f}" for percent in expected])
 
     @brio_only
+    @brio_only
+    @cases({"50,95,99": [50, 95, 99], "99,95,50": [50, 95, 99], "'99, 50'": [50, 99],
+            "50:90,99.9": [50, 90, 99.9], "50%:99%": [50, 99]})
+    def test_percentile_list_with_commas(self, text, expected):
+        percentiles = self.read_side(f"percentile_list={text}")["clat"]["percentile"]
+        self.assertEqual(list(map(float, percentiles)), expected)
+
+    @brio_only
+    @cases(["99,9", "50:99,99"])
+    def test_percentile_list_with_a_decimal_comma(self, text):
+        self.refuse(flags(f"ioengine=null size=4k percentile_list={text}"), "decimal point")
+
     def test_percentile_list_may_end_in_a_colon(self):
         self.assertEqual(list(self.read_side("percentile_list=10:90:")["clat"]["percentile"]),
                          ["10.000000", "90.000000"])

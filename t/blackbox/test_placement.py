@@ -64,11 +64,35 @@ class Nodes(Inspecting):
         self.assertEqual([text.split()[1] for text in maps], [policy.split()[0], "default"])
 
     @brio_only
+    def test_interleave_without_nodes_uses_them_all(self):
+        maps = self.seen("numa_maps", "numa_mem_policy=interleave",
+                         "numa_mem_policy=interleave:all")
+        self.assertRegex(maps[0].split()[1], "^interleave:0")
+        self.assertEqual(maps[0].split()[1], maps[1].split()[1])
+
+    @brio_only
     @cases(["numa_cpu_nodes=999", "numa_cpu_nodes=one", "numa_mem_policy=bind",
             "numa_mem_policy=bind:999", "numa_mem_policy=prefer", "numa_mem_policy=near:0"])
     def test_bad_value(self, option):
         run = self.refuse(flags(f"rw=write size=4k {option}"), option)
         self.assertEqual(len(run.stderr.splitlines()), 1)
+
+
+@brio_only
+class Name(Case):
+    @cases({"comm=db-writer": "db-writer", "comm=db-writer thread": "db-writer",
+            "comm=0123456789abcdefgh": "0123456789abcde"})
+    def test_comm(self, options, name):
+        run = self.start("--status-interval=50ms "
+                         + flags(f"ioengine=null size=1t rate_iops=100 {options}"))
+        run.read_until("IOPS=[1-9]")
+        names = [path.read_text() for pid in run.family()
+                 for path in Path(f"/proc/{pid}/task").glob("*/comm")]
+        self.assertEqual(names.count(f"{name}\n"), 1)
+        self.assertGreater(len(names), 1)
+
+    def test_long_name_has_a_warning(self):
+        self.refuse("--warnings-fatal " + flags(f"{SHORT} comm={'x' * 16}"), "comm", "15 bytes")
 
 
 @needs("root")

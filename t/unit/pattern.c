@@ -24,6 +24,10 @@ static void each_notation_gives_its_bytes(void **state)
 	require_pattern("0xdeadBEEF", "\xde\xad\xbe\xef", 4);
 	require_pattern("0x0001", "\0\1", 2);
 	require_pattern("0xabc", "\x0a\xbc", 2);
+	require_pattern("70xab", "\7\xab", 2);
+	require_pattern("100x1", "\x0a\1", 2);
+	require_pattern("00xab", "\0\xab", 2);
+	require_pattern("-10x1", "\xff\xff\xff\xff\1", 5);
 	require_pattern("0x10x2", "\1\2", 2);
 	require_pattern("0", "\0", 1);
 	require_pattern("258", "\2\1", 2);
