@@ -170,7 +170,7 @@ class Locks(Case):
         rig = self.faultfs("read,nth=1,stall", "write,file=g,delay_ms=100")
         run = self.start(flags("filename=mnt/g lockfile=exclusive name=b read_iolog=trace "
                                "lockfile=exclusive serialize_overlap=1 ioengine=libaio direct=1 "
-                               "iodepth=4 startdelay=500ms"))
+                               "iodepth=4 startdelay=500ms filename=mnt/f:mnt/g"))
         self.wait_until(lambda: rig.requests("write"), "the first write")
         rig.release_stalls()
         self.assertEqual(run.finish().stderr, "")

@@ -139,7 +139,7 @@ class Replay(ReplayCase):
     @brio_only
     def test_idle_option_is_named(self):
         self.write("t", version_2(*EVENTS))
-        self.refuse("--warnings-fatal " + flags("read_iolog=t filename=x"), "replay_redirect")
+        self.refuse("--warnings-fatal " + flags("read_iolog=t opendir=x"), "replay_redirect")
 
     @brio_only
     @needs("no sanitizer")
@@ -265,10 +265,11 @@ class Blktrace(ReplayCase):
         self.assertEqual([trace.job[kind]["total_ios"] for kind in ("sync", "trim")], [2, 1])
         self.assertGreaterEqual(trace.job["read"]["runtime"], 200)
 
+    @brio_only
     def test_device_by_number(self):
         device = self.loop_device(MIB)
         (self.folder / "t").write_bytes(blktrace(self.RECORDS, os.stat(device.path).st_rdev))
-        self.job("read_iolog=t direct=1")
+        self.job(f"read_iolog=t direct=1 filename={device.path}")
         self.assertEqual(device.counters("write"), (1, 512))
 
     @brio_only
@@ -345,7 +346,8 @@ class Recording(ReplayCase):
     @needs("fio")
     def test_replays_fios(self):
         self.fio(f"{self.JOB} write_iolog=trace")
-        self.assertEqual(ios_of(self.replay(self.read("trace"))), self.recorded_ios())
+        self.assertEqual(ios_of(self.replay(self.read("trace"), f"filename={DATA}")),
+                         self.recorded_ios())
 
     @brio_only
     @cases([1, 2])
@@ -370,7 +372,8 @@ class Verify(VerifyCase):
         (self.folder / DATA).write_bytes(bytes(32 * KIB))
         self.faultfs("write,at=16384,drop")
         self.write("t", version_2(*self.WRITES, file=f"mnt/{DATA}"))
-        self.assertEqual(self.fails(self.JOB).verdicts, [("lost", 16384)])
+        self.assertEqual(self.fails(f"{self.JOB} filename=mnt/{DATA}").verdicts,
+                         [("lost", 16384)])
 
     @cases(["verify_only", "verify_only verify_state_load=0", "verify_state_load=1"])
     def test_later_run(self, options):
