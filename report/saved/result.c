@@ -1,7 +1,6 @@
 /* A whole saved report: a result, with its sweep and repetitions, or a comparison. */
 #include <string.h>
 
-#include "ioengine.h"
 #include "lib/table.h"
 #include "lib/text.h"
 #include "report/figures.h"
@@ -11,6 +10,8 @@
 /* Groups beyond the number of jobs: those whose jobs have stats=0, or were filtered out. */
 #define MOST_EMPTY_GROUPS 4096
 #define MOST_SWEPT 64
+#define ENGINES_WITHOUT_DATA                                                                       \
+	"filecreate filestat filedelete dircreate dirstat dirdelete falloc ftruncate cpuio"
 
 static void check_version(struct reader *r, const struct node *report)
 {
@@ -150,12 +151,10 @@ static void infer_jobs_without_data(struct reader *r, const struct node *brio,
 
 	for (struct job_result *job = result->jobs; job < result->jobs + result->job_count; job++) {
 		const char *name = option_text_of(&job->options, "ioengine");
-		const struct ioengine *engine;
 
 		name = name ? name : table_find(&engines, job->name);
 		name = name ? name : option_text_of(&result->global_options, "ioengine");
-		engine = name ? ioengine_find(name) : NULL;
-		job->moves_no_data |= engine && (engine->flags & ENGINE_NO_DATA);
+		job->moves_no_data |= name && text_has_word(ENGINES_WITHOUT_DATA, name);
 	}
 }
 

@@ -21,7 +21,7 @@ ROOT_FILES = {"options": "job", "verify": "integrity"}
 
 # Modules that see less than their layer would allow: only these modules and headers.
 ONLY = {
-    "report": {"lib", "stats/result.h", "stats/latency.h", "stats/ranks.h"},
+    "report": {"lib", "stats/result.h", "stats/latency.h", "stats/max_t.h", "stats/ranks.h"},
     "engines": {"ioengine", "sys", "lib"},
 }
 
