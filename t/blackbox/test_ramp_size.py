@@ -46,7 +46,8 @@ class RampSize(Case):
         self.make_data(4 * KIB, "f")
         self.write("trace", "fio version 2 iolog\nf add\nf open\n" + "f read 0 4096\n" * 5)
         trace = self.trace("read_iolog=trace ramp_size=8k")
-        self.assertEqual((len(trace.ios), trace.job["read"]["total_ios"]), (5, 3))
+        reads = [io for io in trace.ios if io.file == "f"]
+        self.assertEqual((len(reads), trace.job["read"]["total_ios"]), (5, 3))
 
     def test_cpu_load_has_none(self):
         job = self.job("group_reporting ramp_size=1t ioengine=cpuio cpuload=5 runtime=50ms "
