@@ -104,16 +104,15 @@ static int check_alignment(struct planner *planner, const struct plan *plan, uin
 	alignment = direct_io_alignment(planner->pool, file->path, &file->target);
 	for_each_ddir(d) {
 		const struct least_aligned *least = &trace->files.items[index]->least_aligned[d];
+		const uint64_t unit = d == DDIR_READ ? alignment.read_offset : alignment.offset;
 
-		if (!(d == DDIR_TRIM ? is_device : o->direct) ||
-		    least->value % alignment.offset == 0)
+		if (!(d == DDIR_TRIM ? is_device : o->direct) || least->value % unit == 0)
 			continue;
 		error_format(planner->err, EINVAL,
 			     "%" PRIu64 " is not a multiple of %" PRIu64
 			     ", which %s needs on %s; for an offset, try replay_align=%" PRIu64,
-			     least->value, (uint64_t)alignment.offset,
-			     d == DDIR_TRIM ? "a discard" : "direct=1", file->path,
-			     (uint64_t)alignment.offset);
+			     least->value, unit, d == DDIR_TRIM ? "a discard" : "direct=1",
+			     file->path, unit);
 		return trace_blame(trace, least->place, planner->err);
 	}
 	return 0;

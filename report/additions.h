@@ -4,14 +4,23 @@
 #ifndef BRIO_REPORT_ADDITIONS_H
 #define BRIO_REPORT_ADDITIONS_H
 
+#include "lib/text.h"
 #include "report/json_writer.h"
 #include "stats/result.h"
 
 void print_verify_results(FILE *out, const struct result *result);
 void put_verify_results(struct json_writer *json, const struct result *result);
 
+/* Each also lists the checks that did not run. */
 void print_findings(FILE *out, const struct result *result);
 void put_findings(struct json_writer *json, const struct result *result);
+
+#define SKIPPED_CHECKS_TITLE "Checks that did not run"
+
+/* "page-cache, unsynced-writes (a and 2 more): REASON", for each reason. */
+text_list skipped_check_lines(struct pool *pool, result_list runs);
+/* "where" ends the title, as in " on the base". */
+void print_skipped_checks(FILE *out, const char *where, result_list runs);
 
 /* "4 hosts, with a start skew of ...", as a sentence. */
 const char *start_skew_words(struct pool *pool, const struct result *result);

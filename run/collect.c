@@ -241,6 +241,7 @@ void collect_result(const struct supervisor *s, struct pool *pool, struct result
 	}
 	result->findings = finder.findings.items;
 	result->finding_count = finder.findings.count;
+	result->skipped_checks = finder.skipped_checks;
 	collect_stage_starts(s, pool, result);
 	merge_members(pool, members, s->job_count, result);
 }

@@ -4,7 +4,7 @@
 
 #include "run/findings.h"
 #include "sys/geometry.h"
-#include "sys/mounts.h"
+#include "sys/storage.h"
 #include "sys/sysfs.h"
 
 struct builder {
@@ -78,28 +78,35 @@ static void add_geometry(struct builder *b, dev_t device)
 	add_count(b, "rotational", g.rotational);
 }
 
-static void add_mount(struct builder *b, const mount_list *mounts, dev_t device)
+/* Layers and subvolumes are paths, which differ between containers that are otherwise alike. */
+static const char *options_of(struct pool *pool, const struct mount *mount)
 {
-	vec_for_each(mount, mounts) {
-		if (mount->device != device)
-			continue;
-		add_text(b, "file_system", mount->type);
-		add_text(b, "mount_point", mount->point);
-		add_text(b, "mount_source", mount->source);
-		add_text(b, "mount_options", mount->options);
-		return;
-	}
+	const text_list all = text_split(pool, mount->options, ",");
+	text_list kept = { 0 };
+
+	vec_for_each(option, &all)
+		if (!text_has_word("lowerdir lowerdir+ datadir+ upperdir workdir subvol subvolid",
+				   pool_strndup(pool, *option, strcspn(*option, "="))))
+			*vec_push(pool, &kept) = *option;
+	return text_join(pool, &kept, ",");
 }
 
-static struct facts storage_facts(struct pool *pool, const mount_list *mounts,
-				  const struct plan_file *file)
+static struct facts storage_facts(struct pool *pool, const char *path, struct storage storage)
 {
 	struct builder b = { pool, { 0 } };
 
-	add_text(&b, "path", file->path);
-	if (file->target.kind != TARGET_BLOCK_DEVICE)
-		add_mount(&b, mounts, file->target.device);
-	add_geometry(&b, file->target.device);
+	add_text(&b, "path", path);
+	if (storage.mount) {
+		add_text(&b, "file_system", storage.mount->type);
+		add_text(&b, "mount_point", storage.mount->point);
+		add_text(&b, "mount_source", storage.mount->source);
+		add_text(&b, "mount_options", options_of(pool, storage.mount));
+	}
+	if (storage.upper) {
+		add_text(&b, "upper_file_system", storage.upper->type);
+		add_text(&b, "upper_mount_options", options_of(pool, storage.upper));
+	}
+	add_geometry(&b, storage.device);
 	return facts_of(&b);
 }
 
@@ -134,15 +141,23 @@ static struct facts raw_facts(struct pool *pool, const struct job *job)
 	return facts_of(&b);
 }
 
+/* The files of one btrfs or overlay mount can have several device numbers. */
 static void add_storage(struct pool *pool, const struct plan *plan, const mount_list *mounts,
 			device_list *known, struct environment *environment)
 {
 	for (uint32_t i = 0;
-	     i < plan->workload.file_count && !(plan->engine->flags & ENGINE_NO_FILES); i++)
-		if (plan->files[i].target.device &&
-		    device_list_add(known, pool, plan->files[i].target.device))
+	     i < plan->workload.file_count && !(plan->engine->flags & ENGINE_NO_FILES); i++) {
+		const struct plan_file *file = &plan->files[i];
+		struct storage storage;
+
+		if (!file->target.device || !device_list_add(known, pool, file->target.device))
+			continue;
+		storage = storage_of(mounts, file->path, &file->target);
+		if (!storage.mount || storage.mount->device == file->target.device ||
+		    device_list_add(known, pool, storage.mount->device))
 			*vec_push(pool, &environment->storage) =
-				storage_facts(pool, mounts, &plan->files[i]);
+				storage_facts(pool, file->path, storage);
+	}
 }
 
 void collect_environment(const struct supervisor *s, struct pool *pool, struct result *result)

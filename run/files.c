@@ -181,7 +181,7 @@ void file_evict(struct worker *w, uint32_t file)
 	const int fd = w->files[file].fd;
 	int code;
 
-	if ((w->plan->file.open_flags & O_DIRECT) && direct_reads_bypass_cache(fd))
+	if ((w->plan->file.open_flags & O_DIRECT) && direct_support_of(fd) == DIRECT_HONOURED)
 		return;
 	if (w->engine.flags & ENGINE_MAPS)
 		w->engine.detach(w->queue, file);

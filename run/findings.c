@@ -47,6 +47,16 @@ void finding_text(struct finder *finder, const char *name, const char *text)
 						.text = pool_strdup(finder->pool, text) });
 }
 
+void skip_check(struct finder *finder, const char *id, const char *reason)
+{
+	skipped_check_list *list = &finder->skipped_checks;
+
+	for (size_t i = list->count; i-- && list->items[i].job == finder->plan->name;)
+		if (!strcmp(list->items[i].id, id))
+			return;
+	*vec_push(finder->pool, list) = (struct skipped_check){ id, finder->plan->name, reason };
+}
+
 const char *size_in_words(struct pool *pool, uint64_t bytes)
 {
 	static const char *const units[] = { "bytes", "KiB", "MiB", "GiB", "TiB", "PiB" };

@@ -13,6 +13,7 @@ struct finder {
 	const struct job_result *result; /* of this job alone */
 	VEC(struct finding) findings;
 	struct finding *current; /* NULL if a copy of this job has the finding already */
+	skipped_check_list skipped_checks;
 };
 
 void finding_add(struct finder *finder, const char *id, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -22,6 +23,14 @@ void finding_count(struct finder *finder, const char *name, uint64_t count);
 void finding_ratio(struct finder *finder, const char *name, double ratio);
 void finding_text(struct finder *finder, const char *name, const char *text);
 
+/* Records that the rule for this finding applies to the job, but lacks its evidence. */
+void skip_check(struct finder *finder, const char *id, const char *reason);
+
+static inline double ratio_of(uint64_t part, uint64_t whole)
+{
+	return whole ? (double)part / (double)whole : 0;
+}
+
 /* "16 MiB", for messages. */
 const char *size_in_words(struct pool *pool, uint64_t bytes);
 
@@ -30,6 +39,8 @@ void collect_verify(struct finder *finder, struct verify_result *result);
 
 /* Adds the findings about what a job really measured. */
 void find_misleading(struct finder *finder);
+/* Those of them that are about the page cache and the file system (storage_findings.c). */
+void find_storage_traps(struct finder *finder, const struct observation *observation);
 
 /* Adds the finding that the logs held the job back (series.c). */
 void find_log_backlog(struct finder *finder);

@@ -11,6 +11,7 @@
 
 #include "job/ownership.h"
 #include "run/worker.h"
+#include "sys/cache.h"
 #include "sys/mark.h"
 
 #define SWEEP_BLOCK_BYTES MIB
@@ -125,13 +126,13 @@ static void sweep_files(const struct plan *plan, unsigned ddir, const struct reg
  * The job must not find its data cached merely because it was laid out a moment ago, and a
  * filling that was cut short must not leave space reserved past the end.
  */
-static void settle_file(const char *path, struct region filled)
+static void settle_file(const char *path, struct region filled, bool write_back)
 {
 	int fd = open(path, O_WRONLY | O_CLOEXEC);
 	off_t end = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
 
 	if (end >= 0 && ((uint64_t)end >= filled.start + filled.bytes || !ftruncate(fd, end)))
-		posix_fadvise(fd, (off_t)filled.start, 0, POSIX_FADV_DONTNEED);
+		cache_evict(fd, filled.start, 0, write_back);
 	if (fd >= 0)
 		close(fd);
 }
@@ -182,7 +183,7 @@ void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 		sweep_files(plan, DDIR_WRITE, missing, largest, slot);
 		for (uint32_t i = 0; i < count; i++)
 			if (missing[i].bytes)
-				settle_file(plan->files[i].path, missing[i]);
+				settle_file(plan->files[i].path, missing[i], plan->layout.flush);
 	}
 	for (uint32_t i = 0; !look_again && slot->stop && i < count; i++)
 		if (plan->files[i].is_split && plan->files[i].needs_layout)

@@ -1,6 +1,7 @@
 /* What the supervisor does by the clock. It goes on while a job's I/O is stalled. */
 #include "lib/clock.h"
 #include "run/supervisor.h"
+#include "sys/storage.h"
 
 static uint64_t after(uint64_t now_ns, uint64_t period_ns)
 {
@@ -14,13 +15,28 @@ static uint64_t next_on_grid(uint64_t point_ns, uint64_t step_ns, uint64_t now_n
 	       round_up(max_u64(sub_saturating(now_ns + step_ns / 2, point_ns), 1), step_ns);
 }
 
+static void list_disks(struct supervisor *s)
+{
+	const mount_list mounts = mounts_read(s->pool);
+	device_list seen = { 0 };
+
+	vec_for_each(plan, &s->set->plans) {
+		for (uint32_t i = 0; plan->measure.disks && i < plan->workload.file_count; i++) {
+			const struct plan_file *file = &plan->files[i];
+
+			if (device_list_add(&seen, s->pool, file->target.device))
+				disk_list_add(
+					&s->disks, s->pool,
+					storage_of(&mounts, file->path, &file->target).device);
+		}
+	}
+}
+
 void monitor_begin(struct supervisor *s)
 {
 	const struct run_request *request = s->request;
 
-	vec_for_each(plan, &s->set->plans)
-		for (uint32_t i = 0; plan->measure.disks && i < plan->workload.file_count; i++)
-			disk_list_add(&s->disks, s->pool, plan->files[i].target.device);
+	list_disks(s);
 	vec_for_each(disk, &s->disks.disks)
 		disk_read_counters(disk->folder, disk->at_start);
 	s->cpu_times_at_start = host_cpu_times();

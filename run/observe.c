@@ -2,74 +2,120 @@
 #include "run/observe.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
+#include "sys/cache.h"
 #include "sys/disks.h"
-#include "sys/storage.h"
+#include "sys/geometry.h"
 #include "sys/sysfs.h"
+#include "workload/trace.h"
 
 #define MOST_SAMPLED_FILES 64
 
-typedef void file_look(const struct plan *plan, uint32_t file, int fd,
+typedef void file_look(const struct plan *plan, uint32_t file, int fd, struct region region,
 		       struct observation *observation);
+
+static void look_at_file(const struct plan *plan, uint32_t file, struct region region, int flags,
+			 file_look *look, struct observation *observation)
+{
+	/* Really opening a pipe or a character device could block, or disturb it. */
+	const int fd = plan->files[file].target.kind == TARGET_STREAM && flags != O_PATH
+			       ? -1
+			       : open(plan->files[file].path, flags | O_CLOEXEC);
+
+	if (fd < 0)
+		return;
+	look(plan, file, fd, region, observation);
+	close(fd);
+}
+
+static uint32_t sampling_step(const struct plan *plan)
+{
+	return (plan->workload.file_count + MOST_SAMPLED_FILES - 1) / MOST_SAMPLED_FILES;
+}
 
 static void sample_files(const struct plan *plan, struct observation *observation, int flags,
 			 file_look *look)
 {
-	const uint32_t count = plan->workload.file_count;
-	const uint32_t step = (count + MOST_SAMPLED_FILES - 1) / MOST_SAMPLED_FILES;
-
-	for (uint32_t i = 0; i < count && !(plan->engine->flags & ENGINE_NO_FILES); i += step) {
-		/* Really opening a pipe or a character device could block, or disturb it. */
-		int fd = plan->files[i].target.kind == TARGET_STREAM && flags != O_PATH
-				 ? -1
-				 : open(plan->files[i].path, flags | O_CLOEXEC);
-
-		if (fd < 0)
-			continue;
-		look(plan, i, fd, observation);
-		close(fd);
-	}
+	for (uint32_t i = 0;
+	     i < plan->workload.file_count && !(plan->engine->flags & ENGINE_NO_FILES);
+	     i += sampling_step(plan))
+		look_at_file(plan, i, plan->workload.regions[i], flags, look, observation);
 }
 
-static void look_at_backing(const struct plan *plan, uint32_t file, int fd, struct observation *o)
+static void look_at_backing(const struct plan *plan, uint32_t index, int fd, struct region region,
+			    struct observation *o)
 {
-	const char *name;
-	enum backing backing = backing_of(fd, &name);
+	const struct plan_file *file = &plan->files[index];
+	const enum direct_support direct = direct_support_of(fd);
+	struct backing backing;
 	struct stat status;
 
-	(void)plan;
-	o->on_disk = backing == BACKING_DISK && (o->on_disk || !o->file_system_block);
+	(void)region;
+	o->may_use_cache |= !(plan->file.open_flags & O_DIRECT) || direct != DIRECT_HONOURED;
+	o->reads_whole_blocks |= direct == DIRECT_IGNORED;
+	/* One file speaks for the others of its file system. */
+	if (o->backings && file->target.device == (file - sampling_step(plan))->target.device)
+		return;
+	backing = backing_of(fd, file->path, &file->target);
+	o->backings |= 1U << backing.kind;
+	o->reads_whole_blocks |= !strcmp(backing.name, "btrfs");
+	o->ignores_syncs |= backing.ignores_syncs;
 	o->file_system_block = fstat(fd, &status) ? 1 : max_u64((uint64_t)status.st_blksize, 1);
-	if (backing == BACKING_MEMORY && !*o->memory_name) {
-		snprintf(o->memory_name, sizeof(o->memory_name), "%s", name);
-		o->memory_file = file;
+	if (backing.kind == BACKING_UNKNOWN && !o->unknown.kind)
+		o->unknown = backing;
+	if (backing.kind == BACKING_MEMORY && !o->memory.kind) {
+		o->memory = backing;
+		o->memory_file = index;
 	}
 }
 
 /* Data that is still on its way from the cache counts as written. */
-static void look_at_extents(const struct plan *plan, uint32_t file, int fd, struct observation *o)
+static void look_at_extents(const struct plan *plan, uint32_t file, int fd, struct region region,
+			    struct observation *o)
 {
-	const struct region *region = &plan->workload.regions[file];
-	uint64_t written, dirty = 0;
+	struct extent_sums sums;
+	uint64_t dirty = 0;
 
-	if (!region->bytes || !count_written_bytes(fd, region->start, region->bytes, &written))
+	(void)plan;
+	(void)file;
+	if (!region.bytes || !extents_sum(fd, region.start, region.bytes, &sums))
 		return;
-	if (written < region->bytes)
-		count_dirty_bytes(fd, region->start, region->bytes, &dirty);
-	o->mapped_bytes += region->bytes;
-	o->written_bytes += min_u64(written + dirty, region->bytes);
+	if (sums.written_bytes < region.bytes)
+		cache_count_dirty(fd, region.start, region.bytes, &dirty);
+	dirty = min_u64(dirty, region.bytes - sums.written_bytes);
+	o->mapped_bytes += region.bytes;
+	o->extents.written_bytes += sums.written_bytes + dirty;
+	o->extents.stored_bytes += sums.stored_bytes + dirty;
+	o->extents.pending_bytes += sums.pending_bytes + dirty;
 }
 
-static void look_at_cache(const struct plan *plan, uint32_t file, int fd, struct observation *o)
+/* A trace may read only scattered blocks of the regions that enclose it. */
+static void look_at_reads(const struct plan *plan, struct observation *o)
 {
-	const struct region *region = &plan->workload.regions[file];
+	const struct trace *trace = plan->workload.trace;
+
+	if (!trace)
+		sample_files(plan, o, O_RDONLY, look_at_extents);
+	for (uint64_t i = 0; trace && i < min_u64(trace->read_count, SAMPLED_READS); i++) {
+		const struct trace_read *read = &trace->sampled_reads[i];
+
+		look_at_file(plan, read->file, (struct region){ read->offset, read->bytes },
+			     O_RDONLY, look_at_extents, o);
+	}
+}
+
+static void look_at_cache(const struct plan *plan, uint32_t file, int fd, struct region region,
+			  struct observation *o)
+{
 	uint64_t dirty;
 
-	if (region->bytes && count_dirty_bytes(fd, region->start, region->bytes, &dirty)) {
-		o->probed_bytes += region->bytes;
+	(void)plan;
+	(void)file;
+	if (region.bytes && cache_count_dirty(fd, region.start, region.bytes, &dirty)) {
+		o->probed_bytes += region.bytes;
 		o->dirty_bytes += dirty;
 	}
 }
@@ -79,8 +125,8 @@ void observe_files(const struct plan *plan, struct observation *o)
 	if (!workload_has(&plan->workload, DDIR_READ))
 		return;
 	sample_files(plan, o, O_PATH, look_at_backing);
-	if (o->on_disk && plan->files->target.kind != TARGET_BLOCK_DEVICE)
-		sample_files(plan, o, O_RDONLY, look_at_extents);
+	if (is_on_disk(o) && plan->files->target.kind != TARGET_BLOCK_DEVICE)
+		look_at_reads(plan, o);
 }
 
 /* A partition has counters of its own, which its neighbours' I/O leaves alone. */
@@ -116,9 +162,10 @@ static struct task_counters read_task(const struct plan *plan)
 	struct task_counters counters =
 		task_counters_read(plan->process.thread, !strcmp(plan->engine->name, "io_uring"));
 
-	/* The C library's threads serve every job of their process. */
+	/* Other threads make these jobs' calls, and a thread's counters leave them out. */
 	counters.has_io &=
-		!(plan->process.thread && (plan->engine->flags & ENGINE_LIBRARY_THREADS));
+		!(plan->process.thread &&
+		  (plan->queue.offloaded || (plan->engine->flags & ENGINE_LIBRARY_THREADS)));
 	return counters;
 }
 
@@ -128,11 +175,58 @@ void observe_start(const struct plan *plan, struct observation *o)
 	o->task = read_task(plan);
 }
 
-/* Another job may have filled the holes meanwhile, before this one came to read them. */
-static void look_at_extents_again(const struct plan *plan, struct observation *o)
+/*
+ * Another job, or the trace itself, may have filled the holes before they were read, and pending
+ * data may have been compressed since. Data under write-back can look unwritten for a moment.
+ */
+static void look_at_reads_again(const struct plan *plan, struct observation *o)
 {
-	o->mapped_bytes = o->written_bytes = 0;
-	sample_files(plan, o, O_RDONLY, look_at_extents);
+	struct observation later = { 0 };
+
+	look_at_reads(plan, &later);
+	if (later.mapped_bytes == o->mapped_bytes &&
+	    later.extents.written_bytes >= o->extents.written_bytes)
+		o->extents = later.extents;
+}
+
+static bool has_poll_queues(const struct plan *plan)
+{
+	struct pool pool = { 0 };
+	const mount_list mounts = mounts_read(&pool);
+	device_list seen = { 0 };
+	bool all = true;
+
+	for (uint32_t i = 0; all && i < plan->workload.file_count; i++) {
+		const struct plan_file *file = &plan->files[i];
+		const char *disk;
+		char polls[8];
+
+		if (!device_list_add(&seen, &pool, file->target.device))
+			continue;
+		disk = disk_folder(&pool, storage_of(&mounts, file->path, &file->target).device);
+		all = disk && sysfs_line(disk, "queue/io_poll", polls, sizeof(polls)) &&
+		      *polls == '1';
+	}
+	pool_free(&pool);
+	return all;
+}
+
+/* The kernel takes RWF_HIPRI where it cannot poll, and some kernels take IOPOLL too. */
+static enum polling_obstacle find_polling_obstacle(const struct plan *plan)
+{
+	const bool is_synchronous = plan->queue.blocking || plan->queue.offloaded;
+	struct utsname system = { 0 };
+
+	if (!plan->engine_options.hipri || (plan->engine->flags & ENGINE_NO_FILES) ||
+	    (is_synchronous && !plan->engine_options.hipri_percentage))
+		return POLLING_NO_OBSTACLE;
+	if (!(plan->file.open_flags & O_DIRECT))
+		return POLLING_BUFFERED;
+	if (!has_poll_queues(plan))
+		return POLLING_NO_QUEUES;
+	uname(&system);
+	return is_synchronous && strverscmp(system.release, "5.19") >= 0 ? POLLING_SYNCHRONOUS
+									 : POLLING_NO_OBSTACLE;
 }
 
 void observe_end(const struct plan *plan, struct observation *o)
@@ -146,11 +240,13 @@ void observe_end(const struct plan *plan, struct observation *o)
 	o->task.sleeps = sub_saturating(task.sleeps, o->task.sleeps);
 	o->traffic.requests = sub_saturating(traffic.requests, o->traffic.requests);
 	o->traffic.bytes = sub_saturating(traffic.bytes, o->traffic.bytes);
-	if (!o->file_system_block)
+	if (!o->backings)
 		sample_files(plan, o, O_PATH, look_at_backing);
-	if (o->written_bytes < o->mapped_bytes && !plan_writes(plan))
-		look_at_extents_again(plan, o);
-	if (o->on_disk && plan_writes(plan) && !(plan->file.open_flags & (O_DIRECT | O_DSYNC)))
+	if ((o->extents.written_bytes < o->mapped_bytes || o->extents.pending_bytes) &&
+	    (!plan_writes(plan) || plan->workload.trace))
+		look_at_reads_again(plan, o);
+	if (is_on_disk(o) && may_leave_dirty_pages(plan, o))
 		sample_files(plan, o, O_RDONLY, look_at_cache);
+	o->polling_obstacle = find_polling_obstacle(plan);
 	o->complete = true;
 }

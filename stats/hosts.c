@@ -153,6 +153,19 @@ static void add_findings(struct merger *m)
 	m->whole.finding_count = findings.count;
 }
 
+/* Hosts that skipped a check for the same reason share one entry. */
+static void add_skipped_checks(struct merger *m)
+{
+	struct table known = { 0 };
+
+	for_each_part(part, m)
+		vec_for_each(check, &part->result.skipped_checks)
+			if (table_add(&known, m->pool,
+				      pool_printf(m->pool, "%s %s %s", check->id, check->job,
+						  check->reason)))
+				*vec_push(m->pool, &m->whole.skipped_checks) = *check;
+}
+
 /* That of the first host stands for the machines, as each host's own is listed with it. */
 static void add_environment(struct merger *m)
 {
@@ -231,6 +244,7 @@ struct result result_of_hosts(struct pool *pool, const struct host_part *parts, 
 	add_jobs(&m);
 	add_disks_and_verifies(&m);
 	add_findings(&m);
+	add_skipped_checks(&m);
 	add_environment(&m);
 	add_hosts(&m);
 	return m.whole;

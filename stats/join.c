@@ -32,6 +32,10 @@ static void add_jobs(struct pool *pool, struct result *whole, const struct part 
 		whole->findings[whole->finding_count++].job =
 			at_point(pool, from->findings[i].job, part);
 	}
+	vec_for_each(check, &from->skipped_checks)
+		*vec_push(pool, &whole->skipped_checks) =
+			(struct skipped_check){ check->id, at_point(pool, check->job, part),
+						check->reason };
 	vec_for_each(facts, &from->raw)
 		*vec_push(pool, &whole->raw) = *facts;
 }

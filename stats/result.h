@@ -221,7 +221,7 @@ struct verify_result {
 	"page-cache memory-backed unwritten-extents read-before-write depth-not-reached "          \
 	"unsynced-writes cpu-bound schedule-missed request-split option-overridden decimal-unit "  \
 	"overwrote-signature unverified-writes unverifiable-blocks state-not-saved log-backlog "   \
-	"straggler"
+	"straggler not-polled skipped-tails"
 
 #define MOST_EVIDENCE 6
 
@@ -244,6 +244,13 @@ struct finding {
 	struct evidence evidence[MOST_EVIDENCE];
 	unsigned evidence_count;
 };
+
+/* The rule for a finding that applies to a job, but lacked its evidence. */
+struct skipped_check {
+	const char *id, *job, *reason;
+};
+
+typedef VEC(struct skipped_check) skipped_check_list;
 
 struct facts {
 	const struct evidence *items;
@@ -308,6 +315,7 @@ struct result {
 	size_t verify_count;
 	struct finding *findings;
 	size_t finding_count;
+	skipped_check_list skipped_checks;
 	char *const *warnings; /* about options */
 	size_t warning_count;
 	const struct environment *environment; /* NULL in a report made during the run */

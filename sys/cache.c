@@ -3,11 +3,35 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/fiemap.h>
+#include <linux/fs.h>
 #include <linux/magic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <unistd.h>
+
+#include "lib/random.h"
+
+#ifndef SYS_cachestat
+#define SYS_cachestat 451
+#endif
+#ifndef MADV_POPULATE_READ
+#define MADV_POPULATE_READ 22
+#endif
+
+#define SAMPLED_PAGES 128
+
+static uint32_t file_system_of(int fd)
+{
+	struct statfs system;
+
+	return fstatfs(fd, &system) ? 0 : (uint32_t)system.f_type;
+}
 
 static int write_range(int fd, uint64_t start, uint64_t bytes)
 {
@@ -20,31 +44,23 @@ static int write_range(int fd, uint64_t start, uint64_t bytes)
 }
 
 /*
- * The pages belong to the file in the layer below, which sync_file_range does not reach. A mount
- * with "volatile" ignores fdatasync too, but a mapping is of the file below, so msync reaches it.
- * msync needs a descriptor that can both read and write.
+ * The pages belong to the file in the layer below, which sync_file_range does not reach. FIEMAP
+ * does. fdatasync would also flush the device's cache, and a mount with "volatile" ignores it.
  */
 static int write_overlay_file(int fd)
 {
-	struct stat status;
-	void *map = MAP_FAILED;
-	int code;
+	struct fiemap query = { .fm_length = 1, .fm_flags = FIEMAP_FLAG_SYNC };
 
-	if ((fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDWR && !fstat(fd, &status))
-		map = mmap(NULL, (size_t)status.st_size, PROT_NONE, MAP_SHARED, fd, 0);
-	if (map == MAP_FAILED)
-		return fdatasync(fd) && errno != EINVAL ? errno : 0;
-	code = msync(map, (size_t)status.st_size, MS_SYNC) ? errno : 0;
-	munmap(map, (size_t)status.st_size);
-	return code;
+	if (!ioctl(fd, FS_IOC_FIEMAP, &query))
+		return 0;
+	if (errno != EOPNOTSUPP && errno != ENOTTY)
+		return errno;
+	return fdatasync(fd) && errno != EINVAL ? errno : 0;
 }
 
 static int write_dirty_pages(int fd, uint64_t start, uint64_t bytes)
 {
-	struct statfs system = { 0 };
-
-	fstatfs(fd, &system);
-	switch ((uint32_t)system.f_type) {
+	switch (file_system_of(fd)) {
 	case OVERLAYFS_SUPER_MAGIC:
 		return write_overlay_file(fd);
 	case BTRFS_SUPER_MAGIC:
@@ -61,4 +77,90 @@ int cache_evict(int fd, uint64_t start, uint64_t bytes, bool write_back)
 
 	posix_fadvise(fd, (off_t)start, (off_t)bytes, POSIX_FADV_DONTNEED);
 	return code;
+}
+
+/* Of the pages that are present in a mapping. Negative if /proc does not say. */
+static double dirty_share_of(const void *map)
+{
+	FILE *maps = fopen("/proc/self/smaps", "re");
+	double present = 0, dirty = 0;
+	char line[256], start[32];
+	bool found = false;
+
+	if (!maps)
+		return -1;
+	snprintf(start, sizeof(start), "%08lx-", (unsigned long)map);
+	while (!found && fgets(line, sizeof(line), maps))
+		found = !strncmp(line, start, strlen(start));
+	while (fgets(line, sizeof(line), maps) && strncmp(line, "VmFlags:", 8) != 0) {
+		if (!strncmp(line, "Rss:", 4))
+			present = strtod(line + 4, NULL);
+		if (!strncmp(line, "Shared_Dirty:", 13) || !strncmp(line, "Private_Dirty:", 14))
+			dirty += strtod(strchr(line, ':') + 1, NULL);
+	}
+	fclose(maps);
+	return present > 0 ? dirty / present : -1;
+}
+
+/* Maps those of a sample of pages that are in the cache, and so reads none from the disk. */
+static double sample_dirty_share(char *map, uint64_t pages, uint64_t page_bytes)
+{
+	const uint64_t samples = min_u64(pages, SAMPLED_PAGES);
+	uint64_t cached = 0;
+
+	madvise(map, pages * page_bytes, MADV_RANDOM);
+	for (uint64_t i = 0; i < samples; i++) {
+		const uint64_t page = i * pages / samples + scale_below(mix64(i), pages / samples);
+		unsigned char state;
+
+		if (mincore(map + page * page_bytes, page_bytes, &state))
+			return -1;
+		if ((state & 1) && madvise(map + page * page_bytes, page_bytes, MADV_POPULATE_READ))
+			return -1;
+		cached += state & 1;
+	}
+	return cached ? dirty_share_of(map) * (double)cached / (double)samples : 0;
+}
+
+/* mincore calls every page cached unless the caller may write the file. */
+static bool estimate_dirty(int fd, uint64_t start, uint64_t bytes, uint64_t *dirty)
+{
+	const uint64_t page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
+	const off_t size = lseek(fd, 0, SEEK_END);
+	double share;
+	void *map;
+
+	if (size < 0 || faccessat(fd, "", W_OK, AT_EMPTY_PATH | AT_EACCESS))
+		return false;
+	bytes = min_u64(start + bytes, (uint64_t)size);
+	start = round_down(start, page_bytes);
+	bytes = round_up(sub_saturating(bytes, start), page_bytes);
+	*dirty = 0;
+	if (!bytes)
+		return true;
+	map = mmap(NULL, bytes, PROT_READ, MAP_SHARED, fd, (off_t)start);
+	if (map == MAP_FAILED)
+		return false;
+	share = sample_dirty_share(map, bytes / page_bytes, page_bytes);
+	munmap(map, bytes);
+	if (share >= 0)
+		*dirty = (uint64_t)(share * (double)bytes);
+	return share >= 0;
+}
+
+/* cachestat came with Linux 6.5, and on an overlay it finds no pages. */
+bool cache_count_dirty(int fd, uint64_t start, uint64_t bytes, uint64_t *dirty)
+{
+	const uint64_t range[2] = { start, bytes };
+	struct {
+		uint64_t cached, dirty, under_writeback, evicted, recently_evicted;
+	} pages = { 0 };
+
+	if (file_system_of(fd) != OVERLAYFS_SUPER_MAGIC &&
+	    !syscall(SYS_cachestat, fd, range, &pages, 0))
+		*dirty = (pages.dirty + pages.under_writeback) * (uint64_t)sysconf(_SC_PAGESIZE);
+	else if (!estimate_dirty(fd, start, bytes, dirty))
+		return false;
+	*dirty = min_u64(*dirty, bytes);
+	return true;
 }

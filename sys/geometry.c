@@ -91,11 +91,14 @@ struct alignment direct_io_alignment(struct pool *pool, const char *path,
 	return (struct alignment){ unit, unit, max_u64(geometry.memory_alignment, 1) };
 }
 
-bool direct_reads_bypass_cache(int fd)
+enum direct_support direct_support_of(int fd)
 {
 	union direct_status status;
 
-	return !statx(fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE | DIRECT_ALIGNMENT,
-		      &status.basic) &&
-	       (S_ISBLK(status.basic.stx_mode) || status.offset_alignment);
+	if (statx(fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE | DIRECT_ALIGNMENT,
+		  &status.basic))
+		return DIRECT_UNSTATED;
+	if (S_ISBLK(status.basic.stx_mode) || status.offset_alignment)
+		return DIRECT_HONOURED;
+	return status.basic.stx_mask & DIRECT_ALIGNMENT ? DIRECT_IGNORED : DIRECT_UNSTATED;
 }

@@ -31,7 +31,13 @@ struct alignment {
 struct alignment direct_io_alignment(struct pool *pool, const char *path,
 				     const struct target *target);
 
-/* False where O_DIRECT may fall back to the page cache, as on btrfs or with ext4's data=journal. */
-bool direct_reads_bypass_cache(int fd);
+enum direct_support {
+	DIRECT_HONOURED,
+	DIRECT_IGNORED,	 /* the page cache is used all the same, as with ext4's data=journal */
+	DIRECT_UNSTATED, /* as on btrfs, on FUSE, and before Linux 6.1 */
+};
+
+/* What the kernel says that O_DIRECT does to reads of this file. */
+enum direct_support direct_support_of(int fd);
 
 #endif

@@ -32,6 +32,7 @@ static void add_mount(struct pool *pool, char *line, mount_list *mounts)
 		return;
 	major_number = strtoul(fields[2], &colon, 10);
 	*vec_push(pool, mounts) = (struct mount){
+		.id = strtoul(fields[0], NULL, 10),
 		.device = makedev(major_number, strtoul(colon + 1, NULL, 10)),
 		.point = unescaped(pool, fields[4]),
 		.type = pool_strdup(pool, fields[6]),

@@ -7,6 +7,7 @@
 #include "lib/pool.h"
 
 struct mount {
+	unsigned long id;
 	dev_t device;
 	const char *point, *type, *source, *options;
 };

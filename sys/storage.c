@@ -1,111 +1,237 @@
-/* What lies behind an open file. */
+/* What lies behind a path: its mount, its block device, and what kind of storage that is. */
 #include "sys/storage.h"
 
-#include <linux/fiemap.h>
-#include <linux/fs.h>
+#include <fcntl.h>
+#include <libgen.h>
 #include <linux/magic.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 #include "sys/disks.h"
+#include "sys/extents.h"
+#include "sys/sysfs.h"
 
-#ifndef SYS_cachestat
-#define SYS_cachestat 451
-#endif
+#define MATCH_TRIES 16
 
-#define EXTENTS_AT_ONCE 256
-#define MOST_EXTENT_CALLS 1024
-
-static bool is_zram(dev_t device)
+/* Looking up a path on these waits for no server. */
+static bool is_local(const struct mount *mount)
 {
-	struct pool pool = { 0 };
-	const char *folder = disk_folder(&pool, device);
-	bool is = folder && !strncmp(strrchr(folder, '/'), "/zram", 5);
-
-	pool_free(&pool);
-	return is;
+	return text_has_word("ext2 ext3 ext4 xfs btrfs f2fs tmpfs ramfs overlay", mount->type);
 }
 
-enum backing backing_of(int fd, const char **name)
+static bool is_overlay(const struct mount *mount)
 {
-	struct statfs system;
-	struct stat status;
-
-	*name = "zram";
-	if (fstat(fd, &status) || fstatfs(fd, &system) ||
-	    !(S_ISREG(status.st_mode) || S_ISBLK(status.st_mode)))
-		return BACKING_UNKNOWN;
-	if (is_zram(S_ISBLK(status.st_mode) ? status.st_rdev : status.st_dev))
-		return BACKING_MEMORY;
-	if (S_ISBLK(status.st_mode))
-		return BACKING_DISK;
-	switch ((uint32_t)system.f_type) {
-	case TMPFS_MAGIC:
-	case RAMFS_MAGIC:
-		*name = system.f_type == TMPFS_MAGIC ? "tmpfs" : "ramfs";
-		return BACKING_MEMORY;
-	case EXT4_SUPER_MAGIC:
-	case XFS_SUPER_MAGIC:
-	case BTRFS_SUPER_MAGIC:
-	case F2FS_SUPER_MAGIC:
-		return BACKING_DISK;
-	default:
-		return BACKING_UNKNOWN;
-	}
+	return !strcmp(mount->type, "overlay");
 }
 
-static uint64_t written_part(const struct fiemap_extent *extent, uint64_t start, uint64_t end)
+/* Opens the path with O_PATH or, if it is missing, the nearest folder above it. */
+static int open_nearest(const char *path)
 {
-	if ((extent->fe_flags & FIEMAP_EXTENT_UNWRITTEN) &&
-	    !(extent->fe_flags & FIEMAP_EXTENT_DELALLOC))
-		return 0;
-	return sub_saturating(min_u64(extent->fe_logical + extent->fe_length, end),
-			      max_u64(extent->fe_logical, start));
+	char copy[PATH_MAX], *place = copy;
+	int fd;
+
+	snprintf(copy, sizeof(copy), "%s", path);
+	while ((fd = open(place, O_PATH | O_CLOEXEC)) < 0 && strcmp(place, ".") != 0 &&
+	       strcmp(place, "/") != 0)
+		place = dirname(place);
+	return fd;
 }
 
-/* Past a great many extents, the rest is taken to be written: a doubt raises no finding. */
-bool count_written_bytes(int fd, uint64_t start, uint64_t bytes, uint64_t *written)
+/* The device number of a file on btrfs or an overlay may be that of no mount, so this goes by id.
+ */
+static const struct mount *mount_of(const mount_list *mounts, int fd)
 {
-	union {
-		struct fiemap map;
-		char room[sizeof(struct fiemap) + EXTENTS_AT_ONCE * sizeof(struct fiemap_extent)];
-	} query;
-	const uint64_t end = start + bytes;
+	char name[16], id[16];
 
-	*written = 0;
-	for (int calls = 0; start < end && calls < MOST_EXTENT_CALLS; calls++) {
-		const struct fiemap_extent *extent = query.map.fm_extents;
+	snprintf(name, sizeof(name), "%d", fd);
+	if (!sysfs_field("/proc/self/fdinfo", name, "mnt_id", id, sizeof(id)))
+		return NULL;
+	vec_for_each(mount, mounts)
+		if (mount->id == strtoul(id, NULL, 10))
+			return mount;
+	return NULL;
+}
 
-		memset(&query, 0, sizeof(query));
-		query.map.fm_start = start;
-		query.map.fm_length = end - start;
-		query.map.fm_extent_count = EXTENTS_AT_ONCE;
-		if (ioctl(fd, FS_IOC_FIEMAP, &query.map))
+/* The free counts may change between the two calls, so a mismatch in them is tried again. */
+static bool has_same_space(int one, int other)
+{
+	struct statfs a, b;
+
+	for (int i = 0; i < MATCH_TRIES; i++) {
+		if (fstatfs(one, &a) || fstatfs(other, &b) || a.f_blocks != b.f_blocks)
 			return false;
-		for (unsigned i = 0; i < query.map.fm_mapped_extents; i++)
-			*written += written_part(extent++, start, end);
-		if (query.map.fm_mapped_extents < EXTENTS_AT_ONCE)
+		if (a.f_bfree == b.f_bfree && a.f_ffree == b.f_ffree)
 			return true;
-		start = extent[-1].fe_logical + extent[-1].fe_length;
 	}
-	*written += sub_saturating(end, start);
-	return true;
+	return false;
 }
 
-bool count_dirty_bytes(int fd, uint64_t start, uint64_t bytes, uint64_t *dirty)
+/* statfs on an overlay gives the figures of its upper layer. */
+static const struct mount *mount_if_upper(const mount_list *mounts, const char *path, int overlay)
 {
-	const uint64_t range[2] = { start, bytes };
-	struct {
-		uint64_t cached, dirty, under_writeback, evicted, recently_evicted;
-	} pages = { 0 };
+	const int fd = open(path, O_PATH | O_CLOEXEC);
+	const struct mount *mount = fd < 0 ? NULL : mount_of(mounts, fd);
+	const bool is_upper =
+		mount && is_local(mount) && !is_overlay(mount) && has_same_space(overlay, fd);
 
-	if (syscall(SYS_cachestat, fd, range, &pages, 0))
-		return false;
-	*dirty = min_u64((pages.dirty + pages.under_writeback) * (uint64_t)sysconf(_SC_PAGESIZE),
-			 bytes);
-	return true;
+	if (fd >= 0)
+		close(fd);
+	return is_upper ? mount : NULL;
+}
+
+/*
+ * The upperdir in an overlay's options may be relative, or outside the container. A container has
+ * other mounts of that file system, such as /etc/hosts, and they serve if no other one looks alike.
+ */
+static const struct mount *find_upper(const mount_list *mounts, const struct mount *own,
+				      int overlay)
+{
+	const char *option = strstr(own->options, ",upperdir=/");
+	const struct mount *found = NULL;
+	char folder[PATH_MAX];
+
+	if (option) {
+		option = strchr(option, '/');
+		snprintf(folder, sizeof(folder), "%.*s", (int)strcspn(option, ","), option);
+		found = mount_if_upper(mounts, folder, overlay);
+	}
+	if (found)
+		return found;
+	vec_for_each(mount, mounts) {
+		if (!is_local(mount) || is_overlay(mount) ||
+		    (found && found->device == mount->device) ||
+		    mount_if_upper(mounts, mount->point, overlay) != mount)
+			continue;
+		if (found)
+			return NULL;
+		found = mount;
+	}
+	return found;
+}
+
+/* btrfs has a number that is no device's. In a container its source may have no node in /dev. */
+static dev_t device_under(const struct mount *mount)
+{
+	char folder[PATH_MAX], numbers[32], *colon;
+	struct stat status;
+	unsigned long major_number;
+
+	if (strcmp(mount->type, "btrfs") != 0 || *mount->source != '/')
+		return major(mount->device) ? mount->device : 0;
+	if (!stat(mount->source, &status) && S_ISBLK(status.st_mode))
+		return status.st_rdev;
+	snprintf(folder, sizeof(folder), "/sys/class/block%s", strrchr(mount->source, '/'));
+	if (!sysfs_line(folder, "dev", numbers, sizeof(numbers)))
+		return 0;
+	major_number = strtoul(numbers, &colon, 10);
+	return makedev(major_number, strtoul(colon + 1, NULL, 10));
+}
+
+struct storage storage_of(const mount_list *mounts, const char *path, const struct target *target)
+{
+	struct storage storage = { .device = major(target->device) ? target->device : 0 };
+	unsigned matches = 0;
+	int fd;
+
+	if (target->kind == TARGET_BLOCK_DEVICE || !target->device)
+		return storage;
+	vec_for_each(mount, mounts)
+		if (mount->device == target->device && !matches++)
+			storage.mount = mount;
+	/* Bind mounts share a device, and only the path tells them apart. */
+	if (storage.mount && (!is_local(storage.mount) || (storage.device && matches == 1)))
+		return storage;
+	fd = open_nearest(path);
+	if (fd < 0)
+		return storage;
+	storage.mount = mount_of(mounts, fd) ?: storage.mount;
+	if (storage.mount && is_overlay(storage.mount))
+		storage.upper = find_upper(mounts, storage.mount, fd);
+	close(fd);
+	if (storage.mount && !storage.device)
+		storage.device = device_under(storage.upper ?: storage.mount);
+	return storage;
+}
+
+static struct backing named(enum backing_kind kind, const char *name)
+{
+	struct backing backing = { .kind = kind };
+
+	snprintf(backing.name, sizeof(backing.name), "%s", name);
+	return backing;
+}
+
+static struct backing backing_of_device(struct pool *pool, dev_t device, const char *name)
+{
+	const char *folder = disk_folder(pool, device);
+
+	return folder && !strncmp(strrchr(folder, '/'), "/zram", 5) ? named(BACKING_MEMORY, "zram")
+								    : named(BACKING_DISK, name);
+}
+
+/* An overlay passes FIEMAP to the layer that has the file, and only one on a disk answers it. */
+static bool has_extents(const char *path)
+{
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct extent_sums sums;
+	const bool has = fd >= 0 && extents_sum(fd, 0, 1, &sums);
+
+	if (fd >= 0)
+		close(fd);
+	return has;
+}
+
+static bool is_volatile(struct pool *pool, const struct mount *mount)
+{
+	const char *options = text_replace(pool, mount->options, ",", " ");
+
+	return text_has_word(options, "volatile") || text_has_word(options, "fsync=volatile");
+}
+
+static struct backing backing_of_mount(struct pool *pool, uint32_t type, const char *path,
+				       const struct target *target)
+{
+	const mount_list mounts = mounts_read(pool);
+	const struct storage storage = storage_of(&mounts, path, target);
+	const bool is_btrfs = type == BTRFS_SUPER_MAGIC ||
+			      (storage.upper && !strcmp(storage.upper->type, "btrfs"));
+	struct backing backing;
+
+	if (type == BTRFS_SUPER_MAGIC || (type == OVERLAYFS_SUPER_MAGIC && has_extents(path)))
+		backing = backing_of_device(pool, storage.device, is_btrfs ? "btrfs" : "");
+	else if (storage.upper && text_has_word("tmpfs ramfs", storage.upper->type))
+		backing = named(BACKING_MEMORY, storage.upper->type);
+	else
+		backing = named(BACKING_UNKNOWN,
+				storage.mount ? storage.mount->type : "this file system");
+	backing.ignores_syncs = storage.mount && is_volatile(pool, storage.mount);
+	return backing;
+}
+
+struct backing backing_of(int fd, const char *path, const struct target *target)
+{
+	struct statfs system = { 0 };
+	struct pool pool = { 0 };
+	struct backing backing;
+	struct stat status;
+	uint32_t type;
+
+	if (fstat(fd, &status) || !(S_ISREG(status.st_mode) || S_ISBLK(status.st_mode)))
+		return named(BACKING_NONE, "");
+	fstatfs(fd, &system);
+	type = (uint32_t)system.f_type;
+	if (S_ISBLK(status.st_mode))
+		backing = backing_of_device(&pool, status.st_rdev, "");
+	else if (type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == F2FS_SUPER_MAGIC)
+		backing = backing_of_device(&pool, status.st_dev, "");
+	else if (type == TMPFS_MAGIC || type == RAMFS_MAGIC)
+		backing = named(BACKING_MEMORY, type == TMPFS_MAGIC ? "tmpfs" : "ramfs");
+	else
+		backing = backing_of_mount(&pool, type, path, target);
+	pool_free(&pool);
+	return backing;
 }

@@ -1,20 +1,35 @@
-/* What lies behind an open file: its kind of storage, its extents, its pages in the cache. */
+/* What lies behind a path: its mount, its block device, and what kind of storage that is. */
 #ifndef BRIO_SYS_STORAGE_H
 #define BRIO_SYS_STORAGE_H
 
-#include "lib/base.h"
+#include "sys/mounts.h"
+#include "sys/target.h"
 
-enum backing {
-	BACKING_UNKNOWN, /* NFS, FUSE, overlay and others, whose I/O the kernel's counters miss */
-	BACKING_DISK,
-	BACKING_MEMORY,
+/* Each is NULL or 0 where there is none, or it cannot be seen from this mount namespace. */
+struct storage {
+	const struct mount *mount;
+	const struct mount
+		*upper; /* of an overlay: a mount of the file system that takes its writes */
+	dev_t device;	/* of several under one btrfs, that which it was mounted by */
 };
 
-/* The name, such as "tmpfs", is set for BACKING_MEMORY. */
-enum backing backing_of(int fd, const char **name);
+/* The file need not exist. It asks nothing of an NFS or FUSE server, so one cannot stall it. */
+struct storage storage_of(const mount_list *mounts, const char *path, const struct target *target);
 
-/* Each returns false if the file system or the kernel does not say. */
-bool count_written_bytes(int fd, uint64_t start, uint64_t bytes, uint64_t *written);
-bool count_dirty_bytes(int fd, uint64_t start, uint64_t bytes, uint64_t *dirty);
+enum backing_kind {
+	BACKING_NONE, /* a pipe or a character device */
+	BACKING_DISK,
+	BACKING_MEMORY,
+	BACKING_UNKNOWN, /* NFS, FUSE and others, whose I/O the kernel's counters miss */
+};
+
+struct backing {
+	enum backing_kind kind;
+	char name[32];	    /* such as "tmpfs" or "nfs4"; for a disk, "btrfs" or empty */
+	bool ignores_syncs; /* an overlay that is mounted with "volatile" */
+};
+
+/* "fd" is the file, and may be opened with O_PATH. */
+struct backing backing_of(int fd, const char *path, const struct target *target);
 
 #endif

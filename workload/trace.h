@@ -54,6 +54,13 @@ struct trace_file {
 	struct least_aligned least_aligned[DDIR_COUNT];
 };
 
+#define SAMPLED_READS 256
+
+struct trace_read {
+	uint32_t file;
+	uint64_t offset, bytes;
+};
+
 struct trace {
 	const char *path;
 	int fd; /* shared by all readers, which keep their own positions */
@@ -69,6 +76,8 @@ struct trace {
 		uint64_t unit; /* divides every offset and length */
 	} sizes[DDIR_COUNT];
 	uint64_t bytes, duration_ns;
+	uint64_t read_count;
+	struct trace_read sampled_reads[SAMPLED_READS]; /* all of them, or a random sample */
 	uint64_t hash;
 };
 

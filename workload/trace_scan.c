@@ -16,6 +16,16 @@ static void note_alignment(struct least_aligned *least, uint64_t value, uint64_t
 		*least = (struct least_aligned){ value, place };
 }
 
+/* Reservoir sampling. */
+static void note_read(struct trace *trace, struct trace_read read)
+{
+	const uint64_t seen = trace->read_count++;
+	const uint64_t place = seen < SAMPLED_READS ? seen : scale_below(mix64(seen), seen + 1);
+
+	if (place < SAMPLED_READS)
+		trace->sampled_reads[place] = read;
+}
+
 static int note_io(struct trace *trace, struct trace_file *file, const struct trace_event *event,
 		   uint64_t place, struct error *err)
 {
@@ -31,6 +41,8 @@ static int note_io(struct trace *trace, struct trace_file *file, const struct tr
 		return fail(err, EINVAL, "this %s lies beyond the largest file", ddir_name(d));
 	extent->start = extent->end ? min_u64(extent->start, event->offset) : event->offset;
 	extent->end = max_u64(extent->end, event->offset + event->bytes);
+	if (d == DDIR_READ)
+		note_read(trace, (struct trace_read){ file->index, event->offset, event->bytes });
 	note_alignment(&file->least_aligned[d], event->offset, place);
 	note_alignment(&file->least_aligned[d], event->bytes, place);
 	trace->sizes[d].min =

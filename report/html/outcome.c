@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/table.h"
+#include "report/additions.h"
 #include "report/html/sections.h"
 #include "report/text.h"
 
@@ -14,16 +15,16 @@ typedef struct {
 	const char **items;
 	size_t count, room;
 	struct table known;
-} text_list;
+} text_set;
 
 /* Sweeps and repetitions say the same thing many times. */
-static void add_once(struct pool *pool, text_list *list, const char *text)
+static void add_once(struct pool *pool, text_set *list, const char *text)
 {
 	if (table_add(&list->known, pool, text))
 		*vec_push(pool, list) = text;
 }
 
-static void put_list(struct document *doc, text_list list, const char *things)
+static void put_list(struct document *doc, text_set list, const char *things)
 {
 	if (!list.count)
 		return;
@@ -73,7 +74,7 @@ static const char *error_of(struct pool *pool, const struct job_result *job)
 
 static void put_errors(struct document *doc, result_list runs)
 {
-	text_list errors = { 0 };
+	text_set errors = { 0 };
 
 	vec_for_each(run, &runs) {
 		for (size_t i = 0; i < run->job_count; i++) {
@@ -90,7 +91,7 @@ static void put_errors(struct document *doc, result_list runs)
 
 struct verify_totals {
 	uint64_t verified_bytes, bad_blocks;
-	text_list failures, blind_spots;
+	text_set failures, blind_spots;
 };
 
 static void add_verify(struct pool *pool, struct verify_totals *totals,
@@ -144,7 +145,7 @@ void put_outcome(struct document *doc, result_list runs)
 	put_verify(doc, runs);
 }
 
-static const char *some_names(struct pool *pool, text_list names)
+static const char *some_names(struct pool *pool, text_set names)
 {
 	const char *text = "";
 
@@ -158,7 +159,7 @@ static const char *some_names(struct pool *pool, text_list names)
 /* The first message stands for those of its kind; the others are a click away. */
 static void put_findings_of_kind(struct document *doc, result_list runs, const char *id)
 {
-	text_list jobs = { 0 }, messages = { 0 };
+	text_set jobs = { 0 }, messages = { 0 };
 	struct pool *pool = doc->pool;
 	const char *first = NULL;
 	bool differ = false;
@@ -188,7 +189,8 @@ static void put_findings_of_kind(struct document *doc, result_list runs, const c
 
 void put_findings_section(struct document *doc, result_list runs)
 {
-	text_list ids = { 0 }, warnings = { 0 };
+	const text_list reasons = skipped_check_lines(doc->pool, runs);
+	text_set ids = { 0 }, skipped = { 0 }, warnings = { 0 };
 
 	vec_for_each(run, &runs) {
 		for (size_t i = 0; i < run->finding_count; i++)
@@ -196,12 +198,19 @@ void put_findings_section(struct document *doc, result_list runs)
 		for (size_t i = 0; i < run->warning_count; i++)
 			add_once(doc->pool, &warnings, run->warnings[i]);
 	}
-	if (!ids.count && !warnings.count)
+	vec_for_each(reason, &reasons)
+		add_once(doc->pool, &skipped, *reason);
+	if (!ids.count && !skipped.count && !warnings.count)
 		return;
 	begin_section(doc, "Findings");
 	for (size_t i = 0; i < ids.count && i < MOST_ITEMS; i++)
 		put_findings_of_kind(doc, runs, ids.items[i]);
 	put_left_out(doc, ids.count, MOST_ITEMS, "kinds of finding");
+	if (skipped.count) {
+		begin_box(doc, "unjudged", SKIPPED_CHECKS_TITLE, "");
+		put_list(doc, skipped, "reasons");
+		end_box(doc);
+	}
 	if (warnings.count) {
 		begin_box(doc, "finding", "Warnings", "");
 		put_list(doc, warnings, "warnings");

@@ -10,11 +10,23 @@
 
 /* The facts that bear on speed. Paths, device names and sizes change from one CI run to the next.
  */
-static const char *const telling_facts[] = { "kernel",	     "architecture",  "cpu_model",
-					     "cpus",	     "cpu_governor",  "hosts",
-					     "memory_bytes", "file_system",   "mount_options",
-					     "model",	     "logical_block", "physical_block",
-					     "write_cache",  "scheduler",     "rotational" };
+static const char *const telling_facts[] = { "kernel",
+					     "architecture",
+					     "cpu_model",
+					     "cpus",
+					     "cpu_governor",
+					     "hosts",
+					     "memory_bytes",
+					     "file_system",
+					     "mount_options",
+					     "model",
+					     "logical_block",
+					     "physical_block",
+					     "write_cache",
+					     "scheduler",
+					     "rotational",
+					     "upper_file_system",
+					     "upper_mount_options" };
 /* These may change from one repetition to the next. */
 #define INCIDENTAL_OPTIONS                                                                         \
 	"name description filename directory randseed runtime ramp_time unlink write_bw_log "      \

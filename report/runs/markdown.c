@@ -1,5 +1,6 @@
 /* A page in Markdown, for a pull request or the summary of a CI job. */
 #include "lib/table.h"
+#include "report/additions.h"
 #include "report/runs/formats.h"
 #include "report/runs/grid.h"
 #include "report/runs/knee.h"
@@ -34,12 +35,13 @@ static void put_grid(FILE *out, const struct grid *grid, const struct comparison
 	fputc('\n', out);
 }
 
-static void put_findings(FILE *out, struct pool *pool, const char *title, result_list runs)
+static void put_digests(FILE *out, struct pool *pool, const char *where, result_list runs)
 {
 	const digest_list digests = digest_findings(pool, runs);
+	const text_list skipped = skipped_check_lines(pool, runs);
 
 	if (digests.count)
-		fprintf(out, "%s:\n\n", title);
+		fprintf(out, "Findings%s:\n\n", where);
 	vec_for_each(digest, &digests) {
 		put_line(out, "- **", digest->first->id, "** ");
 		put_line(out, "(", digest_jobs(pool, digest), "): ");
@@ -47,6 +49,12 @@ static void put_findings(FILE *out, struct pool *pool, const char *title, result
 	}
 	if (digests.count)
 		fputc('\n', out);
+	if (!skipped.count)
+		return;
+	fprintf(out, SKIPPED_CHECKS_TITLE "%s:\n\n", where);
+	vec_for_each(line, &skipped)
+		put_line(out, "- ", *line, "\n");
+	fputc('\n', out);
 }
 
 /* Every run repeats them, so each is told once. */
@@ -87,8 +95,8 @@ static void put_comparison(FILE *out, struct pool *pool, const struct comparison
 
 		put_warnings(out, pool, &told, base.items, base.count);
 		put_warnings(out, pool, &told, new.items, new.count);
-		put_findings(out, pool, "Findings on the base", request->base.runs);
-		put_findings(out, pool, "Findings on the new side", request->new.runs);
+		put_digests(out, pool, " on the base", request->base.runs);
+		put_digests(out, pool, " on the new side", request->new.runs);
 	}
 }
 
@@ -116,7 +124,7 @@ static void put_result(FILE *out, struct pool *pool, const struct named_result *
 				     direction_name(curve->direction), curve->words),
 			 ".\n\n");
 	put_warnings(out, pool, &(struct table){ 0 }, result, 1);
-	put_findings(out, pool, "Findings", runs_of(result));
+	put_digests(out, pool, "", runs_of(result));
 }
 
 void report_markdown(FILE *out, const struct page *page)

@@ -53,16 +53,17 @@ static void print_line(FILE *out, const char *indent, const char *text)
 	fputc('\n', out);
 }
 
-static void print_digests(FILE *out, struct pool *pool, const char *title, result_list runs)
+static void print_digests(FILE *out, struct pool *pool, const char *where, result_list runs)
 {
 	const digest_list digests = digest_findings(pool, runs);
 
 	if (digests.count)
-		fprintf(out, "\n%s:\n", title);
+		fprintf(out, "\nFindings%s:\n", where);
 	vec_for_each(digest, &digests)
 		print_line(out, "  ",
 			   pool_printf(pool, "%s (%s): %s", digest->first->id,
 				       digest_jobs(pool, digest), digest->first->message));
+	print_skipped_checks(out, where, runs);
 }
 
 void print_summary(FILE *out, const struct result *result)
@@ -125,7 +126,7 @@ void print_brief(FILE *out, const struct result *result)
 			print_line(out, "\n", failure_words(&pool, &result->jobs[i]));
 	print_hosts(out, result);
 	print_verify_results(out, result);
-	print_digests(out, &pool, "Findings", runs_of(result));
+	print_digests(out, &pool, "", runs_of(result));
 	pool_free(&pool);
 }
 
@@ -155,8 +156,8 @@ void print_comparison(FILE *out, const struct comparison *comparison)
 	}
 	grid_print(out, &grid);
 	if (request->base.name) {
-		print_digests(out, &pool, "Findings on the base", request->base.runs);
-		print_digests(out, &pool, "Findings on the new side", request->new.runs);
+		print_digests(out, &pool, " on the base", request->base.runs);
+		print_digests(out, &pool, " on the new side", request->new.runs);
 	}
 	vec_for_each(note, &comparison->notes)
 		print_line(out, note == comparison->notes.items ? "\n" : "", *note);

@@ -66,6 +66,17 @@ static void read_findings(struct reader *r, const struct node *array, struct res
 	}
 }
 
+static void read_skipped_checks(struct reader *r, const struct node *array, struct result *result)
+{
+	for_each_node(item, array) {
+		const struct node *check = as_kind(r, item, NODE_OBJECT);
+
+		*vec_push(r->pool, &result->skipped_checks) =
+			(struct skipped_check){ get_text(r, check, "id"), get_text(r, check, "job"),
+						get_text(r, check, "reason") };
+	}
+}
+
 static uint64_t get_if_known(struct reader *r, const struct node *object, const char *key)
 {
 	return member(object, key) ? get_count(r, object, key) : NEVER;
@@ -220,6 +231,7 @@ void read_additions(struct reader *r, const struct node *brio, struct result *re
 		read_verify(r, as_kind(r, item, NODE_OBJECT),
 			    &result->verifies[result->verify_count++]);
 	read_findings(r, get_array(r, brio, "findings"), result);
+	read_skipped_checks(r, get_array(r, brio, "skipped_checks"), result);
 	result->raw = read_facts_list(r, get_array(r, brio, "raw"));
 	result->environment = read_environment(r, get_object(r, brio, "environment"));
 	result->warnings = texts;

@@ -1,16 +1,14 @@
 """File systems made for one test, and the findings of a run, for the tests of findings."""
 
-import ctypes
-import errno
 import os
+import re
 import shutil
 from pathlib import Path
 
 from .disks import DiskCase
 from .harness import DATA, MIB, flags, settings
-from .harness.prerequisites import require
+from .harness.prerequisites import require, succeeds
 
-CACHESTAT = 451  # the same on every architecture but Alpha and MIPS
 NOBODY = 65534
 
 
@@ -33,6 +31,20 @@ class FindingsCase(DiskCase):
         self.mounted(name, "-o", options, disk)
         return disk
 
+    def overlay(self, below, name, *options):
+        """Mounts an overlay whose layers are folders in "below"."""
+        self.require_kernel_support("overlay")
+        layers = {key: self.folder / below / key for key in ("lowerdir", "upperdir", "workdir")}
+        for layer in layers.values():
+            layer.mkdir()
+        listed = ",".join([*(f"{key}={layer}" for key, layer in layers.items()), *options])
+        return self.mounted(name, "-t", "overlay", "-o", listed, "none")
+
+    def require_kernel_support(self, kind):
+        if not (kind in Path("/proc/filesystems").read_text().split()
+                or succeeds("modprobe", "--dry-run", kind)):
+            self.skipTest(f"needs {kind} in the kernel")
+
     def stored(self, size, name=f"fs/{DATA}"):
         """A file that is wholly on its disk, and in the page cache too."""
         self.make_data(size, name)
@@ -45,11 +57,9 @@ class FindingsCase(DiskCase):
         self.addCleanup(limit.write_text, limit.read_text())
         limit.write_text(str(kib))
 
-    def require_cachestat(self):
-        libc = ctypes.CDLL(None, use_errno=True)
-        libc.syscall(CACHESTAT, -1, None, None, 0)
-        if ctypes.get_errno() != errno.EBADF:
-            self.skipTest("needs cachestat")
+    def require_linux(self, major, minor):
+        if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (major, minor):
+            self.skipTest(f"needs Linux {major}.{minor}")
 
     def as_nobody(self):
         """A wrapper that runs a copy of the binary, without privilege."""
@@ -63,8 +73,9 @@ class FindingsCase(DiskCase):
 
     def findings_of(self, line, **how):
         """All but cpu-bound, which is true of any job while the machine is busy enough."""
-        found = self.report(line, **how)["brio"]["findings"]
-        return [finding for finding in found if finding["id"] != "cpu-bound"]
+        added = self.report(line, **how)["brio"]
+        self.skipped_checks = {each["id"]: each for each in added.get("skipped_checks", [])}
+        return [finding for finding in added["findings"] if finding["id"] != "cpu-bound"]
 
     def first_to_find(self, run):
         """For shares of time, which a hypervisor or a busy machine can dilute in any one run."""
@@ -78,5 +89,7 @@ class FindingsCase(DiskCase):
             self.assertIn(text, found[0]["message"])
         return found[0]["evidence"]
 
-    def quiet(self, options, **how):
+    def quiet(self, options, skipping="", **how):
+        """The job has no finding, and every check ran but those named."""
         self.assertEqual(self.findings_of(flags(options), **how), [])
+        self.assertEqual(set(self.skipped_checks), set(skipping.split()))

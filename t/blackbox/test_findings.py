@@ -2,7 +2,7 @@
 
 import os
 import signal
-import subprocess
+from pathlib import Path
 
 from .findings import NOBODY, FindingsCase
 from .harness import DATA, KIB, MIB, cases, flags, needs
@@ -35,7 +35,7 @@ class PageCache(OnExt4):
 
     def test_a_character_device_among_the_files_is_not_the_cache(self):
         self.stored(MIB)
-        self.quiet(f"filename=fs/{DATA}:/dev/zero size=2m")
+        self.quiet(f"filename=fs/{DATA}:/dev/zero size=2m", "page-cache unwritten-extents")
 
 
 class MemoryBacked(FindingsCase):
@@ -45,6 +45,11 @@ class MemoryBacked(FindingsCase):
         for rw in "write", "read":
             evidence = self.finds("memory-backed", f"directory=fs size=1m rw={rw}", kind)
             self.assertEqual(evidence, {"file": f"fs/{DATA}", "backing": kind})
+
+    def test_under_an_overlay(self):
+        self.mounted("below", "-t", "tmpfs", "none")
+        self.overlay("below", "fs")
+        self.assertEqual(self.finds("memory-backed", "directory=fs size=1m")["backing"], "tmpfs")
 
     def test_a_disk_is_not(self):
         self.own_ext4()
@@ -79,6 +84,60 @@ class UnwrittenExtents(OnExt4):
         if writer["job_start"] + writer["job_runtime"] > reader["job_start"]:
             self.skipTest("needs a writer that ends within 200 ms")
         self.assertNotIn("unwritten-extents", [each["id"] for each in report["brio"]["findings"]])
+
+    def replay(self, *lines):
+        self.write("trace", "\n".join(["fio version 2 iolog", "fs/f add", "fs/f open",
+                                       *(f"fs/f {line}" for line in lines), "fs/f close\n"]))
+        return "read_iolog=trace direct=1 filename=fs/f"
+
+    def test_replay_of_what_was_laid_out(self):
+        self.quiet(self.replay("read 0 4096", f"write {MIB} 4096"))
+
+    @cases([2, 1000])
+    def test_replay_is_judged_by_the_blocks_that_it_reads(self, reads):
+        with open(self.folder / "fs/f", "wb") as file:
+            for offset in 0, 2 * MIB:
+                os.pwrite(file.fileno(), b"x" * 4096, offset)
+            os.fsync(file.fileno())
+        first, hole, last = (f"read {offset} 4096" for offset in (0, MIB, 2 * MIB))
+        self.quiet(self.replay(*[first, last] * (reads // 2)))
+        evidence = self.finds("unwritten-extents", self.replay(*[first, hole] * (reads // 2)))
+        self.assertBetween(evidence["written_share"], 0.4, 0.6)
+        self.quiet(self.replay(f"write {MIB} 4096", hole))
+
+
+class SkippedTails(OnExt4):
+    def test_files_that_bs_does_not_divide(self):
+        (self.folder / "fs/d").mkdir()
+        for name, size in {"a": 220000, "b": 220000, "less than a block": 1000}.items():
+            self.stored(size, f"fs/d/{name}")
+        for rw in "read", "randread":
+            evidence = self.finds("skipped-tails", f"opendir=fs/d rw={rw} bs=128k", "128 KiB")
+            self.assertEqual(evidence, {"skipped_bytes": 441000 - 256 * KIB, "range_bytes": 441000})
+        self.quiet("opendir=fs/d bs=4k")
+
+    @cases(["bs=128k size=1300k", "bsrange=4k-128k size=220000", "bs=128k size=220000 rw=read:4k"])
+    def test_little_or_by_design(self, options):
+        self.quiet(f"directory=fs direct=1 {options}")
+
+
+class NotPolled(OnExt4):
+    JOB = "directory=fs size=64k ioengine=pvsync2"
+
+    @cases({"direct=0": "buffered", "direct=1": "no-poll-queues"})
+    def test_cause(self, options, cause):
+        self.assertEqual(self.finds("not-polled", f"{self.JOB} {options} hipri", "hipri"),
+                         {"cause": cause, "engine": "pvsync2"})
+        self.quiet(f"{self.JOB} {options}")
+        self.quiet(f"{self.JOB} {options} hipri hipri_percentage=0")
+
+    def test_synchronous_call_to_a_device_that_polls(self):
+        self.require_linux(5, 19)
+        self.write("one", "1")
+        polls = Path("/sys/block", Path(self.disk).name, "queue/io_poll")
+        claim = ["unshare", "--mount", "sh", "-c", f'mount --bind one {polls} && exec "$0" "$@"']
+        evidence = self.finds("not-polled", f"{self.JOB} direct=1 hipri", "io_uring", wrapper=claim)
+        self.assertEqual(evidence["cause"], "synchronous")
 
 
 class ReadBeforeWrite(OnExt4):
@@ -133,7 +192,7 @@ class ReadBeforeWrite(OnExt4):
 class UnsyncedWrites(OnExt4):
     def setUp(self):
         super().setUp()
-        self.require_cachestat()
+        self.require_linux(5, 14)
 
     @cases(["fsync=0", "fsync=1000"])
     def test_left_in_the_cache(self, options):
@@ -237,36 +296,53 @@ class Settings(FindingsCase):
 
 
 class MissingEvidence(FindingsCase):
-    TRAPS = ["rw=read invalidate=0", "rw=write bs=2k"]
+    READER, WRITER = "directory=mnt invalidate=0", "directory=mnt rw=write bs=2k"
+
+    def on_fuse(self):
+        self.make_data(64 * KIB)
+        self.faultfs(cached=True)
 
     def test_fuse(self):
-        self.make_data(MIB)
-        os.truncate(self.folder / DATA, 2 * MIB)
-        self.faultfs(cached=True)
-        for trap in self.TRAPS:
-            self.quiet(f"directory=mnt {trap}")
+        self.on_fuse()
+        self.quiet(self.WRITER, "read-before-write unsynced-writes")
+        self.quiet(f"{self.WRITER} end_fsync=1", "read-before-write")
+        self.quiet(f"{self.READER} filename={DATA} numjobs=2", "page-cache unwritten-extents")
+        self.assertEqual(self.skipped_checks["page-cache"]["job"], "a")
+        self.assertIn("on fuse", self.skipped_checks["page-cache"]["reason"])
 
-    def test_overlay(self):
+    @cases(["", "--repeat=2", "--sweep=bs=4k,8k"])
+    def test_every_format_names_them(self, study):
+        self.on_fuse()
+        run = self.succeed(f"--markdown=md --html=html {study} {flags(self.READER)}")
+        for output in run.stdout, self.read("md").decode(), self.read("html").decode():
+            self.assertRegex(output, r"(?s)Checks that did not run.*extents, page.?-cache .*fuse")
+
+    @needs("Jansson")
+    def test_saved_result_keeps_them(self):
+        self.on_fuse()
+        self.succeed(f"--output-format=json --output=saved {flags(self.READER)}")
+        self.assertRegex(self.succeed("report saved").stdout,
+                         r"Checks that did not run:\s+unwritten-extents, page-cache \(a\): .*fuse")
+
+    def test_they_fail_no_run(self):
+        self.on_fuse()
+        self.succeed(f"--fail-on-finding=page-cache {flags(self.READER)}")
+
+    @cases(["ioengine=null", "filename=/dev/zero", "filename=/dev/null rw=write"])
+    def test_nothing_to_check(self, options):
+        self.quiet(f"size=4k {options}")
+
+    def test_calls_that_other_threads_make(self):
         self.own_ext4()
-        layers = {name: self.folder / "fs" / name for name in ("lowerdir", "upperdir", "workdir")}
-        for layer in layers.values():
-            layer.mkdir()
-        options = ",".join(f"{name}={layer}" for name, layer in layers.items())
-        try:
-            self.mounted("merged", "-t", "overlay", "-o", options, "none")
-        except subprocess.CalledProcessError:
-            self.skipTest("needs overlayfs")
-        self.stored(MIB, f"merged/{DATA}")
-        for trap in self.TRAPS:
-            self.quiet(f"directory=merged {trap}")
+        self.quiet("directory=fs size=1m thread io_submit_mode=offload", "page-cache")
 
     @needs("no sanitizer")
     def test_without_proc(self):
         self.own_ext4()
         self.stored(MIB)
         hidden = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none /proc && exec "$0" "$@"']
-        self.quiet("directory=fs invalidate=0", wrapper=hidden)
-        self.quiet(HALF_BLOCKS, wrapper=hidden)
+        self.quiet("directory=fs invalidate=0", "page-cache", wrapper=hidden)
+        self.quiet(HALF_BLOCKS, "read-before-write", wrapper=hidden)
 
 
 class Unprivileged(OnExt4):
