@@ -151,6 +151,7 @@ enum engine_flags {
 	ENGINE_FOLDERS = 1 << 9,       /* those paths are folders */
 	ENGINE_CREATES = 1 << 10,      /* it creates them, so layout does not */
 	ENGINE_BURNS_CPU = 1 << 11,    /* it has no target, and runs until it is stopped */
+	ENGINE_KERNEL_THREADS = 1 << 12, /* the kernel may start threads in the process for it */
 };
 
 struct ioengine {

@@ -307,7 +307,7 @@ const struct option_row option_rows[] = {
 	/* Pace */
 	OPTION("rate", numbers, rate, "The most bytes to move in a second"),
 	OPTION("rate_iops", numbers, rate_iops,
-	       "The most I/Os in a second, counted in the smallest block size"),
+	       "The most I/Os in a second, whatever their sizes"),
 	OPTION("thinktime", time, thinktime_ns, "Pause this long after an I/O completes",
 	       .unit_ns = NS_PER_US),
 	OPTION("thinktime_blocks", number, thinktime_blocks, "How many I/Os come between pauses",

@@ -287,7 +287,7 @@ static int uring_reap(void *queue, struct io_u **done, unsigned min, unsigned ma
 const struct ioengine io_uring_engine = {
 	.name = "io_uring",
 	.summary = "io_uring, for direct and buffered I/O",
-	.flags = ENGINE_ATOMIC,
+	.flags = ENGINE_ATOMIC | ENGINE_KERNEL_THREADS,
 	.ops = OPS_READ_WRITE | OPS_FLUSH,
 	.create = uring_create,
 	.destroy = uring_destroy,

@@ -3,6 +3,7 @@
 
 #include "job/planner.h"
 #include "sys/disks.h"
+#include "sys/helpers.h"
 #include "sys/scheduler.h"
 
 #define LONGEST_COMM 15
@@ -238,6 +239,19 @@ int plan_placement(struct planner *planner, struct plan *plan)
 		planner_warn(
 			planner, "thread",
 			"a job with io_timeout runs as a process, since a thread that is stuck would keep brio from exiting");
+	}
+	if (plan->process.thread && (plan->engine->flags & ENGINE_LIBRARY_THREADS)) {
+		plan->process.thread = false;
+		planner_warn(
+			planner, "thread",
+			"a job with this ioengine runs as a process, since the jobs of one process would share the C library's I/O threads and their CPU time");
+	}
+	if (plan->process.thread && (plan->engine->flags & ENGINE_KERNEL_THREADS) &&
+	    !helpers_of_io_uring_are_visible()) {
+		plan->process.thread = false;
+		planner_warn(
+			planner, "thread",
+			"in a PID namespace, a job with this ioengine runs as a process, since the CPU time of the kernel's I/O threads could not be counted");
 	}
 	return keep_to_nodes(planner, plan);
 }

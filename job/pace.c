@@ -11,8 +11,6 @@ static void plan_rates(const struct options *o, struct plan *plan)
 	struct workload *w = &plan->workload;
 
 	for_each_ddir(d) {
-		uint64_t by_iops = mul_div(o->rate_iops[d], w->sizes[d].min, 1);
-
 		if (workload_has(w, d)) {
 			pace->least_bytes_per_sec[d] = o->rate_min[d];
 			pace->least_ios_per_sec[d] = o->rate_iops_min[d];
@@ -20,10 +18,9 @@ static void plan_rates(const struct options *o, struct plan *plan)
 		} else if (d != DDIR_READ || !plan->verify.replays) {
 			continue;
 		}
-		pace->bytes_per_sec[d] = o->rate[d] && by_iops ? min_u64(o->rate[d], by_iops)
-							       : max_u64(o->rate[d], by_iops);
-		pace->poisson_bytes[d] = o->rate_process && !o->rate[d] ? w->sizes[d].min : 0;
-		pace->has_rate |= pace->bytes_per_sec[d] != 0;
+		pace->bytes_per_sec[d] = o->rate[d];
+		pace->ios_per_sec[d] = o->rate_iops[d];
+		pace->has_rate |= o->rate[d] || o->rate_iops[d];
 	}
 	/* Verify replays the stream, so timing must have no say in it. */
 	w->steered = pace->has_rate && workload_is_mixed(w) && !plan->verify.enabled;

@@ -115,9 +115,7 @@ struct pace_policy {
 	bool active; /* anything here, or a latency that is watched */
 
 	bool has_rate, poisson;
-	uint64_t poisson_bytes[DDIR_COUNT]; /* under rate_iops, what each I/O counts as, whatever
-					       its size */
-	uint64_t bytes_per_sec[DDIR_COUNT];
+	uint64_t bytes_per_sec[DDIR_COUNT], ios_per_sec[DDIR_COUNT];
 	uint64_t seed;
 
 	bool has_minimum;

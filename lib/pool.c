@@ -177,3 +177,15 @@ void pool_free(struct pool *pool)
 		chunk = next;
 	}
 }
+
+void pool_absorb(struct pool *pool, struct pool *other)
+{
+	struct pool_chunk **end = &other->chunks;
+
+	while (*end)
+		end = &(*end)->next;
+	*end = pool->chunks;
+	pool->chunks = other->chunks;
+	pool->bytes += other->bytes;
+	*other = (struct pool){ 0 };
+}

@@ -33,6 +33,8 @@ char *pool_strndup(struct pool *pool, const char *text, size_t length);
 char *pool_strdup(struct pool *pool, const char *text);
 char *pool_printf(struct pool *pool, const char *format, ...) PRINTF_LIKE(2, 3);
 void pool_free(struct pool *pool);
+/* Takes over the memory of the other pool, which is then empty. */
+void pool_absorb(struct pool *pool, struct pool *other);
 
 #define pool_new(pool, type, count) ((type *)pool_array(pool, count, sizeof(type)))
 

@@ -184,30 +184,3 @@ double latency_bands_percent(const struct latency_bands *bands, unsigned first, 
 		count += bands->counts[band];
 	return visible_percent(count, bands->total, 0.01);
 }
-
-struct disk_result disk_members_summary(const struct disk_result *stacked)
-{
-	struct disk_result summary = { 0 };
-	uint64_t members = max_u64(1, stacked->member_count);
-
-	for (unsigned i = 1; i <= stacked->member_count; i++) {
-		const struct disk_result *member = &stacked[i];
-
-		for (unsigned ddir = DDIR_READ; ddir <= DDIR_WRITE; ddir++) {
-			summary.ios[ddir] += member->ios[ddir];
-			summary.merges[ddir] += member->merges[ddir];
-			summary.sectors[ddir] += member->sectors[ddir];
-			summary.ticks_ms[ddir] += member->ticks_ms[ddir];
-		}
-		summary.in_queue_ms += member->in_queue_ms;
-		summary.busy_percent = fmax(summary.busy_percent, member->busy_percent);
-	}
-	for (unsigned ddir = DDIR_READ; ddir <= DDIR_WRITE; ddir++) {
-		summary.ios[ddir] /= members;
-		summary.merges[ddir] /= members;
-		summary.sectors[ddir] /= members;
-		summary.ticks_ms[ddir] /= members;
-	}
-	summary.in_queue_ms /= members;
-	return summary;
-}

@@ -69,7 +69,4 @@ const char *latency_band_name(unsigned band);
 /* The percentage in bands first to last, inclusive; at least 0.01 unless they are empty. */
 double latency_bands_percent(const struct latency_bands *bands, unsigned first, unsigned last);
 
-/* For a stacked device: its members' mean counts, and the load of the busiest. */
-struct disk_result disk_members_summary(const struct disk_result *stacked);
-
 #endif

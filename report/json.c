@@ -256,20 +256,18 @@ static void put_job(const struct document *document, const struct job_result *jo
 	json_end_object(json);
 }
 
-static void put_disk_members(struct json_writer *json, const struct disk_result *stacked)
+static void put_disk_members(struct json_writer *json, const struct disk_result *members)
 {
-	struct disk_result members = disk_members_summary(stacked);
-
-	json_put_uint(json, "aggr_read_ios", members.ios[DDIR_READ]);
-	json_put_uint(json, "aggr_write_ios", members.ios[DDIR_WRITE]);
-	json_put_uint(json, "aggr_read_sectors", members.sectors[DDIR_READ]);
-	json_put_uint(json, "aggr_write_sectors", members.sectors[DDIR_WRITE]);
-	json_put_uint(json, "aggr_read_merges", members.merges[DDIR_READ]);
-	json_put_uint(json, "aggr_write_merge", members.merges[DDIR_WRITE]); /* fio's spelling */
-	json_put_uint(json, "aggr_read_ticks", members.ticks_ms[DDIR_READ]);
-	json_put_uint(json, "aggr_write_ticks", members.ticks_ms[DDIR_WRITE]);
-	json_put_uint(json, "aggr_in_queue", members.in_queue_ms);
-	json_put_float(json, "aggr_util", members.busy_percent);
+	json_put_uint(json, "aggr_read_ios", members->ios[DDIR_READ]);
+	json_put_uint(json, "aggr_write_ios", members->ios[DDIR_WRITE]);
+	json_put_uint(json, "aggr_read_sectors", members->sectors[DDIR_READ]);
+	json_put_uint(json, "aggr_write_sectors", members->sectors[DDIR_WRITE]);
+	json_put_uint(json, "aggr_read_merges", members->merges[DDIR_READ]);
+	json_put_uint(json, "aggr_write_merge", members->merges[DDIR_WRITE]); /* fio's spelling */
+	json_put_uint(json, "aggr_read_ticks", members->ticks_ms[DDIR_READ]);
+	json_put_uint(json, "aggr_write_ticks", members->ticks_ms[DDIR_WRITE]);
+	json_put_uint(json, "aggr_in_queue", members->in_queue_ms);
+	json_put_float(json, "aggr_util", members->busy_percent);
 }
 
 static void put_disk(struct json_writer *json, const struct disk_result *disk)
@@ -286,8 +284,8 @@ static void put_disk(struct json_writer *json, const struct disk_result *disk)
 	json_put_uint(json, "write_ticks", disk->ticks_ms[DDIR_WRITE]);
 	json_put_uint(json, "in_queue", disk->in_queue_ms);
 	json_put_float(json, "util", disk->busy_percent);
-	if (disk->member_count)
-		put_disk_members(json, disk);
+	if (disk->members)
+		put_disk_members(json, disk->members);
 	if (disk->host)
 		put_host(json, disk->host);
 	json_end_object(json);

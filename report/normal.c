@@ -310,17 +310,15 @@ static void print_disk_counts(FILE *out, const struct disk_result *disk, bool of
 
 static void print_disk(FILE *out, const struct disk_result *disk)
 {
-	fputs(disk->member_count ? "    " : "  ", out);
+	fputs(disk->members ? "    " : "  ", out);
 	if (disk->host)
 		fprintf(out, "<%s> ", disk->host);
 	print_line_text(out, disk->name);
 	fputs(": ", out);
 	print_disk_counts(out, disk, false);
-	if (disk->member_count) {
-		struct disk_result members = disk_members_summary(disk);
-
+	if (disk->members) {
 		fputs(", ", out);
-		print_disk_counts(out, &members, true);
+		print_disk_counts(out, disk->members, true);
 	}
 	fputc('\n', out);
 }

@@ -79,11 +79,8 @@ static void print_disks(FILE *out, const struct result *result)
 		const struct disk_result *disk = &result->disks[i];
 
 		print_disk(out, disk->name, disk);
-		if (disk->member_count) {
-			struct disk_result members = disk_members_summary(disk);
-
-			print_disk(out, "slaves", &members);
-		}
+		if (disk->members)
+			print_disk(out, "slaves", disk->members);
 		if (disk->host && (i + 1 == result->disk_count || disk[1].host != disk->host))
 			fputc('\n', out);
 	}

@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 
 #include "lib/error.h"
+#include "run/disk_util.h"
 #include "run/flow.h"
 #include "run/logs/log_ring.h"
 #include "run/observe.h"
@@ -78,6 +79,7 @@ struct slot {
 	struct trace_buffer *trace_buffer; /* NULL without write_iolog */
 	struct board *board;		   /* NULL without io_timeout */
 	struct flow_seat seat;
+	struct disk_spans disk_spans;
 };
 
 /* For lockfile (run/locks.c). All zeros is free. */

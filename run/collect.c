@@ -167,26 +167,6 @@ static void collect_job(struct pool *pool, const struct job *job, uint64_t now_n
 	collect_counters(pool, job, measured ? &slot->counters : &nothing, result);
 }
 
-static struct disk_result collect_disk(const struct disk *disk, uint64_t span_ns)
-{
-	uint64_t grown[DISK_COUNTERS] = { 0 };
-
-	disk_read_counters(disk->folder, grown);
-	for (int i = 0; i < DISK_COUNTERS; i++)
-		grown[i] = sub_saturating(grown[i], disk->at_start[i]);
-	return (struct disk_result){
-		.name = disk->name,
-		.ios = { grown[DISK_READS], grown[DISK_WRITES] },
-		.merges = { grown[DISK_READ_MERGES], grown[DISK_WRITE_MERGES] },
-		.sectors = { grown[DISK_READ_SECTORS], grown[DISK_WRITE_SECTORS] },
-		.ticks_ms = { grown[DISK_READ_MS], grown[DISK_WRITE_MS] },
-		.in_queue_ms = grown[DISK_QUEUE_MS],
-		.busy_percent = fmin(100, per_second(grown[DISK_BUSY_MS], span_ns) / 10),
-		.member_count = disk->member_count,
-		.is_member = disk->is_member,
-	};
-}
-
 static void collect_stage_starts(const struct supervisor *s, struct pool *pool,
 				 struct result *result)
 {
@@ -204,9 +184,10 @@ static void collect_stage_starts(const struct supervisor *s, struct pool *pool,
 	result->stage_starts_ns.count = s->set->stage_count;
 }
 
-void collect_result(const struct supervisor *s, struct pool *pool, struct result *result)
+static void collect_jobs(const struct supervisor *s, const struct job *jobs, size_t count,
+			 struct pool *pool, struct result *result)
 {
-	struct member *members = pool_new(pool, struct member, s->job_count);
+	struct member *members = pool_new(pool, struct member, count);
 	struct finder finder = { .pool = pool };
 	uint64_t now_ns = monotonic_ns();
 
@@ -218,23 +199,24 @@ void collect_result(const struct supervisor *s, struct pool *pool, struct result
 		.idleness = idleness_read(pool, s->idle_profiler),
 		.warnings = s->set->warnings.items,
 		.warning_count = s->set->warnings.count,
-		.disks = pool_new(pool, struct disk_result, s->disks.disks.count),
-		.verifies = pool_new(pool, struct verify_result, s->job_count),
+		.verifies = pool_new(pool, struct verify_result, count),
 	};
-	vec_for_each(disk, &s->disks.disks)
-		result->disks[result->disk_count++] = collect_disk(disk, now_ns - s->io_start_ns);
-	for (size_t i = 0; i < s->job_count; i++) {
-		collect_job(pool, &s->jobs[i], now_ns, &members[i]);
-		finder.plan = s->jobs[i].plan;
-		finder.slot = s->jobs[i].slot;
+	collect_disks(s, pool, result);
+	for (size_t i = 0; i < count; i++) {
+		collect_job(pool, &jobs[i], now_ns, &members[i]);
+		finder.plan = jobs[i].plan;
+		finder.slot = jobs[i].slot;
 		finder.result = &members[i].result;
-		finder.at_rest = is_at_rest(&s->jobs[i]);
+		finder.at_rest = is_at_rest(&jobs[i]);
 		vec_for_each(finding, &finder.plan->findings) {
 			*vec_push(pool, &finder.findings) = *finding;
 			finder.findings.items[finder.findings.count - 1].job = finder.plan->name;
 		}
-		if (finder.at_rest && !finder.plan->reporting.hidden)
+		if (finder.at_rest && !finder.plan->reporting.hidden) {
 			find_misleading(&finder);
+			find_suspension(&finder);
+			find_missed_target(&finder);
+		}
 		find_log_backlog(&finder);
 		if (finder.plan->verify.enabled)
 			collect_verify(&finder, &result->verifies[result->verify_count++]);
@@ -243,5 +225,15 @@ void collect_result(const struct supervisor *s, struct pool *pool, struct result
 	result->finding_count = finder.findings.count;
 	result->skipped_checks = finder.skipped_checks;
 	collect_stage_starts(s, pool, result);
-	merge_members(pool, members, s->job_count, result);
+	merge_members(pool, members, count, result);
+}
+
+void collect_result(const struct supervisor *s, struct pool *pool, struct result *result)
+{
+	collect_jobs(s, s->jobs, s->job_count, pool, result);
+}
+
+void collect_stage(const struct supervisor *s, struct pool *pool, struct result *result)
+{
+	collect_jobs(s, s->stage, (size_t)(s->stage_end - s->stage), pool, result);
 }

@@ -27,6 +27,9 @@ struct conductor {
 
 	void (*arrive)(void *context, unsigned meeting);
 	void (*take_status)(void *context, const struct result *result);
+	/* The result of a stage's jobs. After the last stage there is no next job. */
+	void (*take_stage)(void *context, const struct result *result, const char *next_job,
+			   unsigned next_group);
 	void *context;
 };
 

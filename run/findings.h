@@ -45,6 +45,10 @@ void find_storage_traps(struct finder *finder, const struct observation *observa
 /* Adds the finding that the logs held the job back (series.c). */
 void find_log_backlog(struct finder *finder);
 
+/* Add the findings of suspension.c and limits.c. */
+void find_suspension(struct finder *finder);
+void find_missed_target(struct finder *finder);
+
 /* How a job's direct calls reached its block devices. Only "calls" is set if that is not known. */
 struct splitting {
 	uint64_t calls, requests;

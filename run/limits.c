@@ -2,10 +2,13 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "run/findings.h"
 #include "run/worker.h"
 
 /* As in fio, a job gets this long to come up to speed. */
 #define SETTLING_NS (2 * NS_PER_SEC)
+/* A first window may meet a cold cache or a sleeping disk. */
+#define TRIES_AT_DEPTH_1 3
 
 static void begin_cycle(struct worker *w, uint64_t length_ns)
 {
@@ -82,6 +85,11 @@ static void end_cycle(struct worker *w)
 	begin_cycle(w, pace->cycle_ns);
 }
 
+static bool meets_target(const struct latency_policy *policy, uint64_t misses, uint64_t ios)
+{
+	return (double)misses <= (double)ios * (100 - policy->percentile) / 100;
+}
+
 /* Doubles the depth until a window misses the target, and then halves the doubt. */
 static void end_window(struct worker *w)
 {
@@ -93,12 +101,17 @@ static void end_window(struct worker *w)
 
 	/* The slowest I/Os of a window are those still in flight. */
 	loop_drain(w);
-	met = (double)l->window_misses <= (double)l->window_ios * (100 - policy->percentile) / 100;
+	met = meets_target(policy, l->window_misses, l->window_ios);
+	if (!l->window_ios || (!met && depth == 1 && ++l->missed_windows < TRIES_AT_DEPTH_1)) {
+		set_depth(w, depth);
+		return;
+	}
 	if (!met && depth == 1 && !policy->keeps_running) {
-		error_format(&err, ETIMEDOUT,
-			     "latency_target was not met even at a depth of 1: %" PRIu64
-			     " of %" PRIu64 " I/Os took longer",
-			     l->window_misses, l->window_ios);
+		error_format(
+			&err, ETIMEDOUT,
+			"latency_target was not met even at a depth of 1, in %d windows: in the last, %" PRIu64
+			" of %" PRIu64 " I/Os took longer",
+			TRIES_AT_DEPTH_1, l->window_misses, l->window_ios);
 		worker_fail(w, &err);
 		return;
 	}
@@ -121,6 +134,12 @@ static void end_window(struct worker *w)
 	}
 }
 
+void limits_end_search(struct worker *w)
+{
+	if (w->limits.window_end_ns != NEVER && !w->plan->latency.keeps_running)
+		set_depth(w, (unsigned)max_u64(w->limits.good_depth, 1));
+}
+
 uint64_t limits_attend(struct worker *w)
 {
 	struct limits *l = &w->limits;
@@ -132,13 +151,20 @@ uint64_t limits_attend(struct worker *w)
 	return min_u64(l->suspended ? NEVER : l->cycle_end_ns, l->window_end_ns);
 }
 
+void limits_excuse(struct worker *w, uint64_t ns)
+{
+	struct limits *l = &w->limits;
+
+	l->cycle_start_ns += ns;
+	l->cycle_end_ns = add_saturating(l->cycle_end_ns, ns);
+}
+
 void limits_resume(struct worker *w, uint64_t excused_ns)
 {
 	struct limits *l = &w->limits;
 
 	l->suspended = false;
-	l->cycle_start_ns += excused_ns;
-	l->cycle_end_ns = add_saturating(l->cycle_end_ns, excused_ns);
+	limits_excuse(w, excused_ns);
 	if (l->cycle_end_ns < w->slot->due_ns)
 		w->slot->due_ns = 0;
 }
@@ -149,6 +175,7 @@ void limits_count(struct worker *w, const struct io_u *io_u, uint64_t latency_ns
 	struct limits *l = &w->limits;
 	struct error err;
 
+	w->slot->counters.target_misses += latency_ns > policy->target_ns;
 	if (w->now_ns + policy->window_ns >= l->window_end_ns) {
 		l->window_ios++;
 		l->window_misses += latency_ns > policy->target_ns;
@@ -161,4 +188,29 @@ void limits_count(struct worker *w, const struct io_u *io_u, uint64_t latency_ns
 		     w->plan->files[io_u->op.file].path, ddir_name(io_u->op.kind), io_u->op.offset,
 		     latency_ns / NS_PER_US, policy->max_ns[io_u->op.kind] / NS_PER_US);
 	worker_fail(w, &err);
+}
+
+/* A depth that met the target in the search may still miss it in the window that is reported. */
+void find_missed_target(struct finder *f)
+{
+	const struct latency_policy *policy = &f->plan->latency;
+	const uint64_t misses = f->slot->counters.target_misses;
+	uint64_t ios = 0;
+
+	for_each_ddir(d)
+		ios += f->result->ddir[d].ios;
+	if (!policy->target_ns || !ios || meets_target(policy, misses, ios))
+		return;
+	finding_add(
+		f, "latency-target-missed",
+		"This result misses latency_target: %" PRIu64 " of its %" PRIu64
+		" I/Os took longer than %.10g us, and latency_percentile allows %.6g%%. %s",
+		misses, ios, (double)policy->target_ns / NS_PER_US, 100 - policy->percentile,
+		policy->keeps_running
+			? "With latency_run=1 or verify, it includes the depths that failed."
+			: "Use a longer latency_window, with the runtime and size for the search to end, or a lower latency_percentile.");
+	finding_count(f, "missed_ios", misses);
+	finding_count(f, "ios", ios);
+	finding_count(f, "target_ns", policy->target_ns);
+	finding_count(f, "depth", f->result->iodepth);
 }

@@ -48,41 +48,77 @@ static ALWAYS_INLINE uint64_t read_clock(struct worker *w, const unsigned featur
 	return features & TIMED ? w->now_ns = clock_now(&w->clock) : 0;
 }
 
-/* A blocking I/O has one latency, which is kept as clat and also reported as lat. */
-static ALWAYS_INLINE void account(struct worker *w, const struct io_u *io_u, uint64_t done_ns,
-				  const unsigned features)
+/* From start to done. A blocking I/O has one latency, which is kept as clat and reported as lat. */
+static ALWAYS_INLINE struct latency *total_latency(struct ddir_counters *counters,
+						   const unsigned features)
 {
-	struct ddir_counters *counters = &w->slot->counters.ddir[io_u->op.kind];
+	return features & QUEUED ? &counters->lat : &counters->clat;
+}
+
+/* The maximum of the total latency is up to date already. */
+static ALWAYS_INLINE void account_times(struct worker *w, struct ddir_counters *counters,
+					const struct io_u *io_u, uint64_t done_ns,
+					const unsigned features)
+{
 	struct ddir_histograms *histograms = &w->slot->counters.histograms[io_u->op.kind];
+	const uint64_t total_ns = done_ns - io_u->start_ns, clat_ns = done_ns - io_u->issue_ns;
 	const struct measure_policy *m = &w->measure;
 	const bool usual = !(features & STAGES);
 
+	if (usual || m->lat || !(features & QUEUED))
+		latency_add_within_max(total_latency(counters, features), total_ns);
+	if (!(features & QUEUED)) {
+		histogram_add(&histograms->clat, total_ns);
+	} else {
+		if (usual || m->clat) {
+			latency_add(&counters->clat, clat_ns);
+			histogram_add(&histograms->clat, clat_ns);
+		}
+		if (usual || m->slat)
+			latency_add(&counters->slat, total_ns - clat_ns);
+		if (!usual && m->lat_percentiles)
+			histogram_add(&histograms->lat, total_ns);
+		if (!usual && m->slat_percentiles)
+			histogram_add(&histograms->slat, total_ns - clat_ns);
+	}
 	if (!usual && w->logs_ios && !w->ramping)
 		log_tap_io(&w->slot->logs, io_u, done_ns, io_u->ioprio);
-	counters->ios++;
-	counters->bytes += io_u->op.bytes;
-	if (!usual && w->call_bytes && io_u->op.kind != OP_TRIM)
-		w->slot->counters.calls += round_up(io_u->op.bytes, w->call_bytes) / w->call_bytes;
-	if (!(features & TIMED))
-		return;
 	if (!usual && w->prioritizes)
 		priorities_account(w, io_u, done_ns);
 	if (!usual && w->paced)
 		pace_account(w, io_u, done_ns);
-	if (usual || m->clat || !(features & QUEUED)) {
-		latency_add(&counters->clat, done_ns - io_u->issue_ns);
-		histogram_add(&histograms->clat, done_ns - io_u->issue_ns);
-	}
-	if (!(features & QUEUED))
+}
+
+/* A suspension makes a new maximum, so looking for one here costs the other I/Os nothing. */
+static NOINLINE void account_new_maximum(struct worker *w, const struct io_u *io_u,
+					 uint64_t done_ns)
+{
+	struct ddir_counters *counters = &w->slot->counters.ddir[io_u->op.kind];
+
+	if (suspension_excludes(w, io_u->start_ns, done_ns))
 		return;
-	if (usual || m->lat)
-		latency_add(&counters->lat, done_ns - io_u->start_ns);
-	if (usual || m->slat)
-		latency_add(&counters->slat, io_u->issue_ns - io_u->start_ns);
-	if (!usual && m->lat_percentiles)
-		histogram_add(&histograms->lat, done_ns - io_u->start_ns);
-	if (!usual && m->slat_percentiles)
-		histogram_add(&histograms->slat, io_u->issue_ns - io_u->start_ns);
+	total_latency(counters, w->features)->max_ns = done_ns - io_u->start_ns;
+	account_times(w, counters, io_u, done_ns, w->features | STAGES);
+}
+
+static ALWAYS_INLINE void account(struct worker *w, const struct io_u *io_u, uint64_t done_ns,
+				  const unsigned features)
+{
+	struct ddir_counters *counters = &w->slot->counters.ddir[io_u->op.kind];
+
+	/* Or gcc works the address out again after each branch. */
+	if ((features & QUEUED) && (features & TIMED))
+		__asm__("" : "+r"(counters));
+	counters->ios++;
+	counters->bytes += io_u->op.bytes;
+	if ((features & STAGES) && w->call_bytes && io_u->op.kind != OP_TRIM)
+		w->slot->counters.calls += round_up(io_u->op.bytes, w->call_bytes) / w->call_bytes;
+	if (!(features & TIMED))
+		return;
+	if (unlikely(done_ns - io_u->start_ns > total_latency(counters, features)->max_ns))
+		account_new_maximum(w, io_u, done_ns);
+	else
+		account_times(w, counters, io_u, done_ns, features);
 }
 
 /* Some file systems flush inside the submit call, so a flush is timed from its start. */
@@ -90,12 +126,18 @@ static NOINLINE void account_flush(struct worker *w, const struct io_u *io_u, ui
 				   bool timed)
 {
 	struct counters *counters = &w->slot->counters;
+	const uint64_t ns = done_ns - io_u->start_ns;
 
 	counters->sync_ios++;
-	if (timed) {
-		latency_add(&counters->sync, done_ns - io_u->start_ns);
-		histogram_add(&counters->sync_histogram, done_ns - io_u->start_ns);
+	if (!timed)
+		return;
+	if (unlikely(ns > counters->sync.max_ns)) {
+		if (suspension_excludes(w, io_u->start_ns, done_ns))
+			return;
+		counters->sync.max_ns = ns;
 	}
+	latency_add_within_max(&counters->sync, ns);
+	histogram_add(&counters->sync_histogram, ns);
 }
 
 static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t done_ns,

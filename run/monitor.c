@@ -1,7 +1,10 @@
 /* What the supervisor does by the clock. It goes on while a job's I/O is stalled. */
 #include "lib/clock.h"
 #include "run/supervisor.h"
-#include "sys/storage.h"
+#include "sys/helpers.h"
+
+/* Often enough for the disks' counters that wrap, and for the helper threads that end. */
+#define KERNEL_SAMPLE_NS NS_PER_SEC
 
 static uint64_t after(uint64_t now_ns, uint64_t period_ns)
 {
@@ -15,30 +18,10 @@ static uint64_t next_on_grid(uint64_t point_ns, uint64_t step_ns, uint64_t now_n
 	       round_up(max_u64(sub_saturating(now_ns + step_ns / 2, point_ns), 1), step_ns);
 }
 
-static void list_disks(struct supervisor *s)
-{
-	const mount_list mounts = mounts_read(s->pool);
-	device_list seen = { 0 };
-
-	vec_for_each(plan, &s->set->plans) {
-		for (uint32_t i = 0; plan->measure.disks && i < plan->workload.file_count; i++) {
-			const struct plan_file *file = &plan->files[i];
-
-			if (device_list_add(&seen, s->pool, file->target.device))
-				disk_list_add(
-					&s->disks, s->pool,
-					storage_of(&mounts, file->path, &file->target).device);
-		}
-	}
-}
-
 void monitor_begin(struct supervisor *s)
 {
 	const struct run_request *request = s->request;
 
-	list_disks(s);
-	vec_for_each(disk, &s->disks.disks)
-		disk_read_counters(disk->folder, disk->at_start);
 	s->cpu_times_at_start = host_cpu_times();
 	s->io_start_ns = s->progress.last_ns = monotonic_ns();
 
@@ -85,6 +68,8 @@ void monitor_job_ended(struct job *job)
 {
 	const struct slot *slot = job->slot;
 
+	if (slot->state == JOB_RUNNING || !slot->end_ns)
+		disk_spans_end(&slot->disk_spans);
 	if (slot->start_epoch_ms && slot->end_ns)
 		sample(job, slot->end_ns, slot->end_ns + NS_PER_MS);
 }
@@ -132,6 +117,12 @@ uint64_t monitor_tick(struct supervisor *s, uint64_t now_ns)
 	if (s->trigger.has_fired)
 		supervisor_stop_all(s);
 	next_ns = min_u64(next_ns, timeline_tick(s, now_ns));
+	if (now_ns >= s->next_kernel_sample_ns) {
+		disk_util_sample(s);
+		helpers_sample_all();
+		s->next_kernel_sample_ns = now_ns + KERNEL_SAMPLE_NS;
+	}
+	next_ns = min_u64(next_ns, s->next_kernel_sample_ns);
 	if (now_ns >= s->progress.next_ns) {
 		progress_tick(s, now_ns);
 		s->progress.next_ns =

@@ -157,22 +157,10 @@ static struct device_traffic read_traffic(const struct plan *plan)
 	return traffic;
 }
 
-static struct task_counters read_task(const struct plan *plan)
-{
-	struct task_counters counters =
-		task_counters_read(plan->process.thread, !strcmp(plan->engine->name, "io_uring"));
-
-	/* Other threads make these jobs' calls, and a thread's counters leave them out. */
-	counters.has_io &=
-		!(plan->process.thread &&
-		  (plan->queue.offloaded || (plan->engine->flags & ENGINE_LIBRARY_THREADS)));
-	return counters;
-}
-
 void observe_start(const struct plan *plan, struct observation *o)
 {
 	o->traffic = read_traffic(plan);
-	o->task = read_task(plan);
+	o->task = task_counters_read(plan->process.thread);
 }
 
 /*
@@ -231,7 +219,7 @@ static enum polling_obstacle find_polling_obstacle(const struct plan *plan)
 
 void observe_end(const struct plan *plan, struct observation *o)
 {
-	const struct task_counters task = read_task(plan);
+	const struct task_counters task = task_counters_read(plan->process.thread);
 	const struct device_traffic traffic = read_traffic(plan);
 
 	o->task.has_io &= task.has_io && task.storage_read_bytes >= o->task.storage_read_bytes;

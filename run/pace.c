@@ -11,6 +11,8 @@
 #define SPIN_NS (20 * NS_PER_US)
 /* A stop cannot wake a worker that waits inside its engine. */
 #define LONGEST_ENGINE_WAIT_NS (100 * NS_PER_MS)
+/* A few microseconds of thinkcycles. */
+#define CYCLES_BETWEEN_REAPS 2048
 
 /* Returns false if it ended early, for something that is due. */
 static bool wait_until(struct worker *w, uint64_t until_ns)
@@ -37,9 +39,21 @@ void pace_pause_until(struct worker *w, uint64_t until_ns)
 
 static uint64_t due_ns(const struct pacer *pacer, unsigned ddir)
 {
-	uint128 ns = pacer->due[ddir] >> 32;
+	const uint128 by_bytes = pacer->by_bytes[ddir].due, by_ios = pacer->by_ios[ddir].due;
+	const uint128 ns = (by_bytes > by_ios ? by_bytes : by_ios) >> 32;
 
 	return ns < NEVER ? (uint64_t)ns : NEVER;
+}
+
+static bool has_rate(const struct pacer *pacer, unsigned ddir)
+{
+	return pacer->by_bytes[ddir].step || pacer->by_ios[ddir].step;
+}
+
+static struct schedule schedule_from(uint64_t now_ns, uint64_t rate)
+{
+	return (struct schedule){ (uint128)now_ns << 32,
+				  rate ? (((uint128)NS_PER_SEC << 32) + rate - 1) / rate : 0 };
 }
 
 void pace_begin(struct worker *w)
@@ -52,10 +66,8 @@ void pace_begin(struct worker *w)
 		policy->think_after_ns ? w->now_ns + policy->think_after_ns : NEVER;
 	w->pacer.ios_to_think = policy->think_period ? policy->think_period : NEVER;
 	for_each_ddir(d) {
-		uint64_t rate = policy->bytes_per_sec[d];
-
-		w->pacer.per_byte[d] = rate ? (((uint128)NS_PER_SEC << 32) + rate - 1) / rate : 0;
-		w->pacer.due[d] = (uint128)w->now_ns << 32;
+		w->pacer.by_bytes[d] = schedule_from(w->now_ns, policy->bytes_per_sec[d]);
+		w->pacer.by_ios[d] = schedule_from(w->now_ns, policy->ios_per_sec[d]);
 	}
 }
 
@@ -94,10 +106,23 @@ static bool is_unpaced(const struct worker *w)
 	return w->verifies && w->verifier.reading_back && w->plan->verify.stamps;
 }
 
+static void postpone(struct pacer *pacer, unsigned ddir, uint64_t ns)
+{
+	pacer->by_bytes[ddir].due += (uint128)ns << 32;
+	pacer->by_ios[ddir].due += (uint128)ns << 32;
+}
+
 void pace_postpone(struct worker *w, uint64_t ns)
 {
 	for_each_ddir(d)
-		w->pacer.due[d] += (uint128)ns << 32;
+		postpone(&w->pacer, d, ns);
+}
+
+void pace_excuse(struct worker *w, uint64_t ns)
+{
+	for_each_ddir(d)
+		postpone(&w->pacer, d,
+			 min_u64(ns, sub_saturating(w->now_ns, due_ns(&w->pacer, d))));
 }
 
 bool pace_before(struct worker *w, const struct op *op)
@@ -105,20 +130,25 @@ bool pace_before(struct worker *w, const struct op *op)
 	const struct pace_policy *policy = &w->plan->pace;
 	struct pacer *pacer = &w->pacer;
 	const uint64_t start_ns = due_ns(pacer, op->kind);
-	uint128 gap =
-		pacer->per_byte[op->kind] *
-		(policy->poisson_bytes[op->kind] ? policy->poisson_bytes[op->kind] : op->bytes);
+	uint128 bytes_gap = pacer->by_bytes[op->kind].step * op->bytes;
+	uint128 ios_gap = pacer->by_ios[op->kind].step;
 
 	if (is_unpaced(w))
 		return true;
 
-	if ((start_ns > w->now_ns && !wait_until(w, start_ns)) ||
+	/* An I/O that is late looks at the clock too, in case a suspension is the cause. */
+	if ((has_rate(pacer, op->kind) && !wait_until(w, start_ns)) ||
 	    (policy->flow_weight && !take_turn_in_flow(w)))
 		return false;
-	if (policy->poisson)
-		gap = (uint128)((double)gap * -log(rng_unit(&pacer->rng)));
-	pacer->scheduled_ns = pacer->per_byte[op->kind] ? start_ns : 0;
-	pacer->due[op->kind] += gap;
+	if (policy->poisson) {
+		const double factor = -log(rng_unit(&pacer->rng));
+
+		bytes_gap = (uint128)((double)bytes_gap * factor);
+		ios_gap = (uint128)((double)ios_gap * factor);
+	}
+	pacer->scheduled_ns = has_rate(pacer, op->kind) ? start_ns : 0;
+	pacer->by_bytes[op->kind].due += bytes_gap;
+	pacer->by_ios[op->kind].due += ios_gap;
 	return true;
 }
 
@@ -137,6 +167,13 @@ void pace_account(struct worker *w, const struct io_u *io_u, uint64_t done_ns)
 	counters->ddir[ddir].late_ios += io_u->start_ns > io_u->scheduled_ns + LATE_NS;
 }
 
+/* A completion that waited for the end of a spin would have the spin in its latency. */
+static void reap_while_spinning(struct worker *w)
+{
+	if (w->batched || w->in_flight)
+		loop_reap_until(w, 0);
+}
+
 static void think(struct worker *w)
 {
 	const struct pace_policy *policy = &w->plan->pace;
@@ -147,8 +184,10 @@ static void think(struct worker *w)
 	w->limits.suspended = true;
 	start_ns = w->now_ns = clock_now(&w->clock);
 	while (w->now_ns < start_ns + policy->think_spin_ns &&
-	       (w->now_ns < w->slot->due_ns || worker_attend(w)))
+	       (w->now_ns < w->slot->due_ns || worker_attend(w))) {
+		reap_while_spinning(w);
 		w->now_ns = clock_now(&w->clock);
+	}
 	pace_pause_until(w, start_ns + policy->think_ns);
 
 	w->pacer.ios_to_think = policy->think_period ? policy->think_period : NEVER;
@@ -166,8 +205,15 @@ void pace_after(struct worker *w)
 	w->pacer.scheduled_ns = 0;
 	if (is_unpaced(w))
 		return;
-	for (volatile uint64_t turn = 0; turn < policy->think_cycles && w->slot->due_ns; turn++)
-		;
+	for (uint64_t left = policy->think_cycles; left && w->slot->due_ns;) {
+		const uint64_t turns = min_u64(left, CYCLES_BETWEEN_REAPS);
+
+		for (volatile uint64_t turn = 0; turn < turns; turn++)
+			;
+		left -= turns;
+		if (left)
+			reap_while_spinning(w);
+	}
 	if (policy->has_minimum || policy->think_after_ns)
 		w->now_ns = clock_now(&w->clock);
 	if (!--w->pacer.ios_to_think || w->now_ns >= w->pacer.next_think_ns)
@@ -178,6 +224,6 @@ void pace_after(struct worker *w)
 void pace_finish(struct worker *w)
 {
 	for_each_ddir(d)
-		if (w->pacer.per_byte[d])
+		if (has_rate(&w->pacer, d))
 			pace_pause_until(w, due_ns(&w->pacer, d));
 }

@@ -30,6 +30,22 @@ static void meet(struct supervisor *s, unsigned stage, enum meeting kind)
 	}
 }
 
+/* The controller keeps it, in case this host is lost before the end of the run. */
+static void hand_in_stage(const struct supervisor *s)
+{
+	const struct conductor *conductor = s->request->conductor;
+	const struct plan *next = s->stage_end < s->jobs + s->job_count ? s->stage_end->plan : NULL;
+	struct pool pool = { 0 };
+	struct result result;
+
+	if (!conductor || s->left.unended)
+		return;
+	collect_stage(s, &pool, &result);
+	conductor->take_stage(conductor->context, &result, next ? next->name : NULL,
+			      next ? next->group : 0);
+	pool_free(&pool);
+}
+
 /* One job after another, so that their files do not interleave on the disk. */
 static void lay_out_all(void *argument)
 {
@@ -117,6 +133,7 @@ static void run_stage(struct supervisor *s, unsigned stage)
 	futex_wake_all(&s->arena->stages_started);
 	while (!s->giving_up && s->left.unended)
 		await_event(s, NEVER);
+	hand_in_stage(s);
 	meet(s, stage, MEET_TO_TIDY);
 	/* With no task to be had, it is better to risk a stall here than to leave the files. */
 	if (removes_files && !s->giving_up && run_chore(s, remove_files)->failed)
@@ -228,6 +245,7 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 	if (s->request->report.formats & REPORT_NORMAL)
 		announce(s);
 	run_layout(s);
+	disk_util_prepare(s);
 	for (unsigned stage = 0; stage < s->set->stage_count && !s->giving_up; stage++)
 		run_stage(s, stage);
 	run_sealing(s);

@@ -9,6 +9,7 @@
  *   task.c        starting and reaping processes and threads
  *   crash.c       a job that runs out of memory, or whose thread crashes
  *   monitor.c     samples and reports during the run
+ *   disk_util.c   the figures of the disks
  *   timeline.c    each job's totals over time
  *   logs/         logs and intervals
  *   progress.c    the progress line
@@ -106,7 +107,9 @@ struct supervisor {
 	uint64_t next_timeline_ns, timeline_step_ns; /* while there are any */
 	struct progress_state progress;
 	struct run_series *series;
-	struct disk_list disks;
+	disk_list disks;
+	struct disk_watch *disk_watches; /* in step with them */
+	uint64_t next_kernel_sample_ns;
 	uint64_t io_start_ns;
 	struct cpu_times cpu_times_at_start;
 	struct idle_profiler *idle_profiler;
@@ -153,6 +156,11 @@ void salvage_traces(struct supervisor *s);
 
 void flows_prepare(struct supervisor *s);
 
+void disk_util_prepare(struct supervisor *s);
+/* Keeps track of the counters that wrap. */
+void disk_util_sample(const struct supervisor *s);
+void collect_disks(const struct supervisor *s, struct pool *pool, struct result *result);
+
 void stalls_prepare(struct supervisor *s);
 uint64_t stalls_tend(struct supervisor *s, struct job *job, uint64_t now_ns);
 
@@ -184,6 +192,8 @@ void progress_tick(struct supervisor *s, uint64_t now_ns);
 uint64_t job_time_left_ns(const struct job *job, uint64_t now_ns);
 
 void collect_result(const struct supervisor *s, struct pool *pool, struct result *result);
+/* The same for the jobs of the current stage alone. */
+void collect_stage(const struct supervisor *s, struct pool *pool, struct result *result);
 void collect_environment(const struct supervisor *s, struct pool *pool, struct result *result);
 
 #endif

@@ -8,6 +8,7 @@
 #include "run/process.h"
 #include "run/submitters.h"
 #include "sys/futex.h"
+#include "sys/helpers.h"
 
 #define USAGE_PERIOD_NS (100 * NS_PER_MS)
 
@@ -16,26 +17,39 @@ static uint64_t timeval_ns(struct timeval time)
 	return (uint64_t)time.tv_sec * NS_PER_SEC + (uint64_t)time.tv_usec * NS_PER_US;
 }
 
-/* A process counts the kernel threads that work for its io_uring too. */
+/* A process counts its helper threads by itself. */
+static bool needs_helpers_counted(const struct plan *plan)
+{
+	return plan->process.thread && (plan->queue.offloaded || plan->verify.enabled ||
+					(plan->engine->flags & ENGINE_KERNEL_THREADS));
+}
+
 static struct cpu_usage usage_since(const struct worker *w, struct cpu_usage start)
 {
 	struct rusage usage = { 0 };
 
 	getrusage(w->plan->process.thread ? RUSAGE_THREAD : RUSAGE_SELF, &usage);
 	return (struct cpu_usage){
-		.user_ns = timeval_ns(usage.ru_utime) - start.user_ns,
-		.system_ns = timeval_ns(usage.ru_stime) - start.system_ns,
-		.context_switches =
-			(uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw) - start.context_switches,
-		.major_faults = (uint64_t)usage.ru_majflt - start.major_faults,
-		.minor_faults = (uint64_t)usage.ru_minflt - start.minor_faults,
+		.user_ns = sub_saturating(
+			timeval_ns(usage.ru_utime) + helpers_count(HELPER_USER_NS), start.user_ns),
+		.system_ns =
+			sub_saturating(timeval_ns(usage.ru_stime) + helpers_count(HELPER_SYSTEM_NS),
+				       start.system_ns),
+		.context_switches = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw) +
+				    helpers_count(HELPER_CONTEXT_SWITCHES) - start.context_switches,
+		.major_faults = (uint64_t)usage.ru_majflt + helpers_count(HELPER_MAJOR_FAULTS) -
+				start.major_faults,
+		.minor_faults = (uint64_t)usage.ru_minflt + helpers_count(HELPER_MINOR_FAULTS) -
+				start.minor_faults,
 	};
 }
 
 static void begin_phase(struct worker *w, enum job_state state, uint64_t length_ns)
 {
+	disk_spans_begin(&w->slot->disk_spans);
 	w->now_ns = clock_now(&w->clock);
 	w->alarm_ns = add_saturating(w->now_ns, length_ns);
+	suspension_begin(w);
 	pace_begin(w);
 	limits_begin(w);
 	w->slot->began_ns = w->slot->began_ns ? w->slot->began_ns : w->now_ns;
@@ -47,6 +61,7 @@ static void begin_phase(struct worker *w, enum job_state state, uint64_t length_
 
 static void begin_measuring(struct worker *w)
 {
+	helpers_sample_own();
 	if (w->arena)
 		observe_start(w->plan, &w->slot->observation);
 	w->usage_at_start = usage_since(w, (struct cpu_usage){ 0 });
@@ -83,6 +98,7 @@ bool worker_ramp_is_over(struct worker *w)
 /* A timed job keeps its queue full across the line. One with a budget must count it exactly. */
 void worker_end_ramp(struct worker *w)
 {
+	limits_end_search(w);
 	if (!w->plan->workload.endless)
 		loop_drain(w);
 	if (w->verifies)
@@ -102,6 +118,8 @@ bool worker_attend(struct worker *w)
 	w->now_ns = clock_now(&w->clock);
 	if (w->now_ns >= w->clock.next_check_ns)
 		clock_check(&w->clock);
+	if (w->now_ns >= w->next_usage_ns)
+		suspension_check(w, w->next_usage_ns);
 	limits_ns = limits_attend(w);
 	/* A budget must start between two blocks of operations, so there the loop ends the ramp. */
 	if (w->ramping && w->plan->workload.endless && w->now_ns >= w->alarm_ns && !w->stopping)
@@ -266,6 +284,8 @@ static void work(struct worker *w)
 			NS_PER_MS;
 	else if (w->ramping)
 		forget_counters(&w->slot->counters);
+	disk_spans_end(&w->slot->disk_spans);
+	helpers_sample_own();
 	w->slot->counters.cpu = usage_since(w, w->usage_at_start);
 	if (w->arena) {
 		slot_set_state(w->arena, w->slot, JOB_FINISHING);
@@ -283,13 +303,24 @@ static int pin_memory(const struct plan *plan, struct memory *pinned, struct err
 	return bytes && memory_get_locked(bytes, pinned, err) ? fail_within(err, "lockmem: ") : 0;
 }
 
+static int set_up_with_helpers(struct worker *w, struct error *err)
+{
+	int status;
+
+	if (needs_helpers_counted(w->plan))
+		helpers_watch();
+	status = set_up(w, err);
+	helpers_started();
+	return status;
+}
+
 static void run_plan(struct worker *w)
 {
 	struct memory pinned = { 0 };
 	struct error err;
 
 	if (apply_process_policy(w->plan, &err) || pin_memory(w->plan, &pinned, &err) ||
-	    set_up(w, &err)) {
+	    set_up_with_helpers(w, &err)) {
 		slot_fail(w->slot, &err);
 	} else {
 		observe_files(w->plan, &w->slot->observation);
@@ -317,6 +348,7 @@ void worker_main(const struct plan *plan, struct arena *arena)
 	w.plan = layout_prepare(plan, slot, &pool);
 	if (!slot->failed && !plan->layout.only)
 		run_plan(&w);
+	helpers_unwatch();
 	pool_free(&pool);
 }
 

@@ -9,6 +9,7 @@
  *   full.c      running out of space on purpose
  *   pace.c      rates, think time, and every wait
  *   limits.c    least rates, greatest latency, the latency target
+ *   suspension.c  Ctrl-Z
  *   failures.c  short transfers and errors
  *   traces.h    recording and replaying
  *   verify/     verify
@@ -35,8 +36,10 @@ struct worker_file {
 };
 
 struct pacer {
-	/* When each direction's next I/O is due, and what a byte adds, in 2^-32 ns. */
-	uint128 due[DDIR_COUNT], per_byte[DDIR_COUNT];
+	/* An I/O waits for both of its direction's schedules. All are in 2^-32 ns. */
+	struct schedule {
+		uint128 due, step; /* the step is 0 without a rate */
+	} by_bytes[DDIR_COUNT], by_ios[DDIR_COUNT];
 	uint64_t scheduled_ns; /* of the I/O that is about to be issued */
 	struct rng rng;
 	uint64_t ios_to_think, next_think_ns;
@@ -50,6 +53,11 @@ struct limits {
 	bool suspended; /* no cycle ends while the job pauses, or reads back */
 	uint64_t window_end_ns, window_ios, window_misses;
 	unsigned good_depth, bad_depth;
+	unsigned missed_windows; /* at a depth of 1 */
+};
+
+struct suspension {
+	uint64_t checked_ns, continued_ns; /* the latest check, and the SIGCONT that it knew of */
 };
 
 struct worker {
@@ -77,6 +85,7 @@ struct worker {
 	struct source source;
 	struct pacer pacer;
 	struct limits limits;
+	struct suspension suspension;
 	struct verifier verifier;
 	struct recorder *recorder; /* NULL unless it is recording */
 	uint64_t replay_start_ns;
@@ -162,13 +171,26 @@ void pace_pause_until(struct worker *w, uint64_t until_ns);
 
 /* Moves the schedule on. */
 void pace_postpone(struct worker *w, uint64_t ns);
+/* The same, but only as far as the job is behind. */
+void pace_excuse(struct worker *w, uint64_t ns);
 
 void limits_begin(struct worker *w);
 /* Returns when it is next needed. */
 uint64_t limits_attend(struct worker *w);
-/* Ends a suspension, of which this much is not to count against the job. */
+/* This much time is not to count against the least rates. */
+void limits_excuse(struct worker *w, uint64_t ns);
+/* Ends a pause, and excuses this much of it. */
 void limits_resume(struct worker *w, uint64_t excused_ns);
 void limits_count(struct worker *w, const struct io_u *io_u, uint64_t latency_ns);
+/* As the ramp ends: a search that is unfinished goes back to the best depth that it knows. */
+void limits_end_search(struct worker *w);
+
+/* Forgets the suspensions so far. */
+void suspension_begin(struct worker *w);
+/* The periodic check, which was due at this time. */
+void suspension_check(struct worker *w, uint64_t was_due_ns);
+/* Whether the job was suspended during this I/O, which then counts as untimed. */
+COLD bool suspension_excludes(struct worker *w, uint64_t start_ns, uint64_t done_ns);
 
 enum outcome {
 	IO_COMPLETE,

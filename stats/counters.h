@@ -27,6 +27,9 @@ struct counters {
 	uint64_t sync_ios;
 	struct latency sync;
 	struct cpu_usage cpu;
+	uint64_t target_misses; /* I/Os that took longer than latency_target */
+	uint64_t suspended_ns;	/* by Ctrl-Z or SIGSTOP; an estimate */
+	uint64_t untimed_ios;	/* in flight during a suspension */
 	/* Of reads and writes under the cmdprio options, in step with the plan's priorities. */
 	struct latency by_priority[2][MAX_PRIORITIES];
 

@@ -41,6 +41,19 @@ static void add_jobs(struct pool *pool, struct result *whole, const struct part 
 }
 
 /* The load is the mean over the time of the runs. */
+static void add_disk_figures(struct disk_result *disk, const struct disk_result *from,
+			     double weight)
+{
+	for (unsigned d = DDIR_READ; d <= DDIR_WRITE; d++) {
+		disk->ios[d] += from->ios[d];
+		disk->merges[d] += from->merges[d];
+		disk->sectors[d] += from->sectors[d];
+		disk->ticks_ms[d] += from->ticks_ms[d];
+	}
+	disk->in_queue_ms += from->in_queue_ms;
+	disk->busy_percent += from->busy_percent * weight;
+}
+
 static void add_disk(struct pool *pool, struct table *known, struct result *whole,
 		     const struct disk_result *from, double weight)
 {
@@ -50,19 +63,14 @@ static void add_disk(struct pool *pool, struct table *known, struct result *whol
 
 	if (!disk) {
 		disk = *place = &whole->disks[whole->disk_count++];
-		*disk = (struct disk_result){ .name = from->name,
-					      .host = from->host,
-					      .member_count = from->member_count,
-					      .is_member = from->is_member };
+		*disk = (struct disk_result){ .name = from->name, .host = from->host };
 	}
-	for (unsigned d = DDIR_READ; d <= DDIR_WRITE; d++) {
-		disk->ios[d] += from->ios[d];
-		disk->merges[d] += from->merges[d];
-		disk->sectors[d] += from->sectors[d];
-		disk->ticks_ms[d] += from->ticks_ms[d];
-	}
-	disk->in_queue_ms += from->in_queue_ms;
-	disk->busy_percent += from->busy_percent * weight;
+	add_disk_figures(disk, from, weight);
+	if (!from->members)
+		return;
+	if (!disk->members)
+		disk->members = pool_new(pool, struct disk_result, 1);
+	add_disk_figures(disk->members, from->members, weight);
 }
 
 /* Lists that differ only in their numbers count as one. */
@@ -142,10 +150,6 @@ struct result result_join(struct pool *pool, const struct part *parts, size_t co
 		add_hosts(pool, &whole, from);
 		whole.signal = whole.signal ? whole.signal : from->signal;
 	}
-	/* A member that an earlier run had is not listed again after its stacked device. */
-	for (size_t i = 0; i < whole.disk_count; i++)
-		whole.disks[i].member_count =
-			(unsigned)min_u64(whole.disks[i].member_count, whole.disk_count - i - 1);
 	return whole;
 }
 

@@ -51,17 +51,23 @@ static ALWAYS_INLINE void histogram_add(struct histogram *histogram, uint64_t ns
 	histogram->buckets[histogram_index(ns)]++;
 }
 
-static ALWAYS_INLINE void latency_add(struct latency *latency, uint64_t ns)
+/* For a caller that has dealt with max_ns. */
+static ALWAYS_INLINE void latency_add_within_max(struct latency *latency, uint64_t ns)
 {
 	double value = (double)(int64_t)ns;
 
 	latency->count++;
 	latency->sum_ns += ns;
 	latency->sum_squares += value * value;
-	if (unlikely(ns > latency->max_ns))
-		latency->max_ns = ns;
 	if (unlikely(~ns > latency->inverted_min_ns))
 		latency->inverted_min_ns = ~ns;
+}
+
+static ALWAYS_INLINE void latency_add(struct latency *latency, uint64_t ns)
+{
+	if (unlikely(ns > latency->max_ns))
+		latency->max_ns = ns;
+	latency_add_within_max(latency, ns);
 }
 
 /* These three are 0 when nothing was measured. */

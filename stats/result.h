@@ -189,16 +189,15 @@ struct group_result {
 	struct group_ddir ddir[RESULT_DDIRS];
 };
 
-/* What the kernel counted on one disk during the run; arrays are by DDIR_READ and DDIR_WRITE. */
+/* What the kernel counted on a disk while jobs measured. Arrays: DDIR_READ and DDIR_WRITE. */
 struct disk_result {
 	const char *name;
 	const char *host; /* NULL in a local run */
 	uint64_t ios[2], merges[2], sectors[2], ticks_ms[2];
 	uint64_t in_queue_ms;
 	double busy_percent;
-	/* A stacked device (md, dm) is followed by the disks under it; this many of them. */
-	unsigned member_count;
-	bool is_member;
+	/* Of a stacked device (md, dm): its members' mean counts, and the load of the busiest. */
+	struct disk_result *members;
 };
 
 #define MOST_BLIND_SPOTS 8
@@ -221,7 +220,7 @@ struct verify_result {
 	"page-cache memory-backed unwritten-extents read-before-write depth-not-reached "          \
 	"unsynced-writes cpu-bound schedule-missed request-split option-overridden decimal-unit "  \
 	"overwrote-signature unverified-writes unverifiable-blocks state-not-saved log-backlog "   \
-	"straggler not-polled skipped-tails"
+	"suspended latency-target-missed straggler not-polled skipped-tails"
 
 #define MOST_EVIDENCE 6
 

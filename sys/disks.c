@@ -37,28 +37,37 @@ const char *disk_folder(struct pool *pool, dev_t device)
 	return folder ? whole_disk(pool, folder) : NULL;
 }
 
-static void add_disk(struct disk_list *list, struct pool *pool, const char *folder, bool is_member)
+static size_t add_disk(disk_list *list, struct pool *pool, const char *folder)
 {
-	*vec_push(pool, &list->disks) = (struct disk){
-		.name = strrchr(folder, '/') + 1,
-		.folder = folder,
-		.is_member = is_member,
-	};
+	for (size_t i = 0; i < list->count; i++)
+		if (!strcmp(list->items[i].folder, folder))
+			return i;
+	*vec_push(pool, list) = (struct disk){ .name = strrchr(folder, '/') + 1, .folder = folder };
+	return list->count - 1;
 }
 
-static void add_members(struct disk_list *list, struct pool *pool, const char *folder)
+/* Several partitions of one disk are one member. */
+static void add_member(struct disk *stacked, struct pool *pool, size_t member)
 {
-	size_t holder = list->disks.count - 1;
-	const text_list members = sysfs_list(pool, pool_printf(pool, "%s/slaves", folder));
+	vec_for_each(known, &stacked->members)
+		if (*known == member)
+			return;
+	*vec_push(pool, &stacked->members) = member;
+}
 
-	vec_for_each(path, &members) {
-		const char *member = whole_disk(pool, *path);
+static size_t add_with_members(disk_list *list, struct pool *pool, const char *folder)
+{
+	const size_t stacked = add_disk(list, pool, folder);
+	const text_list paths = sysfs_list(pool, pool_printf(pool, "%s/slaves", folder));
 
-		if (member) {
-			add_disk(list, pool, member, true);
-			list->disks.items[holder].member_count++;
-		}
+	vec_for_each(path, &paths) {
+		const char *whole = whole_disk(pool, *path);
+		const size_t member = whole ? add_disk(list, pool, whole) : NO_DISK;
+
+		if (member != NO_DISK)
+			add_member(&list->items[stacked], pool, member);
 	}
+	return stacked;
 }
 
 bool device_list_add(device_list *list, struct pool *pool, dev_t device)
@@ -70,18 +79,11 @@ bool device_list_add(device_list *list, struct pool *pool, dev_t device)
 	return true;
 }
 
-void disk_list_add(struct disk_list *list, struct pool *pool, dev_t device)
+size_t disk_list_add(disk_list *list, struct pool *pool, dev_t device)
 {
-	const char *folder =
-		device_list_add(&list->devices, pool, device) ? disk_folder(pool, device) : NULL;
+	const char *folder = disk_folder(pool, device);
 
-	if (!folder)
-		return;
-	vec_for_each(disk, &list->disks)
-		if (!strcmp(disk->folder, folder))
-			return;
-	add_disk(list, pool, folder, false);
-	add_members(list, pool, folder);
+	return folder ? add_with_members(list, pool, folder) : NO_DISK;
 }
 
 bool disk_read_counters(const char *folder, uint64_t counters[DISK_COUNTERS])
@@ -93,4 +95,17 @@ bool disk_read_counters(const char *folder, uint64_t counters[DISK_COUNTERS])
 	for (int i = 0; i < DISK_COUNTERS; i++)
 		counters[i] = strtoull(at, &at, 10);
 	return true;
+}
+
+void disk_unwrap_counters(uint64_t counters[DISK_COUNTERS], const _Atomic uint64_t *near)
+{
+	static const enum disk_counter wrapping[] = { DISK_READ_MS, DISK_WRITE_MS, DISK_BUSY_MS,
+						      DISK_QUEUE_MS };
+
+	for (size_t i = 0; i < ARRAY_SIZE(wrapping); i++) {
+		const uint64_t base = near[wrapping[i]];
+
+		counters[wrapping[i]] =
+			base + (uint64_t)(int64_t)(int32_t)(counters[wrapping[i]] - base);
+	}
 }

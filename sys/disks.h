@@ -24,10 +24,8 @@ enum disk_counter {
 
 struct disk {
 	const char *name;
-	const char *folder;    /* in sysfs */
-	unsigned member_count; /* this many disks that lie under it come next in the list */
-	bool is_member;
-	uint64_t at_start[DISK_COUNTERS];
+	const char *folder;  /* in sysfs */
+	VEC(size_t) members; /* of a stacked device that holds a file: their places in the list */
 };
 
 typedef VEC(dev_t) device_list;
@@ -35,10 +33,10 @@ typedef VEC(dev_t) device_list;
 /* Returns false if it is there already. */
 bool device_list_add(device_list *list, struct pool *pool, dev_t device);
 
-struct disk_list {
-	VEC(struct disk) disks;
-	device_list devices; /* those already looked up */
-};
+#define NO_DISK SIZE_MAX
+
+/* Each disk is in it once. */
+typedef VEC(struct disk) disk_list;
 
 /* The sysfs folder of a disk or partition, or NULL if the number is no block device's. */
 const char *device_folder(struct pool *pool, dev_t device);
@@ -46,10 +44,16 @@ const char *device_folder(struct pool *pool, dev_t device);
 /* The sysfs folder of the whole disk that holds a device, or NULL if it is no block device. */
 const char *disk_folder(struct pool *pool, dev_t device);
 
-/* Adds the whole disk that holds this device, once. */
-void disk_list_add(struct disk_list *list, struct pool *pool, dev_t device);
+/* Adds the whole disk that holds this device, and its members. Returns its place, or NO_DISK. */
+size_t disk_list_add(disk_list *list, struct pool *pool, dev_t device);
 
 /* Leaves the counters alone and returns false if they cannot be read. */
 bool disk_read_counters(const char *folder, uint64_t counters[DISK_COUNTERS]);
+
+/*
+ * The kernel's counters of milliseconds wrap at 2^32. This carries them on from another reading,
+ * which must be less than 2^31 away: half a minute, with 65,536 I/Os in flight.
+ */
+void disk_unwrap_counters(uint64_t counters[DISK_COUNTERS], const _Atomic uint64_t *near);
 
 #endif

@@ -5,6 +5,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
+
 int signals_open(sigset_t *signals, struct error *err)
 {
 	int fd;
@@ -21,6 +23,8 @@ int signals_open(sigset_t *signals, struct error *err)
 	}
 	signal(SIGCHLD, SIG_DFL);
 	fd = signalfd(-1, signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	/* Blocked, it still continues the process, and stays pending as evidence. */
+	sigaddset(signals, SIGCONT);
 	return fd < 0 ? fail_errno(err, errno, "cannot watch for signals") : fd;
 }
 
@@ -29,4 +33,19 @@ int signals_next(int fd)
 	struct signalfd_siginfo info;
 
 	return read(fd, &info, sizeof(info)) > 0 ? (int)info.ssi_signo : 0;
+}
+
+/* The time is stored before the signal is taken, so that no thread can miss both. */
+uint64_t signals_last_continued_ns(void)
+{
+	static _Atomic uint64_t continued_ns;
+	sigset_t set;
+
+	if (!sigpending(&set) && sigismember(&set, SIGCONT)) {
+		continued_ns = monotonic_ns();
+		sigemptyset(&set);
+		sigaddset(&set, SIGCONT);
+		sigtimedwait(&set, NULL, &(struct timespec){ 0 });
+	}
+	return continued_ns;
 }

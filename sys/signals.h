@@ -17,4 +17,7 @@ int signals_open(sigset_t *signals, struct error *err);
 /* 0 if none is waiting. */
 int signals_next(int fd);
 
+/* When a call of this first saw the process's latest SIGCONT, or 0. The set must be blocked. */
+uint64_t signals_last_continued_ns(void);
+
 #endif

@@ -11,7 +11,7 @@ struct task_counters {
 	uint64_t sleeps;      /* times that it gave up the CPU, as against being preempted */
 };
 
-/* Reads are counted over the process or, for a thread, over it and its io_uring workers. */
-struct task_counters task_counters_read(bool is_thread, bool has_uring);
+/* Reads are counted over the process or, for a thread, over it and its helpers. */
+struct task_counters task_counters_read(bool is_thread);
 
 #endif

@@ -92,6 +92,24 @@ static void make_groups(struct pool *pool, struct result *result)
 	}
 }
 
+static struct disk_result *read_disk_members(struct reader *r, const struct node *disk)
+{
+	const struct disk_result members = {
+		.ios = { get_count(r, disk, "aggr_read_ios"),
+			 get_count(r, disk, "aggr_write_ios") },
+		.merges = { get_count(r, disk, "aggr_read_merges"),
+			    get_count(r, disk, "aggr_write_merge") },
+		.sectors = { get_count(r, disk, "aggr_read_sectors"),
+			     get_count(r, disk, "aggr_write_sectors") },
+		.ticks_ms = { get_count(r, disk, "aggr_read_ticks"),
+			      get_count(r, disk, "aggr_write_ticks") },
+		.in_queue_ms = get_count(r, disk, "aggr_in_queue"),
+		.busy_percent = get_figure(r, disk, "aggr_util"),
+	};
+
+	return member(disk, "aggr_util") ? pool_copy(r->pool, &members, sizeof(members)) : NULL;
+}
+
 static void read_disks(struct reader *r, const struct node *array, struct result *result)
 {
 	result->disks = pool_new(r->pool, struct disk_result, count_of(array));
@@ -110,6 +128,7 @@ static void read_disks(struct reader *r, const struct node *array, struct result
 				      get_count(r, disk, "write_ticks") },
 			.in_queue_ms = get_count(r, disk, "in_queue"),
 			.busy_percent = get_figure(r, disk, "util"),
+			.members = read_disk_members(r, disk),
 		};
 }
 

@@ -200,6 +200,20 @@ static void tell_status(void *context, const struct result *result)
 	uplink_send(context, &draft);
 }
 
+static void tell_stage(void *context, const struct result *result, const char *next_job,
+		       unsigned next_group)
+{
+	struct draft draft;
+	struct json_writer *json = draft_begin(&draft, "stage");
+
+	put_result(json, result);
+	if (next_job) {
+		json_put_string(json, "next_job", next_job);
+		json_put_uint(json, "next_group", next_group);
+	}
+	uplink_send(context, &draft);
+}
+
 static void tell_outcome(struct agent *a, struct run_outcome *outcome)
 {
 	struct draft draft;
@@ -228,6 +242,7 @@ static void take_start(struct agent *a)
 	a->request.progress_context = conductor->context = &a->link;
 	conductor->arrive = tell_arrival;
 	conductor->take_status = tell_status;
+	conductor->take_stage = tell_stage;
 
 	uplink_set_running(&a->link, true);
 	if (!study_make_run(&a->study, &a->run, &a->request, &outcome, &err)) {

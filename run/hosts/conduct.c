@@ -16,6 +16,7 @@ struct player {
 	struct pool progress_pool, status_pool;
 	struct progress progress; /* its states are NULL until it has told any */
 	struct result status;
+	struct stages stages;
 	bool has_new_status, has_result, is_done;
 	unsigned failed_jobs;
 };
@@ -157,21 +158,14 @@ static void stop_playing(struct conduct *c, struct host *host)
 	meetings_leave(&c->meetings, host);
 }
 
-/* It gets an entry with no figures, so that no reader of the result can take it for whole. */
 static void stand_in_for(struct conduct *c, struct host *host, const char *error)
 {
-	struct host_part *part = &c->parts[rank_of(c->hosts, host)];
-	struct job_result *job = pool_new(c->hosts->pool, struct job_result, 1);
+	struct player *p = &c->players[rank_of(c->hosts, host)];
+	struct result *result = &c->parts[rank_of(c->hosts, host)].result;
 
-	*job = (struct job_result){
-		.name = host->first_job,
-		.style = { .kb_base = KIB, .significant_figures = DEFAULT_FIGURES },
-		.job_count = 1,
-		.error = EHOSTDOWN,
-		.error_text = error,
-	};
-	part->result = (struct result){ .jobs = job, .job_count = 1, .group_count = 1 };
-	c->players[rank_of(c->hosts, host)].failed_jobs = 1;
+	*result = stages_result(&p->stages, error, c->hosts->pool);
+	for (size_t i = 0; i < result->job_count; i++)
+		p->failed_jobs += result->jobs[i].error != 0;
 	/* Without it, what the rest measured would be another benchmark from its first I/O. */
 	if (!c->meetings.first_start_ns)
 		stop_all(c, false);
@@ -221,12 +215,32 @@ static void take_result(struct conduct *c, struct host *host, struct reader *r,
 			const struct node *node)
 {
 	struct player *p = &c->players[rank_of(c->hosts, host)];
+	uint64_t failed_jobs;
 
 	r->pool = c->hosts->pool;
 	read_timed_result(c, host, r, node, &c->parts[rank_of(c->hosts, host)].result);
-	p->failed_jobs = (unsigned)min_u64(get_count(r, node, "failed_jobs"), MAX_JOBS);
-	if (!r->failed)
-		stop_playing(c, host);
+	failed_jobs = get_count(r, node, "failed_jobs");
+	if (r->failed)
+		return;
+	p->failed_jobs = (unsigned)min_u64(failed_jobs, MAX_JOBS);
+	pool_free(&p->stages.pool);
+	stop_playing(c, host);
+}
+
+/* One counts for each stage. Those that pass after a stop have measured nothing. */
+static void take_stage(struct conduct *c, struct host *host, struct reader *r,
+		       const struct node *node)
+{
+	struct stages *stages = &c->players[rank_of(c->hosts, host)].stages;
+	const unsigned meeting = c->meetings.current;
+	struct result result;
+
+	if (meeting % MEETINGS_PER_STAGE != MEET_TO_TIDY || meeting == stages->meeting)
+		return;
+	stages->meeting = meeting;
+	r->pool = &stages->pool;
+	read_timed_result(c, host, r, node, &result);
+	stages_add(stages, r, node, &result);
 }
 
 static void take_status(struct conduct *c, struct host *host, struct reader *r,
@@ -280,6 +294,8 @@ static void take_message(struct conduct *c, struct host *host, const struct mess
 		take_text(c, host, &r, node);
 	} else if (is_type(message, "status")) {
 		take_status(c, host, &r, node);
+	} else if (is_type(message, "stage")) {
+		take_stage(c, host, &r, node);
 	} else if (is_type(message, "result")) {
 		take_result(c, host, &r, node);
 	} else {
@@ -378,9 +394,11 @@ int hosts_make_run(struct hosts *hosts, const struct run_request *request,
 	*outcome = (struct run_outcome){ 0 };
 	if (watch_signals(hosts, err))
 		return -1;
-	for (size_t i = 0; i < hosts->count; i++)
+	for (size_t i = 0; i < hosts->count; i++) {
 		c.parts[i] = (struct host_part){ .name = hosts->items[i].name,
 						 .release = hosts->items[i].release };
+		c.players[i].stages.next_job = hosts->items[i].first_job;
+	}
 	meetings_begin(&c.meetings, hosts);
 	hosts_tell(hosts, NULL, "start");
 	for (uint64_t due_ns = attend(&c); c.unfinished; due_ns = attend(&c)) {

@@ -198,26 +198,10 @@ void put_result(struct json_writer *json, const struct result *result)
 		json_end_object(json);
 	}
 	json_end_array(json);
-	json_begin_array(json, "disk_members");
-	for (size_t i = 0; i < result->disk_count; i++)
-		json_put_uint(json, NULL, result->disks[i].member_count);
-	json_end_array(json);
 	json_begin_array(json, "stage_starts_ns");
 	vec_for_each(start_ns, &result->stage_starts_ns)
 		json_put_uint(json, NULL, *start_ns);
 	json_end_array(json);
-}
-
-static void read_disk_members(struct reader *r, const struct node *counts, struct result *result)
-{
-	for (size_t i = 0; i < result->disk_count; i++) {
-		const uint64_t members = as_count(r, item_at(counts, i));
-
-		if (members >= result->disk_count - i)
-			reject(r, "a disk has more members than there are disks");
-		else
-			result->disks[i].member_count = (unsigned)members;
-	}
 }
 
 void read_result(struct reader *r, const struct node *node, struct result *result)
@@ -240,7 +224,6 @@ void read_result(struct reader *r, const struct node *node, struct result *resul
 		job->style = read_style(r, extra);
 		read_lone_priorities(r, get_array(r, extra, "lone_priorities"), job);
 	}
-	read_disk_members(r, get_array(r, node, "disk_members"), result);
 	for_each_node(start, starts)
 		*vec_push(r->pool, &result->stage_starts_ns) = as_count(r, start);
 }

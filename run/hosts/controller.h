@@ -5,6 +5,7 @@
  *   briefing.c  before a run: greetings, the command, the plan
  *   conduct.c   a run: progress, stopping, the results
  *   meetings.c  the barriers, and the hosts' clocks
+ *   stages.c    what is kept of a host that is lost
  *   log_sink.c  the logs that hosts send
  *
  * Nothing that a host says is trusted. A message that is wrong costs that host its place.
@@ -96,6 +97,26 @@ void meetings_leave(struct meetings *m, const struct host *host);
 /* Moves the times of a host's result to the controller's clock, and within these bounds. */
 void meetings_convert(const struct attendee *attendee, struct result *result, uint64_t from_ns,
 		      uint64_t to_ns);
+
+struct stages {
+	struct pool pool;
+	unsigned meeting;     /* that followed the latest */
+	const char *next_job; /* NULL once all have finished */
+	unsigned next_group;
+	struct result latest; /* its disks and stage starts cover the earlier stages too */
+	VEC(struct job_result) jobs;
+	VEC(struct verify_result) verifies;
+	VEC(struct finding) findings;
+};
+
+/* For the message "stage", whose result the reader has put in the pool of the stages. */
+void stages_add(struct stages *stages, struct reader *r, const struct node *message,
+		const struct result *result);
+/*
+ * So that no reader of the result can take it for whole, the next job gets an entry with this error
+ * and no figures. If none is left, the last entry gets the error. The memory passes to the pool.
+ */
+struct result stages_result(struct stages *stages, const char *error, struct pool *pool);
 
 /* Checks the names of the logs that a host will send, and creates them. Old ones stay whole. */
 int log_sink_open(struct hosts *hosts, struct host *host, struct reader *r, const struct node *logs,

@@ -332,9 +332,9 @@ class MissingEvidence(FindingsCase):
     def test_nothing_to_check(self, options):
         self.quiet(f"size=4k {options}")
 
-    def test_calls_that_other_threads_make(self):
+    def test_calls_that_other_threads_make_are_counted(self):
         self.own_ext4()
-        self.quiet("directory=fs size=1m thread io_submit_mode=offload", "page-cache")
+        self.quiet("directory=fs size=1m thread io_submit_mode=offload")
 
     @needs("no sanitizer")
     def test_without_proc(self):

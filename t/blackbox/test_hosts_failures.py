@@ -5,6 +5,7 @@ import json
 import os
 import socket
 import subprocess
+import time
 from pathlib import Path
 from signal import SIGCONT, SIGHUP, SIGINT, SIGKILL, SIGSTOP, SIGTERM
 
@@ -98,6 +99,29 @@ class InMidRun(Losing):
         self.assertEqual([(job["hostname"], job["read"]["total_ios"])
                           for job in run.json["client_stats"] if job["jobname"] == "b"],
                          [("node1", 10)])
+
+    @cases(["", "runtime=(3601000000-$rank*3600000000)"])
+    def test_a_lost_host_keeps_its_finished_stages(self, ending):
+        """With that runtime, node2 finishes its last stage too, and waits for node1."""
+        run = self.start(f"{JSON} {TWO} --trigger-file=stop --name=x --ioengine=null --size=40k "
+                         "--name=y --stonewall --ioengine=null --size=80k "
+                         "--name=b --stonewall --filename=$rank.a.0.0 '--exec_postrun=touch ended' "
+                         + flags(f"{ENDLESS} {ending}").replace("--name=a", ""))
+        self.wait_for_io()
+        if ending:
+            self.wait_until((self.home / "ended").exists, "node2's last stage to end")
+            time.sleep(2)
+        os.kill(self.ssh.pid("node2"), SIGKILL)
+        self.wait_until(lambda: "node2 is lost" in run.stderr, "the loss to be noticed")
+        self.write("stop", "")
+        self.assertBetween(run.finish().status, 1, 123)
+        self.assertEqual([(job["jobname"], job["error"], job["read"]["total_ios"])
+                          for job in run.json["client_stats"] if job["hostname"] == "node2"],
+                         [("x", 0, 10), ("y", 0, 20), ("b", errno.EHOSTDOWN, 0)])
+        self.assertEqual(column(run.json, "write", "total_ios")[5] > 0, bool(ending))
+        self.assertEqual(column(run.json, "groupid")[:6], [0, 0, 1, 1, 2, 2])
+        self.assertEqual(column(run.json, "read", "total_ios")[-1], 60)
+        self.assertEqual([host["lost"] for host in run.json["brio"]["hosts"]], [False, True])
 
     def test_a_job_fails_on_one_host(self):
         self.faultfs("write,file=node2.a.0.0,at=8192,errno=5")

@@ -47,12 +47,20 @@ class Replies(SshCase):
             "jobs out of step": "m['jobs'] *= 2",
             "a log that it lacks": "m.update(type='log', index=7, data='x')"})
     def test_bad_result(self, _, code):
-        self.lie("result", code)
+        """The host has handed in its stage before, and that was sound."""
+        self.assert_lost_by("result", code, [100, 100, 200])
+
+    @cases({"no report": "del m['report']", "a number for a job": "m['next_job'] = 1"})
+    def test_bad_stage(self, _, code):
+        self.assert_lost_by("stage", code, [100, 0, 100])
+
+    def assert_lost_by(self, kind, code, ios):
+        self.lie(kind, code)
         run = self.attempt(f"{JSON} {TWO} " + flags(NULL))
         self.assertBetween(run.status, 1, 123)
         self.assertIn("node2", run.stderr)
         self.assertEqual(column(run.json, "error")[:2], [0, errno.EHOSTDOWN])
-        self.assertEqual(column(run.json, "read", "total_ios"), [100, 0, 100])
+        self.assertEqual(column(run.json, "read", "total_ios"), ios)
 
     @cases({"a later barrier": ("arrived", "m['meeting'] = 5"),
             "a pong for no ping": ("arrived", "m.update(type='pong', at_ns=1)"),

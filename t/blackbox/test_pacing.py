@@ -15,6 +15,13 @@ class Thinking(Case):
             for spin in ("100ms", "0"))]
         self.assertGreater(spent[0], 2 * spent[1] + 5)
 
+    @brio_only
+    @cases(["thinktime=500ms thinktime_spin=500ms thinktime_blocks_type=issue", "thinkcycles=500m"])
+    def test_a_spin_is_not_latency(self, spin):
+        self.make_data(8 * KIB)
+        read = self.job(f"ioengine=libaio iodepth=4 {spin}")["read"]
+        self.assertLess(read["lat_ns"]["max"] / 1e6, read["runtime"] / 4)
+
     def test_no_blocks_means_one(self):
         job = self.job(f"{NULL} number_ios=5 thinktime=20ms thinktime_blocks=0")
         self.assertGreater(job["read"]["runtime"], 79)
@@ -77,6 +84,20 @@ class Rates(Case):
         self.assertLess(report["jobs"][0]["read"]["runtime"], 14000)
         self.assertEqual([each["direction"] for each in report["brio"]["scheduled"]], ["write"])
 
+    @brio_only
+    @cases({"bssplit=4k/90:1m/10": 100, "bsrange=4k-1m": 100, "bsrange=4k-1m rate=100g": 100,
+            "rw=randrw bs=4k,1m": 200, "rw=randrw bsrange=4k-64k,512-1m": 200})
+    def test_rate_iops_counts_ios_of_any_size(self, options, rate):
+        """Counted in the smallest size, these I/Os would take at least 8 s."""
+        job = self.job(f"{NULL} rw=randread rate_iops=100 number_ios={rate} {options}")
+        self.assertEqual(job["read"]["total_ios"] + job["write"]["total_ios"], rate)
+        self.assertBetween(job["job_runtime"], 999, 4000)
+
+    @brio_only
+    def test_rate_and_rate_iops_both_hold(self):
+        job = self.job(f"{NULL} bsrange=4k-1m rate_iops=1000 rate=20m number_ios=30")
+        self.assertBetween(job["read"]["bw_bytes"], 5 * MIB, 20.1 * MIB)
+
     def test_poisson_counts_ios_of_any_size(self):
         job = self.job(f"{NULL} bsrange=4k-1m rate_iops=1000 rate_process=poisson runtime=1")
         self.assertBetween(job["read"]["total_ios"], 100, 1200)
@@ -134,6 +155,43 @@ class Latency(Case):
         self.make_data(64 * KIB)
         self.faultfs("read,delay_ms=5")
         self.failure("directory=mnt latency_target=1ms latency_window=50ms time_based runtime=30")
+
+    def missed(self, report):
+        return [found["evidence"] for found in report["brio"]["findings"]
+                if found["id"] == "latency-target-missed"]
+
+    @brio_only
+    def test_one_bad_first_window_is_tried_again(self):
+        self.make_data(64 * KIB)
+        self.faultfs("read,nth=1,delay_ms=1200")
+        report = self.report(flags("directory=mnt latency_target=1s time_based runtime=30"))
+        self.assertEqual((report["jobs"][0]["latency_depth"], self.missed(report)), (1, []))
+
+    @brio_only
+    @cases(["latency_window=30s", "latency_run=1"])
+    def test_a_result_that_misses_the_target_says_so(self, options):
+        self.make_data(64 * KIB)
+        self.faultfs("read,nth=3,delay_ms=1200")
+        job = f"directory=mnt latency_target=1s {options}"
+        self.assertEqual(self.missed(self.report(flags(job))),
+                         [{"missed_ios": 1, "ios": 16, "target_ns": 10**9, "depth": 1}])
+
+    @brio_only
+    def test_the_measured_window_can_miss_the_target(self):
+        """The search is over after the first read, which outlasts its window."""
+        self.make_data(64 * KIB)
+        self.faultfs("read,nth=1,delay_ms=400", "read,nth=2,delay_ms=2200")
+        report = self.report(flags("directory=mnt latency_target=2s latency_window=300ms "
+                                   "time_based runtime=30"))
+        self.assertEqual([(each["missed_ios"], each["ios"]) for each in self.missed(report)],
+                         [(1, 1)])
+
+    @brio_only
+    def test_a_search_that_runs_out_of_time_reports_a_depth_that_it_tried(self):
+        """There is time for the window at depth 1, and for half of that at depth 2."""
+        job = self.job(f"{NULL} iodepth=64 time_based runtime=1500ms latency_target=20s "
+                       "latency_window=600ms")
+        self.assertEqual(job["latency_depth"], 1)
 
     @brio_only
     @cases(["", "latency_run=1 runtime=2"])

@@ -128,10 +128,12 @@ static struct job_result job_with_everything(enum shown_directions directions)
 
 static struct host_part host_with_everything(enum shown_directions directions)
 {
+	static struct disk_result members = { NULL,	NULL, { 20, 30 }, { 1, 2 }, { 3, 4 },
+					      { 5, 6 }, 7,    75,	  NULL };
 	static struct disk_result disks[] = {
-		{ "md0", NULL, { 1, 2 }, { 3, 4 }, { 5, 6 }, { 7, 8 }, 9, 12.5, 2, false },
-		{ "sda", .ios = { 10, 20 }, .busy_percent = 50, .is_member = true },
-		{ "sdb", .ios = { 30, 40 }, .busy_percent = 75, .is_member = true },
+		{ "md0", NULL, { 1, 2 }, { 3, 4 }, { 5, 6 }, { 7, 8 }, 9, 12.5, &members },
+		{ "sda", .ios = { 10, 20 }, .busy_percent = 50 },
+		{ "sdb", .ios = { 30, 40 }, .busy_percent = 75 },
 	};
 	static const struct verify_failure failures[] = {
 		{ VERDICT_STALE, 0, 4096, 16384, 2, true, 4100, 7, 5, 4, NEVER,
@@ -233,7 +235,6 @@ static void a_lone_priority_is_kept(void **state)
 static void a_wrong_result_is_refused(void **state)
 {
 	static const char *const edits[][3] = {
-		{ "\"disk_members\":[2", "\"disk_members\":[3", "more members" },
 		{ "\"jobs\":[{\"start_ns\"", "\"jobs\":[{},{\"start_ns\"", "not in step" },
 		{ "[\"12.5\"", "[\"100\"", "rising list" },
 		{ "[\"12.5\"", "[\"nan\"", "rising list" },

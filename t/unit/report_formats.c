@@ -91,7 +91,7 @@ static int set_up(void **state)
 		30 * MIB, 2 * NS_PER_SEC, 2 * NS_PER_SEC, 2 * NS_PER_SEC, 15 * MIB, 15 * MIB,
 	};
 	f->disks[0] = (struct disk_result){
-		"vdz", NULL, { 1, 2 }, { 3, 4 }, { 5, 6 }, { 7, 8 }, 9, 12.5, 0, false,
+		"vdz", NULL, { 1, 2 }, { 3, 4 }, { 5, 6 }, { 7, 8 }, 9, 12.5, NULL,
 	};
 	f->result = (struct result){
 		.epoch_ms = 86402500,
@@ -358,12 +358,11 @@ static void a_stacked_disk_summarises_its_members(void **state)
 	struct fixture *f = *state;
 
 	f->disks[1] = f->disks[0];
-	f->disks[1].is_member = true;
 	f->disks[2] = (struct disk_result){
-		"vdy", NULL, { 3, 4 }, { 5, 6 }, { 7, 8 }, { 9, 10 }, 11, 50, 0, true,
+		NULL, NULL, { 2, 3 }, { 4, 5 }, { 6, 7 }, { 8, 9 }, 10, 50, NULL,
 	};
-	f->disks[0] = (struct disk_result){ .name = "md0", .member_count = 2 };
-	f->result.disk_count = 3;
+	f->disks[0] = (struct disk_result){ .name = "md0", .members = &f->disks[2] };
+	f->result.disk_count = 2;
 	print(f, REPORT_TERSE | REPORT_JSON | REPORT_NORMAL, 3);
 	assert_once(f->text, ";md0;0;0;0;0;0;0;0;0.00%;slaves;2;3;4;5;8;9;10;50.00%;vdz;");
 	assert_once(f->text, "\"aggr_in_queue\" : 10,\n      \"aggr_util\" : 50.000000\n");
