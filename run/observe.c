@@ -61,6 +61,7 @@ static void look_at_backing(const struct plan *plan, uint32_t index, int fd, str
 		return;
 	backing = backing_of(fd, file->path, &file->target);
 	o->backings |= 1U << backing.kind;
+	o->may_compress |= !strcmp(backing.name, "btrfs");
 	o->reads_whole_blocks |= !strcmp(backing.name, "btrfs");
 	o->ignores_syncs |= backing.ignores_syncs;
 	o->file_system_block = fstat(fd, &status) ? 1 : max_u64((uint64_t)status.st_blksize, 1);
@@ -230,7 +231,8 @@ void observe_end(const struct plan *plan, struct observation *o)
 	o->traffic.bytes = sub_saturating(traffic.bytes, o->traffic.bytes);
 	if (!o->backings)
 		sample_files(plan, o, O_PATH, look_at_backing);
-	if ((o->extents.written_bytes < o->mapped_bytes || o->extents.pending_bytes) &&
+	if ((o->extents.written_bytes < o->mapped_bytes ||
+	     (o->may_compress && o->extents.pending_bytes)) &&
 	    (!plan_writes(plan) || plan->workload.trace))
 		look_at_reads_again(plan, o);
 	if (is_on_disk(o) && may_leave_dirty_pages(plan, o))

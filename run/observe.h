@@ -29,8 +29,8 @@ struct observation {
 	unsigned backings;	 /* a mask of the enum backing_kind of its files */
 	bool may_use_cache;	 /* it is buffered, or O_DIRECT may fall back on some file */
 	bool reads_whole_blocks; /* even under O_DIRECT, since it caches the rest of a block */
-	bool ignores_syncs;	 /* on some file */
-	struct backing memory, unknown; /* the first of each kind */
+	bool may_compress, ignores_syncs; /* on some file */
+	struct backing memory, unknown;	  /* the first of each kind */
 	uint32_t memory_file;
 	enum polling_obstacle polling_obstacle;
 	uint64_t file_system_block;

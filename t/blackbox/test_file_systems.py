@@ -102,7 +102,8 @@ class Matrix:
             self.quiet(f"{writer} filename=d direct=1")
 
     def test_verify_reads_the_device(self):
-        for number, options in enumerate(["direct=0", "direct=1", "verify_backlog=8"]):
+        variants = "direct=0", "direct=1", "verify_backlog=8", "ioengine=mmap"
+        for number, options in enumerate(variants):
             before = self.bytes_read()
             self.job(f"{JOB} filename={number} rw=write size=2m verify=crc32c {options}")
             self.assertGreaterEqual(self.bytes_read() - before, 2 * MIB, options)
@@ -192,6 +193,14 @@ class OverlayOnExt4(Matrix, FindingsCase):
         self.tool("mount", "-t", "overlay", "-o", layers, "none", self.folder / "fs")
         self.finds("page-cache", "filename=fs/image invalidate=0")
         self.quiet("filename=fs/image")
+
+    def test_without_privilege(self):
+        self.require_linux(5, 14)
+        (self.folder / "fs").chmod(0o777)
+        nobody = self.as_nobody()
+        self.finds("unsynced-writes", f"{JOB} rw=write size=2m", wrapper=nobody)
+        self.finds("page-cache", f"{JOB} invalidate=0", wrapper=nobody)
+        self.quiet(JOB, wrapper=nobody)
 
     def test_layers_out_of_sight_as_in_a_container(self):
         hidden = ["unshare", "--mount", "sh", "-c", 'umount below && exec "$0" "$@"']

@@ -183,5 +183,11 @@ class Service(Case):
     @cases({"": 6, "openfiles=2": 2, "openfiles=1": 1})
     def test_openfiles(self, option, expected):
         trace = self.served(option, files=6, calls="openat close")
-        steps = [1 if call.name == "openat" else -1 for call in trace.file_calls("openat", "close")]
-        self.assertEqual(max(itertools.accumulate(steps)), expected)
+        held, most = set(), 0
+        for call in trace.file_calls("openat", "close"):
+            if call.name == "close":
+                held.discard((call.thread, int(call.arguments[0].partition("<")[0])))
+            elif "O_PATH" not in call.arguments[2]:  # which only names the file
+                held.add((call.thread, call.result))
+            most = max(most, len(held))
+        self.assertEqual(most, expected)

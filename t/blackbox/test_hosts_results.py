@@ -101,6 +101,13 @@ class Stragglers(SshCase):
         self.assertTrue(any(not self.stragglers("rate_iops=20") for _ in range(3)))
 
 
+class SkippedChecks(SshCase):
+    def test_hosts_share_one_entry(self):
+        report = self.on_two("size=64k thread io_submit_mode=offload")
+        self.assertEqual([each["job"] for each in report["brio"]["skipped_checks"]
+                          if each["id"] == "page-cache"], ["a"])
+
+
 class Studies(SshCase):
     def test_sweep(self):
         report = self.on_two("rw=read size=64k", "--sweep=bs=4k,16k")
