@@ -175,6 +175,8 @@ const struct option_row option_rows[] = {
 	OPTION("fsync", number, fsync, "Call fsync after this many writes"),
 	OPTION("fdatasync", number, fdatasync, "Call fdatasync after this many writes"),
 	OPTION("end_fsync", boolean, end_fsync, "Flush the files at the end of each pass"),
+	OPTION("end_syncfs", boolean, end_syncfs,
+	       "As end_fsync, with one syncfs for each file system", .ours = true),
 	OPTION("fsync_on_close", boolean, fsync_on_close, "Flush a file whenever it is closed"),
 
 	/* Buffers */
@@ -549,10 +551,11 @@ const struct option_row option_rows[] = {
 	       "Show bandwidth in normal output in bytes (0 or 8) or in bits (1)", .fallback = "0",
 	       CHOICES({ "0", false }, { "8", false }, { "1", true })),
 	OPTION("steadystate", steadystate, reporting.steady,
-	       "Stop once the rate's deviation or slope is below a limit, as in iops_slope:0.1%",
+	       "Stop once the deviation or slope of a rate or of latency is below a limit, as in iops_slope:0.1%",
 	       .alias = "ss", .fallback = "iops_slope:0.01%",
 	       CHOICES({ "iops", 0 }, { "iops_slope", STEADY_SLOPE }, { "bw", STEADY_BANDWIDTH },
-		       { "bw_slope", STEADY_BANDWIDTH | STEADY_SLOPE })),
+		       { "bw_slope", STEADY_BANDWIDTH | STEADY_SLOPE }, { "lat", STEADY_LATENCY },
+		       { "lat_slope", STEADY_LATENCY | STEADY_SLOPE })),
 	OPTION("steadystate_duration", time, reporting.steady.duration_ns,
 	       "The rolling window that steadystate judges; 0 turns it off", .alias = "ss_dur",
 	       .unit_ns = NS_PER_SEC),

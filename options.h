@@ -172,7 +172,7 @@ struct options {
 	bool bssplit_has_range;
 	uint64_t blockalign[DDIR_COUNT];
 	uint64_t fsync, fdatasync;
-	bool end_fsync, fsync_on_close;
+	bool end_fsync, end_syncfs, fsync_on_close;
 
 	bool zero_buffers, refill_buffers, scramble_buffers;
 	struct pattern buffer_pattern;

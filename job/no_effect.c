@@ -90,7 +90,7 @@ static const struct {
 	{ "rwmixread rwmixwrite", does_not_mix, "unless the job both reads and writes" },
 	{ "norandommap random_distribution random_generator percentage_random rw_sequencer ba",
 	  is_sequential, "on sequential I/O" },
-	{ "fsync fdatasync end_fsync fsync_on_close sync sync_file_range", only_reads,
+	{ "fsync fdatasync end_fsync end_syncfs fsync_on_close sync sync_file_range", only_reads,
 	  "on a job that only reads" },
 	{ "iodepth", blocks, "on a synchronous engine; use ioengine=io_uring or libaio" },
 	{ "iodepth_batch iodepth_batch_complete_min iodepth_batch_complete_max iodepth_low",

@@ -51,7 +51,8 @@ static struct file_policy file_policy_of(const struct options *o, const struct p
 		.invalidate = o->invalidate,
 		.invalidate_on_wrap =
 			o->invalidate && !o->direct && w->endless && w->file_count == 1,
-		.end_fsync = writes && o->end_fsync,
+		.end_fsync = writes && o->end_fsync && !o->end_syncfs,
+		.end_syncfs = writes && o->end_syncfs,
 		.fsync_on_close = writes && o->fsync_on_close,
 		.trims_to_zeros = o->trim_with,
 		.unlink = o->unlink && engine_has_targets(o->ioengine),

@@ -69,7 +69,7 @@ struct file_policy {
 	int open_flags;
 	int advice; /* for posix_fadvise; negative for none */
 	bool invalidate, invalidate_on_wrap;
-	bool end_fsync, fsync_on_close;
+	bool end_fsync, end_syncfs, fsync_on_close;
 	bool unlink;
 	bool trims_to_zeros;
 	bool renews;	 /* the files are removed between passes */

@@ -6,13 +6,22 @@
 #define MOST_STEADY_SAMPLES 1000000
 #define SHORTEST_STEADY_INTERVAL_NS (10 * NS_PER_MS)
 
-/* A limit may have a fraction, as in iops_slope:0.5. One that is no percentage may have a unit. */
+/*
+ * A limit may have a fraction, as in iops_slope:0.5. One that is no percentage may have a unit;
+ * a bare latency is in microseconds.
+ */
 static int read_limit(const struct assignment *a, const char *text, struct steady_goal *goal)
 {
 	const char *number = without_percent_sign(a->pool, text);
 	uint64_t whole;
 
 	goal->is_percent = number != text;
+	if (!goal->is_percent && (goal->criterion & STEADY_LATENCY)) {
+		if (parse_time(text, NS_PER_US, &whole, a->err))
+			return -1;
+		goal->limit = (double)whole;
+		return 0;
+	}
 	if (!parse_decimal(number, &goal->limit, a->err))
 		return goal->limit < 0 ? fail(a->err, ERANGE, "the limit cannot be negative") : 0;
 	if (goal->is_percent || parse_size(text, (unsigned)a->options->kb_base, &whole, a->err))
@@ -45,6 +54,10 @@ static int check_steady_goal(const struct options *o, struct error *err)
 {
 	const struct steady_goal *goal = &o->reporting.steady;
 
+	if ((goal->criterion & STEADY_LATENCY) && o->disable_clat)
+		return fail_option(
+			o, "steadystate", err,
+			"this needs completion latency, which disable_clat and gtod_reduce turn off");
 	if (goal->interval_ns < SHORTEST_STEADY_INTERVAL_NS)
 		return fail_option(o, "steadystate_check_interval", err,
 				   "the least allowed is 10ms");

@@ -145,7 +145,7 @@ static void put_ddir(const struct document *document, const struct job_result *j
 	json_put_uint(json, "bw", bytes_per_sec / KIB);
 	json_put_float(json, "iops", per_second(io->ios, io->runtime_ns));
 	json_put_uint(json, "runtime", runtime_ms(io->runtime_ns));
-	json_put_uint(json, "total_ios", io->ios);
+	json_put_uint(json, "total_ios", io->ios + io->failed_ios);
 	json_put_uint(json, "short_ios", io->short_ios);
 	json_put_uint(json, "drop_ios", 0); /* brio drops no operation */
 	put_latency(document, "slat_ns", &io->slat, &job->style);
@@ -246,8 +246,10 @@ static void put_job(const struct document *document, const struct job_result *jo
 	}
 	json_put_uint(json, "latency_depth", job->iodepth);
 	json_put_uint(json, "latency_target", job->goal.target_ns / NS_PER_US);
+	json_put_uint(json, "latency_target_ns", job->goal.target_ns);
 	json_put_float(json, "latency_percentile", 100 - job->goal.missed_percent);
 	json_put_uint(json, "latency_window", job->goal.window_ns / NS_PER_US);
+	json_put_uint(json, "latency_window_us", job->goal.window_ns / NS_PER_US);
 	if (job->description)
 		json_put_string(json, "desc", job->description);
 	put_steady_state(json, job->steady);

@@ -217,7 +217,7 @@ static void print_queue(FILE *out, const struct job_result *job)
 	print_bands(out, "     complete  ", batch_band_names, job->completes, BATCH_BANDS);
 	fputs("     issued rwts: total=", out);
 	for_each_ddir(ddir)
-		fprintf(out, "%" PRIu64 ",", job->ddir[ddir].ios);
+		fprintf(out, "%" PRIu64 ",", job->ddir[ddir].ios + job->ddir[ddir].failed_ios);
 	fprintf(out, "%" PRIu64 " short=", job->sync_ios);
 	for_each_ddir(ddir)
 		fprintf(out, "%" PRIu64 ",", job->ddir[ddir].short_ios);

@@ -5,8 +5,10 @@
 #include "report/sections.h"
 #include "report/units.h"
 
-static const char *rate_name(const struct steady_goal *goal)
+static const char *judged_name(const struct steady_goal *goal)
 {
+	if (goal->criterion & STEADY_LATENCY)
+		return "lat";
 	return goal->criterion & STEADY_BANDWIDTH ? "bw" : "iops";
 }
 
@@ -26,7 +28,7 @@ void print_steady_state(FILE *out, const struct steady_result *steady,
 	fprintf(out, "  steadystate  : attained=%s, bw=%s/s (%s/s), iops=%s, %s %s=%.3f%s\n",
 		steady->attained ? "yes" : "no", bw.own.text, bw.other.text,
 		label_count(whole_figure(steady->ios.mean), style->significant_figures).text,
-		rate_name(&steady->goal),
+		judged_name(&steady->goal),
 		steady->goal.criterion & STEADY_SLOPE ? "slope" : "mean dev", steady->figure,
 		percent_sign(&steady->goal));
 }
@@ -49,7 +51,7 @@ void put_steady_state(struct json_writer *json, const struct steady_result *stea
 		return;
 	goal = &steady->goal;
 	json_begin_object(json, "steadystate");
-	snprintf(text, sizeof(text), "%s%s:%f%s", rate_name(goal),
+	snprintf(text, sizeof(text), "%s%s:%f%s", judged_name(goal),
 		 goal->criterion & STEADY_SLOPE ? "_slope" : "", goal->limit, percent_sign(goal));
 	json_put_string(json, "ss", text);
 	json_put_uint(json, "duration", round_up(goal->duration_ns, NS_PER_SEC) / NS_PER_SEC);
@@ -63,6 +65,10 @@ void put_steady_state(struct json_writer *json, const struct steady_result *stea
 	json_put_uint(json, "iops_mean", whole_figure(steady->ios.mean));
 	put_samples(json, "iops", &steady->ios);
 	put_samples(json, "bw", &steady->bytes);
+	if (goal->criterion & STEADY_LATENCY) {
+		json_put_uint(json, "lat_mean", whole_figure(steady->clat_ns.mean));
+		put_samples(json, "lat_ns", &steady->clat_ns);
+	}
 	json_end_object(json);
 	json_end_object(json);
 }

@@ -57,6 +57,7 @@ static void collect_ddir(struct pool *pool, const struct job *job, const struct 
 	result->bytes = counters->bytes;
 	result->ios = counters->ios;
 	result->short_ios = counters->short_ios;
+	result->failed_ios = all->failed_ios[ddir];
 	result->slat = copy_latency(pool, m->slat, m->slat_percentiles, &counters->slat,
 				    m->slat_percentiles ? &histograms->slat : NULL);
 	result->clat = copy_latency(pool, m->clat, m->clat_percentiles, &counters->clat,

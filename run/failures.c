@@ -61,6 +61,7 @@ static void report_failure(struct worker *w, const struct io_u *io_u)
 {
 	const struct op *op = &io_u->op;
 	const char *path = w->plan->files[op->file].path;
+	const enum error_class kind = op->kind == OP_READ ? ERRORS_READ : ERRORS_WRITE;
 	int code = (int)-io_u->result;
 	struct error err;
 
@@ -79,7 +80,13 @@ static void report_failure(struct worker *w, const struct io_u *io_u)
 		error_format_errno(
 			&err, code, "%s: %s of %" PRIu64 " bytes at offset %" PRIu64 " failed%s",
 			path, ddir_name(op->kind), op->bytes, op->offset, hint_for(w, code));
-	worker_error(w, op->kind == OP_READ ? ERRORS_READ : ERRORS_WRITE, &err);
+	worker_error(w, kind, &err);
+	if (!may_pass(w->plan, kind, err.code))
+		return;
+	if (op->kind > OP_TRIM)
+		w->slot->counters.sync_ios++;
+	else
+		w->slot->counters.failed_ios[op->kind]++;
 }
 
 /* Moves the I/O's window forwards over what is done, or back again. */

@@ -6,6 +6,7 @@
 #include "run/layout.h"
 #include "run/worker.h"
 #include "sys/cache.h"
+#include "sys/disks.h"
 #include "sys/geometry.h"
 
 static const char *path_of(const struct worker *w, uint32_t file)
@@ -224,16 +225,60 @@ void file_release(struct worker *w, uint32_t file)
 		file_close(w, file);
 }
 
+/* An engine that opens no file may have removed this one, so its folder stands in for it. */
+static void flush_file_system(struct worker *w, uint32_t file)
+{
+	const bool is_open = is_real(w) && w->files[file].users;
+	const char *path = path_of(w, file);
+	char folder[PATH_MAX];
+	int fd = w->files[file].fd;
+	bool failed;
+
+	board_post_call(w->slot->board, "syncfs", file);
+	if (!is_open)
+		fd = is_real(w) ? open(path, O_WRONLY | O_CLOEXEC)
+				: open(folder_of(path, folder), O_RDONLY | O_CLOEXEC);
+	failed = fd < 0 || syncfs(fd);
+	board_clear_call(w->slot->board);
+
+	check_call(w, file, "syncfs", failed);
+	w->slot->unmeasured_flushes += !w->ramping && !w->slot->end_ns;
+	if (fd >= 0 && !is_open)
+		close(fd);
+}
+
+/* On a block device syncfs would flush /dev, so a device gets an fsync. */
+static void flush_file_systems(struct worker *w)
+{
+	struct pool scratch = { 0 };
+	device_list flushed = { 0 };
+
+	for (uint32_t i = 0; i < w->plan->workload.file_count; i++) {
+		const struct target *target = &w->plan->files[i].target;
+
+		if (!w->files[i].used)
+			continue;
+		if (target->kind == TARGET_BLOCK_DEVICE)
+			file_flush(w, i);
+		else if (device_list_add(&flushed, &scratch, target->device))
+			flush_file_system(w, i);
+	}
+	pool_free(&scratch);
+}
+
 void files_flush(struct worker *w)
 {
 	const struct file_policy *policy = &w->plan->file;
 
-	if (!engine_has_targets(&w->engine) || !(policy->end_fsync || policy->fsync_on_close))
+	if (!engine_has_targets(&w->engine) ||
+	    !(policy->end_fsync || policy->end_syncfs || policy->fsync_on_close))
 		return;
+	if (policy->end_syncfs)
+		flush_file_systems(w);
 	for (uint32_t i = 0; i < w->plan->workload.file_count; i++) {
 		struct worker_file *f = &w->files[i];
 
-		if (f->used && (f->users || !policy->fsync_on_close))
+		if (f->used && (policy->fsync_on_close ? f->users : policy->end_fsync))
 			file_flush(w, i);
 		f->used = false;
 	}

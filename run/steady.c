@@ -12,7 +12,7 @@ struct steady_watch {
 	struct steady_window window;
 	uint64_t next_ns; /* 0 until they are all measuring, and NEVER when it is over */
 	uint64_t read_ns; /* 0 until the first reading */
-	uint64_t bytes, ios;
+	uint64_t bytes, ios, clat_count, clat_sum_ns;
 };
 
 void steady_prepare(struct supervisor *s)
@@ -60,19 +60,26 @@ static uint64_t rate_since(uint64_t value, uint64_t earlier, uint64_t span_ns)
 static void take_reading(struct steady_watch *watch)
 {
 	uint64_t now_ns = monotonic_ns(), span_ns = now_ns - watch->read_ns, bytes = 0, ios = 0;
+	uint64_t clat_count = 0, clat_sum_ns = 0, clat_ns = 0;
 
 	for (const struct job *job = watch->first; job < watch->end; job++) {
 		for_each_ddir(d) {
 			bytes += job->slot->counters.ddir[d].bytes;
 			ios += job->slot->counters.ddir[d].ios;
+			clat_count += job->slot->counters.ddir[d].clat.count;
+			clat_sum_ns += (uint64_t)job->slot->counters.ddir[d].clat.sum_ns;
 		}
 	}
+	if (clat_count > watch->clat_count)
+		clat_ns = (clat_sum_ns - watch->clat_sum_ns) / (clat_count - watch->clat_count);
 	if (watch->read_ns)
 		steady_add(&watch->window, rate_since(bytes, watch->bytes, span_ns),
-			   rate_since(ios, watch->ios, span_ns));
+			   rate_since(ios, watch->ios, span_ns), clat_ns);
 	watch->read_ns = now_ns;
 	watch->bytes = bytes;
 	watch->ios = ios;
+	watch->clat_count = clat_count;
+	watch->clat_sum_ns = clat_sum_ns;
 }
 
 uint64_t steady_tend(const struct job *job, uint64_t now_ns)

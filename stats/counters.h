@@ -26,6 +26,7 @@ struct counters {
 	uint64_t calls; /* only where the engine cuts an I/O into several */
 	uint64_t sync_ios;
 	struct latency sync;
+	uint64_t failed_ios[DDIR_COUNT];
 	struct cpu_usage cpu;
 	uint64_t target_misses; /* I/Os that took longer than latency_target */
 	uint64_t suspended_ns;	/* by Ctrl-Z or SIGSTOP; an estimate */

@@ -101,6 +101,7 @@ static void add_ddir(struct pool *pool, struct ddir_result *into, const struct d
 	into->bytes = add_saturating(into->bytes, from->bytes);
 	into->ios = add_saturating(into->ios, from->ios);
 	into->short_ios += from->short_ios;
+	into->failed_ios += from->failed_ios;
 	add_latency(pool, &into->slat, &from->slat);
 	add_latency(pool, &into->clat, &from->clat);
 	add_latency(pool, &into->lat, &from->lat);

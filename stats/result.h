@@ -65,6 +65,7 @@ struct ddir_result {
 	uint64_t bytes;
 	uint64_t ios;
 	uint64_t short_ios;
+	uint64_t failed_ios; /* whose error was passed over; they are in no other figure */
 	uint64_t runtime_ns; /* 0 if this direction did no I/O */
 	struct latency_result slat, clat, lat;
 	struct latency_result scheduled;	/* from when a rate wanted each I/O to start */
@@ -108,20 +109,21 @@ struct report_style {
 	double percentiles[MAX_PERCENTILES]; /* ascending */
 };
 
-/* With neither, the criterion is the deviation of the IOPS. */
+/* With none, the criterion is the deviation of the IOPS. */
 enum steady_criterion {
 	STEADY_BANDWIDTH = 1 << 0,
 	STEADY_SLOPE = 1 << 1,
+	STEADY_LATENCY = 1 << 2,
 };
 
 struct steady_goal {
 	unsigned criterion; /* a mask of enum steady_criterion */
-	double limit;
-	bool is_percent; /* of the window's mean */
+	double limit;	    /* in I/Os or bytes a second, or in nanoseconds */
+	bool is_percent;    /* of the window's mean */
 	uint64_t duration_ns, ramp_ns, interval_ns;
 };
 
-/* The rates in the window, oldest first. */
+/* The samples in the window, oldest first. */
 struct steady_series {
 	uint64_t *samples;
 	size_t count;
@@ -131,6 +133,8 @@ struct steady_series {
 struct steady_result {
 	struct steady_goal goal;
 	struct steady_series bytes, ios;
+	/* Only under STEADY_LATENCY. An interval without I/O has 0, which the mean leaves out. */
+	struct steady_series clat_ns;
 	bool attained;
 	double deviation, slope; /* only the criterion's is set, and only from a full window */
 	double figure;		 /* that one, in the terms of the limit */

@@ -1,4 +1,4 @@
-/* Judges a rolling window of rates against a goal of steady state. */
+/* Judges a rolling window of rates or latencies against a goal of steady state. */
 #include "stats/steady.h"
 
 #include <math.h>
@@ -19,20 +19,24 @@ void steady_init(struct pool *pool, struct steady_window *window, const struct s
 		.result.goal = *goal,
 		.bytes.store = pool_new(pool, uint64_t, 2 * size),
 		.ios.store = pool_new(pool, uint64_t, 2 * size),
+		.clat_ns.store = pool_new(pool, uint64_t, 2 * size),
 		.old = pool_new(pool, struct steady_extremes, size),
 	};
 	window->result.bytes.samples = window->bytes.store;
 	window->result.ios.samples = window->ios.store;
+	window->result.clat_ns.samples = window->clat_ns.store;
 }
 
 static void append(struct steady_series *series, struct steady_track *track, size_t size,
 		   uint64_t rate)
 {
 	if (series->count == size) {
+		track->zeros -= !*series->samples;
 		track->sum -= *series->samples++;
 		track->weighted_sum -= track->sum;
 		series->count--;
 	}
+	track->zeros += !rate;
 	track->sum += rate;
 	track->weighted_sum += (uint128)rate * series->count;
 	series->samples[series->count++] = rate;
@@ -72,7 +76,8 @@ static double slope(const struct steady_series *series, const struct steady_trac
 	       (n * (n * n - 1) / 6);
 }
 
-void steady_add(struct steady_window *window, uint64_t bytes_per_sec, uint64_t ios_per_sec)
+void steady_add(struct steady_window *window, uint64_t bytes_per_sec, uint64_t ios_per_sec,
+		uint64_t clat_ns)
 {
 	struct steady_result *steady = &window->result;
 	const struct steady_goal *goal = &steady->goal;
@@ -82,6 +87,13 @@ void steady_add(struct steady_window *window, uint64_t bytes_per_sec, uint64_t i
 
 	append(&steady->bytes, &window->bytes, window_size(goal), bytes_per_sec);
 	append(&steady->ios, &window->ios, window_size(goal), ios_per_sec);
+	if (goal->criterion & STEADY_LATENCY) {
+		judged = &steady->clat_ns;
+		track = &window->clat_ns;
+		append(&steady->clat_ns, &window->clat_ns, window_size(goal), clat_ns);
+		steady->clat_ns.mean =
+			(double)track->sum / (double)max_u64(judged->count - track->zeros, 1);
+	}
 	if (judged->count < window_size(goal))
 		return;
 	if (goal->criterion & STEADY_SLOPE)
@@ -90,6 +102,7 @@ void steady_add(struct steady_window *window, uint64_t bytes_per_sec, uint64_t i
 		steady->figure = steady->deviation = largest_deviation(window, judged, track);
 	if (goal->is_percent && judged->mean > 0)
 		steady->figure *= 100 / judged->mean;
-	/* A stalled device is level too, but it has not settled. */
-	steady->attained = steady->bytes.mean > 0 && fabs(steady->figure) < goal->limit;
+	/* A stalled device is level too, but it has not settled, and has no latency to judge. */
+	steady->attained = steady->bytes.mean > 0 && !window->clat_ns.zeros &&
+			   fabs(steady->figure) < goal->limit;
 }

@@ -1,5 +1,4 @@
-/* Judges a rolling window of rates against a goal of steady state, at a fixed cost for each rate.
- */
+/* Judges a rolling window of samples against a goal of steady state, at a fixed cost for each. */
 #ifndef BRIO_STATS_STEADY_H
 #define BRIO_STATS_STEADY_H
 
@@ -9,6 +8,7 @@
 struct steady_track {
 	uint64_t *store;
 	uint128 sum, weighted_sum; /* the weight is a sample's place in the window */
+	size_t zeros;
 };
 
 struct steady_extremes {
@@ -17,7 +17,7 @@ struct steady_extremes {
 
 struct steady_window {
 	struct steady_result result;
-	struct steady_track bytes, ios;
+	struct steady_track bytes, ios, clat_ns;
 	/* Of the judged series: from each sample that began this lap on, and of those added since.
 	 */
 	struct steady_extremes *old, fresh;
@@ -26,7 +26,8 @@ struct steady_window {
 /* An empty window. */
 void steady_init(struct pool *pool, struct steady_window *window, const struct steady_goal *goal);
 
-/* Adds the rates of one interval and, once the window is full, judges it. */
-void steady_add(struct steady_window *window, uint64_t bytes_per_sec, uint64_t ios_per_sec);
+/* Adds the rates and mean latency of one interval and, once the window is full, judges it. */
+void steady_add(struct steady_window *window, uint64_t bytes_per_sec, uint64_t ios_per_sec,
+		uint64_t clat_ns);
 
 #endif

@@ -55,8 +55,10 @@ static void read_totals(struct reader *r, const struct node *node, const struct 
 	io->ios = ios;
 	if (!member(node, "iops") || (!in_bytes && !member(node, "bw")))
 		reject(r, "\"%s\" lacks \"iops\" or \"bw_bytes\"", node->key);
-	if (!bytes && !ios && bw == 0 && iops == 0)
+	if (!bytes && bw == 0 && iops == 0) {
+		io->ios = 0;
 		return;
+	}
 	for (size_t i = ARRAY_SIZE(times_ns); i--;)
 		if (gives_rate(bytes, times_ns[i], bw, lost))
 			ns = times_ns[i];
@@ -124,9 +126,11 @@ static void read_priorities(struct reader *r, const struct node *node, const str
 }
 
 static void read_ddir(struct reader *r, const struct node *node, const struct node *own,
-		      struct ddir_result *io, struct report_style *style)
+		      uint64_t errors, struct ddir_result *io, struct report_style *style)
 {
 	read_totals(r, node, own, io);
+	/* Failed I/Os count in the total, and not in the rate. */
+	io->failed_ios = min_u64(errors, sub_saturating(get_count(r, node, "total_ios"), io->ios));
 	io->short_ios = get_count(r, node, "short_ios");
 	io->clat = read_latency(r, get_object(r, node, "clat_ns"),
 				member(own, "completion_histogram"), io->ios, style);
@@ -172,7 +176,8 @@ static void read_directions(struct reader *r, const struct node *node, const str
 
 		if (!direction)
 			continue;
-		read_ddir(r, direction, direction_in(r, entry, d), &job->ddir[d], &job->style);
+		read_ddir(r, direction, direction_in(r, entry, d), job->total_errors, &job->ddir[d],
+			  &job->style);
 		if (d == DDIR_MIXED)
 			job->style.directions = apart ? DIRECTIONS_BOTH : DIRECTIONS_MIXED;
 		else
@@ -206,7 +211,9 @@ static void read_queue(struct reader *r, const struct node *node, const struct n
 	read_bands(r, get_object(r, node, "iodepth_complete"), get_array(r, entry, "reaped"),
 		   batch_band_names, job->completes, BATCH_BANDS);
 	job->iodepth = (unsigned)get_int(r, node, "latency_depth");
-	job->goal.target_ns = get_ns(r, node, "latency_target", NS_PER_US);
+	job->goal.target_ns = member(node, "latency_target_ns")
+				      ? get_ns(r, node, "latency_target_ns", 1)
+				      : get_ns(r, node, "latency_target", NS_PER_US);
 	job->goal.window_ns = get_ns(r, node, "latency_window", NS_PER_US);
 	job->goal.missed_percent = 100 - get_figure(r, node, "latency_percentile");
 }

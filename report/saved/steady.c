@@ -37,13 +37,16 @@ const struct steady_result *read_steady(struct reader *r, const struct node *nod
 	colon = strchr(goal, ':');
 	steady = (struct steady_result){
 		.goal = {
-			.criterion = (strncmp(goal, "bw", 2) ? 0 : STEADY_BANDWIDTH) | (strstr(goal, "_slope") ? STEADY_SLOPE : 0),
+			.criterion = (strncmp(goal, "bw", 2) ? 0 : STEADY_BANDWIDTH) |
+				     (strncmp(goal, "lat", 3) ? 0 : STEADY_LATENCY) |
+				     (strstr(goal, "_slope") ? STEADY_SLOPE : 0),
 			.limit = colon ? strtod(colon + 1, NULL) : 0,
 			.is_percent = strchr(goal, '%'),
 			.duration_ns = NS_PER_SEC * (uint64_t)get_int(r, node, "duration"),
 		},
 		.bytes = read_series(r, data, "bw", "bw_mean"),
 		.ios = read_series(r, data, "iops", "iops_mean"),
+		.clat_ns = read_series(r, data, "lat_ns", "lat_mean"),
 		.attained = get_count(r, node, "attained"),
 		.deviation = get_signed(r, node, "max_deviation"),
 		.slope = get_signed(r, node, "slope"),

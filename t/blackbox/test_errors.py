@@ -89,6 +89,20 @@ class Policy(Faulty):
         self.assertEqual(self.outcome(option)[0], 1)
         self.assertEqual(len(storage.requests("read")), 2)
 
+    @cases(["", "ioengine=libaio direct=1 iodepth=4", "numjobs=2 group_reporting"])
+    def test_io_that_is_passed_over_counts_in_the_total_only(self, options):
+        self.faultfs(*(f"read,at={offset},errno={errno.EIO}" for offset in (4096, 20480)))
+        _, (job,) = self.outcome(f"filename={DATA} continue_on_error=all {options}")
+        jobs, read = 2 if "numjobs" in options else 1, job["read"]
+        self.assertEqual((read["total_ios"], read["io_bytes"], read["clat_ns"]["N"]),
+                         (16 * jobs, 14 * 4096 * jobs, 14 * jobs))
+        self.assertAlmostEqual(read["bw_bytes"] / read["iops"], 4096, delta=1)
+
+    def test_job_whose_every_io_is_passed_over(self):
+        self.faultfs(f"write,errno={errno.ENOSPC}", f"fsync,errno={errno.ENOSPC}")
+        run = self.attempt(flags("directory=mnt rw=write size=16k fsync=1 ignore_error=,ENOSPC"))
+        self.assertIn("issued rwts: total=0,4,0,3 ", run.stdout)
+
     def test_exitall_on_error(self):
         self.faultfs(f"read,nth=2,errno={errno.EIO}")
         status, jobs = self.outcome(f"exitall_on_error name=b {ENDLESS}")

@@ -9,6 +9,8 @@ JOB_KEYS = """jobname$ groupid job_start error eta elapsed job_options{} read{} 
     sync{} job_runtime usr_cpu. sys_cpu. ctx majf minf iodepth_level{} iodepth_submit{}
     iodepth_complete{} latency_ns{} latency_us{} latency_ms{} latency_depth latency_target
     latency_percentile. latency_window"""
+# fio 3.42 added these.
+LATER_KEYS = ["latency_target_ns", "latency_window_us"]
 DIRECTION_KEYS = """io_bytes io_kbytes bw_bytes bw iops. runtime total_ios short_ios drop_ios
     slat_ns{} clat_ns{} lat_ns{} bw_min bw_max bw_agg. bw_mean. bw_dev. bw_samples iops_min
     iops_max iops_mean. iops_stddev. iops_samples"""
@@ -40,7 +42,14 @@ class Document(Case):
         members = self.job(JOB)
         for key in filter(None, path.split(".")):
             members = members[key]
-        self.assertEqual(shape(members), expected.split())
+        self.assertEqual([key for key in shape(members) if key not in LATER_KEYS], expected.split())
+
+    @brio_only
+    def test_latency_keys_with_units(self):
+        job = self.job(f"{JOB} latency_target=20000000500ns latency_window=30ms latency_run=1")
+        self.assertEqual(list(job.items())[-5:], [
+            ("latency_target", 20000000), ("latency_target_ns", 20000000500),
+            ("latency_percentile", 100), ("latency_window", 30000), ("latency_window_us", 30000)])
 
     def test_top_level(self):
         report = self.report("--bs=4k " + flags(JOB))

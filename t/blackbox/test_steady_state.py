@@ -2,7 +2,7 @@
 
 from statistics import linear_regression, mean
 
-from .harness import Case, brio_only, cases, flags
+from .harness import KIB, Case, brio_only, cases, flags
 
 PACED = "ioengine=null size=1m time_based rate_iops=200"
 QUICK = "ss_interval=100ms ss_dur=400ms"
@@ -46,6 +46,30 @@ class SteadyState(Case):
         self.assertEqual(job["steadystate"]["attained"], 0)
         self.assertGreaterEqual(job["job_runtime"], 900)
         self.assert_figures(job["steadystate"], criterion, "0%")
+
+    @brio_only
+    @cases({"lat:1s": "1000000000.000000", "lat:900000": "900000000.000000",
+            "lat_slope:500ms": "500000000.000000", "lat:400%": "400.000000%"})
+    def test_latency(self, goal, limit):
+        self.make_data(64 * KIB)
+        self.faultfs("read,delay_ms=5")
+        job = self.job(f"directory=mnt time_based runtime=1h ss={goal} {QUICK}")
+        steady, criterion = job["steadystate"], goal.partition(":")[0]
+        self.assertEqual((steady["ss"], steady["attained"]), (f"{criterion}:{limit}", 1))
+        steady["data"]["lat"] = samples = steady["data"]["lat_ns"]
+        self.assertEqual(len(samples), 4)
+        self.assertBetween(mean(samples), 4e6, 2 * job["read"]["clat_ns"]["max"])
+        self.assert_figures(steady, criterion, limit)
+
+    @brio_only
+    def test_interval_without_io_has_no_steady_latency(self):
+        job = self.job(f"{PACED} rate_iops=2 runtime=1200ms ss=lat:1s {QUICK}")
+        self.assertEqual(job["steadystate"]["attained"], 0)
+        self.assertIn(0, job["steadystate"]["data"]["lat_ns"])
+
+    @brio_only
+    def test_latency_must_be_measured(self):
+        self.refuse(flags(f"{PACED} runtime=1 gtod_reduce=1 ss=lat:1ms {QUICK}"), "gtod_reduce")
 
     @brio_only
     def test_window_rolls_past_a_change_of_rate(self):
@@ -96,7 +120,7 @@ class SteadyState(Case):
                                      rf"iops=\d+, {figure}\n")
 
     @brio_only
-    @cases({"ss=iops ss_dur=2": "a criterion and a limit", "ss=lat:1 ss_dur=2": "iops_slope",
+    @cases({"ss=iops ss_dur=2": "a criterion and a limit", "ss=cpu:1 ss_dur=2": "iops_slope",
             "ss=iops:-1 ss_dur=2": "negative", "ss=bw:1k% ss_dur=2": "bw:1k%",
             "ss_dur=1": "twice", "ss_dur=5 ss_interval=2": "multiple",
             "ss_dur=2 ss_interval=0": "10ms", "ss_dur=30d": "samples",

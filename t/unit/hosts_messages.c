@@ -84,7 +84,8 @@ static struct job_result job_with_everything(enum shown_directions directions)
 	static const struct option_text options[] = { { "rw", "randrw" }, { "time_based", "" } };
 	static uint64_t rates[] = { 90, 110 };
 	static const struct steady_result steady = {
-		{ STEADY_SLOPE, 0.5, true, 2 * NS_PER_SEC, 0, 0 },
+		{ STEADY_LATENCY | STEADY_SLOPE, 0.5, true, 2 * NS_PER_SEC, 0, 0 },
+		{ rates, 2, 100 },
 		{ rates, 2, 100 },
 		{ rates, 2, 100 },
 		.attained = true,
@@ -100,7 +101,7 @@ static struct job_result job_with_everything(enum shown_directions directions)
 	job.steady = &steady;
 	job.pid = 77;
 	job.iodepth = 8;
-	job.goal = (struct latency_goal){ 5 * NS_PER_MS, NS_PER_SEC, 0.5 };
+	job.goal = (struct latency_goal){ 5 * NS_PER_MS + 1, NS_PER_SEC, 0.5 };
 	job.start_epoch_ms = 86400000;
 	job.cpu = (struct cpu_usage){ 100 * NS_PER_MS, 500 * NS_PER_MS, 9, 1, 8 };
 	job.counts_errors = true;
@@ -114,7 +115,7 @@ static struct job_result job_with_everything(enum shown_directions directions)
 	add_samples(&read->scheduled, 40, 250000);
 	add_priority(read, ioprio_make(1, 2, 3), 30, 100);
 	add_priority(read, 0, 10, 90100);
-	read->short_ios = 1;
+	read->short_ios = read->failed_ios = job.ddir[DDIR_TRIM].failed_ios = 1;
 	read->sampled_bytes = (struct sampled_rate){ 4, 60 * KIB, 100 * KIB, 80 * KIB, 2 * KIB };
 	read->sampled_ios = (struct sampled_rate){ 4, 15, 25, 20, 0.5 };
 	*vec_push(&pool, &read->timeline) =

@@ -91,6 +91,15 @@ static const struct ddir_result *reads_of(const char *text)
 	return &parsed(text).result->jobs->ddir[DDIR_READ];
 }
 
+/* The sample as it would be written now. It has no latency target, so the newer keys are 0. */
+static const char *with_newer_keys(const char *text)
+{
+	text = text_replace(&pool, text, "\"latency_target\" : 0",
+			    "\"latency_target\" : 0,\n      \"latency_target_ns\" : 0");
+	return text_replace(&pool, text, "\"latency_window\" : 0",
+			    "\"latency_window\" : 0,\n      \"latency_window_us\" : 0");
+}
+
 static void brios_sample(void **state)
 {
 	const struct result *result = parsed(sample("brio")).result;
@@ -113,7 +122,7 @@ static void brios_sample(void **state)
 
 static void brios_sample_keeps_its_figures(void **state)
 {
-	const char *text = sample("brio"), *again = rewritten(text);
+	const char *text = with_newer_keys(sample("brio")), *again = rewritten(sample("brio"));
 	/* The failed job has no latency bands to keep. */
 	const size_t two_jobs = (size_t)(strstr(text, "\"jobname\" : \"gone\"") - text);
 	const char *jobs = strstr(text, "\"jobs\"");
@@ -136,7 +145,7 @@ static void the_sample_of_two_hosts(void **state)
 	assert_string_equal(option_text_of(&result->hosts.items[1].global_options, "size"), "1m");
 	require_same_text(
 		to_four_decimals(&pool, strstr(written(result, NULL), "\"global options\"")),
-		to_four_decimals(&pool, strstr(text, "\"global options\"")));
+		to_four_decimals(&pool, strstr(with_newer_keys(text), "\"global options\"")));
 }
 
 static void fios_samples(void **state)

@@ -49,7 +49,7 @@ static void check_window(struct pool *pool, size_t size, unsigned criterion)
 
 		bytes[i] = rng_below(&rng, 4 * GIB);
 		ios[i] = rng_below(&rng, 1000);
-		steady_add(&window, bytes[i], ios[i]);
+		steady_add(&window, bytes[i], ios[i], ios[i]);
 		assert_int_equal(result->ios.count, count);
 		assert_memory_equal(result->ios.samples, ios + first, count * sizeof(*ios));
 		assert_memory_equal(result->bytes.samples, bytes + first, count * sizeof(*bytes));
