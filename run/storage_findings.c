@@ -42,7 +42,7 @@ static bool has_read_counts(struct finder *f, const struct observation *o, const
 {
 	return has_evidence(
 		f, o, id, o->task.has_io,
-		"The job's reads from the disk were not counted, which takes /proc/self/io and, if other threads make its calls, thread=0.");
+		"The job's reads from the disk were not counted, which takes /proc/self/io.");
 }
 
 static void find_memory_backed(struct finder *f, const struct observation *o)

@@ -103,7 +103,7 @@ class Stragglers(SshCase):
 
 class SkippedChecks(SshCase):
     def test_hosts_share_one_entry(self):
-        report = self.on_two("size=64k thread io_submit_mode=offload")
+        report = self.on_two("size=64k filename=data:/dev/zero")
         self.assertEqual([each["job"] for each in report["brio"]["skipped_checks"]
                           if each["id"] == "page-cache"], ["a"])
 
