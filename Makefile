@@ -111,7 +111,7 @@ $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/t/%.o $(CORE_OBJECTS) $(BUILD)/link.stam
 
 # Rigs are instruments, not subjects: they are built without sanitizers.
 $(FUSE_SOURCES:t/%.c=$(BUILD)/%): private RIG_FLAGS := $(FUSE_CFLAGS) $(FUSE_LIBS)
-$(BUILD)/rig/fail_allocation: private RIG_FLAGS := -shared -fPIC
+$(BUILD)/rig/fail_allocation $(BUILD)/rig/log_io: private RIG_FLAGS := -shared -fPIC
 $(RIGS): $(BUILD)/%: t/%.c $(BUILD)/compile.stamp $(BUILD)/link.stamp
 	$(call show,CC,$<) $(CC) $(BASE_CFLAGS) $(CFLAGS) $(LDFLAGS) -MMD -MP -o $@ $< $(RIG_FLAGS)
 
