@@ -89,6 +89,7 @@ class Policy(Faulty):
         self.assertEqual(self.outcome(option)[0], 1)
         self.assertEqual(len(storage.requests("read")), 2)
 
+    @brio_only
     @cases(["", "ioengine=libaio direct=1 iodepth=4", "numjobs=2 group_reporting"])
     def test_io_that_is_passed_over_counts_in_the_total_only(self, options):
         self.faultfs(*(f"read,at={offset},errno={errno.EIO}" for offset in (4096, 20480)))
@@ -108,6 +109,7 @@ class Policy(Faulty):
         status, jobs = self.outcome(f"exitall_on_error name=b {ENDLESS}")
         self.assertEqual((status, [job["error"] for job in jobs]), (1, [errno.EIO, 0]))
 
+    @brio_only
     @cases({"group": [4, 4], "stonewall": [0, 4], "all": [0, 0]})
     def test_exitall_on_error_stops_what_exit_what_says(self, scope, expected):
         self.faultfs(f"read,errno={errno.EIO}")

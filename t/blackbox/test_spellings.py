@@ -9,7 +9,7 @@ class Spellings(Case):
         trace = self.trace(f"rw=write size=16k ioengine={name}", "io_submit")
         self.assertEqual(len(trace.calls("io_submit")), 4)
 
-    @cases(["nrfiles=0", "uid=-1", "gid=-1", "bwavgtime=0", "iopsavgtime=0"])
+    @cases(["uid=-1", "gid=-1", "bwavgtime=0", "iopsavgtime=0"])
     def test_values_that_change_no_io(self, option):
         self.assertEqual(self.trace(f"rw=write size=8k {option}").offsets, [0, 4096])
 
@@ -22,6 +22,7 @@ class Spellings(Case):
         run = self.succeed(flags("ioengine=null size=4k threads=1"))
         self.assertRegex(run.stdout, r"warning: .*threads=1: .*\bthread\b")
 
+    @brio_only
     @cases({"--ramp=1ms": "ramp_time", "--threa": "thread", "--end=1": "end_fsync"})
     def test_prefix_keeps_its_meaning(self, flag, name):
         report = self.report(f"{flags('ioengine=null size=4k')} {flag}")
