@@ -242,7 +242,7 @@ static void finish(struct operation *op, ssize_t moved)
 		load(op->fd, bytes, moved, op->record.offset);
 		shared->used += sizeof(op->record) + moved;
 		shared->records++;
-		if (op->overwritten) {
+		if (op->overwritten && op->record.length) {
 			shared->faulted_record = shared->records;
 			inject(op, bytes);
 		}
@@ -279,6 +279,7 @@ static ssize_t transfer(enum kind kind, int fd, const struct iovec *vectors, int
 	return total;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's names */
 ssize_t pread64(int fd, void *bytes, size_t length, off64_t offset)
 {
 	return transfer(READ, fd, &(struct iovec){ bytes, length }, 1, offset, 0);
@@ -345,6 +346,8 @@ int fallocate64(int fd, int mode, off64_t offset, off64_t length)
 		finish(&op, status ? -1 : length);
 	return status;
 }
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 /* Buffered I/O is done by the time that the kernel's io_submit returns. */
 int io_submit(aio_context_t context, long count, struct iocb **requests)
