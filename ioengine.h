@@ -48,7 +48,7 @@ struct op {
 	uint64_t bytes; /* 0 for a flush of the whole file */
 	uint32_t file;	/* an index into the job's files */
 	uint8_t kind;
-	bool reads_back;   /* a read of one of the job's own writes, to verify it */
+	bool by_verify;	   /* verify made it: a read of a write, or a trim of one */
 	bool follows_trim; /* the write of a trimwrite pair, which is issued even after a stop */
 };
 

@@ -188,6 +188,7 @@ struct options {
 	bool do_verify, verify_only, verify_fatal, verify_dump, serialize_overlap;
 	bool verify_state_save, verify_state_load, verify_header_seed, verify_write_sequence;
 	bool verify_this_run;
+	unsigned verify_policy; /* 1 if completed writes count, flushed or not */
 	uint64_t verify_interval, verify_offset, verify_pattern_interval;
 	struct pattern verify_pattern;
 	uint64_t verify_backlog, verify_backlog_batch, verify_async;

@@ -31,13 +31,10 @@ static void prepare_pattern(const struct block_format *format, uint64_t offset, 
 		cell_swap_head(format, buffer + at, cell_head_bytes(format));
 }
 
-void verify_stamp(const struct block_format *job_format, const struct write_id *id, char *buffer,
-		  uint64_t bytes, uint64_t *filled_bytes)
+/* A pattern is in the buffer already. */
+static ALWAYS_INLINE void finish_cells(const struct block_format *format, const struct write_id *id,
+				       char *buffer, uint64_t bytes)
 {
-	const struct block_format sized = format_of_write(job_format, bytes), *format = &sized;
-
-	if (format->pattern.length)
-		prepare_pattern(format, id->offset, buffer, bytes, filled_bytes);
 	if (format->content == CONTENT_EXACT && format->checksum)
 		cells_seal(format, id, buffer, bytes);
 	for (uint64_t at = 0; format->content != CONTENT_EXACT && at < bytes;
@@ -47,6 +44,31 @@ void verify_stamp(const struct block_format *job_format, const struct write_id *
 		cell.offset += at;
 		cell_render(format, &cell, buffer + at);
 	}
+}
+
+void verify_stamp(const struct block_format *job_format, const struct write_id *id, char *buffer,
+		  uint64_t bytes, uint64_t *filled_bytes)
+{
+	struct block_format sized;
+	const struct block_format *format = job_format;
+
+	if (!format->cell_bytes) {
+		sized = format_of_write(job_format, bytes);
+		format = &sized;
+	}
+	if (format->pattern.length)
+		prepare_pattern(format, id->offset, buffer, bytes, filled_bytes);
+	finish_cells(format, id, buffer, bytes);
+}
+
+void verify_render(const struct block_format *job_format, const struct write_id *id,
+		   uint64_t write_start, char *buffer, uint64_t bytes)
+{
+	const struct block_format format = format_of_write(job_format, bytes);
+
+	if (format.pattern.length)
+		pattern_render(&format, write_start, id->offset, buffer, bytes);
+	finish_cells(&format, id, buffer, bytes);
 }
 
 void verify_poison(char *buffer, uint64_t bytes)
@@ -73,11 +95,11 @@ static uint64_t pattern_mismatch(const struct block_format *format, uint64_t wri
 }
 
 static bool holds_pattern(const struct block_format *format, const struct reading *r,
-			  uint64_t head_bytes)
+			  const struct header *header, uint64_t head_bytes)
 {
 	uint64_t turn = 0, start;
 
-	while (next_write_start(format, r->expected->write.offset, r->offset, &turn, &start))
+	while (next_write_start(format, r, header, &turn, &start))
 		if (pattern_mismatch(format, start, r->offset, r->cell, head_bytes, r->scratch) ==
 		    NEVER)
 			return true;
@@ -124,7 +146,7 @@ static bool holds_content(const struct block_format *format, const struct readin
 		cell_render(&found, &header->id, r->scratch);
 		return !memcmp(r->scratch, r->cell, format->cell_bytes);
 	}
-	if (format->pattern.length && !holds_pattern(format, r, head_bytes))
+	if (format->pattern.length && !holds_pattern(format, r, header, head_bytes))
 		return false;
 	if (holds_checksum(format, r, header))
 		return true;
@@ -140,19 +162,18 @@ static bool cell_is_good(const struct block_format *format, const struct reading
 	struct header header;
 
 	if (!format->checksum)
-		return holds_pattern(format, r, 0);
+		return holds_pattern(format, r, NULL, 0);
 	if (!header_read(r->cell + format->header_offset, &header) ||
 	    header.cell_bytes != format->cell_bytes)
 		return false;
 	standing = standing_of(r->expected, &header.id, r->offset, header.is_ours);
 	if (standing > STANDING_UNSEQUENCED || !holds_content(format, r, &header, judgement))
 		return false;
-	if (standing == STANDING_UNSEQUENCED) {
-		judgement->unsequenced_bytes += format->cell_bytes;
-	} else {
-		judgement->oldest_nonce = min_u64(judgement->oldest_nonce, header.id.nonce);
-		judgement->newest_nonce = max_u64(judgement->newest_nonce, header.id.nonce);
-	}
+	if (standing == STANDING_RIGHT)
+		return true;
+	judgement->unsequenced_bytes += format->cell_bytes;
+	if (header.is_ours && is_of_a_later_run(r->expected, &header.id))
+		judgement->later_nonce = max_u64(judgement->later_nonce, header.id.nonce);
 	return true;
 }
 
@@ -182,9 +203,23 @@ static bool adopt_format(struct block_format *format, const struct expectation *
 	char *const why = judgement->failure.evidence;
 	struct header header;
 
+	/* A later write covers whole cells, so only a tear needs a bare pattern cut into them. */
+	if (!format->checksum && expected->knowledge != KNOWN_ADDRESS && !expected->is_legal_tear)
+		format->cell_bytes = bytes;
+	if (bytes % format->cell_bytes)
+		format->cell_bytes = gcd(format->cell_bytes, bytes);
 	if (!format->checksum || expected->knowledge > KNOWN_WORKLOAD ||
-	    !find_header(format, expected, data, bytes, &header))
+	    !find_header(format, expected, data, bytes, &header) ||
+	    standing_of(expected, &header.id, header.id.offset, header.is_ours) == STANDING_STALE)
 		return true;
+	if (header.content >= CONTENT_SHAPED && header.content != format->content &&
+	    !header.checksum->digest) {
+		snprintf(why, sizeof(judgement->failure.evidence),
+			 "it has no checksum, so give this job the writer's %s",
+			 header.content == CONTENT_SHAPED ? "buffer_compress_percentage"
+							  : "dedupe_percentage");
+		return false;
+	}
 	if (header.checksum->missing_package) {
 		snprintf(why, sizeof(judgement->failure.evidence),
 			 "it has a %s checksum, which needs %s", header.checksum->name,
@@ -214,7 +249,7 @@ void verify_judge(const struct block_format *job_format, const struct expectatio
 	struct diagnosis diagnosis;
 	uint64_t at = 0;
 
-	*judgement = (struct judgement){ .judged_bytes = bytes, .oldest_nonce = NEVER };
+	*judgement = (struct judgement){ .judged_bytes = bytes };
 	if (expected->cut.cell_bytes) {
 		format.cell_bytes = expected->cut.cell_bytes;
 		format.checksum = expected->cut.checksum;
@@ -226,7 +261,9 @@ void verify_judge(const struct block_format *job_format, const struct expectatio
 	judgement->cut = (struct cut){ format.cell_bytes, format.checksum };
 	diagnosis_begin(&diagnosis, expected);
 	while (at < bytes) {
-		if (cell_is_good(&format, &r, judgement))
+		if (cell_is_good(&format, &r, judgement) ||
+		    (expected->is_legal_tear &&
+		     expected->is_legal_tear(expected->context, &format, &r)))
 			diagnosis_add_good(&diagnosis, r.offset, format.cell_bytes);
 		else
 			diagnosis_add_cell(&diagnosis, &format, &r);

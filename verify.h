@@ -2,8 +2,8 @@
  * Verify: stamps a write, and judges a read.
  *
  * Every byte that a write carries follows from its id, and each sector names that id. So a block
- * is checked by making it again, and no history is stored: when write N is read back, each of its
- * sectors must hold write N or a later one, whose tag proves that it was meant for this place.
+ * is checked by making it again, and no history is stored: each of its sectors must hold the
+ * write that is expected there, or one that may have followed it.
  */
 #ifndef BRIO_VERIFY_H
 #define BRIO_VERIFY_H
@@ -12,24 +12,40 @@
 #include "lib/filler.h"
 #include "lib/verdict.h"
 
+/* Which writes repeat the bytes of others. */
+struct repetition {
+	uint64_t percent;
+	uint64_t working_set; /* how many first writes they choose from; 0 for the one before */
+	uint64_t write_bytes; /* the largest; the cells within that span differ */
+	uint64_t is_global;   /* all jobs have the same working set */
+};
+
 /* How a job's blocks are made. */
 struct block_format {
 	const struct checksum *checksum; /* NULL for a bare pattern, with no header */
 	uint64_t cell_bytes; /* every write covers whole cells; 0 if each write is one */
 	uint64_t header_offset;
 	enum content content;
-	struct filler filler;	   /* unless the content is exact */
-	struct pattern pattern;	   /* if it is; empty when the caller supplies the bytes */
+	struct filler filler; /* unless the content is exact */
+	struct repetition repetition;
+	struct pattern pattern;	   /* if it is exact; empty for the dedupe of state version 1 */
 	uint64_t pattern_interval; /* 0 if the pattern runs through the whole write */
-	uint64_t pattern_reach;	   /* how far before a cell an overlapping write may have begun */
+	uint64_t pattern_reach;	   /* how far before a cell an unknown write may have begun */
 };
 
 /* How much is known about the write that should be there. */
 enum knowledge {
-	KNOWN_ADDRESS,	/* nothing: any whole block that was meant for this place will do */
-	KNOWN_WORKLOAD, /* the order of the writes, but not which run made them */
+	KNOWN_ADDRESS,	/* not which it is: any whole block that was meant for this place will do */
+	KNOWN_WORKLOAD, /* the order of the writes; their run is the latest that is met */
 	KNOWN_STATE,	/* the run too, from a state file; a later run may have followed it */
 	KNOWN_RUN,	/* this run wrote it */
+};
+
+/* Of another job that writes the same range, to the job whose write is expected. */
+enum relation {
+	UNRELATED,
+	WROTE_EARLIER,
+	MAY_FOLLOW, /* it ran later, or at the same time */
 };
 
 /* How the blocks of a read turned out to be cut and summed. */
@@ -38,15 +54,25 @@ struct cut {
 	const struct checksum *checksum;
 };
 
+struct reading;
+
 struct expectation {
 	enum knowledge knowledge;
-	struct write_id write;	      /* its offset is that of the read */
+	struct write_id write;	      /* its offset is that of the read; its nonce 0 if unknown */
+	uint64_t write_start;	      /* which lies before the read if that is a part of it */
+	const uint8_t *relations;     /* an enum relation by job number; NULL if there is none */
 	uint16_t first_job, last_job; /* of the stage that the writer was in */
-	bool shared;		      /* other jobs wrote the same range, in no known order */
-	bool may_be_torn;	      /* a later write may have been cut short */
+	bool shared;		      /* others of those wrote the same range */
+	bool hosts_may_share;	      /* and so may the same job on another host */
+	bool is_past;		      /* an earlier command wrote it, so later ones may have too */
+	bool any_stream;	      /* the writer's seed is unknown */
 	bool ignore_nonce, ignore_index;
-	bool wants_this_run; /* under KNOWN_ADDRESS: the nonce at least must fit */
-	struct cut cut;	     /* for the rest of a read that was judged in part; else zeros */
+	struct cut cut; /* for the rest of a read that was judged in part; else zeros */
+
+	/* NULL, or whether a cell that is not whole is a mix of writes that may all stand. */
+	bool (*is_legal_tear)(void *context, const struct block_format *format,
+			      const struct reading *reading);
+	void *context;
 };
 
 enum judgement_kind {
@@ -61,7 +87,7 @@ struct judgement {
 	struct cut cut;
 	uint64_t unsequenced_bytes; /* good, but from a write that cannot be put in order */
 	uint64_t undigested_bytes;  /* under a digest that only fio computes */
-	uint64_t oldest_nonce, newest_nonce; /* of the good cells that are this workload's */
+	uint64_t later_nonce; /* of the latest run of these jobs after the expected one, or 0 */
 	struct verify_failure failure;
 };
 
@@ -71,6 +97,15 @@ struct judgement {
  */
 void verify_stamp(const struct block_format *format, const struct write_id *id, char *buffer,
 		  uint64_t bytes, uint64_t *filled_bytes);
+
+/* Whole cells of a write that begins at write_start, from the id's offset on. */
+void verify_render(const struct block_format *format, const struct write_id *id,
+		   uint64_t write_start, char *buffer, uint64_t bytes);
+
+static inline bool verify_can_render(const struct block_format *format)
+{
+	return format->content != CONTENT_EXACT || format->pattern.length;
+}
 
 /* Makes sure that a read which moves nothing cannot pass. */
 void verify_poison(char *buffer, uint64_t bytes);

@@ -6,22 +6,46 @@
 
 #include "lib/random.h"
 
-static enum standing standing_by_index(const struct expectation *e, const struct write_id *found)
+static enum relation relation_of(const struct expectation *e, const struct write_id *found)
 {
-	if (e->shared || e->ignore_index)
-		return STANDING_UNSEQUENCED;
-	return found->index < e->write.index ? STANDING_STALE : STANDING_RIGHT;
+	return e->relations ? e->relations[found->job] : UNRELATED;
 }
 
-/* For a write of the run that was expected. */
+static bool is_same_stream(const struct expectation *e, const struct write_id *found)
+{
+	return found->job == e->write.job && (found->stream == e->write.stream || e->any_stream);
+}
+
+/* Even where other jobs write too, a job's earlier write cannot outlast its later one. */
 static enum standing standing_within_run(const struct expectation *e, const struct write_id *found)
 {
-	if (found->job == e->write.job)
-		return found->stream == e->write.stream || e->shared ? standing_by_index(e, found)
-								     : STANDING_MISPLACED;
-	if (found->job < e->first_job)
+	const enum relation relation = relation_of(e, found);
+	const bool is_same_job = found->job == e->write.job;
+
+	if (is_same_stream(e, found))
+		return e->ignore_index		       ? STANDING_UNSEQUENCED
+		       : found->index < e->write.index ? STANDING_STALE
+						       : STANDING_RIGHT;
+	if (relation == MAY_FOLLOW || (is_same_job && e->hosts_may_share))
+		return STANDING_UNSEQUENCED;
+	if (relation == WROTE_EARLIER || found->job < e->first_job)
 		return e->ignore_index ? STANDING_UNSEQUENCED : STANDING_STALE;
-	return e->shared || found->job > e->last_job ? STANDING_UNSEQUENCED : STANDING_MISPLACED;
+	/* The command that checks need not have all the jobs of the one that wrote. */
+	return e->is_past && (found->job > e->last_job || (e->shared && !is_same_job))
+		       ? STANDING_UNSEQUENCED
+		       : STANDING_MISPLACED;
+}
+
+/* A job that only reads knows at most which jobs of which run wrote there. */
+static enum standing standing_for_reader(const struct expectation *e, const struct write_id *found)
+{
+	if (!e->relations || e->is_past || e->hosts_may_share)
+		return STANDING_UNSEQUENCED;
+	if (relation_of(e, found) == WROTE_EARLIER)
+		return e->ignore_index ? STANDING_UNSEQUENCED : STANDING_STALE;
+	return (e->any_stream ? relation_of(e, found) == MAY_FOLLOW : is_same_stream(e, found))
+		       ? STANDING_UNSEQUENCED
+		       : STANDING_MISPLACED;
 }
 
 enum standing standing_of(const struct expectation *e, const struct write_id *found, uint64_t place,
@@ -29,23 +53,19 @@ enum standing standing_of(const struct expectation *e, const struct write_id *fo
 {
 	if (found->offset != place)
 		return STANDING_MISPLACED;
-	if (e->knowledge == KNOWN_ADDRESS)
-		return e->wants_this_run && (!is_ours || found->nonce != e->write.nonce)
-			       ? STANDING_STALE
-			       : STANDING_UNSEQUENCED;
-	if (e->knowledge == KNOWN_WORKLOAD) {
-		if (!is_ours || found->stream != e->write.stream)
-			return STANDING_UNSEQUENCED;
-		return found->nonce < e->write.nonce && !e->ignore_nonce
-			       ? STANDING_STALE
-			       : standing_by_index(e, found);
-	}
 	if (is_ours && found->nonce == e->write.nonce)
-		return standing_within_run(e, found);
-	if (e->ignore_nonce ||
-	    (is_ours && e->knowledge == KNOWN_STATE && found->nonce > e->write.nonce))
-		return STANDING_UNSEQUENCED;
-	return STANDING_STALE;
+		return e->knowledge == KNOWN_ADDRESS ? standing_for_reader(e, found)
+						     : standing_within_run(e, found);
+	return !e->write.nonce || e->ignore_nonce ||
+			       (is_ours && e->is_past && found->nonce > e->write.nonce)
+		       ? STANDING_UNSEQUENCED
+		       : STANDING_STALE;
+}
+
+bool is_of_a_later_run(const struct expectation *e, const struct write_id *found)
+{
+	return e->is_past && e->knowledge != KNOWN_ADDRESS && found->nonce > e->write.nonce &&
+	       (is_same_stream(e, found) || relation_of(e, found) != UNRELATED);
 }
 
 void cell_swap_head(const struct block_format *format, char *cell, uint64_t head_bytes)
@@ -106,6 +126,8 @@ uint64_t cell_tag_place(const struct block_format *format, uint64_t cell_offset,
 	const uint64_t head_bytes = cell_head_bytes(format);
 	const uint64_t place = sub_saturating(sector_offset + TAG_PLACE, cell_offset);
 
+	if (format->content == CONTENT_EXACT || format->content == CONTENT_DEDUPED)
+		return NEVER;
 	if (place < head_bytes || place + TAG_BYTES > format->cell_bytes)
 		return NEVER;
 	if (place < format->header_offset + head_bytes && format->header_offset < place + TAG_BYTES)
@@ -113,9 +135,33 @@ uint64_t cell_tag_place(const struct block_format *format, uint64_t cell_offset,
 	return place;
 }
 
+static bool is_repeat(const struct repetition *r, uint64_t job_seed, uint64_t index)
+{
+	return index && scale_below(derive_seed(~job_seed, index), 100) < r->percent;
+}
+
+/* A repeat gets the seed of the write that it repeats, which follows from its index alone. */
+static uint64_t deduped_seed(const struct block_format *format, const struct write_id *id)
+{
+	const struct repetition *r = &format->repetition;
+	const uint64_t job_seed = id->nonce + id->job + 1;
+	uint64_t index = r->percent == 100 && !r->working_set ? 0 : id->index;
+
+	if (r->working_set && is_repeat(r, job_seed, index))
+		index = scale_below(derive_seed(job_seed, ~index), r->working_set);
+	while (!r->working_set && is_repeat(r, job_seed, index))
+		index--;
+	return derive_seed(
+		derive_seed(r->is_global && index < r->working_set ? id->nonce : job_seed, index),
+		id->offset / format->cell_bytes % max_u64(r->write_bytes / format->cell_bytes, 1));
+}
+
 void cell_render(const struct block_format *format, const struct write_id *id, char *cell)
 {
-	uint64_t seed = derive_seed(derive_seed(id->nonce + id->job, id->index), id->offset);
+	const uint64_t seed =
+		format->content == CONTENT_DEDUPED
+			? deduped_seed(format, id)
+			: derive_seed(derive_seed(id->nonce + id->job, id->index), id->offset);
 	struct write_id tag = *id;
 
 	filler_fill(&format->filler, cell, format->cell_bytes, seed);
@@ -145,24 +191,30 @@ void pattern_render(const struct block_format *format, uint64_t write_offset, ui
 	}
 }
 
-bool next_write_start(const struct block_format *format, uint64_t read_offset, uint64_t cell_offset,
-		      uint64_t *turn, uint64_t *start)
+bool next_write_start(const struct block_format *format, const struct reading *r,
+		      const struct header *header, uint64_t *turn, uint64_t *start)
 {
-	uint64_t back = *turn ? (*turn - 1) * format->cell_bytes : cell_offset - read_offset;
+	const struct expectation *e = r->expected;
+	const uint64_t back = *turn ? (*turn - 1) * format->cell_bytes : r->offset - e->write_start;
+	const bool is_known = e->knowledge != KNOWN_ADDRESS &&
+			      (!header || (header->is_ours && header->id.index == e->write.index &&
+					   is_same_stream(e, &header->id)));
 
-	if ((*turn)++ && (back >= format->pattern_reach || back > cell_offset))
+	if ((*turn)++ && (is_known || back >= format->pattern_reach || back > r->offset))
 		return false;
-	*start = cell_offset - back;
+	*start = r->offset - back;
 	return true;
 }
 
-bool cell_can_render(const struct block_format *format, const struct expectation *expected,
+/* Where the writer's options may have been others, its checksum is the better test. */
+bool cell_can_render(const struct block_format *format, const struct expectation *e,
 		     const struct header *header)
 {
-	if (header->content == CONTENT_SHAPED)
-		return format->content == CONTENT_SHAPED &&
-		       header->id.stream == expected->write.stream;
-	return header->content == CONTENT_RANDOM;
+	if (header->content < CONTENT_SHAPED)
+		return header->content == CONTENT_RANDOM;
+	return format->content == header->content &&
+	       (header->id.stream == e->write.stream || !header->checksum->digest ||
+		(header->id.nonce == e->write.nonce && relation_of(e, &header->id) == MAY_FOLLOW));
 }
 
 struct block_format format_for(const struct block_format *format, const struct header *header)

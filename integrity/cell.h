@@ -4,6 +4,14 @@
 
 #include "verify.h"
 
+/* One cell that was read. */
+struct reading {
+	const struct expectation *expected;
+	const char *cell;
+	uint64_t offset;
+	char *scratch;
+};
+
 enum standing {
 	STANDING_RIGHT,
 	STANDING_UNSEQUENCED, /* in the right place, and its age cannot be told */
@@ -14,6 +22,9 @@ enum standing {
 /* The place is where in the file the header or tag that gave this id should say that it is. */
 enum standing standing_of(const struct expectation *expected, const struct write_id *found,
 			  uint64_t place, bool is_ours);
+
+/* Whether the same jobs have run again since the run that is expected. */
+bool is_of_a_later_run(const struct expectation *expected, const struct write_id *found);
 
 static inline uint64_t cell_head_bytes(const struct block_format *format)
 {
@@ -28,7 +39,7 @@ void cell_swap_head(const struct block_format *format, char *cell, uint64_t head
 void cells_seal(const struct block_format *format, const struct write_id *id, char *cells,
 		uint64_t bytes);
 
-/* Makes a whole cell of random or shaped content. */
+/* Makes a whole cell, unless its content is exact. */
 void cell_render(const struct block_format *format, const struct write_id *id, char *cell);
 
 /* Where in the cell at this offset the tag of a sector lies, or NEVER if it has none. */
@@ -40,11 +51,11 @@ void pattern_render(const struct block_format *format, uint64_t write_offset, ui
 		    char *out, uint64_t bytes);
 
 /*
- * Steps through the offsets at which the write that covers a cell may have begun, starting with
- * the read's own. Begin with *turn at 0.
+ * Steps through the offsets at which the write that covers a cell may have begun. The write that
+ * is expected has only one. The header is NULL if the cell has none. Begin with *turn at 0.
  */
-bool next_write_start(const struct block_format *format, uint64_t read_offset, uint64_t cell_offset,
-		      uint64_t *turn, uint64_t *start);
+bool next_write_start(const struct block_format *format, const struct reading *reading,
+		      const struct header *header, uint64_t *turn, uint64_t *start);
 
 /* Whether this job can make the cell again from its header. */
 bool cell_can_render(const struct block_format *format, const struct expectation *expected,

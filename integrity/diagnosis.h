@@ -5,15 +5,7 @@
 #ifndef BRIO_INTEGRITY_DIAGNOSIS_H
 #define BRIO_INTEGRITY_DIAGNOSIS_H
 
-#include "verify.h"
-
-/* One cell that was read. */
-struct reading {
-	const struct expectation *expected;
-	const char *cell;
-	uint64_t offset;
-	char *scratch;
-};
+#include "integrity/cell.h"
 
 enum piece_kind {
 	PIECE_GOOD,
@@ -50,7 +42,7 @@ struct diagnosis {
 void diagnosis_begin(struct diagnosis *diagnosis, const struct expectation *expected);
 void diagnosis_add_good(struct diagnosis *diagnosis, uint64_t offset, uint64_t bytes);
 
-/* For a cell that is not good as a whole. Where writes may be torn, it may yet add no bad piece. */
+/* For a cell that is not good as a whole. */
 void diagnosis_add_cell(struct diagnosis *diagnosis, const struct block_format *format,
 			const struct reading *reading);
 

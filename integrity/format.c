@@ -112,7 +112,7 @@ bool header_read(const char *at, struct header *header)
 		.bytes = bytes,
 	};
 	header->is_ours = is_new && disk.format == FORMAT_VERSION &&
-			  disk.content <= CONTENT_SHAPED &&
+			  disk.content <= CONTENT_DEDUPED &&
 			  le32toh(disk.seconds) == seconds_of(header->id.nonce);
 	header->content = header->is_ours ? disk.content : CONTENT_EXACT;
 	return header->checksum;

@@ -26,11 +26,19 @@ struct write_id {
 	uint16_t job;
 };
 
+static inline bool same_write(const struct write_id *a, const struct write_id *b)
+{
+	return a->nonce == b->nonce && a->index == b->index && a->job == b->job &&
+	       a->stream == b->stream;
+}
+
 /* What a cell holds after its header. */
 enum content {
-	CONTENT_EXACT,	/* the bytes that the job asked for, with no tags */
-	CONTENT_RANDOM, /* tags, and bytes that follow from the write's id */
-	CONTENT_SHAPED, /* the same, but they also follow from the job's compression options */
+	CONTENT_EXACT,	 /* the bytes that the job asked for, with no tags */
+	CONTENT_RANDOM,	 /* tags, and bytes that follow from the write's id */
+	CONTENT_SHAPED,	 /* the same, but they also follow from the job's compression options */
+	CONTENT_DEDUPED, /* no tags, and bytes that follow from the id and the job's dedupe options
+			  */
 };
 
 struct header {

@@ -1,7 +1,6 @@
 /* Tells what each sector of a bad cell holds. */
 #include <string.h>
 
-#include "integrity/cell.h"
 #include "integrity/diagnosis.h"
 
 struct examination {
@@ -16,12 +15,6 @@ struct examination {
 	bool rendered;
 	struct write_id in_scratch;
 };
-
-static bool same_write(const struct write_id *a, const struct write_id *b)
-{
-	return a->nonce == b->nonce && a->index == b->index && a->job == b->job &&
-	       a->stream == b->stream;
-}
 
 static const char *data_of(const struct examination *x, const struct piece *piece)
 {
@@ -97,16 +90,6 @@ static bool holds_header(const struct examination *x, const struct piece *piece)
 	return x->format.checksum && piece->offset <= place && place < piece->offset + piece->bytes;
 }
 
-/* After a tear between its two sectors, a header is broken, or speaks for only one of them. */
-static bool header_may_be_torn(const struct examination *x)
-{
-	const uint64_t place = x->reading->offset + x->format.header_offset;
-
-	return x->reading->expected->may_be_torn && x->format.checksum &&
-	       place % SECTOR_BYTES + HEADER_BYTES > SECTOR_BYTES &&
-	       x->reading->cell[x->format.header_offset];
-}
-
 static void examine_tagged(struct examination *x, struct piece *piece)
 {
 	const struct reading *r = x->reading;
@@ -121,9 +104,6 @@ static void examine_tagged(struct examination *x, struct piece *piece)
 			compare_with_write(x, piece, id, true);
 		x->reference = id;
 		x->has_reference = true;
-	} else if (place == NEVER && r->expected->may_be_torn &&
-		   (!holds_header(x, piece) || header_may_be_torn(x))) {
-		piece->kind = PIECE_GOOD;
 	} else if (x->has_header && (place == NEVER || holds_header(x, piece)) &&
 		   !name_piece(x, piece, &x->header.id, r->offset, x->header.is_ours)) {
 		return;
@@ -147,7 +127,7 @@ static void examine_pattern(const struct examination *x, struct piece *piece)
 	struct piece trial = *piece;
 	uint64_t turn = 0, start;
 
-	while (next_write_start(&x->format, r->expected->write.offset, r->offset, &turn, &start)) {
+	while (next_write_start(&x->format, r, x->has_header ? &x->header : NULL, &turn, &start)) {
 		pattern_render(&x->format, start, r->offset, r->scratch, x->format.cell_bytes);
 		cell_swap_head(&x->format, r->scratch, head_bytes);
 		memcpy(r->scratch + head, r->cell + head, head_bytes);
@@ -166,7 +146,7 @@ static void examine_exact(const struct examination *x, struct piece *piece)
 		return;
 	if (x->format.pattern.length)
 		examine_pattern(x, piece);
-	if (x->has_header || header_may_be_torn(x))
+	if (x->has_header)
 		return;
 	if (!x->format.pattern.length) {
 		piece->kind = alien_kind(x, piece);
@@ -174,31 +154,6 @@ static void examine_exact(const struct examination *x, struct piece *piece)
 		piece->kind = alien_kind(x, piece) == PIECE_ZEROS ? PIECE_ZEROS : PIECE_DAMAGED;
 		piece->compared = false;
 	}
-}
-
-/* However a cell of patterns was torn, its checksum is that of one of them, if it lies in a sector.
- */
-static bool has_impossible_digest(const struct examination *x)
-{
-	const struct reading *r = x->reading;
-	const struct checksum *checksum = x->header.checksum;
-	const uint64_t place = x->format.header_offset + x->header.bytes;
-	uint64_t turn = 0, start, head_bytes;
-	char digest[LONGEST_CHECKSUM_FIELD];
-
-	if (!x->format.pattern.length || !x->has_header || !x->header.is_ours ||
-	    !checksum->digest || x->header.cell_bytes != x->format.cell_bytes ||
-	    (r->offset + place) % SECTOR_BYTES + checksum->digest_bytes > SECTOR_BYTES)
-		return false;
-	head_bytes = x->header.bytes + checksum->field_bytes;
-	while (next_write_start(&x->format, r->expected->write.offset, r->offset, &turn, &start)) {
-		pattern_render(&x->format, start, r->offset, r->scratch, x->format.cell_bytes);
-		checksum->digest(digest, r->scratch + head_bytes,
-				 x->format.cell_bytes - head_bytes);
-		if (!memcmp(digest, r->cell + place, checksum->digest_bytes))
-			return false;
-	}
-	return true;
 }
 
 static void begin_examination(struct examination *x, const struct block_format *format,
@@ -264,15 +219,14 @@ void diagnosis_add_cell(struct diagnosis *diagnosis, const struct block_format *
 		     (piece.id.nonce == older.id.nonce && piece.id.index < older.id.index)))
 			older = piece;
 	}
-	if (diagnosis->bad_pieces > bad_before ||
-	    (r->expected->may_be_torn && (mixed || !x.tagged) && !has_impossible_digest(&x)))
+	if (diagnosis->bad_pieces > bad_before)
 		return;
 	/* Each piece may stand, but together they are not one whole cell. */
 	if (mixed) {
 		older.kind = PIECE_STALE;
 		older.compared = false;
 		diagnosis_add_piece(diagnosis, &older);
-	} else if (!r->expected->may_be_torn || !x.renderable) {
+	} else {
 		piece = (struct piece){ PIECE_DAMAGED, r->offset, format->cell_bytes,
 					.first_bad_offset = r->offset };
 		diagnosis_add_piece(diagnosis, &piece);

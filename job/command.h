@@ -52,7 +52,7 @@ struct command {
 	bool trust_single_runs, trust_environments;
 
 	text_list fail_on_finding;
-	bool dry_run, parse_only, showcmd, readonly, warnings_fatal;
+	bool dry_run, parse_only, showcmd, readonly, resume, warnings_fatal;
 	unsigned eta;
 	unsigned idle_prof;
 	uint64_t eta_interval_ns, eta_newline_ns, status_interval_ns;

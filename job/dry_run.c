@@ -131,6 +131,11 @@ void dry_run_print(FILE *out, const struct plan_set *set)
 				plan->group);
 		if (!plan->clone)
 			print_settings(out, plan);
+		if (plan->is_finished)
+			fputs("  has finished, and would do nothing\n", out);
+		else if (plan->verify.resumes)
+			print_text_line(out, "  would resume after %" PRIu64 " writes",
+					state_sure_writes(&plan->verify.state));
 		for (uint32_t i = 0;
 		     i < plan->workload.file_count && engine_has_targets(plan->engine); i++)
 			print_effects(out, plan, i, whole);

@@ -86,8 +86,6 @@ static void share_file(struct planner *planner, const struct plan *plan, struct 
 {
 	struct stage_use *use = &file->uses->latest;
 
-	file->uses->is_verified |= plan->verify.enabled;
-	file->uses->is_renewed |= plan->file.renews && target_is_regular(&file->target);
 	if (use->stage != plan->stage)
 		*use = (struct stage_use){ .stage = plan->stage };
 	if (plan->file.locks) {

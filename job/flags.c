@@ -130,6 +130,7 @@ const struct option_row flag_rows[] = {
 	     "Exit with 1 if there is a finding, or one of those listed", .ours = true),
 	FLAG("showcmd", flag, showcmd, "Print the jobs as one command line"),
 	FLAG("readonly", flag, readonly, "Refuse any job that would write"),
+	FLAG("resume", flag, resume, "Continue interrupted verify jobs from their saved states", .ours = true),
 	FLAG("warnings-fatal", flag, warnings_fatal, "Treat warnings about options as errors"),
 	FLAG("eta", choice, eta, "When to show the progress line: auto, always or never",
 	     .fallback = "auto",

@@ -2,30 +2,15 @@
 
 #include <inttypes.h>
 
+#include "job/fit.h"
 #include "job/planner.h"
+#include "job/reach.h"
+#include "job/saved_states.h"
+#include "workload/last_writes.h"
 
 #define LARGEST_CELL (2 * GIB)
-
-/* The largest unit that every I/O's size, and its offset in the region, is a multiple of. */
-static uint64_t common_unit(const struct workload *w, unsigned ddir)
-{
-	uint64_t unit = gcd(w->stride.step_bytes, w->skip_bytes < 0 ? w->stride.window_bytes : 0);
-
-	for_each_ddir(d) {
-
-		/* In a random mix, the sizes of the reads decide where the writes lie. */
-		if (d != ddir && !(workload_has(w, d) && w->random && w->cover_once))
-			continue;
-		unit = gcd(gcd(unit, size_rule_unit(&w->sizes[d])), w->random ? w->align[d] : 0);
-	}
-	/* With holes between I/Os of many sizes, a second lap falls anywhere on the first. */
-	if (w->skip_bytes > 0 && w->sizes[ddir].min != w->sizes[ddir].max)
-		unit = gcd(unit, (uint64_t)w->skip_bytes);
-	/* A walk backwards comes round to a place that is counted from the end. */
-	for (uint32_t i = 0; w->skip_bytes < 0 && i < w->file_count; i++)
-		unit = gcd(gcd(unit, (uint64_t)-w->skip_bytes), w->regions[i].bytes);
-	return unit;
-}
+/* Fewer bytes of a pattern could match by chance at one of the places where it may begin. */
+#define SMALLEST_TELLING_PATTERN 64
 
 static int plan_cells(struct planner *planner, struct plan *plan, unsigned ddir)
 {
@@ -43,9 +28,9 @@ static int plan_cells(struct planner *planner, struct plan *plan, unsigned ddir)
 		format->header_offset = format->checksum ? o->verify_offset : 0;
 		return 0;
 	}
-	format->cell_bytes = gcd(common_unit(&plan->workload, ddir), o->verify_interval);
+	format->cell_bytes = gcd(workload_unit(&plan->workload, ddir), o->verify_interval);
 	if (o->verify_interval && format->cell_bytes < o->verify_interval) {
-		format->cell_bytes = common_unit(&plan->workload, ddir);
+		format->cell_bytes = workload_unit(&plan->workload, ddir);
 		planner_warn(planner, "verify_interval",
 			     "does not divide the block sizes, so their common factor is used");
 	}
@@ -87,8 +72,14 @@ static int plan_format(struct planner *planner, struct plan *plan)
 	format->pattern = o->verify_pattern;
 	format->pattern_interval = o->verify_pattern_interval;
 	format->pattern_reach = w->sizes[ddir].max;
-	if (format->pattern.length || o->dedupe_percentage) {
+	if (format->pattern.length || (o->dedupe_percentage && w->first_generator)) {
 		format->content = CONTENT_EXACT;
+	} else if (o->dedupe_percentage) {
+		format->content = CONTENT_DEDUPED;
+		format->filler = plan->payload.filler;
+		format->repetition =
+			(struct repetition){ o->dedupe_percentage, plan->payload.dedupe.working_set,
+					     w->sizes[ddir].max, o->dedupe_global };
 	} else if (o->buffer_compress_percentage) {
 		format->content = CONTENT_SHAPED;
 		format->filler = plan->payload.filler;
@@ -117,62 +108,60 @@ static uint64_t hash_plan(const struct plan *plan)
 	hash = derive_seed(derive_seed(hash, format->content), format->filler.fixed_percent);
 	hash = derive_seed(derive_seed(hash, format->filler.chunk_bytes), format->pattern_interval);
 	hash = derive_seed(hash, format->pattern.crc);
+	if (format->content == CONTENT_DEDUPED)
+		hash = derive_seed(derive_seed(hash, format->repetition.working_set),
+				   2 * format->repetition.percent + format->repetition.is_global);
 	return derive_seed(hash, format->filler.pattern.crc);
 }
 
-static int load_state(struct plan *plan, struct error *err)
+static bool seed_decides_writes(const struct workload *w)
 {
-	struct verify_policy *v = &plan->verify;
-	struct verify_state state;
-
-	if (state_load(v->state_path, &state, err))
-		return -1;
-	if (state.generator > WORKLOAD_GENERATOR)
-		return fail(err, EINVAL, "%s was saved by a later release of brio", v->state_path);
-	if (state.plan_hash != v->state.plan_hash)
-		return fail(
-			err, EINVAL,
-			"%s was saved by a job with other sizes, offsets, files or verify options; give this job the same",
-			v->state_path);
-	v->state = state;
-	v->knowledge = KNOWN_STATE;
-	return 0;
+	return w->random || workload_is_mixed(w) || w->file_order >= FILES_RANDOM ||
+	       workload_smallest_io(w) != workload_largest_io(w);
 }
 
-/* A state that nobody asked for is used only if it tells of a whole run of this very workload. */
+/* With no state, the job must be sure to have made the same writes as it would now. */
+static void plan_blind_replay(const struct options *o, struct plan *plan)
+{
+	struct verify_policy *v = &plan->verify;
+	const struct workload *w = &plan->workload;
+
+	v->own_state = v->state;
+	v->seed_is_unknown = !o->randrepeat && !options_setting(o, "randseed");
+	v->order_is_unknown = v->seed_is_unknown && seed_decides_writes(w) && !w->trace;
+	if (o->runtime_ns || plan->ramp_ns)
+		v->why_state_is_needed =
+			"only the writer's state says how far a job with a runtime or a ramp came, so give the state, or remove those options if it came to its end";
+	else if (v->order_is_unknown &&
+		 (!plan_covers_reach(plan) || w->loops > 1 || w->many_passes))
+		v->why_state_is_needed =
+			"only the writer's state holds the seed that randrepeat=0 drew, so give the state, or check with a job that only reads";
+}
+
 static int plan_replay(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
 	struct verify_policy *v = &plan->verify;
-	struct workload *w = &plan->workload;
-	const struct verify_policy unaided = *v;
-	const bool had_ramp = o->ramp_time_ns || o->ramp_size;
-	struct error ignored;
+	const bool may_load = o->verify_state_load || !options_setting(o, "verify_state_load");
+	struct verify_state state;
 
-	if (o->verify_state_load && load_state(plan, planner->err))
-		return options_blame(o, "verify_state_load", planner->err);
-	if (!options_setting(o, "verify_state_load") && !load_state(plan, &ignored) &&
-	    !v->state.complete)
-		*v = unaided;
-	if (v->knowledge == KNOWN_STATE) {
-		w->seed = v->state.seed;
-		w->repeat_each_pass = v->state.repeats;
-		w->endless = v->state.ramp_ios == NEVER;
-		w->many_passes = true;
-		w->total_bytes = w->total_ios = NEVER;
-	} else if (had_ramp && (workload_is_mixed(w) || workload_may_overlap(w) ||
-				w->total_ios != NEVER || w->many_passes)) {
-		return fail_option(
-			o, o->ramp_size ? "ramp_size" : "ramp_time", planner->err,
-			"only the writer's state file can say which blocks such a job wrote; set verify_state_load=1");
-	} else if (o->runtime_ns || had_ramp) {
-		/* Nothing tells how far such a job came, but one pass must have been whole. */
-		v->ignore_index = v->ignore_nonce = true;
-		w->many_passes &= !w->endless;
-		w->loops = w->endless ? 1 : w->loops;
-		w->endless = false;
+	plan->workload.first_generator = false;
+	plan_blind_replay(o, plan);
+	plan->ramp_ns = plan->ramp_bytes = 0;
+	v->expects_state = may_load && o->verify_state_save;
+	if (!may_load) {
+		v->why_no_state = "verify_state_load is 0";
+	} else if (plan_find_state(plan, &state, planner->err)) {
+		v->why_no_state = pool_strdup(planner->pool, planner->err->text);
+		return o->verify_state_load ? options_blame(o, "verify_state_load", planner->err)
+					    : 0;
+	} else {
+		if (options_setting(o, "verify_policy"))
+			state.trusts_completion = o->verify_policy;
+		v->state = state;
+		v->knowledge = KNOWN_STATE;
+		v->format.cell_bytes = state.cell_bytes ?: v->format.cell_bytes;
 	}
-	plan->ramp_ns = 0;
 	return 0;
 }
 
@@ -217,17 +206,18 @@ int plan_verify_mode(struct planner *planner, struct plan *plan)
 	}
 	v->replays = workload_has(w, DDIR_WRITE) && (o->verify_only || o->verify_state_load);
 	v->stamps = workload_has(w, DDIR_WRITE) && !v->replays;
-	v->checks_reads = w->ddirs == 1U << DDIR_READ && (o->do_verify || o->verify_only);
+	v->checks_reads = w->ddirs == 1U << DDIR_READ &&
+			  (o->verify_only || (o->do_verify && !(o->rw & 1U << DDIR_WRITE)));
+	if (w->ddirs == 1U << DDIR_TRIM && (o->verify_only || o->verify_state_load))
+		return fail_option(o, o->verify_only ? "verify_only" : "verify_state_load",
+				   planner->err, "a job that only trims leaves nothing to check");
 	v->backlog = o->do_verify ? o->verify_backlog : 0;
 	v->backlog_batch = o->verify_backlog_batch ? o->verify_backlog_batch : v->backlog;
-	/* As in fio, a job that only writes until its time is up leaves no time for reading. */
-	v->reads_back =
-		v->stamps && o->do_verify && (!w->endless || v->backlog || workload_is_mixed(w));
+	v->reads_back = v->stamps && o->do_verify;
 	v->pretends = o->verify == VERIFY_NULL || (plan->engine->flags & ENGINE_NO_FILES);
 	v->knowledge = v->stamps ? KNOWN_RUN : v->replays ? KNOWN_WORKLOAD : KNOWN_ADDRESS;
 	v->ignore_index = !o->verify_write_sequence;
 	v->ignore_nonce = !o->verify_header_seed;
-	v->wants_this_run = o->verify_this_run && v->checks_reads;
 	v->trim_percent = workload_has(w, DDIR_WRITE) ? (unsigned)o->trim_percentage : 0;
 	v->trim_backlog = o->trim_backlog;
 	v->trim_batch = o->trim_backlog_batch ? o->trim_backlog_batch : o->trim_backlog;
@@ -240,6 +230,33 @@ int plan_verify_mode(struct planner *planner, struct plan *plan)
 	w->first_generator = v->replays && state_is_of_first_generator(o, v->state_path);
 	w->keeps_passes = true;
 	return 0;
+}
+
+static int check_limits(struct planner *planner, const struct plan *plan)
+{
+	const struct verify_policy *v = &plan->verify;
+	const struct workload *w = &plan->workload;
+	const struct access first = { plan, 0 };
+	const bool overwrites =
+		workload_may_overlap(w) || w->loops > 1 || w->many_passes || w->endless;
+	uint64_t block_bytes;
+
+	if (v->checks_reads && !v->format.checksum && !patterns_line_up(first, first) &&
+	    v->format.cell_bytes < SMALLEST_TELLING_PATTERN)
+		return fail_option(
+			planner->options, "verify", planner->err,
+			"a job that only reads cannot tell where each write began this pattern; check with the writer's job and verify_only");
+	if (!(v->reads_back || v->replays) || !overwrites || planner->options->fill_device)
+		return 0;
+	block_bytes = last_writes_block_bytes(w, !v->format.cell_bytes);
+	if (workload_region_bytes(w) / block_bytes / 8 <= planner->request->ceiling.bytes / 2 ||
+	    !planner->request->ceiling.bytes)
+		return 0;
+	return fail_option(
+		planner->options, "verify", planner->err,
+		"this job overwrites blocks of %" PRIu64
+		" bytes, and a bit for each would take more than half the memory; use larger or aligned blocks",
+		block_bytes);
 }
 
 int plan_verify(struct planner *planner, struct plan *plan)
@@ -258,7 +275,7 @@ int plan_verify(struct planner *planner, struct plan *plan)
 	if (!v->enabled)
 		return 0;
 	if (v->trim_percent && (workload_may_overlap(w) || !w->repeat_each_pass) &&
-	    common_unit(w, DDIR_WRITE) != w->sizes[DDIR_WRITE].max)
+	    workload_unit(w, DDIR_WRITE) != w->sizes[DDIR_WRITE].max)
 		return fail_option(
 			o, "trim_percentage", planner->err,
 			"a trim could cut into other writes here; use one block size, aligned to itself");
@@ -268,12 +285,21 @@ int plan_verify(struct planner *planner, struct plan *plan)
 		.seed = w->seed,
 		.repeats = w->repeat_each_pass,
 		.ramp_ios = NEVER,
-		.nonce = v->stamps || v->wants_this_run ? planner->set->nonce : 0,
+		.nonce = v->stamps || (o->verify_this_run && v->checks_reads) ? planner->set->nonce
+									      : 0,
 		.job = plan->index,
+		.flushed_writes = v->replays ? NEVER : 0,
+		.completed_writes = v->replays ? NEVER : 0,
+		.complete = v->replays,
+		.budget = workload_budget_hash(w),
+		.warms_up = v->stamps && plan->ramp_ns && !plan->ramp_spends_budget,
+		.trusts_completion = o->verify_policy,
 	};
 	v->saves_state = v->stamps && o->verify_state_save && !v->pretends;
 	v->needs_state = options_setting(o, "verify_state_save") ||
 			 strcmp(planner->request->aux_path, ".") != 0;
 	v->serializes |= v->stamps && (v->backlog || v->trim_percent || workload_may_overlap(w));
+	if (v->has_format && !v->pretends && check_limits(planner, plan))
+		return -1;
 	return v->replays ? plan_replay(planner, plan) : 0;
 }

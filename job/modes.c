@@ -22,7 +22,7 @@ static const struct {
 	{ "output output-format html markdown junit fail-if on-inconclusive eta", ~0U },
 	{ "minimal append-terse terse-version repeat", ONE_RUN | RUNS },
 	{ "status-interval eta-newline idle-prof intervals bandwidth-log", ONE_RUN },
-	{ "trigger trigger-file trigger-timeout", ONE_RUN },
+	{ "trigger trigger-file trigger-timeout resume", ONE_RUN },
 	{ "remote-config", ONE_RUN | RUNS },
 	{ "pairs a b", LIVE },
 	{ "trust-single-runs", LIVE | SAVED },

@@ -4,6 +4,7 @@
 #include "job/footprint.h"
 #include "job/patterns.h"
 #include "job/planner.h"
+#include "job/saved_states.h"
 #include "sys/usage.h"
 
 void planner_warn(struct planner *planner, const char *option, const char *text)
@@ -395,5 +396,8 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 	plans_share_working_sets(set);
 	if (request->skip_files)
 		return 0;
-	return plans_check_side_files(&planner, script) ? -1 : plans_relate(set, err);
+	if (plans_check_side_files(&planner, script) ||
+	    (request->resumes && plans_resume(set, err)))
+		return -1;
+	return plans_relate(set, err);
 }

@@ -38,8 +38,7 @@ struct target_uses {
 		unsigned stage; /* the latest that uses it */
 		uint32_t lock;	/* from 1; 0 if no job of that stage locks it */
 	} latest;
-	bool is_verified, is_renewed; /* by some job */
-	bool is_removed_on_request;   /* by a job that writes it */
+	bool is_removed_on_request; /* by a job that writes it */
 	enum owner owner;
 	struct examination *examination; /* the guard's; NULL until it has looked */
 };
@@ -158,7 +157,8 @@ struct verify_policy {
 	bool has_format;
 	struct block_format format;
 	enum knowledge knowledge;
-	bool ignore_nonce, ignore_index, wants_this_run;
+	bool ignore_nonce, ignore_index;
+	bool has_sources; /* it only checks, and earlier jobs of the run write its range */
 	uint64_t backlog, backlog_batch; /* in writes; 0 to read back after each pass */
 	unsigned trim_percent;
 	uint64_t trim_backlog, trim_batch;
@@ -168,7 +168,16 @@ struct verify_policy {
 	unsigned threads;
 	const cpu_set_t *thread_cpus;
 
+	/* For a job that replays: what it falls back on when it has no state, or an old one. */
+	struct verify_state own_state;
+	const char *why_state_is_needed; /* NULL if it can do without */
+	const char *why_no_state;
+	bool seed_is_unknown, order_is_unknown;
+	bool expects_state; /* the writer would have saved one */
+	bool never_ran;	    /* in the latest run of the jobs before it */
+
 	struct verify_state state; /* as loaded, or as it is first saved */
+	bool resumes;
 	const char *state_path;
 	bool saves_state;
 	bool needs_state; /* a failure to save it is the job's */
@@ -188,8 +197,10 @@ struct plan {
 	setting_list settings;	      /* for --dry-run */
 	VEC(struct finding) findings; /* those that are known before the run */
 	struct report_style style;
-	unsigned index; /* among all the jobs of the run */
-	unsigned clone; /* among the copies that numjobs made */
+	unsigned index;		      /* among all the jobs of the run */
+	const struct plan *all_plans; /* which that indexes */
+	bool is_finished;	      /* in the run that --resume continues */
+	unsigned clone;		      /* among the copies that numjobs made */
 	unsigned clone_count;
 	unsigned stage; /* jobs of a stage start together, after those of the one before */
 	unsigned group;
@@ -254,7 +265,7 @@ struct plan_request {
 	enum plan_purpose purpose;
 	const char *log_tag; /* goes into the names of logs and recorded traces; may be empty */
 	uint64_t nonce;	     /* of the run, which all its hosts share; 0 for a fresh one */
-	bool readonly;
+	bool readonly, resumes;
 	struct open_traces *open_traces; /* NULL to keep no list */
 	const char *aux_path;
 	struct memory_ceiling ceiling; /* for the pool */

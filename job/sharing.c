@@ -1,154 +1,323 @@
-/* What follows when jobs that run at the same time use one file: for verify, and for removing it.
+/*
+ * Decides what follows when several jobs use one range of a file. Verify is exact or it refuses:
+ * each pair of a job that checks and a job that writes must fit, whichever runs first.
  */
-#include <stdlib.h>
+#include <fcntl.h>
+#include <inttypes.h>
 
-#include "job/common_cells.h"
+#include "job/fit.h"
 #include "job/planner.h"
+#include "sys/geometry.h"
 
-/* Twins are alike in all that decides their cells, and run beside the same jobs and each other. */
-struct twin {
-	struct plan *plan;
-	struct traits {
-		uint64_t stage, waitee, turn, file_count, flags;
-		uint64_t checksum, header_offset, cell_bytes, pattern_reach;
-	} traits;
-	const struct plan *model; /* NULL for the first two, which stand for the rest */
+#define OWN_RANGES "give them ranges of their own, or put a stonewall between them"
+#define SAME_OPTIONS "give them the same verify, pattern, compression and dedupe options"
+
+struct sharing {
+	struct plan *plans;
+	struct pool scratch;
+	bool has_shrunk_cells;
+	struct error *err;
 };
 
-static struct traits traits_of(const struct plan *plan)
+static struct verify_policy *policy_of(const struct sharing *s, struct access access)
+{
+	return &s->plans[access.plan->index].verify;
+}
+
+static bool checks(const struct plan *plan)
 {
 	const struct verify_policy *v = &plan->verify;
-	const struct control_policy *c = &plan->control;
-	const bool flags[] = { plan_has_writes(plan), plan_looks(plan), plan_maps(plan), v->enabled,
-			       v->has_format,	      v->pretends,	v->stamps,	 v->replays,
-			       v->state.shared };
-	struct traits traits = {
-		.stage = plan->stage,
-		.waitee = c->waits ? c->waitee : NEVER,
-		.turn = c->last_turn > c->turn ? c->turn : NEVER,
-		.file_count = plan->workload.file_count,
-		.checksum = v->format.checksum ? v->format.checksum->type : NEVER,
-		.header_offset = v->format.header_offset,
-		.cell_bytes = v->format.cell_bytes,
-		.pattern_reach = v->format.pattern_reach,
-	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
-		traits.flags = traits.flags << 1 | flags[i];
-	return traits;
+	return !v->pretends && !plan->layout.only &&
+	       (v->reads_back || v->checks_reads || v->replays);
 }
 
-static int compare_likeness(const struct twin *a, const struct twin *b)
+static bool trims(const struct plan *plan)
 {
-	const uint32_t file_count = a->plan->workload.file_count;
-	int order = memcmp(&a->traits, &b->traits, sizeof(a->traits));
-
-	for (uint32_t i = 0; !order && i < file_count; i++)
-		order = memcmp(a->plan->files[i].uses->list.items,
-			       b->plan->files[i].uses->list.items, sizeof(struct target_use));
-	return order ? order
-		     : memcmp(a->plan->workload.regions, b->plan->workload.regions,
-			      file_count * sizeof(struct region));
+	return workload_has(&plan->workload, DDIR_TRIM) || plan->verify.trim_percent;
 }
 
-static int compare_twins(const void *first, const void *second)
+static int refuse(const struct sharing *s, struct access job, const struct plan *writer,
+		  const char *why)
 {
-	const struct twin *a = first, *b = second;
-	const int order = compare_likeness(a, b);
+	const char *when = plan_precedes(writer, job.plan)   ? "after job %s has written"
+			   : plan_precedes(job.plan, writer) ? "once job %s has overwritten"
+							     : "while job %s writes";
+	struct pool pool = { 0 };
 
-	return order ? order : (int)a->plan->index - (int)b->plan->index;
+	error_format(s->err, EINVAL, "job %s cannot verify %s %s the same range: %s",
+		     job.plan->name, job.plan->files[job.file].path,
+		     text_replace(&pool, when, "%s", writer->name), why);
+	pool_free(&pool);
+	return -1;
 }
 
-static struct twin *find_twins(struct pool *pool, const struct plan_set *set)
+static uint64_t common_cell(struct access a, struct access b)
 {
-	struct twin *twins = pool_new(pool, struct twin, set->plans.count);
-
-	vec_for_each(plan, &set->plans)
-		twins[plan->index] = (struct twin){ plan, traits_of(plan), NULL };
-	qsort(twins, set->plans.count, sizeof(*twins), compare_twins);
-	for (size_t i = 2; i < set->plans.count; i++)
-		if (!compare_likeness(&twins[i], &twins[i - 2]))
-			twins[i].model = twins[i - 1].plan;
-	return twins;
+	return gcd(gcd(common_grain(a, b), a.plan->verify.format.cell_bytes),
+		   b.plan->verify.format.cell_bytes);
 }
 
-static int relate_verifiers(struct pool *pool, struct plan_set *set, struct error *err)
+static bool has_room(const struct block_format *format, uint64_t cell_bytes)
 {
-	const struct twin *const twins = find_twins(pool, set), *const end =
-									twins + set->plans.count;
-	claim_list claims = { 0 };
+	return format->cell_bytes && cell_bytes >= format->header_offset + HEADER_BYTES +
+							   format->checksum->field_bytes +
+							   SMALLEST_CELL_PAYLOAD;
+}
 
-	for (const struct twin *twin = twins; twin < end; twin++) {
-		struct plan *plan = twin->plan;
+/* "a" is the job that checks, or a second writer whose blocks it would meet. */
+static int refuse_cells(struct sharing *s, struct access job, struct access a, struct access writer)
+{
+	const uint64_t cell_bytes =
+		a.plan->verify.checks_reads
+			? gcd(common_grain(a, writer), writer.plan->verify.format.cell_bytes)
+			: common_cell(a, writer);
 
-		if (twin->model || (!plan->verify.enabled && !plan_has_writes(plan)))
+	if (!a.plan->verify.format.cell_bytes || !writer.plan->verify.format.cell_bytes)
+		return refuse(
+			s, job, writer.plan,
+			"the sizes of bs_unaligned have no common factor; remove that option, or give the jobs ranges of their own");
+	return refuse(s, job, writer.plan,
+		      pool_printf(&s->scratch,
+				  "its blocks and those of job %s cut into each other; %s",
+				  a.plan->name,
+				  has_room(&writer.plan->verify.format, cell_bytes)
+					  ? pool_printf(&s->scratch,
+							"write with verify_interval=%" PRIu64
+							" in every job",
+							cell_bytes)
+					  : "align their sizes and offsets"));
+}
+
+static int fit_pattern(struct sharing *s, struct access job, struct access a, struct access writer)
+{
+	if (patterns_line_up(a, writer))
+		return 0;
+	return refuse(
+		s, job, writer.plan,
+		"the pattern starts afresh with each I/O, and the I/Os start at different places; give the jobs one bs and alignment, or use verify=crc32c");
+}
+
+/* Either may find the other's cells in place of its own. */
+static int fit_writers(struct sharing *s, struct access a, struct access b, bool run_together)
+{
+	struct block_format *x = &policy_of(s, a)->format, *y = &policy_of(s, b)->format;
+	const uint64_t cell_bytes = common_cell(a, b);
+
+	if (!formats_match(x, y))
+		return refuse(s, a, b.plan, "their blocks differ; " SAME_OPTIONS);
+	if (!x->checksum)
+		return fit_pattern(s, a, a, b);
+	x->pattern_reach = y->pattern_reach = max_u64(x->pattern_reach, y->pattern_reach);
+	if (cells_line_up(a, b))
+		return 0;
+	if (!run_together || !has_room(x, cell_bytes) || !has_room(y, cell_bytes))
+		return refuse_cells(s, a, a, b);
+	x->cell_bytes = y->cell_bytes = cell_bytes;
+	s->has_shrunk_cells = true;
+	return 0;
+}
+
+static int check_concurrent(struct sharing *s, struct access job, struct access writer)
+{
+	const struct plan *a = job.plan, *b = writer.plan;
+
+	if (a->index == b->index)
+		return refuse(s, job, b, "its list of files has that file twice");
+	if (b->verify.replays && !(a->verify.replays && plan_is_writer(a)))
+		return 0;
+	if (!plan_writes_blocks(b))
+		return checks(a) ? refuse(s, job, b,
+					  "that job writes no blocks to check; " OWN_RANGES)
+				 : 0;
+	if (!plan_is_writer(a) || a->verify.replays != b->verify.replays)
+		return checks(a)
+			       ? refuse(s, job, b,
+					"it could read a block before that is written; " OWN_RANGES)
+			       : 0;
+	if (trims(a) || trims(b))
+		return checks(a) ? refuse(s, job, b,
+					  "a trim could remove the other's block; " OWN_RANGES)
+				 : 0;
+	/* No lock orders stores to a mapping, so two writes can mix within a sector. */
+	if (a->verify.stamps && ((a->engine->flags | b->engine->flags) & ENGINE_MAPS))
+		return refuse(s, job, b,
+			      "writes by ioengine=mmap can mix with others; " OWN_RANGES);
+	policy_of(s, job)->state.shared = policy_of(s, writer)->state.shared = true;
+	return fit_writers(s, job, writer, true);
+}
+
+/* For verify_only. A crash can part a trim from its write. */
+static int check_overwritten(struct sharing *s, struct access job, struct access writer)
+{
+	const struct verify_policy *later = &writer.plan->verify;
+
+	if (later->trim_percent || (trims(writer.plan) && !later->state.complete))
+		return refuse(
+			s, job, writer.plan,
+			"that job's trims have removed blocks; check each job in its own run");
+	return fit_writers(s, job, writer, false);
+}
+
+static int check_source(struct sharing *s, struct access job, struct access writer,
+			struct access first)
+{
+	const struct plan *plan = job.plan;
+	const struct plan_file *file = &plan->files[job.file];
+	const struct block_format *own = &plan->verify.format, *its = &writer.plan->verify.format;
+	struct block_format alike = *its;
+
+	/* It learns all but these from the writer. */
+	alike.header_offset = own->header_offset;
+	alike.pattern = own->pattern;
+	alike.pattern_interval = own->pattern_interval;
+	if (!formats_match(&alike, its) || !own->checksum != !its->checksum ||
+	    !formats_match(its, &first.plan->verify.format))
+		return refuse(s, job, writer.plan, "the blocks differ; " SAME_OPTIONS);
+	if (writer.plan->verify.trim_percent || writer.plan->file.renews)
+		return refuse(
+			s, job, writer.plan,
+			"that job removes blocks by trim_percentage or unlink_each_loop, so only it can check them");
+	if ((plan->file.open_flags & O_DIRECT) &&
+	    gcd(common_grain(job, writer), its->cell_bytes) %
+		    direct_io_alignment(&s->scratch, file->path, &file->target).read_offset &&
+	    (its->checksum || plan->verify.replays))
+		return refuse(s, job, writer.plan,
+			      "that job's blocks are not aligned for direct=1; remove that option");
+	if (!its->checksum)
+		return (writer.plan != first.plan && fit_pattern(s, job, first, writer)) ||
+				       (!plan->verify.replays && fit_pattern(s, job, job, writer))
+			       ? -1
+			       : 0;
+	if (writer.plan != first.plan && !cells_line_up(writer, first))
+		return refuse_cells(s, job, first, writer);
+	if (plan->verify.replays
+		    ? workload_buffer_bytes(&plan->workload) >=
+			      (its->cell_bytes ?: workload_largest_io(&writer.plan->workload))
+		    : reads_line_up(job, writer))
+		return 0;
+	return refuse_cells(s, job, job, writer);
+}
+
+static int check_sources(struct sharing *s, struct access job)
+{
+	const struct sources sources = sources_of(&s->scratch, job);
+
+	if (sources.obstacle)
+		return refuse(s, job, sources.obstacle,
+			      "that job leaves no blocks to check; give it the same verify");
+	if (job.plan->verify.replays && sources.hull.bytes < access_range(job).bytes)
+		return fail(
+			s->err, EINVAL,
+			"job %s: verify_only checks what earlier jobs of this run write, and they write only some of its range in %s; give it their size and offset",
+			job.plan->name, job.plan->files[job.file].path);
+	vec_for_each(writer, &sources.writers)
+		if (check_source(s, job, *writer, *sources.writers.items))
+			return -1;
+	return 0;
+}
+
+static int check_writers(struct sharing *s, struct access job)
+{
+	const access_list writers = writers_around(&s->scratch, job);
+
+	vec_for_each(writer, &writers) {
+		if (plan_precedes(writer->plan, job.plan))
 			continue;
-		for (uint32_t i = 0; i < plan->workload.file_count; i++)
-			if (plan->files[i].uses->is_verified &&
-			    plan->files[i].uses->list.count > 1 && plan->workload.regions[i].bytes)
-				*vec_push(pool, &claims) =
-					(struct claim){ plan, i, plan->workload.regions[i], 0 };
-	}
-	claims_sort(&claims);
-	if (cells_make_common(pool, set, &claims, err))
-		return -1;
-	for (const struct twin *twin = twins; twin < end; twin++) {
-		struct verify_policy *v = &twin->plan->verify;
-
-		if (!twin->model)
-			continue;
-		v->format.cell_bytes = twin->model->verify.format.cell_bytes;
-		v->format.pattern_reach = twin->model->verify.format.pattern_reach;
-		v->state.shared = twin->model->verify.state.shared;
+		if (!plan_precedes(job.plan, writer->plan)
+			    ? check_concurrent(s, job, *writer)
+			    : job.plan->verify.replays && plan_is_writer(job.plan) &&
+				      writer->plan->verify.replays &&
+				      check_overwritten(s, job, *writer))
+			return -1;
 	}
 	return 0;
 }
 
-static bool reads_files(const struct plan *plan)
+/* A job with no state, or an older one, than a job that it overwrites did not run after that job.
+ */
+static int find_role(struct sharing *s, struct access job)
 {
-	return workload_has(&plan->workload, DDIR_READ) || plan->verify.enabled;
+	struct verify_policy *v = policy_of(s, job);
+	access_list writers = { 0 };
+	struct sources sources;
+
+	if (v->stamps)
+		return 0;
+	sources = sources_of(&s->scratch, job);
+	v->has_sources |= sources.writers.count || sources.obstacle;
+	if (v->replays && v->expects_state)
+		writers = writers_around(&s->scratch, job);
+	vec_for_each(writer, &writers)
+		v->never_ran |= writer->plan->verify.replays &&
+				plan_precedes(writer->plan, job.plan) &&
+				writer->plan->verify.state.nonce > v->state.nonce;
+	v->never_ran &= !v->has_sources;
+	return 0;
 }
 
-/* For claims in the order of their turns. */
-static bool runs_beside(const struct claim *claim, const struct claim *earlier)
+static int check_reader(struct sharing *s, struct access job)
 {
-	return earlier && earlier->plan != claim->plan && claims_meet(claim, earlier) &&
-	       !plan_waits_for(claim->plan, earlier->plan);
+	return job.plan->verify.has_sources ? check_sources(s, job) : 0;
 }
 
-/* Of the claims so far, the one whose waiters end first: a later job that waits for it waits for
- * all. */
-static const struct claim *least_waited_for(const struct claim *kept, const struct claim *claim)
+/* The first two copies of a job meet all that the later ones do. */
+static bool repeats_a_copy(const struct plan *plan, uint32_t file)
 {
-	return kept && claims_meet(kept, claim) &&
-			       kept->plan->control.last_turn < claim->plan->control.last_turn
-		       ? kept
-		       : claim;
+	for (unsigned back = 1; back <= 2; back++)
+		if (plan->clone < back || plan[-(int)back].workload.file_count <= file ||
+		    plan[-(int)back].files[file].uses != plan->files[file].uses ||
+		    memcmp(&plan[-(int)back].workload.regions[file], &plan->workload.regions[file],
+			   sizeof(struct region)) != 0)
+			return false;
+	return true;
 }
 
-static int check_renewals(struct pool *pool, const struct plan_set *set, struct error *err)
+static int for_each_access(struct sharing *s, const struct plan_set *set,
+			   int (*check)(struct sharing *, struct access))
 {
-	const struct claim *reader = NULL, *renewer = NULL;
-	claim_list claims = { 0 };
+	vec_for_each(plan, &set->plans) {
+		if (!checks(plan) && !(plan_writes_blocks(plan) && plan_is_writer(plan)))
+			continue;
+		for (uint32_t i = 0; i < plan->workload.file_count; i++) {
+			int status;
 
-	vec_for_each(plan, &set->plans)
-		for (uint32_t i = 0; i < plan->workload.file_count; i++)
-			if (plan->files[i].uses->is_renewed && plan->files[i].uses->list.count > 1)
-				*vec_push(pool, &claims) =
-					(struct claim){ .plan = plan, .file = i };
-	claims_sort(&claims);
-	vec_for_each(claim, &claims) {
-		const struct plan *plan = claim->plan;
+			if (plan->files[i].uses->list.count == 1 && !plan->verify.has_sources)
+				continue;
+			if (check != find_role && repeats_a_copy(plan, i))
+				continue;
+			status = check(s, (struct access){ plan, i });
+			pool_free(&s->scratch);
+			if (status)
+				return -1;
+		}
+	}
+	return 0;
+}
 
-		if ((plan->file.renews && runs_beside(claim, reader)) ||
-		    (reads_files(plan) && runs_beside(claim, renewer)))
+static int check_renewal(const struct plan *plan, uint32_t file, struct error *err)
+{
+	vec_for_each(use, &plan->files[file].uses->list) {
+		const struct plan *other = &plan->all_plans[use->plan];
+
+		if (other != plan &&
+		    (workload_has(&other->workload, DDIR_READ) || other->verify.enabled) &&
+		    !plan_precedes(plan, other) && !plan_precedes(other, plan))
 			return fail(
 				err, EINVAL,
 				"job %s: unlink_each_loop would remove %s while another job reads it; give each job its own files",
-				plan->name, plan->files[claim->file].path);
-		reader = reads_files(plan) ? least_waited_for(reader, claim) : reader;
-		renewer = plan->file.renews ? least_waited_for(renewer, claim) : renewer;
+				plan->name, plan->files[file].path);
 	}
+	return 0;
+}
+
+static int check_renewals(const struct plan_set *set, struct error *err)
+{
+	vec_for_each(plan, &set->plans)
+		for (uint32_t i = 0; plan->file.renews && i < plan->workload.file_count; i++)
+			if (target_is_regular(&plan->files[i].target) && !repeats_a_copy(plan, i) &&
+			    check_renewal(plan, i, err))
+				return -1;
 	return 0;
 }
 
@@ -159,6 +328,7 @@ static void note_stages(const struct plan_set *set)
 	const struct plan *first = set->plans.items, *last = first;
 
 	vec_for_each(plan, &set->plans) {
+		plan->all_plans = set->plans.items;
 		first = plan->stage == first->stage ? first : plan;
 		while (last + 1 < end && last[1].stage <= plan->stage)
 			last++;
@@ -169,14 +339,33 @@ static void note_stages(const struct plan_set *set)
 	}
 }
 
+static int check_blind_replays(const struct plan_set *set, struct error *err)
+{
+	vec_for_each(plan, &set->plans) {
+		const struct verify_policy *v = &plan->verify;
+
+		if (v->knowledge == KNOWN_WORKLOAD && v->why_state_is_needed &&
+		    plan_is_writer(plan) && !v->pretends)
+			return fail(err, EINVAL, "job %s: verify_only: %s; and %s", plan->name,
+				    v->why_state_is_needed, v->why_no_state);
+	}
+	return 0;
+}
+
 int plans_relate(struct plan_set *set, struct error *err)
 {
-	struct pool scratch = { 0 };
-	int status;
+	struct sharing s = { set->plans.items, .err = err };
 
 	note_stages(set);
-	plans_number_turns(&scratch, set);
-	status = check_renewals(&scratch, set, err) ? -1 : relate_verifiers(&scratch, set, err);
-	pool_free(&scratch);
-	return status;
+	plans_number_turns(&s.scratch, set);
+	pool_free(&s.scratch);
+	if (check_renewals(set, err) || for_each_access(&s, set, find_role) ||
+	    check_blind_replays(set, err))
+		return -1;
+	do {
+		s.has_shrunk_cells = false;
+		if (for_each_access(&s, set, check_writers))
+			return -1;
+	} while (s.has_shrunk_cells);
+	return for_each_access(&s, set, check_reader);
 }

@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-#include "lib/error.h"
+#include "integrity/state.h"
 #include "run/disk_util.h"
 #include "run/flow.h"
 #include "run/logs/log_ring.h"
@@ -30,7 +30,14 @@ enum job_state {
 struct verify_counters {
 	uint64_t written_bytes, verified_bytes;
 	uint64_t unsequenced_bytes, undigested_bytes;
-	bool cut_short; /* a replay did not reach its end */
+	uint64_t unwritten_bytes; /* read, but left unchecked, since no job of the run wrote them */
+	bool cut_short;		  /* it did not read all that it was to check */
+	bool state_was_old;
+
+	/* For other jobs. The counts in the state are set when the job has ended. */
+	struct verify_state state;
+	_Atomic uint64_t issued_writes;
+
 	struct error state_error;
 	struct failure_log failures;
 };
@@ -94,6 +101,7 @@ struct arena {
 	size_t bytes;
 	int wake_fd;			 /* an eventfd that the supervisor watches */
 	_Atomic uint32_t stages_started; /* workers wait for this to pass their stage */
+	_Atomic uint32_t interrupted;	 /* by a signal, which also stops what is not measured */
 	size_t slot_count;
 	_Atomic uint64_t *news; /* after the slots: a bit for each */
 	_Atomic uint64_t

@@ -73,6 +73,7 @@ static void take_signal(struct supervisor *s, int signal)
 	if (!s->signal) {
 		s->signal = signal;
 		s->signal_ns = now_ns;
+		s->arena->interrupted = true;
 		supervisor_stop_all(s);
 	}
 	s->giving_up |= now_ns - s->signal_ns > SAME_SIGNAL_NS;

@@ -126,7 +126,7 @@ enum outcome io_settle(struct worker *w, struct io_u *io_u)
 	}
 	/* Where a write was acknowledged and the file has no bytes, verify is to say "lost". */
 	if (!io_u->result && io_u->op.kind == OP_READ && w->verifies &&
-	    (io_u->op.reads_back || w->plan->verify.checks_reads)) {
+	    (io_u->op.by_verify || w->plan->verify.checks_reads)) {
 		memset(io_u->buf, 0, io_u->op.bytes);
 		io_u->result = (int64_t)io_u->op.bytes;
 	}

@@ -42,12 +42,25 @@ static void note_set_up(struct supervisor *s, struct job *job)
 	}
 }
 
+/* To check is all that such a job is for, so it does not pass by being left out. */
+static void require_check(const struct supervisor *s, const struct job *job)
+{
+	struct error err;
+
+	if (!job->plan->verify.replays || job->plan->layout.only || job->slot->began_ns ||
+	    s->signal)
+		return;
+	error_format(&err, ECANCELED, "it was stopped before it had checked anything");
+	slot_fail(job->slot, &err);
+}
+
 void job_end(struct supervisor *s, struct job *job)
 {
 	const struct plan *plan = job->plan;
 	struct job *first = job - plan->clone;
 
 	job->ended = true;
+	require_check(s, job);
 	for (uint32_t i = 0; job->slot->locks_claimed && i < plan->workload.file_count; i++)
 		s->arena->locks[plan->files[i].lock].is_orphaned = true;
 	job->ended_ns = monotonic_ns();

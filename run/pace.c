@@ -103,7 +103,7 @@ static bool take_turn_in_flow(struct worker *w)
 /* Rates and pauses shape the workload, not the reading back of it. */
 static bool is_unpaced(const struct worker *w)
 {
-	return w->verifies && w->verifier.reading_back && w->plan->verify.stamps;
+	return w->verifies && w->verifier.read_back.is_reading && w->plan->verify.stamps;
 }
 
 static void postpone(struct pacer *pacer, unsigned ddir, uint64_t ns)

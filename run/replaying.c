@@ -23,7 +23,8 @@ void replay_wait(struct worker *w, const struct op *op)
 
 void replay_finish(struct worker *w)
 {
-	const struct replay *readers[] = { w->source.replay, w->verifier.trail.source.replay };
+	const struct replay *readers[] = { w->source.replay,
+					   w->verifier.read_back.last.stream.source.replay };
 
 	for (size_t i = 0; i < ARRAY_SIZE(readers); i++)
 		if (readers[i] && readers[i]->error.code && !w->slot->failed)

@@ -256,6 +256,37 @@ static bool hold_only_file(struct worker *w)
 	return w->plan->workload.file_count != 1 || w->files->held || file_hold(w, 0);
 }
 
+/* The loop counts in a slot that nobody reads, keeps no pace or log, and stops only at a signal. */
+static void read_rest_unmeasured(struct worker *w)
+{
+	struct slot *const slot = w->slot;
+	struct slot *aside = pool_aligned(&w->pool, sizeof(*aside), CACHE_LINE);
+	struct recorder *const recorder = w->recorder;
+
+	checkpoint_flush_all(w);
+	*aside = (struct slot){ .state = JOB_FINISHING,
+				.end_ns = slot->end_ns,
+				.open_files = slot->open_files,
+				.board = slot->board };
+	w->slot = aside;
+	w->outer_stop = &w->arena->interrupted;
+	w->alarm_ns = w->limits.cycle_end_ns = w->limits.window_end_ns = NEVER;
+	w->ramping = w->paced = w->logs_ios = w->prioritizes = false;
+	w->recorder = NULL;
+	w->locks = NULL;
+	verifier_read_rest(w);
+
+	w->slot = slot;
+	w->recorder = recorder;
+	slot->open_files = aside->open_files;
+	slot->first_error = slot->total_errors ? slot->first_error : aside->first_error;
+	slot->total_errors += aside->total_errors;
+	if (aside->failed)
+		slot_fail(slot, &aside->error);
+	else if (!slot->error.code)
+		slot->error = aside->error;
+}
+
 static void work(struct worker *w)
 {
 	const struct plan *plan = w->plan;
@@ -278,6 +309,8 @@ static void work(struct worker *w)
 	 * more. */
 	w->slot->end_ns = clock_now(&w->clock);
 	w->slot->used_cpu_clock = w->clock.ns_per_tick;
+	if (w->verifies)
+		verifier_end_measuring(w);
 	if (w->ramping && plan->ramp_spends_budget && !w->slot->stop)
 		w->slot->start_epoch_ms =
 			(system_clock_ns(CLOCK_REALTIME) - (w->slot->end_ns - w->slot->start_ns)) /
@@ -291,6 +324,8 @@ static void work(struct worker *w)
 		slot_set_state(w->arena, w->slot, JOB_FINISHING);
 		observe_end(plan, &w->slot->observation);
 	}
+	if (w->verifies && !w->slot->failed && !w->arena->interrupted && verifier_has_rest(w))
+		read_rest_unmeasured(w);
 	if (w->verifies)
 		verifier_finish(w);
 	files_release_all(w);

@@ -204,7 +204,7 @@ struct disk_result {
 	struct disk_result *members;
 };
 
-#define MOST_BLIND_SPOTS 8
+#define MOST_BLIND_SPOTS 10
 
 /* For each job that has verify, whether or not it is reported as part of a group. */
 struct verify_result {

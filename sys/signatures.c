@@ -47,8 +47,7 @@ static bool looks_like_metadata(int fd, uint64_t magic_offset)
 /* The two-byte magic numbers of these come with checks that random data does not pass. */
 static bool is_checked_by_libblkid(const char *type)
 {
-	return !strcmp(type, "dos") || !strcmp(type, "vfat") || !strcmp(type, "PMBR") ||
-	       !strcmp(type, "sun");
+	return !strcmp(type, "dos") || !strcmp(type, "vfat") || !strcmp(type, "sun");
 }
 
 static void search(struct pool *pool, int fd, uint64_t start, uint64_t bytes,

@@ -10,6 +10,15 @@ void replay_init(struct source *s, struct pool *pool)
 	trace_reader_init(&s->replay->reader, s->workload->trace, pool);
 }
 
+void replay_copy(struct replay *copy, const struct replay *replay, struct pool *pool)
+{
+	struct trace_reader reader = copy->reader;
+
+	trace_reader_copy(&reader, &replay->reader, pool);
+	*copy = *replay;
+	copy->reader = reader;
+}
+
 /* The buffers and the guard rest on the scan, so nothing that it did not see may be issued. */
 static bool was_scanned(const struct trace *trace, const struct trace_file *file,
 			const struct trace_event *event)

@@ -13,6 +13,7 @@ struct replay {
 };
 
 void replay_init(struct source *source, struct pool *pool);
+void replay_copy(struct replay *copy, const struct replay *replay, struct pool *pool);
 void replay_fill(struct source *source, struct op ops[SOURCE_BLOCK_OPS], unsigned max_ios);
 
 #endif

@@ -1,6 +1,8 @@
 /* Joins walks and the rota into passes, within the job's budgets. */
 #include "workload/source.h"
 
+#include <string.h>
+
 #include "workload/replay.h"
 
 static uint64_t period_or_never(uint64_t period)
@@ -72,6 +74,33 @@ void source_init(struct source *s, const struct workload *w, bool warming_up, st
 		!w->steered && !s->range_sync.written && !workload_trims_before_writing(w);
 	grant_budget(s);
 	begin_pass(s);
+}
+
+static void *copy_into(void *room, const void *items, size_t bytes, struct pool *pool)
+{
+	return !items ? NULL : room ? memcpy(room, items, bytes) : pool_copy(pool, items, bytes);
+}
+
+#define COPY_BY_FILE(field)                                                                        \
+	(copy->field = copy_into(old.field, s->field, s->workload->file_count * sizeof(*s->field), \
+				 pool))
+
+/* The tables of sizes and skews never change, so the two share them. */
+void source_copy(struct source *copy, const struct source *s, struct pool *pool)
+{
+	const struct source old = *copy;
+
+	*copy = *s;
+	COPY_BY_FILE(walks);
+	COPY_BY_FILE(rota.seats);
+	COPY_BY_FILE(rota.retired);
+	COPY_BY_FILE(unflushed.behind);
+	COPY_BY_FILE(range_sync.written);
+	COPY_BY_FILE(range_sync.line.behind);
+	if (!s->replay)
+		return;
+	copy->replay = old.replay ? old.replay : pool_new(pool, struct replay, 1);
+	replay_copy(copy->replay, s->replay, pool);
 }
 
 static bool file_is_finished(const struct source *s)

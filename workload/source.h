@@ -38,6 +38,9 @@ struct source {
 void source_init(struct source *source, const struct workload *workload, bool warming_up,
 		 struct pool *pool);
 
+/* Makes "copy" go on from where "source" stands. It is zeroed, or was a copy of this workload's. */
+void source_copy(struct source *copy, const struct source *source, struct pool *pool);
+
 /* The whole budget starts here. Offsets go on from where they are. */
 void source_end_warm_up(struct source *source);
 

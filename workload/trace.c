@@ -63,6 +63,17 @@ void trace_reader_init(struct trace_reader *r, const struct trace *trace, struct
 	trace_rewind(r);
 }
 
+void trace_reader_copy(struct trace_reader *copy, const struct trace_reader *r, struct pool *pool)
+{
+	char *buffer = copy->buffer ? copy->buffer : pool_new(pool, char, BUFFER_BYTES + 1);
+
+	*copy = *r;
+	copy->buffer = copy->next = buffer;
+	copy->end = mempcpy(buffer, r->next, (size_t)(r->end - r->next));
+	if (r->has_held)
+		copy->held.name = copy->device_name;
+}
+
 void trace_rewind(struct trace_reader *r)
 {
 	*r = (struct trace_reader){ r->trace, r->buffer, r->buffer, .end = r->buffer };

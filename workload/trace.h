@@ -110,6 +110,9 @@ int trace_scan(struct trace *trace, struct pool *pool, struct error *err);
 int trace_identify(struct trace *trace, struct error *err);
 
 void trace_reader_init(struct trace_reader *reader, const struct trace *trace, struct pool *pool);
+/* The copy is zeroed, or has a buffer already. */
+void trace_reader_copy(struct trace_reader *copy, const struct trace_reader *reader,
+		       struct pool *pool);
 void trace_rewind(struct trace_reader *reader);
 
 /* Gives the next event, with the edits made. Returns 1, or 0 at the end, or -1. */

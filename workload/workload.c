@@ -77,6 +77,31 @@ bool workload_may_overlap(const struct workload *w)
 	return !w->cover_once || w->run_length > 1;
 }
 
+uint64_t workload_budget_hash(const struct workload *w)
+{
+	return derive_seed(derive_seed(derive_seed(w->total_bytes, w->total_ios), w->loops),
+			   2U * w->many_passes + w->endless);
+}
+
+uint64_t workload_unit(const struct workload *w, unsigned ddir)
+{
+	uint64_t unit = gcd(w->stride.step_bytes, w->skip_bytes < 0 ? w->stride.window_bytes : 0);
+
+	for_each_ddir(d) {
+		/* In a random mix, the sizes of the reads decide where the writes lie. */
+		if (d != ddir && !(workload_has(w, d) && w->random && w->cover_once))
+			continue;
+		unit = gcd(gcd(unit, size_rule_unit(&w->sizes[d])), w->random ? w->align[d] : 0);
+	}
+	/* With holes between I/Os of many sizes, a second lap falls anywhere on the first. */
+	if (w->skip_bytes > 0 && w->sizes[ddir].min != w->sizes[ddir].max)
+		unit = gcd(unit, (uint64_t)w->skip_bytes);
+	/* A walk backwards comes round to a place that is counted from the end. */
+	for (uint32_t i = 0; w->skip_bytes < 0 && i < w->file_count; i++)
+		unit = gcd(gcd(unit, (uint64_t)-w->skip_bytes), w->regions[i].bytes);
+	return unit;
+}
+
 uint64_t workload_region_bytes(const struct workload *w)
 {
 	uint64_t bytes = 0;

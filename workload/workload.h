@@ -193,6 +193,22 @@ uint64_t workload_hash(const struct workload *workload);
 /* Whether two I/Os can touch the same bytes with no OP_WRAP or OP_END_PASS between them. */
 bool workload_may_overlap(const struct workload *workload);
 
+/*
+ * The largest unit that every I/O's size, and its offset in the region, is a multiple of. I/Os of
+ * one size with holes between them never cut into each other, so their holes are left out.
+ */
+uint64_t workload_unit(const struct workload *workload, unsigned ddir);
+
+/* The same, with the holes too. */
+static inline uint64_t workload_grain(const struct workload *workload, unsigned ddir)
+{
+	return gcd(workload_unit(workload, ddir),
+		   workload->skip_bytes > 0 ? (uint64_t)workload->skip_bytes : 0);
+}
+
+/* Of all that decides where the stream ends. */
+uint64_t workload_budget_hash(const struct workload *workload);
+
 uint64_t workload_region_bytes(const struct workload *workload);
 
 /* The bytes that the whole job is expected to move, for progress. */

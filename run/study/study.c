@@ -80,6 +80,7 @@ static int plan_variant(const struct study *study, const struct variant *v,
 	const struct command *command = study->command;
 	const struct plan_request request = {
 		.readonly = command->readonly,
+		.resumes = command->resume,
 		.aux_path = command->aux_path,
 		.skip_files = command->parse_only || command->showcmd,
 		.ceiling = study->ceiling,

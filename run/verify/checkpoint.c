@@ -5,7 +5,9 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 
+#include "job/saved_states.h"
 #include "run/worker.h"
 
 #define SAVE_GAP_NS (20 * NS_PER_MS)
@@ -47,6 +49,18 @@ static void *save_when_changed(void *argument)
 	return NULL;
 }
 
+/* The state of the same job on other targets still says what those should hold. */
+static void keep_other_state(const char *path, uint64_t targets)
+{
+	struct verify_state old;
+	char aside[PATH_MAX];
+	struct error ignored;
+
+	if (!state_load(path, &old, &ignored) && old.targets && old.targets != targets)
+		rename(path, state_aside_path(path, old.targets, aside));
+	unlink(state_aside_path(path, targets, aside));
+}
+
 /* A state that was asked for by name must be savable before the first write. */
 int checkpoint_start(struct worker *w, struct error *err)
 {
@@ -54,7 +68,10 @@ int checkpoint_start(struct worker *w, struct error *err)
 	struct checkpoint *c = &w->verifier.checkpoint;
 	int code;
 
-	c->state = policy->state;
+	c->state = *w->verifier.state;
+	c->state.targets = plan_targets_identity(w->plan);
+	c->state.cell_bytes = policy->format.cell_bytes;
+	keep_other_state(policy->state_path, c->state.targets);
 	if (state_save(policy->state_path, &c->state, err)) {
 		note_unsaved(w->slot, err);
 		return policy->needs_state ? -1 : 0;
@@ -75,6 +92,11 @@ uint64_t checkpoint_completed_writes(const struct worker *w)
 	return oldest ? w->io_us.all[oldest - v->write_links].write_index : v->writes_issued;
 }
 
+uint64_t checkpoint_sound_writes(const struct worker *w)
+{
+	return min_u64(checkpoint_completed_writes(w), w->verifier.checkpoint.write_limit);
+}
+
 /* Each is then durable once it completes, whatever a flush says later. */
 static bool writes_are_synchronous(const struct worker *w)
 {
@@ -84,25 +106,35 @@ static bool writes_are_synchronous(const struct worker *w)
 static uint64_t flushed_writes(const struct worker *w)
 {
 	const struct verifier *v = &w->verifier;
-	const uint64_t completed = min_u64(checkpoint_completed_writes(w), v->checkpoint.limit);
+	const uint64_t completed = min_u64(checkpoint_sound_writes(w), v->checkpoint.flush_limit);
 
 	return writes_are_synchronous(w) ? completed
 					 : min_u64(completed, minima_least(&v->first_unflushed));
 }
 
+static void note_progress(const struct worker *w, struct verify_state *state)
+{
+	const struct verifier *v = &w->verifier;
+	const struct slot *slot = &w->arena->slots[w->plan->index];
+
+	state->flushed_writes = max_u64(state->flushed_writes, flushed_writes(w));
+	state->completed_writes = max_u64(state->completed_writes, checkpoint_sound_writes(w));
+	state->ramp_ios = v->state->ramp_ios;
+	if (slot->start_epoch_ms)
+		state->elapsed_ns = v->state->elapsed_ns +
+				    sub_saturating(slot->end_ns ?: w->now_ns, slot->start_ns);
+}
+
 void checkpoint_update(struct worker *w)
 {
 	struct checkpoint *c = &w->verifier.checkpoint;
-	uint64_t flushed;
 
-	if (!c->running)
-		return;
-	flushed = flushed_writes(w);
-	if (flushed <= c->state.flushed_writes)
+	if (!c->running ||
+	    (c->state.trusts_completion ? checkpoint_sound_writes(w) <= c->state.completed_writes
+					: flushed_writes(w) <= c->state.flushed_writes))
 		return;
 	pthread_mutex_lock(&c->lock);
-	c->state.flushed_writes = flushed;
-	c->state.ramp_ios = w->verifier.ramp_ios;
+	note_progress(w, &c->state);
 	c->pending = true;
 	if (!c->resting)
 		pthread_cond_signal(&c->changed);
@@ -116,7 +148,7 @@ void checkpoint_flushed(struct worker *w, uint32_t file, uint64_t completed, boo
 	const uint64_t first = minima_get(&v->first_unflushed, file);
 
 	if (!succeeded && !writes_are_synchronous(w)) {
-		v->checkpoint.limit = min_u64(v->checkpoint.limit, first);
+		v->checkpoint.flush_limit = min_u64(v->checkpoint.flush_limit, first);
 		return;
 	}
 	minima_set(&v->first_unflushed, file,
@@ -124,7 +156,15 @@ void checkpoint_flushed(struct worker *w, uint32_t file, uint64_t completed, boo
 	checkpoint_update(w);
 }
 
-/* One last flush, outside the measured time, lets a later run check every write. */
+void checkpoint_flush_all(struct worker *w)
+{
+	struct verifier *v = &w->verifier;
+
+	for (uint32_t i = 0; v->checkpoint.running && i < w->plan->workload.file_count; i++)
+		if (minima_get(&v->first_unflushed, i) != NEVER)
+			file_flush(w, i);
+}
+
 void checkpoint_finish(struct worker *w)
 {
 	struct verifier *v = &w->verifier;
@@ -133,10 +173,7 @@ void checkpoint_finish(struct worker *w)
 
 	if (!c->running)
 		return;
-	for (uint32_t i = 0; i < w->plan->workload.file_count; i++)
-		if (minima_get(&v->first_unflushed, i) != NEVER)
-			file_flush(w, i);
-	checkpoint_update(w);
+	checkpoint_flush_all(w);
 	pthread_mutex_lock(&c->lock);
 	c->closing = true;
 	pthread_cond_signal(&c->changed);
@@ -144,7 +181,10 @@ void checkpoint_finish(struct worker *w)
 	pthread_join(c->thread, NULL);
 	c->running = false;
 
+	note_progress(w, &c->state);
 	c->state.complete = c->state.flushed_writes == v->writes_issued;
+	c->state.finished =
+		c->state.complete && w->slot->end_ns && !w->slot->stop && !w->slot->error.code;
 	if (!state_save(v->policy->state_path, &c->state, &err))
 		return;
 	note_unsaved(w->slot, &err);

@@ -11,11 +11,11 @@
 #include "run/worker.h"
 
 #define MOST_DUMPS 32
-#define REREADS 3
+#define REREADS 5
 
 static void judge(const struct verifier *v, struct check *check)
 {
-	verify_judge(&v->policy->format, &check->expected, check->data, check->bytes, v->scratch,
+	verify_judge(check->format, &check->expected, check->data, check->bytes, v->scratch,
 		     &check->judgement);
 }
 
@@ -38,18 +38,17 @@ static void dump(const struct worker *w, const struct verify_failure *failure, c
 static void dump_both(struct worker *w, const struct check *check)
 {
 	struct verifier *v = &w->verifier;
-	const struct block_format *format = &v->policy->format;
+	const struct block_format *format = check->format;
 	const struct verify_failure *failure = &check->judgement.failure;
 	struct write_id id = check->expected.write;
-	uint64_t filled_bytes = 0;
 
 	dump(w, failure, "received", check->data + (failure->offset - id.offset));
-	if (failure->bytes % max_u64(format->cell_bytes, 1) ||
+	if (!format || (format->checksum && failure->bytes % max_u64(format->cell_bytes, 1)) ||
 	    (!format->pattern.length &&
 	     (format->content == CONTENT_EXACT || check->expected.knowledge < KNOWN_STATE)))
 		return;
 	id.offset = failure->offset;
-	verify_stamp(format, &id, v->scratch, failure->bytes, &filled_bytes);
+	verify_render(format, &id, check->expected.write_start, v->scratch, failure->bytes);
 	dump(w, failure, "expected", v->scratch);
 }
 
@@ -59,7 +58,7 @@ static bool record(struct worker *w, const struct verify_failure *failure)
 	struct verifier *v = &w->verifier;
 	struct error err;
 
-	if (!failure_log_add(&w->slot->verify.failures, failure))
+	if (!failure_log_add(&v->counters->failures, failure))
 		return false;
 	error_format(&err, EILSEQ,
 		     "verify failed: %s: offset %" PRIu64 ", %" PRIu64 " bytes: %s: %s",
@@ -132,7 +131,7 @@ static void record_bad(struct worker *w, struct check *check)
 {
 	struct verifier *v = &w->verifier;
 	struct verify_failure *failure = &check->judgement.failure;
-	uint64_t place = failure->first_bad_offset - check->expected.write.offset;
+	uint64_t place = failure->first_bad_offset - check->expected.write_start;
 
 	failure->file = check->file;
 	if (failure->verdict == VERDICT_CORRUPT) {
@@ -158,66 +157,68 @@ static void await_copies(int fd, uint64_t offset, uint64_t bytes)
 		munmap(pages, length);
 }
 
-/* Another job's write can change a sector in the middle of a read. A real fault stays. */
+/*
+ * Another job's write can change a sector in the middle of a read. A real fault stays. Reading
+ * again is also cheaper than the search for the writes that a tear is made of.
+ */
 static void reread(struct worker *w, struct check *check)
 {
-	int flags = O_RDONLY | O_CLOEXEC | (w->plan->file.open_flags & O_DIRECT);
-	int fd = open(w->plan->files[check->file].path, flags);
+	const int flags = O_RDONLY | O_CLOEXEC | (w->plan->file.open_flags & O_DIRECT);
+	const int fd = open(w->plan->files[check->file].path, flags);
 
-	for (int i = 0; fd >= 0 && i < REREADS && check->judgement.kind == JUDGED_BAD; i++) {
+	for (int i = 0; i < REREADS && check->judgement.kind == JUDGED_BAD; i++) {
 		if (!(flags & O_DIRECT))
 			await_copies(fd, check->expected.write.offset, check->bytes);
-		if (pread(fd, (char *)check->data, check->bytes,
-			  (off_t)check->expected.write.offset) != (ssize_t)check->bytes)
-			break;
-		judge(&w->verifier, check);
+		(void)!pread(fd, (char *)check->data, check->bytes,
+			     (off_t)check->expected.write.offset);
+		tears_judge(w, check, i >= REREADS - 2);
 	}
 	if (fd >= 0)
 		close(fd);
 }
 
-/* With no state, the latest run that is met is the one that every block should be from. */
-static void learn_nonce(struct worker *w, struct check *check)
+/* With no state, or an old one, the latest run of the job that is met must have left every block.
+ */
+static bool follow_latest_run(struct worker *w, struct check *check)
 {
-	struct verifier *v = &w->verifier;
-	const struct judgement *judgement = &check->judgement;
-	struct verify_failure *first = &v->first_sequenced;
+	const struct verifier *v = &w->verifier;
+	const uint64_t nonce = check->judgement.later_nonce;
 
-	if (judgement->newest_nonce > v->nonce) {
-		if (v->nonce)
-			record(w, first);
-		v->nonce = judgement->newest_nonce;
-		*first = (struct verify_failure){
-			.verdict = VERDICT_STALE,
-			.file = check->file,
-			.offset = check->expected.write.offset,
-			.bytes = check->bytes,
-			.blocks = 1,
-			.first_bad_offset = check->expected.write.offset,
-			.bad_bytes = check->bytes,
-			.expected_write = check->expected.write.index,
-			.found_write = NEVER,
-			.belongs_at = NEVER,
-			.evidence =
-				"it is from an earlier run of this job than blocks that were read after it, as others read before those may be",
-		};
-	}
-	if (judgement->oldest_nonce < v->nonce) {
-		check->expected.write.nonce = v->nonce;
+	if (v->read_back.later_nonce || (nonce > v->state->nonce && read_back_restart(w, nonce)))
+		return false;
+	if (check->expected.write.nonce != v->state->nonce) {
+		check->expected.write.nonce = v->state->nonce;
 		judge(v, check);
 	}
+	return true;
+}
+
+static void count(struct verifier *v, const struct check *check)
+{
+	const struct judgement *judgement = &check->judgement;
+	const bool is_for_reader = v->reader && check->format != &v->policy->format;
+
+	/* A reader has counted these blocks, and left it to this second look to date them. */
+	if (v->reader && v->reads_rest)
+		return;
+	v->counters->verified_bytes += judgement->judged_bytes - judgement->undigested_bytes;
+	v->counters->unsequenced_bytes += is_for_reader ? 0 : judgement->unsequenced_bytes;
+	v->counters->undigested_bytes += judgement->undigested_bytes;
 }
 
 void judge_conclude(struct worker *w, struct check *check)
 {
-	struct verify_counters *counters = &w->slot->verify;
+	struct verifier *v = &w->verifier;
 	const struct judgement *judgement = &check->judgement;
 	struct error err;
 
 	for (;;) {
-		if (check->expected.knowledge == KNOWN_WORKLOAD && !check->expected.ignore_nonce)
-			learn_nonce(w, check);
-		if (judgement->kind == JUDGED_BAD && check->expected.shared)
+		if (check->expected.is_past && check->expected.knowledge != KNOWN_ADDRESS &&
+		    !follow_latest_run(w, check))
+			return;
+		if (judgement->kind == JUDGED_BAD && v->history.has_tears && check->format)
+			tears_judge(w, check, !v->history.races);
+		if (judgement->kind == JUDGED_BAD && v->history.races && check->format)
 			reread(w, check);
 		if (judgement->kind == JUDGED_UNREADABLE) {
 			error_format(&err, EINVAL,
@@ -227,9 +228,7 @@ void judge_conclude(struct worker *w, struct check *check)
 			worker_fail(w, &err);
 			return;
 		}
-		counters->verified_bytes += judgement->judged_bytes - judgement->undigested_bytes;
-		counters->unsequenced_bytes += judgement->unsequenced_bytes;
-		counters->undigested_bytes += judgement->undigested_bytes;
+		count(v, check);
 		if (judgement->kind == JUDGED_BAD)
 			record_bad(w, check);
 		check->bytes -= judgement->judged_bytes;
@@ -238,36 +237,33 @@ void judge_conclude(struct worker *w, struct check *check)
 		check->data += judgement->judged_bytes;
 		check->expected.cut = judgement->cut;
 		check->expected.write.offset += judgement->judged_bytes;
-		judge(&w->verifier, check);
+		judge(v, check);
 	}
 }
 
-void judge_read(struct worker *w, const struct io_u *io_u)
+void judge_submit(struct worker *w, struct check *check)
 {
-	const struct verifier *v = &w->verifier;
-	const struct verify_policy *policy = v->policy;
-	const struct verify_state *state = &policy->state;
-	struct check check = {
-		.expected = {
-			.knowledge = policy->knowledge,
-			.write = { v->nonce, io_u->write_index, io_u->op.offset, v->files[io_u->op.file].stream, (uint16_t)state->job },
-			.first_job = (uint16_t)state->first_job,
-			.last_job = (uint16_t)state->last_job,
-			.shared = state->shared,
-			.may_be_torn = state->shared || (policy->knowledge == KNOWN_STATE && !state->complete),
-			.ignore_nonce = policy->ignore_nonce,
-			.ignore_index = policy->ignore_index,
-			.wants_this_run = policy->wants_this_run,
-		},
-		.file = io_u->op.file,
-		.data = io_u->buf,
-		.bytes = io_u->op.bytes,
-	};
-
-	if (v->offload) {
-		offload_submit(w, &check);
+	if (w->verifier.offload) {
+		offload_submit(w, check);
 		return;
 	}
-	judge(v, &check);
-	judge_conclude(w, &check);
+	judge(&w->verifier, check);
+	judge_conclude(w, check);
+}
+
+void judge_drain(struct worker *w)
+{
+	loop_drain(w);
+	if (w->verifier.offload)
+		offload_drain(w);
+}
+
+/* As in fio, a failure lets the reads that are due finish, and then ends the job. */
+void judge_raise(struct worker *w)
+{
+	const struct verifier *v = &w->verifier;
+
+	judge_drain(w);
+	if (v->first_failure.code && !(w->plan->tolerated_errors & ERRORS_VERIFY))
+		worker_fail(w, &v->first_failure);
 }

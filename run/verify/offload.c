@@ -16,7 +16,6 @@ struct berth {
 };
 
 struct offload {
-	const struct block_format *format;
 	pthread_mutex_t lock;
 	pthread_cond_t submitted, judged;
 	struct berth *berths;
@@ -42,8 +41,8 @@ static void *judge_in_turn(void *argument)
 		}
 		o->taken++;
 		pthread_mutex_unlock(&o->lock);
-		verify_judge(o->format, &check->expected, check->data, check->bytes, berth->scratch,
-			     &check->judgement);
+		verify_judge(check->format, &check->expected, check->data, check->bytes,
+			     berth->scratch, &check->judgement);
 		pthread_mutex_lock(&o->lock);
 		berth->judged = true;
 		pthread_cond_signal(&o->judged);
@@ -60,7 +59,6 @@ int offload_create(struct worker *w, uint64_t buffer_bytes, struct error *err)
 	int code = 0;
 
 	*o = (struct offload){
-		.format = &policy->format,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.submitted = PTHREAD_COND_INITIALIZER,
 		.judged = PTHREAD_COND_INITIALIZER,

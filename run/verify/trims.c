@@ -16,7 +16,8 @@ bool trims_fill(struct worker *w, bool catch_up)
 {
 	struct verifier *v = &w->verifier;
 	const struct verify_policy *policy = v->policy;
-	struct op *out = w->ops;
+	struct op writes[SOURCE_BLOCK_OPS];
+	unsigned count;
 
 	if (!policy->trim_percent || !policy->stamps)
 		return false;
@@ -24,20 +25,21 @@ bool trims_fill(struct worker *w, bool catch_up)
 		v->next_trim_backlog = v->writes_made + policy->trim_backlog;
 		v->trims_owed = policy->trim_batch;
 	}
-	if (v->trim_trail.writes == v->writes_made)
+	if (v->trimmed.writes == v->writes_made)
 		v->trims_owed = 0;
-	if (v->trim_trail.writes == v->writes_made || (!catch_up && !v->trims_owed))
+	if (v->trimmed.writes == v->writes_made || (!catch_up && !v->trims_owed))
 		return false;
-	trail_fill(
-		w, &v->trim_trail,
-		min_u64(v->writes_made - v->trim_trail.writes, catch_up ? NEVER : v->trims_owed));
-	for (const struct op *op = w->ops; op->kind != OP_REFILL; op++) {
-		if (op->kind != OP_WRITE || !trims_choose(v, op))
+	count = write_stream_next(
+		&v->trimmed, writes,
+		min_u64(v->writes_made,
+			catch_up ? NEVER : add_saturating(v->trimmed.writes, v->trims_owed)));
+	for (const struct op *op = writes; op < writes + count; op++) {
+		if (!trims_choose(v, op))
 			continue;
-		*out++ = (struct op){ op->offset, op->bytes, op->file, .kind = OP_TRIM };
+		v->own_ops[v->own_op_count++].op =
+			(struct op){ op->offset, op->bytes, op->file, OP_TRIM, .by_verify = true };
 		v->trims_owed = sub_saturating(v->trims_owed, 1);
 	}
-	*out = (struct op){ .kind = OP_REFILL };
 	return true;
 }
 
@@ -54,12 +56,8 @@ bool trims_judge(struct worker *w, const struct io_u *io_u)
 	};
 	uint64_t at = 0;
 
-	/* Another job may have written there since; and with no zeros promised, anything will do.
-	 */
-	if (!policy->trim_expects_zeros || policy->state.shared) {
-		w->slot->verify.written_bytes -= policy->stamps ? io_u->op.bytes : 0;
+	if (!policy->trim_expects_zeros)
 		return true;
-	}
 	while (at < check.bytes && !data[at])
 		at++;
 	/* An earlier run may have ended before it came to this trim. */

@@ -1,23 +1,37 @@
-/*
- * Stamps writes and reads them back. The reads come from a second source that replays the job's
- * own from the start and trails it, so however much is written, nothing is stored for it.
- */
+/* Stamps a job's writes, and decides when they are read back. */
 #include <errno.h>
-#include <fcntl.h>
 
 #include "run/worker.h"
+
+/* The job's source goes on after the last write that its state vouches for. */
+static void resume(struct worker *w)
+{
+	struct verifier *v = &w->verifier;
+	struct verify_state *state = v->state;
+	struct write_stream stream;
+
+	write_stream_init(&stream, &w->plan->workload, state->warms_up, &state->ramp_ios, &w->pool);
+	write_stream_skip(&stream, state_sure_writes(state));
+	if (stream.source.warming_up) {
+		state->ramp_ios = stream.source.ios_made;
+		source_end_warm_up(&stream.source);
+	}
+	w->source = stream.source;
+	v->counters->issued_writes = v->writes_made = v->writes_issued = stream.writes;
+	state->flushed_writes = state->completed_writes = stream.writes;
+	state->complete = false;
+}
 
 int verifier_create(struct worker *w, struct error *err)
 {
 	const struct verify_policy *policy = &w->plan->verify;
 	const struct workload *workload = &w->plan->workload;
-	const struct verify_state *state = &policy->state;
-	const uint64_t streams =
-		derive_seed(derive_seed(state->plan_hash, state->seed), state->repeats);
 	struct verifier *v = &w->verifier;
 
 	*v = (struct verifier){
 		.policy = policy,
+		.counters = &w->slot->verify,
+		.state = &w->slot->verify.state,
 		.files = pool_new(&w->pool, struct verified_file, workload->file_count),
 		.first_unflushed = minima_new(&w->pool, workload->file_count),
 		.write_links = pool_new(&w->pool, struct write_link, w->policy.depth),
@@ -26,24 +40,24 @@ int verifier_create(struct worker *w, struct error *err)
 		.next_backlog = policy->backlog && policy->reads_back ? policy->backlog : NEVER,
 		.next_trim_backlog =
 			policy->trim_backlog && policy->trim_percent ? policy->trim_backlog : NEVER,
-		.ramp_ios = state->ramp_ios,
-		.nonce = state->nonce,
 		/* A trim that a crash cuts off from its write would look like a loss. */
-		.checkpoint.limit =
+		.checkpoint.write_limit =
 			workload_has(workload, DDIR_TRIM) || policy->trim_percent ? 0 : NEVER,
+		.checkpoint.flush_limit = NEVER,
 	};
+	*v->state = policy->state;
 	TAILQ_INIT(&v->writes_in_flight);
 	for (uint32_t i = 0; i < workload->file_count; i++)
-		v->files[i] = (struct verified_file){
-			.stream = (uint32_t)derive_seed(streams, i) & STREAM_MASK,
-			.may_be_cached = true,
-		};
-	source_init(&v->trail.source, workload, w->source.warming_up || v->ramp_ios != NEVER,
-		    &w->pool);
-	if (policy->trim_percent)
-		source_init(&v->trim_trail.source, workload, w->source.warming_up, &w->pool);
-	if (policy->replays)
-		v->trail_until = policy->knowledge == KNOWN_STATE ? state->flushed_writes : NEVER;
+		v->files[i] =
+			(struct verified_file){ state_stream(v->state, i), .may_be_cached = true };
+	if (policy->resumes)
+		resume(w);
+	history_init(w);
+	read_back_init(w);
+	if (policy->has_sources && policy->checks_reads)
+		reader_create(w);
+	if (policy->trim_percent && policy->stamps)
+		write_stream_copy(&v->trimmed, writer_stream(w, &v->history.own), &w->pool);
 	if (policy->threads && !policy->pretends &&
 	    offload_create(w, workload_largest_io(workload), err))
 		return -1;
@@ -53,84 +67,30 @@ int verifier_create(struct worker *w, struct error *err)
 void verifier_end_ramp(struct worker *w)
 {
 	if (w->source.warming_up && !w->plan->workload.endless)
-		w->verifier.ramp_ios = w->source.ios_made;
-	w->verifier.read_back_since_ns = w->now_ns;
+		w->verifier.state->ramp_ios = w->source.ios_made;
+	w->verifier.read_back.since_ns = w->now_ns;
 	w->slot->read_back_ns = 0;
 }
 
-bool trail_fill(struct worker *w, struct trail *trail, uint64_t max_writes)
+/*
+ * As in fio, a job reads back after each loop, however many passes io_size makes of one. A job that
+ * only writes until its time is up has no time for that, unless the next pass removes its files.
+ */
+static bool ends_loop(struct worker *w)
 {
-	struct source *source = &trail->source;
-	bool more = true;
-
-	/* It must leave its warm-up at the same I/O as the job did. */
-	if (source->warming_up && source->ios_made == w->verifier.ramp_ios)
-		source_end_warm_up(source);
-	source_fill(source, w->ops,
-		    source->warming_up && !w->plan->workload.endless
-			    ? 1
-			    : (unsigned)min_u64(max_writes, SOURCE_BLOCK_IOS));
-	for (const struct op *op = w->ops; op->kind != OP_REFILL; op++) {
-		trail->writes += op->kind == OP_WRITE;
-		more &= op->kind != OP_END_JOB;
-	}
-	return more;
-}
-
-/* Turns the next of the job's writes into reads. Returns false if its source has no more. */
-static bool fill_reads(struct worker *w)
-{
+	const struct workload *workload = &w->plan->workload;
 	struct verifier *v = &w->verifier;
-	bool more = trail_fill(w, &v->trail, v->trail_until - v->trail.writes);
-	struct op *out = w->ops;
+	const uint64_t loops_read_back = v->loops_read_back;
 
-	for (const struct op *op = w->ops; op->kind != OP_REFILL; op++) {
-		if (op->kind == OP_CLOSE && !v->policy->backlog)
-			*out++ = *op;
-		else if (op->kind == OP_WRITE)
-			*out++ = (struct op){ op->offset, op->bytes, op->file, OP_READ,
-					      .reads_back = true };
-	}
-	*out = (struct op){ .kind = OP_REFILL };
-	return more;
-}
-
-/* As in fio, a failure lets the reads that are due finish, and then ends the job. */
-static void raise_failure(struct worker *w)
-{
-	struct verifier *v = &w->verifier;
-
-	if (v->offload)
-		offload_drain(w);
-	if (v->first_failure.code && !(w->plan->tolerated_errors & ERRORS_VERIFY))
-		worker_fail(w, &v->first_failure);
-}
-
-static void begin_reading_back(struct worker *w)
-{
-	struct verifier *v = &w->verifier;
-
-	/* The cache can only be emptied of writes that have completed. */
-	if (!(w->plan->file.open_flags & O_DIRECT))
-		loop_drain(w);
-	v->reading_back = w->limits.suspended = true;
-	v->read_back_since_ns = clock_now(&w->clock);
-}
-
-static void end_reading_back(struct worker *w)
-{
-	struct verifier *v = &w->verifier;
-	uint64_t spent_ns;
-
-	v->reading_back = false;
-	if (v->pass_ended || !v->policy->backlog || v->first_failure.code) {
-		loop_drain(w);
-		raise_failure(w);
-	}
-	spent_ns = v->policy->backlog ? 0 : clock_now(&w->clock) - v->read_back_since_ns;
-	w->slot->read_back_ns += spent_ns;
-	pace_postpone(w, v->policy->stamps ? spent_ns : 0);
-	limits_resume(w, spent_ns);
+	if (w->source.ended || w->plan->file.renews || v->policy->backlog)
+		return true;
+	if (workload->endless)
+		return workload_is_mixed(workload);
+	if (!workload->many_passes)
+		return true;
+	v->loops_read_back = sub_saturating(workload->total_bytes, w->source.bytes_left) /
+			     max_u64(workload->total_bytes / workload->loops, 1);
+	return v->loops_read_back > loops_read_back;
 }
 
 void verifier_end_pass(struct worker *w)
@@ -139,39 +99,53 @@ void verifier_end_pass(struct worker *w)
 
 	v->pass_ended = true;
 	if (v->policy->reads_back) {
-		v->trail_until = v->writes_made;
+		v->read_back.until = ends_loop(w) ? v->writes_made : v->read_back.until;
 		return;
 	}
 	for (uint32_t i = 0; i < w->plan->workload.file_count; i++)
 		v->files[i].may_be_cached = true;
-	raise_failure(w);
+	judge_raise(w);
+}
+
+void verifier_end_measuring(struct worker *w)
+{
+	const struct read_back *r = &w->verifier.read_back;
+
+	if (r->is_reading && !w->plan->verify.backlog)
+		w->slot->read_back_ns += sub_saturating(w->slot->end_ns, r->since_ns);
+}
+
+/* Returns false if verify has no operations of its own to make. */
+static bool make_own_ops(struct worker *w)
+{
+	struct verifier *v = &w->verifier;
+	struct read_back *r = &v->read_back;
+
+	if (v->own_ops_issued < v->own_op_count)
+		return true;
+	v->own_op_count = v->own_ops_issued = 0;
+	if (v->writes_made >= v->next_backlog) {
+		v->next_backlog = v->writes_made + v->policy->backlog;
+		r->until =
+			min_u64(v->writes_made, add_saturating(r->until, v->policy->backlog_batch));
+	}
+	return trims_fill(w, v->pass_ended || read_back_is_due(w)) || read_back_fill(w);
 }
 
 void verifier_refill(struct worker *w, unsigned max_ios)
 {
 	struct verifier *v = &w->verifier;
+	struct op *out = w->ops;
 
-	if (v->writes_made >= v->next_backlog) {
-		v->next_backlog = v->writes_made + v->policy->backlog;
-		v->trail_until =
-			max_u64(v->trail_until,
-				min_u64(v->writes_made,
-					add_saturating(v->trail.writes, v->policy->backlog_batch)));
-	}
-	if (trims_fill(w, v->pass_ended || v->trail.writes < v->trail_until))
-		return;
-	if (v->trail.writes < v->trail_until) {
-		if (!v->reading_back)
-			begin_reading_back(w);
-		if (!fill_reads(w))
-			v->trail_until = v->trail.writes;
+	if (make_own_ops(w)) {
+		for (unsigned i = v->own_ops_issued; i < v->own_op_count; i++)
+			*out++ = v->own_ops[i].op;
+		*out = (struct op){ .kind = OP_REFILL };
 		return;
 	}
-	if (v->reading_back)
-		end_reading_back(w);
 	v->pass_ended = false;
-	if (v->policy->replays) {
-		w->ops[0] = (struct op){ .kind = OP_END_JOB };
+	if (v->policy->replays || v->reads_rest) {
+		*out = (struct op){ .kind = OP_END_JOB };
 		return;
 	}
 	source_fill(&w->source, w->ops,
@@ -179,6 +153,35 @@ void verifier_refill(struct worker *w, unsigned max_ios)
 						       v->writes_made));
 	for (const struct op *op = w->ops; op->kind != OP_REFILL; op++)
 		v->writes_made += op->kind == OP_WRITE;
+}
+
+static bool has_unread_writes(const struct worker *w)
+{
+	const struct verifier *v = &w->verifier;
+
+	return v->own_ops_issued < v->own_op_count || read_back_is_due(w) ||
+	       (v->policy->reads_back && v->read_back.until < v->writes_issued);
+}
+
+bool verifier_has_rest(const struct worker *w)
+{
+	const struct verifier *v = &w->verifier;
+
+	return has_unread_writes(w) || (v->policy->replays && v->offload) ||
+	       (v->reader && !v->reads_rest);
+}
+
+void verifier_read_rest(struct worker *w)
+{
+	struct verifier *v = &w->verifier;
+
+	v->writes_made = v->writes_issued;
+	v->next_backlog = v->next_trim_backlog = NEVER;
+	if (v->policy->reads_back)
+		v->read_back.until = v->writes_issued;
+	v->reads_rest = v->pass_ended = w->source.ended = true;
+	w->stopping = w->renewal_due = false;
+	loop_run(w);
 }
 
 void verifier_await_overlaps(struct worker *w, const struct op *op)
@@ -192,19 +195,20 @@ static void stamp(struct worker *w, struct io_u *io_u)
 	struct verifier *v = &w->verifier;
 	const struct block_format *format = &v->policy->format;
 	struct verified_file *file = &v->files[io_u->op.file];
-	const struct write_id id = { v->nonce, v->writes_issued++, io_u->op.offset, file->stream,
-				     (uint16_t)w->plan->index };
+	const struct write_id id = { v->state->nonce, v->writes_issued++, io_u->op.offset,
+				     file->stream, (uint16_t)w->plan->index };
 
 	io_u->write_index = file->last_write = id.index;
 	TAILQ_INSERT_TAIL(&v->writes_in_flight, &v->write_links[io_u->index], link);
 	if (minima_get(&v->first_unflushed, io_u->op.file) == NEVER)
 		minima_set(&v->first_unflushed, io_u->op.file, id.index);
 	file->may_be_cached = true;
-	w->slot->verify.written_bytes += io_u->op.bytes;
-	if (!v->policy->has_format || (format->content == CONTENT_EXACT && !format->pattern.length))
+	v->counters->written_bytes += io_u->op.bytes;
+	atomic_store_explicit(&v->counters->issued_writes, v->writes_issued, memory_order_release);
+	if (!v->policy->has_format) {
 		io_u_fill(&w->io_us, io_u);
-	if (!v->policy->has_format)
 		return;
+	}
 	if (io_u->filled_bytes && io_u->op.bytes > io_u->filled_bytes)
 		judge_buffer(w, io_u);
 	verify_stamp(format, &id, io_u->buf, io_u->op.bytes, &io_u->filled_bytes);
@@ -213,7 +217,7 @@ static void stamp(struct worker *w, struct io_u *io_u)
 
 static bool is_checked(const struct verifier *v, const struct op *op)
 {
-	return op->kind == OP_READ && (op->reads_back || v->policy->checks_reads);
+	return op->kind == OP_READ && (op->by_verify || v->policy->checks_reads);
 }
 
 void verifier_prepare(struct worker *w, struct io_u *io_u)
@@ -225,6 +229,8 @@ void verifier_prepare(struct worker *w, struct io_u *io_u)
 		stamp(w, io_u);
 		return;
 	}
+	if (io_u->op.by_verify)
+		v->read_back.in_flight[io_u->index] = v->own_ops[v->own_ops_issued++];
 	if (io_u->op.kind != OP_READ) {
 		file->may_be_cached |= io_u->op.kind == OP_TRIM;
 		io_u->write_index = checkpoint_completed_writes(w);
@@ -234,7 +240,6 @@ void verifier_prepare(struct worker *w, struct io_u *io_u)
 		judge_buffer(w, io_u);
 		io_u->filled_bytes = 0;
 	}
-	io_u->write_index = io_u->op.reads_back ? v->checks_issued++ : 0;
 	if (!is_checked(v, &io_u->op) || v->policy->pretends)
 		return;
 	if (file->may_be_cached)
@@ -264,30 +269,64 @@ void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded)
 		if (io_u->op.kind != OP_SYNC_RANGE || !succeeded)
 			checkpoint_flushed(w, io_u->op.file, io_u->write_index, succeeded);
 	} else if (io_u->op.kind != OP_READ && !succeeded) {
-		v->checkpoint.limit = min_u64(v->checkpoint.limit, io_u->write_index);
+		v->checkpoint.write_limit = min_u64(v->checkpoint.write_limit, io_u->write_index);
 		if (v->policy->reads_back)
 			failed_writes_add(&v->failed_writes, &w->pool, &io_u->op);
 	} else if (succeeded && is_checked(v, &io_u->op) && !v->policy->pretends &&
 		   !failed_writes_meet(&v->failed_writes, &io_u->op)) {
-		if (!trims_choose(v, &io_u->op) || !trims_judge(w, io_u))
-			judge_read(w, io_u);
+		if (!io_u->op.by_verify)
+			reader_judge(w, io_u);
+		else if (!trims_choose(v, &io_u->op) || !trims_judge(w, io_u))
+			read_back_judge(w, io_u);
 	}
+}
+
+static void require_check(struct worker *w)
+{
+	const struct verifier *v = &w->verifier;
+	const struct verify_counters *counters = v->counters;
+	const struct verify_policy *policy = v->policy;
+	struct error err;
+
+	if (!(policy->replays || v->reader) || policy->pretends || w->arena->interrupted ||
+	    counters->verified_bytes || counters->undigested_bytes || w->slot->error.code ||
+	    (v->reader && !counters->unwritten_bytes))
+		return;
+	error_format(
+		&err, ENODATA, "there was nothing to check: %s",
+		policy->never_ran ? "this job did not begin in the latest run of the jobs before it"
+		: policy->has_sources ? "no earlier job wrote the blocks that it reads"
+		: policy->knowledge == KNOWN_STATE
+			? "the state vouches for no write; give the writer fsync=, fdatasync= or sync="
+			: "the job makes no write that lasts");
+	worker_fail(w, &err);
+}
+
+/* Later jobs read from the same storage, so to them a write counts once it has completed. */
+static void publish_state(struct worker *w)
+{
+	struct verifier *v = &w->verifier;
+
+	v->state->completed_writes = min_u64(checkpoint_sound_writes(w), v->checkpoint.flush_limit);
+	v->state->complete = v->state->completed_writes == v->writes_issued;
+	v->state->trusts_completion = true;
 }
 
 void verifier_finish(struct worker *w)
 {
 	struct verifier *v = &w->verifier;
 
-	if (v->reading_back && !v->policy->backlog)
-		w->slot->read_back_ns += sub_saturating(w->slot->end_ns, v->read_back_since_ns);
-	w->slot->verify.cut_short = v->policy->replays && v->checks_issued < v->trail_until;
+	v->counters->cut_short = has_unread_writes(w);
 	for (unsigned i = 0; i < w->policy.depth && !v->policy->pretends; i++)
 		judge_buffer(w, &w->io_us.all[i]);
-	raise_failure(w);
+	judge_raise(w);
+	require_check(w);
 	if (!w->slot->error.code &&
 	    (workload_has(&w->plan->workload, DDIR_TRIM) || v->policy->trim_percent))
-		v->checkpoint.limit = NEVER;
+		v->checkpoint.write_limit = NEVER;
 	checkpoint_finish(w);
+	if (v->policy->stamps)
+		publish_state(w);
 }
 
 void verifier_destroy(struct worker *w)

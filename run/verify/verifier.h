@@ -1,8 +1,12 @@
 /*
  * Verify, as a stage of the worker's loop. Its parts:
  *
- *   verifier.c       stamps writes, and reads them back from a second source that trails the first
+ *   verifier.c       stamps writes, and decides when they are read back
+ *   read_back.c      reads the last write to each block
+ *   history.c        the jobs whose writes may be in this job's range, and how far each came
+ *   reader.c         a job that only reads, after jobs that wrote
  *   judging.c        judges what was read, and records the failures
+ *   tears.c          looks for the writes that a torn cell is made of
  *   overlaps.c       finds the I/O in flight that an operation must wait for
  *   failed_writes.c  remembers the places that a failed write has left unknown
  *   trims.c          trims a share of the writes, and expects zeros there
@@ -15,16 +19,15 @@
 #include <pthread.h>
 #include <sys/queue.h>
 
-#include "job/plan.h"
 #include "lib/minima.h"
 #include "run/verify/failed_writes.h"
+#include "run/verify/history.h"
 #include "run/verify/overlaps.h"
-#include "workload/source.h"
-
-struct worker;
+#include "workload/last_writes.h"
 
 /* One read on its way to a judgement. */
 struct check {
+	const struct block_format *format; /* NULL where a trim should have left zeros */
 	struct expectation expected;
 	uint32_t file;
 	const char *data;
@@ -45,13 +48,8 @@ struct checkpoint {
 	struct verify_state state; /* under the lock */
 	bool pending, resting, closing;
 	bool running;
-	uint64_t limit; /* after a write or a flush has failed, nothing from here on is certain */
-};
-
-/* A source that replays the job's own, some way behind it. */
-struct trail {
-	struct source source;
-	uint64_t writes;
+	uint64_t write_limit; /* the first write that failed; no later one counts as completed */
+	uint64_t flush_limit; /* the first that a failed flush covered; no later one is durable */
 };
 
 struct write_link {
@@ -59,8 +57,30 @@ struct write_link {
 	bool is_suspect;
 };
 
+/* An operation that verify makes, and the write that it is for. */
+struct own_op {
+	struct op op;
+	uint64_t write_start, write_index;
+	uint32_t stream;
+};
+
+struct read_back {
+	struct writer *writer; /* whose writes are being read; NULL before the first */
+	struct expectation expected;
+	struct last_writes last;
+	size_t next_found;
+	uint64_t until;	      /* reading is due while the stream is below this index */
+	size_t next_source;   /* in the history */
+	uint64_t later_nonce; /* of a run that shows the state to be old; the check begins again */
+	bool is_reading;
+	uint64_t since_ns;
+	struct own_op *in_flight; /* by io_u */
+};
+
 struct verifier {
 	const struct verify_policy *policy;
+	struct verify_counters *counters;
+	struct verify_state *state; /* among the counters */
 	struct verified_file *files;
 	struct minima first_unflushed; /* by file: the index of a write, or NEVER */
 	char *scratch;
@@ -70,25 +90,28 @@ struct verifier {
 	struct write_link *write_links;		   /* one for each io_u */
 	TAILQ_HEAD(, write_link) writes_in_flight; /* oldest first */
 
-	uint64_t checks_issued;
-	uint64_t trail_until; /* reading back is under way while the trail is below this */
+	/* The worker's block of operations, if verify made it. A stop leaves some unissued. */
+	struct own_op own_ops[SOURCE_BLOCK_IOS];
+	unsigned own_op_count, own_ops_issued;
+
+	struct history history;
+	struct read_back read_back;
+	struct reader *reader; /* NULL unless it only reads, and has sources */
 	uint64_t next_backlog;
-	uint64_t ramp_ios;
-	struct trail trail, trim_trail;
+	uint64_t loops_read_back;
+	struct write_stream trimmed;
 	uint64_t next_trim_backlog, trims_owed;
-	bool reading_back;
 	bool pass_ended; /* and has not been read back yet */
-	uint64_t read_back_since_ns;
+	bool reads_rest; /* the job's own operations are over */
 
 	struct failed_writes failed_writes;
 	/* The io_us whose prefilled buffers have been written out since a bad block had them
 	 * checked. */
 	unsigned *suspects, suspect_count;
 	VEC(uint64_t) damaged_places; /* in prefilled buffers */
-	uint64_t nonce;
-	struct verify_failure first_sequenced; /* the first good block, in case it proves stale */
-	struct error first_failure; /* it ends the job once this round of reads is over */
-	unsigned dumps;
+	struct error first_failure;   /* it ends the job once this round of reads is over */
+	unsigned dumps, vain_searches;
+	bool *explained_sectors;
 
 	struct offload *offload;
 	struct checkpoint checkpoint;
@@ -99,10 +122,15 @@ int verifier_create(struct worker *w, struct error *err);
 void verifier_finish(struct worker *w);
 void verifier_destroy(struct worker *w);
 
-/* Fills the worker's block of operations: the job's own, or reads of what it has written. */
+/* Fills the worker's block of operations: the job's own, or reads of what has been written. */
 void verifier_refill(struct worker *w, unsigned max_ios);
 void verifier_end_pass(struct worker *w);
 void verifier_end_ramp(struct worker *w);
+void verifier_end_measuring(struct worker *w);
+
+/* Once the loop has stopped: whether anything is left to check, and the loop that does it. */
+bool verifier_has_rest(const struct worker *w);
+void verifier_read_rest(struct worker *w);
 
 /* Before an operation is timed, and after it has completed. */
 void verifier_prepare(struct worker *w, struct io_u *io_u);
@@ -111,21 +139,39 @@ void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded);
 /* Waits until nothing in flight overlaps the operation, where one of the two writes. */
 void verifier_await_overlaps(struct worker *w, const struct op *op);
 
-/* Puts the trail's next operations in the worker's block. Returns false if it has no more. */
-bool trail_fill(struct worker *w, struct trail *trail, uint64_t max_writes);
+void read_back_init(struct worker *w);
+bool read_back_is_due(const struct worker *w);
+/* Adds the next reads to own_ops, if any are ready. Returns false when none is due. */
+bool read_back_fill(struct worker *w);
+/* The job's writes are from a later run than was thought. Returns false if the check goes on. */
+bool read_back_restart(struct worker *w, uint64_t nonce);
+void read_back_judge(struct worker *w, const struct io_u *io_u);
+
+void reader_create(struct worker *w);
+void reader_judge(struct worker *w, const struct io_u *io_u);
+/* How many bytes from the start of the range the job's own reads have all met, or all missed. */
+uint64_t reader_run(const struct reader *reader, uint32_t file, struct region range,
+		    bool *was_read);
 
 /* Whether the block of this write is one that is trimmed. */
 bool trims_choose(const struct verifier *v, const struct op *op);
-/* Fills the worker's block with trims, if any are due. */
+/* Adds trims to own_ops. Returns false when none is due. */
 bool trims_fill(struct worker *w, bool catch_up);
 /* For a read of a chosen block. Returns false if it is to be judged as a written one. */
 bool trims_judge(struct worker *w, const struct io_u *io_u);
 
-void judge_read(struct worker *w, const struct io_u *io_u);
+void judge_submit(struct worker *w, struct check *check);
 /* Acts on a judgement that has been made. */
 void judge_conclude(struct worker *w, struct check *check);
+/* Waits for the reads in flight and their judgements. */
+void judge_drain(struct worker *w);
+/* Ends the job if a block was bad. */
+void judge_raise(struct worker *w);
 /* Looks for damage in a buffer that should hold the pattern. */
 void judge_buffer(struct worker *w, const struct io_u *io_u);
+
+/* Judges again, and lets cells pass that are a mix of writes which may stand. */
+void tears_judge(struct worker *w, struct check *check, bool searches);
 
 int offload_create(struct worker *w, uint64_t buffer_bytes, struct error *err);
 /* Copies the data, so the io_u is free at once. */
@@ -136,10 +182,14 @@ void offload_destroy(struct worker *w);
 int checkpoint_start(struct worker *w, struct error *err);
 /* All writes below this index have completed. */
 uint64_t checkpoint_completed_writes(const struct worker *w);
+/* The same, and none of them has failed. */
+uint64_t checkpoint_sound_writes(const struct worker *w);
 /* A flush of this file that began when "completed" writes were done has ended. */
 void checkpoint_flushed(struct worker *w, uint32_t file, uint64_t completed, bool succeeded);
 /* Passes on what the flushes so far prove. */
 void checkpoint_update(struct worker *w);
+/* Outside the measured time, so that the state covers every write. */
+void checkpoint_flush_all(struct worker *w);
 void checkpoint_finish(struct worker *w);
 
 #endif

@@ -38,51 +38,61 @@ static void add_blind_spot(struct verify_result *result, bool applies, const cha
 		result->blind_spots[result->blind_spot_count++] = text;
 }
 
+static bool skips_tails(const struct workload *w)
+{
+	for (uint32_t i = 0; !w->trace && i < w->file_count; i++)
+		if (w->regions[i].bytes % workload_smallest_io(w))
+			return true;
+	return false;
+}
+
 static void collect_blind_spots(const struct finder *f, struct verify_result *result)
 {
 	const struct verify_policy *v = &f->plan->verify;
+	const struct verify_counters *counters = &f->slot->verify;
 	const struct block_format *format = &v->format;
-	const bool excused = v->state.shared || v->ignore_index || v->ignore_nonce;
-	const bool may_be_torn =
-		v->state.shared || (v->knowledge == KNOWN_STATE && !v->state.complete);
+	const bool is_blind = v->replays && !v->has_sources &&
+			      (v->knowledge == KNOWN_WORKLOAD || counters->state_was_old);
+	const bool has_crashed = v->knowledge == KNOWN_STATE && !is_blind && !v->state.complete;
+	const bool excused =
+		v->state.shared || v->ignore_index || v->ignore_nonce || v->has_sources;
 
 	if (!result->verified_bytes)
 		return;
 	add_blind_spot(
+		result, v->stamps && workload_is_mixed(&f->plan->workload),
+		"damage to blocks that the job reads and does not write: a mix's own reads are not checked");
+	add_blind_spot(result, v->checks_reads && skips_tails(&f->plan->workload),
+		       "the tail of a file, which is not read: bs does not divide the size");
+	add_blind_spot(result, has_crashed, "the writes after the last that the state vouches for");
+	add_blind_spot(
 		result, !format->checksum,
 		"stale, misdirected, and torn or lost over the same pattern: verify=pattern has no header");
-	add_blind_spot(
-		result,
-		format->checksum && format->content == CONTENT_EXACT && format->pattern.length,
-		"torn over the same pattern within one verify_interval: a pattern leaves no room for sector tags");
-	add_blind_spot(
-		result, format->content == CONTENT_EXACT && !format->pattern.length,
-		may_be_torn
-			? "torn and corrupt: dedupe leaves no room for sector tags, and here a later write may break a checksum"
-		: format->checksum && format->checksum->digest
-			? "torn, which shows as corrupt: dedupe leaves no room for sector tags"
-			: "torn and corrupt: dedupe leaves no room for sector tags, and meta has no checksum");
 	if (!format->checksum)
 		return;
-	add_blind_spot(result, v->state.shared,
-		       "stale within this run: several jobs write this range, in no known order");
+	add_blind_spot(
+		result, format->pattern.length,
+		"torn over the same pattern within one verify_interval: a pattern leaves no room for sector tags");
+	add_blind_spot(
+		result,
+		!verify_can_render(format) &&
+			(has_crashed || v->state.shared || !format->checksum->digest),
+		"torn and corrupt: brio 0.1.0 wrote these blocks with dedupe, and they cannot be made again");
+	add_blind_spot(
+		result, v->state.shared,
+		"a lost write under another job's last: several jobs write this range, in no known order");
 	add_blind_spot(result, v->ignore_index,
 		       "stale from an earlier pass: the order of writes is not checked");
 	add_blind_spot(result, v->ignore_nonce,
 		       "stale from an earlier run: the run is not checked");
 	add_blind_spot(
 		result, result->unsequenced_bytes && !excused,
-		v->wants_this_run
-			? "stale within this run: nothing says which of another job's writes is the last"
-			: "stale: nothing says which write is the last for blocks that another job or run wrote");
+		"stale: nothing says which write is the last for blocks that another job or run wrote");
 	add_blind_spot(
-		result, v->knowledge == KNOWN_WORKLOAD && !excused && !result->unsequenced_bytes,
-		"a whole run that was lost over an earlier one: that takes verify_state_load=1");
-}
-
-static bool was_interrupted(const struct finder *f)
-{
-	return f->result->error || f->slot->stop;
+		result, is_blind && !v->ignore_nonce,
+		counters->state_was_old
+			? "a whole run that was lost, leaving stale blocks: the state is from an earlier run than the blocks"
+			: "a whole run that was lost over an earlier one: that takes the writer's state");
 }
 
 static const char *why_unread(const struct finder *f)
@@ -91,13 +101,7 @@ static const char *why_unread(const struct finder *f)
 
 	if (v->pretends)
 		return "verify=null and the null engine only pretend to check";
-	if (!v->reads_back && f->plan->workload.endless)
-		return "a time_based job that only writes has no time left to read. Set verify_backlog, or check later with verify_only";
-	if (!v->reads_back)
-		return "do_verify is 0. Check them later with verify_only";
-	if (was_interrupted(f))
-		return INTERRUPTED;
-	return "runtime ended first. Raise it, set verify_backlog, or check later with verify_only";
+	return v->reads_back ? INTERRUPTED : "do_verify is 0. Check them later with verify_only";
 }
 
 static void find_gaps(struct finder *f, const struct verify_result *result)
@@ -105,29 +109,35 @@ static void find_gaps(struct finder *f, const struct verify_result *result)
 	const struct verify_policy *v = &f->plan->verify;
 	const struct verify_counters *counters = &f->slot->verify;
 
-	if (result->written_bytes > result->verified_bytes) {
+	if (result->written_bytes && (counters->cut_short || v->pretends || !v->reads_back)) {
 		finding_add(f, "unverified-writes",
-			    "%s of the %s written was not read back and checked: %s.",
-			    size_in_words(f->pool, result->written_bytes - result->verified_bytes),
-			    size_in_words(f->pool, result->written_bytes), why_unread(f));
+			    "%s was written, and %s was read back and checked: %s.",
+			    size_in_words(f->pool, result->written_bytes),
+			    result->verified_bytes
+				    ? pool_printf(f->pool, "only %s",
+						  size_in_words(f->pool, result->verified_bytes))
+				    : "none of it",
+			    why_unread(f));
 		finding_count(f, "written_bytes", result->written_bytes);
 		finding_count(f, "verified_bytes", result->verified_bytes);
 	} else if (counters->cut_short) {
 		finding_add(f, "unverified-writes",
-			    "The check ended after %s, before it had read every write: %s.",
-			    size_in_words(f->pool, result->verified_bytes),
-			    was_interrupted(f) ? INTERRUPTED
-					       : "runtime ended first. Raise or remove it");
+			    "The check ended after %s, before it had read every write: " INTERRUPTED
+			    ".",
+			    size_in_words(f->pool, result->verified_bytes));
 		finding_count(f, "verified_bytes", result->verified_bytes);
-	} else if (v->knowledge == KNOWN_STATE && !v->state.flushed_writes) {
+	} else if (counters->unwritten_bytes) {
 		finding_add(
-			f, "unverified-writes",
-			"The state records no flushed write, so nothing was checked. Give the writer fsync=, fdatasync= or sync=.");
-		finding_count(f, "flushed_writes", 0);
+			f, "unverifiable-blocks",
+			"%s of what was read was not checked, since the jobs before this one did not write it.",
+			size_in_words(f->pool, counters->unwritten_bytes));
+		finding_count(f, "unchecked_bytes", counters->unwritten_bytes);
 	} else if (!v->stamps && !result->verified_bytes && !counters->undigested_bytes &&
 		   f->result->ddir[DDIR_READ].ios) {
 		finding_add(f, "unverified-writes", "Nothing that was read was checked: %s.",
-			    v->pretends ? why_unread(f) : "do_verify is 0");
+			    v->pretends
+				    ? why_unread(f)
+				    : "do_verify is 0, or the job is a mix that makes no write");
 		finding_count(f, "verified_bytes", 0);
 	}
 	if (counters->undigested_bytes) {

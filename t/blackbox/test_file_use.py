@@ -78,7 +78,7 @@ class Fill(FindingsCase):
         self.assertBetween(verify["verified_bytes"], MIB - 12 * KIB, MIB)
         check = flags(f"{job} verify_only verify_state_load=1")
         self.assertGreater(self.report(check)["brio"]["verify"][0]["verified_bytes"], MIB // 2)
-        self.refuse(flags(f"{job} verify_only"), "fill_device", "verify_state_load")
+        self.refuse(flags(f"{job} verify_only verify_state_load=0"), "fill_device", "state")
 
 
 class Opendir(Case):

@@ -346,7 +346,7 @@ class Recording(ReplayCase):
     @needs("fio")
     def test_replays_fios(self):
         self.fio(f"{self.JOB} write_iolog=trace")
-        self.assertEqual(ios_of(self.replay(self.read("trace"), f"filename={DATA}")),
+        self.assertEqual(ios_of(self.replay(self.read("trace"), "filename=a.0.0:a.0.1")),
                          self.recorded_ios())
 
     @brio_only
@@ -362,11 +362,12 @@ class Verify(VerifyCase):
     WRITES = ["write 0 8192", "write 4096 1024", "read 0 512", "write 16384 4096", "write 0 512"]
     JOB = "read_iolog=t verify=crc32c"
 
-    @cases({"": 1, "loops=2": 2, "verify_backlog=3": 1, "ioengine=libaio iodepth=4": 1})
-    def test_overlapping_writes(self, options, passes):
+    @cases({"": (1, 12288), "loops=2": (2, 24576), "verify_backlog=3": (1, 12800),
+            "ioengine=libaio iodepth=4": (1, 12288)})
+    def test_overlapping_writes(self, options, passes, read):
         self.write("t", version_2(*self.WRITES, file=DATA))
         outcome = self.passes(f"{self.JOB} {options}")
-        self.assertEqual((outcome.written, outcome.verified), (13824 * passes,) * 2)
+        self.assertEqual((outcome.written, outcome.verified), (13824 * passes, read))
 
     def test_lost_write(self):
         (self.folder / DATA).write_bytes(bytes(32 * KIB))
@@ -379,7 +380,7 @@ class Verify(VerifyCase):
     def test_later_run(self, options):
         self.write("t", version_2(*self.WRITES, file=DATA))
         self.passes(f"{self.JOB} do_verify=0")
-        self.assertEqual(self.passes(f"{self.JOB} {options}").verified, 13824)
+        self.assertEqual(self.passes(f"{self.JOB} {options}").verified, 12288)
         self.flip(17000)
         self.assertTrue(self.fails(f"{self.JOB} {options}").blames(DATA, 17000))
 

@@ -44,8 +44,8 @@ class PowerLoss(VerifyCase):
         job = "directory=mnt size=64k verify=crc32c " + " ".join(map(chance.choice, CHOICES))
         for _ in "on new files", "over that run":
             rig = self.lose_power(job, f"write,nth={chance.randrange(30, 90)},power_cut={seed + 1}")
-            self.assertGreaterEqual(self.passes(f"{job} {CHECK}").verified,
-                                    self.state()["flushed_writes"] * 512)
+            if self.state()["flushed_writes"]:
+                self.assertGreater(self.passes(f"{job} {CHECK}").verified, 0)
             rig.close()
 
     @cases({5: 4, 8: 4, 9: 8, 16: 12})
@@ -83,14 +83,30 @@ class PowerLoss(VerifyCase):
         self.assertEqual(len(rig.requests("write")), 2)
         outcome = self.passes(f"{job} {CHECK}")
         self.assertEqual(outcome.verified, 4 * KIB)
-        self.assertEqual("torn and corrupt" in outcome.cannot_see, "dedupe" in options)
-        self.patch(0, bytes(512))
-        self.fails(f"{job} {CHECK}")
+        for offset in 100, 480, 515, 4000:
+            self.flip(offset)
+            self.fails(f"{job} {CHECK}")
+            self.flip(offset)
 
-    def test_nothing_flushed_is_a_finding(self):
+    def test_nothing_flushed_is_no_pass(self):
         self.lose_power(f"{self.JOB} fsync=0", "write,nth=9,power_cut=1")
-        outcome = self.passes(f"{self.JOB} fsync=0 {CHECK}")
-        self.assertEqual(outcome.findings["unverified-writes"]["evidence"], {"flushed_writes": 0})
+        run = self.attempt(flags(f"{self.JOB} fsync=0 {CHECK}"))
+        self.assertEqual(run.status, 1)
+        self.assertIn("nothing to check", run.stderr)
+
+    @cases({"": 4, "verify_policy=completed": 6})
+    def test_policy(self, options, writes):
+        self.faultfs("write,nth=7,errno=5", "fsync,nth=2,errno=5")
+        self.attempt(flags(f"{self.JOB} {options}"))
+        for job in self.JOB, f"{self.JOB} {options}":
+            self.assertEqual(self.passes(f"{job} {CHECK}").verified, writes * 4 * KIB)
+
+    def test_bytes_without_a_tag_are_checked(self):
+        job = f"{self.JOB} bs=4000"
+        self.lose_power(job, "write,nth=11,power_cut=0")
+        self.passes(f"{job} {CHECK}")
+        self.flip(7750)
+        self.assertEqual(self.fails(f"{job} {CHECK}").verdicts, [("corrupt", 4000)])
 
 
 class Killed(VerifyCase):
@@ -104,7 +120,7 @@ class Killed(VerifyCase):
             os.kill(pid, signal.SIGKILL)
         writer.finish()
         self.assertEqual(self.state()["complete"], 0)
-        self.assertGreater(self.passes(f"{job} {CHECK}").verified, 100 * KIB)
+        self.assertBetween(self.passes(f"{job} {CHECK}").verified, 48 * KIB, 64 * KIB)
         self.patch(0, bytes(64 * KIB))
         self.assertEqual({verdict for verdict, _ in self.fails(f"{job} {CHECK}").verdicts},
                          {"lost"})

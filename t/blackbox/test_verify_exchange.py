@@ -66,13 +66,13 @@ class Fio(VerifyCase):
 class Samples(VerifyCase):
     """Every release must still check these. Never write them again."""
 
-    @cases({"random": 8 * KIB, "shaped": 4 * KIB, "pattern": 4 * KIB, "dedupe": 4 * KIB,
-            "mixed": 3 * KIB})
+    @cases({"random": 4 * KIB, "shaped": 4 * KIB, "pattern": 4 * KIB, "dedupe": 4 * KIB,
+            "mixed": 2560})
     def test_version_1(self, name, written):
         shutil.copytree(SAMPLES / "verify-1", self.folder, dirs_exist_ok=True)
         self.assert_checked(name, written)
 
-    @cases({"normal": 8 * KIB, "holes": 4608, "files": 4 * KIB, "flushes": 4 * KIB})
+    @cases({"normal": 4 * KIB, "holes": 1536, "files": 4 * KIB, "flushes": 4 * KIB})
     def test_generator_1(self, name, written):
         for options in "", "--verify_state_load=1":
             shutil.copytree(SAMPLES / "generator-1", self.folder, dirs_exist_ok=True)

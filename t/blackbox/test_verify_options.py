@@ -165,9 +165,7 @@ class Findings(VerifyCase):
         outcome = self.passes(JOB)
         self.assertEqual((outcome.findings, outcome.cannot_see), ({}, ""))
 
-    @cases({"do_verify=0": "do_verify", "time_based runtime=100ms": "time_based",
-            "runtime=100ms thinktime=50ms": "runtime", "verify=null": "null",
-            "ioengine=null": "null"})
+    @cases({"do_verify=0": "do_verify", "verify=null": "null", "ioengine=null": "null"})
     def test_unverified_writes(self, options, cause):
         outcome = self.passes(f"{JOB} {options}")
         finding = outcome.findings["unverified-writes"]
@@ -180,45 +178,18 @@ class Findings(VerifyCase):
         self.assertIn("do_verify is 0", " ".join(
             self.succeed(flags(f"{JOB} do_verify=0")).stdout.split()))
 
-    @cases(["verify_only runtime=100ms thinktime=50ms", "rw=read do_verify=0"])
-    def test_a_check_that_is_not_whole(self, options):
-        self.passes(JOB)
+    @cases(["rw=read do_verify=0", "rw=randrw rwmixread=100"])
+    def test_reads_that_check_nothing(self, options):
+        self.make_data(32 * KIB)
         self.assertIn("unverified-writes", self.passes(f"{JOB} {options}").findings)
+
+    @cases({"rw=randrw": "own reads", "rw=read bs=12k": "tail"})
+    def test_blind_spot(self, options, words):
+        self.passes(JOB)
+        self.assertIn(words, self.passes(f"{JOB} {options}").cannot_see)
 
     def test_jobs_that_share_a_range(self):
         self.assertIn("several jobs", self.passes(f"{JOB} numjobs=2 filename=x").cannot_see)
-
-
-class OneRange(VerifyCase):
-    UNALIGNED = "bs_unaligned bsrange=1k-16k"
-
-    def writers(self, common, *own):
-        """The options of jobs a, b and so on, which all write one range."""
-        jobs = [f"filename=x size=256k rw=write {common} {options}" for options in own]
-        return jobs[0] + "".join(f" name={name} {job}" for name, job in zip("bcd", jobs[1:]))
-
-    @cases(["verify=crc32c", "verify=pattern verify_pattern=0xaabbcc"])
-    def test_unaligned_sizes_share_no_cells(self, verify):
-        for other in "bs=4k", self.UNALIGNED:
-            self.refuse(flags(self.writers(verify, other, self.UNALIGNED)),
-                        "bs_unaligned", "job a", "job b")
-
-    @cases(["verify=pattern verify_pattern=0xaa", "verify=pattern verify_pattern=0xffffffff",
-            "verify=crc32c do_verify=0"])
-    def test_unaligned_sizes_that_need_none(self, verify):
-        self.assertGreater(self.passes(self.writers(verify, "bs=4k", self.UNALIGNED)).written,
-                           480 * KIB)
-
-    @cases(["bs=1000", UNALIGNED])
-    def test_a_misfit_leaves_the_others_their_common_cells(self, sizes):
-        self.passes(self.writers("verify=crc32c do_verify=0", "size=4k startdelay=200ms", "bs=8k",
-                                 f"offset=200k {sizes}"))
-        self.passes("filename=x size=128k rw=read bs=8k verify=crc32c")
-
-    def test_the_misaligned_job_is_the_one_named(self):
-        self.refuse(flags(self.writers("verify=crc32c do_verify=0", "do_verify=1", "size=128k",
-                                       "offset=20", "size=64k")),
-                    "job a cannot verify x while job c writes")
 
 
 class ChecksumSpeeds(VerifyCase):

@@ -32,12 +32,53 @@ class StateFile(VerifyCase):
         self.passes(f"{JOB} verify_state_save=0")
         self.assertIn("stale", self.passes(f"{JOB} {CHECK}").cannot_see)
 
+    @cases([0, 20 * KIB])
+    def test_an_old_state_hides_no_stale_block(self, offset):
+        self.passes(JOB)
+        old = self.read()[offset:offset + 4 * KIB]
+        self.passes(f"{JOB} verify_state_save=0")
+        self.patch(offset, old)
+        self.assertEqual(self.fails(f"{JOB} verify_only").verdicts, [("stale", offset)])
+
+    def test_an_old_state_of_a_timed_job_is_no_pass(self):
+        job = f"{JOB} time_based runtime=50ms"
+        self.passes(job)
+        self.passes(f"{job} verify_state_save=0")
+        self.refuse(flags(f"{job} verify_only"), "a later run has written")
+
+    @cases({"runtime=5": "runtime", "ramp_time=10ms": "ramp", "randrepeat=0 io_size=8k": "seed"})
+    def test_a_job_that_needs_one(self, options, word):
+        self.passes(f"{JOB} {options} verify_state_save=0")
+        self.refuse(flags(f"{JOB} {options} verify_only"), word, STATE)
+
+    def test_each_target_keeps_its_own(self):
+        job = f"{JOB} time_based runtime=20ms"
+        self.passes(f"{job} filename=d1")
+        earlier = self.read("d1")
+        for name in "d1", "d2", "d3":
+            self.passes(f"{job} filename={name}")
+        for name in "d1", "d2", "d3":
+            self.assertEqual(self.passes(f"{job} filename={name} {CHECK}").cannot_see, "")
+        self.patch(0, earlier, "d1")
+        self.assertEqual(self.fails(f"{job} filename=d1 verify_only").verdicts[0][0], "stale")
+
+    def test_it_follows_a_target_that_has_moved(self):
+        self.passes(f"{JOB} filename=d1")
+        (self.folder / "d1").rename(self.folder / "moved")
+        self.assertEqual(self.passes(f"{JOB} filename=moved {CHECK}").cannot_see, "")
+
+    def test_it_is_refused_for_other_targets(self):
+        self.passes(f"{JOB} filename=d1 verify_state_save=0")
+        self.passes(f"{JOB} filename=d2")
+        self.refuse(flags(f"{JOB} filename=d1 {CHECK}"), "other targets")
+        self.assertIn("whole run", self.passes(f"{JOB} filename=d1 verify_only").cannot_see)
+
     def test_it_keeps_a_seed_that_was_drawn(self):
         job = f"{JOB} size=1m number_ios=10 randrepeat=0"
         self.passes(job)
         self.assertEqual(self.passes(f"{job} {CHECK}").verified, 40 * KIB)
 
-    @cases({"flushed_writes 8": ("flushed_writes 9", "damaged"), "state 1": ("state 2", "later"),
+    @cases({"flushed_writes 8": ("flushed_writes 9", "damaged"), "state 2": ("state 3", "later"),
             "brio": ("fio", "not one of")})
     def test_edited(self, old, new, cause):
         self.passes(JOB)
@@ -72,7 +113,9 @@ class Triggers(VerifyCase):
         self.assertEqual(self.state("seen")["complete"], 1)
         written = run.json["jobs"][0]["write"]["io_bytes"]
         self.assertGreater(written, 0)
-        self.assertEqual(self.passes(f"{ENDLESS} thinktime=0 {CHECK}").verified, written)
+        self.assertEqual(self.state("seen")["flushed_writes"] * 4 * KIB, written)
+        self.assertEqual(self.passes(f"{ENDLESS} thinktime=0 {CHECK}").verified,
+                         min(written, 32 * KIB))
 
     def start_with(self, flag):
         return self.start(f"--output-format=json {flag} --trigger='cp {STATE} seen' "

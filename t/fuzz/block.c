@@ -60,10 +60,11 @@ static void choose_expectation(struct scene *s)
 		.first_job = 1,
 		.last_job = 3,
 		.shared = flags & 4,
-		.may_be_torn = flags & 8,
+		.is_past = flags & 8,
 		.ignore_nonce = flags & 16,
 		.ignore_index = flags & 32,
 	};
+	s->expected.write_start = s->expected.write.offset;
 }
 
 static char *stamp(struct scene *s, const struct write_id *id)

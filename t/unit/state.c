@@ -9,21 +9,28 @@
 
 #define PATH "job.state"
 
-static const struct verify_state sample = { 1, 2, 3, 1, NEVER, 6, 7, 4, 9, 0, 11, 1 };
-static const char sample_text[] = "brio verify state 1\n"
-				  "generator 1\n"
-				  "plan_hash 2\n"
-				  "seed 3\n"
-				  "repeats 1\n"
-				  "ramp_ios 18446744073709551615\n"
-				  "nonce 6\n"
-				  "job 7\n"
-				  "first_job 4\n"
-				  "last_job 9\n"
-				  "shared 0\n"
-				  "flushed_writes 11\n"
-				  "complete 1\n"
-				  "crc32c 1356678333\n";
+static const struct verify_state sample = { 1, 2,  3,  1, NEVER, 6,  7, 4,  9, 0, 11,
+					    1, 13, 14, 0, 16,	 17, 1, 19, 0, 1 };
+static const char sample_text[] =
+	"brio verify state 2\n"
+	"generator 1\nplan_hash 2\nseed 3\nrepeats 1\nramp_ios 18446744073709551615\n"
+	"nonce 6\njob 7\nfirst_job 4\nlast_job 9\nshared 0\nflushed_writes 11\ncomplete 1\n"
+	"targets 13\nbudget 14\nwarms_up 0\ncell_bytes 16\ncompleted_writes 17\n"
+	"trusts_completion 1\nelapsed_ns 19\nfinished 0\nresumed 1\ncrc32c 1320670102\n";
+static const char first_version[] = "brio verify state 1\n"
+				    "generator 1\n"
+				    "plan_hash 2\n"
+				    "seed 3\n"
+				    "repeats 1\n"
+				    "ramp_ios 18446744073709551615\n"
+				    "nonce 6\n"
+				    "job 7\n"
+				    "first_job 4\n"
+				    "last_job 9\n"
+				    "shared 0\n"
+				    "flushed_writes 11\n"
+				    "complete 1\n"
+				    "crc32c 1356678333\n";
 static char folder[] = "/tmp/brio-state-XXXXXX";
 
 static int enter_folder(void **state)
@@ -67,6 +74,19 @@ static void the_text_is_as_promised(void **state)
 	assert_string_equal(text, sample_text);
 	require(!state_load(PATH, &loaded, &err), "%s", err.text);
 	assert_memory_equal(&loaded, &sample, sizeof(sample));
+}
+
+static void version_1_still_loads(void **state)
+{
+	const struct verify_state expected = {
+		1, 2, 3, 1, NEVER, 6, 7, 4, 9, 0, 11, 1, .completed_writes = 11
+	};
+	struct verify_state loaded;
+	struct error err;
+
+	(void)state;
+	require(!load_text(first_version, strlen(first_version), &loaded, &err), "%s", err.text);
+	assert_memory_equal(&loaded, &expected, sizeof(expected));
 }
 
 static void the_largest_values_survive(void **state)
@@ -119,7 +139,7 @@ static void a_refusal_names_the_file_and_the_cause(void **state)
 	static const struct refusal rows[] = {
 		{ "", PATH " is not one of brio's" },
 		{ "\3binary", "fio's cannot be used" },
-		{ "brio verify state 2\n", PATH " was saved by a later release" },
+		{ "brio verify state 3\n", PATH " was saved by a later release" },
 		{ "brio verify state 1\ngenerator 1\n", PATH " is damaged" },
 	};
 	struct verify_state loaded;
@@ -136,6 +156,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_text_is_as_promised),
+		cmocka_unit_test(version_1_still_loads),
 		cmocka_unit_test(the_largest_values_survive),
 		cmocka_unit_test(a_failed_save_leaves_the_state_before),
 		cmocka_unit_test(any_cut_or_flipped_bit_is_refused),

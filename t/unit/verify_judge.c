@@ -1,6 +1,8 @@
 /* Judging a read: what may stand, and the verdict and evidence for what may not. */
 #include "t/unit/blocks.h"
 
+#include "integrity/tear.h"
+
 #define PLACE MIB
 #define INDEX 10
 
@@ -24,7 +26,8 @@ static struct scene scene_with(struct block_format format)
 {
 	struct scene s = {
 		.format = format,
-		.expected = { KNOWN_RUN, write_at(PLACE, INDEX), .first_job = 1, .last_job = 3 },
+		.expected = { KNOWN_RUN, write_at(PLACE, INDEX), PLACE, .first_job = 1,
+			      .last_job = 3 },
 	};
 
 	lay(&s, s.expected.write, 0, WRITE_BYTES);
@@ -155,8 +158,9 @@ static void a_later_run_may_follow_only_a_saved_one(void **state)
 
 	(void)state;
 	require_verdict(&s, VERDICT_STALE, "of a run");
-	s.expected.knowledge = KNOWN_STATE;
+	s.expected.is_past = true;
 	assert_int_equal(require_good(&s).unsequenced_bytes, WRITE_BYTES);
+	assert_int_equal(judge(&s).later_nonce, NONCE + 1);
 }
 
 static void other_jobs_are_placed_by_their_stage(void **state)
@@ -171,10 +175,12 @@ static void other_jobs_are_placed_by_their_stage(void **state)
 	id.job = 3;
 	s = scene_of(id);
 	require_verdict(&s, VERDICT_MISDIRECTED, "of job number 4");
-	s.expected.shared = true;
+	s.expected.relations = (const uint8_t[]){ [3] = MAY_FOLLOW };
 	require_good(&s);
 	id.job = 4;
 	s = scene_of(id);
+	require_verdict(&s, VERDICT_MISDIRECTED, "of job number 5");
+	s.expected.is_past = true;
 	require_good(&s);
 }
 
@@ -207,6 +213,17 @@ static void a_write_cut_at_any_sector_is_torn(void **state)
 	}
 }
 
+static bool is_named_tear(void *context, const struct block_format *format,
+			  const struct reading *reading)
+{
+	bool is_explained[CELL_BYTES / SECTOR_BYTES + 2];
+	struct tear tear;
+
+	(void)context;
+	tear_begin(&tear, format, reading, is_explained);
+	return !tear.is_hopeless && !tear.unexplained;
+}
+
 static void after_a_crash_only_a_later_write_may_be_torn(void **state)
 {
 	struct scene s = healthy_scene();
@@ -215,8 +232,13 @@ static void after_a_crash_only_a_later_write_may_be_torn(void **state)
 	s.expected.knowledge = KNOWN_STATE;
 	lay(&s, write_at(PLACE, INDEX + 1), 0, 1024);
 	require_verdict(&s, VERDICT_TORN, "breaks at");
-	s.expected.may_be_torn = true;
+	s.expected.is_legal_tear = is_named_tear;
 	require_good(&s);
+	for (size_t at = 0; at < CELL_BYTES; at++) {
+		s.data[at] ^= 1;
+		require(judge(&s).kind == JUDGED_BAD, "a flip at %zu", at);
+		s.data[at] ^= 1;
+	}
 	lay(&s, write_at(PLACE, INDEX - 1), 0, 1024);
 	require_verdict(&s, VERDICT_TORN, "hold write 9");
 }
@@ -233,7 +255,7 @@ static void a_tear_excuses_no_damage_to_a_patterns_checksum(void **state)
 		char other[WRITE_BYTES];
 
 		s.expected.knowledge = KNOWN_STATE;
-		s.expected.may_be_torn = true;
+		s.expected.is_legal_tear = is_named_tear;
 		stamp_afresh(&s.format, write_at(PLACE - CELL_BYTES, INDEX + 1), other,
 			     WRITE_BYTES);
 		memcpy(s.data, other + CELL_BYTES, 2 * KIB);
@@ -281,6 +303,7 @@ static void with_no_write_known_each_cell_stands_alone(void **state)
 
 	(void)state;
 	s.expected.knowledge = KNOWN_ADDRESS;
+	s.expected.write.nonce = 0;
 	assert_int_equal(require_good(&s).unsequenced_bytes, WRITE_BYTES);
 	memset(s.data + CELL_BYTES, 0, CELL_BYTES);
 	failure = require_verdict(&s, VERDICT_LOST, "only zeros");
@@ -296,7 +319,6 @@ static void with_only_the_run_known_an_earlier_one_is_stale(void **state)
 
 	(void)state;
 	old.expected.knowledge = fresh.expected.knowledge = KNOWN_ADDRESS;
-	old.expected.wants_this_run = fresh.expected.wants_this_run = true;
 	require_verdict(&old, VERDICT_STALE, "an earlier run");
 	require_good(&fresh);
 }

@@ -1,0 +1,162 @@
+/* Finds the state that a job saved, and continues a run from its states. */
+#include "job/saved_states.h"
+
+#include <fcntl.h>
+
+#include "sys/identity.h"
+#include "workload/write_stream.h"
+
+uint64_t plan_targets_identity(const struct plan *plan)
+{
+	uint64_t hash = 0;
+
+	for (uint32_t i = 0; i < plan->workload.file_count; i++)
+		hash = derive_seed(hash,
+				   lasting_identity(plan->files[i].path, &plan->files[i].target));
+	return hash | 1;
+}
+
+/* With another budget than the writer's, the stream must go on as far as the state says. */
+struct workload workload_of_state(const struct plan *plan, const struct verify_state *state)
+{
+	struct workload w = plan->workload;
+
+	w.seed = state->seed;
+	w.repeat_each_pass = state->repeats;
+	w.first_generator = state->generator == 1;
+	if (state->budget == workload_budget_hash(&w))
+		return w;
+	w.endless = state->ramp_ios == NEVER;
+	w.many_passes = true;
+	w.total_bytes = w.total_ios = NEVER;
+	return w;
+}
+
+static bool holds_block_of(const struct plan *plan, const struct op *write, uint64_t nonce)
+{
+	const int fd = open(plan->files[write->file].path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	const off_t place = (off_t)(write->offset + plan->verify.format.header_offset);
+	char bytes[HEADER_BYTES];
+	struct header header;
+	const bool holds = fd >= 0 && pread(fd, bytes, sizeof(bytes), place) == sizeof(bytes) &&
+			   header_read(bytes, &header) && header.id.nonce == nonce;
+
+	if (fd >= 0)
+		close(fd);
+	return holds;
+}
+
+/* A target that was moved, copied or renamed still holds the first blocks of the state's run. */
+static bool targets_hold_run(const struct plan *plan, const struct verify_state *state)
+{
+	const struct workload workload = workload_of_state(plan, state);
+	struct op writes[SOURCE_BLOCK_OPS];
+	struct write_stream stream;
+	struct pool pool = { 0 };
+	bool holds = !plan->verify.format.checksum;
+
+	write_stream_init(&stream, &workload, state->warms_up, &state->ramp_ios, &pool);
+	while (!holds && write_stream_is_before(&stream, SOURCE_BLOCK_IOS))
+		for (unsigned i = write_stream_next(&stream, writes, SOURCE_BLOCK_IOS);
+		     i-- && !holds;)
+			holds = holds_block_of(plan, &writes[i], state->nonce);
+	pool_free(&pool);
+	return holds;
+}
+
+int plan_find_state(const struct plan *plan, struct verify_state *state, struct error *err)
+{
+	const uint64_t targets = plan_targets_identity(plan);
+	const char *path = plan->verify.state_path;
+	int status = state_load(path, state, err);
+	char aside[PATH_MAX];
+
+	if ((status || (state->targets && state->targets != targets)) &&
+	    !access(state_aside_path(path, targets, aside), F_OK))
+		status = state_load(path = aside, state, err);
+	if (status)
+		return -1;
+	if (state->generator > WORKLOAD_GENERATOR)
+		return fail(err, EINVAL, "%s was saved by a later release of brio", path);
+	if (state->plan_hash != plan->verify.state.plan_hash)
+		return fail(
+			err, EINVAL,
+			"%s was saved by a job with other sizes, offsets, files or verify options; give this job the same",
+			path);
+	if (state->targets && state->targets != targets && !targets_hold_run(plan, state))
+		return fail(err, EINVAL, "%s was saved for other targets than %s", path,
+			    plan->files->path);
+	return 0;
+}
+
+static int find_resumable_state(const struct plan *plan, struct verify_state *state,
+				struct error *err)
+{
+	if (plan_find_state(plan, state, err))
+		return -1;
+	if (state->budget != plan->verify.state.budget)
+		return fail(
+			err, EINVAL,
+			"%s was saved with other values of io_size, loops, number_ios or time_based",
+			plan->verify.state_path);
+	for (uint32_t i = 0; !state->finished && i < plan->workload.file_count; i++)
+		if (plan->files[i].is_new && state_sure_writes(state) &&
+		    plan->files[i].needs_layout)
+			return fail(err, ENOENT, "%s is gone", plan->files[i].path);
+	return 0;
+}
+
+static void resume(struct plan *plan, const struct verify_state *state)
+{
+	struct verify_state *own = &plan->verify.state;
+
+	*own = *state;
+	own->resumed |= !state->complete;
+	plan->verify.resumes = true;
+	plan->workload.seed = state->seed;
+	if (plan->runtime_ns != NEVER)
+		plan->runtime_ns = max_u64(sub_saturating(plan->runtime_ns, state->elapsed_ns), 1);
+	if (!plan->ramp_spends_budget)
+		plan->ramp_ns = plan->ramp_bytes = 0;
+	plan->start_delay_ns = 0;
+}
+
+/* The run is the latest that any state tells of. It had come to the last stage that saved one. */
+int plans_resume(struct plan_set *set, struct error *err)
+{
+	struct pool pool = { 0 };
+	struct verify_state *states = pool_new(&pool, struct verify_state, set->plans.count);
+	bool has_work = false, has_cause = false;
+	unsigned stage = 0;
+	uint64_t nonce = 0;
+	struct error later;
+
+	error_format(err, EINVAL, "no job writes with verify and saves its state");
+	vec_for_each(plan, &set->plans) {
+		struct verify_state *state = &states[plan->index];
+
+		if (plan->verify.saves_state &&
+		    find_resumable_state(plan, state, has_cause ? &later : err)) {
+			*state = (struct verify_state){ 0 };
+			has_cause = true;
+		}
+		stage = state->nonce && state->nonce >= nonce ? plan->stage : stage;
+		nonce = max_u64(nonce, state->nonce);
+	}
+	vec_for_each(plan, &set->plans) {
+		const struct verify_state *state = &states[plan->index];
+
+		if (nonce && state->nonce == nonce)
+			resume(plan, state);
+		else if (plan->verify.state.nonce == set->nonce)
+			plan->verify.state.nonce = nonce;
+		plan->is_finished = plan->stage < stage || plan->verify.state.finished;
+		plan->layout.only |= plan->is_finished;
+		has_work |= !plan->layout.only;
+	}
+	pool_free(&pool);
+	set->nonce = nonce;
+	if (nonce && !has_work)
+		error_format(err, EINVAL, "the saved states say that every job has finished");
+	return nonce && has_work ? 0 : fail_within(err, "--resume: there is nothing to continue: ");
+}

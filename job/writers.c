@@ -1,0 +1,139 @@
+/* Finds the writers of a range among the jobs that use its file. */
+#include "job/writers.h"
+
+#include "job/reach.h"
+
+static bool ranges_overlap(struct region a, struct region b)
+{
+	return a.start < b.start + b.bytes && b.start < a.start + a.bytes;
+}
+
+bool plan_precedes(const struct plan *first, const struct plan *second)
+{
+	return first->stage != second->stage ? first->stage < second->stage
+					     : plan_waits_for(second, first);
+}
+
+bool plan_is_writer(const struct plan *plan)
+{
+	const struct verify_policy *v = &plan->verify;
+
+	if (plan->layout.only && !plan->is_finished)
+		return false;
+	return v->replays ? !v->has_sources && !v->never_ran : plan_writes(plan);
+}
+
+access_list writers_around(struct pool *pool, struct access access)
+{
+	const struct region range = access_range(access);
+	access_list writers = { 0 };
+
+	vec_for_each(use, &access.plan->files[access.file].uses->list) {
+		const struct access other = { &access.plan->all_plans[use->plan], use->file };
+
+		if ((use->plan != access.plan->index || use->file != access.file) &&
+		    ranges_overlap(range, access_range(other)) && plan_is_writer(other.plan))
+			*vec_push(pool, &writers) = other;
+	}
+	return writers;
+}
+
+/* The first stage whose writes are still there when the job begins. */
+static unsigned first_lasting_stage(struct access reader)
+{
+	unsigned stage = 0;
+
+	vec_for_each(use, &reader.plan->files[reader.file].uses->list) {
+		const struct plan *plan = &reader.plan->all_plans[use->plan];
+
+		if (plan->file.unlink && plan->stage < reader.plan->stage &&
+		    target_is_regular(&plan->files[use->file].target))
+			stage = plan->stage + 1;
+	}
+	return stage;
+}
+
+static struct region hull_of(const access_list *writers, struct region bounds)
+{
+	uint64_t start = NEVER, end = 0;
+
+	vec_for_each(writer, writers) {
+		const struct region range = access_range(*writer);
+
+		start = min_u64(start, max_u64(range.start, bounds.start));
+		end = max_u64(end, min_u64(range.start + range.bytes, bounds.start + bounds.bytes));
+	}
+	return (struct region){ start, sub_saturating(end, start) };
+}
+
+static bool surely_covers(struct access writer, struct region range)
+{
+	const struct reach reach = plan_reach(writer.plan, writer.file);
+
+	return writer.plan->runtime_ns == NEVER && plan_covers_reach(writer.plan) &&
+	       reach.start <= range.start && range.start + range.bytes <= reach.end;
+}
+
+static void drop_overwritten(struct sources *sources)
+{
+	access_list *writers = &sources->writers;
+	const struct plan *cover = NULL;
+	size_t kept = 0;
+
+	vec_for_each(writer, writers)
+		cover = surely_covers(*writer, sources->hull) ? writer->plan : cover;
+	vec_for_each(writer, writers)
+		if (!cover || !plan_precedes(writer->plan, cover))
+			writers->items[kept++] = *writer;
+	sources->has_other_data = kept < writers->count;
+	writers->count = kept;
+}
+
+static bool may_spoil_blocks(struct access other, const access_list *writers)
+{
+	vec_for_each(writer, writers)
+		if (plan_writes_blocks(writer->plan) && !plan_precedes(other.plan, writer->plan) &&
+		    ranges_overlap(access_range(other), access_range(*writer)))
+			return true;
+	return false;
+}
+
+static void drop_other_data(struct pool *pool, struct sources *sources)
+{
+	const access_list all = sources->writers;
+	const struct plan *other = NULL;
+
+	sources->writers = (access_list){ 0 };
+	vec_for_each(writer, &all) {
+		if (plan_writes_blocks(writer->plan)) {
+			*vec_push(pool, &sources->writers) = *writer;
+			continue;
+		}
+		other = writer->plan;
+		sources->has_other_data = true;
+		sources->obstacle = may_spoil_blocks(*writer, &all) ? other : sources->obstacle;
+	}
+	sources->obstacle = sources->writers.count ? sources->obstacle : other;
+}
+
+struct sources sources_of(struct pool *pool, struct access reader)
+{
+	const struct verify_policy *v = &reader.plan->verify;
+	const access_list around = writers_around(pool, reader);
+	const unsigned first_stage = first_lasting_stage(reader);
+	struct sources sources = { 0 };
+
+	vec_for_each(writer, &around)
+		if (plan_precedes(writer->plan, reader.plan) &&
+		    writer->plan->stage >= first_stage &&
+		    !(v->replays && writer->plan->verify.replays))
+			*vec_push(pool, &sources.writers) = *writer;
+	sources.hull = hull_of(&sources.writers, access_range(reader));
+	drop_overwritten(&sources);
+	drop_other_data(pool, &sources);
+	/* A job without verify can write a bare pattern too, and a trim can leave zeros. */
+	if (!v->format.checksum && sources.has_other_data &&
+	    (sources.obstacle || !surely_covers(*sources.writers.items, sources.hull)))
+		return (struct sources){ 0 };
+	return sources;
+}
