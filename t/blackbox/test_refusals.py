@@ -13,7 +13,7 @@ BAD_IN_BRIO = ["bs=4q", "bs=4kk", "bs=0", "bs=-4k", "iodepth=1,2,4", "iodepth=1.
                "iodepth=4294967297", "size=99999999999999999999", "size=16384p", "size=(1/0)",
                "size=(4*", "runtime=5x", "runtime=1.2.3", "direct=maybe", "numjobs=2 jobs",
                "bsrange=4k-", "rw=read:x", "cpus_allowed=one", "buffer_pattern=0xZZ",
-               "percentile_list=50:101", "bssplit=4k/80:8k/80"]
+               "percentile_list=50:101", "bssplit=4k/80:8k/80", "nrfiles=0"]
 NEVER_BUILT = ["zonemode=zbd", "fdp=1", "sprandom=1", "profile=tiobench"]
 
 
