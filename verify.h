@@ -62,6 +62,7 @@ struct expectation {
 	uint64_t write_start;	      /* which lies before the read if that is a part of it */
 	const uint8_t *relations;     /* an enum relation by job number; NULL if there is none */
 	uint16_t first_job, last_job; /* of the stage that the writer was in */
+	unsigned known_jobs;	      /* those that the checking command has */
 	bool shared;		      /* others of those wrote the same range */
 	bool hosts_may_share;	      /* and so may the same job on another host */
 	bool is_past;		      /* an earlier command wrote it, so later ones may have too */

@@ -31,7 +31,7 @@ static enum standing standing_within_run(const struct expectation *e, const stru
 	if (relation == WROTE_EARLIER || found->job < e->first_job)
 		return e->ignore_index ? STANDING_UNSEQUENCED : STANDING_STALE;
 	/* The command that checks need not have all the jobs of the one that wrote. */
-	return e->is_past && (found->job > e->last_job || (e->shared && !is_same_job))
+	return e->is_past && found->job >= e->known_jobs && (found->job > e->last_job || e->shared)
 		       ? STANDING_UNSEQUENCED
 		       : STANDING_MISPLACED;
 }

@@ -199,8 +199,9 @@ struct plan {
 	struct report_style style;
 	unsigned index;		      /* among all the jobs of the run */
 	const struct plan *all_plans; /* which that indexes */
-	bool is_finished;	      /* in the run that --resume continues */
-	unsigned clone;		      /* among the copies that numjobs made */
+	unsigned job_count;
+	bool is_finished; /* in the run that --resume continues */
+	unsigned clone;	  /* among the copies that numjobs made */
 	unsigned clone_count;
 	unsigned stage; /* jobs of a stage start together, after those of the one before */
 	unsigned group;

@@ -152,10 +152,10 @@ static int check_overwritten(struct sharing *s, struct access job, struct access
 {
 	const struct verify_policy *later = &writer.plan->verify;
 
-	if (later->trim_percent || (trims(writer.plan) && !later->state.complete))
-		return refuse(
-			s, job, writer.plan,
-			"that job's trims have removed blocks; check each job in its own run");
+	if (job.plan->verify.trim_percent || later->trim_percent ||
+	    (trims(writer.plan) && !later->state.complete))
+		return refuse(s, job, writer.plan,
+			      "trims have removed blocks there; check each job in its own run");
 	return fit_writers(s, job, writer, false);
 }
 
@@ -329,6 +329,7 @@ static void note_stages(const struct plan_set *set)
 
 	vec_for_each(plan, &set->plans) {
 		plan->all_plans = set->plans.items;
+		plan->job_count = (unsigned)set->plans.count;
 		first = plan->stage == first->stage ? first : plan;
 		while (last + 1 < end && last[1].stage <= plan->stage)
 			last++;

@@ -171,6 +171,7 @@ struct expectation history_expect(struct worker *w, const struct writer *writer)
 		.relations = v->history.relations,
 		.first_job = (uint16_t)state->first_job,
 		.last_job = (uint16_t)state->last_job,
+		.known_jobs = w->plan->job_count,
 		.shared = state->shared,
 		.hosts_may_share = v->history.hosts_may_share,
 		.is_past = policy->replays,
