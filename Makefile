@@ -159,6 +159,8 @@ run_blackbox_tests = $(TEST_ENV) $(PYTHON) t/run.py --binary $(abspath $(BRIO)) 
 check: programs
 	$(run_unit_tests)
 	$(run_blackbox_tests)
+	$(TEST_ENV) $(PYTHON) t/random_verify.py --binary $(abspath $(BRIO)) \
+		--rigs $(abspath $(BUILD)/rig) 0:300
 
 check-unit: $(UNIT_TESTS)
 	$(run_unit_tests)

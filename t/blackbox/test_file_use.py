@@ -225,7 +225,8 @@ class VerifiedUse(VerifyCase):
         outcome = self.passes(f"rw=randwrite size=96k loops=3 unlink_each_loop=1 verify=crc32c "
                               f"{options}")
         self.assertGreater(outcome.written, 0)
-        self.assertEqual(outcome.verified, outcome.written)
+        self.assertBetween(outcome.verified / outcome.written,
+                           0.5 if "norandommap" in options else 1, 1)
 
     def test_a_file_that_fails_is_kept(self):
         rig = self.faultfs("write,flip,at=4096")

@@ -72,6 +72,11 @@ class Samples(VerifyCase):
         shutil.copytree(SAMPLES / "verify-1", self.folder, dirs_exist_ok=True)
         self.assert_checked(name, written)
 
+    @cases({"dedupe": 4 * KIB, "working-set": 4 * KIB, "ramp": 4 * KIB})
+    def test_version_2(self, name, written):
+        shutil.copytree(SAMPLES / "verify-2", self.folder, dirs_exist_ok=True)
+        self.assert_checked(name, written)
+
     @cases({"normal": 4 * KIB, "holes": 1536, "files": 4 * KIB, "flushes": 4 * KIB})
     def test_generator_1(self, name, written):
         for options in "", "--verify_state_load=1":

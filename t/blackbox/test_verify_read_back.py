@@ -23,9 +23,8 @@ class Once(VerifyCase):
         job = f"{JOB} rw=randwrite bs=512 size=1m norandommap"
         self.passes(f"{job} io_size=20m")
         self.assertEqual(self.passes(f"{job} io_size=20m verify_only").verified, MIB)
-        self.assertEqual({verdict for verdict, _ in
-                          self.fails(f"{job} io_size=21m verify_only verify_state_load=0").verdicts},
-                         {"stale"})
+        longer = self.fails(f"{job} io_size=21m verify_only verify_state_load=0")
+        self.assertEqual({verdict for verdict, _ in longer.verdicts}, {"stale"})
 
 
 class AfterTheTime(VerifyCase):

@@ -41,15 +41,15 @@ static void random_fills_hold_none(void **state)
 		assert_int_equal(signatures_in_fill(seed, "", 0), 0);
 }
 
-/* Each of these turns up by chance in one fill of 65,536. */
+/* Each of these turns up by chance in one random fill of 65,536. */
 static void a_short_magic_number_alone_is_none(void **state)
 {
 	(void)state;
-	for (uint64_t seed = 0; seed < 300; seed++) {
-		assert_int_equal(signatures_in_fill(seed, "\x53\xef", 1080), 0);    /* ext4 */
-		assert_int_equal(signatures_in_fill(seed, "\x7f\x13", 1040), 0);    /* minix */
-		assert_int_equal(signatures_in_fill(seed, "BD", 1024), 0);	    /* HFS */
-		assert_int_equal(signatures_in_fill(3 * seed, "\x55\xaa", 510), 0); /* DOS */
+	for (uint64_t seed = 0; seed < 900; seed += 3) {
+		assert_int_equal(signatures_in_fill(seed, "\x53\xef", 1080), 0); /* ext4 */
+		assert_int_equal(signatures_in_fill(seed, "\x7f\x13", 1040), 0); /* minix */
+		assert_int_equal(signatures_in_fill(seed, "BD", 1024), 0);	 /* HFS */
+		assert_int_equal(signatures_in_fill(seed, "\x55\xaa", 510), 0);	 /* DOS */
 	}
 }
 
