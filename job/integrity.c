@@ -12,6 +12,15 @@
 /* Fewer bytes of a pattern could match by chance at one of the places where it may begin. */
 #define SMALLEST_TELLING_PATTERN 64
 
+/* If it also draws the same numbers in each pass, two of its writes coincide or do not meet. */
+static bool covers_once_in_each_pass(const struct plan *plan)
+{
+	const struct workload *w = &plan->workload;
+
+	return !workload_may_overlap(w) && !w->stride.window_bytes && !w->skip_bytes &&
+	       w->file_order != FILES_SKEWED && !plan->ramp_ns;
+}
+
 static int plan_cells(struct planner *planner, struct plan *plan, unsigned ddir)
 {
 	const struct options *o = planner->options;
@@ -20,9 +29,7 @@ static int plan_cells(struct planner *planner, struct plan *plan, unsigned ddir)
 	uint64_t head_bytes = format->checksum ? HEADER_BYTES + format->checksum->field_bytes : 0;
 
 	/* Sizes with no common factor have one cell each, so no write may cut into another. */
-	if (o->bs_unaligned && sizes->min < sizes->max && !workload_may_overlap(&plan->workload) &&
-	    !plan->workload.stride.window_bytes && !plan->workload.skip_bytes &&
-	    plan->workload.file_order != FILES_SKEWED && !plan->ramp_ns &&
+	if (o->bs_unaligned && sizes->min < sizes->max && covers_once_in_each_pass(plan) &&
 	    sizes->min >= o->verify_offset + 2 * head_bytes) {
 		plan->workload.repeat_each_pass = true;
 		format->header_offset = format->checksum ? o->verify_offset : 0;
@@ -274,7 +281,7 @@ int plan_verify(struct planner *planner, struct plan *plan)
 			"this is for a job that only reads, with a verify that has a header, such as crc32c");
 	if (!v->enabled)
 		return 0;
-	if (v->trim_percent && (workload_may_overlap(w) || !w->repeat_each_pass) &&
+	if (v->trim_percent && !(covers_once_in_each_pass(plan) && w->repeat_each_pass) &&
 	    workload_unit(w, DDIR_WRITE) != w->sizes[DDIR_WRITE].max)
 		return fail_option(
 			o, "trim_percentage", planner->err,
