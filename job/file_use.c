@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "job/planner.h"
+#include "job/reach.h"
 
 static bool has_regular_file(const struct plan *plan)
 {
@@ -147,6 +148,11 @@ int plan_file_use(struct planner *planner, struct plan *plan)
 		if (plan->files[i].is_standard && plan_standard_stream(planner, plan))
 			return -1;
 		share_file(planner, plan, &plan->files[i]);
+		/* A check goes as far as the writer did, whatever its own budget. */
+		plan->files[i].reach_bytes =
+			plan->verify.replays || plan->workload.trace
+				? plan->workload.regions[i].bytes
+				: plan_reach(plan, i).end - plan->workload.regions[i].start;
 	}
 	/* Later jobs may find less than this one's layout left. */
 	planner->removes_files |= policy->renews;

@@ -26,11 +26,6 @@ static unsigned ddir_of(struct access access)
 	return workload_has(&access.plan->workload, DDIR_WRITE) ? DDIR_WRITE : DDIR_READ;
 }
 
-static uint64_t grain_of(struct access access)
-{
-	return workload_grain(&access.plan->workload, ddir_of(access));
-}
-
 /* A trace's offsets count from the start of the file. */
 static uint64_t distance_between(struct access a, struct access b)
 {
@@ -42,7 +37,8 @@ static uint64_t distance_between(struct access a, struct access b)
 
 uint64_t common_grain(struct access a, struct access b)
 {
-	return gcd(gcd(grain_of(a), grain_of(b)), distance_between(a, b));
+	return gcd(gcd(a.plan->verify.grain_bytes, b.plan->verify.grain_bytes),
+		   distance_between(a, b));
 }
 
 /* Both have one size, and begin only at the same places, at least that size apart. */

@@ -281,6 +281,7 @@ int plan_verify(struct planner *planner, struct plan *plan)
 			"this is for a job that only reads, with a verify that has a header, such as crc32c");
 	if (!v->enabled)
 		return 0;
+	v->grain_bytes = workload_grain(w, workload_has(w, DDIR_WRITE) ? DDIR_WRITE : DDIR_READ);
 	if (v->trim_percent && !(covers_once_in_each_pass(plan) && w->repeat_each_pass) &&
 	    workload_unit(w, DDIR_WRITE) != w->sizes[DDIR_WRITE].max)
 		return fail_option(

@@ -49,6 +49,7 @@ struct plan_file {
 	struct target_uses *uses;
 	bool is_new;		 /* it did not exist before the run */
 	uint64_t laid_out_bytes; /* layout extends the file to this size; 0 if it never may */
+	uint64_t reach_bytes;	 /* of its region: no I/O of the job goes further */
 	bool needs_layout;	 /* it is shorter than that, even after earlier jobs' layouts */
 	bool may_be_shared;	 /* other hosts may use it too */
 	bool is_split;		 /* and their ranks give each a part to fill */
@@ -156,6 +157,8 @@ struct verify_policy {
 
 	bool has_format;
 	struct block_format format;
+	uint64_t
+		grain_bytes; /* its writes, or else its reads, begin and end at multiples of this */
 	enum knowledge knowledge;
 	bool ignore_nonce, ignore_index;
 	bool has_sources; /* it only checks, and earlier jobs of the run write its range */

@@ -7,6 +7,7 @@
 
 #include "job/fit.h"
 #include "job/planner.h"
+#include "job/reach.h"
 #include "sys/geometry.h"
 
 #define OWN_RANGES "give them ranges of their own, or put a stonewall between them"
@@ -102,7 +103,7 @@ static int fit_pattern(struct sharing *s, struct access job, struct access a, st
 static int fit_writers(struct sharing *s, struct access a, struct access b, bool run_together)
 {
 	struct block_format *x = &policy_of(s, a)->format, *y = &policy_of(s, b)->format;
-	const uint64_t cell_bytes = common_cell(a, b);
+	uint64_t cell_bytes;
 
 	if (!formats_match(x, y))
 		return refuse(s, a, b.plan, "their blocks differ; " SAME_OPTIONS);
@@ -111,6 +112,7 @@ static int fit_writers(struct sharing *s, struct access a, struct access b, bool
 	x->pattern_reach = y->pattern_reach = max_u64(x->pattern_reach, y->pattern_reach);
 	if (cells_line_up(a, b))
 		return 0;
+	cell_bytes = common_cell(a, b);
 	if (!run_together || !has_room(x, cell_bytes) || !has_room(y, cell_bytes))
 		return refuse_cells(s, a, a, b);
 	x->cell_bytes = y->cell_bytes = cell_bytes;
@@ -202,11 +204,12 @@ static int check_source(struct sharing *s, struct access job, struct access writ
 static int check_sources(struct sharing *s, struct access job)
 {
 	const struct sources sources = sources_of(&s->scratch, job);
+	const struct reach reach = plan_reach(job.plan, job.file);
 
 	if (sources.obstacle)
 		return refuse(s, job, sources.obstacle,
 			      "that job leaves no blocks to check; give it the same verify");
-	if (job.plan->verify.replays && sources.hull.bytes < access_range(job).bytes)
+	if (job.plan->verify.replays && sources.hull.bytes < reach.end - reach.start)
 		return fail(
 			s->err, EINVAL,
 			"job %s: verify_only checks what earlier jobs of this run write, and they write only some of its range in %s; give it their size and offset",
@@ -217,12 +220,20 @@ static int check_sources(struct sharing *s, struct access job)
 	return 0;
 }
 
+/* Between two writers that both check, it makes no difference which of them is asked. */
+static bool has_been_compared(const struct plan *job, const struct plan *writer)
+{
+	return writer->index < job->index && job->verify.reads_back && checks(job) &&
+	       writer->verify.reads_back && checks(writer);
+}
+
 static int check_writers(struct sharing *s, struct access job)
 {
 	const access_list writers = writers_around(&s->scratch, job);
 
 	vec_for_each(writer, &writers) {
-		if (plan_precedes(writer->plan, job.plan))
+		if (plan_precedes(writer->plan, job.plan) ||
+		    has_been_compared(job.plan, writer->plan))
 			continue;
 		if (!plan_precedes(job.plan, writer->plan)
 			    ? check_concurrent(s, job, *writer)

@@ -14,7 +14,8 @@ typedef VEC(struct access) access_list;
 
 static inline struct region access_range(struct access access)
 {
-	return access.plan->workload.regions[access.file];
+	return (struct region){ access.plan->workload.regions[access.file].start,
+				access.plan->files[access.file].reach_bytes };
 }
 
 /* Whether the first has ended before the second begins. */

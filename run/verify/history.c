@@ -84,10 +84,13 @@ static void add_writers(struct worker *w, struct pool *scratch, struct access ow
 	vec_for_each(writer, &around) {
 		uint8_t *relation = &h->relations[writer->plan->index];
 
-		if (!policy->has_sources && may_follow(writer->plan, own.plan))
-			add_writer(w, *writer, own.file);
-		else if (!*relation && plan_precedes(writer->plan, own.plan))
+		if (!policy->has_sources && may_follow(writer->plan, own.plan)) {
+			*relation = MAY_FOLLOW;
+			if (h->has_others)
+				add_writer(w, *writer, own.file);
+		} else if (!*relation && plan_precedes(writer->plan, own.plan)) {
 			*relation = WROTE_EARLIER;
+		}
 	}
 	if (policy->has_sources)
 		sources = sources_of(scratch, own);
@@ -103,21 +106,36 @@ static bool leaves_tears(const struct writer *writer, const struct worker *w)
 	       (!state->complete && !(writer->plan == w->plan && writer->plan->verify.stamps));
 }
 
-void history_init(struct worker *w)
+static void survey_files(struct worker *w)
 {
-	const struct verify_policy *policy = w->verifier.policy;
-	struct history *h = &w->verifier.history;
 	const struct plan *plan = w->plan;
 
-	h->own = (struct writer){ .plan = plan, .state = w->verifier.state };
-	for (uint32_t i = 0; i < plan->workload.file_count && !policy->pretends; i++) {
+	for (uint32_t i = 0; i < plan->workload.file_count && !plan->verify.pretends; i++) {
 		struct pool scratch = { 0 };
 
-		h->hosts_may_share |= plan->files[i].may_be_shared;
+		w->verifier.history.hosts_may_share |= plan->files[i].may_be_shared;
 		if (plan->files[i].uses->list.count > 1)
 			add_writers(w, &scratch, (struct access){ plan, i });
 		pool_free(&scratch);
 	}
+}
+
+void history_list_others(struct worker *w)
+{
+	if (w->verifier.history.has_others)
+		return;
+	w->verifier.history.has_others = true;
+	survey_files(w);
+}
+
+void history_init(struct worker *w)
+{
+	const struct verify_policy *policy = w->verifier.policy;
+	struct history *h = &w->verifier.history;
+
+	h->own = (struct writer){ .plan = w->plan, .state = w->verifier.state };
+	h->has_others = !policy->stamps;
+	survey_files(w);
 	h->races = policy->stamps && (policy->state.shared || h->hosts_may_share);
 	/* Only a header tells a later write of the job's own from the one that is read back. */
 	h->has_tears = h->hosts_may_share ||

@@ -24,12 +24,14 @@ struct history {
 	VEC(struct writer)
 	others;		    /* the sources of a job that has them; else those that may follow */
 	uint8_t *relations; /* for struct expectation */
+	bool has_others;    /* a job that writes lists them only when it meets a tear */
 	bool has_tears;	    /* a cell may be a mix of writes */
 	bool races;	    /* and may change while it is read */
 	bool hosts_may_share;
 };
 
 void history_init(struct worker *w);
+void history_list_others(struct worker *w);
 
 /* NULL if the job is none of the others. */
 struct writer *history_find(const struct history *history, const struct plan *plan);

@@ -93,6 +93,7 @@ static void try_writers(const struct search *s, struct tear *tear)
 {
 	struct verifier *v = &s->w->verifier;
 
+	history_list_others(s->w);
 	if (tear->reading->expected->knowledge != KNOWN_ADDRESS)
 		try_writer(s, tear, v->read_back.writer);
 	vec_for_each(writer, &v->history.others)

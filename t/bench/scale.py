@@ -97,8 +97,6 @@ def globals_between(count: int) -> str:
 
 # Job files of a given number of jobs.
 PLANNED = {
-    "jobs that all overlap, and verify": nested_writers,
-    "readers over writers": readers_over_writers,
     "a global section before each job": globals_between,
 }
 

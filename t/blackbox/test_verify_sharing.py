@@ -53,6 +53,9 @@ class Readers(VerifyCase):
             "after a job without verify": ("verify=0", "stonewall io_size=16k", READ),
             "a pattern from a job without verify":
                 ("verify=0 buffer_pattern=0xaa", f"{READ} verify=pattern verify_pattern=0xaa"),
+            "a part block": ("size=10000", "stonewall size=10000 verify_only"),
+            "a reader that stops short of a writer":
+                ("size=8k", "stonewall offset=8k", "rw=read io_size=8k"),
             "the same holes": ("rw=write:1k", "stonewall rw=read:1k")})
     def test_runs(self, _, *own):
         self.assertGreater(self.passes(jobs(*own)).verifies[-1]["verified_bytes"], 0)

@@ -48,6 +48,11 @@ class JobFile:
             lines.append(f"prio={level}" if level else "prioclass=2")
         return "\n".join(lines) + "\n"
 
+    def may_miss_the_last_run(self):
+        """Whether the places that one run wrote may show nothing of the next."""
+        return any(options.get("randrepeat") == "0" or options.get("verify") == "pattern"
+                   for options in self.options.values())
+
     def simpler(self):
         """Each job file that lacks one section or one option of this one."""
         for name in list(self.options)[1:] if len(self.sections) > 1 else []:

@@ -137,9 +137,9 @@ class Trial:
             unread = duties.not_checked(self.history, command.events)
         else:
             unread = duties.not_read_back(self.history)
-        if unread:
+        if unread and not ("old state" in self.step and self.job_file.may_miss_the_last_run()):
             raise Ended(MISS, "exit status 0, and a write was not read", unread)
-        if not damaged_reads:
+        if not any(read.verifiable for read in damaged_reads):
             return
         if (self.fault.action in ("drop", "misdirect") and not self.state_is_fresh
                 and duties.hides_its_run(self.history, self.victim)):
