@@ -52,6 +52,9 @@ class Nth(FaultCase):
         """Returns whether the run succeeded, and how many things could have been failed."""
         tally = self.folder / "tally"
         tally.write_bytes(b"")
+        # The guard looks at a log that is there, and at every loop device, which other tests make.
+        for log in self.folder.glob("x*"):
+            log.unlink()
         run = self.attempt(line, wrapper=["env", f"FAIL_NTH={nth}", "FAIL_TALLY=tally", *wrapper])
         said = run.stderr
         exhausted = "out of memory" in said
