@@ -34,6 +34,7 @@ struct setting {
 	const char *origin; /* "db.fio:7", or COMMAND_LINE */
 	bool global;
 	const char *with_keywords; /* the value before $rank and its kin are filled in, or NULL */
+	unsigned file_section;	   /* which section of the job files has it, from 1; 0 for a flag */
 };
 
 typedef VEC(struct setting) setting_list;

@@ -121,6 +121,7 @@ static int read_title(struct job_file *file, char *line)
 	else if (!file->skipping && (keep_origin(file, &origin) ||
 				     script_begin_job(file->script, title, origin, file->err)))
 		return -1;
+	file->script->titles_read++;
 	file->in_section = true;
 	return 0;
 }

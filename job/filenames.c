@@ -136,14 +136,20 @@ static void name_standard_stream(const struct plan *plan, struct plan_file *file
 	file->path = plan_writes(plan) ? "/dev/stdout" : "/dev/stdin";
 }
 
-/* As in fio, the later setting decides the count: nrfiles, or the list of names. */
+/*
+ * As in fio, the later setting decides the count: nrfiles, or the list of names. Within one section
+ * of a job file, filename counts as the later wherever it stands.
+ */
 static bool nrfiles_comes_last(const struct options *o)
 {
 	const struct setting *nrfiles = options_setting(o, "nrfiles"),
 			     *filename = options_setting(o, "filename"),
 			     *opendir = options_setting(o, "opendir");
 
-	return nrfiles && (!filename || nrfiles > filename) && (!opendir || nrfiles > opendir);
+	if (!nrfiles ||
+	    (filename && filename->file_section && filename->file_section == nrfiles->file_section))
+		return false;
+	return (!filename || nrfiles > filename) && (!opendir || nrfiles > opendir);
 }
 
 int plan_filenames(struct planner *planner, struct plan *plan)

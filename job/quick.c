@@ -22,8 +22,7 @@ __asm__(".pushsection .rodata\n"
 
 static void override(struct script *script, const char *name, const char *value)
 {
-	script_override(script,
-			&(struct setting){ option_find(name), value, "quick", false, NULL });
+	script_override(script, &(struct setting){ option_find(name), value, .origin = "quick" });
 }
 
 static int use_scratch_file(struct command *command, const char *folder, struct error *err)

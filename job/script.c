@@ -73,6 +73,7 @@ int script_set(struct script *script, const struct option_row *row, const char *
 		return -1;
 	if (grow_by(script, 1, value_bytes(&setting), err))
 		return fail_within(err, "%s: %s: ", origin, row->name);
+	setting.file_section = strcmp(origin, COMMAND_LINE) != 0 ? script->titles_read : 0;
 	if (script->in_job) {
 		struct section *section = &script->sections.items[script->sections.count - 1];
 
@@ -123,8 +124,8 @@ void script_override(struct script *script, const struct setting *setting)
 		}
 		settings->count = kept;
 		*vec_push(script->pool, settings) =
-			(struct setting){ setting->row, setting->value, setting->origin, false,
-					  setting->with_keywords };
+			(struct setting){ setting->row, setting->value, setting->origin,
+					  .with_keywords = setting->with_keywords };
 	}
 }
 

@@ -23,7 +23,8 @@ struct script {
 	struct table file_identities;	  /* of those that are on this host */
 	size_t setting_count, text_bytes; /* a global counts again in each job */
 	size_t include_count, read_bytes, origin_bytes;
-	bool in_job; /* settings go to the last section, not to the globals */
+	unsigned titles_read; /* in job files, global ones too */
+	bool in_job;	      /* settings go to the last section, not to the globals */
 };
 
 void script_begin_global(struct script *script);

@@ -34,6 +34,15 @@ class Names(Case):
         self.jobs(f"rw=write {options}")
         self.assertEqual(self.sizes(), {name: kib * KIB for name, kib in expected_kib.items()})
 
+    @cases({"[a] filename=x:y:z nrfiles=1": "xyz", "filename=x:y:z nrfiles=1 [a]": "xyz",
+            "[a] filename=x:y:z nrfiles=2 numjobs=2": "xyz", "filename=x:y:z [a] nrfiles=1": "x",
+            "filename=x:y:z [global] nrfiles=2 [a]": "xy"})
+    def test_nrfiles_shortens_only_the_list_of_an_earlier_section(self, lines, names):
+        self.write("a.fio", "\n".join(f"[global] rw=write size=24k {lines}".split()) + "\n")
+        self.succeed("a.fio")
+        self.assertEqual({name: size for name, size in self.sizes().items() if name != "a.fio"},
+                         {name: 24 * KIB // len(names) for name in names})
+
     @cases({"filesize=8k-64k": (8 * KIB, 64 * KIB), "filesize=10:1m bs=1B,1M": (10, MIB)})
     def test_filesize_range(self, options, low, high):
         self.job(f"nrfiles=8 create_only=1 {options}")
