@@ -33,6 +33,7 @@ struct change {
 	const struct target *target;
 	struct examination *known;
 	struct reach overwritten; /* empty if it only adds to a file, or removes it */
+	bool is_own;		  /* a file that brio made or named */
 };
 
 static const char *describe(struct pool *pool, const struct signature *signature)
@@ -117,7 +118,8 @@ static int check_change(struct guard *guard, const struct change *c)
 			    "refusing to write to %s: %s (allow_mounted_write=1 overrides this)",
 			    c->path, c->known->use);
 	if (c->overwritten.start >= min_u64(c->overwritten.end, c->target->bytes) ||
-	    (c->target->inode && c->target->bytes < SMALLEST_IMAGE_BYTES))
+	    (c->target->inode && c->target->bytes < SMALLEST_IMAGE_BYTES) ||
+	    (c->is_own && policy_of(guard, c) != SIGNATURES_NEVER))
 		return 0;
 	if (search(guard, c))
 		return -1;
@@ -130,12 +132,10 @@ static int check_change(struct guard *guard, const struct change *c)
 /* A write of ftruncate cuts off all that lies beyond it. */
 static struct reach overwritten_by(const struct plan *plan, uint32_t index)
 {
-	const struct plan_file *file = &plan->files[index];
 	const unsigned flags = plan->engine->flags;
 	struct reach reach = { 0 };
 
-	if (!plan_writes(plan) || plan->layout.only || (flags & ENGINE_NO_FILES) ||
-	    file->uses->owner == OWNER_BRIO)
+	if (!plan_writes(plan) || plan->layout.only || (flags & ENGINE_NO_FILES))
 		return reach;
 	reach = plan_reach(plan, index);
 	reach.end = flags & ENGINE_NO_DATA ? NEVER : reach.end;
@@ -154,9 +154,9 @@ static int check_file(struct guard *guard, struct plan *plan, uint32_t index)
 		uses->examination = pool_new(guard->pool, struct examination, 1);
 		uses->examination->use = storage_use(guard->set->usage, file->path, &file->target);
 	}
-	return check_change(guard,
-			    &(struct change){ plan, file->path, &file->target, uses->examination,
-					      overwritten_by(plan, index) });
+	return check_change(guard, &(struct change){ plan, file->path, &file->target,
+						     uses->examination, overwritten_by(plan, index),
+						     uses->owner == OWNER_BRIO });
 }
 
 /* The file behind mem= is overwritten too. The copies of a job share it. */
@@ -173,7 +173,8 @@ static int check_buffer_file(struct guard *guard, struct plan *plan)
 	if (!target.inode)
 		return 0;
 	known.use = storage_use(guard->set->usage, path, &target);
-	return check_change(guard, &(struct change){ plan, path, &target, &known, { 0, NEVER } });
+	return check_change(guard,
+			    &(struct change){ plan, path, &target, &known, { 0, NEVER }, false });
 }
 
 int guard_plans(struct pool *pool, struct plan_set *set, enum signature_policy answer,

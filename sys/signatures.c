@@ -114,7 +114,7 @@ static int search_with_partitions(struct pool *pool, const char *path, signature
 	return 0;
 }
 
-/* A loop device with an offset can lie in the middle of a file system, and show nothing of it. */
+/* A loop device with an offset or a size limit can cover part of a file system, and not show it. */
 static void search_behind(struct pool *pool, const struct backing_range *backing,
 			  signature_list *signatures)
 {
@@ -122,10 +122,10 @@ static void search_behind(struct pool *pool, const struct backing_range *backing
 
 	search_with_partitions(pool, backing->path, &found);
 	vec_for_each(signature, &found) {
-		if (signature->start >= backing->start || signature->end <= backing->start ||
+		if (signature->start >= backing->end || signature->end <= backing->start ||
 		    !strcmp(signature->usage, PARTITION_TABLE))
 			continue;
-		signature->start = 0;
+		signature->start -= min_u64(signature->start, backing->start);
 		signature->end -= backing->start;
 		signature->behind = backing->path;
 		*vec_push(pool, signatures) = *signature;
@@ -140,7 +140,7 @@ int signatures_find(struct pool *pool, const char *path, const struct target *ta
 
 	if (code)
 		return fail_errno(err, code, "cannot look for signatures on %s", path);
-	if (backing.is_behind_loop && backing.start && backing.path)
+	if (backing.is_behind_loop && backing.path)
 		search_behind(pool, &backing, signatures);
 	return 0;
 }

@@ -48,6 +48,11 @@ class DiskCase(Case):
         self.addCleanup(self.tool, "losetup", "--detach", path)
         return path
 
+    def loop_over(self, path, *options):
+        loop = self.tool("losetup", "--find", "--show", *options, path)
+        self.addCleanup(self.tool, "losetup", "--detach", loop)
+        return loop
+
     def partitioned_disk(self):
         """The paths of a disk and of its two partitions."""
         disk = self.blank_disk(head=partition_table())

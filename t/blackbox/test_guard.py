@@ -121,11 +121,6 @@ class InUse(DiskCase):
 class OtherNames(DiskCase):
     """Each test has the image disk0 behind its first loop device."""
 
-    def loop_over(self, path, *options):
-        loop = self.tool("losetup", "--find", "--show", *options, path)
-        self.addCleanup(self.tool, "losetup", "--detach", loop)
-        return loop
-
     def refuse_write(self, path, *mentions):
         before = self.read("disk0")
         self.refuse(flags(f"filename={path} {WRITE} overwrite_signature=always"), *mentions)
@@ -237,6 +232,25 @@ class Signatures(SignatureCase):
         self.assertEqual(self.overwritten("offset=1m"), [("dos", 510)])
         self.assertEqual(self.overwritten("offset=4m"),
                          [("ext4", PARTITION_STARTS[1] + EXT4_MAGIC_OFFSET)])
+
+    def test_a_loop_device_too_short_to_show_the_signature(self):
+        self.make_ext4(self.disk)
+        self.disk = self.loop_over(self.folder / "disk0", "--sizelimit=1024")
+        self.refuse_untouched(self.disk, self.line("bs=512 size=1k"), "ext4", "disk0")
+
+    def test_a_loop_device_that_starts_before_a_file_system(self):
+        _, _, second = self.partitioned_disk()
+        self.make_ext4(second)
+        self.disk = self.loop_over(self.folder / "disk1", f"--offset={PARTITION_STARTS[1] - MIB}")
+        self.assertEqual(self.overwritten("overwrite_signature=never"), [])
+        self.refuse_untouched(self.disk, self.line("offset=1m"), "ext4", "disk1")
+
+    def test_never_holds_for_an_image_under_a_generated_name(self):
+        self.make_ext4(self.disk)
+        image = self.folder / "a.0.0"
+        image.write_bytes(self.read("disk0"))
+        self.refuse(flags(f"{WRITE} overwrite_signature=never"), "signature ext4")
+        self.assertEqual(image.read_bytes(), self.read("disk0"))
 
     def test_an_empty_partition_is_free(self):
         _, self.disk, second = self.partitioned_disk()
