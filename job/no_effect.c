@@ -18,6 +18,17 @@ static bool only_reads(const struct options *o)
 	return (o->rw & RW_DDIRS) == 1U << DDIR_READ && !o->trace.read_iolog.count;
 }
 
+/* Both sides read the same files, which only the first one to run lays out. */
+static bool reads_what_is_there(const struct options *o)
+{
+	return only_reads(o) && !o->unlink && !o->unlink_each_loop;
+}
+
+static bool has_no_copies(const struct options *o)
+{
+	return o->numjobs == 1;
+}
+
 static bool blocks(const struct options *o)
 {
 	return !o->ioengine->submit && !o->io_submit_mode;
@@ -92,6 +103,10 @@ static const struct {
 	  is_sequential, "on sequential I/O" },
 	{ "fsync fdatasync end_fsync end_syncfs fsync_on_close sync sync_file_range", only_reads,
 	  "on a job that only reads" },
+	{ "buffer_compress_percentage buffer_compress_chunk dedupe_percentage zero_buffers refill_buffers scramble_buffers",
+	  reads_what_is_there,
+	  "on a job that only reads, unless unlink=1 makes each run lay out its files" },
+	{ "offset_increment", has_no_copies, "without numjobs" },
 	{ "iodepth", blocks, "on a synchronous engine; use ioengine=io_uring or libaio" },
 	{ "iodepth_batch iodepth_batch_complete_min iodepth_batch_complete_max iodepth_low",
 	  has_no_queue, "on a synchronous engine or at iodepth=1" },

@@ -238,6 +238,8 @@ class OptionsWithoutEffect(Case):
     @cases({"compare --a rwmixread=10 --b rwmixread=90": "rwmixread",
             "compare --b iodepth=8 --b fsync=1": "synchronous|only reads",
             "compare --a bs=4k,8k --b bs=4k,16k": "direction",
+            "compare --b offset_increment=4k": "without numjobs",
+            "--sweep=buffer_compress_percentage=10,90": "only reads, unless unlink",
             "compare --b softrandommap=1": "needs no map",
             "compare --b thinktime_blocks=4": "without thinktime",
             "compare --b norandommap=1 --sweep=bs=4k,8k": "sequential",
@@ -255,6 +257,9 @@ class OptionsWithoutEffect(Case):
     @cases(["compare --a rwmixread=10 --b rwmixread=10", "compare --b iodepth=1",
             "compare --a bs=4k --b bs=4096", "compare --b rwmixread=90 --b bs=8k",
             "compare --rw=rw --a rwmixread=10 --b rwmixread=90",
+            "--sweep=buffer_compress_percentage=10,90 --unlink=1",
+            "--sweep=dedupe_percentage=10,90 --rw=write",
+            "--sweep=offset_increment=0,64k --numjobs=2",
             "compare --b ioengine=null --sweep=iodepth=1,2",
             "--sweep=iodepth=1,2 --name=queued --ioengine=null --size=64k",
             "--sweep=iodepth=1,2 --io_submit_mode=offload", "--sweep=randseed=1,2"])
