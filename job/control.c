@@ -5,6 +5,7 @@
 #include "sys/disks.h"
 #include "sys/helpers.h"
 #include "sys/scheduler.h"
+#include "sys/storage.h"
 
 #define LONGEST_COMM 15
 
@@ -207,21 +208,26 @@ static int keep_to_nodes(struct planner *planner, struct plan *plan)
 static void find_scheduled_disks(struct planner *planner, struct plan *plan)
 {
 	struct pool *pool = planner->pool;
+	struct pool scratch = { 0 };
+	const mount_list mounts = mounts_read(&scratch);
 	device_list seen = { 0 };
 
 	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
 		const struct target *target = &plan->files[i].target;
-		const char *disk;
+		const char *disk = NULL;
 
 		if (!device_list_add(&seen, pool, target->device))
 			continue;
-		disk = target->kind == TARGET_STREAM ? NULL : disk_folder(pool, target->device);
+		if (target->kind != TARGET_STREAM)
+			disk = disk_folder(&scratch,
+					   storage_of(&mounts, plan->files[i].path, target).device);
 		if (disk && scheduler_is_changeable(disk))
 			*vec_push(pool, &plan->control.scheduled_disks) = pool_strdup(pool, disk);
 		else
 			planner_warn(planner, "ioscheduler",
 				     "this is ignored for files on no disk that has a scheduler");
 	}
+	pool_free(&scratch);
 }
 
 int plan_placement(struct planner *planner, struct plan *plan)

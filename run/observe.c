@@ -90,6 +90,7 @@ static void look_at_extents(const struct plan *plan, uint32_t file, int fd, stru
 	o->mapped_bytes += region.bytes;
 	o->extents.written_bytes += sums.written_bytes + dirty;
 	o->extents.stored_bytes += sums.stored_bytes + dirty;
+	o->extents.extent_weight += sums.extent_weight;
 	o->extents.pending_bytes += sums.pending_bytes + dirty;
 }
 

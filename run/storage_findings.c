@@ -78,6 +78,21 @@ static void find_unwritten_extents(struct finder *f, const struct observation *o
 }
 
 /*
+ * A random read of compressed data fetches its whole extent. In one buffered pass, hits on the rest
+ * of that extent are the file system's own read-ahead, and no fault of the job.
+ */
+static double cold_extent_bytes(const struct finder *f, const struct observation *o)
+{
+	const struct workload *w = &f->plan->workload;
+
+	if (!o->mapped_bytes || !w->random || w->random_percent[DDIR_READ] < 100 ||
+	    w->run_length > 1 || (w->cover_once && is_buffered(f->plan)))
+		return 0;
+	return (double)f->result->ddir[DDIR_READ].ios * o->extents.extent_weight /
+	       (double)o->mapped_bytes;
+}
+
+/*
  * What the disk reads for a job that the cache does not help. A direct read of a part of a block
  * may fetch all of it, which would hide as many bytes of later hits.
  */
@@ -86,9 +101,11 @@ static double cold_read_bytes(const struct finder *f, const struct observation *
 	const struct ddir_result *reads = &f->result->ddir[DDIR_READ];
 	const uint64_t least =
 		!is_buffered(f->plan) && o->reads_whole_blocks ? o->file_system_block : 0;
+	const double stored_share =
+		o->mapped_bytes ? ratio_of(o->extents.stored_bytes, o->mapped_bytes) : 1;
 
-	return fmax((double)reads->bytes, (double)reads->ios * (double)least) *
-	       (o->mapped_bytes ? ratio_of(o->extents.stored_bytes, o->mapped_bytes) : 1);
+	return fmax(stored_share * fmax((double)reads->bytes, (double)reads->ios * (double)least),
+		    cold_extent_bytes(f, o));
 }
 
 static void find_page_cache(struct finder *f, const struct observation *o)
@@ -100,7 +117,7 @@ static void find_page_cache(struct finder *f, const struct observation *o)
 	if (!o->may_use_cache || !workload_has(&f->plan->workload, DDIR_READ) || !read ||
 	    !has_read_counts(f, o, "page-cache") || (double)stored >= 0.9 * cold_read_bytes(f, o))
 		return;
-	if (is_buffered(f->plan))
+	if (is_buffered(f->plan) && !o->extents.extent_weight)
 		finding_add(
 			f, "page-cache",
 			"This job read %s, but only %s came from the disk: the page cache answered the rest. Use direct=1%s to measure the disk.",
@@ -110,8 +127,11 @@ static void find_page_cache(struct finder *f, const struct observation *o)
 	else
 		finding_add(
 			f, "page-cache",
-			"The page cache answered at least %.0f%% of this job's reads. " FALLBACK_ADVICE,
-			100 * (1 - (double)stored / cold_read_bytes(f, o)));
+			"The page cache answered at least %.0f%% of this job's reads. %s",
+			100 * (1 - (double)stored / cold_read_bytes(f, o)),
+			is_buffered(f->plan)
+				? "The data is compressed, so direct=1 would not prevent that: use far larger files, or read each block once."
+				: FALLBACK_ADVICE);
 	finding_count(f, "job_read_bytes", read);
 	finding_count(f, "storage_read_bytes", stored);
 	finding_ratio(f, "storage_share", ratio_of(stored, read));

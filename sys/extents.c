@@ -13,6 +13,7 @@
 
 struct tally {
 	uint64_t plain_bytes, compressed_bytes, pending_bytes;
+	double extent_weight;	 /* before compression */
 	double compressed_share; /* the least that was seen; 1 if none was */
 	struct fiemap_extent previous;
 };
@@ -41,11 +42,13 @@ static void add_extent(struct tally *tally, const struct fiemap_extent *extent, 
 	note_compression(tally, extent);
 	if (extent->fe_flags & FIEMAP_EXTENT_DELALLOC)
 		tally->pending_bytes += bytes;
-	if (extent->fe_flags & FIEMAP_EXTENT_ENCODED)
+	if (extent->fe_flags & FIEMAP_EXTENT_ENCODED) {
 		tally->compressed_bytes += bytes;
-	else if (!(extent->fe_flags & FIEMAP_EXTENT_UNWRITTEN) ||
-		 (extent->fe_flags & FIEMAP_EXTENT_DELALLOC))
+		tally->extent_weight += (double)bytes * (double)extent->fe_length;
+	} else if (!(extent->fe_flags & FIEMAP_EXTENT_UNWRITTEN) ||
+		   (extent->fe_flags & FIEMAP_EXTENT_DELALLOC)) {
 		tally->plain_bytes += bytes;
+	}
 }
 
 /* Past a great many extents, the rest is taken to be written, and to be compressed like them. */
@@ -77,6 +80,7 @@ bool extents_sum(int fd, uint64_t start, uint64_t bytes, struct extent_sums *sum
 		sub_saturating(end, start);
 	if (tally.compressed_share == 1)
 		tally.compressed_share = LEAST_COMPRESSED_SHARE;
+	sums->extent_weight = tally.compressed_share * tally.extent_weight;
 	sums->pending_bytes = tally.pending_bytes;
 	sums->written_bytes = tally.plain_bytes + tally.compressed_bytes;
 	sums->stored_bytes = tally.plain_bytes +

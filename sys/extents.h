@@ -8,6 +8,8 @@ struct extent_sums {
 	uint64_t written_bytes; /* neither holes nor only preallocated */
 	uint64_t stored_bytes;	/* the least that those take on the disk, after compression */
 	uint64_t pending_bytes; /* those that have no place on the disk yet */
+	/* Summed over the compressed bytes: the least that each one's extent takes on the disk. */
+	double extent_weight;
 };
 
 /* Returns false if the file system does not say. */

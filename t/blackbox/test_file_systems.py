@@ -10,7 +10,6 @@ from .harness import DATA, KIB, MIB, flags
 MKFS = {"ext4": ["-qF", "-b4096", "-E", "nodiscard"], "xfs": ["-qfK"], "btrfs": ["-qfK"]}
 LEAST_BYTES = {"ext4": 64 * MIB, "xfs": 300 * MIB, "btrfs": 128 * MIB}
 JOB = "directory=fs bs=64k"
-# A smaller read of compressed data would still fetch a whole extent of 128 KiB.
 REREAD = "rw=randread bs=128k norandommap io_size=8m"
 COMPRESSIBLE = "buffer_compress_percentage=70 fallocate=none"
 
@@ -45,6 +44,13 @@ class Matrix:
 
     def bytes_read(self):
         return 512 * int(Path("/sys/block", Path(self.disk).name, "stat").read_text().split()[2])
+
+    def test_ioscheduler_finds_the_disk(self):
+        if "[" not in Path("/sys/block", Path(self.disk).name, "queue/scheduler").read_text():
+            self.skipTest("needs a loop device with a scheduler")
+        self.fill(64 * KIB)
+        self.refuse(flags(f"{JOB} ioscheduler=steam"),
+                    f"{Path(self.disk).name} has no such scheduler")
 
     def test_page_cache(self):
         self.settled(2 * MIB)
@@ -176,6 +182,14 @@ class BtrfsCompressed(Matrix, Reflinks, FindingsCase):
     def test_cold_pass_of_files_that_were_written_together(self):
         self.quiet(f"{JOB} size=2m numjobs=3 rw=write end_fsync=1 {COMPRESSIBLE}")
         self.quiet(f"{JOB} size=2m numjobs=3")
+
+    def test_small_random_reads_that_each_fetch_an_extent(self):
+        self.settled(2 * MIB)
+        job = "directory=fs bs=4k rw=randread"
+        self.finds("page-cache", f"{job} norandommap io_size=4m", "compressed")
+        self.finds("page-cache", f"{job} direct=1", "ignored direct=1")
+        self.quiet(job)
+        self.quiet(f"{job} norandommap number_ios=1")
 
     def test_cold_pass_of_one_extent(self):
         self.settled(128 * KIB)
