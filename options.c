@@ -70,7 +70,7 @@ const struct option_row option_rows[] = {
 	OPTION("filename_format", text, filename_format,
 	       "How files are named when filename is not given",
 	       .fallback = "$jobname.$jobnum.$filenum"),
-	OPTION("nrfiles", number, nrfiles, "How many files share the job's size; after filename or opendir, it keeps the first N",
+	OPTION("nrfiles", number, nrfiles, "How many files share the job's size; after opendir, --filename or an earlier section's filename, it keeps the first N",
 	       .alias = "nr_files", .fallback = "1", .min = 1, .max = MAX_FILES),
 	OPTION("openfiles", number, openfiles, "How many files are in use at once; all by default"),
 	OPTION("file_service_type", file_service, file_service_type,
