@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/fatal.h"
+
 #include "lib/text.h"
 
 static FILE *open_in(const char *folder, const char *name, const char *mode)
@@ -62,6 +64,9 @@ text_list sysfs_list(struct pool *pool, const char *folder)
 	struct dirent **entries = NULL;
 	const int count = scandir(folder, &entries, NULL, alphasort);
 
+	/* An empty list would let the guard take storage that is in use for idle. */
+	if (count < 0 && errno == ENOMEM)
+		fatal(ENOMEM, "out of memory");
 	for (int i = 0; i < count; i++) {
 		if (*entries[i]->d_name != '.')
 			*vec_push(pool, &paths) =

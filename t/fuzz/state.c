@@ -5,18 +5,20 @@
 #include "integrity/state.h"
 #include "t/fuzz/fuzz.h"
 
-/* As doc/verify.md has it. */
-static char *text_of(struct pool *pool, const struct verify_state *s)
+/* As doc/verify-formats.md has it. The names are in the order of the struct's fields. */
+static char *text_of(struct pool *pool, const struct verify_state *state, int version)
 {
-	const char *body = pool_printf(
+	const text_list names = text_split(
 		pool,
-		"brio verify state 1\ngenerator %" PRIu64 "\nplan_hash %" PRIu64 "\nseed %" PRIu64
-		"\nrepeats %" PRIu64 "\nramp_ios %" PRIu64 "\nnonce %" PRIu64 "\njob %" PRIu64
-		"\nfirst_job %" PRIu64 "\nlast_job %" PRIu64 "\nshared %" PRIu64
-		"\nflushed_writes %" PRIu64 "\ncomplete %" PRIu64 "\n",
-		s->generator, s->plan_hash, s->seed, s->repeats, s->ramp_ios, s->nonce, s->job,
-		s->first_job, s->last_job, s->shared, s->flushed_writes, s->complete);
+		"generator plan_hash seed repeats ramp_ios nonce job first_job last_job shared "
+		"flushed_writes complete targets budget warms_up cell_bytes completed_writes "
+		"trusts_completion elapsed_ns finished resumed",
+		" ");
+	const char *body = pool_printf(pool, "brio verify state %d\n", version);
 
+	for (size_t i = 0; i < (version == 1 ? 12 : names.count); i++)
+		body = pool_printf(pool, "%s%s %" PRIu64 "\n", body, names.items[i],
+				   ((const uint64_t *)state)[i]);
 	return pool_printf(pool, "%scrc32c %" PRIu32 "\n", body, crc32c(~0U, body, strlen(body)));
 }
 
@@ -36,7 +38,7 @@ bool fuzz_one(struct pool *pool, char *input, size_t bytes)
 	char *text;
 
 	memcpy(&saved, input, min_u64(bytes, sizeof(saved)));
-	text = text_of(pool, &saved);
+	text = text_of(pool, &saved, 2);
 	length = strlen(text);
 	must(loads("sound", text, length, &state) && !memcmp(&state, &saved, sizeof(state)),
 	     "this does not read back: %s", text);
@@ -46,7 +48,7 @@ bool fuzz_one(struct pool *pool, char *input, size_t bytes)
 
 	if (!loads("input", input, bytes, &state))
 		return false;
-	must(!strcmp(text_of(pool, &state), input) || strstr(input, "state 1\n"),
+	must(!strcmp(text_of(pool, &state, 1), input) || !strcmp(text_of(pool, &state, 2), input),
 	     "a damaged state passes");
 	return true;
 }
