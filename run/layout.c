@@ -15,6 +15,7 @@
 #include "sys/mark.h"
 
 #define SWEEP_BLOCK_BYTES MIB
+#define LONG_LAYOUT_BYTES (16 * MIB)
 
 static bool is_brios(const struct plan_file *file)
 {
@@ -57,8 +58,6 @@ static int create_file(const struct plan *plan, const struct plan_file *file, bo
 	fd = open(file->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
 	if (fd < 0)
 		return fail_errno(err, errno, "cannot open %s", file->path);
-	if (is_brios(file))
-		mark_unsealed(fd);
 	code = reserve(&plan->layout, fd, (off_t)missing->start, (off_t)file->laid_out_bytes);
 	close(fd);
 	return code ? fail_errno(err, code, "cannot reserve space for %s", file->path) : 0;
@@ -159,6 +158,35 @@ static int make_folders(const struct plan *plan, const char *path, struct error 
 	return 0;
 }
 
+/* A long layout may be killed, and the next command must still know the file as brio's. */
+static void begin_long_files(const struct plan *plan, struct region *missing, struct slot *slot,
+			     struct pool *pool)
+{
+	const uint32_t count = plan->workload.file_count;
+	struct region *heads = pool_new(pool, struct region, count);
+	struct plan unsynced = *plan;
+	uint64_t largest = 0;
+
+	for (uint32_t i = 0; i < count; i++) {
+		if (missing[i].bytes < LONG_LAYOUT_BYTES || !is_brios(&plan->files[i]) ||
+		    plan->files[i].has_generated_name || plan->files[i].is_split)
+			continue;
+		heads[i].start = missing[i].start;
+		heads[i].bytes = min_u64(sweep_block_bytes(plan, true), missing[i].bytes / 2);
+		largest = max_u64(largest, heads[i].bytes);
+	}
+	if (!largest || plan->file.until_full)
+		return;
+	unsynced.layout.flush = false;
+	sweep_files(&unsynced, DDIR_WRITE, heads, largest, slot);
+	for (uint32_t i = 0; i < count && !slot->failed && !slot->stop; i++) {
+		if (heads[i].bytes)
+			mark_unsealed(plan->files[i].path);
+		missing[i].start += heads[i].bytes;
+		missing[i].bytes -= heads[i].bytes;
+	}
+}
+
 void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 {
 	const uint32_t count = plan->workload.file_count;
@@ -180,7 +208,11 @@ void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 		largest = max_u64(largest, missing[i].bytes);
 	}
 	if (plan->layout.fill && largest && !slot->failed) {
-		sweep_files(plan, DDIR_WRITE, missing, largest, slot);
+		struct region *rest = pool_copy(&pool, missing, count * sizeof(*missing));
+
+		begin_long_files(plan, rest, slot, &pool);
+		if (!slot->failed)
+			sweep_files(plan, DDIR_WRITE, rest, largest, slot);
 		for (uint32_t i = 0; i < count; i++)
 			if (missing[i].bytes)
 				settle_file(plan->files[i].path, missing[i], plan->layout.flush);

@@ -1,7 +1,8 @@
 /*
- * The mark on a file that brio made: the extended attribute user.brio. It is empty while a run
- * is writing the file. Afterwards it is sealed with a hash of the file's size and modification
- * time, so it lapses when another program changes the file.
+ * The mark on a file that brio made: the extended attribute user.brio. After a run it is sealed
+ * with a hash of the file's size and modification time. During a long layout, which may be killed,
+ * it holds the file's first bytes instead. Either way it lapses when another program replaces the
+ * data.
  *
  * A file system without extended attributes keeps no mark, and that is no error.
  */
@@ -15,7 +16,7 @@ enum mark {
 };
 
 enum mark mark_read(const char *path);
-void mark_unsealed(int fd);
+void mark_unsealed(const char *path);
 void mark_seal(const char *path);
 
 #endif

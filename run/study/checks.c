@@ -9,6 +9,9 @@
 #include "job/ownership.h"
 #include "run/study/capacity.h"
 
+/* A script may make its trigger file with echo, before brio has looked. */
+#define LONGEST_TRIGGER_NOTE 64
+
 static unsigned ddirs_of(const struct plan_set *set)
 {
 	unsigned ddirs = 0;
@@ -106,8 +109,10 @@ static int check_trigger_file(const struct command *command, const struct varian
 
 	if (target_probe(path, &target, err) || plans_check_output(&v->set, &v->script, path, err))
 		return -1;
-	if (command->readonly && target.kind != TARGET_MISSING && (target.bytes || !target.inode))
-		return fail(err, EPERM, "%s would be removed, which --readonly forbids", path);
+	if (target.kind != TARGET_MISSING &&
+	    (target.bytes > (command->readonly ? 0 : LONGEST_TRIGGER_NOTE) || !target.inode))
+		return fail(err, EPERM, "%s would be removed, and it holds data%s", path,
+			    command->readonly ? ", which --readonly protects" : "");
 	return 0;
 }
 

@@ -80,6 +80,19 @@ class Readers(OwnershipCase):
         self.write("f", "notes")
         self.refuse(flags("filename=f size=64k"), "allow_file_modify=1")
 
+    @cases({"as it was left": False, "replaced": True})
+    def test_the_file_of_a_killed_layout(self, _, is_replaced):
+        self.require_marks()
+        killer = self.injecting("fsync:signal=KILL")
+        self.attempt(flags("filename=f size=16m thread"), wrapper=killer)
+        self.assertEqual(self.sizes()["f"], 16 * KIB * KIB)
+        if is_replaced:
+            self.write("f", "notes")
+            self.refuse(flags("filename=f size=64k unlink=1"), "allow_file_modify=1")
+        else:
+            self.job("filename=f size=17m unlink=1")
+            self.assertNotIn("f", self.sizes())
+
     def test_a_write_job_was_asked_to_change_its_file(self):
         self.job("filename=docs/thesis size=64k rw=rw unlink=1")
         self.assertEqual(self.sizes(), {})
@@ -121,6 +134,9 @@ class OtherPaths(OwnershipCase):
     def test_readonly(self, argument):
         self.make_data(8 * KIB)
         self.refuse_untouched(f"--readonly --name=a {argument}", "--readonly")
+
+    def test_a_trigger_file_that_holds_data(self):
+        self.refuse_untouched("--trigger-file=docs/thesis --name=a --size=8k", "holds data")
 
     def test_buffers_of_a_reader(self):
         self.refuse_untouched(flags("size=8k mem=mmapshared:docs/thesis"), "allow_file_modify=1")

@@ -60,7 +60,7 @@ class Case(unittest.TestCase):
         (self.folder / name).write_bytes(data)
         if is_brios:
             with contextlib.suppress(OSError):
-                os.setxattr(self.folder / name, "user.brio", b"")
+                os.setxattr(self.folder / name, "user.brio", data[:8])
         return data
 
     def read(self, name=DATA):
