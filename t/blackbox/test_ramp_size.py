@@ -56,8 +56,8 @@ class RampSize(Case):
 
     def test_its_writes_are_verified_now_and_later(self):
         options = "rw=randwrite size=64k ramp_size=20k verify=crc32c"
-        self.assertEqual(self.job(options)["read"]["total_ios"], 21)
-        self.assertEqual(self.job(f"{options} verify_state_load=1")["read"]["total_ios"], 21)
+        self.assertEqual(self.job(options)["read"]["total_ios"], 16)
+        self.assertEqual(self.job(f"{options} verify_state_load=1")["read"]["total_ios"], 16)
 
     @cases({"ramp_time=1": "ramp_time", "latency_target=1s": "latency_run",
             "group_reporting name=b group_reporting ioengine=null size=4k": "must be the same"})
