@@ -48,6 +48,13 @@ enum relation {
 	MAY_FOLLOW, /* it ran later, or at the same time */
 };
 
+/* The writes of one job to one file. Each host numbers its jobs from 0, so a number may not do. */
+struct known_stream {
+	uint32_t stream;
+	uint16_t job;
+	enum relation relation;
+};
+
 /* How the blocks of a read turned out to be cut and summed. */
 struct cut {
 	uint64_t cell_bytes;
@@ -58,13 +65,14 @@ struct reading;
 
 struct expectation {
 	enum knowledge knowledge;
-	struct write_id write;	      /* its offset is that of the read; its nonce 0 if unknown */
-	uint64_t write_start;	      /* which lies before the read if that is a part of it */
-	const uint8_t *relations;     /* an enum relation by job number; NULL if there is none */
+	struct write_id write;	  /* its offset is that of the read; its nonce 0 if unknown */
+	uint64_t write_start;	  /* which lies before the read if that is a part of it */
+	const uint8_t *relations; /* an enum relation by job number; NULL if there is none */
+	const struct known_stream *known_streams; /* the exceptions to those */
+	size_t known_stream_count;
 	uint16_t first_job, last_job; /* of the stage that the writer was in */
 	unsigned known_jobs;	      /* those that the checking command has */
 	bool shared;		      /* others of those wrote the same range */
-	bool hosts_may_share;	      /* and so may the same job on another host */
 	bool is_past;		      /* an earlier command wrote it, so later ones may have too */
 	bool any_stream;	      /* the writer's seed is unknown */
 	bool ignore_nonce, ignore_index;

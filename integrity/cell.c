@@ -8,6 +8,12 @@
 
 static enum relation relation_of(const struct expectation *e, const struct write_id *found)
 {
+	const bool is_expected = found->job == e->write.job && found->stream == e->write.stream;
+
+	for (size_t i = 0; !is_expected && i < e->known_stream_count; i++)
+		if (e->known_streams[i].job == found->job &&
+		    e->known_streams[i].stream == found->stream)
+			return e->known_streams[i].relation;
 	return e->relations ? e->relations[found->job] : UNRELATED;
 }
 
@@ -20,13 +26,12 @@ static bool is_same_stream(const struct expectation *e, const struct write_id *f
 static enum standing standing_within_run(const struct expectation *e, const struct write_id *found)
 {
 	const enum relation relation = relation_of(e, found);
-	const bool is_same_job = found->job == e->write.job;
 
 	if (is_same_stream(e, found))
 		return e->ignore_index		       ? STANDING_UNSEQUENCED
 		       : found->index < e->write.index ? STANDING_STALE
 						       : STANDING_RIGHT;
-	if (relation == MAY_FOLLOW || (is_same_job && e->hosts_may_share))
+	if (relation == MAY_FOLLOW)
 		return STANDING_UNSEQUENCED;
 	if (relation == WROTE_EARLIER || found->job < e->first_job)
 		return e->ignore_index ? STANDING_UNSEQUENCED : STANDING_STALE;
@@ -39,7 +44,7 @@ static enum standing standing_within_run(const struct expectation *e, const stru
 /* A job that only reads knows at most which jobs of which run wrote there. */
 static enum standing standing_for_reader(const struct expectation *e, const struct write_id *found)
 {
-	if (!e->relations || e->is_past || e->hosts_may_share)
+	if (!e->relations || e->is_past)
 		return STANDING_UNSEQUENCED;
 	if (relation_of(e, found) == WROTE_EARLIER)
 		return e->ignore_index ? STANDING_UNSEQUENCED : STANDING_STALE;

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static bool patterns_match(const struct pattern *a, const struct pattern *b)
+bool patterns_match(const struct pattern *a, const struct pattern *b)
 {
 	if (a->is_uniform && b->is_uniform)
 		return *a->bytes == *b->bytes;

@@ -4,6 +4,8 @@
 
 #include "job/writers.h"
 
+bool patterns_match(const struct pattern *a, const struct pattern *b);
+
 /* In all but the size of their cells. */
 bool formats_match(const struct block_format *a, const struct block_format *b);
 

@@ -4,6 +4,7 @@
 #include "job/footprint.h"
 #include "job/patterns.h"
 #include "job/planner.h"
+#include "job/remote_jobs.h"
 #include "job/saved_states.h"
 #include "sys/usage.h"
 
@@ -397,7 +398,9 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 	if (request->skip_files)
 		return 0;
 	if (plans_check_side_files(&planner, script) ||
-	    (request->resumes && plans_resume(set, err)))
+	    (request->resumes &&
+	     plans_resume(set, planner.host->ranks > 1, request->resume_point, err)))
 		return -1;
+	set->needs_remote_jobs = planner.host->ranks > 1 && plans_need_remote_jobs(set);
 	return plans_relate(set, err);
 }

@@ -12,6 +12,7 @@
 #include "job/script.h"
 #include "lib/table.h"
 #include "sys/host.h"
+#include "sys/identity.h"
 #include "sys/target.h"
 #include "verify.h"
 
@@ -19,6 +20,14 @@ struct target_use {
 	unsigned plan;
 	uint32_t file;
 };
+
+/* One job's use of one of its files. */
+struct access {
+	const struct plan *plan;
+	uint32_t file;
+};
+
+typedef VEC(struct access) access_list;
 
 /* Whose data a regular file holds. It is found only for files that some job changes. */
 enum owner {
@@ -41,6 +50,11 @@ struct target_uses {
 	bool is_removed_on_request; /* by a job that writes it */
 	enum owner owner;
 	struct examination *examination; /* the guard's; NULL until it has looked */
+
+	/* For verify across hosts: see job/remote_jobs.h. */
+	struct storage_key key;	  /* zeros until it is needed */
+	access_list remote;	  /* by stage */
+	bool has_unknown_writers; /* the same jobs on other hosts may write it */
 };
 
 struct plan_file {
@@ -193,7 +207,15 @@ struct process_policy {
 	uint16_t ioprio; /* 0 to leave it alone */
 };
 
+/* A job of another host. Its plan has only what job/outline.h says. */
+struct remote_job {
+	unsigned rank;
+	uint16_t number;		 /* its index on that host */
+	struct verify_state final_state; /* zeros until its stage has ended */
+};
+
 struct plan {
+	struct remote_job *remote; /* NULL for a job of this host */
 	const char *name, *description;
 	const char *rw_name;
 	struct option_texts option_texts;
@@ -248,6 +270,12 @@ static inline bool plan_writes(const struct plan *plan)
 	return plan->workload.ddirs != 1U << DDIR_READ && !plan->verify.replays;
 }
 
+/* What its blocks call the job. Each host counts from 0. */
+static inline uint16_t plan_number(const struct plan *plan)
+{
+	return plan->remote ? plan->remote->number : (uint16_t)plan->index;
+}
+
 static inline int plan_standard_fd(const struct plan *plan)
 {
 	return plan_writes(plan) ? STDOUT_FILENO : STDIN_FILENO;
@@ -265,12 +293,19 @@ struct open_traces {
 	struct table by_path;
 };
 
+/* For --resume: the latest run that a state tells of, and the last of its stages that saved one. */
+struct resume_point {
+	uint64_t nonce; /* 0 if there is no state */
+	unsigned stage;
+};
+
 struct plan_request {
 	enum plan_purpose purpose;
 	const char *log_tag; /* goes into the names of logs and recorded traces; may be empty */
 	uint64_t nonce;	     /* of the run, which all its hosts share; 0 for a fresh one */
 	bool readonly, resumes;
-	struct open_traces *open_traces; /* NULL to keep no list */
+	const struct resume_point *resume_point; /* of all hosts; NULL until they have agreed */
+	struct open_traces *open_traces;	 /* NULL to keep no list */
 	const char *aux_path;
 	struct memory_ceiling ceiling; /* for the pool */
 	bool skip_files;	       /* check the options only: look at no file */
@@ -278,6 +313,9 @@ struct plan_request {
 
 struct plan_set {
 	VEC(struct plan) plans;
+	VEC(struct plan) remote_plans;	  /* their indexes follow on */
+	bool needs_remote_jobs;		  /* it may not run before plans_relate_hosts() */
+	struct resume_point resume_point; /* by this host's states */
 	unsigned stage_count, group_count;
 	uint32_t lock_count;
 	uint64_t nonce;

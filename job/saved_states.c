@@ -6,6 +6,8 @@
 #include "sys/identity.h"
 #include "workload/write_stream.h"
 
+#define NOTHING_TO_CONTINUE "--resume: there is nothing to continue: "
+
 uint64_t plan_targets_identity(const struct plan *plan)
 {
 	uint64_t hash = 0;
@@ -121,14 +123,27 @@ static void resume(struct plan *plan, const struct verify_state *state)
 	plan->start_delay_ns = 0;
 }
 
-/* The run is the latest that any state tells of. It had come to the last stage that saved one. */
-int plans_resume(struct plan_set *set, struct error *err)
+bool plans_have_work(const struct plan_set *set)
+{
+	vec_for_each(plan, &set->plans)
+		if (!plan->layout.only)
+			return true;
+	return false;
+}
+
+int fail_for_finished_run(struct error *err)
+{
+	return fail(err, EINVAL,
+		    NOTHING_TO_CONTINUE "the saved states say that every job has finished");
+}
+
+int plans_resume(struct plan_set *set, bool has_other_hosts, const struct resume_point *agreed,
+		 struct error *err)
 {
 	struct pool pool = { 0 };
 	struct verify_state *states = pool_new(&pool, struct verify_state, set->plans.count);
-	bool has_work = false, has_cause = false;
-	unsigned stage = 0;
-	uint64_t nonce = 0;
+	struct resume_point point = { 0 };
+	bool has_cause = false;
 	struct error later;
 
 	error_format(err, EINVAL, "no job writes with verify and saves its state");
@@ -140,23 +155,25 @@ int plans_resume(struct plan_set *set, struct error *err)
 			*state = (struct verify_state){ 0 };
 			has_cause = true;
 		}
-		stage = state->nonce && state->nonce >= nonce ? plan->stage : stage;
-		nonce = max_u64(nonce, state->nonce);
+		if (state->nonce)
+			point = later_resume_point(
+				point, (struct resume_point){ state->nonce, plan->stage });
 	}
+	set->resume_point = point;
+	point = agreed ? *agreed : point;
 	vec_for_each(plan, &set->plans) {
 		const struct verify_state *state = &states[plan->index];
 
-		if (nonce && state->nonce == nonce)
+		if (point.nonce && state->nonce == point.nonce)
 			resume(plan, state);
 		else if (plan->verify.state.nonce == set->nonce)
-			plan->verify.state.nonce = nonce;
-		plan->is_finished = plan->stage < stage || plan->verify.state.finished;
+			plan->verify.state.nonce = point.nonce;
+		plan->is_finished = plan->stage < point.stage || plan->verify.state.finished;
 		plan->layout.only |= plan->is_finished;
-		has_work |= !plan->layout.only;
 	}
 	pool_free(&pool);
-	set->nonce = nonce;
-	if (nonce && !has_work)
-		error_format(err, EINVAL, "the saved states say that every job has finished");
-	return nonce && has_work ? 0 : fail_within(err, "--resume: there is nothing to continue: ");
+	set->nonce = point.nonce;
+	if (!point.nonce && (agreed || !has_other_hosts))
+		return fail_within(err, NOTHING_TO_CONTINUE);
+	return has_other_hosts || plans_have_work(set) ? 0 : fail_for_finished_run(err);
 }

@@ -4,33 +4,32 @@
  */
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "job/fit.h"
 #include "job/planner.h"
 #include "job/reach.h"
+#include "job/remote_jobs.h"
 #include "sys/geometry.h"
 
 #define OWN_RANGES "give them ranges of their own, or put a stonewall between them"
 #define SAME_OPTIONS "give them the same verify, pattern, compression and dedupe options"
 
 struct sharing {
-	struct plan *plans;
+	struct plan_set *set;
+	VEC(const struct plan *) jobs; /* of all hosts, by stage */
 	struct pool scratch;
-	bool has_shrunk_cells;
+	bool may_shrink_cells, has_shrunk_cells;
+	bool has_readers; /* a job of this host has sources */
 	struct error *err;
 };
 
 static struct verify_policy *policy_of(const struct sharing *s, struct access access)
 {
-	return &s->plans[access.plan->index].verify;
-}
+	const size_t index = access.plan->index;
 
-static bool checks(const struct plan *plan)
-{
-	const struct verify_policy *v = &plan->verify;
-
-	return !v->pretends && !plan->layout.only &&
-	       (v->reads_back || v->checks_reads || v->replays);
+	return access.plan->remote ? &s->set->remote_plans.items[index - s->set->plans.count].verify
+				   : &s->set->plans.items[index].verify;
 }
 
 static bool trims(const struct plan *plan)
@@ -100,7 +99,7 @@ static int fit_pattern(struct sharing *s, struct access job, struct access a, st
 }
 
 /* Either may find the other's cells in place of its own. */
-static int fit_writers(struct sharing *s, struct access a, struct access b, bool run_together)
+static int fit_writers(struct sharing *s, struct access a, struct access b, bool may_shrink)
 {
 	struct block_format *x = &policy_of(s, a)->format, *y = &policy_of(s, b)->format;
 	uint64_t cell_bytes;
@@ -113,7 +112,7 @@ static int fit_writers(struct sharing *s, struct access a, struct access b, bool
 	if (cells_line_up(a, b))
 		return 0;
 	cell_bytes = common_cell(a, b);
-	if (!run_together || !has_room(x, cell_bytes) || !has_room(y, cell_bytes))
+	if (!may_shrink || !has_room(x, cell_bytes) || !has_room(y, cell_bytes))
 		return refuse_cells(s, a, a, b);
 	x->cell_bytes = y->cell_bytes = cell_bytes;
 	s->has_shrunk_cells = true;
@@ -129,24 +128,24 @@ static int check_concurrent(struct sharing *s, struct access job, struct access 
 	if (b->verify.replays && !(a->verify.replays && plan_is_writer(a)))
 		return 0;
 	if (!plan_writes_blocks(b))
-		return checks(a) ? refuse(s, job, b,
-					  "that job writes no blocks to check; " OWN_RANGES)
-				 : 0;
+		return plan_checks(a) ? refuse(s, job, b,
+					       "that job writes no blocks to check; " OWN_RANGES)
+				      : 0;
 	if (!plan_is_writer(a) || a->verify.replays != b->verify.replays)
-		return checks(a)
+		return plan_checks(a)
 			       ? refuse(s, job, b,
 					"it could read a block before that is written; " OWN_RANGES)
 			       : 0;
 	if (trims(a) || trims(b))
-		return checks(a) ? refuse(s, job, b,
-					  "a trim could remove the other's block; " OWN_RANGES)
-				 : 0;
+		return plan_checks(a) ? refuse(s, job, b,
+					       "a trim could remove the other's block; " OWN_RANGES)
+				      : 0;
 	/* No lock orders stores to a mapping, so two writes can mix within a sector. */
 	if (a->verify.stamps && ((a->engine->flags | b->engine->flags) & ENGINE_MAPS))
 		return refuse(s, job, b,
 			      "writes by ioengine=mmap can mix with others; " OWN_RANGES);
 	policy_of(s, job)->state.shared = policy_of(s, writer)->state.shared = true;
-	return fit_writers(s, job, writer, true);
+	return fit_writers(s, job, writer, s->may_shrink_cells);
 }
 
 /* For verify_only. A crash can part a trim from its write. */
@@ -159,6 +158,26 @@ static int check_overwritten(struct sharing *s, struct access job, struct access
 		return refuse(s, job, writer.plan,
 			      "trims have removed blocks there; check each job in its own run");
 	return fit_writers(s, job, writer, false);
+}
+
+/* This host has only the outline of a remote writer. */
+static int check_outline(struct sharing *s, struct access job, const struct plan *writer)
+{
+	const struct verify_policy *own = &job.plan->verify;
+	const struct block_format *its = &writer->verify.format;
+
+	if (!plan_has_known_writes(writer) && !(own->checks_reads && own->state.nonce))
+		return refuse(
+			s, job, writer,
+			"only that host has its trace; check there or, if the trace writes all that is read, read with verify_this_run=1");
+	if (its->filler.pattern.length && !its->filler.pattern.bytes)
+		return refuse(s, job, writer, "the blocks differ; " SAME_OPTIONS);
+	if (its->checksum && its->checksum->missing_package)
+		return refuse(s, job, writer,
+			      pool_printf(&s->scratch,
+					  "this build lacks verify=%s; install %s and build again",
+					  its->checksum->name, its->checksum->missing_package));
+	return 0;
 }
 
 static int check_source(struct sharing *s, struct access job, struct access writer,
@@ -215,7 +234,8 @@ static int check_sources(struct sharing *s, struct access job)
 			"job %s: verify_only checks what earlier jobs of this run write, and they write only some of its range in %s; give it their size and offset",
 			job.plan->name, job.plan->files[job.file].path);
 	vec_for_each(writer, &sources.writers)
-		if (check_source(s, job, *writer, *sources.writers.items))
+		if ((writer->plan->remote && check_outline(s, job, writer->plan)) ||
+		    check_source(s, job, *writer, *sources.writers.items))
 			return -1;
 	return 0;
 }
@@ -223,14 +243,18 @@ static int check_sources(struct sharing *s, struct access job)
 /* Between two writers that both check, it makes no difference which of them is asked. */
 static bool has_been_compared(const struct plan *job, const struct plan *writer)
 {
-	return writer->index < job->index && job->verify.reads_back && checks(job) &&
-	       writer->verify.reads_back && checks(writer);
+	return writer->index < job->index && job->verify.reads_back && plan_checks(job) &&
+	       writer->verify.reads_back && plan_checks(writer);
 }
 
+/* A remote job's own host judges it. Here only a reader needs to know that its blocks may be torn.
+ */
 static int check_writers(struct sharing *s, struct access job)
 {
-	const access_list writers = writers_around(&s->scratch, job);
+	access_list writers = { 0 };
 
+	if (!job.plan->remote || s->has_readers)
+		writers = writers_around(&s->scratch, job);
 	vec_for_each(writer, &writers) {
 		if (plan_precedes(writer->plan, job.plan) ||
 		    has_been_compared(job.plan, writer->plan))
@@ -269,35 +293,31 @@ static int find_role(struct sharing *s, struct access job)
 
 static int check_reader(struct sharing *s, struct access job)
 {
-	return job.plan->verify.has_sources ? check_sources(s, job) : 0;
+	return job.plan->verify.has_sources && !job.plan->remote ? check_sources(s, job) : 0;
 }
 
 /* The first two copies of a job meet all that the later ones do. */
-static bool repeats_a_copy(const struct plan *plan, uint32_t file)
+static bool repeats_a_copy(struct access access)
 {
-	for (unsigned back = 1; back <= 2; back++)
-		if (plan->clone < back || plan[-(int)back].workload.file_count <= file ||
-		    plan[-(int)back].files[file].uses != plan->files[file].uses ||
-		    memcmp(&plan[-(int)back].workload.regions[file], &plan->workload.regions[file],
-			   sizeof(struct region)) != 0)
-			return false;
-	return true;
+	return access_repeats_copies(access, 2);
 }
 
-static int for_each_access(struct sharing *s, const struct plan_set *set,
-			   int (*check)(struct sharing *, struct access))
+static int for_each_access(struct sharing *s, int (*check)(struct sharing *, struct access))
 {
-	vec_for_each(plan, &set->plans) {
-		if (!checks(plan) && !(plan_writes_blocks(plan) && plan_is_writer(plan)))
-			continue;
-		for (uint32_t i = 0; i < plan->workload.file_count; i++) {
+	vec_for_each(item, &s->jobs) {
+		const struct plan *plan = *item;
+
+		for (uint32_t i = 0; plan_must_fit(plan) && i < plan->workload.file_count; i++) {
+			const struct target_uses *uses = plan->files[i].uses;
+			const struct access access = { plan, i };
 			int status;
 
-			if (plan->files[i].uses->list.count == 1 && !plan->verify.has_sources)
+			if (!uses || (uses->list.count + uses->remote.count == 1 &&
+				      !plan->verify.has_sources))
 				continue;
-			if (check != find_role && repeats_a_copy(plan, i))
+			if (check != find_role && repeats_a_copy(access))
 				continue;
-			status = check(s, (struct access){ plan, i });
+			status = check(s, access);
 			pool_free(&s->scratch);
 			if (status)
 				return -1;
@@ -306,30 +326,43 @@ static int for_each_access(struct sharing *s, const struct plan_set *set,
 	return 0;
 }
 
-static int check_renewal(const struct plan *plan, uint32_t file, struct error *err)
+static int check_renewal(struct sharing *s, struct access job)
 {
-	vec_for_each(use, &plan->files[file].uses->list) {
-		const struct plan *other = &plan->all_plans[use->plan];
+	const struct plan *plan = job.plan;
+	const access_list all = accesses_of_file(&s->scratch, job);
+
+	vec_for_each(use, &all) {
+		const struct plan *other = use->plan;
 
 		if (other != plan &&
 		    (workload_has(&other->workload, DDIR_READ) || other->verify.enabled) &&
 		    !plan_precedes(plan, other) && !plan_precedes(other, plan))
 			return fail(
-				err, EINVAL,
-				"job %s: unlink_each_loop would remove %s while another job reads it; give each job its own files",
-				plan->name, plan->files[file].path);
+				s->err, EINVAL,
+				"job %s: unlink_each_loop would remove %s while another job (%s) reads it; give each job its own files",
+				plan->name, plan->files[job.file].path, other->name);
 	}
 	return 0;
 }
 
-static int check_renewals(const struct plan_set *set, struct error *err)
+static int check_renewals(struct sharing *s)
 {
-	vec_for_each(plan, &set->plans)
-		for (uint32_t i = 0; plan->file.renews && i < plan->workload.file_count; i++)
-			if (target_is_regular(&plan->files[i].target) && !repeats_a_copy(plan, i) &&
-			    check_renewal(plan, i, err))
-				return -1;
-	return 0;
+	int status = 0;
+
+	vec_for_each(item, &s->jobs) {
+		const struct plan *plan = *item;
+
+		for (uint32_t i = 0; !status && plan->file.renews && i < plan->workload.file_count;
+		     i++) {
+			const struct access access = { plan, i };
+
+			if (plan->files[i].uses && target_is_regular(&plan->files[i].target) &&
+			    !repeats_a_copy(access))
+				status = check_renewal(s, access);
+			pool_free(&s->scratch);
+		}
+	}
+	return status;
 }
 
 /* A verify state names the jobs of its stage. */
@@ -364,20 +397,74 @@ static int check_blind_replays(const struct plan_set *set, struct error *err)
 	return 0;
 }
 
+static int by_stage(const void *a, const void *b)
+{
+	const struct plan *x = *(const struct plan *const *)a, *y = *(const struct plan *const *)b;
+
+	return x->stage != y->stage ? (x->stage > y->stage ? 1 : -1)
+				    : (x->index > y->index) - (x->index < y->index);
+}
+
+static void list_jobs(struct pool *pool, struct sharing *s)
+{
+	vec_for_each(plan, &s->set->plans)
+		*vec_push(pool, &s->jobs) = plan;
+	vec_for_each(plan, &s->set->remote_plans) {
+		plan->index = (unsigned)s->jobs.count;
+		plan->all_plans = s->set->plans.items;
+		*vec_push(pool, &s->jobs) = plan;
+	}
+	qsort(s->jobs.items, s->jobs.count, sizeof(const struct plan *), by_stage);
+}
+
+/* What a job is to check may depend on remote jobs, so that is judged only once they are known. */
+static int relate(struct sharing *s)
+{
+	const bool knows_all = !s->set->needs_remote_jobs;
+
+	if (check_renewals(s) || for_each_access(s, find_role) ||
+	    (knows_all && check_blind_replays(s->set, s->err)))
+		return -1;
+	vec_for_each(plan, &s->set->plans)
+		s->has_readers |= plan->verify.has_sources;
+	do {
+		s->has_shrunk_cells = false;
+		if (for_each_access(s, check_writers))
+			return -1;
+	} while (s->has_shrunk_cells);
+	return knows_all ? for_each_access(s, check_reader) : 0;
+}
+
 int plans_relate(struct plan_set *set, struct error *err)
 {
-	struct sharing s = { set->plans.items, .err = err };
+	struct sharing s = { set, .may_shrink_cells = true, .err = err };
+	struct pool pool = { 0 };
+	int status;
 
 	note_stages(set);
-	plans_number_turns(&s.scratch, set);
-	pool_free(&s.scratch);
-	if (check_renewals(set, err) || for_each_access(&s, set, find_role) ||
-	    check_blind_replays(set, err))
-		return -1;
-	do {
-		s.has_shrunk_cells = false;
-		if (for_each_access(&s, set, check_writers))
-			return -1;
-	} while (s.has_shrunk_cells);
-	return for_each_access(&s, set, check_reader);
+	plans_number_turns(&pool, set);
+	list_jobs(&pool, &s);
+	status = relate(&s);
+	pool_free(&pool);
+	return status;
+}
+
+/* The other hosts have this one's outlines by now, so its cells must stay as they are. */
+int plans_relate_hosts(struct pool *pool, struct plan_set *set, struct error *err)
+{
+	struct sharing s = { set, .err = err };
+
+	list_jobs(pool, &s);
+	vec_for_each(item, &s.jobs) {
+		const struct plan *plan = *item;
+
+		for (uint32_t i = 0; plan->remote && i < plan->workload.file_count; i++)
+			if (plan->files[i].uses)
+				*vec_push(pool, &plan->files[i].uses->remote) =
+					(struct access){ plan, i };
+	}
+	vec_for_each(plan, &set->plans)
+		plan->verify.has_sources &= plan->verify.replays;
+	set->needs_remote_jobs = false;
+	return relate(&s);
 }

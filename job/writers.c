@@ -8,10 +8,16 @@ static bool ranges_overlap(struct region a, struct region b)
 	return a.start < b.start + b.bytes && b.start < a.start + a.bytes;
 }
 
+static bool share_a_host(const struct plan *a, const struct plan *b)
+{
+	return a->remote && b->remote ? a->remote->rank == b->remote->rank : a->remote == b->remote;
+}
+
 bool plan_precedes(const struct plan *first, const struct plan *second)
 {
-	return first->stage != second->stage ? first->stage < second->stage
-					     : plan_waits_for(second, first);
+	return first->stage != second->stage
+		       ? first->stage < second->stage
+		       : share_a_host(first, second) && plan_waits_for(second, first);
 }
 
 bool plan_is_writer(const struct plan *plan)
@@ -23,28 +29,64 @@ bool plan_is_writer(const struct plan *plan)
 	return v->replays ? !v->has_sources && !v->never_ran : plan_writes(plan);
 }
 
+bool access_repeats_copies(struct access access, unsigned copies)
+{
+	const struct plan *plan = access.plan;
+	const uint32_t file = access.file;
+
+	if (plan->clone < copies)
+		return false;
+	for (const struct plan *copy = plan - copies; copy < plan; copy++)
+		if (copy->workload.file_count <= file ||
+		    copy->files[file].uses != plan->files[file].uses ||
+		    memcmp(&copy->workload.regions[file], &plan->workload.regions[file],
+			   sizeof(struct region)) != 0)
+			return false;
+	return true;
+}
+
+access_list accesses_of_file(struct pool *pool, struct access access)
+{
+	const struct target_uses *uses = access.plan->files[access.file].uses;
+	const size_t count = uses->list.count + uses->remote.count;
+	access_list all = { pool_new(pool, struct access, count), 0, count };
+	size_t next = 0;
+
+	vec_for_each(use, &uses->list) {
+		const struct plan *plan = &access.plan->all_plans[use->plan];
+
+		while (next < uses->remote.count &&
+		       uses->remote.items[next].plan->stage < plan->stage)
+			all.items[all.count++] = uses->remote.items[next++];
+		all.items[all.count++] = (struct access){ plan, use->file };
+	}
+	while (next < uses->remote.count)
+		all.items[all.count++] = uses->remote.items[next++];
+	return all;
+}
+
 access_list writers_around(struct pool *pool, struct access access)
 {
 	const struct region range = access_range(access);
-	access_list writers = { 0 };
+	access_list writers = accesses_of_file(pool, access);
+	size_t kept = 0;
 
-	vec_for_each(use, &access.plan->files[access.file].uses->list) {
-		const struct access other = { &access.plan->all_plans[use->plan], use->file };
-
-		if ((use->plan != access.plan->index || use->file != access.file) &&
-		    ranges_overlap(range, access_range(other)) && plan_is_writer(other.plan))
-			*vec_push(pool, &writers) = other;
-	}
+	vec_for_each(other, &writers)
+		if ((other->plan != access.plan || other->file != access.file) &&
+		    ranges_overlap(range, access_range(*other)) && plan_is_writer(other->plan))
+			writers.items[kept++] = *other;
+	writers.count = kept;
 	return writers;
 }
 
 /* The first stage whose writes are still there when the job begins. */
-static unsigned first_lasting_stage(struct access reader)
+static unsigned first_lasting_stage(struct pool *pool, struct access reader)
 {
+	const access_list all = accesses_of_file(pool, reader);
 	unsigned stage = 0;
 
-	vec_for_each(use, &reader.plan->files[reader.file].uses->list) {
-		const struct plan *plan = &reader.plan->all_plans[use->plan];
+	vec_for_each(use, &all) {
+		const struct plan *plan = use->plan;
 
 		if (plan->file.unlink && plan->stage < reader.plan->stage &&
 		    target_is_regular(&plan->files[use->file].target))
@@ -53,7 +95,7 @@ static unsigned first_lasting_stage(struct access reader)
 	return stage;
 }
 
-static struct region hull_of(const access_list *writers, struct region bounds)
+struct region hull_of(const access_list *writers, struct region bounds)
 {
 	uint64_t start = NEVER, end = 0;
 
@@ -68,10 +110,12 @@ static struct region hull_of(const access_list *writers, struct region bounds)
 
 static bool surely_covers(struct access writer, struct region range)
 {
-	const struct reach reach = plan_reach(writer.plan, writer.file);
+	struct reach reach;
 
-	return writer.plan->runtime_ns == NEVER && plan_covers_reach(writer.plan) &&
-	       reach.start <= range.start && range.start + range.bytes <= reach.end;
+	if (writer.plan->runtime_ns != NEVER || !plan_covers_reach(writer.plan))
+		return false;
+	reach = plan_reach(writer.plan, writer.file);
+	return reach.start <= range.start && range.start + range.bytes <= reach.end;
 }
 
 static void drop_overwritten(struct sources *sources)
@@ -120,7 +164,7 @@ struct sources sources_of(struct pool *pool, struct access reader)
 {
 	const struct verify_policy *v = &reader.plan->verify;
 	const access_list around = writers_around(pool, reader);
-	const unsigned first_stage = first_lasting_stage(reader);
+	const unsigned first_stage = first_lasting_stage(pool, reader);
 	struct sources sources = { 0 };
 
 	vec_for_each(writer, &around)

@@ -4,14 +4,6 @@
 
 #include "job/plan.h"
 
-/* One job's use of one of its files. */
-struct access {
-	const struct plan *plan;
-	uint32_t file;
-};
-
-typedef VEC(struct access) access_list;
-
 static inline struct region access_range(struct access access)
 {
 	return (struct region){ access.plan->workload.regions[access.file].start,
@@ -32,7 +24,36 @@ static inline bool plan_writes_blocks(const struct plan *plan)
 	return (v->stamps || v->replays) && !v->pretends;
 }
 
-/* The other writers whose ranges overlap this one, in the order of their jobs. */
+static inline bool plan_checks(const struct plan *plan)
+{
+	const struct verify_policy *v = &plan->verify;
+
+	return !v->pretends && !plan->layout.only &&
+	       (v->reads_back || v->checks_reads || v->replays);
+}
+
+/* It checks, or writes what a job may check, so the other writers of its range concern it. */
+static inline bool plan_must_fit(const struct plan *plan)
+{
+	return plan_checks(plan) || (plan_writes_blocks(plan) && plan_is_writer(plan));
+}
+
+/* A trace stays on its host, so no other can make its writes again. */
+static inline bool plan_has_known_writes(const struct plan *plan)
+{
+	return !plan->remote || !plan->workload.trace;
+}
+
+/* Whether this many copies of the job before it use the same range of the same file. */
+bool access_repeats_copies(struct access access, unsigned copies);
+
+/* All uses of the file, on any host, by stage and then in the order of each host's jobs. */
+access_list accesses_of_file(struct pool *pool, struct access access);
+
+/* Of the writers' ranges, within these bounds. */
+struct region hull_of(const access_list *writers, struct region bounds);
+
+/* The other writers whose ranges overlap this one, in the order of accesses_of_file(). */
 access_list writers_around(struct pool *pool, struct access access);
 
 /* What the earlier jobs of the run leave in the range of a job that only checks. */

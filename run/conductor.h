@@ -7,6 +7,7 @@
 
 #include <stdatomic.h>
 
+#include "integrity/state.h"
 #include "stats/result.h"
 
 /* The hosts meet three times in each stage. Meetings are numbered through the run. */
@@ -27,6 +28,8 @@ struct conductor {
 
 	void (*arrive)(void *context, unsigned meeting);
 	void (*take_status)(void *context, const struct result *result);
+	/* Of a job whose stage has ended, before the hosts meet to tidy. */
+	void (*take_state)(void *context, unsigned job, const struct verify_state *state);
 	/* The result of a stage's jobs. After the last stage there is no next job. */
 	void (*take_stage)(void *context, const struct result *result, const char *next_job,
 			   unsigned next_group);

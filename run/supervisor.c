@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "job/writers.h"
 #include "lib/fatal.h"
 #include "run/layout.h"
 #include "sys/futex.h"
@@ -44,6 +45,17 @@ static void hand_in_stage(const struct supervisor *s)
 	conductor->take_stage(conductor->context, &result, next ? next->name : NULL,
 			      next ? next->group : 0);
 	pool_free(&pool);
+}
+
+/* For the jobs of other hosts that check these writes in a later stage. */
+static void hand_in_states(const struct supervisor *s)
+{
+	const struct conductor *conductor = s->request->conductor;
+
+	for (const struct job *job = s->stage; conductor && job < s->stage_end; job++)
+		if (job->ended && job->slot->verify.state.plan_hash && plan_is_writer(job->plan))
+			conductor->take_state(conductor->context, job->plan->index,
+					      &job->slot->verify.state);
 }
 
 /* One job after another, so that their files do not interleave on the disk. */
@@ -133,6 +145,7 @@ static void run_stage(struct supervisor *s, unsigned stage)
 	futex_wake_all(&s->arena->stages_started);
 	while (!s->giving_up && s->left.unended)
 		await_event(s, NEVER);
+	hand_in_states(s);
 	hand_in_stage(s);
 	meet(s, stage, MEET_TO_TIDY);
 	/* With no task to be had, it is better to risk a stall here than to leave the files. */

@@ -14,6 +14,7 @@ sys.dont_write_bytecode = True
 
 from blackbox.harness import prerequisites, settings  # noqa: E402
 from run import folder, program  # noqa: E402
+from verify_model.generator import MPI_SHARE  # noqa: E402
 from verify_model.seeds import run_seed  # noqa: E402
 from verify_model.summary import print_summary  # noqa: E402
 from verify_model.trial import CAUGHT, FAILURES  # noqa: E402
@@ -40,6 +41,9 @@ def parse_arguments():
                         help="where the files go, and a failure's are kept (default: %(default)s)")
     parser.add_argument("--jobs", type=int, default=3 * len(os.sched_getaffinity(0)),
                         help="how many job files run at once (default: three for each CPU)")
+    parser.add_argument("--mpi-share", type=float, default=MPI_SHARE, metavar="FRACTION",
+                        help="how many files run on two MPI ranks, of those that are not "
+                        "interrupted (default: %(default)s)")
     parser.add_argument("--shrink", action="store_true",
                         help="drop the sections and options that a failure does not need")
     arguments = parser.parse_args()
@@ -54,7 +58,8 @@ def main():
     has_mpi = prerequisites.is_met("MPI") and prerequisites.is_met("network namespaces")
     scratch = Path(tempfile.mkdtemp(prefix="brio-verify-", dir=arguments.scratch))
     seeds = sorted({seed for seeds in arguments.seeds for seed in seeds})
-    work = functools.partial(run_seed, scratch=scratch, has_mpi=has_mpi, shrinks=arguments.shrink)
+    work = functools.partial(run_seed, scratch=scratch, has_mpi=has_mpi,
+                             mpi_share=arguments.mpi_share, shrinks=arguments.shrink)
 
     start = time.monotonic()
     outcomes = []

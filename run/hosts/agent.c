@@ -3,8 +3,10 @@
 
 #include <stdlib.h>
 
+#include "job/saved_states.h"
 #include "lib/fatal.h"
 #include "lib/version.h"
+#include "run/hosts/outlines.h"
 #include "run/hosts/spool.h"
 #include "run/study/capacity.h"
 #include "run/study/checks.h"
@@ -14,8 +16,12 @@ struct agent {
 	struct uplink link;
 	struct site site;
 	struct command command;
+	struct comparison_request gate;
+	struct resume_point resume_point; /* that the hosts have agreed on */
 	struct study study;
 	bool has_study, is_stuck;
+	struct plan_set *outlined; /* until its neighbours have come */
+	const char *outlined_label;
 
 	/* The run that has been planned. */
 	struct planned_run run;
@@ -51,11 +57,6 @@ static void put_error(struct json_writer *json, const struct error *err)
 		json_put_string(json, "error", err->text);
 }
 
-static uint64_t get_nonce(struct reader *r, const struct node *order)
-{
-	return strtoull(get_text(r, order, "nonce"), NULL, 16);
-}
-
 /* For exec_prerun and exec_postrun. */
 static void export_identity(struct pool *pool, const struct host_identity *host)
 {
@@ -64,33 +65,61 @@ static void export_identity(struct pool *pool, const struct host_identity *host)
 	setenv("BRIO_RANKS", pool_printf(pool, "%u", host->ranks), true);
 }
 
+static bool needs_outlines(const struct study *study)
+{
+	for_each_variant(v, study)
+		if (v->set.needs_remote_jobs)
+			return true;
+	return false;
+}
+
+static int check_study(struct agent *a, uint64_t nonce, const struct resume_point *resume_point,
+		       FILE *out, struct error *err)
+{
+	const struct outputs outputs = outputs_of(&a->command);
+
+	a->has_study = true;
+	return study_plan(a->pool, &a->command, NULL, nonce, resume_point, &a->study, err) ||
+			       study_check(&a->study, &outputs, &a->gate, out, err)
+		       ? -1
+		       : 0;
+}
+
 static int check_command(struct agent *a, const struct node *order, FILE *out, struct error *err)
 {
 	struct reader r = { .pool = a->pool, .err = err };
 	const uint64_t nonce = get_nonce(&r, order);
-	struct comparison_request gate;
 	text_list arguments = { 0 };
-	struct outputs outputs;
 
 	uplink_set_timeout(&a->link, get_count(&r, order, "timeout_ns"));
 	read_command(&r, order, &a->site, &arguments);
 	if (r.failed ||
 	    command_parse(a->pool, &a->site, (int)arguments.count, arguments.items, &a->command,
 			  err) ||
-	    command_resolve(&a->command, err) || gate_request(a->pool, &a->command, &gate, err))
+	    command_resolve(&a->command, err) || gate_request(a->pool, &a->command, &a->gate, err))
 		return -1;
 	if (!a->command.side_count)
 		return fail(err, EINVAL, "the command runs no job");
 	/* Where the hosts have different jobs, a rule need not apply to this one's. */
 	if (!get_bool(&r, order, "checks_rules"))
-		gate.rules.count = 0;
+		a->gate.rules.count = 0;
 	export_identity(a->pool, &a->site.host);
-	outputs = outputs_of(&a->command);
-	a->has_study = true;
-	return study_plan(a->pool, &a->command, NULL, nonce, &a->study, err) ||
-			       study_check(&a->study, &outputs, &gate, out, err)
-		       ? -1
-		       : 0;
+	if (check_study(a, nonce, NULL, out, err))
+		return -1;
+	if (needs_outlines(&a->study) && !get_bool(&r, order, "relays"))
+		return fail(err, EPROTO, "the controller's brio " TOO_OLD_TO_VERIFY);
+	return 0;
+}
+
+static int check_resuming(struct agent *a, const struct node *order, FILE *out, struct error *err)
+{
+	struct reader r = { .pool = a->pool, .err = err };
+
+	a->resume_point = read_resume_point(&r, order);
+	if (r.failed)
+		return -1;
+	study_close(&a->study);
+	return check_study(a, a->study.nonce, &a->resume_point, out, err);
 }
 
 static void put_texts(struct json_writer *json, const char *key, const text_list *texts)
@@ -101,7 +130,8 @@ static void put_texts(struct json_writer *json, const char *key, const text_list
 	json_end_array(json);
 }
 
-static void take_command(struct agent *a, const struct node *order)
+static void answer_check(struct agent *a, const struct node *order,
+			 int (*check)(struct agent *, const struct node *, FILE *, struct error *))
 {
 	text_list questions = { 0 };
 	struct error err = { 0 };
@@ -113,7 +143,7 @@ static void take_command(struct agent *a, const struct node *order)
 
 	if (!out)
 		fatal(ENOMEM, "out of memory");
-	if (!check_command(a, order, out, &err)) {
+	if (!check(a, order, out, &err)) {
 		err.code = 0;
 		for_each_variant(v, &a->study)
 			vec_for_each(question, &v->set.questions)
@@ -125,8 +155,48 @@ static void take_command(struct agent *a, const struct node *order)
 	json_put_string(json, "text", text ? text : "");
 	put_texts(json, "warnings", &a->study.warnings);
 	put_texts(json, "questions", &questions);
+	json_put_bool(json, "needs_outlines", !err.code && needs_outlines(&a->study));
+	if (!err.code && a->command.resume) {
+		put_resume_point(json, a->study.variants->set.resume_point);
+		json_put_bool(json, "has_work", plans_have_work(&a->study.variants->set));
+	}
 	uplink_send(&a->link, &draft);
 	free(text);
+}
+
+static void take_outline(struct agent *a, const struct node *order)
+{
+	struct error err;
+	struct reader r = { .pool = a->pool, .err = &err };
+	const uint64_t index = get_count(&r, order, "variant");
+	const bool is_for_run = !member(order, "variant");
+	struct draft draft;
+	struct json_writer *json = draft_begin(&draft, "outlined");
+
+	if (is_for_run ? a->run.set != NULL : a->study.variants && index < a->study.variant_count) {
+		struct variant *variant = is_for_run ? a->run.variant : &a->study.variants[index];
+
+		a->outlined = is_for_run ? a->run.set : &variant->set;
+		a->outlined_label = variant->label;
+		put_outlines(json, a->outlined);
+	} else {
+		json_put_string(json, "error",
+				"the controller asked for a run that the command lacks");
+	}
+	uplink_send(&a->link, &draft);
+}
+
+static void take_neighbours(struct agent *a, const struct node *order)
+{
+	struct error err = { 0 };
+	struct draft draft;
+
+	if (read_neighbours(a->pool, order, a->outlined, &err) && a->outlined_label)
+		(void)fail_within(&err, "%s: ", a->outlined_label);
+	a->link.related = a->outlined;
+	a->outlined = NULL;
+	put_error(draft_begin(&draft, "related"), &err);
+	uplink_send(&a->link, &draft);
 }
 
 static int plan_run(struct agent *a, const struct node *order, struct error *err)
@@ -159,6 +229,7 @@ static void take_plan(struct agent *a, const struct node *order)
 	if (a->has_study && !plan_run(a, order, &err)) {
 		json_put_string(json, "job", a->run.set->plans.items->name);
 		json_put_bool(json, "is_needed", a->run.is_needed);
+		json_put_bool(json, "needs_outlines", a->run.set->needs_remote_jobs);
 		spools_put_names(json, &a->spools);
 	} else {
 		json_put_string(json, "error", a->has_study ? err.text : "no command was given");
@@ -198,6 +269,17 @@ static void tell_status(void *context, const struct result *result)
 
 	put_result(draft_begin(&draft, "status"), result);
 	uplink_send(context, &draft);
+}
+
+static void tell_state(void *context, unsigned job, const struct verify_state *state)
+{
+	struct uplink *link = context;
+	struct draft draft;
+
+	if (!link->related)
+		return;
+	put_final_state(draft_begin(&draft, "state"), job, state);
+	uplink_send(link, &draft);
 }
 
 static void tell_stage(void *context, const struct result *result, const char *next_job,
@@ -242,8 +324,11 @@ static void take_start(struct agent *a)
 	a->request.progress_context = conductor->context = &a->link;
 	conductor->arrive = tell_arrival;
 	conductor->take_status = tell_status;
+	conductor->take_state = tell_state;
 	conductor->take_stage = tell_stage;
 
+	if (a->link.related != a->run.set)
+		a->link.related = NULL;
 	uplink_set_running(&a->link, true);
 	if (!study_make_run(&a->study, &a->run, &a->request, &outcome, &err)) {
 		a->is_stuck |= outcome.stuck;
@@ -271,7 +356,13 @@ static void take_orders(struct agent *a)
 	fatal_push(&handler);
 	while (uplink_await_order(&a->link, &order)) {
 		if (is_type(&order, "command") && !a->has_study) {
-			take_command(a, &order.root);
+			answer_check(a, &order.root, check_command);
+		} else if (is_type(&order, "resume") && a->has_study && !a->run.set) {
+			answer_check(a, &order.root, check_resuming);
+		} else if (is_type(&order, "outline")) {
+			take_outline(a, &order.root);
+		} else if (is_type(&order, "neighbours") && a->outlined) {
+			take_neighbours(a, &order.root);
 		} else if (is_type(&order, "plan")) {
 			take_plan(a, &order.root);
 		} else if (is_type(&order, "start") && a->run.set) {

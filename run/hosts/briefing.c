@@ -1,8 +1,8 @@
 /* What passes between the controller and its hosts before any I/O. One failure stops all. */
-#include <inttypes.h>
 
 #include "integrity/format.h"
 #include "job/consent.h"
+#include "job/saved_states.h"
 #include "lib/clock.h"
 #include "lib/version.h"
 #include "run/hosts/controller.h"
@@ -162,11 +162,6 @@ static void name_hosts(const struct round *round)
 }
 
 /* Verify orders runs by their nonces, so all hosts take theirs from one clock. */
-static void put_nonce(struct hosts *hosts, struct json_writer *json, uint64_t nonce)
-{
-	json_put_string(json, "nonce", pool_printf(hosts->pool, "%" PRIx64, nonce));
-}
-
 static void send_command(struct hosts *hosts)
 {
 	const struct command *command = hosts->command;
@@ -179,7 +174,8 @@ static void send_command(struct hosts *hosts)
 		put_command(json, command, host->cohort,
 			    &(struct host_identity){ host->name, rank_of(hosts, host),
 						     (unsigned)hosts->count });
-		put_nonce(hosts, json, nonce);
+		put_nonce(json, nonce);
+		json_put_bool(json, "relays", true);
 		json_put_uint(json, "timeout_ns", command->host_timeout_ns);
 		json_put_bool(json, "checks_rules", command->clients.cohorts.count == 1);
 		hosts_send(hosts, host, &draft);
@@ -199,10 +195,92 @@ static void add_texts(struct reader *r, const struct node *array, const char *pr
 	}
 }
 
+static bool has_failures(const struct round *round)
+{
+	for (size_t i = 0; i < round->hosts->count; i++)
+		if (round->failures[i])
+			return true;
+	return false;
+}
+
+static bool any_says(const struct round *round, const char *key)
+{
+	struct error ignored;
+	struct reader r = { .pool = round->hosts->pool, .err = &ignored };
+
+	for (size_t i = 0; i < round->hosts->count; i++)
+		if (get_bool(&r, &round->answers[i].root, key))
+			return true;
+	return false;
+}
+
+/* A host of brio 0.1.0 does not say, and cannot outline its jobs. */
+static bool needs_outlines(struct round *round)
+{
+	if (has_failures(round) || !any_says(round, "needs_outlines"))
+		return false;
+	vec_for_each(host, round->hosts)
+		if (!member(&round->answers[rank_of(round->hosts, host)].root, "needs_outlines"))
+			note_failure(round, host, "its brio " TOO_OLD_TO_VERIFY);
+	return true;
+}
+
+/* Of the plans of one variant as they were checked or, for NEVER, of the run that is planned. */
+static int exchange_outlines(struct hosts *hosts, uint64_t variant, struct error *err)
+{
+	struct draft draft;
+	struct json_writer *json = draft_begin(&draft, "outline");
+	struct round round;
+
+	if (variant != NEVER)
+		json_put_uint(json, "variant", variant);
+	hosts_send(hosts, NULL, &draft);
+	round = gather(hosts, "outlined");
+	relay_begin(hosts);
+	vec_for_each(host, hosts)
+		if (relay_take_outlines(hosts, host, &round.answers[rank_of(hosts, host)].root,
+					err))
+			note_failure(&round, host, err->text);
+	if (conclude(&round, err))
+		return -1;
+	vec_for_each(host, hosts)
+		relay_send_neighbours(hosts, host);
+	round = gather(hosts, "related");
+	return conclude(&round, err);
+}
+
+/* Each host knows only its own states, so all check the command again with the latest of them. */
+static int agree_on_resuming(struct round *round, struct error *err)
+{
+	struct hosts *hosts = round->hosts;
+	struct resume_point point = { 0 };
+	struct draft draft;
+
+	vec_for_each(host, hosts) {
+		struct reader r = { .pool = hosts->pool, .err = err };
+
+		point = later_resume_point(
+			point, read_resume_point(&r, &round->answers[rank_of(hosts, host)].root));
+		if (r.failed)
+			note_failure(round, host, err->text);
+	}
+	if (conclude(round, err))
+		return -1;
+	put_resume_point(draft_begin(&draft, "resume"), point);
+	hosts_send(hosts, NULL, &draft);
+	*round = gather(hosts, "checked");
+	if (has_failures(round) || any_says(round, "has_work"))
+		return 0;
+	conclude(round, err);
+	return fail_for_finished_run(err);
+}
+
 int hosts_check(struct hosts *hosts, FILE *out, text_list *warnings, struct error *err)
 {
+	const struct command *command = hosts->command;
 	text_list questions = { 0 };
 	struct table known = { 0 };
+	size_t variants_to_outline = 0;
 	struct round round;
 
 	if (node_parser_check(err))
@@ -215,6 +293,11 @@ int hosts_check(struct hosts *hosts, FILE *out, text_list *warnings, struct erro
 
 	send_command(hosts);
 	round = gather(hosts, "checked");
+	if (command->resume && !command->parse_only && !command->showcmd && hosts->count > 1 &&
+	    agree_on_resuming(&round, err))
+		return -1;
+	if (needs_outlines(&round))
+		variants_to_outline = sweep_points(&command->sweep) * command->side_count;
 	vec_for_each(host, hosts) {
 		const struct node *answer = &round.answers[rank_of(hosts, host)].root;
 		struct reader r = { .pool = hosts->pool, .err = err };
@@ -229,15 +312,10 @@ int hosts_check(struct hosts *hosts, FILE *out, text_list *warnings, struct erro
 	}
 	if (conclude(&round, err))
 		return -1;
-	return consent_ask(&questions, hosts->command->dry_run, err);
-}
-
-static bool has_failures(const struct round *round)
-{
-	for (size_t i = 0; i < round->hosts->count; i++)
-		if (round->failures[i])
-			return true;
-	return false;
+	for (size_t i = 0; i < variants_to_outline; i++)
+		if (exchange_outlines(hosts, i, err))
+			return -1;
+	return consent_ask(&questions, command->dry_run, err);
 }
 
 int hosts_plan_run(struct hosts *hosts, size_t variant, enum plan_purpose purpose,
@@ -246,17 +324,18 @@ int hosts_plan_run(struct hosts *hosts, size_t variant, enum plan_purpose purpos
 	struct draft draft;
 	struct json_writer *json = draft_begin(&draft, "plan");
 	struct round round;
-	bool is_off;
+	bool is_off, outlines;
 
 	json_put_uint(json, "variant", variant);
 	json_put_uint(json, "purpose", purpose);
-	put_nonce(hosts, json, nonce_new());
+	put_nonce(json, nonce_new());
 	json_put_bool(json, "announces", request->report.formats & REPORT_NORMAL);
 	json_put_uint(json, "progress_ns", request->progress ? request->progress_interval_ns : 0);
 	json_put_uint(json, "status_ns", request->status_interval_ns);
 	hosts_send(hosts, NULL, &draft);
 
 	round = gather(hosts, "planned");
+	outlines = needs_outlines(&round);
 	is_off = has_failures(&round);
 	*is_needed = false;
 	for (size_t i = 0; i < hosts->count && !is_off; i++) {
@@ -272,7 +351,7 @@ int hosts_plan_run(struct hosts *hosts, size_t variant, enum plan_purpose purpos
 		if (is_off)
 			note_failure(&round, host, cause.text);
 	}
-	if (conclude(&round, err))
+	if (conclude(&round, err) || (outlines && exchange_outlines(hosts, NEVER, err)))
 		return -1;
 	vec_for_each(host, hosts)
 		if (log_sink_empty(host, err))

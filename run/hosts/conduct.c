@@ -294,6 +294,8 @@ static void take_message(struct conduct *c, struct host *host, const struct mess
 		take_text(c, host, &r, node);
 	} else if (is_type(message, "status")) {
 		take_status(c, host, &r, node);
+	} else if (is_type(message, "state")) {
+		relay_state(c->hosts, host, &r, node);
 	} else if (is_type(message, "stage")) {
 		take_stage(c, host, &r, node);
 	} else if (is_type(message, "result")) {

@@ -1,4 +1,5 @@
 /* The command, progress and the result, to and from JSON. Whatever is read is checked. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "run/hosts/message.h"
@@ -58,6 +59,30 @@ void read_command(struct reader *r, const struct node *node, struct site *site,
 	arguments->count--;
 	read_notes(r, get_array(r, node, "files"), &site->files);
 	read_notes(r, get_array(r, node, "variables"), &site->variables);
+}
+
+void put_nonce(struct json_writer *json, uint64_t nonce)
+{
+	char text[20];
+
+	sprintf(text, "%" PRIx64, nonce);
+	json_put_string(json, "nonce", text);
+}
+
+uint64_t get_nonce(struct reader *r, const struct node *node)
+{
+	return strtoull(get_text(r, node, "nonce"), NULL, 16);
+}
+
+void put_resume_point(struct json_writer *json, struct resume_point point)
+{
+	put_nonce(json, point.nonce);
+	json_put_uint(json, "stage", point.stage);
+}
+
+struct resume_point read_resume_point(struct reader *r, const struct node *node)
+{
+	return (struct resume_point){ get_nonce(r, node), (unsigned)get_int(r, node, "stage") };
 }
 
 static void put_style(struct json_writer *json, const struct report_style *style)

@@ -3,6 +3,7 @@
  *
  *   exchange.c  messages to and from the hosts, and noticing that one is gone
  *   briefing.c  before a run: greetings, the command, the plan
+ *   relay.c     what hosts that verify must know of each other's jobs
  *   conduct.c   a run: progress, stopping, the results
  *   meetings.c  the barriers, and the hosts' clocks
  *   stages.c    what is kept of a host that is lost
@@ -37,6 +38,8 @@ struct hosts {
 	size_t count;
 	int signal_fd; /* -1 until the first run */
 
+	struct relay *relay; /* NULL unless the hosts have outlined their jobs */
+
 	struct message message; /* the latest */
 	VEC(struct host *) losses;
 	size_t told_losses;
@@ -68,6 +71,17 @@ void host_refuse_answer(struct hosts *hosts, struct host *host, const struct mes
 
 /* Each line begins with the host's name. */
 void host_print(FILE *out, const struct host *host, const char *text, size_t bytes);
+
+/* Forgets any earlier outlines. */
+void relay_begin(struct hosts *hosts);
+void relay_end(struct hosts *hosts);
+/* For the message "outlined". Once all have come, each host is sent its neighbours. */
+int relay_take_outlines(struct hosts *hosts, const struct host *host, const struct node *answer,
+			struct error *err);
+void relay_send_neighbours(struct hosts *hosts, struct host *host);
+/* For the message "state". The reader fails if it is at fault. */
+void relay_state(struct hosts *hosts, const struct host *host, struct reader *r,
+		 const struct node *message);
 
 struct attendee {
 	bool has_left, is_awaited;

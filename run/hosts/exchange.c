@@ -78,7 +78,8 @@ void host_lose(struct hosts *hosts, struct host *host, const char *format, ...)
 void host_refuse_answer(struct hosts *hosts, struct host *host, const struct message *message)
 {
 	if (host->release &&
-	    text_has_word("hello checked planned arrived result done", message->type))
+	    text_has_word("hello checked planned outlined related arrived result done",
+			  message->type))
 		host_lose(hosts, host, "its reply \"%s\" came out of turn", message->type);
 }
 
@@ -222,6 +223,7 @@ void hosts_close(struct hosts *hosts)
 	vec_for_each(host, hosts)
 		host_lose(hosts, host, "the run is over");
 	message_free(&hosts->message);
+	relay_end(hosts);
 	if (hosts->signal_fd >= 0)
 		close(hosts->signal_fd);
 }

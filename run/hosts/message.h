@@ -13,6 +13,9 @@
 /* Rises when a message changes its meaning, or a new one must be understood. */
 #define PROTOCOL_VERSION 1
 
+/* Only hosts that verify files which they may share need the messages that carry outlines. */
+#define TOO_OLD_TO_VERIFY "is too old to verify files that hosts may share; install the same on all"
+
 /* Silence is how the loss of a link shows, so each end speaks at least this often. */
 static inline uint64_t beat_period_ns(uint64_t timeout_ns)
 {
@@ -59,6 +62,11 @@ void put_command(struct json_writer *json, const struct command *command,
 /* The arguments begin with the program's name, and end with a NULL that is not counted. */
 void read_command(struct reader *r, const struct node *node, struct site *site,
 		  text_list *arguments);
+
+void put_nonce(struct json_writer *json, uint64_t nonce);
+uint64_t get_nonce(struct reader *r, const struct node *node);
+void put_resume_point(struct json_writer *json, struct resume_point point);
+struct resume_point read_resume_point(struct reader *r, const struct node *node);
 
 void put_progress(struct json_writer *json, const struct progress *progress);
 void read_progress(struct reader *r, const struct node *node, struct progress *progress);

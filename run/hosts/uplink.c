@@ -7,6 +7,7 @@
 #include <sys/eventfd.h>
 
 #include "lib/clock.h"
+#include "run/hosts/outlines.h"
 
 #define LITTLE_BYTES MIB
 /* With the jobs stopped, how long results that cannot be sent are kept for the controller. */
@@ -47,6 +48,12 @@ static void cut(struct uplink *link)
 	dismiss(link);
 }
 
+static void refuse_message(struct uplink *link, const struct error *err)
+{
+	fprintf(stderr, "brio: cannot read the controller's message: %s\n", err->text);
+	cut(link);
+}
+
 static void take_order(struct uplink *link, struct message *message)
 {
 	struct conductor *conductor = &link->conductor;
@@ -71,8 +78,11 @@ static void take_message(struct uplink *link, struct message *message)
 		tell_time(link, "pong");
 	} else if (is_type(message, "end")) {
 		dismiss(link);
-	} else if (text_has_word("command plan start", message->type)) {
+	} else if (text_has_word("command resume outline neighbours plan start", message->type)) {
 		take_order(link, message);
+	} else if (is_type(message, "state")) {
+		if (read_final_state(node, link->related, r.pool, &err))
+			refuse_message(link, &err);
 	} else if (is_type(message, "go")) {
 		conductor->go_ns = get_count(&r, node, "at_ns");
 		conductor->meetings_over = (unsigned)get_int(&r, node, "meeting") + 1;
@@ -112,13 +122,10 @@ static uint64_t attend(struct uplink *link)
 	channel_pump(&link->channel);
 	while (!link->is_cut && channel_take(&link->channel, &line, &bytes)) {
 		link->heard_ns = monotonic_ns();
-		if (message_parse(&message, line, bytes, &err)) {
-			fprintf(stderr, "brio: cannot read the controller's message: %s\n",
-				err.text);
-			cut(link);
-		} else {
+		if (message_parse(&message, line, bytes, &err))
+			refuse_message(link, &err);
+		else
 			take_message(link, &message);
-		}
 	}
 	message_free(&message);
 	if (link->channel.has_ended)

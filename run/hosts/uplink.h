@@ -12,6 +12,7 @@
 
 struct uplink {
 	struct conductor conductor;
+	const struct plan_set *_Atomic related; /* the plans whose remote jobs get their states */
 	pthread_t thread;
 	int poke_fd;		    /* makes the thread look again */
 	_Atomic bool has_timed_out; /* the run was stopped because the controller was silent */

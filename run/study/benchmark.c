@@ -187,7 +187,7 @@ int mode_benchmark(struct pool *pool, const struct command *command, struct tran
 
 	if (gate_request(pool, command, &b.gate, err))
 		return -1;
-	status = study_plan(pool, command, hosts, 0, &b.study, err) ? -1 : run_study(&b, err);
+	status = study_plan(pool, command, hosts, 0, NULL, &b.study, err) ? -1 : run_study(&b, err);
 	study_close(&b.study);
 	return status;
 }

@@ -81,6 +81,7 @@ static int plan_variant(const struct study *study, const struct variant *v,
 	const struct plan_request request = {
 		.readonly = command->readonly,
 		.resumes = command->resume,
+		.resume_point = study->resume_point,
 		.aux_path = command->aux_path,
 		.skip_files = command->parse_only || command->showcmd,
 		.ceiling = study->ceiling,
@@ -142,7 +143,8 @@ uint64_t study_fill_bytes(const struct study *study, const struct variant *v)
 }
 
 int study_plan(struct pool *pool, const struct command *command, struct hosts *hosts,
-	       uint64_t nonce, struct study *study, struct error *err)
+	       uint64_t nonce, const struct resume_point *resume_point, struct study *study,
+	       struct error *err)
 {
 	struct table warned = { 0 };
 
@@ -151,6 +153,7 @@ int study_plan(struct pool *pool, const struct command *command, struct hosts *h
 		.command = command,
 		.hosts = hosts,
 		.nonce = nonce,
+		.resume_point = resume_point,
 		.ceiling = footprint_ceiling(),
 		.open_traces = pool_new(pool, struct open_traces, 1),
 		.point_count = sweep_points(&command->sweep),

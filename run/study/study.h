@@ -21,8 +21,9 @@ struct variant {
 struct study {
 	struct pool *pool;
 	const struct command *command;
-	struct hosts *hosts; /* NULL unless the runs are made on other hosts */
-	uint64_t nonce;	     /* for the next plans; 0 for a fresh one */
+	struct hosts *hosts;			 /* NULL unless the runs are made on other hosts */
+	uint64_t nonce;				 /* for the next plans; 0 for a fresh one */
+	const struct resume_point *resume_point; /* as in struct plan_request */
 	struct memory_ceiling ceiling;
 	size_t point_count, side_count, pass_count;
 	struct variant *variants; /* the sides of a point lie together */
@@ -49,7 +50,8 @@ static inline bool study_is_sweep(const struct study *study)
 /* Plans every variant, so that a bad one stops the study before any I/O. With hosts, that is left
  * to them. */
 int study_plan(struct pool *pool, const struct command *command, struct hosts *hosts,
-	       uint64_t nonce, struct study *study, struct error *err);
+	       uint64_t nonce, const struct resume_point *resume_point, struct study *study,
+	       struct error *err);
 
 /* After study_plan(), whether or not that succeeded. */
 void study_close(const struct study *study);

@@ -15,19 +15,25 @@ struct writer {
 	const _Atomic uint64_t *issued_writes; /* NULL unless it runs beside this job */
 	uint32_t
 		*own_files; /* by its file: this job's number for it, or NO_FILE; NULL for itself */
+	bool may_follow;    /* the writer whose blocks are being checked */
 	bool overwrites;    /* its own blocks, or another writer's */
 	struct write_stream *first, *search; /* made when they are needed */
 };
 
+typedef VEC(struct known_stream) known_stream_list;
+
 struct history {
 	struct writer own;
 	VEC(struct writer)
-	others;		    /* the sources of a job that has them; else those that may follow */
-	uint8_t *relations; /* for struct expectation */
-	bool has_others;    /* a job that writes lists them only when it meets a tear */
-	bool has_tears;	    /* a cell may be a mix of writes */
-	bool races;	    /* and may change while it is read */
-	bool hosts_may_share;
+	others;		     /* the sources of a job that has them; else those that may follow */
+	access_list earlier; /* the writers before this job that are not among those */
+	uint8_t *relations;  /* for struct expectation, as are the streams */
+	known_stream_list known_streams;
+	bool has_others;	  /* a job that writes lists them only when it meets a tear */
+	bool has_tears;		  /* a cell may be a mix of writes */
+	bool races;		  /* and may change while it is read */
+	bool has_unknown_writers; /* see job/remote_jobs.h */
+	bool has_known_tears;	  /* even if there are none of those */
 };
 
 void history_init(struct worker *w);

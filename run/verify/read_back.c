@@ -39,7 +39,8 @@ static bool needs_reading(const struct verifier *v, const struct writer *source)
 {
 	const struct verify_policy *its = &source->plan->verify;
 
-	return !v->reader || (its->stamps && its->format.checksum && source->overwrites);
+	return !v->reader || (its->stamps && its->format.checksum && source->overwrites &&
+			      plan_has_known_writes(source->plan));
 }
 
 static struct writer *next_source(const struct verifier *v)

@@ -33,17 +33,21 @@ static void expect_sources(struct worker *w, const struct sources *sources, stru
 		{ KNOWN_ADDRESS,
 		  .write = { NEVER, .stream = state_stream(state, first.file),
 			     .job = (uint16_t)state->job },
-		  .relations = v->history.relations, .hosts_may_share = v->history.hosts_may_share,
-		  .any_stream = sources->writers.count > 1, .ignore_nonce = v->policy->ignore_nonce,
+		  .relations = v->history.relations,
+		  .known_streams = v->history.known_streams.items,
+		  .known_stream_count = v->history.known_streams.count,
+		  .any_stream = sources->writers.count > 1 || v->history.has_unknown_writers,
+		  .ignore_nonce = v->policy->ignore_nonce,
 		  .ignore_index = v->policy->ignore_index },
 		sources->hull,
-		sources->has_other_data || v->history.has_tears,
+		sources->has_other_data || v->history.has_known_tears,
 	};
 	vec_for_each(access, &sources->writers) {
 		struct writer *writer = history_find(&v->history, access->plan);
 		const struct verify_policy *its = &access->plan->verify;
 
-		writer->overwrites |= plan_precedes(first.plan, access->plan);
+		writer->overwrites |= plan_precedes(first.plan, access->plan) ||
+				      (access->plan != first.plan && access->plan->control.waits);
 		file->format.pattern_reach =
 			max_u64(file->format.pattern_reach, its->format.pattern_reach);
 		file->expected.is_past |= its->replays;
@@ -53,6 +57,15 @@ static void expect_sources(struct worker *w, const struct sources *sources, stru
 	/* Its reads begin where the pattern does. */
 	if (!file->format.checksum)
 		file->format.cell_bytes = file->format.pattern_reach = 0;
+}
+
+/* verify_this_run promises that a remote trace has written all that the job reads of its range. */
+static void mark_ranges(struct worker *w, const struct writer *writer)
+{
+	for (uint32_t i = 0; i < writer->plan->workload.file_count; i++)
+		if (writer->own_files[i] != NO_FILE)
+			block_map_set(&w->verifier.reader->written, writer->own_files[i],
+				      writer->plan->workload.regions[i], true);
 }
 
 static void mark_written(struct worker *w, struct writer *writer)
@@ -94,8 +107,12 @@ void reader_create(struct worker *w)
 	}
 	reader->written = block_map_new(&w->pool, workload, block_bytes);
 	reader->read = block_map_new(&w->pool, workload, block_bytes);
-	vec_for_each(writer, &w->verifier.history.others)
-		mark_written(w, writer);
+	vec_for_each(writer, &w->verifier.history.others) {
+		if (plan_has_known_writes(writer->plan))
+			mark_written(w, writer);
+		else
+			mark_ranges(w, writer);
+	}
 }
 
 uint64_t reader_run(const struct reader *reader, uint32_t file, struct region range, bool *was_read)
@@ -137,8 +154,7 @@ static void judge_unwritten(struct worker *w, const struct io_u *io_u, struct re
 	const struct expectation expected = plain_expectation(v);
 	const uint64_t step = file->format.checksum ? file->format.cell_bytes : part.bytes;
 
-	if (part.bytes == io_u->op.bytes && !file->has_other_data &&
-	    (!planned->is_new || planned->may_be_shared) &&
+	if (part.bytes == io_u->op.bytes && !file->has_other_data && !planned->is_new &&
 	    (part.start >= file->hull.start + file->hull.bytes ||
 	     part.start + part.bytes <= file->hull.start)) {
 		judge_part(w, io_u, part, &v->policy->format, &expected);

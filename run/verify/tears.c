@@ -97,7 +97,7 @@ static void try_writers(const struct search *s, struct tear *tear)
 	if (tear->reading->expected->knowledge != KNOWN_ADDRESS)
 		try_writer(s, tear, v->read_back.writer);
 	vec_for_each(writer, &v->history.others)
-		if (v->history.relations[writer->plan->index] == MAY_FOLLOW)
+		if (writer->may_follow && plan_has_known_writes(writer->plan))
 			try_writer(s, tear, writer);
 	v->vain_searches += tear->unexplained != 0;
 }

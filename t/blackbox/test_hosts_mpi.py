@@ -24,7 +24,6 @@ do_verify=0
 [check]
 stonewall
 offset=$nextrank*64k
-verify_this_run=1
 """
 
 

@@ -37,7 +37,9 @@ PLACES = [
 ]
 RANK_PLACES = [
     {"filename=f": 2, "filename=f offset=$rank*48k": 4, "filename=f.$rank": 2,
-     "filename=f offset=$rank*12k": 1, "filename=f.$rank numjobs=2": 1},
+     "filename=f offset=$rank*12k": 1, "filename=f.$rank numjobs=2": 1,
+     "filename=f offset=$nextrank*48k": 2, "filename=f.$nextrank": 1, "filename=f:g": 0.5,
+     "filename=f offset=$rank*24k numjobs=2 offset_increment=48k": 0.5},
     PLACES[1],
 ]
 SHIFTS = [{"": 20, "offset=12k": 3, "offset=48k": 3, "offset=512": 1, "offset=1001": 1}]
@@ -118,8 +120,8 @@ def draw_start(chance, earlier, ranks, together):
     return {"stonewall": ""}
 
 
-def draw_job_file(chance, crashes):
-    ranks = 2 if not crashes and chance.random() < MPI_SHARE else 1
+def draw_job_file(chance, crashes, mpi_share):
+    ranks = 2 if not crashes and chance.random() < mpi_share else 1
     options = {"global": draw(chance, FORMATS, ENGINES)}
     if ranks > 1:
         options["global"]["unique_filename"] = "0"
@@ -129,7 +131,7 @@ def draw_job_file(chance, crashes):
         start = draw_start(chance, earlier, ranks, together)
         options[f"{role}{len(options)}"] = {**start, **section}
 
-    has_reader = chance.random() < 0.3
+    has_reader = chance.random() < (0.3 if ranks == 1 else 0.6)
     writers = []
     for _ in range(pick(chance, {1: 10, 2: 6, 3: 2})):
         # A reader of bytes that nothing wrote may raise an alarm, and such a file proves little.

@@ -67,10 +67,10 @@ def shrink(outcome, scenario, job_file, scratch):
     return outcome
 
 
-def run_seed(seed, scratch, has_mpi, shrinks):
+def run_seed(seed, scratch, has_mpi, mpi_share, shrinks):
     chance = random.Random(f"job file {seed}")
     scenario = pick(chance, SCENARIOS)
-    job_file = draw_job_file(chance, crashes=scenario in INTERRUPTED)
+    job_file = draw_job_file(chance, crashes=scenario in INTERRUPTED, mpi_share=mpi_share)
     if job_file.ranks > 1 and not has_mpi:
         return Outcome(seed, SKIPPED)
     outcome = attempt(seed, scenario, job_file, scratch / str(seed))
