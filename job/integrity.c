@@ -218,6 +218,7 @@ int plan_verify_mode(struct planner *planner, struct plan *plan)
 	if (w->ddirs == 1U << DDIR_TRIM && (o->verify_only || o->verify_state_load))
 		return fail_option(o, o->verify_only ? "verify_only" : "verify_state_load",
 				   planner->err, "a job that only trims leaves nothing to check");
+	v->only_checks = o->verify_only || o->verify_state_load;
 	v->backlog = o->do_verify ? o->verify_backlog : 0;
 	v->backlog_batch = o->verify_backlog_batch ? o->verify_backlog_batch : v->backlog;
 	v->reads_back = v->stamps && o->do_verify;

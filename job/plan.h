@@ -166,6 +166,7 @@ struct verify_policy {
 	bool reads_back;   /* and then checks them */
 	bool replays;	   /* it checks the writes of an earlier run, and makes none */
 	bool checks_reads; /* it only reads, and checks what it finds */
+	bool only_checks;  /* verify_only or verify_state_load: to check is all that it is for */
 	bool pretends;	   /* it does the reads, but there is nothing to check */
 	bool serializes;   /* I/O that overlaps a write in flight waits; also without verify */
 

@@ -1,6 +1,7 @@
 /* Finds the state that a job saved, and continues a run from its states. */
 #include "job/saved_states.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 
 #include "sys/identity.h"
@@ -55,7 +56,7 @@ static bool targets_hold_run(const struct plan *plan, const struct verify_state 
 	struct op writes[SOURCE_BLOCK_OPS];
 	struct write_stream stream;
 	struct pool pool = { 0 };
-	bool holds = !plan->verify.format.checksum;
+	bool holds = false;
 
 	write_stream_init(&stream, &workload, state->warms_up, &state->ramp_ios, &pool);
 	while (!holds && write_stream_is_before(&stream, SOURCE_BLOCK_IOS))
@@ -66,18 +67,65 @@ static bool targets_hold_run(const struct plan *plan, const struct verify_state 
 	return holds;
 }
 
+static bool fits_plan(const struct plan *plan, const struct verify_state *state)
+{
+	return state->generator <= WORKLOAD_GENERATOR &&
+	       state->plan_hash == plan->verify.state.plan_hash;
+}
+
+/*
+ * For targets that no state names: finds the state of the run that they hold, among the job's last
+ * and those set aside. A bare pattern names no run, so it is given a state only if there is no
+ * other.
+ */
+static bool find_moved_state(const struct plan *plan, struct verify_state *state)
+{
+	const char *path = plan->verify.state_path, *name = strrchr(path, '/') + 1;
+	const bool has_headers = plan->verify.format.checksum;
+	bool is_found = fits_plan(plan, state) && (!has_headers || targets_hold_run(plan, state));
+	struct pool pool = { 0 };
+	DIR *folder = opendir(pool_printf(&pool, "%.*s", (int)(name - path), path));
+
+	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+		struct verify_state other;
+		struct error ignored;
+
+		if (strncmp(entry->d_name, name, strlen(name)) != 0 ||
+		    !strcmp(entry->d_name, name) ||
+		    state_load(pool_printf(&pool, "%s%s", path, entry->d_name + strlen(name)),
+			       &other, &ignored) ||
+		    other.targets == state->targets || !fits_plan(plan, &other))
+			continue;
+		if (!has_headers) {
+			is_found = false;
+		} else if ((!is_found || other.completed_writes > state->completed_writes) &&
+			   targets_hold_run(plan, &other)) {
+			*state = other;
+			is_found = true;
+		}
+	}
+	if (folder)
+		closedir(folder);
+	pool_free(&pool);
+	return is_found;
+}
+
 int plan_find_state(const struct plan *plan, struct verify_state *state, struct error *err)
 {
 	const uint64_t targets = plan_targets_identity(plan);
 	const char *path = plan->verify.state_path;
 	int status = state_load(path, state, err);
 	char aside[PATH_MAX];
+	bool is_for_others;
 
 	if ((status || (state->targets && state->targets != targets)) &&
 	    !access(state_aside_path(path, targets, aside), F_OK))
 		status = state_load(path = aside, state, err);
 	if (status)
 		return -1;
+	is_for_others = state->targets && state->targets != targets;
+	if (is_for_others && find_moved_state(plan, state))
+		return 0;
 	if (state->generator > WORKLOAD_GENERATOR)
 		return fail(err, EINVAL, "%s was saved by a later release of brio", path);
 	if (state->plan_hash != plan->verify.state.plan_hash)
@@ -85,7 +133,7 @@ int plan_find_state(const struct plan *plan, struct verify_state *state, struct 
 			err, EINVAL,
 			"%s was saved by a job with other sizes, offsets, files or verify options; give this job the same",
 			path);
-	if (state->targets && state->targets != targets && !targets_hold_run(plan, state))
+	if (is_for_others)
 		return fail(err, EINVAL, "%s was saved for other targets than %s", path,
 			    plan->files->path);
 	return 0;

@@ -47,7 +47,7 @@ static void require_check(const struct supervisor *s, const struct job *job)
 {
 	struct error err;
 
-	if (!job->plan->verify.replays || job->plan->layout.only || job->slot->began_ns ||
+	if (!job->plan->verify.only_checks || job->plan->layout.only || job->slot->began_ns ||
 	    s->signal)
 		return;
 	error_format(&err, ECANCELED, "it was stopped before it had checked anything");

@@ -3,6 +3,11 @@
 
 #include "run/worker.h"
 
+static bool trims(const struct plan *plan)
+{
+	return workload_has(&plan->workload, DDIR_TRIM) || plan->verify.trim_percent;
+}
+
 /* The job's source goes on after the last write that its state vouches for. */
 static void resume(struct worker *w)
 {
@@ -41,9 +46,9 @@ int verifier_create(struct worker *w, struct error *err)
 		.next_trim_backlog =
 			policy->trim_backlog && policy->trim_percent ? policy->trim_backlog : NEVER,
 		/* A trim that a crash cuts off from its write would look like a loss. */
-		.checkpoint.write_limit =
-			workload_has(workload, DDIR_TRIM) || policy->trim_percent ? 0 : NEVER,
+		.checkpoint.write_limit = trims(w->plan) ? 0 : NEVER,
 		.checkpoint.flush_limit = NEVER,
+		.owes_pass = policy->only_checks && policy->checks_reads && !policy->pretends,
 	};
 	*v->state = policy->state;
 	TAILQ_INIT(&v->writes_in_flight);
@@ -98,6 +103,7 @@ void verifier_end_pass(struct worker *w)
 	struct verifier *v = &w->verifier;
 
 	v->pass_ended = true;
+	v->owes_pass = false;
 	if (v->policy->reads_back) {
 		v->read_back.until = ends_loop(w) ? v->writes_made : v->read_back.until;
 		return;
@@ -144,7 +150,7 @@ void verifier_refill(struct worker *w, unsigned max_ios)
 		return;
 	}
 	v->pass_ended = false;
-	if (v->policy->replays || v->reads_rest) {
+	if (v->policy->replays || v->reads_rest || (v->finishes_pass && !v->owes_pass)) {
 		*out = (struct op){ .kind = OP_END_JOB };
 		return;
 	}
@@ -168,13 +174,33 @@ bool verifier_has_rest(const struct worker *w)
 	const struct verifier *v = &w->verifier;
 
 	return has_unread_writes(w) || (v->policy->replays && v->offload) ||
-	       (v->reader && !v->reads_rest);
+	       (v->reader && !v->reads_rest) || v->owes_pass;
+}
+
+/* The source has made reads that were never issued. After a ramp, the pass is read afresh. */
+static void finish_pass(struct worker *w)
+{
+	struct verifier *v = &w->verifier;
+	const uint64_t done = w->plan->ramp_ns || w->plan->ramp_bytes ? 0 : v->reads_issued;
+	struct source *source = &w->source;
+
+	source_init(source, &w->plan->workload, false, &w->pool);
+	while (source->ios_made < done && !source->ended)
+		source_fill(source, w->ops,
+			    (unsigned)min_u64(done - source->ios_made, SOURCE_BLOCK_IOS));
+	v->finishes_pass = true;
+	w->stopping = false;
+	loop_run(w);
 }
 
 void verifier_read_rest(struct worker *w)
 {
 	struct verifier *v = &w->verifier;
 
+	if (v->owes_pass)
+		finish_pass(w);
+	if (w->slot->failed)
+		return;
 	v->writes_made = v->writes_issued;
 	v->next_backlog = v->next_trim_backlog = NEVER;
 	if (v->policy->reads_back)
@@ -236,6 +262,7 @@ void verifier_prepare(struct worker *w, struct io_u *io_u)
 		io_u->write_index = checkpoint_completed_writes(w);
 		return;
 	}
+	v->reads_issued++;
 	if (io_u->filled_bytes && io_u->buf == io_u->buffers[OP_WRITE]) {
 		judge_buffer(w, io_u);
 		io_u->filled_bytes = 0;
@@ -281,6 +308,21 @@ void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded)
 	}
 }
 
+static const char *why_nothing_to_check(const struct plan *plan)
+{
+	const struct verify_policy *policy = &plan->verify;
+
+	if (policy->never_ran)
+		return "this job did not begin in the latest run of the jobs before it";
+	if (policy->has_sources)
+		return "no earlier job wrote the blocks that it reads";
+	if (policy->knowledge != KNOWN_STATE)
+		return "the job makes no write that lasts";
+	return trims(plan) && !policy->state.complete
+		       ? "the writer did not end, and until then the state of a job that trims vouches for no write"
+		       : "the state vouches for no write; give the writer fsync=, fdatasync= or sync=";
+}
+
 static void require_check(struct worker *w)
 {
 	const struct verifier *v = &w->verifier;
@@ -292,13 +334,8 @@ static void require_check(struct worker *w)
 	    counters->verified_bytes || counters->undigested_bytes || w->slot->error.code ||
 	    (v->reader && !counters->unwritten_bytes))
 		return;
-	error_format(
-		&err, ENODATA, "there was nothing to check: %s",
-		policy->never_ran ? "this job did not begin in the latest run of the jobs before it"
-		: policy->has_sources ? "no earlier job wrote the blocks that it reads"
-		: policy->knowledge == KNOWN_STATE
-			? "the state vouches for no write; give the writer fsync=, fdatasync= or sync="
-			: "the job makes no write that lasts");
+	error_format(&err, ENODATA, "there was nothing to check: %s",
+		     why_nothing_to_check(w->plan));
 	worker_fail(w, &err);
 }
 
@@ -321,8 +358,7 @@ void verifier_finish(struct worker *w)
 		judge_buffer(w, &w->io_us.all[i]);
 	judge_raise(w);
 	require_check(w);
-	if (!w->slot->error.code &&
-	    (workload_has(&w->plan->workload, DDIR_TRIM) || v->policy->trim_percent))
+	if (!w->slot->error.code && trims(w->plan))
 		v->checkpoint.write_limit = NEVER;
 	checkpoint_finish(w);
 	if (v->policy->stamps)

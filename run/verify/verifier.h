@@ -104,6 +104,10 @@ struct verifier {
 	bool pass_ended; /* and has not been read back yet */
 	bool reads_rest; /* the job's own operations are over */
 
+	/* A read job with verify_only makes one whole pass, if need be after its measured time. */
+	bool owes_pass, finishes_pass;
+	uint64_t reads_issued;
+
 	struct failed_writes failed_writes;
 	/* The io_us whose prefilled buffers have been written out since a bad block had them
 	 * checked. */

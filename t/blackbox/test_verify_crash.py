@@ -94,6 +94,14 @@ class PowerLoss(VerifyCase):
         self.assertEqual(run.status, 1)
         self.assertIn("nothing to check", run.stderr)
 
+    def test_a_job_that_trims_is_told_why_nothing_is_checked(self):
+        job = "rw=trimwrite bs=4k size=64k verify=crc32c fsync=1 time_based runtime=50 thread"
+        run = self.start(flags(job))
+        self.wait_until(lambda: (self.folder / "local-a-0-verify.state").exists(), "a state")
+        os.kill(run.pid, signal.SIGKILL)
+        run.finish()
+        self.refuse(flags(f"{job} {CHECK}"), "nothing to check", "a job that trims")
+
     @cases({"": 4, "verify_policy=completed": 6})
     def test_policy(self, options, writes):
         self.faultfs("write,nth=7,errno=5", "fsync,nth=2,errno=5")

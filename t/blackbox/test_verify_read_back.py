@@ -44,17 +44,20 @@ class AfterTheTime(VerifyCase):
         self.faultfs("write,at=100,flip")
         self.assertEqual(self.fails(f"{JOB} directory=mnt {options}").verdicts, [("corrupt", 0)])
 
-    def test_a_check_goes_on_to_its_end(self):
+    @cases(["", "rw=read", "rw=randread", "rw=randread time_based",
+            "rw=read verify_async=2", "rw=read ioengine=libaio iodepth=4"])
+    def test_a_check_goes_on_to_its_end(self, options):
         self.passes(JOB)
-        check = f"{JOB} verify_only runtime=50ms thinktime=30ms"
+        check = f"{JOB} verify_only runtime=50ms thinktime=30ms {options}"
         self.assertEqual(self.passes(check).verified, 64 * KIB)
         self.flip(60 * KIB + 100)
         self.assertEqual(self.fails(check).verdicts, [("corrupt", 60 * KIB)])
 
-    def test_a_check_that_never_began_is_no_pass(self):
+    @cases(["", "rw=read"])
+    def test_a_check_that_never_began_is_no_pass(self, options):
         self.passes(JOB)
-        self.refuse(flags(f"{JOB} verify_only startdelay=50 exitall name=b ioengine=null size=4k"),
-                    "before it had checked")
+        check = f"{JOB} {options} verify_only startdelay=50"
+        self.refuse(flags(f"{check} exitall name=b ioengine=null size=4k"), "before it had checked")
 
     def test_a_signal_skips_it(self):
         (self.folder / DATA).write_bytes(bytes(64 * KIB))

@@ -67,6 +67,25 @@ class StateFile(VerifyCase):
         (self.folder / "d1").rename(self.folder / "moved")
         self.assertEqual(self.passes(f"{JOB} filename=moved {CHECK}").cannot_see, "")
 
+    def test_it_follows_an_earlier_target_that_has_moved(self):
+        job = f"{JOB} time_based runtime=20ms"
+        self.passes(f"{job} filename=d1")
+        earlier = self.read("d1")
+        for name in "d1", "d2", "d3":
+            self.passes(f"{job} filename={name}")
+        (self.folder / "copy").write_bytes(self.read("d1"))
+        self.assertEqual(self.passes(f"{job} filename=copy {CHECK}").cannot_see, "")
+        self.patch(4 * KIB, earlier[4 * KIB:8 * KIB], "copy")
+        self.assertEqual(self.fails(f"{job} filename=copy {CHECK}").verdicts, [("stale", 4 * KIB)])
+
+    def test_a_bare_pattern_does_not_say_which_target_has_moved(self):
+        job = f"{JOB} verify=pattern verify_pattern=0xa1"
+        self.passes(f"{job} filename=d1 number_ios=2")
+        self.passes(f"{job} filename=d2")
+        (self.folder / "copy").write_bytes(self.read("d1"))
+        self.refuse(flags(f"{job} filename=copy number_ios=2 {CHECK}"), "other targets")
+        self.passes(f"{job} filename=copy number_ios=2 verify_only")
+
     def test_it_is_refused_for_other_targets(self):
         self.passes(f"{JOB} filename=d1 verify_state_save=0")
         self.passes(f"{JOB} filename=d2")
