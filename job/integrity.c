@@ -150,7 +150,7 @@ static int plan_replay(struct planner *planner, struct plan *plan)
 	const struct options *o = planner->options;
 	struct verify_policy *v = &plan->verify;
 	const bool may_load = o->verify_state_load || !options_setting(o, "verify_state_load");
-	struct verify_state state;
+	struct verify_state state = { 0 };
 
 	plan->workload.first_generator = false;
 	plan_blind_replay(o, plan);
@@ -159,6 +159,13 @@ static int plan_replay(struct planner *planner, struct plan *plan)
 	if (!may_load) {
 		v->why_no_state = "verify_state_load is 0";
 	} else if (plan_find_state(plan, &state, planner->err)) {
+		/* A size that comes from the target would hide the loss of its end. */
+		if (!o->size.bytes && !options_setting(o, "filesize") &&
+		    plan_differs_from_writer(plan, &state))
+			return fail(
+				planner->err, EINVAL,
+				"job %s: verify_only: %s has changed its size since it was written, or the writer had other options; give this job the writer's size= and options, or verify_state_load=0",
+				plan->name, plan->files->path);
 		v->why_no_state = pool_strdup(planner->pool, planner->err->text);
 		return o->verify_state_load ? options_blame(o, "verify_state_load", planner->err)
 					    : 0;

@@ -139,6 +139,13 @@ int plan_find_state(const struct plan *plan, struct verify_state *state, struct 
 	return 0;
 }
 
+bool plan_differs_from_writer(const struct plan *plan, const struct verify_state *state)
+{
+	return state->targets == plan_targets_identity(plan) &&
+	       state->plan_hash != plan->verify.state.plan_hash &&
+	       (!plan->verify.format.checksum || targets_hold_run(plan, state));
+}
+
 static int find_resumable_state(const struct plan *plan, struct verify_state *state,
 				struct error *err)
 {

@@ -13,6 +13,9 @@ struct workload workload_of_state(const struct plan *plan, const struct verify_s
 /* Fails unless a job like this one saved a state for these targets. */
 int plan_find_state(const struct plan *plan, struct verify_state *state, struct error *err);
 
+/* Whether a state that plan_find_state() has rejected is yet that of the run on these targets. */
+bool plan_differs_from_writer(const struct plan *plan, const struct verify_state *state);
+
 /*
  * For --resume: each writer goes on from its state, and jobs that had finished do nothing. One host
  * of many may have nothing to do. It goes on from the point that all have agreed on, once there is

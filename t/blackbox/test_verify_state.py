@@ -86,6 +86,17 @@ class StateFile(VerifyCase):
         self.refuse(flags(f"{job} filename=copy number_ios=2 {CHECK}"), "other targets")
         self.passes(f"{job} filename=copy number_ios=2 verify_only")
 
+    @cases(["verify=crc32c", "verify=pattern verify_pattern=0xa1"])
+    def test_a_target_that_has_lost_its_end_is_no_pass(self, options):
+        job = f"filename={DATA} rw=write {options}"
+        self.make_data(32 * KIB)
+        self.passes(job)
+        self.assertEqual(self.passes(f"{job} verify_only").verified, 32 * KIB)
+        (self.folder / DATA).write_bytes(self.read()[:24 * KIB])
+        self.refuse(flags(f"{job} verify_only"), "changed its size")
+        self.assertEqual(self.passes(f"{job} verify_only verify_state_load=0").verified, 24 * KIB)
+        self.assertEqual(self.fails(f"{job} verify_only size=32k").verdicts, [("lost", 24 * KIB)])
+
     def test_it_is_refused_for_other_targets(self):
         self.passes(f"{JOB} filename=d1 verify_state_save=0")
         self.passes(f"{JOB} filename=d2")
