@@ -8,7 +8,7 @@
 #include "workload/trace.h"
 
 /* Rises whenever a list of fields below changes. */
-#define OUTLINE_VERSION 1
+#define OUTLINE_VERSION 2
 
 struct coder {
 	struct pool *pool;
@@ -267,6 +267,7 @@ static void code_verify(struct coder *c, struct verify_policy *v)
 	CODE(c, v->pretends);
 	CODE(c, v->has_format);
 	code_format(c, &v->format);
+	CODE(c, v->grain_bytes);
 	CODE(c, v->knowledge);
 	CODE(c, v->has_sources);
 	CODE(c, v->trim_percent);
@@ -294,6 +295,10 @@ static void code_plan(struct coder *c, struct plan *plan)
 	CODE(c, plan->ramp_ns);
 	CODE(c, plan->runtime_ns);
 	code_workload(c, &plan->workload);
+	plan->files =
+		items_to_code(c, plan->files, plan->workload.file_count, sizeof(*plan->files));
+	for (uint32_t i = 0; i < plan->workload.file_count; i++)
+		CODE(c, plan->files[i].reach_bytes);
 	code_verify(c, &plan->verify);
 }
 

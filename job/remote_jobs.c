@@ -154,7 +154,9 @@ int plans_link_file(struct plan_set *set, struct plan *remote, uint64_t remote_f
 
 	if (!own || remote_file >= remote->workload.file_count)
 		return fail_for_no_file(err);
-	remote->files[remote_file] = *own;
+	remote->files[remote_file].path = own->path;
+	remote->files[remote_file].target = own->target;
+	remote->files[remote_file].uses = own->uses;
 	return 0;
 }
 

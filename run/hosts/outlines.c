@@ -41,7 +41,6 @@ static int read_remote_job(struct reader *r, const struct node *node, struct pla
 	if (outline_read(r->pool, get_text(r, node, "outline"), set, plan, r->err))
 		return fail_within(r->err, "from host %s: ", host);
 	plan->name = pool_printf(r->pool, "%s on %s", get_text(r, node, "name"), host);
-	plan->files = pool_new(r->pool, struct plan_file, plan->workload.file_count);
 	plan->remote = pool_new(r->pool, struct remote_job, 1);
 	plan->remote->rank = (unsigned)get_int(r, node, "rank");
 	plan->remote->number = (uint16_t)get_int(r, node, "job");

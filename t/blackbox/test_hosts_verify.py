@@ -87,6 +87,13 @@ class LaterStages(Hosts):
         self.assertBetween(written, 2, 31)
         self.assertEqual(sum(verified(report, "check")), written * 4 * KIB)
 
+    def test_a_reader_of_a_part_of_the_range(self):
+        self.faultfs(f"write,at={120 * KIB},nth=2,drop")
+        jobs = (f"{WRITE} [again] stonewall rw=write do_verify=0 {OWN} "
+                "[check] stonewall rw=read size=8k offset=$nextrank*64k+56k")
+        self.assertEqual(self.fails(jobs, target="../mnt/shared"),
+                         [("check on node1", "stale", 120 * KIB)])
+
     def test_an_overwrite_under_wait_for(self):
         self.faultfs(f"write,at={72 * KIB},nth=2,drop")
         jobs = (f"{WRITE} [again] wait_for=write rw=write do_verify=0 {OWN} "
@@ -166,6 +173,7 @@ class OneRange(Hosts):
             self.assertTrue(all(verified(self.passes(f"[write] {shape}", line), "write")))
 
     @cases({"[a] rw=write offset=$rank*1k": "verify_interval=1024",
+            f"[a] rw=write:1k {OWN} {CHECK}": "cut into each other",
             "[a] rw=trimwrite": "trim",
             "[a] rw=write ioengine=mmap": "mmap",
             f"[a] rw=write {OWN} [b] rw=read {NEXT}": "stonewall",
@@ -234,7 +242,7 @@ class WhoseStorage(Hosts):
     def test_one_disk_without_a_name(self):
         disk = self.disks(are_one=True)
         self.passes("[a] rw=randwrite loops=5 [check] stonewall rw=read", target=disk)
-        report = self.passes(f"{WRITE} io_size=8k {CHECK}", target=disk)
+        report = self.passes(f"{WRITE} rw=write:4k io_size=8k {CHECK}", target=disk)
         # node1 finds only node2's two blocks, and node2 also those of the first command.
         self.assertEqual(verified(report, "check"), [8 * KIB, 64 * KIB])
 
