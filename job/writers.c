@@ -177,7 +177,8 @@ struct sources sources_of(struct pool *pool, struct access reader)
 	drop_other_data(pool, &sources);
 	/* A job without verify can write a bare pattern too, and a trim can leave zeros. */
 	if (!v->format.checksum && sources.has_other_data &&
-	    (sources.obstacle || !surely_covers(*sources.writers.items, sources.hull)))
+	    (!sources.writers.count || sources.obstacle ||
+	     !surely_covers(*sources.writers.items, sources.hull)))
 		return (struct sources){ 0 };
 	return sources;
 }
