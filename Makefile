@@ -39,9 +39,10 @@ all: $(BRIO) $(BRIO_MPI)
 
 # Sources
 
-MODULES := job workload engines crc integrity run run/study run/logs run/verify run/hosts stats \
+MODULES := cli study cluster run run/supervisor run/findings run/logs run/worker run/worker/verify \
+	job job/plan job/check job/parse workload engines crc integrity stats \
 	report report/runs report/html report/saved sys lib
-MPI_SOURCE := run/hosts/mpi.c
+MPI_SOURCE := cluster/mpi.c
 SOURCES := $(filter-out $(LEFT_OUT) $(MPI_SOURCE),$(sort $(wildcard *.c $(MODULES:=/*.c))))
 SOURCES += $(if $(STATIC),packaging/static.c)
 UNIT_SOURCES := $(sort $(wildcard t/unit/*.c))
@@ -100,7 +101,7 @@ $(MPI_OBJECT): $(MPI_SOURCE) $(BUILD)/compile.stamp
 $(BRIO)-mpi: $(filter-out %/no_mpi.o,$(OBJECTS)) $(MPI_OBJECT) $(BUILD)/link.stamp
 	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBS) $(MPI_LIBS)
 
-$(BUILD)/obj/job/quick.o: examples/quick.fio
+$(BUILD)/obj/cli/quick.o: examples/quick.fio
 
 $(UNIT_OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/compile.stamp
 	$(if $(CMOCKA_LIBS),,$(error the unit tests need cmocka: run ./configure --install-deps))

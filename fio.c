@@ -4,15 +4,15 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "cli/agent.h"
+#include "cli/help.h"
+#include "cli/subcommands.h"
 #include "crc/speed.h"
-#include "job/command.h"
-#include "job/help.h"
+#include "job/parse/command.h"
 #include "lib/clock.h"
 #include "lib/version.h"
-#include "run/hosts/agent.h"
-#include "run/idleness.h"
 #include "run/logs/log_row.h"
-#include "run/study/modes.h"
+#include "run/supervisor/idleness.h"
 
 static bool wants_help(const struct command *command)
 {

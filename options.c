@@ -4,7 +4,7 @@
 #include <fcntl.h>
 
 #include "crc/checksum.h"
-#include "job/values.h"
+#include "job/parse/values.h"
 
 /* clang-format off */
 #define OPTION(name_, type_, member, ...) \

@@ -9,7 +9,7 @@
 
 #include "integrity/state.h"
 #include "io_u.h"
-#include "job/script.h"
+#include "job/parse/script.h"
 #include "lib/table.h"
 #include "sys/host.h"
 #include "sys/identity.h"

@@ -1,7 +1,7 @@
 /* Finds the writers of a range among the jobs that use its file. */
 #include "job/writers.h"
 
-#include "job/reach.h"
+#include "job/io_extent.h"
 
 static bool ranges_overlap(struct region a, struct region b)
 {

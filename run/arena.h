@@ -10,10 +10,10 @@
 #include "integrity/state.h"
 #include "run/disk_util.h"
 #include "run/flow.h"
-#include "run/logs/log_ring.h"
+#include "run/in_flight.h"
+#include "run/log_ring.h"
 #include "run/observe.h"
-#include "run/stalls.h"
-#include "run/traces.h"
+#include "run/worker/traces.h"
 #include "stats/counters.h"
 
 /* In the order that a job goes through them. */
@@ -89,7 +89,7 @@ struct slot {
 	struct disk_spans disk_spans;
 };
 
-/* For lockfile (run/locks.c). All zeros is free. */
+/* For lockfile (run/worker/locks.c). All zeros is free. */
 struct file_lock {
 	struct lock_word {
 		_Atomic uint32_t takers, sleepers, changes;

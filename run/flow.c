@@ -2,7 +2,7 @@
 #include "run/flow.h"
 
 #include "lib/table.h"
-#include "run/supervisor.h"
+#include "run/supervisor/supervisor.h"
 
 struct flow {
 	size_t count;

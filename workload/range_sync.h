@@ -3,7 +3,7 @@
 #define BRIO_WORKLOAD_RANGE_SYNC_H
 
 #include "ioengine.h"
-#include "workload/flush_line.h"
+#include "workload/sync_queue.h"
 
 struct range_sync {
 	uint64_t writes_left;	/* until the next call; NEVER for a job that makes none */

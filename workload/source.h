@@ -5,8 +5,8 @@
 #ifndef BRIO_WORKLOAD_SOURCE_H
 #define BRIO_WORKLOAD_SOURCE_H
 
-#include "workload/flush_line.h"
 #include "workload/range_sync.h"
+#include "workload/sync_queue.h"
 #include "workload/walk.h"
 
 #define SOURCE_BLOCK_IOS 64

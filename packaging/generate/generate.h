@@ -2,8 +2,8 @@
 #ifndef BRIO_PACKAGING_GENERATE_H
 #define BRIO_PACKAGING_GENERATE_H
 
-#include "job/command.h"
-#include "job/values.h"
+#include "job/parse/command.h"
+#include "job/parse/values.h"
 
 typedef VEC(const struct option_row *) row_list;
 

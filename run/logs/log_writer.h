@@ -7,7 +7,7 @@
 
 #include <pthread.h>
 
-#include "run/logs/logbook.h"
+#include "run/logs/log_set.h"
 
 struct log_file {
 	bool is_open;

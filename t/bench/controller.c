@@ -4,7 +4,7 @@
  */
 #include <errno.h>
 
-#include "run/study/modes.h"
+#include "cli/subcommands.h"
 #include "t/unit/replay.h"
 
 static int control(struct pool *pool, int argc, char **argv, struct error *err)

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "job/sweep.h"
-#include "job/values.h"
+#include "job/parse/sweep.h"
+#include "job/parse/values.h"
 #include "lib/quantity.h"
 #include "report/runs/rule.h"
 #include "t/fuzz/fuzz.h"

@@ -9,12 +9,12 @@ from pathlib import Path
 import includes
 
 ALLOWED = [
-    ("fio.c", "run/supervisor.h"),
-    ("run/worker.c", "report/report.h"),
-    ("run/worker.c", "io_u.h"),
+    ("fio.c", "run/supervisor/supervisor.h"),
+    ("run/worker/worker.c", "report/report.h"),
+    ("run/worker/worker.c", "io_u.h"),
     ("options.c", "job/value.h"),
-    ("job/plan.c", "options.h"),
-    ("job/plan.c", "engines/registry.h"),
+    ("job/plan/planner.c", "options.h"),
+    ("job/plan/planner.c", "engines/registry.h"),
     ("integrity/tag.c", "verify.h"),
     ("verify.c", "crc/crc.h"),
     ("io_u.c", "io_u.h"),
@@ -28,8 +28,8 @@ FORBIDDEN = [
     ("lib/pool.c", "sys/memory.h", "sys is not below lib"),
     ("workload/offsets.c", "options.h", "job is not below workload"),
     ("workload/offsets.c", "stats/result.h", "stats is not below workload"),
-    ("job/plan.c", "report/report.h", "report is not below job"),
-    ("run/worker.c", "report/json.h", "report is not below run"),
+    ("job/plan/planner.c", "report/report.h", "report is not below job"),
+    ("run/worker/worker.c", "report/json.h", "report is not below run"),
     ("ioengine.h", "io_u.h", "io_u is not below ioengine"),
     ("report/json.c", "stats/counters.h", "report may include only"),
     ("report/json.c", "job/plan.h", "report may include only"),

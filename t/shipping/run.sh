@@ -113,7 +113,7 @@ test_dist() {
 	cd "$tree"
 	quietly ./configure
 	quietly make build/obj/fio.o
-	if grep -q ^MPI_LIBS config.mk; then quietly make build/obj/run/hosts/mpi.o; fi
+	if grep -q ^MPI_LIBS config.mk; then quietly make build/obj/cluster/mpi.o; fi
 	mkdir t/__pycache__ && touch t/__pycache__/stray.pyc
 	(umask 077 && TZ=Asia/Tokyo quietly make dist)
 	cmp "$tree.tar.gz" "build/brio-$release.tar.gz" || die 'the tarball does not reproduce itself'

@@ -2,7 +2,7 @@
 #include "t/unit/support.h"
 
 #include "lib/random.h"
-#include "run/verify/failed_writes.h"
+#include "run/worker/verify/failed_writes.h"
 
 #define FILES 2
 #define FILE_BYTES 200

@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "run/hosts/channel.h"
+#include "cluster/channel.h"
 
 static struct channel near, far;
 

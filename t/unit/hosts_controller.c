@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "cluster/message.h"
 #include "lib/clock.h"
 #include "report/figures.h"
-#include "run/hosts/message.h"
 #include "t/unit/replay.h"
 
 #include "t/unit/host_results.h"

@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <signal.h>
 
+#include "cluster/message.h"
 #include "lib/ioprio.h"
 #include "lib/text.h"
-#include "run/hosts/message.h"
 
 #include "t/unit/host_results.h"
 

@@ -1,8 +1,8 @@
 /* What must hold for every row of the tables of options and flags. */
 #include "t/unit/support.h"
 
-#include "job/command.h"
-#include "job/values.h"
+#include "job/parse/command.h"
+#include "job/parse/values.h"
 
 static const struct option_row *row_at(size_t i)
 {

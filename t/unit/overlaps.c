@@ -2,7 +2,7 @@
 #include "t/unit/support.h"
 
 #include "lib/random.h"
-#include "run/verify/overlaps.h"
+#include "run/worker/verify/overlaps.h"
 
 #define MOST_DEPTH 100
 #define STEPS 20000

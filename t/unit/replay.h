@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "run/hosts/hosts.h"
+#include "cluster/hosts.h"
 
 /* In a transcript, it becomes the host's rank, in as many digits. */
 #define RANK_MARK "@RANK"

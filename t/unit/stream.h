@@ -4,8 +4,8 @@
 
 #include "t/unit/support.h"
 
-#include "job/command.h"
-#include "job/footprint.h"
+#include "job/check/footprint.h"
+#include "job/parse/command.h"
 #include "job/plan.h"
 #include "workload/source.h"
 

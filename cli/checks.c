@@ -1,0 +1,179 @@
+/* Checks a study before any I/O. */
+#include "cli/checks.h"
+
+#include "cli/dry_run.h"
+#include "cli/help.h"
+#include "job/check/consent.h"
+#include "job/check/guard.h"
+#include "job/check/ownership.h"
+#include "job/parse/no_effect.h"
+#include "study/capacity.h"
+
+/* A script may make its trigger file with echo, before brio has looked. */
+#define LONGEST_TRIGGER_NOTE 64
+
+static unsigned ddirs_of(const struct plan_set *set)
+{
+	unsigned ddirs = 0;
+
+	vec_for_each(plan, &set->plans)
+		ddirs |= plan->workload.ddirs;
+	return ddirs;
+}
+
+/* Rules judge the new side, which is the last. */
+static int check_rules(const struct study *study, const struct comparison_request *gate,
+		       struct error *err)
+{
+	if (!(ddirs_of(&study->variants[0].set) &
+	      ddirs_of(&study->variants[study->side_count - 1].set)) &&
+	    study->side_count > 1)
+		return fail(
+			err, EINVAL,
+			"the two sides have no direction in common, so nothing can be compared");
+	vec_for_each(rule, &gate->rules) {
+		bool applies = false;
+
+		for (size_t i = study->side_count - 1; i < study->variant_count;
+		     i += study->side_count)
+			applies |= gate_rule_applies(rule, &study->variants[i].set);
+		if (!applies)
+			return fail(
+				err, EINVAL, "--fail-if=%s: no job%s%s measures that%s", rule->text,
+				rule->job ? " named " : "", rule->job ? rule->job : "",
+				rule->job
+					? "; a group bears the name of its first job, and a comparison that of the new side's"
+					: "");
+	}
+	return 0;
+}
+
+/* Of "count" pairs of variants, "step" apart. NULL unless every pair differs without effect. */
+static const char *same_work(const struct study *study, const struct variant *one,
+			     const struct variant *other, size_t count, size_t step)
+{
+	const char *phrase = NULL;
+
+	for (size_t i = 0; i < count && (phrase || !i); i++)
+		phrase = difference_without_effect(study->pool, &one[i * step].script,
+						   &other[i * step].script);
+	return phrase;
+}
+
+/* Such runs differ by noise alone, which would pass for the option's effect. */
+static int check_variants_differ(const struct study *study, struct error *err)
+{
+	const struct variant *variants = study->variants;
+	const size_t sides = study->side_count;
+	const char *phrase =
+		sides > 1 ? same_work(study, variants, variants + 1, study->point_count, sides)
+			  : NULL;
+	size_t period = study->point_count;
+
+	if (phrase)
+		return fail(err, EINVAL, "the two sides differ only in %s", phrase);
+	vec_for_each(axis, &study->command->sweep.axes) {
+		period /= axis->count;
+		for (size_t point = period; point < study->point_count; point++) {
+			const struct variant *v = &variants[point * sides],
+					     *before = v - period * sides;
+
+			if (point / period % axis->count &&
+			    (phrase = same_work(study, before, v, sides, 1)))
+				return fail(err, EINVAL,
+					    "--sweep: the points %s and %s differ only in %s",
+					    before->point, v->point, phrase);
+		}
+	}
+	return 0;
+}
+
+static void print_dry_run(FILE *out, const struct study *study, const struct variant *v)
+{
+	const uint64_t fill_bytes = study_fill_bytes(study, v);
+
+	if (v->label)
+		print_text_line(out, "== %s", v->label);
+	if (fill_bytes)
+		fprintf(out, "would first write %s to fill the files, unless another point has\n",
+			label_bytes(fill_bytes, DEFAULT_FIGURES, 1024).text);
+	dry_run_print(out, &v->set);
+}
+
+/* The trigger fires by removing its file. */
+static int check_trigger_file(const struct command *command, const struct variant *v,
+			      struct error *err)
+{
+	const char *path = command->trigger_file;
+	struct target target;
+
+	if (target_probe(path, &target, err) || plans_check_output(&v->set, &v->script, path, err))
+		return -1;
+	if (target.kind != TARGET_MISSING &&
+	    (target.bytes > (command->readonly ? 0 : LONGEST_TRIGGER_NOTE) || !target.inode))
+		return fail(err, EPERM, "%s would be removed, and it holds data%s", path,
+			    command->readonly ? ", which --readonly protects" : "");
+	return 0;
+}
+
+/* A host's logs are for the controller to check, since that is where they go. */
+static int check_variant(const struct study *study, const struct variant *v,
+			 const struct outputs *outputs, struct error *err)
+{
+	if (!v->set.plans.count)
+		return fail(
+			err, EINVAL,
+			"no job was given: name a job file, or start one with --name; see --help");
+	if (outputs_check_jobs(outputs, &v->set, &v->script, err))
+		return -1;
+	if (study->command->trigger_file && check_trigger_file(study->command, v, err))
+		return fail_within(err, "--trigger-file: ");
+	return v->script.site->host.name ? 0 : logs_check_paths(&v->set, study->command, err);
+}
+
+static int check_here(struct study *study, const struct outputs *outputs,
+		      const struct comparison_request *gate, FILE *out, struct error *err)
+{
+	const struct command *command = study->command;
+	text_list questions = { 0 };
+	int status = 0;
+
+	if (command->warnings_fatal && study->warnings.count)
+		return fail(err, EINVAL, "%s (--warnings-fatal)", study->warnings.items[0]);
+	for_each_variant(v, study)
+		if (command->showcmd)
+			help_show_command(out, &v->script);
+	if (command->showcmd || command->parse_only)
+		return 0;
+	for_each_variant(v, study)
+		if (check_variant(study, v, outputs, err))
+			return -1;
+	if (check_rules(study, gate, err) || capacity_check_runs(study, err) ||
+	    check_variants_differ(study, err))
+		return -1;
+	for_each_variant(v, study) {
+		if (!status && (guard_plans(study->pool, &v->set, command->signature_answer, err) ||
+				ownership_check(&v->set, err)))
+			status = -1;
+		vec_for_each(question, &v->set.questions)
+			text_list_add(study->pool, &questions, *question);
+		if (command->dry_run)
+			print_dry_run(out, study, v);
+	}
+	/* A host's questions go to its controller. */
+	if (status || command->script.site->host.name)
+		return status;
+	return consent_ask(&questions, command->dry_run, err);
+}
+
+int study_check(struct study *study, const struct outputs *outputs,
+		const struct comparison_request *gate, FILE *out, struct error *err)
+{
+	if (!study->hosts)
+		return check_here(study, outputs, gate, out, err);
+	vec_for_each(cohort, &study->command->clients.cohorts)
+		vec_for_each(file, &cohort->files.list)
+			if (outputs_check_input(outputs, input_path(file->name), err))
+				return -1;
+	return hosts_check(study->hosts, out, &study->warnings, err);
+}

@@ -1,0 +1,13 @@
+/* All that is checked, or only shown, between planning a study and its first I/O. */
+#ifndef BRIO_CLI_CHECKS_H
+#define BRIO_CLI_CHECKS_H
+
+#include "cli/outputs.h"
+#include "cli/subcommands.h"
+#include "study/study.h"
+
+/* What --showcmd and --dry-run print goes to "out". */
+int study_check(struct study *study, const struct outputs *outputs,
+		const struct comparison_request *gate, FILE *out, struct error *err);
+
+#endif

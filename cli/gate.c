@@ -1,0 +1,79 @@
+/* From the flags of a gate to a request for a verdict, and from the verdict to an exit status. */
+
+#include "cli/subcommands.h"
+
+int gate_request(struct pool *pool, const struct command *command,
+		 struct comparison_request *request, struct error *err)
+{
+	const bool compares = command->mode == MODE_COMPARE || command->mode == MODE_COMPARE_SAVED;
+
+	*request = (struct comparison_request){
+		.trusts_few_runs = command->trust_single_runs,
+		.trusts_environments = command->trust_environments,
+		.inconclusive_is = command->on_inconclusive,
+	};
+	if (command->on_inconclusive && !compares && !command->fail_if.count)
+		return fail(err, EINVAL,
+			    "--on-inconclusive needs something to judge: compare, or --fail-if");
+	vec_for_each(text, &command->fail_if) {
+		struct rule *rule = vec_push(pool, &request->rules);
+
+		if (rule_parse(pool, *text, rule, err))
+			return fail_within(err, "--fail-if=%s: ", *text);
+		if (rule->is_relative && !compares)
+			return fail(
+				err, EINVAL,
+				"--fail-if=%s: a change needs a base: use brio compare, or give a limit",
+				*text);
+	}
+	return 0;
+}
+
+static bool plan_has_direction(const struct plan *plan, unsigned direction)
+{
+	const enum shown_directions shown = plan->style.directions;
+
+	if (direction == DIRECTION_SYNC)
+		return plan_writes(plan);
+	if (direction == DDIR_MIXED)
+		return shown != DIRECTIONS_APART;
+	return shown != DIRECTIONS_MIXED && (workload_has(&plan->workload, direction) ||
+					     (direction == DDIR_READ && plan->verify.enabled));
+}
+
+bool gate_rule_applies(const struct rule *rule, const struct plan_set *set)
+{
+	const char *reported_name = "";
+
+	vec_for_each(plan, &set->plans) {
+		const struct measure_policy *m = &plan->measure;
+
+		if (!plan->index || !plan->group_reporting || plan[-1].group != plan->group)
+			reported_name = plan->name;
+		if (plan->reporting.hidden ||
+		    (rule->metric.kind > METRIC_BANDWIDTH && !m->clat && !m->lat) ||
+		    (rule->metric.kind == METRIC_BANDWIDTH &&
+		     (plan->engine->flags & ENGINE_NO_DATA)))
+			continue;
+		for (unsigned direction = 0; direction < DIRECTION_COUNT; direction++)
+			if (rule_covers(rule, reported_name, direction) &&
+			    plan_has_direction(plan, direction))
+				return true;
+	}
+	return false;
+}
+
+int gate_conclude(const struct command *command, const struct comparison *comparison)
+{
+	const enum gate verdict = gate_outcome(comparison, comparison->verdict);
+
+	if (comparison->error) {
+		report_verdict(stderr, comparison);
+		return EXIT_ERROR;
+	}
+	if (verdict != GATE_PASS && (command->output || !(command->output_formats & OUTPUT_NORMAL)))
+		report_verdict(stderr, comparison);
+	return verdict == GATE_REGRESSION     ? EXIT_REGRESSION
+	       : verdict == GATE_INCONCLUSIVE ? EXIT_INCONCLUSIVE
+					      : 0;
+}

@@ -1,0 +1,149 @@
+/* Checks, opens and writes the files that reports go to. */
+#include "cli/outputs.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#define for_each_output(o, outputs)                                                                \
+	for (__typeof__(&*(outputs)->of) o = (outputs)->of; (o) < (outputs)->of + OUTPUT_KINDS;    \
+	     (o)++)
+
+struct outputs outputs_of(const struct command *command)
+{
+	const unsigned asked = command->output_formats;
+
+	return (struct outputs){
+		.of = { [OUTPUT_MAIN] = { "output", command->output, stdout },
+			[OUTPUT_HTML] = { "html", command->html, NULL },
+			[OUTPUT_MARKDOWN] = { "markdown", command->markdown, NULL },
+			[OUTPUT_JUNIT] = { "junit", command->junit, NULL } },
+		.request = {
+			.formats = (asked & OUTPUT_NORMAL ? REPORT_NORMAL : 0) |
+				   (asked & OUTPUT_TERSE ? REPORT_TERSE : 0) |
+				   (asked & OUTPUT_JSON ? REPORT_JSON : 0) |
+				   (asked & OUTPUT_JSON_PLUS ? REPORT_JSON_BINS : 0) |
+				   (asked & OUTPUT_CSV ? REPORT_CSV : 0),
+			.terse_version = (unsigned)command->terse_version,
+			.is_brief = command->mode != MODE_RUN || command->sweep.axes.count,
+		},
+	};
+}
+
+int outputs_check_jobs(const struct outputs *outputs, const struct plan_set *set,
+		       const struct script *script, struct error *err)
+{
+	for_each_output(o, outputs) {
+		if (!o->path)
+			continue;
+		if (plans_check_output(set, script, o->path, err))
+			return fail_within(err, "--%s: ", o->flag);
+		vec_for_each(plan, &set->plans)
+			for (unsigned k = 0; k < LOG_KINDS; k++)
+				if (paths_coincide(o->path, plan->logs.paths[k]))
+					return fail(err, EINVAL, "%s is named for two outputs",
+						    o->path);
+	}
+	return 0;
+}
+
+int outputs_check_input(const struct outputs *outputs, const char *path, struct error *err)
+{
+	for_each_output(o, outputs)
+		if (o->path && is_same_file(o->path, path))
+			return fail(err, EINVAL, "--%s: %s is being read, and would be overwritten",
+				    o->flag, o->path);
+	return 0;
+}
+
+static int check_writable(const struct outputs *outputs, const struct output *o, struct error *err)
+{
+	struct target target;
+	int code;
+
+	if (target_probe(o->path, &target, err))
+		return -1;
+	if (target.kind == TARGET_BLOCK_DEVICE || target.kind == TARGET_DIRECTORY)
+		return fail(err, EINVAL, "%s is a %s, which cannot hold a report", o->path,
+			    target.kind == TARGET_DIRECTORY ? "folder" : "block device");
+	for (const struct output *other = outputs->of; other < o; other++)
+		if (target.kind != TARGET_STREAM && paths_coincide(o->path, other->path))
+			return fail(err, EINVAL, "%s is named for two outputs", o->path);
+	code = obstacle_to_writing(o->path, &target);
+	return code ? fail_errno(err, code, "cannot create %s", o->path) : 0;
+}
+
+static int check_standard_output(struct error *err)
+{
+	const int code = (fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) == O_RDONLY ? EBADF
+			 : has_no_room("/proc/self/fd/1")			 ? ENOSPC
+										 : 0;
+
+	return code ? fail_errno(err, code, "cannot write the report to standard output") : 0;
+}
+
+int outputs_open(struct outputs *outputs, struct error *err)
+{
+	if (!outputs->of[OUTPUT_MAIN].path && check_standard_output(err))
+		return -1;
+	for_each_output(o, outputs)
+		if (o->path && check_writable(outputs, o, err))
+			return fail_within(err, "--%s: ", o->flag);
+	for_each_output(o, outputs) {
+		if (o->path && !(o->file = fopen(o->path, "we"))) {
+			struct error ignored;
+
+			error_format_errno(err, errno, "--%s: cannot create %s", o->flag, o->path);
+			outputs_finish(outputs, NULL, &ignored);
+			return -1;
+		}
+	}
+	return 0;
+}
+
+/* What was measured must not go down with its file. A reader that has left wants none of it. */
+static void rescue_report(const struct outputs *outputs, const struct page *page, struct error *err)
+{
+	const bool had_file = outputs->of[OUTPUT_MAIN].path;
+	FILE *out = had_file ? stdout : stderr;
+	const struct error cause = *err;
+
+	if (!had_file && cause.code == EPIPE)
+		return;
+	report_page(out, &outputs->request, page);
+	if (!fflush(out) && !ferror(out))
+		error_format(err, cause.code, "%s; it is on standard %s instead", cause.text,
+			     had_file ? "output" : "error");
+}
+
+int outputs_finish(struct outputs *outputs, const struct page *page, struct error *err)
+{
+	static void (*const printers[OUTPUT_KINDS])(FILE *, const struct page *) = {
+		[OUTPUT_HTML] = report_html,
+		[OUTPUT_MARKDOWN] = report_markdown,
+		[OUTPUT_JUNIT] = report_junit,
+	};
+	int status = 0;
+
+	for_each_output(o, outputs) {
+		const size_t kind = (size_t)(o - outputs->of);
+		bool failed;
+
+		if (!o->file)
+			continue;
+		errno = 0;
+		if (page && kind == OUTPUT_MAIN)
+			report_page(o->file, &outputs->request, page);
+		else if (page)
+			printers[kind](o->file, page);
+		failed = fflush(o->file) || ferror(o->file);
+		failed |= o->file != stdout && fclose(o->file);
+		o->file = NULL;
+		if (failed && !status)
+			status = fail_errno(err, errno ? errno : EIO,
+					    "cannot write the report to %s",
+					    o->path ? o->path : "standard output");
+		if (failed && page && kind == OUTPUT_MAIN)
+			rescue_report(outputs, page, err);
+	}
+	return status;
+}

@@ -1,0 +1,44 @@
+/* The files that reports go to. They are opened before a run, so that no run is made in vain. */
+#ifndef BRIO_CLI_OUTPUTS_H
+#define BRIO_CLI_OUTPUTS_H
+
+#include "job/parse/command.h"
+#include "job/plan.h"
+#include "report/report.h"
+
+enum output_kind {
+	OUTPUT_MAIN,
+	OUTPUT_HTML,
+	OUTPUT_MARKDOWN,
+	OUTPUT_JUNIT,
+	OUTPUT_KINDS,
+};
+
+struct output {
+	const char *flag;
+	const char *path; /* NULL if it was not given */
+	FILE *file;
+};
+
+struct outputs {
+	struct output of[OUTPUT_KINDS];
+	struct report_request request;
+};
+
+struct outputs outputs_of(const struct command *command);
+
+/* Fails if an output would destroy something that these jobs use. */
+int outputs_check_jobs(const struct outputs *outputs, const struct plan_set *set,
+		       const struct script *script, struct error *err);
+int outputs_check_input(const struct outputs *outputs, const char *path, struct error *err);
+
+/* Empties none unless all can be written. */
+int outputs_open(struct outputs *outputs, struct error *err);
+
+/*
+ * Writes the page, if there is one, and closes. One that fails does not keep back the others, and
+ * if it is the main report, that is printed on a standard stream.
+ */
+int outputs_finish(struct outputs *outputs, const struct page *page, struct error *err);
+
+#endif

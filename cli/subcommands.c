@@ -1,0 +1,270 @@
+/* What the operands mean under each subcommand, and which flags each one takes. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/quick.h"
+#include "job/check/consent.h"
+#include "job/parse/command.h"
+
+enum {
+	ONE_RUN = 1 << 0,
+	RUNS = 1 << 1, /* a sweep, repetitions, or quick */
+	LIVE = 1 << 2, /* compare, on job files */
+	SAVED = 1 << 3,
+	REPORT = 1 << 4,
+};
+
+/* A flag that is not listed needs jobs to run. */
+static const struct {
+	const char *flags;
+	unsigned modes;
+} scopes[] = {
+	{ "output output-format html markdown junit fail-if on-inconclusive eta", ~0U },
+	{ "minimal append-terse terse-version repeat", ONE_RUN | RUNS },
+	{ "status-interval eta-newline idle-prof intervals bandwidth-log", ONE_RUN },
+	{ "trigger trigger-file trigger-timeout resume", ONE_RUN },
+	{ "remote-config", ONE_RUN | RUNS },
+	{ "pairs a b", LIVE },
+	{ "trust-single-runs", LIVE | SAVED },
+	{ "trust-environments", SAVED },
+};
+
+static const char *words_for(unsigned mode)
+{
+	return mode == ONE_RUN ? "an ordinary run"
+	       : mode == RUNS  ? "a sweep, a repeated run or quick"
+	       : mode == LIVE  ? "a comparison of jobs"
+	       : mode == SAVED ? "a comparison of saved results"
+			       : "brio report";
+}
+
+static int check_host_flags(const struct command *command, struct error *err)
+{
+	const struct clients *clients = &command->clients;
+
+	vec_for_each(flag, &command->typed_flags) {
+		if (text_has_word("client ssh-command remote-path", *flag) && clients->is_launched)
+			return fail(err, EINVAL,
+				    "--%s does not apply to brio-mpi, whose hosts are its ranks",
+				    *flag);
+		if (text_has_word("remote-config ssh-command remote-path host-timeout", *flag) &&
+		    !has_hosts(clients))
+			return fail(err, EINVAL, "--%s needs --client", *flag);
+	}
+	if (!has_hosts(clients))
+		return 0;
+	if (command->idle_prof)
+		return fail(err, EINVAL, "--idle-prof does not apply to a run on several hosts");
+	if (command->intervals && !strcmp(command->intervals, "-"))
+		return fail(err, EINVAL,
+			    "--intervals: each host gets a file of its own, so name one");
+	if (command->host_timeout_ns < SHORTEST_HOST_TIMEOUT_NS)
+		return fail(err, EINVAL, "--host-timeout must be at least 1s");
+	return 0;
+}
+
+static int check_flags(const struct command *command, unsigned mode, struct error *err)
+{
+	const unsigned formats = command->output_formats;
+
+	vec_for_each(flag, &command->typed_flags) {
+		unsigned modes = ONE_RUN | RUNS | LIVE;
+
+		for (size_t i = 0; i < ARRAY_SIZE(scopes); i++)
+			modes = text_has_word(scopes[i].flags, *flag) ? scopes[i].modes : modes;
+		if (!(modes & mode))
+			return fail(err, EINVAL, "--%s does not apply to %s", *flag,
+				    words_for(mode));
+	}
+	if ((mode >= LIVE && (formats & OUTPUT_TERSE)) ||
+	    (mode == REPORT && (formats & OUTPUT_JSON)))
+		return fail(err, EINVAL, "--output-format: %s has no %s format", words_for(mode),
+			    formats & OUTPUT_TERSE ? "terse" : "json");
+	if (mode >= SAVED && (command->script.all_globals.count || command->script.sections.count))
+		return fail(err, EINVAL, "job options do not apply to %s", words_for(mode));
+	return mode >= SAVED ? 0 : check_host_flags(command, err);
+}
+
+/* Whatever it is called, a report has its first key near its start. */
+static bool is_saved(const char *path)
+{
+	const char *extension = strrchr(path, '.');
+	char start[4096] = { 0 };
+	struct stat status;
+	FILE *file;
+
+	if (extension && !strcasecmp(extension, ".json"))
+		return true;
+	if (stat(path, &status))
+		return false;
+	file = S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+	if (!file)
+		return S_ISDIR(status.st_mode);
+	start[fread(start, 1, sizeof(start) - 1, file)] = '\0';
+	fclose(file);
+	return *start == '{' || strstr(start, "\"fio version\"");
+}
+
+static int read_job_files(struct script *script, char *const *paths, size_t count,
+			  struct error *err)
+{
+	for (size_t i = 0; i < count; i++) {
+		size_t first = script->sections.count;
+
+		if (script_read_file(script, paths[i], err))
+			return -1;
+		if (i && first < script->sections.count)
+			script->sections.items[first].follows_a_file = true;
+	}
+	return 0;
+}
+
+static const char *side_name(struct pool *pool, const char *file, const setting_list *settings)
+{
+	text_list words = { 0 };
+
+	if (file)
+		*vec_push(pool, &words) = (char *)file;
+	vec_for_each(setting, settings)
+		*vec_push(pool, &words) = pool_printf(pool, "%s=%s", setting->row->name,
+						      setting->value ? setting->value : "1");
+	return words.count ? text_join(pool, &words, " ") : "the job as given";
+}
+
+/* The hosts read the jobs again, and check them. Here it is only to know which files they need. */
+static int read_cohorts(struct command *command, struct error *err)
+{
+	struct clients *clients = &command->clients;
+
+	if (clients_list(command->script.pool, clients, &command->operands,
+			 command->mode != MODE_RUN, err))
+		return -1;
+	vec_for_each(cohort, &clients->cohorts) {
+		struct script script = script_copy(&command->script);
+
+		vec_for_each(path, &cohort->operands)
+			if (command->mode == MODE_RUN && !is_remote_file(clients, *path) &&
+			    script_read_file(&script, *path, err))
+				return -1;
+		cohort_add_script(cohort, &script);
+		for (size_t i = 0; i < command->side_count; i++)
+			cohort_add_script(cohort, &command->sides[i].script);
+	}
+	return 0;
+}
+
+/* One job file is read once, since it may be a pipe. */
+static int read_sides(struct command *command, struct error *err)
+{
+	const text_list *files = &command->operands;
+	struct pool *pool = command->script.pool;
+
+	if (files->count < 2 && !command->overrides[0].count && !command->overrides[1].count)
+		return fail(
+			err, EINVAL,
+			"compare needs two job files, two saved results, or one job with --a and --b");
+	if (files->count < 2 && read_job_files(&command->script, files->items, files->count, err))
+		return -1;
+
+	for (size_t i = 0; i < 2; i++) {
+		struct command_side *side = &command->sides[i];
+
+		side->script = script_copy(&command->script);
+		if (files->count == 2 && read_job_files(&side->script, files->items + i, 1, err))
+			return -1;
+		vec_for_each(setting, &command->overrides[i]) {
+			vec_for_each(axis, &command->sweep.axes)
+				if (axis->items->row == setting->row)
+					return fail(err, EINVAL, "%s is set by both --sweep and %s",
+						    setting->row->name, setting->origin);
+		}
+		script_override_all(&side->script, &command->overrides[i]);
+		side->name = side_name(pool, files->count ? files->items[i % files->count] : NULL,
+				       &command->overrides[i]);
+	}
+	command->side_count = 2;
+	return 0;
+}
+
+static int resolve_compare(struct command *command, struct error *err)
+{
+	const text_list *files = &command->operands;
+	size_t saved = 0;
+
+	if (files->count > 2)
+		return fail(
+			err, EINVAL,
+			"compare takes two sides, not %zu files; a side may be a folder of results",
+			files->count);
+	vec_for_each(path, files) {
+		if (note_find(&command->script.site->files, *path))
+			continue;
+		if (strcmp(*path, "-") != 0 && access(*path, F_OK))
+			return fail_errno(err, errno, "cannot open %s", *path);
+		saved += is_saved(*path);
+	}
+	if (saved == 1)
+		return fail(
+			err, EINVAL,
+			"a saved result can be compared only with another; save one with --repeat=5 --output-format=json --output=new.json");
+	if (saved)
+		command->mode = MODE_COMPARE_SAVED;
+	return check_flags(command, saved ? SAVED : LIVE, err) ||
+			       (!saved && read_sides(command, err))
+		       ? -1
+		       : 0;
+}
+
+static int resolve_run(struct command *command, struct error *err)
+{
+	const text_list *operands = &command->operands;
+	const char *folder = operands->count ? operands->items[0] : ".";
+	const bool is_plain =
+		command->mode == MODE_RUN && command->repeat == 1 && !command->sweep.axes.count;
+	const bool is_controller = has_hosts(&command->clients);
+	const bool needs_file = !is_controller && !command->showcmd && !command->parse_only;
+	struct script *script = &command->script;
+
+	if (check_flags(command, is_plain ? ONE_RUN : RUNS, err))
+		return -1;
+	if (command->mode == MODE_RUN) {
+		if (!is_controller && read_job_files(script, operands->items, operands->count, err))
+			return -1;
+	} else if (operands->count > 1) {
+		return fail(err, EINVAL, "quick takes one folder");
+	} else if (command->clients.remote_files.count) {
+		return fail(err, EINVAL, "quick has its own jobs, so it takes no --remote-config");
+	} else if (quick_read(command, needs_file ? folder : NULL, err)) {
+		return -1;
+	}
+	command->sides[command->side_count++].script = *script;
+	return 0;
+}
+
+static int resolve_mode(struct command *command, struct error *err)
+{
+	if (command->mode == MODE_COMPARE)
+		return resolve_compare(command, err);
+	if (command->mode != MODE_REPORT)
+		return resolve_run(command, err);
+	if (!command->operands.count)
+		return fail(err, EINVAL,
+			    "report needs a saved result: brio report RESULT.json --html=FILE");
+	return check_flags(command, REPORT, err);
+}
+
+int command_resolve(struct command *command, struct error *err)
+{
+	if (resolve_mode(command, err))
+		return -1;
+	if (command->side_count &&
+	    consent_from_environment(command->script.pool, command->script.site,
+				     &command->signature_answer, err))
+		return -1;
+	if (command->side_count && has_hosts(&command->clients))
+		return read_cohorts(command, err);
+	for (size_t i = 0; i < command->side_count; i++)
+		if (script_check_wanted(&command->sides[i].script, err))
+			return -1;
+	return 0;
+}

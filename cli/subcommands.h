@@ -1,0 +1,37 @@
+/* What a command can do. Each returns the exit status, or -1 with an error. */
+#ifndef BRIO_CLI_SUBCOMMANDS_H
+#define BRIO_CLI_SUBCOMMANDS_H
+
+#include "cluster/transport.h"
+#include "job/parse/command.h"
+#include "job/plan.h"
+#include "report/report.h"
+
+enum exit_status {
+	/* Where nothing is judged, the status is the number of failed jobs, as in fio. */
+	EXIT_ERROR = 1,
+	EXIT_REGRESSION = 2,
+	EXIT_INCONCLUSIVE = 3,
+	/* From 124 up, statuses are the shell's and timeout's. */
+	MOST_FAILURES_TOLD = 123,
+	EXIT_SIGNALLED = 128,
+};
+
+/* benchmark.c: one run, a sweep, repetitions, quick, or a comparison of jobs. "launched" is NULL
+ * except under MPI. */
+int mode_benchmark(struct pool *pool, const struct command *command, struct transport *launched,
+		   struct error *err);
+
+/* review.c: a report on saved results, or a comparison of them. */
+int mode_review(struct pool *pool, const struct command *command, struct error *err);
+
+/* gate.c: what both need in order to judge. The request still lacks its sides. */
+int gate_request(struct pool *pool, const struct command *command,
+		 struct comparison_request *request, struct error *err);
+/* Whether these jobs will measure anything that the rule covers. */
+bool gate_rule_applies(const struct rule *rule, const struct plan_set *set);
+/* Returns the exit status, and gives its reason on standard error if the report does not show it.
+ */
+int gate_conclude(const struct command *command, const struct comparison *comparison);
+
+#endif

@@ -1,0 +1,158 @@
+/*
+ * The barriers. Before a start, the controller learns each host's clock from the quickest of a few
+ * round trips, and then names one moment in each host's own terms. So the skew depends neither on
+ * the clocks agreeing, nor on how long the word takes to get round.
+ */
+#include "cluster/controller.h"
+#include "lib/clock.h"
+
+#define PINGS 8
+/* The notice that a start needs: a delayed ACK, the time to send to each host, and a round trip. */
+#define NOTICE_NS (50 * NS_PER_MS)
+#define NOTICE_PER_HOST_NS (50 * NS_PER_US)
+#define LONGEST_TRIP_NS NS_PER_SEC
+
+#define for_each_attendee(a, m)                                                                    \
+	for (struct attendee *a = (m)->attendees; (a) < (m)->attendees + (m)->hosts->count; (a)++)
+
+static struct host *host_of(const struct meetings *m, const struct attendee *a)
+{
+	return &m->hosts->items[a - m->attendees];
+}
+
+static void await_all(struct meetings *m)
+{
+	for_each_attendee(a, m) {
+		a->is_awaited = !a->has_left;
+		m->awaited += a->is_awaited;
+	}
+}
+
+void meetings_begin(struct meetings *m, struct hosts *hosts)
+{
+	*m = (struct meetings){ .hosts = hosts,
+				.attendees = pool_new(hosts->pool, struct attendee, hosts->count) };
+	await_all(m);
+}
+
+static void ping(struct meetings *m, struct attendee *a)
+{
+	a->ping_ns = monotonic_ns();
+	hosts_tell(m->hosts, host_of(m, a), "ping");
+}
+
+static void set_clocks(struct meetings *m)
+{
+	m->sets_clocks = true;
+	m->worst_trip_ns = 0;
+	await_all(m);
+	for_each_attendee(a, m) {
+		a->pings_left = PINGS;
+		a->best_trip_ns = NEVER;
+		if (a->is_awaited)
+			ping(m, a);
+	}
+}
+
+static void release(struct meetings *m)
+{
+	const uint64_t start_ns = monotonic_ns() + NOTICE_NS +
+				  m->hosts->count * NOTICE_PER_HOST_NS +
+				  min_u64(m->worst_trip_ns, LONGEST_TRIP_NS);
+
+	for_each_attendee(a, m) {
+		struct draft draft;
+		struct json_writer *json;
+
+		if (a->has_left)
+			continue;
+		json = draft_begin(&draft, "go");
+		json_put_uint(json, "meeting", m->current);
+		if (m->sets_clocks) {
+			json_put_uint(json, "at_ns", start_ns + a->offset_ns);
+			*vec_push(m->hosts->pool, &a->offsets_ns) = a->offset_ns;
+			a->clock_error_ns = max_u64(a->clock_error_ns, a->best_trip_ns / 2);
+		}
+		hosts_send(m->hosts, host_of(m, a), &draft);
+	}
+	if (m->sets_clocks && !m->first_start_ns)
+		m->first_start_ns = start_ns;
+	m->sets_clocks = false;
+	m->current++;
+	await_all(m);
+}
+
+static void stop_awaiting(struct meetings *m, struct attendee *a)
+{
+	if (!a->is_awaited)
+		return;
+	a->is_awaited = false;
+	if (--m->awaited || m->is_called_off)
+		return;
+	if (m->current % MEETINGS_PER_STAGE == MEET_TO_START && !m->sets_clocks)
+		set_clocks(m);
+	else
+		release(m);
+}
+
+static void take_pong(struct meetings *m, struct attendee *a, uint64_t host_ns)
+{
+	const uint64_t trip_ns = monotonic_ns() - a->ping_ns;
+
+	m->worst_trip_ns = max_u64(m->worst_trip_ns, trip_ns);
+	if (trip_ns < a->best_trip_ns) {
+		a->best_trip_ns = trip_ns;
+		a->offset_ns = host_ns - (a->ping_ns + trip_ns / 2);
+	}
+	if (--a->pings_left)
+		ping(m, a);
+	else
+		stop_awaiting(m, a);
+}
+
+void meetings_take(struct meetings *m, struct host *host, struct reader *r,
+		   const struct message *message)
+{
+	struct attendee *a = &m->attendees[rank_of(m->hosts, host)];
+	const bool is_pong = is_type(message, "pong");
+	const uint64_t number = get_count(r, &message->root, is_pong ? "at_ns" : "meeting");
+
+	if (m->is_called_off || a->has_left || r->failed)
+		return;
+	if (!a->is_awaited || is_pong != m->sets_clocks || (!is_pong && number != m->current))
+		reject(r, "\"%s\" came out of turn", message->type);
+	else if (is_pong)
+		take_pong(m, a, number);
+	else
+		stop_awaiting(m, a);
+}
+
+void meetings_leave(struct meetings *m, const struct host *host)
+{
+	struct attendee *a = &m->attendees[rank_of(m->hosts, host)];
+
+	a->has_left = true;
+	stop_awaiting(m, a);
+}
+
+static uint64_t converted(uint64_t host_ns, uint64_t offset_ns, uint64_t from_ns, uint64_t to_ns)
+{
+	return host_ns ? min_u64(max_u64(host_ns - offset_ns, from_ns), to_ns) : 0;
+}
+
+/* Clocks drift by parts in a million, which is much for a stage's start and nothing for a runtime.
+ */
+void meetings_convert(const struct attendee *a, struct result *result, uint64_t from_ns,
+		      uint64_t to_ns)
+{
+	for (struct job_result *job = result->jobs; job < result->jobs + result->job_count; job++) {
+		const uint64_t span_ns = min_u64(job->end_ns - job->start_ns, to_ns);
+
+		job->start_ns = converted(job->start_ns, a->offset_ns, from_ns, to_ns);
+		job->end_ns = job->start_ns + span_ns;
+	}
+	result->stage_starts_ns.count = min_u64(result->stage_starts_ns.count, a->offsets_ns.count);
+	for (size_t i = 0; i < result->stage_starts_ns.count; i++)
+		result->stage_starts_ns.items[i] = converted(
+			result->stage_starts_ns.items[i], a->offsets_ns.items[i], from_ns, to_ns);
+}

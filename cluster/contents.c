@@ -1,0 +1,254 @@
+/* The command, progress and the result, to and from JSON. Whatever is read is checked. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "cluster/message.h"
+
+#define MOST_FIGURES 10
+
+static void put_notes(struct json_writer *json, const char *key, const struct notes *notes)
+{
+	json_begin_array(json, key);
+	vec_for_each(note, &notes->list) {
+		json_begin_object(json, NULL);
+		put_exact_text(json, "name", note->name);
+		put_exact_text(json, "text", note->text);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static void read_notes(struct reader *r, const struct node *array, struct notes *notes)
+{
+	for_each_node(item, array)
+		note_add(r->pool, notes, as_exact_text(r, member(item, "name")),
+			 as_exact_text(r, member(item, "text")));
+}
+
+void put_command(struct json_writer *json, const struct command *command,
+		 const struct cohort *cohort, const struct host_identity *host)
+{
+	json_put_string(json, "host", host->name);
+	json_put_uint(json, "rank", host->rank);
+	json_put_uint(json, "ranks", host->ranks);
+	json_begin_array(json, "arguments");
+	vec_for_each(word, &command->clients.forwarded)
+		put_exact_text(json, NULL, *word);
+	json_put_string(json, NULL, "--");
+	vec_for_each(word, &cohort->operands)
+		put_exact_text(json, NULL, *word);
+	json_end_array(json);
+	put_notes(json, "files", &cohort->files);
+	put_notes(json, "variables", &command->script.site->variables);
+}
+
+void read_command(struct reader *r, const struct node *node, struct site *site,
+		  text_list *arguments)
+{
+	const struct node *words = get_array(r, node, "arguments");
+
+	site->host = (struct host_identity){ get_text(r, node, "host"),
+					     (unsigned)get_int(r, node, "rank"),
+					     (unsigned)get_int(r, node, "ranks") };
+	if (site->host.rank >= site->host.ranks)
+		reject(r, "the rank is out of range");
+	*vec_push(r->pool, arguments) = pool_strdup(r->pool, "brio");
+	for_each_node(word, words)
+		*vec_push(r->pool, arguments) = as_exact_text(r, word);
+	*vec_push(r->pool, arguments) = NULL;
+	arguments->count--;
+	read_notes(r, get_array(r, node, "files"), &site->files);
+	read_notes(r, get_array(r, node, "variables"), &site->variables);
+}
+
+void put_nonce(struct json_writer *json, uint64_t nonce)
+{
+	char text[20];
+
+	sprintf(text, "%" PRIx64, nonce);
+	json_put_string(json, "nonce", text);
+}
+
+uint64_t get_nonce(struct reader *r, const struct node *node)
+{
+	return strtoull(get_text(r, node, "nonce"), NULL, 16);
+}
+
+void put_resume_point(struct json_writer *json, struct resume_point point)
+{
+	put_nonce(json, point.nonce);
+	json_put_uint(json, "stage", point.stage);
+}
+
+struct resume_point read_resume_point(struct reader *r, const struct node *node)
+{
+	return (struct resume_point){ get_nonce(r, node), (unsigned)get_int(r, node, "stage") };
+}
+
+static void put_style(struct json_writer *json, const struct report_style *style)
+{
+	json_begin_object(json, "style");
+	json_put_uint(json, "kb_base", style->kb_base);
+	json_put_uint(json, "figures", style->significant_figures);
+	json_put_uint(json, "directions", style->directions);
+	json_put_bool(json, "in_bits", style->in_bits);
+	json_begin_array(json, "percentiles");
+	for (unsigned i = 0; i < style->percentile_count; i++) {
+		char text[32];
+
+		snprintf(text, sizeof(text), "%.17g", style->percentiles[i]);
+		json_put_string(json, NULL, text);
+	}
+	json_end_array(json);
+	json_end_object(json);
+}
+
+static struct report_style read_style(struct reader *r, const struct node *parent)
+{
+	const struct node *node = get_object(r, parent, "style");
+	const struct node *percentiles = get_array(r, node, "percentiles");
+	struct report_style style = {
+		.kb_base = get_count(r, node, "kb_base") == 1000 ? 1000 : KIB,
+		.significant_figures =
+			(unsigned)max_u64(min_u64(get_count(r, node, "figures"), MOST_FIGURES), 1),
+		.directions = min_u64(get_count(r, node, "directions"), DIRECTIONS_BOTH),
+		.in_bits = get_bool(r, node, "in_bits"),
+	};
+	double least = 0;
+
+	for_each_node(item, percentiles) {
+		const double percent = strtod(as_text(r, item), NULL);
+
+		if (style.percentile_count == MAX_PERCENTILES ||
+		    !(percent > 0 && percent >= least && percent <= 100))
+			reject(r, "\"percentiles\" is not a rising list of percentages");
+		else
+			least = style.percentiles[style.percentile_count++] = percent;
+	}
+	return style;
+}
+
+void put_progress(struct json_writer *json, const struct progress *progress)
+{
+	json_put_string(json, "states", progress->states);
+	json_put_uint(json, "running", progress->running_jobs);
+	json_put_uint(json, "open_files", progress->open_files);
+	if (progress->left_ns != NEVER)
+		json_put_uint(json, "left_ns", progress->left_ns);
+	for_each_ddir(d) {
+		json_begin_object(json, ddir_name(d));
+		json_put_bool(json, "active", progress->active[d]);
+		json_put_float(json, "bytes_per_sec", progress->bytes_per_sec[d]);
+		json_put_float(json, "ios_per_sec", progress->ios_per_sec[d]);
+		json_end_object(json);
+	}
+	put_style(json, &progress->style);
+}
+
+void read_progress(struct reader *r, const struct node *node, struct progress *progress)
+{
+	*progress = (struct progress){
+		.states = text_printable(r->pool, get_text(r, node, "states")),
+		.running_jobs = (unsigned)get_int(r, node, "running"),
+		.open_files = (unsigned)get_int(r, node, "open_files"),
+		.left_ns = member(node, "left_ns") ? get_count(r, node, "left_ns") : NEVER,
+		.style = read_style(r, node),
+	};
+	for_each_ddir(d) {
+		const struct node *rates = get_object(r, node, ddir_name(d));
+
+		progress->active[d] = get_bool(r, rates, "active");
+		progress->bytes_per_sec[d] = get_figure(r, rates, "bytes_per_sec");
+		progress->ios_per_sec[d] = get_figure(r, rates, "ios_per_sec");
+	}
+}
+
+/* A report shows only the directions that the job asks to see, and the merge needs them all. */
+static void put_whole_report(struct json_writer *json, const struct result *result)
+{
+	struct pool pool = { 0 };
+	struct result whole = *result;
+
+	whole.jobs = pool_copy(&pool, result->jobs, result->job_count * sizeof(*result->jobs));
+	for (size_t i = 0; i < whole.job_count; i++)
+		if (whole.jobs[i].style.directions == DIRECTIONS_MIXED)
+			whole.jobs[i].style.directions = DIRECTIONS_BOTH;
+	report_put_json(json, "report", &whole);
+	pool_free(&pool);
+}
+
+/* A report leaves a priority out if it is the only one, but other hosts may have others. */
+static void put_lone_priorities(struct json_writer *json, const struct job_result *job)
+{
+	json_begin_array(json, "lone_priorities");
+	for (unsigned d = 0; d < RESULT_DDIRS; d++) {
+		if (job->ddir[d].priorities.count != 1)
+			continue;
+		json_begin_object(json, NULL);
+		json_put_uint(json, "direction", d);
+		json_put_uint(json, "ioprio", job->ddir[d].priorities.items->ioprio);
+		json_put_bool(json, "of_lat", job->ddir[d].priorities_of_lat);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static void read_lone_priorities(struct reader *r, const struct node *array, struct job_result *job)
+{
+	for_each_node(lone, array) {
+		const uint64_t d = get_count(r, lone, "direction");
+		struct ddir_result *io = d < RESULT_DDIRS ? &job->ddir[d] : NULL;
+
+		if (!io || io->priorities.count)
+			continue;
+		io->priorities_of_lat = get_bool(r, lone, "of_lat");
+		*vec_push(r->pool, &io->priorities) =
+			(struct priority_result){ (uint16_t)get_int(r, lone, "ioprio"),
+						  io->priorities_of_lat ? io->lat : io->clat };
+	}
+}
+
+void put_result(struct json_writer *json, const struct result *result)
+{
+	put_whole_report(json, result);
+	json_begin_array(json, "jobs");
+	for (const struct job_result *job = result->jobs; job < result->jobs + result->job_count;
+	     job++) {
+		json_begin_object(json, NULL);
+		json_put_uint(json, "start_ns", job->start_ns);
+		json_put_uint(json, "end_ns", job->end_ns);
+		json_put_int(json, "pid", job->pid);
+		put_style(json, &job->style);
+		put_lone_priorities(json, job);
+		json_end_object(json);
+	}
+	json_end_array(json);
+	json_begin_array(json, "stage_starts_ns");
+	vec_for_each(start_ns, &result->stage_starts_ns)
+		json_put_uint(json, NULL, *start_ns);
+	json_end_array(json);
+}
+
+void read_result(struct reader *r, const struct node *node, struct result *result)
+{
+	const struct node *jobs = get_array(r, node, "jobs");
+	const struct node *starts = get_array(r, node, "stage_starts_ns");
+
+	*result = (struct result){ 0 };
+	r->is_from_a_host = true;
+	read_run(r, get_object(r, node, "report"), result);
+	if (count_of(jobs) != result->job_count)
+		reject(r, "\"jobs\" is not in step with the report");
+	for (size_t i = 0; i < result->job_count && !r->failed; i++) {
+		const struct node *extra = item_at(jobs, i);
+		struct job_result *job = &result->jobs[i];
+
+		job->start_ns = get_count(r, extra, "start_ns");
+		job->end_ns = max_u64(get_count(r, extra, "end_ns"), job->start_ns);
+		job->pid = get_int(r, extra, "pid");
+		job->style = read_style(r, extra);
+		read_lone_priorities(r, get_array(r, extra, "lone_priorities"), job);
+	}
+	for_each_node(start, starts)
+		*vec_push(r->pool, &result->stage_starts_ns) = as_count(r, start);
+}

@@ -1,0 +1,30 @@
+/*
+ * The controller of a run on several hosts. It plans nothing and does no I/O on a target: each
+ * host's agent reads the same command, and runs it with the code of a local run.
+ */
+#ifndef BRIO_CLUSTER_HOSTS_H
+#define BRIO_CLUSTER_HOSTS_H
+
+#include "cluster/transport.h"
+#include "run/supervisor/run.h"
+
+struct hosts;
+
+/* Nothing is reached yet. With no transport, the hosts are those of --client. */
+struct hosts *hosts_new(struct pool *pool, const struct command *command,
+			struct transport *transport);
+/* Lets the hosts tidy up, and waits for them. */
+void hosts_close(struct hosts *hosts);
+
+/* Reaches every host, and has it check the command. What they have to show goes to "out". */
+int hosts_check(struct hosts *hosts, FILE *out, text_list *warnings, struct error *err);
+
+/* Has every host plan one run. *is_needed is false if it would do nothing on any. */
+int hosts_plan_run(struct hosts *hosts, size_t variant, enum plan_purpose purpose,
+		   const struct run_request *request, bool *is_needed, struct error *err);
+
+/* As run_plans(), for that run. A host that is lost counts as a job that has failed. */
+int hosts_make_run(struct hosts *hosts, const struct run_request *request,
+		   struct run_outcome *outcome, struct error *err);
+
+#endif

@@ -1,0 +1,417 @@
+/* One run, as the controller sees it: from the start to the last host's last log. */
+#include <poll.h>
+
+#include "cluster/controller.h"
+#include "lib/clock.h"
+#include "stats/hosts.h"
+#include "sys/signals.h"
+
+/* The hosts tell their progress at the same moments, and it is shown once that has arrived. */
+#define PROGRESS_LAG_NS (100 * NS_PER_MS)
+/* After the hosts have given up on their jobs, how long their results may take. */
+#define LAST_CHANCE_NS (3 * NS_PER_SEC)
+
+/* What is known of one host in this run. */
+struct player {
+	struct pool progress_pool, status_pool;
+	struct progress progress; /* its states are NULL until it has told any */
+	struct result status;
+	struct stages stages;
+	bool has_new_status, has_result, is_done;
+	unsigned failed_jobs;
+};
+
+struct conduct {
+	struct hosts *hosts;
+	const struct run_request *request;
+	struct run_outcome *outcome;
+	struct player *players; /* by rank, as are the parts */
+	struct host_part *parts;
+	struct meetings meetings;
+	size_t playing, owed_statuses; /* of those with no result yet */
+	size_t unfinished;
+
+	struct trigger trigger;
+	struct progress_line line;
+	uint64_t start_ns, next_progress_ns;
+	int signal;
+	uint64_t signal_ns, give_up_ns;
+	bool has_pressed;
+};
+
+static void stop_all(struct conduct *c, bool at_once)
+{
+	struct draft draft;
+	struct json_writer *json = draft_begin(&draft, "stop");
+
+	json_put_int(json, "signal", c->signal);
+	json_put_bool(json, "at_once", at_once);
+	hosts_send(c->hosts, NULL, &draft);
+	c->meetings.is_called_off = true;
+}
+
+static void fail_run(struct conduct *c, const struct host *host, const char *text)
+{
+	if (!c->outcome->error.code)
+		error_format(&c->outcome->error, EIO, "host %s: %s", host->name,
+			     text_printable(c->hosts->pool, text));
+}
+
+static void take_signal(struct conduct *c, int signal)
+{
+	const uint64_t now_ns = monotonic_ns();
+
+	if (signal == SIGUSR1) {
+		hosts_tell(c->hosts, NULL, "status");
+	} else if (!c->signal) {
+		c->signal = signal;
+		c->signal_ns = now_ns;
+		c->give_up_ns = now_ns + GRACE_NS + LAST_CHANCE_NS;
+		stop_all(c, false);
+	} else if (now_ns - c->signal_ns > SAME_SIGNAL_NS && !c->has_pressed) {
+		c->has_pressed = true;
+		c->give_up_ns = min_u64(c->give_up_ns, now_ns + LAST_CHANCE_NS);
+		stop_all(c, true);
+	}
+}
+
+static struct result merged(const struct conduct *c, struct pool *pool,
+			    const struct host_part *parts)
+{
+	struct result result = result_of_hosts(pool, parts, c->hosts->count);
+	const uint64_t now_ns = monotonic_ns(), epoch_ns = system_clock_ns(CLOCK_REALTIME);
+	struct job_result *all = (struct job_result *)result.all_clients;
+
+	result.epoch_ms = epoch_ns / NS_PER_MS;
+	result.elapsed_ns = now_ns - c->start_ns;
+	result.signal = c->signal ? c->signal : result.signal;
+	if (all && all->start_ns)
+		all->start_epoch_ms = (epoch_ns - (now_ns - all->start_ns)) / NS_PER_MS;
+	return result;
+}
+
+/* Once every host that still runs has sent its report so far. */
+static void print_status(struct conduct *c)
+{
+	struct pool pool = { 0 };
+	struct host_part *parts;
+	struct result result;
+
+	if (c->owed_statuses || !c->playing)
+		return;
+	parts = pool_copy(&pool, c->parts, c->hosts->count * sizeof(*parts));
+	for (size_t i = 0; i < c->hosts->count; i++) {
+		if (!c->players[i].has_result)
+			parts[i].result = c->players[i].status;
+		c->players[i].has_new_status = false;
+	}
+	c->owed_statuses = c->playing;
+	result = merged(c, &pool, parts);
+	result.environment = NULL;
+	progress_end_line(c->request, &c->line);
+	report_print(c->request->out, &c->request->report, &result);
+	pool_free(&pool);
+}
+
+static void add_progress(struct progress *sum, const struct progress *part)
+{
+	sum->style = part->style;
+	sum->running_jobs += part->running_jobs;
+	sum->open_files += part->open_files;
+	sum->left_ns = max_u64(sum->left_ns, part->left_ns);
+	for_each_ddir(d) {
+		sum->active[d] |= part->active[d];
+		sum->bytes_per_sec[d] += part->bytes_per_sec[d];
+		sum->ios_per_sec[d] += part->ios_per_sec[d];
+	}
+}
+
+static void show_progress(struct conduct *c, uint64_t now_ns)
+{
+	struct progress sum = { .spent_ns = now_ns - c->meetings.first_start_ns };
+	struct pool pool = { 0 };
+	VEC(char) states = { 0 };
+
+	for (size_t i = 0; i < c->hosts->count; i++) {
+		const struct player *p = &c->players[i];
+		const char over = c->parts[i].is_lost ? 'X' : '_';
+
+		for (const char *state = p->progress.states; state && *state; state++)
+			*vec_push(&pool, &states) = (char)(p->has_result ? over : *state);
+		if (p->progress.states && !p->has_result)
+			add_progress(&sum, &p->progress);
+	}
+	*vec_push(&pool, &states) = '\0';
+	sum.states = states.items;
+	if (sum.style.kb_base)
+		progress_show(c->request, &c->line, &sum);
+	pool_free(&pool);
+}
+
+static void stop_playing(struct conduct *c, struct host *host)
+{
+	struct player *p = &c->players[rank_of(c->hosts, host)];
+
+	p->has_result = true;
+	c->playing--;
+	c->owed_statuses -= !p->has_new_status;
+	meetings_leave(&c->meetings, host);
+}
+
+static void stand_in_for(struct conduct *c, struct host *host, const char *error)
+{
+	struct player *p = &c->players[rank_of(c->hosts, host)];
+	struct result *result = &c->parts[rank_of(c->hosts, host)].result;
+
+	*result = stages_result(&p->stages, error, c->hosts->pool);
+	for (size_t i = 0; i < result->job_count; i++)
+		p->failed_jobs += result->jobs[i].error != 0;
+	/* Without it, what the rest measured would be another benchmark from its first I/O. */
+	if (!c->meetings.first_start_ns)
+		stop_all(c, false);
+	stop_playing(c, host);
+}
+
+static void finish(struct conduct *c, struct host *host, const char *error)
+{
+	struct player *p = &c->players[rank_of(c->hosts, host)];
+
+	if (p->is_done)
+		return;
+	p->is_done = true;
+	c->unfinished--;
+	if (!p->has_result)
+		stand_in_for(c, host, error ? error : "it sent no result");
+	else if (error)
+		fail_run(c, host, error);
+}
+
+static void take_loss(struct conduct *c, struct host *host)
+{
+	const struct player *p = &c->players[rank_of(c->hosts, host)];
+
+	c->parts[rank_of(c->hosts, host)].is_lost = !p->has_result;
+	if (!p->has_result && c->playing > 1 && c->meetings.first_start_ns && !c->signal) {
+		progress_end_line(c->request, &c->line);
+		fprintf(stderr, "brio: host %s is lost, and the others go on\n", host->name);
+	}
+	finish(c, host,
+	       pool_printf(c->hosts->pool, "lost%s: %s",
+			   p->has_result ? " before all its logs had come" : "", host->loss));
+}
+
+static void read_timed_result(struct conduct *c, struct host *host, struct reader *r,
+			      const struct node *node, struct result *result)
+{
+	const struct attendee *attendee = &c->meetings.attendees[rank_of(c->hosts, host)];
+
+	read_result(r, node, result);
+	if (!r->failed)
+		meetings_convert(attendee, result, c->start_ns, monotonic_ns());
+	c->parts[rank_of(c->hosts, host)].clock_error_ns = attendee->clock_error_ns;
+}
+
+static void take_result(struct conduct *c, struct host *host, struct reader *r,
+			const struct node *node)
+{
+	struct player *p = &c->players[rank_of(c->hosts, host)];
+	uint64_t failed_jobs;
+
+	r->pool = c->hosts->pool;
+	read_timed_result(c, host, r, node, &c->parts[rank_of(c->hosts, host)].result);
+	failed_jobs = get_count(r, node, "failed_jobs");
+	if (r->failed)
+		return;
+	p->failed_jobs = (unsigned)min_u64(failed_jobs, MAX_JOBS);
+	pool_free(&p->stages.pool);
+	stop_playing(c, host);
+}
+
+/* One counts for each stage. Those that pass after a stop have measured nothing. */
+static void take_stage(struct conduct *c, struct host *host, struct reader *r,
+		       const struct node *node)
+{
+	struct stages *stages = &c->players[rank_of(c->hosts, host)].stages;
+	const unsigned meeting = c->meetings.current;
+	struct result result;
+
+	if (meeting % MEETINGS_PER_STAGE != MEET_TO_TIDY || meeting == stages->meeting)
+		return;
+	stages->meeting = meeting;
+	r->pool = &stages->pool;
+	read_timed_result(c, host, r, node, &result);
+	stages_add(stages, r, node, &result);
+}
+
+static void take_status(struct conduct *c, struct host *host, struct reader *r,
+			const struct node *node)
+{
+	struct player *p = &c->players[rank_of(c->hosts, host)];
+
+	pool_free(r->pool = &p->status_pool);
+	read_timed_result(c, host, r, node, &p->status);
+	if (r->failed)
+		return;
+	c->owed_statuses -= !p->has_new_status;
+	p->has_new_status = true;
+	print_status(c);
+}
+
+static void take_text(struct conduct *c, const struct host *host, struct reader *r,
+		      const struct node *node)
+{
+	size_t bytes;
+	const char *text = as_bytes(r, member(node, "text"), &bytes);
+
+	if (c->request->report.formats & REPORT_NORMAL)
+		host_print(c->request->out, host, text, bytes);
+}
+
+/* What is read is gone with the message, unless the reader is given another pool. */
+static void take_message(struct conduct *c, struct host *host, const struct message *message)
+{
+	struct player *p = &c->players[rank_of(c->hosts, host)];
+	const struct node *node = &message->root;
+	struct error err, log_error;
+	struct reader r = { .pool = &c->hosts->message.pool, .err = &err };
+
+	if (is_type(message, "done")) {
+		finish(c, host,
+		       member(node, "error")
+			       ? pool_strdup(c->hosts->pool, get_text(&r, node, "error"))
+			       : NULL);
+	} else if (is_type(message, "log")) {
+		if (log_sink_write(host, &r, node, &log_error))
+			fail_run(c, host, log_error.text);
+	} else if (p->has_result) {
+		return;
+	} else if (is_type(message, "arrived") || is_type(message, "pong")) {
+		meetings_take(&c->meetings, host, &r, message);
+	} else if (is_type(message, "progress")) {
+		pool_free(r.pool = &p->progress_pool);
+		read_progress(&r, node, &p->progress);
+	} else if (is_type(message, "say")) {
+		take_text(c, host, &r, node);
+	} else if (is_type(message, "status")) {
+		take_status(c, host, &r, node);
+	} else if (is_type(message, "state")) {
+		relay_state(c->hosts, host, &r, node);
+	} else if (is_type(message, "stage")) {
+		take_stage(c, host, &r, node);
+	} else if (is_type(message, "result")) {
+		take_result(c, host, &r, node);
+	} else {
+		host_refuse_answer(c->hosts, host, message);
+	}
+	if (r.failed)
+		host_lose(c->hosts, host, "its reply cannot be read: %s", err.text);
+}
+
+static bool reader_has_left(FILE *out)
+{
+	return poll(&(struct pollfd){ fileno(out), 0, 0 }, 1, 0) > 0;
+}
+
+/* Does what is due, and returns when it is next needed. */
+static uint64_t attend(struct conduct *c)
+{
+	const uint64_t now_ns = monotonic_ns(), first_start_ns = c->meetings.first_start_ns;
+	const uint64_t interval_ns = c->request->progress_interval_ns;
+	const uint64_t trigger_ns = trigger_tick(&c->trigger, first_start_ns, now_ns);
+
+	for (int signal; (signal = signals_next(c->hosts->signal_fd));)
+		if (signal != SIGCHLD)
+			take_signal(c, signal);
+	if (!c->meetings.is_called_off && reader_has_left(c->request->out))
+		error_format(&c->outcome->error, EPIPE,
+			     "the run was stopped, since nothing reads its report");
+	if (!c->meetings.is_called_off && (c->trigger.has_fired || c->outcome->error.code == EPIPE))
+		stop_all(c, false);
+	/* Logs may take as long as they need, until a second signal. */
+	for (size_t i = 0; now_ns >= c->give_up_ns && i < c->hosts->count; i++)
+		if (!c->players[i].is_done && (!c->players[i].has_result || c->has_pressed))
+			host_lose(c->hosts, &c->hosts->items[i],
+				  "it had not stopped when the run was ended by a signal");
+	if (now_ns >= c->next_progress_ns) {
+		show_progress(c, now_ns);
+		c->next_progress_ns += round_up(now_ns + 1 - c->next_progress_ns, interval_ns);
+	}
+	if (c->request->progress && first_start_ns && c->next_progress_ns == NEVER)
+		c->next_progress_ns = first_start_ns + interval_ns + PROGRESS_LAG_NS;
+	return min_u64(min_u64(trigger_ns, c->next_progress_ns),
+		       now_ns < c->give_up_ns ? c->give_up_ns : NEVER);
+}
+
+static void conclude(struct conduct *c)
+{
+	struct hosts *hosts = c->hosts;
+
+	progress_end_line(c->request, &c->line);
+	vec_for_each(host, hosts) {
+		struct player *p = &c->players[rank_of(hosts, host)];
+		const int signal = c->parts[rank_of(hosts, host)].result.signal;
+
+		if (signal && !c->signal)
+			fail_run(c, host,
+				 pool_printf(hosts->pool, "it was stopped by signal %d", signal));
+		c->outcome->failed_jobs += p->failed_jobs;
+		pool_free(&p->progress_pool);
+		pool_free(&p->status_pool);
+	}
+	trigger_run_command(&c->trigger, &c->outcome->error);
+	c->outcome->result = merged(c, hosts->pool, c->parts);
+}
+
+static int watch_signals(struct hosts *hosts, struct error *err)
+{
+	sigset_t signals;
+
+	if (hosts->signal_fd >= 0)
+		return 0;
+	hosts->signal_fd = signals_open(&signals, err);
+	if (hosts->signal_fd < 0)
+		return -1;
+	pthread_sigmask(SIG_BLOCK, &signals, NULL);
+	return 0;
+}
+
+int hosts_make_run(struct hosts *hosts, const struct run_request *request,
+		   struct run_outcome *outcome, struct error *err)
+{
+	struct conduct c = {
+		.hosts = hosts,
+		.request = request,
+		.outcome = outcome,
+		.players = pool_new(hosts->pool, struct player, hosts->count),
+		.parts = pool_new(hosts->pool, struct host_part, hosts->count),
+		.playing = hosts->count,
+		.owed_statuses = hosts->count,
+		.unfinished = hosts->count,
+		.trigger = request->trigger,
+		.start_ns = monotonic_ns(),
+		.next_progress_ns = NEVER,
+		.give_up_ns = NEVER,
+	};
+
+	*outcome = (struct run_outcome){ 0 };
+	if (watch_signals(hosts, err))
+		return -1;
+	for (size_t i = 0; i < hosts->count; i++) {
+		c.parts[i] = (struct host_part){ .name = hosts->items[i].name,
+						 .release = hosts->items[i].release };
+		c.players[i].stages.next_job = hosts->items[i].first_job;
+	}
+	meetings_begin(&c.meetings, hosts);
+	hosts_tell(hosts, NULL, "start");
+	for (uint64_t due_ns = attend(&c); c.unfinished; due_ns = attend(&c)) {
+		const struct message *message;
+		struct host *host = hosts_await(hosts, due_ns, &message);
+
+		if (message)
+			take_message(&c, host, message);
+		else if (host)
+			take_loss(&c, host);
+	}
+	conclude(&c);
+	return 0;
+}

@@ -1,0 +1,47 @@
+/*
+ * An agent's link to its controller. A thread keeps it alive, answers pings at once, and turns what
+ * concerns a run in progress into signs for the supervisor; other orders wait for the main thread.
+ */
+#ifndef BRIO_CLUSTER_UPLINK_H
+#define BRIO_CLUSTER_UPLINK_H
+
+#include <pthread.h>
+
+#include "cluster/channel.h"
+#include "cluster/message.h"
+
+struct uplink {
+	struct conductor conductor;
+	const struct plan_set *_Atomic related; /* the plans whose remote jobs get their states */
+	pthread_t thread;
+	int poke_fd;		    /* makes the thread look again */
+	_Atomic bool has_timed_out; /* the run was stopped because the controller was silent */
+
+	pthread_mutex_t lock; /* over all below */
+	pthread_cond_t changed;
+	struct channel channel;
+	struct message order; /* its type is NULL while none is waiting */
+	uint64_t timeout_ns, heard_ns, sent_ns;
+	bool is_running;   /* only then does silence count, since only then does it do harm */
+	bool has_run;	   /* there may be files to remove */
+	bool is_dismissed; /* no order will follow */
+	bool is_cut, is_closing;
+};
+
+/* Takes standard input and output over, so that nothing else can write to the controller. */
+int uplink_open(struct uplink *link, struct error *err);
+/* Waits until all has been sent, or the link is cut. */
+void uplink_close(struct uplink *link);
+
+/* Ends the draft, and frees it. Does not wait. */
+void uplink_send(struct uplink *link, struct draft *draft);
+/* Waits until little is left unsent. Returns false if the link is cut. */
+bool uplink_drain(struct uplink *link);
+
+/* Replaces the message by the next order. Returns false if there will be none. */
+bool uplink_await_order(struct uplink *link, struct message *order);
+
+void uplink_set_timeout(struct uplink *link, uint64_t timeout_ns);
+void uplink_set_running(struct uplink *link, bool is_running);
+
+#endif

@@ -1,0 +1,195 @@
+/* Refuses changes to storage that is in use, and looks for what a write would destroy. */
+#include "job/check/guard.h"
+
+#include <inttypes.h>
+
+#include "job/check/ownership.h"
+#include "job/io_extent.h"
+#include "sys/signatures.h"
+#include "sys/usage.h"
+
+/* A smaller file is not searched: mkfs and mkswap need more, and a job may have very many. */
+#define SMALLEST_IMAGE_BYTES (36 * KIB)
+
+/* What is known of one device or file, however many jobs use it. */
+struct examination {
+	const char *use; /* NULL if it is idle */
+	bool is_searched;
+	signature_list signatures;
+};
+
+struct guard {
+	struct pool *pool;
+	struct plan_set *set;
+	enum signature_policy answer;
+	struct table questions;
+	struct error *err;
+};
+
+/* One job's change to one device or file. */
+struct change {
+	struct plan *plan;
+	const char *path;
+	const struct target *target;
+	struct examination *known;
+	struct reach overwritten; /* empty if it only adds to a file, or removes it */
+	bool is_own;		  /* a file that brio made or named */
+};
+
+static const char *describe(struct pool *pool, const struct signature *signature)
+{
+	return pool_printf(pool, "the signature %s (%s) at offset %" PRIu64 "%s%s", signature->type,
+			   signature->usage, signature->offset, signature->behind ? " of " : "",
+			   signature->behind ? signature->behind : "");
+}
+
+static void ask(struct guard *guard, char *question)
+{
+	if (table_add(&guard->questions, guard->pool, question))
+		*vec_push(guard->pool, &guard->set->questions) = question;
+}
+
+static enum signature_policy policy_of(const struct guard *guard, const struct change *c)
+{
+	const enum signature_policy own = c->plan->guard.signatures;
+
+	/* Whoever allows writes to storage in use knows that it holds something. */
+	return own != SIGNATURES_ASK ? own : c->known->use ? SIGNATURES_ALWAYS : guard->answer;
+}
+
+#if HAVE_BLKID
+static int search(struct guard *guard, const struct change *c)
+{
+	if (c->known->is_searched)
+		return 0;
+	c->known->is_searched = true;
+	return signatures_find(guard->pool, c->path, c->target, &c->known->signatures, guard->err);
+}
+#else
+/* Any device may then hold a file system. Most files are no images, so they pass. */
+static int search(struct guard *guard, const struct change *c)
+{
+	if (policy_of(guard, c) == SIGNATURES_NEVER)
+		return fail(
+			guard->err, ENOTSUP,
+			"overwrite_signature=never needs libblkid; install libblkid-dev and build again");
+	if (policy_of(guard, c) == SIGNATURES_ASK && !c->target->inode)
+		ask(guard,
+		    pool_printf(guard->pool,
+				"%s may hold a file system (this build has no libblkid to tell)",
+				c->path));
+	return 0;
+}
+#endif
+
+static int check_signature(struct guard *guard, const struct change *c,
+			   const struct signature *signature)
+{
+	struct pool *pool = guard->pool;
+	const char *what = describe(pool, signature);
+
+	if (policy_of(guard, c) == SIGNATURES_NEVER)
+		return fail(guard->err, EPERM,
+			    "%s holds %s, and overwrite_signature=never protects it", c->path,
+			    what);
+	if (c->known->use)
+		return 0;
+	if (policy_of(guard, c) == SIGNATURES_ASK)
+		ask(guard, pool_printf(pool, "%s holds %s", c->path, what));
+	*vec_push(pool, &c->plan->findings) = (struct finding){
+		.id = "overwrote-signature",
+		.message = pool_printf(pool,
+				       "%s held %s, and this job writes inside its area. "
+				       "Set overwrite_signature=never to refuse such a target.",
+				       c->path, what),
+		.evidence = { { "device", EVIDENCE_TEXT, .text = c->path },
+			      { "type", EVIDENCE_TEXT, .text = signature->type },
+			      { "usage", EVIDENCE_TEXT, .text = signature->usage },
+			      { "offset", EVIDENCE_COUNT, .count = signature->offset } },
+		.evidence_count = 4,
+	};
+	return 0;
+}
+
+static int check_change(struct guard *guard, const struct change *c)
+{
+	if (c->known->use && !c->plan->guard.allows_use)
+		return fail(guard->err, EBUSY,
+			    "refusing to write to %s: %s (allow_mounted_write=1 overrides this)",
+			    c->path, c->known->use);
+	if (c->overwritten.start >= min_u64(c->overwritten.end, c->target->bytes) ||
+	    (c->target->inode && c->target->bytes < SMALLEST_IMAGE_BYTES) ||
+	    (c->is_own && policy_of(guard, c) != SIGNATURES_NEVER))
+		return 0;
+	if (search(guard, c))
+		return -1;
+	vec_for_each(signature, &c->known->signatures)
+		if (signature->start < c->overwritten.end && c->overwritten.start < signature->end)
+			return check_signature(guard, c, signature);
+	return 0;
+}
+
+/* A write of ftruncate cuts off all that lies beyond it. */
+static struct reach overwritten_by(const struct plan *plan, uint32_t index)
+{
+	const unsigned flags = plan->engine->flags;
+	struct reach reach = { 0 };
+
+	if (!plan_writes(plan) || plan->layout.only || (flags & ENGINE_NO_FILES))
+		return reach;
+	reach = plan_reach(plan, index);
+	reach.end = flags & ENGINE_NO_DATA ? NEVER : reach.end;
+	return reach;
+}
+
+static int check_file(struct guard *guard, struct plan *plan, uint32_t index)
+{
+	const struct plan_file *file = &plan->files[index];
+	struct target_uses *uses = file->uses;
+
+	if ((!file->target.inode && file->target.kind != TARGET_BLOCK_DEVICE) ||
+	    !plan_changes(plan, index))
+		return 0;
+	if (!uses->examination) {
+		uses->examination = pool_new(guard->pool, struct examination, 1);
+		uses->examination->use = storage_use(guard->set->usage, file->path, &file->target);
+	}
+	return check_change(guard, &(struct change){ plan, file->path, &file->target,
+						     uses->examination, overwritten_by(plan, index),
+						     uses->owner == OWNER_BRIO });
+}
+
+/* The file behind mem= is overwritten too. The copies of a job share it. */
+static int check_buffer_file(struct guard *guard, struct plan *plan)
+{
+	const char *path = plan->memory.buffers.path;
+	struct examination known = { 0 };
+	struct target target;
+
+	if (!path || plan->clone)
+		return 0;
+	if (target_probe(path, &target, guard->err))
+		return -1;
+	if (!target.inode)
+		return 0;
+	known.use = storage_use(guard->set->usage, path, &target);
+	return check_change(guard,
+			    &(struct change){ plan, path, &target, &known, { 0, NEVER }, false });
+}
+
+int guard_plans(struct pool *pool, struct plan_set *set, enum signature_policy answer,
+		struct error *err)
+{
+	struct guard guard = { pool, set, answer, .err = err };
+
+	ownership_find(set);
+	vec_for_each(plan, &set->plans) {
+		int status = check_buffer_file(&guard, plan);
+
+		for (uint32_t i = 0; !status && i < plan->workload.file_count; i++)
+			status = check_file(&guard, plan, i);
+		if (status)
+			return fail_within(err, "job %s: ", plan->name);
+	}
+	return 0;
+}

@@ -1,0 +1,17 @@
+/* Which bytes of a file a job can touch, for those who must know before it runs. */
+#ifndef BRIO_JOB_IO_EXTENT_H
+#define BRIO_JOB_IO_EXTENT_H
+
+#include "job/plan.h"
+
+struct reach {
+	uint64_t start, end; /* no I/O falls outside */
+};
+
+/* Of a trace, this is the reach of its writes and trims. */
+struct reach plan_reach(const struct plan *plan, uint32_t file);
+
+/* Whether the I/O leaves no gap in the reach of any file, unless the job is stopped early. */
+bool plan_covers_reach(const struct plan *plan);
+
+#endif

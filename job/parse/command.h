@@ -1,0 +1,94 @@
+/* The command line: the program's own flags, job options given as flags, and job files. */
+#ifndef BRIO_JOB_PARSE_COMMAND_H
+#define BRIO_JOB_PARSE_COMMAND_H
+
+#include <stdio.h>
+
+#include "job/parse/clients.h"
+#include "job/parse/sweep.h"
+
+enum eta_mode {
+	ETA_AUTO,
+	ETA_ALWAYS,
+	ETA_NEVER,
+};
+
+enum output_format {
+	OUTPUT_NORMAL = 1 << 0,
+	OUTPUT_TERSE = 1 << 1,
+	OUTPUT_JSON = 1 << 2,
+	OUTPUT_JSON_PLUS = 1 << 3,
+	OUTPUT_CSV = 1 << 4,
+};
+
+enum mode {
+	MODE_RUN,
+	MODE_QUICK,
+	MODE_COMPARE,
+	MODE_COMPARE_SAVED,
+	MODE_REPORT,
+};
+
+struct command_side {
+	const char *name; /* NULL unless there are two */
+	struct script script;
+};
+
+/* Fields bear their flags' names; the table in flags.c gives their meaning. */
+struct command {
+	const char *output;
+	unsigned output_formats; /* a mask of enum output_format */
+	uint64_t terse_version;
+	const char *intervals, *inflate_log;
+	bool bandwidth_log;
+
+	const char *html, *markdown, *junit;
+
+	struct sweep sweep;
+	uint64_t repeat, pairs;
+	setting_list overrides[2]; /* --a and --b */
+	text_list fail_if;
+	unsigned on_inconclusive; /* an enum gate */
+	bool trust_single_runs, trust_environments;
+
+	text_list fail_on_finding;
+	bool dry_run, parse_only, showcmd, readonly, resume, warnings_fatal;
+	unsigned eta;
+	unsigned idle_prof;
+	uint64_t eta_interval_ns, eta_newline_ns, status_interval_ns;
+	uint64_t max_jobs, alloc_size;
+	bool help, version;
+	const char *aux_path, *trigger, *trigger_file;
+	uint64_t trigger_timeout_ns;
+	const char *cmdhelp, *enghelp, *crctest; /* NULL if not given */
+
+	bool agent;
+	const char *client, *remote_config; /* the last of each; "clients" has them all */
+	const char *ssh_command, *remote_path;
+	uint64_t host_timeout_ns;
+	struct clients clients;
+
+	enum signature_policy signature_answer; /* from the environment, in place of "ask" */
+
+	enum mode mode;
+	text_list operands;
+	VEC(const char *) typed_flags;
+	struct script script; /* the job options, and then the jobs that all sides share */
+	const char *scratch_path,
+		*scratch_name; /* quick's file: how it is reached, and what it was called */
+	struct command_side sides[2];
+	size_t side_count; /* 0 if no job is to run */
+};
+
+/* The flags are rows like the job options', but their fields are in struct command. */
+extern const struct option_row flag_rows[];
+extern const size_t flag_row_count;
+
+/* The site is NULL except on a host. */
+int command_parse(struct pool *pool, struct site *site, int argc, char **argv,
+		  struct command *command, struct error *err);
+
+/* Reads the job files that the operands name, and refuses flags that the mode has no use for. */
+int command_resolve(struct command *command, struct error *err);
+
+#endif

@@ -1,0 +1,218 @@
+/* From names and texts to struct options: looking rows up, and assigning values. */
+#include "job/parse/settings.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "job/parse/unicode_hints.h"
+#include "job/parse/values.h"
+
+const struct option_row *option_find(const char *name)
+{
+	for (const struct option_row *row = option_rows; row < option_rows + option_row_count;
+	     row++)
+		if (!strcasecmp(row->name, name) || (row->alias && !strcasecmp(row->alias, name)))
+			return row;
+	return NULL;
+}
+
+int option_unknown(const char *name, const char *rival, struct error *err)
+{
+	const char *nearest = rival ? rival : option_rows->name;
+	unsigned least = text_distance(name, nearest);
+
+	for (const char *at = name; *at; at++)
+		if ((unsigned char)*at >= 0x80)
+			return fail(
+				err, EINVAL,
+				"'%.200s' holds a character that is not ASCII, perhaps a dash or space pasted from a document; retype it",
+				name);
+	for (size_t i = 0; i < 2 * option_row_count; i++) {
+		const char *other = i % 2 ? option_rows[i / 2].alias : option_rows[i / 2].name;
+		const unsigned distance = other ? text_distance(name, other) : least;
+
+		if (distance < least) {
+			least = distance;
+			nearest = other;
+		}
+	}
+	if (least > 1 + strlen(name) / 3)
+		return fail(err, EINVAL, "unknown option '%.200s'; --cmdhelp=all lists the options",
+			    name);
+	return fail(err, EINVAL, "unknown option '%s'; did you mean '%s'?", name, nearest);
+}
+
+const char *without_quotes(struct pool *pool, const char *text)
+{
+	const char *close = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
+
+	return close && !close[1] ? pool_strndup(pool, text + 1, (size_t)(close - text - 1)) : text;
+}
+
+int setting_make(struct pool *pool, struct site *site, const struct option_row *row,
+		 const char *value, const char *origin, struct setting *setting, struct error *err)
+{
+	const char *typed = value, *with_keywords = NULL;
+
+	if (value) {
+		if (site_expand_variables(pool, site, &value, err))
+			return fail_within(err, "%s: %s: ", origin, row->name);
+		with_keywords = without_quotes(pool, value);
+		value = site_expand_keywords(pool, site, value,
+					     text_has_word("exec_prerun exec_postrun", row->name));
+		value = row->type->keeps_quotes ? value : without_quotes(pool, value);
+		if (!strncmp(value, "~/", 2) && text_has_word("filename directory", row->name))
+			return fail(
+				err, EINVAL,
+				"%s: %s=%s: ~ is not expanded here; write ${HOME}, or ./~ for a folder of that name",
+				origin, row->name, value);
+		if (!*value && strstr(typed, "${") && row->type->need != VALUE_OPTIONAL)
+			return fail(err, EINVAL, "%s: %s=%s: the variable is empty or not set",
+				    origin, row->name, typed);
+	}
+	*setting = (struct setting){
+		.row = row, .value = value, .origin = origin, .with_keywords = with_keywords
+	};
+	return 0;
+}
+
+static int blame(const struct setting *setting, struct error *err)
+{
+	const char *value = setting->value ? setting->value : "";
+
+	return fail_within(err, "%s: %s%s%.200s%s: ", setting->origin, setting->row->name,
+			   setting->value ? "=" : "", value, strlen(value) > 200 ? "..." : "");
+}
+
+int option_assign(struct assignment *a, const struct option_row *row, const char *value, void *base)
+{
+	a->row = row;
+	a->field = (char *)base + row->field;
+	a->text = value ? value : "";
+	if (!value && row->type->need == VALUE_BOOLEAN)
+		a->text = "1";
+	if (row->refusal)
+		return row->fallback && !strcasecmp(a->text, row->fallback)
+			       ? 0
+			       : fail(a->err, ENOTSUP, "not supported: %s", row->refusal);
+	if (!*a->text && row->type->need != VALUE_OPTIONAL)
+		return fail(a->err, EINVAL, "a value is missing (%s)", row->type->description);
+	if (row->type != &free_text_value && check_name_ends(a->text, a->err))
+		return -1;
+	if (!row->type->read(a))
+		return 0;
+	return a->err->code == EINVAL ? blame_lookalike(a->text, a->err) : -1;
+}
+
+/* These change how the others are read, wherever they stand. */
+static bool comes_first(const struct option_row *row)
+{
+	return row->type == &kb_base_value || row->type == &engine_value;
+}
+
+/* A global option of one engine does not concern a job that has chosen another for itself. */
+static int check_engine(const struct options *options, const text_list *global_engines,
+			const struct setting *setting, bool *applies, struct error *err)
+{
+	const char *engines = setting->row->engines;
+
+	*applies = !engines || text_has_word(engines, options->ioengine->name);
+	if (*applies)
+		return 0;
+	vec_for_each(name, global_engines)
+		if (setting->global && text_has_word(engines, *name))
+			return 0;
+	return fail(err, EINVAL, "ioengine=%s does not take this option; these do: %s",
+		    options->ioengine->name, engines);
+}
+
+int options_read(struct pool *pool, struct site *site, setting_list settings,
+		 struct options *options, struct error *err)
+{
+	struct assignment a = { .options = options, .pool = pool, .site = site, .err = err };
+	text_list global_engines = { 0 };
+	bool has_own_filename = false;
+
+	*options = (struct options){ .settings = settings, .kb_base = 1024 };
+	for (const struct option_row *row = option_rows; row < option_rows + option_row_count;
+	     row++)
+		if (row->fallback && option_assign(&a, row, row->fallback, options))
+			return fail_within(err, "the default of %s: ", row->name);
+
+	vec_for_each(setting, &settings) {
+		if (comes_first(setting->row) &&
+		    option_assign(&a, setting->row, setting->value, options))
+			return blame(setting, err);
+		if (setting->row->type == &engine_value && setting->global)
+			text_list_add(pool, &global_engines, (char *)options->ioengine->name);
+		has_own_filename |= setting->row->type == &filenames_value && !setting->global;
+	}
+	vec_for_each(setting, &settings) {
+		bool applies;
+
+		/* Lines of filename add up, but a job's own replace the global ones. */
+		if (comes_first(setting->row) ||
+		    (setting->row->type == &filenames_value && setting->global && has_own_filename))
+			continue;
+		if (check_engine(options, &global_engines, setting, &applies, err) ||
+		    (applies && option_assign(&a, setting->row, setting->value, options)))
+			return blame(setting, err);
+	}
+	if ((options->ioengine->flags & ENGINE_RAW) && !options->direct) {
+		const char *name = options_setting(options, "direct") ? "direct" : "buffered";
+
+		if (options_setting(options, name))
+			return fail_option(options, name, err,
+					   "ioengine=raw always uses direct I/O");
+		options->direct = true;
+	}
+	return 0;
+}
+
+const struct setting *options_setting(const struct options *options, const char *name)
+{
+	for (size_t i = options->settings.count; i--;)
+		if (!strcmp(options->settings.items[i].row->name, name))
+			return &options->settings.items[i];
+	return NULL;
+}
+
+last_settings settings_last_of_each(struct pool *pool, setting_list settings)
+{
+	bool *seen = pool_new(pool, bool, option_row_count);
+	last_settings lasts = { 0 };
+
+	for (size_t i = settings.count; i--;) {
+		const ptrdiff_t row = settings.items[i].row - option_rows;
+
+		if (!seen[row])
+			*vec_push(pool, &lasts) = &settings.items[i];
+		seen[row] = true;
+	}
+	return lasts;
+}
+
+int options_blame(const struct options *options, const char *name, struct error *err)
+{
+	const struct setting *setting = options_setting(options, name);
+
+	return setting ? blame(setting, err) : -1;
+}
+
+struct option_texts settings_as_text(struct pool *pool, const struct setting *settings,
+				     size_t count)
+{
+	struct option_text *texts = pool_new(pool, struct option_text, count);
+	size_t used = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t at = 0;
+
+		while (at < used && texts[at].name != settings[i].row->name)
+			at++;
+		used += at == used;
+		texts[at] = (struct option_text){ settings[i].row->name,
+						  settings[i].value ? settings[i].value : "" };
+	}
+	return (struct option_texts){ texts, used };
+}

@@ -1,0 +1,55 @@
+/* From names and texts to struct options: looking rows up, and assigning values. */
+#ifndef BRIO_JOB_PARSE_SETTINGS_H
+#define BRIO_JOB_PARSE_SETTINGS_H
+
+#include <errno.h>
+#include <string.h>
+
+#include "job/parse/expansion.h"
+#include "options.h"
+
+/* By name or alias, in any letter case. NULL if there is none. */
+const struct option_row *option_find(const char *name);
+
+/* Fails with a message that suggests the nearest option, or "rival" if that is nearer. */
+int option_unknown(const char *name, const char *rival, struct error *err);
+
+/* Expands ${NAME} and the keywords in the value (NULL if none), and removes its quotes. */
+int setting_make(struct pool *pool, struct site *site, const struct option_row *row,
+		 const char *value, const char *origin, struct setting *setting, struct error *err);
+
+static inline bool setting_is_a_flag(const struct setting *setting)
+{
+	return !strcmp(setting->origin, COMMAND_LINE);
+}
+
+/* The text inside a pair of quotes that encloses all of it, or else the text itself. */
+const char *without_quotes(struct pool *pool, const char *text);
+
+/* Reads one value (NULL if none) into the row's field of the struct at base. */
+int option_assign(struct assignment *a, const struct option_row *row, const char *value,
+		  void *base);
+
+/* Reads the defaults and then the settings. The site keeps the patterns, in this pool. */
+int options_read(struct pool *pool, struct site *site, setting_list settings,
+		 struct options *options, struct error *err);
+
+/* The setting of this option that is in force, or NULL if it has its default. */
+const struct setting *options_setting(const struct options *options, const char *name);
+
+/* Puts "db.fio:7: bs=1000: " before the error, if the option was set. Returns -1. */
+int options_blame(const struct options *options, const char *name, struct error *err);
+
+#define fail_option(options, name, err, ...)                                                       \
+	(error_format(err, EINVAL, __VA_ARGS__), options_blame(options, name, err), -1)
+
+/* For reports: each option once, where it first stood, with its last value. */
+struct option_texts settings_as_text(struct pool *pool, const struct setting *settings,
+				     size_t count);
+
+/* The last setting of each option, latest first: short to search, however many settings there are.
+ */
+typedef VEC(const struct setting *) last_settings;
+last_settings settings_last_of_each(struct pool *pool, setting_list settings);
+
+#endif

@@ -1,0 +1,52 @@
+/* The types of option values: each reads a text into its field of struct options. */
+#ifndef BRIO_JOB_PARSE_VALUES_H
+#define BRIO_JOB_PARSE_VALUES_H
+
+#include "options.h"
+
+/* For the rows of the option table and the flag table. */
+/* clang-format off */
+#define REFUSED(name_, ...) { .name = name_, .type = &any_value, .refusal = __VA_ARGS__ }
+#define CHOICES(...) .choices = (const struct choice[]){ __VA_ARGS__, { NULL, 0 } }
+/* clang-format on */
+
+/* Types that many options share (values.c). */
+extern const struct value_type any_value, text_value, free_text_value, boolean_value, flag_value,
+	inverse_value, number_value, at_least_one_value, count_flag_value, complement_value,
+	signed_value, signed_flag_value, numbers_value, block_sizes_value, amount_value,
+	job_size_value, range_value, time_value, times_value, time_range_value, percentage_value,
+	choice_value;
+
+/* Types with a small language of their own (notations.c). */
+extern const struct value_type kb_base_value, engine_value, rw_value, file_service_value,
+	memory_value, paths_value, filenames_value, bssplit_value, bsrange_value, pattern_value,
+	cpus_value, percentiles_value, gtod_reduce_value;
+
+/* distributions.c. read_skew() takes "PARAMETER[:CENTRE]" or NULL, once the kind is set. */
+extern const struct value_type distribution_value;
+int read_skew(const struct assignment *a, const char *text, struct distribution *distribution);
+
+/* Reads WORD or WORD:ARGUMENT, and stores the choice. The argument is NULL if there is none. */
+int read_choice_and_argument(const struct assignment *a, const struct choice **choice,
+			     const char **argument);
+extern const struct value_type range_sync_value;
+
+/* control_values.c */
+extern const struct value_type errnos_value, cpu_mask_value, node_cpus_value, node_policy_value;
+
+const char *without_percent_sign(struct pool *pool, const char *text);
+
+/* For those readers. Each keeps to the row's limits or choices. */
+int read_limited(const struct assignment *a, const char *text, uint64_t *value);
+int read_choice(const struct assignment *a, const char *text, const struct choice **choice);
+
+/*
+ * Reads "read,write,trim" into an array by direction. The last part given also serves the
+ * directions after it; an empty part leaves its direction as it was.
+ */
+int read_each_ddir(const struct assignment *a, size_t item_bytes,
+		   int (*read)(const struct assignment *part));
+/* The mask of the directions that such a value does not leave as they were. */
+unsigned ddirs_given(struct pool *pool, const struct setting *setting);
+
+#endif

@@ -1,0 +1,282 @@
+/* Plans the order of jobs, their error policy, their commands, and their place on the machine. */
+#include <string.h>
+
+#include "job/plan/planner.h"
+#include "sys/disks.h"
+#include "sys/helpers.h"
+#include "sys/scheduler.h"
+#include "sys/storage.h"
+
+#define LONGEST_COMM 15
+
+/* The jobs so far that bear one name. */
+struct namesakes {
+	unsigned count;
+	unsigned first_plan;
+};
+
+static struct namesakes *namesakes_of(struct planner *planner, const char *name)
+{
+	void **place = table_place(&planner->job_names, planner->pool, name);
+
+	if (!*place)
+		*place = pool_new(planner->pool, struct namesakes, 1);
+	return *place;
+}
+
+static int plan_waiting(struct planner *planner, struct plan *plan)
+{
+	const struct options *o = planner->options;
+	const char *name = o->control.wait_for;
+	struct namesakes *own = namesakes_of(planner, plan->name);
+
+	if (name && *name) {
+		const struct namesakes *waitee = namesakes_of(planner, name);
+
+		if (!waitee->count)
+			return fail_option(o, "wait_for", planner->err,
+					   "no job before job %s has this name", plan->name);
+		if (waitee->count > 1)
+			return fail_option(o, "wait_for", planner->err,
+					   "%u jobs have this name; give each its own",
+					   waitee->count);
+		plan->control.waits = true;
+		plan->control.waitee = waitee->first_plan;
+	}
+	own->count++;
+	own->first_plan = plan->index;
+	return 0;
+}
+
+void plans_number_turns(struct pool *scratch, struct plan_set *set)
+{
+	struct plan *const plans = set->plans.items;
+	unsigned *waiters = pool_new(scratch, unsigned, set->plans.count), taken = 0;
+
+	for (size_t i = set->plans.count; i--;)
+		if (!plans[i].clone && plans[i].control.waits)
+			waiters[plans[i].control.waitee] += 1 + waiters[i];
+	/* A job's last turn starts at its own, and grows as its waiters take theirs. */
+	vec_for_each(plan, &set->plans) {
+		struct control_policy *c = &plan->control;
+		unsigned *last = c->waits ? &plans[c->waitee].control.last_turn : &taken;
+
+		if (plan->clone)
+			continue;
+		c->last_turn = c->turn = *last + 1;
+		*last += 1 + waiters[plan->index];
+	}
+	vec_for_each(plan, &set->plans) {
+		plan->control.turn = (plan - plan->clone)->control.turn;
+		plan->control.last_turn = (plan - plan->clone)->control.last_turn;
+	}
+}
+
+bool plan_waits_for(const struct plan *plan, const struct plan *other)
+{
+	return plan->control.turn > other->control.turn &&
+	       plan->control.turn <= other->control.last_turn;
+}
+
+/* Whichever job of a group has it, the end of any of them counts. */
+static void share_exitall(struct plan_set *set, struct plan *plan)
+{
+	for (size_t i = set->plans.count; i-- && set->plans.items[i].group == plan->group;) {
+		struct control_policy *other = &set->plans.items[i].control;
+
+		plan->control.exitall |= other->exitall;
+		if (other->exitall == plan->control.exitall)
+			return;
+		other->exitall = true;
+	}
+}
+
+/* A list replaces what continue_on_error says of its class. Verify fails only with EILSEQ. */
+static void plan_errors(const struct control_options *o, struct plan *plan)
+{
+	for (unsigned i = 0; i < ERROR_CLASS_COUNT; i++) {
+		const unsigned kind = 1U << i;
+
+		plan->control.passed_errors[i] = o->ignore_error[i];
+		if (o->ignore_error[i].count)
+			plan->tolerated_errors &= ~kind;
+		vec_for_each(code, &o->ignore_error[i])
+			if (kind != ERRORS_VERIFY || *code == EILSEQ)
+				plan->tolerated_errors |= kind;
+	}
+}
+
+static struct job_command command_of(const struct planner *planner, const char *text,
+				     const char *job, const char *when)
+{
+	if (!text || !*text)
+		return (struct job_command){ 0 };
+	return (struct job_command){ text, name_for_host(planner->pool, planner->host,
+							 pool_printf(planner->pool, "%s.%s.txt",
+								     job, when)) };
+}
+
+static int plan_cgroup(struct planner *planner, struct plan *plan)
+{
+	const struct options *o = planner->options;
+	const char *name = o->control.cgroup;
+
+	if (!name) {
+		if (o->control.cgroup_weight)
+			planner_warn(planner, "cgroup_weight", "this has no effect without cgroup");
+		return 0;
+	}
+	if (strstr(pool_printf(planner->pool, "/%s/", name), "/../"))
+		return fail_option(o, "cgroup", planner->err,
+				   "give a path from the top of the hierarchy, with no '..'");
+	if (planner->request->skip_files)
+		return 0;
+	if (cgroup_locate(planner->pool, name, &plan->control.cgroup, planner->err))
+		return options_blame(o, "cgroup", planner->err);
+	return 0;
+}
+
+static int plan_clock(struct planner *planner, struct plan *plan)
+{
+	const struct options *o = planner->options;
+	struct timespec now;
+
+	plan->control.system_clock = o->control.clocksource;
+	plan->control.start_clock = (clockid_t)o->control.job_start_clock_id;
+	if (clock_gettime(plan->control.start_clock, &now))
+		return fail_option(
+			o, "job_start_clock_id", planner->err,
+			"there is no such clock; 0 is real time, 1 monotonic, 7 boot time");
+	return 0;
+}
+
+int plan_control(struct planner *planner, struct plan *model)
+{
+	const struct options *all = planner->options;
+	const struct control_options *o = &all->control;
+
+	model->index = (unsigned)planner->set->plans.count;
+	model->control = (struct control_policy){
+		.exitall = all->exitall,
+		.exitall_on_error = all->exitall_on_error,
+		.exit_what = o->exit_what,
+		.dumps_errors = o->error_dump,
+		.io_timeout_ns = o->io_timeout_ns,
+		.prerun = command_of(planner, o->exec_prerun, model->name, "prerun"),
+		.postrun = command_of(planner, o->exec_postrun, model->name, "postrun"),
+		.comm = o->comm,
+		.scheduler = o->ioscheduler,
+		.cgroup_weight = (unsigned)o->cgroup_weight,
+		.keeps_cgroup = o->cgroup_nodelete,
+		.uid = o->uid < 0 ? NO_ID : (uint32_t)o->uid,
+		.gid = o->gid < 0 ? NO_ID : (uint32_t)o->gid,
+		.memory = o->numa_mem_policy,
+	};
+	if (o->io_timeout_ns && (all->ioengine->flags & ENGINE_BURNS_CPU))
+		model->control.io_timeout_ns = 0;
+	if (options_setting(all, "threads"))
+		planner_warn(
+			planner, "threads",
+			"has no effect; thread runs a job as a thread, and numjobs makes copies of it");
+	if (o->comm && strlen(o->comm) > LONGEST_COMM)
+		planner_warn(planner, "comm", "the kernel keeps only the first 15 bytes");
+	share_exitall(planner->set, model);
+	plan_errors(o, model);
+	if (plan_waiting(planner, model) || plan_cgroup(planner, model))
+		return -1;
+	return plan_clock(planner, model);
+}
+
+static int keep_to_nodes(struct planner *planner, struct plan *plan)
+{
+	const cpu_set_t *nodes = planner->options->control.numa_cpu_nodes;
+	cpu_set_t *both;
+
+	if (!nodes)
+		return 0;
+	both = pool_copy(planner->pool, nodes, sizeof(*nodes));
+	if (plan->process.cpus)
+		CPU_AND(both, nodes, plan->process.cpus);
+	if (!CPU_COUNT(both))
+		return fail_option(planner->options, "numa_cpu_nodes", planner->err,
+				   "these nodes have no CPU that job %s is allowed to use",
+				   plan->name);
+	plan->process.cpus = both;
+	return 0;
+}
+
+static void find_scheduled_disks(struct planner *planner, struct plan *plan)
+{
+	struct pool *pool = planner->pool;
+	struct pool scratch = { 0 };
+	const mount_list mounts = mounts_read(&scratch);
+	device_list seen = { 0 };
+
+	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
+		const struct target *target = &plan->files[i].target;
+		const char *disk = NULL;
+
+		if (!device_list_add(&seen, pool, target->device))
+			continue;
+		if (target->kind != TARGET_STREAM)
+			disk = disk_folder(&scratch,
+					   storage_of(&mounts, plan->files[i].path, target).device);
+		if (disk && scheduler_is_changeable(disk))
+			*vec_push(pool, &plan->control.scheduled_disks) = pool_strdup(pool, disk);
+		else
+			planner_warn(planner, "ioscheduler",
+				     "this is ignored for files on no disk that has a scheduler");
+	}
+	pool_free(&scratch);
+}
+
+int plan_placement(struct planner *planner, struct plan *plan)
+{
+	if (plan->control.scheduler && engine_has_targets(plan->engine))
+		find_scheduled_disks(planner, plan);
+	if (plan->process.thread && plan->control.cgroup.is_v2) {
+		plan->process.thread = false;
+		planner_warn(
+			planner, "thread",
+			"a job in a cgroup runs as a process, since cgroup v2 cannot control one thread's I/O");
+	}
+	if (plan->process.thread && plan->control.io_timeout_ns) {
+		plan->process.thread = false;
+		planner_warn(
+			planner, "thread",
+			"a job with io_timeout runs as a process, since a thread that is stuck would keep brio from exiting");
+	}
+	if (plan->process.thread && (plan->engine->flags & ENGINE_LIBRARY_THREADS)) {
+		plan->process.thread = false;
+		planner_warn(
+			planner, "thread",
+			"a job with this ioengine runs as a process, since the jobs of one process would share the C library's I/O threads and their CPU time");
+	}
+	if (plan->process.thread && (plan->engine->flags & ENGINE_KERNEL_THREADS) &&
+	    !helpers_of_io_uring_are_visible()) {
+		plan->process.thread = false;
+		planner_warn(
+			planner, "thread",
+			"in a PID namespace, a job with this ioengine runs as a process, since the CPU time of the kernel's I/O threads could not be counted");
+	}
+	return keep_to_nodes(planner, plan);
+}
+
+void control_print_effects(FILE *out, const struct plan *plan)
+{
+	const struct control_policy *c = &plan->control;
+
+	if (plan->layout.only)
+		return;
+	if (c->cgroup.folder)
+		print_text_line(out, "  would join the cgroup %s", c->cgroup.folder);
+	vec_for_each(disk, &c->scheduled_disks)
+		print_text_line(out, "  would set the scheduler of %s to %s",
+				strrchr(*disk, '/') + 1, c->scheduler);
+	if (c->prerun.text)
+		print_text_line(out, "  would run first, into %s: %s", c->prerun.output_path,
+				c->prerun.text);
+	if (c->postrun.text)
+		print_text_line(out, "  would run last, into %s: %s", c->postrun.output_path,
+				c->postrun.text);
+}

@@ -1,0 +1,406 @@
+/* Compiles sections into plans: one for each copy of each job. */
+#include <fcntl.h>
+
+#include "job/check/footprint.h"
+#include "job/parse/patterns.h"
+#include "job/plan/planner.h"
+#include "job/remote_jobs.h"
+#include "job/saved_states.h"
+#include "sys/usage.h"
+
+void planner_warn(struct planner *planner, const char *option, const char *text)
+{
+	struct error warning;
+	char *copy;
+
+	error_format(&warning, EINVAL, "%s", text);
+	options_blame(planner->options, option, &warning);
+	copy = pool_strdup(planner->pool, warning.text);
+	if (table_add(&planner->warned, planner->pool, copy))
+		*vec_push(planner->pool, &planner->set->warnings) = copy;
+}
+
+static struct report_style style_of(const struct options *o)
+{
+	struct report_style style = {
+		.kb_base = (unsigned)o->kb_base,
+		.significant_figures = (unsigned)o->significant_figures,
+		.percentile_count = o->percentile_list.count,
+	};
+
+	memcpy(style.percentiles, o->percentile_list.values, sizeof(style.percentiles));
+	return style;
+}
+
+static struct file_policy file_policy_of(const struct options *o, const struct plan *plan)
+{
+	const struct workload *w = &plan->workload;
+	const int advice[] = {
+		[FADVISE_NONE] = -1,
+		[FADVISE_BY_WORKLOAD] =
+			o->rw & RW_RANDOM ? POSIX_FADV_RANDOM : POSIX_FADV_SEQUENTIAL,
+		[FADVISE_SEQUENTIAL] = POSIX_FADV_SEQUENTIAL,
+		[FADVISE_RANDOM] = POSIX_FADV_RANDOM,
+		[FADVISE_NOREUSE] = POSIX_FADV_NOREUSE,
+	};
+	bool writes = plan_writes(plan);
+
+	return (struct file_policy){
+		.open_flags = (writes || (o->ioengine->flags & ENGINE_ALTERS) ? O_RDWR : O_RDONLY) |
+			      (o->direct ? O_DIRECT : 0) | (int)o->sync |
+			      (writes && o->allow_file_create ? O_CREAT : 0),
+		.advice = advice[o->fadvise_hint],
+		.invalidate = o->invalidate,
+		.invalidate_on_wrap =
+			o->invalidate && !o->direct && w->endless && w->file_count == 1,
+		.end_fsync = writes && o->end_fsync && !o->end_syncfs,
+		.end_syncfs = writes && o->end_syncfs,
+		.fsync_on_close = writes && o->fsync_on_close,
+		.trims_to_zeros = o->trim_with,
+		.unlink = o->unlink && engine_has_targets(o->ioengine),
+	};
+}
+
+static struct queue_policy queue_policy_of(const struct options *o)
+{
+	const struct ioengine *engine = o->ioengine;
+	uint64_t depth = o->iodepth, reap_min = min_u64(o->iodepth_batch_complete_min, depth);
+
+	const bool offloaded = o->io_submit_mode && engine->execute && !engine->submit;
+
+	if (!offloaded && engine->execute && (!engine->submit || depth == 1))
+		return (struct queue_policy){ .blocking = true, .depth = 1 };
+	return (struct queue_policy){
+		.offloaded = offloaded,
+		.depth = (unsigned)depth,
+		.submit_batch =
+			(unsigned)(o->iodepth_batch ? min_u64(o->iodepth_batch, depth) : depth),
+		.reap_min = (unsigned)reap_min,
+		.reap_max = (unsigned)min_u64(
+			max_u64(o->iodepth_batch_complete_max, reap_min ? reap_min : 1), depth),
+		.low = (unsigned)min_u64(o->iodepth_low ? o->iodepth_low : depth, depth - 1),
+	};
+}
+
+static struct measure_policy measure_policy_of(const struct options *o, const struct plan *plan)
+{
+	/* Where the call that submits also waits, or a kernel thread submits, slat means nothing.
+	 */
+	bool has_slat = !plan->queue.blocking && !(plan->engine->flags & ENGINE_WORKS_IN_SUBMIT) &&
+			!o->engine.sqthread_poll;
+
+	return (struct measure_policy){
+		.slat = has_slat && !o->disable_slat,
+		.clat = !o->disable_clat,
+		.lat = !o->disable_lat,
+		.slat_percentiles = o->slat_percentiles,
+		.clat_percentiles = o->clat_percentiles,
+		.lat_percentiles = o->lat_percentiles,
+		.disks = o->disk_util && !(plan->engine->flags & ENGINE_NO_FILES),
+	};
+}
+
+/* The Nth CPU of the set, going round as often as it takes. */
+static const cpu_set_t *one_cpu_of(struct pool *pool, const cpu_set_t *cpus, unsigned turn)
+{
+	cpu_set_t *one = pool_new(pool, cpu_set_t, 1);
+	unsigned skip = turn % (unsigned)CPU_COUNT(cpus), cpu = 0;
+
+	while (!CPU_ISSET(cpu, cpus) || skip--)
+		cpu++;
+	CPU_SET(cpu, one);
+	return one;
+}
+
+static struct process_policy process_policy_of(const struct planner *planner, unsigned index)
+{
+	const struct options *o = planner->options;
+	struct process_policy process = {
+		.thread = o->thread,
+		.cpus = o->cpus_allowed,
+		.nice = (int)o->nice,
+	};
+
+	if (o->cpus_allowed && o->cpus_allowed_policy == CPUS_SPLIT)
+		process.cpus = one_cpu_of(planner->pool, o->cpus_allowed, index);
+	return process;
+}
+
+/*
+ * Huge pages spare a large pool its TLB misses. But they also change how the kernel splits direct
+ * I/O, so there only the raw engine takes them unasked.
+ */
+static enum memory_kind memory_kind_of(const struct options *o, const struct plan *plan)
+{
+	if (options_setting(o, "mem"))
+		return o->mem;
+	if (plan->engine->flags & ENGINE_RAW)
+		return MEMORY_HUGE_IF_ANY;
+	if (!o->direct && !o->iomem_align &&
+	    workload_buffer_bytes(&plan->workload) * plan->queue.depth >= 4 * o->hugepage_size)
+		return MEMORY_TRANSPARENT;
+	return MEMORY_PLAIN;
+}
+
+static struct memory_policy memory_policy_of(const struct options *o, const struct plan *plan)
+{
+	return (struct memory_policy){
+		.buffers = { memory_kind_of(o, plan), o->mem_path, plan->index, o->hugepage_size },
+		.misalignment = o->iomem_align,
+		.locked_bytes = o->lockmem,
+	};
+}
+
+static void plan_times(const struct planner *planner, struct plan *plan)
+{
+	const struct options *o = planner->options;
+	struct range delay = o->startdelay_ns;
+
+	plan->start_delay_ns = delay.low + scale_below(derive_seed(planner->seed, SEED_START_DELAY),
+						       delay.high - delay.low + 1);
+	plan->runtime_ns = o->runtime_ns ? o->runtime_ns : NEVER;
+}
+
+/* Fills in what differs from copy to copy, or follows from that. */
+static int plan_clone(struct planner *planner, struct plan *plan)
+{
+	const struct options *o = planner->options;
+	bool repeatable = o->randrepeat || options_setting(o, "randseed");
+
+	planner->seed = derive_seed(repeatable ? o->randseed : fresh_seed(),
+				    (uint64_t)planner->host->rank * MAX_JOBS + plan->index);
+	if (plan_shape(planner, plan) || plan_trace_shape(planner, plan) ||
+	    plan_verify_mode(planner, plan))
+		return -1;
+	plan_times(planner, plan);
+	if (plan_ramp(planner, plan) || plan_pace(planner, plan))
+		return -1;
+
+	plan->queue = queue_policy_of(o);
+	/* Threads cannot share a file's position, or anything else that an engine keeps for a file.
+	 */
+	if (plan->queue.offloaded && (plan->engine->attach || plan->engine->detach))
+		plan->engine = !strcmp(plan->engine->name, "sync") ? ioengine_find("psync") : NULL;
+	if (!plan->engine)
+		return fail_option(o, "io_submit_mode", planner->err,
+				   "ioengine=%s cannot be offloaded", o->ioengine->name);
+	plan->measure = measure_policy_of(o, plan);
+	if (plan_logs(planner, plan))
+		return -1;
+	plan->process = process_policy_of(planner, plan->index);
+	if (plan_priorities(planner, plan) || plan_reporting(planner, plan))
+		return -1;
+	plan->layout = (struct layout_policy){
+		.fallocate = o->fallocate,
+		.fill = (o->rw & 1U << DDIR_READ) || o->overwrite ||
+			plan->workload.ddirs == 1U << DDIR_TRIM,
+		.flush = o->create_fsync,
+		.only = o->create_only,
+		.again = planner->removes_files || (plan->engine->flags & ENGINE_ON_PATHS),
+	};
+	plan->guard = (struct guard_policy){ o->allow_mounted_write, o->allow_file_modify,
+					     o->overwrite_signature };
+	plan->memory = memory_policy_of(o, plan);
+	if (!plan->clone)
+		plan_surprises(planner, plan);
+	if (o->hugepage_size & (o->hugepage_size - 1))
+		return fail_option(o, "hugepage-size", planner->err, "this must be a power of two");
+	if (planner->request->readonly && plan_writes(plan))
+		return fail_option(o, "rw", planner->err, "this writes, which --readonly forbids");
+	if (o->fill_device && (plan->engine->flags & ENGINE_MAPS))
+		return fail_option(o, "fill_device", planner->err,
+				   "ioengine=mmap needs to know the size of a file");
+	if (planner->request->readonly && o->unlink)
+		return fail_option(o, "unlink", planner->err, "--readonly forbids removing files");
+	if (planner->request->skip_files)
+		return 0;
+	if ((plan->workload.trace ? plan_trace_files(planner, plan)
+				  : plan_filenames(planner, plan) || plan_regions(planner, plan)) ||
+	    plan_check_alignment(planner, plan) || plan_check_zones(planner, plan))
+		return fail_within(planner->err, "job %s: ", plan->name);
+	if (plan_placement(planner, plan))
+		return -1;
+	plan->file = file_policy_of(o, plan);
+	if (plan_payload(planner, plan) || plan_verify(planner, plan))
+		return -1;
+	if (!plan->clone)
+		plan_protect_patterns(planner, plan);
+	return plan_file_use(planner, plan);
+}
+
+/* For all the copies at once, since each doubling would leave an old list in the pool. */
+static void make_room(struct pool *pool, struct plan_set *set, size_t more)
+{
+	const struct plan *old = set->plans.items;
+
+	if (set->plans.count + more <= set->plans.room)
+		return;
+	set->plans.room = 2 * set->plans.count + more;
+	set->plans.items = pool_new(pool, struct plan, set->plans.room);
+	if (old)
+		memcpy(set->plans.items, old, set->plans.count * sizeof(*old));
+}
+
+/*
+ * What no estimate foresees, such as the files of opendir, shows in the first copies. The cheapest
+ * of three stands for the rest, since any one may have paid for a table's growth.
+ */
+static int plan_clones(struct planner *planner, struct plan model)
+{
+	struct pool *pool = planner->pool;
+	uint64_t least_bytes = NEVER;
+
+	for (; model.clone < model.clone_count; model.clone++) {
+		const uint64_t left = model.clone < 2 ? 0 : model.clone_count - model.clone - 1;
+		const size_t before_bytes = pool->bytes;
+
+		model.index = (unsigned)planner->set->plans.count;
+		*vec_push(pool, &planner->set->plans) = model;
+		if (plan_clone(planner, &planner->set->plans.items[model.index]))
+			return -1;
+		least_bytes = min_u64(least_bytes, pool->bytes - before_bytes);
+		if (footprint_check(pool->bytes + pool->bytes / 8 + left * least_bytes,
+				    planner->request->ceiling, planner->err))
+			return fail_within(planner->err,
+					   "%s: job %s: with numjobs=%u, the plans so far ",
+					   planner->section->origin, model.name, model.clone_count);
+	}
+	return 0;
+}
+
+static int plan_section(struct planner *planner, const struct section *section,
+			const struct options *o)
+{
+	struct plan_set *set = planner->set;
+	bool first = !set->plans.count, waits = o->stonewall || section->follows_a_file;
+	struct plan model = {
+		.name = o->name ? o->name : section->title,
+		.description = o->description && *o->description ? o->description : NULL,
+		.rw_name = o->rw_name,
+		.option_texts = settings_as_text(planner->pool,
+						 vec_from(&section->settings, section->inherited),
+						 section->settings.count - section->inherited),
+		.settings = section->settings,
+		.style = style_of(o),
+		.clone_count = (unsigned)o->numjobs,
+		.group_reporting = o->group_reporting,
+		.iodepth = (unsigned)o->iodepth,
+		.engine = o->ioengine,
+		.engine_options = o->engine,
+		.tolerated_errors = o->continue_on_error,
+	};
+
+	if (set->plans.count + o->numjobs > MAX_JOBS)
+		return fail(planner->err, EINVAL, "%s: job %s: a run may have at most %d jobs",
+			    section->origin, model.name, MAX_JOBS);
+	planner->setting_count += o->numjobs * section->settings.count;
+	if (planner->setting_count > (uint64_t)MAX_SETTINGS)
+		return fail(
+			planner->err, E2BIG,
+			"%s: job %s: a run may have at most %d options, and numjobs multiplies them",
+			section->origin, model.name, MAX_SETTINGS);
+	make_room(planner->pool, set, o->numjobs);
+	set->stage_count += first || waits;
+	set->group_count += first || waits || o->new_group;
+	model.stage = set->stage_count - 1;
+	model.group = set->group_count - 1;
+
+	planner->section = section;
+	planner->options = o;
+	if (plan_control(planner, &model) || plan_clones(planner, model))
+		return -1;
+	planner->removes_files |= o->unlink || (o->ioengine->flags & ENGINE_ALTERS);
+	return 0;
+}
+
+/* Files whose making is what a job measures are left for it to make. */
+static int plan_for_purpose(struct planner *planner, const struct section *section,
+			    struct options *o)
+{
+	const bool lays_out = planner->request->purpose == PLAN_TO_LAY_OUT;
+	const bool makes_its_own = o->file_append || o->fill_device || o->create_on_open ||
+				   (o->ioengine->flags & (ENGINE_ON_PATHS | ENGINE_ALTERS));
+	struct plan_set *set = planner->set;
+	size_t first = set->plans.count;
+
+	o->unlink &= planner->request->purpose == PLAN_TO_RUN || (makes_its_own && !lays_out);
+	o->create_only |= lays_out;
+	o->create_serialize |= lays_out;
+	o->overwrite |= lays_out && !makes_its_own;
+	if (plan_section(planner, section, o))
+		return -1;
+	for (; lays_out && first < set->plans.count; first++) {
+		struct plan *plan = &set->plans.items[first];
+
+		plan->logs = (struct log_policy){ 0 };
+		plan->layout.again = false;
+		for (uint32_t i = 0; makes_its_own && i < plan->workload.file_count; i++)
+			plan->files[i].needs_layout = false;
+	}
+	return 0;
+}
+
+uint64_t plan_layout_bytes(const struct plan *plan, size_t *files)
+{
+	uint64_t bytes = 0;
+
+	*files = 0;
+	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
+		const struct plan_file *file = &plan->files[i];
+
+		*files += file->needs_layout;
+		bytes += file->needs_layout ? file->laid_out_bytes - planned_layout_start(file) : 0;
+	}
+	return bytes;
+}
+
+/* A global that no job inherits, or that every job overrides, must still be sound. */
+static int check_globals(struct pool *pool, const struct script *script, struct error *err)
+{
+	setting_list general = { 0 };
+	struct options options;
+
+	vec_for_each(setting, &script->all_globals)
+		if (!setting->row->engines)
+			*vec_push(pool, &general) = *setting;
+	return options_read(pool, script->site, general, &options, err);
+}
+
+int plans_make(struct pool *pool, const struct script *script, const struct plan_request *request,
+	       struct plan_set *set, struct error *err)
+{
+	struct planner planner = { .pool = pool,
+				   .request = request,
+				   .host = &script->site->host,
+				   .set = set,
+				   .err = err };
+	struct options options;
+
+	*set = (struct plan_set){
+		.global_options = settings_as_text(pool, script->all_globals.items,
+						   script->all_globals.count),
+		.nonce = request->nonce ? request->nonce : nonce_new(),
+		.usage = pool_copy(pool, &(struct usage){ .pool = pool }, sizeof(struct usage)),
+	};
+	if (patterns_check_room(pool, script, request->ceiling, err) ||
+	    check_globals(pool, script, err))
+		return -1;
+	vec_for_each(section, &script->sections)
+		if (options_read(pool, script->site, section->settings, &options, err) ||
+		    plan_fit_engine(&planner, &options) ||
+		    plan_for_purpose(&planner, section, &options))
+			return -1;
+	if (plans_check_traces(&planner, script))
+		return -1;
+	if (!set->plans.count)
+		return 0;
+	plans_share_working_sets(set);
+	if (request->skip_files)
+		return 0;
+	if (plans_check_side_files(&planner, script) ||
+	    (request->resumes &&
+	     plans_resume(set, planner.host->ranks > 1, request->resume_point, err)))
+		return -1;
+	set->needs_remote_jobs = planner.host->ranks > 1 && plans_need_remote_jobs(set);
+	return plans_relate(set, err);
+}

@@ -1,0 +1,99 @@
+/* What the parts of the planner share. Private to job/. */
+#ifndef BRIO_JOB_PLAN_PLANNER_H
+#define BRIO_JOB_PLAN_PLANNER_H
+
+#include "job/plan.h"
+
+#define SMALLEST_CELL_PAYLOAD 8
+#include "lib/table.h"
+
+/* Each use of a job's seed gets a stream of its own. */
+enum seed_use {
+	SEED_WORKLOAD,
+	SEED_PAYLOAD,
+	SEED_FILE_SIZES,
+	SEED_START_DELAY,
+	SEED_PRIORITIES,
+	SEED_PACE,
+};
+
+struct planner {
+	struct pool *pool;
+	const struct plan_request *request;
+	const struct host_identity *host;
+	struct plan_set *set;
+	struct table job_names;
+	struct table warned;
+	struct table recorders; /* by path, the name of the first job that records there */
+	uint64_t setting_count;
+	bool removes_files; /* some job so far does */
+	bool has_writer;
+	unsigned first_writing_stage;
+
+	/* The job in hand. */
+	const struct section *section;
+	const struct options *options;
+	uint64_t seed;
+	struct error *err;
+};
+
+/* Adds a warning about an option, with the place where it was set. */
+void planner_warn(struct planner *planner, const char *option, const char *text);
+
+/* Changes or refuses what the engine cannot take as it stands (engine_rules.c). */
+int plan_fit_engine(struct planner *planner, struct options *o);
+int plan_fit_file(struct planner *planner, const struct plan *plan, struct plan_file *file,
+		  struct region *region);
+
+/* Control (control.c): what all copies share, and then what follows from a copy's files. */
+int plan_control(struct planner *planner, struct plan *model);
+int plan_placement(struct planner *planner, struct plan *plan);
+
+/* The pattern of the job's I/O, without its files and budget (shape.c). */
+int plan_shape(struct planner *planner, struct plan *plan);
+
+/* The files' names (filenames.c). */
+int plan_filenames(struct planner *planner, struct plan *plan);
+int plan_check_directories(struct planner *planner);
+
+/* Their regions and layout, and the budget (regions.c). */
+int plan_regions(struct planner *planner, struct plan *plan);
+
+/* What happens to the files while the job runs (file_use.c). It needs the rest of the plan. */
+int plan_file_use(struct planner *planner, struct plan *plan);
+/* For a file whose region is given: finds its target, and lays it out up to "end" unless 0. */
+int plan_given_file(struct planner *planner, struct plan *plan, uint32_t index, uint64_t end);
+
+/* The same for every name of one file or device, whether or not it exists yet (outputs.c). */
+const char *target_identity(struct pool *pool, const char *path, const struct target *target);
+/* Enters a file in the set's other_files or traces. */
+void plan_protect(struct planner *planner, struct table *table, const struct plan *plan,
+		  const char *path, const struct target *target);
+void plan_protect_patterns(struct planner *planner, const struct plan *plan);
+/* Checks the paths that jobs write beside their targets: buffers, states and commands' output. */
+int plans_check_side_files(struct planner *planner, const struct script *script);
+/* plans_check_output(), but for the traces. */
+int plans_check_overwrite(const struct plan_set *set, const struct script *script, const char *path,
+			  struct error *err);
+
+int plan_check_zones(struct planner *planner, const struct plan *plan);
+int plan_check_alignment(struct planner *planner, const struct plan *plan);
+void plan_surprises(struct planner *planner, struct plan *plan);
+
+/* The unmeasured I/O that comes first (ramp.c). */
+int plan_ramp(struct planner *planner, struct plan *plan);
+
+/* When its I/Os start, and the limits that end it (pace.c). */
+int plan_pace(struct planner *planner, struct plan *plan);
+
+/* What its writes carry (payload.c). */
+int plan_payload(struct planner *planner, struct plan *plan);
+void plans_share_working_sets(struct plan_set *set);
+
+/* Verify (integrity.c): its mode once the shape is planned, and the rest after the payload. */
+int plan_verify_mode(struct planner *planner, struct plan *plan);
+int plan_verify(struct planner *planner, struct plan *plan);
+/* Tells each job what the others do to its files, which must have been planned. */
+int plans_relate(struct plan_set *set, struct error *err);
+
+#endif

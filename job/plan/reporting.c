@@ -1,0 +1,104 @@
+/* Reads and plans the options of the report, and of steady state. */
+#include "job/parse/values.h"
+#include "job/plan/planner.h"
+#include "lib/quantity.h"
+
+#define MOST_STEADY_SAMPLES 1000000
+#define SHORTEST_STEADY_INTERVAL_NS (10 * NS_PER_MS)
+
+/*
+ * A limit may have a fraction, as in iops_slope:0.5. One that is no percentage may have a unit;
+ * a bare latency is in microseconds.
+ */
+static int read_limit(const struct assignment *a, const char *text, struct steady_goal *goal)
+{
+	const char *number = without_percent_sign(a->pool, text);
+	uint64_t whole;
+
+	goal->is_percent = number != text;
+	if (!goal->is_percent && (goal->criterion & STEADY_LATENCY)) {
+		if (parse_time(text, NS_PER_US, &whole, a->err))
+			return -1;
+		goal->limit = (double)whole;
+		return 0;
+	}
+	if (!parse_decimal(number, &goal->limit, a->err))
+		return goal->limit < 0 ? fail(a->err, ERANGE, "the limit cannot be negative") : 0;
+	if (goal->is_percent || parse_size(text, (unsigned)a->options->kb_base, &whole, a->err))
+		return -1;
+	goal->limit = (double)whole;
+	return 0;
+}
+
+static int read_steadystate(const struct assignment *a)
+{
+	text_list parts = text_split(a->pool, a->text, ":");
+	struct steady_goal *goal = a->field;
+	const struct choice *choice;
+
+	if (read_choice(a, parts.items[0], &choice))
+		return -1;
+	if (parts.count != 2 || !*parts.items[1])
+		return fail(a->err, EINVAL, "this takes a criterion and a limit, as in %s:0.5%%",
+			    choice->word);
+	goal->criterion = choice->value;
+	return read_limit(a, parts.items[1], goal);
+}
+
+const struct value_type steadystate_value = {
+	.description = "criterion:limit, or criterion:percentage",
+	.read = read_steadystate,
+};
+
+static int check_steady_goal(const struct options *o, struct error *err)
+{
+	const struct steady_goal *goal = &o->reporting.steady;
+
+	if ((goal->criterion & STEADY_LATENCY) && o->disable_clat)
+		return fail_option(
+			o, "steadystate", err,
+			"this needs completion latency, which disable_clat and gtod_reduce turn off");
+	if (goal->interval_ns < SHORTEST_STEADY_INTERVAL_NS)
+		return fail_option(o, "steadystate_check_interval", err,
+				   "the least allowed is 10ms");
+	if (goal->duration_ns % goal->interval_ns || goal->duration_ns == goal->interval_ns)
+		return fail_option(o, "steadystate_duration", err,
+				   "this must be a multiple of ss_interval, and at least twice it");
+	if (goal->duration_ns / goal->interval_ns > MOST_STEADY_SAMPLES)
+		return fail_option(o, "steadystate_duration", err,
+				   "this is more than %d samples; raise ss_interval",
+				   MOST_STEADY_SAMPLES);
+	return 0;
+}
+
+static bool is_same_goal(const struct steady_goal *a, const struct steady_goal *b)
+{
+	return a->criterion == b->criterion && a->is_percent == b->is_percent &&
+	       a->limit == b->limit && a->duration_ns == b->duration_ns &&
+	       a->ramp_ns == b->ramp_ns && a->interval_ns == b->interval_ns;
+}
+
+int plan_reporting(struct planner *planner, struct plan *plan)
+{
+	const struct options *o = planner->options;
+	const struct reporting_options *asked = &o->reporting;
+	const struct plan *previous = plan->index ? plan - 1 : NULL;
+
+	plan->style.directions = asked->unified_rw_reporting;
+	plan->style.in_bits = asked->unit_base;
+	plan->reporting.hidden = !asked->stats;
+	if (asked->steady.duration_ns) {
+		if (check_steady_goal(o, planner->err))
+			return -1;
+		plan->reporting.steady = asked->steady;
+	} else if (options_setting(o, "steadystate")) {
+		planner_warn(planner, "steadystate", "this has no effect without ss_dur");
+	}
+	if (previous && plan->group_reporting && previous->group == plan->group &&
+	    !is_same_goal(&previous->reporting.steady, &plan->reporting.steady))
+		return fail_option(
+			o, "group_reporting", planner->err,
+			"jobs %s and %s are reported as one, so their steadystate options must be the same",
+			previous->name, plan->name);
+	return 0;
+}

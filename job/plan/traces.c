@@ -1,0 +1,259 @@
+/* Plans a replay: opens the trace, and takes the job's shape from it. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "job/parse/values.h"
+#include "job/plan/planner.h"
+
+#define SPOOL_BLOCK_BYTES (64 * KIB)
+
+static int read_actions(const struct assignment *a)
+{
+	text_list words = text_split(a->pool, a->text, ",");
+	unsigned *mask = a->field;
+
+	*mask = 0;
+	vec_for_each(word, &words) {
+		const struct choice *choice;
+
+		if (read_choice(a, *word, &choice))
+			return -1;
+		*mask |= choice->value;
+	}
+	return 0;
+}
+
+const struct value_type trace_actions_value = { "words, separated by commas",
+						.read = read_actions };
+
+/* A stream can be read only once, so it is kept in a file that has no name. */
+static int spool(struct pool *pool, int from, struct trace *trace, struct error *err)
+{
+	const char *folder = getenv("TMPDIR");
+	char *name, *block = pool_new(pool, char, SPOOL_BLOCK_BYTES);
+	ssize_t got, put;
+
+	folder = folder && *folder ? folder : "/var/tmp";
+	name = pool_printf(pool, "%s/brio-trace-XXXXXX", folder);
+	trace->fd = mkostemp(name, O_CLOEXEC);
+	if (trace->fd < 0 || unlink(name))
+		return fail_errno(err, errno, "cannot keep the stream in %s (see TMPDIR)", folder);
+	while ((got = read(from, block, SPOOL_BLOCK_BYTES)) > 0) {
+		for (ssize_t done = 0; done < got; done += put) {
+			put = write(trace->fd, block + done, (size_t)(got - done));
+			if (put < 0)
+				return fail_errno(err, errno,
+						  "cannot keep the stream in %s (see TMPDIR)",
+						  folder);
+		}
+		trace->length += (uint64_t)got;
+	}
+	return got ? fail_errno(err, errno, "cannot read %s", trace->path) : 0;
+}
+
+static int open_afresh(struct planner *planner, struct trace *trace)
+{
+	struct error *err = planner->err;
+	struct stat status;
+	int fd, result;
+
+	if (!strcmp(trace->path, "-"))
+		return spool(planner->pool, STDIN_FILENO, trace, err);
+	if (stat(trace->path, &status))
+		return fail_errno(err, errno, "cannot open %s", trace->path);
+	if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode))
+		return fail(err, EINVAL, "%s is neither a file nor a pipe", trace->path);
+	fd = open(trace->path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return fail_errno(err, errno, "cannot open %s", trace->path);
+	if (S_ISREG(status.st_mode)) {
+		trace->fd = fd;
+		trace->length = (uint64_t)status.st_size;
+		return 0;
+	}
+	result = spool(planner->pool, fd, trace, err);
+	close(fd);
+	return result;
+}
+
+/* The descriptor stays open for the workers. */
+static int open_trace(struct planner *planner, struct trace *trace)
+{
+	struct open_traces unkept = { 0 };
+	struct open_traces *open =
+		planner->request->open_traces ? planner->request->open_traces : &unkept;
+	const struct trace *known = table_find(&open->by_path, trace->path);
+	const char *recorder = table_find(&planner->recorders, trace->path);
+	int status;
+
+	if (recorder)
+		return fail(planner->err, EINVAL,
+			    "job %s records this trace; replay it in a later run", recorder);
+	if (known) {
+		trace->fd = known->fd;
+		trace->length = known->length;
+		return 0;
+	}
+	trace->fd = -1;
+	status = open_afresh(planner, trace);
+	if (trace->fd >= 0) {
+		*vec_push(planner->pool, &open->list) = trace;
+		*table_place(&open->by_path, planner->pool, trace->path) = trace;
+	}
+	return status;
+}
+
+/* The copies of a job take turns among its traces, and each is scanned once. */
+static int find_trace(struct planner *planner, struct plan *plan)
+{
+	const struct trace_options *o = &planner->options->trace;
+	struct trace *trace;
+
+	if (plan->clone >= o->read_iolog.count) {
+		plan->workload.trace = (plan - o->read_iolog.count)->workload.trace;
+		return 0;
+	}
+	trace = pool_new(planner->pool, struct trace, 1);
+	trace->path = o->read_iolog.items[plan->clone];
+	trace->edits = o->edits;
+	if (open_trace(planner, trace) || trace_scan(trace, planner->pool, planner->err))
+		return options_blame(planner->options, "read_iolog", planner->err);
+	plan->workload.trace = trace;
+	return 0;
+}
+
+static const char *const shaping[] = {
+	"rw",
+	"bs",
+	"bsrange",
+	"bssplit",
+	"ba",
+	"size",
+	"filesize",
+	"io_size",
+	"offset",
+	"offset_increment",
+	"fsync",
+	"fdatasync",
+	"nrfiles",
+	"number_ios",
+	"rwmixread",
+	"rwmixwrite",
+	"random_distribution",
+	"zonesize",
+	"zonerange",
+};
+
+bool trace_decides(const char *option)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(shaping); i++)
+		if (!strcmp(shaping[i], option))
+			return true;
+	return false;
+}
+
+static void warn_of_idle_options(struct planner *planner, const struct plan *plan)
+{
+	const struct options *o = planner->options;
+	static const char *const naming[] = { "filename_format", "opendir" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(shaping); i++)
+		if (options_setting(o, shaping[i]))
+			planner_warn(planner, shaping[i],
+				     "has no effect, as the trace decides each I/O");
+	for (size_t i = 0; i < ARRAY_SIZE(naming); i++)
+		if (options_setting(o, naming[i]) && !o->trace.edits.redirect)
+			planner_warn(
+				planner, naming[i],
+				"has no effect, as the trace names the files; see replay_redirect");
+	if (o->trace.read_iolog.count > plan->clone_count)
+		planner_warn(
+			planner, "read_iolog",
+			"each copy of the job replays one trace, so some are left out; raise numjobs");
+}
+
+static void take_shape(struct workload *w)
+{
+	const struct trace *trace = w->trace;
+	struct workload shape = {
+		.trace = trace,
+		.seed = w->seed,
+		.random = true,
+		.loops = w->endless ? 1 : w->loops,
+		.endless = w->endless,
+		.many_passes = true,
+		.total_ios = NEVER,
+	};
+
+	shape.total_bytes = mul_div(trace->bytes, shape.loops, 1);
+	for_each_ddir(d) {
+		shape.sizes[d] = w->sizes[d];
+		shape.align[d] = w->align[d];
+		if (!trace->sizes[d].max)
+			continue;
+		shape.ddirs |= 1U << d;
+		shape.sizes[d] = (struct size_rule){ trace->sizes[d].min, trace->sizes[d].max,
+						     .step = trace->sizes[d].unit };
+		shape.align[d] = trace->sizes[d].unit;
+	}
+	*w = shape;
+}
+
+static int check_combinations(struct planner *planner, const struct workload *w)
+{
+	const struct options *o = planner->options;
+	const bool verifies = o->verify != VERIFY_NONE ||
+			      (o->verify_pattern.length && !options_setting(o, "verify"));
+
+	if (verifies && workload_has(w, DDIR_TRIM))
+		return fail_option(o, "read_iolog", planner->err,
+				   "verify cannot follow a trace's trims; set replay_skip=trim");
+	if (verifies && o->trim_percentage)
+		return fail_option(o, "trim_percentage", planner->err,
+				   "this cannot be used with read_iolog");
+	if (o->verify_state_load && !workload_has(w, DDIR_WRITE))
+		return fail_option(o, "verify_state_load", planner->err,
+				   "this needs the trace that did the writing");
+	if (planner->request->readonly && w->ddirs != 1U << DDIR_READ && !o->verify_only &&
+	    !o->verify_state_load)
+		return fail_option(
+			o, "read_iolog", planner->err,
+			"this trace writes, which --readonly forbids; try replay_skip=write,trim");
+	return 0;
+}
+
+static void plan_recording(struct planner *planner, struct plan *plan)
+{
+	struct pool *pool = planner->pool;
+	void **recorder;
+
+	plan->recording_path =
+		name_for_host(pool, planner->host,
+			      pool_printf(pool, "%s%s", planner->options->trace.write_iolog,
+					  planner->request->log_tag));
+	recorder = table_place(&planner->recorders, pool, plan->recording_path);
+	if (!*recorder)
+		*recorder = pool_strdup(pool, plan->name);
+}
+
+int plan_trace_shape(struct planner *planner, struct plan *plan)
+{
+	const struct options *o = planner->options;
+	const uint64_t align = o->trace.edits.align;
+
+	if (o->trace.write_iolog)
+		plan_recording(planner, plan);
+	if (align & (align - 1))
+		return fail_option(o, "replay_align", planner->err, "this must be a power of two");
+	if (!o->trace.read_iolog.count)
+		return 0;
+	warn_of_idle_options(planner, plan);
+	if (planner->request->skip_files)
+		return 0;
+	if (find_trace(planner, plan))
+		return -1;
+	take_shape(&plan->workload);
+	return check_combinations(planner, &plan->workload);
+}

@@ -1,0 +1,176 @@
+/* What a job's verify did and did not prove, for the result. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "run/findings/findings.h"
+
+#define INTERRUPTED "the job was stopped, or met an error"
+
+static int by_place(const void *a, const void *b)
+{
+	const struct verify_failure *x = a, *y = b;
+
+	if (x->file != y->file)
+		return x->file > y->file ? 1 : -1;
+	return (x->offset > y->offset) - (x->offset < y->offset);
+}
+
+static void collect_failures(struct finder *f, struct verify_result *result)
+{
+	const struct failure_log *log = &f->slot->verify.failures;
+	size_t count = min_u64(log->count, MOST_FAILURE_RANGES);
+	struct verify_failure *failures =
+		pool_copy(f->pool, log->ranges, count * sizeof(*failures));
+	const char **paths = pool_new(f->pool, const char *, count);
+
+	qsort(failures, count, sizeof(*failures), by_place);
+	for (size_t i = 0; i < count; i++)
+		paths[i] = f->plan->files[failures[i].file].path;
+	memcpy(result->failed_blocks, log->blocks, sizeof(log->blocks));
+	result->failures = failures;
+	result->failure_paths = paths;
+	result->failure_count = count;
+}
+
+static void add_blind_spot(struct verify_result *result, bool applies, const char *text)
+{
+	if (applies)
+		result->blind_spots[result->blind_spot_count++] = text;
+}
+
+static bool skips_tails(const struct workload *w)
+{
+	for (uint32_t i = 0; !w->trace && i < w->file_count; i++)
+		if (w->regions[i].bytes % workload_smallest_io(w))
+			return true;
+	return false;
+}
+
+static void collect_blind_spots(const struct finder *f, struct verify_result *result)
+{
+	const struct verify_policy *v = &f->plan->verify;
+	const struct verify_counters *counters = &f->slot->verify;
+	const struct block_format *format = &v->format;
+	const bool is_blind = v->replays && !v->has_sources &&
+			      (v->knowledge == KNOWN_WORKLOAD || counters->state_was_old);
+	const bool has_crashed = v->knowledge == KNOWN_STATE && !is_blind && !v->state.complete;
+	const bool excused =
+		v->state.shared || v->ignore_index || v->ignore_nonce || v->has_sources;
+
+	if (!result->verified_bytes)
+		return;
+	add_blind_spot(
+		result, v->stamps && workload_is_mixed(&f->plan->workload),
+		"damage to blocks that the job reads and does not write: a mix's own reads are not checked");
+	add_blind_spot(result, v->checks_reads && skips_tails(&f->plan->workload),
+		       "the tail of a file, which is not read: bs does not divide the size");
+	add_blind_spot(result, has_crashed, "the writes after the last that the state vouches for");
+	add_blind_spot(
+		result, !format->checksum,
+		"stale, misdirected, and torn or lost over the same pattern: verify=pattern has no header");
+	if (!format->checksum)
+		return;
+	add_blind_spot(
+		result, format->pattern.length,
+		"torn over the same pattern within one verify_interval: a pattern leaves no room for sector tags");
+	add_blind_spot(
+		result,
+		!verify_can_render(format) &&
+			(has_crashed || v->state.shared || !format->checksum->digest),
+		"torn and corrupt: brio 0.1.0 wrote these blocks with dedupe, and they cannot be made again");
+	add_blind_spot(
+		result, v->state.shared,
+		"a lost write under another job's last: several jobs write this range, in no known order");
+	add_blind_spot(result, v->ignore_index,
+		       "stale from an earlier pass: the order of writes is not checked");
+	add_blind_spot(result, v->ignore_nonce,
+		       "stale from an earlier run: the run is not checked");
+	add_blind_spot(
+		result, result->unsequenced_bytes && !excused,
+		"stale: nothing says which write is the last for blocks that another job or run wrote");
+	add_blind_spot(
+		result, is_blind && !v->ignore_nonce,
+		counters->state_was_old
+			? "a whole run that was lost, leaving stale blocks: the state is from an earlier run than the blocks"
+			: "a whole run that was lost over an earlier one: that takes the writer's state");
+}
+
+static const char *why_unread(const struct finder *f)
+{
+	const struct verify_policy *v = &f->plan->verify;
+
+	if (v->pretends)
+		return "verify=null and the null engine only pretend to check";
+	return v->reads_back ? INTERRUPTED : "do_verify is 0. Check them later with verify_only";
+}
+
+static void find_gaps(struct finder *f, const struct verify_result *result)
+{
+	const struct verify_policy *v = &f->plan->verify;
+	const struct verify_counters *counters = &f->slot->verify;
+
+	if (result->written_bytes && (counters->cut_short || v->pretends || !v->reads_back)) {
+		finding_add(f, "unverified-writes",
+			    "%s was written, and %s was read back and checked: %s.",
+			    size_in_words(f->pool, result->written_bytes),
+			    result->verified_bytes
+				    ? pool_printf(f->pool, "only %s",
+						  size_in_words(f->pool, result->verified_bytes))
+				    : "none of it",
+			    why_unread(f));
+		finding_count(f, "written_bytes", result->written_bytes);
+		finding_count(f, "verified_bytes", result->verified_bytes);
+	} else if (counters->cut_short) {
+		finding_add(f, "unverified-writes",
+			    "The check ended after %s, before it had read every write: " INTERRUPTED
+			    ".",
+			    size_in_words(f->pool, result->verified_bytes));
+		finding_count(f, "verified_bytes", result->verified_bytes);
+	} else if (counters->unwritten_bytes) {
+		finding_add(
+			f, "unverifiable-blocks",
+			"%s of what was read was not checked, since the jobs before this one did not write it.",
+			size_in_words(f->pool, counters->unwritten_bytes));
+		finding_count(f, "unchecked_bytes", counters->unwritten_bytes);
+	} else if (!v->stamps && !result->verified_bytes && !counters->undigested_bytes &&
+		   f->result->ddir[DDIR_READ].ios) {
+		finding_add(f, "unverified-writes", "Nothing that was read was checked: %s.",
+			    v->pretends
+				    ? why_unread(f)
+				    : "do_verify is 0, or the job is a mix that makes no write");
+		finding_count(f, "verified_bytes", 0);
+	}
+	if (counters->undigested_bytes) {
+		finding_add(
+			f, "unverifiable-blocks",
+			"%s was written by fio with a digest that is not the standard one, so only its headers were checked. Write it with crc32c, or check it with fio.",
+			size_in_words(f->pool, counters->undigested_bytes));
+		finding_count(f, "unchecked_bytes", counters->undigested_bytes);
+	}
+	if (counters->state_error.code) {
+		finding_add(
+			f, "state-not-saved",
+			"A later run cannot check this one in full: %s. Choose a folder with --aux-path.",
+			counters->state_error.text);
+		finding_text(f, "path", v->state_path);
+	}
+}
+
+void collect_verify(struct finder *f, struct verify_result *result)
+{
+	const struct verify_policy *v = &f->plan->verify;
+
+	*result = (struct verify_result){
+		.job = f->plan->name,
+		.method = !v->has_format       ? "null"
+			  : v->format.checksum ? v->format.checksum->name
+					       : "pattern",
+		.written_bytes = f->slot->verify.written_bytes,
+		.verified_bytes = f->slot->verify.verified_bytes,
+		.unsequenced_bytes = f->slot->verify.unsequenced_bytes,
+	};
+	collect_failures(f, result);
+	collect_blind_spots(f, result);
+	if (f->at_rest && f->slot->end_ns)
+		find_gaps(f, result);
+}

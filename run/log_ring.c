@@ -1,0 +1,58 @@
+/* The worker's side of the logs. */
+#include "run/log_ring.h"
+
+#include "run/in_flight.h"
+#include "sys/futex.h"
+
+/* Makes sure of room for a whole step. The first also has the writer begin to watch the ring. */
+static COLD void begin_step(struct log_tap *tap, uint32_t produced)
+{
+	struct log_ring *ring = tap->ring;
+	uint32_t consumed;
+
+	ring->bell++;
+	futex_wake_all(&ring->bell);
+	board_post_output(tap->board, "a log");
+	while (produced - (consumed = ring->consumed) > ring->entries - LOG_RING_STEP &&
+	       !ring->abandoned) {
+		uint64_t before_ns = monotonic_ns();
+
+		futex_wait(&ring->consumed, consumed, before_ns + NS_PER_SEC);
+		tap->waited_ns += monotonic_ns() - before_ns;
+	}
+	board_clear_output(tap->board);
+}
+
+static void raise_to(_Atomic uint64_t *maximum, uint64_t ns)
+{
+	if (ns > atomic_load_explicit(maximum, memory_order_relaxed))
+		atomic_store_explicit(maximum, ns, memory_order_relaxed);
+}
+
+void log_tap_io(struct log_tap *tap, const struct io_u *io_u, uint64_t done_ns, uint16_t ioprio)
+{
+	struct log_ring *ring = tap->ring;
+	uint32_t produced;
+
+	if (!ring) {
+		_Atomic uint64_t *maxima_ns = tap->maxima_ns[io_u->op.kind];
+
+		raise_to(&maxima_ns[LOG_SLAT], io_u->issue_ns - io_u->start_ns);
+		raise_to(&maxima_ns[LOG_CLAT], done_ns - io_u->issue_ns);
+		raise_to(&maxima_ns[LOG_LAT], done_ns - io_u->start_ns);
+		return;
+	}
+	produced = atomic_load_explicit(&ring->produced, memory_order_relaxed);
+	if (unlikely(produced % LOG_RING_STEP == 0))
+		begin_step(tap, produced);
+	ring->ios[produced & (ring->entries - 1)] = (struct logged_io){
+		.start_ns = io_u->start_ns,
+		.issue_ns = io_u->issue_ns,
+		.done_ns = done_ns,
+		.offset = io_u->op.offset,
+		.bytes = io_u->op.bytes,
+		.ioprio = ioprio,
+		.ddir = io_u->op.kind,
+	};
+	atomic_store_explicit(&ring->produced, produced + 1, memory_order_release);
+}

@@ -1,0 +1,50 @@
+/* The logs of one job, or those of the run: what the supervisor and their writer both see. */
+#ifndef BRIO_RUN_LOGS_LOG_SET_H
+#define BRIO_RUN_LOGS_LOG_SET_H
+
+#include "run/arena.h"
+#include "run/logs/log_row.h"
+
+/* In shared memory. */
+struct logbook {
+	const struct log_policy *policy;
+	struct arena *arena;
+	struct slot *slot; /* its job's; for the run's logs, the scribe's */
+	bool has_slat;
+	uint64_t epoch_skew_ns; /* the epoch's clock less the monotonic one, which may wrap */
+
+	_Atomic uint64_t busy_since_ns; /* in an open, a write or a close; otherwise 0 */
+	_Atomic unsigned busy_file;
+	_Atomic bool done;	      /* every row is written, and the files are closed */
+	_Atomic bool failing, failed; /* set before and after the error */
+	struct error error;
+
+	/* The supervisor's own. */
+	struct scribe *scribe;
+	bool finishing;
+	struct suspicion suspicion;
+};
+
+/* Each has the supervisor look at the slot. The first cause stands. */
+void logbook_fail(struct logbook *book, const struct error *err);
+void logbook_fail_file(struct logbook *book, unsigned file, int code);
+
+/* What a job's logs show for the time at which it began measuring. */
+uint64_t logbook_origin_ms(const struct logbook *book);
+
+/* In at most LOG_ROW_BYTES. Returns the end. */
+static inline char *logbook_encode(const struct logbook *book, char *to, const struct log_row *row)
+{
+	return book->policy->compresses ? log_row_pack(to, row) : log_row_print(to, row);
+}
+
+/* Rows on their way to a file. */
+struct log_buffer {
+	char *data;
+	size_t bytes, room;
+};
+
+/* Returns where that many more bytes may go, or NULL. */
+char *log_buffer_reserve(struct log_buffer *buffer, size_t bytes);
+
+#endif

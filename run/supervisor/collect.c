@@ -1,0 +1,240 @@
+/* Copies the slots into a result, during the run or after it. */
+#include <math.h>
+
+#include "lib/clock.h"
+#include "run/findings/findings.h"
+#include "stats/merge.h"
+
+/* The histogram is NULL if the job keeps none. */
+static struct latency_result copy_latency(struct pool *pool, bool measured, bool show_percentiles,
+					  const struct latency *sums,
+					  const struct histogram *histogram)
+{
+	struct latency_result result = { .show_percentiles = show_percentiles };
+
+	if (!measured || !sums->count)
+		return result;
+	result.sums = *sums;
+	if (histogram)
+		result.histogram = pool_copy(pool, histogram, sizeof(*histogram));
+	return result;
+}
+
+/* A job with one priority lists it too, since it may be merged with jobs that have others. */
+static void collect_priorities(struct pool *pool, const struct plan *plan,
+			       const struct counters *counters, unsigned ddir,
+			       struct ddir_result *result)
+{
+	const struct priority_rule *rule = &plan->priority.rules[ddir];
+	const bool of_lat = plan->measure.lat_percentiles;
+	const struct latency_result *whole = of_lat ? &result->lat : &result->clat;
+
+	result->priorities_of_lat = of_lat;
+	if (!whole->sums.count)
+		return;
+	if (!rule->ioprio_count)
+		*vec_push(pool, &result->priorities) =
+			(struct priority_result){ plan->process.ioprio, *whole };
+	for (unsigned i = 0; i < rule->ioprio_count; i++)
+		if (counters->by_priority[ddir][i].count)
+			*vec_push(pool, &result->priorities) = (struct priority_result){
+				rule->ioprios[i],
+				copy_latency(pool, true, whole->show_percentiles,
+					     &counters->by_priority[ddir][i],
+					     &counters->priority_histograms[ddir][i]),
+			};
+}
+
+static void collect_ddir(struct pool *pool, const struct job *job, const struct counters *all,
+			 unsigned ddir, struct ddir_result *result)
+{
+	const struct measure_policy *m = &job->plan->measure;
+	const struct ddir_counters *counters = &all->ddir[ddir];
+	const struct ddir_histograms *histograms = &all->histograms[ddir];
+	const bool one_latency = job->plan->queue.blocking;
+	const struct histogram *lat = one_latency ? &histograms->clat : &histograms->lat;
+
+	result->bytes = counters->bytes;
+	result->ios = counters->ios;
+	result->short_ios = counters->short_ios;
+	result->failed_ios = all->failed_ios[ddir];
+	result->slat = copy_latency(pool, m->slat, m->slat_percentiles, &counters->slat,
+				    m->slat_percentiles ? &histograms->slat : NULL);
+	result->clat = copy_latency(pool, m->clat, m->clat_percentiles, &counters->clat,
+				    &histograms->clat);
+	result->lat = copy_latency(pool, m->lat, m->lat_percentiles,
+				   one_latency ? &counters->clat : &counters->lat,
+				   m->lat_percentiles ? lat : NULL);
+	result->scheduled = copy_latency(pool, true, counters->scheduled.count,
+					 &counters->scheduled, &histograms->scheduled);
+	if (!result->ios)
+		return;
+	collect_priorities(pool, job->plan, all, ddir, result);
+	result->sampled_bytes = sampler_result(&job->bytes[ddir]);
+	result->sampled_ios = sampler_result(&job->ios[ddir]);
+}
+
+/* A verify phase counts only towards the reads, and a phase of pure writing only towards those. */
+static uint64_t ddir_runtime_ns(const struct job *job, unsigned ddir, uint64_t busy_ns)
+{
+	uint64_t read_back_ns = job->slot->read_back_ns;
+
+	if (ddir != DDIR_READ)
+		return sub_saturating(busy_ns, read_back_ns);
+	return read_back_ns && !workload_has(&job->plan->workload, DDIR_READ) ? read_back_ns
+									      : busy_ns;
+}
+
+static void collect_counters(struct pool *pool, const struct job *job,
+			     const struct counters *counters, struct job_result *result)
+{
+	const struct measure_policy *m = &job->plan->measure;
+	uint64_t ops = counters->sync_ios;
+
+	for_each_ddir(d) {
+		collect_ddir(pool, job, counters, d, &result->ddir[d]);
+		result->ddir[d].runtime_ns =
+			result->ddir[d].ios ? max_u64(ddir_runtime_ns(job, d, result->busy_ns), 1)
+					    : 0;
+		if (result->ddir[d].ios)
+			result->ddir[d].timeline = timeline_of(pool, job, result, d);
+		ops += result->ddir[d].ios;
+	}
+	result->cpu = counters->cpu;
+	result->sync_ios = counters->sync_ios;
+	result->sync = copy_latency(pool, true, m->clat_percentiles || m->lat_percentiles,
+				    &counters->sync, &counters->sync_histogram);
+	memcpy(result->depths, counters->depths, sizeof(result->depths));
+	memcpy(result->submits, counters->submits, sizeof(result->submits));
+	memcpy(result->completes, counters->completes, sizeof(result->completes));
+	/* A blocking engine's calls are all alike, so its loop does not count them. */
+	if (job->plan->queue.blocking)
+		result->depths[depth_band(1)] = result->submits[batch_band(1)] =
+			result->completes[batch_band(1)] = ops;
+}
+
+/* Its worker will write no more. */
+static bool is_at_rest(const struct job *job)
+{
+	return job->ended || job->slot->state == JOB_DONE;
+}
+
+static void collect_job(struct pool *pool, const struct job *job, uint64_t now_ns,
+			struct member *member)
+{
+	static struct counters nothing;
+	const struct plan *plan = job->plan;
+	const struct slot *slot = job->slot;
+	const bool measured =
+		slot->state >= JOB_RUNNING && slot->start_epoch_ms && !plan->reporting.hidden;
+	const bool is_settled = is_at_rest(job) || slot->failed;
+	const int error = is_settled ? slot->error.code : slot->first_error;
+	uint64_t left_ns = job_time_left_ns(job, now_ns);
+	struct job_result *result = &member->result;
+
+	member->group_reporting = plan->group_reporting;
+	/* A failure is never hidden: such a job is listed with its error, and no figures. */
+	member->hidden = plan->reporting.hidden && !error;
+	*result = (struct job_result){
+		.name = plan->name,
+		.description = plan->description,
+		.options = plan->option_texts,
+		.style = plan->style,
+		.group = plan->group,
+		.job_count = 1,
+		.iodepth = slot->latency_depth ? slot->latency_depth : plan->iodepth,
+		.goal = { plan->latency.target_ns, plan->latency.window_ns,
+			  100 - plan->latency.percentile },
+		.pid = slot->pid,
+		.moves_no_data = plan->engine->flags & ENGINE_NO_DATA,
+		.error = error,
+		.counts_errors = plan->tolerated_errors,
+		.total_errors = slot->total_errors,
+		.first_error = slot->first_error,
+		.start_epoch_ms = slot->job_start_ms,
+		.eta_sec = left_ns == NEVER ? 0 : left_ns / NS_PER_SEC,
+		.steady = steady_result_of(job),
+	};
+	if (measured) {
+		result->start_ns = slot->start_ns;
+		result->end_ns = slot->end_ns ? slot->end_ns : job->ended ? job->ended_ns : now_ns;
+		result->end_ns = max_u64(result->end_ns, result->start_ns);
+		result->busy_ns = result->end_ns - result->start_ns;
+	}
+	if (error)
+		result->error_text =
+			pool_strndup(pool, is_settled ? slot->error.text : strerror(error),
+				     sizeof(slot->error.text));
+	collect_counters(pool, job, measured ? &slot->counters : &nothing, result);
+}
+
+static void collect_stage_starts(const struct supervisor *s, struct pool *pool,
+				 struct result *result)
+{
+	uint64_t *starts_ns = pool_new(pool, uint64_t, s->set->stage_count);
+
+	for (const struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
+		const uint64_t began_ns =
+			sub_saturating(job->slot->began_ns, job->plan->start_delay_ns);
+		uint64_t *start_ns = &starts_ns[job->plan->stage];
+
+		if (began_ns && (!*start_ns || began_ns < *start_ns))
+			*start_ns = began_ns;
+	}
+	result->stage_starts_ns.items = starts_ns;
+	result->stage_starts_ns.count = s->set->stage_count;
+}
+
+static void collect_jobs(const struct supervisor *s, const struct job *jobs, size_t count,
+			 struct pool *pool, struct result *result)
+{
+	struct member *members = pool_new(pool, struct member, count);
+	struct finder finder = { .pool = pool };
+	uint64_t now_ns = monotonic_ns();
+
+	*result = (struct result){
+		.epoch_ms = system_clock_ns(CLOCK_REALTIME) / NS_PER_MS,
+		.elapsed_ns = now_ns - s->start_ns,
+		.signal = s->signal,
+		.global_options = s->set->global_options,
+		.idleness = idleness_read(pool, s->idle_profiler),
+		.warnings = s->set->warnings.items,
+		.warning_count = s->set->warnings.count,
+		.verifies = pool_new(pool, struct verify_result, count),
+	};
+	collect_disks(s, pool, result);
+	for (size_t i = 0; i < count; i++) {
+		collect_job(pool, &jobs[i], now_ns, &members[i]);
+		finder.plan = jobs[i].plan;
+		finder.slot = jobs[i].slot;
+		finder.result = &members[i].result;
+		finder.at_rest = is_at_rest(&jobs[i]);
+		vec_for_each(finding, &finder.plan->findings) {
+			*vec_push(pool, &finder.findings) = *finding;
+			finder.findings.items[finder.findings.count - 1].job = finder.plan->name;
+		}
+		if (finder.at_rest && !finder.plan->reporting.hidden) {
+			find_misleading(&finder);
+			find_suspension(&finder);
+			find_missed_target(&finder);
+		}
+		find_log_backlog(&finder);
+		if (finder.plan->verify.enabled)
+			collect_verify(&finder, &result->verifies[result->verify_count++]);
+	}
+	result->findings = finder.findings.items;
+	result->finding_count = finder.findings.count;
+	result->skipped_checks = finder.skipped_checks;
+	collect_stage_starts(s, pool, result);
+	merge_members(pool, members, count, result);
+}
+
+void collect_result(const struct supervisor *s, struct pool *pool, struct result *result)
+{
+	collect_jobs(s, s->jobs, s->job_count, pool, result);
+}
+
+void collect_stage(const struct supervisor *s, struct pool *pool, struct result *result)
+{
+	collect_jobs(s, s->stage, (size_t)(s->stage_end - s->stage), pool, result);
+}

@@ -1,0 +1,235 @@
+/* A disk's figures cover the time in which at least one of its jobs was measuring. */
+#include <stdlib.h>
+
+#include "lib/clock.h"
+#include "run/supervisor/supervisor.h"
+#include "sys/storage.h"
+
+typedef VEC(size_t) place_list;
+typedef VEC(struct disk_span) span_list;
+
+struct known_device {
+	dev_t device; /* as a file reports it */
+	size_t place; /* in the list of disks, or NO_DISK */
+};
+
+struct lookup {
+	mount_list mounts;
+	VEC(struct known_device) known;
+};
+
+/* A disk that has gone stands still. */
+static struct disk_reading read_disk(const struct disk_watch *watch)
+{
+	struct disk_reading reading = { .time_ns = monotonic_ns() };
+
+	for (int i = 0; i < DISK_COUNTERS; i++)
+		reading.counters[i] = watch->latest[i];
+	disk_read_counters(watch->folder, reading.counters);
+	disk_unwrap_counters(reading.counters, watch->latest);
+	return reading;
+}
+
+void disk_spans_begin(const struct disk_spans *spans)
+{
+	vec_for_each(span, spans)
+		span->start = read_disk(span->watch);
+}
+
+void disk_spans_end(const struct disk_spans *spans)
+{
+	vec_for_each(span, spans)
+		span->end = read_disk(span->watch);
+}
+
+static void store_latest(struct disk_watch *watch, struct disk_reading reading)
+{
+	for (int i = 0; i < DISK_COUNTERS; i++)
+		watch->latest[i] = reading.counters[i];
+}
+
+void disk_util_sample(const struct supervisor *s)
+{
+	for (size_t i = 0; i < s->disks.count; i++)
+		store_latest(&s->disk_watches[i], read_disk(&s->disk_watches[i]));
+}
+
+static void add_place(struct pool *pool, place_list *places, size_t place)
+{
+	vec_for_each(known, places)
+		if (*known == place)
+			return;
+	*vec_push(pool, places) = place;
+}
+
+static size_t disk_under(struct supervisor *s, struct lookup *lookup, const struct plan_file *file)
+{
+	size_t place;
+
+	vec_for_each(known, &lookup->known)
+		if (known->device == file->target.device)
+			return known->place;
+	place = disk_list_add(&s->disks, s->pool,
+			      storage_of(&lookup->mounts, file->path, &file->target).device);
+	*vec_push(s->pool, &lookup->known) = (struct known_device){ file->target.device, place };
+	return place;
+}
+
+static place_list disks_of(struct supervisor *s, struct lookup *lookup, const struct plan *plan)
+{
+	place_list places = { 0 };
+
+	for (uint32_t i = 0; plan->measure.disks && i < plan->workload.file_count; i++) {
+		const size_t place = disk_under(s, lookup, &plan->files[i]);
+
+		if (place == NO_DISK)
+			continue;
+		add_place(s->pool, &places, place);
+		vec_for_each(member, &s->disks.items[place].members)
+			add_place(s->pool, &places, *member);
+	}
+	return places;
+}
+
+static void watch_disks(struct supervisor *s)
+{
+	s->disk_watches = pool_shared(&s->shared, s->disks.count * sizeof(struct disk_watch));
+	for (size_t i = 0; i < s->disks.count; i++) {
+		struct disk_reading first = { 0 };
+
+		s->disk_watches[i].folder = s->disks.items[i].folder;
+		disk_read_counters(s->disk_watches[i].folder, first.counters);
+		store_latest(&s->disk_watches[i], first);
+	}
+}
+
+void disk_util_prepare(struct supervisor *s)
+{
+	place_list *places = pool_new(s->pool, place_list, s->job_count);
+	struct lookup lookup = { .mounts = mounts_read(s->pool) };
+	struct disk_span *span;
+	size_t span_count = 0;
+
+	for (size_t i = 0; i < s->job_count; i++) {
+		places[i] = disks_of(s, &lookup, s->jobs[i].plan);
+		span_count += places[i].count;
+	}
+	if (!span_count)
+		return;
+	watch_disks(s);
+	span = pool_shared(&s->shared, span_count * sizeof(*span));
+	for (size_t i = 0; i < s->job_count; i++) {
+		s->jobs[i].slot->disk_spans = (struct disk_spans){ span, places[i].count };
+		vec_for_each(place, &places[i])
+			span++->watch = &s->disk_watches[*place];
+	}
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+	const uint64_t a_ns = ((const struct disk_span *)a)->start.time_ns;
+	const uint64_t b_ns = ((const struct disk_span *)b)->start.time_ns;
+
+	return (a_ns > b_ns) - (a_ns < b_ns);
+}
+
+/* How far the time and the counters grew within the spans, which may overlap. */
+static struct disk_reading growth_in(span_list *spans)
+{
+	struct disk_reading grown = { 0 }, covered = { 0 };
+
+	if (spans->count)
+		qsort(spans->items, spans->count, sizeof(*spans->items), compare_starts);
+	vec_for_each(span, spans) {
+		const struct disk_reading *from =
+			span->start.time_ns > covered.time_ns ? &span->start : &covered;
+
+		if (span->end.time_ns <= from->time_ns)
+			continue;
+		grown.time_ns += span->end.time_ns - from->time_ns;
+		for (int i = 0; i < DISK_COUNTERS; i++)
+			grown.counters[i] +=
+				sub_saturating(span->end.counters[i], from->counters[i]);
+		covered = span->end;
+	}
+	return grown;
+}
+
+static struct disk_result result_of(const char *name, struct disk_reading grown)
+{
+	const uint64_t *counts = grown.counters;
+
+	return (struct disk_result){
+		.name = name,
+		.ios = { counts[DISK_READS], counts[DISK_WRITES] },
+		.merges = { counts[DISK_READ_MERGES], counts[DISK_WRITE_MERGES] },
+		.sectors = { counts[DISK_READ_SECTORS], counts[DISK_WRITE_SECTORS] },
+		.ticks_ms = { counts[DISK_READ_MS], counts[DISK_WRITE_MS] },
+		.in_queue_ms = counts[DISK_QUEUE_MS],
+		.busy_percent = fmin(100, per_second(counts[DISK_BUSY_MS], grown.time_ns) / 10),
+	};
+}
+
+static struct disk_result summary_of_members(const struct disk *stacked,
+					     const struct disk_reading *grown)
+{
+	struct disk_reading mean = { 0 };
+	struct disk_result summary;
+	double busiest = 0;
+
+	vec_for_each(member, &stacked->members) {
+		for (int i = 0; i < DISK_COUNTERS; i++)
+			mean.counters[i] += grown[*member].counters[i];
+		busiest = fmax(busiest, result_of(NULL, grown[*member]).busy_percent);
+	}
+	for (int i = 0; i < DISK_COUNTERS; i++)
+		mean.counters[i] /= max_u64(stacked->members.count, 1);
+	summary = result_of(NULL, mean);
+	summary.busy_percent = busiest;
+	return summary;
+}
+
+/* By disk. The spans of the jobs that are still measuring end now. */
+static span_list *measured_spans(const struct supervisor *s, struct pool *pool)
+{
+	span_list *spans = pool_new(pool, span_list, s->disks.count);
+	struct disk_reading *now = pool_new(pool, struct disk_reading, s->disks.count);
+
+	for (size_t i = 0; i < s->disks.count; i++)
+		now[i] = read_disk(&s->disk_watches[i]);
+	for (const struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
+		const enum job_state state = job->slot->state;
+
+		if (state < JOB_RUNNING || !job->slot->start_epoch_ms)
+			continue;
+		vec_for_each(span, &job->slot->disk_spans) {
+			const size_t disk = (size_t)(span->watch - s->disk_watches);
+
+			*vec_push(pool, &spans[disk]) =
+				(struct disk_span){ span->watch, span->start,
+						    job->ended || state > JOB_RUNNING ? span->end
+										      : now[disk] };
+		}
+	}
+	return spans;
+}
+
+void collect_disks(const struct supervisor *s, struct pool *pool, struct result *result)
+{
+	const struct disk *disks = s->disks.items;
+	const size_t count = s->disks.count;
+	struct disk_reading *grown = pool_new(pool, struct disk_reading, count);
+	span_list *spans = measured_spans(s, pool);
+
+	result->disks = pool_new(pool, struct disk_result, count);
+	result->disk_count = count;
+	for (size_t i = 0; i < count; i++)
+		grown[i] = growth_in(&spans[i]);
+	for (size_t i = 0; i < count; i++) {
+		result->disks[i] = result_of(disks[i].name, grown[i]);
+		if (disks[i].members.count) {
+			result->disks[i].members = pool_new(pool, struct disk_result, 1);
+			*result->disks[i].members = summary_of_members(&disks[i], grown);
+		}
+	}
+}

@@ -1,0 +1,155 @@
+/* Gathers what the progress line shows, and keeps the line on the screen. */
+#include <ctype.h>
+
+#include "run/supervisor/supervisor.h"
+
+static uint64_t bytes_moved(const struct slot *slot)
+{
+	uint64_t bytes = 0;
+
+	for_each_ddir(d)
+		bytes += slot->counters.ddir[d].bytes;
+	return bytes;
+}
+
+uint64_t job_time_left_ns(const struct job *job, uint64_t now_ns)
+{
+	const struct plan *plan = job->plan;
+	const struct slot *slot = job->slot;
+	enum job_state state = slot->state;
+	uint64_t phase_left_ns = sub_saturating(slot->alarm_ns, now_ns), moved = bytes_moved(slot);
+
+	if (job->ended || state > JOB_RUNNING)
+		return 0;
+	if (state <= JOB_RAMPING && plan->ramp_ns == NEVER)
+		return NEVER;
+	if (state < JOB_RAMPING)
+		return add_saturating(plan->start_delay_ns + plan->ramp_ns, plan->runtime_ns);
+	if (state == JOB_RAMPING)
+		return add_saturating(phase_left_ns, plan->runtime_ns);
+	if (plan->runtime_ns == NEVER)
+		phase_left_ns = NEVER;
+	if (plan->workload.endless || !moved)
+		return phase_left_ns;
+	return min_u64(phase_left_ns,
+		       mul_div(sub_saturating(workload_total_bytes(&plan->workload), moved),
+			       sub_saturating(now_ns, slot->start_ns), moved));
+}
+
+/* With the jobs that it has yet to wait for, as far as those are of its own stage. */
+static uint64_t time_to_end_ns(const struct supervisor *s, const struct job *job, uint64_t now_ns,
+			       uint64_t *ends_ns)
+{
+	const struct control_policy *control = &job->plan->control;
+	const bool waits = !job->launched && control->waits &&
+			   s->jobs[control->waitee].plan->stage == job->plan->stage;
+
+	return ends_ns[job - s->jobs] = add_saturating(job_time_left_ns(job, now_ns),
+						       waits ? ends_ns[control->waitee] : 0);
+}
+
+/* The longest job of each stage, for the stages that can be foreseen. */
+static uint64_t run_time_left_ns(const struct supervisor *s, struct pool *pool, uint64_t now_ns)
+{
+	const struct job *const end = s->jobs + s->job_count;
+	uint64_t *ends_ns = pool_new(pool, uint64_t, s->job_count), total_ns = 0;
+
+	for (const struct job *job = s->stage; job < end;) {
+		uint64_t longest_ns = 0;
+
+		for (unsigned stage = job->plan->stage; job < end && job->plan->stage == stage;
+		     job++)
+			longest_ns = max_u64(longest_ns, time_to_end_ns(s, job, now_ns, ends_ns));
+		if (longest_ns == NEVER && job == s->stage_end)
+			return NEVER;
+		total_ns = add_saturating(total_ns, longest_ns == NEVER ? 0 : longest_ns);
+	}
+	return total_ns;
+}
+
+static char state_letter(const struct job *job)
+{
+	const struct workload *w = &job->plan->workload;
+	enum job_state state = job->slot->state;
+	int letter = workload_is_mixed(w) ? 'M' : "RWD"[log2_floor(w->ddirs)];
+
+	if (job->ended)
+		return (char)(job->task.killed_by ? 'K' : job->slot->failed ? 'X' : '_');
+	if (state == JOB_RUNNING)
+		return (char)(w->random ? tolower(letter) : letter);
+	return (char)(state == JOB_RAMPING ? '/' : state > JOB_RUNNING ? 'f' : state ? 'I' : 'P');
+}
+
+static void gather_rates(struct supervisor *s, uint64_t now_ns, struct progress *progress)
+{
+	struct progress_state *last = &s->progress;
+
+	for_each_ddir(d) {
+		uint64_t bytes = 0, ios = 0;
+
+		for (const struct job *job = s->jobs; job < s->stage_end; job++) {
+			enum job_state state = job->slot->state;
+
+			if (state < JOB_RUNNING)
+				continue;
+			bytes += job->slot->counters.ddir[d].bytes;
+			ios += job->slot->counters.ddir[d].ios;
+			progress->active[d] |=
+				state == JOB_RUNNING && workload_has(&job->plan->workload, d);
+		}
+		progress->bytes_per_sec[d] =
+			per_second(bytes - last->bytes[d], now_ns - last->last_ns);
+		progress->ios_per_sec[d] = per_second(ios - last->ios[d], now_ns - last->last_ns);
+		last->bytes[d] = bytes;
+		last->ios[d] = ios;
+	}
+	last->last_ns = now_ns;
+}
+
+void progress_tick(struct supervisor *s, uint64_t now_ns)
+{
+	struct pool pool = { 0 };
+	char *states = pool_new(&pool, char, s->job_count + 1);
+	struct progress progress = {
+		.states = states,
+		.style = s->jobs->plan->style,
+		.spent_ns = now_ns - s->io_start_ns,
+		.left_ns = run_time_left_ns(s, &pool, now_ns),
+	};
+
+	for (size_t i = 0; i < s->job_count; i++) {
+		states[i] = state_letter(&s->jobs[i]);
+		progress.running_jobs += s->jobs[i].task.alive;
+		progress.open_files += s->jobs[i].task.alive ? s->jobs[i].slot->open_files : 0;
+	}
+	gather_rates(s, now_ns, &progress);
+	progress_show(s->request, &s->progress.line, &progress);
+	pool_free(&pool);
+}
+
+void progress_show(const struct run_request *request, struct progress_line *line,
+		   const struct progress *progress)
+{
+	char text[512];
+
+	if (request->show_progress) {
+		request->show_progress(request->progress_context, progress);
+		return;
+	}
+	report_progress(text, sizeof(text), progress);
+	fprintf(request->progress, "%-*s\r", line->width, text);
+	line->width = (int)strlen(text);
+	if (request->progress_newline_ns &&
+	    progress->spent_ns >= line->last_newline_ns + request->progress_newline_ns) {
+		progress_end_line(request, line);
+		line->last_newline_ns += request->progress_newline_ns;
+	}
+	fflush(request->progress);
+}
+
+void progress_end_line(const struct run_request *request, struct progress_line *line)
+{
+	if (line->width)
+		fputc('\n', request->progress);
+	line->width = 0;
+}

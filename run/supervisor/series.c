@@ -1,0 +1,323 @@
+/* Which time series a run keeps, when each is due, and what becomes of a log's failure. */
+#include "run/supervisor/series.h"
+
+#include <sys/mman.h>
+
+#include "lib/clock.h"
+#include "run/findings/findings.h"
+
+#define INTERVAL_NS NS_PER_SEC
+
+static void (*const put_span[SERIES_KINDS])(const struct job *, struct series *,
+					    const struct span *) = {
+	[SERIES_AVERAGES] = series_put_averages,
+	[SERIES_HISTOGRAMS] = series_put_histograms,
+	[SERIES_INTERVALS] = series_put_interval,
+};
+
+static bool keeps_logs(const struct log_policy *policy)
+{
+	for (unsigned k = 0; k < LOG_KINDS; k++)
+		if (policy->paths[k])
+			return true;
+	return false;
+}
+
+static struct logbook *add_book(struct supervisor *s, const struct log_policy *policy,
+				struct slot *slot)
+{
+	struct scribe *scribe = &s->series->scribe;
+	struct logbook *book;
+
+	if (!keeps_logs(policy))
+		return NULL;
+	if (!scribe->books)
+		scribe->books = pool_shared(&s->shared, (s->job_count + 1) * sizeof(*book));
+	book = &scribe->books[scribe->book_count++];
+	book->policy = policy;
+	book->arena = s->arena;
+	book->slot = slot;
+	book->scribe = scribe;
+	if (policy->has_epoch)
+		book->epoch_skew_ns = system_clock_ns(policy->epoch_clock) - monotonic_ns();
+	return book;
+}
+
+static void add_job(struct supervisor *s, const struct job *job)
+{
+	const struct plan *plan = job->plan;
+	struct run_series *all = s->series;
+	struct job_series *own = &all->jobs[plan->index];
+	const uint64_t steps_ns[SERIES_KINDS] = {
+		[SERIES_AVERAGES] = plan->logs.window_ns,
+		[SERIES_HISTOGRAMS] = plan->logs.hist_window_ns,
+		[SERIES_INTERVALS] = s->request->logs.intervals ? INTERVAL_NS : 0,
+	};
+
+	all->timeout_ns = max_u64(all->timeout_ns, plan->control.io_timeout_ns);
+	own->book = add_book(s, &plan->logs, job->slot);
+	if (own->book)
+		own->book->has_slat = plan->measure.slat;
+	for (unsigned k = 0; k < SERIES_KINDS; k++) {
+		own->series[k].grid.step_ns = steps_ns[k];
+		own->series[k].book = k == SERIES_INTERVALS ? all->book : own->book;
+		if (steps_ns[k] && k != SERIES_AVERAGES)
+			own->series[k].seen_clat = pool_new(s->pool, struct histogram, DDIR_COUNT);
+	}
+}
+
+/* One mapping for all: each fork copies every mapping, so one for each job would cost their square.
+ */
+static int map_rings(struct supervisor *s, struct error *err)
+{
+	struct run_series *all = s->series;
+	char *next;
+
+	vec_for_each(plan, &s->set->plans)
+		all->ring_bytes += log_ring_bytes(plan->logs.ring_entries);
+	if (!all->ring_bytes)
+		return 0;
+	next = mmap(NULL, all->ring_bytes, PROT_READ | PROT_WRITE,
+		    MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (next == MAP_FAILED)
+		return fail_errno(err, errno, "log_entries: cannot allocate that many");
+	all->rings = next;
+	vec_for_each(plan, &s->set->plans) {
+		struct log_ring *ring = (struct log_ring *)next;
+
+		if (!plan->logs.ring_entries)
+			continue;
+		ring->entries = (uint32_t)plan->logs.ring_entries;
+		s->arena->slots[plan->index].logs.ring = ring;
+		next += log_ring_bytes(ring->entries);
+	}
+	return 0;
+}
+
+int series_open(struct supervisor *s, struct error *err)
+{
+	const struct run_logs *logs = &s->request->logs;
+	struct slot *slot = &s->arena->slots[s->job_count + SCRIBE_SLOT];
+	struct run_series *all = pool_array(
+		s->pool, 1, sizeof(struct run_series) + s->job_count * sizeof(struct job_series));
+
+	s->series = all;
+	all->policy.paths[INTERVALS_FILE] = logs->intervals;
+	for_each_ddir(d)
+		all->policy.paths[d] = logs->bandwidth[d];
+	if (logs->bandwidth[DDIR_READ])
+		all->bandwidth.step_ns = s->set->plans.items->measure.bw_window_ns;
+	all->book = add_book(s, &all->policy, slot);
+	for (size_t i = 0; i < s->job_count; i++)
+		add_job(s, &s->jobs[i]);
+	if (map_rings(s, err))
+		return -1;
+	if (all->scribe.book_count && scribe_start(&all->scribe, s->arena, slot, err))
+		return -1;
+	series_reap(s);
+	return 0;
+}
+
+bool series_are_opening(const struct supervisor *s)
+{
+	const struct task *task = &s->series->scribe.task;
+
+	return task->alive && task->slot->state != JOB_READY;
+}
+
+void series_abandon_opening(struct supervisor *s)
+{
+	struct scribe *scribe = &s->series->scribe;
+	struct error err;
+
+	error_format(&err, EINTR, "the run was ended before its logs were open");
+	for (size_t i = 0; i < scribe->book_count; i++)
+		if (scribe->books[i].busy_since_ns)
+			error_format(&err, EINTR,
+				     "the run was ended while it waited to open the log %s",
+				     scribe->books[i].policy->paths[scribe->books[i].busy_file]);
+	scribe_dismiss(scribe, &err);
+}
+
+/* In the order of opening, since the books after a failure are never tried. */
+int series_check_opened(const struct supervisor *s, struct error *err)
+{
+	const struct scribe *scribe = &s->series->scribe;
+
+	for (size_t i = 0; i < scribe->book_count; i++) {
+		const struct logbook *book = &scribe->books[i];
+
+		if (!book->failed)
+			continue;
+		*err = book->error;
+		if (book != s->series->book)
+			error_prepend(err,
+				      "job %s: ", s->jobs[book->slot - s->arena->slots].plan->name);
+		return -1;
+	}
+	return 0;
+}
+
+static void cut(const struct job *job, struct job_series *own, enum series_kind kind,
+		uint64_t elapsed_ns, bool is_last)
+{
+	struct series *series = &own->series[kind];
+	const struct span span = grid_cut(&series->grid, elapsed_ns, is_last);
+
+	put_span[kind](job, series, &span);
+	logbook_flush(series->book);
+}
+
+/* Until a book is finishing, a stall shows only if it holds up a job, on that job's board. */
+static uint64_t watch_last_rows(struct supervisor *s, struct logbook *book, uint64_t timeout_ns,
+				uint64_t now_ns)
+{
+	const uint64_t since_ns = book ? book->busy_since_ns : 0;
+	uint64_t next_ns;
+	struct error err;
+
+	if (!book || !timeout_ns || book->done)
+		return NEVER;
+	if (!is_stalled(&book->suspicion, since_ns, timeout_ns, now_ns, &next_ns))
+		return next_ns;
+	error_format(&err, ETIMEDOUT, "writing the log %s has stalled for %.1f s (io_timeout)",
+		     book->policy->paths[book->busy_file],
+		     (double)(now_ns - since_ns) / (double)NS_PER_SEC);
+	logbook_fail(book, &err);
+	s->output_stalled = true;
+	return NEVER;
+}
+
+void series_job_launched(const struct supervisor *s, const struct job *job)
+{
+	if (job->plan->logs.ring_entries)
+		logbook_flush(s->series->jobs[job - s->jobs].book);
+}
+
+uint64_t series_tend(struct supervisor *s, const struct job *job, uint64_t now_ns)
+{
+	struct job_series *own = &s->series->jobs[job - s->jobs];
+	struct slot *slot = job->slot;
+	uint64_t next_ns = NEVER, elapsed_ns;
+
+	if (job->ended)
+		return watch_last_rows(s, own->book, job->plan->control.io_timeout_ns, now_ns);
+	if (own->book && own->book->failed)
+		slot_stop(slot);
+	if (slot->state != JOB_RUNNING)
+		return NEVER;
+	elapsed_ns = sub_saturating(now_ns, slot->start_ns);
+	for (unsigned k = 0; k < SERIES_KINDS; k++) {
+		const struct grid *grid = &own->series[k].grid;
+
+		if (elapsed_ns >= grid_due_ns(grid, job->plan->runtime_ns))
+			cut(job, own, k, sub_saturating(monotonic_ns(), slot->start_ns), false);
+		next_ns = min_u64(next_ns, grid_due_ns(grid, job->plan->runtime_ns));
+	}
+	return add_saturating(slot->start_ns, next_ns);
+}
+
+static void cut_bandwidth(struct supervisor *s, uint64_t now_ns, bool is_last)
+{
+	const struct span span =
+		grid_cut(&s->series->bandwidth, sub_saturating(now_ns, s->io_start_ns), is_last);
+
+	series_put_bandwidth(s, &span);
+	logbook_flush(s->series->book);
+}
+
+uint64_t series_tick(struct supervisor *s, uint64_t now_ns)
+{
+	struct run_series *all = s->series;
+
+	if (!all->book || !s->io_start_ns)
+		return NEVER;
+	if (all->book->finishing)
+		return watch_last_rows(s, all->book, all->timeout_ns, now_ns);
+	if (all->book->failed)
+		supervisor_stop_all(s);
+	if (sub_saturating(now_ns, s->io_start_ns) >= grid_due_ns(&all->bandwidth, NEVER))
+		cut_bandwidth(s, now_ns, false);
+	return add_saturating(s->io_start_ns, grid_due_ns(&all->bandwidth, NEVER));
+}
+
+int series_send(struct supervisor *s)
+{
+	return scribe_send(&s->series->scribe);
+}
+
+void series_reap(struct supervisor *s)
+{
+	struct scribe *scribe = &s->series->scribe;
+	struct error err;
+
+	task_poll(&scribe->task, true);
+	if (!scribe->is_engaged || scribe->task.alive)
+		return;
+	err = scribe->task.slot->error;
+	error_prepend(&err, "the writer of the logs: ");
+	scribe_dismiss(scribe, &err);
+}
+
+void series_job_ended(struct supervisor *s, const struct job *job)
+{
+	struct job_series *own = &s->series->jobs[job - s->jobs];
+	struct slot *slot = job->slot;
+	const bool measured = slot->state >= JOB_RUNNING && slot->start_epoch_ms;
+	const uint64_t end_ns = slot->end_ns ? slot->end_ns : job->ended_ns;
+
+	for (unsigned k = 0; measured && k < SERIES_KINDS; k++)
+		if (own->series[k].grid.step_ns)
+			cut(job, own, k, sub_saturating(end_ns, slot->start_ns), true);
+	if (!own->book)
+		return;
+	logbook_finish(own->book);
+	if (own->book->failed)
+		slot_fail(slot, &own->book->error);
+}
+
+void series_finish(struct supervisor *s)
+{
+	struct run_series *all = s->series;
+
+	if (all->bandwidth.step_ns && s->io_start_ns)
+		cut_bandwidth(s, monotonic_ns(), true);
+	for (size_t i = 0; i < all->scribe.book_count; i++)
+		logbook_finish(&all->scribe.books[i]);
+}
+
+bool series_are_written(const struct supervisor *s)
+{
+	return !s->series->scribe.task.alive;
+}
+
+void series_close(struct supervisor *s, struct run_outcome *outcome)
+{
+	struct run_series *all = s->series;
+	struct error err;
+
+	error_format(&err, EINTR, "the run was ended before its logs were all written");
+	scribe_dismiss(&all->scribe, &err);
+	for (size_t i = 0; i < s->job_count; i++)
+		if (all->jobs[i].book && all->jobs[i].book->failed)
+			slot_fail(s->jobs[i].slot, &all->jobs[i].book->error);
+	if (all->book && all->book->failed)
+		outcome->error = all->book->error;
+	if (all->rings && !outcome->stuck)
+		munmap(all->rings, all->ring_bytes);
+}
+
+void find_log_backlog(struct finder *finder)
+{
+	const uint64_t waited_ns = finder->slot->logs.waited_ns;
+	const double share = (double)waited_ns / (double)max_u64(finder->result->busy_ns, 1);
+
+	if (share <= 0.01)
+		return;
+	finding_add(
+		finder, "log-backlog",
+		"The job spent %.0f%% of its time waiting for its logs to be written, which lowers its rate. Use log_avg_msec, a larger log_entries, or a faster disk for the logs.",
+		100 * share);
+	finding_count(finder, "waited_ns", waited_ns);
+	finding_ratio(finder, "waited_share", share);
+}

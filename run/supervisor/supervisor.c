@@ -1,0 +1,371 @@
+/* The schedule of a run: layout, then stage after stage, until the end or a signal. */
+#include "run/supervisor/supervisor.h"
+
+#include <errno.h>
+
+#include "job/writers.h"
+#include "lib/fatal.h"
+#include "run/worker/layout.h"
+#include "sys/futex.h"
+#include "sys/signals.h"
+
+/* What logs still get to open after a signal, or to be written once the run has given up. */
+#define LAST_CHANCE_NS NS_PER_SEC
+
+/* Waits for the other hosts, if there are any. */
+static void meet(struct supervisor *s, unsigned stage, enum meeting kind)
+{
+	const struct conductor *conductor = s->request->conductor;
+	const unsigned meeting = stage * MEETINGS_PER_STAGE + kind;
+
+	if (!conductor || s->signal)
+		return;
+	conductor->arrive(conductor->context, meeting);
+	while (!s->signal && !s->giving_up && !(conductor->stop && s->all_stopped)) {
+		const uint64_t go_ns =
+			conductor->meetings_over > meeting ? conductor->go_ns : NEVER;
+
+		if (monotonic_ns() >= go_ns)
+			return;
+		await_event(s, go_ns);
+	}
+}
+
+/* The controller keeps it, in case this host is lost before the end of the run. */
+static void hand_in_stage(const struct supervisor *s)
+{
+	const struct conductor *conductor = s->request->conductor;
+	const struct plan *next = s->stage_end < s->jobs + s->job_count ? s->stage_end->plan : NULL;
+	struct pool pool = { 0 };
+	struct result result;
+
+	if (!conductor || s->left.unended)
+		return;
+	collect_stage(s, &pool, &result);
+	conductor->take_stage(conductor->context, &result, next ? next->name : NULL,
+			      next ? next->group : 0);
+	pool_free(&pool);
+}
+
+/* For the jobs of other hosts that check these writes in a later stage. */
+static void hand_in_states(const struct supervisor *s)
+{
+	const struct conductor *conductor = s->request->conductor;
+
+	for (const struct job *job = s->stage; conductor && job < s->stage_end; job++)
+		if (job->ended && job->slot->verify.state.plan_hash && plan_is_writer(job->plan))
+			conductor->take_state(conductor->context, job->plan->index,
+					      &job->slot->verify.state);
+}
+
+/* One job after another, so that their files do not interleave on the disk. */
+static void lay_out_all(void *argument)
+{
+	const struct supervisor *s = argument;
+
+	for (size_t i = 0; i < s->job_count; i++)
+		layout_files(s->jobs[i].plan, s->jobs[i].slot, false);
+}
+
+static const struct slot *run_chore(struct supervisor *s, void (*body)(void *))
+{
+	struct slot *slot = &s->arena->slots[s->job_count + CHORE_SLOT];
+
+	slot->state = JOB_PENDING;
+	slot->failed = false;
+	s->chore = (struct task){ body,
+				  s,
+				  s->arena,
+				  slot,
+				  .is_thread = s->jobs->plan->process.thread && !s->watches_stalls,
+				  .may_be_abandoned = s->watches_stalls };
+	task_start(&s->chore);
+	while (s->chore.alive && !s->giving_up)
+		await_event(s, NEVER);
+	s->has_lost_thread |= s->chore.is_lost;
+	return slot;
+}
+
+static void run_layout(struct supervisor *s)
+{
+	const struct slot *slot;
+	bool needed = false;
+
+	for (size_t i = 0, files; i < s->job_count; i++) {
+		uint64_t bytes = plan_layout_bytes(s->jobs[i].plan, &files);
+
+		if (files && (s->request->report.formats & REPORT_NORMAL))
+			report_layout(s->request->out, s->jobs[i].plan->name, files, bytes);
+		needed |= files;
+	}
+	fflush(s->request->out);
+	if (!needed)
+		return;
+	for (size_t i = 0; s->watches_stalls && i < s->job_count; i++)
+		job_tend_soon(s, &s->jobs[i]);
+	slot = run_chore(s, lay_out_all);
+	for (size_t i = 0; i < s->job_count; i++) {
+		const struct control_policy *control = &s->jobs[i].plan->control;
+
+		if (slot->failed)
+			slot_fail(s->jobs[i].slot, &slot->error);
+		/* A narrower exit_what is applied when the job's stage begins. */
+		if (s->jobs[i].slot->failed && control->exitall_on_error &&
+		    control->exit_what == EXIT_ALL)
+			supervisor_stop_all(s);
+	}
+}
+
+static void remove_files(void *argument)
+{
+	const struct supervisor *s = argument;
+
+	for (const struct job *job = s->stage; job < s->stage_end; job++)
+		if (job->plan->file.unlink && !job->is_stalled)
+			layout_remove(job->plan, job->slot);
+}
+
+/* Files are removed when the whole stage has ended, since its jobs may share them. */
+static void run_stage(struct supervisor *s, unsigned stage)
+{
+	bool removes_files = false;
+
+	meet(s, stage, MEET_TO_SET_UP);
+	stage_begin(s, stage);
+	for (const struct job *job = s->stage; job < s->stage_end; job++)
+		removes_files |= job->plan->file.unlink;
+	while (!s->giving_up && !s->signal && s->left.unready)
+		await_event(s, NEVER);
+	meet(s, stage, MEET_TO_START);
+	if (!stage) {
+		monitor_begin(s);
+		idleness_begin(s->idle_profiler);
+	}
+	s->arena->stages_started = stage + 1;
+	futex_wake_all(&s->arena->stages_started);
+	while (!s->giving_up && s->left.unended)
+		await_event(s, NEVER);
+	hand_in_states(s);
+	hand_in_stage(s);
+	meet(s, stage, MEET_TO_TIDY);
+	/* With no task to be had, it is better to risk a stall here than to leave the files. */
+	if (removes_files && !s->giving_up && run_chore(s, remove_files)->failed)
+		remove_files(s);
+}
+
+static void seal_files(void *argument)
+{
+	const struct supervisor *s = argument;
+
+	for (const struct job *job = s->jobs; job < s->jobs + s->job_count; job++)
+		if (!job->is_stalled)
+			layout_seal(job->plan);
+}
+
+/* The trigger's command may cut the power, and must find the files as the jobs left them. */
+static void run_sealing(struct supervisor *s)
+{
+	bool needed = false;
+
+	for (size_t i = 0; i < s->job_count && !needed; i++)
+		needed = !s->jobs[i].is_stalled && layout_has_files_to_seal(s->jobs[i].plan);
+	if (needed && !s->giving_up && !s->trigger.has_fired)
+		run_chore(s, seal_files);
+}
+
+/* Returns whether a thread is left running. */
+static bool abandon_stragglers(struct supervisor *s)
+{
+	bool stuck = s->chore.alive && !task_kill(&s->chore);
+	struct error err;
+
+	/* No job that waits for one of these may start. */
+	if (s->giving_up)
+		supervisor_stop_all(s);
+	error_format(&err, EINTR, "it had not stopped when the run was ended by a signal");
+	for (struct job *job = s->stage; job < s->stage_end; job++) {
+		if (!job->task.alive)
+			continue;
+		stuck |= !task_kill(&job->task);
+		job->task.alive = false;
+		slot_fail(job->slot, &err);
+		job_end(s, job);
+	}
+	return stuck;
+}
+
+static void announce(const struct supervisor *s)
+{
+	FILE *out = s->request->out;
+	unsigned threads = 0;
+
+	vec_for_each(plan, &s->set->plans) {
+		struct job_banner banner = {
+			.name = plan->name,
+			.group = plan->group,
+			.rw = plan->rw_name,
+			.engine = plan->engine->name,
+			.iodepth = plan->iodepth,
+			.kb_base = plan->style.kb_base,
+			.has_clones = plan->clone_count > 1,
+		};
+
+		for_each_ddir(d) {
+			banner.min_bs[d] = plan->workload.sizes[d].min;
+			banner.max_bs[d] = plan->workload.sizes[d].max;
+		}
+		if (!plan->clone)
+			report_banner(out, &banner);
+		threads += plan->process.thread;
+	}
+	report_starting(out, threads, (unsigned)s->job_count - threads);
+}
+
+static int open_logs(struct supervisor *s, struct error *err)
+{
+	if (series_open(s, err))
+		return -1;
+	while (series_are_opening(s)) {
+		const uint64_t deadline_ns = s->signal ? s->signal_ns + LAST_CHANCE_NS : NEVER;
+
+		if (s->giving_up || monotonic_ns() >= deadline_ns) {
+			series_abandon_opening(s);
+			return 0;
+		}
+		await_event(s, deadline_ns);
+	}
+	return series_check_opened(s, err);
+}
+
+static void await_logs(struct supervisor *s)
+{
+	uint64_t deadline_ns = NEVER;
+
+	series_finish(s);
+	while (!series_are_written(s) && monotonic_ns() < deadline_ns) {
+		if (s->giving_up || s->output_stalled)
+			deadline_ns = min_u64(deadline_ns, monotonic_ns() + LAST_CHANCE_NS);
+		await_event(s, deadline_ns);
+	}
+}
+
+static void supervise(struct supervisor *s, struct run_outcome *outcome)
+{
+	steady_prepare(s);
+	stalls_prepare(s);
+	salvage_prepare(s);
+	flows_prepare(s);
+	if (s->request->report.formats & REPORT_NORMAL)
+		announce(s);
+	run_layout(s);
+	disk_util_prepare(s);
+	for (unsigned stage = 0; stage < s->set->stage_count && !s->giving_up; stage++)
+		run_stage(s, stage);
+	run_sealing(s);
+	outcome->stuck = abandon_stragglers(s) || s->has_lost_thread;
+	if (s->reader_left)
+		error_format(&outcome->error, EPIPE,
+			     "the run was stopped, since nothing reads its report");
+	salvage_traces(s);
+	trigger_run_command(&s->trigger, &outcome->error);
+	await_logs(s);
+	series_close(s, outcome);
+
+	progress_end_line(s->request, &s->progress.line);
+	collect_result(s, s->pool, &outcome->result);
+	collect_environment(s, s->pool, &outcome->result);
+	for (size_t i = 0; i < s->job_count; i++)
+		outcome->failed_jobs += s->jobs[i].slot->failed;
+}
+
+static void list_jobs(struct supervisor *s)
+{
+	agenda_init(&s->agenda, s->pool, s->job_count);
+	s->stage = s->stage_end = s->jobs = pool_new(s->pool, struct job, s->job_count);
+	for (size_t i = 0; i < s->job_count; i++) {
+		s->jobs[i].plan = &s->set->plans.items[i];
+		s->jobs[i].slot = &s->arena->slots[i];
+	}
+}
+
+/* Out of memory, the supervisor can make no report, but it leaves nothing behind. */
+static void abandon_run(void *context, const struct error *err)
+{
+	const uint64_t deadline_ns = monotonic_ns() + GRACE_NS;
+	const struct timespec pause = to_timespec(NS_PER_MS);
+	struct supervisor *s = context;
+	struct error ignored;
+
+	(void)err;
+	supervisor_stop_all(s);
+	s->arena->stages_started = s->set->stage_count;
+	futex_wake_all(&s->arena->stages_started);
+	for (size_t i = 0; i <= s->job_count; i++) {
+		struct task *task = i < s->job_count ? &s->jobs[i].task : &s->chore;
+
+		s->arena->slots[i].held = 0;
+		futex_wake_all(&s->arena->slots[i].held);
+		if (task->alive)
+			task_kill(task);
+		for (; task->alive && monotonic_ns() < deadline_ns; task_poll(task, true))
+			nanosleep(&pause, NULL);
+	}
+	for (const struct job *job = s->jobs; job < s->jobs + s->job_count; job++)
+		if (job->plan->file.unlink)
+			layout_unlink(job->plan, job->slot->pid, &ignored);
+	cgroups_remove(s);
+}
+
+int run_plans(struct pool *pool, const struct plan_set *set, const struct run_request *request,
+	      struct run_outcome *outcome, struct error *err)
+{
+	struct supervisor *s = pool_new(pool, struct supervisor, 1);
+	struct fatal_handler handler = { .run = abandon_run, .context = s };
+	sigset_t signals;
+	int status;
+
+	*s = (struct supervisor){
+		.pool = pool,
+		.set = set,
+		.request = request,
+		.job_count = set->plans.count,
+		.start_ns = monotonic_ns(),
+		.trigger = request->trigger,
+		.next_status_ns = NEVER,
+		.progress.next_ns = NEVER,
+	};
+	*outcome = (struct run_outcome){ 0 };
+	s->signal_fd = signals_open(&signals, err);
+	if (s->signal_fd < 0)
+		return -1;
+	if (arena_create(&s->arena, s->job_count + EXTRA_SLOTS, set->lock_count, err)) {
+		close(s->signal_fd);
+		return -1;
+	}
+	/* What the supervisor keeps for each job, and the results, must not slow each fork. */
+	pool_share(pool, true);
+	list_jobs(s);
+	fatal_push(&handler);
+	/* They stay blocked afterwards, so that the echo of a signal cannot cut the report short.
+	 */
+	pthread_sigmask(SIG_BLOCK, &signals, NULL);
+	status = cgroups_create(s, err) || open_logs(s, err)
+			 ? -1
+			 : idleness_start(pool, request->idle_mode, &s->idle_profiler, err);
+	if (!status) {
+		supervise(s, outcome);
+		idleness_stop(s->idle_profiler);
+	} else if (s->series) {
+		await_logs(s);
+		series_close(s, outcome);
+	}
+	pool_share(pool, false);
+	fatal_pop();
+	cgroups_remove(s);
+	close(s->signal_fd);
+	if (!outcome->stuck) {
+		arena_destroy(s->arena);
+		pool_free(&s->shared);
+	}
+	return status;
+}

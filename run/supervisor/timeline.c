@@ -1,0 +1,158 @@
+/*
+ * Each job's totals over time. The supervisor reads the counters of all running jobs on one grid,
+ * whose step doubles whenever a job's record is full.
+ */
+#include "lib/clock.h"
+#include "run/supervisor/supervisor.h"
+
+#define FIRST_STEP_NS (100 * NS_PER_MS)
+#define MOST_MOMENTS 128
+/* A window shorter than this part of a step would give a wild rate, so it joins its neighbour. */
+#define SHORTEST_WINDOW 3
+
+struct moment {
+	uint64_t time_ns;
+	struct {
+		uint64_t ios, bytes, latency_sum_ns;
+	} ddir[DDIR_COUNT];
+};
+
+struct history {
+	uint64_t start_ns; /* the slot's, which moves if measuring begins again */
+	uint64_t step_ns;
+	size_t count;
+	struct moment moments[MOST_MOMENTS];
+};
+
+static bool is_measuring(const struct job *job)
+{
+	return !job->ended && job->slot->state == JOB_RUNNING && !job->plan->reporting.hidden;
+}
+
+static uint64_t latency_sum_ns(const struct plan *plan, const struct ddir_counters *counters)
+{
+	if (plan->measure.lat && !plan->queue.blocking)
+		return counters->lat.sum_ns;
+	return plan->measure.lat || plan->measure.clat ? counters->clat.sum_ns : 0;
+}
+
+/* Returns whether the job's record is now full. */
+static bool record(struct supervisor *s, struct job *job)
+{
+	const uint64_t start_ns = job->slot->start_ns;
+	/* The clock is read for each job, since the supervisor may lose the CPU between two. */
+	const uint64_t time_ns = sub_saturating(monotonic_ns(), start_ns);
+	struct history *history;
+	struct moment *moment;
+
+	if (!job->history)
+		job->history = pool_new(s->pool, struct history, 1);
+	history = job->history;
+	if (history->start_ns != start_ns)
+		history->count = 0;
+	history->start_ns = start_ns;
+	history->step_ns = s->timeline_step_ns;
+	if (time_ns < (history->count ? history->moments[history->count - 1].time_ns : 0) +
+			      history->step_ns / SHORTEST_WINDOW ||
+	    history->count == MOST_MOMENTS)
+		return history->count == MOST_MOMENTS;
+	moment = &history->moments[history->count++];
+	moment->time_ns = time_ns;
+	for_each_ddir(d) {
+		const struct ddir_counters *counters = &job->slot->counters.ddir[d];
+
+		moment->ddir[d].ios = counters->ios;
+		moment->ddir[d].bytes = counters->bytes;
+		moment->ddir[d].latency_sum_ns = latency_sum_ns(job->plan, counters);
+	}
+	return history->count == MOST_MOMENTS;
+}
+
+/* The latest moment stays, so that all jobs keep the same ones. */
+static void thin(struct history *history)
+{
+	size_t kept = 0;
+
+	for (size_t i = (history->count + 1) % 2; i < history->count; i += 2)
+		history->moments[kept++] = history->moments[i];
+	history->count = kept;
+}
+
+static void record_all(struct supervisor *s)
+{
+	bool full = false;
+
+	for (struct job *job = s->stage; job < s->stage_end; job++)
+		if (is_measuring(job))
+			full |= record(s, job);
+	if (!full)
+		return;
+	s->timeline_step_ns *= 2;
+	for (struct job *job = s->stage; job < s->stage_end; job++)
+		if (is_measuring(job) && job->history)
+			thin(job->history);
+}
+
+/* The grid starts afresh after any time in which nothing was measured. */
+void timeline_note_state(struct supervisor *s, struct job *job)
+{
+	const bool was_on = job->is_on_timeline;
+
+	job->is_on_timeline = is_measuring(job);
+	if (was_on && !job->is_on_timeline)
+		s->jobs_on_timeline--;
+	if (!was_on && job->is_on_timeline && !s->jobs_on_timeline++) {
+		s->timeline_step_ns = FIRST_STEP_NS;
+		s->next_timeline_ns = job->slot->start_ns + FIRST_STEP_NS;
+	}
+}
+
+uint64_t timeline_tick(struct supervisor *s, uint64_t now_ns)
+{
+	if (!s->jobs_on_timeline)
+		return NEVER;
+	if (now_ns >= s->next_timeline_ns) {
+		record_all(s);
+		s->next_timeline_ns +=
+			round_up(now_ns - s->next_timeline_ns + 1, s->timeline_step_ns);
+	}
+	return s->next_timeline_ns;
+}
+
+static bool is_within(const struct timeline_point *point, const struct timeline_point *bound)
+{
+	return point->ios <= bound->ios && point->bytes <= bound->bytes &&
+	       point->latency_sum_ns <= bound->latency_sum_ns;
+}
+
+timeline timeline_of(struct pool *pool, const struct job *job, const struct job_result *result,
+		     unsigned ddir)
+{
+	const struct ddir_result *io = &result->ddir[ddir];
+	const struct history *history = job->history;
+	const size_t count =
+		history && history->start_ns == job->slot->start_ns ? history->count : 0;
+	const struct timeline_point end = {
+		max_u64(result->busy_ns, 1),
+		io->ios,
+		io->bytes,
+		(io->lat.sums.count ? io->lat : io->clat).sums.sum_ns,
+	};
+	timeline points = { pool_new(pool, struct timeline_point, count + 1), 0, count + 1 };
+
+	for (size_t i = 0; i < count; i++) {
+		const struct moment *moment = &history->moments[i];
+		const struct timeline_point point = { moment->time_ns, moment->ddir[ddir].ios,
+						      moment->ddir[ddir].bytes,
+						      moment->ddir[ddir].latency_sum_ns };
+
+		/* Counters that were read as the job began again are of the earlier attempt. */
+		while (points.count && !is_within(&points.items[points.count - 1], &point))
+			points.count--;
+		if (point.time_ns + history->step_ns / SHORTEST_WINDOW < end.time_ns &&
+		    is_within(&point, &end))
+			points.items[points.count++] = point;
+	}
+	points.items[points.count++] = end;
+	return points;
+}

@@ -1,0 +1,68 @@
+/* Writes out what a job had recorded for write_iolog when it was killed. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "run/supervisor/supervisor.h"
+#include "sys/append.h"
+
+#define PATIENCE_MS 1000
+
+void salvage_prepare(struct supervisor *s)
+{
+	struct trace_buffer *buffer;
+	size_t count = 0;
+
+	vec_for_each(plan, &s->set->plans)
+		count += plan->recording_path != NULL;
+	if (!count)
+		return;
+	buffer = pool_shared(&s->shared, count * sizeof(*buffer));
+	for (struct job *job = s->jobs; job < s->jobs + s->job_count; job++)
+		if (job->plan->recording_path)
+			job->slot->trace_buffer = buffer++;
+}
+
+/* Of lines that were being written, some may be there already. */
+static bool has_remains(const struct job *job)
+{
+	const struct trace_buffer *buffer = job->slot->trace_buffer;
+
+	return buffer && buffer->used && !buffer->is_being_written;
+}
+
+static void write_remains(void *argument)
+{
+	const struct supervisor *s = argument;
+
+	for (const struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
+		const int fd = has_remains(job) ? open(job->plan->recording_path,
+						       O_WRONLY | O_APPEND | O_CLOEXEC)
+						: -1;
+
+		if (fd >= 0) {
+			append_records(fd, job->slot->trace_buffer->lines,
+				       job->slot->trace_buffer->used, true);
+			close(fd);
+		}
+	}
+}
+
+/* The trace may lie on the storage that stalled, so this is a process that need not end. */
+void salvage_traces(struct supervisor *s)
+{
+	struct task task = { write_remains, s, s->arena,
+			     &s->arena->slots[s->job_count + CHORE_SLOT],
+			     .may_be_abandoned = true };
+	bool is_needed = false;
+
+	for (const struct job *job = s->jobs; job < s->jobs + s->job_count; job++)
+		is_needed |= has_remains(job);
+	if (is_needed)
+		task_start(&task);
+	for (unsigned ms = 0; task.alive && ms < PATIENCE_MS; ms++) {
+		usleep(1000);
+		task_poll(&task, true);
+	}
+	if (task.alive)
+		task_kill(&task);
+}

@@ -1,0 +1,134 @@
+/* Watches the boards of the jobs that have io_timeout, and gives up on one that is stuck. */
+#include <inttypes.h>
+
+#include "run/supervisor/supervisor.h"
+
+/* A job that was suspended along with the supervisor gets this long to catch up. */
+#define SECOND_LOOK_NS (50 * NS_PER_MS)
+
+struct backlog {
+	const struct posting *oldest; /* NULL if nothing is outstanding */
+	uint64_t since_ns;
+	unsigned count;
+};
+
+static size_t board_bytes(const struct plan *plan)
+{
+	return plan->control.io_timeout_ns
+		       ? round_up(sizeof(struct board) + plan->queue.depth * sizeof(struct posting),
+				  CACHE_LINE)
+		       : 0;
+}
+
+void stalls_prepare(struct supervisor *s)
+{
+	size_t bytes = 0;
+	char *memory;
+
+	vec_for_each(plan, &s->set->plans)
+		bytes += board_bytes(plan);
+	if (!bytes)
+		return;
+	memory = pool_shared(&s->shared, bytes);
+	for (struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
+		if (!board_bytes(job->plan))
+			continue;
+		job->slot->board = (struct board *)memory;
+		memory += board_bytes(job->plan);
+		job->slot->board->count = job->plan->queue.depth;
+		job->slot->logs.board = job->slot->board;
+		s->watches_stalls = true;
+	}
+}
+
+static struct backlog backlog_of(const struct board *board)
+{
+	const uint64_t output_ns = board->output.since_ns;
+	struct backlog backlog = { .since_ns = NEVER };
+
+	if (output_ns)
+		return (struct backlog){ &board->output, output_ns, 1 };
+
+	for (unsigned i = 0; i <= board->count; i++) {
+		const struct posting *posting = i < board->count ? &board->ios[i] : &board->call;
+		const uint64_t since_ns = posting->since_ns;
+
+		backlog.count += since_ns != 0;
+		if (since_ns && since_ns < backlog.since_ns) {
+			backlog.oldest = posting;
+			backlog.since_ns = since_ns;
+		}
+	}
+	return backlog;
+}
+
+static void describe(const struct job *job, struct backlog backlog, uint64_t now_ns,
+		     struct error *err)
+{
+	const struct op op = backlog.oldest->op;
+	const char *call = backlog.oldest->call ? backlog.oldest->call : op_name(op.kind);
+	const double seconds = (double)(now_ns - backlog.since_ns) / (double)NS_PER_SEC;
+	char what[96], others[64] = "";
+
+	if (backlog.oldest == &job->slot->board->output) {
+		error_format(err, ETIMEDOUT, "writing %s has stalled for %.1f s (io_timeout)", call,
+			     seconds);
+		return;
+	}
+	if (op.bytes)
+		snprintf(what, sizeof(what), "%s of %" PRIu64 " bytes at offset %" PRIu64, call,
+			 op.bytes, op.offset);
+	else
+		snprintf(what, sizeof(what), "%s", call);
+	if (backlog.count > 1)
+		snprintf(others, sizeof(others), "; it is the oldest of %u", backlog.count);
+	error_format(err, ETIMEDOUT, "%s: %s has not completed after %.1f s (io_timeout)%s",
+		     job->plan->files[op.file].path, what, seconds, others);
+}
+
+/* The kernel may hold the process for as long as it holds the I/O, so nothing waits for it. */
+static void give_up(struct supervisor *s, struct job *job, const struct error *err)
+{
+	struct task *task = job->task.alive ? &job->task : &s->chore;
+
+	if (task->alive)
+		task_kill(task);
+	task->alive = false;
+	slot_fail(job->slot, err);
+	job->is_stalled = true;
+	/* The files of the jobs after it were not laid out. */
+	if (task == &s->chore)
+		supervisor_stop_all(s);
+}
+
+bool is_stalled(struct suspicion *suspicion, uint64_t since_ns, uint64_t timeout_ns,
+		uint64_t now_ns, uint64_t *next_ns)
+{
+	*next_ns = add_saturating(since_ns ? since_ns : now_ns, timeout_ns);
+	if (!since_ns || now_ns < *next_ns)
+		return false;
+	if (suspicion->since_ns != since_ns)
+		*suspicion = (struct suspicion){ since_ns, now_ns + SECOND_LOOK_NS };
+	*next_ns = suspicion->second_look_ns;
+	return now_ns >= *next_ns;
+}
+
+/* Before a job is launched, its board is that of the chore which lays out its files. */
+uint64_t stalls_tend(struct supervisor *s, struct job *job, uint64_t now_ns)
+{
+	struct backlog backlog;
+	struct error err;
+	uint64_t next_ns;
+
+	if (!job->slot->board || job->is_stalled ||
+	    !(job->launched ? job->task.alive : s->chore.alive))
+		return NEVER;
+	backlog = backlog_of(job->slot->board);
+	if (!is_stalled(&job->suspicion, backlog.oldest ? backlog.since_ns : 0,
+			job->plan->control.io_timeout_ns, now_ns, &next_ns))
+		return next_ns;
+	describe(job, backlog, now_ns, &err);
+	s->output_stalled |= backlog.oldest == &job->slot->board->output;
+	give_up(s, job, &err);
+	return now_ns;
+}

@@ -1,0 +1,312 @@
+/* A worker's files. Each is opened when it is first needed, and closed after its last I/O. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "run/worker/layout.h"
+#include "run/worker/worker.h"
+#include "sys/cache.h"
+#include "sys/disks.h"
+#include "sys/geometry.h"
+
+static const char *path_of(const struct worker *w, uint32_t file)
+{
+	return w->plan->files[file].path;
+}
+
+static bool is_real(const struct worker *w)
+{
+	return !(w->plan->engine->flags & ENGINE_NO_FILES);
+}
+
+static void check_call(struct worker *w, uint32_t file, const char *call, int status)
+{
+	struct error err;
+
+	if (!status || full_ends_job(w, errno))
+		return;
+	error_format_errno(&err, errno, "%s: %s failed", path_of(w, file), call);
+	worker_error(w, ERRORS_WRITE, &err);
+}
+
+/* The kernel reports a failed write-back once, so no later fsync would. */
+static void check_write_back(struct worker *w, uint32_t file, int code)
+{
+	errno = code;
+	check_call(w, file, "write-back", code);
+	if (code && w->verifies)
+		checkpoint_flushed(w, file, 0, false);
+}
+
+/* Advice is only advice: a file that cannot take it, such as a pipe, is used all the same. */
+static void advise(const struct worker *w, uint32_t file, int advice)
+{
+	const struct region *region = &w->plan->workload.regions[file];
+
+	if (!is_real(w) || !w->files[file].users)
+		return;
+	board_post_call(w->slot->board, "posix_fadvise", file);
+	posix_fadvise(w->files[file].fd, (off_t)region->start, (off_t)region->bytes, advice);
+	board_clear_call(w->slot->board);
+}
+
+/*
+ * Waiting for a file's dirty pages must not count as the job's own time, so only a reader that has
+ * not begun does it. A block device is always written back, as in fio.
+ */
+void file_invalidate(struct worker *w, uint32_t file)
+{
+	const struct region *region = &w->plan->workload.regions[file];
+	const bool write_back = w->plan->files[file].target.kind == TARGET_BLOCK_DEVICE ||
+				(!plan_writes(w->plan) && w->slot->state < JOB_RUNNING);
+	int code;
+
+	if (!is_real(w) || !w->files[file].users)
+		return;
+	board_post_call(w->slot->board, write_back ? "write-back" : "posix_fadvise", file);
+	code = cache_evict(w->files[file].fd, region->start, region->bytes, write_back);
+	board_clear_call(w->slot->board);
+	if (plan_writes(w->plan))
+		check_write_back(w, file, code);
+}
+
+static const char *open_hint(int code, int flags)
+{
+	if (code == EINVAL && (flags & O_DIRECT))
+		return " with direct=1, which this file system may not support";
+	if (code == EMFILE)
+		return " (openfiles sets how many a job holds at once)";
+	return "";
+}
+
+static int open_file(struct worker *w, uint32_t file, struct error *err)
+{
+	const char *path = path_of(w, file);
+	int flags = w->plan->file.open_flags | O_CLOEXEC;
+	int fd = w->plan->files[file].is_standard
+			 ? fcntl(plan_standard_fd(w->plan), F_DUPFD_CLOEXEC, 0)
+			 : open(path, flags, 0644);
+	int status;
+	const uint64_t hint = w->plan->file.write_hint;
+
+	if (fd < 0 && errno == ENOENT && (flags & O_CREAT)) {
+		if (make_parent_folders(path, err))
+			return -1;
+		fd = open(path, flags, 0644);
+	}
+	if (fd < 0)
+		return fail_errno(err, errno, "cannot open %s%s", path, open_hint(errno, flags));
+	if (hint && fcntl(fd, F_SET_RW_HINT, &hint)) {
+		status = errno;
+		close(fd);
+		return fail_errno(err, status, "cannot set write_hint on %s", path);
+	}
+	status = w->engine.attach ? w->engine.attach(w->queue, file, fd) : 0;
+	if (status) {
+		close(fd);
+		return fail_errno(err, -status, "%s cannot use %s", w->engine.name, path);
+	}
+	w->files[file].fd = fd;
+	return 0;
+}
+
+/* Only a flush or a check outside the rota's order comes to need this. */
+static void evict_one(struct worker *w)
+{
+	w->eviction_hand = (w->eviction_hand + 1) % w->held_files;
+	file_release(w, w->held[w->eviction_hand]);
+}
+
+bool file_hold(struct worker *w, uint32_t file)
+{
+	const struct file_policy *policy = &w->plan->file;
+	const uint32_t limit = w->plan->workload.open_limit;
+	struct worker_file *f = &w->files[file];
+	struct error err;
+	bool failed;
+
+	if (w->held_files >= limit)
+		evict_one(w);
+	while (!f->users && w->slot->open_files >= limit && (w->in_flight || w->batched))
+		loop_reap_until(w, NEVER);
+	if (w->abandoned)
+		return false;
+	board_post_call(w->slot->board, "open", file);
+	failed = !f->users && is_real(w) && open_file(w, file, &err);
+	board_clear_call(w->slot->board);
+	if (failed) {
+		if (!full_ends_job(w, err.code))
+			worker_fail(w, &err);
+		return false;
+	}
+	w->slot->open_files += !f->users;
+	f->held_at = w->held_files++;
+	w->held[f->held_at] = file;
+	f->users++;
+	f->held = f->used = true;
+	if (w->recorder)
+		recorder_note_file(w, file, TRACE_OPEN);
+	if (policy->invalidate)
+		file_invalidate(w, file);
+	if (policy->advice >= 0)
+		advise(w, file, policy->advice);
+	return true;
+}
+
+/* A file that was closed earlier is opened again, just to be flushed. */
+static void flush_descriptor(struct worker *w, uint32_t file, int open_fd)
+{
+	uint64_t completed = w->verifies ? checkpoint_completed_writes(w) : 0;
+	int fd = open_fd >= 0 ? open_fd : open(path_of(w, file), O_WRONLY | O_CLOEXEC);
+	bool failed;
+
+	board_post_call(w->slot->board, "fsync", file);
+	failed = fd < 0 || fsync(fd);
+	board_clear_call(w->slot->board);
+
+	check_call(w, file, "fsync", failed);
+	w->slot->unmeasured_flushes += !w->ramping && !w->slot->end_ns;
+	if (fd >= 0 && fd != open_fd)
+		close(fd);
+	if (w->verifies)
+		checkpoint_flushed(w, file, completed, !failed);
+}
+
+void file_flush(struct worker *w, uint32_t file)
+{
+	flush_descriptor(w, file, is_real(w) && w->files[file].users ? w->files[file].fd : -1);
+}
+
+void file_evict(struct worker *w, uint32_t file)
+{
+	const int fd = w->files[file].fd;
+	int code;
+
+	if ((w->plan->file.open_flags & O_DIRECT) && direct_support_of(fd) == DIRECT_HONOURED)
+		return;
+	if (w->engine.flags & ENGINE_MAPS)
+		w->engine.detach(w->queue, file);
+	board_post_call(w->slot->board, "write-back", file);
+	code = cache_evict(fd, 0, 0, true);
+	board_clear_call(w->slot->board);
+	check_write_back(w, file, code);
+}
+
+void file_close(struct worker *w, uint32_t file)
+{
+	struct worker_file *f = &w->files[file];
+
+	w->slot->open_files--;
+	if (!engine_has_targets(&w->engine))
+		return;
+	if (w->plan->file.fsync_on_close && f->used)
+		flush_descriptor(w, file, is_real(w) ? f->fd : -1);
+	if (w->engine.detach)
+		w->engine.detach(w->queue, file);
+	/* On a network file system this can be the only word of a failed write. */
+	board_post_call(w->slot->board, "close", file);
+	if (is_real(w))
+		check_call(w, file, "close", close(f->fd));
+	board_clear_call(w->slot->board);
+}
+
+void file_release(struct worker *w, uint32_t file)
+{
+	struct worker_file *f = &w->files[file];
+
+	if (!f->held)
+		return;
+	if (w->recorder)
+		recorder_note_file(w, file, TRACE_CLOSE);
+	f->held = false;
+	w->held[f->held_at] = w->held[--w->held_files];
+	w->files[w->held[f->held_at]].held_at = f->held_at;
+	if (!--f->users)
+		file_close(w, file);
+}
+
+/* An engine that opens no file may have removed this one, so its folder stands in for it. */
+static void flush_file_system(struct worker *w, uint32_t file)
+{
+	const bool is_open = is_real(w) && w->files[file].users;
+	const char *path = path_of(w, file);
+	char folder[PATH_MAX];
+	int fd = w->files[file].fd;
+	bool failed;
+
+	board_post_call(w->slot->board, "syncfs", file);
+	if (!is_open)
+		fd = is_real(w) ? open(path, O_WRONLY | O_CLOEXEC)
+				: open(folder_of(path, folder), O_RDONLY | O_CLOEXEC);
+	failed = fd < 0 || syncfs(fd);
+	board_clear_call(w->slot->board);
+
+	check_call(w, file, "syncfs", failed);
+	w->slot->unmeasured_flushes += !w->ramping && !w->slot->end_ns;
+	if (fd >= 0 && !is_open)
+		close(fd);
+}
+
+/* On a block device syncfs would flush /dev, so a device gets an fsync. */
+static void flush_file_systems(struct worker *w)
+{
+	struct pool scratch = { 0 };
+	device_list flushed = { 0 };
+
+	for (uint32_t i = 0; i < w->plan->workload.file_count; i++) {
+		const struct target *target = &w->plan->files[i].target;
+
+		if (!w->files[i].used)
+			continue;
+		if (target->kind == TARGET_BLOCK_DEVICE)
+			file_flush(w, i);
+		else if (device_list_add(&flushed, &scratch, target->device))
+			flush_file_system(w, i);
+	}
+	pool_free(&scratch);
+}
+
+void files_flush(struct worker *w)
+{
+	const struct file_policy *policy = &w->plan->file;
+
+	if (!engine_has_targets(&w->engine) ||
+	    !(policy->end_fsync || policy->end_syncfs || policy->fsync_on_close))
+		return;
+	if (policy->end_syncfs)
+		flush_file_systems(w);
+	for (uint32_t i = 0; i < w->plan->workload.file_count; i++) {
+		struct worker_file *f = &w->files[i];
+
+		if (f->used && (policy->fsync_on_close ? f->users : policy->end_fsync))
+			file_flush(w, i);
+		f->used = false;
+	}
+}
+
+void files_release_all(struct worker *w)
+{
+	for (uint32_t i = 0; w->held_files && i < w->plan->workload.file_count; i++)
+		file_release(w, i);
+}
+
+void files_renew(struct worker *w)
+{
+	if (w->verifies && w->verifier.pass_ended)
+		return;
+	w->renewal_due = false;
+	loop_drain(w);
+	files_release_all(w);
+	/* What failed to verify is kept to be looked at, and so is the last pass of a timed job. */
+	if (!worker_attend(w))
+		return;
+	layout_remove(w->plan, w->slot);
+	if (w->plan->layout.fill)
+		layout_files(w->plan, w->slot, true);
+	if (w->slot->failed)
+		worker_fail(w, &w->slot->error);
+	/* A file that the job does not come to again needs no flush. */
+	for (uint32_t i = 0; i < w->plan->workload.file_count; i++)
+		w->files[i].used = false;
+	worker_attend(w);
+}

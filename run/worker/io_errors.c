@@ -1,0 +1,138 @@
+/* What happens when an I/O does not simply succeed: short transfers, retries and errors. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "run/worker/worker.h"
+
+void worker_fail(struct worker *w, const struct error *err)
+{
+	slot_fail(w->slot, err);
+	w->stopping = true;
+	w->slot->due_ns = 0;
+}
+
+static bool may_pass(const struct plan *plan, enum error_class kind, int code)
+{
+	const errno_list *listed = &plan->control.passed_errors[log2_floor(kind)];
+
+	vec_for_each(passed, listed)
+		if (*passed == code)
+			return true;
+	return !listed->count && (plan->tolerated_errors & kind) && (code == EIO || code == EILSEQ);
+}
+
+void worker_error(struct worker *w, enum error_class kind, const struct error *err)
+{
+	struct slot *slot = w->slot;
+
+	if (!may_pass(w->plan, kind, err->code)) {
+		worker_fail(w, err);
+		return;
+	}
+	if (w->plan->control.dumps_errors)
+		dprintf(STDERR_FILENO, "brio: job %s: %s\n", w->plan->name, err->text);
+	if (!slot->total_errors++)
+		slot->first_error = err->code;
+	if (!slot->error.code)
+		slot->error = *err;
+}
+
+static const char *hint_for(const struct worker *w, int code)
+{
+	if ((code == EINVAL || code == EOPNOTSUPP) && w->plan->engine_options.atomic)
+		return " (atomic=1 needs direct=1, and storage with atomic writes of this size)";
+	if (code == EOPNOTSUPP && w->plan->engine_options.uncached)
+		return " (uncached=1 needs Linux 6.14, and a file system that supports it)";
+	if (code == EIO && (w->engine.flags & ENGINE_MAPS))
+		return " (a mapping also fails so if the file was truncated, or the disk is full)";
+	if (code == EINVAL && (w->plan->file.open_flags & O_DIRECT))
+		return " (direct=1 needs sizes and offsets aligned to the device's blocks)";
+	if (code == EOPNOTSUPP && w->plan->engine_options.hipri)
+		return " (hipri needs direct=1 and a device with poll queues)";
+	if (code == EPERM && w->prioritizes)
+		return " (the real-time class, which is cmdprio's default, needs root)";
+	return "";
+}
+
+static void report_failure(struct worker *w, const struct io_u *io_u)
+{
+	const struct op *op = &io_u->op;
+	const char *path = w->plan->files[op->file].path;
+	const enum error_class kind = op->kind == OP_READ ? ERRORS_READ : ERRORS_WRITE;
+	int code = (int)-io_u->result;
+	struct error err;
+
+	if (op->kind > OP_TRIM)
+		error_format_errno(&err, code, "%s: %s failed", path, op_name(op->kind));
+	else if (w->engine.flags & ENGINE_ON_PATHS)
+		error_format_errno(&err, code, "%s: %s failed", path, w->engine.name);
+	else if (!code && op->kind != OP_READ)
+		error_format(&err, EIO, "%s: a %s at offset %" PRIu64 " moved no bytes", path,
+			     ddir_name(op->kind), op->offset);
+	else if (!code)
+		error_format(&err, EIO,
+			     "%s: the file ends at offset %" PRIu64 ", in the middle of a %s", path,
+			     op->offset, ddir_name(op->kind));
+	else
+		error_format_errno(
+			&err, code, "%s: %s of %" PRIu64 " bytes at offset %" PRIu64 " failed%s",
+			path, ddir_name(op->kind), op->bytes, op->offset, hint_for(w, code));
+	worker_error(w, kind, &err);
+	if (!may_pass(w->plan, kind, err.code))
+		return;
+	if (op->kind > OP_TRIM)
+		w->slot->counters.sync_ios++;
+	else
+		w->slot->counters.failed_ios[op->kind]++;
+}
+
+/* Moves the I/O's window forwards over what is done, or back again. */
+static void shift(struct io_u *io_u, int64_t bytes)
+{
+	if (!bytes)
+		return;
+	io_u->buf = (char *)io_u->buf + bytes;
+	io_u->op.offset += (uint64_t)bytes;
+	io_u->op.bytes -= (uint64_t)bytes;
+	io_u->done_bytes += (uint64_t)bytes;
+}
+
+static bool is_unfinished(const struct io_u *io_u)
+{
+	return io_u->result == -EINTR ||
+	       (io_u->result > 0 && (uint64_t)io_u->result < io_u->op.bytes);
+}
+
+enum outcome io_settle(struct worker *w, struct io_u *io_u)
+{
+	bool succeeded;
+
+	while (is_unfinished(io_u)) {
+		bool by_engine = w->engine.ops & OP_BIT(io_u->op.kind);
+
+		if (io_u->result > 0) {
+			w->slot->counters.ddir[io_u->op.kind].short_ios += !io_u->done_bytes;
+			shift(io_u, io_u->result);
+		}
+		if (by_engine && w->policy.blocking)
+			io_u->result = w->engine.execute(w->queue, io_u);
+		else if (by_engine && w->engine.submit(w->queue, &io_u, 1) == 1)
+			return IO_RESUBMITTED;
+		else
+			io_u->result = execute_plain(NULL, io_u);
+	}
+	/* Where a write was acknowledged and the file has no bytes, verify is to say "lost". */
+	if (!io_u->result && io_u->op.kind == OP_READ && w->verifies &&
+	    (io_u->op.by_verify || w->plan->verify.checks_reads)) {
+		memset(io_u->buf, 0, io_u->op.bytes);
+		io_u->result = (int64_t)io_u->op.bytes;
+	}
+	succeeded = io_u->result == (int64_t)io_u->op.bytes;
+	if (!succeeded && !full_ends_io(w, io_u))
+		report_failure(w, io_u);
+	shift(io_u, -(int64_t)io_u->done_bytes);
+	return succeeded ? IO_COMPLETE : IO_FAILED;
+}

@@ -1,0 +1,346 @@
+/*
+ * Creates and extends a job's files. A file that is to hold data grows only by being written, so
+ * a layout that is cut short leaves no hole that a later run would read as if it were the disk.
+ */
+#include "run/worker/layout.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "job/check/ownership.h"
+#include "run/worker/worker.h"
+#include "sys/cache.h"
+#include "sys/mark.h"
+
+#define SWEEP_BLOCK_BYTES MIB
+#define LONG_LAYOUT_BYTES (16 * MIB)
+
+static bool is_brios(const struct plan_file *file)
+{
+	return file->uses->owner == OWNER_BRIO || file->uses->owner == OWNER_BRIO_UNSEALED;
+}
+
+/* Returns 0 or an errno. Only the modes that name a call insist on it. */
+static int reserve(const struct layout_policy *policy, int fd, off_t from, off_t to)
+{
+	int keep_size =
+		policy->fill || policy->fallocate == FALLOCATE_KEEP ? FALLOC_FL_KEEP_SIZE : 0;
+
+	if (policy->fallocate == FALLOCATE_NONE)
+		return 0;
+	if (policy->fallocate == FALLOCATE_TRUNCATE)
+		return policy->fill || !ftruncate(fd, to) ? 0 : errno;
+	if (policy->fallocate == FALLOCATE_POSIX && !policy->fill)
+		return posix_fallocate(fd, from, to - from);
+	if (!fallocate(fd, keep_size, from, to - from))
+		return 0;
+	return policy->fallocate == FALLOCATE_NATIVE || errno == EOPNOTSUPP ? 0 : errno;
+}
+
+/*
+ * Finds the part of the file that is missing, and reserves it. Where other hosts may be filling it
+ * too, its size now says nothing, and each fills only what its own jobs can reach.
+ */
+static int create_file(const struct plan *plan, const struct plan_file *file, bool is_a_share,
+		       struct region *missing, struct error *err)
+{
+	struct stat status = { 0 };
+	int fd, code = 0;
+
+	if (stat(file->path, &status) && make_parent_folders(file->path, err))
+		return -1;
+	missing->start = is_a_share ? planned_layout_start(file) : (uint64_t)status.st_size;
+	if (missing->start >= file->laid_out_bytes)
+		return 0;
+	missing->bytes = file->laid_out_bytes - missing->start;
+	fd = open(file->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
+	if (fd < 0)
+		return fail_errno(err, errno, "cannot open %s", file->path);
+	code = reserve(&plan->layout, fd, (off_t)missing->start, (off_t)file->laid_out_bytes);
+	close(fd);
+	return code ? fail_errno(err, code, "cannot reserve space for %s", file->path) : 0;
+}
+
+/* Blocks repeat one another, and compress, at the size that the job's own writes would have. */
+static uint64_t sweep_block_bytes(const struct plan *plan, bool writes)
+{
+	const struct payload_params *payload = &plan->payload;
+	const struct filler *filler = &payload->filler;
+	const bool by_block =
+		payload->dedupe.percent || (!filler->chunk_bytes && filler->fixed_percent % 100);
+
+	return writes && by_block ? plan->workload.sizes[DDIR_WRITE].min : SWEEP_BLOCK_BYTES;
+}
+
+/* The job's own writes must not repeat the layout's, unless jobs are to share their blocks. */
+static struct payload_params layout_payload(const struct plan *plan)
+{
+	struct payload_params payload = plan->payload;
+
+	payload.change = PAYLOAD_REFILLED;
+	payload.seed = fresh_seed();
+	payload.dedupe.seed = payload.dedupe.shared ? payload.dedupe.seed : fresh_seed();
+	return payload;
+}
+
+/* Filling and pre-reading are jobs like any other: sequential I/O, one file after another. */
+static void sweep_files(const struct plan *plan, unsigned ddir, const struct region *regions,
+			uint64_t largest, struct slot *slot)
+{
+	const bool writes = ddir == DDIR_WRITE;
+	const struct size_share block = { min_u64(largest, sweep_block_bytes(plan, writes)), 1 };
+	struct plan sweep = {
+		.files = plan->files,
+		.workload = {
+			.regions = regions,
+			.file_count = plan->workload.file_count,
+			.open_limit = 1,
+			.file_order = FILES_SEQUENTIAL,
+			.ddirs = 1U << ddir,
+			.total_bytes = NEVER,
+			.total_ios = NEVER,
+			.loops = 1,
+		},
+		.payload = layout_payload(plan),
+		.engine = ioengine_find("psync"),
+		.file = {
+			.open_flags = writes ? O_WRONLY : O_RDONLY,
+			.advice = -1,
+			.fsync_on_close = writes && plan->layout.flush,
+			.until_full = writes && plan->file.until_full,
+		},
+		.queue = { .blocking = true, .depth = 1 },
+		/* Nobody prods it, so it must read the clock to notice a stop. */
+		.measure = { .clat = true, .lat = true },
+		.runtime_ns = NEVER,
+	};
+
+	sweep.workload.sizes[ddir] = (struct size_rule){ 1, block.bytes, 1, &block, 1 };
+	worker_run_aside(&sweep, slot);
+}
+
+/*
+ * The job must not find its data cached merely because it was laid out a moment ago, and a
+ * filling that was cut short must not leave space reserved past the end.
+ */
+static void settle_file(const char *path, struct region filled, bool write_back)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	off_t end = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
+
+	if (end >= 0 && ((uint64_t)end >= filled.start + filled.bytes || !ftruncate(fd, end)))
+		cache_evict(fd, filled.start, 0, write_back);
+	if (fd >= 0)
+		close(fd);
+}
+
+/* A part that is left short would be a hole below the next host's, so all of the layout goes. */
+static void undo_share(const struct plan_file *file)
+{
+	struct stat status;
+
+	if (!stat(file->path, &status) && (uint64_t)status.st_size > file->target.bytes)
+		(void)!truncate(file->path, (off_t)file->target.bytes);
+}
+
+/* An engine that works on paths needs the folders above them, and some need them to be folders. */
+static int make_folders(const struct plan *plan, const char *path, struct error *err)
+{
+	const unsigned flags = plan->engine->flags;
+
+	if (make_parent_folders(path, err))
+		return -1;
+	if ((flags & ENGINE_FOLDERS) && !(flags & ENGINE_CREATES) && mkdir(path, 0700) &&
+	    errno != EEXIST)
+		return fail_errno(err, errno, "cannot create the folder %s", path);
+	return 0;
+}
+
+/* A long layout may be killed, and the next command must still know the file as brio's. */
+static void begin_long_files(const struct plan *plan, struct region *missing, struct slot *slot,
+			     struct pool *pool)
+{
+	const uint32_t count = plan->workload.file_count;
+	struct region *heads = pool_new(pool, struct region, count);
+	struct plan unsynced = *plan;
+	uint64_t largest = 0;
+
+	for (uint32_t i = 0; i < count; i++) {
+		if (missing[i].bytes < LONG_LAYOUT_BYTES || !is_brios(&plan->files[i]) ||
+		    plan->files[i].has_generated_name || plan->files[i].is_split)
+			continue;
+		heads[i].start = missing[i].start;
+		heads[i].bytes = min_u64(sweep_block_bytes(plan, true), missing[i].bytes / 2);
+		largest = max_u64(largest, heads[i].bytes);
+	}
+	if (!largest || plan->file.until_full)
+		return;
+	unsynced.layout.flush = false;
+	sweep_files(&unsynced, DDIR_WRITE, heads, largest, slot);
+	for (uint32_t i = 0; i < count && !slot->failed && !slot->stop; i++) {
+		if (heads[i].bytes)
+			mark_unsealed(plan->files[i].path);
+		missing[i].start += heads[i].bytes;
+		missing[i].bytes -= heads[i].bytes;
+	}
+}
+
+void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
+{
+	const uint32_t count = plan->workload.file_count;
+	struct pool pool = { 0 };
+	struct region *missing = pool_new(&pool, struct region, count);
+	uint64_t largest = 0;
+	struct error err;
+
+	for (uint32_t i = 0; i < count && !slot->failed && !slot->stop; i++) {
+		const struct plan_file *file = &plan->files[i];
+
+		if (look_again && (plan->engine->flags & ENGINE_ON_PATHS) &&
+		    make_folders(plan, file->path, &err))
+			slot_fail(slot, &err);
+		if ((look_again ? file->laid_out_bytes
+				: file->needs_layout && !plan->layout.by_job) &&
+		    create_file(plan, file, file->is_split && !look_again, &missing[i], &err))
+			slot_fail(slot, &err);
+		largest = max_u64(largest, missing[i].bytes);
+	}
+	if (plan->layout.fill && largest && !slot->failed) {
+		struct region *rest = pool_copy(&pool, missing, count * sizeof(*missing));
+
+		begin_long_files(plan, rest, slot, &pool);
+		if (!slot->failed)
+			sweep_files(plan, DDIR_WRITE, rest, largest, slot);
+		for (uint32_t i = 0; i < count; i++)
+			if (missing[i].bytes)
+				settle_file(plan->files[i].path, missing[i], plan->layout.flush);
+	}
+	for (uint32_t i = 0; !look_again && slot->stop && i < count; i++)
+		if (plan->files[i].is_split && plan->files[i].needs_layout)
+			undo_share(&plan->files[i]);
+	if (slot->failed)
+		error_prepend(&slot->error, "laying out files: ");
+	pool_free(&pool);
+}
+
+/* The parts of the job's regions that its files hold now. Returns the size of the largest. */
+static uint64_t present_regions(const struct plan *plan, struct region *regions)
+{
+	uint64_t largest = 0;
+
+	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
+		const struct plan_file *file = &plan->files[i];
+		struct stat status;
+
+		regions[i] = plan->workload.regions[i];
+		if (target_is_regular(&file->target))
+			regions[i].bytes =
+				stat(file->path, &status)
+					? 0
+					: min_u64(regions[i].bytes,
+						  sub_saturating((uint64_t)status.st_size,
+								 regions[i].start));
+		largest = max_u64(largest, regions[i].bytes);
+	}
+	return largest;
+}
+
+/* How much a file system takes is known only once it is full. */
+static const struct plan *fit_to_files(const struct plan *plan, struct slot *slot,
+				       struct pool *pool)
+{
+	struct plan *fitted = pool_copy(pool, plan, sizeof(*plan));
+	struct region *regions = pool_new(pool, struct region, plan->workload.file_count);
+	struct error err;
+
+	fitted->workload.regions = regions;
+	if (present_regions(plan, regions) < workload_smallest_io(&plan->workload)) {
+		error_format(&err, ENOSPC, "fill_device: there was no space for one block of %s",
+			     plan->files->path);
+		slot_fail(slot, &err);
+	}
+	/* The stream is no longer the planned one, so no later run may replay it from the state. */
+	if (workload_hash(&fitted->workload) != workload_hash(&plan->workload))
+		fitted->verify.state.plan_hash = ~plan->verify.state.plan_hash;
+	return fitted;
+}
+
+static void pre_read(const struct plan *plan, struct slot *slot, struct pool *pool)
+{
+	struct region *regions = pool_new(pool, struct region, plan->workload.file_count);
+	uint64_t largest = 0;
+
+	present_regions(plan, regions);
+	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
+		/* What is read from a pipe is gone. */
+		if (plan->files[i].target.kind == TARGET_STREAM)
+			regions[i].bytes = 0;
+		largest = max_u64(largest, regions[i].bytes);
+	}
+	if (largest)
+		sweep_files(plan, DDIR_READ, regions, largest, slot);
+	if (slot->failed)
+		error_prepend(&slot->error, "pre_read: ");
+}
+
+const struct plan *layout_prepare(const struct plan *plan, struct slot *slot, struct pool *pool)
+{
+	if (plan->layout.again)
+		layout_files(plan, slot, true);
+	if (slot->failed || slot->stop || plan->layout.only ||
+	    (plan->engine->flags & ENGINE_NO_FILES))
+		return plan;
+	if (plan->file.until_full && plan->layout.fill && !plan->verify.replays)
+		plan = fit_to_files(plan, slot, pool);
+	if (plan->file.pre_read && !slot->failed)
+		pre_read(plan, slot, pool);
+	return plan;
+}
+
+/* An empty file needs no mark, and the engines that work on paths write no data. */
+static bool needs_seal(const struct plan *plan, uint32_t file)
+{
+	return is_brios(&plan->files[file]) && plan_changes(plan, file) && !plan->file.unlink &&
+	       !(plan->engine->flags & ENGINE_ON_PATHS);
+}
+
+bool layout_has_files_to_seal(const struct plan *plan)
+{
+	for (uint32_t i = 0; i < plan->workload.file_count; i++)
+		if (needs_seal(plan, i))
+			return true;
+	return false;
+}
+
+void layout_seal(const struct plan *plan)
+{
+	for (uint32_t i = 0; i < plan->workload.file_count; i++)
+		if (needs_seal(plan, i))
+			mark_seal(plan->files[i].path);
+}
+
+int layout_unlink(const struct plan *plan, bool has_run, struct error *err)
+{
+	int status = 0;
+
+	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
+		const struct plan_file *file = &plan->files[i];
+		bool is_ours = file->is_new || (has_run && file->target.kind == TARGET_FILE);
+
+		if (is_ours &&
+		    (plan->engine->flags & ENGINE_FOLDERS ? rmdir : unlink)(file->path) &&
+		    errno != ENOENT && !status)
+			status = fail_errno(err, errno, "cannot remove %s", file->path);
+	}
+	return status;
+}
+
+void layout_remove(const struct plan *plan, struct slot *slot)
+{
+	struct error err;
+
+	if (layout_unlink(plan, slot->pid, &err))
+		slot_fail(slot, &err);
+}

@@ -1,0 +1,216 @@
+/* The limits that a job watches as it runs: least rates, greatest latency, a latency target. */
+#include <errno.h>
+#include <inttypes.h>
+
+#include "run/findings/findings.h"
+#include "run/worker/worker.h"
+
+/* As in fio, a job gets this long to come up to speed. */
+#define SETTLING_NS (2 * NS_PER_SEC)
+/* A first window may meet a cold cache or a sleeping disk. */
+#define TRIES_AT_DEPTH_1 3
+
+static void begin_cycle(struct worker *w, uint64_t length_ns)
+{
+	struct limits *l = &w->limits;
+
+	l->cycle_start_ns = w->now_ns;
+	l->cycle_end_ns = w->now_ns + length_ns;
+	for_each_ddir(d) {
+		l->bytes[d] = w->slot->counters.ddir[d].bytes;
+		l->ios[d] = w->slot->counters.ddir[d].ios;
+	}
+}
+
+/* The io_us above the depth stay on the stack, out of reach. */
+static void set_depth(struct worker *w, unsigned depth)
+{
+	struct limits *l = &w->limits;
+
+	loop_drain(w);
+	w->slot->latency_depth = depth;
+	if (!w->policy.blocking) {
+		w->io_us.free_count = depth;
+		w->policy.low = (unsigned)min_u64(w->plan->queue.low, depth - 1);
+	}
+	l->window_ios = l->window_misses = 0;
+	l->window_end_ns = clock_now(&w->clock) + w->plan->latency.window_ns;
+}
+
+void limits_begin(struct worker *w)
+{
+	const struct latency_policy *policy = &w->plan->latency;
+	struct limits *l = &w->limits;
+
+	begin_cycle(w, SETTLING_NS);
+	l->settling = true;
+	if (!w->plan->pace.has_minimum || w->ramping)
+		l->cycle_end_ns = NEVER;
+	if (policy->target_ns && !w->slot->latency_depth) {
+		l->bad_depth = w->policy.depth + 1;
+		set_depth(w, 1);
+		l->window_end_ns += policy->search_delay_ns;
+	} else if (!policy->target_ns || !policy->keeps_running) {
+		l->window_end_ns = NEVER;
+	}
+}
+
+static void check_rate(struct worker *w, const char *option, unsigned ddir, uint64_t least,
+		       uint64_t amount)
+{
+	double rate = per_second(amount, w->now_ns - w->limits.cycle_start_ns);
+	struct error err;
+
+	if (rate >= (double)least)
+		return;
+	error_format(&err, EIO, "%s=%" PRIu64 " was not met: the %s rate was under %.1f", option,
+		     least, ddir_name(ddir), rate);
+	worker_fail(w, &err);
+}
+
+/* The I/O that falls across the end of the cycle is counted in the job's favour. */
+static void end_cycle(struct worker *w)
+{
+	const struct pace_policy *pace = &w->plan->pace;
+	const struct ddir_counters *counters = w->slot->counters.ddir;
+	struct limits *l = &w->limits;
+
+	for (unsigned d = 0; d < DDIR_COUNT && !l->settling; d++) {
+		check_rate(w, "rate_min", d, pace->least_bytes_per_sec[d],
+			   counters[d].bytes - l->bytes[d] + w->plan->workload.sizes[d].max);
+		check_rate(w, "rate_iops_min", d, pace->least_ios_per_sec[d],
+			   counters[d].ios - l->ios[d] + 1);
+	}
+	l->settling = false;
+	begin_cycle(w, pace->cycle_ns);
+}
+
+static bool meets_target(const struct latency_policy *policy, uint64_t misses, uint64_t ios)
+{
+	return (double)misses <= (double)ios * (100 - policy->percentile) / 100;
+}
+
+/* Doubles the depth until a window misses the target, and then halves the doubt. */
+static void end_window(struct worker *w)
+{
+	const struct latency_policy *policy = &w->plan->latency;
+	struct limits *l = &w->limits;
+	const unsigned depth = w->slot->latency_depth;
+	struct error err;
+	bool met;
+
+	/* The slowest I/Os of a window are those still in flight. */
+	loop_drain(w);
+	met = meets_target(policy, l->window_misses, l->window_ios);
+	if (!l->window_ios || (!met && depth == 1 && ++l->missed_windows < TRIES_AT_DEPTH_1)) {
+		set_depth(w, depth);
+		return;
+	}
+	if (!met && depth == 1 && !policy->keeps_running) {
+		error_format(
+			&err, ETIMEDOUT,
+			"latency_target was not met even at a depth of 1, in %d windows: in the last, %" PRIu64
+			" of %" PRIu64 " I/Os took longer",
+			TRIES_AT_DEPTH_1, l->window_misses, l->window_ios);
+		worker_fail(w, &err);
+		return;
+	}
+	if (met) {
+		l->good_depth = depth;
+		/* A job that runs on tries again the depth that failed, as the load may have
+		 * changed. */
+		l->bad_depth += policy->keeps_running && l->bad_depth == depth + 1 &&
+				depth < w->policy.depth;
+	} else {
+		l->bad_depth = (unsigned)max_u64(depth, 2);
+		l->good_depth = l->good_depth < l->bad_depth ? l->good_depth : 1;
+	}
+	set_depth(w, (unsigned)max_u64(min_u64(2 * (uint64_t)l->good_depth,
+					       (l->good_depth + l->bad_depth) / 2),
+				       1));
+	if (l->good_depth + 1 == l->bad_depth && !policy->keeps_running) {
+		l->window_end_ns = NEVER;
+		w->slot->alarm_ns = w->alarm_ns = w->now_ns;
+	}
+}
+
+void limits_end_search(struct worker *w)
+{
+	if (w->limits.window_end_ns != NEVER && !w->plan->latency.keeps_running)
+		set_depth(w, (unsigned)max_u64(w->limits.good_depth, 1));
+}
+
+uint64_t limits_attend(struct worker *w)
+{
+	struct limits *l = &w->limits;
+
+	if (w->now_ns >= l->cycle_end_ns && w->now_ns < w->alarm_ns && !l->suspended)
+		end_cycle(w);
+	if (w->now_ns >= l->window_end_ns && !w->stopping)
+		end_window(w);
+	return min_u64(l->suspended ? NEVER : l->cycle_end_ns, l->window_end_ns);
+}
+
+void limits_excuse(struct worker *w, uint64_t ns)
+{
+	struct limits *l = &w->limits;
+
+	l->cycle_start_ns += ns;
+	l->cycle_end_ns = add_saturating(l->cycle_end_ns, ns);
+}
+
+void limits_resume(struct worker *w, uint64_t excused_ns)
+{
+	struct limits *l = &w->limits;
+
+	l->suspended = false;
+	limits_excuse(w, excused_ns);
+	if (l->cycle_end_ns < w->slot->due_ns)
+		w->slot->due_ns = 0;
+}
+
+void limits_count(struct worker *w, const struct io_u *io_u, uint64_t latency_ns)
+{
+	const struct latency_policy *policy = &w->plan->latency;
+	struct limits *l = &w->limits;
+	struct error err;
+
+	w->slot->counters.target_misses += latency_ns > policy->target_ns;
+	if (w->now_ns + policy->window_ns >= l->window_end_ns) {
+		l->window_ios++;
+		l->window_misses += latency_ns > policy->target_ns;
+	}
+	if (latency_ns <= policy->max_ns[io_u->op.kind] || (w->ramping && !policy->target_ns))
+		return;
+	error_format(&err, ETIMEDOUT,
+		     "%s: a %s at offset %" PRIu64 " took %" PRIu64
+		     " us, and max_latency is %" PRIu64 " us",
+		     w->plan->files[io_u->op.file].path, ddir_name(io_u->op.kind), io_u->op.offset,
+		     latency_ns / NS_PER_US, policy->max_ns[io_u->op.kind] / NS_PER_US);
+	worker_fail(w, &err);
+}
+
+/* A depth that met the target in the search may still miss it in the window that is reported. */
+void find_missed_target(struct finder *f)
+{
+	const struct latency_policy *policy = &f->plan->latency;
+	const uint64_t misses = f->slot->counters.target_misses;
+	uint64_t ios = 0;
+
+	for_each_ddir(d)
+		ios += f->result->ddir[d].ios;
+	if (!policy->target_ns || !ios || meets_target(policy, misses, ios))
+		return;
+	finding_add(
+		f, "latency-target-missed",
+		"This result misses latency_target: %" PRIu64 " of its %" PRIu64
+		" I/Os took longer than %.10g us, and latency_percentile allows %.6g%%. %s",
+		misses, ios, (double)policy->target_ns / NS_PER_US, 100 - policy->percentile,
+		policy->keeps_running
+			? "With latency_run=1 or verify, it includes the depths that failed."
+			: "Use a longer latency_window, with the runtime and size for the search to end, or a lower latency_percentile.");
+	finding_count(f, "missed_ios", misses);
+	finding_count(f, "ios", ios);
+	finding_count(f, "target_ns", policy->target_ns);
+	finding_count(f, "depth", f->result->iodepth);
+}

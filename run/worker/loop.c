@@ -1,0 +1,521 @@
+/*
+ * The hot loop: source -> pace -> fill -> submit -> reap -> account -> recycle.
+ *
+ * It is written once and compiled for a few constant sets of features. Whatever is rare hides
+ * behind two comparisons: a mark in the stream of operations, and the time in slot->due_ns.
+ */
+#include <errno.h>
+
+#include "run/worker/worker.h"
+
+enum feature {
+	QUEUED = 1 << 0, /* submit and reap, not execute */
+	TIMED = 1 << 1,	 /* some latency is measured */
+	STAGES = 1 << 2, /* the plan is consulted for more: pacing, verify, a subset of the
+			    latencies */
+	SINGLY = 1 << 3, /* a queue is fed and reaped one I/O at a time, as it is by default */
+};
+
+/* Whether anything must see each I/O on its way. */
+static bool has_stage(const struct worker *w)
+{
+	const struct plan *plan = w->plan;
+
+	return w->paced || w->verifies || w->serializes || w->prioritizes || w->logs_ios ||
+	       w->locks || w->slot->board || w->call_bytes || plan->recording_path ||
+	       workload_has(&plan->workload, DDIR_TRIM);
+}
+
+static unsigned features_of(const struct worker *w)
+{
+	const struct measure_policy *m = &w->measure;
+	const bool queued = !w->policy.blocking;
+	const bool timed = m->slat || m->clat || m->lat || w->plan->latency.watched || w->logs_ios;
+	const bool usual_timing = m->clat && m->lat && m->slat == queued && !m->slat_percentiles &&
+				  !(queued && m->lat_percentiles);
+	const bool usual_reaping =
+		!queued || (w->policy.reap_min && !(w->engine.flags & ENGINE_WORKS_IN_SUBMIT));
+	const bool stages = has_stage(w) || (timed && !usual_timing) || !usual_reaping;
+	const bool singly =
+		queued && !stages && w->policy.submit_batch == 1 && w->policy.reap_max == 1;
+
+	return (singly ? SINGLY : 0) | (queued ? QUEUED : 0) | (timed ? TIMED : 0) |
+	       (stages ? STAGES : 0);
+}
+
+static ALWAYS_INLINE uint64_t read_clock(struct worker *w, const unsigned features)
+{
+	return features & TIMED ? w->now_ns = clock_now(&w->clock) : 0;
+}
+
+/* From start to done. A blocking I/O has one latency, which is kept as clat and reported as lat. */
+static ALWAYS_INLINE struct latency *total_latency(struct ddir_counters *counters,
+						   const unsigned features)
+{
+	return features & QUEUED ? &counters->lat : &counters->clat;
+}
+
+/* The maximum of the total latency is up to date already. */
+static ALWAYS_INLINE void account_times(struct worker *w, struct ddir_counters *counters,
+					const struct io_u *io_u, uint64_t done_ns,
+					const unsigned features)
+{
+	struct ddir_histograms *histograms = &w->slot->counters.histograms[io_u->op.kind];
+	const uint64_t total_ns = done_ns - io_u->start_ns, clat_ns = done_ns - io_u->issue_ns;
+	const struct measure_policy *m = &w->measure;
+	const bool usual = !(features & STAGES);
+
+	if (usual || m->lat || !(features & QUEUED))
+		latency_add_within_max(total_latency(counters, features), total_ns);
+	if (!(features & QUEUED)) {
+		histogram_add(&histograms->clat, total_ns);
+	} else {
+		if (usual || m->clat) {
+			latency_add(&counters->clat, clat_ns);
+			histogram_add(&histograms->clat, clat_ns);
+		}
+		if (usual || m->slat)
+			latency_add(&counters->slat, total_ns - clat_ns);
+		if (!usual && m->lat_percentiles)
+			histogram_add(&histograms->lat, total_ns);
+		if (!usual && m->slat_percentiles)
+			histogram_add(&histograms->slat, total_ns - clat_ns);
+	}
+	if (!usual && w->logs_ios && !w->ramping)
+		log_tap_io(&w->slot->logs, io_u, done_ns, io_u->ioprio);
+	if (!usual && w->prioritizes)
+		priorities_account(w, io_u, done_ns);
+	if (!usual && w->paced)
+		pace_account(w, io_u, done_ns);
+}
+
+/* A suspension makes a new maximum, so looking for one here costs the other I/Os nothing. */
+static NOINLINE void account_new_maximum(struct worker *w, const struct io_u *io_u,
+					 uint64_t done_ns)
+{
+	struct ddir_counters *counters = &w->slot->counters.ddir[io_u->op.kind];
+
+	if (suspension_excludes(w, io_u->start_ns, done_ns))
+		return;
+	total_latency(counters, w->features)->max_ns = done_ns - io_u->start_ns;
+	account_times(w, counters, io_u, done_ns, w->features | STAGES);
+}
+
+static ALWAYS_INLINE void account(struct worker *w, const struct io_u *io_u, uint64_t done_ns,
+				  const unsigned features)
+{
+	struct ddir_counters *counters = &w->slot->counters.ddir[io_u->op.kind];
+
+	/* Or gcc works the address out again after each branch. */
+	if ((features & QUEUED) && (features & TIMED))
+		__asm__("" : "+r"(counters));
+	counters->ios++;
+	counters->bytes += io_u->op.bytes;
+	if ((features & STAGES) && w->call_bytes && io_u->op.kind != OP_TRIM)
+		w->slot->counters.calls += round_up(io_u->op.bytes, w->call_bytes) / w->call_bytes;
+	if (!(features & TIMED))
+		return;
+	if (unlikely(done_ns - io_u->start_ns > total_latency(counters, features)->max_ns))
+		account_new_maximum(w, io_u, done_ns);
+	else
+		account_times(w, counters, io_u, done_ns, features);
+}
+
+/* Some file systems flush inside the submit call, so a flush is timed from its start. */
+static NOINLINE void account_flush(struct worker *w, const struct io_u *io_u, uint64_t done_ns,
+				   bool timed)
+{
+	struct counters *counters = &w->slot->counters;
+	const uint64_t ns = done_ns - io_u->start_ns;
+
+	counters->sync_ios++;
+	if (!timed)
+		return;
+	if (unlikely(ns > counters->sync.max_ns)) {
+		if (suspension_excludes(w, io_u->start_ns, done_ns))
+			return;
+		counters->sync.max_ns = ns;
+	}
+	latency_add_within_max(&counters->sync, ns);
+	histogram_add(&counters->sync_histogram, ns);
+}
+
+static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t done_ns,
+				   const unsigned features)
+{
+	enum outcome outcome = IO_COMPLETE;
+
+	if (unlikely(io_u->result != (int64_t)io_u->op.bytes || io_u->done_bytes)) {
+		outcome = io_settle(w, io_u);
+		if (outcome == IO_RESUBMITTED)
+			return;
+		done_ns = read_clock(w, features);
+	}
+	if (likely(outcome == IO_COMPLETE)) {
+		if (likely(io_u->op.kind <= OP_TRIM))
+			account(w, io_u, done_ns, features);
+		else
+			account_flush(w, io_u, done_ns, features & TIMED);
+	}
+	if (features & STAGES) {
+		io_u->busy = false;
+		board_clear_io(w->slot->board, io_u);
+		if (w->verifies)
+			verifier_complete(w, io_u, outcome == IO_COMPLETE);
+		if (w->locks)
+			lock_put(w, io_u->op.file);
+	}
+	if (features & QUEUED) {
+		w->in_flight--;
+		io_u_put(&w->io_us, io_u);
+		if (unlikely(!--w->files[io_u->op.file].users))
+			file_close(w, io_u->op.file);
+	}
+}
+
+static COLD void abandon_queue(struct worker *w, int code)
+{
+	struct error err;
+
+	error_format_errno(&err, code, "%s cannot collect completions", w->engine.name);
+	worker_fail(w, &err);
+	w->abandoned = true;
+	w->in_flight = w->batched = 0;
+}
+
+static ALWAYS_INLINE void reap(struct worker *w, unsigned min, unsigned max, uint64_t timeout_ns,
+			       const unsigned features)
+{
+	int count = w->engine.reap(w->queue, w->reaped, min, max, timeout_ns);
+	uint64_t done_ns = read_clock(w, features);
+
+	if (unlikely(count < 0)) {
+		abandon_queue(w, -count);
+		return;
+	}
+	if ((features & SINGLY) && likely(count)) {
+		w->slot->counters.completes[batch_band(1)]++;
+		complete(w, w->reaped[0], done_ns, features);
+		return;
+	}
+	w->slot->counters.completes[batch_band((unsigned)count)]++;
+	for (int i = 0; !(features & SINGLY) && i < count; i++)
+		complete(w, w->reaped[i], done_ns, features);
+}
+
+/* The engine took none of the batch. Returns how many of it this has dealt with. */
+static COLD unsigned handle_refusal(struct worker *w, struct io_u *io_u, int status)
+{
+	const unsigned features = w->features | STAGES;
+
+	if (status == -EINTR)
+		return 0;
+	if ((status == -EAGAIN || !status) && w->in_flight) {
+		reap(w, 1, w->policy.reap_max, NEVER, features);
+		return 0;
+	}
+	io_u->result = status ? status : -EAGAIN;
+	w->in_flight++;
+	complete(w, io_u, 0, features);
+	return 1;
+}
+
+static ALWAYS_INLINE void submit(struct worker *w, const unsigned features)
+{
+	const bool blocks = (features & STAGES) && (w->engine.flags & ENGINE_WORKS_IN_SUBMIT);
+	struct counters *counters = &w->slot->counters;
+	struct io_u **next = w->batch;
+
+	do {
+		uint64_t before_ns = blocks ? read_clock(w, features) : 0;
+		int taken = w->engine.submit(w->queue, next, w->batched);
+		uint64_t issue_ns = blocks ? before_ns : read_clock(w, features);
+
+		if (unlikely(taken <= 0)) {
+			taken = (int)handle_refusal(w, *next, taken);
+			if (w->abandoned)
+				return;
+		} else {
+			w->in_flight += (unsigned)taken;
+			counters->submits[batch_band((unsigned)taken)]++;
+			counters->depths[depth_band(w->in_flight)] += (unsigned)taken;
+			for (int i = 0; (features & TIMED) && i < taken; i++)
+				next[i]->issue_ns = issue_ns;
+		}
+		next += taken;
+		w->batched -= (unsigned)taken;
+		while (blocks && w->in_flight)
+			reap(w, w->in_flight, w->in_flight, NEVER, features);
+	} while (unlikely(w->batched));
+}
+
+static COLD void resubmit(struct worker *w, struct io_u *io_u, int status)
+{
+	w->batched = 1;
+	if (handle_refusal(w, io_u, status))
+		w->batched = 0;
+	if (w->batched)
+		submit(w, w->features | STAGES);
+}
+
+/* What submit() does for a batch of one. */
+static ALWAYS_INLINE void submit_one(struct worker *w, struct io_u *io_u, const unsigned features)
+{
+	int taken;
+
+	w->batch[0] = io_u;
+	taken = w->engine.submit(w->queue, w->batch, 1);
+	if (features & TIMED)
+		io_u->issue_ns = read_clock(w, features);
+	if (unlikely(taken <= 0)) {
+		resubmit(w, io_u, taken);
+		return;
+	}
+	w->slot->counters.submits[batch_band(1)]++;
+	w->slot->counters.depths[depth_band(++w->in_flight)]++;
+}
+
+static ALWAYS_INLINE void enqueue(struct worker *w, struct io_u *io_u, const unsigned features)
+{
+	const struct queue_policy *policy = &w->policy;
+
+	w->files[io_u->op.file].users++;
+	if (features & TIMED)
+		io_u->start_ns = read_clock(w, features);
+	if (features & SINGLY) {
+		submit_one(w, io_u, features);
+	} else {
+		w->batch[w->batched++] = io_u;
+		if (w->batched >= policy->submit_batch || !w->io_us.free_count)
+			submit(w, features);
+	}
+
+	if (likely(!w->io_us.free_count)) {
+		while (w->in_flight > policy->low)
+			reap(w,
+			     features & SINGLY ? 1
+					       : (unsigned)min_u64(policy->reap_min, w->in_flight),
+			     features & SINGLY ? 1 : policy->reap_max, NEVER, features);
+	} else if ((features & STAGES) && !policy->reap_min && w->in_flight) {
+		reap(w, 0, policy->reap_max, 0, features);
+	}
+}
+
+static ALWAYS_INLINE void execute(struct worker *w, struct io_u *io_u,
+				  int64_t (*call)(void *, struct io_u *), const unsigned features)
+{
+	io_u->start_ns = io_u->issue_ns = read_clock(w, features);
+	io_u->result = call(w->queue, io_u);
+	complete(w, io_u, read_clock(w, features), features);
+}
+
+/* Returns NULL if the job has failed. A blocking worker has one io_u, and never puts it back. */
+static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
+					  const unsigned features)
+{
+	const struct worker_file *file = &w->files[op->file];
+	struct io_u *io_u;
+
+	if (unlikely(!file->held) && !file_hold(w, op->file))
+		return NULL;
+	if ((features & STAGES) && w->serializes && op->bytes) {
+		verifier_await_overlaps(w, op);
+		if (w->abandoned)
+			return NULL;
+	}
+	if ((features & STAGES) && w->locks && !lock_take(w, op))
+		return NULL;
+	if ((features & STAGES) && w->recorder)
+		recorder_note_op(w, op);
+	io_u = features & QUEUED ? io_u_get(&w->io_us) : w->io_us.all;
+	if ((features & STAGES) && w->serializes && op->bytes)
+		overlaps_note(w->overlaps, io_u, op);
+	io_u->op = *op;
+	io_u->fd = file->fd;
+	if ((features & STAGES) && w->prioritizes)
+		priorities_draw(w, io_u);
+	/* Trims and flushes come only to the general form. */
+	io_u->buf = !(features & STAGES) || op->kind <= OP_WRITE ? io_u->buffers[op->kind] : NULL;
+	if ((features & STAGES) && w->verifies)
+		verifier_prepare(w, io_u);
+	else if (op->kind == OP_WRITE)
+		io_u_fill(&w->io_us, io_u);
+	if (features & STAGES) {
+		io_u->busy = true;
+		board_post_io(w->slot->board, io_u);
+		io_u->scheduled_ns = w->pacer.scheduled_ns;
+	}
+	return io_u;
+}
+
+/* What the engine does not take goes the plain blocking way, after all that is in flight. */
+static NOINLINE void dispatch_plainly(struct worker *w, struct io_u *io_u)
+{
+	const unsigned features = w->features | STAGES;
+	const bool is_device = w->plan->files[io_u->op.file].target.kind == TARGET_BLOCK_DEVICE;
+
+	io_u->trim_by = (is_device ? TRIM_BY_DISCARD : TRIM_BY_PUNCHING_HOLE) +
+			w->plan->file.trims_to_zeros;
+	io_u->range_sync_flags = (uint8_t)w->plan->file.range_sync_flags;
+	if (features & QUEUED) {
+		w->files[io_u->op.file].users++;
+		loop_drain(w);
+		w->in_flight++;
+		w->slot->counters.depths[depth_band(1)]++;
+	}
+	execute(w, io_u, execute_plain, features);
+}
+
+/* Only the loop with STAGES meets kinds that an engine may lack. */
+static ALWAYS_INLINE void issue(struct worker *w, const struct op *op, const unsigned features)
+{
+	struct io_u *io_u = prepare(w, op, features);
+
+	if (unlikely(!io_u))
+		return;
+	if ((features & STAGES) && unlikely(!(w->engine.ops & OP_BIT(op->kind))))
+		dispatch_plainly(w, io_u);
+	else if (features & QUEUED)
+		enqueue(w, io_u, features);
+	else
+		execute(w, io_u, w->engine.execute, features);
+}
+
+static NOINLINE void issue_any(struct worker *w, const struct op *op)
+{
+	issue(w, op, w->features | STAGES);
+}
+
+/*
+ * A job that is steered, counts its ramp in bytes, or starts its budget after its ramp, may make no
+ * I/O ahead of need. The clock is read here for the jobs that time nothing.
+ */
+static NOINLINE void refill(struct worker *w)
+{
+	const struct workload *workload = &w->plan->workload;
+	bool singly;
+
+	w->now_ns = clock_now(&w->clock);
+	if (w->ramping && worker_ramp_is_over(w))
+		worker_end_ramp(w);
+	singly = workload->steered || (w->ramping && (!workload->endless || w->plan->ramp_bytes));
+	if (workload->steered)
+		w->source.vetoed_ddirs = pace_veto(w);
+	if (w->verifies)
+		verifier_refill(w, singly ? 1 : SOURCE_BLOCK_IOS);
+	else
+		source_fill(&w->source, w->ops, singly ? 1 : SOURCE_BLOCK_IOS);
+	if (w->renewal_due)
+		files_renew(w);
+}
+
+static NOINLINE void handle_mark(struct worker *w, const struct op *op)
+{
+	switch (op->kind) {
+	case OP_WRAP:
+		if (w->verifies)
+			loop_drain(w);
+		if (w->plan->file.invalidate_on_wrap)
+			file_invalidate(w, op->file);
+		break;
+	case OP_CLOSE:
+		file_release(w, op->file);
+		break;
+	case OP_WAIT:
+		replay_wait(w, op);
+		break;
+	case OP_END_PASS:
+		loop_drain(w);
+		files_flush(w);
+		if (!w->source.ended)
+			files_release_all(w);
+		w->renewal_due = w->plan->file.renews && !w->source.ended;
+		if (w->verifies)
+			verifier_end_pass(w);
+		break;
+	case OP_END_JOB:
+		pace_finish(w);
+		w->stopping = true;
+		w->slot->due_ns = 0;
+		break;
+	default:
+		issue_any(w, op);
+	}
+}
+
+static ALWAYS_INLINE void run(struct worker *w, const unsigned features)
+{
+	const struct op *op = w->ops;
+
+	refill(w);
+	for (;;) {
+		if (unlikely(w->now_ns >=
+			     atomic_load_explicit(&w->slot->due_ns, memory_order_relaxed)) &&
+		    !worker_attend(w))
+			break;
+		if (unlikely(op->kind > OP_TRIM)) {
+			if (op->kind == OP_REFILL) {
+				refill(w);
+				op = w->ops;
+			} else {
+				handle_mark(w, op++);
+			}
+			continue;
+		}
+		if ((features & STAGES) && w->paced && !pace_before(w, op))
+			continue;
+		issue(w, op++, features);
+		if ((features & STAGES) && w->paced)
+			pace_after(w);
+	}
+	if ((features & STAGES) && op->follows_trim && !w->slot->failed)
+		issue_any(w, op);
+}
+
+void loop_reap_until(struct worker *w, uint64_t deadline_ns)
+{
+	const unsigned features = w->features | STAGES;
+
+	if (w->batched)
+		submit(w, features);
+	if (w->in_flight)
+		reap(w, deadline_ns > w->now_ns, w->policy.reap_max,
+		     deadline_ns == NEVER ? NEVER : sub_saturating(deadline_ns, w->now_ns),
+		     features);
+}
+
+void loop_drain(struct worker *w)
+{
+	while (w->batched || w->in_flight)
+		loop_reap_until(w, NEVER);
+}
+
+void loop_run(struct worker *w)
+{
+	const unsigned features = w->features = features_of(w);
+
+	w->slot->used_general_loop = features & STAGES;
+	switch (features) {
+	case 0:
+		run(w, 0);
+		break;
+	case TIMED:
+		run(w, TIMED);
+		break;
+	case QUEUED:
+		run(w, QUEUED);
+		break;
+	case QUEUED | TIMED:
+		run(w, QUEUED | TIMED);
+		break;
+	case QUEUED | SINGLY:
+		run(w, QUEUED | SINGLY);
+		break;
+	case QUEUED | TIMED | SINGLY:
+		run(w, QUEUED | TIMED | SINGLY);
+		break;
+	default:
+		run(w, features & ~SINGLY);
+	}
+	loop_drain(w);
+}

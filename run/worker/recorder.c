@@ -1,0 +1,99 @@
+/* write_iolog: appends the job's operations to a trace of version 3, in whole lines. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "run/worker/worker.h"
+#include "sys/append.h"
+
+/* A line without its file's name: three numbers, a word, and what separates them. */
+#define LINE_BYTES 80
+
+static void fail_recording(struct worker *w, int code)
+{
+	struct error err;
+
+	error_format_errno(&err, code, "write_iolog: cannot write to %s", w->plan->recording_path);
+	worker_fail(w, &err);
+}
+
+/* After a failure nothing more is recorded, so the trace has no gap. */
+static bool flush(struct worker *w)
+{
+	struct recorder *r = w->recorder;
+	int code;
+
+	r->buffer->is_being_written = true;
+	board_post_output(w->slot->board, "the trace of write_iolog");
+	code = append_records(r->fd, r->buffer->lines, r->buffer->used, true);
+	board_clear_output(w->slot->board);
+	if (code) {
+		fail_recording(w, code);
+		close(r->fd);
+		w->recorder = NULL;
+		return false;
+	}
+	r->buffer->used = 0;
+	r->buffer->is_being_written = false;
+	return true;
+}
+
+static void add_line(struct worker *w, uint32_t file, enum trace_action action, const struct op *op)
+{
+	struct recorder *r = w->recorder;
+	const char *path = w->plan->files[file].path;
+	const size_t room = strlen(path) + LINE_BYTES;
+	uint64_t time_us;
+	size_t used;
+	char *line;
+
+	if (r->buffer->used + room > sizeof(r->buffer->lines) && !flush(w))
+		return;
+	time_us = (monotonic_ns() - r->start_ns) / NS_PER_US;
+	used = r->buffer->used;
+	line = r->buffer->lines + used;
+	used += (size_t)(op ? snprintf(line, room, "%" PRIu64 " %s %s %" PRIu64 " %" PRIu64 "\n",
+				       time_us, path, trace_words[action], op->offset, op->bytes)
+			    : snprintf(line, room, "%" PRIu64 " %s %s\n", time_us, path,
+				       trace_words[action]));
+	atomic_store_explicit(&r->buffer->used, used, memory_order_release);
+}
+
+void recorder_note_op(struct worker *w, const struct op *op)
+{
+	if (op->kind <= OP_FDATASYNC)
+		add_line(w, op->file, (enum trace_action)op->kind, op);
+}
+
+void recorder_note_file(struct worker *w, uint32_t file, enum trace_action action)
+{
+	add_line(w, file, action, NULL);
+}
+
+bool recorder_start(struct worker *w)
+{
+	struct recorder *r = pool_new(&w->pool, struct recorder, 1);
+
+	r->fd = open(w->plan->recording_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+	if (r->fd < 0) {
+		fail_recording(w, errno);
+		return false;
+	}
+	r->buffer = w->slot->trace_buffer;
+	r->buffer->used =
+		(size_t)snprintf(r->buffer->lines, sizeof(r->buffer->lines), TRACE_HEADER_3 "\n");
+	r->start_ns = monotonic_ns();
+	w->recorder = r;
+	for (uint32_t i = 0; w->recorder && i < w->plan->workload.file_count; i++)
+		recorder_note_file(w, i, TRACE_ADD);
+	return w->recorder && flush(w);
+}
+
+void recorder_finish(struct worker *w)
+{
+	if (flush(w) && close(w->recorder->fd))
+		fail_recording(w, errno);
+	w->recorder = NULL;
+}

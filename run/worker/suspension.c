@@ -1,0 +1,60 @@
+/*
+ * Keeps a suspension (Ctrl-Z or SIGSTOP, and then SIGCONT) out of a job's latencies, schedule and
+ * limits. A process cannot see itself stop, so the evidence is a SIGCONT after a gap in time.
+ */
+#include <inttypes.h>
+
+#include "run/findings/findings.h"
+#include "run/worker/worker.h"
+#include "sys/signals.h"
+
+/* Shorter latencies are not worth a system call. */
+#define LEAST_SUSPECT_NS NS_PER_MS
+/* timeout(1) and systemd also send SIGCONT to a process that was never stopped. */
+#define LEAST_REPORTED_NS (100 * NS_PER_MS)
+
+bool suspension_excludes(struct worker *w, uint64_t start_ns, uint64_t done_ns)
+{
+	if (done_ns - start_ns < LEAST_SUSPECT_NS || signals_last_continued_ns() <= start_ns)
+		return false;
+	w->slot->counters.untimed_ios++;
+	return true;
+}
+
+void suspension_begin(struct worker *w)
+{
+	w->suspension.continued_ns = signals_last_continued_ns();
+	w->suspension.checked_ns = w->now_ns;
+}
+
+void suspension_check(struct worker *w, uint64_t was_due_ns)
+{
+	const struct suspension before = w->suspension;
+	const uint64_t gap_ns = sub_saturating(w->now_ns, before.checked_ns);
+	const uint64_t overdue_ns =
+		sub_saturating(w->now_ns, max_u64(was_due_ns, before.checked_ns));
+
+	suspension_begin(w);
+	if (w->suspension.continued_ns == before.continued_ns)
+		return;
+	if (overdue_ns >= LEAST_REPORTED_NS)
+		w->slot->counters.suspended_ns += overdue_ns;
+	w->replay_start_ns += overdue_ns;
+	pace_excuse(w, gap_ns);
+	limits_excuse(w, gap_ns);
+}
+
+void find_suspension(struct finder *f)
+{
+	const struct counters *counters = &f->slot->counters;
+
+	if (!f->result->busy_ns || (!counters->suspended_ns && !counters->untimed_ios))
+		return;
+	finding_add(
+		f, "suspended",
+		"This job was suspended, as by Ctrl-Z, for about %.1f s. The latencies leave out the %" PRIu64
+		" I/Os that were in flight, but the runtime includes the pause, so the bandwidth and IOPS are not the device's. Run it again.",
+		(double)counters->suspended_ns / NS_PER_SEC, counters->untimed_ios);
+	finding_count(f, "suspended_ns", counters->suspended_ns);
+	finding_count(f, "untimed_ios", counters->untimed_ios);
+}

@@ -1,0 +1,406 @@
+/* The life of a worker: set-up, a common start, the ramp, and the end. */
+#include "run/worker/worker.h"
+
+#include <errno.h>
+#include <sys/resource.h>
+
+#include "run/worker/layout.h"
+#include "run/worker/process.h"
+#include "run/worker/submitters.h"
+#include "sys/futex.h"
+#include "sys/helpers.h"
+
+#define USAGE_PERIOD_NS (100 * NS_PER_MS)
+
+static uint64_t timeval_ns(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * NS_PER_SEC + (uint64_t)time.tv_usec * NS_PER_US;
+}
+
+/* A process counts its helper threads by itself. */
+static bool needs_helpers_counted(const struct plan *plan)
+{
+	return plan->process.thread && (plan->queue.offloaded || plan->verify.enabled ||
+					(plan->engine->flags & ENGINE_KERNEL_THREADS));
+}
+
+static struct cpu_usage usage_since(const struct worker *w, struct cpu_usage start)
+{
+	struct rusage usage = { 0 };
+
+	getrusage(w->plan->process.thread ? RUSAGE_THREAD : RUSAGE_SELF, &usage);
+	return (struct cpu_usage){
+		.user_ns = sub_saturating(
+			timeval_ns(usage.ru_utime) + helpers_count(HELPER_USER_NS), start.user_ns),
+		.system_ns =
+			sub_saturating(timeval_ns(usage.ru_stime) + helpers_count(HELPER_SYSTEM_NS),
+				       start.system_ns),
+		.context_switches = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw) +
+				    helpers_count(HELPER_CONTEXT_SWITCHES) - start.context_switches,
+		.major_faults = (uint64_t)usage.ru_majflt + helpers_count(HELPER_MAJOR_FAULTS) -
+				start.major_faults,
+		.minor_faults = (uint64_t)usage.ru_minflt + helpers_count(HELPER_MINOR_FAULTS) -
+				start.minor_faults,
+	};
+}
+
+static void begin_phase(struct worker *w, enum job_state state, uint64_t length_ns)
+{
+	disk_spans_begin(&w->slot->disk_spans);
+	w->now_ns = clock_now(&w->clock);
+	w->alarm_ns = add_saturating(w->now_ns, length_ns);
+	suspension_begin(w);
+	pace_begin(w);
+	limits_begin(w);
+	w->slot->began_ns = w->slot->began_ns ? w->slot->began_ns : w->now_ns;
+	w->slot->start_ns = w->now_ns;
+	w->slot->alarm_ns = w->alarm_ns;
+	if (w->arena)
+		slot_set_state(w->arena, w->slot, state);
+}
+
+static void begin_measuring(struct worker *w)
+{
+	helpers_sample_own();
+	if (w->arena)
+		observe_start(w->plan, &w->slot->observation);
+	w->usage_at_start = usage_since(w, (struct cpu_usage){ 0 });
+	w->slot->start_epoch_ms = system_clock_ns(CLOCK_REALTIME) / NS_PER_MS;
+	w->slot->job_start_ms = system_clock_ns(w->plan->control.start_clock) / NS_PER_MS;
+	begin_phase(w, JOB_RUNNING, w->plan->runtime_ns);
+}
+
+/* Touches only the histograms that were used, so that the others take no memory. */
+static void forget_counters(struct counters *counters)
+{
+	for_each_ddir(d)
+		if (counters->ddir[d].ios)
+			memset(&counters->histograms[d], 0, sizeof(counters->histograms[d]));
+	forget_priorities(counters);
+	if (counters->sync_ios)
+		memset(&counters->sync_histogram, 0, sizeof(counters->sync_histogram));
+	memset(counters, 0, offsetof(struct counters, histograms));
+}
+
+bool worker_ramp_is_over(struct worker *w)
+{
+	const struct plan *plan = w->plan;
+	uint64_t bytes = 0;
+
+	if (!plan->ramp_bytes)
+		return w->now_ns >= w->alarm_ns;
+	for (unsigned i = 0; i < SOURCE_BLOCK_OPS && w->ops[i].kind != OP_REFILL; i++)
+		bytes += w->ops[i].kind <= OP_TRIM ? w->ops[i].bytes : 0;
+	return atomic_fetch_add(&w->arena->ramp_bytes[plan->ramp_leader], bytes) + bytes >=
+	       plan->ramp_bytes;
+}
+
+/* A timed job keeps its queue full across the line. One with a budget must count it exactly. */
+void worker_end_ramp(struct worker *w)
+{
+	limits_end_search(w);
+	if (!w->plan->workload.endless)
+		loop_drain(w);
+	if (w->verifies)
+		verifier_end_ramp(w);
+	w->ramping = false;
+	if (w->source.warming_up)
+		source_end_warm_up(&w->source);
+	forget_counters(&w->slot->counters);
+	begin_measuring(w);
+}
+
+bool worker_attend(struct worker *w)
+{
+	struct slot *slot = w->slot;
+	uint64_t alarm_ns, limits_ns;
+
+	w->now_ns = clock_now(&w->clock);
+	if (w->now_ns >= w->clock.next_check_ns)
+		clock_check(&w->clock);
+	if (w->now_ns >= w->next_usage_ns)
+		suspension_check(w, w->next_usage_ns);
+	limits_ns = limits_attend(w);
+	/* A budget must start between two blocks of operations, so there the loop ends the ramp. */
+	if (w->ramping && w->plan->workload.endless && w->now_ns >= w->alarm_ns && !w->stopping)
+		worker_end_ramp(w);
+	alarm_ns = w->ramping && !w->plan->workload.endless ? NEVER : w->alarm_ns;
+	if (w->now_ns >= w->next_usage_ns) {
+		slot->counters.cpu = usage_since(w, w->usage_at_start);
+		w->next_usage_ns = w->now_ns + USAGE_PERIOD_NS;
+		if (w->verifies)
+			checkpoint_update(w);
+	}
+	/* Store first and look second, so that a stop that comes in between is not lost. */
+	slot->due_ns = min_u64(min_u64(alarm_ns, limits_ns),
+			       min_u64(w->clock.next_check_ns, w->next_usage_ns));
+	w->stopping |= slot->stop || *w->outer_stop || w->now_ns >= alarm_ns;
+	if (w->stopping)
+		slot->due_ns = 0;
+	return !w->stopping;
+}
+
+static void tear_down(struct worker *w)
+{
+	if (w->verifies)
+		verifier_destroy(w);
+	if (w->engine.destroy)
+		w->engine.destroy(w->queue);
+	if (!w->abandoned)
+		io_u_pool_destroy(&w->io_us);
+	pool_free(&w->pool);
+}
+
+static const struct engine_file *list_files(struct worker *w)
+{
+	const struct workload *workload = &w->plan->workload;
+	struct engine_file *files;
+
+	if (!(w->plan->engine->flags & (ENGINE_MAPS | ENGINE_ON_PATHS)))
+		return NULL;
+	files = pool_new(&w->pool, struct engine_file, workload->file_count);
+	for (uint32_t i = 0; i < workload->file_count; i++)
+		files[i] = (struct engine_file){ w->plan->files[i].path,
+						 workload->regions[i].start +
+							 workload->regions[i].bytes };
+	return files;
+}
+
+static int set_up(struct worker *w, struct error *err)
+{
+	const struct plan *plan = w->plan;
+	const struct io_u_params buffers = {
+		.count = plan->queue.depth,
+		.buffer_bytes = max_u64(workload_buffer_bytes(&plan->workload), 1),
+		.reads = workload_has(&plan->workload, DDIR_READ),
+		.writes = workload_has(&plan->workload, DDIR_WRITE),
+		.payload = plan->payload,
+		.memory = plan->memory.buffers,
+		.misalignment = plan->memory.misalignment,
+		.staggered = plan->memory.buffers.kind == MEMORY_TRANSPARENT,
+	};
+	struct engine_params engine = {
+		.options = &plan->engine_options,
+		.depth = buffers.count,
+		.buffer_bytes = buffers.buffer_bytes,
+		.file_count = plan->workload.file_count,
+		.files = list_files(w),
+		.writes = plan_writes(plan),
+		.advice = plan->file.advice,
+		.stop = &w->slot->stop,
+		.deadline_ns = &w->slot->alarm_ns,
+
+		.seed = plan->payload.seed,
+		.inner = plan->engine,
+	};
+
+	w->engine = plan->queue.offloaded ? submitters_engine(plan->engine) : *plan->engine;
+	w->policy = plan->queue;
+	w->measure = plan->measure;
+	w->logs_ios = plan->logs.ring_entries || plan->logs.tracks_maxima;
+	w->ramping = plan->ramp_ns;
+	if (io_u_pool_create(&w->io_us, &buffers, err))
+		return -1;
+	engine.io_us = w->io_us.all;
+	priorities_init(w);
+	w->slot->huge_buffer_bytes = w->io_us.buffers.huge_bytes;
+	if (w->engine.create && w->engine.create(&w->queue, &engine, err)) {
+		io_u_pool_destroy(&w->io_us);
+		return -1;
+	}
+	if (w->engine.describe)
+		w->engine.describe(w->queue, w->slot->engine_features,
+				   sizeof(w->slot->engine_features));
+	w->call_bytes =
+		plan->engine->flags & ENGINE_RAW ? raw_call_bytes(&plan->engine_options) : 0;
+	w->files = pool_new(&w->pool, struct worker_file, plan->workload.file_count);
+	w->held = pool_new(&w->pool, uint32_t, plan->workload.file_count);
+	w->batch = pool_new(&w->pool, struct io_u *, buffers.count);
+	w->reaped = pool_new(&w->pool, struct io_u *, buffers.count);
+	source_init(&w->source, &plan->workload, w->ramping && !plan->ramp_spends_budget, &w->pool);
+	w->locks = plan->file.locks ? w->arena->locks : NULL;
+	w->verifies = plan->verify.enabled;
+	w->serializes = plan->verify.serializes && !plan->queue.blocking;
+	if (w->serializes)
+		w->overlaps = overlaps_create(&w->pool, w->io_us.all, buffers.count);
+	if (w->verifies && verifier_create(w, err)) {
+		tear_down(w);
+		return -1;
+	}
+	return 0;
+}
+
+/* Returns false if the job was stopped before it began. */
+static bool await_start(struct worker *w)
+{
+	uint64_t start_ns;
+	uint32_t started;
+
+	slot_set_state(w->arena, w->slot, JOB_READY);
+	while ((started = w->arena->stages_started) <= w->plan->stage)
+		futex_wait(&w->arena->stages_started, started, NEVER);
+	while (w->slot->held)
+		futex_wait(&w->slot->held, 1, NEVER);
+	if (w->plan->start_delay_ns) {
+		start_ns = monotonic_ns() + w->plan->start_delay_ns;
+		slot_set_state(w->arena, w->slot, JOB_DELAYED);
+		while (!w->slot->stop && monotonic_ns() < start_ns)
+			futex_wait(&w->slot->stop, 0, start_ns);
+	}
+	return !w->slot->stop;
+}
+
+/* Opening a job's one file, and dropping its cache, is not part of what it measures. */
+static bool hold_only_file(struct worker *w)
+{
+	return w->plan->workload.file_count != 1 || w->files->held || file_hold(w, 0);
+}
+
+/* The loop counts in a slot that nobody reads, keeps no pace or log, and stops only at a signal. */
+static void read_rest_unmeasured(struct worker *w)
+{
+	struct slot *const slot = w->slot;
+	struct slot *aside = pool_aligned(&w->pool, sizeof(*aside), CACHE_LINE);
+	struct recorder *const recorder = w->recorder;
+
+	checkpoint_flush_all(w);
+	*aside = (struct slot){ .state = JOB_FINISHING,
+				.end_ns = slot->end_ns,
+				.open_files = slot->open_files,
+				.board = slot->board };
+	w->slot = aside;
+	w->outer_stop = &w->arena->interrupted;
+	w->alarm_ns = w->limits.cycle_end_ns = w->limits.window_end_ns = NEVER;
+	w->ramping = w->paced = w->logs_ios = w->prioritizes = false;
+	w->recorder = NULL;
+	w->locks = NULL;
+	verifier_read_rest(w);
+
+	w->slot = slot;
+	w->recorder = recorder;
+	slot->open_files = aside->open_files;
+	slot->first_error = slot->total_errors ? slot->first_error : aside->first_error;
+	slot->total_errors += aside->total_errors;
+	if (aside->failed)
+		slot_fail(slot, &aside->error);
+	else if (!slot->error.code)
+		slot->error = aside->error;
+}
+
+static void work(struct worker *w)
+{
+	const struct plan *plan = w->plan;
+
+	if (!hold_only_file(w))
+		return;
+	clock_init(&w->clock, !plan->control.system_clock);
+	if (w->ramping)
+		begin_phase(w, JOB_RAMPING, plan->ramp_ns);
+	else
+		begin_measuring(w);
+	loop_run(w);
+	replay_finish(w);
+	if (!w->slot->failed)
+		files_flush(w);
+	full_read_back(w);
+	locks_abandon(w);
+
+	/* A job that is stopped in its ramp has measured nothing; one that finished there has no
+	 * more. */
+	w->slot->end_ns = clock_now(&w->clock);
+	w->slot->used_cpu_clock = w->clock.ns_per_tick;
+	if (w->verifies)
+		verifier_end_measuring(w);
+	if (w->ramping && plan->ramp_spends_budget && !w->slot->stop)
+		w->slot->start_epoch_ms =
+			(system_clock_ns(CLOCK_REALTIME) - (w->slot->end_ns - w->slot->start_ns)) /
+			NS_PER_MS;
+	else if (w->ramping)
+		forget_counters(&w->slot->counters);
+	disk_spans_end(&w->slot->disk_spans);
+	helpers_sample_own();
+	w->slot->counters.cpu = usage_since(w, w->usage_at_start);
+	if (w->arena) {
+		slot_set_state(w->arena, w->slot, JOB_FINISHING);
+		observe_end(plan, &w->slot->observation);
+	}
+	if (w->verifies && !w->slot->failed && !w->arena->interrupted && verifier_has_rest(w))
+		read_rest_unmeasured(w);
+	if (w->verifies)
+		verifier_finish(w);
+	files_release_all(w);
+}
+
+static int pin_memory(const struct plan *plan, struct memory *pinned, struct error *err)
+{
+	uint64_t bytes = plan->memory.locked_bytes;
+
+	return bytes && memory_get_locked(bytes, pinned, err) ? fail_within(err, "lockmem: ") : 0;
+}
+
+static int set_up_with_helpers(struct worker *w, struct error *err)
+{
+	int status;
+
+	if (needs_helpers_counted(w->plan))
+		helpers_watch();
+	status = set_up(w, err);
+	helpers_started();
+	return status;
+}
+
+static void run_plan(struct worker *w)
+{
+	struct memory pinned = { 0 };
+	struct error err;
+
+	if (apply_process_policy(w->plan, &err) || pin_memory(w->plan, &pinned, &err) ||
+	    set_up_with_helpers(w, &err)) {
+		slot_fail(w->slot, &err);
+	} else {
+		observe_files(w->plan, &w->slot->observation);
+		if ((!w->plan->file.opens_early || hold_only_file(w)) && await_start(w) &&
+		    run_prerun(w->plan, w->slot)) {
+			if (!w->plan->recording_path || recorder_start(w))
+				work(w);
+			if (w->recorder)
+				recorder_finish(w);
+			run_postrun(w->plan, w->slot);
+		}
+		files_release_all(w);
+		tear_down(w);
+	}
+	memory_put(&pinned);
+}
+
+void worker_main(const struct plan *plan, struct arena *arena)
+{
+	struct slot *slot = &arena->slots[plan->index];
+	struct worker w = { .plan = plan, .arena = arena, .slot = slot, .outer_stop = &slot->stop };
+	struct pool pool = { 0 };
+
+	slot->pid = gettid();
+	w.plan = layout_prepare(plan, slot, &pool);
+	if (!slot->failed && !plan->layout.only)
+		run_plan(&w);
+	helpers_unwatch();
+	pool_free(&pool);
+}
+
+void worker_run_aside(const struct plan *plan, struct slot *slot)
+{
+	struct pool pool = { 0 };
+	struct slot *own = pool_aligned(&pool, sizeof(*own), CACHE_LINE);
+	struct worker w = { .plan = plan, .slot = own, .outer_stop = &slot->stop };
+
+	own->board = slot->board;
+	if (set_up(&w, &own->error)) {
+		own->failed = true;
+	} else {
+		work(&w);
+		tear_down(&w);
+	}
+	if (own->failed)
+		slot_fail(slot, &own->error);
+	pool_free(&pool);
+}

@@ -1,0 +1,62 @@
+/* Gathers the runs of a study into results. */
+#include "stats/join.h"
+#include "study/study.h"
+
+/* A run whose partner never came is left out of a comparison. */
+static size_t passes_at(const struct study *study, size_t point)
+{
+	const struct variant *sides = &study->variants[point * study->side_count];
+
+	return min_u64(sides[0].runs.count, sides[study->side_count - 1].runs.count);
+}
+
+static struct result join(const struct study *study, const struct part *parts, size_t count)
+{
+	struct result result =
+		study_is_sweep(study) ? result_join(study->pool, parts, count) : *parts->result;
+
+	vec_for_each(axis, &study->command->sweep.axes)
+		*vec_push(study->pool, &result.swept) = axis->items->row->name;
+	result.warnings = study->warnings.items;
+	result.warning_count = study->warnings.count;
+	return result;
+}
+
+result_list study_passes(const struct study *study, size_t side)
+{
+	struct part *parts = pool_new(study->pool, struct part, study->point_count);
+	result_list passes = { 0 };
+
+	for (size_t pass = 0;; pass++) {
+		size_t count = 0;
+
+		for (size_t point = 0; point < study->point_count; point++) {
+			const struct variant *v =
+				&study->variants[point * study->side_count + side];
+
+			if (pass < passes_at(study, point))
+				parts[count++] = (struct part){ v->runs.items[pass], v->point };
+		}
+		if (!count)
+			return passes;
+		*vec_push(study->pool, &passes) = join(study, parts, count);
+	}
+}
+
+struct result study_result(const struct study *study)
+{
+	struct part *parts = pool_new(study->pool, struct part, study->variant_count);
+	result_list passes = study_passes(study, 0);
+	struct result result;
+	size_t count = 0;
+
+	for_each_variant(v, study)
+		if (v->runs.count)
+			parts[count++] = (struct part){ result_median(v->runs.items, v->runs.count),
+							v->point };
+	result = join(study, parts, count);
+	result.signal = study->last.result.signal;
+	for (size_t i = 0; study->pass_count > 1 && i < passes.count; i++)
+		*vec_push(study->pool, &result.repetitions) = passes.items[i];
+	return result;
+}
