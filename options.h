@@ -238,7 +238,7 @@ struct assignment {
 	void *field;
 	struct options *options;
 	struct pool *pool;
-	struct site *site; /* only for flags and patterns */
+	struct expansion *expansion; /* only for flags and patterns */
 	struct error *err;
 };
 

@@ -14,7 +14,7 @@
 struct agent {
 	struct pool *pool;
 	struct uplink link;
-	struct site site;
+	struct expansion expansion;
 	struct command command;
 	struct comparison_request gate;
 	struct resume_point resume_point; /* that the hosts have agreed on */
@@ -85,37 +85,37 @@ static int check_study(struct agent *a, uint64_t nonce, const struct resume_poin
 		       : 0;
 }
 
-static int check_command(struct agent *a, const struct node *order, FILE *out, struct error *err)
+static int check_command(struct agent *a, const struct node *request, FILE *out, struct error *err)
 {
 	struct reader r = { .pool = a->pool, .err = err };
-	const uint64_t nonce = get_nonce(&r, order);
+	const uint64_t nonce = get_nonce(&r, request);
 	text_list arguments = { 0 };
 
-	uplink_set_timeout(&a->link, get_count(&r, order, "timeout_ns"));
-	read_command(&r, order, &a->site, &arguments);
+	uplink_set_timeout(&a->link, get_count(&r, request, "timeout_ns"));
+	read_command(&r, request, &a->expansion, &arguments);
 	if (r.failed ||
-	    command_parse(a->pool, &a->site, (int)arguments.count, arguments.items, &a->command,
-			  err) ||
+	    command_parse(a->pool, &a->expansion, (int)arguments.count, arguments.items,
+			  &a->command, err) ||
 	    command_resolve(&a->command, err) || gate_request(a->pool, &a->command, &a->gate, err))
 		return -1;
 	if (!a->command.side_count)
 		return fail(err, EINVAL, "the command runs no job");
 	/* Where the hosts have different jobs, a rule need not apply to this one's. */
-	if (!get_bool(&r, order, "checks_rules"))
+	if (!get_bool(&r, request, "checks_rules"))
 		a->gate.rules.count = 0;
-	export_identity(a->pool, &a->site.host);
+	export_identity(a->pool, &a->expansion.host);
 	if (check_study(a, nonce, NULL, out, err))
 		return -1;
-	if (needs_outlines(&a->study) && !get_bool(&r, order, "relays"))
+	if (needs_outlines(&a->study) && !get_bool(&r, request, "relays"))
 		return fail(err, EPROTO, "the controller's brio " TOO_OLD_TO_VERIFY);
 	return 0;
 }
 
-static int check_resuming(struct agent *a, const struct node *order, FILE *out, struct error *err)
+static int check_resuming(struct agent *a, const struct node *request, FILE *out, struct error *err)
 {
 	struct reader r = { .pool = a->pool, .err = err };
 
-	a->resume_point = read_resume_point(&r, order);
+	a->resume_point = read_resume_point(&r, request);
 	if (r.failed)
 		return -1;
 	study_close(&a->study);
@@ -130,7 +130,7 @@ static void put_texts(struct json_writer *json, const char *key, const text_list
 	json_end_array(json);
 }
 
-static void answer_check(struct agent *a, const struct node *order,
+static void answer_check(struct agent *a, const struct node *request,
 			 int (*check)(struct agent *, const struct node *, FILE *, struct error *))
 {
 	text_list questions = { 0 };
@@ -143,7 +143,7 @@ static void answer_check(struct agent *a, const struct node *order,
 
 	if (!out)
 		fatal(ENOMEM, "out of memory");
-	if (!check(a, order, out, &err)) {
+	if (!check(a, request, out, &err)) {
 		err.code = 0;
 		for_each_variant(v, &a->study)
 			vec_for_each(question, &v->set.questions)
@@ -164,12 +164,12 @@ static void answer_check(struct agent *a, const struct node *order,
 	free(text);
 }
 
-static void take_outline(struct agent *a, const struct node *order)
+static void take_outline(struct agent *a, const struct node *request)
 {
 	struct error err;
 	struct reader r = { .pool = a->pool, .err = &err };
-	const uint64_t index = get_count(&r, order, "variant");
-	const bool is_for_run = !member(order, "variant");
+	const uint64_t index = get_count(&r, request, "variant");
+	const bool is_for_run = !member(request, "variant");
 	struct draft draft;
 	struct json_writer *json = draft_begin(&draft, "outlined");
 
@@ -186,12 +186,12 @@ static void take_outline(struct agent *a, const struct node *order)
 	uplink_send(&a->link, &draft);
 }
 
-static void take_neighbours(struct agent *a, const struct node *order)
+static void take_neighbours(struct agent *a, const struct node *request)
 {
 	struct error err = { 0 };
 	struct draft draft;
 
-	if (read_neighbours(a->pool, order, a->outlined, &err) && a->outlined_label)
+	if (read_neighbours(a->pool, request, a->outlined, &err) && a->outlined_label)
 		(void)fail_within(&err, "%s: ", a->outlined_label);
 	a->link.related = a->outlined;
 	a->outlined = NULL;
@@ -199,17 +199,17 @@ static void take_neighbours(struct agent *a, const struct node *order)
 	uplink_send(&a->link, &draft);
 }
 
-static int plan_run(struct agent *a, const struct node *order, struct error *err)
+static int plan_run(struct agent *a, const struct node *request, struct error *err)
 {
 	struct reader r = { .pool = a->pool, .err = err };
-	const uint64_t variant = get_count(&r, order, "variant"),
-		       purpose = get_count(&r, order, "purpose");
+	const uint64_t variant = get_count(&r, request, "variant"),
+		       purpose = get_count(&r, request, "purpose");
 
-	a->study.nonce = get_nonce(&r, order);
+	a->study.nonce = get_nonce(&r, request);
 	a->request = (struct run_request){
-		.report.formats = get_bool(&r, order, "announces") ? REPORT_NORMAL : 0,
-		.progress_interval_ns = get_count(&r, order, "progress_ns"),
-		.status_interval_ns = get_count(&r, order, "status_ns"),
+		.report.formats = get_bool(&r, request, "announces") ? REPORT_NORMAL : 0,
+		.progress_interval_ns = get_count(&r, request, "progress_ns"),
+		.status_interval_ns = get_count(&r, request, "status_ns"),
 		.logs = run_logs_of(&a->command),
 	};
 	if (r.failed || variant >= a->study.variant_count || purpose > PLAN_TO_LAY_OUT)
@@ -219,14 +219,14 @@ static int plan_run(struct agent *a, const struct node *order, struct error *err
 	return spools_open(a->pool, a->run.set, &a->request.logs, &a->spools, err);
 }
 
-static void take_plan(struct agent *a, const struct node *order)
+static void take_plan(struct agent *a, const struct node *request)
 {
 	struct draft draft;
 	struct json_writer *json = draft_begin(&draft, "planned");
 	struct error err;
 
 	spools_close(&a->spools);
-	if (a->has_study && !plan_run(a, order, &err)) {
+	if (a->has_study && !plan_run(a, request, &err)) {
 		json_put_string(json, "job", a->run.set->plans.items->name);
 		json_put_bool(json, "is_needed", a->run.is_needed);
 		json_put_bool(json, "needs_outlines", a->run.set->needs_remote_jobs);
@@ -247,11 +247,11 @@ static ssize_t tell_text(void *context, const char *text, size_t bytes)
 	return (ssize_t)bytes;
 }
 
-static void tell_arrival(void *context, unsigned meeting)
+static void tell_arrival(void *context, unsigned barrier)
 {
 	struct draft draft;
 
-	json_put_uint(draft_begin(&draft, "arrived"), "meeting", meeting);
+	json_put_uint(draft_begin(&draft, "arrived"), "meeting", barrier);
 	uplink_send(context, &draft);
 }
 
@@ -310,7 +310,7 @@ static void tell_outcome(struct agent *a, struct run_outcome *outcome)
 /* The result goes before the logs, which may take long. */
 static void take_start(struct agent *a)
 {
-	struct conductor *conductor = &a->link.conductor;
+	struct cluster_link *cluster_link = &a->link.cluster_link;
 	struct run_outcome outcome = { 0 };
 	struct error err;
 	struct draft draft;
@@ -319,13 +319,13 @@ static void take_start(struct agent *a)
 	if (!a->request.out)
 		fatal(ENOMEM, "out of memory");
 	setlinebuf(a->request.out);
-	a->request.conductor = conductor;
+	a->request.cluster_link = cluster_link;
 	a->request.show_progress = tell_progress;
-	a->request.progress_context = conductor->context = &a->link;
-	conductor->arrive = tell_arrival;
-	conductor->take_status = tell_status;
-	conductor->take_state = tell_state;
-	conductor->take_stage = tell_stage;
+	a->request.progress_context = cluster_link->context = &a->link;
+	cluster_link->arrive = tell_arrival;
+	cluster_link->take_status = tell_status;
+	cluster_link->take_state = tell_state;
+	cluster_link->take_stage = tell_stage;
 
 	if (a->link.related != a->run.set)
 		a->link.related = NULL;
@@ -347,25 +347,25 @@ static void take_start(struct agent *a)
 	a->run.set = NULL;
 }
 
-static void take_orders(struct agent *a)
+static void take_requests(struct agent *a)
 {
 	struct fatal_handler handler = { .run = study_remove_files, .context = &a->study };
-	struct message order = { 0 };
+	struct message request = { 0 };
 	bool has_started = false;
 
 	fatal_push(&handler);
-	while (uplink_await_order(&a->link, &order)) {
-		if (is_type(&order, "command") && !a->has_study) {
-			answer_check(a, &order.root, check_command);
-		} else if (is_type(&order, "resume") && a->has_study && !a->run.set) {
-			answer_check(a, &order.root, check_resuming);
-		} else if (is_type(&order, "outline")) {
-			take_outline(a, &order.root);
-		} else if (is_type(&order, "neighbours") && a->outlined) {
-			take_neighbours(a, &order.root);
-		} else if (is_type(&order, "plan")) {
-			take_plan(a, &order.root);
-		} else if (is_type(&order, "start") && a->run.set) {
+	while (uplink_await_request(&a->link, &request)) {
+		if (is_type(&request, "command") && !a->has_study) {
+			answer_check(a, &request.root, check_command);
+		} else if (is_type(&request, "resume") && a->has_study && !a->run.set) {
+			answer_check(a, &request.root, check_resuming);
+		} else if (is_type(&request, "outline")) {
+			take_outline(a, &request.root);
+		} else if (is_type(&request, "neighbours") && a->outlined) {
+			take_neighbours(a, &request.root);
+		} else if (is_type(&request, "plan")) {
+			take_plan(a, &request.root);
+		} else if (is_type(&request, "start") && a->run.set) {
 			take_start(a);
 			has_started = true;
 		}
@@ -386,7 +386,7 @@ int agent_serve(struct pool *pool, struct error *err)
 		return -1;
 	a->pool = pool;
 	say_hello(a);
-	take_orders(a);
+	take_requests(a);
 	if (a->study.error.code)
 		fprintf(stderr, "brio: %s\n", a->study.error.text);
 	spools_close(&a->spools);

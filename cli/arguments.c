@@ -17,7 +17,7 @@ struct parser {
 
 struct match {
 	const struct option_row *row;
-	const struct option_row *rival; /* another that the prefix fits */
+	const struct option_row *alternative; /* another that the prefix fits */
 	bool exact;
 };
 
@@ -35,7 +35,7 @@ static void match_in(const struct option_row *rows, size_t count, const char *na
 		else if (!match->row || (match->row->ours && !row->ours))
 			*match = (struct match){ .row = row };
 		else if (match->row != row && match->row->ours == row->ours)
-			match->rival = row;
+			match->alternative = row;
 	}
 }
 
@@ -74,9 +74,9 @@ static int find_row(const char *name, const struct option_row **row, struct erro
 		option_unknown(name, nearest_flag(name), err);
 		return -1;
 	}
-	if (match.rival)
+	if (match.alternative)
 		return fail(err, EINVAL, "--%s is ambiguous: it could be --%s or --%s", name,
-			    match.row->name, match.rival->name);
+			    match.row->name, match.alternative->name);
 	return 0;
 }
 
@@ -97,9 +97,10 @@ static bool takes_next(const struct option_row *row, const char *next)
 static int set_flag(struct parser *p, const struct option_row *row, const char *value)
 {
 	struct options units = { .kb_base = 1024 };
-	struct assignment a = {
-		.options = &units, .pool = p->pool, .site = p->command->script.site, .err = p->err
-	};
+	struct assignment a = { .options = &units,
+				.pool = p->pool,
+				.expansion = p->command->script.expansion,
+				.err = p->err };
 
 	if (!option_assign(&a, row, value, p->command))
 		return 0;
@@ -204,15 +205,17 @@ static int read_arguments(struct parser *p)
 	return 0;
 }
 
-int command_parse(struct pool *pool, struct site *site, int argc, char **argv,
+int command_parse(struct pool *pool, struct expansion *expansion, int argc, char **argv,
 		  struct command *command, struct error *err)
 {
 	struct parser p = {
 		.command = command, .pool = pool, .next = argv + (argc > 0), .err = err
 	};
 
-	*command = (struct command){ .script.pool = pool,
-				     .script.site = site ? site : pool_new(pool, struct site, 1) };
+	*command = (struct command){
+		.script.pool = pool,
+		.script.expansion = expansion ? expansion : pool_new(pool, struct expansion, 1)
+	};
 	for (size_t i = 0; i < flag_row_count; i++)
 		if (flag_rows[i].fallback && set_flag(&p, &flag_rows[i], flag_rows[i].fallback))
 			return -1;

@@ -128,7 +128,7 @@ static int check_variant(const struct study *study, const struct variant *v,
 		return -1;
 	if (study->command->trigger_file && check_trigger_file(study->command, v, err))
 		return fail_within(err, "--trigger-file: ");
-	return v->script.site->host.name ? 0 : logs_check_paths(&v->set, study->command, err);
+	return v->script.expansion->host.name ? 0 : logs_check_paths(&v->set, study->command, err);
 }
 
 static int check_here(struct study *study, const struct outputs *outputs,
@@ -161,7 +161,7 @@ static int check_here(struct study *study, const struct outputs *outputs,
 			print_dry_run(out, study, v);
 	}
 	/* A host's questions go to its controller. */
-	if (status || command->script.site->host.name)
+	if (status || command->script.expansion->host.name)
 		return status;
 	return consent_ask(&questions, command->dry_run, err);
 }
@@ -171,8 +171,8 @@ int study_check(struct study *study, const struct outputs *outputs,
 {
 	if (!study->hosts)
 		return check_here(study, outputs, gate, out, err);
-	vec_for_each(cohort, &study->command->clients.cohorts)
-		vec_for_each(file, &cohort->files.list)
+	vec_for_each(host_group, &study->command->clients.host_groups)
+		vec_for_each(file, &host_group->files.list)
 			if (outputs_check_input(outputs, input_path(file->name), err))
 				return -1;
 	return hosts_check(study->hosts, out, &study->warnings, err);

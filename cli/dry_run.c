@@ -62,7 +62,7 @@ static void print_io(FILE *out, const struct plan *plan, uint32_t index, bool wh
 {
 	const struct workload *w = &plan->workload;
 	const char *path = plan->files[index].path;
-	const struct reach reach = plan_reach(plan, index);
+	const struct io_extent extent = plan_io_extent(plan, index);
 	const bool trims = workload_has(w, DDIR_TRIM);
 
 	if (plan->engine->flags & ENGINE_NO_DATA) {
@@ -70,20 +70,20 @@ static void print_io(FILE *out, const struct plan *plan, uint32_t index, bool wh
 		return;
 	}
 	if (workload_has(w, DDIR_READ) || plan->verify.replays || plan->verify.reads_back)
-		print_range(out, whole ? "would read" : "would read within", path, reach.start,
-			    reach.end);
+		print_range(out, whole ? "would read" : "would read within", path, extent.start,
+			    extent.end);
 	if (!plan_writes(plan))
 		return;
 	if (trims || plan->verify.trim_percent)
 		print_range(out, whole && trims ? "would trim" : "would trim within", path,
-			    reach.start, reach.end);
-	if (plan->file.until_full && reach.end > MAX_FILE_BYTES / 2 / w->file_count)
+			    extent.start, extent.end);
+	if (plan->file.until_full && extent.end > MAX_FILE_BYTES / 2 / w->file_count)
 		print_text_line(out,
 				"  would write %s: from byte %" PRIu64 " until there is no space",
-				path, reach.start);
+				path, extent.start);
 	else if (workload_has(w, DDIR_WRITE))
-		print_range(out, whole ? "would write" : "would write within", path, reach.start,
-			    reach.end);
+		print_range(out, whole ? "would write" : "would write within", path, extent.start,
+			    extent.end);
 }
 
 static void print_replay(FILE *out, const struct plan *plan, uint32_t index)
@@ -120,7 +120,7 @@ static void print_effects(FILE *out, const struct plan *plan, uint32_t index, bo
 void dry_run_print(FILE *out, const struct plan_set *set)
 {
 	vec_for_each(plan, &set->plans) {
-		const bool whole = plan_covers_reach(plan);
+		const bool whole = plan_covers_extent(plan);
 		char copy[64] = "";
 
 		if (plan->clone_count > 1)

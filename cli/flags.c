@@ -63,12 +63,13 @@ static int read_finding_ids(const struct assignment *a)
 
 static int read_axis(const struct assignment *a)
 {
-	return sweep_add_axis(a->pool, a->site, a->field, a->text, a->err);
+	return sweep_add_axis(a->pool, a->expansion, a->field, a->text, a->err);
 }
 
 static int read_override(const struct assignment *a)
 {
-	return setting_parse(a->pool, a->site, a->text, pool_printf(a->pool, "--%s", a->row->name),
+	return setting_parse(a->pool, a->expansion, a->text,
+			     pool_printf(a->pool, "--%s", a->row->name),
 			     vec_push(a->pool, (setting_list *)a->field), a->err);
 }
 

@@ -73,7 +73,7 @@ int quick_read(struct command *command, const char *folder, struct error *err)
 		if (check_option(axis->items, err))
 			return -1;
 	*script = (struct script){ .pool = script->pool,
-				   .site = script->site,
+				   .expansion = script->expansion,
 				   .wanted = script->wanted };
 	if (script_read_text(script, "quick.fio", pool_strdup(script->pool, quick_profile), err) ||
 	    (folder && use_scratch_file(command, folder, err)))

@@ -132,23 +132,23 @@ static const char *side_name(struct pool *pool, const char *file, const setting_
 }
 
 /* The hosts read the jobs again, and check them. Here it is only to know which files they need. */
-static int read_cohorts(struct command *command, struct error *err)
+static int read_host_groups(struct command *command, struct error *err)
 {
 	struct clients *clients = &command->clients;
 
 	if (clients_list(command->script.pool, clients, &command->operands,
 			 command->mode != MODE_RUN, err))
 		return -1;
-	vec_for_each(cohort, &clients->cohorts) {
+	vec_for_each(host_group, &clients->host_groups) {
 		struct script script = script_copy(&command->script);
 
-		vec_for_each(path, &cohort->operands)
+		vec_for_each(path, &host_group->operands)
 			if (command->mode == MODE_RUN && !is_remote_file(clients, *path) &&
 			    script_read_file(&script, *path, err))
 				return -1;
-		cohort_add_script(cohort, &script);
+		host_group_add_script(host_group, &script);
 		for (size_t i = 0; i < command->side_count; i++)
-			cohort_add_script(cohort, &command->sides[i].script);
+			host_group_add_script(host_group, &command->sides[i].script);
 	}
 	return 0;
 }
@@ -197,7 +197,7 @@ static int resolve_compare(struct command *command, struct error *err)
 			"compare takes two sides, not %zu files; a side may be a folder of results",
 			files->count);
 	vec_for_each(path, files) {
-		if (note_find(&command->script.site->files, *path))
+		if (note_find(&command->script.expansion->files, *path))
 			continue;
 		if (strcmp(*path, "-") != 0 && access(*path, F_OK))
 			return fail_errno(err, errno, "cannot open %s", *path);
@@ -258,11 +258,11 @@ int command_resolve(struct command *command, struct error *err)
 	if (resolve_mode(command, err))
 		return -1;
 	if (command->side_count &&
-	    consent_from_environment(command->script.pool, command->script.site,
+	    consent_from_environment(command->script.pool, command->script.expansion,
 				     &command->signature_answer, err))
 		return -1;
 	if (command->side_count && has_hosts(&command->clients))
-		return read_cohorts(command, err);
+		return read_host_groups(command, err);
 	for (size_t i = 0; i < command->side_count; i++)
 		if (script_check_wanted(&command->sides[i].script, err))
 			return -1;

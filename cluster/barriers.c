@@ -12,41 +12,45 @@
 #define NOTICE_PER_HOST_NS (50 * NS_PER_US)
 #define LONGEST_TRIP_NS NS_PER_SEC
 
-#define for_each_attendee(a, m)                                                                    \
-	for (struct attendee *a = (m)->attendees; (a) < (m)->attendees + (m)->hosts->count; (a)++)
+#define for_each_participant(a, m)                                                                 \
+	for (struct participant *a = (m)->participants;                                            \
+	     (a) < (m)->participants + (m)->hosts->count; (a)++)
 
-static struct host *host_of(const struct meetings *m, const struct attendee *a)
+static struct host *host_of(const struct barriers *m, const struct participant *a)
 {
-	return &m->hosts->items[a - m->attendees];
+	return &m->hosts->items[a - m->participants];
 }
 
-static void await_all(struct meetings *m)
+static void await_all(struct barriers *m)
 {
-	for_each_attendee(a, m) {
+	for_each_participant(a, m)
+	{
 		a->is_awaited = !a->has_left;
 		m->awaited += a->is_awaited;
 	}
 }
 
-void meetings_begin(struct meetings *m, struct hosts *hosts)
+void barriers_begin(struct barriers *m, struct hosts *hosts)
 {
-	*m = (struct meetings){ .hosts = hosts,
-				.attendees = pool_new(hosts->pool, struct attendee, hosts->count) };
+	*m = (struct barriers){ .hosts = hosts,
+				.participants =
+					pool_new(hosts->pool, struct participant, hosts->count) };
 	await_all(m);
 }
 
-static void ping(struct meetings *m, struct attendee *a)
+static void ping(struct barriers *m, struct participant *a)
 {
 	a->ping_ns = monotonic_ns();
 	hosts_tell(m->hosts, host_of(m, a), "ping");
 }
 
-static void set_clocks(struct meetings *m)
+static void set_clocks(struct barriers *m)
 {
 	m->sets_clocks = true;
 	m->worst_trip_ns = 0;
 	await_all(m);
-	for_each_attendee(a, m) {
+	for_each_participant(a, m)
+	{
 		a->pings_left = PINGS;
 		a->best_trip_ns = NEVER;
 		if (a->is_awaited)
@@ -54,13 +58,14 @@ static void set_clocks(struct meetings *m)
 	}
 }
 
-static void release(struct meetings *m)
+static void release(struct barriers *m)
 {
 	const uint64_t start_ns = monotonic_ns() + NOTICE_NS +
 				  m->hosts->count * NOTICE_PER_HOST_NS +
 				  min_u64(m->worst_trip_ns, LONGEST_TRIP_NS);
 
-	for_each_attendee(a, m) {
+	for_each_participant(a, m)
+	{
 		struct draft draft;
 		struct json_writer *json;
 
@@ -82,20 +87,20 @@ static void release(struct meetings *m)
 	await_all(m);
 }
 
-static void stop_awaiting(struct meetings *m, struct attendee *a)
+static void stop_awaiting(struct barriers *m, struct participant *a)
 {
 	if (!a->is_awaited)
 		return;
 	a->is_awaited = false;
 	if (--m->awaited || m->is_called_off)
 		return;
-	if (m->current % MEETINGS_PER_STAGE == MEET_TO_START && !m->sets_clocks)
+	if (m->current % BARRIERS_PER_STAGE == BARRIER_START && !m->sets_clocks)
 		set_clocks(m);
 	else
 		release(m);
 }
 
-static void take_pong(struct meetings *m, struct attendee *a, uint64_t host_ns)
+static void take_pong(struct barriers *m, struct participant *a, uint64_t host_ns)
 {
 	const uint64_t trip_ns = monotonic_ns() - a->ping_ns;
 
@@ -110,10 +115,10 @@ static void take_pong(struct meetings *m, struct attendee *a, uint64_t host_ns)
 		stop_awaiting(m, a);
 }
 
-void meetings_take(struct meetings *m, struct host *host, struct reader *r,
+void barriers_take(struct barriers *m, struct host *host, struct reader *r,
 		   const struct message *message)
 {
-	struct attendee *a = &m->attendees[rank_of(m->hosts, host)];
+	struct participant *a = &m->participants[rank_of(m->hosts, host)];
 	const bool is_pong = is_type(message, "pong");
 	const uint64_t number = get_count(r, &message->root, is_pong ? "at_ns" : "meeting");
 
@@ -127,9 +132,9 @@ void meetings_take(struct meetings *m, struct host *host, struct reader *r,
 		stop_awaiting(m, a);
 }
 
-void meetings_leave(struct meetings *m, const struct host *host)
+void barriers_leave(struct barriers *m, const struct host *host)
 {
-	struct attendee *a = &m->attendees[rank_of(m->hosts, host)];
+	struct participant *a = &m->participants[rank_of(m->hosts, host)];
 
 	a->has_left = true;
 	stop_awaiting(m, a);
@@ -142,7 +147,7 @@ static uint64_t converted(uint64_t host_ns, uint64_t offset_ns, uint64_t from_ns
 
 /* Clocks drift by parts in a million, which is much for a stage's start and nothing for a runtime.
  */
-void meetings_convert(const struct attendee *a, struct result *result, uint64_t from_ns,
+void barriers_convert(const struct participant *a, struct result *result, uint64_t from_ns,
 		      uint64_t to_ns)
 {
 	for (struct job_result *job = result->jobs; job < result->jobs + result->job_count; job++) {

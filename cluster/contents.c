@@ -26,7 +26,7 @@ static void read_notes(struct reader *r, const struct node *array, struct notes 
 }
 
 void put_command(struct json_writer *json, const struct command *command,
-		 const struct cohort *cohort, const struct host_identity *host)
+		 const struct host_group *host_group, const struct host_identity *host)
 {
 	json_put_string(json, "host", host->name);
 	json_put_uint(json, "rank", host->rank);
@@ -35,30 +35,30 @@ void put_command(struct json_writer *json, const struct command *command,
 	vec_for_each(word, &command->clients.forwarded)
 		put_exact_text(json, NULL, *word);
 	json_put_string(json, NULL, "--");
-	vec_for_each(word, &cohort->operands)
+	vec_for_each(word, &host_group->operands)
 		put_exact_text(json, NULL, *word);
 	json_end_array(json);
-	put_notes(json, "files", &cohort->files);
-	put_notes(json, "variables", &command->script.site->variables);
+	put_notes(json, "files", &host_group->files);
+	put_notes(json, "variables", &command->script.expansion->variables);
 }
 
-void read_command(struct reader *r, const struct node *node, struct site *site,
+void read_command(struct reader *r, const struct node *node, struct expansion *expansion,
 		  text_list *arguments)
 {
 	const struct node *words = get_array(r, node, "arguments");
 
-	site->host = (struct host_identity){ get_text(r, node, "host"),
-					     (unsigned)get_int(r, node, "rank"),
-					     (unsigned)get_int(r, node, "ranks") };
-	if (site->host.rank >= site->host.ranks)
+	expansion->host = (struct host_identity){ get_text(r, node, "host"),
+						  (unsigned)get_int(r, node, "rank"),
+						  (unsigned)get_int(r, node, "ranks") };
+	if (expansion->host.rank >= expansion->host.ranks)
 		reject(r, "the rank is out of range");
 	*vec_push(r->pool, arguments) = pool_strdup(r->pool, "brio");
 	for_each_node(word, words)
 		*vec_push(r->pool, arguments) = as_exact_text(r, word);
 	*vec_push(r->pool, arguments) = NULL;
 	arguments->count--;
-	read_notes(r, get_array(r, node, "files"), &site->files);
-	read_notes(r, get_array(r, node, "variables"), &site->variables);
+	read_notes(r, get_array(r, node, "files"), &expansion->files);
+	read_notes(r, get_array(r, node, "variables"), &expansion->variables);
 }
 
 void put_nonce(struct json_writer *json, uint64_t nonce)

@@ -19,7 +19,7 @@
 
 struct host {
 	const char *name, *release; /* the release is NULL until it has said hello */
-	const struct cohort *cohort;
+	const struct host_group *host_group;
 	uint64_t heard_ns, sent_ns;
 	char last_words[320]; /* of ssh or the shell, before the hello */
 	const char *loss;     /* why it is gone; NULL while it is not */
@@ -83,7 +83,7 @@ void relay_send_neighbours(struct hosts *hosts, struct host *host);
 void relay_state(struct hosts *hosts, const struct host *host, struct reader *r,
 		 const struct node *message);
 
-struct attendee {
+struct participant {
 	bool has_left, is_awaited;
 	unsigned pings_left;
 	uint64_t ping_ns, best_trip_ns;
@@ -92,9 +92,9 @@ struct attendee {
 	uint64_t clock_error_ns;
 };
 
-struct meetings {
+struct barriers {
 	struct hosts *hosts;
-	struct attendee *attendees; /* by rank */
+	struct participant *participants; /* by rank */
 	unsigned current;
 	size_t awaited;
 	bool sets_clocks, is_called_off;
@@ -102,19 +102,19 @@ struct meetings {
 	uint64_t first_start_ns; /* 0 until it is set */
 };
 
-void meetings_begin(struct meetings *m, struct hosts *hosts);
+void barriers_begin(struct barriers *m, struct hosts *hosts);
 /* For the messages "arrived" and "pong". */
-void meetings_take(struct meetings *m, struct host *host, struct reader *r,
+void barriers_take(struct barriers *m, struct host *host, struct reader *r,
 		   const struct message *message);
 /* Nobody waits for this host any more. */
-void meetings_leave(struct meetings *m, const struct host *host);
+void barriers_leave(struct barriers *m, const struct host *host);
 /* Moves the times of a host's result to the controller's clock, and within these bounds. */
-void meetings_convert(const struct attendee *attendee, struct result *result, uint64_t from_ns,
-		      uint64_t to_ns);
+void barriers_convert(const struct participant *participant, struct result *result,
+		      uint64_t from_ns, uint64_t to_ns);
 
 struct stages {
 	struct pool pool;
-	unsigned meeting;     /* that followed the latest */
+	unsigned barrier;     /* that followed the latest */
 	const char *next_job; /* NULL once all have finished */
 	unsigned next_group;
 	struct result latest; /* its disks and stage starts cover the earlier stages too */

@@ -33,7 +33,8 @@ struct hosts *hosts_new(struct pool *pool, const struct command *command,
 		const struct client *client = clients->list.count ? &clients->list.items[i] : NULL;
 
 		hosts->items[i].name = client ? client->name : pool_printf(pool, "rank-%zu", i);
-		hosts->items[i].cohort = &clients->cohorts.items[client ? client->cohort : 0];
+		hosts->items[i].host_group =
+			&clients->host_groups.items[client ? client->host_group : 0];
 	}
 	return hosts;
 }

@@ -171,13 +171,13 @@ static void send_command(struct hosts *hosts)
 		struct draft draft;
 		struct json_writer *json = draft_begin(&draft, "command");
 
-		put_command(json, command, host->cohort,
+		put_command(json, command, host->host_group,
 			    &(struct host_identity){ host->name, rank_of(hosts, host),
 						     (unsigned)hosts->count });
 		put_nonce(json, nonce);
 		json_put_bool(json, "relays", true);
 		json_put_uint(json, "timeout_ns", command->host_timeout_ns);
-		json_put_bool(json, "checks_rules", command->clients.cohorts.count == 1);
+		json_put_bool(json, "checks_rules", command->clients.host_groups.count == 1);
 		hosts_send(hosts, host, &draft);
 	}
 }

@@ -10,11 +10,12 @@
 static bool is_named_folder(const struct hosts *hosts, const struct host *host, const char *path,
 			    size_t length)
 {
-	const struct site site = { .host = { host->name, rank_of(hosts, host),
-					     (unsigned)hosts->count } };
+	const struct expansion expansion = { .host = { host->name, rank_of(hosts, host),
+						       (unsigned)hosts->count } };
 
-	vec_for_each(named, &host->cohort->log_folders) {
-		const char *folder = site_expand_keywords(hosts->pool, &site, *named, false);
+	vec_for_each(named, &host->host_group->log_folders) {
+		const char *folder =
+			expansion_expand_keywords(hosts->pool, &expansion, *named, false);
 
 		if (strlen(folder) == length && !strncmp(folder, path, length))
 			return true;

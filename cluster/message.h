@@ -58,9 +58,9 @@ char *as_exact_text(struct reader *r, const struct node *node);
 
 /* All that a host needs to read the command as the controller did. */
 void put_command(struct json_writer *json, const struct command *command,
-		 const struct cohort *cohort, const struct host_identity *host);
+		 const struct host_group *host_group, const struct host_identity *host);
 /* The arguments begin with the program's name, and end with a NULL that is not counted. */
-void read_command(struct reader *r, const struct node *node, struct site *site,
+void read_command(struct reader *r, const struct node *node, struct expansion *expansion,
 		  text_list *arguments);
 
 void put_nonce(struct json_writer *json, uint64_t nonce);

@@ -100,13 +100,13 @@ static bool collect(enum tag tag, struct delivery *delivery)
 /* The agent is read only when all before has gone, so that a large log waits in its file. */
 static void relay(void)
 {
-	struct delivery order;
+	struct delivery request;
 	const char *line;
 	size_t bytes;
 
-	while (collect(TO_AGENT, &order)) {
-		if (order.bytes)
-			channel_send(&self.agent, order.text, order.bytes);
+	while (collect(TO_AGENT, &request)) {
+		if (request.bytes)
+			channel_send(&self.agent, request.text, request.bytes);
 		else
 			shutdown(self.agent.out, SHUT_WR);
 	}

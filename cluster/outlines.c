@@ -51,12 +51,12 @@ static int read_remote_job(struct reader *r, const struct node *node, struct pla
 	return 0;
 }
 
-int read_neighbours(struct pool *pool, const struct node *order, struct plan_set *set,
+int read_neighbours(struct pool *pool, const struct node *request, struct plan_set *set,
 		    struct error *err)
 {
 	struct reader r = { .pool = pool, .err = err };
-	const struct node *jobs = get_array(&r, order, "jobs"),
-			  *doubts = get_array(&r, order, "doubts");
+	const struct node *jobs = get_array(&r, request, "jobs"),
+			  *doubts = get_array(&r, request, "doubts");
 
 	for_each_node(job, jobs)
 		if (read_remote_job(&r, job, set))

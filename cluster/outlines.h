@@ -8,7 +8,7 @@
 void put_outlines(struct json_writer *json, const struct plan_set *set);
 
 /* For "neighbours": adds the remote jobs to the plans, and checks that all fit. */
-int read_neighbours(struct pool *pool, const struct node *order, struct plan_set *set,
+int read_neighbours(struct pool *pool, const struct node *request, struct plan_set *set,
 		    struct error *err);
 
 /* For "state", from and to an agent. */

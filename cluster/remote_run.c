@@ -27,7 +27,7 @@ struct conduct {
 	struct run_outcome *outcome;
 	struct player *players; /* by rank, as are the parts */
 	struct host_part *parts;
-	struct meetings meetings;
+	struct barriers barriers;
 	size_t playing, owed_statuses; /* of those with no result yet */
 	size_t unfinished;
 
@@ -47,7 +47,7 @@ static void stop_all(struct conduct *c, bool at_once)
 	json_put_int(json, "signal", c->signal);
 	json_put_bool(json, "at_once", at_once);
 	hosts_send(c->hosts, NULL, &draft);
-	c->meetings.is_called_off = true;
+	c->barriers.is_called_off = true;
 }
 
 static void fail_run(struct conduct *c, const struct host *host, const char *text)
@@ -128,7 +128,7 @@ static void add_progress(struct progress *sum, const struct progress *part)
 
 static void show_progress(struct conduct *c, uint64_t now_ns)
 {
-	struct progress sum = { .spent_ns = now_ns - c->meetings.first_start_ns };
+	struct progress sum = { .spent_ns = now_ns - c->barriers.first_start_ns };
 	struct pool pool = { 0 };
 	VEC(char) states = { 0 };
 
@@ -155,7 +155,7 @@ static void stop_playing(struct conduct *c, struct host *host)
 	p->has_result = true;
 	c->playing--;
 	c->owed_statuses -= !p->has_new_status;
-	meetings_leave(&c->meetings, host);
+	barriers_leave(&c->barriers, host);
 }
 
 static void stand_in_for(struct conduct *c, struct host *host, const char *error)
@@ -167,7 +167,7 @@ static void stand_in_for(struct conduct *c, struct host *host, const char *error
 	for (size_t i = 0; i < result->job_count; i++)
 		p->failed_jobs += result->jobs[i].error != 0;
 	/* Without it, what the rest measured would be another benchmark from its first I/O. */
-	if (!c->meetings.first_start_ns)
+	if (!c->barriers.first_start_ns)
 		stop_all(c, false);
 	stop_playing(c, host);
 }
@@ -191,7 +191,7 @@ static void take_loss(struct conduct *c, struct host *host)
 	const struct player *p = &c->players[rank_of(c->hosts, host)];
 
 	c->parts[rank_of(c->hosts, host)].is_lost = !p->has_result;
-	if (!p->has_result && c->playing > 1 && c->meetings.first_start_ns && !c->signal) {
+	if (!p->has_result && c->playing > 1 && c->barriers.first_start_ns && !c->signal) {
 		progress_end_line(c->request, &c->line);
 		fprintf(stderr, "brio: host %s is lost, and the others go on\n", host->name);
 	}
@@ -203,12 +203,12 @@ static void take_loss(struct conduct *c, struct host *host)
 static void read_timed_result(struct conduct *c, struct host *host, struct reader *r,
 			      const struct node *node, struct result *result)
 {
-	const struct attendee *attendee = &c->meetings.attendees[rank_of(c->hosts, host)];
+	const struct participant *participant = &c->barriers.participants[rank_of(c->hosts, host)];
 
 	read_result(r, node, result);
 	if (!r->failed)
-		meetings_convert(attendee, result, c->start_ns, monotonic_ns());
-	c->parts[rank_of(c->hosts, host)].clock_error_ns = attendee->clock_error_ns;
+		barriers_convert(participant, result, c->start_ns, monotonic_ns());
+	c->parts[rank_of(c->hosts, host)].clock_error_ns = participant->clock_error_ns;
 }
 
 static void take_result(struct conduct *c, struct host *host, struct reader *r,
@@ -232,12 +232,12 @@ static void take_stage(struct conduct *c, struct host *host, struct reader *r,
 		       const struct node *node)
 {
 	struct stages *stages = &c->players[rank_of(c->hosts, host)].stages;
-	const unsigned meeting = c->meetings.current;
+	const unsigned barrier = c->barriers.current;
 	struct result result;
 
-	if (meeting % MEETINGS_PER_STAGE != MEET_TO_TIDY || meeting == stages->meeting)
+	if (barrier % BARRIERS_PER_STAGE != BARRIER_CLEAN_UP || barrier == stages->barrier)
 		return;
-	stages->meeting = meeting;
+	stages->barrier = barrier;
 	r->pool = &stages->pool;
 	read_timed_result(c, host, r, node, &result);
 	stages_add(stages, r, node, &result);
@@ -286,7 +286,7 @@ static void take_message(struct conduct *c, struct host *host, const struct mess
 	} else if (p->has_result) {
 		return;
 	} else if (is_type(message, "arrived") || is_type(message, "pong")) {
-		meetings_take(&c->meetings, host, &r, message);
+		barriers_take(&c->barriers, host, &r, message);
 	} else if (is_type(message, "progress")) {
 		pool_free(r.pool = &p->progress_pool);
 		read_progress(&r, node, &p->progress);
@@ -315,17 +315,17 @@ static bool reader_has_left(FILE *out)
 /* Does what is due, and returns when it is next needed. */
 static uint64_t attend(struct conduct *c)
 {
-	const uint64_t now_ns = monotonic_ns(), first_start_ns = c->meetings.first_start_ns;
+	const uint64_t now_ns = monotonic_ns(), first_start_ns = c->barriers.first_start_ns;
 	const uint64_t interval_ns = c->request->progress_interval_ns;
 	const uint64_t trigger_ns = trigger_tick(&c->trigger, first_start_ns, now_ns);
 
 	for (int signal; (signal = signals_next(c->hosts->signal_fd));)
 		if (signal != SIGCHLD)
 			take_signal(c, signal);
-	if (!c->meetings.is_called_off && reader_has_left(c->request->out))
+	if (!c->barriers.is_called_off && reader_has_left(c->request->out))
 		error_format(&c->outcome->error, EPIPE,
 			     "the run was stopped, since nothing reads its report");
-	if (!c->meetings.is_called_off && (c->trigger.has_fired || c->outcome->error.code == EPIPE))
+	if (!c->barriers.is_called_off && (c->trigger.has_fired || c->outcome->error.code == EPIPE))
 		stop_all(c, false);
 	/* Logs may take as long as they need, until a second signal. */
 	for (size_t i = 0; now_ns >= c->give_up_ns && i < c->hosts->count; i++)
@@ -401,7 +401,7 @@ int hosts_make_run(struct hosts *hosts, const struct run_request *request,
 						 .release = hosts->items[i].release };
 		c.players[i].stages.next_job = hosts->items[i].first_job;
 	}
-	meetings_begin(&c.meetings, hosts);
+	barriers_begin(&c.barriers, hosts);
 	hosts_tell(hosts, NULL, "start");
 	for (uint64_t due_ns = attend(&c); c.unfinished; due_ns = attend(&c)) {
 		const struct message *message;

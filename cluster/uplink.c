@@ -37,9 +37,9 @@ static void dismiss(struct uplink *link)
 	if (!link->has_run && link->is_cut)
 		_exit(EXIT_FAILURE);
 	link->is_dismissed = true;
-	if (!link->conductor.signal)
-		link->conductor.signal = SIGHUP;
-	eventfd_write(link->conductor.wake_fd, 1);
+	if (!link->cluster_link.signal)
+		link->cluster_link.signal = SIGHUP;
+	eventfd_write(link->cluster_link.wake_fd, 1);
 }
 
 static void cut(struct uplink *link)
@@ -54,22 +54,22 @@ static void refuse_message(struct uplink *link, const struct error *err)
 	cut(link);
 }
 
-static void take_order(struct uplink *link, struct message *message)
+static void take_request(struct uplink *link, struct message *message)
 {
-	struct conductor *conductor = &link->conductor;
+	struct cluster_link *cluster_link = &link->cluster_link;
 
 	if (is_type(message, "plan")) {
-		conductor->meetings_over = 0;
-		conductor->stop = conductor->give_up = conductor->wants_status = false;
+		cluster_link->barriers_over = 0;
+		cluster_link->stop = cluster_link->give_up = cluster_link->wants_status = false;
 	}
-	message_free(&link->order);
-	link->order = *message;
+	message_free(&link->request);
+	link->request = *message;
 	*message = (struct message){ 0 };
 }
 
 static void take_message(struct uplink *link, struct message *message)
 {
-	struct conductor *conductor = &link->conductor;
+	struct cluster_link *cluster_link = &link->cluster_link;
 	const struct node *node = &message->root;
 	struct error err;
 	struct reader r = { .pool = &message->pool, .err = &err };
@@ -79,22 +79,22 @@ static void take_message(struct uplink *link, struct message *message)
 	} else if (is_type(message, "end")) {
 		dismiss(link);
 	} else if (text_has_word("command resume outline neighbours plan start", message->type)) {
-		take_order(link, message);
+		take_request(link, message);
 	} else if (is_type(message, "state")) {
 		if (read_final_state(node, link->related, r.pool, &err))
 			refuse_message(link, &err);
 	} else if (is_type(message, "go")) {
-		conductor->go_ns = get_count(&r, node, "at_ns");
-		conductor->meetings_over = (unsigned)get_int(&r, node, "meeting") + 1;
-		eventfd_write(conductor->wake_fd, 1);
+		cluster_link->go_ns = get_count(&r, node, "at_ns");
+		cluster_link->barriers_over = (unsigned)get_int(&r, node, "meeting") + 1;
+		eventfd_write(cluster_link->wake_fd, 1);
 	} else if (is_type(message, "stop")) {
-		conductor->signal = get_int(&r, node, "signal");
-		conductor->give_up = get_bool(&r, node, "at_once");
-		conductor->stop = true;
-		eventfd_write(conductor->wake_fd, 1);
+		cluster_link->signal = get_int(&r, node, "signal");
+		cluster_link->give_up = get_bool(&r, node, "at_once");
+		cluster_link->stop = true;
+		eventfd_write(cluster_link->wake_fd, 1);
 	} else if (is_type(message, "status")) {
-		conductor->wants_status = true;
-		eventfd_write(conductor->wake_fd, 1);
+		cluster_link->wants_status = true;
+		eventfd_write(cluster_link->wake_fd, 1);
 	}
 }
 
@@ -177,14 +177,14 @@ int uplink_open(struct uplink *link, struct error *err)
 	int code;
 
 	*link = (struct uplink){
-		.conductor.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+		.cluster_link.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		.poke_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
 		.timeout_ns = SHORTEST_HOST_TIMEOUT_NS,
 		.sent_ns = monotonic_ns(),
 	};
-	if (link->conductor.wake_fd < 0 || link->poke_fd < 0)
+	if (link->cluster_link.wake_fd < 0 || link->poke_fd < 0)
 		return fail_errno(err, errno, "cannot set up the link to the controller");
 	if (take_streams_over(link, err))
 		return -1;
@@ -205,7 +205,7 @@ void uplink_close(struct uplink *link)
 	eventfd_write(link->poke_fd, 1);
 	pthread_join(link->thread, NULL);
 	channel_close(&link->channel);
-	message_free(&link->order);
+	message_free(&link->request);
 }
 
 void uplink_send(struct uplink *link, struct draft *draft)
@@ -229,18 +229,18 @@ bool uplink_drain(struct uplink *link)
 	return !is_cut;
 }
 
-bool uplink_await_order(struct uplink *link, struct message *order)
+bool uplink_await_request(struct uplink *link, struct message *request)
 {
-	message_free(order);
+	message_free(request);
 	pthread_mutex_lock(&link->lock);
-	while (!link->is_dismissed && !link->order.type)
+	while (!link->is_dismissed && !link->request.type)
 		pthread_cond_wait(&link->changed, &link->lock);
 	if (!link->is_dismissed) {
-		*order = link->order;
-		link->order = (struct message){ 0 };
+		*request = link->request;
+		link->request = (struct message){ 0 };
 	}
 	pthread_mutex_unlock(&link->lock);
-	return order->type;
+	return request->type;
 }
 
 void uplink_set_timeout(struct uplink *link, uint64_t timeout_ns)

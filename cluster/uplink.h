@@ -11,7 +11,7 @@
 #include "cluster/message.h"
 
 struct uplink {
-	struct conductor conductor;
+	struct cluster_link cluster_link;
 	const struct plan_set *_Atomic related; /* the plans whose remote jobs get their states */
 	pthread_t thread;
 	int poke_fd;		    /* makes the thread look again */
@@ -20,7 +20,7 @@ struct uplink {
 	pthread_mutex_t lock; /* over all below */
 	pthread_cond_t changed;
 	struct channel channel;
-	struct message order; /* its type is NULL while none is waiting */
+	struct message request; /* its type is NULL while none is waiting */
 	uint64_t timeout_ns, heard_ns, sent_ns;
 	bool is_running;   /* only then does silence count, since only then does it do harm */
 	bool has_run;	   /* there may be files to remove */
@@ -39,7 +39,7 @@ void uplink_send(struct uplink *link, struct draft *draft);
 bool uplink_drain(struct uplink *link);
 
 /* Replaces the message by the next order. Returns false if there will be none. */
-bool uplink_await_order(struct uplink *link, struct message *order);
+bool uplink_await_request(struct uplink *link, struct message *request);
 
 void uplink_set_timeout(struct uplink *link, uint64_t timeout_ns);
 void uplink_set_running(struct uplink *link, bool is_running);

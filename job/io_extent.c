@@ -1,14 +1,14 @@
 /* Cuts a job's region down by its budget and its last part block. */
 #include "job/io_extent.h"
 
-static struct reach written_by_trace(const struct trace_file *file)
+static struct io_extent written_by_trace(const struct trace_file *file)
 {
 	const struct extent *writes = &file->extents[DDIR_WRITE],
 			    *trims = &file->extents[DDIR_TRIM];
 
-	return (struct reach){ min_u64(writes->end ? writes->start : NEVER,
-				       trims->end ? trims->start : NEVER),
-			       max_u64(writes->end, trims->end) };
+	return (struct io_extent){ min_u64(writes->end ? writes->start : NEVER,
+					   trims->end ? trims->start : NEVER),
+				   max_u64(writes->end, trims->end) };
 }
 
 static uint64_t budget_bytes(const struct workload *w)
@@ -31,7 +31,7 @@ static bool goes_straight(const struct plan *plan)
 	return !plan->workload.random && plan->workload.file_count <= 1 && !plan->ramp_ns;
 }
 
-struct reach plan_reach(const struct plan *plan, uint32_t file)
+struct io_extent plan_io_extent(const struct plan *plan, uint32_t file)
 {
 	const struct workload *w = &plan->workload;
 	const struct region *region = &w->regions[file];
@@ -44,10 +44,10 @@ struct reach plan_reach(const struct plan *plan, uint32_t file)
 		bytes = region->bytes;
 	else if (goes_straight(plan))
 		bytes = round_up(min_u64(budget_bytes(w), bytes), block);
-	return (struct reach){ region->start, region->start + bytes };
+	return (struct io_extent){ region->start, region->start + bytes };
 }
 
-bool plan_covers_reach(const struct plan *plan)
+bool plan_covers_extent(const struct plan *plan)
 {
 	const struct workload *w = &plan->workload;
 	bool visits_all = !w->random || w->run_length == 1;

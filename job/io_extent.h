@@ -4,14 +4,14 @@
 
 #include "job/plan.h"
 
-struct reach {
+struct io_extent {
 	uint64_t start, end; /* no I/O falls outside */
 };
 
 /* Of a trace, this is the reach of its writes and trims. */
-struct reach plan_reach(const struct plan *plan, uint32_t file);
+struct io_extent plan_io_extent(const struct plan *plan, uint32_t file);
 
 /* Whether the I/O leaves no gap in the reach of any file, unless the job is stopped early. */
-bool plan_covers_reach(const struct plan *plan);
+bool plan_covers_extent(const struct plan *plan);
 
 #endif

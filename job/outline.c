@@ -115,9 +115,9 @@ static void code_sizes(struct coder *c, struct size_rule *rule)
 
 static void code_distribution(struct coder *c, struct distribution *d)
 {
-	struct zone_share *zones = CODE_ARRAY(c, d->zones, d->zone_count);
+	struct range_share *zones = CODE_ARRAY(c, d->ranges, d->range_count);
 
-	for (unsigned i = 0; i < d->zone_count; i++) {
+	for (unsigned i = 0; i < d->range_count; i++) {
 		code_double(c, &zones[i].percent);
 		code_double(c, &zones[i].extent);
 	}
@@ -298,7 +298,7 @@ static void code_plan(struct coder *c, struct plan *plan)
 	plan->files =
 		items_to_code(c, plan->files, plan->workload.file_count, sizeof(*plan->files));
 	for (uint32_t i = 0; i < plan->workload.file_count; i++)
-		CODE(c, plan->files[i].reach_bytes);
+		CODE(c, plan->files[i].extent_bytes);
 	code_verify(c, &plan->verify);
 }
 

@@ -63,7 +63,7 @@ struct plan_file {
 	struct target_uses *uses;
 	bool is_new;		 /* it did not exist before the run */
 	uint64_t laid_out_bytes; /* layout extends the file to this size; 0 if it never may */
-	uint64_t reach_bytes;	 /* of its region: no I/O of the job goes further */
+	uint64_t extent_bytes;	 /* of its region: no I/O of the job goes further */
 	bool needs_layout;	 /* it is shorter than that, even after earlier jobs' layouts */
 	bool may_be_shared;	 /* other hosts may use it too */
 	bool is_split;		 /* and their ranks give each a part to fill */
@@ -330,7 +330,7 @@ struct plan_set {
 	struct table other_files, traces;
 };
 
-/* The script's site keeps its patterns in this pool, which must last as long. */
+/* The script's expansion keeps its patterns in this pool, which must last as long. */
 int plans_make(struct pool *pool, const struct script *script, const struct plan_request *request,
 	       struct plan_set *set, struct error *err);
 

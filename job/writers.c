@@ -110,12 +110,12 @@ struct region hull_of(const access_list *writers, struct region bounds)
 
 static bool surely_covers(struct access writer, struct region range)
 {
-	struct reach reach;
+	struct io_extent extent;
 
-	if (writer.plan->runtime_ns != NEVER || !plan_covers_reach(writer.plan))
+	if (writer.plan->runtime_ns != NEVER || !plan_covers_extent(writer.plan))
 		return false;
-	reach = plan_reach(writer.plan, writer.file);
-	return reach.start <= range.start && range.start + range.bytes <= reach.end;
+	extent = plan_io_extent(writer.plan, writer.file);
+	return extent.start <= range.start && range.start + range.bytes <= extent.end;
 }
 
 static void drop_overwritten(struct sources *sources)

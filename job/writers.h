@@ -7,7 +7,7 @@
 static inline struct region access_range(struct access access)
 {
 	return (struct region){ access.plan->workload.regions[access.file].start,
-				access.plan->files[access.file].reach_bytes };
+				access.plan->files[access.file].extent_bytes };
 }
 
 /* Whether the first has ended before the second begins. */

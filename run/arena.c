@@ -79,11 +79,11 @@ size_t arena_take_news(struct arena *arena, size_t from)
 void slot_set_state(struct arena *arena, struct slot *slot, enum job_state state)
 {
 	slot->state = state;
-	flow_set_present(slot->seat,
+	flow_set_present(slot->flow_member,
 			 state == JOB_READY || state == JOB_RAMPING || state == JOB_RUNNING);
 	/* Looked at afterwards, since the supervisor may set either at any time. */
 	if (slot->failed || slot->stop)
-		flow_set_present(slot->seat, false);
+		flow_set_present(slot->flow_member, false);
 	slot_post_news(arena, slot);
 }
 
@@ -92,14 +92,14 @@ void slot_fail(struct slot *slot, const struct error *err)
 	if (!slot->failed)
 		slot->error = *err;
 	slot->failed = true;
-	flow_set_present(slot->seat, false);
+	flow_set_present(slot->flow_member, false);
 }
 
 void slot_stop(struct slot *slot)
 {
 	if (atomic_exchange(&slot->stop, 1))
 		return;
-	flow_set_present(slot->seat, false);
+	flow_set_present(slot->flow_member, false);
 	slot->due_ns = 0;
 	futex_wake_all(&slot->stop);
 }

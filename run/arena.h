@@ -84,8 +84,8 @@ struct slot {
 
 	struct log_tap logs;
 	struct trace_buffer *trace_buffer; /* NULL without write_iolog */
-	struct board *board;		   /* NULL without io_timeout */
-	struct flow_seat seat;
+	struct in_flight_table *in_flight; /* NULL without io_timeout */
+	struct flow_member flow_member;
 	struct disk_spans disk_spans;
 };
 

@@ -51,7 +51,7 @@ void flows_prepare(struct supervisor *s)
 		struct flow *flow = (struct flow *)memory;
 
 		vec_for_each(slot, *members)
-			(*slot)->seat = (struct flow_seat){ flow, flow->count++ };
+			(*slot)->flow_member = (struct flow_member){ flow, flow->count++ };
 		memory += flow_bytes(*members);
 	}
 }
@@ -61,26 +61,26 @@ static _Atomic uint64_t *presence_of(struct flow *flow, size_t place)
 	return &flow->rounds[flow->count + place / 64];
 }
 
-void flow_set_present(struct flow_seat seat, bool is_present)
+void flow_set_present(struct flow_member flow_member, bool is_present)
 {
-	const uint64_t bit = UINT64_C(1) << seat.place % 64;
+	const uint64_t bit = UINT64_C(1) << flow_member.place % 64;
 
-	if (seat.flow && is_present)
-		*presence_of(seat.flow, seat.place) |= bit;
-	else if (seat.flow)
-		*presence_of(seat.flow, seat.place) &= ~bit;
+	if (flow_member.flow && is_present)
+		*presence_of(flow_member.flow, flow_member.place) |= bit;
+	else if (flow_member.flow)
+		*presence_of(flow_member.flow, flow_member.place) &= ~bit;
 }
 
-void flow_end_round(struct flow_seat seat)
+void flow_end_round(struct flow_member flow_member)
 {
-	seat.flow->rounds[seat.place]++;
+	flow_member.flow->rounds[flow_member.place]++;
 }
 
 /* The fewest rounds of the others that are present in this range, or the first that is behind. */
-static uint64_t fewest_rounds(struct flow_seat seat, size_t place, size_t end)
+static uint64_t fewest_rounds(struct flow_member flow_member, size_t place, size_t end)
 {
-	struct flow *flow = seat.flow;
-	const uint64_t own = flow->rounds[seat.place];
+	struct flow *flow = flow_member.flow;
+	const uint64_t own = flow->rounds[flow_member.place];
 	uint64_t fewest = NEVER;
 
 	while (place < end && fewest >= own) {
@@ -91,7 +91,7 @@ static uint64_t fewest_rounds(struct flow_seat seat, size_t place, size_t end)
 				      : round_up(place + 1, 64);
 			continue;
 		}
-		if (place != seat.place)
+		if (place != flow_member.place)
 			fewest = min_u64(fewest, flow->rounds[place]);
 		if (fewest < own)
 			flow->laggard = place;
@@ -100,18 +100,18 @@ static uint64_t fewest_rounds(struct flow_seat seat, size_t place, size_t end)
 	return fewest;
 }
 
-uint64_t flow_free_rounds(struct flow_seat seat)
+uint64_t flow_free_rounds(struct flow_member flow_member)
 {
-	struct flow *flow = seat.flow;
-	const uint64_t own = flow->rounds[seat.place];
+	struct flow *flow = flow_member.flow;
+	const uint64_t own = flow->rounds[flow_member.place];
 	const size_t first = flow->laggard;
 	uint64_t fewest;
 
 	if (flow->common_rounds == own)
 		return 1;
-	fewest = fewest_rounds(seat, first, flow->count);
+	fewest = fewest_rounds(flow_member, first, flow->count);
 	if (fewest >= own)
-		fewest = min_u64(fewest, fewest_rounds(seat, 0, first));
+		fewest = min_u64(fewest, fewest_rounds(flow_member, 0, first));
 	if (fewest < own)
 		return 0;
 	flow->common_rounds = own;

@@ -7,18 +7,18 @@
 
 #include "lib/base.h"
 
-struct flow_seat {
+struct flow_member {
 	struct flow *flow; /* NULL for a job without one */
 	size_t place;
 };
 
 /* Only a job that is present holds the others back. Safe in a signal handler. */
-void flow_set_present(struct flow_seat seat, bool is_present);
+void flow_set_present(struct flow_member flow_member, bool is_present);
 
 /* In a round, each job does as many I/Os as its weight. */
-void flow_end_round(struct flow_seat seat);
+void flow_end_round(struct flow_member flow_member);
 
 /* How many rounds the job may begin before it would be a whole one ahead of the slowest. */
-uint64_t flow_free_rounds(struct flow_seat seat);
+uint64_t flow_free_rounds(struct flow_member flow_member);
 
 #endif

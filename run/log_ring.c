@@ -10,9 +10,9 @@ static COLD void begin_step(struct log_tap *tap, uint32_t produced)
 	struct log_ring *ring = tap->ring;
 	uint32_t consumed;
 
-	ring->bell++;
-	futex_wake_all(&ring->bell);
-	board_post_output(tap->board, "a log");
+	ring->wakeups++;
+	futex_wake_all(&ring->wakeups);
+	in_flight_add_output(tap->in_flight, "a log");
 	while (produced - (consumed = ring->consumed) > ring->entries - LOG_RING_STEP &&
 	       !ring->abandoned) {
 		uint64_t before_ns = monotonic_ns();
@@ -20,7 +20,7 @@ static COLD void begin_step(struct log_tap *tap, uint32_t produced)
 		futex_wait(&ring->consumed, consumed, before_ns + NS_PER_SEC);
 		tap->waited_ns += monotonic_ns() - before_ns;
 	}
-	board_clear_output(tap->board);
+	in_flight_remove_output(tap->in_flight);
 }
 
 static void raise_to(_Atomic uint64_t *maximum, uint64_t ns)

@@ -22,16 +22,16 @@ struct log_ring {
 	uint32_t entries; /* a power of two */
 	_Atomic uint32_t produced;
 	_Atomic uint32_t consumed CACHE_ALIGNED;
-	_Atomic uint32_t bell;	/* the writer sleeps on it */
-	_Atomic bool abandoned; /* there is no writer, and the job has failed */
+	_Atomic uint32_t wakeups; /* the writer sleeps on it */
+	_Atomic bool abandoned;	  /* there is no writer, and the job has failed */
 	struct logged_io ios[] CACHE_ALIGNED;
 };
 
 /* The logs' part of a slot. */
 struct log_tap {
-	struct log_ring *ring;	    /* NULL unless each I/O is logged */
-	_Atomic uint64_t waited_ns; /* for room in the ring */
-	struct board *board;	    /* NULL without io_timeout */
+	struct log_ring *ring;		   /* NULL unless each I/O is logged */
+	_Atomic uint64_t waited_ns;	   /* for room in the ring */
+	struct in_flight_table *in_flight; /* NULL without io_timeout */
 	/* By kind of latency. The supervisor takes each, and leaves zero. */
 	_Atomic uint64_t maxima_ns[DDIR_COUNT][LOG_HIST];
 };

@@ -6,12 +6,12 @@
 #include "lib/random.h"
 #include "workload/skew.h"
 
-struct rota {
+struct file_picker {
 	const struct workload *workload;
-	uint32_t *seats; /* the files in play */
-	bool *retired;	 /* by file, in this pass */
-	uint32_t seat_count;
-	uint32_t seat;	    /* whose turn it is */
+	uint32_t *active; /* the files in play */
+	bool *retired;	  /* by file, in this pass */
+	uint32_t active_count;
+	uint32_t turn;	    /* whose turn it is */
 	uint32_t next_file; /* the first that has had no seat in this pass */
 	uint32_t unfinished;
 	uint64_t turn_left; /* I/Os */
@@ -19,23 +19,24 @@ struct rota {
 	struct skew skew;
 };
 
-void rota_init(struct rota *rota, const struct workload *workload, struct pool *pool);
-void rota_begin_pass(struct rota *rota, uint64_t seed);
+void file_picker_init(struct file_picker *file_picker, const struct workload *workload,
+		      struct pool *pool);
+void file_picker_begin_pass(struct file_picker *file_picker, uint64_t seed);
 
 /* Moves on, when turn_left has run out. */
-void rota_next_turn(struct rota *rota);
+void file_picker_next_turn(struct file_picker *file_picker);
 
 /* The current file is finished for this pass. If any is not, another has the turn. */
-void rota_retire(struct rota *rota);
+void file_picker_retire(struct file_picker *file_picker);
 
-static inline bool rota_has_in_play(const struct rota *rota, uint32_t file)
+static inline bool file_picker_has_in_play(const struct file_picker *file_picker, uint32_t file)
 {
-	return file < rota->next_file && !rota->retired[file];
+	return file < file_picker->next_file && !file_picker->retired[file];
 }
 
-static inline uint32_t rota_file(const struct rota *rota)
+static inline uint32_t file_picker_file(const struct file_picker *file_picker)
 {
-	return rota->seats[rota->seat];
+	return file_picker->active[file_picker->turn];
 }
 
 #endif

@@ -8,7 +8,7 @@ void range_sync_init(struct range_sync *sync, const struct workload *workload, s
 		return;
 	sync->writes_left = workload->range_sync_period;
 	sync->written = pool_new(pool, struct region, workload->file_count);
-	flush_line_init(&sync->line, workload->file_count, pool);
+	sync_queue_init(&sync->line, workload->file_count, pool);
 }
 
 void range_sync_note(struct range_sync *sync, const struct op *write)
@@ -18,16 +18,16 @@ void range_sync_note(struct range_sync *sync, const struct op *write)
 
 	range->start = range->bytes ? min_u64(range->start, write->offset) : write->offset;
 	range->bytes = end - range->start;
-	flush_line_note(&sync->line, write->file);
+	sync_queue_note(&sync->line, write->file);
 	sync->writes_left--;
 }
 
-struct op range_sync_next(struct range_sync *sync, const struct rota *rota)
+struct op range_sync_next(struct range_sync *sync, const struct file_picker *file_picker)
 {
-	const uint32_t file = flush_line_take(&sync->line, rota);
+	const uint32_t file = sync_queue_take(&sync->line, file_picker);
 	const struct region range = sync->written[file];
 
 	sync->written[file] = (struct region){ 0 };
-	sync->writes_left = rota->workload->range_sync_period;
+	sync->writes_left = file_picker->workload->range_sync_period;
 	return (struct op){ range.start, range.bytes, file, .kind = OP_SYNC_RANGE };
 }

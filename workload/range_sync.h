@@ -8,7 +8,7 @@
 struct range_sync {
 	uint64_t writes_left;	/* until the next call; NEVER for a job that makes none */
 	struct region *written; /* by file; NULL for such a job */
-	struct flush_line line;
+	struct sync_queue line;
 };
 
 void range_sync_init(struct range_sync *sync, const struct workload *workload, struct pool *pool);
@@ -16,6 +16,6 @@ void range_sync_init(struct range_sync *sync, const struct workload *workload, s
 void range_sync_note(struct range_sync *sync, const struct op *write);
 
 /* The call that is due. The files in play that have been written take turns. */
-struct op range_sync_next(struct range_sync *sync, const struct rota *rota);
+struct op range_sync_next(struct range_sync *sync, const struct file_picker *file_picker);
 
 #endif

@@ -62,17 +62,18 @@ static void add_normal(struct builder *b, const struct distribution *d)
 	}
 }
 
-static void add_zones(struct builder *b, const struct distribution *d, uint64_t place_bytes)
+static void add_ranges(struct builder *b, const struct distribution *d, uint64_t place_bytes)
 {
 	const double scale =
 		d->kind == DISTRIBUTION_ZONED ? (double)b->places / 100 : 1 / (double)place_bytes;
 	double reached = 0;
 
-	for (const struct zone_share *zone = d->zones; zone < d->zones + d->zone_count; zone++) {
+	for (const struct range_share *range = d->ranges; range < d->ranges + d->range_count;
+	     range++) {
 		uint64_t first = (uint64_t)round(reached * scale);
 
-		reached += zone->extent;
-		add_span(b, first, (uint64_t)round(reached * scale), zone->percent);
+		reached += range->extent;
+		add_span(b, first, (uint64_t)round(reached * scale), range->percent);
 	}
 }
 
@@ -110,8 +111,8 @@ void skew_init(struct skew *skew, const struct distribution *d, uint64_t places,
 		add_normal(&b, d);
 	else if (distribution_is_ranked(d))
 		add_ranks(&b, d);
-	else if (d->zone_count)
-		add_zones(&b, d, place_bytes);
+	else if (d->range_count)
+		add_ranges(&b, d, place_bytes);
 	else
 		add_span(&b, 0, places, 1);
 	link_aliases(&b);

@@ -1,4 +1,4 @@
-/* Joins walks and the rota into passes, within the job's budgets. */
+/* Joins walks and the file picker into passes, within the job's budgets. */
 #include "workload/source.h"
 
 #include <string.h>
@@ -40,7 +40,7 @@ static void begin_pass(struct source *s)
 	for (uint32_t i = 0; i < w->file_count; i++)
 		walk_begin(&s->walker, &s->walks[i], derive_seed(seed, i));
 	grant_quotas(s);
-	rota_begin_pass(&s->rota, seed);
+	file_picker_begin_pass(&s->file_picker, seed);
 }
 
 static void grant_budget(struct source *s)
@@ -67,8 +67,8 @@ void source_init(struct source *s, const struct workload *w, bool warming_up, st
 	for (uint32_t i = 0; i < w->file_count; i++)
 		s->walks[i].whole = &w->regions[i];
 	walker_init(&s->walker, w, pool);
-	rota_init(&s->rota, w, pool);
-	flush_line_init(&s->unflushed, w->file_count, pool);
+	file_picker_init(&s->file_picker, w, pool);
+	sync_queue_init(&s->unflushed, w->file_count, pool);
 	range_sync_init(&s->range_sync, w, pool);
 	s->takes_stretches =
 		!w->steered && !s->range_sync.written && !workload_trims_before_writing(w);
@@ -92,8 +92,8 @@ void source_copy(struct source *copy, const struct source *s, struct pool *pool)
 
 	*copy = *s;
 	COPY_BY_FILE(walks);
-	COPY_BY_FILE(rota.seats);
-	COPY_BY_FILE(rota.retired);
+	COPY_BY_FILE(file_picker.active);
+	COPY_BY_FILE(file_picker.retired);
 	COPY_BY_FILE(unflushed.behind);
 	COPY_BY_FILE(range_sync.written);
 	COPY_BY_FILE(range_sync.line.behind);
@@ -105,7 +105,7 @@ void source_copy(struct source *copy, const struct source *s, struct pool *pool)
 
 static bool file_is_finished(const struct source *s)
 {
-	return s->walks[rota_file(&s->rota)].quota < s->walker.smallest;
+	return s->walks[file_picker_file(&s->file_picker)].quota < s->walker.smallest;
 }
 
 static bool budget_is_spent(const struct source *s)
@@ -116,7 +116,7 @@ static bool budget_is_spent(const struct source *s)
 static bool pass_is_over(const struct source *s)
 {
 	return budget_is_spent(s) || s->pass_left < s->walker.smallest ||
-	       (file_is_finished(s) && s->rota.unfinished == 1);
+	       (file_is_finished(s) && s->file_picker.unfinished == 1);
 }
 
 void source_end_warm_up(struct source *s)
@@ -133,7 +133,7 @@ void source_end_warm_up(struct source *s)
 		walk_rewind(&s->walker, &s->walks[i]);
 	grant_budget(s);
 	grant_quotas(s);
-	rota_begin_pass(&s->rota, derive_seed(w->seed, s->pass++));
+	file_picker_begin_pass(&s->file_picker, derive_seed(w->seed, s->pass++));
 }
 
 static struct op mark(enum op_kind kind, uint32_t file)
@@ -151,13 +151,13 @@ static struct op *add_flushes(struct source *s, struct op *out)
 		s->writes_to_fsync = s->workload->fsync_period;
 		if (!s->writes_to_fdatasync)
 			s->writes_to_fdatasync = s->workload->fdatasync_period;
-		*out++ = mark(OP_FSYNC, flush_line_take(&s->unflushed, &s->rota));
+		*out++ = mark(OP_FSYNC, sync_queue_take(&s->unflushed, &s->file_picker));
 	} else if (!s->writes_to_fdatasync) {
 		s->writes_to_fdatasync = s->workload->fdatasync_period;
-		*out++ = mark(OP_FDATASYNC, flush_line_take(&s->unflushed, &s->rota));
+		*out++ = mark(OP_FDATASYNC, sync_queue_take(&s->unflushed, &s->file_picker));
 	}
 	if (unlikely(!s->range_sync.writes_left))
-		*out++ = range_sync_next(&s->range_sync, &s->rota);
+		*out++ = range_sync_next(&s->range_sync, &s->file_picker);
 	return out;
 }
 
@@ -179,8 +179,8 @@ static struct op *end_pass(struct source *s, struct op *out)
 
 static struct op *end_file(struct source *s, struct op *out)
 {
-	*out = mark(OP_CLOSE, rota_file(&s->rota));
-	rota_retire(&s->rota);
+	*out = mark(OP_CLOSE, file_picker_file(&s->file_picker));
+	file_picker_retire(&s->file_picker);
 	return out + 1;
 }
 
@@ -190,10 +190,10 @@ static ALWAYS_INLINE void spend(struct source *s, uint32_t file, struct stretch 
 	s->pass_left = sub_saturating(s->pass_left, made.bytes);
 	s->ios_left -= made.ios;
 	s->ios_made += made.ios;
-	s->rota.turn_left -= made.ios;
+	s->file_picker.turn_left -= made.ios;
 	if (!made.writes)
 		return;
-	flush_line_note(&s->unflushed, file);
+	sync_queue_note(&s->unflushed, file);
 	s->writes_to_fsync -= made.writes;
 	s->writes_to_fdatasync -= made.writes;
 }
@@ -209,9 +209,9 @@ static struct op *mark_wrap_before(struct op *op)
 /* As many I/Os as can be made before anything else needs attention; perhaps none. */
 static struct op *add_stretch(struct source *s, struct op *out, unsigned room)
 {
-	const uint32_t file = rota_file(&s->rota);
+	const uint32_t file = file_picker_file(&s->file_picker);
 	struct walk *walk = &s->walks[file];
-	uint64_t count = min_u64(min_u64(room, s->ios_left), s->rota.turn_left);
+	uint64_t count = min_u64(min_u64(room, s->ios_left), s->file_picker.turn_left);
 	struct stretch made;
 
 	count = min_u64(count, min_u64(s->writes_to_fsync, s->writes_to_fdatasync));
@@ -228,7 +228,7 @@ static struct op *add_stretch(struct source *s, struct op *out, unsigned room)
 
 static struct op *add_io(struct source *s, struct op *out)
 {
-	uint32_t file = rota_file(&s->rota);
+	uint32_t file = file_picker_file(&s->file_picker);
 
 	*out = (struct op){ .file = file };
 	if (unlikely(walk_next(&s->walker, &s->walks[file], s->vetoed_ddirs, out)))
@@ -267,13 +267,13 @@ void source_fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max
 			out = end_file(s, out);
 			continue;
 		}
-		if (!s->rota.turn_left) {
-			rota_next_turn(&s->rota);
+		if (!s->file_picker.turn_left) {
+			file_picker_next_turn(&s->file_picker);
 			/* A file may be too small for even one block. */
 			if (unlikely(file_is_finished(s)))
 				continue;
 		}
-		if (s->takes_stretches && s->rota.turn_left > 1 && out < full)
+		if (s->takes_stretches && s->file_picker.turn_left > 1 && out < full)
 			out = add_stretch(s, out,
 					  (unsigned)min_u64(max_ios, (uint64_t)(full - out)));
 		if (s->ios_made == ios_before)

@@ -16,7 +16,7 @@
 struct source {
 	const struct workload *workload;
 	struct walker walker;
-	struct rota rota;
+	struct file_picker file_picker;
 	struct walk *walks;
 	struct replay *replay; /* in their place, for a trace */
 
@@ -24,7 +24,7 @@ struct source {
 	uint64_t ios_made;
 	uint64_t bytes_left, ios_left, pass_left;
 	uint64_t writes_to_fsync, writes_to_fdatasync;
-	struct flush_line unflushed;
+	struct sync_queue unflushed;
 	struct range_sync range_sync;
 	bool takes_stretches; /* nothing needs to see each I/O as it is made */
 	bool warming_up;

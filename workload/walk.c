@@ -40,7 +40,8 @@ static void init_skews(struct walker *walker, struct pool *pool)
 	for_each_ddir(d) {
 		struct distribution shape = w->distributions[d];
 
-		/* scatter() moves the peak to the centre, so a bell is drawn whole, in the middle.
+		/* scatter() moves the peak to the centre, so a wake-up count is drawn whole, in the
+		 * middle.
 		 */
 		if (walker->scatters)
 			shape.centre = -1;

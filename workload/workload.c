@@ -20,9 +20,9 @@ static uint64_t hash_distribution(uint64_t hash, const struct distribution *d)
 	if (d->kind == DISTRIBUTION_UNIFORM)
 		return hash;
 	hash = derive_seed(derive_seed(hash, d->kind), (uint64_t)(d->parameter * 1e9));
-	for (unsigned i = 0; i < d->zone_count; i++)
-		hash = derive_seed(derive_seed(hash, (uint64_t)(d->zones[i].percent * 1e6)),
-				   (uint64_t)(d->zones[i].extent * 100));
+	for (unsigned i = 0; i < d->range_count; i++)
+		hash = derive_seed(derive_seed(hash, (uint64_t)(d->ranges[i].percent * 1e6)),
+				   (uint64_t)(d->ranges[i].extent * 100));
 	return derive_seed(hash, (uint64_t)((d->centre + 1) * 1e9));
 }
 

@@ -54,7 +54,7 @@ enum distribution_kind {
 	DISTRIBUTION_SEQUENCE,
 };
 
-struct zone_share {
+struct range_share {
 	double percent; /* of the I/Os */
 	double extent;	/* a percentage of the region, or bytes */
 };
@@ -62,9 +62,9 @@ struct zone_share {
 struct distribution {
 	unsigned kind;
 	double parameter;
-	double centre;			/* as a fraction of the region; negative for the default */
-	const struct zone_share *zones; /* with none, a zoned direction is uniform */
-	unsigned zone_count;
+	double centre; /* as a fraction of the region; negative for the default */
+	const struct range_share *ranges; /* with none, a zoned direction is uniform */
+	unsigned range_count;
 };
 
 static inline bool distribution_is_ranked(const struct distribution *d)

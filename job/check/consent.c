@@ -10,12 +10,12 @@
 
 #define VARIABLE "BRIO_OVERWRITE_SIGNATURE"
 
-int consent_from_environment(struct pool *pool, struct site *site, enum signature_policy *answer,
-			     struct error *err)
+int consent_from_environment(struct pool *pool, struct expansion *expansion,
+			     enum signature_policy *answer, struct error *err)
 {
 	const char *value = "${" VARIABLE "}";
 
-	if (site_expand_variables(pool, site, &value, err))
+	if (expansion_expand_variables(pool, expansion, &value, err))
 		return -1;
 	for (const struct choice *choice = option_find("overwrite_signature")->choices;
 	     choice->word; choice++) {

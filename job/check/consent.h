@@ -7,8 +7,8 @@
 #include "options.h"
 
 /* What BRIO_OVERWRITE_SIGNATURE says in place of overwrite_signature=ask. */
-int consent_from_environment(struct pool *pool, struct site *site, enum signature_policy *answer,
-			     struct error *err);
+int consent_from_environment(struct pool *pool, struct expansion *expansion,
+			     enum signature_policy *answer, struct error *err);
 
 /*
  * Puts the guard's questions to the person. Fails at the first no, or if there is nobody to ask.

@@ -32,8 +32,8 @@ struct change {
 	const char *path;
 	const struct target *target;
 	struct examination *known;
-	struct reach overwritten; /* empty if it only adds to a file, or removes it */
-	bool is_own;		  /* a file that brio made or named */
+	struct io_extent overwritten; /* empty if it only adds to a file, or removes it */
+	bool is_own;		      /* a file that brio made or named */
 };
 
 static const char *describe(struct pool *pool, const struct signature *signature)
@@ -130,16 +130,16 @@ static int check_change(struct guard *guard, const struct change *c)
 }
 
 /* A write of ftruncate cuts off all that lies beyond it. */
-static struct reach overwritten_by(const struct plan *plan, uint32_t index)
+static struct io_extent overwritten_by(const struct plan *plan, uint32_t index)
 {
 	const unsigned flags = plan->engine->flags;
-	struct reach reach = { 0 };
+	struct io_extent extent = { 0 };
 
 	if (!plan_writes(plan) || plan->layout.only || (flags & ENGINE_NO_FILES))
-		return reach;
-	reach = plan_reach(plan, index);
-	reach.end = flags & ENGINE_NO_DATA ? NEVER : reach.end;
-	return reach;
+		return extent;
+	extent = plan_io_extent(plan, index);
+	extent.end = flags & ENGINE_NO_DATA ? NEVER : extent.end;
+	return extent;
 }
 
 static int check_file(struct guard *guard, struct plan *plan, uint32_t index)

@@ -223,12 +223,12 @@ static int check_source(struct sharing *s, struct access job, struct access writ
 static int check_sources(struct sharing *s, struct access job)
 {
 	const struct sources sources = sources_of(&s->scratch, job);
-	const struct reach reach = plan_reach(job.plan, job.file);
+	const struct io_extent extent = plan_io_extent(job.plan, job.file);
 
 	if (sources.obstacle)
 		return refuse(s, job, sources.obstacle,
 			      "that job leaves no blocks to check; give it the same verify");
-	if (job.plan->verify.replays && sources.hull.bytes < reach.end - reach.start)
+	if (job.plan->verify.replays && sources.hull.bytes < extent.end - extent.start)
 		return fail(
 			s->err, EINVAL,
 			"job %s: verify_only checks what earlier jobs of this run write, and they write only some of its range in %s; give it their size and offset",

@@ -58,14 +58,14 @@ static int read_host(struct pool *pool, const char *text, struct client *client,
 	    (strchr(client->name, ':') &&
 	     strchr(client->name, ':') == strrchr(client->name, ':'))) {
 		error_format(err, EINVAL, "this is not a host: write HOST, USER@HOST or HOST,PORT");
-		return blame_lookalike(text, err);
+		return blame_unicode_hint(text, err);
 	}
 	return 0;
 }
 
 static int add_host(struct pool *pool, struct clients *clients, const char *text, struct error *err)
 {
-	struct client client = { .cohort = clients->cohorts.count - 1 };
+	struct client client = { .host_group = clients->host_groups.count - 1 };
 
 	if (clients->list.count == MOST_HOSTS)
 		return fail(err, E2BIG, "a run may have at most %d hosts", MOST_HOSTS);
@@ -103,11 +103,11 @@ static bool is_host_file(const char *text)
 	       (!stat(text, &status) && S_ISREG(status.st_mode));
 }
 
-static void add_operands(struct pool *pool, struct cohort *cohort, const text_list *operands,
-			 size_t first, size_t end)
+static void add_operands(struct pool *pool, struct host_group *host_group,
+			 const text_list *operands, size_t first, size_t end)
 {
 	for (size_t i = first; i < end; i++)
-		*vec_push(pool, &cohort->operands) = operands->items[i];
+		*vec_push(pool, &host_group->operands) = operands->items[i];
 }
 
 int clients_list(struct pool *pool, struct clients *clients, const text_list *operands, bool shared,
@@ -117,20 +117,22 @@ int clients_list(struct pool *pool, struct clients *clients, const text_list *op
 	const size_t common = shared || !first ? operands->count : first->operands_before;
 	size_t taken = common;
 
-	add_operands(pool, vec_push(pool, &clients->cohorts), operands, 0, common);
+	add_operands(pool, vec_push(pool, &clients->host_groups), operands, 0, common);
 	vec_for_each(typed, &clients->typed) {
 		if (typed->operands_before > taken) {
-			add_operands(pool, &clients->cohorts.items[clients->cohorts.count - 1],
+			add_operands(pool,
+				     &clients->host_groups.items[clients->host_groups.count - 1],
 				     operands, taken, typed->operands_before);
-			add_operands(pool, vec_push(pool, &clients->cohorts), operands, 0, common);
+			add_operands(pool, vec_push(pool, &clients->host_groups), operands, 0,
+				     common);
 			taken = typed->operands_before;
 		}
 		if ((is_host_file(typed->text) ? add_host_file : add_host)(pool, clients,
 									   typed->text, err))
 			return fail_within(err, "--client=%.200s: ", typed->text);
 	}
-	add_operands(pool, &clients->cohorts.items[clients->cohorts.count - 1], operands, taken,
-		     operands->count);
+	add_operands(pool, &clients->host_groups.items[clients->host_groups.count - 1], operands,
+		     taken, operands->count);
 	return 0;
 }
 
@@ -148,7 +150,8 @@ bool is_remote_file(const struct clients *clients, const char *operand)
 	return table_find(&clients->remote_files, operand) == operand;
 }
 
-static void add_log_folders(struct pool *pool, struct cohort *cohort, const setting_list *settings)
+static void add_log_folders(struct pool *pool, struct host_group *host_group,
+			    const setting_list *settings)
 {
 	vec_for_each(setting, settings) {
 		const char *path = setting->with_keywords,
@@ -160,16 +163,16 @@ static void add_log_folders(struct pool *pool, struct cohort *cohort, const sett
 				   setting->row->name))
 			continue;
 		folder = pool_strndup(pool, path, (size_t)(slash + 1 - path));
-		if (table_add(&cohort->known_folders, pool, folder))
-			*vec_push(pool, &cohort->log_folders) = folder;
+		if (table_add(&host_group->known_folders, pool, folder))
+			*vec_push(pool, &host_group->log_folders) = folder;
 	}
 }
 
-void cohort_add_script(struct cohort *cohort, const struct script *script)
+void host_group_add_script(struct host_group *host_group, const struct script *script)
 {
 	vec_for_each(file, &script->files)
-		note_add(script->pool, &cohort->files, file->name, file->text);
-	add_log_folders(script->pool, cohort, &script->all_globals);
+		note_add(script->pool, &host_group->files, file->name, file->text);
+	add_log_folders(script->pool, host_group, &script->all_globals);
 	vec_for_each(section, &script->sections)
-		add_log_folders(script->pool, cohort, &section->settings);
+		add_log_folders(script->pool, host_group, &section->settings);
 }

@@ -10,7 +10,7 @@
 #define HOST_NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-:%"
 
 /* Hosts that run the same job files. */
-struct cohort {
+struct host_group {
 	text_list operands;
 	struct notes files; /* those that the controller has read for them, with their includes */
 	text_list log_folders; /* where these jobs' logs go, each with its slash and keywords */
@@ -21,7 +21,7 @@ struct client {
 	const char *destination; /* for ssh, with any user */
 	const char *port;	 /* NULL for that of ssh's configuration */
 	const char *name;
-	size_t cohort;
+	size_t host_group;
 };
 
 struct typed_client {
@@ -36,7 +36,7 @@ struct clients {
 	bool is_launched;	   /* an MPI launcher has chosen the hosts */
 
 	VEC(struct client) list; /* empty under a launcher */
-	VEC(struct cohort) cohorts;
+	VEC(struct host_group) host_groups;
 };
 
 static inline bool has_hosts(const struct clients *clients)
@@ -45,8 +45,8 @@ static inline bool has_hosts(const struct clients *clients)
 }
 
 /*
- * Lists the hosts and their cohorts. A job file is for the hosts named since the job file before
- * it; one that comes before any host is for all, as is every operand if "shared".
+ * Lists the hosts and their host groups. A job file is for the hosts named since the job file
+ * before it; one that comes before any host is for all, as is every operand if "shared".
  */
 int clients_list(struct pool *pool, struct clients *clients, const text_list *operands, bool shared,
 		 struct error *err);
@@ -55,7 +55,7 @@ int clients_list(struct pool *pool, struct clients *clients, const text_list *op
 char *remote_file_add(struct pool *pool, struct clients *clients, const char *path);
 bool is_remote_file(const struct clients *clients, const char *operand);
 
-/* Keeps what the cohort's hosts need of a script that was read for them. */
-void cohort_add_script(struct cohort *cohort, const struct script *script);
+/* Keeps what the host group's hosts need of a script that was read for them. */
+void host_group_add_script(struct host_group *host_group, const struct script *script);
 
 #endif

@@ -84,8 +84,8 @@ struct command {
 extern const struct option_row flag_rows[];
 extern const size_t flag_row_count;
 
-/* The site is NULL except on a host. */
-int command_parse(struct pool *pool, struct site *site, int argc, char **argv,
+/* The expansion is NULL except on a host. */
+int command_parse(struct pool *pool, struct expansion *expansion, int argc, char **argv,
 		  struct command *command, struct error *err);
 
 /* Reads the job files that the operands name, and refuses flags that the mode has no use for. */

@@ -6,7 +6,7 @@
 #include "job/parse/values.h"
 #include "lib/quantity.h"
 
-#define MOST_ZONES 256
+#define MOST_RANGES 256
 #define LONGEST_SEQUENCE 64
 
 int read_skew(const struct assignment *a, const char *text, struct distribution *d)
@@ -34,13 +34,13 @@ int read_skew(const struct assignment *a, const char *text, struct distribution 
 }
 
 /* A blank percentage is left negative. */
-static int read_zone(const struct assignment *a, const char *text, bool absolute,
-		     struct zone_share *zone)
+static int read_range_share(const struct assignment *a, const char *text, bool absolute,
+			    struct range_share *zone)
 {
 	text_list halves = text_split(a->pool, text, "/");
 	uint64_t bytes;
 
-	*zone = (struct zone_share){ -1, -1 };
+	*zone = (struct range_share){ -1, -1 };
 	if (halves.count != 2)
 		return fail(a->err, EINVAL, "'%s' is not PERCENTAGE/%s", text,
 			    absolute ? "SIZE" : "PERCENTAGE");
@@ -49,7 +49,7 @@ static int read_zone(const struct assignment *a, const char *text, bool absolute
 	if (absolute) {
 		if (parse_size(halves.items[1], (unsigned)a->options->kb_base, &bytes, a->err))
 			return -1;
-		zone->extent = (double)min_u64(bytes, MAX_FILE_BYTES / MOST_ZONES);
+		zone->extent = (double)min_u64(bytes, MAX_FILE_BYTES / MOST_RANGES);
 	} else if (*halves.items[1] && parse_decimal(without_percent_sign(a->pool, halves.items[1]),
 						     &zone->extent, a->err)) {
 		return -1;
@@ -59,18 +59,18 @@ static int read_zone(const struct assignment *a, const char *text, bool absolute
 	return 0;
 }
 
-static int read_zones(const struct assignment *a)
+static int read_ranges(const struct assignment *a)
 {
 	struct distribution *d = a->field;
 	const bool absolute = d->kind == DISTRIBUTION_ZONED_ABSOLUTE;
 	text_list entries = text_split(a->pool, a->text, ":");
-	struct zone_share *zones = pool_new(a->pool, struct zone_share, entries.count);
+	struct range_share *zones = pool_new(a->pool, struct range_share, entries.count);
 	double percent = 0, extent = 0, blanks = 0;
 
-	if (entries.count > MOST_ZONES)
-		return fail(a->err, ERANGE, "the most zones allowed is %d", MOST_ZONES);
+	if (entries.count > MOST_RANGES)
+		return fail(a->err, ERANGE, "the most zones allowed is %d", MOST_RANGES);
 	for (size_t i = 0; i < entries.count; i++) {
-		if (read_zone(a, entries.items[i], absolute, &zones[i]))
+		if (read_range_share(a, entries.items[i], absolute, &zones[i]))
 			return -1;
 		percent += zones[i].percent;
 		extent += fmax(zones[i].extent, 0);
@@ -82,8 +82,8 @@ static int read_zones(const struct assignment *a)
 		return fail(a->err, ERANGE, "the zones add up to %g%% of the file", extent);
 	for (size_t i = 0; i < entries.count; i++)
 		zones[i].extent = zones[i].extent < 0 ? (100 - extent) / blanks : zones[i].extent;
-	d->zones = zones;
-	d->zone_count = (unsigned)entries.count;
+	d->ranges = zones;
+	d->range_count = (unsigned)entries.count;
 	return 0;
 }
 
@@ -127,7 +127,7 @@ static int read_distribution(const struct assignment *a)
 		return read_sequence(a, rest.text);
 	if (!rest.text)
 		return fail(a->err, EINVAL, "the zones are missing, as in zoned:80/20:20/80");
-	return read_each_ddir(&rest, sizeof(all), read_zones);
+	return read_each_ddir(&rest, sizeof(all), read_ranges);
 }
 
 const struct value_type distribution_value = { .description = "choice, with its parameters",

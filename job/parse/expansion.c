@@ -28,16 +28,16 @@ const char *note_find(const struct notes *notes, const char *name)
 	return table_find(&notes->by_name, name);
 }
 
-static const char *variable(struct pool *pool, struct site *site, const char *name)
+static const char *variable(struct pool *pool, struct expansion *expansion, const char *name)
 {
 	const char *value = getenv(name);
 
-	note_add(pool, &site->variables, name, value ? value : "");
-	return note_find(&site->variables, name);
+	note_add(pool, &expansion->variables, name, value ? value : "");
+	return note_find(&expansion->variables, name);
 }
 
 /* With no "out", it only counts. It stops once it is past the longest value. */
-static int substitute(struct pool *pool, struct site *site, const char *text, char *out,
+static int substitute(struct pool *pool, struct expansion *expansion, const char *text, char *out,
 		      size_t *bytes, struct error *err)
 {
 	for (*bytes = 0; *text && *bytes <= LONGEST_VALUE_MIB * MIB;) {
@@ -49,7 +49,7 @@ static int substitute(struct pool *pool, struct site *site, const char *text, ch
 
 			if (!close)
 				return fail(err, EINVAL, "'%.200s' has no closing }", text);
-			piece = variable(pool, site,
+			piece = variable(pool, expansion,
 					 pool_strndup(pool, text + 2, (size_t)(close - text - 2)));
 			length = strlen(piece);
 			text = close;
@@ -62,14 +62,14 @@ static int substitute(struct pool *pool, struct site *site, const char *text, ch
 	return 0;
 }
 
-int site_expand_variables(struct pool *pool, struct site *site, const char **text,
-			  struct error *err)
+int expansion_expand_variables(struct pool *pool, struct expansion *expansion, const char **text,
+			       struct error *err)
 {
 	const char *typed = *text;
 	size_t bytes;
 	char *out;
 
-	if (substitute(pool, site, typed, NULL, &bytes, err))
+	if (substitute(pool, expansion, typed, NULL, &bytes, err))
 		return -1;
 	if (bytes > LONGEST_VALUE_MIB * MIB)
 		return fail(err, E2BIG,
@@ -78,7 +78,7 @@ int site_expand_variables(struct pool *pool, struct site *site, const char **tex
 	if (!strstr(typed, "${"))
 		return 0;
 	*text = out = pool_new(pool, char, bytes + 1);
-	return substitute(pool, site, typed, out, &bytes, err);
+	return substitute(pool, expansion, typed, out, &bytes, err);
 }
 
 /* Only where no letter follows. No number is twice as long as its keyword. */
@@ -138,13 +138,13 @@ static const char *expand_hardware(struct pool *pool, const char *text)
 }
 
 /* A rank comes last, since it stands in paths too, and $ranks/$rank there is no division. */
-const char *site_expand_keywords(struct pool *pool, const struct site *site, const char *text,
-				 bool is_command)
+const char *expansion_expand_keywords(struct pool *pool, const struct expansion *expansion,
+				      const char *text, bool is_command)
 {
 	if (!strchr(text, '$'))
 		return text;
 	text = expand_hardware(pool, text);
-	return is_command ? text : expand_identity(pool, &site->host, text);
+	return is_command ? text : expand_identity(pool, &expansion->host, text);
 }
 
 const char *name_for_host(struct pool *pool, const struct host_identity *host, const char *name)

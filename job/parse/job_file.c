@@ -32,7 +32,7 @@ static int read_file(struct job_file *file);
 static int load(const struct job_file *file, char **text)
 {
 	struct script *script = file->script;
-	const char *sent = note_find(&script->site->files, file->path);
+	const char *sent = note_find(&script->expansion->files, file->path);
 	const bool is_stdin = !file->includer && !strcmp(file->path, "-");
 
 	if (sent)
@@ -49,7 +49,8 @@ static int load(const struct job_file *file, char **text)
 
 static int expand(const struct job_file *file, const char **text)
 {
-	return site_expand_variables(file->script->pool, file->script->site, text, file->err);
+	return expansion_expand_variables(file->script->pool, file->script->expansion, text,
+					  file->err);
 }
 
 static int keep_origin(const struct job_file *file, const char **origin)

@@ -63,7 +63,7 @@ static bool has_one_file(const struct options *o)
 	       !o->trace.read_iolog.count && o->file_service_type != FILES_SKEWED;
 }
 
-static bool has_no_zones(const struct options *o)
+static bool has_no_ranges(const struct options *o)
 {
 	return options_setting(o, "zonemode") ? !o->zonemode : !o->zonesize;
 }
@@ -115,7 +115,7 @@ static const struct {
 	  "on an engine that opens no file" },
 	{ "bs", has_other_sizes, "beside bssplit or bsrange" },
 	{ "file_service_type openfiles", has_one_file, "on one file" },
-	{ "zonesize zonerange zoneskip", has_no_zones, "without zonemode=strided" },
+	{ "zonesize zonerange zoneskip", has_no_ranges, "without zonemode=strided" },
 	{ "offset", appends, "with file_append" },
 	{ "rate_process rate_ignore_thinktime", has_no_rate, "without rate or rate_iops" },
 	{ "rate_cycle", has_no_minimum, "without rate_min or rate_iops_min" },
@@ -230,9 +230,9 @@ static bool do_the_same(struct pool *pool, const struct script *one, const struc
 	const row_list rows = differing_rows(&scratch, sections[0], sections[1]);
 	struct options a, b;
 	struct error err;
-	bool same =
-		!rows.count || (!options_read(pool, one->site, sections[0]->settings, &a, &err) &&
-				!options_read(pool, other->site, sections[1]->settings, &b, &err));
+	bool same = !rows.count ||
+		    (!options_read(pool, one->expansion, sections[0]->settings, &a, &err) &&
+		     !options_read(pool, other->expansion, sections[1]->settings, &b, &err));
 
 	for (size_t i = 0; same && i < rows.count; i++) {
 		const struct option_row *row = rows.items[i];

@@ -243,7 +243,7 @@ static int read_bsrange(const struct assignment *a)
 
 static int read_pattern(const struct assignment *a)
 {
-	if (pattern_get(a->pool, a->site, a->text, a->field, a->err))
+	if (pattern_get(a->pool, a->expansion, a->text, a->field, a->err))
 		return -1;
 	return a->options->buffer_pattern.offset_count
 		       ? fail(a->err, EINVAL, "only verify_pattern can hold %%o")

@@ -11,10 +11,10 @@ struct tally {
 	uint64_t bytes;
 };
 
-int pattern_get(struct pool *pool, struct site *site, const char *text, struct pattern *pattern,
-		struct error *err)
+int pattern_get(struct pool *pool, struct expansion *expansion, const char *text,
+		struct pattern *pattern, struct error *err)
 {
-	void **known = table_place(&site->patterns, pool, text);
+	void **known = table_place(&expansion->patterns, pool, text);
 
 	if (!*known) {
 		if (pattern_parse(pool, text, pattern, err))
@@ -26,11 +26,12 @@ int pattern_get(struct pool *pool, struct site *site, const char *text, struct p
 	return 0;
 }
 
-static void add_unread(struct tally *tally, const struct site *site, const setting_list *settings)
+static void add_unread(struct tally *tally, const struct expansion *expansion,
+		       const setting_list *settings)
 {
 	vec_for_each(setting, settings)
 		if (setting->row->type == &pattern_value && setting->value &&
-		    !table_find(&site->patterns, setting->value) &&
+		    !table_find(&expansion->patterns, setting->value) &&
 		    table_add(&tally->unread, &tally->pool, setting->value))
 			tally->bytes += pattern_room(setting->value);
 }
@@ -41,9 +42,9 @@ int patterns_check_room(const struct pool *pool, const struct script *script,
 	struct tally tally = { 0 };
 	uint64_t bytes;
 
-	add_unread(&tally, script->site, &script->all_globals);
+	add_unread(&tally, script->expansion, &script->all_globals);
 	vec_for_each(section, &script->sections)
-		add_unread(&tally, script->site, &section->settings);
+		add_unread(&tally, script->expansion, &section->settings);
 	pool_free(&tally.pool);
 	/* With the margin that plans are held to, which would refuse it only after the reading. */
 	bytes = pool->bytes + tally.bytes;
@@ -51,5 +52,5 @@ int patterns_check_room(const struct pool *pool, const struct script *script,
 		return 0;
 	return fail_within(err,
 			   "the patterns (buffer_pattern, verify_pattern), of which %zu differ, ",
-			   script->site->patterns.count + tally.unread.count);
+			   script->expansion->patterns.count + tally.unread.count);
 }

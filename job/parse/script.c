@@ -69,7 +69,7 @@ int script_set(struct script *script, const struct option_row *row, const char *
 {
 	struct setting setting;
 
-	if (setting_make(script->pool, script->site, row, value, origin, &setting, err))
+	if (setting_make(script->pool, script->expansion, row, value, origin, &setting, err))
 		return -1;
 	if (grow_by(script, 1, value_bytes(&setting), err))
 		return fail_within(err, "%s: %s: ", origin, row->name);

@@ -14,7 +14,7 @@ struct section {
 
 struct script {
 	struct pool *pool;
-	struct site *site;
+	struct expansion *expansion;
 	VEC(struct section) sections;
 	setting_list globals;		  /* in force for the next section */
 	setting_list all_globals;	  /* for reports */

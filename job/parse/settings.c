@@ -16,9 +16,9 @@ const struct option_row *option_find(const char *name)
 	return NULL;
 }
 
-int option_unknown(const char *name, const char *rival, struct error *err)
+int option_unknown(const char *name, const char *alternative, struct error *err)
 {
-	const char *nearest = rival ? rival : option_rows->name;
+	const char *nearest = alternative ? alternative : option_rows->name;
 	unsigned least = text_distance(name, nearest);
 
 	for (const char *at = name; *at; at++)
@@ -49,17 +49,18 @@ const char *without_quotes(struct pool *pool, const char *text)
 	return close && !close[1] ? pool_strndup(pool, text + 1, (size_t)(close - text - 1)) : text;
 }
 
-int setting_make(struct pool *pool, struct site *site, const struct option_row *row,
+int setting_make(struct pool *pool, struct expansion *expansion, const struct option_row *row,
 		 const char *value, const char *origin, struct setting *setting, struct error *err)
 {
 	const char *typed = value, *with_keywords = NULL;
 
 	if (value) {
-		if (site_expand_variables(pool, site, &value, err))
+		if (expansion_expand_variables(pool, expansion, &value, err))
 			return fail_within(err, "%s: %s: ", origin, row->name);
 		with_keywords = without_quotes(pool, value);
-		value = site_expand_keywords(pool, site, value,
-					     text_has_word("exec_prerun exec_postrun", row->name));
+		value = expansion_expand_keywords(
+			pool, expansion, value,
+			text_has_word("exec_prerun exec_postrun", row->name));
 		value = row->type->keeps_quotes ? value : without_quotes(pool, value);
 		if (!strncmp(value, "~/", 2) && text_has_word("filename directory", row->name))
 			return fail(
@@ -101,7 +102,7 @@ int option_assign(struct assignment *a, const struct option_row *row, const char
 		return -1;
 	if (!row->type->read(a))
 		return 0;
-	return a->err->code == EINVAL ? blame_lookalike(a->text, a->err) : -1;
+	return a->err->code == EINVAL ? blame_unicode_hint(a->text, a->err) : -1;
 }
 
 /* These change how the others are read, wherever they stand. */
@@ -126,10 +127,12 @@ static int check_engine(const struct options *options, const text_list *global_e
 		    options->ioengine->name, engines);
 }
 
-int options_read(struct pool *pool, struct site *site, setting_list settings,
+int options_read(struct pool *pool, struct expansion *expansion, setting_list settings,
 		 struct options *options, struct error *err)
 {
-	struct assignment a = { .options = options, .pool = pool, .site = site, .err = err };
+	struct assignment a = {
+		.options = options, .pool = pool, .expansion = expansion, .err = err
+	};
 	text_list global_engines = { 0 };
 	bool has_own_filename = false;
 

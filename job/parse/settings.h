@@ -11,11 +11,11 @@
 /* By name or alias, in any letter case. NULL if there is none. */
 const struct option_row *option_find(const char *name);
 
-/* Fails with a message that suggests the nearest option, or "rival" if that is nearer. */
-int option_unknown(const char *name, const char *rival, struct error *err);
+/* Fails with a message that suggests the nearest option, or "alternative" if that is nearer. */
+int option_unknown(const char *name, const char *alternative, struct error *err);
 
 /* Expands ${NAME} and the keywords in the value (NULL if none), and removes its quotes. */
-int setting_make(struct pool *pool, struct site *site, const struct option_row *row,
+int setting_make(struct pool *pool, struct expansion *expansion, const struct option_row *row,
 		 const char *value, const char *origin, struct setting *setting, struct error *err);
 
 static inline bool setting_is_a_flag(const struct setting *setting)
@@ -30,8 +30,8 @@ const char *without_quotes(struct pool *pool, const char *text);
 int option_assign(struct assignment *a, const struct option_row *row, const char *value,
 		  void *base);
 
-/* Reads the defaults and then the settings. The site keeps the patterns, in this pool. */
-int options_read(struct pool *pool, struct site *site, setting_list settings,
+/* Reads the defaults and then the settings. The expansion keeps the patterns, in this pool. */
+int options_read(struct pool *pool, struct expansion *expansion, setting_list settings,
 		 struct options *options, struct error *err);
 
 /* The setting of this option that is in force, or NULL if it has its default. */

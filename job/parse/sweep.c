@@ -19,15 +19,15 @@ static int split(struct pool *pool, const char *text, const struct option_row **
 	return *row ? 0 : option_unknown(name, NULL, err);
 }
 
-int setting_parse(struct pool *pool, struct site *site, const char *text, const char *origin,
-		  struct setting *setting, struct error *err)
+int setting_parse(struct pool *pool, struct expansion *expansion, const char *text,
+		  const char *origin, struct setting *setting, struct error *err)
 {
 	const struct option_row *row;
 	const char *value;
 
 	return split(pool, text, &row, &value, err)
 		       ? -1
-		       : setting_make(pool, site, row, value, origin, setting, err);
+		       : setting_make(pool, expansion, row, value, origin, setting, err);
 }
 
 /* In the largest unit that keeps it whole. */
@@ -75,8 +75,8 @@ static int expand(struct pool *pool, const struct option_row *row, char *item, t
 	}
 }
 
-int sweep_add_axis(struct pool *pool, struct site *site, struct sweep *sweep, const char *text,
-		   struct error *err)
+int sweep_add_axis(struct pool *pool, struct expansion *expansion, struct sweep *sweep,
+		   const char *text, struct error *err)
 {
 	text_list items, values = { 0 };
 	const struct option_row *row;
@@ -100,7 +100,7 @@ int sweep_add_axis(struct pool *pool, struct site *site, struct sweep *sweep, co
 		return fail(err, EINVAL, "a sweep may have at most %d points", MOST_POINTS);
 	vec_for_each(value, &values)
 		if (table_add(&seen, pool, *value) &&
-		    setting_make(pool, site, row, *value, ORIGIN, vec_push(pool, &axis), err))
+		    setting_make(pool, expansion, row, *value, ORIGIN, vec_push(pool, &axis), err))
 			return -1;
 	*vec_push(pool, &sweep->axes) = axis;
 	return 0;

@@ -11,12 +11,12 @@ struct sweep {
 };
 
 /* Reads OPTION=VALUE. The origin is the flag, for messages. */
-int setting_parse(struct pool *pool, struct site *site, const char *text, const char *origin,
-		  struct setting *setting, struct error *err);
+int setting_parse(struct pool *pool, struct expansion *expansion, const char *text,
+		  const char *origin, struct setting *setting, struct error *err);
 
 /* Reads OPTION=LIST, in which FIRST..LAST doubles. */
-int sweep_add_axis(struct pool *pool, struct site *site, struct sweep *sweep, const char *text,
-		   struct error *err);
+int sweep_add_axis(struct pool *pool, struct expansion *expansion, struct sweep *sweep,
+		   const char *text, struct error *err);
 
 /* 1 if there is no axis. */
 size_t sweep_points(const struct sweep *sweep);

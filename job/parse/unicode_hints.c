@@ -10,10 +10,10 @@ enum look {
 	LOOKS_OTHER,
 };
 
-static const struct lookalike {
+static const struct unicode_hint {
 	const char *bytes, *name;
 	enum look look;
-} lookalikes[] = {
+} unicode_hints[] = {
 	{ "\u00a0", "a no-break space", LOOKS_BLANK },
 	{ "\u202f", "a no-break space", LOOKS_BLANK },
 	{ "\u2009", "a thin space", LOOKS_BLANK },
@@ -37,7 +37,7 @@ static const struct lookalike {
 	{ "\xef\xbd", "a full-width character", LOOKS_OTHER },
 };
 
-static int fail_on(const struct lookalike *found, struct error *err)
+static int fail_on(const struct unicode_hint *found, struct error *err)
 {
 	return fail(
 		err, EINVAL,
@@ -45,20 +45,21 @@ static int fail_on(const struct lookalike *found, struct error *err)
 		found->name);
 }
 
-int blame_lookalike(const char *text, struct error *err)
+int blame_unicode_hint(const char *text, struct error *err)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(lookalikes); i++)
-		if (strstr(text, lookalikes[i].bytes))
-			return fail_on(&lookalikes[i], err);
+	for (size_t i = 0; i < ARRAY_SIZE(unicode_hints); i++)
+		if (strstr(text, unicode_hints[i].bytes))
+			return fail_on(&unicode_hints[i], err);
 	return -1;
 }
 
 int check_name_ends(const char *text, struct error *err)
 {
-	const struct lookalike *first = NULL, *last = NULL;
+	const struct unicode_hint *first = NULL, *last = NULL;
 	const size_t length = strlen(text);
 
-	for (const struct lookalike *l = lookalikes; l < lookalikes + ARRAY_SIZE(lookalikes); l++) {
+	for (const struct unicode_hint *l = unicode_hints;
+	     l < unicode_hints + ARRAY_SIZE(unicode_hints); l++) {
 		const size_t bytes = strlen(l->bytes);
 
 		if (!strncmp(text, l->bytes, bytes))

@@ -4,8 +4,9 @@
 
 #include "lib/error.h"
 
-/* For a text that was refused. If it holds a lookalike, that becomes the cause. Returns -1. */
-int blame_lookalike(const char *text, struct error *err);
+/* For a text that was refused. If it holds a similar character, that becomes the cause. Returns -1.
+ */
+int blame_unicode_hint(const char *text, struct error *err);
 
 /*
  * For a name or a path, which may hold any character. Fails if it has an unseen character at

@@ -10,17 +10,17 @@
 #define LONGEST_COMM 15
 
 /* The jobs so far that bear one name. */
-struct namesakes {
+struct jobs_of_name {
 	unsigned count;
 	unsigned first_plan;
 };
 
-static struct namesakes *namesakes_of(struct planner *planner, const char *name)
+static struct jobs_of_name *jobs_of_name_of(struct planner *planner, const char *name)
 {
 	void **place = table_place(&planner->job_names, planner->pool, name);
 
 	if (!*place)
-		*place = pool_new(planner->pool, struct namesakes, 1);
+		*place = pool_new(planner->pool, struct jobs_of_name, 1);
 	return *place;
 }
 
@@ -28,10 +28,10 @@ static int plan_waiting(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
 	const char *name = o->control.wait_for;
-	struct namesakes *own = namesakes_of(planner, plan->name);
+	struct jobs_of_name *own = jobs_of_name_of(planner, plan->name);
 
 	if (name && *name) {
-		const struct namesakes *waitee = namesakes_of(planner, name);
+		const struct jobs_of_name *waitee = jobs_of_name_of(planner, name);
 
 		if (!waitee->count)
 			return fail_option(o, "wait_for", planner->err,

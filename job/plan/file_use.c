@@ -149,10 +149,10 @@ int plan_file_use(struct planner *planner, struct plan *plan)
 			return -1;
 		share_file(planner, plan, &plan->files[i]);
 		/* A check goes as far as the writer did, whatever its own budget. */
-		plan->files[i].reach_bytes =
+		plan->files[i].extent_bytes =
 			plan->verify.replays || plan->workload.trace
 				? plan->workload.regions[i].bytes
-				: plan_reach(plan, i).end - plan->workload.regions[i].start;
+				: plan_io_extent(plan, i).end - plan->workload.regions[i].start;
 	}
 	/* Later jobs may find less than this one's layout left. */
 	planner->removes_files |= policy->renews;

@@ -95,7 +95,7 @@ int plan_logs(struct planner *planner, struct plan *plan)
 
 struct run_logs run_logs_of(const struct command *command)
 {
-	const struct host_identity *host = &command->script.site->host;
+	const struct host_identity *host = &command->script.expansion->host;
 	struct pool *pool = command->script.pool;
 	struct run_logs logs = { 0 };
 
@@ -109,9 +109,9 @@ struct run_logs run_logs_of(const struct command *command)
 	return logs;
 }
 
-/* "rival" is another output, or NULL. */
+/* "alternative" is another output, or NULL. */
 static int check_path(const struct plan_set *set, const struct command *command, const char *path,
-		      const char *rival, struct error *err)
+		      const char *alternative, struct error *err)
 {
 	struct target target;
 	int code;
@@ -127,7 +127,7 @@ static int check_path(const struct plan_set *set, const struct command *command,
 		return fail(err, EINVAL, "%s is a %s, which cannot hold a log", path,
 			    target.kind == TARGET_DIRECTORY ? "folder" : "block device");
 	if (target.kind != TARGET_STREAM &&
-	    (paths_coincide(path, command->output) || paths_coincide(path, rival)))
+	    (paths_coincide(path, command->output) || paths_coincide(path, alternative)))
 		return fail(err, EINVAL, "%s is named for two outputs", path);
 	code = obstacle_to_writing(path, &target);
 	return code ? fail_errno(err, code, "cannot create the log %s", path) : 0;

@@ -95,7 +95,7 @@ static void find_decimal_unit(struct planner *planner, struct plan *plan,
 	};
 }
 
-void plan_surprises(struct planner *planner, struct plan *plan)
+void plan_option_findings(struct planner *planner, struct plan *plan)
 {
 	struct pool scratch = { 0 };
 	const last_settings lasts = settings_last_of_each(&scratch, planner->options->settings);

@@ -202,7 +202,7 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 					     o->overwrite_signature };
 	plan->memory = memory_policy_of(o, plan);
 	if (!plan->clone)
-		plan_surprises(planner, plan);
+		plan_option_findings(planner, plan);
 	if (o->hugepage_size & (o->hugepage_size - 1))
 		return fail_option(o, "hugepage-size", planner->err, "this must be a power of two");
 	if (planner->request->readonly && plan_writes(plan))
@@ -216,7 +216,7 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 		return 0;
 	if ((plan->workload.trace ? plan_trace_files(planner, plan)
 				  : plan_filenames(planner, plan) || plan_regions(planner, plan)) ||
-	    plan_check_alignment(planner, plan) || plan_check_zones(planner, plan))
+	    plan_check_alignment(planner, plan) || plan_check_distribution(planner, plan))
 		return fail_within(planner->err, "job %s: ", plan->name);
 	if (plan_placement(planner, plan))
 		return -1;
@@ -363,7 +363,7 @@ static int check_globals(struct pool *pool, const struct script *script, struct 
 	vec_for_each(setting, &script->all_globals)
 		if (!setting->row->engines)
 			*vec_push(pool, &general) = *setting;
-	return options_read(pool, script->site, general, &options, err);
+	return options_read(pool, script->expansion, general, &options, err);
 }
 
 int plans_make(struct pool *pool, const struct script *script, const struct plan_request *request,
@@ -371,7 +371,7 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 {
 	struct planner planner = { .pool = pool,
 				   .request = request,
-				   .host = &script->site->host,
+				   .host = &script->expansion->host,
 				   .set = set,
 				   .err = err };
 	struct options options;
@@ -386,7 +386,7 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 	    check_globals(pool, script, err))
 		return -1;
 	vec_for_each(section, &script->sections)
-		if (options_read(pool, script->site, section->settings, &options, err) ||
+		if (options_read(pool, script->expansion, section->settings, &options, err) ||
 		    plan_fit_engine(&planner, &options) ||
 		    plan_for_purpose(&planner, section, &options))
 			return -1;

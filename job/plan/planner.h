@@ -76,9 +76,9 @@ int plans_check_side_files(struct planner *planner, const struct script *script)
 int plans_check_overwrite(const struct plan_set *set, const struct script *script, const char *path,
 			  struct error *err);
 
-int plan_check_zones(struct planner *planner, const struct plan *plan);
+int plan_check_distribution(struct planner *planner, const struct plan *plan);
 int plan_check_alignment(struct planner *planner, const struct plan *plan);
-void plan_surprises(struct planner *planner, struct plan *plan);
+void plan_option_findings(struct planner *planner, struct plan *plan);
 
 /* The unmeasured I/O that comes first (ramp.c). */
 int plan_ramp(struct planner *planner, struct plan *plan);

@@ -154,7 +154,7 @@ int plan_shape(struct planner *planner, struct plan *plan)
 	return plan_stride(planner, w);
 }
 
-int plan_check_zones(struct planner *planner, const struct plan *plan)
+int plan_check_distribution(struct planner *planner, const struct plan *plan)
 {
 	const struct workload *w = &plan->workload;
 	uint64_t largest = 0;
@@ -173,8 +173,8 @@ int plan_check_zones(struct planner *planner, const struct plan *plan)
 		double bytes = 0;
 
 		for (unsigned i = 0;
-		     zoned->kind == DISTRIBUTION_ZONED_ABSOLUTE && i < zoned->zone_count; i++)
-			bytes += zoned->zones[i].extent;
+		     zoned->kind == DISTRIBUTION_ZONED_ABSOLUTE && i < zoned->range_count; i++)
+			bytes += zoned->ranges[i].extent;
 		if (workload_has(w, d) && bytes > (double)largest)
 			return fail_option(planner->options, "random_distribution", planner->err,
 					   "the zones take %.0f bytes, and the job has %.0f", bytes,

@@ -140,7 +140,7 @@ static void plan_blind_replay(const struct options *o, struct plan *plan)
 		v->why_state_is_needed =
 			"only the writer's state says how far a job with a runtime or a ramp came, so give the state, or remove those options if it came to its end";
 	else if (v->order_is_unknown &&
-		 (!plan_covers_reach(plan) || w->loops > 1 || w->many_passes))
+		 (!plan_covers_extent(plan) || w->loops > 1 || w->many_passes))
 		v->why_state_is_needed =
 			"only the writer's state holds the seed that randrepeat=0 drew, so give the state, or check with a job that only reads";
 }

@@ -19,7 +19,7 @@ struct test {
 struct suite {
 	struct pool pool;
 	VEC(struct test) tests;
-	struct table namesakes; /* how many tests have asked for each class and name */
+	struct table jobs_of_name; /* how many tests have asked for each class and name */
 	size_t counts[OUTCOMES];
 };
 
@@ -30,7 +30,7 @@ static const char *distinct_name(struct suite *suite, const char *group, const c
 
 	for (;;) {
 		const char *key = text_printable(pool, pool_printf(pool, "%s %s", group, name));
-		void **place = table_place(&suite->namesakes, pool, key);
+		void **place = table_place(&suite->jobs_of_name, pool, key);
 		size_t *count = *place = *place ? *place : pool_new(pool, size_t, 1);
 
 		if (++*count == 1)

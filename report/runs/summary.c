@@ -13,11 +13,11 @@ struct summariser {
 	struct summary summary;
 	struct table places; /* the index of each subject in the summary */
 	size_t run;
-	struct table namesakes; /* in this run */
+	struct table jobs_of_name; /* in this run */
 };
 
 /* Jobs of one name are one subject only if they ran in one group, as the copies of a job do. */
-struct namesakes {
+struct jobs_of_name {
 	unsigned group, groups;
 };
 
@@ -130,7 +130,7 @@ static struct subject identify(struct summariser *s, const struct job_result *jo
 	const size_t axes = s->summary.swept.count;
 	struct option_text *point = pool_new(s->pool, struct option_text, axes);
 	struct subject subject = { .job = job->name, .point = { point, axes }, .label = job->name };
-	struct namesakes *seen;
+	struct jobs_of_name *seen;
 	void **place;
 
 	for (size_t i = 0; i < axes; i++) {
@@ -141,8 +141,8 @@ static struct subject identify(struct summariser *s, const struct job_result *jo
 		subject.label = pool_printf(s->pool, "%s %s%s=%s%s", subject.label, i ? "" : "(",
 					    name, point[i].value, i + 1 == axes ? ")" : "");
 	}
-	place = table_place(&s->namesakes, s->pool, subject.label);
-	seen = *place = *place ? *place : pool_new(s->pool, struct namesakes, 1);
+	place = table_place(&s->jobs_of_name, s->pool, subject.label);
+	seen = *place = *place ? *place : pool_new(s->pool, struct jobs_of_name, 1);
 	seen->groups += !seen->groups || seen->group != job->group;
 	seen->group = job->group;
 	if (seen->groups > 1)
@@ -197,7 +197,7 @@ struct summary summarise(struct pool *pool, result_list runs)
 		vec_for_each(name, &runs.items->swept)
 			*vec_push(pool, &s.summary.swept) = *name;
 	for (; s.run < runs.count; s.run++) {
-		s.namesakes = (struct table){ 0 };
+		s.jobs_of_name = (struct table){ 0 };
 		for (size_t i = 0; i < runs.items[s.run].job_count; i++)
 			add_job(&s, &runs.items[s.run].jobs[i]);
 	}

@@ -38,7 +38,7 @@ const char *size_in_words(struct pool *pool, uint64_t bytes);
 void collect_verify(struct finder *finder, struct verify_result *result);
 
 /* Adds the findings about what a job really measured. */
-void find_misleading(struct finder *finder);
+void apply_rules(struct finder *finder);
 /* Those of them that are about the page cache and the file system (storage_rules.c). */
 void find_storage_traps(struct finder *finder, const struct observation *observation);
 

@@ -225,7 +225,7 @@ static void find_skipped_tails(struct finder *f, const struct observation *o)
 	finding_count(f, "range_bytes", total);
 }
 
-void find_misleading(struct finder *f)
+void apply_rules(struct finder *f)
 {
 	static void (*const rules[])(struct finder *, const struct observation *) = {
 		find_skipped_tails, find_depth_not_reached, find_not_polled,

@@ -1,4 +1,4 @@
-/* The supervisor's side of the scribe: starts it, sends it orders and dismisses it. */
+/* The supervisor's side of the log process: starts it, sends it orders and dismisses it. */
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -9,128 +9,130 @@
 /* One round of tending many jobs makes far more rows than a socket holds. */
 #define SEND_AT_BYTES (64 * KIB)
 
-int scribe_start(struct scribe *scribe, struct arena *arena, struct slot *slot, struct error *err)
+int log_process_start(struct log_process *log_process, struct arena *arena, struct slot *slot,
+		      struct error *err)
 {
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, scribe->sockets))
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, log_process->sockets))
 		return fail_errno(err, errno, "cannot create a socket for the logs");
-	scribe->is_engaged = true;
-	scribe->task = (struct task){
-		.body = scribe_main, .argument = scribe, .arena = arena, .slot = slot
+	log_process->is_engaged = true;
+	log_process->task = (struct task){
+		.body = log_process_main, .argument = log_process, .arena = arena, .slot = slot
 	};
-	task_start(&scribe->task);
-	close(scribe->sockets[SCRIBE_END]);
+	task_start(&log_process->task);
+	close(log_process->sockets[LOG_PROCESS_END]);
 	return 0;
 }
 
-static void break_off(struct scribe *scribe, int code)
+static void break_off(struct log_process *log_process, int code)
 {
 	struct error err;
 
 	error_format_errno(&err, code, "cannot pass rows on to the logs");
-	scribe_dismiss(scribe, &err);
+	log_process_dismiss(log_process, &err);
 }
 
-static size_t unsent_bytes(const struct scribe *scribe)
+static size_t unsent_bytes(const struct log_process *log_process)
 {
-	return scribe->orders.bytes - scribe->sent_bytes;
+	return log_process->requests.bytes - log_process->sent_bytes;
 }
 
 /* The rest is moved up only when it is the smaller part, so a backlog costs no more than its size.
  */
-static void note_sent(struct scribe *scribe, size_t bytes)
+static void note_sent(struct log_process *log_process, size_t bytes)
 {
-	struct log_buffer *orders = &scribe->orders;
+	struct log_buffer *requests = &log_process->requests;
 
-	scribe->sent_bytes += bytes;
-	if (scribe->sent_bytes < unsent_bytes(scribe))
+	log_process->sent_bytes += bytes;
+	if (log_process->sent_bytes < unsent_bytes(log_process))
 		return;
-	orders->bytes = unsent_bytes(scribe);
-	memcpy(orders->data, orders->data + scribe->sent_bytes, orders->bytes);
-	scribe->sent_bytes = 0;
+	requests->bytes = unsent_bytes(log_process);
+	memcpy(requests->data, requests->data + log_process->sent_bytes, requests->bytes);
+	log_process->sent_bytes = 0;
 }
 
-int scribe_send(struct scribe *scribe)
+int log_process_send(struct log_process *log_process)
 {
-	const int fd = scribe->sockets[SUPERVISOR_END];
+	const int fd = log_process->sockets[SUPERVISOR_END];
 	ssize_t sent;
 
-	if (!unsent_bytes(scribe) || !scribe->task.alive)
+	if (!unsent_bytes(log_process) || !log_process->task.alive)
 		return -1;
-	sent = send(fd, scribe->orders.data + scribe->sent_bytes, unsent_bytes(scribe),
-		    MSG_DONTWAIT);
+	sent = send(fd, log_process->requests.data + log_process->sent_bytes,
+		    unsent_bytes(log_process), MSG_DONTWAIT);
 	if (sent >= 0)
-		note_sent(scribe, (size_t)sent);
+		note_sent(log_process, (size_t)sent);
 	else if (errno == EPIPE || errno == ECONNRESET)
-		note_sent(scribe, unsent_bytes(scribe)); /* it died, and reaping will tell why */
+		note_sent(log_process,
+			  unsent_bytes(log_process)); /* it died, and reaping will tell why */
 	else if (errno != EAGAIN)
-		break_off(scribe, errno);
-	return unsent_bytes(scribe) ? fd : -1;
+		break_off(log_process, errno);
+	return unsent_bytes(log_process) ? fd : -1;
 }
 
-void scribe_dismiss(struct scribe *scribe, const struct error *err)
+void log_process_dismiss(struct log_process *log_process, const struct error *err)
 {
-	if (!scribe->is_engaged)
+	if (!log_process->is_engaged)
 		return;
-	if (scribe->task.alive)
-		task_kill(&scribe->task);
-	scribe->is_engaged = scribe->task.alive = false;
-	for (struct logbook *book = scribe->books; book < scribe->books + scribe->book_count;
-	     book++) {
-		if (book->done)
+	if (log_process->task.alive)
+		task_kill(&log_process->task);
+	log_process->is_engaged = log_process->task.alive = false;
+	for (struct log_set *log_set = log_process->log_sets;
+	     log_set < log_process->log_sets + log_process->log_set_count; log_set++) {
+		if (log_set->done)
 			continue;
 		/* A writer that was killed may have recorded half of its failure. */
-		book->failing = book->failed;
-		logbook_fail(book, err);
-		if (book->slot->logs.ring)
-			book->slot->logs.ring->abandoned = true;
+		log_set->failing = log_set->failed;
+		log_set_fail(log_set, err);
+		if (log_set->slot->logs.ring)
+			log_set->slot->logs.ring->abandoned = true;
 	}
-	close(scribe->sockets[SUPERVISOR_END]);
-	free(scribe->orders.data);
-	scribe->orders = (struct log_buffer){ 0 };
-	scribe->sent_bytes = 0;
+	close(log_process->sockets[SUPERVISOR_END]);
+	free(log_process->requests.data);
+	log_process->requests = (struct log_buffer){ 0 };
+	log_process->sent_bytes = 0;
 }
 
-static void give_order(struct logbook *book, enum order_kind kind, unsigned file, const char *text,
-		       size_t bytes)
+static void send_request(struct log_set *log_set, enum log_request_kind kind, unsigned file,
+			 const char *text, size_t bytes)
 {
-	struct scribe *scribe = book->scribe;
-	const struct order order = { (uint32_t)(book - scribe->books), (uint32_t)bytes,
-				     (uint16_t)kind, (uint16_t)file };
+	struct log_process *log_process = log_set->log_process;
+	const struct log_request request = { (uint32_t)(log_set - log_process->log_sets),
+					     (uint32_t)bytes, (uint16_t)kind, (uint16_t)file };
 	char *to;
 
-	if (!scribe->task.alive)
+	if (!log_process->task.alive)
 		return;
-	to = log_buffer_reserve(&scribe->orders, sizeof(order) + bytes);
+	to = log_buffer_reserve(&log_process->requests, sizeof(request) + bytes);
 	if (to) {
-		memcpy(mempcpy(to, &order, sizeof(order)), text, bytes);
-		scribe->orders.bytes += sizeof(order) + bytes;
+		memcpy(mempcpy(to, &request, sizeof(request)), text, bytes);
+		log_process->requests.bytes += sizeof(request) + bytes;
 	} else {
-		break_off(scribe, ENOBUFS);
+		break_off(log_process, ENOBUFS);
 	}
 }
 
-void logbook_put(struct logbook *book, unsigned file, const char *text, size_t bytes)
+void log_set_put(struct log_set *log_set, unsigned file, const char *text, size_t bytes)
 {
-	give_order(book, ORDER_PUT, file, text, bytes);
+	send_request(log_set, LOG_PUT, file, text, bytes);
 }
 
-void logbook_put_row(struct logbook *book, unsigned file, const struct log_row *row)
+void log_set_put_row(struct log_set *log_set, unsigned file, const struct log_row *row)
 {
 	char text[LOG_ROW_BYTES];
 
-	logbook_put(book, file, text, (size_t)(logbook_encode(book, text, row) - text));
+	log_set_put(log_set, file, text, (size_t)(log_set_encode(log_set, text, row) - text));
 }
 
-void logbook_flush(struct logbook *book)
+void log_set_flush(struct log_set *log_set)
 {
-	give_order(book, ORDER_FLUSH, 0, "", 0);
-	if (unsent_bytes(book->scribe) >= SEND_AT_BYTES)
-		scribe_send(book->scribe);
+	send_request(log_set, LOG_FLUSH, 0, "", 0);
+	if (unsent_bytes(log_set->log_process) >= SEND_AT_BYTES)
+		log_process_send(log_set->log_process);
 }
 
-void logbook_finish(struct logbook *book)
+void log_set_finish(struct log_set *log_set)
 {
-	if (!book->finishing)
-		give_order(book, ORDER_FINISH, 0, "", 0);
-	book->finishing = true;
+	if (!log_set->finishing)
+		send_request(log_set, LOG_FINISH, 0, "", 0);
+	log_set->finishing = true;
 }

@@ -10,65 +10,65 @@
 #include "lib/fatal.h"
 #include "run/logs/log_writer.h"
 
-static void hear(FILE *orders, void *to, size_t bytes)
+static void hear(FILE *requests, void *to, size_t bytes)
 {
-	if (fread(to, 1, bytes, orders) < bytes)
+	if (fread(to, 1, bytes, requests) < bytes)
 		fatal(EPIPE, "its rows have stopped coming");
 }
 
-static void pass_rows(FILE *orders, const struct order *order, struct log_writer *writer,
+static void pass_rows(FILE *requests, const struct log_request *request, struct log_writer *writer,
 		      struct log_buffer *rows)
 {
-	if (!log_buffer_reserve(rows, order->bytes))
+	if (!log_buffer_reserve(rows, request->bytes))
 		fatal(ENOMEM, "out of memory");
-	hear(orders, rows->data, order->bytes);
-	log_writer_put(writer, order->file, rows->data, order->bytes);
+	hear(requests, rows->data, request->bytes);
+	log_writer_put(writer, request->file, rows->data, request->bytes);
 }
 
-static void take_orders(const struct scribe *scribe, struct log_writer *writers)
+static void take_requests(const struct log_process *log_process, struct log_writer *writers)
 {
-	FILE *orders = fdopen(scribe->sockets[SCRIBE_END], "r");
+	FILE *requests = fdopen(log_process->sockets[LOG_PROCESS_END], "r");
 	struct log_buffer rows = { 0 };
-	struct order order;
+	struct log_request request;
 
-	if (!orders)
+	if (!requests)
 		fatal(ENOMEM, "out of memory");
-	slot_set_state(scribe->task.arena, scribe->task.slot, JOB_READY);
-	for (size_t finished = 0; finished < scribe->book_count;) {
-		hear(orders, &order, sizeof(order));
-		if (order.kind == ORDER_PUT) {
-			pass_rows(orders, &order, &writers[order.book], &rows);
-		} else if (order.kind == ORDER_FLUSH) {
-			log_writer_flush(&writers[order.book]);
+	slot_set_state(log_process->task.arena, log_process->task.slot, JOB_READY);
+	for (size_t finished = 0; finished < log_process->log_set_count;) {
+		hear(requests, &request, sizeof(request));
+		if (request.kind == LOG_PUT) {
+			pass_rows(requests, &request, &writers[request.log_set], &rows);
+		} else if (request.kind == LOG_FLUSH) {
+			log_writer_flush(&writers[request.log_set]);
 		} else {
-			log_writer_finish(&writers[order.book]);
+			log_writer_finish(&writers[request.log_set]);
 			finished++;
 		}
 	}
 	free(rows.data);
-	fclose(orders);
+	fclose(requests);
 }
 
-void scribe_main(void *argument)
+void log_process_main(void *argument)
 {
-	const struct scribe *scribe = argument;
+	const struct log_process *log_process = argument;
 	struct pool pool = { 0 };
-	struct log_writer *writers = pool_new(&pool, struct log_writer, scribe->book_count);
+	struct log_writer *writers = pool_new(&pool, struct log_writer, log_process->log_set_count);
 	struct error err;
 	size_t tried = 0;
 	int status = 0;
 
 	prctl(PR_SET_NAME, "brio-logs");
-	close(scribe->sockets[SUPERVISOR_END]);
-	for (; !status && tried < scribe->book_count; tried++)
-		status = log_writer_open(&writers[tried], &scribe->books[tried], &err);
+	close(log_process->sockets[SUPERVISOR_END]);
+	for (; !status && tried < log_process->log_set_count; tried++)
+		status = log_writer_open(&writers[tried], &log_process->log_sets[tried], &err);
 	/* Not before, since a log may be /dev/stdout. */
 	task_let_go_of_output();
 	if (status) {
-		logbook_fail(&scribe->books[tried - 1], &err);
-		close(scribe->sockets[SCRIBE_END]);
+		log_set_fail(&log_process->log_sets[tried - 1], &err);
+		close(log_process->sockets[LOG_PROCESS_END]);
 	} else {
-		take_orders(scribe, writers);
+		take_requests(log_process, writers);
 	}
 	/* Those with no thread first, so that they do not wait behind one that has stalled. */
 	for (int joinable = 0; joinable <= 1; joinable++)

@@ -6,27 +6,28 @@
 /* How far the rows may get ahead of a file that takes nothing. */
 #define MOST_PENDING_BYTES (256 * MIB)
 
-void logbook_fail(struct logbook *book, const struct error *err)
+void log_set_fail(struct log_set *log_set, const struct error *err)
 {
-	if (atomic_exchange(&book->failing, true))
+	if (atomic_exchange(&log_set->failing, true))
 		return;
-	book->error = *err;
-	book->failed = true;
-	slot_post_news(book->arena, book->slot);
+	log_set->error = *err;
+	log_set->failed = true;
+	slot_post_news(log_set->arena, log_set->slot);
 }
 
-void logbook_fail_file(struct logbook *book, unsigned file, int code)
+void log_set_fail_file(struct log_set *log_set, unsigned file, int code)
 {
 	struct error err;
 
-	error_format_errno(&err, code, "cannot write the log %s", book->policy->paths[file]);
-	logbook_fail(book, &err);
+	error_format_errno(&err, code, "cannot write the log %s", log_set->policy->paths[file]);
+	log_set_fail(log_set, &err);
 }
 
-uint64_t logbook_origin_ms(const struct logbook *book)
+uint64_t log_set_origin_ms(const struct log_set *log_set)
 {
-	return book->policy->has_epoch ? (book->slot->start_ns + book->epoch_skew_ns) / NS_PER_MS
-				       : 0;
+	return log_set->policy->has_epoch
+		       ? (log_set->slot->start_ns + log_set->epoch_skew_ns) / NS_PER_MS
+		       : 0;
 }
 
 char *log_buffer_reserve(struct log_buffer *buffer, size_t bytes)

@@ -6,10 +6,10 @@
 #include "run/logs/log_row.h"
 
 /* In shared memory. */
-struct logbook {
+struct log_set {
 	const struct log_policy *policy;
 	struct arena *arena;
-	struct slot *slot; /* its job's; for the run's logs, the scribe's */
+	struct slot *slot; /* its job's; for the run's logs, the log process's */
 	bool has_slat;
 	uint64_t epoch_skew_ns; /* the epoch's clock less the monotonic one, which may wrap */
 
@@ -20,22 +20,23 @@ struct logbook {
 	struct error error;
 
 	/* The supervisor's own. */
-	struct scribe *scribe;
+	struct log_process *log_process;
 	bool finishing;
-	struct suspicion suspicion;
+	struct overdue_call overdue_call;
 };
 
 /* Each has the supervisor look at the slot. The first cause stands. */
-void logbook_fail(struct logbook *book, const struct error *err);
-void logbook_fail_file(struct logbook *book, unsigned file, int code);
+void log_set_fail(struct log_set *log_set, const struct error *err);
+void log_set_fail_file(struct log_set *log_set, unsigned file, int code);
 
 /* What a job's logs show for the time at which it began measuring. */
-uint64_t logbook_origin_ms(const struct logbook *book);
+uint64_t log_set_origin_ms(const struct log_set *log_set);
 
 /* In at most LOG_ROW_BYTES. Returns the end. */
-static inline char *logbook_encode(const struct logbook *book, char *to, const struct log_row *row)
+static inline char *log_set_encode(const struct log_set *log_set, char *to,
+				   const struct log_row *row)
 {
-	return book->policy->compresses ? log_row_pack(to, row) : log_row_print(to, row);
+	return log_set->policy->compresses ? log_row_pack(to, row) : log_row_print(to, row);
 }
 
 /* Rows on their way to a file. */

@@ -26,14 +26,14 @@ void log_writer_put(struct log_writer *writer, unsigned file, const char *text, 
 	}
 	pthread_mutex_unlock(&writer->lock);
 	if (!to)
-		logbook_fail_file(writer->book, file, ENOBUFS);
+		log_set_fail_file(writer->log_set, file, ENOBUFS);
 }
 
 /* So that the supervisor can say what has stalled. */
-static void begin_call(struct logbook *book, unsigned file)
+static void begin_call(struct log_set *log_set, unsigned file)
 {
-	book->busy_file = file;
-	book->busy_since_ns = monotonic_ns();
+	log_set->busy_file = file;
+	log_set->busy_since_ns = monotonic_ns();
 }
 
 /* One call appends whole rows, so jobs that share a file do not cut into each other's. */
@@ -42,7 +42,7 @@ static int write_piece(struct log_writer *writer, int fd)
 	const char *data = writer->taken.data;
 	uLongf bytes = writer->taken.bytes;
 
-	if (writer->book->policy->compresses) {
+	if (writer->log_set->policy->compresses) {
 		bytes = compressBound(bytes);
 		data = log_buffer_reserve(&writer->compressed, bytes);
 		if (!data ||
@@ -50,7 +50,7 @@ static int write_piece(struct log_writer *writer, int fd)
 			      writer->taken.bytes, Z_BEST_SPEED) != Z_OK)
 			return ENOMEM;
 	}
-	return append_records(fd, data, bytes, !writer->book->policy->compresses);
+	return append_records(fd, data, bytes, !writer->log_set->policy->compresses);
 }
 
 /* Writes each file that has this much pending. After a failure, rows are dropped. */
@@ -68,13 +68,13 @@ static void write_pending(struct log_writer *writer, size_t least_bytes)
 			file->pending = empty;
 		}
 		pthread_mutex_unlock(&writer->lock);
-		if (writer->taken.bytes && !writer->book->failed) {
-			begin_call(writer->book, k);
+		if (writer->taken.bytes && !writer->log_set->failed) {
+			begin_call(writer->log_set, k);
 			code = write_piece(writer, file->fd);
-			writer->book->busy_since_ns = 0;
+			writer->log_set->busy_since_ns = 0;
 		}
 		if (code)
-			logbook_fail_file(writer->book, k, code);
+			log_set_fail_file(writer->log_set, k, code);
 		writer->taken.bytes = 0;
 	}
 }
@@ -98,14 +98,14 @@ static uint64_t value_of(const struct logged_io *io, enum log_kind kind)
 /* The supervisor puts nothing in a file that the ring feeds, so this needs no lock. */
 static void add_ios(struct log_writer *writer, enum log_kind kind, uint32_t first, uint32_t count)
 {
-	const struct log_ring *ring = writer->book->slot->logs.ring;
-	const uint64_t start_ns = writer->book->slot->start_ns,
-		       origin_ms = logbook_origin_ms(writer->book);
+	const struct log_ring *ring = writer->log_set->slot->logs.ring;
+	const uint64_t start_ns = writer->log_set->slot->start_ns,
+		       origin_ms = log_set_origin_ms(writer->log_set);
 	struct log_buffer *pending = &writer->files[kind].pending;
 	char *to = log_buffer_reserve(pending, (size_t)count * LOG_ROW_BYTES);
 
 	if (!to) {
-		logbook_fail_file(writer->book, kind, ENOMEM);
+		log_set_fail_file(writer->log_set, kind, ENOMEM);
 		return;
 	}
 	for (uint32_t i = 0; i < count; i++) {
@@ -118,12 +118,12 @@ static void add_ios(struct log_writer *writer, enum log_kind kind, uint32_t firs
 			.issue_ns = kind == LOG_SLAT || kind == LOG_CLAT
 					    ? sub_saturating(io->issue_ns, start_ns)
 					    : 0,
-			.columns = writer->book->policy->columns,
+			.columns = writer->log_set->policy->columns,
 			.ioprio = io->ioprio,
 			.ddir = io->ddir,
 		};
 
-		to = logbook_encode(writer->book, to, &row);
+		to = log_set_encode(writer->log_set, to, &row);
 	}
 	pending->bytes = (size_t)(to - pending->data);
 }
@@ -136,7 +136,8 @@ static void empty_ring(struct log_writer *writer, struct log_ring *ring)
 		uint32_t count = (uint32_t)min_u64(left, LOG_RING_STEP);
 
 		for (unsigned k = 0; k < LOG_HIST; k++)
-			if (writer->files[k].is_open && (k != LOG_SLAT || writer->book->has_slat))
+			if (writer->files[k].is_open &&
+			    (k != LOG_SLAT || writer->log_set->has_slat))
 				add_ios(writer, k, ring->consumed, count);
 		ring->consumed += count;
 		futex_wake_all(&ring->consumed);
@@ -147,23 +148,23 @@ static void empty_ring(struct log_writer *writer, struct log_ring *ring)
 
 static void close_files(struct log_writer *writer)
 {
-	struct logbook *book = writer->book;
+	struct log_set *log_set = writer->log_set;
 
 	for (unsigned k = 0; k < LOG_KINDS; k++) {
-		begin_call(book, k);
+		begin_call(log_set, k);
 		if (writer->files[k].is_open && close(writer->files[k].fd))
-			logbook_fail_file(book, k, errno);
+			log_set_fail_file(log_set, k, errno);
 		free(writer->files[k].pending.data);
 	}
 	free(writer->taken.data);
 	free(writer->compressed.data);
-	book->busy_since_ns = 0;
-	book->done = true;
+	log_set->busy_since_ns = 0;
+	log_set->done = true;
 }
 
 /*
- * A job rings the bell once in each step of the ring, so the rows of a slow or stalled one are
- * fetched unasked. Not before or after its I/O: thousands may be waiting for their turn then.
+ * A job rings the wake-up count once in each step of the ring, so the rows of a slow or stalled one
+ * are fetched unasked. Not before or after its I/O: thousands may be waiting for their turn then.
  */
 static uint64_t next_look_ns(const struct slot *slot)
 {
@@ -177,39 +178,40 @@ static uint64_t next_look_ns(const struct slot *slot)
 static void *writer_main(void *argument)
 {
 	struct log_writer *writer = argument;
-	const struct logbook *book = writer->book;
-	struct log_ring *ring = book->slot->logs.ring;
+	const struct log_set *log_set = writer->log_set;
+	struct log_ring *ring = log_set->slot->logs.ring;
 
 	for (bool last = false; !last;) {
-		uint32_t rung = *writer->bell;
+		uint32_t rung = *writer->wakeups;
 
 		last = writer->finishing;
 		if (ring)
 			empty_ring(writer, ring);
-		write_pending(writer, book->policy->compresses && !last ? PIECE_BYTES : 1);
+		write_pending(writer, log_set->policy->compresses && !last ? PIECE_BYTES : 1);
 		if (!last)
-			futex_wait(writer->bell, rung, next_look_ns(book->slot));
+			futex_wait(writer->wakeups, rung, next_look_ns(log_set->slot));
 	}
 	close_files(writer);
 	return NULL;
 }
 
-int log_writer_open(struct log_writer *writer, struct logbook *book, struct error *err)
+int log_writer_open(struct log_writer *writer, struct log_set *log_set, struct error *err)
 {
-	const struct log_policy *policy = book->policy;
+	const struct log_policy *policy = log_set->policy;
 	const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC;
 
-	writer->book = book;
+	writer->log_set = log_set;
 	pthread_mutex_init(&writer->lock, NULL);
-	writer->bell = policy->ring_entries ? &book->slot->logs.ring->bell : &writer->own_bell;
+	writer->wakeups =
+		policy->ring_entries ? &log_set->slot->logs.ring->wakeups : &writer->own_wakeups;
 	for (unsigned k = 0; k < LOG_KINDS; k++) {
 		const char *path = policy->paths[k];
 
 		if (!path)
 			continue;
-		begin_call(book, k);
+		begin_call(log_set, k);
 		writer->files[k].fd = open(path, flags | (policy->appends ? 0 : O_TRUNC), 0666);
-		book->busy_since_ns = 0;
+		log_set->busy_since_ns = 0;
 		if (writer->files[k].fd < 0)
 			return fail_errno(err, errno, "cannot create the log %s", path);
 		writer->files[k].is_open = true;
@@ -219,8 +221,8 @@ int log_writer_open(struct log_writer *writer, struct logbook *book, struct erro
 
 static void start_thread(struct log_writer *writer)
 {
-	struct logbook *book = writer->book;
-	const cpu_set_t *cpus = book->policy->writer_cpus;
+	struct log_set *log_set = writer->log_set;
+	const cpu_set_t *cpus = log_set->policy->writer_cpus;
 	pthread_attr_t attributes;
 	struct error err;
 	int code;
@@ -236,17 +238,17 @@ static void start_thread(struct log_writer *writer)
 		return;
 	error_format_errno(&err, code, "cannot start a thread for the logs (see %s)",
 			   cpus ? "log_compression_cpus" : "ulimit -u");
-	logbook_fail(book, &err);
-	if (book->slot->logs.ring)
-		book->slot->logs.ring->abandoned = true;
+	log_set_fail(log_set, &err);
+	if (log_set->slot->logs.ring)
+		log_set->slot->logs.ring->abandoned = true;
 }
 
 void log_writer_flush(struct log_writer *writer)
 {
 	if (!writer->started)
 		start_thread(writer);
-	++*writer->bell;
-	futex_wake_all(writer->bell);
+	++*writer->wakeups;
+	futex_wake_all(writer->wakeups);
 }
 
 /* The logs of a job that never ran need no thread, and there may be thousands at once. */

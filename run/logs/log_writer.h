@@ -1,6 +1,6 @@
 /*
- * A thread of the scribe's process that writes the files of one logbook. It alone waits for the
- * disk that holds them. Rows reach it from the job's ring, or from the supervisor.
+ * A thread of the log process's process that writes the files of one log set. It alone waits for
+ * the disk that holds them. Rows reach it from the job's ring, or from the supervisor.
  */
 #ifndef BRIO_RUN_LOGS_LOG_WRITER_H
 #define BRIO_RUN_LOGS_LOG_WRITER_H
@@ -16,19 +16,19 @@ struct log_file {
 };
 
 struct log_writer {
-	struct logbook *book;
+	struct log_set *log_set;
 	struct log_file files[LOG_KINDS];
 
 	pthread_t thread;
 	pthread_mutex_t lock; /* over pending rows; never held during I/O */
-	_Atomic uint32_t own_bell, *bell;
+	_Atomic uint32_t own_wakeups, *wakeups;
 	bool started, joinable;
 	_Atomic bool finishing;
 	struct log_buffer taken, compressed; /* the thread's own */
 };
 
 /* The writer is zeroed. It must be closed even if this fails. */
-int log_writer_open(struct log_writer *writer, struct logbook *book, struct error *err);
+int log_writer_open(struct log_writer *writer, struct log_set *log_set, struct error *err);
 
 /* Rows may lie until the next flush. */
 void log_writer_put(struct log_writer *writer, unsigned file, const char *text, size_t bytes);

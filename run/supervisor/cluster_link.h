@@ -10,23 +10,23 @@
 #include "integrity/state.h"
 #include "stats/result.h"
 
-/* The hosts meet three times in each stage. Meetings are numbered through the run. */
-enum meeting {
-	MEET_TO_SET_UP, /* no host is laying out or removing files any more */
-	MEET_TO_START,	/* the workers are ready; this one ends at an agreed time */
-	MEET_TO_TIDY,	/* the stage has ended everywhere, so its files may go */
-	MEETINGS_PER_STAGE,
+/* The hosts meet three times in each stage. Barriers are numbered through the run. */
+enum barrier {
+	BARRIER_SET_UP,	  /* no host is laying out or removing files any more */
+	BARRIER_START,	  /* the workers are ready; this one ends at an agreed time */
+	BARRIER_CLEAN_UP, /* the stage has ended everywhere, so its files may go */
+	BARRIERS_PER_STAGE,
 };
 
-struct conductor {
+struct cluster_link {
 	int wake_fd;
-	_Atomic unsigned meetings_over;
+	_Atomic unsigned barriers_over;
 	_Atomic uint64_t go_ns; /* when the last of those ends, on this host's clock */
 	_Atomic bool stop;
 	_Atomic int signal; /* that made the controller stop, or 0 */
 	_Atomic bool give_up, wants_status;
 
-	void (*arrive)(void *context, unsigned meeting);
+	void (*arrive)(void *context, unsigned barrier);
 	void (*take_status)(void *context, const struct result *result);
 	/* Of a job whose stage has ended, before the hosts meet to tidy. */
 	void (*take_state)(void *context, unsigned job, const struct verify_state *state);

@@ -214,7 +214,7 @@ static void collect_jobs(const struct supervisor *s, const struct job *jobs, siz
 			finder.findings.items[finder.findings.count - 1].job = finder.plan->name;
 		}
 		if (finder.at_rest && !finder.plan->reporting.hidden) {
-			find_misleading(&finder);
+			apply_rules(&finder);
 			find_suspension(&finder);
 			find_missed_target(&finder);
 		}

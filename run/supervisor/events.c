@@ -26,7 +26,7 @@ static uint64_t tend(struct supervisor *s, struct job *job)
 	now_ns = monotonic_ns();
 	next_ns = steady_tend(job, now_ns);
 	next_ns = min_u64(next_ns, series_tend(s, job, now_ns));
-	next_ns = min_u64(next_ns, stalls_tend(s, job, now_ns));
+	next_ns = min_u64(next_ns, watchdog_tend(s, job, now_ns));
 	return min_u64(next_ns, monitor_tend(job, now_ns));
 }
 
@@ -84,7 +84,7 @@ static void take_signals(struct supervisor *s)
 	for (int signal; (signal = signals_next(s->signal_fd));) {
 		if (signal == SIGCHLD) {
 			s->a_child_ended = true;
-			task_poll(&s->chore, true);
+			task_poll(&s->file_task, true);
 			series_reap(s);
 		} else if (signal == SIGUSR1) {
 			print_status(s);
@@ -94,17 +94,17 @@ static void take_signals(struct supervisor *s)
 	}
 }
 
-static void obey(struct supervisor *s, struct conductor *conductor)
+static void obey(struct supervisor *s, struct cluster_link *cluster_link)
 {
 	eventfd_t count;
 
-	eventfd_read(conductor->wake_fd, &count);
-	if (conductor->signal && !s->signal)
-		take_signal(s, conductor->signal);
-	if (conductor->stop)
+	eventfd_read(cluster_link->wake_fd, &count);
+	if (cluster_link->signal && !s->signal)
+		take_signal(s, cluster_link->signal);
+	if (cluster_link->stop)
 		supervisor_stop_all(s);
-	s->giving_up |= conductor->give_up;
-	if (atomic_exchange(&conductor->wants_status, false))
+	s->giving_up |= cluster_link->give_up;
+	if (atomic_exchange(&cluster_link->wants_status, false))
 		print_status(s);
 }
 
@@ -115,9 +115,9 @@ void await_event(struct supervisor *s, uint64_t deadline_ns)
 		NEWS,
 		READER,
 		CONTROLLER,
-		SCRIBE
+		LOG_PROCESS
 	};
-	struct conductor *conductor = s->request->conductor;
+	struct cluster_link *cluster_link = s->request->cluster_link;
 	const uint64_t give_up_ns = s->signal && !s->giving_up ? s->signal_ns + GRACE_NS : NEVER;
 	const uint64_t tick_ns = monitor_tick(s, monotonic_ns());
 	const uint64_t jobs_ns =
@@ -128,8 +128,8 @@ void await_event(struct supervisor *s, uint64_t deadline_ns)
 		[SIGNALS] = { s->signal_fd, POLLIN, 0 },
 		[NEWS] = { s->arena->wake_fd, POLLIN, 0 },
 		[READER] = { s->reader_left ? -1 : fileno(s->request->out), 0, 0 },
-		[CONTROLLER] = { conductor ? conductor->wake_fd : -1, POLLIN, 0 },
-		[SCRIBE] = { series_send(s), POLLOUT, 0 },
+		[CONTROLLER] = { cluster_link ? cluster_link->wake_fd : -1, POLLIN, 0 },
+		[LOG_PROCESS] = { series_send(s), POLLOUT, 0 },
 	};
 	const struct timespec timeout = to_timespec(sub_saturating(wake_ns, monotonic_ns()));
 
@@ -142,11 +142,11 @@ void await_event(struct supervisor *s, uint64_t deadline_ns)
 	}
 	if (fds[SIGNALS].revents)
 		take_signals(s);
-	if (conductor && fds[CONTROLLER].revents)
-		obey(s, conductor);
+	if (cluster_link && fds[CONTROLLER].revents)
+		obey(s, cluster_link);
 	s->giving_up |= monotonic_ns() >= give_up_ns;
 
-	task_poll(&s->chore, false);
+	task_poll(&s->file_task, false);
 	if (s->a_child_ended && monotonic_ns() >= s->next_reaping_ns)
 		reap_processes(s);
 	tend_due_jobs(s);

@@ -39,7 +39,7 @@ static struct interval_ddir take_ddir(const struct job *job, struct series *seri
 	return taken;
 }
 
-static void put_line(struct logbook *book, const struct interval *interval)
+static void put_line(struct log_set *log_set, const struct interval *interval)
 {
 	char *text = NULL;
 	size_t bytes = 0;
@@ -48,9 +48,9 @@ static void put_line(struct logbook *book, const struct interval *interval)
 	if (out)
 		report_interval(out, interval);
 	if (!out || fclose(out))
-		logbook_fail_file(book, INTERVALS_FILE, ENOMEM);
+		log_set_fail_file(log_set, INTERVALS_FILE, ENOMEM);
 	else
-		logbook_put(book, INTERVALS_FILE, text, bytes);
+		log_set_put(log_set, INTERVALS_FILE, text, bytes);
 	free(text);
 }
 
@@ -73,5 +73,5 @@ void series_put_interval(const struct job *job, struct series *series, const str
 		ios += interval.ddir[d].ios;
 	}
 	if (ios || !span->is_sliver)
-		put_line(series->book, &interval);
+		put_line(series->log_set, &interval);
 }

@@ -130,14 +130,14 @@ static void launch(struct supervisor *s, struct job *job)
 	job->launched = true;
 	s->left.unready++;
 	job->slot->held = job->plan->control.waits;
-	job->task =
-		(struct task){ run_job,
-			       job,
-			       s->arena,
-			       job->slot,
-			       .name = job->plan->name,
-			       .is_thread = job->plan->process.thread,
-			       .may_be_abandoned = job->slot->board && !uses_output(job->plan) };
+	job->task = (struct task){ run_job,
+				   job,
+				   s->arena,
+				   job->slot,
+				   .name = job->plan->name,
+				   .is_thread = job->plan->process.thread,
+				   .may_be_abandoned =
+					   job->slot->in_flight && !uses_output(job->plan) };
 	if (job->slot->stop || job->slot->failed)
 		return;
 	series_job_launched(s, job);

@@ -27,7 +27,7 @@ void monitor_begin(struct supervisor *s)
 
 	s->next_status_ns = after(s->io_start_ns, request->status_interval_ns);
 
-	if (request->progress || request->conductor)
+	if (request->progress || request->cluster_link)
 		s->progress.next_ns = after(s->io_start_ns, request->progress_interval_ns);
 }
 
@@ -95,14 +95,14 @@ uint64_t monitor_tend(struct job *job, uint64_t now_ns)
 
 void print_status(struct supervisor *s)
 {
-	const struct conductor *conductor = s->request->conductor;
+	const struct cluster_link *cluster_link = s->request->cluster_link;
 	struct pool pool = { 0 };
 	struct result result;
 
 	progress_end_line(s->request, &s->progress.line);
 	collect_result(s, &pool, &result);
-	if (conductor)
-		conductor->take_status(conductor->context, &result);
+	if (cluster_link)
+		cluster_link->take_status(cluster_link->context, &result);
 	else
 		report_print(s->request->out, &s->request->report, &result);
 	pool_free(&pool);

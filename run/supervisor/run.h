@@ -19,7 +19,7 @@ struct run_request {
 	struct trigger trigger;
 	enum idle_mode idle_mode;
 	struct run_logs logs;
-	struct conductor *conductor; /* NULL in a local run */
+	struct cluster_link *cluster_link; /* NULL in a local run */
 };
 
 struct run_outcome {

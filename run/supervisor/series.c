@@ -23,24 +23,25 @@ static bool keeps_logs(const struct log_policy *policy)
 	return false;
 }
 
-static struct logbook *add_book(struct supervisor *s, const struct log_policy *policy,
-				struct slot *slot)
+static struct log_set *add_log_set(struct supervisor *s, const struct log_policy *policy,
+				   struct slot *slot)
 {
-	struct scribe *scribe = &s->series->scribe;
-	struct logbook *book;
+	struct log_process *log_process = &s->series->log_process;
+	struct log_set *log_set;
 
 	if (!keeps_logs(policy))
 		return NULL;
-	if (!scribe->books)
-		scribe->books = pool_shared(&s->shared, (s->job_count + 1) * sizeof(*book));
-	book = &scribe->books[scribe->book_count++];
-	book->policy = policy;
-	book->arena = s->arena;
-	book->slot = slot;
-	book->scribe = scribe;
+	if (!log_process->log_sets)
+		log_process->log_sets =
+			pool_shared(&s->shared, (s->job_count + 1) * sizeof(*log_set));
+	log_set = &log_process->log_sets[log_process->log_set_count++];
+	log_set->policy = policy;
+	log_set->arena = s->arena;
+	log_set->slot = slot;
+	log_set->log_process = log_process;
 	if (policy->has_epoch)
-		book->epoch_skew_ns = system_clock_ns(policy->epoch_clock) - monotonic_ns();
-	return book;
+		log_set->epoch_skew_ns = system_clock_ns(policy->epoch_clock) - monotonic_ns();
+	return log_set;
 }
 
 static void add_job(struct supervisor *s, const struct job *job)
@@ -55,12 +56,12 @@ static void add_job(struct supervisor *s, const struct job *job)
 	};
 
 	all->timeout_ns = max_u64(all->timeout_ns, plan->control.io_timeout_ns);
-	own->book = add_book(s, &plan->logs, job->slot);
-	if (own->book)
-		own->book->has_slat = plan->measure.slat;
+	own->log_set = add_log_set(s, &plan->logs, job->slot);
+	if (own->log_set)
+		own->log_set->has_slat = plan->measure.slat;
 	for (unsigned k = 0; k < SERIES_KINDS; k++) {
 		own->series[k].grid.step_ns = steps_ns[k];
-		own->series[k].book = k == SERIES_INTERVALS ? all->book : own->book;
+		own->series[k].log_set = k == SERIES_INTERVALS ? all->log_set : own->log_set;
 		if (steps_ns[k] && k != SERIES_AVERAGES)
 			own->series[k].seen_clat = pool_new(s->pool, struct histogram, DDIR_COUNT);
 	}
@@ -97,7 +98,7 @@ static int map_rings(struct supervisor *s, struct error *err)
 int series_open(struct supervisor *s, struct error *err)
 {
 	const struct run_logs *logs = &s->request->logs;
-	struct slot *slot = &s->arena->slots[s->job_count + SCRIBE_SLOT];
+	struct slot *slot = &s->arena->slots[s->job_count + LOG_PROCESS_SLOT];
 	struct run_series *all = pool_array(
 		s->pool, 1, sizeof(struct run_series) + s->job_count * sizeof(struct job_series));
 
@@ -107,12 +108,13 @@ int series_open(struct supervisor *s, struct error *err)
 		all->policy.paths[d] = logs->bandwidth[d];
 	if (logs->bandwidth[DDIR_READ])
 		all->bandwidth.step_ns = s->set->plans.items->measure.bw_window_ns;
-	all->book = add_book(s, &all->policy, slot);
+	all->log_set = add_log_set(s, &all->policy, slot);
 	for (size_t i = 0; i < s->job_count; i++)
 		add_job(s, &s->jobs[i]);
 	if (map_rings(s, err))
 		return -1;
-	if (all->scribe.book_count && scribe_start(&all->scribe, s->arena, slot, err))
+	if (all->log_process.log_set_count &&
+	    log_process_start(&all->log_process, s->arena, slot, err))
 		return -1;
 	series_reap(s);
 	return 0;
@@ -120,39 +122,40 @@ int series_open(struct supervisor *s, struct error *err)
 
 bool series_are_opening(const struct supervisor *s)
 {
-	const struct task *task = &s->series->scribe.task;
+	const struct task *task = &s->series->log_process.task;
 
 	return task->alive && task->slot->state != JOB_READY;
 }
 
 void series_abandon_opening(struct supervisor *s)
 {
-	struct scribe *scribe = &s->series->scribe;
+	struct log_process *log_process = &s->series->log_process;
 	struct error err;
 
 	error_format(&err, EINTR, "the run was ended before its logs were open");
-	for (size_t i = 0; i < scribe->book_count; i++)
-		if (scribe->books[i].busy_since_ns)
+	for (size_t i = 0; i < log_process->log_set_count; i++)
+		if (log_process->log_sets[i].busy_since_ns)
 			error_format(&err, EINTR,
 				     "the run was ended while it waited to open the log %s",
-				     scribe->books[i].policy->paths[scribe->books[i].busy_file]);
-	scribe_dismiss(scribe, &err);
+				     log_process->log_sets[i]
+					     .policy->paths[log_process->log_sets[i].busy_file]);
+	log_process_dismiss(log_process, &err);
 }
 
-/* In the order of opening, since the books after a failure are never tried. */
+/* In the order of opening, since the log sets after a failure are never tried. */
 int series_check_opened(const struct supervisor *s, struct error *err)
 {
-	const struct scribe *scribe = &s->series->scribe;
+	const struct log_process *log_process = &s->series->log_process;
 
-	for (size_t i = 0; i < scribe->book_count; i++) {
-		const struct logbook *book = &scribe->books[i];
+	for (size_t i = 0; i < log_process->log_set_count; i++) {
+		const struct log_set *log_set = &log_process->log_sets[i];
 
-		if (!book->failed)
+		if (!log_set->failed)
 			continue;
-		*err = book->error;
-		if (book != s->series->book)
-			error_prepend(err,
-				      "job %s: ", s->jobs[book->slot - s->arena->slots].plan->name);
+		*err = log_set->error;
+		if (log_set != s->series->log_set)
+			error_prepend(err, "job %s: ",
+				      s->jobs[log_set->slot - s->arena->slots].plan->name);
 		return -1;
 	}
 	return 0;
@@ -165,25 +168,26 @@ static void cut(const struct job *job, struct job_series *own, enum series_kind 
 	const struct span span = grid_cut(&series->grid, elapsed_ns, is_last);
 
 	put_span[kind](job, series, &span);
-	logbook_flush(series->book);
+	log_set_flush(series->log_set);
 }
 
-/* Until a book is finishing, a stall shows only if it holds up a job, on that job's board. */
-static uint64_t watch_last_rows(struct supervisor *s, struct logbook *book, uint64_t timeout_ns,
+/* Until a log set is finishing, a stall shows only if it holds up a job, on that job's in-flight
+ * table. */
+static uint64_t watch_last_rows(struct supervisor *s, struct log_set *log_set, uint64_t timeout_ns,
 				uint64_t now_ns)
 {
-	const uint64_t since_ns = book ? book->busy_since_ns : 0;
+	const uint64_t since_ns = log_set ? log_set->busy_since_ns : 0;
 	uint64_t next_ns;
 	struct error err;
 
-	if (!book || !timeout_ns || book->done)
+	if (!log_set || !timeout_ns || log_set->done)
 		return NEVER;
-	if (!is_stalled(&book->suspicion, since_ns, timeout_ns, now_ns, &next_ns))
+	if (!is_stalled(&log_set->overdue_call, since_ns, timeout_ns, now_ns, &next_ns))
 		return next_ns;
 	error_format(&err, ETIMEDOUT, "writing the log %s has stalled for %.1f s (io_timeout)",
-		     book->policy->paths[book->busy_file],
+		     log_set->policy->paths[log_set->busy_file],
 		     (double)(now_ns - since_ns) / (double)NS_PER_SEC);
-	logbook_fail(book, &err);
+	log_set_fail(log_set, &err);
 	s->output_stalled = true;
 	return NEVER;
 }
@@ -191,7 +195,7 @@ static uint64_t watch_last_rows(struct supervisor *s, struct logbook *book, uint
 void series_job_launched(const struct supervisor *s, const struct job *job)
 {
 	if (job->plan->logs.ring_entries)
-		logbook_flush(s->series->jobs[job - s->jobs].book);
+		log_set_flush(s->series->jobs[job - s->jobs].log_set);
 }
 
 uint64_t series_tend(struct supervisor *s, const struct job *job, uint64_t now_ns)
@@ -201,8 +205,8 @@ uint64_t series_tend(struct supervisor *s, const struct job *job, uint64_t now_n
 	uint64_t next_ns = NEVER, elapsed_ns;
 
 	if (job->ended)
-		return watch_last_rows(s, own->book, job->plan->control.io_timeout_ns, now_ns);
-	if (own->book && own->book->failed)
+		return watch_last_rows(s, own->log_set, job->plan->control.io_timeout_ns, now_ns);
+	if (own->log_set && own->log_set->failed)
 		slot_stop(slot);
 	if (slot->state != JOB_RUNNING)
 		return NEVER;
@@ -223,18 +227,18 @@ static void cut_bandwidth(struct supervisor *s, uint64_t now_ns, bool is_last)
 		grid_cut(&s->series->bandwidth, sub_saturating(now_ns, s->io_start_ns), is_last);
 
 	series_put_bandwidth(s, &span);
-	logbook_flush(s->series->book);
+	log_set_flush(s->series->log_set);
 }
 
 uint64_t series_tick(struct supervisor *s, uint64_t now_ns)
 {
 	struct run_series *all = s->series;
 
-	if (!all->book || !s->io_start_ns)
+	if (!all->log_set || !s->io_start_ns)
 		return NEVER;
-	if (all->book->finishing)
-		return watch_last_rows(s, all->book, all->timeout_ns, now_ns);
-	if (all->book->failed)
+	if (all->log_set->finishing)
+		return watch_last_rows(s, all->log_set, all->timeout_ns, now_ns);
+	if (all->log_set->failed)
 		supervisor_stop_all(s);
 	if (sub_saturating(now_ns, s->io_start_ns) >= grid_due_ns(&all->bandwidth, NEVER))
 		cut_bandwidth(s, now_ns, false);
@@ -243,20 +247,20 @@ uint64_t series_tick(struct supervisor *s, uint64_t now_ns)
 
 int series_send(struct supervisor *s)
 {
-	return scribe_send(&s->series->scribe);
+	return log_process_send(&s->series->log_process);
 }
 
 void series_reap(struct supervisor *s)
 {
-	struct scribe *scribe = &s->series->scribe;
+	struct log_process *log_process = &s->series->log_process;
 	struct error err;
 
-	task_poll(&scribe->task, true);
-	if (!scribe->is_engaged || scribe->task.alive)
+	task_poll(&log_process->task, true);
+	if (!log_process->is_engaged || log_process->task.alive)
 		return;
-	err = scribe->task.slot->error;
+	err = log_process->task.slot->error;
 	error_prepend(&err, "the writer of the logs: ");
-	scribe_dismiss(scribe, &err);
+	log_process_dismiss(log_process, &err);
 }
 
 void series_job_ended(struct supervisor *s, const struct job *job)
@@ -269,11 +273,11 @@ void series_job_ended(struct supervisor *s, const struct job *job)
 	for (unsigned k = 0; measured && k < SERIES_KINDS; k++)
 		if (own->series[k].grid.step_ns)
 			cut(job, own, k, sub_saturating(end_ns, slot->start_ns), true);
-	if (!own->book)
+	if (!own->log_set)
 		return;
-	logbook_finish(own->book);
-	if (own->book->failed)
-		slot_fail(slot, &own->book->error);
+	log_set_finish(own->log_set);
+	if (own->log_set->failed)
+		slot_fail(slot, &own->log_set->error);
 }
 
 void series_finish(struct supervisor *s)
@@ -282,13 +286,13 @@ void series_finish(struct supervisor *s)
 
 	if (all->bandwidth.step_ns && s->io_start_ns)
 		cut_bandwidth(s, monotonic_ns(), true);
-	for (size_t i = 0; i < all->scribe.book_count; i++)
-		logbook_finish(&all->scribe.books[i]);
+	for (size_t i = 0; i < all->log_process.log_set_count; i++)
+		log_set_finish(&all->log_process.log_sets[i]);
 }
 
 bool series_are_written(const struct supervisor *s)
 {
-	return !s->series->scribe.task.alive;
+	return !s->series->log_process.task.alive;
 }
 
 void series_close(struct supervisor *s, struct run_outcome *outcome)
@@ -297,12 +301,12 @@ void series_close(struct supervisor *s, struct run_outcome *outcome)
 	struct error err;
 
 	error_format(&err, EINTR, "the run was ended before its logs were all written");
-	scribe_dismiss(&all->scribe, &err);
+	log_process_dismiss(&all->log_process, &err);
 	for (size_t i = 0; i < s->job_count; i++)
-		if (all->jobs[i].book && all->jobs[i].book->failed)
-			slot_fail(s->jobs[i].slot, &all->jobs[i].book->error);
-	if (all->book && all->book->failed)
-		outcome->error = all->book->error;
+		if (all->jobs[i].log_set && all->jobs[i].log_set->failed)
+			slot_fail(s->jobs[i].slot, &all->jobs[i].log_set->error);
+	if (all->log_set && all->log_set->failed)
+		outcome->error = all->log_set->error;
 	if (all->rings && !outcome->stuck)
 		munmap(all->rings, all->ring_bytes);
 }

@@ -1,6 +1,6 @@
 /*
  * The time series of a run. The supervisor reads the counters on a fixed grid, whatever the jobs
- * are doing, and hands rows to the scribe.
+ * are doing, and hands rows to the log process.
  *
  *   series.c       which series there are, and when each is due
  *   series_rows.c  a window as rows of fio's logs
@@ -26,13 +26,13 @@ enum series_kind {
 /* A job's counters as they were at the end of the last window. */
 struct series {
 	struct grid grid;
-	struct logbook *book;
+	struct log_set *log_set;
 	struct ddir_counters seen[DDIR_COUNT];
 	struct histogram *seen_clat; /* by direction; NULL for the averages */
 };
 
 struct job_series {
-	struct logbook *book; /* NULL if the job has no logs of its own */
+	struct log_set *log_set; /* NULL if the job has no logs of its own */
 	struct series series[SERIES_KINDS];
 };
 
@@ -40,9 +40,9 @@ struct run_series {
 	void *rings; /* of all the jobs that log each I/O */
 	size_t ring_bytes;
 	struct log_policy policy;
-	struct logbook *book; /* NULL if the run has no logs of its own */
-	uint64_t timeout_ns;  /* for those: the longest io_timeout of any job */
-	struct scribe scribe;
+	struct log_set *log_set; /* NULL if the run has no logs of its own */
+	uint64_t timeout_ns;	 /* for those: the longest io_timeout of any job */
+	struct log_process log_process;
 	struct grid bandwidth;
 	uint64_t seen_bytes[DDIR_COUNT];
 	struct job_series jobs[];

@@ -28,17 +28,17 @@ static void set_latency(struct figures *figures, unsigned ddir, struct latency a
 }
 
 /* Where one reading spans several windows, each shows the figures of them all. */
-static void put_rows(struct logbook *book, unsigned file, const struct grid *grid,
+static void put_rows(struct log_set *log_set, unsigned file, const struct grid *grid,
 		     const struct span *span, const struct figures *figures)
 {
-	const struct log_policy *policy = book->policy;
+	const struct log_policy *policy = log_set->policy;
 	const uint64_t *values =
 		policy->window_value == WINDOW_MAXIMUM ? figures->maximum : figures->average;
 
 	for (uint64_t i = 0; i < span->windows; i++)
 		for_each_ddir(d) {
 			const struct log_row row = {
-				.time_ms = logbook_origin_ms(book) +
+				.time_ms = log_set_origin_ms(log_set) +
 					   span_end_ns(span, grid, i) / NS_PER_MS,
 				.value = values[d],
 				.maximum = figures->maximum[d],
@@ -47,7 +47,7 @@ static void put_rows(struct logbook *book, unsigned file, const struct grid *gri
 			};
 
 			if (figures->shown[d])
-				logbook_put_row(book, file, &row);
+				log_set_put_row(log_set, file, &row);
 		}
 }
 
@@ -76,7 +76,7 @@ void series_put_averages(const struct job *job, struct series *series, const str
 	}
 	for (unsigned k = 0; k < LOG_HIST; k++)
 		if (job->plan->logs.paths[k])
-			put_rows(series->book, k, &series->grid, span, &figures[k]);
+			put_rows(series->log_set, k, &series->grid, span, &figures[k]);
 }
 
 void series_put_histograms(const struct job *job, struct series *series, const struct span *span)
@@ -94,7 +94,7 @@ void series_put_histograms(const struct job *job, struct series *series, const s
 		    (!histogram_take(&series->seen_clat[d], &now->histograms[d].clat, &added) &&
 		     span->is_sliver))
 			continue;
-		to = log_print_number(text, logbook_origin_ms(series->book) +
+		to = log_print_number(text, log_set_origin_ms(series->log_set) +
 						    span->last_end_ns / NS_PER_MS);
 		to = log_print_number(to, d);
 		to = log_print_number(to, ios ? bytes / ios : 0);
@@ -105,7 +105,7 @@ void series_put_histograms(const struct job *job, struct series *series, const s
 				count += added.buckets[j];
 			to = log_print_number(to, count);
 		}
-		logbook_put(series->book, LOG_HIST, text, (size_t)(log_end_line(to) - text));
+		log_set_put(series->log_set, LOG_HIST, text, (size_t)(log_end_line(to) - text));
 	}
 }
 
@@ -121,6 +121,6 @@ void series_put_bandwidth(const struct supervisor *s, const struct span *span)
 			if (job->slot->state >= JOB_RUNNING)
 				bytes += job->slot->counters.ddir[d].bytes;
 		set_rate(&figures, d, (double)count_take(&all->seen_bytes[d], bytes) / KIB, span);
-		put_rows(all->book, d, &all->bandwidth, span, &figures);
+		put_rows(all->log_set, d, &all->bandwidth, span, &figures);
 	}
 }

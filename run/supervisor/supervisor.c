@@ -13,17 +13,17 @@
 #define LAST_CHANCE_NS NS_PER_SEC
 
 /* Waits for the other hosts, if there are any. */
-static void meet(struct supervisor *s, unsigned stage, enum meeting kind)
+static void await_barrier(struct supervisor *s, unsigned stage, enum barrier kind)
 {
-	const struct conductor *conductor = s->request->conductor;
-	const unsigned meeting = stage * MEETINGS_PER_STAGE + kind;
+	const struct cluster_link *cluster_link = s->request->cluster_link;
+	const unsigned barrier = stage * BARRIERS_PER_STAGE + kind;
 
-	if (!conductor || s->signal)
+	if (!cluster_link || s->signal)
 		return;
-	conductor->arrive(conductor->context, meeting);
-	while (!s->signal && !s->giving_up && !(conductor->stop && s->all_stopped)) {
+	cluster_link->arrive(cluster_link->context, barrier);
+	while (!s->signal && !s->giving_up && !(cluster_link->stop && s->all_stopped)) {
 		const uint64_t go_ns =
-			conductor->meetings_over > meeting ? conductor->go_ns : NEVER;
+			cluster_link->barriers_over > barrier ? cluster_link->go_ns : NEVER;
 
 		if (monotonic_ns() >= go_ns)
 			return;
@@ -34,28 +34,28 @@ static void meet(struct supervisor *s, unsigned stage, enum meeting kind)
 /* The controller keeps it, in case this host is lost before the end of the run. */
 static void hand_in_stage(const struct supervisor *s)
 {
-	const struct conductor *conductor = s->request->conductor;
+	const struct cluster_link *cluster_link = s->request->cluster_link;
 	const struct plan *next = s->stage_end < s->jobs + s->job_count ? s->stage_end->plan : NULL;
 	struct pool pool = { 0 };
 	struct result result;
 
-	if (!conductor || s->left.unended)
+	if (!cluster_link || s->left.unended)
 		return;
 	collect_stage(s, &pool, &result);
-	conductor->take_stage(conductor->context, &result, next ? next->name : NULL,
-			      next ? next->group : 0);
+	cluster_link->take_stage(cluster_link->context, &result, next ? next->name : NULL,
+				 next ? next->group : 0);
 	pool_free(&pool);
 }
 
 /* For the jobs of other hosts that check these writes in a later stage. */
 static void hand_in_states(const struct supervisor *s)
 {
-	const struct conductor *conductor = s->request->conductor;
+	const struct cluster_link *cluster_link = s->request->cluster_link;
 
-	for (const struct job *job = s->stage; conductor && job < s->stage_end; job++)
+	for (const struct job *job = s->stage; cluster_link && job < s->stage_end; job++)
 		if (job->ended && job->slot->verify.state.plan_hash && plan_is_writer(job->plan))
-			conductor->take_state(conductor->context, job->plan->index,
-					      &job->slot->verify.state);
+			cluster_link->take_state(cluster_link->context, job->plan->index,
+						 &job->slot->verify.state);
 }
 
 /* One job after another, so that their files do not interleave on the disk. */
@@ -67,22 +67,23 @@ static void lay_out_all(void *argument)
 		layout_files(s->jobs[i].plan, s->jobs[i].slot, false);
 }
 
-static const struct slot *run_chore(struct supervisor *s, void (*body)(void *))
+static const struct slot *run_file_task(struct supervisor *s, void (*body)(void *))
 {
-	struct slot *slot = &s->arena->slots[s->job_count + CHORE_SLOT];
+	struct slot *slot = &s->arena->slots[s->job_count + FILE_TASK_SLOT];
 
 	slot->state = JOB_PENDING;
 	slot->failed = false;
-	s->chore = (struct task){ body,
-				  s,
-				  s->arena,
-				  slot,
-				  .is_thread = s->jobs->plan->process.thread && !s->watches_stalls,
-				  .may_be_abandoned = s->watches_stalls };
-	task_start(&s->chore);
-	while (s->chore.alive && !s->giving_up)
+	s->file_task =
+		(struct task){ body,
+			       s,
+			       s->arena,
+			       slot,
+			       .is_thread = s->jobs->plan->process.thread && !s->has_watchdog,
+			       .may_be_abandoned = s->has_watchdog };
+	task_start(&s->file_task);
+	while (s->file_task.alive && !s->giving_up)
 		await_event(s, NEVER);
-	s->has_lost_thread |= s->chore.is_lost;
+	s->has_lost_thread |= s->file_task.is_lost;
 	return slot;
 }
 
@@ -101,9 +102,9 @@ static void run_layout(struct supervisor *s)
 	fflush(s->request->out);
 	if (!needed)
 		return;
-	for (size_t i = 0; s->watches_stalls && i < s->job_count; i++)
+	for (size_t i = 0; s->has_watchdog && i < s->job_count; i++)
 		job_tend_soon(s, &s->jobs[i]);
-	slot = run_chore(s, lay_out_all);
+	slot = run_file_task(s, lay_out_all);
 	for (size_t i = 0; i < s->job_count; i++) {
 		const struct control_policy *control = &s->jobs[i].plan->control;
 
@@ -130,13 +131,13 @@ static void run_stage(struct supervisor *s, unsigned stage)
 {
 	bool removes_files = false;
 
-	meet(s, stage, MEET_TO_SET_UP);
+	await_barrier(s, stage, BARRIER_SET_UP);
 	stage_begin(s, stage);
 	for (const struct job *job = s->stage; job < s->stage_end; job++)
 		removes_files |= job->plan->file.unlink;
 	while (!s->giving_up && !s->signal && s->left.unready)
 		await_event(s, NEVER);
-	meet(s, stage, MEET_TO_START);
+	await_barrier(s, stage, BARRIER_START);
 	if (!stage) {
 		monitor_begin(s);
 		idleness_begin(s->idle_profiler);
@@ -147,9 +148,9 @@ static void run_stage(struct supervisor *s, unsigned stage)
 		await_event(s, NEVER);
 	hand_in_states(s);
 	hand_in_stage(s);
-	meet(s, stage, MEET_TO_TIDY);
+	await_barrier(s, stage, BARRIER_CLEAN_UP);
 	/* With no task to be had, it is better to risk a stall here than to leave the files. */
-	if (removes_files && !s->giving_up && run_chore(s, remove_files)->failed)
+	if (removes_files && !s->giving_up && run_file_task(s, remove_files)->failed)
 		remove_files(s);
 }
 
@@ -170,13 +171,13 @@ static void run_sealing(struct supervisor *s)
 	for (size_t i = 0; i < s->job_count && !needed; i++)
 		needed = !s->jobs[i].is_stalled && layout_has_files_to_seal(s->jobs[i].plan);
 	if (needed && !s->giving_up && !s->trigger.has_fired)
-		run_chore(s, seal_files);
+		run_file_task(s, seal_files);
 }
 
 /* Returns whether a thread is left running. */
 static bool abandon_stragglers(struct supervisor *s)
 {
-	bool stuck = s->chore.alive && !task_kill(&s->chore);
+	bool stuck = s->file_task.alive && !task_kill(&s->file_task);
 	struct error err;
 
 	/* No job that waits for one of these may start. */
@@ -252,8 +253,8 @@ static void await_logs(struct supervisor *s)
 static void supervise(struct supervisor *s, struct run_outcome *outcome)
 {
 	steady_prepare(s);
-	stalls_prepare(s);
-	salvage_prepare(s);
+	watchdog_prepare(s);
+	traces_prepare_recovery(s);
 	flows_prepare(s);
 	if (s->request->report.formats & REPORT_NORMAL)
 		announce(s);
@@ -266,7 +267,7 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 	if (s->reader_left)
 		error_format(&outcome->error, EPIPE,
 			     "the run was stopped, since nothing reads its report");
-	salvage_traces(s);
+	traces_recover(s);
 	trigger_run_command(&s->trigger, &outcome->error);
 	await_logs(s);
 	series_close(s, outcome);
@@ -301,7 +302,7 @@ static void abandon_run(void *context, const struct error *err)
 	s->arena->stages_started = s->set->stage_count;
 	futex_wake_all(&s->arena->stages_started);
 	for (size_t i = 0; i <= s->job_count; i++) {
-		struct task *task = i < s->job_count ? &s->jobs[i].task : &s->chore;
+		struct task *task = i < s->job_count ? &s->jobs[i].task : &s->file_task;
 
 		s->arena->slots[i].held = 0;
 		futex_wake_all(&s->arena->slots[i].held);

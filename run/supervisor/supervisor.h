@@ -32,8 +32,8 @@
 
 /* Their slots follow the jobs'. */
 enum {
-	CHORE_SLOT,
-	SCRIBE_SLOT,
+	FILE_TASK_SLOT,
+	LOG_PROCESS_SLOT,
 	EXTRA_SLOTS
 };
 
@@ -49,7 +49,7 @@ struct job {
 	struct job *next_waiter, *next_process;
 	enum exit_scope stopped_scope; /* the widest around it that exitall has stopped */
 	uint64_t ended_ns;
-	struct suspicion suspicion;
+	struct overdue_call overdue_call;
 	bool is_stalled;
 	struct steady_watch *steady; /* NULL if it has no such goal */
 
@@ -82,9 +82,9 @@ struct supervisor {
 	struct job *stage, *stage_end; /* the jobs that are up now */
 	struct {
 		size_t unready, unended, unended_with_io;
-	} left;		   /* how many of them */
-	bool any_with_io;  /* in the stages so far; the others only burn CPU */
-	struct task chore; /* laying files out, or removing them */
+	} left;		       /* how many of them */
+	bool any_with_io;      /* in the stages so far; the others only burn CPU */
+	struct task file_task; /* laying files out, or removing them */
 	struct made_cgroup *made_cgroups;
 
 	struct agenda agenda;  /* when each job is next tended */
@@ -96,7 +96,7 @@ struct supervisor {
 	int signal; /* the first that asked for an end */
 	uint64_t signal_ns;
 	struct trigger trigger;
-	bool output_stalled, all_stopped, watches_stalls;
+	bool output_stalled, all_stopped, has_watchdog;
 	bool has_lost_thread;
 	bool reader_left; /* of the pipe that the report is to go to */
 	bool giving_up;	  /* on workers that have not stopped */
@@ -150,9 +150,9 @@ uint64_t timeline_tick(struct supervisor *s, uint64_t now_ns);
 timeline timeline_of(struct pool *pool, const struct job *job, const struct job_result *result,
 		     unsigned ddir);
 
-void salvage_prepare(struct supervisor *s);
+void traces_prepare_recovery(struct supervisor *s);
 /* Once every job has ended or been given up. */
-void salvage_traces(struct supervisor *s);
+void traces_recover(struct supervisor *s);
 
 void flows_prepare(struct supervisor *s);
 
@@ -161,14 +161,14 @@ void disk_util_prepare(struct supervisor *s);
 void disk_util_sample(const struct supervisor *s);
 void collect_disks(const struct supervisor *s, struct pool *pool, struct result *result);
 
-void stalls_prepare(struct supervisor *s);
-uint64_t stalls_tend(struct supervisor *s, struct job *job, uint64_t now_ns);
+void watchdog_prepare(struct supervisor *s);
+uint64_t watchdog_tend(struct supervisor *s, struct job *job, uint64_t now_ns);
 
 void steady_prepare(struct supervisor *s);
 uint64_t steady_tend(const struct job *job, uint64_t now_ns);
 const struct steady_result *steady_result_of(const struct job *job);
 
-/* Starts the scribe, which creates the log files. They must be closed even if this fails. */
+/* Starts the log process, which creates the log files. They must be closed even if this fails. */
 int series_open(struct supervisor *s, struct error *err);
 bool series_are_opening(const struct supervisor *s);
 void series_abandon_opening(struct supervisor *s);
@@ -176,9 +176,10 @@ int series_check_opened(const struct supervisor *s, struct error *err);
 void series_job_launched(const struct supervisor *s, const struct job *job);
 uint64_t series_tick(struct supervisor *s, uint64_t now_ns);
 uint64_t series_tend(struct supervisor *s, const struct job *job, uint64_t now_ns);
-/* Sends rows to the scribe. Returns a descriptor to wait on if some are left, and otherwise -1. */
+/* Sends rows to the log process. Returns a descriptor to wait on if some are left, and otherwise
+ * -1. */
 int series_send(struct supervisor *s);
-/* A child has ended, which may be the scribe. */
+/* A child has ended, which may be the log process. */
 void series_reap(struct supervisor *s);
 void series_job_ended(struct supervisor *s, const struct job *job);
 /* No more rows will come. */

@@ -7,7 +7,7 @@
 
 #define PATIENCE_MS 1000
 
-void salvage_prepare(struct supervisor *s)
+void traces_prepare_recovery(struct supervisor *s)
 {
 	struct trace_buffer *buffer;
 	size_t count = 0;
@@ -48,10 +48,10 @@ static void write_remains(void *argument)
 }
 
 /* The trace may lie on the storage that stalled, so this is a process that need not end. */
-void salvage_traces(struct supervisor *s)
+void traces_recover(struct supervisor *s)
 {
 	struct task task = { write_remains, s, s->arena,
-			     &s->arena->slots[s->job_count + CHORE_SLOT],
+			     &s->arena->slots[s->job_count + FILE_TASK_SLOT],
 			     .may_be_abandoned = true };
 	bool is_needed = false;
 

@@ -1,4 +1,5 @@
-/* Watches the boards of the jobs that have io_timeout, and gives up on one that is stuck. */
+/* Watches the in-flight tables of the jobs that have io_timeout, and gives up on one that is stuck.
+ */
 #include <inttypes.h>
 
 #include "run/supervisor/supervisor.h"
@@ -7,55 +8,57 @@
 #define SECOND_LOOK_NS (50 * NS_PER_MS)
 
 struct backlog {
-	const struct posting *oldest; /* NULL if nothing is outstanding */
+	const struct in_flight_entry *oldest; /* NULL if nothing is outstanding */
 	uint64_t since_ns;
 	unsigned count;
 };
 
-static size_t board_bytes(const struct plan *plan)
+static size_t in_flight_table_bytes(const struct plan *plan)
 {
 	return plan->control.io_timeout_ns
-		       ? round_up(sizeof(struct board) + plan->queue.depth * sizeof(struct posting),
+		       ? round_up(sizeof(struct in_flight_table) +
+					  plan->queue.depth * sizeof(struct in_flight_entry),
 				  CACHE_LINE)
 		       : 0;
 }
 
-void stalls_prepare(struct supervisor *s)
+void watchdog_prepare(struct supervisor *s)
 {
 	size_t bytes = 0;
 	char *memory;
 
 	vec_for_each(plan, &s->set->plans)
-		bytes += board_bytes(plan);
+		bytes += in_flight_table_bytes(plan);
 	if (!bytes)
 		return;
 	memory = pool_shared(&s->shared, bytes);
 	for (struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
-		if (!board_bytes(job->plan))
+		if (!in_flight_table_bytes(job->plan))
 			continue;
-		job->slot->board = (struct board *)memory;
-		memory += board_bytes(job->plan);
-		job->slot->board->count = job->plan->queue.depth;
-		job->slot->logs.board = job->slot->board;
-		s->watches_stalls = true;
+		job->slot->in_flight = (struct in_flight_table *)memory;
+		memory += in_flight_table_bytes(job->plan);
+		job->slot->in_flight->count = job->plan->queue.depth;
+		job->slot->logs.in_flight = job->slot->in_flight;
+		s->has_watchdog = true;
 	}
 }
 
-static struct backlog backlog_of(const struct board *board)
+static struct backlog backlog_of(const struct in_flight_table *in_flight)
 {
-	const uint64_t output_ns = board->output.since_ns;
+	const uint64_t output_ns = in_flight->output.since_ns;
 	struct backlog backlog = { .since_ns = NEVER };
 
 	if (output_ns)
-		return (struct backlog){ &board->output, output_ns, 1 };
+		return (struct backlog){ &in_flight->output, output_ns, 1 };
 
-	for (unsigned i = 0; i <= board->count; i++) {
-		const struct posting *posting = i < board->count ? &board->ios[i] : &board->call;
-		const uint64_t since_ns = posting->since_ns;
+	for (unsigned i = 0; i <= in_flight->count; i++) {
+		const struct in_flight_entry *in_flight_entry =
+			i < in_flight->count ? &in_flight->ios[i] : &in_flight->call;
+		const uint64_t since_ns = in_flight_entry->since_ns;
 
 		backlog.count += since_ns != 0;
 		if (since_ns && since_ns < backlog.since_ns) {
-			backlog.oldest = posting;
+			backlog.oldest = in_flight_entry;
 			backlog.since_ns = since_ns;
 		}
 	}
@@ -70,7 +73,7 @@ static void describe(const struct job *job, struct backlog backlog, uint64_t now
 	const double seconds = (double)(now_ns - backlog.since_ns) / (double)NS_PER_SEC;
 	char what[96], others[64] = "";
 
-	if (backlog.oldest == &job->slot->board->output) {
+	if (backlog.oldest == &job->slot->in_flight->output) {
 		error_format(err, ETIMEDOUT, "writing %s has stalled for %.1f s (io_timeout)", call,
 			     seconds);
 		return;
@@ -89,7 +92,7 @@ static void describe(const struct job *job, struct backlog backlog, uint64_t now
 /* The kernel may hold the process for as long as it holds the I/O, so nothing waits for it. */
 static void give_up(struct supervisor *s, struct job *job, const struct error *err)
 {
-	struct task *task = job->task.alive ? &job->task : &s->chore;
+	struct task *task = job->task.alive ? &job->task : &s->file_task;
 
 	if (task->alive)
 		task_kill(task);
@@ -97,38 +100,39 @@ static void give_up(struct supervisor *s, struct job *job, const struct error *e
 	slot_fail(job->slot, err);
 	job->is_stalled = true;
 	/* The files of the jobs after it were not laid out. */
-	if (task == &s->chore)
+	if (task == &s->file_task)
 		supervisor_stop_all(s);
 }
 
-bool is_stalled(struct suspicion *suspicion, uint64_t since_ns, uint64_t timeout_ns,
+bool is_stalled(struct overdue_call *overdue_call, uint64_t since_ns, uint64_t timeout_ns,
 		uint64_t now_ns, uint64_t *next_ns)
 {
 	*next_ns = add_saturating(since_ns ? since_ns : now_ns, timeout_ns);
 	if (!since_ns || now_ns < *next_ns)
 		return false;
-	if (suspicion->since_ns != since_ns)
-		*suspicion = (struct suspicion){ since_ns, now_ns + SECOND_LOOK_NS };
-	*next_ns = suspicion->second_look_ns;
+	if (overdue_call->since_ns != since_ns)
+		*overdue_call = (struct overdue_call){ since_ns, now_ns + SECOND_LOOK_NS };
+	*next_ns = overdue_call->second_look_ns;
 	return now_ns >= *next_ns;
 }
 
-/* Before a job is launched, its board is that of the chore which lays out its files. */
-uint64_t stalls_tend(struct supervisor *s, struct job *job, uint64_t now_ns)
+/* Before a job is launched, its in-flight table is that of the file task which lays out its files.
+ */
+uint64_t watchdog_tend(struct supervisor *s, struct job *job, uint64_t now_ns)
 {
 	struct backlog backlog;
 	struct error err;
 	uint64_t next_ns;
 
-	if (!job->slot->board || job->is_stalled ||
-	    !(job->launched ? job->task.alive : s->chore.alive))
+	if (!job->slot->in_flight || job->is_stalled ||
+	    !(job->launched ? job->task.alive : s->file_task.alive))
 		return NEVER;
-	backlog = backlog_of(job->slot->board);
-	if (!is_stalled(&job->suspicion, backlog.oldest ? backlog.since_ns : 0,
+	backlog = backlog_of(job->slot->in_flight);
+	if (!is_stalled(&job->overdue_call, backlog.oldest ? backlog.since_ns : 0,
 			job->plan->control.io_timeout_ns, now_ns, &next_ns))
 		return next_ns;
 	describe(job, backlog, now_ns, &err);
-	s->output_stalled |= backlog.oldest == &job->slot->board->output;
+	s->output_stalled |= backlog.oldest == &job->slot->in_flight->output;
 	give_up(s, job, &err);
 	return now_ns;
 }

@@ -45,9 +45,9 @@ static void advise(const struct worker *w, uint32_t file, int advice)
 
 	if (!is_real(w) || !w->files[file].users)
 		return;
-	board_post_call(w->slot->board, "posix_fadvise", file);
+	in_flight_add_call(w->slot->in_flight, "posix_fadvise", file);
 	posix_fadvise(w->files[file].fd, (off_t)region->start, (off_t)region->bytes, advice);
-	board_clear_call(w->slot->board);
+	in_flight_remove_call(w->slot->in_flight);
 }
 
 /*
@@ -63,9 +63,9 @@ void file_invalidate(struct worker *w, uint32_t file)
 
 	if (!is_real(w) || !w->files[file].users)
 		return;
-	board_post_call(w->slot->board, write_back ? "write-back" : "posix_fadvise", file);
+	in_flight_add_call(w->slot->in_flight, write_back ? "write-back" : "posix_fadvise", file);
 	code = cache_evict(w->files[file].fd, region->start, region->bytes, write_back);
-	board_clear_call(w->slot->board);
+	in_flight_remove_call(w->slot->in_flight);
 	if (plan_writes(w->plan))
 		check_write_back(w, file, code);
 }
@@ -110,7 +110,7 @@ static int open_file(struct worker *w, uint32_t file, struct error *err)
 	return 0;
 }
 
-/* Only a flush or a check outside the rota's order comes to need this. */
+/* Only a flush or a check outside the file picker's order comes to need this. */
 static void evict_one(struct worker *w)
 {
 	w->eviction_hand = (w->eviction_hand + 1) % w->held_files;
@@ -131,9 +131,9 @@ bool file_hold(struct worker *w, uint32_t file)
 		loop_reap_until(w, NEVER);
 	if (w->abandoned)
 		return false;
-	board_post_call(w->slot->board, "open", file);
+	in_flight_add_call(w->slot->in_flight, "open", file);
 	failed = !f->users && is_real(w) && open_file(w, file, &err);
-	board_clear_call(w->slot->board);
+	in_flight_remove_call(w->slot->in_flight);
 	if (failed) {
 		if (!full_ends_job(w, err.code))
 			worker_fail(w, &err);
@@ -160,9 +160,9 @@ static void flush_descriptor(struct worker *w, uint32_t file, int open_fd)
 	int fd = open_fd >= 0 ? open_fd : open(path_of(w, file), O_WRONLY | O_CLOEXEC);
 	bool failed;
 
-	board_post_call(w->slot->board, "fsync", file);
+	in_flight_add_call(w->slot->in_flight, "fsync", file);
 	failed = fd < 0 || fsync(fd);
-	board_clear_call(w->slot->board);
+	in_flight_remove_call(w->slot->in_flight);
 
 	check_call(w, file, "fsync", failed);
 	w->slot->unmeasured_flushes += !w->ramping && !w->slot->end_ns;
@@ -186,9 +186,9 @@ void file_evict(struct worker *w, uint32_t file)
 		return;
 	if (w->engine.flags & ENGINE_MAPS)
 		w->engine.detach(w->queue, file);
-	board_post_call(w->slot->board, "write-back", file);
+	in_flight_add_call(w->slot->in_flight, "write-back", file);
 	code = cache_evict(fd, 0, 0, true);
-	board_clear_call(w->slot->board);
+	in_flight_remove_call(w->slot->in_flight);
 	check_write_back(w, file, code);
 }
 
@@ -204,10 +204,10 @@ void file_close(struct worker *w, uint32_t file)
 	if (w->engine.detach)
 		w->engine.detach(w->queue, file);
 	/* On a network file system this can be the only word of a failed write. */
-	board_post_call(w->slot->board, "close", file);
+	in_flight_add_call(w->slot->in_flight, "close", file);
 	if (is_real(w))
 		check_call(w, file, "close", close(f->fd));
-	board_clear_call(w->slot->board);
+	in_flight_remove_call(w->slot->in_flight);
 }
 
 void file_release(struct worker *w, uint32_t file)
@@ -234,12 +234,12 @@ static void flush_file_system(struct worker *w, uint32_t file)
 	int fd = w->files[file].fd;
 	bool failed;
 
-	board_post_call(w->slot->board, "syncfs", file);
+	in_flight_add_call(w->slot->in_flight, "syncfs", file);
 	if (!is_open)
 		fd = is_real(w) ? open(path, O_WRONLY | O_CLOEXEC)
 				: open(folder_of(path, folder), O_RDONLY | O_CLOEXEC);
 	failed = fd < 0 || syncfs(fd);
-	board_clear_call(w->slot->board);
+	in_flight_remove_call(w->slot->in_flight);
 
 	check_call(w, file, "syncfs", failed);
 	w->slot->unmeasured_flushes += !w->ramping && !w->slot->end_ns;

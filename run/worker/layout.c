@@ -14,7 +14,7 @@
 #include "sys/cache.h"
 #include "sys/mark.h"
 
-#define SWEEP_BLOCK_BYTES MIB
+#define TRANSFER_BLOCK_BYTES MIB
 #define LONG_LAYOUT_BYTES (16 * MIB)
 
 static bool is_brios(const struct plan_file *file)
@@ -64,14 +64,14 @@ static int create_file(const struct plan *plan, const struct plan_file *file, bo
 }
 
 /* Blocks repeat one another, and compress, at the size that the job's own writes would have. */
-static uint64_t sweep_block_bytes(const struct plan *plan, bool writes)
+static uint64_t transfer_block_bytes(const struct plan *plan, bool writes)
 {
 	const struct payload_params *payload = &plan->payload;
 	const struct filler *filler = &payload->filler;
 	const bool by_block =
 		payload->dedupe.percent || (!filler->chunk_bytes && filler->fixed_percent % 100);
 
-	return writes && by_block ? plan->workload.sizes[DDIR_WRITE].min : SWEEP_BLOCK_BYTES;
+	return writes && by_block ? plan->workload.sizes[DDIR_WRITE].min : TRANSFER_BLOCK_BYTES;
 }
 
 /* The job's own writes must not repeat the layout's, unless jobs are to share their blocks. */
@@ -86,12 +86,12 @@ static struct payload_params layout_payload(const struct plan *plan)
 }
 
 /* Filling and pre-reading are jobs like any other: sequential I/O, one file after another. */
-static void sweep_files(const struct plan *plan, unsigned ddir, const struct region *regions,
-			uint64_t largest, struct slot *slot)
+static void transfer_files(const struct plan *plan, unsigned ddir, const struct region *regions,
+			   uint64_t largest, struct slot *slot)
 {
 	const bool writes = ddir == DDIR_WRITE;
-	const struct size_share block = { min_u64(largest, sweep_block_bytes(plan, writes)), 1 };
-	struct plan sweep = {
+	const struct size_share block = { min_u64(largest, transfer_block_bytes(plan, writes)), 1 };
+	struct plan transfer = {
 		.files = plan->files,
 		.workload = {
 			.regions = regions,
@@ -117,8 +117,8 @@ static void sweep_files(const struct plan *plan, unsigned ddir, const struct reg
 		.runtime_ns = NEVER,
 	};
 
-	sweep.workload.sizes[ddir] = (struct size_rule){ 1, block.bytes, 1, &block, 1 };
-	worker_run_aside(&sweep, slot);
+	transfer.workload.sizes[ddir] = (struct size_rule){ 1, block.bytes, 1, &block, 1 };
+	worker_run_aside(&transfer, slot);
 }
 
 /*
@@ -172,13 +172,13 @@ static void begin_long_files(const struct plan *plan, struct region *missing, st
 		    plan->files[i].has_generated_name || plan->files[i].is_split)
 			continue;
 		heads[i].start = missing[i].start;
-		heads[i].bytes = min_u64(sweep_block_bytes(plan, true), missing[i].bytes / 2);
+		heads[i].bytes = min_u64(transfer_block_bytes(plan, true), missing[i].bytes / 2);
 		largest = max_u64(largest, heads[i].bytes);
 	}
 	if (!largest || plan->file.until_full)
 		return;
 	unsynced.layout.flush = false;
-	sweep_files(&unsynced, DDIR_WRITE, heads, largest, slot);
+	transfer_files(&unsynced, DDIR_WRITE, heads, largest, slot);
 	for (uint32_t i = 0; i < count && !slot->failed && !slot->stop; i++) {
 		if (heads[i].bytes)
 			mark_unsealed(plan->files[i].path);
@@ -212,7 +212,7 @@ void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 
 		begin_long_files(plan, rest, slot, &pool);
 		if (!slot->failed)
-			sweep_files(plan, DDIR_WRITE, rest, largest, slot);
+			transfer_files(plan, DDIR_WRITE, rest, largest, slot);
 		for (uint32_t i = 0; i < count; i++)
 			if (missing[i].bytes)
 				settle_file(plan->files[i].path, missing[i], plan->layout.flush);
@@ -280,7 +280,7 @@ static void pre_read(const struct plan *plan, struct slot *slot, struct pool *po
 		largest = max_u64(largest, regions[i].bytes);
 	}
 	if (largest)
-		sweep_files(plan, DDIR_READ, regions, largest, slot);
+		transfer_files(plan, DDIR_READ, regions, largest, slot);
 	if (slot->failed)
 		error_prepend(&slot->error, "pre_read: ");
 }

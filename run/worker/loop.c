@@ -11,18 +11,18 @@
 enum feature {
 	QUEUED = 1 << 0, /* submit and reap, not execute */
 	TIMED = 1 << 1,	 /* some latency is measured */
-	STAGES = 1 << 2, /* the plan is consulted for more: pacing, verify, a subset of the
-			    latencies */
+	HOOKS = 1 << 2,	 /* the plan is consulted for more: pacing, verify, a subset of the
+			     latencies */
 	SINGLY = 1 << 3, /* a queue is fed and reaped one I/O at a time, as it is by default */
 };
 
 /* Whether anything must see each I/O on its way. */
-static bool has_stage(const struct worker *w)
+static bool has_hook(const struct worker *w)
 {
 	const struct plan *plan = w->plan;
 
 	return w->paced || w->verifies || w->serializes || w->prioritizes || w->logs_ios ||
-	       w->locks || w->slot->board || w->call_bytes || plan->recording_path ||
+	       w->locks || w->slot->in_flight || w->call_bytes || plan->recording_path ||
 	       workload_has(&plan->workload, DDIR_TRIM);
 }
 
@@ -35,12 +35,12 @@ static unsigned features_of(const struct worker *w)
 				  !(queued && m->lat_percentiles);
 	const bool usual_reaping =
 		!queued || (w->policy.reap_min && !(w->engine.flags & ENGINE_WORKS_IN_SUBMIT));
-	const bool stages = has_stage(w) || (timed && !usual_timing) || !usual_reaping;
+	const bool stages = has_hook(w) || (timed && !usual_timing) || !usual_reaping;
 	const bool singly =
 		queued && !stages && w->policy.submit_batch == 1 && w->policy.reap_max == 1;
 
 	return (singly ? SINGLY : 0) | (queued ? QUEUED : 0) | (timed ? TIMED : 0) |
-	       (stages ? STAGES : 0);
+	       (stages ? HOOKS : 0);
 }
 
 static ALWAYS_INLINE uint64_t read_clock(struct worker *w, const unsigned features)
@@ -63,7 +63,7 @@ static ALWAYS_INLINE void account_times(struct worker *w, struct ddir_counters *
 	struct ddir_histograms *histograms = &w->slot->counters.histograms[io_u->op.kind];
 	const uint64_t total_ns = done_ns - io_u->start_ns, clat_ns = done_ns - io_u->issue_ns;
 	const struct measure_policy *m = &w->measure;
-	const bool usual = !(features & STAGES);
+	const bool usual = !(features & HOOKS);
 
 	if (usual || m->lat || !(features & QUEUED))
 		latency_add_within_max(total_latency(counters, features), total_ns);
@@ -98,7 +98,7 @@ static NOINLINE void account_new_maximum(struct worker *w, const struct io_u *io
 	if (suspension_excludes(w, io_u->start_ns, done_ns))
 		return;
 	total_latency(counters, w->features)->max_ns = done_ns - io_u->start_ns;
-	account_times(w, counters, io_u, done_ns, w->features | STAGES);
+	account_times(w, counters, io_u, done_ns, w->features | HOOKS);
 }
 
 static ALWAYS_INLINE void account(struct worker *w, const struct io_u *io_u, uint64_t done_ns,
@@ -111,7 +111,7 @@ static ALWAYS_INLINE void account(struct worker *w, const struct io_u *io_u, uin
 		__asm__("" : "+r"(counters));
 	counters->ios++;
 	counters->bytes += io_u->op.bytes;
-	if ((features & STAGES) && w->call_bytes && io_u->op.kind != OP_TRIM)
+	if ((features & HOOKS) && w->call_bytes && io_u->op.kind != OP_TRIM)
 		w->slot->counters.calls += round_up(io_u->op.bytes, w->call_bytes) / w->call_bytes;
 	if (!(features & TIMED))
 		return;
@@ -157,9 +157,9 @@ static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t
 		else
 			account_flush(w, io_u, done_ns, features & TIMED);
 	}
-	if (features & STAGES) {
+	if (features & HOOKS) {
 		io_u->busy = false;
-		board_clear_io(w->slot->board, io_u);
+		in_flight_remove_io(w->slot->in_flight, io_u);
 		if (w->verifies)
 			verifier_complete(w, io_u, outcome == IO_COMPLETE);
 		if (w->locks)
@@ -206,7 +206,7 @@ static ALWAYS_INLINE void reap(struct worker *w, unsigned min, unsigned max, uin
 /* The engine took none of the batch. Returns how many of it this has dealt with. */
 static COLD unsigned handle_refusal(struct worker *w, struct io_u *io_u, int status)
 {
-	const unsigned features = w->features | STAGES;
+	const unsigned features = w->features | HOOKS;
 
 	if (status == -EINTR)
 		return 0;
@@ -222,7 +222,7 @@ static COLD unsigned handle_refusal(struct worker *w, struct io_u *io_u, int sta
 
 static ALWAYS_INLINE void submit(struct worker *w, const unsigned features)
 {
-	const bool blocks = (features & STAGES) && (w->engine.flags & ENGINE_WORKS_IN_SUBMIT);
+	const bool blocks = (features & HOOKS) && (w->engine.flags & ENGINE_WORKS_IN_SUBMIT);
 	struct counters *counters = &w->slot->counters;
 	struct io_u **next = w->batch;
 
@@ -255,7 +255,7 @@ static COLD void resubmit(struct worker *w, struct io_u *io_u, int status)
 	if (handle_refusal(w, io_u, status))
 		w->batched = 0;
 	if (w->batched)
-		submit(w, w->features | STAGES);
+		submit(w, w->features | HOOKS);
 }
 
 /* What submit() does for a batch of one. */
@@ -296,7 +296,7 @@ static ALWAYS_INLINE void enqueue(struct worker *w, struct io_u *io_u, const uns
 			     features & SINGLY ? 1
 					       : (unsigned)min_u64(policy->reap_min, w->in_flight),
 			     features & SINGLY ? 1 : policy->reap_max, NEVER, features);
-	} else if ((features & STAGES) && !policy->reap_min && w->in_flight) {
+	} else if ((features & HOOKS) && !policy->reap_min && w->in_flight) {
 		reap(w, 0, policy->reap_max, 0, features);
 	}
 }
@@ -318,31 +318,31 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 
 	if (unlikely(!file->held) && !file_hold(w, op->file))
 		return NULL;
-	if ((features & STAGES) && w->serializes && op->bytes) {
+	if ((features & HOOKS) && w->serializes && op->bytes) {
 		verifier_await_overlaps(w, op);
 		if (w->abandoned)
 			return NULL;
 	}
-	if ((features & STAGES) && w->locks && !lock_take(w, op))
+	if ((features & HOOKS) && w->locks && !lock_take(w, op))
 		return NULL;
-	if ((features & STAGES) && w->recorder)
+	if ((features & HOOKS) && w->recorder)
 		recorder_note_op(w, op);
 	io_u = features & QUEUED ? io_u_get(&w->io_us) : w->io_us.all;
-	if ((features & STAGES) && w->serializes && op->bytes)
+	if ((features & HOOKS) && w->serializes && op->bytes)
 		overlaps_note(w->overlaps, io_u, op);
 	io_u->op = *op;
 	io_u->fd = file->fd;
-	if ((features & STAGES) && w->prioritizes)
+	if ((features & HOOKS) && w->prioritizes)
 		priorities_draw(w, io_u);
 	/* Trims and flushes come only to the general form. */
-	io_u->buf = !(features & STAGES) || op->kind <= OP_WRITE ? io_u->buffers[op->kind] : NULL;
-	if ((features & STAGES) && w->verifies)
+	io_u->buf = !(features & HOOKS) || op->kind <= OP_WRITE ? io_u->buffers[op->kind] : NULL;
+	if ((features & HOOKS) && w->verifies)
 		verifier_prepare(w, io_u);
 	else if (op->kind == OP_WRITE)
 		io_u_fill(&w->io_us, io_u);
-	if (features & STAGES) {
+	if (features & HOOKS) {
 		io_u->busy = true;
-		board_post_io(w->slot->board, io_u);
+		in_flight_add_io(w->slot->in_flight, io_u);
 		io_u->scheduled_ns = w->pacer.scheduled_ns;
 	}
 	return io_u;
@@ -351,7 +351,7 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 /* What the engine does not take goes the plain blocking way, after all that is in flight. */
 static NOINLINE void dispatch_plainly(struct worker *w, struct io_u *io_u)
 {
-	const unsigned features = w->features | STAGES;
+	const unsigned features = w->features | HOOKS;
 	const bool is_device = w->plan->files[io_u->op.file].target.kind == TARGET_BLOCK_DEVICE;
 
 	io_u->trim_by = (is_device ? TRIM_BY_DISCARD : TRIM_BY_PUNCHING_HOLE) +
@@ -366,14 +366,14 @@ static NOINLINE void dispatch_plainly(struct worker *w, struct io_u *io_u)
 	execute(w, io_u, execute_plain, features);
 }
 
-/* Only the loop with STAGES meets kinds that an engine may lack. */
+/* Only the loop with HOOKS meets kinds that an engine may lack. */
 static ALWAYS_INLINE void issue(struct worker *w, const struct op *op, const unsigned features)
 {
 	struct io_u *io_u = prepare(w, op, features);
 
 	if (unlikely(!io_u))
 		return;
-	if ((features & STAGES) && unlikely(!(w->engine.ops & OP_BIT(op->kind))))
+	if ((features & HOOKS) && unlikely(!(w->engine.ops & OP_BIT(op->kind))))
 		dispatch_plainly(w, io_u);
 	else if (features & QUEUED)
 		enqueue(w, io_u, features);
@@ -383,7 +383,7 @@ static ALWAYS_INLINE void issue(struct worker *w, const struct op *op, const uns
 
 static NOINLINE void issue_any(struct worker *w, const struct op *op)
 {
-	issue(w, op, w->features | STAGES);
+	issue(w, op, w->features | HOOKS);
 }
 
 /*
@@ -462,19 +462,19 @@ static ALWAYS_INLINE void run(struct worker *w, const unsigned features)
 			}
 			continue;
 		}
-		if ((features & STAGES) && w->paced && !pace_before(w, op))
+		if ((features & HOOKS) && w->paced && !pace_before(w, op))
 			continue;
 		issue(w, op++, features);
-		if ((features & STAGES) && w->paced)
+		if ((features & HOOKS) && w->paced)
 			pace_after(w);
 	}
-	if ((features & STAGES) && op->follows_trim && !w->slot->failed)
+	if ((features & HOOKS) && op->follows_trim && !w->slot->failed)
 		issue_any(w, op);
 }
 
 void loop_reap_until(struct worker *w, uint64_t deadline_ns)
 {
-	const unsigned features = w->features | STAGES;
+	const unsigned features = w->features | HOOKS;
 
 	if (w->batched)
 		submit(w, features);
@@ -494,7 +494,7 @@ void loop_run(struct worker *w)
 {
 	const unsigned features = w->features = features_of(w);
 
-	w->slot->used_general_loop = features & STAGES;
+	w->slot->used_general_loop = features & HOOKS;
 	switch (features) {
 	case 0:
 		run(w, 0);

@@ -86,10 +86,10 @@ static bool take_turn_in_flow(struct worker *w)
 	struct pacer *pacer = &w->pacer;
 
 	if (!pacer->flow_turns)
-		pacer->flow_turns = flow_free_rounds(w->slot->seat) * weight;
+		pacer->flow_turns = flow_free_rounds(w->slot->flow_member) * weight;
 	if (pacer->flow_turns) {
 		if (--pacer->flow_turns % weight == 0)
-			flow_end_round(w->slot->seat);
+			flow_end_round(w->slot->flow_member);
 		return true;
 	}
 	if (w->batched || w->in_flight)

@@ -26,9 +26,9 @@ static bool flush(struct worker *w)
 	int code;
 
 	r->buffer->is_being_written = true;
-	board_post_output(w->slot->board, "the trace of write_iolog");
+	in_flight_add_output(w->slot->in_flight, "the trace of write_iolog");
 	code = append_records(r->fd, r->buffer->lines, r->buffer->used, true);
-	board_clear_output(w->slot->board);
+	in_flight_remove_output(w->slot->in_flight);
 	if (code) {
 		fail_recording(w, code);
 		close(r->fd);

@@ -267,7 +267,7 @@ static void read_rest_unmeasured(struct worker *w)
 	*aside = (struct slot){ .state = JOB_FINISHING,
 				.end_ns = slot->end_ns,
 				.open_files = slot->open_files,
-				.board = slot->board };
+				.in_flight = slot->in_flight };
 	w->slot = aside;
 	w->outer_stop = &w->arena->interrupted;
 	w->alarm_ns = w->limits.cycle_end_ns = w->limits.window_end_ns = NEVER;
@@ -393,7 +393,7 @@ void worker_run_aside(const struct plan *plan, struct slot *slot)
 	struct slot *own = pool_aligned(&pool, sizeof(*own), CACHE_LINE);
 	struct worker w = { .plan = plan, .slot = own, .outer_stop = &slot->stop };
 
-	own->board = slot->board;
+	own->in_flight = slot->in_flight;
 	if (set_up(&w, &own->error)) {
 		own->failed = true;
 	} else {

@@ -12,7 +12,7 @@ static bool has_few_copies(struct pool *pool, const struct script *script)
 	struct options options;
 
 	vec_for_each(section, &script->sections)
-		if (!options_read(pool, script->site, section->settings, &options, &err) &&
+		if (!options_read(pool, script->expansion, section->settings, &options, &err) &&
 		    options.numjobs > MOST_COPIES)
 			return false;
 	return true;
@@ -24,7 +24,7 @@ static const char *read_job(struct pool *pool, const char *name, struct script *
 	struct error err = { 0 };
 	const char *text = "";
 
-	*script = (struct script){ .pool = pool, .site = pool_new(pool, struct site, 1) };
+	*script = (struct script){ .pool = pool, .expansion = pool_new(pool, struct expansion, 1) };
 	if (refused(script_read_file(script, name, &err), &err))
 		return NULL;
 	vec_for_each(section, &script->sections) {

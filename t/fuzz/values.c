@@ -46,15 +46,17 @@ static bool check_option(struct pool *pool, const char *line)
 	struct error err = { 0 };
 	struct setting setting;
 	struct options options;
-	struct site site = { 0 };
-	struct assignment a = { .options = &options, .pool = pool, .site = &site, .err = &err };
+	struct expansion expansion = { 0 };
+	struct assignment a = {
+		.options = &options, .pool = pool, .expansion = &expansion, .err = &err
+	};
 	const struct option_row *row;
 	uint64_t number;
 
-	if (refused(setting_parse(pool, &site, line, "line", &setting, &err), &err))
+	if (refused(setting_parse(pool, &expansion, line, "line", &setting, &err), &err))
 		return false;
 	row = setting.row;
-	must(!options_read(pool, &site, (setting_list){ 0 }, &options, &err), "%s", err.text);
+	must(!options_read(pool, &expansion, (setting_list){ 0 }, &options, &err), "%s", err.text);
 	if (refused(option_assign(&a, row, setting.value, &options), &err))
 		return false;
 	if (row->type == &number_value) {
@@ -70,7 +72,7 @@ static void check_axis(struct pool *pool, struct sweep *sweep, const char *line)
 	struct error err = { 0 };
 	size_t points;
 
-	if (refused(sweep_add_axis(pool, &(struct site){ 0 }, sweep, line, &err), &err))
+	if (refused(sweep_add_axis(pool, &(struct expansion){ 0 }, sweep, line, &err), &err))
 		return;
 	points = sweep_points(sweep);
 	must(points && points <= MOST_POINTS, "%s makes %zu points", line, points);

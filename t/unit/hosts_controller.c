@@ -168,7 +168,7 @@ static void reply_with_time(struct clocks *c, size_t host)
 			  monotonic_ns() + c->offsets_ns[host]));
 }
 
-static void take_order(struct transport *transport, size_t host, const char *line, size_t bytes)
+static void take_request(struct transport *transport, size_t host, const char *line, size_t bytes)
 {
 	struct clocks *c = (struct clocks *)transport;
 	const char *at = strstr(line, "\"at_ns\":");
@@ -218,7 +218,7 @@ static void clocks_need_not_agree(void **state)
 	/* The same, just booted, a year ahead, and beyond what a signed number holds. */
 	struct clocks c = {
 		{ .host_count = HOSTS,
-		  .send = take_order,
+		  .send = take_request,
 		  .receive = give_reply,
 		  .drop = keep_host },
 		.offsets_ns = { 0, NS_PER_MS - monotonic_ns(), NS_PER_SEC * 86400 * 365,

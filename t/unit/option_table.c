@@ -57,7 +57,7 @@ static void every_default_parses(void **state)
 	struct error err;
 
 	(void)state;
-	require(!options_read(&pool, &(struct site){ 0 }, (setting_list){ 0 }, &options, &err),
+	require(!options_read(&pool, &(struct expansion){ 0 }, (setting_list){ 0 }, &options, &err),
 		"%s", err.text);
 	assert_int_equal(options.bs[DDIR_WRITE], 4096);
 	assert_string_equal(options.ioengine->name, "psync");
@@ -70,8 +70,10 @@ static int read_alone(const struct option_row *row, const char *value, struct er
 {
 	struct pool pool = { 0 };
 	struct options options = { .kb_base = 1024 };
-	struct site site = { 0 };
-	struct assignment a = { .options = &options, .pool = &pool, .site = &site, .err = err };
+	struct expansion expansion = { 0 };
+	struct assignment a = {
+		.options = &options, .pool = &pool, .expansion = &expansion, .err = err
+	};
 	int status = option_assign(&a, row, value, &options);
 
 	pool_free(&pool);

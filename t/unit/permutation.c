@@ -67,7 +67,7 @@ static void require_even(const unsigned *bins, unsigned bin_count, uint64_t coun
 }
 
 /* Shows the check the first SAMPLES + 1 values of each large permutation. */
-static void check_orders(void (*check)(const uint64_t *values, uint64_t count))
+static void check_requests(void (*check)(const uint64_t *values, uint64_t count))
 {
 	static uint64_t values[SAMPLES + 1];
 	struct permutation p;
@@ -117,19 +117,19 @@ static void check_positions(const uint64_t *values, uint64_t count)
 static void low_bits_are_even(void **state)
 {
 	(void)state;
-	check_orders(check_residues);
+	check_requests(check_residues);
 }
 
 static void steps_are_even_over_stripes(void **state)
 {
 	(void)state;
-	check_orders(check_steps);
+	check_requests(check_steps);
 }
 
 static void position_depends_on_neither_time_nor_the_last_one(void **state)
 {
 	(void)state;
-	check_orders(check_positions);
+	check_requests(check_positions);
 }
 
 static void seeds_send_an_index_anywhere(void **state)

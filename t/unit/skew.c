@@ -69,16 +69,16 @@ static void normal_has_its_centre_and_deviation(void **state)
 
 static void zones_get_their_shares(void **state)
 {
-	const struct zone_share relative[] = { { 60, 10 }, { 0, 20 }, { 40, 70 } };
-	const struct zone_share absolute[] = { { 70, 40960 }, { 30, 409600 } };
+	const struct range_share relative[] = { { 60, 10 }, { 0, 20 }, { 40, 70 } };
+	const struct range_share absolute[] = { { 70, 40960 }, { 30, 409600 } };
 
-	require_share(*state, (struct distribution){ DISTRIBUTION_ZONED, .zones = relative, 3 },
+	require_share(*state, (struct distribution){ DISTRIBUTION_ZONED, .ranges = relative, 3 },
 		      1000, 300, 0.6);
 	require_share(*state,
-		      (struct distribution){ DISTRIBUTION_ZONED_ABSOLUTE, .zones = absolute, 2 },
+		      (struct distribution){ DISTRIBUTION_ZONED_ABSOLUTE, .ranges = absolute, 2 },
 		      1000, 10, 0.7);
 	require_share(*state,
-		      (struct distribution){ DISTRIBUTION_ZONED_ABSOLUTE, .zones = absolute, 2 },
+		      (struct distribution){ DISTRIBUTION_ZONED_ABSOLUTE, .ranges = absolute, 2 },
 		      1000, 110, 1);
 }
 

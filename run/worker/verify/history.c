@@ -271,13 +271,13 @@ struct expectation history_expect(struct worker *w, const struct writer *writer)
 	const struct verify_policy *policy = &writer->plan->verify;
 	const struct verify_state *state = writer->state;
 	const bool is_blind = state_sure_writes(state) == NEVER;
-	bool has_namesakes;
+	bool has_jobs_of_name;
 
 	if (writer != &v->history.own)
 		relate_to(w, writer);
 	/* The same job on another host differs only in its stream. */
-	has_namesakes = v->history.relations &&
-			v->history.relations[plan_number(writer->plan)] == MAY_FOLLOW;
+	has_jobs_of_name = v->history.relations &&
+			   v->history.relations[plan_number(writer->plan)] == MAY_FOLLOW;
 	return (struct expectation){
 		.knowledge = is_blind ? KNOWN_WORKLOAD : policy->knowledge,
 		.write = { state->nonce, .job = (uint16_t)state->job },
@@ -289,10 +289,10 @@ struct expectation history_expect(struct worker *w, const struct writer *writer)
 		.known_jobs = w->plan->job_count,
 		.shared = state->shared,
 		.is_past = policy->replays,
-		.any_stream = policy->seed_is_unknown && (is_blind || !has_namesakes),
+		.any_stream = policy->seed_is_unknown && (is_blind || !has_jobs_of_name),
 		.ignore_nonce = v->policy->ignore_nonce,
 		.ignore_index = v->policy->ignore_index ||
 				(is_blind && (policy->order_is_unknown ||
-					      (policy->seed_is_unknown && has_namesakes))),
+					      (policy->seed_is_unknown && has_jobs_of_name))),
 	};
 }

@@ -7,9 +7,9 @@
 
 #include "run/worker/worker.h"
 
-#define BERTHS_PER_THREAD 4
+#define ENTRIES_PER_THREAD 4
 
-struct berth {
+struct entry {
 	struct check check;
 	char *data, *scratch;
 	bool judged;
@@ -18,8 +18,8 @@ struct berth {
 struct offload {
 	pthread_mutex_t lock;
 	pthread_cond_t submitted, judged;
-	struct berth *berths;
-	unsigned berth_count;
+	struct entry *entries;
+	unsigned entry_count;
 	uint64_t concluded, taken, filled; /* places in the ring, which only grow */
 	bool closing;
 	pthread_t *threads;
@@ -32,8 +32,8 @@ static void *judge_in_turn(void *argument)
 
 	pthread_mutex_lock(&o->lock);
 	while (!o->closing) {
-		struct berth *berth = &o->berths[o->taken % o->berth_count];
-		struct check *check = &berth->check;
+		struct entry *entry = &o->entries[o->taken % o->entry_count];
+		struct check *check = &entry->check;
 
 		if (o->taken == o->filled) {
 			pthread_cond_wait(&o->submitted, &o->lock);
@@ -42,9 +42,9 @@ static void *judge_in_turn(void *argument)
 		o->taken++;
 		pthread_mutex_unlock(&o->lock);
 		verify_judge(check->format, &check->expected, check->data, check->bytes,
-			     berth->scratch, &check->judgement);
+			     entry->scratch, &check->judgement);
 		pthread_mutex_lock(&o->lock);
-		berth->judged = true;
+		entry->judged = true;
 		pthread_cond_signal(&o->judged);
 	}
 	pthread_mutex_unlock(&o->lock);
@@ -62,14 +62,14 @@ int offload_create(struct worker *w, uint64_t buffer_bytes, struct error *err)
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.submitted = PTHREAD_COND_INITIALIZER,
 		.judged = PTHREAD_COND_INITIALIZER,
-		.berth_count = BERTHS_PER_THREAD * policy->threads,
+		.entry_count = ENTRIES_PER_THREAD * policy->threads,
 		.threads = pool_new(&w->pool, pthread_t, policy->threads),
 	};
-	o->berths = pool_new(&w->pool, struct berth, o->berth_count);
-	for (unsigned i = 0; i < o->berth_count; i++) {
+	o->entries = pool_new(&w->pool, struct entry, o->entry_count);
+	for (unsigned i = 0; i < o->entry_count; i++) {
 		/* Aligned, because a block may be read into it again with direct I/O. */
-		o->berths[i].data = pool_aligned(&w->pool, buffer_bytes, page_bytes);
-		o->berths[i].scratch = pool_new(&w->pool, char, buffer_bytes);
+		o->entries[i].data = pool_aligned(&w->pool, buffer_bytes, page_bytes);
+		o->entries[i].scratch = pool_new(&w->pool, char, buffer_bytes);
 	}
 	w->verifier.offload = o;
 	while (!code && o->thread_count < policy->threads) {
@@ -90,17 +90,17 @@ static void collect(struct worker *w, unsigned left)
 	struct offload *o = w->verifier.offload;
 
 	while (o->concluded < o->filled) {
-		struct berth *berth = &o->berths[o->concluded % o->berth_count];
+		struct entry *entry = &o->entries[o->concluded % o->entry_count];
 		bool judged;
 
 		pthread_mutex_lock(&o->lock);
-		while (!berth->judged && o->filled - o->concluded > left)
+		while (!entry->judged && o->filled - o->concluded > left)
 			pthread_cond_wait(&o->judged, &o->lock);
-		judged = berth->judged;
+		judged = entry->judged;
 		pthread_mutex_unlock(&o->lock);
 		if (!judged)
 			return;
-		judge_conclude(w, &berth->check);
+		judge_conclude(w, &entry->check);
 		o->concluded++;
 	}
 }
@@ -108,12 +108,12 @@ static void collect(struct worker *w, unsigned left)
 void offload_submit(struct worker *w, const struct check *check)
 {
 	struct offload *o = w->verifier.offload;
-	struct berth *berth = &o->berths[o->filled % o->berth_count];
+	struct entry *entry = &o->entries[o->filled % o->entry_count];
 
-	collect(w, o->berth_count - 1);
-	berth->check = *check;
-	berth->check.data = memcpy(berth->data, check->data, check->bytes);
-	berth->judged = false;
+	collect(w, o->entry_count - 1);
+	entry->check = *check;
+	entry->check.data = memcpy(entry->data, check->data, check->bytes);
+	entry->judged = false;
 	pthread_mutex_lock(&o->lock);
 	o->filled++;
 	pthread_cond_signal(&o->submitted);
