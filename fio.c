@@ -108,7 +108,7 @@ int main(int argc, char **argv)
 	/* It asks for a report, and until the run starts there is none. */
 	signal(SIGUSR1, SIG_IGN);
 
-	launched = launcher_join();
+	launched = launcher_join(agent_serve);
 	status = run_command(&pool, argc, argv, launched, &err);
 	if (!status && (fflush(stdout) || ferror(stdout)))
 		status = fail_errno(&err, errno ? errno : EIO, "cannot write to standard output");

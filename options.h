@@ -7,20 +7,10 @@
 
 #include <sched.h>
 
-#include "ioengine.h"
-#include "job/control.h"
-#include "job/logs.h"
-#include "job/plan/traces.h"
-#include "job/priorities.h"
-#include "job/reporting.h"
-#include "lib/pattern.h"
-#include "lib/text.h"
-#include "stats/result.h"
-#include "sys/memory.h"
-#include "workload/workload.h"
+#include "job/plan.h"
+#include "workload/trace.h"
 
 #define MAX_IODEPTH 65536
-#define MAX_JOBS 65536
 /* In one run. An option counts once for each job that has it, be it inherited or in a copy. */
 #define MAX_SETTINGS (4 * 1024 * 1024)
 #define MAX_FILES (16 * 1024 * 1024)
@@ -60,20 +50,6 @@ enum {
 	RW_RANDOM = 1 << DDIR_COUNT,
 };
 
-enum fallocate_mode {
-	FALLOCATE_NONE,
-	FALLOCATE_NATIVE,
-	FALLOCATE_POSIX,
-	FALLOCATE_KEEP,
-	FALLOCATE_TRUNCATE,
-};
-
-enum lock_mode {
-	LOCKS_NONE,
-	LOCKS_EXCLUSIVE,
-	LOCKS_READ_WRITE,
-};
-
 enum fadvise_mode {
 	FADVISE_NONE,
 	FADVISE_BY_WORKLOAD,
@@ -100,21 +76,56 @@ enum {
 	VERIFY_NULL,
 };
 
-enum signature_policy {
-	SIGNATURES_ASK,
-	SIGNATURES_NEVER,
-	SIGNATURES_ALWAYS,
-};
-
 enum cpu_policy {
 	CPUS_SHARED,
 	CPUS_SPLIT,
 };
 
-enum error_class {
-	ERRORS_READ = 1 << 0,
-	ERRORS_WRITE = 1 << 1,
-	ERRORS_VERIFY = 1 << 2,
+struct control_options {
+	const char *comm, *wait_for;
+	unsigned exit_what;
+	errno_list ignore_error[ERROR_CLASS_COUNT];
+	bool error_dump;
+	const char *exec_prerun, *exec_postrun, *ioscheduler, *cgroup;
+	uint64_t cgroup_weight;
+	bool cgroup_nodelete;
+	int64_t uid, gid;
+	const cpu_set_t *numa_cpu_nodes;
+	const struct numa_policy *numa_mem_policy;
+	unsigned clocksource;
+	uint64_t job_start_clock_id;
+	uint64_t io_timeout_ns;
+};
+
+struct log_options {
+	const char *write_bw_log, *write_iops_log, *write_lat_log, *write_hist_log;
+	bool per_job_logs;
+	uint64_t bwavgtime, iopsavgtime;
+	uint64_t entries, avg_msec, hist_msec, hist_coarseness;
+	unsigned window_value;
+	bool offset, prio, issue_time;
+	const cpu_set_t *compression_cpus;
+	bool store_compressed;
+	bool alternate_epoch;
+	int64_t alternate_epoch_clock_id;
+};
+
+struct priority_options {
+	uint64_t priohint;
+	uint64_t percentage[DDIR_COUNT], class[DDIR_COUNT], level[DDIR_COUNT], hint[DDIR_COUNT];
+	priority_shares bssplit[DDIR_COUNT];
+};
+
+struct reporting_options {
+	bool stats;
+	unsigned unified_rw_reporting, unit_base;
+	struct steady_goal steady;
+};
+
+struct trace_options {
+	const char *write_iolog;
+	text_list read_iolog;
+	struct trace_edits edits;
 };
 
 /* Fields bear their options' names; the table gives their meaning. Times are in nanoseconds. */

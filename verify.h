@@ -12,6 +12,9 @@
 #include "lib/filler.h"
 #include "lib/verdict.h"
 
+/* A cell holds at least this many bytes after its header. */
+#define SMALLEST_CELL_PAYLOAD 8
+
 /* Which writes repeat the bytes of others. */
 struct repetition {
 	uint64_t percent;

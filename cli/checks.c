@@ -5,6 +5,7 @@
 #include "cli/help.h"
 #include "job/check/consent.h"
 #include "job/check/guard.h"
+#include "job/check/outputs.h"
 #include "job/check/ownership.h"
 #include "job/parse/no_effect.h"
 #include "study/capacity.h"

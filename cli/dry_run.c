@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "job/io_extent.h"
+#include "job/parse/script.h"
 #include "job/parse/values.h"
 
 /* The defaults that say most about a job. */
@@ -31,9 +32,9 @@ static void print_value(FILE *out, const char *name, const char *value, const ch
 static void print_settings(FILE *out, const struct plan *plan)
 {
 	struct pool scratch = { 0 };
-	const last_settings lasts = settings_last_of_each(&scratch, plan->settings);
+	const last_settings lasts = settings_last_of_each(&scratch, plan->section->settings);
 
-	vec_for_each(setting, &plan->settings) {
+	vec_for_each(setting, &plan->section->settings) {
 		const struct setting *last = last_setting(lasts, setting->row);
 		bool adds_up =
 			setting->row->type == &filenames_value && setting->global == last->global;
@@ -117,6 +118,25 @@ static void print_effects(FILE *out, const struct plan *plan, uint32_t index, bo
 		print_text_line(out, "  would remove %s", file->path);
 }
 
+static void print_control(FILE *out, const struct plan *plan)
+{
+	const struct control_policy *c = &plan->control;
+
+	if (plan->layout.only)
+		return;
+	if (c->cgroup.folder)
+		print_text_line(out, "  would join the cgroup %s", c->cgroup.folder);
+	vec_for_each(disk, &c->scheduled_disks)
+		print_text_line(out, "  would set the scheduler of %s to %s",
+				strrchr(*disk, '/') + 1, c->scheduler);
+	if (c->prerun.text)
+		print_text_line(out, "  would run first, into %s: %s", c->prerun.output_path,
+				c->prerun.text);
+	if (c->postrun.text)
+		print_text_line(out, "  would run last, into %s: %s", c->postrun.output_path,
+				c->postrun.text);
+}
+
 void dry_run_print(FILE *out, const struct plan_set *set)
 {
 	vec_for_each(plan, &set->plans) {
@@ -149,7 +169,7 @@ void dry_run_print(FILE *out, const struct plan_set *set)
 		for (unsigned kind = 0; kind < LOG_KINDS; kind++)
 			if (plan->logs.paths[kind])
 				print_text_line(out, "  would log to %s", plan->logs.paths[kind]);
-		control_print_effects(out, plan);
+		print_control(out, plan);
 		vec_for_each(finding, &plan->findings)
 			print_text_line(out, "  would report %s: %s", finding->id,
 					finding->message);

@@ -1,4 +1,5 @@
 /* Checks, opens and writes the files that reports go to. */
+#include "job/check/outputs.h"
 #include "cli/outputs.h"
 
 #include <fcntl.h>
@@ -146,4 +147,60 @@ int outputs_finish(struct outputs *outputs, const struct page *page, struct erro
 			rescue_report(outputs, page, err);
 	}
 	return status;
+}
+
+struct run_logs run_logs_of(const struct command *command)
+{
+	const struct host_identity *host = &command->script.expansion->host;
+	struct pool *pool = command->script.pool;
+	struct run_logs logs = { 0 };
+
+	for (unsigned d = 0; command->bandwidth_log && d < DDIR_COUNT; d++)
+		logs.bandwidth[d] =
+			name_for_host(pool, host, pool_printf(pool, "agg-%s_bw.log", ddir_name(d)));
+	if (command->intervals)
+		logs.intervals = strcmp(command->intervals, "-")
+					 ? name_for_host(pool, host, command->intervals)
+					 : "/dev/stdout";
+	return logs;
+}
+
+/* "alternative" is another output, or NULL. */
+static int check_log_path(const struct plan_set *set, const struct command *command,
+			  const char *path, const char *alternative, struct error *err)
+{
+	struct target target;
+	int code;
+
+	if (!path)
+		return 0;
+	for (size_t i = 0; i < command->side_count; i++)
+		if (plans_check_output(set, &command->sides[i].script, path, err))
+			return -1;
+	if (target_probe(path, &target, err))
+		return -1;
+	if (target.kind == TARGET_BLOCK_DEVICE || target.kind == TARGET_DIRECTORY)
+		return fail(err, EINVAL, "%s is a %s, which cannot hold a log", path,
+			    target.kind == TARGET_DIRECTORY ? "folder" : "block device");
+	if (target.kind != TARGET_STREAM &&
+	    (paths_coincide(path, command->output) || paths_coincide(path, alternative)))
+		return fail(err, EINVAL, "%s is named for two outputs", path);
+	code = obstacle_to_writing(path, &target);
+	return code ? fail_errno(err, code, "cannot create the log %s", path) : 0;
+}
+
+int logs_check_paths(const struct plan_set *set, const struct command *command, struct error *err)
+{
+	const struct run_logs logs = run_logs_of(command);
+
+	if (check_log_path(set, command, logs.intervals, NULL, err))
+		return fail_within(err, "--intervals: ");
+	for_each_ddir(d)
+		if (check_log_path(set, command, logs.bandwidth[d], logs.intervals, err))
+			return fail_within(err, "--bandwidth-log: ");
+	vec_for_each(plan, &set->plans)
+		for (unsigned k = 0; k < LOG_KINDS; k++)
+			if (check_log_path(set, command, plan->logs.paths[k], logs.intervals, err))
+				return fail_within(err, "job %s: ", plan->name);
+	return 0;
 }

@@ -41,4 +41,9 @@ int outputs_open(struct outputs *outputs, struct error *err);
  */
 int outputs_finish(struct outputs *outputs, const struct page *page, struct error *err);
 
+struct run_logs run_logs_of(const struct command *command);
+
+/* Fails if a log could not be created, or would destroy something. Changes no file. */
+int logs_check_paths(const struct plan_set *set, const struct command *command, struct error *err);
+
 #endif

@@ -6,6 +6,7 @@
 #define BRIO_CLUSTER_HOSTS_H
 
 #include "cluster/transport.h"
+#include "job/plan/plans.h"
 #include "run/supervisor/run.h"
 
 struct hosts;

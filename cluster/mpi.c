@@ -10,7 +10,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/agent.h"
 #include "cluster/channel.h"
 #include "cluster/transport.h"
 #include "lib/clock.h"
@@ -173,7 +172,7 @@ static void finish(void)
 	MPI_Finalize();
 }
 
-static _Noreturn void become_agent(int fd)
+static _Noreturn void become_agent(agent_main *serve, int fd)
 {
 	struct pool pool = { 0 };
 	struct error err;
@@ -181,12 +180,12 @@ static _Noreturn void become_agent(int fd)
 	dup2(fd, STDIN_FILENO);
 	dup2(fd, STDOUT_FILENO);
 	close(fd);
-	if (agent_serve(&pool, &err))
+	if (serve(&pool, &err))
 		fatal(err.code, err.text);
 	_exit(0);
 }
 
-static void fork_agent(void)
+static void fork_agent(agent_main *serve)
 {
 	struct error err;
 	int fds[2];
@@ -198,17 +197,17 @@ static void fork_agent(void)
 	}
 	close(fds[!self.agent_pid ? 0 : 1]);
 	if (!self.agent_pid)
-		become_agent(fds[1]);
+		become_agent(serve, fds[1]);
 	self.agent = channel_open(fds[0], fds[0]);
 }
 
-struct transport *launcher_join(void)
+struct transport *launcher_join(agent_main *serve)
 {
 	struct delivery last;
 	sigset_t ending, before;
 	int rank, ranks;
 
-	fork_agent();
+	fork_agent(serve);
 	/* A relay outlives a signal, to carry the results. MPI's threads must not take one either.
 	 */
 	sigemptyset(&ending);

@@ -1,8 +1,9 @@
 /* brio itself has no launcher. */
 #include "cluster/transport.h"
 
-struct transport *launcher_join(void)
+struct transport *launcher_join(agent_main *serve)
 {
+	(void)serve;
 	return NULL;
 }
 

@@ -32,11 +32,13 @@ struct transport {
 /* ssh.c. Each host must be dropped in the end. */
 struct transport *ssh_transport(struct pool *pool, const struct command *command);
 
+typedef int agent_main(struct pool *pool, struct error *err);
+
 /*
  * brio-mpi has these from mpi.c, and brio from no_mpi.c, where there is no launcher and so NULL.
  * Only the first rank returns from joining, and it leaves with the command's exit status.
  */
-struct transport *launcher_join(void);
+struct transport *launcher_join(agent_main *serve);
 void launcher_leave(int status);
 
 #endif

@@ -2,7 +2,6 @@
 #ifndef BRIO_JOB_CONTROL_H
 #define BRIO_JOB_CONTROL_H
 
-#include <stdio.h>
 #include <time.h>
 
 #include "lib/text.h"
@@ -21,22 +20,6 @@ enum exit_scope {
 };
 
 typedef VEC(int) errno_list;
-
-struct control_options {
-	const char *comm, *wait_for;
-	unsigned exit_what;
-	errno_list ignore_error[ERROR_CLASS_COUNT];
-	bool error_dump;
-	const char *exec_prerun, *exec_postrun, *ioscheduler, *cgroup;
-	uint64_t cgroup_weight;
-	bool cgroup_nodelete;
-	int64_t uid, gid;
-	const cpu_set_t *numa_cpu_nodes;
-	const struct numa_policy *numa_mem_policy;
-	unsigned clocksource;
-	uint64_t job_start_clock_id;
-	uint64_t io_timeout_ns;
-};
 
 struct job_command {
 	const char *text; /* NULL for none */
@@ -77,8 +60,5 @@ struct plan_set;
 void plans_number_turns(struct pool *scratch, struct plan_set *set);
 /* Directly or not. The turns must have been numbered. */
 bool plan_waits_for(const struct plan *plan, const struct plan *other);
-
-/* For --dry-run: what the job would change besides its files. */
-void control_print_effects(FILE *out, const struct plan *plan);
 
 #endif

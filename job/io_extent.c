@@ -1,6 +1,8 @@
 /* Cuts a job's region down by its budget and its last part block. */
 #include "job/io_extent.h"
 
+#include "workload/trace.h"
+
 static struct io_extent written_by_trace(const struct trace_file *file)
 {
 	const struct extent *writes = &file->extents[DDIR_WRITE],

@@ -1,4 +1,4 @@
-/* The logs that a job keeps: its options, and what the plan makes of them. */
+/* The logs that a job keeps: their kinds, and its policy. */
 #ifndef BRIO_JOB_LOGS_H
 #define BRIO_JOB_LOGS_H
 
@@ -24,19 +24,6 @@ enum window_value {
 	WINDOW_AVERAGE,
 	WINDOW_MAXIMUM,
 	WINDOW_BOTH,
-};
-
-struct log_options {
-	const char *write_bw_log, *write_iops_log, *write_lat_log, *write_hist_log;
-	bool per_job_logs;
-	uint64_t bwavgtime, iopsavgtime;
-	uint64_t entries, avg_msec, hist_msec, hist_coarseness;
-	unsigned window_value;
-	bool offset, prio, issue_time;
-	const cpu_set_t *compression_cpus;
-	bool store_compressed;
-	bool alternate_epoch;
-	int64_t alternate_epoch_clock_id;
 };
 
 /* The columns that a row has beyond the usual five. The values are those of fio's .fz files. */
@@ -66,19 +53,5 @@ struct run_logs {
 	const char *intervals;
 	const char *bandwidth[DDIR_COUNT];
 };
-
-struct command;
-struct error;
-struct plan;
-struct plan_set;
-struct planner;
-
-/* Comes after the plan's measure policy, whose sampling windows it sets. */
-int plan_logs(struct planner *planner, struct plan *plan);
-
-struct run_logs run_logs_of(const struct command *command);
-
-/* Fails if a log could not be created, or would destroy something. Changes no file. */
-int logs_check_paths(const struct plan_set *set, const struct command *command, struct error *err);
 
 #endif

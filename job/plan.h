@@ -9,12 +9,44 @@
 
 #include "integrity/state.h"
 #include "io_u.h"
-#include "job/parse/script.h"
+#include "job/control.h"
+#include "job/logs.h"
+#include "job/priorities.h"
+#include "job/reporting.h"
 #include "lib/table.h"
 #include "sys/host.h"
 #include "sys/identity.h"
 #include "sys/target.h"
 #include "verify.h"
+#include "workload/workload.h"
+
+#define MAX_JOBS 65536
+
+enum fallocate_mode {
+	FALLOCATE_NONE,
+	FALLOCATE_NATIVE,
+	FALLOCATE_POSIX,
+	FALLOCATE_KEEP,
+	FALLOCATE_TRUNCATE,
+};
+
+enum lock_mode {
+	LOCKS_NONE,
+	LOCKS_EXCLUSIVE,
+	LOCKS_READ_WRITE,
+};
+
+enum signature_policy {
+	SIGNATURES_ASK,
+	SIGNATURES_NEVER,
+	SIGNATURES_ALWAYS,
+};
+
+enum error_class {
+	ERRORS_READ = 1 << 0,
+	ERRORS_WRITE = 1 << 1,
+	ERRORS_VERIFY = 1 << 2,
+};
 
 struct target_use {
 	unsigned plan;
@@ -153,6 +185,11 @@ struct latency_policy {
 	bool keeps_running;
 };
 
+static inline bool meets_target(const struct latency_policy *policy, uint64_t misses, uint64_t ios)
+{
+	return (double)misses <= (double)ios * (100 - policy->percentile) / 100;
+}
+
 struct measure_policy {
 	bool slat, clat, lat;
 	bool slat_percentiles, clat_percentiles, lat_percentiles;
@@ -220,8 +257,8 @@ struct plan {
 	const char *name, *description;
 	const char *rw_name;
 	struct option_texts option_texts;
-	setting_list settings;	      /* for --dry-run */
-	VEC(struct finding) findings; /* those that are known before the run */
+	const struct section *section; /* that it was made from, for --dry-run */
+	VEC(struct finding) findings;  /* those that are known before the run */
 	struct report_style style;
 	unsigned index;		      /* among all the jobs of the run */
 	const struct plan *all_plans; /* which that indexes */
@@ -277,39 +314,29 @@ static inline uint16_t plan_number(const struct plan *plan)
 	return plan->remote ? plan->remote->number : (uint16_t)plan->index;
 }
 
+static inline bool layout_extends(const struct plan_file *file)
+{
+	return file->laid_out_bytes > file->target.bytes;
+}
+
+static inline bool plan_removes_files(const struct plan *plan)
+{
+	return plan->file.unlink || plan->file.renews;
+}
+
+bool plan_writes_file(const struct plan *plan, uint32_t file);
+/* Whether the job writes, lays out or removes this file. */
+bool plan_changes(const struct plan *plan, uint32_t file);
+
 static inline int plan_standard_fd(const struct plan *plan)
 {
 	return plan_writes(plan) ? STDOUT_FILENO : STDIN_FILENO;
 }
 
-enum plan_purpose {
-	PLAN_TO_RUN,
-	PLAN_TO_RUN_AND_KEEP, /* unlink is left to the caller */
-	PLAN_TO_LAY_OUT,      /* only write the files that later runs will use */
-};
-
-/* The traces that are open. A command opens each once, since a pipe cannot be read again. */
-struct open_traces {
-	VEC(const struct trace *) list;
-	struct table by_path;
-};
-
 /* For --resume: the latest run that a state tells of, and the last of its stages that saved one. */
 struct resume_point {
 	uint64_t nonce; /* 0 if there is no state */
 	unsigned stage;
-};
-
-struct plan_request {
-	enum plan_purpose purpose;
-	const char *log_tag; /* goes into the names of logs and recorded traces; may be empty */
-	uint64_t nonce;	     /* of the run, which all its hosts share; 0 for a fresh one */
-	bool readonly, resumes;
-	const struct resume_point *resume_point; /* of all hosts; NULL until they have agreed */
-	struct open_traces *open_traces;	 /* NULL to keep no list */
-	const char *aux_path;
-	struct memory_ceiling ceiling; /* for the pool */
-	bool skip_files;	       /* check the options only: look at no file */
 };
 
 struct plan_set {
@@ -330,18 +357,7 @@ struct plan_set {
 	struct table other_files, traces;
 };
 
-/* The script's expansion keeps its patterns in this pool, which must last as long. */
-int plans_make(struct pool *pool, const struct script *script, const struct plan_request *request,
-	       struct plan_set *set, struct error *err);
-
 /* The bytes that a job's layout adds, and in how many files. */
 uint64_t plan_layout_bytes(const struct plan *plan, size_t *files);
-
-/*
- * Fails if writing a report or log to this path would destroy a job file, target, pattern or
- * trace, or a file that is in use as storage.
- */
-int plans_check_output(const struct plan_set *set, const struct script *script, const char *path,
-		       struct error *err);
 
 #endif

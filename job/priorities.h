@@ -1,4 +1,4 @@
-/* I/O priorities, for a whole job and for single commands: options and policy. */
+/* I/O priorities, for a whole job and for single commands. */
 #ifndef BRIO_JOB_PRIORITIES_H
 #define BRIO_JOB_PRIORITIES_H
 
@@ -14,12 +14,6 @@ struct priority_share {
 
 typedef VEC(struct priority_share) priority_shares;
 
-struct priority_options {
-	uint64_t priohint;
-	uint64_t percentage[DDIR_COUNT], class[DDIR_COUNT], level[DDIR_COUNT], hint[DDIR_COUNT];
-	priority_shares bssplit[DDIR_COUNT];
-};
-
 /* For one direction. With no shares, it is empty, and every I/O has the job's priority. */
 struct priority_rule {
 	priority_shares shares;
@@ -32,13 +26,5 @@ struct priority_policy {
 	struct priority_rule rules[DDIR_COUNT];
 	uint64_t seed;
 };
-
-struct plan;
-struct planner;
-
-extern const struct value_type cmdprio_bssplit_value;
-
-/* Sets the job's own priority too. */
-int plan_priorities(struct planner *planner, struct plan *plan);
 
 #endif

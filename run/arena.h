@@ -13,7 +13,6 @@
 #include "run/in_flight.h"
 #include "run/log_ring.h"
 #include "run/observe.h"
-#include "run/worker/traces.h"
 #include "stats/counters.h"
 
 /* In the order that a job goes through them. */
@@ -40,6 +39,13 @@ struct verify_counters {
 
 	struct error state_error;
 	struct failure_log failures;
+};
+
+/* Whole lines of write_iolog. It is shared, so that they outlive a worker that is killed. */
+struct trace_buffer {
+	_Atomic size_t used;
+	_Atomic bool is_being_written; /* or a write has failed */
+	char lines[256 * KIB];
 };
 
 struct slot {

@@ -1,8 +1,9 @@
 /* Keeps the jobs of a flow in step. */
 #include "run/flow.h"
 
+#include "job/plan.h"
 #include "lib/table.h"
-#include "run/supervisor/supervisor.h"
+#include "run/arena.h"
 
 struct flow {
 	size_t count;
@@ -22,31 +23,31 @@ static size_t flow_bytes(const roster *members)
 	return round_up(sizeof(struct flow) + words * sizeof(uint64_t), CACHE_LINE);
 }
 
-void flows_prepare(struct supervisor *s)
+void flows_prepare(struct pool *pool, struct pool *shared, const struct plan_set *set,
+		   struct arena *arena)
 {
 	VEC(roster *) rosters = { 0 };
 	struct table named = { 0 };
 	size_t bytes = 0;
 	char *memory;
 
-	for (struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
-		const struct plan *plan = job->plan;
+	vec_for_each(plan, &set->plans) {
 		void **place;
 
 		if (!plan->pace.flow_weight)
 			continue;
 		place = table_place(
-			&named, s->pool,
-			pool_printf(s->pool, "%u/%ju", plan->stage, (uintmax_t)plan->pace.flow_id));
+			&named, pool,
+			pool_printf(pool, "%u/%ju", plan->stage, (uintmax_t)plan->pace.flow_id));
 		if (!*place)
-			*place = *vec_push(s->pool, &rosters) = pool_new(s->pool, roster, 1);
-		*vec_push(s->pool, (roster *)*place) = job->slot;
+			*place = *vec_push(pool, &rosters) = pool_new(pool, roster, 1);
+		*vec_push(pool, (roster *)*place) = &arena->slots[plan->index];
 	}
 	vec_for_each(members, &rosters)
 		bytes += flow_bytes(*members);
 	if (!bytes)
 		return;
-	memory = pool_shared(&s->shared, bytes);
+	memory = pool_shared(shared, bytes);
 	vec_for_each(members, &rosters) {
 		struct flow *flow = (struct flow *)memory;
 

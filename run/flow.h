@@ -12,6 +12,13 @@ struct flow_member {
 	size_t place;
 };
 
+struct arena;
+struct plan_set;
+struct pool;
+
+void flows_prepare(struct pool *pool, struct pool *shared, const struct plan_set *set,
+		   struct arena *arena);
+
 /* Only a job that is present holds the others back. Safe in a signal handler. */
 void flow_set_present(struct flow_member flow_member, bool is_present);
 

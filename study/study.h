@@ -7,6 +7,7 @@
 
 #include "cluster/hosts.h"
 #include "job/parse/command.h"
+#include "job/plan/plans.h"
 
 /* One side at one point. */
 struct variant {

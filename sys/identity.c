@@ -155,3 +155,17 @@ struct storage_key storage_key_of(const mount_list *mounts, const char *path,
 	key.possible = derive_seed(key.possible, backing.start);
 	return key;
 }
+
+const char *target_identity(struct pool *pool, const char *path, const struct target *target)
+{
+	const char *name = basename(path);
+	struct stat folder;
+
+	if (target->inode || target->kind == TARGET_BLOCK_DEVICE)
+		return pool_printf(pool, "//%jx/%jx", (uintmax_t)target->device,
+				   (uintmax_t)target->inode);
+	if (stat(pool_printf(pool, "%.*s.", (int)(name - path), path), &folder))
+		return path;
+	return pool_printf(pool, "//%jx/%jx/%s", (uintmax_t)folder.st_dev, (uintmax_t)folder.st_ino,
+			   name);
+}

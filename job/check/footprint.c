@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "job/parse/values.h"
 #include "job/plan.h"
 
 /* The program, its libraries and its stacks. */
@@ -102,4 +103,39 @@ int footprint_check(uint64_t bytes, struct memory_ceiling ceiling, struct error 
 		    "would need about %" PRIu64 " MiB of memory, more than the %" PRIu64
 		    " MiB that %s",
 		    bytes / MIB + 1, ceiling.bytes / MIB, ceiling.source);
+}
+
+struct tally {
+	struct pool pool;
+	struct table unread;
+	uint64_t bytes;
+};
+
+static void add_unread(struct tally *tally, const struct expansion *expansion,
+		       const setting_list *settings)
+{
+	vec_for_each(setting, settings)
+		if (setting->row->type == &pattern_value && setting->value &&
+		    !table_find(&expansion->patterns, setting->value) &&
+		    table_add(&tally->unread, &tally->pool, setting->value))
+			tally->bytes += pattern_room(setting->value);
+}
+
+int patterns_check_room(const struct pool *pool, const struct script *script,
+			struct memory_ceiling ceiling, struct error *err)
+{
+	struct tally tally = { 0 };
+	uint64_t bytes;
+
+	add_unread(&tally, script->expansion, &script->all_globals);
+	vec_for_each(section, &script->sections)
+		add_unread(&tally, script->expansion, &section->settings);
+	pool_free(&tally.pool);
+	/* With the margin that plans are held to, which would refuse it only after the reading. */
+	bytes = pool->bytes + tally.bytes;
+	if (!tally.bytes || !footprint_check(bytes + bytes / 8, ceiling, err))
+		return 0;
+	return fail_within(err,
+			   "the patterns (buffer_pattern, verify_pattern), of which %zu differ, ",
+			   script->expansion->patterns.count + tally.unread.count);
 }

@@ -26,4 +26,8 @@ struct memory_ceiling footprint_ceiling(void);
 /* The caller puts what needs the memory before the message. */
 int footprint_check(uint64_t bytes, struct memory_ceiling ceiling, struct error *err);
 
+/* Fails, having read no file, if the script's patterns would not fit beside what the pool holds. */
+int patterns_check_room(const struct pool *pool, const struct script *script,
+			struct memory_ceiling ceiling, struct error *err);
+
 #endif

@@ -5,28 +5,8 @@
 #include <sys/stat.h>
 
 #include "sys/mark.h"
-#include "workload/trace.h"
 
 #define OVERRIDE " (allow_file_modify=1 overrides this)"
-
-static bool extends(const struct plan_file *file)
-{
-	return file->laid_out_bytes > file->target.bytes;
-}
-
-static bool removes(const struct plan *plan)
-{
-	return plan->file.unlink || plan->file.renews;
-}
-
-static bool writes(const struct plan *plan, uint32_t file)
-{
-	const struct trace *trace = plan->workload.trace;
-	const struct extent *extents = trace ? trace->files.items[file]->extents : NULL;
-
-	return plan_writes(plan) && !(plan->engine->flags & ENGINE_NO_FILES) &&
-	       (!extents || extents[DDIR_WRITE].end || extents[DDIR_TRIM].end);
-}
 
 /* To remove its files is what such a job is asked to do. */
 static bool measures_removal(const struct plan *plan)
@@ -34,17 +14,6 @@ static bool measures_removal(const struct plan *plan)
 	const unsigned flags = plan->engine->flags;
 
 	return (flags & ENGINE_ON_PATHS) && (flags & ENGINE_ALTERS) && !(flags & ENGINE_CREATES);
-}
-
-bool plan_changes(const struct plan *plan, uint32_t file)
-{
-	const struct plan_file *f = &plan->files[file];
-
-	if (!engine_has_targets(plan->engine))
-		return false;
-	return (writes(plan, file) && !plan->layout.only) ||
-	       (target_is_regular(&f->target) &&
-		(extends(f) || removes(plan) || (plan->engine->flags & ENGINE_ALTERS)));
 }
 
 static const struct plan_file *file_of(const struct plan_set *set, const struct target_use *use)
@@ -88,8 +57,9 @@ void ownership_find(struct plan_set *set)
 				continue;
 			if (!file->uses->owner)
 				file->uses->owner = find_owner(set, file->uses);
-			file->uses->is_removed_on_request |=
-				writes(plan, i) && removes(plan) && !plan->workload.trace;
+			file->uses->is_removed_on_request |= plan_writes_file(plan, i) &&
+							     plan_removes_files(plan) &&
+							     !plan->workload.trace;
 		}
 	}
 }
@@ -114,12 +84,12 @@ static int check_reader(const struct plan *plan, const struct plan_file *file, s
 	if (file->uses->owner != OWNER_OTHER || file->uses->is_removed_on_request ||
 	    measures_removal(plan))
 		return 0;
-	if (removes(plan))
+	if (plan_removes_files(plan))
 		return fail(err, EPERM,
 			    "refusing to remove %s, as %s asks: this job only reads it, and it "
 			    "holds data that brio did not write" OVERRIDE,
 			    file->path, plan->file.unlink ? "unlink" : "unlink_each_loop");
-	if (extends(file) && file->laid_out_bytes > file->uses->written_end)
+	if (layout_extends(file) && file->laid_out_bytes > file->uses->written_end)
 		return fail(err, EPERM,
 			    "refusing to extend %s from %" PRIu64 " to %" PRIu64
 			    " bytes: this job only reads it, and it holds data that brio did not "
@@ -152,8 +122,8 @@ static int check_plan(const struct plan *plan, struct error *err)
 {
 	for (uint32_t i = 0; i < plan->workload.file_count; i++)
 		if (plan_changes(plan, i) &&
-		    (writes(plan, i) ? check_replay(&plan->files[i], err)
-				     : check_reader(plan, &plan->files[i], err)))
+		    (plan_writes_file(plan, i) ? check_replay(&plan->files[i], err)
+					       : check_reader(plan, &plan->files[i], err)))
 			return -1;
 	return check_buffer_file(plan, err);
 }

@@ -4,9 +4,6 @@
 
 #include "job/plan.h"
 
-/* Whether the job writes, lays out or removes this file. */
-bool plan_changes(const struct plan *plan, uint32_t file);
-
 /* Sets the owner of each regular file that some job changes. */
 void ownership_find(struct plan_set *set);
 

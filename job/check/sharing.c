@@ -2,13 +2,14 @@
  * Decides what follows when several jobs use one range of a file. Verify is exact or it refuses:
  * each pair of a job that checks and a job that writes must fit, whichever runs first.
  */
+#include "job/check/sharing.h"
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "job/fit.h"
 #include "job/io_extent.h"
-#include "job/plan/planner.h"
 #include "job/remote_jobs.h"
 #include "sys/geometry.h"
 

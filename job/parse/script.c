@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "job/parse/globals.h"
+#include "sys/identity.h"
 
 #define MOST_TEXT_MIB 256
 /* Up to here, --dry-run lists even the overridden ones under every job. */
@@ -153,4 +154,15 @@ int script_check_wanted(const struct script *script, struct error *err)
 			return fail(err, EINVAL, "--section=%s: no job has that name",
 				    wanted->name);
 	return 0;
+}
+
+void script_protect(struct script *script, const char *path)
+{
+	struct target target;
+	struct error ignored;
+
+	if (!target_probe(path, &target, &ignored) &&
+	    (target.inode || target.kind == TARGET_BLOCK_DEVICE))
+		table_add(&script->file_identities, script->pool,
+			  target_identity(script->pool, path, &target));
 }

@@ -41,7 +41,7 @@ int script_read_file(struct script *script, const char *path, struct error *err)
 /* The same for a text, which is cut up as it is read. */
 int script_read_text(struct script *script, const char *name, char *text, struct error *err);
 
-/* Keeps reports, logs and traces from overwriting this job file (outputs.c). */
+/* Keeps reports, logs and traces from overwriting this job file. */
 void script_protect(struct script *script, const char *path);
 
 /* The two can then change apart. */

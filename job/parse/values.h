@@ -49,4 +49,9 @@ int read_each_ddir(const struct assignment *a, size_t item_bytes,
 /* The mask of the directions that such a value does not leave as they were. */
 unsigned ddirs_given(struct pool *pool, const struct setting *setting);
 
+extern const struct value_type cmdprio_bssplit_value, steadystate_value, trace_actions_value;
+
+/* Whether a trace takes the place of this option. */
+bool trace_decides(const char *option);
+
 #endif

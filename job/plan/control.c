@@ -48,36 +48,6 @@ static int plan_waiting(struct planner *planner, struct plan *plan)
 	return 0;
 }
 
-void plans_number_turns(struct pool *scratch, struct plan_set *set)
-{
-	struct plan *const plans = set->plans.items;
-	unsigned *waiters = pool_new(scratch, unsigned, set->plans.count), taken = 0;
-
-	for (size_t i = set->plans.count; i--;)
-		if (!plans[i].clone && plans[i].control.waits)
-			waiters[plans[i].control.waitee] += 1 + waiters[i];
-	/* A job's last turn starts at its own, and grows as its waiters take theirs. */
-	vec_for_each(plan, &set->plans) {
-		struct control_policy *c = &plan->control;
-		unsigned *last = c->waits ? &plans[c->waitee].control.last_turn : &taken;
-
-		if (plan->clone)
-			continue;
-		c->last_turn = c->turn = *last + 1;
-		*last += 1 + waiters[plan->index];
-	}
-	vec_for_each(plan, &set->plans) {
-		plan->control.turn = (plan - plan->clone)->control.turn;
-		plan->control.last_turn = (plan - plan->clone)->control.last_turn;
-	}
-}
-
-bool plan_waits_for(const struct plan *plan, const struct plan *other)
-{
-	return plan->control.turn > other->control.turn &&
-	       plan->control.turn <= other->control.last_turn;
-}
-
 /* Whichever job of a group has it, the end of any of them counts. */
 static void share_exitall(struct plan_set *set, struct plan *plan)
 {
@@ -260,23 +230,4 @@ int plan_placement(struct planner *planner, struct plan *plan)
 			"in a PID namespace, a job with this ioengine runs as a process, since the CPU time of the kernel's I/O threads could not be counted");
 	}
 	return keep_to_nodes(planner, plan);
-}
-
-void control_print_effects(FILE *out, const struct plan *plan)
-{
-	const struct control_policy *c = &plan->control;
-
-	if (plan->layout.only)
-		return;
-	if (c->cgroup.folder)
-		print_text_line(out, "  would join the cgroup %s", c->cgroup.folder);
-	vec_for_each(disk, &c->scheduled_disks)
-		print_text_line(out, "  would set the scheduler of %s to %s",
-				strrchr(*disk, '/') + 1, c->scheduler);
-	if (c->prerun.text)
-		print_text_line(out, "  would run first, into %s: %s", c->prerun.output_path,
-				c->prerun.text);
-	if (c->postrun.text)
-		print_text_line(out, "  would run last, into %s: %s", c->postrun.output_path,
-				c->postrun.text);
 }

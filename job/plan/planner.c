@@ -2,7 +2,6 @@
 #include <fcntl.h>
 
 #include "job/check/footprint.h"
-#include "job/parse/patterns.h"
 #include "job/plan/planner.h"
 #include "job/remote_jobs.h"
 #include "job/saved_states.h"
@@ -223,8 +222,10 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	plan->file = file_policy_of(o, plan);
 	if (plan_payload(planner, plan) || plan_verify(planner, plan))
 		return -1;
-	if (!plan->clone)
-		plan_protect_patterns(planner, plan);
+	if (!plan->clone) {
+		plan_protect_pattern(planner->pool, planner->set, plan, &o->buffer_pattern);
+		plan_protect_pattern(planner->pool, planner->set, plan, &o->verify_pattern);
+	}
 	return plan_file_use(planner, plan);
 }
 
@@ -280,7 +281,7 @@ static int plan_section(struct planner *planner, const struct section *section,
 		.option_texts = settings_as_text(planner->pool,
 						 vec_from(&section->settings, section->inherited),
 						 section->settings.count - section->inherited),
-		.settings = section->settings,
+		.section = section,
 		.style = style_of(o),
 		.clone_count = (unsigned)o->numjobs,
 		.group_reporting = o->group_reporting,
@@ -340,20 +341,6 @@ static int plan_for_purpose(struct planner *planner, const struct section *secti
 	return 0;
 }
 
-uint64_t plan_layout_bytes(const struct plan *plan, size_t *files)
-{
-	uint64_t bytes = 0;
-
-	*files = 0;
-	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
-		const struct plan_file *file = &plan->files[i];
-
-		*files += file->needs_layout;
-		bytes += file->needs_layout ? file->laid_out_bytes - planned_layout_start(file) : 0;
-	}
-	return bytes;
-}
-
 /* A global that no job inherits, or that every job overrides, must still be sound. */
 static int check_globals(struct pool *pool, const struct script *script, struct error *err)
 {
@@ -397,7 +384,7 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 	plans_share_working_sets(set);
 	if (request->skip_files)
 		return 0;
-	if (plans_check_side_files(&planner, script) ||
+	if (plans_check_side_files(set, script, request->readonly, err) ||
 	    (request->resumes &&
 	     plans_resume(set, planner.host->ranks > 1, request->resume_point, err)))
 		return -1;

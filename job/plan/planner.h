@@ -1,11 +1,10 @@
-/* What the parts of the planner share. Private to job/. */
+/* What the parts of the planner share. Private to job/plan/. */
 #ifndef BRIO_JOB_PLAN_PLANNER_H
 #define BRIO_JOB_PLAN_PLANNER_H
 
-#include "job/plan.h"
-
-#define SMALLEST_CELL_PAYLOAD 8
-#include "lib/table.h"
+#include "job/check/outputs.h"
+#include "job/check/sharing.h"
+#include "job/plan/plans.h"
 
 /* Each use of a job's seed gets a stream of its own. */
 enum seed_use {
@@ -64,18 +63,6 @@ int plan_file_use(struct planner *planner, struct plan *plan);
 /* For a file whose region is given: finds its target, and lays it out up to "end" unless 0. */
 int plan_given_file(struct planner *planner, struct plan *plan, uint32_t index, uint64_t end);
 
-/* The same for every name of one file or device, whether or not it exists yet (outputs.c). */
-const char *target_identity(struct pool *pool, const char *path, const struct target *target);
-/* Enters a file in the set's other_files or traces. */
-void plan_protect(struct planner *planner, struct table *table, const struct plan *plan,
-		  const char *path, const struct target *target);
-void plan_protect_patterns(struct planner *planner, const struct plan *plan);
-/* Checks the paths that jobs write beside their targets: buffers, states and commands' output. */
-int plans_check_side_files(struct planner *planner, const struct script *script);
-/* plans_check_output(), but for the traces. */
-int plans_check_overwrite(const struct plan_set *set, const struct script *script, const char *path,
-			  struct error *err);
-
 int plan_check_distribution(struct planner *planner, const struct plan *plan);
 int plan_check_alignment(struct planner *planner, const struct plan *plan);
 void plan_option_findings(struct planner *planner, struct plan *plan);
@@ -86,6 +73,21 @@ int plan_ramp(struct planner *planner, struct plan *plan);
 /* When its I/Os start, and the limits that end it (pace.c). */
 int plan_pace(struct planner *planner, struct plan *plan);
 
+/* Scans the job's trace, and puts what it finds in place of the planned shape (traces.c). */
+int plan_trace_shape(struct planner *planner, struct plan *plan);
+
+/* The files of a job that replays: their names, extents and layout (trace_files.c). */
+int plan_trace_files(struct planner *planner, struct plan *plan);
+
+/* Fails if a trace would overwrite something, or be overwritten (trace_files.c). */
+int plans_check_traces(struct planner *planner, const struct script *script);
+
+/* Comes after the plan's measure policy, whose sampling windows it sets. */
+int plan_logs(struct planner *planner, struct plan *plan);
+/* Sets the job's own priority too. */
+int plan_priorities(struct planner *planner, struct plan *plan);
+int plan_reporting(struct planner *planner, struct plan *plan);
+
 /* What its writes carry (payload.c). */
 int plan_payload(struct planner *planner, struct plan *plan);
 void plans_share_working_sets(struct plan_set *set);
@@ -93,7 +95,4 @@ void plans_share_working_sets(struct plan_set *set);
 /* Verify (integrity.c): its mode once the shape is planned, and the rest after the payload. */
 int plan_verify_mode(struct planner *planner, struct plan *plan);
 int plan_verify(struct planner *planner, struct plan *plan);
-/* Tells each job what the others do to its files, which must have been planned. */
-int plans_relate(struct plan_set *set, struct error *err);
-
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "job/plan/planner.h"
+#include "sys/identity.h"
 
 static uint64_t share_of(uint64_t whole, double percent)
 {
@@ -19,7 +20,7 @@ static int find_standard_stream(struct planner *planner, const struct plan *plan
 	*uses = *place = *place ? *place : pool_new(planner->pool, struct target_uses, 1);
 	if (target_probe(path, &(*uses)->target, planner->err))
 		return -1;
-	plan_protect(planner, &planner->set->other_files, plan, path, &(*uses)->target);
+	plan_protect(planner->pool, &planner->set->other_files, plan, path, &(*uses)->target);
 	if ((*uses)->target.kind != TARGET_BLOCK_DEVICE)
 		(*uses)->target.kind = TARGET_STREAM;
 	return 0;
@@ -40,7 +41,8 @@ static int find_target(struct planner *planner, const struct plan *plan,
 			return 0;
 		if (target_probe(path, &(*uses)->target, planner->err))
 			return -1;
-		plan_protect(planner, &planner->set->other_files, plan, path, &(*uses)->target);
+		plan_protect(planner->pool, &planner->set->other_files, plan, path,
+			     &(*uses)->target);
 		return 0;
 	}
 	if (file->is_standard)

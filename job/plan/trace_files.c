@@ -212,7 +212,7 @@ static void protect_trace(struct planner *planner, const struct plan *plan, cons
 	struct error ignored;
 
 	if (path && !target_probe(path, &target, &ignored))
-		plan_protect(planner, &planner->set->traces, plan, path, &target);
+		plan_protect(planner->pool, &planner->set->traces, plan, path, &target);
 }
 
 int plans_check_traces(struct planner *planner, const struct script *script)

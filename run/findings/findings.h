@@ -2,7 +2,8 @@
 #ifndef BRIO_RUN_FINDINGS_FINDINGS_H
 #define BRIO_RUN_FINDINGS_FINDINGS_H
 
-#include "run/supervisor/supervisor.h"
+#include "job/plan.h"
+#include "run/arena.h"
 
 /* What a rule looks at, and where it puts what it finds. */
 struct finder {
@@ -45,7 +46,7 @@ void find_storage_traps(struct finder *finder, const struct observation *observa
 /* Adds the finding that the logs held the job back (series.c). */
 void find_log_backlog(struct finder *finder);
 
-/* Add the findings of suspension.c and limits.c. */
+/* The rules of timing_rules.c. */
 void find_suspension(struct finder *finder);
 void find_missed_target(struct finder *finder);
 

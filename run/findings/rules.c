@@ -4,6 +4,7 @@
 
 #include "run/findings/findings.h"
 #include "sys/geometry.h"
+#include "workload/trace.h"
 
 /* Below this, a late start would pass for a pattern. */
 #define LEAST_TELLING_NS (200 * NS_PER_MS)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "job/logs.h"
+#include "lib/error.h"
 
 /* Room for a row in either form, and for a number with the separator after it. */
 #define LOG_ROW_BYTES 192

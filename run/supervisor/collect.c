@@ -3,6 +3,7 @@
 
 #include "lib/clock.h"
 #include "run/findings/findings.h"
+#include "run/supervisor/supervisor.h"
 #include "stats/merge.h"
 
 /* The histogram is NULL if the job keeps none. */

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "run/findings/findings.h"
+#include "run/supervisor/supervisor.h"
 #include "sys/geometry.h"
 #include "sys/storage.h"
 #include "sys/sysfs.h"

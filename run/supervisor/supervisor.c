@@ -255,7 +255,7 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 	steady_prepare(s);
 	watchdog_prepare(s);
 	traces_prepare_recovery(s);
-	flows_prepare(s);
+	flows_prepare(s->pool, &s->shared, s->set, s->arena);
 	if (s->request->report.formats & REPORT_NORMAL)
 		announce(s);
 	run_layout(s);

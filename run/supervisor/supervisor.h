@@ -154,8 +154,6 @@ void traces_prepare_recovery(struct supervisor *s);
 /* Once every job has ended or been given up. */
 void traces_recover(struct supervisor *s);
 
-void flows_prepare(struct supervisor *s);
-
 void disk_util_prepare(struct supervisor *s);
 /* Keeps track of the counters that wrap. */
 void disk_util_sample(const struct supervisor *s);

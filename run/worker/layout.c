@@ -9,7 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "job/check/ownership.h"
 #include "run/worker/worker.h"
 #include "sys/cache.h"
 #include "sys/mark.h"

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "run/findings/findings.h"
 #include "run/worker/worker.h"
 
 /* As in fio, a job gets this long to come up to speed. */
@@ -83,11 +82,6 @@ static void end_cycle(struct worker *w)
 	}
 	l->settling = false;
 	begin_cycle(w, pace->cycle_ns);
-}
-
-static bool meets_target(const struct latency_policy *policy, uint64_t misses, uint64_t ios)
-{
-	return (double)misses <= (double)ios * (100 - policy->percentile) / 100;
 }
 
 /* Doubles the depth until a window misses the target, and then halves the doubt. */
@@ -191,26 +185,3 @@ void limits_count(struct worker *w, const struct io_u *io_u, uint64_t latency_ns
 }
 
 /* A depth that met the target in the search may still miss it in the window that is reported. */
-void find_missed_target(struct finder *f)
-{
-	const struct latency_policy *policy = &f->plan->latency;
-	const uint64_t misses = f->slot->counters.target_misses;
-	uint64_t ios = 0;
-
-	for_each_ddir(d)
-		ios += f->result->ddir[d].ios;
-	if (!policy->target_ns || !ios || meets_target(policy, misses, ios))
-		return;
-	finding_add(
-		f, "latency-target-missed",
-		"This result misses latency_target: %" PRIu64 " of its %" PRIu64
-		" I/Os took longer than %.10g us, and latency_percentile allows %.6g%%. %s",
-		misses, ios, (double)policy->target_ns / NS_PER_US, 100 - policy->percentile,
-		policy->keeps_running
-			? "With latency_run=1 or verify, it includes the depths that failed."
-			: "Use a longer latency_window, with the runtime and size for the search to end, or a lower latency_percentile.");
-	finding_count(f, "missed_ios", misses);
-	finding_count(f, "ios", ios);
-	finding_count(f, "target_ns", policy->target_ns);
-	finding_count(f, "depth", f->result->iodepth);
-}

@@ -2,9 +2,6 @@
  * Keeps a suspension (Ctrl-Z or SIGSTOP, and then SIGCONT) out of a job's latencies, schedule and
  * limits. A process cannot see itself stop, so the evidence is a SIGCONT after a gap in time.
  */
-#include <inttypes.h>
-
-#include "run/findings/findings.h"
 #include "run/worker/worker.h"
 #include "sys/signals.h"
 
@@ -42,19 +39,4 @@ void suspension_check(struct worker *w, uint64_t was_due_ns)
 	w->replay_start_ns += overdue_ns;
 	pace_excuse(w, gap_ns);
 	limits_excuse(w, gap_ns);
-}
-
-void find_suspension(struct finder *f)
-{
-	const struct counters *counters = &f->slot->counters;
-
-	if (!f->result->busy_ns || (!counters->suspended_ns && !counters->untimed_ios))
-		return;
-	finding_add(
-		f, "suspended",
-		"This job was suspended, as by Ctrl-Z, for about %.1f s. The latencies leave out the %" PRIu64
-		" I/Os that were in flight, but the runtime includes the pause, so the bandwidth and IOPS are not the device's. Run it again.",
-		(double)counters->suspended_ns / NS_PER_SEC, counters->untimed_ios);
-	finding_count(f, "suspended_ns", counters->suspended_ns);
-	finding_count(f, "untimed_ios", counters->untimed_ios);
 }

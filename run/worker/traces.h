@@ -6,13 +6,6 @@
 
 struct worker;
 
-/* Whole lines. It is shared, so that they outlive a worker that is killed. */
-struct trace_buffer {
-	_Atomic size_t used;
-	_Atomic bool is_being_written; /* or a write has failed */
-	char lines[256 * KIB];
-};
-
 struct recorder {
 	int fd;
 	uint64_t start_ns;

@@ -1,6 +1,7 @@
 /* A job file, through planning. What follows a form feed is the file "other", for includes. */
 #include "job/parse/script.h"
 #include "job/plan.h"
+#include "job/plan/plans.h"
 #include "t/fuzz/fuzz.h"
 
 /* Planning takes time for each copy of a job, and finds nothing new in the hundredth. */

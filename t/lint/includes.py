@@ -8,7 +8,16 @@ from pathlib import Path
 # From the top down. A module includes itself and any lower layer, but not its neighbours.
 LAYERS = [
     ["fio"],
-    ["run", "report"],
+    ["cli"],
+    ["study"],
+    ["cluster"],
+    ["run/supervisor", "report"],
+    ["run/findings", "run/logs"],
+    ["run/worker"],
+    ["run"],
+    ["job/plan"],
+    ["job/check"],
+    ["job/parse"],
     ["job"],
     ["workload", "integrity", "engines", "stats", "io_u"],
     ["ioengine", "sys", "crc"],
@@ -17,7 +26,7 @@ LAYERS = [
 DEPTH = {module: depth for depth, layer in enumerate(LAYERS) for module in layer}
 
 # Files in the root that are part of a folder's module, by stem.
-ROOT_FILES = {"options": "job", "verify": "integrity"}
+ROOT_FILES = {"options": "job/parse", "verify": "integrity"}
 
 # Modules that see less than their layer would allow: only these modules and headers.
 ONLY = {
@@ -26,15 +35,15 @@ ONLY = {
 }
 
 # Headers that a module may include although they are not below it.
-ALSO = {"run": {"report/report.h", "report/saved/saved.h", "report/saved/reader.h"}}
+ALSO = {"run/supervisor": {"report/report.h"}}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]*)"')
 
 
 def module_of(path: str) -> str:
-    folder, slash, _ = path.partition("/")
-    if slash:
-        return folder
+    folders = Path(path).parts[:-1]
+    if folders:
+        return "/".join(folders[:2]) if "/".join(folders[:2]) in DEPTH else folders[0]
     stem = Path(path).stem
     return ROOT_FILES.get(stem, stem)
 
@@ -48,6 +57,8 @@ def objection(source: str, header: str) -> str | None:
         return None
     if user in ONLY and not ONLY[user] & {used, header}:
         return f"{user} may include only {', '.join(sorted(ONLY[user]))}"
+    if user.startswith("run") and used.startswith("job/"):
+        return "a run sees plans, and never options"
     if DEPTH[used] <= DEPTH[user]:
         return f"{used} is not below {user}"
     return None

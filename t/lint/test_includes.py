@@ -10,9 +10,11 @@ import includes
 
 ALLOWED = [
     ("fio.c", "run/supervisor/supervisor.h"),
-    ("run/worker/worker.c", "report/report.h"),
+    ("run/supervisor/run.h", "report/report.h"),
+    ("run/worker/verify/verifier.c", "run/worker/worker.h"),
+    ("run/worker/worker.c", "job/plan.h"),
     ("run/worker/worker.c", "io_u.h"),
-    ("options.c", "job/value.h"),
+    ("options.c", "job/parse/values.h"),
     ("job/plan/planner.c", "options.h"),
     ("job/plan/planner.c", "engines/registry.h"),
     ("integrity/tag.c", "verify.h"),
@@ -26,7 +28,11 @@ ALLOWED = [
 
 FORBIDDEN = [
     ("lib/pool.c", "sys/memory.h", "sys is not below lib"),
-    ("workload/offsets.c", "options.h", "job is not below workload"),
+    ("workload/offsets.c", "options.h", "job/parse is not below workload"),
+    ("run/worker/loop.c", "options.h", "never options"),
+    ("run/arena.h", "job/plan/plans.h", "never options"),
+    ("run/worker/loop.c", "run/findings/findings.h", "run/findings is not below run/worker"),
+    ("job/parse/script.c", "job/check/guard.h", "job/check is not below job/parse"),
     ("workload/offsets.c", "stats/result.h", "stats is not below workload"),
     ("job/plan/planner.c", "report/report.h", "report is not below job"),
     ("run/worker/worker.c", "report/json.h", "report is not below run"),
@@ -60,4 +66,5 @@ class IncludeDirection(unittest.TestCase):
             done = subprocess.run([sys.executable, includes.__file__, "io_u.c"],
                                   cwd=root, capture_output=True, text=True)
         self.assertEqual(done.returncode, 1)
-        self.assertEqual(done.stderr, 'io_u.c:2: includes "options.h": job is not below io_u\n')
+        self.assertEqual(done.stderr,
+                         'io_u.c:2: includes "options.h": job/parse is not below io_u\n')

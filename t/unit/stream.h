@@ -2,6 +2,7 @@
 #ifndef BRIO_T_UNIT_STREAM_H
 #define BRIO_T_UNIT_STREAM_H
 
+#include "job/plan/plans.h"
 #include "t/unit/support.h"
 
 #include "job/check/footprint.h"
