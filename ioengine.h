@@ -12,6 +12,8 @@
 
 #include "lib/base.h"
 #include "lib/error.h"
+#include "lib/text.h"
+#include "sys/target.h"
 
 enum op_kind {
 	OP_READ = DDIR_READ,
@@ -83,37 +85,56 @@ struct io_u {
 	uint64_t scheduled_ns; /* when its rate wanted it to start; 0 if it has none */
 } CACHE_ALIGNED;
 
-enum cpumode {
-	CPUMODE_NOOP,
-	CPUMODE_QSORT,
+/* The type of an option's field. A flag or a bare number may be given with no value, meaning 1. */
+enum engine_value {
+	ENGINE_BOOLEAN,	    /* bool */
+	ENGINE_FLAG,	    /* bool */
+	ENGINE_NUMBER,	    /* uint64_t */
+	ENGINE_BARE_NUMBER, /* uint64_t */
+	ENGINE_SIGNED,	    /* int64_t */
+	ENGINE_BARE_SIGNED, /* int64_t */
+	ENGINE_TIME,	    /* uint64_t, in nanoseconds */
+	ENGINE_CHOICE,	    /* unsigned */
+	ENGINE_TEXT,	    /* const char * */
 };
 
-enum stat_type {
-	STAT_BY_STAT,
-	STAT_BY_LSTAT,
-	STAT_BY_STATX,
+/* Engines that share an option's name give it the same row, but for its field. */
+struct engine_option {
+	const char *name; /* NULL ends a list */
+	enum engine_value type;
+	size_t field; /* its offset in the engine's configuration */
+	const char *help;
+	const char *fallback; /* the default, as text */
+	int64_t min;
+	uint64_t max;	  /* 0 for no limit */
+	uint64_t unit_ns; /* of a bare number */
+	const struct choice *choices;
+	bool ours;	      /* fio lacks it */
+	const char *needless; /* accepted with no effect, and why */
 };
 
-/* The options that only engines read. */
-struct engine_options {
-	bool hipri;
-	bool nowait;
-	bool fixedbufs;
-	bool registerfiles;
-	bool sqthread_poll;
-	bool userspace_reap;
-	int64_t sqthread_poll_cpu; /* negative for any */
-	int64_t nonvectored;	   /* 0 for readv and writev */
-	uint64_t force_async;	   /* every Nth request; 0 for none */
-	uint64_t hipri_percentage;
-	uint64_t raw_split; /* 0 for whole blocks */
-	bool atomic, uncached;
-	bool libaio_vectored;
-	bool thp;
-	bool msync_writes; /* what direct and sync mean to a mapping */
-	unsigned stat_type, cpumode;
-	uint64_t cpuload, cpuchunks_ns;
-	bool exit_on_io_done;
+/* clang-format off */
+#define ENGINE_OPTION(config, name_, type_, member, ...) \
+	{ .name = name_, .type = ENGINE_##type_, .field = offsetof(struct config, member), \
+	  .help = __VA_ARGS__ }
+/* clang-format on */
+
+/* What an engine, as a job has configured it, asks of the core. */
+struct engine_traits {
+	bool polls;	     /* it spins until an I/O completes, if the device allows */
+	bool kernel_submits; /* so the time that a submit takes means nothing */
+	bool ends_with_io;   /* the job stops once all that do I/O have ended */
+	uint64_t idle_ns;    /* after each operation */
+	uint64_t call_bytes; /* the most that it moves in one call; 0 if it does not cut an I/O */
+	const char *call_option; /* which sets that */
+};
+
+/* The general options that concern an engine, and its answer. */
+struct engine_setup {
+	bool direct; /* it may change this */
+	bool direct_is_given, sync, atomic;
+	struct engine_traits traits;
+	const char *blamed_option; /* for an error */
 };
 
 struct engine_file {
@@ -122,7 +143,7 @@ struct engine_file {
 };
 
 struct engine_params {
-	const struct engine_options *options;
+	const void *config;
 	struct io_u *io_us;
 	unsigned depth;	       /* how many io_us there are */
 	uint64_t buffer_bytes; /* the size of each of their buffers */
@@ -141,7 +162,7 @@ enum engine_flags {
 	ENGINE_NO_FILES = 1 << 0,	 /* the core opens no file for it */
 	ENGINE_WORKS_IN_SUBMIT = 1 << 1, /* submit() returns when the I/O is done */
 	ENGINE_RAW = 1 << 2, /* block devices only, always direct, on huge pages if there are any */
-	ENGINE_ATOMIC = 1 << 3, /* it honours options->atomic */
+	ENGINE_ATOMIC = 1 << 3, /* it honours atomic=1 */
 	ENGINE_MAPS = 1 << 4,	/* it keeps pages cached until detach(), and can go on after one */
 	ENGINE_LIBRARY_THREADS = 1
 				 << 5, /* the C library does its I/O, one at a time for each file */
@@ -152,13 +173,88 @@ enum engine_flags {
 	ENGINE_CREATES = 1 << 10,      /* it creates them, so layout does not */
 	ENGINE_BURNS_CPU = 1 << 11,    /* it has no target, and runs until it is stopped */
 	ENGINE_KERNEL_THREADS = 1 << 12, /* the kernel may start threads in the process for it */
+	ENGINE_PRIORITIES = 1 << 13,	 /* it passes io_u.ioprio on */
+	ENGINE_NEEDS_OFFSETS = 1 << 14,	 /* so it cannot use a pipe */
 };
+
+enum reservation {
+	RESERVE_NONE,
+	RESERVE_NATIVE,
+	RESERVE_POSIX,
+	RESERVE_KEEP,
+	RESERVE_TRUNCATE,
+};
+
+/* The target is to grow from one size to another. */
+struct growth {
+	uint64_t from, to;
+	enum reservation reservation;
+	bool is_filled; /* by writes that follow, so its size must not run ahead of them */
+};
+
+struct open_request {
+	int flags;	     /* as for open(2) */
+	int inherited_fd;    /* for filename=-; otherwise negative */
+	uint64_t write_hint; /* 0 for none */
+};
+
+enum cache_drop {
+	DROP_CLEAN,	 /* without waiting for anything to be written */
+	DROP_ALL,	 /* having written back what is dirty */
+	DROP_FOR_DIRECT, /* the same, unless direct reads are known to pass the cache by */
+};
+
+/*
+ * All that the core does to a target outside the measured operations. A handle is any number that
+ * is not negative, and comes back to the engine as io_u.fd. Calls on a handle return 0 or an errno.
+ */
+struct target_ops {
+	/* A missing target is no error. */
+	int (*probe)(const void *config, const char *path, struct target *target,
+		     struct error *err);
+	/* Makes it if it is missing. A growth of no bytes only prepares its place. */
+	int (*create)(const void *config, const char *path, const struct growth *growth,
+		      struct error *err);
+	/* Returns 0 or an errno. */
+	int (*remove)(const void *config, const char *path);
+
+	/* Returns a handle, or -1. */
+	int (*open)(const void *config, const char *path, const struct open_request *request,
+		    struct error *err);
+	int (*close)(int handle);
+	/* Any operation, blocking. It serves layout, and the kinds that the engine does not take.
+	 */
+	int64_t (*execute)(void *queue, struct io_u *io_u);
+	int (*truncate)(int handle, uint64_t bytes);
+	int (*sync)(int handle, bool whole_file_system);
+
+	/* The rest are optional. A range of 0 bytes goes to the end. */
+	int (*drop_cache)(int handle, uint64_t start, uint64_t bytes, enum cache_drop how);
+	void (*advise)(int handle, uint64_t start, uint64_t bytes, int advice);
+	/* Waits for other jobs' writes that have changed only a part of a sector so far. */
+	void (*await_writes)(int handle, uint64_t start, uint64_t bytes);
+};
+
+/* Local files and block devices. */
+extern const struct target_ops posix_target;
 
 struct ioengine {
 	const char *name;
+	const char *aliases; /* optional; separated by spaces */
 	const char *summary;
 	unsigned flags;
-	unsigned ops; /* the kinds that it takes; the others go to execute_plain() */
+	unsigned ops; /* the kinds that it takes; the others go to its target's execute() */
+	const struct target_ops *target; /* NULL for posix_target */
+	const struct ioengine
+		*in_threads; /* optional; takes its place under io_submit_mode=offload */
+
+	/* Optional. Each job has a configuration, which starts zeroed and is read from the options.
+	 */
+	const struct engine_option *options;
+	size_t config_bytes;
+	int (*check)(void *config, struct engine_setup *setup, struct error *err);
+	/* Optional. Words to add to an I/O's error, or NULL. */
+	const char *(*explain)(const void *config, int code);
 
 	/* Optional. One queue for a worker, made after its affinity is set. */
 	int (*create)(void **queue, const struct engine_params *params, struct error *err);
@@ -188,20 +284,8 @@ struct ioengine {
 		    uint64_t timeout_ns);
 };
 
-static inline bool engine_has_targets(const struct ioengine *engine)
-{
-	return !(engine->flags & ENGINE_NO_FILES) || (engine->flags & ENGINE_ON_PATHS);
-}
-
-/* Any operation, by the plain blocking system call. */
-int64_t execute_plain(void *queue, struct io_u *io_u);
-
-/* The size of the calls that the raw engine cuts an I/O into. */
-uint64_t raw_call_bytes(const struct engine_options *options);
-
-/* Every engine, then NULL. */
-extern const struct ioengine *const ioengines[];
-
-const struct ioengine *ioengine_find(const char *name);
+/* For an engine that the registry does not list. Call it from a constructor of this priority. */
+#define ENGINE_REGISTRATION_PRIORITY 101
+void ioengine_register(const struct ioengine *engine);
 
 #endif

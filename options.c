@@ -1,4 +1,4 @@
-/* The option table: one row for each job option. */
+/* The option table: one row for each job option that no engine owns. */
 #include "options.h"
 
 #include <fcntl.h>
@@ -22,7 +22,7 @@
 #define NO_METADATA "brio does not support block metadata or protection information"
 #define NO_ENGINE "it serves only engines that brio does not have"
 
-const struct option_row option_rows[] = {
+const struct option_row general_rows[] = {
 	/* Jobs */
 	OPTION("name", text, name, "What the job is called; as a flag, it starts a new job"),
 	OPTION("description", free_text, description, "A note that is shown with the results"),
@@ -32,7 +32,7 @@ const struct option_row option_rows[] = {
 	       .min = 1, .max = MAX_JOBS),
 	OPTION("loops", number, loops, "How many times the workload runs", .fallback = "1"),
 	OPTION("thread", flag, thread, "Run the job as a thread, not a process"),
-	OPTION("threads", number, unused, "A common misspelling of thread", .ours = true,
+	OPTION("threads", number, threads, "A common misspelling of thread", .ours = true,
 	       .needless = "fio too passes over it"),
 	OPTION("comm", text, control.comm, "The name of the job's process or thread, as ps shows it",
 	       .ours = true),
@@ -82,10 +82,10 @@ const struct option_row option_rows[] = {
 		       { "gauss", FILES_SKEWED + DISTRIBUTION_NORMAL })),
 	OPTION("fallocate", choice, fallocate, "How space is reserved when a file is laid out",
 	       .fallback = "native",
-	       CHOICES({ "none", FALLOCATE_NONE }, { "native", FALLOCATE_NATIVE },
-		       { "posix", FALLOCATE_POSIX }, { "keep", FALLOCATE_KEEP },
-		       { "truncate", FALLOCATE_TRUNCATE }, { "0", FALLOCATE_NONE },
-		       { "1", FALLOCATE_POSIX })),
+	       CHOICES({ "none", RESERVE_NONE }, { "native", RESERVE_NATIVE },
+		       { "posix", RESERVE_POSIX }, { "keep", RESERVE_KEEP },
+		       { "truncate", RESERVE_TRUNCATE }, { "0", RESERVE_NONE },
+		       { "1", RESERVE_POSIX })),
 	OPTION("fadvise_hint", choice, fadvise_hint,
 	       "The access pattern that the kernel is told to expect; 1 follows rw", .fallback = "1",
 	       CHOICES({ "0", FADVISE_NONE }, { "1", FADVISE_BY_WORKLOAD },
@@ -282,32 +282,6 @@ const struct option_row option_rows[] = {
 	OPTION("iodepth_batch_complete_max", number, iodepth_batch_complete_max,
 	       "How many completions to collect at once, if more than the minimum"),
 	OPTION("iodepth_low", number, iodepth_low, "Let a full queue drain to this depth"),
-	OPTION("hipri", flag, engine.hipri, "Poll the device for completions",
-	       .engines = "io_uring pvsync2"),
-	OPTION("hipri_percentage", number, engine.hipri_percentage,
-	       "The percentage of I/Os that hipri applies to", .fallback = "100", .max = 100,
-	       .engines = "pvsync2"),
-	OPTION("nowait", boolean, engine.nowait, "Fail with EAGAIN where an I/O would have to wait",
-	       .engines = "io_uring libaio pvsync2"),
-	OPTION("fixedbufs", flag, engine.fixedbufs, "Register the buffers with the kernel",
-	       .engines = "io_uring"),
-	OPTION("registerfiles", flag, engine.registerfiles, "Register the files with the kernel",
-	       .engines = "io_uring"),
-	OPTION("sqthread_poll", flag, engine.sqthread_poll, "Let a kernel thread do the submitting",
-	       .engines = "io_uring"),
-	OPTION("sqthread_poll_cpu", signed, engine.sqthread_poll_cpu,
-	       "The CPU of that thread; -1 for any", .fallback = "-1", .min = -1,
-	       .max = CPU_SETSIZE - 1, .engines = "io_uring"),
-	OPTION("nonvectored", signed_flag, engine.nonvectored,
-	       "0 uses the vectored read and write requests", .fallback = "-1", .min = -1, .max = 1,
-	       .engines = "io_uring"),
-	OPTION("force_async", count_flag, engine.force_async,
-	       "Send every Nth request straight to a kernel worker", .engines = "io_uring"),
-	OPTION("raw_split", number, engine.raw_split, "Cut each block into calls of this size",
-	       .engines = "raw", .ours = true),
-	OPTION("userspace_reap", flag, engine.userspace_reap,
-	       "Read completions from the ring, with no system call", .engines = "libaio",
-	       .needless = "brio always does"),
 
 	/* Pace */
 	OPTION("rate", numbers, rate, "The most bytes to move in a second"),
@@ -450,26 +424,7 @@ const struct option_row option_rows[] = {
 		       { "wait_after", SYNC_FILE_RANGE_WAIT_AFTER })),
 
 	/* Options of further engines */
-	OPTION("atomic", boolean, engine.atomic, "Ask that no write be torn by a power cut"),
-	OPTION("uncached", boolean, engine.uncached,
-	       "Drop buffered data from the cache once it is read or written back",
-	       .engines = "io_uring pvsync2"),
-	OPTION("libaio_vectored", boolean, engine.libaio_vectored,
-	       "Use the vectored read and write requests", .engines = "libaio"),
-	OPTION("thp", boolean, engine.thp, "Ask for transparent huge pages in the mapping",
-	       .engines = "mmap"),
-	OPTION("stat_type", choice, engine.stat_type, "The call that looks a path up",
-	       .fallback = "stat", .engines = "filestat dirstat",
-	       CHOICES({ "stat", STAT_BY_STAT }, { "lstat", STAT_BY_LSTAT },
-		       { "statx", STAT_BY_STATX })),
-	OPTION("cpuload", number, engine.cpuload, "The percentage of one CPU to use",
-	       .engines = "cpuio"),
-	OPTION("cpuchunks", time, engine.cpuchunks_ns, "How long each burst of load lasts",
-	       .fallback = "50000", .unit_ns = NS_PER_US, .engines = "cpuio"),
-	OPTION("cpumode", choice, engine.cpumode, "What the load consists of", .fallback = "noop",
-	       .engines = "cpuio", CHOICES({ "noop", CPUMODE_NOOP }, { "qsort", CPUMODE_QSORT })),
-	OPTION("exit_on_io_done", boolean, engine.exit_on_io_done,
-	       "End the load when the jobs that do I/O have ended", .engines = "cpuio"),
+	OPTION("atomic", boolean, atomic, "Ask that no write be torn by a power cut"),
 	REFUSED("readfua", NO_ENGINE, .fallback = "0"),
 	REFUSED("writefua", NO_ENGINE, .fallback = "0"),
 	REFUSED("write_mode", NO_ENGINE, .fallback = "write"),
@@ -531,16 +486,16 @@ const struct option_row option_rows[] = {
 	       "The I/O priority hint, such as a command duration limit", .max = PRIORITY_LAST_HINT),
 	OPTION("cmdprio_percentage", numbers, priority.percentage,
 	       "The percentage of reads and writes that get a priority of their own", .max = 100,
-	       .engines = "io_uring libaio"),
+	       .engine_flag = ENGINE_PRIORITIES),
 	OPTION("cmdprio_class", numbers, priority.class, "The class of that priority",
-	       .fallback = "1", .min = 1, .max = PRIORITY_LAST_CLASS, .engines = "io_uring libaio"),
+	       .fallback = "1", .min = 1, .max = PRIORITY_LAST_CLASS, .engine_flag = ENGINE_PRIORITIES),
 	OPTION("cmdprio_hint", numbers, priority.hint, "The hint of that priority",
-	       .max = PRIORITY_LAST_HINT, .engines = "io_uring libaio"),
+	       .max = PRIORITY_LAST_HINT, .engine_flag = ENGINE_PRIORITIES),
 	OPTION("cmdprio", numbers, priority.level, "The level of that priority",
-	       .max = PRIORITY_LAST_LEVEL, .engines = "io_uring libaio"),
+	       .max = PRIORITY_LAST_LEVEL, .engine_flag = ENGINE_PRIORITIES),
 	OPTION("cmdprio_bssplit", cmdprio_bssplit, priority.bssplit,
 	       "Priorities for a percentage of the I/Os of each size, such as 4k/50:64k/10/3/0",
-	       .engines = "io_uring libaio"),
+	       .engine_flag = ENGINE_PRIORITIES),
 
 	/* Reporting */
 	OPTION("stats", boolean, reporting.stats, "Whether the job's figures are in the report",
@@ -670,4 +625,4 @@ const struct option_row option_rows[] = {
 };
 /* clang-format on */
 
-const size_t option_row_count = ARRAY_SIZE(option_rows);
+const size_t general_row_count = ARRAY_SIZE(general_rows);

@@ -133,7 +133,7 @@ struct options {
 	setting_list settings; /* what these were read from, in order */
 
 	const char *name, *description;
-	uint64_t kb_base, numjobs, loops;
+	uint64_t kb_base, numjobs, loops, threads;
 	bool thread, stonewall, new_group, group_reporting, exitall, exitall_on_error;
 	unsigned continue_on_error;
 	struct control_options control;
@@ -209,7 +209,9 @@ struct options {
 	bool trim_verify_zero;
 
 	const struct ioengine *ioengine;
-	struct engine_options engine;
+	void *engine_config;
+	struct engine_traits engine_traits; /* set by options_resolve() */
+	bool atomic;
 	uint64_t iodepth, iodepth_low, iodepth_batch;
 	uint64_t iodepth_batch_complete_min, iodepth_batch_complete_max;
 
@@ -239,7 +241,8 @@ struct options {
 
 	struct trace_options trace;
 
-	uint64_t unused; /* takes the values of options that have no effect */
+	VEC(const void *) dropped; /* the fields that the engine has no use for, and warns of */
+	uint64_t unused;	   /* takes the values of options that have no effect */
 };
 
 /* One value on its way into struct options. */
@@ -266,15 +269,10 @@ struct value_type {
 	bool keeps_quotes;
 };
 
-struct choice {
-	const char *word;
-	unsigned value;
-};
-
 struct option_row {
 	const char *name, *alias;
 	const struct value_type *type;
-	size_t field; /* its offset in struct options */
+	size_t field; /* its offset in struct options; beyond that for an engine's option */
 	const char *help;
 	const char *fallback; /* the default, as text */
 	int64_t min;
@@ -282,12 +280,17 @@ struct option_row {
 	uint64_t unit_ns;	      /* of a bare number */
 	const struct choice *choices; /* ends with a NULL word */
 	const char *engines;	      /* the only engines that take it */
+	unsigned engine_flag;	      /* or 0; those are the engines that have it */
 	bool ours;	      /* fio 3.41 lacks it, so it gives way in an ambiguous prefix */
 	const char *needless; /* accepted with no effect, and why */
 	const char *refusal;  /* refused unless it is given its default, and why */
 };
 
-extern const struct option_row option_rows[];
-extern const size_t option_row_count;
+extern const struct option_row general_rows[];
+extern const size_t general_row_count;
+
+/* Those, and the rows of every engine (job/parse/engine_rows.c). */
+extern struct option_row *option_rows;
+extern size_t option_row_count;
 
 #endif

@@ -105,7 +105,7 @@ static void print_effects(FILE *out, const struct plan *plan, uint32_t index, bo
 	if (file->target.kind == TARGET_MISSING)
 		print_text_line(out, "  would create %s", file->path);
 	if (file->laid_out_bytes > file->target.bytes &&
-	    (plan->layout.fill || plan->layout.fallocate != FALLOCATE_NONE))
+	    (plan->layout.fill || plan->layout.fallocate != RESERVE_NONE))
 		print_range(out, plan->layout.fill ? "would write, to lay out" : "would reserve",
 			    file->path, planned_layout_start(file), file->laid_out_bytes);
 	if (!plan->layout.only && plan->workload.trace)

@@ -15,7 +15,7 @@ static bool is_named_folder(const struct hosts *hosts, const struct host *host, 
 
 	vec_for_each(named, &host->host_group->log_folders) {
 		const char *folder =
-			expansion_expand_keywords(hosts->pool, &expansion, *named, false);
+			expand_keywords(hosts->pool, &expansion, *named, false);
 
 		if (strlen(folder) == length && !strncmp(folder, path, length))
 			return true;

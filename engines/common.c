@@ -1,5 +1,29 @@
-/* The queue of engines that finish an I/O as they accept it. */
+/* What several engines share: flags for each call, and a queue of finished I/Os. */
 #include "engines/common.h"
+
+int call_flags_check(void *config, struct engine_setup *setup, struct error *err)
+{
+	struct call_flags *flags = config;
+
+	(void)err;
+	flags->atomic = setup->atomic;
+	flags->uncached &= !setup->direct;
+	setup->traits.polls = flags->hipri;
+	return 0;
+}
+
+const char *call_flags_explain(const void *config, int code)
+{
+	const struct call_flags *flags = config;
+
+	if ((code == EINVAL || code == EOPNOTSUPP) && flags->atomic)
+		return "atomic=1 needs direct=1, and storage with atomic writes of this size";
+	if (code == EOPNOTSUPP && flags->uncached)
+		return "uncached=1 needs Linux 6.14, and a file system that supports it";
+	if (code == EOPNOTSUPP && flags->hipri)
+		return "hipri needs direct=1 and a device with poll queues";
+	return NULL;
+}
 
 int done_ring_create(void **queue, const struct engine_params *params, struct error *err)
 {

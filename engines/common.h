@@ -33,12 +33,38 @@ static inline int allocate_queue(void **queue, size_t head_bytes, size_t count, 
 	return *queue ? 0 : fail_errno(err, ENOMEM, "cannot allocate the engine's queue");
 }
 
-/* The per-call flags that the job's options ask for. */
-static inline int rw_flags(const struct engine_options *options, enum op_kind kind)
+/* The options of the engines that pass flags with each call. */
+struct call_flags {
+	bool hipri, nowait, uncached, atomic;
+};
+
+/* clang-format off */
+#define HIPRI_OPTION(config) \
+	ENGINE_OPTION(config, "hipri", FLAG, flags.hipri, "Poll the device for completions")
+#define NOWAIT_OPTION(config) \
+	ENGINE_OPTION(config, "nowait", BOOLEAN, flags.nowait, \
+		      "Fail with EAGAIN where an I/O would have to wait")
+#define UNCACHED_OPTION(config) \
+	ENGINE_OPTION(config, "uncached", BOOLEAN, flags.uncached, \
+		      "Drop buffered data from the cache once it is read or written back")
+/* clang-format on */
+
+/* For a configuration that begins with a struct call_flags. */
+int call_flags_check(void *config, struct engine_setup *setup, struct error *err);
+const char *call_flags_explain(const void *config, int code);
+
+static inline int rw_flags(const struct call_flags *flags, enum op_kind kind)
 {
-	return (options->nowait ? RWF_NOWAIT : 0) | (options->uncached ? RWF_DONTCACHE : 0) |
-	       (options->atomic && kind == OP_WRITE ? RWF_ATOMIC : 0);
+	return (flags->nowait ? RWF_NOWAIT : 0) | (flags->uncached ? RWF_DONTCACHE : 0) |
+	       (flags->atomic && kind == OP_WRITE ? RWF_ATOMIC : 0);
 }
+
+extern const struct ioengine psync_engine;
+/* The same as posix_target, but each target is a folder. */
+extern const struct target_ops posix_folder_target;
+
+/* Any operation on a local file, by the plain blocking system call. */
+int64_t execute_plain(void *queue, struct io_u *io_u);
 
 /* For engines that finish an I/O as they accept it: holds it until it is reaped, oldest first. */
 struct done_ring {

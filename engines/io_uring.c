@@ -6,6 +6,13 @@
 
 #define MOST_FIXED_BUFFERS 16384
 
+struct uring_config {
+	struct call_flags flags;
+	bool fixedbufs, registerfiles, sqthread_poll;
+	int64_t sqthread_poll_cpu, nonvectored;
+	uint64_t force_async;
+};
+
 struct uring_queue {
 	struct io_uring ring;
 	struct io_uring_sqe templates[OP_FDATASYNC + 1];
@@ -39,8 +46,8 @@ static int open_ring(struct uring_queue *q, const struct engine_params *params, 
 		IORING_SETUP_COOP_TASKRUN | IORING_SETUP_TASKRUN_FLAG,
 		0,
 	};
-	const struct engine_options *options = params->options;
-	struct io_uring_params wanted = { .flags = options->hipri ? IORING_SETUP_IOPOLL : 0 };
+	const struct uring_config *options = params->config;
+	struct io_uring_params wanted = { .flags = options->flags.hipri ? IORING_SETUP_IOPOLL : 0 };
 	int status = -EINVAL;
 
 	if (options->sqthread_poll)
@@ -103,16 +110,17 @@ static int register_files(struct uring_queue *q, unsigned count, struct error *e
 
 static void fill_templates(struct uring_queue *q, const struct engine_params *params)
 {
+	const struct uring_config *options = params->config;
 	struct io_uring_sqe *read = &q->templates[OP_READ], *write = &q->templates[OP_WRITE];
 
-	read->rw_flags = rw_flags(params->options, OP_READ);
+	read->rw_flags = rw_flags(&options->flags, OP_READ);
 	*write = *read;
-	write->rw_flags = rw_flags(params->options, OP_WRITE);
+	write->rw_flags = rw_flags(&options->flags, OP_WRITE);
 	if (q->buffers_per_io_u) {
 		read->opcode = IORING_OP_READ_FIXED;
 		write->opcode = IORING_OP_WRITE_FIXED;
 	} else {
-		q->vectored = !params->options->nonvectored;
+		q->vectored = !options->nonvectored;
 		read->opcode = q->vectored ? IORING_OP_READV : IORING_OP_READ;
 		write->opcode = q->vectored ? IORING_OP_WRITEV : IORING_OP_WRITE;
 	}
@@ -133,7 +141,7 @@ static void uring_destroy(void *queue)
 
 static int uring_create(void **queue, const struct engine_params *params, struct error *err)
 {
-	const struct engine_options *options = params->options;
+	const struct uring_config *options = params->config;
 	struct uring_queue *q;
 
 	if (allocate_queue(queue, sizeof(*q), params->depth, 2 * sizeof(struct iovec), err))
@@ -149,7 +157,7 @@ static int uring_create(void **queue, const struct engine_params *params, struct
 		uring_destroy(q);
 		return -1;
 	}
-	q->polled = options->hipri && !options->sqthread_poll;
+	q->polled = options->flags.hipri && !options->sqthread_poll;
 	q->async_countdown = q->async_period = options->force_async ? options->force_async : NEVER;
 	fill_templates(q, params);
 	return 0;
@@ -284,11 +292,42 @@ static int uring_reap(void *queue, struct io_u **done, unsigned min, unsigned ma
 	return (int)count;
 }
 
+static int uring_check(void *config, struct engine_setup *setup, struct error *err)
+{
+	setup->traits.kernel_submits = ((const struct uring_config *)config)->sqthread_poll;
+	return call_flags_check(config, setup, err);
+}
+
+static const struct engine_option uring_options[] = {
+	HIPRI_OPTION(uring_config),
+	NOWAIT_OPTION(uring_config),
+	UNCACHED_OPTION(uring_config),
+	ENGINE_OPTION(uring_config, "fixedbufs", FLAG, fixedbufs,
+		      "Register the buffers with the kernel"),
+	ENGINE_OPTION(uring_config, "registerfiles", FLAG, registerfiles,
+		      "Register the files with the kernel"),
+	ENGINE_OPTION(uring_config, "sqthread_poll", FLAG, sqthread_poll,
+		      "Let a kernel thread do the submitting"),
+	ENGINE_OPTION(uring_config, "sqthread_poll_cpu", SIGNED, sqthread_poll_cpu,
+		      "The CPU of that thread; -1 for any", .fallback = "-1", .min = -1,
+		      .max = CPU_SETSIZE - 1),
+	ENGINE_OPTION(uring_config, "nonvectored", BARE_SIGNED, nonvectored,
+		      "0 uses the vectored read and write requests", .fallback = "-1", .min = -1,
+		      .max = 1),
+	ENGINE_OPTION(uring_config, "force_async", BARE_NUMBER, force_async,
+		      "Send every Nth request straight to a kernel worker"),
+	{ 0 },
+};
+
 const struct ioengine io_uring_engine = {
 	.name = "io_uring",
 	.summary = "io_uring, for direct and buffered I/O",
-	.flags = ENGINE_ATOMIC | ENGINE_KERNEL_THREADS,
+	.flags = ENGINE_ATOMIC | ENGINE_KERNEL_THREADS | ENGINE_PRIORITIES,
 	.ops = OPS_READ_WRITE | OPS_FLUSH,
+	.options = uring_options,
+	.config_bytes = sizeof(struct uring_config),
+	.check = uring_check,
+	.explain = call_flags_explain,
 	.create = uring_create,
 	.destroy = uring_destroy,
 	.describe = uring_describe,

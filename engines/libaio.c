@@ -15,6 +15,11 @@ struct completion_ring {
 	struct io_event events[];
 };
 
+struct aio_config {
+	struct call_flags flags;
+	bool vectored, userspace_reap;
+};
+
 struct aio_queue {
 	io_context_t context;
 	struct completion_ring *ring; /* NULL if its layout is not the known one */
@@ -34,6 +39,7 @@ static const short opcodes[] = {
 
 static int aio_create(void **queue, const struct engine_params *params, struct error *err)
 {
+	const struct aio_config *config = params->config;
 	struct aio_queue *q;
 	int status;
 
@@ -45,10 +51,10 @@ static int aio_create(void **queue, const struct engine_params *params, struct e
 	q = *queue;
 	q->events = (struct io_event *)(q->iocbs + params->depth);
 	q->batch = (struct iocb **)(q->events + params->depth);
-	if (params->options->libaio_vectored)
+	if (config->vectored)
 		q->vectors = (struct iovec *)(q->batch + params->depth);
-	q->rw_flags[OP_READ] = rw_flags(params->options, OP_READ);
-	q->rw_flags[OP_WRITE] = rw_flags(params->options, OP_WRITE);
+	q->rw_flags[OP_READ] = rw_flags(&config->flags, OP_READ);
+	q->rw_flags[OP_WRITE] = rw_flags(&config->flags, OP_WRITE);
 	status = io_setup((int)params->depth, &q->context);
 	if (status) {
 		free(q);
@@ -151,11 +157,26 @@ static int aio_reap(void *queue, struct io_u **done, unsigned min, unsigned max,
 	return (int)count;
 }
 
+static const struct engine_option aio_options[] = {
+	NOWAIT_OPTION(aio_config),
+	ENGINE_OPTION(aio_config, "userspace_reap", FLAG, userspace_reap,
+		      "Read completions from the ring, with no system call",
+		      .needless = "brio always does"),
+	ENGINE_OPTION(aio_config, "libaio_vectored", BOOLEAN, vectored,
+		      "Use the vectored read and write requests"),
+	{ 0 },
+};
+
 const struct ioengine libaio_engine = {
 	.name = "libaio",
+	.aliases = "aio linuxaio",
 	.summary = "Linux native asynchronous I/O",
-	.flags = ENGINE_ATOMIC,
+	.flags = ENGINE_ATOMIC | ENGINE_PRIORITIES,
 	.ops = OPS_READ_WRITE | OPS_FLUSH,
+	.options = aio_options,
+	.config_bytes = sizeof(struct aio_config),
+	.check = call_flags_check,
+	.explain = call_flags_explain,
 	.create = aio_create,
 	.destroy = aio_destroy,
 	.describe = aio_describe,

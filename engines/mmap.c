@@ -13,8 +13,12 @@ struct mapping {
 	uint64_t bytes; /* from the start of the file; 0 while it is not mapped */
 };
 
+struct mmap_config {
+	bool thp, msync_writes;
+};
+
 struct mmap_queue {
-	const struct engine_options *options;
+	const struct mmap_config *options;
 	const struct engine_file *files;
 	int advice;
 	bool writes;
@@ -60,7 +64,7 @@ static int mmap_create(void **queue, const struct engine_params *params, struct 
 	if (allocate_queue(queue, sizeof(*q), params->file_count, sizeof(struct mapping), err))
 		return -1;
 	q = *queue;
-	q->options = params->options;
+	q->options = params->config;
 	q->files = params->files;
 	q->advice = params->advice == POSIX_FADV_RANDOM	      ? MADV_RANDOM
 		    : params->advice == POSIX_FADV_SEQUENTIAL ? MADV_SEQUENTIAL
@@ -142,11 +146,38 @@ static int64_t mmap_execute(void *queue, struct io_u *io_u)
 	return (int64_t)bytes;
 }
 
+/* A mapping is the page cache, and the flags of its descriptor do not reach it. */
+static int mmap_check(void *config, struct engine_setup *setup, struct error *err)
+{
+	(void)err;
+	((struct mmap_config *)config)->msync_writes = setup->direct || setup->sync;
+	setup->direct = false;
+	return 0;
+}
+
+static const char *mmap_explain(const void *config, int code)
+{
+	(void)config;
+	return code == EIO
+		       ? "a mapping also fails so if the file was truncated, or the disk is full"
+		       : NULL;
+}
+
+static const struct engine_option mmap_options[] = {
+	ENGINE_OPTION(mmap_config, "thp", BOOLEAN, thp,
+		      "Ask for transparent huge pages in the mapping"),
+	{ 0 },
+};
+
 const struct ioengine mmap_engine = {
 	.name = "mmap",
 	.summary = "memcpy to and from a mapping of the file",
 	.flags = ENGINE_MAPS,
 	.ops = OPS_READ_WRITE,
+	.options = mmap_options,
+	.config_bytes = sizeof(struct mmap_config),
+	.check = mmap_check,
+	.explain = mmap_explain,
 	.create = mmap_create,
 	.destroy = free,
 	.attach = mmap_attach,

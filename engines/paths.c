@@ -5,6 +5,16 @@
 
 #include "engines/common.h"
 
+enum stat_type {
+	STAT_BY_STAT,
+	STAT_BY_LSTAT,
+	STAT_BY_STATX,
+};
+
+struct path_config {
+	unsigned stat_type;
+};
+
 struct path_queue {
 	const struct engine_file *files;
 	enum stat_type stat_type;
@@ -16,8 +26,9 @@ static int paths_create(void **queue, const struct engine_params *params, struct
 {
 	if (allocate_queue(queue, sizeof(struct path_queue), 0, 0, err))
 		return -1;
-	*(struct path_queue *)*queue =
-		(struct path_queue){ params->files, params->options->stat_type, -1, 0 };
+	*(struct path_queue *)*queue = (struct path_queue){
+		params->files, ((const struct path_config *)params->config)->stat_type, -1, 0
+	};
 	return 0;
 }
 
@@ -96,23 +107,35 @@ static int64_t remove_folder(void *queue, struct io_u *io_u)
 	return result_of(io_u, rmdir(path_of(queue, io_u)));
 }
 
-#define PATH_ENGINE(name_, call, more_flags, more_ops, summary_)                                   \
+static const struct engine_option stat_options[] = {
+	ENGINE_OPTION(path_config, "stat_type", CHOICE, stat_type, "The call that looks a path up",
+		      .fallback = "stat",
+		      CHOICES({ "stat", STAT_BY_STAT }, { "lstat", STAT_BY_LSTAT },
+			      { "statx", STAT_BY_STATX })),
+	{ 0 },
+};
+
+#define PATH_ENGINE(name_, call, more_flags, more_ops, options_, summary_)                         \
 	const struct ioengine name_##_engine = {                                                   \
 		.name = #name_,                                                                    \
 		.summary = (summary_),                                                             \
 		.flags = ENGINE_NO_FILES | ENGINE_NO_DATA | ENGINE_ON_PATHS | (more_flags),        \
 		.ops = OPS_READ_WRITE | (more_ops),                                                \
+		.target = (more_flags)&ENGINE_FOLDERS ? &posix_folder_target : NULL,               \
+		.options = (options_),                                                             \
+		.config_bytes = sizeof(struct path_config),                                        \
 		.create = paths_create,                                                            \
 		.destroy = paths_destroy,                                                          \
 		.detach = paths_detach,                                                            \
 		.execute = (call),                                                                 \
 	}
 
-PATH_ENGINE(filecreate, create_file, ENGINE_ALTERS | ENGINE_CREATES, OPS_FLUSH,
+PATH_ENGINE(filecreate, create_file, ENGINE_ALTERS | ENGINE_CREATES, OPS_FLUSH, NULL,
 	    "creates each file, empty");
-PATH_ENGINE(filestat, look_up, 0, 0, "looks each file up");
-PATH_ENGINE(filedelete, remove_file, ENGINE_ALTERS, 0, "removes each file");
-PATH_ENGINE(dircreate, create_folder, ENGINE_FOLDERS | ENGINE_ALTERS | ENGINE_CREATES, 0,
+PATH_ENGINE(filestat, look_up, 0, 0, stat_options, "looks each file up");
+PATH_ENGINE(filedelete, remove_file, ENGINE_ALTERS, 0, NULL, "removes each file");
+PATH_ENGINE(dircreate, create_folder, ENGINE_FOLDERS | ENGINE_ALTERS | ENGINE_CREATES, 0, NULL,
 	    "creates a folder for each file name");
-PATH_ENGINE(dirstat, look_up, ENGINE_FOLDERS, 0, "looks each folder up");
-PATH_ENGINE(dirdelete, remove_folder, ENGINE_FOLDERS | ENGINE_ALTERS, 0, "removes each folder");
+PATH_ENGINE(dirstat, look_up, ENGINE_FOLDERS, 0, stat_options, "looks each folder up");
+PATH_ENGINE(dirdelete, remove_folder, ENGINE_FOLDERS | ENGINE_ALTERS, 0, NULL,
+	    "removes each folder");

@@ -2,6 +2,11 @@
 #include "engines/common.h"
 #include "lib/random.h"
 
+struct pvsync2_config {
+	struct call_flags flags;
+	uint64_t hipri_percentage;
+};
+
 struct pvsync2_queue {
 	int flags[OP_WRITE + 1];
 	unsigned hipri_percent;
@@ -19,13 +24,14 @@ static int64_t pvsync_execute(void *queue, struct io_u *io_u)
 
 static int pvsync2_create(void **queue, const struct engine_params *params, struct error *err)
 {
-	const struct engine_options *options = params->options;
+	const struct pvsync2_config *options = params->config;
 
 	if (allocate_queue(queue, sizeof(struct pvsync2_queue), 0, 0, err))
 		return -1;
 	*(struct pvsync2_queue *)*queue = (struct pvsync2_queue){
-		.flags = { rw_flags(options, OP_READ), rw_flags(options, OP_WRITE) },
-		.hipri_percent = options->hipri ? (unsigned)options->hipri_percentage : 0,
+		.flags = { rw_flags(&options->flags, OP_READ),
+			   rw_flags(&options->flags, OP_WRITE) },
+		.hipri_percent = options->flags.hipri ? (unsigned)options->hipri_percentage : 0,
 		.rng = { params->seed },
 	};
 	return 0;
@@ -46,15 +52,38 @@ static int64_t pvsync2_execute(void *queue, struct io_u *io_u)
 const struct ioengine pvsync_engine = {
 	.name = "pvsync",
 	.summary = "preadv and pwritev",
+	.flags = ENGINE_NEEDS_OFFSETS,
 	.ops = OPS_READ_WRITE,
 	.execute = pvsync_execute,
+};
+
+static int pvsync2_check(void *config, struct engine_setup *setup, struct error *err)
+{
+	struct pvsync2_config *own = config;
+
+	own->flags.hipri &= own->hipri_percentage != 0;
+	return call_flags_check(config, setup, err);
+}
+
+static const struct engine_option pvsync2_options[] = {
+	HIPRI_OPTION(pvsync2_config),
+	NOWAIT_OPTION(pvsync2_config),
+	UNCACHED_OPTION(pvsync2_config),
+	ENGINE_OPTION(pvsync2_config, "hipri_percentage", NUMBER, hipri_percentage,
+		      "The percentage of I/Os that hipri applies to", .fallback = "100",
+		      .max = 100),
+	{ 0 },
 };
 
 const struct ioengine pvsync2_engine = {
 	.name = "pvsync2",
 	.summary = "preadv2 and pwritev2",
-	.flags = ENGINE_ATOMIC,
+	.flags = ENGINE_ATOMIC | ENGINE_NEEDS_OFFSETS,
 	.ops = OPS_READ_WRITE,
+	.options = pvsync2_options,
+	.config_bytes = sizeof(struct pvsync2_config),
+	.check = pvsync2_check,
+	.explain = call_flags_explain,
 	.create = pvsync2_create,
 	.destroy = free,
 	.execute = pvsync2_execute,

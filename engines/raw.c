@@ -6,24 +6,35 @@
 
 #include "engines/common.h"
 
-/* The longest call is cut to a multiple of any logical block. */
-uint64_t raw_call_bytes(const struct engine_options *options)
+struct raw_config {
+	uint64_t call_bytes;
+};
+
+static int raw_check(void *config, struct engine_setup *setup, struct error *err)
 {
-	return min_u64(options->raw_split ? options->raw_split : NEVER,
-		       round_down(LONGEST_TRANSFER, 64 * KIB));
+	struct raw_config *own = config;
+
+	setup->blamed_option = "direct";
+	if (!setup->direct && setup->direct_is_given)
+		return fail(err, EINVAL, "ioengine=raw always uses direct I/O");
+	setup->direct = true;
+	/* The longest call is cut to a multiple of any logical block. */
+	own->call_bytes = min_u64(own->call_bytes ?: NEVER, round_down(LONGEST_TRANSFER, 64 * KIB));
+	setup->traits.call_bytes = own->call_bytes;
+	setup->traits.call_option = "raw_split";
+	return 0;
 }
 
 static int raw_create(void **queue, const struct engine_params *params, struct error *err)
 {
-	if (allocate_queue(queue, sizeof(uint64_t), 0, 0, err))
-		return -1;
-	*(uint64_t *)*queue = raw_call_bytes(params->options);
+	(void)err;
+	*queue = (void *)params->config;
 	return 0;
 }
 
 static int64_t raw_execute(void *queue, struct io_u *io_u)
 {
-	const uint64_t call_bytes = *(const uint64_t *)queue;
+	const uint64_t call_bytes = ((const struct raw_config *)queue)->call_bytes;
 	const struct op *op = &io_u->op;
 	uint64_t done = 0;
 
@@ -43,12 +54,20 @@ static int64_t raw_execute(void *queue, struct io_u *io_u)
 	return (int64_t)done;
 }
 
+static const struct engine_option raw_options[] = {
+	ENGINE_OPTION(raw_config, "raw_split", NUMBER, call_bytes,
+		      "Cut each block into calls of this size", .ours = true),
+	{ 0 },
+};
+
 const struct ioengine raw_engine = {
 	.name = "raw",
 	.summary = "direct I/O to a block device, showing how its requests are split",
 	.flags = ENGINE_RAW,
 	.ops = OPS_READ_WRITE,
+	.options = raw_options,
+	.config_bytes = sizeof(struct raw_config),
+	.check = raw_check,
 	.create = raw_create,
-	.destroy = free,
 	.execute = raw_execute,
 };

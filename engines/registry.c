@@ -1,14 +1,15 @@
 /* The list of engines. */
-#include <string.h>
+#include "engines/registry.h"
 
-#include "ioengine.h"
+#include <ctype.h>
+#include <string.h>
 
 extern const struct ioengine sync_engine, psync_engine, pvsync_engine, pvsync2_engine, vsync_engine,
 	libaio_engine, io_uring_engine, raw_engine, null_engine, posixaio_engine, mmap_engine,
 	splice_engine, falloc_engine, ftruncate_engine, cpuio_engine, filecreate_engine,
 	filestat_engine, filedelete_engine, dircreate_engine, dirstat_engine, dirdelete_engine;
 
-const struct ioengine *const ioengines[] = {
+const struct ioengine *ioengines[MOST_ENGINES + 1] = {
 	&psync_engine,	   &sync_engine,
 	&pvsync_engine,	   &pvsync2_engine,
 	&vsync_engine,	   &libaio_engine,
@@ -22,12 +23,26 @@ const struct ioengine *const ioengines[] = {
 	&dirdelete_engine, NULL,
 };
 
+const struct ioengine *const stream_engine = &sync_engine;
+
+void ioengine_register(const struct ioengine *engine)
+{
+	size_t count = 0;
+
+	while (count < MOST_ENGINES - 1 && ioengines[count])
+		count++;
+	ioengines[count] = engine;
+}
+
 const struct ioengine *ioengine_find(const char *name)
 {
-	if (!strcasecmp(name, "aio") || !strcasecmp(name, "linuxaio"))
-		return &libaio_engine;
+	char lower[64] = "";
+
+	for (size_t i = 0; name[i] && i < sizeof(lower) - 1; i++)
+		lower[i] = (char)tolower((unsigned char)name[i]);
 	for (const struct ioengine *const *engine = ioengines; *engine; engine++)
-		if (!strcasecmp((*engine)->name, name))
+		if (!strcmp((*engine)->name, lower) || ((*engine)->aliases && !strchr(lower, ' ') &&
+							text_has_word((*engine)->aliases, lower)))
 			return *engine;
 	return NULL;
 }

@@ -37,6 +37,7 @@ const struct ioengine sync_engine = {
 	.name = "sync",
 	.summary = "read, write and lseek",
 	.ops = OPS_READ_WRITE,
+	.in_threads = &psync_engine, /* which cannot share a position in a file */
 	.create = sync_create,
 	.destroy = free,
 	.attach = sync_attach,

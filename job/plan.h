@@ -7,6 +7,7 @@
 
 #include <unistd.h>
 
+#include "engines/registry.h"
 #include "integrity/state.h"
 #include "io_u.h"
 #include "job/control.h"
@@ -21,14 +22,6 @@
 #include "workload/workload.h"
 
 #define MAX_JOBS 65536
-
-enum fallocate_mode {
-	FALLOCATE_NONE,
-	FALLOCATE_NATIVE,
-	FALLOCATE_POSIX,
-	FALLOCATE_KEEP,
-	FALLOCATE_TRUNCATE,
-};
 
 enum lock_mode {
 	LOCKS_NONE,
@@ -79,6 +72,7 @@ struct target_uses {
 		unsigned stage; /* the latest that uses it */
 		uint32_t lock;	/* from 1; 0 if no job of that stage locks it */
 	} latest;
+	bool is_new;		    /* it did not exist before the run */
 	bool is_removed_on_request; /* by a job that writes it */
 	enum owner owner;
 	struct examination *examination; /* the guard's; NULL until it has looked */
@@ -139,7 +133,7 @@ struct memory_policy {
 };
 
 struct layout_policy {
-	enum fallocate_mode fallocate;
+	enum reservation fallocate;
 	bool fill;   /* with data, rather than only reserving space */
 	bool flush;  /* each file that was filled */
 	bool only;   /* the job does nothing else */
@@ -276,7 +270,8 @@ struct plan {
 	const char *recording_path; /* of write_iolog, or NULL */
 	struct payload_params payload;
 	const struct ioengine *engine;
-	struct engine_options engine_options;
+	const void *engine_config;
+	struct engine_traits engine_traits;
 
 	struct file_policy file;
 	struct layout_policy layout;
@@ -323,6 +318,17 @@ static inline bool plan_removes_files(const struct plan *plan)
 {
 	return plan->file.unlink || plan->file.renews;
 }
+
+static inline int plan_probe(const struct plan *plan, const char *path, struct target *target,
+			     struct error *err)
+{
+	return engine_target(plan->engine)->probe(plan->engine_config, path, target, err);
+}
+
+/* For a look outside the job's own operations. Returns a handle, or -1. */
+int plan_open(const struct plan *plan, const char *path, int flags, struct error *err);
+/* Returns whether it got all the bytes. */
+bool plan_read(const struct plan *plan, int handle, void *buffer, struct region range);
 
 bool plan_writes_file(const struct plan *plan, uint32_t file);
 /* Whether the job writes, lays out or removes this file. */

@@ -37,15 +37,18 @@ struct workload workload_of_state(const struct plan *plan, const struct verify_s
 
 static bool holds_block_of(const struct plan *plan, const struct op *write, uint64_t nonce)
 {
-	const int fd = open(plan->files[write->file].path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	const off_t place = (off_t)(write->offset + plan->verify.format.header_offset);
+	const struct region place = { write->offset + plan->verify.format.header_offset,
+				      HEADER_BYTES };
 	char bytes[HEADER_BYTES];
 	struct header header;
-	const bool holds = fd >= 0 && pread(fd, bytes, sizeof(bytes), place) == sizeof(bytes) &&
+	struct error ignored;
+	const int handle =
+		plan_open(plan, plan->files[write->file].path, O_RDONLY | O_NONBLOCK, &ignored);
+	const bool holds = handle >= 0 && plan_read(plan, handle, bytes, place) &&
 			   header_read(bytes, &header) && header.id.nonce == nonce;
 
-	if (fd >= 0)
-		close(fd);
+	if (handle >= 0)
+		engine_target(plan->engine)->close(handle);
 	return holds;
 }
 

@@ -8,6 +8,16 @@
 
 typedef VEC(char *) text_list;
 
+/* A word that an option takes. A list of them ends with a NULL word. */
+struct choice {
+	const char *word;
+	unsigned value;
+};
+
+/* clang-format off */
+#define CHOICES(...) .choices = (const struct choice[]){ __VA_ARGS__, { NULL, 0 } }
+/* clang-format on */
+
 /* Appends the text, unless an equal one is there. It searches the list, so that must be short. */
 void text_list_add(struct pool *pool, text_list *list, char *text);
 

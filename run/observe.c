@@ -40,7 +40,7 @@ static void sample_files(const struct plan *plan, struct observation *observatio
 			 file_look *look)
 {
 	for (uint32_t i = 0;
-	     i < plan->workload.file_count && !(plan->engine->flags & ENGINE_NO_FILES);
+	     i < plan->workload.file_count && engine_opens_local_files(plan->engine);
 	     i += sampling_step(plan))
 		look_at_file(plan, i, plan->workload.regions[i], flags, look, observation);
 }
@@ -207,8 +207,7 @@ static enum polling_obstacle find_polling_obstacle(const struct plan *plan)
 	const bool is_synchronous = plan->queue.blocking || plan->queue.offloaded;
 	struct utsname system = { 0 };
 
-	if (!plan->engine_options.hipri || (plan->engine->flags & ENGINE_NO_FILES) ||
-	    (is_synchronous && !plan->engine_options.hipri_percentage))
+	if (!plan->engine_traits.polls || !engine_opens_local_files(plan->engine))
 		return POLLING_NO_OBSTACLE;
 	if (!(plan->file.open_flags & O_DIRECT))
 		return POLLING_BUFFERED;

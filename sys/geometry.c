@@ -72,23 +72,31 @@ union direct_status {
 	};
 };
 
-struct alignment direct_io_alignment(struct pool *pool, const char *path,
-				     const struct target *target)
+struct alignment stated_alignment(const char *path)
 {
 	union direct_status status;
-	struct geometry geometry;
-	uint64_t unit;
+	uint32_t unit;
 
-	if (!statx(AT_FDCWD, path, 0, DIRECT_ALIGNMENT | DIRECT_READ_ALIGNMENT, &status.basic) &&
-	    (status.basic.stx_mask & DIRECT_ALIGNMENT)) {
-		unit = max_u64(status.offset_alignment, 1);
-		return (struct alignment){ unit, status.read_offset_alignment ?: unit,
-					   max_u64(status.memory_alignment, 1) };
-	}
+	if (statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, DIRECT_ALIGNMENT | DIRECT_READ_ALIGNMENT,
+		  &status.basic) ||
+	    !(status.basic.stx_mask & DIRECT_ALIGNMENT))
+		return (struct alignment){ 0 };
+	unit = status.offset_alignment ?: 1;
+	return (struct alignment){ unit, status.read_offset_alignment ?: unit,
+				   status.memory_alignment ?: 1 };
+}
+
+struct alignment direct_io_alignment(struct pool *pool, const struct target *target)
+{
+	struct geometry geometry;
+	uint32_t unit;
+
+	if (target->alignment.offset)
+		return target->alignment;
 	if (target->kind == TARGET_STREAM || !geometry_read(pool, target->device, &geometry))
 		return (struct alignment){ 1, 1, 1 };
-	unit = max_u64(geometry.logical_block, 1);
-	return (struct alignment){ unit, unit, max_u64(geometry.memory_alignment, 1) };
+	unit = (uint32_t)geometry.logical_block ?: 1;
+	return (struct alignment){ unit, unit, (uint32_t)geometry.memory_alignment ?: 1 };
 }
 
 enum direct_support direct_support_of(int fd)

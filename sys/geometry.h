@@ -21,15 +21,11 @@ struct geometry {
 /* False if the number is not a block device's. */
 bool geometry_read(struct pool *pool, dev_t device, struct geometry *geometry);
 
-struct alignment {
-	uint64_t offset;      /* of offsets and lengths */
-	uint64_t read_offset; /* the same for reads, which is less on a reflinked XFS file */
-	uint64_t memory;
-};
+/* What the kernel states for this path; zeros if it states nothing. */
+struct alignment stated_alignment(const char *path);
 
-/* Each is 1 where it cannot be told. */
-struct alignment direct_io_alignment(struct pool *pool, const char *path,
-				     const struct target *target);
+/* The target's own, or else its device's. Each is 1 where it cannot be told. */
+struct alignment direct_io_alignment(struct pool *pool, const struct target *target);
 
 enum direct_support {
 	DIRECT_HONOURED,

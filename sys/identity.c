@@ -51,6 +51,8 @@ uint64_t lasting_identity(const char *path, const struct target *target)
 	const char *disk;
 	uint64_t identity;
 
+	if (!target->is_local)
+		return target->identity;
 	if (target->kind != TARGET_BLOCK_DEVICE)
 		return identity_of_file(path);
 	backing = backing_range_of(&pool, path, target);
@@ -139,14 +141,17 @@ struct storage_key storage_key_of(const mount_list *mounts, const char *path,
 	struct pool pool = { 0 };
 	struct storage_key key;
 
+	if (!target->is_local)
+		return (struct storage_key){ target->identity | 1, target->identity, false };
 	if (target->kind == TARGET_BLOCK_DEVICE)
 		backing = backing_range_of(&pool, path, target);
 	if (target->kind != TARGET_BLOCK_DEVICE)
 		key = key_of_file(mounts, path, target);
 	else if (backing.inode)
-		key = key_of_file(
-			mounts, backing.path ?: path,
-			&(struct target){ TARGET_FILE, 0, backing.inode, backing.device });
+		key = key_of_file(mounts, backing.path ?: path,
+				  &(struct target){ TARGET_FILE, .is_local = true,
+						    .inode = backing.inode,
+						    .device = backing.device });
 	else
 		key = key_of_disk(device_folder(&pool, backing.device), backing.device, path,
 				  target->bytes);
@@ -154,18 +159,4 @@ struct storage_key storage_key_of(const mount_list *mounts, const char *path,
 	key.certain = derive_seed(key.certain, backing.start) | 1;
 	key.possible = derive_seed(key.possible, backing.start);
 	return key;
-}
-
-const char *target_identity(struct pool *pool, const char *path, const struct target *target)
-{
-	const char *name = basename(path);
-	struct stat folder;
-
-	if (target->inode || target->kind == TARGET_BLOCK_DEVICE)
-		return pool_printf(pool, "//%jx/%jx", (uintmax_t)target->device,
-				   (uintmax_t)target->inode);
-	if (stat(pool_printf(pool, "%.*s.", (int)(name - path), path), &folder))
-		return path;
-	return pool_printf(pool, "//%jx/%jx/%s", (uintmax_t)folder.st_dev, (uintmax_t)folder.st_ino,
-			   name);
 }

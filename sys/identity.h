@@ -26,7 +26,4 @@ struct storage_key {
 struct storage_key storage_key_of(const mount_list *mounts, const char *path,
 				  const struct target *target);
 
-/* The same for every name of one file or device in this run, whether or not it exists yet. */
-const char *target_identity(struct pool *pool, const char *path, const struct target *target);
-
 #endif

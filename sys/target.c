@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
 #include <linux/fs.h>
@@ -13,6 +14,9 @@
 #include <sys/statvfs.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
+
+#include "lib/random.h"
+#include "lib/text.h"
 
 static int block_device_bytes(const char *path, uint64_t *bytes, struct error *err)
 {
@@ -38,20 +42,54 @@ static dev_t device_above(const char *path)
 	return 0;
 }
 
+static const char *name_of(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+static uint64_t identity_of(dev_t device, ino_t inode)
+{
+	return derive_seed(derive_seed(0, device), inode);
+}
+
+static void describe_missing(const char *path, struct target *target)
+{
+	char folder[PATH_MAX];
+	struct stat status;
+
+	if (stat(folder_of(path, folder), &status)) {
+		target->device = device_above(path);
+		target->identity = text_hash(path);
+	} else {
+		target->device = status.st_dev;
+		target->identity = derive_seed(identity_of(status.st_dev, status.st_ino),
+					       text_hash(name_of(path)));
+	}
+}
+
 int target_probe(const char *path, struct target *target, struct error *err)
 {
 	struct stat status;
 
-	*target = (struct target){ .kind = TARGET_MISSING };
+	*target = (struct target){ .kind = TARGET_MISSING, .is_local = true };
 	if (stat(path, &status)) {
 		if (errno != ENOENT)
 			return fail_errno(err, errno, "cannot use %s", path);
-		target->device = device_above(path);
-	} else if (S_ISREG(status.st_mode)) {
-		*target = (struct target){ TARGET_FILE, (uint64_t)status.st_size, status.st_ino,
-					   status.st_dev };
+		describe_missing(path, target);
+		return 0;
+	}
+	target->identity = identity_of(status.st_dev, status.st_ino);
+	if (S_ISREG(status.st_mode)) {
+		target->kind = TARGET_FILE;
+		target->bytes = (uint64_t)status.st_size;
+		target->inode = status.st_ino;
+		target->device = status.st_dev;
 	} else if (S_ISBLK(status.st_mode)) {
-		*target = (struct target){ TARGET_BLOCK_DEVICE, 0, 0, status.st_rdev };
+		target->kind = TARGET_BLOCK_DEVICE;
+		target->device = status.st_rdev;
+		target->identity = identity_of(status.st_rdev, 0);
 		return block_device_bytes(path, &target->bytes, err);
 	} else {
 		target->kind = S_ISDIR(status.st_mode) ? TARGET_DIRECTORY : TARGET_STREAM;
@@ -59,12 +97,17 @@ int target_probe(const char *path, struct target *target, struct error *err)
 	return 0;
 }
 
+const char *target_key(struct pool *pool, const struct target *target)
+{
+	return pool_printf(pool, "//%" PRIx64, target->identity);
+}
+
 bool is_among_devices(const char *path, const struct target *target)
 {
 	char destination[PATH_MAX] = "";
 	struct stat devices, root;
 
-	if (stat("/dev", &devices) || stat("/", &root))
+	if (!target->is_local || stat("/dev", &devices) || stat("/", &root))
 		return false;
 	if (target->kind == TARGET_MISSING &&
 	    readlink(path, destination, sizeof(destination) - 1) > 0 && *destination == '/')
@@ -122,13 +165,6 @@ int obstacle_to_writing(const char *path, const struct target *target)
 	if (access(target->kind == TARGET_MISSING ? folder_of(path, folder) : path, W_OK))
 		return errno;
 	return has_no_room(path) ? ENOSPC : 0;
-}
-
-static const char *name_of(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
 }
 
 const char *folder_of(const char *path, char folder[PATH_MAX])

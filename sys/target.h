@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "lib/error.h"
+#include "lib/pool.h"
 
 enum target_kind {
 	TARGET_MISSING,
@@ -15,10 +16,20 @@ enum target_kind {
 	TARGET_STREAM, /* a character device or a pipe: it has no size */
 };
 
+struct alignment {
+	uint32_t offset;      /* of offsets and lengths */
+	uint32_t read_offset; /* the same for reads, which is less on a reflinked XFS file */
+	uint32_t memory;
+};
+
+/* All that the planner, layout, verify and the guard know of a target. */
 struct target {
 	enum target_kind kind;
+	struct alignment alignment; /* for direct I/O; zeros to take the device's */
+	bool is_local;		    /* its path leads to it in this machine's file systems */
+	uint64_t identity;	    /* the same under all its names, even if it is missing */
 	uint64_t bytes;
-	ino_t inode;  /* 0 unless it is a regular file that exists */
+	ino_t inode;  /* 0 unless it is a local regular file that exists */
 	dev_t device; /* the block device itself, or the one under the file */
 };
 
@@ -28,8 +39,18 @@ static inline bool target_is_regular(const struct target *target)
 	return target->kind == TARGET_FILE || target->kind == TARGET_MISSING;
 }
 
-/* A missing path is no error: its device is that of the nearest folder above it. */
+static inline bool target_exists(const struct target *target)
+{
+	return target->inode || target->kind == TARGET_BLOCK_DEVICE ||
+	       (!target->is_local && target->kind == TARGET_FILE);
+}
+
+/* Of a local path, without its alignment. A missing one is no error: its device is that of the
+ * nearest folder above it. */
 int target_probe(const char *path, struct target *target, struct error *err);
+
+/* Its identity, for a table that also holds paths. */
+const char *target_key(struct pool *pool, const struct target *target);
 
 /* Whether a file at this path is, or would be made, among the device nodes in /dev. */
 bool is_among_devices(const char *path, const struct target *target);

@@ -15,7 +15,7 @@ int consent_from_environment(struct pool *pool, struct expansion *expansion,
 {
 	const char *value = "${" VARIABLE "}";
 
-	if (expansion_expand_variables(pool, expansion, &value, err))
+	if (expand_variables(pool, expansion, &value, err))
 		return -1;
 	for (const struct choice *choice = option_find("overwrite_signature")->choices;
 	     choice->word; choice++) {

@@ -5,6 +5,7 @@
 
 #include "job/check/ownership.h"
 #include "job/io_extent.h"
+#include "sys/disks.h"
 #include "sys/signatures.h"
 #include "sys/usage.h"
 
@@ -146,16 +147,19 @@ static int check_file(struct guard *guard, struct plan *plan, uint32_t index)
 {
 	const struct plan_file *file = &plan->files[index];
 	struct target_uses *uses = file->uses;
+	const char *path = file->path, *folder;
 
-	if ((!file->target.inode && file->target.kind != TARGET_BLOCK_DEVICE) ||
-	    !plan_changes(plan, index))
+	if (!file->target.device || !target_exists(&file->target) || !plan_changes(plan, index))
 		return 0;
+	/* Whatever an engine calls a device, the kernel is asked about it under its own name. */
+	if (!file->target.is_local && (folder = device_folder(guard->pool, file->target.device)))
+		path = block_device_node(guard->pool, folder) ?: path;
 	if (!uses->examination) {
 		uses->examination = pool_new(guard->pool, struct examination, 1);
-		uses->examination->use = storage_use(guard->set->usage, file->path, &file->target);
+		uses->examination->use = storage_use(guard->set->usage, path, &file->target);
 	}
-	return check_change(guard, &(struct change){ plan, file->path, &file->target,
-						     uses->examination, overwritten_by(plan, index),
+	return check_change(guard, &(struct change){ plan, path, &file->target, uses->examination,
+						     overwritten_by(plan, index),
 						     uses->owner == OWNER_BRIO });
 }
 

@@ -1,13 +1,12 @@
 /* Keeps reports, logs and traces from overwriting a file that the run uses. */
 #include "job/check/outputs.h"
 
-#include "sys/identity.h"
 #include "sys/usage.h"
 
-void plan_protect(struct pool *pool, struct table *table, const struct plan *plan, const char *path,
+void plan_protect(struct pool *pool, struct table *table, const struct plan *plan,
 		  const struct target *target)
 {
-	void **place = table_place(table, pool, target_identity(pool, path, target));
+	void **place = table_place(table, pool, target_key(pool, target));
 
 	if (!*place)
 		*place = pool_strdup(pool, plan->name);
@@ -21,16 +20,16 @@ void plan_protect_pattern(struct pool *pool, struct plan_set *set, const struct 
 
 	vec_for_each(path, &pattern->files)
 		if (!target_probe(*path, &target, &ignored))
-			plan_protect(pool, &set->other_files, plan, *path, &target);
+			plan_protect(pool, &set->other_files, plan, &target);
 }
 
-static void *look_up(const struct table *table, const char *path, const struct target *target)
+static void *look_up(const struct table *table, const struct target *target)
 {
 	struct pool scratch = { 0 };
 	void *found = NULL;
 
 	if (target->inode || target->kind == TARGET_BLOCK_DEVICE || target_is_regular(target))
-		found = table_find(table, target_identity(&scratch, path, target));
+		found = table_find(table, target_key(&scratch, target));
 	pool_free(&scratch);
 	return found;
 }
@@ -47,11 +46,11 @@ int plans_check_overwrite(const struct plan_set *set, const struct script *scrip
 	use = output.inode ? storage_use(set->usage, path, &output) : NULL;
 	if (use)
 		return fail(err, EBUSY, "refusing to write to %s: %s", path, use);
-	if (look_up(&script->file_identities, path, &output))
+	if (look_up(&script->file_identities, &output))
 		return fail(err, EINVAL, "%s is a job file, and would be overwritten", path);
-	uses = look_up(&set->targets, path, &output);
+	uses = look_up(&set->targets, &output);
 	job = uses ? set->plans.items[uses->list.items->plan].name
-		   : look_up(&set->other_files, path, &output);
+		   : look_up(&set->other_files, &output);
 	if (job)
 		return fail(err, EINVAL, "%s is a file of job %s, and would be overwritten", path,
 			    job);
@@ -66,7 +65,7 @@ int plans_check_output(const struct plan_set *set, const struct script *script, 
 
 	if (target_probe(path, &output, err))
 		return -1;
-	job = target_is_regular(&output) ? look_up(&set->traces, path, &output) : NULL;
+	job = target_is_regular(&output) ? look_up(&set->traces, &output) : NULL;
 	if (job)
 		return fail(err, EINVAL, "%s is the trace of job %s, and would be overwritten",
 			    path, job);

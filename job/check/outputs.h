@@ -6,7 +6,7 @@
 #include "job/plan.h"
 
 /* Enters a file in the set's other_files or traces. */
-void plan_protect(struct pool *pool, struct table *table, const struct plan *plan, const char *path,
+void plan_protect(struct pool *pool, struct table *table, const struct plan *plan,
 		  const struct target *target);
 void plan_protect_pattern(struct pool *pool, struct plan_set *set, const struct plan *plan,
 			  const struct pattern *pattern);

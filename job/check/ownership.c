@@ -28,8 +28,9 @@ static bool is_named_by_brio(const struct plan_set *set, const struct target_use
 
 	vec_for_each(use, &uses->list)
 		if (file_of(set, use)->has_generated_name)
-			return !lstat(file_of(set, use)->path, &status) &&
-			       S_ISREG(status.st_mode) && status.st_nlink == 1;
+			return !uses->target.is_local ||
+			       (!lstat(file_of(set, use)->path, &status) &&
+				S_ISREG(status.st_mode) && status.st_nlink == 1);
 	return false;
 }
 
@@ -41,7 +42,7 @@ static enum owner find_owner(const struct plan_set *set, const struct target_use
 
 	if (first->is_new || !first->target.bytes || is_named_by_brio(set, uses))
 		return OWNER_BRIO;
-	mark = mark_read(first->path);
+	mark = first->target.is_local ? mark_read(first->path) : MARK_NONE;
 	return mark == MARK_SEALED     ? OWNER_BRIO
 	       : mark == MARK_UNSEALED ? OWNER_BRIO_UNSEALED
 				       : OWNER_OTHER;

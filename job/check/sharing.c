@@ -202,7 +202,7 @@ static int check_source(struct sharing *s, struct access job, struct access writ
 			"that job removes blocks by trim_percentage or unlink_each_loop, so only it can check them");
 	if ((plan->file.open_flags & O_DIRECT) &&
 	    gcd(common_grain(job, writer), its->cell_bytes) %
-		    direct_io_alignment(&s->scratch, file->path, &file->target).read_offset &&
+		    direct_io_alignment(&s->scratch, &file->target).read_offset &&
 	    (its->checksum || plan->verify.replays))
 		return refuse(s, job, writer.plan,
 			      "that job's blocks are not aligned for direct=1; remove that option");

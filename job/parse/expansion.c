@@ -62,8 +62,8 @@ static int substitute(struct pool *pool, struct expansion *expansion, const char
 	return 0;
 }
 
-int expansion_expand_variables(struct pool *pool, struct expansion *expansion, const char **text,
-			       struct error *err)
+int expand_variables(struct pool *pool, struct expansion *expansion, const char **text,
+		     struct error *err)
 {
 	const char *typed = *text;
 	size_t bytes;
@@ -138,8 +138,8 @@ static const char *expand_hardware(struct pool *pool, const char *text)
 }
 
 /* A rank comes last, since it stands in paths too, and $ranks/$rank there is no division. */
-const char *expansion_expand_keywords(struct pool *pool, const struct expansion *expansion,
-				      const char *text, bool is_command)
+const char *expand_keywords(struct pool *pool, const struct expansion *expansion, const char *text,
+			    bool is_command)
 {
 	if (!strchr(text, '$'))
 		return text;

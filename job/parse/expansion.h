@@ -38,12 +38,12 @@ void note_add(struct pool *pool, struct notes *notes, const char *name, const ch
 const char *note_find(const struct notes *notes, const char *name);
 
 /* Replaces each ${NAME} by the variable's value, or by nothing. */
-int expansion_expand_variables(struct pool *pool, struct expansion *expansion, const char **text,
-			       struct error *err);
+int expand_variables(struct pool *pool, struct expansion *expansion, const char **text,
+		     struct error *err);
 
 /* In a shell command, $rank and its kin are the shell's. */
-const char *expansion_expand_keywords(struct pool *pool, const struct expansion *expansion,
-				      const char *text, bool is_command);
+const char *expand_keywords(struct pool *pool, const struct expansion *expansion, const char *text,
+			    bool is_command);
 
 /* "NAME.HOST" on one of several hosts, which may share a folder; otherwise the name itself. */
 const char *name_for_host(struct pool *pool, const struct host_identity *host, const char *name);

@@ -49,8 +49,7 @@ static int load(const struct job_file *file, char **text)
 
 static int expand(const struct job_file *file, const char **text)
 {
-	return expansion_expand_variables(file->script->pool, file->script->expansion, text,
-					  file->err);
+	return expand_variables(file->script->pool, file->script->expansion, text, file->err);
 }
 
 static int keep_origin(const struct job_file *file, const char **origin)

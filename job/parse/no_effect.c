@@ -63,9 +63,9 @@ static bool has_one_file(const struct options *o)
 	       !o->trace.read_iolog.count && o->file_service_type != FILES_SKEWED;
 }
 
-static bool has_no_ranges(const struct options *o)
+static bool has_no_zones(const struct options *o)
 {
-	return options_setting(o, "zonemode") ? !o->zonemode : !o->zonesize;
+	return options_setting(o, &o->zonemode) ? !o->zonemode : !o->zonesize;
 }
 
 static bool is_unset(const uint64_t values[DDIR_COUNT])
@@ -115,7 +115,7 @@ static const struct {
 	  "on an engine that opens no file" },
 	{ "bs", has_other_sizes, "beside bssplit or bsrange" },
 	{ "file_service_type openfiles", has_one_file, "on one file" },
-	{ "zonesize zonerange zoneskip", has_no_ranges, "without zonemode=strided" },
+	{ "zonesize zonerange zoneskip", has_no_zones, "without zonemode=strided" },
 	{ "offset", appends, "with file_append" },
 	{ "rate_process rate_ignore_thinktime", has_no_rate, "without rate or rate_iops" },
 	{ "rate_cycle", has_no_minimum, "without rate_min or rate_iops_min" },
@@ -142,7 +142,7 @@ static const struct {
 
 static bool is_on(const struct options *o, const char *name)
 {
-	const struct setting *setting = options_setting(o, name);
+	const struct setting *setting = options_named_setting(o, name);
 
 	return setting && (!setting->value || strcmp(setting->value, "0") != 0);
 }
@@ -171,14 +171,15 @@ static const char *why_no_effect(struct pool *pool, const struct options *o,
 static bool differs_in_unused_directions(const struct options *a, const struct options *b,
 					 const struct option_row *row)
 {
-	const uint64_t *x = (const void *)((const char *)a + row->field);
-	const uint64_t *y = (const void *)((const char *)b + row->field);
+	const uint64_t *x, *y;
 	unsigned differing = 0;
 
 	if (!text_has_word("bs ba rate rate_iops rate_min rate_iops_min percentage_random",
 			   row->name) ||
 	    a->bs_is_seq_rand || !does_not_verify(a) || a->trace.read_iolog.count)
 		return false;
+	x = (const void *)((const char *)a + row->field);
+	y = (const void *)((const char *)b + row->field);
 	for_each_ddir(d)
 		differing |= (unsigned)(x[d] != y[d]) << d;
 	return differing && !(differing & a->rw);
@@ -260,4 +261,11 @@ const char *difference_without_effect(struct pool *pool, const struct script *on
 		if (!do_the_same(pool, one, other, i, &phrase))
 			return NULL;
 	return phrase;
+}
+
+bool trace_decides(const char *option)
+{
+	return text_has_word(
+		"rw bs bsrange bssplit ba size filesize io_size offset offset_increment fsync fdatasync nrfiles number_ios rwmixread rwmixwrite random_distribution zonesize zonerange",
+		option);
 }

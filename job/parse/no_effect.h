@@ -13,4 +13,7 @@
 const char *difference_without_effect(struct pool *pool, const struct script *one,
 				      const struct script *other);
 
+/* Whether a trace takes the place of this option. */
+bool trace_decides(const char *option);
+
 #endif

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "job/parse/globals.h"
-#include "sys/identity.h"
 
 #define MOST_TEXT_MIB 256
 /* Up to here, --dry-run lists even the overridden ones under every job. */
@@ -164,5 +163,5 @@ void script_protect(struct script *script, const char *path)
 	if (!target_probe(path, &target, &ignored) &&
 	    (target.inode || target.kind == TARGET_BLOCK_DEVICE))
 		table_add(&script->file_identities, script->pool,
-			  target_identity(script->pool, path, &target));
+			  target_key(script->pool, &target));
 }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "job/parse/engine_rows.h"
 #include "job/parse/unicode_hints.h"
 #include "job/parse/values.h"
 
@@ -55,12 +56,11 @@ int setting_make(struct pool *pool, struct expansion *expansion, const struct op
 	const char *typed = value, *with_keywords = NULL;
 
 	if (value) {
-		if (expansion_expand_variables(pool, expansion, &value, err))
+		if (expand_variables(pool, expansion, &value, err))
 			return fail_within(err, "%s: %s: ", origin, row->name);
 		with_keywords = without_quotes(pool, value);
-		value = expansion_expand_keywords(
-			pool, expansion, value,
-			text_has_word("exec_prerun exec_postrun", row->name));
+		value = expand_keywords(pool, expansion, value,
+					text_has_word("exec_prerun exec_postrun", row->name));
 		value = row->type->keeps_quotes ? value : without_quotes(pool, value);
 		if (!strncmp(value, "~/", 2) && text_has_word("filename directory", row->name))
 			return fail(
@@ -77,10 +77,12 @@ int setting_make(struct pool *pool, struct expansion *expansion, const struct op
 	return 0;
 }
 
-static int blame(const struct setting *setting, struct error *err)
+int setting_blame(const struct setting *setting, struct error *err)
 {
-	const char *value = setting->value ? setting->value : "";
+	const char *value = setting && setting->value ? setting->value : "";
 
+	if (!setting)
+		return -1;
 	return fail_within(err, "%s: %s%s%.200s%s: ", setting->origin, setting->row->name,
 			   setting->value ? "=" : "", value, strlen(value) > 200 ? "..." : "");
 }
@@ -127,6 +129,26 @@ static int check_engine(const struct options *options, const text_list *global_e
 		    options->ioengine->name, engines);
 }
 
+static int assign(struct assignment *a, const struct option_row *row, const char *value)
+{
+	struct option_row own;
+
+	if (!is_engine_row(row))
+		return option_assign(a, row, value, a->options);
+	own = engine_row_of(engine_option_find(a->options->ioengine, row->name));
+	return option_assign(a, &own, value, a->options->engine_config);
+}
+
+static int assign_defaults(struct assignment *a, size_t first, size_t end)
+{
+	for (const struct option_row *row = option_rows + first; row < option_rows + end; row++)
+		if (row->fallback &&
+		    (!is_engine_row(row) || engine_option_find(a->options->ioengine, row->name)) &&
+		    assign(a, row, row->fallback))
+			return fail_within(a->err, "the default of %s: ", row->name);
+	return 0;
+}
+
 int options_read(struct pool *pool, struct expansion *expansion, setting_list settings,
 		 struct options *options, struct error *err)
 {
@@ -137,19 +159,20 @@ int options_read(struct pool *pool, struct expansion *expansion, setting_list se
 	bool has_own_filename = false;
 
 	*options = (struct options){ .settings = settings, .kb_base = 1024 };
-	for (const struct option_row *row = option_rows; row < option_rows + option_row_count;
-	     row++)
-		if (row->fallback && option_assign(&a, row, row->fallback, options))
-			return fail_within(err, "the default of %s: ", row->name);
+	if (assign_defaults(&a, 0, general_row_count))
+		return -1;
 
 	vec_for_each(setting, &settings) {
 		if (comes_first(setting->row) &&
 		    option_assign(&a, setting->row, setting->value, options))
-			return blame(setting, err);
+			return setting_blame(setting, err);
 		if (setting->row->type == &engine_value && setting->global)
 			text_list_add(pool, &global_engines, (char *)options->ioengine->name);
 		has_own_filename |= setting->row->type == &filenames_value && !setting->global;
 	}
+	options->engine_config = pool_array(pool, 1, options->ioengine->config_bytes);
+	if (assign_defaults(&a, general_row_count, option_row_count))
+		return -1;
 	vec_for_each(setting, &settings) {
 		bool applies;
 
@@ -158,21 +181,30 @@ int options_read(struct pool *pool, struct expansion *expansion, setting_list se
 		    (setting->row->type == &filenames_value && setting->global && has_own_filename))
 			continue;
 		if (check_engine(options, &global_engines, setting, &applies, err) ||
-		    (applies && option_assign(&a, setting->row, setting->value, options)))
-			return blame(setting, err);
-	}
-	if ((options->ioengine->flags & ENGINE_RAW) && !options->direct) {
-		const char *name = options_setting(options, "direct") ? "direct" : "buffered";
-
-		if (options_setting(options, name))
-			return fail_option(options, name, err,
-					   "ioengine=raw always uses direct I/O");
-		options->direct = true;
+		    (applies && assign(&a, setting->row, setting->value)))
+			return setting_blame(setting, err);
 	}
 	return 0;
 }
 
-const struct setting *options_setting(const struct options *options, const char *name)
+const struct setting *options_setting(const struct options *options, const void *field)
+{
+	for (size_t i = options->settings.count; i--;)
+		if ((uintptr_t)options + options->settings.items[i].row->field == (uintptr_t)field)
+			return &options->settings.items[i];
+	return NULL;
+}
+
+const char *option_name(const struct options *options, const void *field)
+{
+	const struct option_row *row = option_rows;
+
+	while ((const char *)options + row->field != field)
+		row++;
+	return row->name;
+}
+
+const struct setting *options_named_setting(const struct options *options, const char *name)
 {
 	for (size_t i = options->settings.count; i--;)
 		if (!strcmp(options->settings.items[i].row->name, name))
@@ -193,13 +225,6 @@ last_settings settings_last_of_each(struct pool *pool, setting_list settings)
 		seen[row] = true;
 	}
 	return lasts;
-}
-
-int options_blame(const struct options *options, const char *name, struct error *err)
-{
-	const struct setting *setting = options_setting(options, name);
-
-	return setting ? blame(setting, err) : -1;
 }
 
 struct option_texts settings_as_text(struct pool *pool, const struct setting *settings,

@@ -34,14 +34,24 @@ int option_assign(struct assignment *a, const struct option_row *row, const char
 int options_read(struct pool *pool, struct expansion *expansion, setting_list settings,
 		 struct options *options, struct error *err);
 
-/* The setting of this option that is in force, or NULL if it has its default. */
-const struct setting *options_setting(const struct options *options, const char *name);
+/* Then checks them against the engine, and changes what the engine cannot take as it stands. */
+int options_resolve(struct pool *pool, struct options *options, struct error *err);
 
-/* Puts "db.fio:7: bs=1000: " before the error, if the option was set. Returns -1. */
-int options_blame(const struct options *options, const char *name, struct error *err);
+/*
+ * The setting that is in force for a field of the options, such as &options->bs, or NULL if the
+ * field has its default.
+ */
+const struct setting *options_setting(const struct options *options, const void *field);
+const char *option_name(const struct options *options, const void *field);
+/* The same for an option that a table or an engine names. */
+const struct setting *options_named_setting(const struct options *options, const char *name);
 
-#define fail_option(options, name, err, ...)                                                       \
-	(error_format(err, EINVAL, __VA_ARGS__), options_blame(options, name, err), -1)
+/* Puts "db.fio:7: bs=1000: " before the error, unless the setting is NULL. Returns -1. */
+int setting_blame(const struct setting *setting, struct error *err);
+
+#define options_blame(options, field, err) setting_blame(options_setting(options, field), err)
+#define fail_option(options, field, err, ...)                                                      \
+	(error_format(err, EINVAL, __VA_ARGS__), options_blame(options, field, err), -1)
 
 /* For reports: each option once, where it first stood, with its last value. */
 struct option_texts settings_as_text(struct pool *pool, const struct setting *settings,

@@ -7,7 +7,6 @@
 /* For the rows of the option table and the flag table. */
 /* clang-format off */
 #define REFUSED(name_, ...) { .name = name_, .type = &any_value, .refusal = __VA_ARGS__ }
-#define CHOICES(...) .choices = (const struct choice[]){ __VA_ARGS__, { NULL, 0 } }
 /* clang-format on */
 
 /* Types that many options share (values.c). */
@@ -50,8 +49,5 @@ int read_each_ddir(const struct assignment *a, size_t item_bytes,
 unsigned ddirs_given(struct pool *pool, const struct setting *setting);
 
 extern const struct value_type cmdprio_bssplit_value, steadystate_value, trace_actions_value;
-
-/* Whether a trace takes the place of this option. */
-bool trace_decides(const char *option);
 
 #endif

@@ -12,21 +12,36 @@ struct rule {
 };
 
 /* The advice is what stands before a number that would work. */
-static int check_advising(const struct rule *rule, const char *option, uint64_t value,
+static int check_advising(const struct rule *rule, const void *field, uint64_t value,
 			  const char *advice)
 {
 	if (value % rule->unit == 0)
 		return 0;
-	return fail_option(rule->planner->options, option, rule->planner->err,
+	return fail_option(rule->planner->options, field, rule->planner->err,
 			   "%" PRIu64 " is not a multiple of %" PRIu64
 			   ", which %s needs on %s; try %s%" PRIu64,
 			   value, rule->unit, rule->needer, rule->path, advice,
 			   round_up(value, rule->unit));
 }
 
-static int check(const struct rule *rule, const char *option, uint64_t value)
+static int check(const struct rule *rule, const void *field, uint64_t value)
 {
-	return check_advising(rule, option, value, pool_printf(rule->planner->pool, "%s=", option));
+	if (value % rule->unit == 0)
+		return 0;
+	return check_advising(rule, field, value,
+			      pool_printf(rule->planner->pool,
+					  "%s=", option_name(rule->planner->options, field)));
+}
+
+static int check_calls(const struct rule *rule, const struct engine_traits *traits)
+{
+	struct error *err = rule->planner->err;
+
+	if (!check_advising(rule, NULL, traits->call_bytes,
+			    pool_printf(rule->planner->pool, "%s=", traits->call_option ?: "")))
+		return 0;
+	return setting_blame(options_named_setting(rule->planner->options, traits->call_option),
+			     err);
 }
 
 static int check_sizes(const struct rule *rule, const struct workload *w, unsigned ddir)
@@ -35,14 +50,14 @@ static int check_sizes(const struct rule *rule, const struct workload *w, unsign
 	const struct size_rule *sizes = &w->sizes[ddir];
 
 	for (unsigned i = 0; i < sizes->share_count; i++)
-		if (check_advising(rule, "bssplit", sizes->shares[i].bytes, "a size of "))
+		if (check_advising(rule, &o->bssplit, sizes->shares[i].bytes, "a size of "))
 			return -1;
 	/* The sizes of a range are multiples of its smallest. */
 	if (!sizes->share_count &&
-	    (o->bsrange[ddir].low ? check_advising(rule, "bsrange", sizes->min, "a range from ")
-				  : check(rule, "bs", sizes->min)))
+	    (o->bsrange[ddir].low ? check_advising(rule, &o->bsrange, sizes->min, "a range from ")
+				  : check(rule, &o->bs, sizes->min)))
 		return -1;
-	return w->random ? check(rule, "ba", w->align[ddir]) : 0;
+	return w->random ? check(rule, &o->blockalign, w->align[ddir]) : 0;
 }
 
 static int check_file(const struct rule *rule, const struct plan *plan, uint32_t file)
@@ -57,26 +72,26 @@ static int check_file(const struct rule *rule, const struct plan *plan, uint32_t
 		if (workload_has(w, d) && check_sizes(&own, w, d))
 			return -1;
 	}
-	if (check_advising(rule, "rw", (uint64_t)imaxabs(w->skip_bytes),
+	if (check_advising(rule, &o->rw, (uint64_t)imaxabs(w->skip_bytes),
 			   w->skip_bytes < 0 ? "a skip of -" : "a skip of "))
 		return -1;
 	/* A walk that goes backwards counts from the end. */
 	if (w->skip_bytes < 0 &&
-	    check_advising(rule, "size", w->regions[file].bytes, "giving each file a size of "))
+	    check_advising(rule, &o->size, w->regions[file].bytes, "giving each file a size of "))
 		return -1;
-	if (plan->clone && check(rule, "offset_increment", o->offset_increment.bytes))
+	if (plan->clone && check(rule, &o->offset_increment, o->offset_increment.bytes))
 		return -1;
-	if (check(rule, "zonerange", w->stride.window_bytes) ||
-	    check(rule, "zoneskip", w->stride.step_bytes - w->stride.window_bytes))
+	if (check(rule, &o->zonerange, w->stride.window_bytes) ||
+	    check(rule, &o->zoneskip, w->stride.step_bytes - w->stride.window_bytes))
 		return -1;
 	if (o->file_append && target_is_regular(&plan->files[file].target) &&
-	    check_advising(rule, "file_append", w->regions[file].start, "a file whose size is "))
+	    check_advising(rule, &o->file_append, w->regions[file].start, "a file whose size is "))
 		return -1;
 	if (o->offset.percent + o->offset_increment.percent > 0 &&
-	    w->regions[file].start % rule->unit && check(rule, "offset_align", o->offset_align))
+	    w->regions[file].start % rule->unit && check(rule, &o->offset_align, o->offset_align))
 		return -1;
-	return check(rule, "offset", w->regions[file].start) ||
-			       check(rule, "raw_split", o->engine.raw_split)
+	return check(rule, &o->offset, w->regions[file].start) ||
+			       check_calls(rule, &o->engine_traits)
 		       ? -1
 		       : 0;
 }
@@ -95,21 +110,21 @@ int plan_check_alignment(struct planner *planner, const struct plan *plan)
 
 		if ((plan->engine->flags & ENGINE_RAW) && !is_device)
 			return fail_option(
-				planner->options, "ioengine", planner->err,
+				planner->options, &planner->options->ioengine, planner->err,
 				"%s is not a block device; for a file, use psync with direct=1",
 				file->path);
 		/* One file speaks for the others of its file system. */
 		if (!(direct || (trims && is_device)) ||
 		    (i && file->target.device == file[-1].target.device))
 			continue;
-		alignment = direct_io_alignment(planner->pool, file->path, &file->target);
+		alignment = direct_io_alignment(planner->pool, &file->target);
 		rule.path = file->path;
 		rule.read_unit = alignment.read_offset;
 		rule.unit = plan_writes(plan) ? alignment.offset : alignment.read_offset;
 		if (!plan->workload.trace && check_file(&rule, plan, i))
 			return -1;
 		rule.unit = direct ? alignment.memory : 1;
-		if (check(&rule, "iomem_align", planner->options->iomem_align))
+		if (check(&rule, &planner->options->iomem_align, planner->options->iomem_align))
 			return -1;
 	}
 	return 0;

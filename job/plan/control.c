@@ -34,10 +34,10 @@ static int plan_waiting(struct planner *planner, struct plan *plan)
 		const struct jobs_of_name *waitee = jobs_of_name_of(planner, name);
 
 		if (!waitee->count)
-			return fail_option(o, "wait_for", planner->err,
+			return fail_option(o, &o->control.wait_for, planner->err,
 					   "no job before job %s has this name", plan->name);
 		if (waitee->count > 1)
-			return fail_option(o, "wait_for", planner->err,
+			return fail_option(o, &o->control.wait_for, planner->err,
 					   "%u jobs have this name; give each its own",
 					   waitee->count);
 		plan->control.waits = true;
@@ -93,16 +93,17 @@ static int plan_cgroup(struct planner *planner, struct plan *plan)
 
 	if (!name) {
 		if (o->control.cgroup_weight)
-			planner_warn(planner, "cgroup_weight", "this has no effect without cgroup");
+			planner_warn(planner, &o->control.cgroup_weight,
+				     "this has no effect without cgroup");
 		return 0;
 	}
 	if (strstr(pool_printf(planner->pool, "/%s/", name), "/../"))
-		return fail_option(o, "cgroup", planner->err,
+		return fail_option(o, &o->control.cgroup, planner->err,
 				   "give a path from the top of the hierarchy, with no '..'");
 	if (planner->request->skip_files)
 		return 0;
 	if (cgroup_locate(planner->pool, name, &plan->control.cgroup, planner->err))
-		return options_blame(o, "cgroup", planner->err);
+		return options_blame(o, &o->control.cgroup, planner->err);
 	return 0;
 }
 
@@ -115,7 +116,7 @@ static int plan_clock(struct planner *planner, struct plan *plan)
 	plan->control.start_clock = (clockid_t)o->control.job_start_clock_id;
 	if (clock_gettime(plan->control.start_clock, &now))
 		return fail_option(
-			o, "job_start_clock_id", planner->err,
+			o, &o->control.job_start_clock_id, planner->err,
 			"there is no such clock; 0 is real time, 1 monotonic, 7 boot time");
 	return 0;
 }
@@ -144,12 +145,13 @@ int plan_control(struct planner *planner, struct plan *model)
 	};
 	if (o->io_timeout_ns && (all->ioengine->flags & ENGINE_BURNS_CPU))
 		model->control.io_timeout_ns = 0;
-	if (options_setting(all, "threads"))
+	if (options_setting(all, &all->threads))
 		planner_warn(
-			planner, "threads",
+			planner, &all->threads,
 			"has no effect; thread runs a job as a thread, and numjobs makes copies of it");
 	if (o->comm && strlen(o->comm) > LONGEST_COMM)
-		planner_warn(planner, "comm", "the kernel keeps only the first 15 bytes");
+		planner_warn(planner, &planner->options->control.comm,
+			     "the kernel keeps only the first 15 bytes");
 	share_exitall(planner->set, model);
 	plan_errors(o, model);
 	if (plan_waiting(planner, model) || plan_cgroup(planner, model))
@@ -168,9 +170,9 @@ static int keep_to_nodes(struct planner *planner, struct plan *plan)
 	if (plan->process.cpus)
 		CPU_AND(both, nodes, plan->process.cpus);
 	if (!CPU_COUNT(both))
-		return fail_option(planner->options, "numa_cpu_nodes", planner->err,
-				   "these nodes have no CPU that job %s is allowed to use",
-				   plan->name);
+		return fail_option(
+			planner->options, &planner->options->control.numa_cpu_nodes, planner->err,
+			"these nodes have no CPU that job %s is allowed to use", plan->name);
 	plan->process.cpus = both;
 	return 0;
 }
@@ -194,7 +196,7 @@ static void find_scheduled_disks(struct planner *planner, struct plan *plan)
 		if (disk && scheduler_is_changeable(disk))
 			*vec_push(pool, &plan->control.scheduled_disks) = pool_strdup(pool, disk);
 		else
-			planner_warn(planner, "ioscheduler",
+			planner_warn(planner, &planner->options->control.ioscheduler,
 				     "this is ignored for files on no disk that has a scheduler");
 	}
 	pool_free(&scratch);
@@ -207,26 +209,26 @@ int plan_placement(struct planner *planner, struct plan *plan)
 	if (plan->process.thread && plan->control.cgroup.is_v2) {
 		plan->process.thread = false;
 		planner_warn(
-			planner, "thread",
+			planner, &planner->options->thread,
 			"a job in a cgroup runs as a process, since cgroup v2 cannot control one thread's I/O");
 	}
 	if (plan->process.thread && plan->control.io_timeout_ns) {
 		plan->process.thread = false;
 		planner_warn(
-			planner, "thread",
+			planner, &planner->options->thread,
 			"a job with io_timeout runs as a process, since a thread that is stuck would keep brio from exiting");
 	}
 	if (plan->process.thread && (plan->engine->flags & ENGINE_LIBRARY_THREADS)) {
 		plan->process.thread = false;
 		planner_warn(
-			planner, "thread",
+			planner, &planner->options->thread,
 			"a job with this ioengine runs as a process, since the jobs of one process would share the C library's I/O threads and their CPU time");
 	}
 	if (plan->process.thread && (plan->engine->flags & ENGINE_KERNEL_THREADS) &&
 	    !helpers_of_io_uring_are_visible()) {
 		plan->process.thread = false;
 		planner_warn(
-			planner, "thread",
+			planner, &planner->options->thread,
 			"in a PID namespace, a job with this ioengine runs as a process, since the CPU time of the kernel's I/O threads could not be counted");
 	}
 	return keep_to_nodes(planner, plan);

@@ -28,14 +28,14 @@ static int plan_renewal(struct planner *planner, struct plan *plan)
 	if (w->loops == 1 && !w->many_passes && !w->endless && !plan->ramp_ns)
 		return 0;
 	if (objection)
-		return fail_option(o, "unlink_each_loop", planner->err, "%s", objection);
-	if (v->saves_state && options_setting(o, "verify_state_save"))
+		return fail_option(o, &o->unlink_each_loop, planner->err, "%s", objection);
+	if (v->saves_state && options_setting(o, &o->verify_state_save))
 		planner_warn(
-			planner, "verify_state_save",
+			planner, &o->verify_state_save,
 			"has no effect, as unlink_each_loop removes what a state would vouch for");
 	if (plan->layout.fill)
 		planner_warn(
-			planner, "unlink_each_loop",
+			planner, &o->unlink_each_loop,
 			"the files are laid out again for each pass, and the runtime includes that");
 	v->saves_state = false;
 	plan->file.renews = w->keeps_passes = true;
@@ -48,12 +48,12 @@ static int plan_filling(struct planner *planner, struct plan *plan)
 
 	if (v->replays && v->knowledge != KNOWN_STATE)
 		return fail_option(
-			planner->options, "fill_device", planner->err,
+			planner->options, &planner->options->fill_device, planner->err,
 			"only the writer's state file can say where the space ran out; set verify_state_load=1");
 	if (v->trim_percent)
-		return fail_option(planner->options, "fill_device", planner->err,
+		return fail_option(planner->options, &planner->options->fill_device, planner->err,
 				   "trim_percentage gives space back; use one or the other");
-	plan->layout.fallocate = FALLOCATE_NONE;
+	plan->layout.fallocate = RESERVE_NONE;
 	return 0;
 }
 
@@ -64,8 +64,8 @@ static int plan_standard_stream(struct planner *planner, struct plan *plan)
 	const bool seeks = lseek(plan_standard_fd(plan), 0, SEEK_CUR) >= 0;
 	const char *objection;
 
-	if (!options_setting(o, "ioengine"))
-		plan->engine = ioengine_find("sync");
+	if (!options_setting(o, &o->ioengine))
+		plan->engine = stream_engine;
 	if (planner->host->name)
 		objection = "on another host, a job has no standard input or output";
 	else if (ddirs != 1U << DDIR_READ && ddirs != 1U << DDIR_WRITE)
@@ -74,12 +74,12 @@ static int plan_standard_stream(struct planner *planner, struct plan *plan)
 		objection = "the stream is already open, so direct and sync cannot apply";
 	else if (plan->verify.reads_back)
 		objection = "standard output cannot be read back; set do_verify=0";
-	else if (!seeks && text_has_word("psync pvsync pvsync2", plan->engine->name))
+	else if (!seeks && (plan->engine->flags & ENGINE_NEEDS_OFFSETS))
 		objection = "a pipe has no offsets; use ioengine=sync";
 	else
 		objection = NULL;
 	plan->verify.saves_state = false;
-	return objection ? fail_option(o, "filename", planner->err, "%s", objection) : 0;
+	return objection ? fail_option(o, &o->filename, planner->err, "%s", objection) : 0;
 }
 
 /* The jobs of a stage share one lock for a file, under whatever names they know it. */
@@ -101,7 +101,7 @@ static void share_file(struct planner *planner, const struct plan *plan, struct 
  */
 static void plan_shared_layout(struct planner *planner, struct plan *plan)
 {
-	const struct setting *offset = options_setting(planner->options, "offset");
+	const struct setting *offset = options_setting(planner->options, &planner->options->offset);
 	const bool is_late = planner->has_writer && planner->first_writing_stage < plan->stage;
 
 	for (uint32_t i = 0; plan->layout.fill && i < plan->workload.file_count; i++) {
@@ -136,7 +136,7 @@ int plan_file_use(struct planner *planner, struct plan *plan)
 			      !plan->control.prerun.text && !plan->recording_path;
 	if (workload_has(&plan->workload, DDIR_WRITE))
 		plan->workload.range_sync_period = o->sync_file_range_writes;
-	plan->layout.by_job = !o->create_serialize;
+	plan->layout.by_job = !o->create_serialize && planner->request->purpose != PLAN_TO_LAY_OUT;
 	plan->layout.again |= plan->layout.by_job;
 	plan_shared_layout(planner, plan);
 

@@ -8,6 +8,10 @@
 
 int plan_check_directories(struct planner *planner)
 {
+	const struct ioengine *engine = planner->options->ioengine;
+
+	if (!(engine->flags & ENGINE_NO_FILES) && !engine_opens_local_files(engine))
+		return 0;
 	vec_for_each(directory, &planner->options->directory) {
 		struct stat status;
 		int code = stat(*directory, &status) ? errno
@@ -16,7 +20,8 @@ int plan_check_directories(struct planner *planner)
 
 		if (code) {
 			error_format_errno(planner->err, code, "cannot use %s", *directory);
-			return options_blame(planner->options, "directory", planner->err);
+			return options_blame(planner->options, &planner->options->directory,
+					     planner->err);
 		}
 	}
 	return 0;
@@ -124,9 +129,10 @@ static int list_tree(struct planner *planner, text_list *files)
 	*vec_push(planner->pool, &folders) = pool_strdup(planner->pool, o->opendir);
 	for (size_t i = 0; i < folders.count; i++)
 		if (list_folder(planner, folders.items[i], files, &folders))
-			return options_blame(o, "opendir", planner->err);
+			return options_blame(o, &o->opendir, planner->err);
 	if (!files->count)
-		return fail_option(o, "opendir", planner->err, "there is no regular file below it");
+		return fail_option(o, &o->opendir, planner->err,
+				   "there is no regular file below it");
 	return 0;
 }
 
@@ -142,9 +148,9 @@ static void name_standard_stream(const struct plan *plan, struct plan_file *file
  */
 static bool nrfiles_comes_last(const struct options *o)
 {
-	const struct setting *nrfiles = options_setting(o, "nrfiles"),
-			     *filename = options_setting(o, "filename"),
-			     *opendir = options_setting(o, "opendir");
+	const struct setting *nrfiles = options_setting(o, &o->nrfiles),
+			     *filename = options_setting(o, &o->filename),
+			     *opendir = options_setting(o, &o->opendir);
 
 	if (!nrfiles ||
 	    (filename && filename->file_section && filename->file_section == nrfiles->file_section))

@@ -43,16 +43,17 @@ static int check_options(struct planner *planner)
 	struct timespec now;
 
 	if (l->issue_time && !(l->write_lat_log && l->offset))
-		return fail_option(o, "log_issue_time", planner->err,
+		return fail_option(o, &o->log.issue_time, planner->err,
 				   "this needs write_lat_log and log_offset=1");
 	if (l->alternate_epoch && clock_gettime((clockid_t)l->alternate_epoch_clock_id, &now))
-		return fail_option(o, "log_alternate_epoch_clock_id", planner->err,
+		return fail_option(o, &o->log.alternate_epoch_clock_id, planner->err,
 				   "this system has no such clock; 0 is CLOCK_REALTIME");
 	if (l->write_hist_log && (!l->hist_msec || o->disable_clat))
-		planner_warn(planner, "write_hist_log",
+		planner_warn(planner, &o->log.write_hist_log,
 			     "the log stays empty without log_hist_msec, and under disable_clat");
 	if (l->write_lat_log && o->disable_slat && o->disable_clat && o->disable_lat)
-		planner_warn(planner, "write_lat_log", "no latency is measured, so none is logged");
+		planner_warn(planner, &o->log.write_lat_log,
+			     "no latency is measured, so none is logged");
 	return 0;
 }
 

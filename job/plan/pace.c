@@ -31,8 +31,9 @@ static void plan_rates(const struct options *o, struct plan *plan)
 
 static void plan_thinking(const struct options *o, struct pace_policy *pace)
 {
-	const bool counts_blocks = !o->thinktime_iotime_ns ||
-				   (options_setting(o, "thinktime_blocks") && o->thinktime_blocks);
+	const bool counts_blocks =
+		!o->thinktime_iotime_ns ||
+		(options_setting(o, &o->thinktime_blocks) && o->thinktime_blocks);
 
 	pace->think_ns = o->thinktime_ns;
 	pace->think_spin_ns = min_u64(o->thinktime_spin_ns, o->thinktime_ns);
@@ -77,9 +78,9 @@ int plan_pace(struct planner *planner, struct plan *plan)
 
 	for_each_ddir(d) {
 		if (o->rate[d] && o->rate[d] < o->rate_min[d])
-			return fail_option(o, "rate_min", planner->err, "this is above rate");
+			return fail_option(o, &o->rate_min, planner->err, "this is above rate");
 		if (o->rate_iops[d] && o->rate_iops[d] < o->rate_iops_min[d])
-			return fail_option(o, "rate_iops_min", planner->err,
+			return fail_option(o, &o->rate_iops_min, planner->err,
 					   "this is above rate_iops");
 	}
 	plan_rates(o, plan);

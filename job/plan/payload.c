@@ -20,12 +20,12 @@ int plan_payload(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
 	struct payload_params *payload = &plan->payload;
-	bool compresses = options_setting(o, "buffer_compress_percentage");
+	bool compresses = options_setting(o, &o->buffer_compress_percentage);
 	bool is_fixed = (o->zero_buffers || o->buffer_pattern.length) && !compresses;
-	bool asks_to_scramble = o->scramble_buffers && options_setting(o, "scramble_buffers");
+	bool asks_to_scramble = o->scramble_buffers && options_setting(o, &o->scramble_buffers);
 
 	if (o->dedupe_global && o->dedupe_mode != DEDUPE_WORKING_SET)
-		return fail_option(o, "dedupe_global", planner->err,
+		return fail_option(o, &o->dedupe_global, planner->err,
 				   "this needs dedupe_mode=working_set");
 	payload->seed = derive_seed(planner->seed, SEED_PAYLOAD);
 	payload->filler = (struct filler){

@@ -7,13 +7,13 @@
 #include "job/saved_states.h"
 #include "sys/usage.h"
 
-void planner_warn(struct planner *planner, const char *option, const char *text)
+void planner_warn_about(struct planner *planner, const struct setting *setting, const char *text)
 {
 	struct error warning;
 	char *copy;
 
 	error_format(&warning, EINVAL, "%s", text);
-	options_blame(planner->options, option, &warning);
+	setting_blame(setting, &warning);
 	copy = pool_strdup(planner->pool, warning.text);
 	if (table_add(&planner->warned, planner->pool, copy))
 		*vec_push(planner->pool, &planner->set->warnings) = copy;
@@ -31,8 +31,9 @@ static struct report_style style_of(const struct options *o)
 	return style;
 }
 
-static struct file_policy file_policy_of(const struct options *o, const struct plan *plan)
+static struct file_policy file_policy_of(const struct planner *planner, const struct plan *plan)
 {
+	const struct options *o = planner->options;
 	const struct workload *w = &plan->workload;
 	const int advice[] = {
 		[FADVISE_NONE] = -1,
@@ -56,7 +57,7 @@ static struct file_policy file_policy_of(const struct options *o, const struct p
 		.end_syncfs = writes && o->end_syncfs,
 		.fsync_on_close = writes && o->fsync_on_close,
 		.trims_to_zeros = o->trim_with,
-		.unlink = o->unlink && engine_has_targets(o->ioengine),
+		.unlink = planner->unlinks && engine_has_targets(o->ioengine),
 	};
 }
 
@@ -86,7 +87,7 @@ static struct measure_policy measure_policy_of(const struct options *o, const st
 	/* Where the call that submits also waits, or a kernel thread submits, slat means nothing.
 	 */
 	bool has_slat = !plan->queue.blocking && !(plan->engine->flags & ENGINE_WORKS_IN_SUBMIT) &&
-			!o->engine.sqthread_poll;
+			!o->engine_traits.kernel_submits;
 
 	return (struct measure_policy){
 		.slat = has_slat && !o->disable_slat,
@@ -95,7 +96,7 @@ static struct measure_policy measure_policy_of(const struct options *o, const st
 		.slat_percentiles = o->slat_percentiles,
 		.clat_percentiles = o->clat_percentiles,
 		.lat_percentiles = o->lat_percentiles,
-		.disks = o->disk_util && !(plan->engine->flags & ENGINE_NO_FILES),
+		.disks = o->disk_util && engine_opens_local_files(plan->engine),
 	};
 }
 
@@ -131,7 +132,7 @@ static struct process_policy process_policy_of(const struct planner *planner, un
  */
 static enum memory_kind memory_kind_of(const struct options *o, const struct plan *plan)
 {
-	if (options_setting(o, "mem"))
+	if (options_setting(o, &o->mem))
 		return o->mem;
 	if (plan->engine->flags & ENGINE_RAW)
 		return MEMORY_HUGE_IF_ANY;
@@ -164,7 +165,7 @@ static void plan_times(const struct planner *planner, struct plan *plan)
 static int plan_clone(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
-	bool repeatable = o->randrepeat || options_setting(o, "randseed");
+	bool repeatable = o->randrepeat || options_setting(o, &o->randseed);
 
 	planner->seed = derive_seed(repeatable ? o->randseed : fresh_seed(),
 				    (uint64_t)planner->host->rank * MAX_JOBS + plan->index);
@@ -179,9 +180,9 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	/* Threads cannot share a file's position, or anything else that an engine keeps for a file.
 	 */
 	if (plan->queue.offloaded && (plan->engine->attach || plan->engine->detach))
-		plan->engine = !strcmp(plan->engine->name, "sync") ? ioengine_find("psync") : NULL;
+		plan->engine = plan->engine->in_threads;
 	if (!plan->engine)
-		return fail_option(o, "io_submit_mode", planner->err,
+		return fail_option(o, &o->io_submit_mode, planner->err,
 				   "ioengine=%s cannot be offloaded", o->ioengine->name);
 	plan->measure = measure_policy_of(o, plan);
 	if (plan_logs(planner, plan))
@@ -191,10 +192,10 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 		return -1;
 	plan->layout = (struct layout_policy){
 		.fallocate = o->fallocate,
-		.fill = (o->rw & 1U << DDIR_READ) || o->overwrite ||
+		.fill = (o->rw & 1U << DDIR_READ) || planner->overwrites ||
 			plan->workload.ddirs == 1U << DDIR_TRIM,
 		.flush = o->create_fsync,
-		.only = o->create_only,
+		.only = o->create_only || planner->request->purpose == PLAN_TO_LAY_OUT,
 		.again = planner->removes_files || (plan->engine->flags & ENGINE_ON_PATHS),
 	};
 	plan->guard = (struct guard_policy){ o->allow_mounted_write, o->allow_file_modify,
@@ -203,14 +204,17 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	if (!plan->clone)
 		plan_option_findings(planner, plan);
 	if (o->hugepage_size & (o->hugepage_size - 1))
-		return fail_option(o, "hugepage-size", planner->err, "this must be a power of two");
+		return fail_option(o, &o->hugepage_size, planner->err,
+				   "this must be a power of two");
 	if (planner->request->readonly && plan_writes(plan))
-		return fail_option(o, "rw", planner->err, "this writes, which --readonly forbids");
+		return fail_option(o, &o->rw, planner->err,
+				   "this writes, which --readonly forbids");
 	if (o->fill_device && (plan->engine->flags & ENGINE_MAPS))
-		return fail_option(o, "fill_device", planner->err,
+		return fail_option(o, &o->fill_device, planner->err,
 				   "ioengine=mmap needs to know the size of a file");
-	if (planner->request->readonly && o->unlink)
-		return fail_option(o, "unlink", planner->err, "--readonly forbids removing files");
+	if (planner->request->readonly && planner->unlinks)
+		return fail_option(o, &o->unlink, planner->err,
+				   "--readonly forbids removing files");
 	if (planner->request->skip_files)
 		return 0;
 	if ((plan->workload.trace ? plan_trace_files(planner, plan)
@@ -219,7 +223,7 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 		return fail_within(planner->err, "job %s: ", plan->name);
 	if (plan_placement(planner, plan))
 		return -1;
-	plan->file = file_policy_of(o, plan);
+	plan->file = file_policy_of(planner, plan);
 	if (plan_payload(planner, plan) || plan_verify(planner, plan))
 		return -1;
 	if (!plan->clone) {
@@ -287,7 +291,8 @@ static int plan_section(struct planner *planner, const struct section *section,
 		.group_reporting = o->group_reporting,
 		.iodepth = (unsigned)o->iodepth,
 		.engine = o->ioengine,
-		.engine_options = o->engine,
+		.engine_config = o->engine_config,
+		.engine_traits = o->engine_traits,
 		.tolerated_errors = o->continue_on_error,
 	};
 
@@ -308,15 +313,20 @@ static int plan_section(struct planner *planner, const struct section *section,
 
 	planner->section = section;
 	planner->options = o;
+	vec_for_each(field, &o->dropped)
+		planner_warn(planner, *field, "has no effect, since this engine opens no file");
+	if (planner->request->readonly && (o->ioengine->flags & ENGINE_ALTERS))
+		return fail_option(o, &o->ioengine, planner->err,
+				   "this changes its targets, which --readonly forbids");
 	if (plan_control(planner, &model) || plan_clones(planner, model))
 		return -1;
-	planner->removes_files |= o->unlink || (o->ioengine->flags & ENGINE_ALTERS);
+	planner->removes_files |= planner->unlinks || (o->ioengine->flags & ENGINE_ALTERS);
 	return 0;
 }
 
 /* Files whose making is what a job measures are left for it to make. */
 static int plan_for_purpose(struct planner *planner, const struct section *section,
-			    struct options *o)
+			    const struct options *o)
 {
 	const bool lays_out = planner->request->purpose == PLAN_TO_LAY_OUT;
 	const bool makes_its_own = o->file_append || o->fill_device || o->create_on_open ||
@@ -324,10 +334,9 @@ static int plan_for_purpose(struct planner *planner, const struct section *secti
 	struct plan_set *set = planner->set;
 	size_t first = set->plans.count;
 
-	o->unlink &= planner->request->purpose == PLAN_TO_RUN || (makes_its_own && !lays_out);
-	o->create_only |= lays_out;
-	o->create_serialize |= lays_out;
-	o->overwrite |= lays_out && !makes_its_own;
+	planner->unlinks = o->unlink && (planner->request->purpose == PLAN_TO_RUN ||
+					 (makes_its_own && !lays_out));
+	planner->overwrites = o->overwrite || (lays_out && !makes_its_own);
 	if (plan_section(planner, section, o))
 		return -1;
 	for (; lays_out && first < set->plans.count; first++) {
@@ -374,7 +383,7 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 		return -1;
 	vec_for_each(section, &script->sections)
 		if (options_read(pool, script->expansion, section->settings, &options, err) ||
-		    plan_fit_engine(&planner, &options) ||
+		    options_resolve(pool, &options, err) ||
 		    plan_for_purpose(&planner, section, &options))
 			return -1;
 	if (plans_check_traces(&planner, script))

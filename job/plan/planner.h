@@ -32,15 +32,18 @@ struct planner {
 	/* The job in hand. */
 	const struct section *section;
 	const struct options *options;
+	bool unlinks, overwrites; /* as the options and the request together say */
 	uint64_t seed;
 	struct error *err;
 };
 
-/* Adds a warning about an option, with the place where it was set. */
-void planner_warn(struct planner *planner, const char *option, const char *text);
+/* Adds a warning about a setting, or about the one behind a field of the options, with its place.
+ */
+void planner_warn_about(struct planner *planner, const struct setting *setting, const char *text);
+#define planner_warn(planner, field, text)                                                         \
+	planner_warn_about(planner, options_setting((planner)->options, field), text)
 
-/* Changes or refuses what the engine cannot take as it stands (engine_rules.c). */
-int plan_fit_engine(struct planner *planner, struct options *o);
+/* For an engine that moves no data (engine_rules.c). */
 int plan_fit_file(struct planner *planner, const struct plan *plan, struct plan_file *file,
 		  struct region *region);
 

@@ -93,7 +93,7 @@ const struct value_type cmdprio_bssplit_value = {
 
 static uint16_t job_ioprio(const struct options *o)
 {
-	if (!o->prioclass && !o->priority.priohint && !options_setting(o, "prio"))
+	if (!o->prioclass && !o->priority.priohint && !options_setting(o, &o->prio))
 		return 0;
 	return ioprio_of(o->prioclass, o->prio, o->priority.priohint);
 }
@@ -117,7 +117,8 @@ static int add_share(struct planner *planner, struct plan *plan, unsigned ddir,
 		if (rule->ioprios[i] == share.ioprio)
 			return 0;
 	if (rule->ioprio_count == MAX_PRIORITIES)
-		return fail_option(planner->options, "cmdprio_bssplit", planner->err,
+		return fail_option(planner->options, &planner->options->priority.bssplit,
+				   planner->err,
 				   "a direction may have at most %d priorities besides the job's",
 				   MAX_PRIORITIES - 1);
 	rule->ioprios[rule->ioprio_count++] = share.ioprio;
@@ -133,7 +134,7 @@ int plan_priorities(struct planner *planner, struct plan *plan)
 	plan->priority.seed = derive_seed(planner->seed, SEED_PRIORITIES);
 	if ((asked->percentage[DDIR_READ] || asked->percentage[DDIR_WRITE]) &&
 	    (asked->bssplit[DDIR_READ].count || asked->bssplit[DDIR_WRITE].count))
-		return fail_option(o, "cmdprio_bssplit", planner->err,
+		return fail_option(o, &o->priority.bssplit, planner->err,
 				   "this cannot be combined with cmdprio_percentage");
 	for (unsigned d = DDIR_READ; d <= DDIR_WRITE; d++) {
 		if (add_share(planner, plan, d,

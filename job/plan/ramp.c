@@ -19,15 +19,15 @@ int plan_ramp(struct planner *planner, struct plan *plan)
 		plan->engine->flags & ENGINE_BURNS_CPU ? NULL : previous_in_report(plan);
 
 	if (o->ramp_size && o->ramp_time_ns)
-		return fail_option(o, "ramp_size", planner->err,
+		return fail_option(o, &o->ramp_size, planner->err,
 				   "a job has one ramp; set either this or ramp_time to 0");
 	if (o->ramp_size && o->latency_target_ns && !o->latency_run)
 		return fail_option(
-			o, "ramp_size", planner->err,
+			o, &o->ramp_size, planner->err,
 			"the search for latency_target is timed; use ramp_time, or set latency_run=1");
 	if (previous && previous->ramp_bytes != o->ramp_size)
 		return fail_option(
-			o, "group_reporting", planner->err,
+			o, &o->group_reporting, planner->err,
 			"jobs %s and %s are reported as one, so their ramp_size must be the same",
 			previous->name, plan->name);
 	plan->ramp_ns = o->ramp_size ? NEVER : o->ramp_time_ns;

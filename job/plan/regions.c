@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "job/plan/planner.h"
-#include "sys/identity.h"
 
 static uint64_t share_of(uint64_t whole, double percent)
 {
@@ -20,7 +19,7 @@ static int find_standard_stream(struct planner *planner, const struct plan *plan
 	*uses = *place = *place ? *place : pool_new(planner->pool, struct target_uses, 1);
 	if (target_probe(path, &(*uses)->target, planner->err))
 		return -1;
-	plan_protect(planner->pool, &planner->set->other_files, plan, path, &(*uses)->target);
+	plan_protect(planner->pool, &planner->set->other_files, plan, &(*uses)->target);
 	if ((*uses)->target.kind != TARGET_BLOCK_DEVICE)
 		(*uses)->target.kind = TARGET_STREAM;
 	return 0;
@@ -30,7 +29,7 @@ static int find_standard_stream(struct planner *planner, const struct plan *plan
 static int find_target(struct planner *planner, const struct plan *plan,
 		       const struct plan_file *file, struct target_uses **uses)
 {
-	const char *path = file->path;
+	const char *path = file->path, *name = path;
 	struct target target;
 	void **place;
 
@@ -41,16 +40,19 @@ static int find_target(struct planner *planner, const struct plan *plan,
 			return 0;
 		if (target_probe(path, &(*uses)->target, planner->err))
 			return -1;
-		plan_protect(planner->pool, &planner->set->other_files, plan, path,
-			     &(*uses)->target);
+		plan_protect(planner->pool, &planner->set->other_files, plan, &(*uses)->target);
 		return 0;
 	}
 	if (file->is_standard)
 		return find_standard_stream(planner, plan, path, uses);
-	*uses = *table_place(&planner->set->targets, planner->pool, path);
+	/* One name may mean different things to different kinds of target. */
+	if (plan->engine->target)
+		name = pool_printf(planner->pool, "//%p/%s", (const void *)plan->engine->target,
+				   path);
+	*uses = *table_place(&planner->set->targets, planner->pool, name);
 	if (*uses)
 		return 0;
-	if (target_probe(path, &target, planner->err))
+	if (plan_probe(plan, path, &target, planner->err))
 		return -1;
 	if (target.kind == TARGET_DIRECTORY)
 		return fail(planner->err, EISDIR, "%s is a folder; name it with directory=", path);
@@ -60,12 +62,14 @@ static int find_target(struct planner *planner, const struct plan *plan,
 			"%s is not a device, and no file is made or used under /dev; check the name",
 			path);
 	place = table_place(&planner->set->targets, planner->pool,
-			    target_identity(planner->pool, path, &target));
+			    target_key(planner->pool, &target));
 	if (!*place)
-		*place = pool_copy(planner->pool, &(struct target_uses){ .target = target },
+		*place = pool_copy(planner->pool,
+				   &(struct target_uses){ .target = target,
+							  .is_new = target.kind == TARGET_MISSING },
 				   sizeof(**uses));
 	*uses = *place;
-	*table_place(&planner->set->targets, planner->pool, path) = *uses;
+	*table_place(&planner->set->targets, planner->pool, name) = *uses;
 	return 0;
 }
 
@@ -80,7 +84,7 @@ static struct target *claim_target(struct planner *planner, struct plan *plan, u
 	*vec_push(planner->pool, &uses->list) = (struct target_use){ plan->index, index };
 	file->uses = uses;
 	file->target = uses->target;
-	file->is_new = target_is_regular(&file->target) && !file->target.inode;
+	file->is_new = uses->is_new || file->target.kind == TARGET_MISSING;
 	return &uses->target;
 }
 
@@ -194,7 +198,7 @@ static int plan_layout(struct planner *planner, const struct plan *plan, struct 
 	file->laid_out_bytes = end;
 	file->needs_layout = is_missing || target->bytes < end;
 	target->kind = TARGET_FILE;
-	if (plan->layout.fill || (o->fallocate != FALLOCATE_NONE && o->fallocate != FALLOCATE_KEEP))
+	if (plan->layout.fill || (o->fallocate != RESERVE_NONE && o->fallocate != RESERVE_KEEP))
 		target->bytes = max_u64(target->bytes, end);
 	return 0;
 }
@@ -217,22 +221,22 @@ static int explain_no_room(struct planner *planner, const struct plan *plan)
 
 	if (o->fill_device && !o->size.bytes && !o->filesize.low &&
 	    file->target.kind == TARGET_MISSING && !(plan->engine->flags & ENGINE_NO_FILES))
-		return fail_option(o, "fill_device", planner->err, "there is no free space for %s",
-				   file->path);
+		return fail_option(o, &o->fill_device, planner->err,
+				   "there is no free space for %s", file->path);
 	if (!o->size.bytes && !o->filesize.low && !file->target.bytes)
 		return fail(planner->err, EINVAL, "%s %s, so the job needs size= in bytes",
 			    file->path,
 			    file->target.kind == TARGET_MISSING ? "does not exist" : "has no size");
 	if (!region->bytes && o->file_append && target_is_regular(&file->target))
-		return fail_option(o, "file_append", planner->err,
+		return fail_option(o, &o->file_append, planner->err,
 				   "the job starts at the end of %s, so it needs size= in bytes",
 				   file->path);
 	if (!region->bytes && region->start)
-		return fail_option(o, "offset", planner->err,
+		return fail_option(o, &o->offset, planner->err,
 				   "the job would start at %" PRIu64
 				   ", which is past the end of %s",
 				   region->start, file->path);
-	return fail_option(o, o->filesize.low ? "filesize" : "size", planner->err,
+	return fail_option(o, o->filesize.low ? (const void *)&o->filesize : &o->size, planner->err,
 			   "the job has %" PRIu64 " bytes of %s, less than one block of %" PRIu64,
 			   region->bytes, file->path, workload_smallest_io(&plan->workload));
 }
@@ -246,11 +250,11 @@ static int check_appending(struct planner *planner, const struct plan *plan,
 		return 0;
 	if (plan->verify.replays || plan->verify.checks_reads)
 		return fail_option(
-			o, "file_append", planner->err,
+			o, &o->file_append, planner->err,
 			"there is nothing to verify past the end of %s; give the offset= at which the writer began",
 			file->path);
 	if (file == plan->files && (o->offset.bytes || o->offset.percent > 0))
-		planner_warn(planner, "offset", "has no effect with file_append");
+		planner_warn(planner, &o->offset, "has no effect with file_append");
 	return 0;
 }
 
@@ -282,7 +286,7 @@ int plan_regions(struct planner *planner, struct plan *plan)
 			return -1;
 		if (planner->options->size.percent > 100 && target->kind != TARGET_BLOCK_DEVICE)
 			return fail_option(
-				planner->options, "size", planner->err,
+				planner->options, &planner->options->size, planner->err,
 				"%s is not a block device, so the percentage is at most 100; give the size in bytes, or repeat the job with loops=",
 				file->path);
 		regions[i] = find_region(planner, plan, file, &rng);

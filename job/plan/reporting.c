@@ -56,16 +56,16 @@ static int check_steady_goal(const struct options *o, struct error *err)
 
 	if ((goal->criterion & STEADY_LATENCY) && o->disable_clat)
 		return fail_option(
-			o, "steadystate", err,
+			o, &o->reporting.steady, err,
 			"this needs completion latency, which disable_clat and gtod_reduce turn off");
 	if (goal->interval_ns < SHORTEST_STEADY_INTERVAL_NS)
-		return fail_option(o, "steadystate_check_interval", err,
+		return fail_option(o, &o->reporting.steady.interval_ns, err,
 				   "the least allowed is 10ms");
 	if (goal->duration_ns % goal->interval_ns || goal->duration_ns == goal->interval_ns)
-		return fail_option(o, "steadystate_duration", err,
+		return fail_option(o, &o->reporting.steady.duration_ns, err,
 				   "this must be a multiple of ss_interval, and at least twice it");
 	if (goal->duration_ns / goal->interval_ns > MOST_STEADY_SAMPLES)
-		return fail_option(o, "steadystate_duration", err,
+		return fail_option(o, &o->reporting.steady.duration_ns, err,
 				   "this is more than %d samples; raise ss_interval",
 				   MOST_STEADY_SAMPLES);
 	return 0;
@@ -91,13 +91,13 @@ int plan_reporting(struct planner *planner, struct plan *plan)
 		if (check_steady_goal(o, planner->err))
 			return -1;
 		plan->reporting.steady = asked->steady;
-	} else if (options_setting(o, "steadystate")) {
-		planner_warn(planner, "steadystate", "this has no effect without ss_dur");
+	} else if (options_setting(o, &o->reporting.steady)) {
+		planner_warn(planner, &o->reporting.steady, "this has no effect without ss_dur");
 	}
 	if (previous && plan->group_reporting && previous->group == plan->group &&
 	    !is_same_goal(&previous->reporting.steady, &plan->reporting.steady))
 		return fail_option(
-			o, "group_reporting", planner->err,
+			o, &o->group_reporting, planner->err,
 			"jobs %s and %s are reported as one, so their steadystate options must be the same",
 			previous->name, plan->name);
 	return 0;

@@ -84,21 +84,21 @@ static int plan_stride(struct planner *planner, struct workload *w)
 	const uint64_t window = o->zonerange ? o->zonerange : o->zonesize;
 
 	/* As in fio, a zonesize alone is enough. */
-	if (options_setting(o, "zonemode") ? !o->zonemode : !o->zonesize) {
+	if (options_setting(o, &o->zonemode) ? !o->zonemode : !o->zonesize) {
 		if (window || o->zoneskip)
 			planner_warn(planner,
-				     o->zonesize    ? "zonesize"
-				     : o->zonerange ? "zonerange"
-						    : "zoneskip",
+				     o->zonesize    ? (const void *)&o->zonesize
+				     : o->zonerange ? (const void *)&o->zonerange
+						    : (const void *)&o->zoneskip,
 				     "has no effect without zonemode=strided");
 		return 0;
 	}
 	if (window < workload_smallest_io(w))
 		return fail_option(
 			o,
-			o->zonerange  ? "zonerange"
-			: o->zonesize ? "zonesize"
-				      : "zonemode",
+			o->zonerange  ? (const void *)&o->zonerange
+			: o->zonesize ? (const void *)&o->zonesize
+				      : (const void *)&o->zonemode,
 			planner->err,
 			"a zone must hold at least one block; see zonesize and zonerange");
 	w->stride =
@@ -109,7 +109,7 @@ static int plan_stride(struct planner *planner, struct workload *w)
 int plan_shape(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
-	const struct setting *bs = options_setting(o, "bs");
+	const struct setting *bs = options_setting(o, &o->bs);
 	struct workload *w = &plan->workload;
 
 	w->seed = derive_seed(derive_seed(planner->seed, SEED_WORKLOAD), o->random_generator);
@@ -135,16 +135,16 @@ int plan_shape(struct planner *planner, struct plan *plan)
 	w->repeat_each_pass = o->randrepeat && w->cover_once && !w->endless;
 	if (bs && strpbrk(bs->value, "-:") && *bs->value != '(')
 		planner_warn(
-			planner, "bs",
+			planner, &o->bs,
 			"this is one size for reads and one for writes; a range is written bsrange=");
 	if (o->bssplit_has_range)
-		planner_warn(planner, "bssplit",
+		planner_warn(planner, &o->bssplit,
 			     "only the lower end of a range is used, as in fio");
 	if (o->random_sequence.advances && o->random_distribution->kind != DISTRIBUTION_SEQUENCE)
-		planner_warn(planner, "random_sequence_stride",
+		planner_warn(planner, &o->random_sequence.advances,
 			     "has no effect without random_distribution=sequence");
 	if (o->time_based && !o->runtime_ns)
-		planner_warn(planner, "time_based", "has no effect without runtime");
+		planner_warn(planner, &o->time_based, "has no effect without runtime");
 
 	if (workload_has(w, DDIR_WRITE)) {
 		w->fsync_period = o->fsync;
@@ -163,7 +163,8 @@ int plan_check_distribution(struct planner *planner, const struct plan *plan)
 		largest = max_u64(largest, w->regions[i].bytes);
 	for (unsigned i = 0; i < w->sequence.count; i++)
 		if (w->sequence.blocks[i] >= largest / workload_smallest_io(w))
-			return fail_option(planner->options, "random_distribution", planner->err,
+			return fail_option(planner->options, &planner->options->random_distribution,
+					   planner->err,
 					   "there is no block %" PRIu64 ": the job has %" PRIu64
 					   " blocks, numbered from 0",
 					   w->sequence.blocks[i],
@@ -176,7 +177,8 @@ int plan_check_distribution(struct planner *planner, const struct plan *plan)
 		     zoned->kind == DISTRIBUTION_ZONED_ABSOLUTE && i < zoned->range_count; i++)
 			bytes += zoned->ranges[i].extent;
 		if (workload_has(w, d) && bytes > (double)largest)
-			return fail_option(planner->options, "random_distribution", planner->err,
+			return fail_option(planner->options, &planner->options->random_distribution,
+					   planner->err,
 					   "the zones take %.0f bytes, and the job has %.0f", bytes,
 					   (double)largest);
 	}

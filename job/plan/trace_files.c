@@ -16,7 +16,7 @@ static int name_device(struct planner *planner, const char *numbers, const char 
 	if (realpath(pool_printf(planner->pool, "/sys/dev/block/%s", numbers), folder) &&
 	    (*path = block_device_node(planner->pool, folder)))
 		return 0;
-	return fail_option(planner->options, "read_iolog", planner->err,
+	return fail_option(planner->options, &planner->options->trace.read_iolog, planner->err,
 			   "there is no device %s here; name a target with replay_redirect",
 			   numbers);
 }
@@ -101,7 +101,7 @@ static int check_alignment(struct planner *planner, const struct plan *plan, uin
 
 	if (!o->direct && !is_device)
 		return 0;
-	alignment = direct_io_alignment(planner->pool, file->path, &file->target);
+	alignment = direct_io_alignment(planner->pool, &file->target);
 	for_each_ddir(d) {
 		const struct least_aligned *least = &trace->files.items[index]->least_aligned[d];
 		const uint64_t unit = d == DDIR_READ ? alignment.read_offset : alignment.offset;
@@ -130,7 +130,7 @@ static int check_target(struct planner *planner, const struct plan *plan, uint32
 			    "%s does not exist, and this job cannot create it", file->path);
 	if (file->target.kind == TARGET_BLOCK_DEVICE &&
 	    region->start + region->bytes > file->target.bytes)
-		return fail_option(o, "read_iolog", planner->err,
+		return fail_option(o, &o->trace.read_iolog, planner->err,
 				   "the trace reaches offset %" PRIu64 ", but %s has %" PRIu64
 				   " bytes; see replay_scale",
 				   region->start + region->bytes, file->path, file->target.bytes);
@@ -212,7 +212,7 @@ static void protect_trace(struct planner *planner, const struct plan *plan, cons
 	struct error ignored;
 
 	if (path && !target_probe(path, &target, &ignored))
-		plan_protect(planner->pool, &planner->set->traces, plan, path, &target);
+		plan_protect(planner->pool, &planner->set->traces, plan, &target);
 }
 
 int plans_check_traces(struct planner *planner, const struct script *script)

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "job/parse/no_effect.h"
 #include "job/parse/values.h"
 #include "job/plan/planner.h"
 
@@ -119,58 +120,31 @@ static int find_trace(struct planner *planner, struct plan *plan)
 	trace->path = o->read_iolog.items[plan->clone];
 	trace->edits = o->edits;
 	if (open_trace(planner, trace) || trace_scan(trace, planner->pool, planner->err))
-		return options_blame(planner->options, "read_iolog", planner->err);
+		return options_blame(planner->options, &planner->options->trace.read_iolog,
+				     planner->err);
 	plan->workload.trace = trace;
 	return 0;
-}
-
-static const char *const shaping[] = {
-	"rw",
-	"bs",
-	"bsrange",
-	"bssplit",
-	"ba",
-	"size",
-	"filesize",
-	"io_size",
-	"offset",
-	"offset_increment",
-	"fsync",
-	"fdatasync",
-	"nrfiles",
-	"number_ios",
-	"rwmixread",
-	"rwmixwrite",
-	"random_distribution",
-	"zonesize",
-	"zonerange",
-};
-
-bool trace_decides(const char *option)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(shaping); i++)
-		if (!strcmp(shaping[i], option))
-			return true;
-	return false;
 }
 
 static void warn_of_idle_options(struct planner *planner, const struct plan *plan)
 {
 	const struct options *o = planner->options;
-	static const char *const naming[] = { "filename_format", "opendir" };
 
-	for (size_t i = 0; i < ARRAY_SIZE(shaping); i++)
-		if (options_setting(o, shaping[i]))
-			planner_warn(planner, shaping[i],
-				     "has no effect, as the trace decides each I/O");
-	for (size_t i = 0; i < ARRAY_SIZE(naming); i++)
-		if (options_setting(o, naming[i]) && !o->trace.edits.redirect)
-			planner_warn(
-				planner, naming[i],
+	vec_for_each(setting, &o->settings) {
+		if (setting != options_named_setting(o, setting->row->name))
+			continue;
+		if (trace_decides(setting->row->name))
+			planner_warn_about(planner, setting,
+					   "has no effect, as the trace decides each I/O");
+		else if (text_has_word("filename_format opendir", setting->row->name) &&
+			 !o->trace.edits.redirect)
+			planner_warn_about(
+				planner, setting,
 				"has no effect, as the trace names the files; see replay_redirect");
+	}
 	if (o->trace.read_iolog.count > plan->clone_count)
 		planner_warn(
-			planner, "read_iolog",
+			planner, &o->trace.read_iolog,
 			"each copy of the job replays one trace, so some are left out; raise numjobs");
 }
 
@@ -205,21 +179,21 @@ static int check_combinations(struct planner *planner, const struct workload *w)
 {
 	const struct options *o = planner->options;
 	const bool verifies = o->verify != VERIFY_NONE ||
-			      (o->verify_pattern.length && !options_setting(o, "verify"));
+			      (o->verify_pattern.length && !options_setting(o, &o->verify));
 
 	if (verifies && workload_has(w, DDIR_TRIM))
-		return fail_option(o, "read_iolog", planner->err,
+		return fail_option(o, &o->trace.read_iolog, planner->err,
 				   "verify cannot follow a trace's trims; set replay_skip=trim");
 	if (verifies && o->trim_percentage)
-		return fail_option(o, "trim_percentage", planner->err,
+		return fail_option(o, &o->trim_percentage, planner->err,
 				   "this cannot be used with read_iolog");
 	if (o->verify_state_load && !workload_has(w, DDIR_WRITE))
-		return fail_option(o, "verify_state_load", planner->err,
+		return fail_option(o, &o->verify_state_load, planner->err,
 				   "this needs the trace that did the writing");
 	if (planner->request->readonly && w->ddirs != 1U << DDIR_READ && !o->verify_only &&
 	    !o->verify_state_load)
 		return fail_option(
-			o, "read_iolog", planner->err,
+			o, &o->trace.read_iolog, planner->err,
 			"this trace writes, which --readonly forbids; try replay_skip=write,trim");
 	return 0;
 }
@@ -246,7 +220,8 @@ int plan_trace_shape(struct planner *planner, struct plan *plan)
 	if (o->trace.write_iolog)
 		plan_recording(planner, plan);
 	if (align & (align - 1))
-		return fail_option(o, "replay_align", planner->err, "this must be a power of two");
+		return fail_option(o, &o->trace.edits.align, planner->err,
+				   "this must be a power of two");
 	if (!o->trace.read_iolog.count)
 		return 0;
 	warn_of_idle_options(planner, plan);

@@ -38,7 +38,7 @@ static int plan_cells(struct planner *planner, struct plan *plan, unsigned ddir)
 	format->cell_bytes = gcd(workload_unit(&plan->workload, ddir), o->verify_interval);
 	if (o->verify_interval && format->cell_bytes < o->verify_interval) {
 		format->cell_bytes = workload_unit(&plan->workload, ddir);
-		planner_warn(planner, "verify_interval",
+		planner_warn(planner, &o->verify_interval,
 			     "does not divide the block sizes, so their common factor is used");
 	}
 	if (!format->checksum)
@@ -46,14 +46,14 @@ static int plan_cells(struct planner *planner, struct plan *plan, unsigned ddir)
 	if (format->cell_bytes < head_bytes + SMALLEST_CELL_PAYLOAD ||
 	    format->cell_bytes > LARGEST_CELL)
 		return fail_option(
-			o, "verify", planner->err,
+			o, &o->verify, planner->err,
 			"the block sizes and their alignment have a common factor of %" PRIu64
 			" bytes, and verify needs from %" PRIu64 " to 2g; see verify_interval",
 			format->cell_bytes, head_bytes + SMALLEST_CELL_PAYLOAD);
 	format->header_offset = o->verify_offset;
 	if (o->verify_offset &&
 	    (o->verify_offset < head_bytes || o->verify_offset + head_bytes > format->cell_bytes))
-		return fail_option(o, "verify_offset", planner->err,
+		return fail_option(o, &o->verify_offset, planner->err,
 				   "the header of %" PRIu64
 				   " bytes must lie between offsets %" PRIu64 " and %" PRIu64,
 				   head_bytes, head_bytes, format->cell_bytes);
@@ -70,12 +70,12 @@ static int plan_format(struct planner *planner, struct plan *plan)
 
 	format->checksum = checksum_of_type(type);
 	if (format->checksum && format->checksum->missing_package)
-		return fail_option(o, "verify", planner->err,
+		return fail_option(o, &o->verify, planner->err,
 				   "this build lacks it; install %s and build again",
 				   format->checksum->missing_package);
 	if (!o->verify_pattern.length &&
 	    (type == VERIFY_PATTERN || type == CHECKSUM_PATTERN_HEADER))
-		return fail_option(o, "verify", planner->err, "this needs verify_pattern");
+		return fail_option(o, &o->verify, planner->err, "this needs verify_pattern");
 	format->pattern = o->verify_pattern;
 	format->pattern_interval = o->verify_pattern_interval;
 	format->pattern_reach = w->sizes[ddir].max;
@@ -95,11 +95,12 @@ static int plan_format(struct planner *planner, struct plan *plan)
 	}
 	if ((o->zero_buffers || o->buffer_pattern.length) && !o->buffer_compress_percentage &&
 	    !o->dedupe_percentage)
-		planner_warn(planner, o->zero_buffers ? "zero_buffers" : "buffer_pattern",
+		planner_warn(planner,
+			     o->zero_buffers ? (const void *)&o->zero_buffers : &o->buffer_pattern,
 			     "has no effect, as verify makes its own data; see verify_pattern");
 	if (format->pattern.length && (o->buffer_compress_percentage || o->dedupe_percentage))
 		planner_warn(
-			planner, "verify_pattern",
+			planner, &o->verify_pattern,
 			"decides the data, so the compression and dedupe options have no effect");
 	return plan_cells(planner, plan, ddir);
 }
@@ -134,7 +135,7 @@ static void plan_blind_replay(const struct options *o, struct plan *plan)
 	const struct workload *w = &plan->workload;
 
 	v->own_state = v->state;
-	v->seed_is_unknown = !o->randrepeat && !options_setting(o, "randseed");
+	v->seed_is_unknown = !o->randrepeat && !options_setting(o, &o->randseed);
 	v->order_is_unknown = v->seed_is_unknown && seed_decides_writes(w) && !w->trace;
 	if (o->runtime_ns || plan->ramp_ns)
 		v->why_state_is_needed =
@@ -149,7 +150,7 @@ static int plan_replay(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
 	struct verify_policy *v = &plan->verify;
-	const bool may_load = o->verify_state_load || !options_setting(o, "verify_state_load");
+	const bool may_load = o->verify_state_load || !options_setting(o, &o->verify_state_load);
 	struct verify_state state = { 0 };
 
 	plan->workload.first_generator = false;
@@ -160,17 +161,17 @@ static int plan_replay(struct planner *planner, struct plan *plan)
 		v->why_no_state = "verify_state_load is 0";
 	} else if (plan_find_state(plan, &state, planner->err)) {
 		/* A size that comes from the target would hide the loss of its end. */
-		if (!o->size.bytes && !options_setting(o, "filesize") &&
+		if (!o->size.bytes && !options_setting(o, &o->filesize) &&
 		    plan_differs_from_writer(plan, &state))
 			return fail(
 				planner->err, EINVAL,
 				"job %s: verify_only: %s has changed its size since it was written, or the writer had other options; give this job the writer's size= and options, or verify_state_load=0",
 				plan->name, plan->files->path);
 		v->why_no_state = pool_strdup(planner->pool, planner->err->text);
-		return o->verify_state_load ? options_blame(o, "verify_state_load", planner->err)
+		return o->verify_state_load ? options_blame(o, &o->verify_state_load, planner->err)
 					    : 0;
 	} else {
-		if (options_setting(o, "verify_policy"))
+		if (options_setting(o, &o->verify_policy))
 			state.trusts_completion = o->verify_policy;
 		v->state = state;
 		v->knowledge = KNOWN_STATE;
@@ -193,7 +194,7 @@ static bool state_is_of_first_generator(const struct options *o, const char *pat
 	struct verify_state state;
 	struct error ignored;
 
-	return (o->verify_state_load || !options_setting(o, "verify_state_load")) &&
+	return (o->verify_state_load || !options_setting(o, &o->verify_state_load)) &&
 	       !state_load(path, &state, &ignored) && state.generator == 1;
 }
 
@@ -205,12 +206,13 @@ int plan_verify_mode(struct planner *planner, struct plan *plan)
 
 	v->serializes = o->serialize_overlap;
 	v->enabled = o->verify != VERIFY_NONE ||
-		     (o->verify_pattern.length && !options_setting(o, "verify"));
+		     (o->verify_pattern.length && !options_setting(o, &o->verify));
 	if (!v->enabled && (o->verify_only || o->verify_state_load))
-		return fail_option(o, o->verify_only ? "verify_only" : "verify_state_load",
-				   planner->err, "this needs verify=");
+		return fail_option(
+			o, o->verify_only ? (const void *)&o->verify_only : &o->verify_state_load,
+			planner->err, "this needs verify=");
 	if (!v->enabled && o->trim_percentage)
-		planner_warn(planner, "trim_percentage", "has no effect without verify=");
+		planner_warn(planner, &o->trim_percentage, "has no effect without verify=");
 	if (!v->enabled)
 		return 0;
 	/* A read job that loads a state stands for the write job of the same shape. */
@@ -223,8 +225,9 @@ int plan_verify_mode(struct planner *planner, struct plan *plan)
 	v->checks_reads = w->ddirs == 1U << DDIR_READ &&
 			  (o->verify_only || (o->do_verify && !(o->rw & 1U << DDIR_WRITE)));
 	if (w->ddirs == 1U << DDIR_TRIM && (o->verify_only || o->verify_state_load))
-		return fail_option(o, o->verify_only ? "verify_only" : "verify_state_load",
-				   planner->err, "a job that only trims leaves nothing to check");
+		return fail_option(
+			o, o->verify_only ? (const void *)&o->verify_only : &o->verify_state_load,
+			planner->err, "a job that only trims leaves nothing to check");
 	v->only_checks = o->verify_only || o->verify_state_load;
 	v->backlog = o->do_verify ? o->verify_backlog : 0;
 	v->backlog_batch = o->verify_backlog_batch ? o->verify_backlog_batch : v->backlog;
@@ -259,7 +262,7 @@ static int check_limits(struct planner *planner, const struct plan *plan)
 	if (v->checks_reads && !v->format.checksum && !patterns_line_up(first, first) &&
 	    v->format.cell_bytes < SMALLEST_TELLING_PATTERN)
 		return fail_option(
-			planner->options, "verify", planner->err,
+			planner->options, &planner->options->verify, planner->err,
 			"a job that only reads cannot tell where each write began this pattern; check with the writer's job and verify_only");
 	if (!(v->reads_back || v->replays) || !overwrites || planner->options->fill_device)
 		return 0;
@@ -268,7 +271,7 @@ static int check_limits(struct planner *planner, const struct plan *plan)
 	    !planner->request->ceiling.bytes)
 		return 0;
 	return fail_option(
-		planner->options, "verify", planner->err,
+		planner->options, &planner->options->verify, planner->err,
 		"this job overwrites blocks of %" PRIu64
 		" bytes, and a bit for each would take more than half the memory; use larger or aligned blocks",
 		block_bytes);
@@ -285,7 +288,7 @@ int plan_verify(struct planner *planner, struct plan *plan)
 		return -1;
 	if (o->verify_this_run && !v->stamps && (!v->checks_reads || !v->format.checksum))
 		return fail_option(
-			o, "verify_this_run", planner->err,
+			o, &o->verify_this_run, planner->err,
 			"this is for a job that only reads, with a verify that has a header, such as crc32c");
 	if (!v->enabled)
 		return 0;
@@ -293,7 +296,7 @@ int plan_verify(struct planner *planner, struct plan *plan)
 	if (v->trim_percent && !(covers_once_in_each_pass(plan) && w->repeat_each_pass) &&
 	    workload_unit(w, DDIR_WRITE) != w->sizes[DDIR_WRITE].max)
 		return fail_option(
-			o, "trim_percentage", planner->err,
+			o, &o->trim_percentage, planner->err,
 			"a trim could cut into other writes here; use one block size, aligned to itself");
 	v->state = (struct verify_state){
 		.generator = WORKLOAD_GENERATOR,
@@ -312,7 +315,7 @@ int plan_verify(struct planner *planner, struct plan *plan)
 		.trusts_completion = o->verify_policy,
 	};
 	v->saves_state = v->stamps && o->verify_state_save && !v->pretends;
-	v->needs_state = options_setting(o, "verify_state_save") ||
+	v->needs_state = options_setting(o, &o->verify_state_save) ||
 			 strcmp(planner->request->aux_path, ".") != 0;
 	v->serializes |= v->stamps && (v->backlog || v->trim_percent || workload_may_overlap(w));
 	if (v->has_format && !v->pretends && check_limits(planner, plan))

@@ -50,8 +50,8 @@ static void find_depth_not_reached(struct finder *f, const struct observation *o
 			plan->iodepth, 100 * ratio_of(submit_ns, f->result->busy_ns),
 			!(plan->file.open_flags & O_DIRECT) ? "Use direct=1"
 							    : "Write the file once beforehand",
-			strcmp(plan->engine->name, "io_uring") ? "use ioengine=io_uring"
-							       : "raise numjobs");
+			!(plan->engine->flags & ENGINE_KERNEL_THREADS) ? "use ioengine=io_uring"
+								       : "raise numjobs");
 		finding_ratio(f, "submit_share", ratio_of(submit_ns, f->result->busy_ns));
 		finding_ratio(f, "sleeps_per_io", ratio_of(o->task.sleeps, ios));
 	} else {
@@ -67,7 +67,7 @@ static bool spins_by_design(const struct plan *plan, const struct observation *o
 
 	return (trace && trace->duration_ns && !trace->edits.no_stall) || plan->pace.has_rate ||
 	       plan->pace.think_ns || plan->pace.think_cycles || plan->pace.flow_weight ||
-	       (plan->engine_options.hipri && !o->polling_obstacle) ||
+	       (plan->engine_traits.polls && !o->polling_obstacle) ||
 	       (!plan->queue.blocking && !plan->queue.reap_min);
 }
 

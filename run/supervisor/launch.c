@@ -20,7 +20,7 @@ static void apply_exit_on_io_done(struct supervisor *s)
 	if (!s->any_with_io || s->left.unended_with_io)
 		return;
 	for (struct job *job = s->stage; job < s->stage_end; job++)
-		if (job->plan->engine_options.exit_on_io_done)
+		if (job->plan->engine_traits.ends_with_io)
 			slot_stop(job->slot);
 }
 

@@ -1,17 +1,19 @@
 /* A worker's files. Each is opened when it is first needed, and closed after its last I/O. */
 #include <errno.h>
 #include <fcntl.h>
-#include <unistd.h>
 
 #include "run/worker/layout.h"
 #include "run/worker/worker.h"
-#include "sys/cache.h"
 #include "sys/disks.h"
-#include "sys/geometry.h"
 
 static const char *path_of(const struct worker *w, uint32_t file)
 {
 	return w->plan->files[file].path;
+}
+
+static const struct target_ops *target_of(const struct worker *w)
+{
+	return engine_target(w->plan->engine);
 }
 
 static bool is_real(const struct worker *w)
@@ -19,20 +21,19 @@ static bool is_real(const struct worker *w)
 	return !(w->plan->engine->flags & ENGINE_NO_FILES);
 }
 
-static void check_call(struct worker *w, uint32_t file, const char *call, int status)
+static void check_call(struct worker *w, uint32_t file, const char *call, int code)
 {
 	struct error err;
 
-	if (!status || full_ends_job(w, errno))
+	if (!code || full_ends_job(w, code))
 		return;
-	error_format_errno(&err, errno, "%s: %s failed", path_of(w, file), call);
+	error_format_errno(&err, code, "%s: %s failed", path_of(w, file), call);
 	worker_error(w, ERRORS_WRITE, &err);
 }
 
 /* The kernel reports a failed write-back once, so no later fsync would. */
 static void check_write_back(struct worker *w, uint32_t file, int code)
 {
-	errno = code;
 	check_call(w, file, "write-back", code);
 	if (code && w->verifies)
 		checkpoint_flushed(w, file, 0, false);
@@ -43,10 +44,10 @@ static void advise(const struct worker *w, uint32_t file, int advice)
 {
 	const struct region *region = &w->plan->workload.regions[file];
 
-	if (!is_real(w) || !w->files[file].users)
+	if (!is_real(w) || !w->files[file].users || !target_of(w)->advise)
 		return;
 	in_flight_add_call(w->slot->in_flight, "posix_fadvise", file);
-	posix_fadvise(w->files[file].fd, (off_t)region->start, (off_t)region->bytes, advice);
+	target_of(w)->advise(w->files[file].fd, region->start, region->bytes, advice);
 	in_flight_remove_call(w->slot->in_flight);
 }
 
@@ -61,49 +62,32 @@ void file_invalidate(struct worker *w, uint32_t file)
 				(!plan_writes(w->plan) && w->slot->state < JOB_RUNNING);
 	int code;
 
-	if (!is_real(w) || !w->files[file].users)
+	if (!is_real(w) || !w->files[file].users || !target_of(w)->drop_cache)
 		return;
 	in_flight_add_call(w->slot->in_flight, write_back ? "write-back" : "posix_fadvise", file);
-	code = cache_evict(w->files[file].fd, region->start, region->bytes, write_back);
+	code = target_of(w)->drop_cache(w->files[file].fd, region->start, region->bytes,
+					write_back ? DROP_ALL : DROP_CLEAN);
 	in_flight_remove_call(w->slot->in_flight);
 	if (plan_writes(w->plan))
 		check_write_back(w, file, code);
 }
 
-static const char *open_hint(int code, int flags)
-{
-	if (code == EINVAL && (flags & O_DIRECT))
-		return " with direct=1, which this file system may not support";
-	if (code == EMFILE)
-		return " (openfiles sets how many a job holds at once)";
-	return "";
-}
-
 static int open_file(struct worker *w, uint32_t file, struct error *err)
 {
 	const char *path = path_of(w, file);
-	int flags = w->plan->file.open_flags | O_CLOEXEC;
-	int fd = w->plan->files[file].is_standard
-			 ? fcntl(plan_standard_fd(w->plan), F_DUPFD_CLOEXEC, 0)
-			 : open(path, flags, 0644);
+	const struct open_request request = { w->plan->file.open_flags,
+					      w->plan->files[file].is_standard
+						      ? plan_standard_fd(w->plan)
+						      : -1,
+					      w->plan->file.write_hint };
+	const int fd = target_of(w)->open(w->plan->engine_config, path, &request, err);
 	int status;
-	const uint64_t hint = w->plan->file.write_hint;
 
-	if (fd < 0 && errno == ENOENT && (flags & O_CREAT)) {
-		if (make_parent_folders(path, err))
-			return -1;
-		fd = open(path, flags, 0644);
-	}
 	if (fd < 0)
-		return fail_errno(err, errno, "cannot open %s%s", path, open_hint(errno, flags));
-	if (hint && fcntl(fd, F_SET_RW_HINT, &hint)) {
-		status = errno;
-		close(fd);
-		return fail_errno(err, status, "cannot set write_hint on %s", path);
-	}
+		return -1;
 	status = w->engine.attach ? w->engine.attach(w->queue, file, fd) : 0;
 	if (status) {
-		close(fd);
+		target_of(w)->close(fd);
 		return fail_errno(err, -status, "%s cannot use %s", w->engine.name, path);
 	}
 	w->files[file].fd = fd;
@@ -153,23 +137,38 @@ bool file_hold(struct worker *w, uint32_t file)
 	return true;
 }
 
-/* A file that was closed earlier is opened again, just to be flushed. */
-static void flush_descriptor(struct worker *w, uint32_t file, int open_fd)
+/* A file that was closed earlier is opened again, just for this. Returns whether it succeeded. */
+static bool sync_file(struct worker *w, uint32_t file, int open_fd, bool whole_file_system)
 {
-	uint64_t completed = w->verifies ? checkpoint_completed_writes(w) : 0;
-	int fd = open_fd >= 0 ? open_fd : open(path_of(w, file), O_WRONLY | O_CLOEXEC);
-	bool failed;
+	const char *call = whole_file_system ? "syncfs" : "fsync";
+	char folder[PATH_MAX];
+	struct error err;
+	int fd = open_fd, code;
 
-	in_flight_add_call(w->slot->in_flight, "fsync", file);
-	failed = fd < 0 || fsync(fd);
+	in_flight_add_call(w->slot->in_flight, call, file);
+	/* An engine that opens no file may have removed this one, so its folder stands in for it.
+	 */
+	if (fd < 0 && whole_file_system && !is_real(w))
+		fd = plan_open(w->plan, folder_of(path_of(w, file), folder), O_RDONLY, &err);
+	else if (fd < 0)
+		fd = plan_open(w->plan, path_of(w, file), O_WRONLY, &err);
+	code = fd < 0 ? err.code : target_of(w)->sync(fd, whole_file_system);
 	in_flight_remove_call(w->slot->in_flight);
 
-	check_call(w, file, "fsync", failed);
+	check_call(w, file, call, code);
 	w->slot->unmeasured_flushes += !w->ramping && !w->slot->end_ns;
 	if (fd >= 0 && fd != open_fd)
-		close(fd);
+		target_of(w)->close(fd);
+	return !code;
+}
+
+static void flush_descriptor(struct worker *w, uint32_t file, int open_fd)
+{
+	const uint64_t completed = w->verifies ? checkpoint_completed_writes(w) : 0;
+	const bool succeeded = sync_file(w, file, open_fd, false);
+
 	if (w->verifies)
-		checkpoint_flushed(w, file, completed, !failed);
+		checkpoint_flushed(w, file, completed, succeeded);
 }
 
 void file_flush(struct worker *w, uint32_t file)
@@ -182,12 +181,13 @@ void file_evict(struct worker *w, uint32_t file)
 	const int fd = w->files[file].fd;
 	int code;
 
-	if ((w->plan->file.open_flags & O_DIRECT) && direct_support_of(fd) == DIRECT_HONOURED)
+	if (!target_of(w)->drop_cache)
 		return;
 	if (w->engine.flags & ENGINE_MAPS)
 		w->engine.detach(w->queue, file);
 	in_flight_add_call(w->slot->in_flight, "write-back", file);
-	code = cache_evict(fd, 0, 0, true);
+	code = target_of(w)->drop_cache(
+		fd, 0, 0, w->plan->file.open_flags & O_DIRECT ? DROP_FOR_DIRECT : DROP_ALL);
 	in_flight_remove_call(w->slot->in_flight);
 	check_write_back(w, file, code);
 }
@@ -206,7 +206,7 @@ void file_close(struct worker *w, uint32_t file)
 	/* On a network file system this can be the only word of a failed write. */
 	in_flight_add_call(w->slot->in_flight, "close", file);
 	if (is_real(w))
-		check_call(w, file, "close", close(f->fd));
+		check_call(w, file, "close", target_of(w)->close(f->fd));
 	in_flight_remove_call(w->slot->in_flight);
 }
 
@@ -225,28 +225,6 @@ void file_release(struct worker *w, uint32_t file)
 		file_close(w, file);
 }
 
-/* An engine that opens no file may have removed this one, so its folder stands in for it. */
-static void flush_file_system(struct worker *w, uint32_t file)
-{
-	const bool is_open = is_real(w) && w->files[file].users;
-	const char *path = path_of(w, file);
-	char folder[PATH_MAX];
-	int fd = w->files[file].fd;
-	bool failed;
-
-	in_flight_add_call(w->slot->in_flight, "syncfs", file);
-	if (!is_open)
-		fd = is_real(w) ? open(path, O_WRONLY | O_CLOEXEC)
-				: open(folder_of(path, folder), O_RDONLY | O_CLOEXEC);
-	failed = fd < 0 || syncfs(fd);
-	in_flight_remove_call(w->slot->in_flight);
-
-	check_call(w, file, "syncfs", failed);
-	w->slot->unmeasured_flushes += !w->ramping && !w->slot->end_ns;
-	if (fd >= 0 && !is_open)
-		close(fd);
-}
-
 /* On a block device syncfs would flush /dev, so a device gets an fsync. */
 static void flush_file_systems(struct worker *w)
 {
@@ -261,7 +239,8 @@ static void flush_file_systems(struct worker *w)
 		if (target->kind == TARGET_BLOCK_DEVICE)
 			file_flush(w, i);
 		else if (device_list_add(&flushed, &scratch, target->device))
-			flush_file_system(w, i);
+			sync_file(w, i, is_real(w) && w->files[i].users ? w->files[i].fd : -1,
+				  true);
 	}
 	pool_free(&scratch);
 }

@@ -40,21 +40,18 @@ void worker_error(struct worker *w, enum error_class kind, const struct error *e
 		slot->error = *err;
 }
 
+/* Words for the error, or NULL. */
 static const char *hint_for(const struct worker *w, int code)
 {
-	if ((code == EINVAL || code == EOPNOTSUPP) && w->plan->engine_options.atomic)
-		return " (atomic=1 needs direct=1, and storage with atomic writes of this size)";
-	if (code == EOPNOTSUPP && w->plan->engine_options.uncached)
-		return " (uncached=1 needs Linux 6.14, and a file system that supports it)";
-	if (code == EIO && (w->engine.flags & ENGINE_MAPS))
-		return " (a mapping also fails so if the file was truncated, or the disk is full)";
-	if (code == EINVAL && (w->plan->file.open_flags & O_DIRECT))
-		return " (direct=1 needs sizes and offsets aligned to the device's blocks)";
-	if (code == EOPNOTSUPP && w->plan->engine_options.hipri)
-		return " (hipri needs direct=1 and a device with poll queues)";
-	if (code == EPERM && w->prioritizes)
-		return " (the real-time class, which is cmdprio's default, needs root)";
-	return "";
+	const struct plan *plan = w->plan;
+	const char *hint =
+		plan->engine->explain ? plan->engine->explain(plan->engine_config, code) : NULL;
+
+	if (!hint && code == EINVAL && (plan->file.open_flags & O_DIRECT))
+		return "direct=1 needs sizes and offsets aligned to the device's blocks";
+	if (!hint && code == EPERM && plan->priority.per_command)
+		return "the real-time class, which is cmdprio's default, needs root";
+	return hint;
 }
 
 static void report_failure(struct worker *w, const struct io_u *io_u)
@@ -62,7 +59,8 @@ static void report_failure(struct worker *w, const struct io_u *io_u)
 	const struct op *op = &io_u->op;
 	const char *path = w->plan->files[op->file].path;
 	const enum error_class kind = op->kind == OP_READ ? ERRORS_READ : ERRORS_WRITE;
-	int code = (int)-io_u->result;
+	const int code = (int)-io_u->result;
+	const char *hint = hint_for(w, code);
 	struct error err;
 
 	if (op->kind > OP_TRIM)
@@ -77,9 +75,10 @@ static void report_failure(struct worker *w, const struct io_u *io_u)
 			     "%s: the file ends at offset %" PRIu64 ", in the middle of a %s", path,
 			     op->offset, ddir_name(op->kind));
 	else
-		error_format_errno(
-			&err, code, "%s: %s of %" PRIu64 " bytes at offset %" PRIu64 " failed%s",
-			path, ddir_name(op->kind), op->bytes, op->offset, hint_for(w, code));
+		error_format_errno(&err, code,
+				   "%s: %s of %" PRIu64 " bytes at offset %" PRIu64 " failed%s%s%s",
+				   path, ddir_name(op->kind), op->bytes, op->offset,
+				   hint ? " (" : "", hint ? hint : "", hint ? ")" : "");
 	worker_error(w, kind, &err);
 	if (!may_pass(w->plan, kind, err.code))
 		return;
@@ -122,7 +121,7 @@ enum outcome io_settle(struct worker *w, struct io_u *io_u)
 		else if (by_engine && w->engine.submit(w->queue, &io_u, 1) == 1)
 			return IO_RESUBMITTED;
 		else
-			io_u->result = execute_plain(NULL, io_u);
+			io_u->result = engine_target(w->plan->engine)->execute(NULL, io_u);
 	}
 	/* Where a write was acknowledged and the file has no bytes, verify is to say "lost". */
 	if (!io_u->result && io_u->op.kind == OP_READ && w->verifies &&

@@ -6,36 +6,26 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "run/worker/worker.h"
-#include "sys/cache.h"
 #include "sys/mark.h"
 
 #define TRANSFER_BLOCK_BYTES MIB
 #define LONG_LAYOUT_BYTES (16 * MIB)
 
-static bool is_brios(const struct plan_file *file)
+static bool takes_mark(const struct plan_file *file)
 {
-	return file->uses->owner == OWNER_BRIO || file->uses->owner == OWNER_BRIO_UNSEALED;
+	return file->target.is_local &&
+	       (file->uses->owner == OWNER_BRIO || file->uses->owner == OWNER_BRIO_UNSEALED);
 }
 
-/* Returns 0 or an errno. Only the modes that name a call insist on it. */
-static int reserve(const struct layout_policy *policy, int fd, off_t from, off_t to)
+/* 0 if it is missing. */
+static uint64_t present_bytes(const struct plan *plan, const struct plan_file *file)
 {
-	int keep_size =
-		policy->fill || policy->fallocate == FALLOCATE_KEEP ? FALLOC_FL_KEEP_SIZE : 0;
+	struct target target;
+	struct error ignored;
 
-	if (policy->fallocate == FALLOCATE_NONE)
-		return 0;
-	if (policy->fallocate == FALLOCATE_TRUNCATE)
-		return policy->fill || !ftruncate(fd, to) ? 0 : errno;
-	if (policy->fallocate == FALLOCATE_POSIX && !policy->fill)
-		return posix_fallocate(fd, from, to - from);
-	if (!fallocate(fd, keep_size, from, to - from))
-		return 0;
-	return policy->fallocate == FALLOCATE_NATIVE || errno == EOPNOTSUPP ? 0 : errno;
+	return plan_probe(plan, file->path, &target, &ignored) ? 0 : target.bytes;
 }
 
 /*
@@ -45,21 +35,15 @@ static int reserve(const struct layout_policy *policy, int fd, off_t from, off_t
 static int create_file(const struct plan *plan, const struct plan_file *file, bool is_a_share,
 		       struct region *missing, struct error *err)
 {
-	struct stat status = { 0 };
-	int fd, code = 0;
-
-	if (stat(file->path, &status) && make_parent_folders(file->path, err))
-		return -1;
-	missing->start = is_a_share ? planned_layout_start(file) : (uint64_t)status.st_size;
+	missing->start = is_a_share ? planned_layout_start(file) : present_bytes(plan, file);
 	if (missing->start >= file->laid_out_bytes)
 		return 0;
 	missing->bytes = file->laid_out_bytes - missing->start;
-	fd = open(file->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
-	if (fd < 0)
-		return fail_errno(err, errno, "cannot open %s", file->path);
-	code = reserve(&plan->layout, fd, (off_t)missing->start, (off_t)file->laid_out_bytes);
-	close(fd);
-	return code ? fail_errno(err, code, "cannot reserve space for %s", file->path) : 0;
+	return engine_target(plan->engine)
+		->create(plan->engine_config, file->path,
+			 &(struct growth){ missing->start, file->laid_out_bytes,
+					   plan->layout.fallocate, plan->layout.fill },
+			 err);
 }
 
 /* Blocks repeat one another, and compress, at the size that the job's own writes would have. */
@@ -90,6 +74,10 @@ static void transfer_files(const struct plan *plan, unsigned ddir, const struct 
 {
 	const bool writes = ddir == DDIR_WRITE;
 	const struct size_share block = { min_u64(largest, transfer_block_bytes(plan, writes)), 1 };
+	const struct ioengine plain = { .name = plan->engine->name,
+					.ops = OPS_READ_WRITE,
+					.target = plan->engine->target,
+					.execute = engine_target(plan->engine)->execute };
 	struct plan transfer = {
 		.files = plan->files,
 		.workload = {
@@ -103,7 +91,8 @@ static void transfer_files(const struct plan *plan, unsigned ddir, const struct 
 			.loops = 1,
 		},
 		.payload = layout_payload(plan),
-		.engine = ioengine_find("psync"),
+		.engine = &plain,
+		.engine_config = plan->engine_config,
 		.file = {
 			.open_flags = writes ? O_WRONLY : O_RDONLY,
 			.advice = -1,
@@ -124,37 +113,45 @@ static void transfer_files(const struct plan *plan, unsigned ddir, const struct 
  * The job must not find its data cached merely because it was laid out a moment ago, and a
  * filling that was cut short must not leave space reserved past the end.
  */
-static void settle_file(const char *path, struct region filled, bool write_back)
+static void settle_file(const struct plan *plan, const struct plan_file *file, struct region filled)
 {
-	int fd = open(path, O_WRONLY | O_CLOEXEC);
-	off_t end = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
+	const struct target_ops *target = engine_target(plan->engine);
+	const uint64_t end = present_bytes(plan, file);
+	struct error ignored;
+	const int handle = plan_open(plan, file->path, O_WRONLY, &ignored);
 
-	if (end >= 0 && ((uint64_t)end >= filled.start + filled.bytes || !ftruncate(fd, end)))
-		cache_evict(fd, filled.start, 0, write_back);
-	if (fd >= 0)
-		close(fd);
+	if (handle < 0)
+		return;
+	if ((end >= filled.start + filled.bytes || !target->truncate(handle, end)) &&
+	    target->drop_cache)
+		target->drop_cache(handle, filled.start, 0,
+				   plan->layout.flush ? DROP_ALL : DROP_CLEAN);
+	target->close(handle);
 }
 
 /* A part that is left short would be a hole below the next host's, so all of the layout goes. */
-static void undo_share(const struct plan_file *file)
+static void undo_share(const struct plan *plan, const struct plan_file *file)
 {
-	struct stat status;
+	const struct target_ops *target = engine_target(plan->engine);
+	struct error ignored;
+	const int handle = present_bytes(plan, file) > file->target.bytes
+				   ? plan_open(plan, file->path, O_WRONLY, &ignored)
+				   : -1;
 
-	if (!stat(file->path, &status) && (uint64_t)status.st_size > file->target.bytes)
-		(void)!truncate(file->path, (off_t)file->target.bytes);
+	if (handle < 0)
+		return;
+	target->truncate(handle, file->target.bytes);
+	target->close(handle);
 }
 
 /* An engine that works on paths needs the folders above them, and some need them to be folders. */
 static int make_folders(const struct plan *plan, const char *path, struct error *err)
 {
 	const unsigned flags = plan->engine->flags;
+	const struct growth growth = { .to = (flags & ENGINE_FOLDERS) &&
+					     !(flags & ENGINE_CREATES) };
 
-	if (make_parent_folders(path, err))
-		return -1;
-	if ((flags & ENGINE_FOLDERS) && !(flags & ENGINE_CREATES) && mkdir(path, 0700) &&
-	    errno != EEXIST)
-		return fail_errno(err, errno, "cannot create the folder %s", path);
-	return 0;
+	return engine_target(plan->engine)->create(plan->engine_config, path, &growth, err);
 }
 
 /* A long layout may be killed, and the next command must still know the file as brio's. */
@@ -167,7 +164,7 @@ static void begin_long_files(const struct plan *plan, struct region *missing, st
 	uint64_t largest = 0;
 
 	for (uint32_t i = 0; i < count; i++) {
-		if (missing[i].bytes < LONG_LAYOUT_BYTES || !is_brios(&plan->files[i]) ||
+		if (missing[i].bytes < LONG_LAYOUT_BYTES || !takes_mark(&plan->files[i]) ||
 		    plan->files[i].has_generated_name || plan->files[i].is_split)
 			continue;
 		heads[i].start = missing[i].start;
@@ -214,11 +211,11 @@ void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 			transfer_files(plan, DDIR_WRITE, rest, largest, slot);
 		for (uint32_t i = 0; i < count; i++)
 			if (missing[i].bytes)
-				settle_file(plan->files[i].path, missing[i], plan->layout.flush);
+				settle_file(plan, &plan->files[i], missing[i]);
 	}
 	for (uint32_t i = 0; !look_again && slot->stop && i < count; i++)
 		if (plan->files[i].is_split && plan->files[i].needs_layout)
-			undo_share(&plan->files[i]);
+			undo_share(plan, &plan->files[i]);
 	if (slot->failed)
 		error_prepend(&slot->error, "laying out files: ");
 	pool_free(&pool);
@@ -231,16 +228,12 @@ static uint64_t present_regions(const struct plan *plan, struct region *regions)
 
 	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
 		const struct plan_file *file = &plan->files[i];
-		struct stat status;
 
 		regions[i] = plan->workload.regions[i];
 		if (target_is_regular(&file->target))
 			regions[i].bytes =
-				stat(file->path, &status)
-					? 0
-					: min_u64(regions[i].bytes,
-						  sub_saturating((uint64_t)status.st_size,
-								 regions[i].start));
+				min_u64(regions[i].bytes, sub_saturating(present_bytes(plan, file),
+									 regions[i].start));
 		largest = max_u64(largest, regions[i].bytes);
 	}
 	return largest;
@@ -301,7 +294,7 @@ const struct plan *layout_prepare(const struct plan *plan, struct slot *slot, st
 /* An empty file needs no mark, and the engines that work on paths write no data. */
 static bool needs_seal(const struct plan *plan, uint32_t file)
 {
-	return is_brios(&plan->files[file]) && plan_changes(plan, file) && !plan->file.unlink &&
+	return takes_mark(&plan->files[file]) && plan_changes(plan, file) && !plan->file.unlink &&
 	       !(plan->engine->flags & ENGINE_ON_PATHS);
 }
 
@@ -326,12 +319,13 @@ int layout_unlink(const struct plan *plan, bool has_run, struct error *err)
 
 	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
 		const struct plan_file *file = &plan->files[i];
-		bool is_ours = file->is_new || (has_run && file->target.kind == TARGET_FILE);
+		const bool is_ours = file->is_new || (has_run && file->target.kind == TARGET_FILE);
+		const int code = is_ours ? engine_target(plan->engine)
+						   ->remove(plan->engine_config, file->path)
+					 : 0;
 
-		if (is_ours &&
-		    (plan->engine->flags & ENGINE_FOLDERS ? rmdir : unlink)(file->path) &&
-		    errno != ENOENT && !status)
-			status = fail_errno(err, errno, "cannot remove %s", file->path);
+		if (code && code != ENOENT && !status)
+			status = fail_errno(err, code, "cannot remove %s", file->path);
 	}
 	return status;
 }

@@ -363,7 +363,7 @@ static NOINLINE void dispatch_plainly(struct worker *w, struct io_u *io_u)
 		w->in_flight++;
 		w->slot->counters.depths[depth_band(1)]++;
 	}
-	execute(w, io_u, execute_plain, features);
+	execute(w, io_u, engine_target(w->plan->engine)->execute, features);
 }
 
 /* Only the loop with HOOKS meets kinds that an engine may lack. */

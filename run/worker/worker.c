@@ -180,7 +180,7 @@ static int set_up(struct worker *w, struct error *err)
 		.staggered = plan->memory.buffers.kind == MEMORY_TRANSPARENT,
 	};
 	struct engine_params engine = {
-		.options = &plan->engine_options,
+		.config = plan->engine_config,
 		.depth = buffers.count,
 		.buffer_bytes = buffers.buffer_bytes,
 		.file_count = plan->workload.file_count,
@@ -211,8 +211,7 @@ static int set_up(struct worker *w, struct error *err)
 	if (w->engine.describe)
 		w->engine.describe(w->queue, w->slot->engine_features,
 				   sizeof(w->slot->engine_features));
-	w->call_bytes =
-		plan->engine->flags & ENGINE_RAW ? raw_call_bytes(&plan->engine_options) : 0;
+	w->call_bytes = plan->engine_traits.call_bytes;
 	w->files = pool_new(&w->pool, struct worker_file, plan->workload.file_count);
 	w->held = pool_new(&w->pool, uint32_t, plan->workload.file_count);
 	w->batch = pool_new(&w->pool, struct io_u *, buffers.count);

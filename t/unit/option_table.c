@@ -74,8 +74,11 @@ static int read_alone(const struct option_row *row, const char *value, struct er
 	struct assignment a = {
 		.options = &options, .pool = &pool, .expansion = &expansion, .err = err
 	};
-	int status = option_assign(&a, row, value, &options);
+	struct option_row own = *row;
+	int status;
 
+	own.field = row->field < sizeof(options) ? row->field : offsetof(struct options, unused);
+	status = option_assign(&a, &own, value, &options);
 	pool_free(&pool);
 	return status;
 }

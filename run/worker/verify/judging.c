@@ -4,8 +4,6 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "integrity/failure_log.h"
 #include "run/worker/worker.h"
@@ -144,37 +142,27 @@ static void record_bad(struct worker *w, struct check *check)
 }
 
 /*
- * A buffered write may be preempted with a sector half copied. A read does not wait for that page's
- * lock, but mapping the page does.
- */
-static void await_copies(int fd, uint64_t offset, uint64_t bytes)
-{
-	const uint64_t start = round_down(offset, (uint64_t)sysconf(_SC_PAGESIZE));
-	const size_t length = offset + bytes - start;
-	void *pages = mmap(NULL, length, PROT_READ, MAP_SHARED | MAP_POPULATE, fd, (off_t)start);
-
-	if (pages != MAP_FAILED)
-		munmap(pages, length);
-}
-
-/*
  * Another job's write can change a sector in the middle of a read. A real fault stays. Reading
  * again is also cheaper than the search for the writes that a tear is made of.
  */
 static void reread(struct worker *w, struct check *check)
 {
-	const int flags = O_RDONLY | O_CLOEXEC | (w->plan->file.open_flags & O_DIRECT);
-	const int fd = open(w->plan->files[check->file].path, flags);
+	const struct target_ops *target = engine_target(w->plan->engine);
+	const struct region range = { check->expected.write.offset, check->bytes };
+	const int direct = w->plan->file.open_flags & O_DIRECT;
+	struct error ignored;
+	const int handle =
+		plan_open(w->plan, w->plan->files[check->file].path, O_RDONLY | direct, &ignored);
 
 	for (int i = 0; i < REREADS && check->judgement.kind == JUDGED_BAD; i++) {
-		if (!(flags & O_DIRECT))
-			await_copies(fd, check->expected.write.offset, check->bytes);
-		(void)!pread(fd, (char *)check->data, check->bytes,
-			     (off_t)check->expected.write.offset);
+		if (handle >= 0 && !direct && target->await_writes)
+			target->await_writes(handle, range.start, range.bytes);
+		if (handle >= 0)
+			plan_read(w->plan, handle, (char *)check->data, range);
 		tears_judge(w, check, i >= REREADS - 2);
 	}
-	if (fd >= 0)
-		close(fd);
+	if (handle >= 0)
+		target->close(handle);
 }
 
 /* With no state, or an old one, the latest run of the job that is met must have left every block.

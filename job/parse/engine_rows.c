@@ -1,0 +1,98 @@
+/* Joins the options that engines declare to the general ones, in one table. */
+#include "job/parse/engine_rows.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "job/parse/values.h"
+
+struct option_row *option_rows;
+size_t option_row_count;
+
+static const struct value_type *const types[] = {
+	[ENGINE_BOOLEAN] = &boolean_value, [ENGINE_FLAG] = &flag_value,
+	[ENGINE_NUMBER] = &number_value,   [ENGINE_BARE_NUMBER] = &count_flag_value,
+	[ENGINE_SIGNED] = &signed_value,   [ENGINE_BARE_SIGNED] = &signed_flag_value,
+	[ENGINE_TIME] = &time_value,	   [ENGINE_CHOICE] = &choice_value,
+	[ENGINE_TEXT] = &text_value,
+};
+
+struct option_row engine_row_of(const struct engine_option *o)
+{
+	return (struct option_row){ .name = o->name,
+				    .type = types[o->type],
+				    .field = o->field,
+				    .help = o->help,
+				    .fallback = o->fallback,
+				    .min = o->min,
+				    .max = o->max,
+				    .unit_ns = o->unit_ns,
+				    .choices = o->choices,
+				    .ours = o->ours,
+				    .needless = o->needless };
+}
+
+const struct engine_option *engine_option_find(const struct ioengine *engine, const char *name)
+{
+	for (const struct engine_option *option = engine->options; option && option->name; option++)
+		if (!strcmp(option->name, name))
+			return option;
+	return NULL;
+}
+
+#define MOST_ROWS 512
+#define LONGEST_ENGINE_LIST 96
+
+static struct option_row rows[MOST_ROWS];
+static char engine_lists[MOST_ROWS][LONGEST_ENGINE_LIST];
+
+static void add_owner(struct option_row *row, const struct ioengine *engine)
+{
+	char *list = engine_lists[row - rows];
+	const size_t used = strlen(list);
+
+	snprintf(list + used, LONGEST_ENGINE_LIST - used, "%s%s", used ? " " : "", engine->name);
+	row->engines = list;
+}
+
+static void add_rows_of(const struct ioengine *engine)
+{
+	for (struct option_row *row = rows; row < rows + general_row_count; row++)
+		if (row->engine_flag & engine->flags)
+			add_owner(row, engine);
+	for (const struct engine_option *option = engine->options; option && option->name;
+	     option++) {
+		size_t index = general_row_count;
+
+		while (index < option_row_count && strcmp(rows[index].name, option->name) != 0)
+			index++;
+		if (index == MOST_ROWS)
+			return;
+		if (index == option_row_count) {
+			rows[option_row_count++] = engine_row_of(option);
+			rows[index].field = sizeof(struct options) + index;
+		}
+		add_owner(&rows[index], engine);
+	}
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp((*(const struct ioengine *const *)a)->name,
+		      (*(const struct ioengine *const *)b)->name);
+}
+
+/* Before main(), and after the engines that register themselves. */
+__attribute__((constructor(ENGINE_REGISTRATION_PRIORITY + 1))) static void make_table(void)
+{
+	const struct ioengine *sorted[MOST_ENGINES];
+	size_t count = 0;
+
+	option_rows = memcpy(rows, general_rows, general_row_count * sizeof(*rows));
+	option_row_count = general_row_count;
+	for (; ioengines[count]; count++)
+		sorted[count] = ioengines[count];
+	qsort(sorted, count, sizeof(const struct ioengine *), by_name);
+	for (size_t i = 0; i < count; i++)
+		add_rows_of(sorted[i]);
+}

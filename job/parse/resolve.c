@@ -1,0 +1,104 @@
+/* Settles what the general options mean on the job's engine. The planner changes none of them. */
+#include "job/parse/settings.h"
+
+static int ask_engine(struct options *o, struct error *err)
+{
+	struct engine_setup setup = { o->direct, options_setting(o, &o->direct), o->sync,
+				      .atomic = o->atomic };
+	const struct setting *blamed = NULL;
+
+	if (o->atomic && !(o->ioengine->flags & ENGINE_ATOMIC) && (o->rw & 1U << DDIR_WRITE))
+		return fail_option(
+			o, &o->atomic, err,
+			"ioengine=%s has no atomic writes; use io_uring, libaio or pvsync2",
+			o->ioengine->name);
+	if (!o->ioengine->check || !o->ioengine->check(o->engine_config, &setup, err)) {
+		o->direct = setup.direct;
+		o->engine_traits = setup.traits;
+		return 0;
+	}
+	if (setup.blamed_option)
+		blamed = options_setting(o,
+					 (const char *)o + option_find(setup.blamed_option)->field);
+	return setting_blame(blamed ? blamed : options_setting(o, &o->ioengine), err);
+}
+
+/* A load has no size, direction or rate, whatever it inherits from jobs that do I/O. */
+static void resolve_cpu_load(struct options *o)
+{
+	o->rw = 1U << DDIR_READ;
+	o->verify = VERIFY_NONE;
+	o->verify_pattern.length = 0;
+	o->verify_only = o->verify_state_load = false;
+	o->time_based = true;
+	o->runtime_ns = o->runtime_ns ? o->runtime_ns : NEVER;
+	o->thinktime_ns = o->engine_traits.idle_ns;
+	o->thinktime_blocks = 1;
+	o->thinktime_spin_ns = o->thinktime_iotime_ns = 0;
+	o->io_submit_mode = 0;
+	o->ramp_size = 0;
+	for_each_ddir(d)
+		o->rate[d] = o->rate_iops[d] = 0;
+}
+
+static void note_dropped(struct pool *pool, struct options *o, const void *field, bool is_set)
+{
+	if (is_set && !(o->ioengine->flags & ENGINE_BURNS_CPU))
+		*vec_push(pool, &o->dropped) = field;
+}
+
+/* With one size, and a region of that size, a pass makes one operation on each path. */
+static void resolve_one_block(struct pool *pool, struct options *o)
+{
+	const uint64_t bytes = o->bs[o->rw & 1U << DDIR_READ ? DDIR_READ : DDIR_WRITE];
+
+	o->rw &= RW_DDIRS;
+	o->rw_modifier = 0;
+	for_each_ddir(d) {
+		o->bs[d] = bytes;
+		o->bsrange[d].low = 0;
+		o->bssplit[d].share_count = 0;
+	}
+	if (o->ioengine->ops & OPS_FLUSH)
+		return;
+	note_dropped(pool, o, &o->fsync, o->fsync);
+	note_dropped(pool, o, &o->fdatasync, o->fdatasync);
+	note_dropped(pool, o, &o->end_fsync, o->end_fsync);
+	note_dropped(pool, o, &o->fsync_on_close, o->fsync_on_close);
+	o->fsync = o->fdatasync = 0;
+	o->end_fsync = o->fsync_on_close = false;
+}
+
+static int check_no_data(const struct options *o, struct error *err)
+{
+	const struct ioengine *engine = o->ioengine;
+	const unsigned lacking = o->rw & RW_DDIRS & ~engine->ops;
+
+	if (lacking)
+		return fail_option(o,
+				   options_setting(o, &o->rw) ? (const void *)&o->rw : &o->ioengine,
+				   err, "ioengine=%s cannot %s; use rw=write", engine->name,
+				   ddir_name(log2_floor(lacking)));
+	if (o->verify != VERIFY_NONE ||
+	    (o->verify_pattern.length && !options_setting(o, &o->verify)))
+		return fail_option(o, o->verify ? (const void *)&o->verify : &o->verify_pattern,
+				   err, "ioengine=%s moves no data, so there is nothing to verify",
+				   engine->name);
+	if (o->trim_with && (o->rw & 1U << DDIR_TRIM))
+		return fail_option(o, &o->trim_with, err, "ioengine=%s always punches holes",
+				   engine->name);
+	return 0;
+}
+
+int options_resolve(struct pool *pool, struct options *o, struct error *err)
+{
+	const unsigned flags = o->ioengine->flags;
+
+	if (ask_engine(o, err))
+		return -1;
+	if (flags & ENGINE_BURNS_CPU)
+		resolve_cpu_load(o);
+	if (flags & (ENGINE_ON_PATHS | ENGINE_BURNS_CPU))
+		resolve_one_block(pool, o);
+	return flags & ENGINE_NO_DATA ? check_no_data(o, err) : 0;
+}
