@@ -55,6 +55,7 @@ CORE_OBJECTS := $(filter-out $(BUILD)/obj/fio.o,$(OBJECTS))
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 UNIT_TESTS := $(UNIT_SOURCES:t/%.c=$(BUILD)/%)
 RIGS := $(RIG_SOURCES:t/%.c=$(BUILD)/%)
+MEMORY_BRIO := $(BUILD)/rig/brio-memory
 FLOOR := $(BUILD)/bench/floor
 CONTROLLER := $(BUILD)/bench/controller
 
@@ -116,13 +117,17 @@ $(BUILD)/rig/fail_allocation $(BUILD)/rig/log_io: private RIG_FLAGS := -shared -
 $(RIGS): $(BUILD)/%: t/%.c $(BUILD)/compile.stamp $(BUILD)/link.stamp
 	$(call show,CC,$<) $(CC) $(BASE_CFLAGS) $(CFLAGS) $(LDFLAGS) -MMD -MP -o $@ $< $(RIG_FLAGS)
 
+# brio with one more engine.
+$(MEMORY_BRIO): t/engine/memory.c $(OBJECTS) $(BUILD)/link.stamp
+	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $< $(OBJECTS) $(LIBS)
+
 $(CONTROLLER): t/unit/replay.h
 $(FLOOR) $(CONTROLLER): $(BUILD)/%: t/%.c $(CORE_OBJECTS) $(BUILD)/link.stamp
 	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $< $(CORE_OBJECTS) $(LIBS)
 
 -include $(OBJECTS:.o=.d) $(MPI_OBJECT:.o=.d) $(UNIT_OBJECTS:.o=.d) $(RIGS:=.d)
 
-programs: $(BRIO) $(BRIO_MPI) $(UNIT_TESTS) $(RIGS) $(FLOOR) $(CONTROLLER)
+programs: $(BRIO) $(BRIO_MPI) $(UNIT_TESTS) $(RIGS) $(MEMORY_BRIO) $(FLOOR) $(CONTROLLER)
 
 clean:
 	rm -rf $(BUILD) $(BRIO) $(BRIO)-mpi
@@ -166,7 +171,7 @@ check: programs
 check-unit: $(UNIT_TESTS)
 	$(run_unit_tests)
 
-check-blackbox: $(BRIO) $(BRIO_MPI) $(RIGS)
+check-blackbox: $(BRIO) $(BRIO_MPI) $(RIGS) $(MEMORY_BRIO)
 	$(run_blackbox_tests)
 
 check-cost: $(BRIO)
@@ -188,7 +193,7 @@ include t/fuzz/fuzz.mk
 
 PACKAGING_C_FILES := $(wildcard packaging/*.c packaging/generate/*.[ch])
 C_FILES := $(sort $(wildcard *.[ch] $(MODULES:=/*.[ch]) t/*/*.[ch] $(PACKAGING_C_FILES)))
-TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES) $(RIG_SOURCES) $(wildcard t/bench/*.c))
+TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES) $(RIG_SOURCES) $(wildcard t/bench/*.c t/engine/*.c))
 TIDY_TARGETS += $(addprefix tidy/,$(filter-out $(SOURCES) %.h,$(PACKAGING_C_FILES)))
 TIDY_TARGETS += $(addprefix tidy/,$(FUZZ_SOURCES) $(if $(MPI_LIBS),$(MPI_SOURCE)))
 SHELL_SCRIPTS := configure .ci/run $(wildcard packaging/*.sh t/*.sh t/*/*.sh)

@@ -90,12 +90,15 @@ class Case(unittest.TestCase):
 
     # Commands. Each takes a command line, as typed after the program's name.
 
+    def binary(self):
+        return settings.binary
+
     def require_implied(self, text):
         require(*(name for word, name in IMPLIED.items() if word in text))
 
     def start(self, line, wrapper=(), env=None, **streams):
         self.require_implied(line)
-        process = Process([*wrapper, settings.binary, *shlex.split(line)], self.folder,
+        process = Process([*wrapper, self.binary(), *shlex.split(line)], self.folder,
                           {**os.environ, "LC_ALL": "C", **(env or {})}, **streams)
         self.addCleanup(lambda: process.closed or self.transcript.insert(0, process.close()))
         return process
