@@ -5,6 +5,12 @@
 #include "lib/ioprio.h"
 #include "stats/result.h"
 
+/* With no class, a priority is best effort. */
+static inline uint16_t ioprio_of(uint64_t class, uint64_t level, uint64_t hint)
+{
+	return ioprio_make(class ? class : PRIORITY_BEST_EFFORT, level, hint);
+}
+
 /* This percentage of the I/Os of one size has this priority. */
 struct priority_share {
 	uint64_t bytes; /* 0 for every size */

@@ -317,3 +317,22 @@ const struct value_type
 	time_range_value = { .description = "time or range", .read = read_time_range },
 	choice_value = { .description = "choice", .read = read_one_choice };
 /* clang-format on */
+
+static int read_choices(const struct assignment *a)
+{
+	text_list words = text_split(a->pool, a->text, ",");
+	unsigned *mask = a->field;
+
+	*mask = 0;
+	vec_for_each(word, &words) {
+		const struct choice *choice;
+
+		if (read_choice(a, *word, &choice))
+			return -1;
+		*mask |= choice->value;
+	}
+	return 0;
+}
+
+const struct value_type trace_actions_value = { "words, separated by commas",
+						.read = read_choices };

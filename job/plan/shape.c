@@ -87,9 +87,9 @@ static int plan_stride(struct planner *planner, struct workload *w)
 	if (options_setting(o, &o->zonemode) ? !o->zonemode : !o->zonesize) {
 		if (window || o->zoneskip)
 			planner_warn(planner,
-				     o->zonesize    ? (const void *)&o->zonesize
-				     : o->zonerange ? (const void *)&o->zonerange
-						    : (const void *)&o->zoneskip,
+				     o->zonesize    ? &o->zonesize
+				     : o->zonerange ? &o->zonerange
+						    : &o->zoneskip,
 				     "has no effect without zonemode=strided");
 		return 0;
 	}

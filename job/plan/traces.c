@@ -5,29 +5,9 @@
 #include <unistd.h>
 
 #include "job/parse/no_effect.h"
-#include "job/parse/values.h"
 #include "job/plan/planner.h"
 
 #define SPOOL_BLOCK_BYTES (64 * KIB)
-
-static int read_actions(const struct assignment *a)
-{
-	text_list words = text_split(a->pool, a->text, ",");
-	unsigned *mask = a->field;
-
-	*mask = 0;
-	vec_for_each(word, &words) {
-		const struct choice *choice;
-
-		if (read_choice(a, *word, &choice))
-			return -1;
-		*mask |= choice->value;
-	}
-	return 0;
-}
-
-const struct value_type trace_actions_value = { "words, separated by commas",
-						.read = read_actions };
 
 /* A stream can be read only once, so it is kept in a file that has no name. */
 static int spool(struct pool *pool, int from, struct trace *trace, struct error *err)

@@ -208,9 +208,8 @@ int plan_verify_mode(struct planner *planner, struct plan *plan)
 	v->enabled = o->verify != VERIFY_NONE ||
 		     (o->verify_pattern.length && !options_setting(o, &o->verify));
 	if (!v->enabled && (o->verify_only || o->verify_state_load))
-		return fail_option(
-			o, o->verify_only ? (const void *)&o->verify_only : &o->verify_state_load,
-			planner->err, "this needs verify=");
+		return fail_option(o, o->verify_only ? &o->verify_only : &o->verify_state_load,
+				   planner->err, "this needs verify=");
 	if (!v->enabled && o->trim_percentage)
 		planner_warn(planner, &o->trim_percentage, "has no effect without verify=");
 	if (!v->enabled)
@@ -225,9 +224,8 @@ int plan_verify_mode(struct planner *planner, struct plan *plan)
 	v->checks_reads = w->ddirs == 1U << DDIR_READ &&
 			  (o->verify_only || (o->do_verify && !(o->rw & 1U << DDIR_WRITE)));
 	if (w->ddirs == 1U << DDIR_TRIM && (o->verify_only || o->verify_state_load))
-		return fail_option(
-			o, o->verify_only ? (const void *)&o->verify_only : &o->verify_state_load,
-			planner->err, "a job that only trims leaves nothing to check");
+		return fail_option(o, o->verify_only ? &o->verify_only : &o->verify_state_load,
+				   planner->err, "a job that only trims leaves nothing to check");
 	v->only_checks = o->verify_only || o->verify_state_load;
 	v->backlog = o->do_verify ? o->verify_backlog : 0;
 	v->backlog_batch = o->verify_backlog_batch ? o->verify_backlog_batch : v->backlog;

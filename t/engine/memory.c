@@ -33,13 +33,13 @@ struct memory_config {
 
 struct object {
 	uint64_t identity; /* 0 for a free slot */
-	_Atomic uint64_t bytes;
+	uint64_t bytes;
 	char data[OBJECT_BYTES];
 };
 
 /* Shared with the workers, which are forked later. */
 static struct store {
-	pthread_mutex_t lock; /* of the identities */
+	pthread_mutex_t lock;
 	struct object objects[MOST_OBJECTS];
 } * store;
 
@@ -152,15 +152,15 @@ static int memory_sync(int handle, bool whole_file_system)
 	return whole_file_system ? ENOTSUP : memory_close(handle);
 }
 
-static int64_t transfer(void *queue, struct io_u *io_u)
+static int64_t copy(const struct io_u *io_u)
 {
 	struct object *object = &store->objects[io_u->fd];
 	const struct op *op = &io_u->op;
-	uint64_t bytes = object->bytes;
 
-	(void)queue;
 	if (op->kind == OP_READ) {
-		bytes = min_u64(op->bytes, sub_saturating(bytes, op->offset));
+		const uint64_t bytes =
+			min_u64(op->bytes, sub_saturating(object->bytes, op->offset));
+
 		memcpy(io_u->buf, object->data + min_u64(op->offset, OBJECT_BYTES), bytes);
 		return (int64_t)bytes;
 	}
@@ -172,10 +172,20 @@ static int64_t transfer(void *queue, struct io_u *io_u)
 		memcpy(object->data + op->offset, io_u->buf, op->bytes);
 	else
 		memset(object->data + op->offset, 0, op->bytes);
-	while (bytes < op->offset + op->bytes &&
-	       !atomic_compare_exchange_weak(&object->bytes, &bytes, op->offset + op->bytes))
-		;
+	object->bytes = max_u64(object->bytes, op->offset + op->bytes);
 	return (int64_t)op->bytes;
+}
+
+/* Like any storage, it never mixes two writes within a sector. */
+static int64_t transfer(void *queue, struct io_u *io_u)
+{
+	int64_t result;
+
+	(void)queue;
+	pthread_mutex_lock(&store->lock);
+	result = copy(io_u);
+	pthread_mutex_unlock(&store->lock);
+	return result;
 }
 
 /* The job's own writes meet the fault. Layout does not. */

@@ -20,7 +20,8 @@ LAYERS = [
     ["job/parse"],
     ["job"],
     ["workload", "integrity", "engines", "stats", "io_u"],
-    ["ioengine", "sys", "crc"],
+    ["ioengine"],
+    ["sys", "crc"],
     ["lib"],
 ]
 DEPTH = {module: depth for depth, layer in enumerate(LAYERS) for module in layer}
