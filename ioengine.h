@@ -15,34 +15,51 @@
 #include "lib/text.h"
 #include "sys/target.h"
 
-enum op_kind {
-	OP_READ = DDIR_READ,
-	OP_WRITE = DDIR_WRITE,
-	OP_TRIM = DDIR_TRIM,
-	OP_FSYNC,
-	OP_FDATASYNC,
-	OP_SYNC_RANGE, /* sync_file_range, which makes nothing durable */
+/*
+ * Each kind of operation: its name in messages, and its class, which decides how it is counted.
+ * DATA is counted by direction, SYNC as fio's sync, and a MARK never reaches an engine.
+ */
+/* clang-format off */
+#define OP_KINDS(X) \
+	X(OP_READ,       "read",            DATA) \
+	X(OP_WRITE,      "write",           DATA) \
+	X(OP_TRIM,       "trim",            DATA) \
+	X(OP_FSYNC,      "fsync",           SYNC) \
+	X(OP_FDATASYNC,  "fdatasync",       SYNC) \
+	X(OP_SYNC_RANGE, "sync_file_range", SYNC) /* makes nothing durable */ \
+	X(OP_CLOSE,      "close",           MARK) /* the file is not needed again in this pass */ \
+	X(OP_WRAP,       "wrap",            MARK) /* the walk returns to blocks that it visited */ \
+	X(OP_WAIT,       "wait",            MARK) /* until "offset" ns after the last wait of 0 */ \
+	X(OP_END_PASS,   "end of pass",     MARK) \
+	X(OP_END_JOB,    "end of job",      MARK) \
+	X(OP_REFILL,     "refill",          MARK) /* ends a block of operations */
 
-	/* The rest are marks in a stream of operations. They never reach an engine. */
-
-	OP_CLOSE, /* the file is not needed again in this pass */
-	OP_WRAP,  /* the walk has come round to blocks that it has visited */
-	OP_WAIT,  /* until "offset" nanoseconds after the last such mark whose offset was 0 */
-	OP_END_PASS,
-	OP_END_JOB,
-	OP_REFILL, /* the end of a block of operations */
-};
+#define OP_ENUMERATOR(kind, name, class) kind,
+#define OP_NAME(kind, name, class) name,
+#define OP_BIT_IF_DATA(kind, name, class) | (OP_CLASS_##class == OP_CLASS_DATA) << (kind)
+#define OP_BIT_IF_SYNC(kind, name, class) | (OP_CLASS_##class == OP_CLASS_SYNC) << (kind)
+enum op_class { OP_CLASS_DATA, OP_CLASS_SYNC, OP_CLASS_MARK };
+enum op_kind { OP_KINDS(OP_ENUMERATOR) };
+enum { OPS_DATA = 0 OP_KINDS(OP_BIT_IF_DATA), OPS_SYNC = 0 OP_KINDS(OP_BIT_IF_SYNC) };
+/* clang-format on */
 
 #define OP_BIT(kind) (1U << (kind))
 #define OPS_READ_WRITE (OP_BIT(OP_READ) | OP_BIT(OP_WRITE))
 #define OPS_FLUSH (OP_BIT(OP_FSYNC) | OP_BIT(OP_FDATASYNC))
 
+_Static_assert(OPS_DATA == OP_BIT(DDIR_COUNT) - 1 && +OP_READ == DDIR_READ &&
+		       +OP_WRITE == DDIR_WRITE,
+	       "the kind of a data operation is its direction");
+
+/* A constant set that is the first few kinds costs one comparison. */
+static ALWAYS_INLINE bool op_is(unsigned kind, const unsigned set)
+{
+	return set & (set + 1) ? set >> kind & 1 : kind < (unsigned)__builtin_popcount(set);
+}
+
 static inline const char *op_name(unsigned kind)
 {
-	return kind <= OP_TRIM	      ? ddir_name(kind)
-	       : kind == OP_FSYNC     ? "fsync"
-	       : kind == OP_FDATASYNC ? "fdatasync"
-				      : "sync_file_range";
+	return (const char *const[]){ OP_KINDS(OP_NAME) }[kind];
 }
 
 struct op {

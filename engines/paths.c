@@ -67,7 +67,7 @@ static int64_t result_of(const struct io_u *io_u, int status)
 static int64_t create_file(void *queue, struct io_u *io_u)
 {
 	struct path_queue *q = queue;
-	const bool flushes = io_u->op.kind > OP_TRIM;
+	const bool flushes = op_is(io_u->op.kind, OPS_SYNC);
 
 	if (!flushes || q->created_fd < 0 || q->created_file != io_u->op.file) {
 		close_created(q);

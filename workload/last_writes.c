@@ -105,7 +105,7 @@ static void add_uncovered(struct last_writes *last, const struct last_write *wri
 /* Moves the writes that were found to last->batch, and puts what is left of them in their place. */
 static void keep_uncovered(struct last_writes *last)
 {
-	const struct workload *w = last->stream.source.workload;
+	const struct workload *w = last->stream.source->workload;
 	const last_write_list writes = last->found;
 
 	if (!last->covered.words)
@@ -147,7 +147,7 @@ static void scan(struct last_writes *last)
 	if (write_stream_is_before(&last->stream, last->until))
 		return;
 	last->spans.items->until = last->until = last->stream.writes;
-	last->uncovered_bytes = workload_region_bytes(last->stream.source.workload);
+	last->uncovered_bytes = workload_region_bytes(last->stream.source->workload);
 	last->phase = write_stream_overwrites(&last->stream, last->from) ? LAST_WRITES_BACKWARDS
 									 : LAST_WRITES_FORWARDS;
 }

@@ -1,25 +1,36 @@
-/* Turns a trace's events into a stream of operations. */
-#include "workload/replay.h"
-
+/* The source that replays a trace. A pass is the whole trace. */
 #include <errno.h>
 
-void replay_init(struct source *s, struct pool *pool)
+#include "workload/source.h"
+#include "workload/trace.h"
+
+struct replay {
+	struct source source;
+	struct trace_reader reader;
+	bool in_pass;
+	uint64_t waited_ns; /* the trace's time at the last OP_WAIT */
+	struct error error;
+};
+
+static void init(struct source *s, struct pool *pool)
 {
-	s->replay = pool_new(pool, struct replay, 1);
 	s->bytes_left = s->workload->endless ? NEVER : s->workload->total_bytes;
-	trace_reader_init(&s->replay->reader, s->workload->trace, pool);
+	trace_reader_init(&((struct replay *)s)->reader, s->workload->trace, pool);
 }
 
-void replay_copy(struct replay *copy, const struct replay *replay, struct pool *pool)
+static void copy_state(struct source *to, const struct source *from, struct pool *pool)
 {
+	const struct replay *replay = (const struct replay *)from;
+	struct replay *copy = (struct replay *)to;
 	struct trace_reader reader = copy->reader;
 
 	trace_reader_copy(&reader, &replay->reader, pool);
 	*copy = *replay;
 	copy->reader = reader;
+	to->error = from->error ? &copy->error : NULL;
 }
 
-/* The buffers and the guard rest on the scan, so nothing that it did not see may be issued. */
+/* The scan sized the buffers and informed the guard, so only what it saw may be issued. */
 static bool was_scanned(const struct trace *trace, const struct trace_file *file,
 			const struct trace_event *event)
 {
@@ -27,7 +38,7 @@ static bool was_scanned(const struct trace *trace, const struct trace_file *file
 
 	if (!file || !file->used)
 		return false;
-	return d > TRACE_TRIM ||
+	return !op_is(d, OPS_DATA) ||
 	       (event->bytes && event->bytes <= trace->sizes[d].max &&
 		event->offset >= file->extents[d].start &&
 		add_saturating(event->offset, event->bytes) <= file->extents[d].end);
@@ -47,7 +58,7 @@ static struct op *add_wait(struct replay *r, uint64_t time_ns, struct op *out)
 
 static struct op *end_pass(struct source *s, struct op *out)
 {
-	struct replay *r = s->replay;
+	struct replay *r = (struct replay *)s;
 
 	out = add_wait(r, r->reader.time_ns, out);
 	r->in_pass = false;
@@ -60,11 +71,11 @@ static struct op *end_pass(struct source *s, struct op *out)
 static struct op *add_event(struct source *s, const struct trace_event *event, struct op *out)
 {
 	const struct trace *trace = s->workload->trace;
-	struct replay *r = s->replay;
+	struct replay *r = (struct replay *)s;
 	const struct trace_file *file = table_find(&trace->names, event->name);
 	const bool closes = event->action == TRACE_CLOSE && file && file->used;
 
-	if (event->action >= TRACE_ADD && !closes)
+	if (!trace_is_op(event->action) && !closes)
 		return out;
 	if (!was_scanned(trace, file, event)) {
 		error_format(&r->error, EIO, "the trace has changed since the run began");
@@ -75,14 +86,14 @@ static struct op *add_event(struct source *s, const struct trace_event *event, s
 	*out = (struct op){ event->offset, event->bytes, file->index,
 			    .kind = closes ? OP_CLOSE : (uint8_t)event->action };
 	s->bytes_left = sub_saturating(s->bytes_left, event->bytes);
-	s->ios_made += event->action <= TRACE_TRIM;
+	s->ios_made += op_is(event->action, OPS_DATA);
 	return out + 1;
 }
 
-void replay_fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max_ios)
+static void fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max_ios)
 {
 	const uint64_t last_io = s->ios_made + max_ios;
-	struct replay *r = s->replay;
+	struct replay *r = (struct replay *)s;
 	struct op *out = ops;
 	struct trace_event event;
 
@@ -101,7 +112,10 @@ void replay_fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max
 			out = add_event(s, &event, out);
 		else if (!status)
 			out = end_pass(s, out);
+		s->error = r->error.code ? &r->error : NULL;
 		s->ended |= r->error.code != 0;
 	}
 	*out = (struct op){ .kind = OP_REFILL };
 }
+
+const struct source_type trace_source = { sizeof(struct replay), init, copy_state, .fill = fill };

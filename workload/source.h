@@ -5,48 +5,72 @@
 #ifndef BRIO_WORKLOAD_SOURCE_H
 #define BRIO_WORKLOAD_SOURCE_H
 
-#include "workload/range_sync.h"
-#include "workload/sync_queue.h"
-#include "workload/walk.h"
+#include "ioengine.h"
+#include "lib/pool.h"
+#include "workload/workload.h"
 
 #define SOURCE_BLOCK_IOS 64
 /* Room for a full block, the marks that may come with its last I/O, and OP_REFILL. */
 #define SOURCE_BLOCK_OPS (SOURCE_BLOCK_IOS + 8)
 
+/* What every source shows. It is the first member of the source's own state. */
 struct source {
+	const struct source_type *type;
 	const struct workload *workload;
-	struct walker walker;
-	struct file_picker file_picker;
-	struct walk *walks;
-	struct replay *replay; /* in their place, for a trace */
-
-	uint64_t pass, loops_done;
-	uint64_t ios_made;
-	uint64_t bytes_left, ios_left, pass_left;
-	uint64_t writes_to_fsync, writes_to_fdatasync;
-	struct sync_queue unflushed;
-	struct range_sync range_sync;
-	bool takes_stretches; /* nothing needs to see each I/O as it is made */
-	bool warming_up;
-	bool ended; /* the last pass is over */
-
+	uint64_t ios_made, bytes_left;
+	bool warming_up;	   /* it spends no budget, and so does not end */
+	bool ended;		   /* the last pass is over */
+	const struct error *error; /* why it ended early, or NULL */
 	/* A steered workload takes the other direction when the mix draws one in this mask. */
 	unsigned vetoed_ddirs;
 };
 
-/* A source that is warming up spends no budget, and so does not end. */
-void source_init(struct source *source, const struct workload *workload, bool warming_up,
-		 struct pool *pool);
+/* Verify makes the stream again, so it must depend only on the workload. */
+struct source_type {
+	size_t state_bytes;
+	void (*init)(struct source *source, struct pool *pool);
+	/* The copy is zeroed, or was a copy of this workload's and has memory to use again. */
+	void (*copy)(struct source *copy, const struct source *source, struct pool *pool);
+	void (*end_warm_up)(struct source *source); /* optional */
+	void (*fill)(struct source *source, struct op ops[SOURCE_BLOCK_OPS], unsigned max_ios);
+};
 
-/* Makes "copy" go on from where "source" stands. It is zeroed, or was a copy of this workload's. */
-void source_copy(struct source *copy, const struct source *source, struct pool *pool);
+extern const struct source_type synthetic_source, trace_source;
+
+static inline struct source *source_create(const struct workload *workload, bool warming_up,
+					   struct pool *pool)
+{
+	const struct source_type *type = workload->trace ? &trace_source : &synthetic_source;
+	struct source *source = pool_array(pool, 1, type->state_bytes);
+
+	*source = (struct source){ type, workload, .warming_up = warming_up };
+	type->init(source, pool);
+	return source;
+}
+
+/* Returns a source that goes on from where this one stands. "old" is NULL, or an earlier copy. */
+static inline struct source *source_copy(struct source *old, const struct source *source,
+					 struct pool *pool)
+{
+	struct source *copy = old ? old : pool_array(pool, 1, source->type->state_bytes);
+
+	source->type->copy(copy, source, pool);
+	return copy;
+}
 
 /* The whole budget starts here. Offsets go on from where they are. */
-void source_end_warm_up(struct source *source);
+static inline void source_end_warm_up(struct source *source)
+{
+	source->warming_up = false;
+	if (source->type->end_warm_up)
+		source->type->end_warm_up(source);
+}
 
-/* Writes operations that hold at most max_ios I/Os (a trim and its write are one), and then
- * OP_REFILL. A block ends with its pass.
- */
-void source_fill(struct source *source, struct op ops[SOURCE_BLOCK_OPS], unsigned max_ios);
+/* Gives at most max_ios I/Os of one pass (a trim and its write are one), and then OP_REFILL. */
+static inline void source_fill(struct source *source, struct op ops[SOURCE_BLOCK_OPS],
+			       unsigned max_ios)
+{
+	source->type->fill(source, ops, max_ios);
+}
 
 #endif

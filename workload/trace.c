@@ -110,7 +110,7 @@ static int look_ahead(struct trace_reader *r, size_t bytes, struct error *err)
 static void follow_stamp(struct trace_reader *r, uint64_t stamp_ns, enum trace_action action)
 {
 	if (!r->has_origin) {
-		r->has_origin = stamp_ns || action < TRACE_ADD;
+		r->has_origin = stamp_ns || trace_is_op(action);
 		r->origin_stamp_ns = stamp_ns;
 		r->origin_ns = r->time_ns;
 	}
@@ -175,7 +175,7 @@ static int parse_event(char *line, struct trace_event *event, struct error *err)
 			err, EINVAL,
 			"'%.40s' is not read, write, trim, sync, datasync, wait, add, open or close",
 			word);
-	if (!offset && (event->action <= TRACE_TRIM || event->action == TRACE_WAIT))
+	if (!offset && (op_is(event->action, OPS_DATA) || event->action == TRACE_WAIT))
 		return fail(err, EINVAL, "%s needs an offset and a length", word);
 	if (offset && (read_number(offset, "offset", &event->offset, err) ||
 		       read_number(length, "length", &event->bytes, err)))
@@ -334,7 +334,7 @@ int trace_next(struct trace_reader *r, struct trace_event *event, struct error *
 	event->time_ns = r->time_ns;
 	if (edits->redirect)
 		event->name = edits->redirect;
-	if (event->action > TRACE_TRIM)
+	if (!op_is(event->action, OPS_DATA))
 		event->offset = event->bytes = 0;
 	if (edits->scale > 1)
 		event->offset /= edits->scale;

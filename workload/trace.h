@@ -26,6 +26,11 @@ enum trace_action {
 	TRACE_ACTION_COUNT
 };
 
+static inline bool trace_is_op(unsigned action)
+{
+	return op_is(action, OPS_DATA | OPS_FLUSH);
+}
+
 extern const char *const trace_words[TRACE_ACTION_COUNT];
 
 /* How a trace is changed as it is read. */

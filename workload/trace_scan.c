@@ -70,14 +70,14 @@ static int note_event(struct trace *trace, struct pool *pool, const struct trace
 		file->name = pool_strdup(pool, event->name);
 		*table_place(&trace->names, pool, file->name) = file;
 	}
-	if (event->action >= TRACE_ADD)
+	if (!trace_is_op(event->action))
 		return 0;
 	if (!file->used) {
 		file->used = true;
 		file->index = (uint32_t)trace->files.count;
 		*vec_push(pool, &trace->files) = file;
 	}
-	return event->action <= TRACE_TRIM ? note_io(trace, file, event, place, err) : 0;
+	return op_is(event->action, OPS_DATA) ? note_io(trace, file, event, place, err) : 0;
 }
 
 int trace_scan(struct trace *trace, struct pool *pool, struct error *err)

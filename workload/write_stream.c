@@ -4,16 +4,15 @@
 void write_stream_init(struct write_stream *stream, const struct workload *workload, bool warms_up,
 		       const uint64_t *ramp_ios, struct pool *pool)
 {
-	*stream = (struct write_stream){ .ramp_ios = ramp_ios };
-	source_init(&stream->source, workload, warms_up, pool);
+	*stream = (struct write_stream){ source_create(workload, warms_up, pool),
+					 .ramp_ios = ramp_ios };
 }
 
 void write_stream_copy(struct write_stream *copy, const struct write_stream *stream,
 		       struct pool *pool)
 {
-	struct source source = copy->source;
+	struct source *source = source_copy(copy->source, stream->source, pool);
 
-	source_copy(&source, &stream->source, pool);
 	*copy = *stream;
 	copy->source = source;
 }
@@ -21,7 +20,7 @@ void write_stream_copy(struct write_stream *copy, const struct write_stream *str
 unsigned write_stream_next(struct write_stream *stream, struct op writes[SOURCE_BLOCK_OPS],
 			   uint64_t until)
 {
-	struct source *source = &stream->source;
+	struct source *source = stream->source;
 	uint64_t ios = min_u64(until - stream->writes, SOURCE_BLOCK_IOS);
 	unsigned count = 0;
 
@@ -60,5 +59,5 @@ void write_stream_skip(struct write_stream *stream, uint64_t until)
 bool write_stream_overwrites(const struct write_stream *stream, uint64_t from)
 {
 	return stream->writes > from + 1 &&
-	       (stream->lap_start > from || workload_may_overlap(stream->source.workload));
+	       (stream->lap_start > from || workload_may_overlap(stream->source->workload));
 }

@@ -5,7 +5,7 @@
 #include "workload/source.h"
 
 struct write_stream {
-	struct source source;
+	struct source *source;
 	const uint64_t
 		*ramp_ios;  /* after this many I/Os the job's warm-up ended; NEVER until it has */
 	uint64_t writes;    /* so far, which is the index of the next */

@@ -63,7 +63,7 @@ static void report_failure(struct worker *w, const struct io_u *io_u)
 	const char *hint = hint_for(w, code);
 	struct error err;
 
-	if (op->kind > OP_TRIM)
+	if (op_is(op->kind, OPS_SYNC))
 		error_format_errno(&err, code, "%s: %s failed", path, op_name(op->kind));
 	else if (w->engine.flags & ENGINE_ON_PATHS)
 		error_format_errno(&err, code, "%s: %s failed", path, w->engine.name);
@@ -82,7 +82,7 @@ static void report_failure(struct worker *w, const struct io_u *io_u)
 	worker_error(w, kind, &err);
 	if (!may_pass(w->plan, kind, err.code))
 		return;
-	if (op->kind > OP_TRIM)
+	if (op_is(op->kind, OPS_SYNC))
 		w->slot->counters.sync_ios++;
 	else
 		w->slot->counters.failed_ios[op->kind]++;

@@ -35,12 +35,12 @@ static unsigned features_of(const struct worker *w)
 				  !(queued && m->lat_percentiles);
 	const bool usual_reaping =
 		!queued || (w->policy.reap_min && !(w->engine.flags & ENGINE_WORKS_IN_SUBMIT));
-	const bool stages = has_hook(w) || (timed && !usual_timing) || !usual_reaping;
+	const bool hooks = has_hook(w) || (timed && !usual_timing) || !usual_reaping;
 	const bool singly =
-		queued && !stages && w->policy.submit_batch == 1 && w->policy.reap_max == 1;
+		queued && !hooks && w->policy.submit_batch == 1 && w->policy.reap_max == 1;
 
 	return (singly ? SINGLY : 0) | (queued ? QUEUED : 0) | (timed ? TIMED : 0) |
-	       (stages ? HOOKS : 0);
+	       (hooks ? HOOKS : 0);
 }
 
 static ALWAYS_INLINE uint64_t read_clock(struct worker *w, const unsigned features)
@@ -152,7 +152,7 @@ static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t
 		done_ns = read_clock(w, features);
 	}
 	if (likely(outcome == IO_COMPLETE)) {
-		if (likely(io_u->op.kind <= OP_TRIM))
+		if (likely(op_is(io_u->op.kind, OPS_DATA)))
 			account(w, io_u, done_ns, features);
 		else
 			account_flush(w, io_u, done_ns, features & TIMED);
@@ -335,7 +335,8 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 	if ((features & HOOKS) && w->prioritizes)
 		priorities_draw(w, io_u);
 	/* Trims and flushes come only to the general form. */
-	io_u->buf = !(features & HOOKS) || op->kind <= OP_WRITE ? io_u->buffers[op->kind] : NULL;
+	io_u->buf = !(features & HOOKS) || op_is(op->kind, OPS_READ_WRITE) ? io_u->buffers[op->kind]
+									   : NULL;
 	if ((features & HOOKS) && w->verifies)
 		verifier_prepare(w, io_u);
 	else if (op->kind == OP_WRITE)
@@ -400,11 +401,11 @@ static NOINLINE void refill(struct worker *w)
 		worker_end_ramp(w);
 	singly = workload->steered || (w->ramping && (!workload->endless || w->plan->ramp_bytes));
 	if (workload->steered)
-		w->source.vetoed_ddirs = pace_veto(w);
+		w->source->vetoed_ddirs = pace_veto(w);
 	if (w->verifies)
 		verifier_refill(w, singly ? 1 : SOURCE_BLOCK_IOS);
 	else
-		source_fill(&w->source, w->ops, singly ? 1 : SOURCE_BLOCK_IOS);
+		source_fill(w->source, w->ops, singly ? 1 : SOURCE_BLOCK_IOS);
 	if (w->renewal_due)
 		files_renew(w);
 }
@@ -427,9 +428,9 @@ static NOINLINE void handle_mark(struct worker *w, const struct op *op)
 	case OP_END_PASS:
 		loop_drain(w);
 		files_flush(w);
-		if (!w->source.ended)
+		if (!w->source->ended)
 			files_release_all(w);
-		w->renewal_due = w->plan->file.renews && !w->source.ended;
+		w->renewal_due = w->plan->file.renews && !w->source->ended;
 		if (w->verifies)
 			verifier_end_pass(w);
 		break;
@@ -453,7 +454,7 @@ static ALWAYS_INLINE void run(struct worker *w, const unsigned features)
 			     atomic_load_explicit(&w->slot->due_ns, memory_order_relaxed)) &&
 		    !worker_attend(w))
 			break;
-		if (unlikely(op->kind > OP_TRIM)) {
+		if (unlikely(!op_is(op->kind, OPS_DATA))) {
 			if (op->kind == OP_REFILL) {
 				refill(w);
 				op = w->ops;

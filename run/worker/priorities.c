@@ -14,7 +14,7 @@ void priorities_draw(struct worker *w, struct io_u *io_u)
 	uint64_t draw = rng_below(&w->priority_rng, 100);
 
 	io_u->ioprio = w->plan->process.ioprio;
-	if (io_u->op.kind > OP_WRITE)
+	if (!op_is(io_u->op.kind, OPS_READ_WRITE))
 		return;
 	vec_for_each(share, &w->plan->priority.rules[io_u->op.kind].shares) {
 		if (share->bytes && share->bytes != io_u->op.bytes)

@@ -63,7 +63,7 @@ static void add_line(struct worker *w, uint32_t file, enum trace_action action, 
 
 void recorder_note_op(struct worker *w, const struct op *op)
 {
-	if (op->kind <= OP_FDATASYNC)
+	if (trace_is_op(op->kind))
 		add_line(w, op->file, (enum trace_action)op->kind, op);
 }
 

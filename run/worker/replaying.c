@@ -1,6 +1,5 @@
 /* Keeps a replay to its trace's times. An I/O that starts late does not move the ones after it. */
 #include "run/worker/worker.h"
-#include "workload/replay.h"
 
 void replay_wait(struct worker *w, const struct op *op)
 {
@@ -23,10 +22,9 @@ void replay_wait(struct worker *w, const struct op *op)
 
 void replay_finish(struct worker *w)
 {
-	const struct replay *readers[] = { w->source.replay,
-					   w->verifier.read_back.last.stream.source.replay };
+	const struct source *sources[] = { w->source, w->verifier.read_back.last.stream.source };
 
-	for (size_t i = 0; i < ARRAY_SIZE(readers); i++)
-		if (readers[i] && readers[i]->error.code && !w->slot->failed)
-			worker_fail(w, &readers[i]->error);
+	for (size_t i = 0; i < ARRAY_SIZE(sources); i++)
+		if (sources[i] && sources[i]->error && !w->slot->failed)
+			worker_fail(w, sources[i]->error);
 }

@@ -90,7 +90,7 @@ bool worker_ramp_is_over(struct worker *w)
 	if (!plan->ramp_bytes)
 		return w->now_ns >= w->alarm_ns;
 	for (unsigned i = 0; i < SOURCE_BLOCK_OPS && w->ops[i].kind != OP_REFILL; i++)
-		bytes += w->ops[i].kind <= OP_TRIM ? w->ops[i].bytes : 0;
+		bytes += op_is(w->ops[i].kind, OPS_DATA) ? w->ops[i].bytes : 0;
 	return atomic_fetch_add(&w->arena->ramp_bytes[plan->ramp_leader], bytes) + bytes >=
 	       plan->ramp_bytes;
 }
@@ -104,8 +104,8 @@ void worker_end_ramp(struct worker *w)
 	if (w->verifies)
 		verifier_end_ramp(w);
 	w->ramping = false;
-	if (w->source.warming_up)
-		source_end_warm_up(&w->source);
+	if (w->source->warming_up)
+		source_end_warm_up(w->source);
 	forget_counters(&w->slot->counters);
 	begin_measuring(w);
 }
@@ -216,7 +216,8 @@ static int set_up(struct worker *w, struct error *err)
 	w->held = pool_new(&w->pool, uint32_t, plan->workload.file_count);
 	w->batch = pool_new(&w->pool, struct io_u *, buffers.count);
 	w->reaped = pool_new(&w->pool, struct io_u *, buffers.count);
-	source_init(&w->source, &plan->workload, w->ramping && !plan->ramp_spends_budget, &w->pool);
+	w->source =
+		source_create(&plan->workload, w->ramping && !plan->ramp_spends_budget, &w->pool);
 	w->locks = plan->file.locks ? w->arena->locks : NULL;
 	w->verifies = plan->verify.enabled;
 	w->serializes = plan->verify.serializes && !plan->queue.blocking;

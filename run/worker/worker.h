@@ -82,7 +82,7 @@ struct worker {
 	struct arena *arena; /* NULL in a run aside */
 	const _Atomic uint32_t *outer_stop;
 	struct pool pool;
-	struct source source;
+	struct source *source;
 	struct pacer pacer;
 	struct limits limits;
 	struct suspension suspension;

@@ -143,12 +143,11 @@ static void budgets_are_spent_exactly(void **state)
 
 static void a_warm_up_spends_no_budget(void **state)
 {
-	struct source source;
+	struct source *source = source_create(workload_of(*state, "size=40k"), true, *state);
 
-	source_init(&source, workload_of(*state, "size=40k"), true, *state);
-	assert_int_equal(drain(*state, &source, 1, 37).count, 37);
-	source_end_warm_up(&source);
-	assert_int_equal(ios_in(*state, drain(*state, &source, 1, LONGEST_STREAM)).count, 10);
+	assert_int_equal(drain(*state, source, 1, 37).count, 37);
+	source_end_warm_up(source);
+	assert_int_equal(ios_in(*state, drain(*state, source, 1, LONGEST_STREAM)).count, 10);
 }
 
 /* An I/O is spelt as its file's number; s is fsync, d fdatasync, i a wrap, | a pass's end. */

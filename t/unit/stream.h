@@ -36,7 +36,7 @@ static inline const struct workload *workload_of(struct pool *pool, const char *
 
 static inline bool is_io(const struct op *op)
 {
-	return op->kind <= OP_TRIM;
+	return op_is(op->kind, OPS_DATA);
 }
 
 /* All but the refills, until the job ends or there are "limit" of them. */
@@ -63,10 +63,8 @@ static inline op_list drain(struct pool *pool, struct source *source, unsigned m
 
 static inline op_list stream_of(struct pool *pool, const char *options)
 {
-	struct source source;
-
-	source_init(&source, workload_of(pool, options), false, pool);
-	return drain(pool, &source, SOURCE_BLOCK_IOS, LONGEST_STREAM);
+	return drain(pool, source_create(workload_of(pool, options), false, pool), SOURCE_BLOCK_IOS,
+		     LONGEST_STREAM);
 }
 
 static inline bool ops_equal(const struct op *a, const struct op *b)

@@ -126,7 +126,7 @@ static void end_reading(struct worker *w)
 	r->is_reading = false;
 	if (v->pass_ended || !v->policy->backlog || v->first_failure.code)
 		judge_raise(w);
-	if (v->pass_ended && !w->source.ended && w->plan->workload.file_count > 1)
+	if (v->pass_ended && !w->source->ended && w->plan->workload.file_count > 1)
 		files_release_all(w);
 	spent_ns = v->policy->backlog ? 0 : clock_now(&w->clock) - r->since_ns;
 	w->slot->read_back_ns += spent_ns;

@@ -17,9 +17,9 @@ static void resume(struct worker *w)
 
 	write_stream_init(&stream, &w->plan->workload, state->warms_up, &state->ramp_ios, &w->pool);
 	write_stream_skip(&stream, state_sure_writes(state));
-	if (stream.source.warming_up) {
-		state->ramp_ios = stream.source.ios_made;
-		source_end_warm_up(&stream.source);
+	if (stream.source->warming_up) {
+		state->ramp_ios = stream.source->ios_made;
+		source_end_warm_up(stream.source);
 	}
 	w->source = stream.source;
 	v->counters->issued_writes = v->writes_made = v->writes_issued = stream.writes;
@@ -71,8 +71,8 @@ int verifier_create(struct worker *w, struct error *err)
 
 void verifier_end_ramp(struct worker *w)
 {
-	if (w->source.warming_up && !w->plan->workload.endless)
-		w->verifier.state->ramp_ios = w->source.ios_made;
+	if (w->source->warming_up && !w->plan->workload.endless)
+		w->verifier.state->ramp_ios = w->source->ios_made;
 	w->verifier.read_back.since_ns = w->now_ns;
 	w->slot->read_back_ns = 0;
 }
@@ -87,13 +87,13 @@ static bool ends_loop(struct worker *w)
 	struct verifier *v = &w->verifier;
 	const uint64_t loops_read_back = v->loops_read_back;
 
-	if (w->source.ended || w->plan->file.renews || v->policy->backlog)
+	if (w->source->ended || w->plan->file.renews || v->policy->backlog)
 		return true;
 	if (workload->endless)
 		return workload_is_mixed(workload);
 	if (!workload->many_passes)
 		return true;
-	v->loops_read_back = sub_saturating(workload->total_bytes, w->source.bytes_left) /
+	v->loops_read_back = sub_saturating(workload->total_bytes, w->source->bytes_left) /
 			     max_u64(workload->total_bytes / workload->loops, 1);
 	return v->loops_read_back > loops_read_back;
 }
@@ -154,7 +154,7 @@ void verifier_refill(struct worker *w, unsigned max_ios)
 		*out = (struct op){ .kind = OP_END_JOB };
 		return;
 	}
-	source_fill(&w->source, w->ops,
+	source_fill(w->source, w->ops,
 		    (unsigned)min_u64(max_ios, min_u64(v->next_backlog, v->next_trim_backlog) -
 						       v->writes_made));
 	for (const struct op *op = w->ops; op->kind != OP_REFILL; op++)
@@ -182,9 +182,8 @@ static void finish_pass(struct worker *w)
 {
 	struct verifier *v = &w->verifier;
 	const uint64_t done = w->plan->ramp_ns || w->plan->ramp_bytes ? 0 : v->reads_issued;
-	struct source *source = &w->source;
+	struct source *source = w->source = source_create(&w->plan->workload, false, &w->pool);
 
-	source_init(source, &w->plan->workload, false, &w->pool);
 	while (source->ios_made < done && !source->ended)
 		source_fill(source, w->ops,
 			    (unsigned)min_u64(done - source->ios_made, SOURCE_BLOCK_IOS));
@@ -205,7 +204,7 @@ void verifier_read_rest(struct worker *w)
 	v->next_backlog = v->next_trim_backlog = NEVER;
 	if (v->policy->reads_back)
 		v->read_back.until = v->writes_issued;
-	v->reads_rest = v->pass_ended = w->source.ended = true;
+	v->reads_rest = v->pass_ended = w->source->ended = true;
 	w->stopping = w->renewal_due = false;
 	loop_run(w);
 }
@@ -292,8 +291,8 @@ void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded)
 
 	if (io_u->op.kind == OP_WRITE)
 		retire_write(v, io_u);
-	if (io_u->op.kind > OP_TRIM) {
-		if (io_u->op.kind != OP_SYNC_RANGE || !succeeded)
+	if (op_is(io_u->op.kind, OPS_SYNC)) {
+		if (op_is(io_u->op.kind, OPS_FLUSH) || !succeeded)
 			checkpoint_flushed(w, io_u->op.file, io_u->write_index, succeeded);
 	} else if (io_u->op.kind != OP_READ && !succeeded) {
 		v->checkpoint.write_limit = min_u64(v->checkpoint.write_limit, io_u->write_index);

@@ -39,13 +39,11 @@ static const char *draw_options(struct pool *pool, uint64_t seed)
 
 static op_list stream_by(struct pool *pool, const struct workload *w, unsigned max_ios)
 {
-	struct source source;
-
-	source_init(&source, w, false, pool);
-	return drain(pool, &source, max_ios, OPS_EACH);
+	return drain(pool, source_create(w, false, pool), max_ios, OPS_EACH);
 }
 
-static void sweep(void (*check)(struct pool *pool, const struct workload *w, const char *options))
+static void check_drawn_workloads(void (*check)(struct pool *pool, const struct workload *w,
+						const char *options))
 {
 	for (uint64_t seed = 0; seed < WORKLOADS; seed++) {
 		struct pool pool = { 0 };
@@ -109,19 +107,19 @@ static void check_open_files(struct pool *pool, const struct workload *w, const 
 static void the_size_of_a_block_does_not_change_the_stream(void **state)
 {
 	(void)state;
-	sweep(check_blocks);
+	check_drawn_workloads(check_blocks);
 }
 
 static void every_io_fits_its_region_and_its_buffer(void **state)
 {
 	(void)state;
-	sweep(check_bounds);
+	check_drawn_workloads(check_bounds);
 }
 
 static void no_more_than_openfiles_are_open(void **state)
 {
 	(void)state;
-	sweep(check_open_files);
+	check_drawn_workloads(check_open_files);
 }
 
 int main(void)

@@ -1,9 +1,23 @@
-/* Joins walks and the file picker into passes, within the job's budgets. */
-#include "workload/source.h"
-
+/* The source that draws its operations: it joins walks and the file picker into passes. */
 #include <string.h>
 
-#include "workload/replay.h"
+#include "workload/range_sync.h"
+#include "workload/source.h"
+#include "workload/walk.h"
+
+struct synthetic {
+	struct source source;
+	struct walker walker;
+	struct file_picker file_picker;
+	struct walk *walks;
+
+	uint64_t pass, loops_done;
+	uint64_t ios_left, pass_left;
+	uint64_t writes_to_fsync, writes_to_fdatasync;
+	struct sync_queue unflushed;
+	struct range_sync range_sync;
+	bool takes_stretches; /* nothing needs to see each I/O as it is made */
+};
 
 static uint64_t period_or_never(uint64_t period)
 {
@@ -17,9 +31,9 @@ static bool wraps_in_place(const struct workload *w)
 }
 
 /* Under a skew the likely files wrap in place, and the pass has a quota of its own. */
-static void grant_quotas(struct source *s)
+static void grant_quotas(struct synthetic *s)
 {
-	const struct workload *w = s->workload;
+	const struct workload *w = s->source.workload;
 	const bool pooled = w->file_order == FILES_SKEWED;
 
 	s->pass_left = pooled ? workload_region_bytes(w) : NEVER;
@@ -31,9 +45,9 @@ static void grant_quotas(struct source *s)
 	}
 }
 
-static void begin_pass(struct source *s)
+static void begin_pass(struct synthetic *s)
 {
-	const struct workload *w = s->workload;
+	const struct workload *w = s->source.workload;
 	uint64_t seed = derive_seed(w->seed, w->repeat_each_pass ? 0 : s->pass++);
 
 	walker_seed(&s->walker, ~seed);
@@ -43,27 +57,22 @@ static void begin_pass(struct source *s)
 	file_picker_begin_pass(&s->file_picker, seed);
 }
 
-static void grant_budget(struct source *s)
+static void grant_budget(struct synthetic *s)
 {
-	bool unlimited = s->warming_up || s->workload->endless;
+	bool unlimited = s->source.warming_up || s->source.workload->endless;
 
-	s->bytes_left = unlimited ? NEVER : s->workload->total_bytes;
-	s->ios_left = unlimited ? NEVER : s->workload->total_ios;
+	s->source.bytes_left = unlimited ? NEVER : s->source.workload->total_bytes;
+	s->ios_left = unlimited ? NEVER : s->source.workload->total_ios;
 }
 
-void source_init(struct source *s, const struct workload *w, bool warming_up, struct pool *pool)
+static void init(struct source *source, struct pool *pool)
 {
-	*s = (struct source){
-		.workload = w,
-		.walks = pool_new(pool, struct walk, w->file_count),
-		.writes_to_fsync = period_or_never(w->fsync_period),
-		.writes_to_fdatasync = period_or_never(w->fdatasync_period),
-		.warming_up = warming_up,
-	};
-	if (w->trace) {
-		replay_init(s, pool);
-		return;
-	}
+	struct synthetic *s = (struct synthetic *)source;
+	const struct workload *w = source->workload;
+
+	s->walks = pool_new(pool, struct walk, w->file_count);
+	s->writes_to_fsync = period_or_never(w->fsync_period);
+	s->writes_to_fdatasync = period_or_never(w->fdatasync_period);
 	for (uint32_t i = 0; i < w->file_count; i++)
 		s->walks[i].whole = &w->regions[i];
 	walker_init(&s->walker, w, pool);
@@ -82,13 +91,14 @@ static void *copy_into(void *room, const void *items, size_t bytes, struct pool 
 }
 
 #define COPY_BY_FILE(field)                                                                        \
-	(copy->field = copy_into(old.field, s->field, s->workload->file_count * sizeof(*s->field), \
-				 pool))
+	(copy->field = copy_into(old.field, s->field,                                              \
+				 s->source.workload->file_count * sizeof(*s->field), pool))
 
 /* The tables of sizes and skews never change, so the two share them. */
-void source_copy(struct source *copy, const struct source *s, struct pool *pool)
+static void copy_state(struct source *to, const struct source *from, struct pool *pool)
 {
-	const struct source old = *copy;
+	struct synthetic *copy = (struct synthetic *)to;
+	const struct synthetic *s = (const struct synthetic *)from, old = *copy;
 
 	*copy = *s;
 	COPY_BY_FILE(walks);
@@ -97,36 +107,32 @@ void source_copy(struct source *copy, const struct source *s, struct pool *pool)
 	COPY_BY_FILE(unflushed.behind);
 	COPY_BY_FILE(range_sync.written);
 	COPY_BY_FILE(range_sync.line.behind);
-	if (!s->replay)
-		return;
-	copy->replay = old.replay ? old.replay : pool_new(pool, struct replay, 1);
-	replay_copy(copy->replay, s->replay, pool);
 }
 
-static bool file_is_finished(const struct source *s)
+static bool file_is_finished(const struct synthetic *s)
 {
 	return s->walks[file_picker_file(&s->file_picker)].quota < s->walker.smallest;
 }
 
-static bool budget_is_spent(const struct source *s)
+static bool budget_is_spent(const struct synthetic *s)
 {
-	return !s->bytes_left || !s->ios_left;
+	return !s->source.bytes_left || !s->ios_left;
 }
 
-static bool pass_is_over(const struct source *s)
+static bool pass_is_over(const struct synthetic *s)
 {
 	return budget_is_spent(s) || s->pass_left < s->walker.smallest ||
 	       (file_is_finished(s) && s->file_picker.unfinished == 1);
 }
 
-void source_end_warm_up(struct source *s)
+static void end_warm_up(struct source *source)
 {
-	const struct workload *w = s->workload;
+	struct synthetic *s = (struct synthetic *)source;
+	const struct workload *w = source->workload;
 
-	s->warming_up = false;
-	if (w->endless || w->trace)
+	if (w->endless)
 		return;
-	/* A replay knows only how many I/Os came before, not whether their pass had been ended. */
+	/* Verify makes the stream again from a count of I/Os, so their pass may still be open. */
 	if (pass_is_over(s))
 		begin_pass(s);
 	for (uint32_t i = 0; i < w->file_count; i++)
@@ -145,15 +151,15 @@ static struct op mark(enum op_kind kind, uint32_t file)
  * A flush that is due goes out before the next I/O, so none follows the job's last write. An fsync
  * also serves an fdatasync that is due with it.
  */
-static struct op *add_flushes(struct source *s, struct op *out)
+static struct op *add_flushes(struct synthetic *s, struct op *out)
 {
 	if (!s->writes_to_fsync) {
-		s->writes_to_fsync = s->workload->fsync_period;
+		s->writes_to_fsync = s->source.workload->fsync_period;
 		if (!s->writes_to_fdatasync)
-			s->writes_to_fdatasync = s->workload->fdatasync_period;
+			s->writes_to_fdatasync = s->source.workload->fdatasync_period;
 		*out++ = mark(OP_FSYNC, sync_queue_take(&s->unflushed, &s->file_picker));
 	} else if (!s->writes_to_fdatasync) {
-		s->writes_to_fdatasync = s->workload->fdatasync_period;
+		s->writes_to_fdatasync = s->source.workload->fdatasync_period;
 		*out++ = mark(OP_FDATASYNC, sync_queue_take(&s->unflushed, &s->file_picker));
 	}
 	if (unlikely(!s->range_sync.writes_left))
@@ -161,15 +167,15 @@ static struct op *add_flushes(struct source *s, struct op *out)
 	return out;
 }
 
-static struct op *end_pass(struct source *s, struct op *out)
+static struct op *end_pass(struct synthetic *s, struct op *out)
 {
-	const struct workload *w = s->workload;
+	const struct workload *w = s->source.workload;
 
-	if (!w->endless && !s->warming_up)
-		s->ended = budget_is_spent(s) ||
-			   (w->many_passes ? s->bytes_left < workload_largest_io(w)
-					   : ++s->loops_done == w->loops);
-	if (!s->ended) {
+	if (!w->endless && !s->source.warming_up)
+		s->source.ended = budget_is_spent(s) ||
+				  (w->many_passes ? s->source.bytes_left < workload_largest_io(w)
+						  : ++s->loops_done == w->loops);
+	if (!s->source.ended) {
 		out = add_flushes(s, out);
 		begin_pass(s);
 	}
@@ -177,19 +183,19 @@ static struct op *end_pass(struct source *s, struct op *out)
 	return out + 1;
 }
 
-static struct op *end_file(struct source *s, struct op *out)
+static struct op *end_file(struct synthetic *s, struct op *out)
 {
 	*out = mark(OP_CLOSE, file_picker_file(&s->file_picker));
 	file_picker_retire(&s->file_picker);
 	return out + 1;
 }
 
-static ALWAYS_INLINE void spend(struct source *s, uint32_t file, struct stretch made)
+static ALWAYS_INLINE void spend(struct synthetic *s, uint32_t file, struct stretch made)
 {
-	s->bytes_left = sub_saturating(s->bytes_left, made.bytes);
+	s->source.bytes_left = sub_saturating(s->source.bytes_left, made.bytes);
 	s->pass_left = sub_saturating(s->pass_left, made.bytes);
 	s->ios_left -= made.ios;
-	s->ios_made += made.ios;
+	s->source.ios_made += made.ios;
 	s->file_picker.turn_left -= made.ios;
 	if (!made.writes)
 		return;
@@ -207,7 +213,7 @@ static struct op *mark_wrap_before(struct op *op)
 }
 
 /* As many I/Os as can be made before anything else needs attention; perhaps none. */
-static struct op *add_stretch(struct source *s, struct op *out, unsigned room)
+static struct op *add_stretch(struct synthetic *s, struct op *out, unsigned room)
 {
 	const uint32_t file = file_picker_file(&s->file_picker);
 	struct walk *walk = &s->walks[file];
@@ -215,7 +221,7 @@ static struct op *add_stretch(struct source *s, struct op *out, unsigned room)
 	struct stretch made;
 
 	count = min_u64(count, min_u64(s->writes_to_fsync, s->writes_to_fdatasync));
-	count = min_u64(count, min_u64(walk->quota, min_u64(s->bytes_left, s->pass_left)) /
+	count = min_u64(count, min_u64(walk->quota, min_u64(s->source.bytes_left, s->pass_left)) /
 				       s->walker.largest_step);
 	if (count < 2)
 		return out;
@@ -226,14 +232,14 @@ static struct op *add_stretch(struct source *s, struct op *out, unsigned room)
 	return made.wraps ? mark_wrap_before(out - 1) + 1 : out;
 }
 
-static struct op *add_io(struct source *s, struct op *out)
+static struct op *add_io(struct synthetic *s, struct op *out)
 {
 	uint32_t file = file_picker_file(&s->file_picker);
 
 	*out = (struct op){ .file = file };
-	if (unlikely(walk_next(&s->walker, &s->walks[file], s->vetoed_ddirs, out)))
+	if (unlikely(walk_next(&s->walker, &s->walks[file], s->source.vetoed_ddirs, out)))
 		out = mark_wrap_before(out);
-	if (unlikely(workload_trims_before_writing(s->workload))) {
+	if (unlikely(workload_trims_before_writing(s->source.workload))) {
 		out[1] = *out;
 		out++->kind = OP_TRIM;
 		out->follows_trim = true;
@@ -244,19 +250,16 @@ static struct op *add_io(struct source *s, struct op *out)
 	return out + 1;
 }
 
-void source_fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max_ios)
+static void fill(struct source *source, struct op ops[SOURCE_BLOCK_OPS], unsigned max_ios)
 {
+	struct synthetic *s = (struct synthetic *)source;
 	const struct op *const full = ops + SOURCE_BLOCK_IOS;
 	struct op *out = ops;
 
-	if (s->replay) {
-		replay_fill(s, ops, max_ios);
-		return;
-	}
-	if (s->ended)
+	if (s->source.ended)
 		*out++ = mark(OP_END_JOB, 0);
-	while (max_ios && out < full && !s->ended) {
-		const uint64_t ios_before = s->ios_made;
+	while (max_ios && out < full && !s->source.ended) {
+		const uint64_t ios_before = s->source.ios_made;
 
 		if (unlikely(pass_is_over(s))) {
 			out = end_pass(s, out);
@@ -276,9 +279,12 @@ void source_fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max
 		if (s->takes_stretches && s->file_picker.turn_left > 1 && out < full)
 			out = add_stretch(s, out,
 					  (unsigned)min_u64(max_ios, (uint64_t)(full - out)));
-		if (s->ios_made == ios_before)
+		if (s->source.ios_made == ios_before)
 			out = add_io(s, out);
-		max_ios -= (unsigned)(s->ios_made - ios_before);
+		max_ios -= (unsigned)(s->source.ios_made - ios_before);
 	}
 	*out = mark(OP_REFILL, 0);
 }
+
+const struct source_type synthetic_source = { sizeof(struct synthetic), init, copy_state,
+					      end_warm_up, fill };
