@@ -274,6 +274,7 @@ static void code_verify(struct coder *c, struct verify_policy *v)
 	CODE(c, v->seed_is_unknown);
 	CODE(c, v->order_is_unknown);
 	CODE(c, v->expects_state);
+	CODE(c, v->never_writes);
 	CODE(c, v->never_ran);
 	code_state(c, &v->state);
 }

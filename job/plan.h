@@ -223,6 +223,7 @@ struct verify_policy {
 	const char *why_no_state;
 	bool seed_is_unknown, order_is_unknown;
 	bool expects_state; /* the writer would have saved one */
+	bool never_writes;  /* it only checks even when the other jobs write */
 	bool never_ran;	    /* in the latest run of the jobs before it */
 
 	struct verify_state state; /* as loaded, or as it is first saved */

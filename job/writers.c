@@ -170,7 +170,7 @@ struct sources sources_of(struct pool *pool, struct access reader)
 	vec_for_each(writer, &around)
 		if (plan_precedes(writer->plan, reader.plan) &&
 		    writer->plan->stage >= first_stage &&
-		    !(v->replays && writer->plan->verify.replays))
+		    (!v->replays || v->never_writes || !writer->plan->verify.replays))
 			*vec_push(pool, &sources.writers) = *writer;
 	sources.hull = hull_of(&sources.writers, access_range(reader));
 	drop_overwritten(&sources);

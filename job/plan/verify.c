@@ -198,6 +198,17 @@ static bool state_is_of_first_generator(const struct options *o, const char *pat
 	       !state_load(path, &state, &ignored) && state.generator == 1;
 }
 
+/* verify_only for all the jobs, and again in this one's own section. */
+static bool repeats_verify_only(const struct options *o)
+{
+	const struct setting *last = options_setting(o, &o->verify_only);
+	unsigned count = 0;
+
+	vec_for_each(setting, &o->settings)
+		count += last && setting->row == last->row && setting->global != last->global;
+	return count && o->verify_only;
+}
+
 int plan_verify_mode(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
@@ -226,6 +237,7 @@ int plan_verify_mode(struct planner *planner, struct plan *plan)
 	if (w->ddirs == 1U << DDIR_TRIM && (o->verify_only || o->verify_state_load))
 		return fail_option(o, o->verify_only ? &o->verify_only : &o->verify_state_load,
 				   planner->err, "a job that only trims leaves nothing to check");
+	v->never_writes = repeats_verify_only(o);
 	v->only_checks = o->verify_only || o->verify_state_load;
 	v->backlog = o->do_verify ? o->verify_backlog : 0;
 	v->backlog_batch = o->verify_backlog_batch ? o->verify_backlog_batch : v->backlog;

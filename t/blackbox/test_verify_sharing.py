@@ -115,6 +115,26 @@ class Stages(VerifyCase):
         self.refuse(flags(jobs("bs=16k", self.OVERWRITE, common="verify_only")),
                     "job a", "job b", "verify_interval=4096")
 
+    @cases(["--verify_only job.fio", "job.fio --verify_only"])
+    def test_verify_only_of_a_file_with_a_checking_stage(self, line):
+        self.write("job.fio", """
+            [global]
+            filename=f
+            size=256k
+            rw=write
+            verify=crc32c
+            [fill]
+            do_verify=0
+            [check]
+            stonewall
+            verify_only
+            """)
+        self.succeed("job.fio")
+        checks = self.report(line)["brio"]["verify"]
+        self.assertEqual([check["verified_bytes"] for check in checks], [256 * KIB] * 2)
+        self.flip(5000, "f")
+        self.assertIn("verify failed", self.attempt(line).stderr)
+
     def test_a_stage_that_never_began(self):
         self.passes(jobs("", self.OVERWRITE))
         self.passes(jobs(""))
