@@ -1,4 +1,4 @@
-/* What surrounds a job's I/O: when it starts, whom it stops, and where and as whom it runs. */
+/* A job's start, its error policy, its commands, and its CPUs and user. */
 #ifndef BRIO_JOB_CONTROL_H
 #define BRIO_JOB_CONTROL_H
 

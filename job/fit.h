@@ -1,4 +1,4 @@
-/* Whether one job can make sense of the blocks that another writes in its range. */
+/* Whether one job can check the blocks that another writes in its range. */
 #ifndef BRIO_JOB_FIT_H
 #define BRIO_JOB_FIT_H
 

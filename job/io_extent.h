@@ -1,4 +1,4 @@
-/* Which bytes of a file a job can touch, for those who must know before it runs. */
+/* The bytes of a file that a job can touch, for the checks before the run. */
 #ifndef BRIO_JOB_IO_EXTENT_H
 #define BRIO_JOB_IO_EXTENT_H
 

@@ -1,4 +1,4 @@
-/* What can be told from plans that are made. */
+/* Questions about finished plans. */
 #include "job/plan.h"
 
 #include "workload/trace.h"

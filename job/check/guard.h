@@ -1,4 +1,4 @@
-/* The guard: what stands between a plan and storage that is in use, or holds a file system. */
+/* The guard refuses writes to storage that is in use, or that holds a file system. */
 #ifndef BRIO_JOB_CHECK_GUARD_H
 #define BRIO_JOB_CHECK_GUARD_H
 

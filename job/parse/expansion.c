@@ -1,4 +1,4 @@
-/* Variables, keywords, and the notes of what was read. */
+/* Expands variables and keywords, and records the files and variables that were read. */
 #include "job/parse/expansion.h"
 
 #include <ctype.h>

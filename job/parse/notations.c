@@ -1,4 +1,4 @@
-/* The option values that have a small language of their own. */
+/* The option values that have a syntax of their own, such as rw and bssplit. */
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* Findings about settings that do not mean what their writer probably thought. */
+/* Findings about options that probably do not do what the user meant. */
 #include <ctype.h>
 
 #include "job/parse/values.h"

@@ -55,7 +55,7 @@ class Deaths(FaultCase):
     @cases(["psync", "psync thread", "psync log_avg_msec=10"])
     def test_the_writer_of_the_logs_dies(self, options):
         run = self.start_writing(f"ioengine={options}")
-        os.kill(run.scribe(), SIGKILL)
+        os.kill(run.log_process(), SIGKILL)
         self.assertEqual(run.finish().status, 1)
         self.assertRegex(run.stderr, "job a: the writer of the logs: .*signal 9")
         self.assertEqual(run.json["jobs"][0]["write"]["io_bytes"], len(self.read()))
@@ -64,22 +64,22 @@ class Deaths(FaultCase):
     def test_a_job_that_waits_for_a_dead_writer_is_let_go(self):
         run = self.launch("ioengine=null size=1g time_based runtime=1h")
         self.wait_until(lambda: self.sizes().get("each_iops.1.log"), "a row")
-        os.kill(run.scribe(), SIGSTOP)
+        os.kill(run.log_process(), SIGSTOP)
         (worker,) = run.workers()
         self.wait_until(lambda: state_of(worker) == "S", "the ring to fill")
-        os.kill(run.scribe(), SIGKILL)
+        os.kill(run.log_process(), SIGKILL)
         self.assertEqual(run.finish().status, 1)
 
     @needs("no sanitizer")  # which may have a thread of its own
     def test_the_writer_sleeps_until_its_job_starts(self):
         def sleeps():
             return sum(int(re.search(r"\nvoluntary_ctxt_switches:\s+(\d+)", path.read_text())[1])
-                       for path in Path(f"/proc/{scribe}/task").glob("*/status"))
+                       for path in Path(f"/proc/{log_process}/task").glob("*/status"))
 
         run = self.start(flags("ioengine=null size=1m startdelay=1h write_iops_log=each"))
-        self.wait_until(run.scribe, "the writer's process")
-        scribe = run.scribe()
-        self.wait_until(lambda: len(os.listdir(f"/proc/{scribe}/task")) == 2, "its thread")
+        self.wait_until(run.log_process, "the writer's process")
+        log_process = run.log_process()
+        self.wait_until(lambda: len(os.listdir(f"/proc/{log_process}/task")) == 2, "its thread")
         before = sleeps()
         time.sleep(2)
         self.assertLessEqual(sleeps() - before, 3)  # its threads may not have been asleep yet
@@ -94,10 +94,10 @@ class Deaths(FaultCase):
         run = self.start(flags("ioengine=null size=1g rate_iops=1000 time_based runtime=1h"
                                " write_hist_log=h log_hist_msec=2") + " --status-interval=100ms")
         self.wait_until(lambda: self.sizes().get("h_clat_hist.1.log"), "a row")
-        scribe = run.scribe()
-        os.kill(scribe, SIGSTOP)
+        log_process = run.log_process()
+        os.kill(log_process, SIGSTOP)
         run.read_until(r"(?s)(Run status group.*?){10}")
-        os.kill(scribe, SIGCONT)
+        os.kill(log_process, SIGCONT)
         run.send(Signals.SIGTERM)
         self.assertEqual(run.finish().status, 128)
         ios = int(re.findall(r"issued rwts: total=(\d+)", run.stdout)[-1])

@@ -253,7 +253,7 @@ class CompressedLogs(LogCase):
         run = self.start(flags(f"{PACED} runtime=50 write_lat_log=l log_compression_cpus={cpu}"))
         self.wait_until(lambda: self.lines_so_far("l_lat.1.log"), "a row")
         self.assertIn({cpu}, [os.sched_getaffinity(int(task))
-                              for task in os.listdir(f"/proc/{run.scribe()}/task")])
+                              for task in os.listdir(f"/proc/{run.log_process()}/task")])
 
     @brio_only
     @cases({"cut short": slice(0, -5), "not a compressed log": slice(1, None)})

@@ -99,7 +99,7 @@ class Interrupts(Running):
     def test_a_signal_does_not_wait_for_the_reader_of_a_log(self):
         os.mkfifo(self.folder / "x_iops.1.log")
         run = self.start(flags("ioengine=null size=40k write_iops_log=x"))
-        self.wait_until(run.scribe, "the log to be opened")
+        self.wait_until(run.log_process, "the log to be opened")
         run.send(SIGINT)
         self.assertEqual(run.finish().status, 128)
         self.assertIn("a: (groupid=0", run.stdout)

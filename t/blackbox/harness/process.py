@@ -104,10 +104,10 @@ class Process:
         return pids
 
     def workers(self):
-        family, others = self.family(), (self.pid, self.scribe())
+        family, others = self.family(), (self.pid, self.log_process())
         return [pid for pid in family if pid not in others]
 
-    def scribe(self):
+    def log_process(self):
         """The process that writes the logs, or None."""
         for pid in self.family():
             with contextlib.suppress(OSError):
