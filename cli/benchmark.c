@@ -22,7 +22,7 @@ static bool is_judged(const struct command *command)
 static FILE *progress_stream(const struct benchmark *b)
 {
 	const struct command *command = b->command;
-	const bool stdout_is_free = command->output || command->output_formats == OUTPUT_NORMAL;
+	const bool stdout_is_free = command->output || command->output_formats == REPORT_NORMAL;
 	const bool has_bar = b->outputs.request.is_brief || command->repeat > 1;
 
 	if (command->eta == ETA_ALWAYS)

@@ -3,6 +3,7 @@
 
 #include "job/parse/command.h"
 #include "job/parse/values.h"
+#include "report/report.h"
 #include "stats/ranks.h"
 
 static int read_formats(const struct assignment *a)
@@ -23,13 +24,13 @@ static int read_formats(const struct assignment *a)
 
 static int read_minimal(const struct assignment *a)
 {
-	*(unsigned *)a->field = OUTPUT_TERSE;
+	*(unsigned *)a->field = REPORT_TERSE;
 	return 0;
 }
 
 static int read_append_terse(const struct assignment *a)
 {
-	*(unsigned *)a->field |= OUTPUT_TERSE;
+	*(unsigned *)a->field |= REPORT_TERSE;
 	return 0;
 }
 
@@ -97,9 +98,9 @@ const struct option_row flag_rows[] = {
 	FLAG("output", text, output, "Write the report to this file"),
 	FLAG("output-format", formats, output_formats, "The report as normal text, terse, json, json+ or csv",
 	     .fallback = "normal",
-	     CHOICES({ "normal", OUTPUT_NORMAL }, { "terse", OUTPUT_TERSE }, { "minimal", OUTPUT_TERSE },
-		     { "json", OUTPUT_JSON }, { "json+", OUTPUT_JSON | OUTPUT_JSON_PLUS },
-		     { "csv", OUTPUT_CSV })),
+	     CHOICES({ "normal", REPORT_NORMAL }, { "terse", REPORT_TERSE }, { "minimal", REPORT_TERSE },
+		     { "json", REPORT_JSON }, { "json+", REPORT_JSON | REPORT_JSON_BINS },
+		     { "csv", REPORT_CSV })),
 	FLAG("html", text, html, "Also write a page with charts to this file", .ours = true),
 	FLAG("markdown", text, markdown, "Also write a summary in Markdown to this file", .ours = true),
 	FLAG("junit", text, junit, "Also write JUnit XML to this file", .ours = true),

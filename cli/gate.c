@@ -71,7 +71,7 @@ int gate_conclude(const struct command *command, const struct comparison *compar
 		report_verdict(stderr, comparison);
 		return EXIT_ERROR;
 	}
-	if (verdict != GATE_PASS && (command->output || !(command->output_formats & OUTPUT_NORMAL)))
+	if (verdict != GATE_PASS && (command->output || !(command->output_formats & REPORT_NORMAL)))
 		report_verdict(stderr, comparison);
 	return verdict == GATE_REGRESSION     ? EXIT_REGRESSION
 	       : verdict == GATE_INCONCLUSIVE ? EXIT_INCONCLUSIVE

@@ -11,19 +11,13 @@
 
 struct outputs outputs_of(const struct command *command)
 {
-	const unsigned asked = command->output_formats;
-
 	return (struct outputs){
 		.of = { [OUTPUT_MAIN] = { "output", command->output, stdout },
 			[OUTPUT_HTML] = { "html", command->html, NULL },
 			[OUTPUT_MARKDOWN] = { "markdown", command->markdown, NULL },
 			[OUTPUT_JUNIT] = { "junit", command->junit, NULL } },
 		.request = {
-			.formats = (asked & OUTPUT_NORMAL ? REPORT_NORMAL : 0) |
-				   (asked & OUTPUT_TERSE ? REPORT_TERSE : 0) |
-				   (asked & OUTPUT_JSON ? REPORT_JSON : 0) |
-				   (asked & OUTPUT_JSON_PLUS ? REPORT_JSON_BINS : 0) |
-				   (asked & OUTPUT_CSV ? REPORT_CSV : 0),
+			.formats = command->output_formats,
 			.terse_version = (unsigned)command->terse_version,
 			.is_brief = command->mode != MODE_RUN || command->sweep.axes.count,
 		},

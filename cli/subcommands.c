@@ -5,6 +5,7 @@
 #include "cli/quick.h"
 #include "job/check/consent.h"
 #include "job/parse/command.h"
+#include "report/report.h"
 
 enum {
 	ONE_RUN = 1 << 0,
@@ -76,10 +77,10 @@ static int check_flags(const struct command *command, unsigned mode, struct erro
 			return fail(err, EINVAL, "--%s does not apply to %s", *flag,
 				    words_for(mode));
 	}
-	if ((mode >= LIVE && (formats & OUTPUT_TERSE)) ||
-	    (mode == REPORT && (formats & OUTPUT_JSON)))
+	if ((mode >= LIVE && (formats & REPORT_TERSE)) ||
+	    (mode == REPORT && (formats & REPORT_JSON)))
 		return fail(err, EINVAL, "--output-format: %s has no %s format", words_for(mode),
-			    formats & OUTPUT_TERSE ? "terse" : "json");
+			    formats & REPORT_TERSE ? "terse" : "json");
 	if (mode >= SAVED && (command->script.all_globals.count || command->script.sections.count))
 		return fail(err, EINVAL, "job options do not apply to %s", words_for(mode));
 	return mode >= SAVED ? 0 : check_host_flags(command, err);

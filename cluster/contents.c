@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cluster/message.h"
+#include "result/import/import.h"
 
 #define MOST_FIGURES 10
 

@@ -7,7 +7,7 @@
 
 #include "job/parse/command.h"
 
-#include "report/saved/reader.h"
+#include "result/reader.h"
 #include "run/supervisor/run.h"
 
 /* Rises when a message changes its meaning, or a new one must be understood. */

@@ -3,7 +3,7 @@
 
 #include "cluster/controller.h"
 #include "lib/clock.h"
-#include "stats/hosts.h"
+#include "result/hosts.h"
 #include "sys/signals.h"
 
 /* The hosts tell their progress at the same moments, and it is shown once that has arrived. */

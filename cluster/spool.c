@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
-#include "stats/join.h"
+#include "result/join.h"
 
 #define PIECE_BYTES (256 * KIB)
 

@@ -3,7 +3,7 @@
 #define BRIO_JOB_PRIORITIES_H
 
 #include "lib/ioprio.h"
-#include "stats/result.h"
+#include "result/result.h"
 
 /* With no class, a priority is best effort. */
 static inline uint16_t ioprio_of(uint64_t class, uint64_t level, uint64_t hint)

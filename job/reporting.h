@@ -2,7 +2,7 @@
 #ifndef BRIO_JOB_REPORTING_H
 #define BRIO_JOB_REPORTING_H
 
-#include "stats/result.h"
+#include "result/result.h"
 
 struct reporting_policy {
 	bool hidden;		   /* its figures are left out of the report */

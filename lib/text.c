@@ -196,3 +196,22 @@ void text_list_add(struct pool *pool, text_list *list, char *text)
 			return;
 	*vec_push(pool, list) = text;
 }
+
+size_t utf8_length(const char *string)
+{
+	static const uint32_t least_code[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
+	const unsigned char *text = (const unsigned char *)string;
+	size_t length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2;
+	uint32_t code = *text & (0x7fU >> length);
+
+	if (*text < 0xc0 || *text >= 0xf8)
+		return *text < 0x80;
+	for (size_t i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (text[i] & 0x3fU);
+	}
+	if (code < least_code[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+		return 0;
+	return length;
+}

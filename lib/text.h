@@ -51,6 +51,9 @@ bool text_has_word(const char *list, const char *word);
 /* The insertions, deletions, changes and swaps that turn a into b, ignoring letter case. */
 unsigned text_distance(const char *a, const char *b);
 
+/* The bytes of the UTF-8 character that starts here, or 0 if there is no valid one. */
+size_t utf8_length(const char *string);
+
 uint64_t text_hash(const char *text);
 
 #endif

@@ -5,8 +5,8 @@
 #define BRIO_REPORT_ADDITIONS_H
 
 #include "lib/text.h"
-#include "report/json_writer.h"
-#include "stats/result.h"
+#include "result/json_writer.h"
+#include "result/result.h"
 
 void print_verify_results(FILE *out, const struct result *result);
 void put_verify_results(struct json_writer *json, const struct result *result);

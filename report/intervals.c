@@ -1,6 +1,6 @@
 /* A line of --intervals. doc/logs.md has the format. */
-#include "report/json_writer.h"
 #include "report/report.h"
+#include "result/json_writer.h"
 
 #define INTERVALS_VERSION 1
 

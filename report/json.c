@@ -4,12 +4,12 @@
 #include "lib/ioprio.h"
 #include "lib/version.h"
 #include "report/additions.h"
-#include "report/figures.h"
 #include "report/formats.h"
 #include "report/json_parts.h"
 #include "report/report.h"
 #include "report/sections.h"
 #include "report/units.h"
+#include "result/figures.h"
 
 struct document {
 	struct json_writer *json;

@@ -3,8 +3,8 @@
  * Scripts grep every report for words such as "read", "lat", "bw" and "runtime", so directions
  * are numbers here, and the keys avoid those words.
  */
-#include "report/figures.h"
 #include "report/json_parts.h"
+#include "result/figures.h"
 
 static void put_counts(struct json_writer *json, const char *key, const uint64_t *counts,
 		       size_t count)

@@ -2,11 +2,8 @@
 #ifndef BRIO_REPORT_JSON_PARTS_H
 #define BRIO_REPORT_JSON_PARTS_H
 
-#include "report/json_writer.h"
 #include "report/runs/comparison.h"
-
-/* Rises when a key under "brio" changes its meaning or goes away. */
-#define JSON_FORMAT_VERSION 1
+#include "result/json_writer.h"
 
 /* An array of whole reports. */
 void put_reports(struct json_writer *json, const char *key, result_list runs);

@@ -4,12 +4,12 @@
 
 #include "lib/ioprio.h"
 #include "report/additions.h"
-#include "report/figures.h"
 #include "report/formats.h"
 #include "report/report.h"
 #include "report/sections.h"
 #include "report/text.h"
 #include "report/units.h"
+#include "result/figures.h"
 
 #define LATENCY_FIGURES 6
 #define LATENCY_BANDS_PER_LINE 5

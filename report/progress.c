@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdarg.h>
 
-#include "report/figures.h"
 #include "report/report.h"
 #include "report/units.h"
+#include "result/figures.h"
 
 struct line {
 	char *text;

@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "report/json_writer.h"
 #include "report/page.h"
+#include "result/json_writer.h"
 
 enum report_format {
 	REPORT_NORMAL = 1 << 0,

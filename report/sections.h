@@ -2,8 +2,8 @@
 #ifndef BRIO_REPORT_SECTIONS_H
 #define BRIO_REPORT_SECTIONS_H
 
-#include "report/json_writer.h"
-#include "stats/result.h"
+#include "result/json_writer.h"
+#include "result/result.h"
 
 void print_steady_state(FILE *out, const struct steady_result *steady,
 			const struct report_style *style);

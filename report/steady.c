@@ -1,9 +1,9 @@
 /* Steady state, in words and in JSON. */
 #include <float.h>
 
-#include "report/figures.h"
 #include "report/sections.h"
 #include "report/units.h"
+#include "result/figures.h"
 
 static const char *judged_name(const struct steady_goal *goal)
 {

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 
 #include "lib/version.h"
-#include "report/figures.h"
 #include "report/formats.h"
 #include "report/text.h"
 #include "report/units.h"
+#include "result/figures.h"
 
 static void print_latency(FILE *out, const struct latency *sums)
 {

@@ -15,7 +15,4 @@ void print_markdown_text(FILE *out, const char *text);
 /* One field. Where a spreadsheet would see a formula, an apostrophe comes first. */
 void print_csv_text(FILE *out, const char *text);
 
-/* The bytes of the UTF-8 character that starts here, or 0 if there is no valid one. */
-size_t utf8_length(const char *string);
-
 #endif

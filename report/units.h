@@ -2,9 +2,7 @@
 #ifndef BRIO_REPORT_UNITS_H
 #define BRIO_REPORT_UNITS_H
 
-#include "stats/result.h"
-
-#define DEFAULT_FIGURES 4
+#include "result/result.h"
 
 /* Returned by value, so that several can be arguments of one printf. */
 struct label {

@@ -4,7 +4,21 @@
 
 #include <string.h>
 
-#include "stats/result.h"
+#include "stats/latency.h"
+
+/* In one direction of one job. */
+#define MAX_PRIORITIES 16
+
+/* Queue depths of 1, 2-3, 4-7, 8-15, 16-31, 32-63, and 64 or more. */
+#define DEPTH_BANDS 7
+/* Calls that moved 0, 1-4, 5-8, 9-16, 17-32, 33-64, and more than 64 operations. */
+#define BATCH_BANDS 7
+
+struct cpu_usage {
+	uint128 user_ns, system_ns;
+	uint64_t context_switches;
+	uint64_t major_faults, minor_faults;
+};
 
 #define LATE_NS (10 * NS_PER_MS)
 

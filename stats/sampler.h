@@ -2,7 +2,18 @@
 #ifndef BRIO_STATS_SAMPLER_H
 #define BRIO_STATS_SAMPLER_H
 
-#include "stats/result.h"
+#include "lib/base.h"
+
+/* A rate, sampled once in each window. All zero when there is no sample. */
+struct sampled_rate {
+	uint64_t samples;
+	double min, max, mean, stddev;
+};
+
+static inline double per_second(uint64_t amount, uint64_t ns)
+{
+	return ns ? (double)amount * (double)NS_PER_SEC / (double)ns : 0;
+}
 
 /* Zeroed, with last_ns set to the start, it is ready. */
 struct sampler {

@@ -13,14 +13,6 @@ enum eta_mode {
 	ETA_NEVER,
 };
 
-enum output_format {
-	OUTPUT_NORMAL = 1 << 0,
-	OUTPUT_TERSE = 1 << 1,
-	OUTPUT_JSON = 1 << 2,
-	OUTPUT_JSON_PLUS = 1 << 3,
-	OUTPUT_CSV = 1 << 4,
-};
-
 enum mode {
 	MODE_RUN,
 	MODE_QUICK,
@@ -37,7 +29,7 @@ struct command_side {
 /* Fields bear their flags' names; the table in flags.c gives their meaning. */
 struct command {
 	const char *output;
-	unsigned output_formats; /* a mask of enum output_format */
+	unsigned output_formats; /* a mask of enum report_format */
 	uint64_t terse_version;
 	const char *intervals, *inflate_log;
 	bool bandwidth_log;

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "lib/table.h"
-#include "report/figures.h"
+#include "result/figures.h"
 #include "stats/ranks.h"
 
 struct summariser {

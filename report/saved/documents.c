@@ -7,18 +7,12 @@
 #include <string.h>
 
 #include "lib/quantity.h"
-#include "report/saved/reader.h"
+#include "report/saved/saved.h"
+#include "result/import/import.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* "elapsed" is in whole seconds, and is not read at the same moment as the time stamp. */
 #define START_SLACK_MS 1250
-
-const struct node *jobs_of(const struct node *report)
-{
-	const struct node *jobs = member(report, "jobs");
-
-	return jobs ? jobs : member(report, "client_stats");
-}
 
 static bool is_report(const struct node *node)
 {

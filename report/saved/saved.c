@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "report/saved/reader.h"
+#include "report/saved/saved.h"
 
 #define MOST_FILE_MIB 512
 

@@ -3,6 +3,7 @@
 #define BRIO_REPORT_SAVED_SAVED_H
 
 #include "report/runs/comparison.h"
+#include "result/reader.h"
 
 /* One file holds a result or a comparison, or a result with the verdict of its limits. */
 struct saved {
@@ -19,5 +20,10 @@ int saved_read(struct pool *pool, const char *path, saved_list *list, struct err
 /* The same for a text, which need not end with a NUL. */
 int saved_parse(struct pool *pool, const char *text, size_t bytes, struct saved *saved,
 		struct error *err);
+
+/* The last report in the text. Its nodes are in the scratch pool. */
+int find_report(struct pool *scratch, const char *text, size_t bytes, struct node *report,
+		struct error *err);
+void read_saved(struct reader *r, const struct node *report, struct saved *saved);
 
 #endif

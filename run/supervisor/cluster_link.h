@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 #include "integrity/state.h"
-#include "stats/result.h"
+#include "result/result.h"
 
 /* The hosts meet three times in each stage. Barriers are numbered through the run. */
 enum barrier {

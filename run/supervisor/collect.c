@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "lib/clock.h"
+#include "result/merge.h"
 #include "run/findings/findings.h"
 #include "run/supervisor/supervisor.h"
-#include "stats/merge.h"
 
 /* The histogram is NULL if the job keeps none. */
 static struct latency_result copy_latency(struct pool *pool, bool measured, bool show_percentiles,

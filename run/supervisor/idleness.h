@@ -6,7 +6,7 @@
 #define BRIO_RUN_SUPERVISOR_IDLENESS_H
 
 #include "lib/error.h"
-#include "stats/result.h"
+#include "result/result.h"
 
 /* NULL for IDLE_OFF, which each function below then accepts. */
 struct idle_profiler;

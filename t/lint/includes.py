@@ -19,8 +19,8 @@ LAYERS = [
     ["job/check"],
     ["job/parse"],
     ["job"],
-    ["workload", "integrity", "engines", "stats", "io_u"],
-    ["ioengine"],
+    ["workload", "integrity", "engines", "result", "io_u"],
+    ["ioengine", "stats"],
     ["sys", "crc"],
     ["lib"],
 ]
@@ -31,12 +31,12 @@ ROOT_FILES = {"options": "job/parse", "verify": "integrity"}
 
 # Modules that see less than their layer would allow: only these modules and headers.
 ONLY = {
-    "report": {"lib", "stats/result.h", "stats/latency.h", "stats/max_t.h", "stats/ranks.h"},
+    "report": {"lib", "result", "stats/latency.h", "stats/max_t.h", "stats/ranks.h"},
     "engines": {"ioengine", "sys", "lib"},
 }
 
 # Headers that a module may include although they are not below it.
-ALSO = {"run/supervisor": {"report/report.h"}}
+ALSO = {"stats": {"result/join.h"}, "run/supervisor": {"report/report.h"}}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]*)"')
 

@@ -22,7 +22,7 @@ ALLOWED = [
     ("io_u.c", "io_u.h"),
     ("engines/null.c", "ioengine.h"),
     ("engines/null.c", "sys/block.h"),
-    ("report/json.c", "stats/result.h"),
+    ("report/json.c", "result/result.h"),
     ("report/json.c", "lib/base.h"),
 ]
 
@@ -33,7 +33,7 @@ FORBIDDEN = [
     ("run/arena.h", "job/plan/plans.h", "never options"),
     ("run/worker/loop.c", "run/findings/findings.h", "run/findings is not below run/worker"),
     ("job/parse/script.c", "job/check/guard.h", "job/check is not below job/parse"),
-    ("workload/offsets.c", "stats/result.h", "stats is not below workload"),
+    ("workload/offsets.c", "result/result.h", "result is not below workload"),
     ("job/plan/planner.c", "report/report.h", "report is not below job"),
     ("run/worker/worker.c", "report/json.h", "report is not below run"),
     ("ioengine.h", "io_u.h", "io_u is not below ioengine"),

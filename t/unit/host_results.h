@@ -5,8 +5,8 @@
 #include "t/unit/support.h"
 
 #include "report/report.h"
-#include "stats/hosts.h"
-#include "stats/merge.h"
+#include "result/hosts.h"
+#include "result/merge.h"
 #include "t/unit/texts.h"
 
 #define BLOCK_BYTES 4096

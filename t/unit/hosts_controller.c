@@ -6,7 +6,7 @@
 
 #include "cluster/message.h"
 #include "lib/clock.h"
-#include "report/figures.h"
+#include "result/figures.h"
 #include "t/unit/replay.h"
 
 #include "t/unit/host_results.h"

@@ -3,9 +3,9 @@
 
 #include <errno.h>
 
-#include "report/figures.h"
 #include "report/saved/saved.h"
-#include "stats/join.h"
+#include "result/figures.h"
+#include "result/join.h"
 
 #define merged(parts) result_of_hosts(&pool, parts, ARRAY_SIZE(parts))
 

@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "stats/join.h"
+#include "result/join.h"
 
 /* Each digit is the IOPS of a run, and an x is a run that failed. Gives the index of the choice. */
 static size_t median_among(struct pool *pool, const char *rates)

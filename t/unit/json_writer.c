@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "report/json_writer.h"
+#include "result/json_writer.h"
 
 static void nests_with_no_blank_line(void **state)
 {

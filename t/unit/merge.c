@@ -1,8 +1,8 @@
 /* Joining jobs: rates are taken over the time in which any of them ran. */
 #include "t/unit/support.h"
 
-#include "report/figures.h"
-#include "stats/merge.h"
+#include "result/figures.h"
+#include "result/merge.h"
 
 static struct pool pool;
 

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 #include <math.h>
 
-#include "report/figures.h"
+#include "result/figures.h"
 
 static void record(struct latency_result *latency, struct histogram *histogram, uint64_t ns,
 		   unsigned times)

@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include "lib/text.h"
-#include "report/figures.h"
 #include "report/formats.h"
 #include "report/saved/saved.h"
+#include "result/figures.h"
 #include "t/unit/texts.h"
 
 #define SAMPLES "t/samples/result-1"

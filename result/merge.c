@@ -2,12 +2,12 @@
  * Joins the results of single jobs. Latencies merge by histogram, and rates are taken over the
  * time in which any of the jobs ran, so jobs that take turns do not add up as if they overlapped.
  */
-#include "stats/merge.h"
+#include "result/merge.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "stats/timeline.h"
+#include "result/timeline.h"
 
 struct span {
 	uint64_t start_ns, end_ns;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/text.h"
-#include "report/saved/reader.h"
+#include "result/import/import.h"
 
 static struct facts read_facts(struct reader *r, const struct node *node)
 {

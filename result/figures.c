@@ -1,5 +1,5 @@
 /* The figures that every format derives from a result. */
-#include "report/figures.h"
+#include "result/figures.h"
 
 #include <math.h>
 

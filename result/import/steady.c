@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/saved/reader.h"
+#include "result/import/import.h"
 
 static struct steady_series read_series(struct reader *r, const struct node *data, const char *key,
 					const char *mean_key)

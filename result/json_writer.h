@@ -5,8 +5,8 @@
  * Start from `struct json_writer json = { .out = stream }`. A key is NULL for the outermost value
  * and for the items of an array. Errors of the stream stay in the stream.
  */
-#ifndef BRIO_REPORT_JSON_WRITER_H
-#define BRIO_REPORT_JSON_WRITER_H
+#ifndef BRIO_RESULT_JSON_WRITER_H
+#define BRIO_RESULT_JSON_WRITER_H
 
 #include <stdio.h>
 

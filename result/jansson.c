@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <jansson.h>
 
-#include "report/saved/node.h"
+#include "result/node.h"
 
 /* NOLINTNEXTLINE(misc-no-recursion): Jansson limits the depth */
 static struct node node_of(struct pool *pool, const char *key, json_t *value)

@@ -1,10 +1,10 @@
 /* Streams JSON in fio's layout. */
-#include "report/json_writer.h"
+#include "result/json_writer.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-#include "report/text.h"
+#include "lib/text.h"
 
 static void print_quoted(FILE *out, const char *string)
 {

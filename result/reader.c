@@ -2,8 +2,8 @@
 #include <limits.h>
 #include <string.h>
 
-#include "report/figures.h"
-#include "report/saved/reader.h"
+#include "result/figures.h"
+#include "result/reader.h"
 
 const struct node *member(const struct node *object, const char *key)
 {

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "report/figures.h"
-#include "report/saved/reader.h"
+#include "result/figures.h"
+#include "result/import/import.h"
 
 /* Early releases of fio 3 give no "N". */
 static struct latency read_sums(struct reader *r, const struct node *node, uint64_t ios)

@@ -3,8 +3,8 @@
  * need no running job. Times that are summed over jobs have 128 bits: 64 hold only 584 years, which
  * 10,000 jobs reach in three weeks.
  */
-#ifndef BRIO_STATS_RESULT_H
-#define BRIO_STATS_RESULT_H
+#ifndef BRIO_RESULT_RESULT_H
+#define BRIO_RESULT_RESULT_H
 
 #include <errno.h>
 #include <math.h>
@@ -12,20 +12,19 @@
 
 #include "lib/pool.h"
 #include "lib/verdict.h"
-#include "stats/latency.h"
+#include "stats/counters.h"
+#include "stats/sampler.h"
+#include "stats/steady.h"
+
+/* Rises when a key under "brio" changes its meaning or goes away. */
+#define JSON_FORMAT_VERSION 1
 
 #define MAX_PERCENTILES 20
-/* In one direction of one job. */
-#define MAX_PRIORITIES 16
+#define DEFAULT_FIGURES 4
 
 /* A result has one more direction: the sum of the others, under unified_rw_reporting. */
 #define DDIR_MIXED DDIR_COUNT
 #define RESULT_DDIRS (DDIR_MIXED + 1)
-
-/* Queue depths of 1, 2-3, 4-7, 8-15, 16-31, 32-63, and 64 or more. */
-#define DEPTH_BANDS 7
-/* Calls that moved 0, 1-4, 5-8, 9-16, 17-32, 33-64, and more than 64 operations. */
-#define BATCH_BANDS 7
 
 struct percentile {
 	double percent;
@@ -38,12 +37,6 @@ struct latency_result {
 	bool show_percentiles;		   /* the job asked for them, measured or not */
 	/* What a saved result states in place of a histogram; ascending. */
 	VEC(struct percentile) stated;
-};
-
-/* A rate, sampled once in each window. All zero when there is no sample. */
-struct sampled_rate {
-	uint64_t samples;
-	double min, max, mean, stddev;
 };
 
 /* The totals so far, at one moment of a job. */
@@ -76,12 +69,6 @@ struct ddir_result {
 	timeline timeline;
 };
 
-struct cpu_usage {
-	uint128 user_ns, system_ns;
-	uint64_t context_switches;
-	uint64_t major_faults, minor_faults;
-};
-
 /* An option under its canonical name, with the value as typed ("" if it had none). */
 struct option_text {
 	const char *name;
@@ -107,37 +94,6 @@ struct report_style {
 	bool in_bits; /* for bandwidth */
 	unsigned percentile_count;
 	double percentiles[MAX_PERCENTILES]; /* ascending */
-};
-
-/* With none, the criterion is the deviation of the IOPS. */
-enum steady_criterion {
-	STEADY_BANDWIDTH = 1 << 0,
-	STEADY_SLOPE = 1 << 1,
-	STEADY_LATENCY = 1 << 2,
-};
-
-struct steady_goal {
-	unsigned criterion; /* a mask of enum steady_criterion */
-	double limit;	    /* in I/Os or bytes a second, or in nanoseconds */
-	bool is_percent;    /* of the window's mean */
-	uint64_t duration_ns, ramp_ns, interval_ns;
-};
-
-/* The samples in the window, oldest first. */
-struct steady_series {
-	uint64_t *samples;
-	size_t count;
-	double mean;
-};
-
-struct steady_result {
-	struct steady_goal goal;
-	struct steady_series bytes, ios;
-	/* Only under STEADY_LATENCY. An interval without I/O has 0, which the mean leaves out. */
-	struct steady_series clat_ns;
-	bool attained;
-	double deviation, slope; /* only the criterion's is set, and only from a full window */
-	double figure;		 /* that one, in the terms of the limit */
 };
 
 /* One job or, under group_reporting, several merged; the name and style are then the first's. */
@@ -391,11 +347,6 @@ static inline result_list runs_of(const struct result *result)
 	if (result->repetitions.count)
 		return (result_list){ result->repetitions.items, result->repetitions.count, 0 };
 	return (result_list){ (struct result *)result, 1, 0 };
-}
-
-static inline double per_second(uint64_t amount, uint64_t ns)
-{
-	return ns ? (double)amount * (double)NS_PER_SEC / (double)ns : 0;
 }
 
 /* Counts one entry in its group's total and extremes. The joint runtime is left alone. */

@@ -1,6 +1,6 @@
 /* A JSON value as a plain tree, so that only jansson.c knows the library. */
-#ifndef BRIO_REPORT_SAVED_NODE_H
-#define BRIO_REPORT_SAVED_NODE_H
+#ifndef BRIO_RESULT_NODE_H
+#define BRIO_RESULT_NODE_H
 
 #include "lib/error.h"
 #include "lib/pool.h"

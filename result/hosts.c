@@ -1,9 +1,9 @@
 /* Merges the hosts' jobs as a group's are merged, and says which host all else came from. */
-#include "stats/hosts.h"
+#include "result/hosts.h"
 
 #include "lib/table.h"
-#include "stats/join.h"
-#include "stats/merge.h"
+#include "result/join.h"
+#include "result/merge.h"
 
 #define for_each_part(part, m)                                                                     \
 	for (const struct host_part *part = (m)->parts; (part) < (m)->parts + (m)->count; (part)++)

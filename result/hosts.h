@@ -1,8 +1,8 @@
 /* Makes one result of those of several hosts. */
-#ifndef BRIO_STATS_HOSTS_H
-#define BRIO_STATS_HOSTS_H
+#ifndef BRIO_RESULT_HOSTS_H
+#define BRIO_RESULT_HOSTS_H
 
-#include "stats/result.h"
+#include "result/result.h"
 
 /* The times in its result must be on the same clock as those of the other parts. */
 struct host_part {

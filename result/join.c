@@ -1,5 +1,5 @@
 /* What a study makes of the results of its runs. */
-#include "stats/join.h"
+#include "result/join.h"
 
 #include <inttypes.h>
 

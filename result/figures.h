@@ -1,8 +1,8 @@
 /* The figures that every format derives from a result. All of them are finite. */
-#ifndef BRIO_REPORT_FIGURES_H
-#define BRIO_REPORT_FIGURES_H
+#ifndef BRIO_RESULT_FIGURES_H
+#define BRIO_RESULT_FIGURES_H
 
-#include "stats/result.h"
+#include "result/result.h"
 
 /* 0 for what is negative or not finite. */
 double finite_figure(double value);

@@ -1,5 +1,5 @@
 /* Adds up timelines. The sum takes its moments from the parts, so a shared grid stays sharp. */
-#include "stats/timeline.h"
+#include "result/timeline.h"
 
 /* Moments closer than either of these allows count as one. */
 #define LEAST_GAP_NS (25 * NS_PER_MS)

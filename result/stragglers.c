@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "lib/table.h"
-#include "stats/hosts.h"
+#include "result/hosts.h"
 
 /* Of the hosts' median, in both operations and bytes a second. */
 #define SLOW_SHARE 0.5

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "lib/ioprio.h"
-#include "report/figures.h"
-#include "report/saved/reader.h"
+#include "result/figures.h"
+#include "result/import/import.h"
 
 /* A century: sums of times then have room to spare. */
 #define LONGEST_NS (NS_PER_SEC * 86400 * 36525)

@@ -1,7 +1,7 @@
 /* Stands in for jansson.c in a build without that library. */
 #include <errno.h>
 
-#include "report/saved/node.h"
+#include "result/node.h"
 
 #if !HAVE_JANSSON
 int node_parser_check(struct error *err)

@@ -1,8 +1,8 @@
 /* Adds up the timelines of several jobs, or of several directions. */
-#ifndef BRIO_STATS_TIMELINE_H
-#define BRIO_STATS_TIMELINE_H
+#ifndef BRIO_RESULT_TIMELINE_H
+#define BRIO_RESULT_TIMELINE_H
 
-#include "stats/result.h"
+#include "result/result.h"
 
 struct timeline_part {
 	timeline points;

@@ -1,9 +1,9 @@
 /* Joins the results of single jobs into what is reported: merged jobs, and groups. */
-#ifndef BRIO_STATS_MERGE_H
-#define BRIO_STATS_MERGE_H
+#ifndef BRIO_RESULT_MERGE_H
+#define BRIO_RESULT_MERGE_H
 
 #include "lib/pool.h"
-#include "stats/result.h"
+#include "result/result.h"
 
 struct member {
 	struct job_result result;
