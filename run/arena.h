@@ -7,7 +7,6 @@
 
 #include <stdatomic.h>
 
-#include "integrity/state.h"
 #include "run/disk_util.h"
 #include "run/flow.h"
 #include "run/in_flight.h"
@@ -24,21 +23,6 @@ enum job_state {
 	JOB_RUNNING,
 	JOB_FINISHING, /* measuring is over */
 	JOB_DONE,      /* it recorded that it finished; until then it has failed */
-};
-
-struct verify_counters {
-	uint64_t written_bytes, verified_bytes;
-	uint64_t unsequenced_bytes, undigested_bytes;
-	uint64_t unwritten_bytes; /* read, but left unchecked, since no job of the run wrote them */
-	bool cut_short;		  /* it did not read all that it was to check */
-	bool state_was_old;
-
-	/* For other jobs. The counts in the state are set when the job has ended. */
-	struct verify_state state;
-	_Atomic uint64_t issued_writes;
-
-	struct error state_error;
-	struct failure_log failures;
 };
 
 /* Whole lines of write_iolog. It is shared, so that they outlive a worker that is killed. */

@@ -1,4 +1,4 @@
-/* Evidence for findings, which a worker gathers just outside its measured time. */
+/* Evidence for findings, which a worker records in its slot. */
 #ifndef BRIO_RUN_OBSERVE_H
 #define BRIO_RUN_OBSERVE_H
 
@@ -23,7 +23,7 @@ enum polling_obstacle {
 	POLLING_SYNCHRONOUS,
 };
 
-/* It lives in the slot, so it holds no pointer. Of many files, an even sample is looked at. */
+/* It lives in the slot, so it holds no pointer. Of many files, an even sample is examined. */
 struct observation {
 	bool complete;
 	unsigned backings;	 /* a mask of the enum backing_kind of its files */
@@ -39,6 +39,21 @@ struct observation {
 	uint64_t probed_bytes, dirty_bytes; /* of the regions, after it */
 	struct task_counters task;	    /* as measuring began, and then how they grew */
 	struct device_traffic traffic;	    /* likewise */
+};
+
+struct verify_counters {
+	uint64_t written_bytes, verified_bytes;
+	uint64_t unsequenced_bytes, undigested_bytes;
+	uint64_t unwritten_bytes; /* read, but left unchecked, since no job of the run wrote them */
+	bool cut_short;		  /* it did not read all that it was to check */
+	bool state_was_old;
+
+	/* For other jobs. The counts in the state are set when the job has ended. */
+	struct verify_state state;
+	_Atomic uint64_t issued_writes;
+
+	struct error state_error;
+	struct failure_log failures;
 };
 
 /* Every file is where the kernel's counters see its I/O. */
@@ -58,9 +73,9 @@ static inline bool may_leave_dirty_pages(const struct plan *plan,
 	       (!syncs || observation->ignores_syncs);
 }
 
-/* Before the ramp: the slow looks. */
+/* Before the ramp: the slow queries, such as the extents of the files. */
 void observe_files(const struct plan *plan, struct observation *observation);
-/* As measuring starts, with I/O perhaps in flight: only quick looks. */
+/* As measuring starts, with I/O perhaps in flight: only the quick counters. */
 void observe_start(const struct plan *plan, struct observation *observation);
 /* After the last I/O and end_fsync, before the files are closed. */
 void observe_end(const struct plan *plan, struct observation *observation);

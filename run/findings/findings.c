@@ -1,9 +1,35 @@
-/* Builds findings. */
+/* Applies the tables of rules to a job, and builds the findings. */
 #include "run/findings/findings.h"
 
 #include <stdarg.h>
 
-void finding_add(struct finder *finder, const char *id, const char *format, ...)
+void apply_rules(struct finder *finder, const struct job_evidence *e)
+{
+	const struct finding_rule *tables[] = { storage_rules, workload_rules, timing_rules,
+						verify_rules };
+	const bool ended = e->at_rest && !e->plan->reporting.hidden;
+	const bool observed = ended && e->observed.complete && e->result->busy_ns;
+	const bool applies[] = {
+		[ALWAYS] = true,
+		[ENDED] = ended,
+		[OBSERVED] = observed,
+		[MOVED_DATA] = observed && !e->result->moves_no_data,
+		[VERIFIED] = e->at_rest && e->has_measured && e->plan->verify.enabled,
+	};
+
+	finder->job = e->plan->name;
+	finder->is_clone = e->plan->clone;
+	vec_for_each(finding, &e->plan->findings) {
+		*vec_push(finder->pool, &finder->findings) = *finding;
+		finder->findings.items[finder->findings.count - 1].job = finder->job;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
+		for (const struct finding_rule *rule = tables[i]; (finder->id = rule->id); rule++)
+			if (applies[rule->condition])
+				rule->find(finder, e);
+}
+
+void finding_add(struct finder *finder, const char *format, ...)
 {
 	char message[1024];
 	va_list args;
@@ -11,15 +37,15 @@ void finding_add(struct finder *finder, const char *id, const char *format, ...)
 	/* The copies that numjobs makes would all say the same. */
 	finder->current = NULL;
 	for (size_t i = finder->findings.count;
-	     i-- && finder->findings.items[i].job == finder->plan->name;)
-		if (finder->plan->clone && !strcmp(finder->findings.items[i].id, id))
+	     i-- && finder->findings.items[i].job == finder->job;)
+		if (finder->is_clone && !strcmp(finder->findings.items[i].id, finder->id))
 			return;
 	va_start(args, format);
 	vsnprintf(message, sizeof(message), format, args);
 	va_end(args);
 	finder->current = vec_push(finder->pool, &finder->findings);
 	*finder->current =
-		(struct finding){ id, finder->plan->name, pool_strdup(finder->pool, message),
+		(struct finding){ finder->id, finder->job, pool_strdup(finder->pool, message),
 				  .evidence_count = 0 };
 }
 
@@ -47,14 +73,14 @@ void finding_text(struct finder *finder, const char *name, const char *text)
 						.text = pool_strdup(finder->pool, text) });
 }
 
-void skip_check(struct finder *finder, const char *id, const char *reason)
+void skip_check(struct finder *finder, const char *reason)
 {
 	skipped_check_list *list = &finder->skipped_checks;
 
-	for (size_t i = list->count; i-- && list->items[i].job == finder->plan->name;)
-		if (!strcmp(list->items[i].id, id))
+	for (size_t i = list->count; i-- && list->items[i].job == finder->job;)
+		if (!strcmp(list->items[i].id, finder->id))
 			return;
-	*vec_push(finder->pool, list) = (struct skipped_check){ id, finder->plan->name, reason };
+	*vec_push(finder->pool, list) = (struct skipped_check){ finder->id, finder->job, reason };
 }
 
 const char *size_in_words(struct pool *pool, uint64_t bytes)

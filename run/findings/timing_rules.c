@@ -1,35 +1,30 @@
-/* The rules about time: a suspension, and a latency target that was missed. */
+/* The rules about time: a suspension, a missed latency target, and waiting for the logs. */
 #include <inttypes.h>
 
 #include "run/findings/findings.h"
 
-void find_suspension(struct finder *f)
+static void find_suspension(struct finder *f, const struct job_evidence *e)
 {
-	const struct counters *counters = &f->slot->counters;
-
-	if (!f->result->busy_ns || (!counters->suspended_ns && !counters->untimed_ios))
+	if (!e->result->busy_ns || (!e->suspended_ns && !e->untimed_ios))
 		return;
 	finding_add(
-		f, "suspended",
+		f,
 		"This job was suspended, as by Ctrl-Z, for about %.1f s. The latencies leave out the %" PRIu64
 		" I/Os that were in flight, but the runtime includes the pause, so the bandwidth and IOPS are not the device's. Run it again.",
-		(double)counters->suspended_ns / NS_PER_SEC, counters->untimed_ios);
-	finding_count(f, "suspended_ns", counters->suspended_ns);
-	finding_count(f, "untimed_ios", counters->untimed_ios);
+		(double)e->suspended_ns / NS_PER_SEC, e->untimed_ios);
+	finding_count(f, "suspended_ns", e->suspended_ns);
+	finding_count(f, "untimed_ios", e->untimed_ios);
 }
 
-void find_missed_target(struct finder *f)
+static void find_missed_target(struct finder *f, const struct job_evidence *e)
 {
-	const struct latency_policy *policy = &f->plan->latency;
-	const uint64_t misses = f->slot->counters.target_misses;
-	uint64_t ios = 0;
+	const struct latency_policy *policy = &e->plan->latency;
+	const uint64_t misses = e->target_misses, ios = e->ios;
 
-	for_each_ddir(d)
-		ios += f->result->ddir[d].ios;
 	if (!policy->target_ns || !ios || meets_target(policy, misses, ios))
 		return;
 	finding_add(
-		f, "latency-target-missed",
+		f,
 		"This result misses latency_target: %" PRIu64 " of its %" PRIu64
 		" I/Os took longer than %.10g us, and latency_percentile allows %.6g%%. %s",
 		misses, ios, (double)policy->target_ns / NS_PER_US, 100 - policy->percentile,
@@ -39,5 +34,26 @@ void find_missed_target(struct finder *f)
 	finding_count(f, "missed_ios", misses);
 	finding_count(f, "ios", ios);
 	finding_count(f, "target_ns", policy->target_ns);
-	finding_count(f, "depth", f->result->iodepth);
+	finding_count(f, "depth", e->result->iodepth);
 }
+
+static void find_log_backlog(struct finder *f, const struct job_evidence *e)
+{
+	const double share = (double)e->log_wait_ns / (double)max_u64(e->result->busy_ns, 1);
+
+	if (share <= 0.01)
+		return;
+	finding_add(
+		f,
+		"The job spent %.0f%% of its time waiting for its logs to be written, which lowers its rate. Use log_avg_msec, a larger log_entries, or a faster disk for the logs.",
+		100 * share);
+	finding_count(f, "waited_ns", e->log_wait_ns);
+	finding_ratio(f, "waited_share", share);
+}
+
+const struct finding_rule timing_rules[] = {
+	{ "suspended", ENDED, find_suspension },
+	{ "latency-target-missed", ENDED, find_missed_target },
+	{ "log-backlog", ALWAYS, find_log_backlog },
+	{ 0 },
+};

@@ -15,17 +15,17 @@ static int by_place(const void *a, const void *b)
 	return (x->offset > y->offset) - (x->offset < y->offset);
 }
 
-static void collect_failures(struct finder *f, struct verify_result *result)
+static void collect_failures(struct pool *pool, const struct job_evidence *e,
+			     struct verify_result *result)
 {
-	const struct failure_log *log = &f->slot->verify.failures;
+	const struct failure_log *log = &e->verify->failures;
 	size_t count = min_u64(log->count, MOST_FAILURE_RANGES);
-	struct verify_failure *failures =
-		pool_copy(f->pool, log->ranges, count * sizeof(*failures));
-	const char **paths = pool_new(f->pool, const char *, count);
+	struct verify_failure *failures = pool_copy(pool, log->ranges, count * sizeof(*failures));
+	const char **paths = pool_new(pool, const char *, count);
 
 	qsort(failures, count, sizeof(*failures), by_place);
 	for (size_t i = 0; i < count; i++)
-		paths[i] = f->plan->files[failures[i].file].path;
+		paths[i] = e->plan->files[failures[i].file].path;
 	memcpy(result->failed_blocks, log->blocks, sizeof(log->blocks));
 	result->failures = failures;
 	result->failure_paths = paths;
@@ -46,13 +46,12 @@ static bool skips_tails(const struct workload *w)
 	return false;
 }
 
-static void collect_blind_spots(const struct finder *f, struct verify_result *result)
+static void collect_blind_spots(const struct job_evidence *e, struct verify_result *result)
 {
-	const struct verify_policy *v = &f->plan->verify;
-	const struct verify_counters *counters = &f->slot->verify;
+	const struct verify_policy *v = &e->plan->verify;
 	const struct block_format *format = &v->format;
 	const bool is_blind = v->replays && !v->has_sources &&
-			      (v->knowledge == KNOWN_WORKLOAD || counters->state_was_old);
+			      (v->knowledge == KNOWN_WORKLOAD || e->verify->state_was_old);
 	const bool has_crashed = v->knowledge == KNOWN_STATE && !is_blind && !v->state.complete;
 	const bool excused =
 		v->state.shared || v->ignore_index || v->ignore_nonce || v->has_sources;
@@ -60,9 +59,9 @@ static void collect_blind_spots(const struct finder *f, struct verify_result *re
 	if (!result->verified_bytes)
 		return;
 	add_blind_spot(
-		result, v->stamps && workload_is_mixed(&f->plan->workload),
+		result, v->stamps && workload_is_mixed(&e->plan->workload),
 		"damage to blocks that the job reads and does not write: a mix's own reads are not checked");
-	add_blind_spot(result, v->checks_reads && skips_tails(&f->plan->workload),
+	add_blind_spot(result, v->checks_reads && skips_tails(&e->plan->workload),
 		       "the tail of a file, which is not read: bs does not divide the size");
 	add_blind_spot(result, has_crashed, "the writes after the last that the state vouches for");
 	add_blind_spot(
@@ -90,87 +89,106 @@ static void collect_blind_spots(const struct finder *f, struct verify_result *re
 		"stale: nothing says which write is the last for blocks that another job or run wrote");
 	add_blind_spot(
 		result, is_blind && !v->ignore_nonce,
-		counters->state_was_old
+		e->verify->state_was_old
 			? "a whole run that was lost, leaving stale blocks: the state is from an earlier run than the blocks"
 			: "a whole run that was lost over an earlier one: that takes the writer's state");
 }
 
-static const char *why_unread(const struct finder *f)
+static const char *why_unread(const struct job_evidence *e)
 {
-	const struct verify_policy *v = &f->plan->verify;
+	const struct verify_policy *v = &e->plan->verify;
 
 	if (v->pretends)
 		return "verify=null and the null engine only pretend to check";
 	return v->reads_back ? INTERRUPTED : "do_verify is 0. Check them later with verify_only";
 }
 
-static void find_gaps(struct finder *f, const struct verify_result *result)
+static bool left_writes_unread(const struct job_evidence *e)
 {
-	const struct verify_policy *v = &f->plan->verify;
-	const struct verify_counters *counters = &f->slot->verify;
+	const struct verify_policy *v = &e->plan->verify;
 
-	if (result->written_bytes && (counters->cut_short || v->pretends || !v->reads_back)) {
-		finding_add(f, "unverified-writes",
-			    "%s was written, and %s was read back and checked: %s.",
-			    size_in_words(f->pool, result->written_bytes),
-			    result->verified_bytes
+	return e->verify->written_bytes && (e->verify->cut_short || v->pretends || !v->reads_back);
+}
+
+static void find_unverified_writes(struct finder *f, const struct job_evidence *e)
+{
+	const struct verify_policy *v = &e->plan->verify;
+
+	if (left_writes_unread(e)) {
+		finding_add(f, "%s was written, and %s was read back and checked: %s.",
+			    size_in_words(f->pool, e->verify->written_bytes),
+			    e->verify->verified_bytes
 				    ? pool_printf(f->pool, "only %s",
-						  size_in_words(f->pool, result->verified_bytes))
+						  size_in_words(f->pool, e->verify->verified_bytes))
 				    : "none of it",
-			    why_unread(f));
-		finding_count(f, "written_bytes", result->written_bytes);
-		finding_count(f, "verified_bytes", result->verified_bytes);
-	} else if (counters->cut_short) {
-		finding_add(f, "unverified-writes",
+			    why_unread(e));
+		finding_count(f, "written_bytes", e->verify->written_bytes);
+		finding_count(f, "verified_bytes", e->verify->verified_bytes);
+	} else if (e->verify->cut_short) {
+		finding_add(f,
 			    "The check ended after %s, before it had read every write: " INTERRUPTED
 			    ".",
-			    size_in_words(f->pool, result->verified_bytes));
-		finding_count(f, "verified_bytes", result->verified_bytes);
-	} else if (counters->unwritten_bytes) {
-		finding_add(
-			f, "unverifiable-blocks",
-			"%s of what was read was not checked, since the jobs before this one did not write it.",
-			size_in_words(f->pool, counters->unwritten_bytes));
-		finding_count(f, "unchecked_bytes", counters->unwritten_bytes);
-	} else if (!v->stamps && !result->verified_bytes && !counters->undigested_bytes &&
-		   f->result->ddir[DDIR_READ].ios) {
-		finding_add(f, "unverified-writes", "Nothing that was read was checked: %s.",
+			    size_in_words(f->pool, e->verify->verified_bytes));
+		finding_count(f, "verified_bytes", e->verify->verified_bytes);
+	} else if (!v->stamps && !e->verify->unwritten_bytes && !e->verify->verified_bytes &&
+		   !e->verify->undigested_bytes && e->result->ddir[DDIR_READ].ios) {
+		finding_add(f, "Nothing that was read was checked: %s.",
 			    v->pretends
-				    ? why_unread(f)
+				    ? why_unread(e)
 				    : "do_verify is 0, or the job is a mix that makes no write");
 		finding_count(f, "verified_bytes", 0);
 	}
-	if (counters->undigested_bytes) {
+}
+
+static void find_unverifiable_blocks(struct finder *f, const struct job_evidence *e)
+{
+	if (e->verify->unwritten_bytes && !left_writes_unread(e) && !e->verify->cut_short) {
 		finding_add(
-			f, "unverifiable-blocks",
-			"%s was written by fio with a digest that is not the standard one, so only its headers were checked. Write it with crc32c, or check it with fio.",
-			size_in_words(f->pool, counters->undigested_bytes));
-		finding_count(f, "unchecked_bytes", counters->undigested_bytes);
+			f,
+			"%s of what was read was not checked, since the jobs before this one did not write it.",
+			size_in_words(f->pool, e->verify->unwritten_bytes));
+		finding_count(f, "unchecked_bytes", e->verify->unwritten_bytes);
 	}
-	if (counters->state_error.code) {
+	if (e->verify->undigested_bytes) {
 		finding_add(
-			f, "state-not-saved",
-			"A later run cannot check this one in full: %s. Choose a folder with --aux-path.",
-			counters->state_error.text);
-		finding_text(f, "path", v->state_path);
+			f,
+			"%s was written by fio with a digest that is not the standard one, so only its headers were checked. Write it with crc32c, or check it with fio.",
+			size_in_words(f->pool, e->verify->undigested_bytes));
+		finding_count(f, "unchecked_bytes", e->verify->undigested_bytes);
 	}
 }
 
-void collect_verify(struct finder *f, struct verify_result *result)
+static void find_unsaved_state(struct finder *f, const struct job_evidence *e)
 {
-	const struct verify_policy *v = &f->plan->verify;
+	if (e->verify->state_error.code) {
+		finding_add(
+			f,
+			"A later run cannot check this one in full: %s. Choose a folder with --aux-path.",
+			e->verify->state_error.text);
+		finding_text(f, "path", e->plan->verify.state_path);
+	}
+}
+
+const struct finding_rule verify_rules[] = {
+	{ "unverified-writes", VERIFIED, find_unverified_writes },
+	{ "unverifiable-blocks", VERIFIED, find_unverifiable_blocks },
+	{ "state-not-saved", VERIFIED, find_unsaved_state },
+	{ 0 },
+};
+
+void collect_verify(struct pool *pool, const struct job_evidence *e, struct verify_result *result)
+{
+	const struct verify_policy *v = &e->plan->verify;
 
 	*result = (struct verify_result){
-		.job = f->plan->name,
+		.job = e->plan->name,
 		.method = !v->has_format       ? "null"
 			  : v->format.checksum ? v->format.checksum->name
 					       : "pattern",
-		.written_bytes = f->slot->verify.written_bytes,
-		.verified_bytes = f->slot->verify.verified_bytes,
-		.unsequenced_bytes = f->slot->verify.unsequenced_bytes,
+		.written_bytes = e->verify->written_bytes,
+		.verified_bytes = e->verify->verified_bytes,
+		.unsequenced_bytes = e->verify->unsequenced_bytes,
 	};
-	collect_failures(f, result);
-	collect_blind_spots(f, result);
-	if (f->at_rest && f->slot->end_ns)
-		find_gaps(f, result);
+	collect_failures(pool, e, result);
+	collect_blind_spots(e, result);
 }

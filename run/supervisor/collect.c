@@ -205,23 +205,14 @@ static void collect_jobs(const struct supervisor *s, const struct job *jobs, siz
 	};
 	collect_disks(s, pool, result);
 	for (size_t i = 0; i < count; i++) {
+		struct job_evidence evidence;
+
 		collect_job(pool, &jobs[i], now_ns, &members[i]);
-		finder.plan = jobs[i].plan;
-		finder.slot = jobs[i].slot;
-		finder.result = &members[i].result;
-		finder.at_rest = is_at_rest(&jobs[i]);
-		vec_for_each(finding, &finder.plan->findings) {
-			*vec_push(pool, &finder.findings) = *finding;
-			finder.findings.items[finder.findings.count - 1].job = finder.plan->name;
-		}
-		if (finder.at_rest && !finder.plan->reporting.hidden) {
-			apply_rules(&finder);
-			find_suspension(&finder);
-			find_missed_target(&finder);
-		}
-		find_log_backlog(&finder);
-		if (finder.plan->verify.enabled)
-			collect_verify(&finder, &result->verifies[result->verify_count++]);
+		evidence = gather_evidence(pool, jobs[i].plan, jobs[i].slot, &members[i].result,
+					   is_at_rest(&jobs[i]));
+		apply_rules(&finder, &evidence);
+		if (jobs[i].plan->verify.enabled)
+			collect_verify(pool, &evidence, &result->verifies[result->verify_count++]);
 	}
 	result->findings = finder.findings.items;
 	result->finding_count = finder.findings.count;

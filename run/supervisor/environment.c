@@ -2,7 +2,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "run/findings/findings.h"
+#include "run/findings/evidence.h"
 #include "run/supervisor/supervisor.h"
 #include "sys/geometry.h"
 #include "sys/storage.h"

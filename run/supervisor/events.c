@@ -11,7 +11,7 @@
 
 void job_tend_soon(struct supervisor *s, const struct job *job)
 {
-	agenda_set(&s->agenda, (size_t)(job - s->jobs), 0);
+	minima_set(&s->due_ns, (size_t)(job - s->jobs), 0);
 }
 
 /* Returns when the job is next due. */
@@ -35,8 +35,8 @@ void tend_due_jobs(struct supervisor *s)
 {
 	const uint64_t now_ns = monotonic_ns();
 
-	for (size_t i = 0; (i = agenda_find_due(&s->agenda, i, now_ns)) != NO_ITEM; i++)
-		agenda_set(&s->agenda, i, tend(s, &s->jobs[i]));
+	for (size_t i = 0; (i = minima_find(&s->due_ns, i, now_ns)) != SIZE_MAX; i++)
+		minima_set(&s->due_ns, i, tend(s, &s->jobs[i]));
 }
 
 static void take_news(struct supervisor *s)
@@ -121,7 +121,7 @@ void await_event(struct supervisor *s, uint64_t deadline_ns)
 	const uint64_t give_up_ns = s->signal && !s->giving_up ? s->signal_ns + GRACE_NS : NEVER;
 	const uint64_t tick_ns = monitor_tick(s, monotonic_ns());
 	const uint64_t jobs_ns =
-		min_u64(agenda_next_ns(&s->agenda), s->a_child_ended ? s->next_reaping_ns : NEVER);
+		min_u64(minima_least(&s->due_ns), s->a_child_ended ? s->next_reaping_ns : NEVER);
 	const uint64_t wake_ns =
 		min_u64(min_u64(deadline_ns, give_up_ns), min_u64(tick_ns, jobs_ns));
 	struct pollfd fds[] = {

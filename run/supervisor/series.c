@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 
 #include "lib/clock.h"
-#include "run/findings/findings.h"
 
 #define INTERVAL_NS NS_PER_SEC
 
@@ -309,19 +308,4 @@ void series_close(struct supervisor *s, struct run_outcome *outcome)
 		outcome->error = all->log_set->error;
 	if (all->rings && !outcome->stuck)
 		munmap(all->rings, all->ring_bytes);
-}
-
-void find_log_backlog(struct finder *finder)
-{
-	const uint64_t waited_ns = finder->slot->logs.waited_ns;
-	const double share = (double)waited_ns / (double)max_u64(finder->result->busy_ns, 1);
-
-	if (share <= 0.01)
-		return;
-	finding_add(
-		finder, "log-backlog",
-		"The job spent %.0f%% of its time waiting for its logs to be written, which lowers its rate. Use log_avg_msec, a larger log_entries, or a faster disk for the logs.",
-		100 * share);
-	finding_count(finder, "waited_ns", waited_ns);
-	finding_ratio(finder, "waited_share", share);
 }

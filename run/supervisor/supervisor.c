@@ -281,7 +281,7 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 
 static void list_jobs(struct supervisor *s)
 {
-	agenda_init(&s->agenda, s->pool, s->job_count);
+	s->due_ns = minima_new(s->pool, s->job_count);
 	s->stage = s->stage_end = s->jobs = pool_new(s->pool, struct job, s->job_count);
 	for (size_t i = 0; i < s->job_count; i++) {
 		s->jobs[i].plan = &s->set->plans.items[i];

@@ -22,7 +22,7 @@
 #ifndef BRIO_RUN_SUPERVISOR_SUPERVISOR_H
 #define BRIO_RUN_SUPERVISOR_SUPERVISOR_H
 
-#include "lib/agenda.h"
+#include "lib/minima.h"
 #include "run/supervisor/idleness.h"
 #include "run/supervisor/run.h"
 #include "run/task.h"
@@ -87,7 +87,7 @@ struct supervisor {
 	struct task file_task; /* laying files out, or removing them */
 	struct made_cgroup *made_cgroups;
 
-	struct agenda agenda;  /* when each job is next tended */
+	struct minima due_ns;  /* when each job is next tended */
 	struct job *processes; /* the jobs whose processes are yet to be reaped */
 	uint64_t next_reaping_ns;
 	bool a_child_ended;

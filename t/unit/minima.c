@@ -18,11 +18,19 @@ static void it_agrees_with_a_search(void **state)
 		for (unsigned step = 0; step < STEPS; step++) {
 			const size_t index = rng_below(&rng, count);
 			const uint64_t value = rng_below(&rng, 2) ? NEVER : rng_below(&rng, 50);
+			const uint64_t bound = rng_below(&rng, 50);
 			uint64_t least = NEVER;
+			size_t next = SIZE_MAX;
 
 			minima_set(&minima, index, value);
 			for (size_t i = 0; i < count; i++)
 				least = min_u64(least, minima_get(&minima, i));
+			for (size_t from = count + 1; from--;) {
+				if (from < count && minima_get(&minima, from) <= bound)
+					next = from;
+				require(minima_find(&minima, from, bound) == next,
+					"from %zu of %zu", from, count);
+			}
 			require(minima_get(&minima, index) == value &&
 					minima_least(&minima) == least,
 				"%zu numbers, step %u", count, step);
