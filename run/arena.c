@@ -81,7 +81,7 @@ void slot_set_state(struct arena *arena, struct slot *slot, enum job_state state
 	slot->state = state;
 	flow_set_present(slot->flow_member,
 			 state == JOB_READY || state == JOB_RAMPING || state == JOB_RUNNING);
-	/* Looked at afterwards, since the supervisor may set either at any time. */
+	/* Checked last, since the supervisor may set either flag at any time. */
 	if (slot->failed || slot->stop)
 		flow_set_present(slot->flow_member, false);
 	slot_post_news(arena, slot);

@@ -14,7 +14,7 @@
 #include "run/observe.h"
 #include "stats/counters.h"
 
-/* In the order that a job goes through them. */
+/* A job goes through these from first to last. */
 enum job_state {
 	JOB_PENDING,
 	JOB_READY, /* set up, and waiting for the rest of its stage */
@@ -33,13 +33,13 @@ struct trace_buffer {
 };
 
 struct slot {
-	/* The loop stops to look around at this time. The supervisor zeroes it to be heard. */
+	/* When the loop next checks for a stop. The supervisor zeroes it to force a check. */
 	_Atomic uint64_t due_ns;
 	_Atomic uint32_t stop;
 	_Atomic uint32_t state;
 	_Atomic uint32_t held; /* under wait_for: until all the job's copies are ready */
 
-	/* The end of the ramp or the run. A job that reads no clock is prodded then. */
+	/* The end of the ramp or the run. The supervisor zeroes due_ns then. */
 	_Atomic uint64_t alarm_ns;
 	/* Set before the states RUNNING and FINISHING. */
 	_Atomic uint64_t start_ns, end_ns;

@@ -7,8 +7,7 @@
 
 struct flow {
 	size_t count;
-	/* What one job finds out it leaves here, so that a round does not cost each a look at all.
-	 */
+	/* Cached for all jobs, so that each need not scan the others in every round. */
 	_Atomic uint64_t common_rounds; /* that all were last seen to have made */
 	_Atomic size_t laggard;		/* the place that was last seen behind */
 	_Atomic uint64_t rounds[]; /* for each place, and then a bit for each that is present */

@@ -1,6 +1,6 @@
 /*
- * io_timeout. A job that is stuck in a system call can say nothing, so it posts each operation on
- * an in-flight table before it starts it, and the supervisor reads the in-flight table.
+ * io_timeout. A job that is stuck in a system call cannot report, so it enters each operation in a
+ * table before it starts it, and the supervisor's watchdog reads that table.
  */
 #ifndef BRIO_RUN_IN_FLIGHT_H
 #define BRIO_RUN_IN_FLIGHT_H
@@ -23,14 +23,10 @@ struct in_flight_table {
 	struct in_flight_entry ios[]; /* by io_u.index */
 };
 
-/* The supervisor's memory of a call that was overdue. */
+/* An overdue call is checked a second time before it counts as stalled. */
 struct overdue_call {
 	uint64_t since_ns, second_look_ns;
 };
-
-/* "since_ns" is 0 if no call is outstanding. Unless it has stalled, says when to ask again. */
-bool is_stalled(struct overdue_call *overdue_call, uint64_t since_ns, uint64_t timeout_ns,
-		uint64_t now_ns, uint64_t *next_ns);
 
 /* Each does nothing without an in-flight table. */
 static inline void in_flight_add_io(struct in_flight_table *in_flight, const struct io_u *io_u)

@@ -4,7 +4,7 @@
 #include "run/in_flight.h"
 #include "sys/futex.h"
 
-/* Makes sure of room for a whole step. The first also has the writer begin to watch the ring. */
+/* Waits for room for a whole step. The first call also has the writer start to poll the ring. */
 static COLD void begin_step(struct log_tap *tap, uint32_t produced)
 {
 	struct log_ring *ring = tap->ring;

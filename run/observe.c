@@ -56,7 +56,7 @@ static void look_at_backing(const struct plan *plan, uint32_t index, int fd, str
 	(void)region;
 	o->may_use_cache |= !(plan->file.open_flags & O_DIRECT) || direct != DIRECT_HONOURED;
 	o->reads_whole_blocks |= direct == DIRECT_IGNORED;
-	/* One file speaks for the others of its file system. */
+	/* Only the first file of each file system is examined. */
 	if (o->backings && file->target.device == (file - sampling_step(plan))->target.device)
 		return;
 	backing = backing_of(fd, file->path, &file->target);
@@ -73,7 +73,7 @@ static void look_at_backing(const struct plan *plan, uint32_t index, int fd, str
 	}
 }
 
-/* Data that is still on its way from the cache counts as written. */
+/* Data that waits in the page cache counts as written. */
 static void look_at_extents(const struct plan *plan, uint32_t file, int fd, struct region region,
 			    struct observation *o)
 {

@@ -31,7 +31,7 @@ bool task_kill(struct task *task);
 /* For the task itself. The first is a fatal_handler, and does not return. */
 void task_give_up(void *context, const struct error *err);
 void task_catch_crashes(struct task *task);
-/* A process that the kernel holds keeps its pipes open, and whoever reads them would wait too. */
+/* Lets go of standard output and error, so that a stalled process does not hold up a pipe. */
 void task_let_go_of_output(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* The supervisor's side of the log process: starts it, sends it orders and dismisses it. */
+/* The supervisor's side of the log process: starts it, sends it requests and ends it. */
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -36,8 +36,7 @@ static size_t unsent_bytes(const struct log_process *log_process)
 	return log_process->requests.bytes - log_process->sent_bytes;
 }
 
-/* The rest is moved up only when it is the smaller part, so a backlog costs no more than its size.
- */
+/* Unsent bytes are moved up only when they are the smaller part, which keeps the cost linear. */
 static void note_sent(struct log_process *log_process, size_t bytes)
 {
 	struct log_buffer *requests = &log_process->requests;

@@ -62,7 +62,7 @@ void log_process_main(void *argument)
 	close(log_process->sockets[SUPERVISOR_END]);
 	for (; !status && tried < log_process->log_set_count; tried++)
 		status = log_writer_open(&writers[tried], &log_process->log_sets[tried], &err);
-	/* Not before, since a log may be /dev/stdout. */
+	/* Only after the logs are open, since one may be /dev/stdout. */
 	task_let_go_of_output();
 	if (status) {
 		log_set_fail(&log_process->log_sets[tried - 1], &err);

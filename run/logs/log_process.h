@@ -1,10 +1,7 @@
 /*
- * The log process is the process that holds a run's logs open, with a writer for each log set. So a
- * write that the kernel holds cannot keep brio from exiting, and a job's fork copies no thread's
- * stack or log's descriptor.
- *
- *   log_process.c     the process: it passes the supervisor's orders on to the writers
- *   log_client.c  the supervisor's side, which never waits for it
+ * The log process holds a run's logs open, with a writer thread for each log set. So a stalled
+ * write cannot keep brio from exiting, and a job's fork copies no writer's stack or descriptor.
+ * The supervisor's side (log_client.c) never waits for it.
  */
 #ifndef BRIO_RUN_LOGS_LOG_PROCESS_H
 #define BRIO_RUN_LOGS_LOG_PROCESS_H
@@ -42,16 +39,15 @@ struct log_process {
 /* Its slot is ready once every log is open. It ends when every log set is finished and written. */
 void log_process_main(void *argument);
 
-/* Given the log sets. If its process cannot start, the slot says so. */
+/* The caller has set log_sets. If the process cannot start, the slot holds the error. */
 int log_process_start(struct log_process *log_process, struct arena *arena, struct slot *slot,
 		      struct error *err);
-/* Sends as many of the orders as the socket takes. Returns it if some are left, and otherwise -1.
- */
+/* Sends the requests that the socket takes. Returns the socket if some are left, or -1. */
 int log_process_send(struct log_process *log_process);
 /* Kills it unless it has ended. Each log set that it has not written fails with this error. */
 void log_process_dismiss(struct log_process *log_process, const struct error *err);
 
-/* Rows may lie until the next flush. A ring is emptied from the first flush on. */
+/* Rows may stay buffered until the next flush. A ring is read from the first flush on. */
 void log_set_put(struct log_set *log_set, unsigned file, const char *text, size_t bytes);
 void log_set_put_row(struct log_set *log_set, unsigned file, const struct log_row *row);
 void log_set_flush(struct log_set *log_set);

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-/* How far the rows may get ahead of a file that takes nothing. */
+/* The limit on the rows that wait for a stalled file. */
 #define MOST_PENDING_BYTES (256 * MIB)
 
 void log_set_fail(struct log_set *log_set, const struct error *err)

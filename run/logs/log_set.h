@@ -25,7 +25,7 @@ struct log_set {
 	struct overdue_call overdue_call;
 };
 
-/* Each has the supervisor look at the slot. The first cause stands. */
+/* Each records the failure and wakes the supervisor. The first error is kept. */
 void log_set_fail(struct log_set *log_set, const struct error *err);
 void log_set_fail_file(struct log_set *log_set, unsigned file, int code);
 

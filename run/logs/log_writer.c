@@ -163,8 +163,8 @@ static void close_files(struct log_writer *writer)
 }
 
 /*
- * A job rings the wake-up count once in each step of the ring, so the rows of a slow or stalled one
- * are fetched unasked. Not before or after its I/O: thousands may be waiting for their turn then.
+ * A job wakes the writer only after a whole step of entries, so the writer also polls the ring of a
+ * running job. It does not poll the others, of which there may be thousands.
  */
 static uint64_t next_look_ns(const struct slot *slot)
 {

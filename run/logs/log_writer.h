@@ -1,6 +1,6 @@
 /*
- * A thread of the log process's process that writes the files of one log set. It alone waits for
- * the disk that holds them. Rows reach it from the job's ring, or from the supervisor.
+ * A thread of the log process that writes the files of one log set. It alone waits for the disk
+ * that holds them. Rows reach it from the job's ring, or from the supervisor.
  */
 #ifndef BRIO_RUN_LOGS_LOG_WRITER_H
 #define BRIO_RUN_LOGS_LOG_WRITER_H
@@ -30,13 +30,13 @@ struct log_writer {
 /* The writer is zeroed. It must be closed even if this fails. */
 int log_writer_open(struct log_writer *writer, struct log_set *log_set, struct error *err);
 
-/* Rows may lie until the next flush. */
+/* Rows may stay buffered until the next flush. */
 void log_writer_put(struct log_writer *writer, unsigned file, const char *text, size_t bytes);
-/* The first starts the thread. */
+/* The first flush starts the thread. */
 void log_writer_flush(struct log_writer *writer);
 /* No more rows will come, and those that were put have been flushed. */
 void log_writer_finish(struct log_writer *writer);
-/* Waits for the thread of one that is finishing, or closes the files of one that has none. */
+/* Joins the thread of a writer that is finishing. Without a thread, closes the files. */
 void log_writer_close(struct log_writer *writer);
 
 #endif

@@ -4,6 +4,8 @@
 #include "lib/clock.h"
 #include "result/merge.h"
 #include "run/findings/findings.h"
+#include "run/supervisor/sampling.h"
+#include "run/supervisor/steady.h"
 #include "run/supervisor/supervisor.h"
 
 /* The histogram is NULL if the job keeps none. */
@@ -71,11 +73,14 @@ static void collect_ddir(struct pool *pool, const struct job *job, const struct 
 	if (!result->ios)
 		return;
 	collect_priorities(pool, job->plan, all, ddir, result);
-	result->sampled_bytes = sampler_result(&job->bytes[ddir]);
-	result->sampled_ios = sampler_result(&job->ios[ddir]);
+	if (!job->samples)
+		return;
+	result->sampled_bytes = sampler_result(&job->samples->bytes[ddir]);
+	result->sampled_ios = sampler_result(&job->samples->ios[ddir]);
 }
 
-/* A verify phase counts only towards the reads, and a phase of pure writing only towards those. */
+/* A verify phase counts only towards the reads, and the rest only towards what the job asked for.
+ */
 static uint64_t ddir_runtime_ns(const struct job *job, unsigned ddir, uint64_t busy_ns)
 {
 	uint64_t read_back_ns = job->slot->read_back_ns;
@@ -172,9 +177,9 @@ static void collect_job(struct pool *pool, const struct job *job, uint64_t now_n
 static void collect_stage_starts(const struct supervisor *s, struct pool *pool,
 				 struct result *result)
 {
-	uint64_t *starts_ns = pool_new(pool, uint64_t, s->set->stage_count);
+	uint64_t *starts_ns = pool_new(pool, uint64_t, s->run.set->stage_count);
 
-	for (const struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
+	for (const struct job *job = s->run.jobs; job < s->run.jobs + s->run.job_count; job++) {
 		const uint64_t began_ns =
 			sub_saturating(job->slot->began_ns, job->plan->start_delay_ns);
 		uint64_t *start_ns = &starts_ns[job->plan->stage];
@@ -183,7 +188,7 @@ static void collect_stage_starts(const struct supervisor *s, struct pool *pool,
 			*start_ns = began_ns;
 	}
 	result->stage_starts_ns.items = starts_ns;
-	result->stage_starts_ns.count = s->set->stage_count;
+	result->stage_starts_ns.count = s->run.set->stage_count;
 }
 
 static void collect_jobs(const struct supervisor *s, const struct job *jobs, size_t count,
@@ -197,13 +202,13 @@ static void collect_jobs(const struct supervisor *s, const struct job *jobs, siz
 		.epoch_ms = system_clock_ns(CLOCK_REALTIME) / NS_PER_MS,
 		.elapsed_ns = now_ns - s->start_ns,
 		.signal = s->signal,
-		.global_options = s->set->global_options,
+		.global_options = s->run.set->global_options,
 		.idleness = idleness_read(pool, s->idle_profiler),
-		.warnings = s->set->warnings.items,
-		.warning_count = s->set->warnings.count,
+		.warnings = s->run.set->warnings.items,
+		.warning_count = s->run.set->warnings.count,
 		.verifies = pool_new(pool, struct verify_result, count),
 	};
-	collect_disks(s, pool, result);
+	collect_disks(&s->disks, pool, result);
 	for (size_t i = 0; i < count; i++) {
 		struct job_evidence evidence;
 
@@ -223,10 +228,10 @@ static void collect_jobs(const struct supervisor *s, const struct job *jobs, siz
 
 void collect_result(const struct supervisor *s, struct pool *pool, struct result *result)
 {
-	collect_jobs(s, s->jobs, s->job_count, pool, result);
+	collect_jobs(s, s->run.jobs, s->run.job_count, pool, result);
 }
 
 void collect_stage(const struct supervisor *s, struct pool *pool, struct result *result)
 {
-	collect_jobs(s, s->stage, (size_t)(s->stage_end - s->stage), pool, result);
+	collect_jobs(s, s->run.stage, (size_t)(s->run.stage_end - s->run.stage), pool, result);
 }

@@ -1,8 +1,9 @@
 /* A disk's figures cover the time in which at least one of its jobs was measuring. */
+#include "run/supervisor/disk_util.h"
+
 #include <stdlib.h>
 
 #include "lib/clock.h"
-#include "run/supervisor/supervisor.h"
 #include "sys/storage.h"
 
 typedef VEC(size_t) place_list;
@@ -18,7 +19,7 @@ struct lookup {
 	VEC(struct known_device) known;
 };
 
-/* A disk that has gone stands still. */
+/* A disk that has been removed keeps its last counters. */
 static struct disk_reading read_disk(const struct disk_watch *watch)
 {
 	struct disk_reading reading = { .time_ns = monotonic_ns() };
@@ -48,10 +49,10 @@ static void store_latest(struct disk_watch *watch, struct disk_reading reading)
 		watch->latest[i] = reading.counters[i];
 }
 
-void disk_util_sample(const struct supervisor *s)
+void disk_util_sample(const struct run_disks *util)
 {
-	for (size_t i = 0; i < s->disks.count; i++)
-		store_latest(&s->disk_watches[i], read_disk(&s->disk_watches[i]));
+	for (size_t i = 0; i < util->disks.count; i++)
+		store_latest(&util->watches[i], read_disk(&util->watches[i]));
 }
 
 static void add_place(struct pool *pool, place_list *places, size_t place)
@@ -62,66 +63,69 @@ static void add_place(struct pool *pool, place_list *places, size_t place)
 	*vec_push(pool, places) = place;
 }
 
-static size_t disk_under(struct supervisor *s, struct lookup *lookup, const struct plan_file *file)
+static size_t disk_under(struct run_disks *util, struct lookup *lookup,
+			 const struct plan_file *file)
 {
 	size_t place;
 
 	vec_for_each(known, &lookup->known)
 		if (known->device == file->target.device)
 			return known->place;
-	place = disk_list_add(&s->disks, s->pool,
+	place = disk_list_add(&util->disks, util->run->pool,
 			      storage_of(&lookup->mounts, file->path, &file->target).device);
-	*vec_push(s->pool, &lookup->known) = (struct known_device){ file->target.device, place };
+	*vec_push(util->run->pool, &lookup->known) =
+		(struct known_device){ file->target.device, place };
 	return place;
 }
 
-static place_list disks_of(struct supervisor *s, struct lookup *lookup, const struct plan *plan)
+static place_list disks_of(struct run_disks *util, struct lookup *lookup, const struct plan *plan)
 {
 	place_list places = { 0 };
 
 	for (uint32_t i = 0; plan->measure.disks && i < plan->workload.file_count; i++) {
-		const size_t place = disk_under(s, lookup, &plan->files[i]);
+		const size_t place = disk_under(util, lookup, &plan->files[i]);
 
 		if (place == NO_DISK)
 			continue;
-		add_place(s->pool, &places, place);
-		vec_for_each(member, &s->disks.items[place].members)
-			add_place(s->pool, &places, *member);
+		add_place(util->run->pool, &places, place);
+		vec_for_each(member, &util->disks.items[place].members)
+			add_place(util->run->pool, &places, *member);
 	}
 	return places;
 }
 
-static void watch_disks(struct supervisor *s)
+static void watch_disks(struct run_disks *util)
 {
-	s->disk_watches = pool_shared(&s->shared, s->disks.count * sizeof(struct disk_watch));
-	for (size_t i = 0; i < s->disks.count; i++) {
+	util->watches =
+		pool_shared(&util->run->shared, util->disks.count * sizeof(struct disk_watch));
+	for (size_t i = 0; i < util->disks.count; i++) {
 		struct disk_reading first = { 0 };
 
-		s->disk_watches[i].folder = s->disks.items[i].folder;
-		disk_read_counters(s->disk_watches[i].folder, first.counters);
-		store_latest(&s->disk_watches[i], first);
+		util->watches[i].folder = util->disks.items[i].folder;
+		disk_read_counters(util->watches[i].folder, first.counters);
+		store_latest(&util->watches[i], first);
 	}
 }
 
-void disk_util_prepare(struct supervisor *s)
+void disk_util_prepare(struct run_disks *util)
 {
-	place_list *places = pool_new(s->pool, place_list, s->job_count);
-	struct lookup lookup = { .mounts = mounts_read(s->pool) };
+	place_list *places = pool_new(util->run->pool, place_list, util->run->job_count);
+	struct lookup lookup = { .mounts = mounts_read(util->run->pool) };
 	struct disk_span *span;
 	size_t span_count = 0;
 
-	for (size_t i = 0; i < s->job_count; i++) {
-		places[i] = disks_of(s, &lookup, s->jobs[i].plan);
+	for (size_t i = 0; i < util->run->job_count; i++) {
+		places[i] = disks_of(util, &lookup, util->run->jobs[i].plan);
 		span_count += places[i].count;
 	}
 	if (!span_count)
 		return;
-	watch_disks(s);
-	span = pool_shared(&s->shared, span_count * sizeof(*span));
-	for (size_t i = 0; i < s->job_count; i++) {
-		s->jobs[i].slot->disk_spans = (struct disk_spans){ span, places[i].count };
+	watch_disks(util);
+	span = pool_shared(&util->run->shared, span_count * sizeof(*span));
+	for (size_t i = 0; i < util->run->job_count; i++) {
+		util->run->jobs[i].slot->disk_spans = (struct disk_spans){ span, places[i].count };
 		vec_for_each(place, &places[i])
-			span++->watch = &s->disk_watches[*place];
+			span++->watch = &util->watches[*place];
 	}
 }
 
@@ -190,20 +194,21 @@ static struct disk_result summary_of_members(const struct disk *stacked,
 }
 
 /* By disk. The spans of the jobs that are still measuring end now. */
-static span_list *measured_spans(const struct supervisor *s, struct pool *pool)
+static span_list *measured_spans(const struct run_disks *util, struct pool *pool)
 {
-	span_list *spans = pool_new(pool, span_list, s->disks.count);
-	struct disk_reading *now = pool_new(pool, struct disk_reading, s->disks.count);
+	span_list *spans = pool_new(pool, span_list, util->disks.count);
+	struct disk_reading *now = pool_new(pool, struct disk_reading, util->disks.count);
 
-	for (size_t i = 0; i < s->disks.count; i++)
-		now[i] = read_disk(&s->disk_watches[i]);
-	for (const struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
+	for (size_t i = 0; i < util->disks.count; i++)
+		now[i] = read_disk(&util->watches[i]);
+	for (const struct job *job = util->run->jobs; job < util->run->jobs + util->run->job_count;
+	     job++) {
 		const enum job_state state = job->slot->state;
 
 		if (state < JOB_RUNNING || !job->slot->start_epoch_ms)
 			continue;
 		vec_for_each(span, &job->slot->disk_spans) {
-			const size_t disk = (size_t)(span->watch - s->disk_watches);
+			const size_t disk = (size_t)(span->watch - util->watches);
 
 			*vec_push(pool, &spans[disk]) =
 				(struct disk_span){ span->watch, span->start,
@@ -214,12 +219,12 @@ static span_list *measured_spans(const struct supervisor *s, struct pool *pool)
 	return spans;
 }
 
-void collect_disks(const struct supervisor *s, struct pool *pool, struct result *result)
+void collect_disks(const struct run_disks *util, struct pool *pool, struct result *result)
 {
-	const struct disk *disks = s->disks.items;
-	const size_t count = s->disks.count;
+	const struct disk *disks = util->disks.items;
+	const size_t count = util->disks.count;
 	struct disk_reading *grown = pool_new(pool, struct disk_reading, count);
-	span_list *spans = measured_spans(s, pool);
+	span_list *spans = measured_spans(util, pool);
 
 	result->disks = pool_new(pool, struct disk_result, count);
 	result->disk_count = count;

@@ -1,9 +1,10 @@
 /* Records what someone needs to reproduce or compare a result, and what the raw engine saw. */
+#include "run/supervisor/environment.h"
+
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "run/findings/evidence.h"
-#include "run/supervisor/supervisor.h"
 #include "sys/geometry.h"
 #include "sys/storage.h"
 #include "sys/sysfs.h"
@@ -161,14 +162,15 @@ static void add_storage(struct pool *pool, const struct plan *plan, const mount_
 	}
 }
 
-void collect_environment(const struct supervisor *s, struct pool *pool, struct result *result)
+void collect_environment(const struct run_state *run, struct cpu_times at_start, struct pool *pool,
+			 struct result *result)
 {
 	struct environment *environment = pool_new(pool, struct environment, 1);
 	const mount_list mounts = mounts_read(pool);
 	device_list known = { 0 };
 
-	environment->host = host_facts(pool, s->cpu_times_at_start);
-	for (const struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
+	environment->host = host_facts(pool, at_start);
+	for (const struct job *job = run->jobs; job < run->jobs + run->job_count; job++) {
 		add_storage(pool, job->plan, &mounts, &known, environment);
 		if (!job->plan->clone)
 			*vec_push(pool, &environment->engines) = engine_facts(pool, job);

@@ -2,7 +2,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "run/supervisor/series.h"
+#include "report/report.h"
+#include "run/supervisor/series_rows.h"
 
 /* The middle of the highest bucket in use. The last has no upper edge, so the job's maximum. */
 static uint64_t highest_ns(const struct histogram *histogram, const struct latency *so_far)

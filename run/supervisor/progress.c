@@ -1,7 +1,7 @@
 /* Gathers what the progress line shows, and keeps the line on the screen. */
-#include <ctype.h>
+#include "run/supervisor/progress.h"
 
-#include "run/supervisor/supervisor.h"
+#include <ctype.h>
 
 static uint64_t bytes_moved(const struct slot *slot)
 {
@@ -36,31 +36,31 @@ uint64_t job_time_left_ns(const struct job *job, uint64_t now_ns)
 			       sub_saturating(now_ns, slot->start_ns), moved));
 }
 
-/* With the jobs that it has yet to wait for, as far as those are of its own stage. */
-static uint64_t time_to_end_ns(const struct supervisor *s, const struct job *job, uint64_t now_ns,
+/* Includes the time of the jobs of its own stage that it still waits for. */
+static uint64_t time_to_end_ns(const struct run_state *run, const struct job *job, uint64_t now_ns,
 			       uint64_t *ends_ns)
 {
 	const struct control_policy *control = &job->plan->control;
 	const bool waits = !job->launched && control->waits &&
-			   s->jobs[control->waitee].plan->stage == job->plan->stage;
+			   run->jobs[control->waitee].plan->stage == job->plan->stage;
 
-	return ends_ns[job - s->jobs] = add_saturating(job_time_left_ns(job, now_ns),
-						       waits ? ends_ns[control->waitee] : 0);
+	return ends_ns[job - run->jobs] = add_saturating(job_time_left_ns(job, now_ns),
+							 waits ? ends_ns[control->waitee] : 0);
 }
 
 /* The longest job of each stage, for the stages that can be foreseen. */
-static uint64_t run_time_left_ns(const struct supervisor *s, struct pool *pool, uint64_t now_ns)
+static uint64_t run_time_left_ns(const struct run_state *run, struct pool *pool, uint64_t now_ns)
 {
-	const struct job *const end = s->jobs + s->job_count;
-	uint64_t *ends_ns = pool_new(pool, uint64_t, s->job_count), total_ns = 0;
+	const struct job *const end = run->jobs + run->job_count;
+	uint64_t *ends_ns = pool_new(pool, uint64_t, run->job_count), total_ns = 0;
 
-	for (const struct job *job = s->stage; job < end;) {
+	for (const struct job *job = run->stage; job < end;) {
 		uint64_t longest_ns = 0;
 
 		for (unsigned stage = job->plan->stage; job < end && job->plan->stage == stage;
 		     job++)
-			longest_ns = max_u64(longest_ns, time_to_end_ns(s, job, now_ns, ends_ns));
-		if (longest_ns == NEVER && job == s->stage_end)
+			longest_ns = max_u64(longest_ns, time_to_end_ns(run, job, now_ns, ends_ns));
+		if (longest_ns == NEVER && job == run->stage_end)
 			return NEVER;
 		total_ns = add_saturating(total_ns, longest_ns == NEVER ? 0 : longest_ns);
 	}
@@ -80,14 +80,13 @@ static char state_letter(const struct job *job)
 	return (char)(state == JOB_RAMPING ? '/' : state > JOB_RUNNING ? 'f' : state ? 'I' : 'P');
 }
 
-static void gather_rates(struct supervisor *s, uint64_t now_ns, struct progress *progress)
+static void gather_rates(struct progress_state *last, const struct run_state *run, uint64_t now_ns,
+			 struct progress *progress)
 {
-	struct progress_state *last = &s->progress;
-
 	for_each_ddir(d) {
 		uint64_t bytes = 0, ios = 0;
 
-		for (const struct job *job = s->jobs; job < s->stage_end; job++) {
+		for (const struct job *job = run->jobs; job < run->stage_end; job++) {
 			enum job_state state = job->slot->state;
 
 			if (state < JOB_RUNNING)
@@ -106,24 +105,25 @@ static void gather_rates(struct supervisor *s, uint64_t now_ns, struct progress 
 	last->last_ns = now_ns;
 }
 
-void progress_tick(struct supervisor *s, uint64_t now_ns)
+void progress_tick(struct progress_state *state, const struct run_state *run,
+		   const struct run_request *request, uint64_t now_ns)
 {
 	struct pool pool = { 0 };
-	char *states = pool_new(&pool, char, s->job_count + 1);
+	char *states = pool_new(&pool, char, run->job_count + 1);
 	struct progress progress = {
 		.states = states,
-		.style = s->jobs->plan->style,
-		.spent_ns = now_ns - s->io_start_ns,
-		.left_ns = run_time_left_ns(s, &pool, now_ns),
+		.style = run->jobs->plan->style,
+		.spent_ns = now_ns - run->io_start_ns,
+		.left_ns = run_time_left_ns(run, &pool, now_ns),
 	};
 
-	for (size_t i = 0; i < s->job_count; i++) {
-		states[i] = state_letter(&s->jobs[i]);
-		progress.running_jobs += s->jobs[i].task.alive;
-		progress.open_files += s->jobs[i].task.alive ? s->jobs[i].slot->open_files : 0;
+	for (size_t i = 0; i < run->job_count; i++) {
+		states[i] = state_letter(&run->jobs[i]);
+		progress.running_jobs += run->jobs[i].task.alive;
+		progress.open_files += run->jobs[i].task.alive ? run->jobs[i].slot->open_files : 0;
 	}
-	gather_rates(s, now_ns, &progress);
-	progress_show(s->request, &s->progress.line, &progress);
+	gather_rates(state, run, now_ns, &progress);
+	progress_show(request, &state->line, &progress);
 	pool_free(&pool);
 }
 

@@ -4,8 +4,27 @@
 #include <sys/mman.h>
 
 #include "lib/clock.h"
+#include "run/supervisor/series_rows.h"
+#include "run/supervisor/watchdog.h"
 
 #define INTERVAL_NS NS_PER_SEC
+
+struct job_series {
+	struct log_set *log_set; /* NULL if the job has no logs of its own */
+	struct series series[SERIES_KINDS];
+};
+
+struct run_series {
+	struct run_state *run;
+	void *rings; /* of all the jobs that log each I/O */
+	size_t ring_bytes;
+	struct log_policy policy;
+	struct log_set *log_set; /* NULL if the run has no logs of its own */
+	uint64_t timeout_ns;	 /* for those: the longest io_timeout of any job */
+	struct log_process log_process;
+	struct series bandwidth;
+	struct job_series jobs[];
+};
 
 static void (*const put_span[SERIES_KINDS])(const struct job *, struct series *,
 					    const struct span *) = {
@@ -22,20 +41,20 @@ static bool keeps_logs(const struct log_policy *policy)
 	return false;
 }
 
-static struct log_set *add_log_set(struct supervisor *s, const struct log_policy *policy,
+static struct log_set *add_log_set(struct run_series *all, const struct log_policy *policy,
 				   struct slot *slot)
 {
-	struct log_process *log_process = &s->series->log_process;
+	struct log_process *log_process = &all->log_process;
 	struct log_set *log_set;
 
 	if (!keeps_logs(policy))
 		return NULL;
 	if (!log_process->log_sets)
-		log_process->log_sets =
-			pool_shared(&s->shared, (s->job_count + 1) * sizeof(*log_set));
+		log_process->log_sets = pool_shared(&all->run->shared,
+						    (all->run->job_count + 1) * sizeof(*log_set));
 	log_set = &log_process->log_sets[log_process->log_set_count++];
 	log_set->policy = policy;
-	log_set->arena = s->arena;
+	log_set->arena = all->run->arena;
 	log_set->slot = slot;
 	log_set->log_process = log_process;
 	if (policy->has_epoch)
@@ -43,37 +62,35 @@ static struct log_set *add_log_set(struct supervisor *s, const struct log_policy
 	return log_set;
 }
 
-static void add_job(struct supervisor *s, const struct job *job)
+static void add_job(struct run_series *all, const struct job *job)
 {
 	const struct plan *plan = job->plan;
-	struct run_series *all = s->series;
 	struct job_series *own = &all->jobs[plan->index];
 	const uint64_t steps_ns[SERIES_KINDS] = {
 		[SERIES_AVERAGES] = plan->logs.window_ns,
 		[SERIES_HISTOGRAMS] = plan->logs.hist_window_ns,
-		[SERIES_INTERVALS] = s->request->logs.intervals ? INTERVAL_NS : 0,
+		[SERIES_INTERVALS] = all->policy.paths[INTERVALS_FILE] ? INTERVAL_NS : 0,
 	};
 
 	all->timeout_ns = max_u64(all->timeout_ns, plan->control.io_timeout_ns);
-	own->log_set = add_log_set(s, &plan->logs, job->slot);
+	own->log_set = add_log_set(all, &plan->logs, job->slot);
 	if (own->log_set)
 		own->log_set->has_slat = plan->measure.slat;
 	for (unsigned k = 0; k < SERIES_KINDS; k++) {
 		own->series[k].grid.step_ns = steps_ns[k];
 		own->series[k].log_set = k == SERIES_INTERVALS ? all->log_set : own->log_set;
 		if (steps_ns[k] && k != SERIES_AVERAGES)
-			own->series[k].seen_clat = pool_new(s->pool, struct histogram, DDIR_COUNT);
+			own->series[k].seen_clat =
+				pool_new(all->run->pool, struct histogram, DDIR_COUNT);
 	}
 }
 
-/* One mapping for all: each fork copies every mapping, so one for each job would cost their square.
- */
-static int map_rings(struct supervisor *s, struct error *err)
+/* The rings share one mapping, since each fork copies every mapping. */
+static int map_rings(struct run_series *all, struct error *err)
 {
-	struct run_series *all = s->series;
 	char *next;
 
-	vec_for_each(plan, &s->set->plans)
+	vec_for_each(plan, &all->run->set->plans)
 		all->ring_bytes += log_ring_bytes(plan->logs.ring_entries);
 	if (!all->ring_bytes)
 		return 0;
@@ -82,53 +99,54 @@ static int map_rings(struct supervisor *s, struct error *err)
 	if (next == MAP_FAILED)
 		return fail_errno(err, errno, "log_entries: cannot allocate that many");
 	all->rings = next;
-	vec_for_each(plan, &s->set->plans) {
+	vec_for_each(plan, &all->run->set->plans) {
 		struct log_ring *ring = (struct log_ring *)next;
 
 		if (!plan->logs.ring_entries)
 			continue;
 		ring->entries = (uint32_t)plan->logs.ring_entries;
-		s->arena->slots[plan->index].logs.ring = ring;
+		all->run->arena->slots[plan->index].logs.ring = ring;
 		next += log_ring_bytes(ring->entries);
 	}
 	return 0;
 }
 
-int series_open(struct supervisor *s, struct error *err)
+int series_open(struct run_state *run, const struct run_logs *logs, struct run_series **series,
+		struct error *err)
 {
-	const struct run_logs *logs = &s->request->logs;
-	struct slot *slot = &s->arena->slots[s->job_count + LOG_PROCESS_SLOT];
-	struct run_series *all = pool_array(
-		s->pool, 1, sizeof(struct run_series) + s->job_count * sizeof(struct job_series));
+	struct slot *slot = &run->arena->slots[run->job_count + LOG_PROCESS_SLOT];
+	struct run_series *all =
+		pool_array(run->pool, 1, sizeof(*all) + run->job_count * sizeof(*all->jobs));
 
-	s->series = all;
+	*series = all;
+	all->run = run;
 	all->policy.paths[INTERVALS_FILE] = logs->intervals;
 	for_each_ddir(d)
 		all->policy.paths[d] = logs->bandwidth[d];
 	if (logs->bandwidth[DDIR_READ])
-		all->bandwidth.step_ns = s->set->plans.items->measure.bw_window_ns;
-	all->log_set = add_log_set(s, &all->policy, slot);
-	for (size_t i = 0; i < s->job_count; i++)
-		add_job(s, &s->jobs[i]);
-	if (map_rings(s, err))
+		all->bandwidth.grid.step_ns = all->run->set->plans.items->measure.bw_window_ns;
+	all->bandwidth.log_set = all->log_set = add_log_set(all, &all->policy, slot);
+	for (size_t i = 0; i < all->run->job_count; i++)
+		add_job(all, &all->run->jobs[i]);
+	if (map_rings(all, err))
 		return -1;
 	if (all->log_process.log_set_count &&
-	    log_process_start(&all->log_process, s->arena, slot, err))
+	    log_process_start(&all->log_process, all->run->arena, slot, err))
 		return -1;
-	series_reap(s);
+	series_reap(all);
 	return 0;
 }
 
-bool series_are_opening(const struct supervisor *s)
+bool series_are_opening(const struct run_series *all)
 {
-	const struct task *task = &s->series->log_process.task;
+	const struct task *task = &all->log_process.task;
 
 	return task->alive && task->slot->state != JOB_READY;
 }
 
-void series_abandon_opening(struct supervisor *s)
+void series_abandon_opening(struct run_series *all)
 {
-	struct log_process *log_process = &s->series->log_process;
+	struct log_process *log_process = &all->log_process;
 	struct error err;
 
 	error_format(&err, EINTR, "the run was ended before its logs were open");
@@ -141,10 +159,10 @@ void series_abandon_opening(struct supervisor *s)
 	log_process_dismiss(log_process, &err);
 }
 
-/* In the order of opening, since the log sets after a failure are never tried. */
-int series_check_opened(const struct supervisor *s, struct error *err)
+/* Reports the first log set that failed, since the later ones were never opened. */
+int series_check_opened(const struct run_series *all, struct error *err)
 {
-	const struct log_process *log_process = &s->series->log_process;
+	const struct log_process *log_process = &all->log_process;
 
 	for (size_t i = 0; i < log_process->log_set_count; i++) {
 		const struct log_set *log_set = &log_process->log_sets[i];
@@ -152,9 +170,10 @@ int series_check_opened(const struct supervisor *s, struct error *err)
 		if (!log_set->failed)
 			continue;
 		*err = log_set->error;
-		if (log_set != s->series->log_set)
-			error_prepend(err, "job %s: ",
-				      s->jobs[log_set->slot - s->arena->slots].plan->name);
+		if (log_set != all->log_set)
+			error_prepend(
+				err, "job %s: ",
+				all->run->jobs[log_set->slot - all->run->arena->slots].plan->name);
 		return -1;
 	}
 	return 0;
@@ -170,10 +189,9 @@ static void cut(const struct job *job, struct job_series *own, enum series_kind 
 	log_set_flush(series->log_set);
 }
 
-/* Until a log set is finishing, a stall shows only if it holds up a job, on that job's in-flight
- * table. */
-static uint64_t watch_last_rows(struct supervisor *s, struct log_set *log_set, uint64_t timeout_ns,
-				uint64_t now_ns)
+/* Applies io_timeout to a log set's last rows. Before those, the watchdog sees a stalled log. */
+static uint64_t watch_last_rows(struct run_series *all, struct log_set *log_set,
+				uint64_t timeout_ns, uint64_t now_ns)
 {
 	const uint64_t since_ns = log_set ? log_set->busy_since_ns : 0;
 	uint64_t next_ns;
@@ -187,24 +205,24 @@ static uint64_t watch_last_rows(struct supervisor *s, struct log_set *log_set, u
 		     log_set->policy->paths[log_set->busy_file],
 		     (double)(now_ns - since_ns) / (double)NS_PER_SEC);
 	log_set_fail(log_set, &err);
-	s->output_stalled = true;
+	all->run->output_stalled = true;
 	return NEVER;
 }
 
-void series_job_launched(const struct supervisor *s, const struct job *job)
+void series_job_launched(const struct run_series *all, const struct job *job)
 {
 	if (job->plan->logs.ring_entries)
-		log_set_flush(s->series->jobs[job - s->jobs].log_set);
+		log_set_flush(all->jobs[job - all->run->jobs].log_set);
 }
 
-uint64_t series_tend(struct supervisor *s, const struct job *job, uint64_t now_ns)
+uint64_t series_tend(struct run_series *all, const struct job *job, uint64_t now_ns)
 {
-	struct job_series *own = &s->series->jobs[job - s->jobs];
+	struct job_series *own = &all->jobs[job - all->run->jobs];
 	struct slot *slot = job->slot;
 	uint64_t next_ns = NEVER, elapsed_ns;
 
 	if (job->ended)
-		return watch_last_rows(s, own->log_set, job->plan->control.io_timeout_ns, now_ns);
+		return watch_last_rows(all, own->log_set, job->plan->control.io_timeout_ns, now_ns);
 	if (own->log_set && own->log_set->failed)
 		slot_stop(slot);
 	if (slot->state != JOB_RUNNING)
@@ -220,38 +238,37 @@ uint64_t series_tend(struct supervisor *s, const struct job *job, uint64_t now_n
 	return add_saturating(slot->start_ns, next_ns);
 }
 
-static void cut_bandwidth(struct supervisor *s, uint64_t now_ns, bool is_last)
+static void cut_bandwidth(struct run_series *all, uint64_t now_ns, bool is_last)
 {
-	const struct span span =
-		grid_cut(&s->series->bandwidth, sub_saturating(now_ns, s->io_start_ns), is_last);
+	const struct span span = grid_cut(&all->bandwidth.grid,
+					  sub_saturating(now_ns, all->run->io_start_ns), is_last);
 
-	series_put_bandwidth(s, &span);
-	log_set_flush(s->series->log_set);
+	series_put_bandwidth(all->run, &all->bandwidth, &span);
+	log_set_flush(all->log_set);
 }
 
-uint64_t series_tick(struct supervisor *s, uint64_t now_ns)
+uint64_t series_tick(struct run_series *all, uint64_t now_ns)
 {
-	struct run_series *all = s->series;
-
-	if (!all->log_set || !s->io_start_ns)
+	if (!all->log_set || !all->run->io_start_ns)
 		return NEVER;
 	if (all->log_set->finishing)
-		return watch_last_rows(s, all->log_set, all->timeout_ns, now_ns);
+		return watch_last_rows(all, all->log_set, all->timeout_ns, now_ns);
 	if (all->log_set->failed)
-		supervisor_stop_all(s);
-	if (sub_saturating(now_ns, s->io_start_ns) >= grid_due_ns(&all->bandwidth, NEVER))
-		cut_bandwidth(s, now_ns, false);
-	return add_saturating(s->io_start_ns, grid_due_ns(&all->bandwidth, NEVER));
+		stop_all_jobs(all->run);
+	if (sub_saturating(now_ns, all->run->io_start_ns) >=
+	    grid_due_ns(&all->bandwidth.grid, NEVER))
+		cut_bandwidth(all, now_ns, false);
+	return add_saturating(all->run->io_start_ns, grid_due_ns(&all->bandwidth.grid, NEVER));
 }
 
-int series_send(struct supervisor *s)
+int series_send(struct run_series *all)
 {
-	return log_process_send(&s->series->log_process);
+	return log_process_send(&all->log_process);
 }
 
-void series_reap(struct supervisor *s)
+void series_reap(struct run_series *all)
 {
-	struct log_process *log_process = &s->series->log_process;
+	struct log_process *log_process = &all->log_process;
 	struct error err;
 
 	task_poll(&log_process->task, true);
@@ -262,9 +279,9 @@ void series_reap(struct supervisor *s)
 	log_process_dismiss(log_process, &err);
 }
 
-void series_job_ended(struct supervisor *s, const struct job *job)
+void series_job_ended(struct run_series *all, const struct job *job)
 {
-	struct job_series *own = &s->series->jobs[job - s->jobs];
+	struct job_series *own = &all->jobs[job - all->run->jobs];
 	struct slot *slot = job->slot;
 	const bool measured = slot->state >= JOB_RUNNING && slot->start_epoch_ms;
 	const uint64_t end_ns = slot->end_ns ? slot->end_ns : job->ended_ns;
@@ -279,33 +296,30 @@ void series_job_ended(struct supervisor *s, const struct job *job)
 		slot_fail(slot, &own->log_set->error);
 }
 
-void series_finish(struct supervisor *s)
+void series_finish(struct run_series *all)
 {
-	struct run_series *all = s->series;
-
-	if (all->bandwidth.step_ns && s->io_start_ns)
-		cut_bandwidth(s, monotonic_ns(), true);
+	if (all->bandwidth.grid.step_ns && all->run->io_start_ns)
+		cut_bandwidth(all, monotonic_ns(), true);
 	for (size_t i = 0; i < all->log_process.log_set_count; i++)
 		log_set_finish(&all->log_process.log_sets[i]);
 }
 
-bool series_are_written(const struct supervisor *s)
+bool series_are_written(const struct run_series *all)
 {
-	return !s->series->log_process.task.alive;
+	return !all->log_process.task.alive;
 }
 
-void series_close(struct supervisor *s, struct run_outcome *outcome)
+void series_close(struct run_series *all, bool is_stuck, struct error *run_error)
 {
-	struct run_series *all = s->series;
 	struct error err;
 
 	error_format(&err, EINTR, "the run was ended before its logs were all written");
 	log_process_dismiss(&all->log_process, &err);
-	for (size_t i = 0; i < s->job_count; i++)
+	for (size_t i = 0; i < all->run->job_count; i++)
 		if (all->jobs[i].log_set && all->jobs[i].log_set->failed)
-			slot_fail(s->jobs[i].slot, &all->jobs[i].log_set->error);
+			slot_fail(all->run->jobs[i].slot, &all->jobs[i].log_set->error);
 	if (all->log_set && all->log_set->failed)
-		outcome->error = all->log_set->error;
-	if (all->rings && !outcome->stuck)
+		*run_error = all->log_set->error;
+	if (all->rings && !is_stuck)
 		munmap(all->rings, all->ring_bytes);
 }

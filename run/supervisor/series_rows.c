@@ -1,7 +1,7 @@
 /* Turns a window into rows of the bandwidth, IOPS, latency and histogram logs. */
 #include <math.h>
 
-#include "run/supervisor/series.h"
+#include "run/supervisor/series_rows.h"
 
 /* One file's rows for a span, by direction. */
 struct figures {
@@ -109,18 +109,18 @@ void series_put_histograms(const struct job *job, struct series *series, const s
 	}
 }
 
-void series_put_bandwidth(const struct supervisor *s, const struct span *span)
+void series_put_bandwidth(const struct run_state *run, struct series *series,
+			  const struct span *span)
 {
-	struct run_series *all = s->series;
-
 	for_each_ddir(d) {
 		struct figures figures = { 0 };
 		uint64_t bytes = 0;
 
-		for (const struct job *job = s->jobs; job < s->stage_end; job++)
+		for (const struct job *job = run->jobs; job < run->stage_end; job++)
 			if (job->slot->state >= JOB_RUNNING)
 				bytes += job->slot->counters.ddir[d].bytes;
-		set_rate(&figures, d, (double)count_take(&all->seen_bytes[d], bytes) / KIB, span);
-		put_rows(all->log_set, d, &all->bandwidth, span, &figures);
+		set_rate(&figures, d, (double)count_take(&series->seen[d].bytes, bytes) / KIB,
+			 span);
+		put_rows(series->log_set, d, &series->grid, span, &figures);
 	}
 }

@@ -1,8 +1,9 @@
 /* Samples the jobs that have a goal of steady state, and stops them when they attain it. */
+#include "run/supervisor/steady.h"
+
 #include <math.h>
 
-#include "lib/clock.h"
-#include "run/supervisor/supervisor.h"
+#include "run/supervisor/sampling.h"
 #include "stats/steady.h"
 
 /* The jobs that are reported as one share a watch. */
@@ -15,19 +16,20 @@ struct steady_watch {
 	uint64_t bytes, ios, clat_count, clat_sum_ns;
 };
 
-void steady_prepare(struct supervisor *s)
+void steady_prepare(struct run_state *run)
 {
-	for (struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
+	for (struct job *job = run->jobs; job < run->jobs + run->job_count; job++) {
 		const struct plan *plan = job->plan;
 
 		if (!plan->reporting.steady.duration_ns)
 			continue;
-		if (job > s->jobs && plan->group_reporting && job[-1].plan->group == plan->group) {
+		if (job > run->jobs && plan->group_reporting &&
+		    job[-1].plan->group == plan->group) {
 			job->steady = job[-1].steady;
 		} else {
-			job->steady = pool_new(s->pool, struct steady_watch, 1);
+			job->steady = pool_new(run->pool, struct steady_watch, 1);
 			job->steady->unstarted = job->steady->first = job;
-			steady_init(s->pool, &job->steady->window, &plan->reporting.steady);
+			steady_init(run->pool, &job->steady->window, &plan->reporting.steady);
 		}
 		job->steady->end = job + 1;
 	}
@@ -85,7 +87,6 @@ static void take_reading(struct steady_watch *watch)
 uint64_t steady_tend(const struct job *job, uint64_t now_ns)
 {
 	struct steady_watch *watch = job->steady;
-	uint64_t step_ns;
 
 	if (!watch || watch->window.result.attained || !all_have_started(watch))
 		return NEVER;
@@ -101,8 +102,8 @@ uint64_t steady_tend(const struct job *job, uint64_t now_ns)
 	     watch->window.result.attained && member < watch->end; member++)
 		slot_stop(member->slot);
 	/* A late reading must not be followed by a short interval. */
-	step_ns = watch->window.result.goal.interval_ns;
-	watch->next_ns += round_up(now_ns + step_ns / 2 - watch->next_ns, step_ns);
+	watch->next_ns =
+		next_on_grid(watch->next_ns, watch->window.result.goal.interval_ns, now_ns);
 	return watch->next_ns;
 }
 

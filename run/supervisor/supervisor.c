@@ -5,11 +5,14 @@
 
 #include "job/writers.h"
 #include "lib/fatal.h"
+#include "run/supervisor/environment.h"
+#include "run/supervisor/steady.h"
+#include "run/supervisor/trace_recovery.h"
 #include "run/worker/layout.h"
 #include "sys/futex.h"
 #include "sys/signals.h"
 
-/* What logs still get to open after a signal, or to be written once the run has given up. */
+/* The time that logs still get to open after a signal, or to be written after giving up. */
 #define LAST_CHANCE_NS NS_PER_SEC
 
 /* Waits for the other hosts, if there are any. */
@@ -21,7 +24,7 @@ static void await_barrier(struct supervisor *s, unsigned stage, enum barrier kin
 	if (!cluster_link || s->signal)
 		return;
 	cluster_link->arrive(cluster_link->context, barrier);
-	while (!s->signal && !s->giving_up && !(cluster_link->stop && s->all_stopped)) {
+	while (!s->signal && !s->giving_up && !(cluster_link->stop && s->run.all_stopped)) {
 		const uint64_t go_ns =
 			cluster_link->barriers_over > barrier ? cluster_link->go_ns : NEVER;
 
@@ -32,14 +35,15 @@ static void await_barrier(struct supervisor *s, unsigned stage, enum barrier kin
 }
 
 /* The controller keeps it, in case this host is lost before the end of the run. */
-static void hand_in_stage(const struct supervisor *s)
+static void send_stage(const struct supervisor *s)
 {
 	const struct cluster_link *cluster_link = s->request->cluster_link;
-	const struct plan *next = s->stage_end < s->jobs + s->job_count ? s->stage_end->plan : NULL;
+	const struct plan *next =
+		s->run.stage_end < s->run.jobs + s->run.job_count ? s->run.stage_end->plan : NULL;
 	struct pool pool = { 0 };
 	struct result result;
 
-	if (!cluster_link || s->left.unended)
+	if (!cluster_link || s->launcher.left.unended)
 		return;
 	collect_stage(s, &pool, &result);
 	cluster_link->take_stage(cluster_link->context, &result, next ? next->name : NULL,
@@ -48,11 +52,11 @@ static void hand_in_stage(const struct supervisor *s)
 }
 
 /* For the jobs of other hosts that check these writes in a later stage. */
-static void hand_in_states(const struct supervisor *s)
+static void send_states(const struct supervisor *s)
 {
 	const struct cluster_link *cluster_link = s->request->cluster_link;
 
-	for (const struct job *job = s->stage; cluster_link && job < s->stage_end; job++)
+	for (const struct job *job = s->run.stage; cluster_link && job < s->run.stage_end; job++)
 		if (job->ended && job->slot->verify.state.plan_hash && plan_is_writer(job->plan))
 			cluster_link->take_state(cluster_link->context, job->plan->index,
 						 &job->slot->verify.state);
@@ -63,27 +67,27 @@ static void lay_out_all(void *argument)
 {
 	const struct supervisor *s = argument;
 
-	for (size_t i = 0; i < s->job_count; i++)
-		layout_files(s->jobs[i].plan, s->jobs[i].slot, false);
+	for (size_t i = 0; i < s->run.job_count; i++)
+		layout_files(s->run.jobs[i].plan, s->run.jobs[i].slot, false);
 }
 
 static const struct slot *run_file_task(struct supervisor *s, void (*body)(void *))
 {
-	struct slot *slot = &s->arena->slots[s->job_count + FILE_TASK_SLOT];
+	struct slot *slot = &s->run.arena->slots[s->run.job_count + FILE_TASK_SLOT];
 
 	slot->state = JOB_PENDING;
 	slot->failed = false;
-	s->file_task =
-		(struct task){ body,
-			       s,
-			       s->arena,
-			       slot,
-			       .is_thread = s->jobs->plan->process.thread && !s->has_watchdog,
-			       .may_be_abandoned = s->has_watchdog };
-	task_start(&s->file_task);
-	while (s->file_task.alive && !s->giving_up)
+	s->run.file_task = (struct task){ body,
+					  s,
+					  s->run.arena,
+					  slot,
+					  .is_thread = s->run.jobs->plan->process.thread &&
+						       !s->watchdog.overdue,
+					  .may_be_abandoned = s->watchdog.overdue };
+	task_start(&s->run.file_task);
+	while (s->run.file_task.alive && !s->giving_up)
 		await_event(s, NEVER);
-	s->has_lost_thread |= s->file_task.is_lost;
+	s->launcher.has_lost_thread |= s->run.file_task.is_lost;
 	return slot;
 }
 
@@ -92,28 +96,28 @@ static void run_layout(struct supervisor *s)
 	const struct slot *slot;
 	bool needed = false;
 
-	for (size_t i = 0, files; i < s->job_count; i++) {
-		uint64_t bytes = plan_layout_bytes(s->jobs[i].plan, &files);
+	for (size_t i = 0, files; i < s->run.job_count; i++) {
+		uint64_t bytes = plan_layout_bytes(s->run.jobs[i].plan, &files);
 
 		if (files && (s->request->report.formats & REPORT_NORMAL))
-			report_layout(s->request->out, s->jobs[i].plan->name, files, bytes);
+			report_layout(s->request->out, s->run.jobs[i].plan->name, files, bytes);
 		needed |= files;
 	}
 	fflush(s->request->out);
 	if (!needed)
 		return;
-	for (size_t i = 0; s->has_watchdog && i < s->job_count; i++)
-		job_tend_soon(s, &s->jobs[i]);
+	for (size_t i = 0; s->watchdog.overdue && i < s->run.job_count; i++)
+		job_tend_soon(&s->run, &s->run.jobs[i]);
 	slot = run_file_task(s, lay_out_all);
-	for (size_t i = 0; i < s->job_count; i++) {
-		const struct control_policy *control = &s->jobs[i].plan->control;
+	for (size_t i = 0; i < s->run.job_count; i++) {
+		const struct control_policy *control = &s->run.jobs[i].plan->control;
 
 		if (slot->failed)
-			slot_fail(s->jobs[i].slot, &slot->error);
+			slot_fail(s->run.jobs[i].slot, &slot->error);
 		/* A narrower exit_what is applied when the job's stage begins. */
-		if (s->jobs[i].slot->failed && control->exitall_on_error &&
+		if (s->run.jobs[i].slot->failed && control->exitall_on_error &&
 		    control->exit_what == EXIT_ALL)
-			supervisor_stop_all(s);
+			stop_all_jobs(&s->run);
 	}
 }
 
@@ -121,7 +125,7 @@ static void remove_files(void *argument)
 {
 	const struct supervisor *s = argument;
 
-	for (const struct job *job = s->stage; job < s->stage_end; job++)
+	for (const struct job *job = s->run.stage; job < s->run.stage_end; job++)
 		if (job->plan->file.unlink && !job->is_stalled)
 			layout_remove(job->plan, job->slot);
 }
@@ -132,24 +136,26 @@ static void run_stage(struct supervisor *s, unsigned stage)
 	bool removes_files = false;
 
 	await_barrier(s, stage, BARRIER_SET_UP);
-	stage_begin(s, stage);
-	for (const struct job *job = s->stage; job < s->stage_end; job++)
+	stage_begin(&s->launcher, stage);
+	tend_due_jobs(s);
+	apply_exit_on_io_done(&s->launcher);
+	for (const struct job *job = s->run.stage; job < s->run.stage_end; job++)
 		removes_files |= job->plan->file.unlink;
-	while (!s->giving_up && !s->signal && s->left.unready)
+	while (!s->giving_up && !s->signal && s->launcher.left.unready)
 		await_event(s, NEVER);
 	await_barrier(s, stage, BARRIER_START);
 	if (!stage) {
-		monitor_begin(s);
+		ticks_begin(s);
 		idleness_begin(s->idle_profiler);
 	}
-	s->arena->stages_started = stage + 1;
-	futex_wake_all(&s->arena->stages_started);
-	while (!s->giving_up && s->left.unended)
+	s->run.arena->stages_started = stage + 1;
+	futex_wake_all(&s->run.arena->stages_started);
+	while (!s->giving_up && s->launcher.left.unended)
 		await_event(s, NEVER);
-	hand_in_states(s);
-	hand_in_stage(s);
+	send_states(s);
+	send_stage(s);
 	await_barrier(s, stage, BARRIER_CLEAN_UP);
-	/* With no task to be had, it is better to risk a stall here than to leave the files. */
+	/* If the task fails, the supervisor risks a stall itself rather than leave the files. */
 	if (removes_files && !s->giving_up && run_file_task(s, remove_files)->failed)
 		remove_files(s);
 }
@@ -158,7 +164,7 @@ static void seal_files(void *argument)
 {
 	const struct supervisor *s = argument;
 
-	for (const struct job *job = s->jobs; job < s->jobs + s->job_count; job++)
+	for (const struct job *job = s->run.jobs; job < s->run.jobs + s->run.job_count; job++)
 		if (!job->is_stalled)
 			layout_seal(job->plan);
 }
@@ -168,8 +174,9 @@ static void run_sealing(struct supervisor *s)
 {
 	bool needed = false;
 
-	for (size_t i = 0; i < s->job_count && !needed; i++)
-		needed = !s->jobs[i].is_stalled && layout_has_files_to_seal(s->jobs[i].plan);
+	for (size_t i = 0; i < s->run.job_count && !needed; i++)
+		needed =
+			!s->run.jobs[i].is_stalled && layout_has_files_to_seal(s->run.jobs[i].plan);
 	if (needed && !s->giving_up && !s->trigger.has_fired)
 		run_file_task(s, seal_files);
 }
@@ -177,20 +184,20 @@ static void run_sealing(struct supervisor *s)
 /* Returns whether a thread is left running. */
 static bool abandon_stragglers(struct supervisor *s)
 {
-	bool stuck = s->file_task.alive && !task_kill(&s->file_task);
+	bool stuck = s->run.file_task.alive && !task_kill(&s->run.file_task);
 	struct error err;
 
 	/* No job that waits for one of these may start. */
 	if (s->giving_up)
-		supervisor_stop_all(s);
+		stop_all_jobs(&s->run);
 	error_format(&err, EINTR, "it had not stopped when the run was ended by a signal");
-	for (struct job *job = s->stage; job < s->stage_end; job++) {
+	for (struct job *job = s->run.stage; job < s->run.stage_end; job++) {
 		if (!job->task.alive)
 			continue;
 		stuck |= !task_kill(&job->task);
 		job->task.alive = false;
 		slot_fail(job->slot, &err);
-		job_end(s, job);
+		job_end(&s->launcher, job);
 	}
 	return stuck;
 }
@@ -200,7 +207,7 @@ static void announce(const struct supervisor *s)
 	FILE *out = s->request->out;
 	unsigned threads = 0;
 
-	vec_for_each(plan, &s->set->plans) {
+	vec_for_each(plan, &s->run.set->plans) {
 		struct job_banner banner = {
 			.name = plan->name,
 			.group = plan->group,
@@ -219,32 +226,33 @@ static void announce(const struct supervisor *s)
 			report_banner(out, &banner);
 		threads += plan->process.thread;
 	}
-	report_starting(out, threads, (unsigned)s->job_count - threads);
+	report_starting(out, threads, (unsigned)s->run.job_count - threads);
 }
 
 static int open_logs(struct supervisor *s, struct error *err)
 {
-	if (series_open(s, err))
+	if (series_open(&s->run, &s->request->logs, &s->series, err))
 		return -1;
-	while (series_are_opening(s)) {
+	s->launcher.series = s->series;
+	while (series_are_opening(s->series)) {
 		const uint64_t deadline_ns = s->signal ? s->signal_ns + LAST_CHANCE_NS : NEVER;
 
 		if (s->giving_up || monotonic_ns() >= deadline_ns) {
-			series_abandon_opening(s);
+			series_abandon_opening(s->series);
 			return 0;
 		}
 		await_event(s, deadline_ns);
 	}
-	return series_check_opened(s, err);
+	return series_check_opened(s->series, err);
 }
 
 static void await_logs(struct supervisor *s)
 {
 	uint64_t deadline_ns = NEVER;
 
-	series_finish(s);
-	while (!series_are_written(s) && monotonic_ns() < deadline_ns) {
-		if (s->giving_up || s->output_stalled)
+	series_finish(s->series);
+	while (!series_are_written(s->series) && monotonic_ns() < deadline_ns) {
+		if (s->giving_up || s->run.output_stalled)
 			deadline_ns = min_u64(deadline_ns, monotonic_ns() + LAST_CHANCE_NS);
 		await_event(s, deadline_ns);
 	}
@@ -252,40 +260,43 @@ static void await_logs(struct supervisor *s)
 
 static void supervise(struct supervisor *s, struct run_outcome *outcome)
 {
-	steady_prepare(s);
-	watchdog_prepare(s);
-	traces_prepare_recovery(s);
-	flows_prepare(s->pool, &s->shared, s->set, s->arena);
+	steady_prepare(&s->run);
+	watchdog_prepare(&s->watchdog, &s->run);
+	traces_prepare_recovery(&s->run);
+	flows_prepare(s->run.pool, &s->run.shared, s->run.set, s->run.arena);
 	if (s->request->report.formats & REPORT_NORMAL)
 		announce(s);
 	run_layout(s);
-	disk_util_prepare(s);
-	for (unsigned stage = 0; stage < s->set->stage_count && !s->giving_up; stage++)
+	disk_util_prepare(&s->disks);
+	for (unsigned stage = 0; stage < s->run.set->stage_count && !s->giving_up; stage++)
 		run_stage(s, stage);
 	run_sealing(s);
-	outcome->stuck = abandon_stragglers(s) || s->has_lost_thread;
+	outcome->stuck = abandon_stragglers(s) || s->launcher.has_lost_thread;
 	if (s->reader_left)
 		error_format(&outcome->error, EPIPE,
 			     "the run was stopped, since nothing reads its report");
-	traces_recover(s);
+	traces_recover(&s->run);
 	trigger_run_command(&s->trigger, &outcome->error);
 	await_logs(s);
-	series_close(s, outcome);
+	series_close(s->series, outcome->stuck, &outcome->error);
 
 	progress_end_line(s->request, &s->progress.line);
-	collect_result(s, s->pool, &outcome->result);
-	collect_environment(s, s->pool, &outcome->result);
-	for (size_t i = 0; i < s->job_count; i++)
-		outcome->failed_jobs += s->jobs[i].slot->failed;
+	collect_result(s, s->run.pool, &outcome->result);
+	collect_environment(&s->run, s->cpu_times_at_start, s->run.pool, &outcome->result);
+	for (size_t i = 0; i < s->run.job_count; i++)
+		outcome->failed_jobs += s->run.jobs[i].slot->failed;
 }
 
 static void list_jobs(struct supervisor *s)
 {
-	s->due_ns = minima_new(s->pool, s->job_count);
-	s->stage = s->stage_end = s->jobs = pool_new(s->pool, struct job, s->job_count);
-	for (size_t i = 0; i < s->job_count; i++) {
-		s->jobs[i].plan = &s->set->plans.items[i];
-		s->jobs[i].slot = &s->arena->slots[i];
+	s->run.due_ns = minima_new(s->run.pool, s->run.job_count);
+	s->timeline.is_member = pool_new(s->run.pool, bool, s->run.job_count);
+	launcher_init(&s->launcher, &s->run);
+	s->run.stage = s->run.stage_end = s->run.jobs =
+		pool_new(s->run.pool, struct job, s->run.job_count);
+	for (size_t i = 0; i < s->run.job_count; i++) {
+		s->run.jobs[i].plan = &s->run.set->plans.items[i];
+		s->run.jobs[i].slot = &s->run.arena->slots[i];
 	}
 }
 
@@ -298,23 +309,23 @@ static void abandon_run(void *context, const struct error *err)
 	struct error ignored;
 
 	(void)err;
-	supervisor_stop_all(s);
-	s->arena->stages_started = s->set->stage_count;
-	futex_wake_all(&s->arena->stages_started);
-	for (size_t i = 0; i <= s->job_count; i++) {
-		struct task *task = i < s->job_count ? &s->jobs[i].task : &s->file_task;
+	stop_all_jobs(&s->run);
+	s->run.arena->stages_started = s->run.set->stage_count;
+	futex_wake_all(&s->run.arena->stages_started);
+	for (size_t i = 0; i <= s->run.job_count; i++) {
+		struct task *task = i < s->run.job_count ? &s->run.jobs[i].task : &s->run.file_task;
 
-		s->arena->slots[i].held = 0;
-		futex_wake_all(&s->arena->slots[i].held);
+		s->run.arena->slots[i].held = 0;
+		futex_wake_all(&s->run.arena->slots[i].held);
 		if (task->alive)
 			task_kill(task);
 		for (; task->alive && monotonic_ns() < deadline_ns; task_poll(task, true))
 			nanosleep(&pause, NULL);
 	}
-	for (const struct job *job = s->jobs; job < s->jobs + s->job_count; job++)
+	for (const struct job *job = s->run.jobs; job < s->run.jobs + s->run.job_count; job++)
 		if (job->plan->file.unlink)
 			layout_unlink(job->plan, job->slot->pid, &ignored);
-	cgroups_remove(s);
+	cgroups_remove(s->cgroups);
 }
 
 int run_plans(struct pool *pool, const struct plan_set *set, const struct run_request *request,
@@ -326,10 +337,10 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 	int status;
 
 	*s = (struct supervisor){
-		.pool = pool,
-		.set = set,
+		.run = { .pool = pool, .set = set, .job_count = set->plans.count },
+		.timeline.run = &s->run,
+		.disks.run = &s->run,
 		.request = request,
-		.job_count = set->plans.count,
 		.start_ns = monotonic_ns(),
 		.trigger = request->trigger,
 		.next_status_ns = NEVER,
@@ -339,7 +350,7 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 	s->signal_fd = signals_open(&signals, err);
 	if (s->signal_fd < 0)
 		return -1;
-	if (arena_create(&s->arena, s->job_count + EXTRA_SLOTS, set->lock_count, err)) {
+	if (arena_create(&s->run.arena, s->run.job_count + EXTRA_SLOTS, set->lock_count, err)) {
 		close(s->signal_fd);
 		return -1;
 	}
@@ -347,10 +358,9 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 	pool_share(pool, true);
 	list_jobs(s);
 	fatal_push(&handler);
-	/* They stay blocked afterwards, so that the echo of a signal cannot cut the report short.
-	 */
+	/* They stay blocked afterwards, so that a repeated signal cannot cut the report short. */
 	pthread_sigmask(SIG_BLOCK, &signals, NULL);
-	status = cgroups_create(s, err) || open_logs(s, err)
+	status = cgroups_create(pool, set, &s->cgroups, err) || open_logs(s, err)
 			 ? -1
 			 : idleness_start(pool, request->idle_mode, &s->idle_profiler, err);
 	if (!status) {
@@ -358,15 +368,15 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 		idleness_stop(s->idle_profiler);
 	} else if (s->series) {
 		await_logs(s);
-		series_close(s, outcome);
+		series_close(s->series, outcome->stuck, &outcome->error);
 	}
 	pool_share(pool, false);
 	fatal_pop();
-	cgroups_remove(s);
+	cgroups_remove(s->cgroups);
 	close(s->signal_fd);
 	if (!outcome->stuck) {
-		arena_destroy(s->arena);
-		pool_free(&s->shared);
+		arena_destroy(s->run.arena);
+		pool_free(&s->run.shared);
 	}
 	return status;
 }

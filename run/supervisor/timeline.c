@@ -2,8 +2,9 @@
  * Each job's totals over time. The supervisor reads the counters of all running jobs on one grid,
  * whose step doubles whenever a job's record is full.
  */
+#include "run/supervisor/timeline.h"
+
 #include "lib/clock.h"
-#include "run/supervisor/supervisor.h"
 
 #define FIRST_STEP_NS (100 * NS_PER_MS)
 #define MOST_MOMENTS 128
@@ -37,7 +38,7 @@ static uint64_t latency_sum_ns(const struct plan *plan, const struct ddir_counte
 }
 
 /* Returns whether the job's record is now full. */
-static bool record(struct supervisor *s, struct job *job)
+static bool record(struct timeline_grid *grid, struct job *job)
 {
 	const uint64_t start_ns = job->slot->start_ns;
 	/* The clock is read for each job, since the supervisor may lose the CPU between two. */
@@ -46,12 +47,12 @@ static bool record(struct supervisor *s, struct job *job)
 	struct moment *moment;
 
 	if (!job->history)
-		job->history = pool_new(s->pool, struct history, 1);
+		job->history = pool_new(grid->run->pool, struct history, 1);
 	history = job->history;
 	if (history->start_ns != start_ns)
 		history->count = 0;
 	history->start_ns = start_ns;
-	history->step_ns = s->timeline_step_ns;
+	history->step_ns = grid->step_ns;
 	if (time_ns < (history->count ? history->moments[history->count - 1].time_ns : 0) +
 			      history->step_ns / SHORTEST_WINDOW ||
 	    history->count == MOST_MOMENTS)
@@ -78,45 +79,45 @@ static void thin(struct history *history)
 	history->count = kept;
 }
 
-static void record_all(struct supervisor *s)
+static void record_all(struct timeline_grid *grid)
 {
 	bool full = false;
 
-	for (struct job *job = s->stage; job < s->stage_end; job++)
+	for (struct job *job = grid->run->stage; job < grid->run->stage_end; job++)
 		if (is_measuring(job))
-			full |= record(s, job);
+			full |= record(grid, job);
 	if (!full)
 		return;
-	s->timeline_step_ns *= 2;
-	for (struct job *job = s->stage; job < s->stage_end; job++)
+	grid->step_ns *= 2;
+	for (struct job *job = grid->run->stage; job < grid->run->stage_end; job++)
 		if (is_measuring(job) && job->history)
 			thin(job->history);
 }
 
 /* The grid starts afresh after any time in which nothing was measured. */
-void timeline_note_state(struct supervisor *s, struct job *job)
+void timeline_note_state(struct timeline_grid *grid, struct job *job)
 {
-	const bool was_on = job->is_on_timeline;
+	bool *is_member = &grid->is_member[job - grid->run->jobs];
+	const bool was_member = *is_member;
 
-	job->is_on_timeline = is_measuring(job);
-	if (was_on && !job->is_on_timeline)
-		s->jobs_on_timeline--;
-	if (!was_on && job->is_on_timeline && !s->jobs_on_timeline++) {
-		s->timeline_step_ns = FIRST_STEP_NS;
-		s->next_timeline_ns = job->slot->start_ns + FIRST_STEP_NS;
+	*is_member = is_measuring(job);
+	if (was_member && !*is_member)
+		grid->member_count--;
+	if (!was_member && *is_member && !grid->member_count++) {
+		grid->step_ns = FIRST_STEP_NS;
+		grid->next_ns = job->slot->start_ns + FIRST_STEP_NS;
 	}
 }
 
-uint64_t timeline_tick(struct supervisor *s, uint64_t now_ns)
+uint64_t timeline_tick(struct timeline_grid *grid, uint64_t now_ns)
 {
-	if (!s->jobs_on_timeline)
+	if (!grid->member_count)
 		return NEVER;
-	if (now_ns >= s->next_timeline_ns) {
-		record_all(s);
-		s->next_timeline_ns +=
-			round_up(now_ns - s->next_timeline_ns + 1, s->timeline_step_ns);
+	if (now_ns >= grid->next_ns) {
+		record_all(grid);
+		grid->next_ns += round_up(now_ns - grid->next_ns + 1, grid->step_ns);
 	}
-	return s->next_timeline_ns;
+	return grid->next_ns;
 }
 
 static bool is_within(const struct timeline_point *point, const struct timeline_point *bound)

@@ -1,28 +1,29 @@
 /* Writes out what a job had recorded for write_iolog when it was killed. */
+#include "run/supervisor/trace_recovery.h"
+
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "run/supervisor/supervisor.h"
 #include "sys/append.h"
 
 #define PATIENCE_MS 1000
 
-void traces_prepare_recovery(struct supervisor *s)
+void traces_prepare_recovery(struct run_state *run)
 {
 	struct trace_buffer *buffer;
 	size_t count = 0;
 
-	vec_for_each(plan, &s->set->plans)
+	vec_for_each(plan, &run->set->plans)
 		count += plan->recording_path != NULL;
 	if (!count)
 		return;
-	buffer = pool_shared(&s->shared, count * sizeof(*buffer));
-	for (struct job *job = s->jobs; job < s->jobs + s->job_count; job++)
+	buffer = pool_shared(&run->shared, count * sizeof(*buffer));
+	for (struct job *job = run->jobs; job < run->jobs + run->job_count; job++)
 		if (job->plan->recording_path)
 			job->slot->trace_buffer = buffer++;
 }
 
-/* Of lines that were being written, some may be there already. */
+/* A buffer that was being written is left alone, since the file may have part of it. */
 static bool has_remains(const struct job *job)
 {
 	const struct trace_buffer *buffer = job->slot->trace_buffer;
@@ -32,9 +33,9 @@ static bool has_remains(const struct job *job)
 
 static void write_remains(void *argument)
 {
-	const struct supervisor *s = argument;
+	const struct run_state *run = argument;
 
-	for (const struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
+	for (const struct job *job = run->jobs; job < run->jobs + run->job_count; job++) {
 		const int fd = has_remains(job) ? open(job->plan->recording_path,
 						       O_WRONLY | O_APPEND | O_CLOEXEC)
 						: -1;
@@ -47,15 +48,16 @@ static void write_remains(void *argument)
 	}
 }
 
-/* The trace may lie on the storage that stalled, so this is a process that need not end. */
-void traces_recover(struct supervisor *s)
+/* The trace may lie on the storage that stalled, so a process writes it, and is killed if it is
+ * slow. */
+void traces_recover(struct run_state *run)
 {
-	struct task task = { write_remains, s, s->arena,
-			     &s->arena->slots[s->job_count + FILE_TASK_SLOT],
+	struct task task = { write_remains, run, run->arena,
+			     &run->arena->slots[run->job_count + FILE_TASK_SLOT],
 			     .may_be_abandoned = true };
 	bool is_needed = false;
 
-	for (const struct job *job = s->jobs; job < s->jobs + s->job_count; job++)
+	for (const struct job *job = run->jobs; job < run->jobs + run->job_count; job++)
 		is_needed |= has_remains(job);
 	if (is_needed)
 		task_start(&task);

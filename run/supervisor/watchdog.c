@@ -1,8 +1,7 @@
-/* Watches the in-flight tables of the jobs that have io_timeout, and gives up on one that is stuck.
- */
-#include <inttypes.h>
+/* Reads the in-flight tables of the jobs with io_timeout, and kills a job that has stalled. */
+#include "run/supervisor/watchdog.h"
 
-#include "run/supervisor/supervisor.h"
+#include <inttypes.h>
 
 /* A job that was suspended along with the supervisor gets this long to catch up. */
 #define SECOND_LOOK_NS (50 * NS_PER_MS)
@@ -22,24 +21,24 @@ static size_t in_flight_table_bytes(const struct plan *plan)
 		       : 0;
 }
 
-void watchdog_prepare(struct supervisor *s)
+void watchdog_prepare(struct watchdog *watchdog, struct run_state *run)
 {
 	size_t bytes = 0;
 	char *memory;
 
-	vec_for_each(plan, &s->set->plans)
+	vec_for_each(plan, &run->set->plans)
 		bytes += in_flight_table_bytes(plan);
 	if (!bytes)
 		return;
-	memory = pool_shared(&s->shared, bytes);
-	for (struct job *job = s->jobs; job < s->jobs + s->job_count; job++) {
+	watchdog->overdue = pool_new(run->pool, struct overdue_call, run->job_count);
+	memory = pool_shared(&run->shared, bytes);
+	for (struct job *job = run->jobs; job < run->jobs + run->job_count; job++) {
 		if (!in_flight_table_bytes(job->plan))
 			continue;
 		job->slot->in_flight = (struct in_flight_table *)memory;
 		memory += in_flight_table_bytes(job->plan);
 		job->slot->in_flight->count = job->plan->queue.depth;
 		job->slot->logs.in_flight = job->slot->in_flight;
-		s->has_watchdog = true;
 	}
 }
 
@@ -52,13 +51,13 @@ static struct backlog backlog_of(const struct in_flight_table *in_flight)
 		return (struct backlog){ &in_flight->output, output_ns, 1 };
 
 	for (unsigned i = 0; i <= in_flight->count; i++) {
-		const struct in_flight_entry *in_flight_entry =
+		const struct in_flight_entry *entry =
 			i < in_flight->count ? &in_flight->ios[i] : &in_flight->call;
-		const uint64_t since_ns = in_flight_entry->since_ns;
+		const uint64_t since_ns = entry->since_ns;
 
 		backlog.count += since_ns != 0;
 		if (since_ns && since_ns < backlog.since_ns) {
-			backlog.oldest = in_flight_entry;
+			backlog.oldest = entry;
 			backlog.since_ns = since_ns;
 		}
 	}
@@ -90,9 +89,9 @@ static void describe(const struct job *job, struct backlog backlog, uint64_t now
 }
 
 /* The kernel may hold the process for as long as it holds the I/O, so nothing waits for it. */
-static void give_up(struct supervisor *s, struct job *job, const struct error *err)
+static void give_up(struct run_state *run, struct job *job, const struct error *err)
 {
-	struct task *task = job->task.alive ? &job->task : &s->file_task;
+	struct task *task = job->task.alive ? &job->task : &run->file_task;
 
 	if (task->alive)
 		task_kill(task);
@@ -100,8 +99,8 @@ static void give_up(struct supervisor *s, struct job *job, const struct error *e
 	slot_fail(job->slot, err);
 	job->is_stalled = true;
 	/* The files of the jobs after it were not laid out. */
-	if (task == &s->file_task)
-		supervisor_stop_all(s);
+	if (task == &run->file_task)
+		stop_all_jobs(run);
 }
 
 bool is_stalled(struct overdue_call *overdue_call, uint64_t since_ns, uint64_t timeout_ns,
@@ -116,23 +115,23 @@ bool is_stalled(struct overdue_call *overdue_call, uint64_t since_ns, uint64_t t
 	return now_ns >= *next_ns;
 }
 
-/* Before a job is launched, its in-flight table is that of the file task which lays out its files.
- */
-uint64_t watchdog_tend(struct supervisor *s, struct job *job, uint64_t now_ns)
+/* Before a job is launched, the file task uses its in-flight table to lay out its files. */
+uint64_t watchdog_tend(struct watchdog *watchdog, struct run_state *run, struct job *job,
+		       uint64_t now_ns)
 {
 	struct backlog backlog;
 	struct error err;
 	uint64_t next_ns;
 
 	if (!job->slot->in_flight || job->is_stalled ||
-	    !(job->launched ? job->task.alive : s->file_task.alive))
+	    !(job->launched ? job->task.alive : run->file_task.alive))
 		return NEVER;
 	backlog = backlog_of(job->slot->in_flight);
-	if (!is_stalled(&job->overdue_call, backlog.oldest ? backlog.since_ns : 0,
+	if (!is_stalled(&watchdog->overdue[job - run->jobs], backlog.oldest ? backlog.since_ns : 0,
 			job->plan->control.io_timeout_ns, now_ns, &next_ns))
 		return next_ns;
 	describe(job, backlog, now_ns, &err);
-	s->output_stalled |= backlog.oldest == &job->slot->in_flight->output;
-	give_up(s, job, &err);
+	run->output_stalled |= backlog.oldest == &job->slot->in_flight->output;
+	give_up(run, job, &err);
 	return now_ns;
 }

@@ -1,0 +1,78 @@
+/* Samples each job's bandwidth and IOPS. This goes on while the job's I/O is stalled. */
+#include "run/supervisor/sampling.h"
+
+#include "lib/clock.h"
+
+uint64_t after_period(uint64_t now_ns, uint64_t period_ns)
+{
+	return period_ns ? now_ns + period_ns : NEVER;
+}
+
+uint64_t next_on_grid(uint64_t point_ns, uint64_t step_ns, uint64_t now_ns)
+{
+	return point_ns +
+	       round_up(max_u64(sub_saturating(now_ns + step_ns / 2, point_ns), 1), step_ns);
+}
+
+static void begin_sampling(struct pool *pool, struct job *job)
+{
+	const struct measure_policy *measure = &job->plan->measure;
+	uint64_t start_ns = job->slot->start_ns;
+
+	job->samples = pool_new(pool, struct samples, 1);
+	job->samples->next_bw_ns = after_period(start_ns, measure->bw_window_ns);
+	job->samples->next_iops_ns = after_period(start_ns, measure->iops_window_ns);
+	for_each_ddir(d)
+		job->samples->bytes[d].last_ns = job->samples->ios[d].last_ns = start_ns;
+}
+
+/* A window counts once "due_ns" has reached its end. */
+static void sample(struct pool *pool, struct job *job, uint64_t now_ns, uint64_t due_ns)
+{
+	const struct measure_policy *measure = &job->plan->measure;
+	const struct ddir_counters *counters = job->slot->counters.ddir;
+
+	if (!job->samples)
+		begin_sampling(pool, job);
+	if (due_ns >= job->samples->next_bw_ns) {
+		for_each_ddir(d)
+			sampler_add(&job->samples->bytes[d], now_ns, counters[d].bytes);
+		job->samples->next_bw_ns =
+			next_on_grid(job->samples->next_bw_ns, measure->bw_window_ns, now_ns);
+	}
+	if (due_ns >= job->samples->next_iops_ns) {
+		for_each_ddir(d)
+			sampler_add(&job->samples->ios[d], now_ns, counters[d].ios);
+		job->samples->next_iops_ns =
+			next_on_grid(job->samples->next_iops_ns, measure->iops_window_ns, now_ns);
+	}
+}
+
+void sampling_job_ended(struct pool *pool, struct job *job)
+{
+	const struct slot *slot = job->slot;
+
+	if (slot->state == JOB_RUNNING || !slot->end_ns)
+		disk_spans_end(&slot->disk_spans);
+	if (slot->start_epoch_ms && slot->end_ns)
+		sample(pool, job, slot->end_ns, slot->end_ns + NS_PER_MS);
+}
+
+uint64_t sampling_tend(struct pool *pool, struct job *job, uint64_t now_ns)
+{
+	struct slot *slot = job->slot;
+	enum job_state state = slot->state;
+	uint64_t alarm_ns = slot->alarm_ns;
+
+	if (job->ended || (state != JOB_RAMPING && state != JOB_RUNNING))
+		return NEVER;
+	/* Tells the worker that its time is up, and repeats that in case its clock is behind. */
+	if (now_ns >= alarm_ns) {
+		slot->due_ns = 0;
+		alarm_ns = now_ns + max_u64(NS_PER_MS, (now_ns - alarm_ns) / 4);
+	}
+	if (state == JOB_RAMPING)
+		return alarm_ns;
+	sample(pool, job, now_ns, now_ns);
+	return min_u64(alarm_ns, min_u64(job->samples->next_bw_ns, job->samples->next_iops_ns));
+}
