@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cluster/message.h"
+#include "result/fields.h"
 #include "result/import/import.h"
 
 #define MOST_FIGURES 10
@@ -86,51 +87,35 @@ struct resume_point read_resume_point(struct reader *r, const struct node *node)
 	return (struct resume_point){ get_nonce(r, node), (unsigned)get_int(r, node, "stage") };
 }
 
-static void put_style(struct json_writer *json, const struct report_style *style)
+/* The list of percentiles is sent up to its last that is not 0. */
+static struct report_style style_to_send(struct report_style style)
 {
-	json_begin_object(json, "style");
-	json_put_uint(json, "kb_base", style->kb_base);
-	json_put_uint(json, "figures", style->significant_figures);
-	json_put_uint(json, "directions", style->directions);
-	json_put_bool(json, "in_bits", style->in_bits);
-	json_begin_array(json, "percentiles");
-	for (unsigned i = 0; i < style->percentile_count; i++) {
-		char text[32];
-
-		snprintf(text, sizeof(text), "%.17g", style->percentiles[i]);
-		json_put_string(json, NULL, text);
-	}
-	json_end_array(json);
-	json_end_object(json);
+	for (unsigned i = style.percentile_count; i < MAX_PERCENTILES; i++)
+		style.percentiles[i] = 0;
+	return style;
 }
 
-static struct report_style read_style(struct reader *r, const struct node *parent)
+/* Keeps a host's style within what the options allow, and counts its percentiles. */
+static void check_style(struct reader *r, struct report_style *style)
 {
-	const struct node *node = get_object(r, parent, "style");
-	const struct node *percentiles = get_array(r, node, "percentiles");
-	struct report_style style = {
-		.kb_base = get_count(r, node, "kb_base") == 1000 ? 1000 : KIB,
-		.significant_figures =
-			(unsigned)max_u64(min_u64(get_count(r, node, "figures"), MOST_FIGURES), 1),
-		.directions = min_u64(get_count(r, node, "directions"), DIRECTIONS_BOTH),
-		.in_bits = get_bool(r, node, "in_bits"),
-	};
 	double least = 0;
 
-	for_each_node(item, percentiles) {
-		const double percent = strtod(as_text(r, item), NULL);
-
-		if (style.percentile_count == MAX_PERCENTILES ||
-		    !(percent > 0 && percent >= least && percent <= 100))
+	style->kb_base = style->kb_base == 1000 ? 1000 : KIB;
+	style->significant_figures =
+		(unsigned)max_u64(min_u64(style->significant_figures, MOST_FIGURES), 1);
+	style->directions = min_u64(style->directions, DIRECTIONS_BOTH);
+	style->percentile_count = 0;
+	for (unsigned i = 0; i < MAX_PERCENTILES && style->percentiles[i] > 0; i++) {
+		if (style->percentiles[i] < least || style->percentiles[i] > 100)
 			reject(r, "\"percentiles\" is not a rising list of percentages");
-		else
-			least = style.percentiles[style.percentile_count++] = percent;
+		least = style->percentiles[style->percentile_count++];
 	}
-	return style;
 }
 
 void put_progress(struct json_writer *json, const struct progress *progress)
 {
+	const struct report_style style = style_to_send(progress->style);
+
 	json_put_string(json, "states", progress->states);
 	json_put_uint(json, "running", progress->running_jobs);
 	json_put_uint(json, "open_files", progress->open_files);
@@ -143,7 +128,9 @@ void put_progress(struct json_writer *json, const struct progress *progress)
 		json_put_float(json, "ios_per_sec", progress->ios_per_sec[d]);
 		json_end_object(json);
 	}
-	put_style(json, &progress->style);
+	json_begin_object(json, "style");
+	put_fields(json, style_fields, SENT, &style);
+	json_end_object(json);
 }
 
 void read_progress(struct reader *r, const struct node *node, struct progress *progress)
@@ -153,8 +140,9 @@ void read_progress(struct reader *r, const struct node *node, struct progress *p
 		.running_jobs = (unsigned)get_int(r, node, "running"),
 		.open_files = (unsigned)get_int(r, node, "open_files"),
 		.left_ns = member(node, "left_ns") ? get_count(r, node, "left_ns") : NEVER,
-		.style = read_style(r, node),
 	};
+	read_fields(r, member(node, "style"), style_fields, SENT, &progress->style);
+	check_style(r, &progress->style);
 	for_each_ddir(d) {
 		const struct node *rates = get_object(r, node, ddir_name(d));
 
@@ -215,12 +203,17 @@ void put_result(struct json_writer *json, const struct result *result)
 	json_begin_array(json, "jobs");
 	for (const struct job_result *job = result->jobs; job < result->jobs + result->job_count;
 	     job++) {
+		struct job_result sent = *job;
+
+		sent.style = style_to_send(job->style);
+		/* The report lacks these, so there is nothing for their exact figures to go with.
+		 */
+		sent.ddir[DDIR_MIXED].scheduled = (struct latency_result){ 0 };
+		if (sent.style.directions == DIRECTIONS_APART)
+			sent.ddir[DDIR_MIXED] = (struct ddir_result){ 0 };
 		json_begin_object(json, NULL);
-		json_put_uint(json, "start_ns", job->start_ns);
-		json_put_uint(json, "end_ns", job->end_ns);
-		json_put_int(json, "pid", job->pid);
-		put_style(json, &job->style);
-		put_lone_priorities(json, job);
+		put_fields(json, job_fields, SENT, &sent);
+		put_lone_priorities(json, &sent);
 		json_end_object(json);
 	}
 	json_end_array(json);
@@ -244,11 +237,11 @@ void read_result(struct reader *r, const struct node *node, struct result *resul
 		const struct node *extra = item_at(jobs, i);
 		struct job_result *job = &result->jobs[i];
 
-		job->start_ns = get_count(r, extra, "start_ns");
-		job->end_ns = max_u64(get_count(r, extra, "end_ns"), job->start_ns);
-		job->pid = get_int(r, extra, "pid");
-		job->style = read_style(r, extra);
 		read_lone_priorities(r, get_array(r, extra, "lone_priorities"), job);
+		read_fields(r, extra, job_fields, SENT, job);
+		job->end_ns = max_u64(job->end_ns, job->start_ns);
+		job->goal.missed_percent = fmin(job->goal.missed_percent, 100);
+		check_style(r, &job->style);
 	}
 	for_each_node(start, starts)
 		*vec_push(r->pool, &result->stage_starts_ns) = as_count(r, start);

@@ -9,6 +9,7 @@
 #include "report/report.h"
 #include "report/sections.h"
 #include "report/units.h"
+#include "result/fields.h"
 #include "result/figures.h"
 
 struct document {
@@ -258,36 +259,12 @@ static void put_job(const struct document *document, const struct job_result *jo
 	json_end_object(json);
 }
 
-static void put_disk_members(struct json_writer *json, const struct disk_result *members)
-{
-	json_put_uint(json, "aggr_read_ios", members->ios[DDIR_READ]);
-	json_put_uint(json, "aggr_write_ios", members->ios[DDIR_WRITE]);
-	json_put_uint(json, "aggr_read_sectors", members->sectors[DDIR_READ]);
-	json_put_uint(json, "aggr_write_sectors", members->sectors[DDIR_WRITE]);
-	json_put_uint(json, "aggr_read_merges", members->merges[DDIR_READ]);
-	json_put_uint(json, "aggr_write_merge", members->merges[DDIR_WRITE]); /* fio's spelling */
-	json_put_uint(json, "aggr_read_ticks", members->ticks_ms[DDIR_READ]);
-	json_put_uint(json, "aggr_write_ticks", members->ticks_ms[DDIR_WRITE]);
-	json_put_uint(json, "aggr_in_queue", members->in_queue_ms);
-	json_put_float(json, "aggr_util", members->busy_percent);
-}
-
 static void put_disk(struct json_writer *json, const struct disk_result *disk)
 {
 	json_begin_object(json, NULL);
-	json_put_string(json, "name", disk->name);
-	json_put_uint(json, "read_ios", disk->ios[DDIR_READ]);
-	json_put_uint(json, "write_ios", disk->ios[DDIR_WRITE]);
-	json_put_uint(json, "read_sectors", disk->sectors[DDIR_READ]);
-	json_put_uint(json, "write_sectors", disk->sectors[DDIR_WRITE]);
-	json_put_uint(json, "read_merges", disk->merges[DDIR_READ]);
-	json_put_uint(json, "write_merges", disk->merges[DDIR_WRITE]);
-	json_put_uint(json, "read_ticks", disk->ticks_ms[DDIR_READ]);
-	json_put_uint(json, "write_ticks", disk->ticks_ms[DDIR_WRITE]);
-	json_put_uint(json, "in_queue", disk->in_queue_ms);
-	json_put_float(json, "util", disk->busy_percent);
+	put_fields(json, disk_fields, SAVED, disk);
 	if (disk->members)
-		put_disk_members(json, disk->members);
+		put_fields(json, disk_member_fields, SAVED, disk->members);
 	if (disk->host)
 		put_host(json, disk->host);
 	json_end_object(json);

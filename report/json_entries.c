@@ -4,16 +4,8 @@
  * are numbers here, and the keys avoid those words.
  */
 #include "report/json_parts.h"
+#include "result/fields.h"
 #include "result/figures.h"
-
-static void put_counts(struct json_writer *json, const char *key, const uint64_t *counts,
-		       size_t count)
-{
-	json_begin_row(json, key);
-	for (size_t i = 0; i < count; i++)
-		json_put_uint(json, NULL, counts[i]);
-	json_end_array(json);
-}
 
 static void put_buckets(struct json_writer *json, const char *key,
 			const struct histogram *histogram)
@@ -100,10 +92,7 @@ static void put_entry(struct json_writer *json, const struct job_result *job)
 	if (job->moves_no_data)
 		json_put_bool(json, "moves_no_data", true);
 	put_cost(json, job);
-	json_put_uint(json, "busy_ns", job->busy_ns);
-	put_counts(json, "queued", job->depths, DEPTH_BANDS);
-	put_counts(json, "submitted", job->submits, BATCH_BANDS);
-	put_counts(json, "reaped", job->completes, BATCH_BANDS);
+	put_fields(json, job_fields, SAVED, job);
 	put_histogram(json, "flush_histogram", &job->sync);
 	json_begin_array(json, "directions");
 	for (unsigned ddir = 0; ddir < RESULT_DDIRS; ddir++)

@@ -5,6 +5,7 @@
 
 #include "lib/random.h"
 #include "lib/text.h"
+#include "result/fields.h"
 #include "stats/ranks.h"
 
 static const char *at_point(struct pool *pool, const char *job, const struct part *part)
@@ -40,20 +41,7 @@ static void add_jobs(struct pool *pool, struct result *whole, const struct part 
 		*vec_push(pool, &whole->raw) = *facts;
 }
 
-/* The load is the mean over the time of the runs. */
-static void add_disk_figures(struct disk_result *disk, const struct disk_result *from,
-			     double weight)
-{
-	for (unsigned d = DDIR_READ; d <= DDIR_WRITE; d++) {
-		disk->ios[d] += from->ios[d];
-		disk->merges[d] += from->merges[d];
-		disk->sectors[d] += from->sectors[d];
-		disk->ticks_ms[d] += from->ticks_ms[d];
-	}
-	disk->in_queue_ms += from->in_queue_ms;
-	disk->busy_percent += from->busy_percent * weight;
-}
-
+/* The weight makes the load a mean over the time of the runs. */
 static void add_disk(struct pool *pool, struct table *known, struct result *whole,
 		     const struct disk_result *from, double weight)
 {
@@ -61,16 +49,14 @@ static void add_disk(struct pool *pool, struct table *known, struct result *whol
 		known, pool, pool_printf(pool, "%s/%s", from->host ? from->host : "", from->name));
 	struct disk_result *disk = *place;
 
-	if (!disk) {
+	if (!disk)
 		disk = *place = &whole->disks[whole->disk_count++];
-		*disk = (struct disk_result){ .name = from->name, .host = from->host };
-	}
-	add_disk_figures(disk, from, weight);
+	merge_fields(pool, disk_fields, disk, from, weight);
 	if (!from->members)
 		return;
 	if (!disk->members)
 		disk->members = pool_new(pool, struct disk_result, 1);
-	add_disk_figures(disk->members, from->members, weight);
+	merge_fields(pool, disk_member_fields, disk->members, from->members, weight);
 }
 
 /* Lists that differ only in their numbers count as one. */

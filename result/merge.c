@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "result/fields.h"
 #include "result/timeline.h"
 
 struct span {
@@ -46,11 +47,19 @@ static uint64_t joint_runtime_ns(struct pool *pool, const struct member *members
 	return min_u64(mul_div(covered, longest_ddir, longest_job), max_u64(covered, longest_ddir));
 }
 
+struct merging {
+	struct pool *pool;
+	bool is_first;
+	double weight; /* the share of the joint time that the part covers */
+};
+
+/* NOLINTBEGIN(misc-no-recursion): the tables limit the depth */
+static void add_fields(struct merging m, const struct field *table, void *into, const void *from);
+
 static void add_latency(struct pool *pool, struct latency_result *into,
 			const struct latency_result *from)
 {
 	latency_merge(&into->sums, &from->sums);
-	into->show_percentiles |= from->show_percentiles;
 	if (!from->histogram)
 		return;
 	if (!into->histogram)
@@ -58,91 +67,71 @@ static void add_latency(struct pool *pool, struct latency_result *into,
 	histogram_merge((struct histogram *)into->histogram, from->histogram);
 }
 
-static void add_priority(struct pool *pool, struct ddir_result *into,
-			 const struct priority_result *from)
-{
-	struct priority_result *same = NULL;
-
-	vec_for_each(known, &into->priorities)
-		if (known->ioprio == from->ioprio)
-			same = known;
-	if (!same)
-		same = vec_push(pool, &into->priorities);
-	same->ioprio = from->ioprio;
-	add_latency(pool, &same->latency, &from->latency);
-}
-
-/* The first job decides which latency is kept by priority. One that keeps the other adds none. */
-static void add_priorities(struct pool *pool, struct ddir_result *into,
+/* The first job decides whether priorities hold lat or clat. A job that has the other adds none. */
+static void add_priorities(struct merging m, const struct field *table, struct ddir_result *into,
 			   const struct ddir_result *from)
 {
 	if (!into->priorities.count)
 		into->priorities_of_lat = from->priorities_of_lat;
 	if (into->priorities_of_lat != from->priorities_of_lat)
 		return;
-	vec_for_each(priority, &from->priorities)
-		add_priority(pool, into, priority);
-}
+	vec_for_each(priority, &from->priorities) {
+		struct priority_result *same = NULL;
 
-/* The weight is the share of the joint runtime in which the job ran. */
-static void add_rate(struct sampled_rate *into, const struct sampled_rate *from, double weight)
-{
-	into->samples += from->samples;
-	into->min += from->min * weight;
-	into->max += from->max * weight;
-	into->mean += from->mean * weight;
-	into->stddev = hypot(into->stddev, from->stddev * weight);
-}
-
-static void add_ddir(struct pool *pool, struct ddir_result *into, const struct ddir_result *from)
-{
-	double weight = into->runtime_ns ? (double)from->runtime_ns / (double)into->runtime_ns : 0;
-
-	into->bytes = add_saturating(into->bytes, from->bytes);
-	into->ios = add_saturating(into->ios, from->ios);
-	into->short_ios += from->short_ios;
-	into->failed_ios += from->failed_ios;
-	add_latency(pool, &into->slat, &from->slat);
-	add_latency(pool, &into->clat, &from->clat);
-	add_latency(pool, &into->lat, &from->lat);
-	add_priorities(pool, into, from);
-	add_latency(pool, &into->scheduled, &from->scheduled);
-	add_rate(&into->sampled_bytes, &from->sampled_bytes, weight);
-	add_rate(&into->sampled_ios, &from->sampled_ios, weight);
-}
-
-static void add_counts(uint64_t *into, const uint64_t *from, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		into[i] += from[i];
-}
-
-static void add_job(struct pool *pool, struct job_result *into, const struct job_result *from)
-{
-	if (!into->error) {
-		into->error = from->error;
-		into->error_text = from->error_text;
+		vec_for_each(known, &into->priorities)
+			if (known->ioprio == priority->ioprio)
+				same = known;
+		add_fields(m, table, same ? same : vec_push(m.pool, &into->priorities), priority);
 	}
-	into->job_count += from->job_count;
-	into->moves_no_data |= from->moves_no_data;
-	into->counts_errors |= from->counts_errors;
-	into->total_errors += from->total_errors;
-	into->first_error = into->first_error ? into->first_error : from->first_error;
-	into->eta_sec = max_u64(into->eta_sec, from->eta_sec);
-	into->busy_ns += from->busy_ns;
-	into->cpu.user_ns += from->cpu.user_ns;
-	into->cpu.system_ns += from->cpu.system_ns;
-	into->cpu.context_switches += from->cpu.context_switches;
-	into->cpu.major_faults += from->cpu.major_faults;
-	into->cpu.minor_faults += from->cpu.minor_faults;
-	for (unsigned d = 0; d < RESULT_DDIRS; d++)
-		add_ddir(pool, &into->ddir[d], &from->ddir[d]);
-	into->sync_ios += from->sync_ios;
-	add_latency(pool, &into->sync, &from->sync);
-	add_counts(into->depths, from->depths, DEPTH_BANDS);
-	add_counts(into->submits, from->submits, BATCH_BANDS);
-	add_counts(into->completes, from->completes, BATCH_BANDS);
 }
+
+static void add_direction(struct pool *pool, struct ddir_result *into,
+			  const struct ddir_result *from)
+{
+	merge_fields(pool, direction_fields, into, from,
+		     into->runtime_ns ? (double)from->runtime_ns / (double)into->runtime_ns : 0);
+}
+
+static void add_item(struct merging m, const struct field *field, void *into, const void *from)
+{
+	const enum merge_rule rule = field->merge;
+
+	if (rule == MERGE_SUM)
+		field_store(field, into, field_load(field, into) + field_load(field, from));
+	else if (rule == MERGE_WEIGHTED_SUM)
+		*(double *)into += *(const double *)from * m.weight;
+	else if (rule == MERGE_WEIGHTED_DEVIATION)
+		*(double *)into = hypot(*(double *)into, *(const double *)from * m.weight);
+	else if (rule == MERGE_DIRECTION)
+		add_direction(m.pool, into, from);
+	else if (rule == MERGE_LAST || (rule == MERGE_FIRST && m.is_first) ||
+		 (rule == MERGE_FIRST_SET && is_zero(into, field->item_bytes)) ||
+		 (rule == MERGE_MAX && field_load(field, from) > field_load(field, into)))
+		memcpy(into, from, field->item_bytes);
+	else if (rule == MERGE_FIELDS || rule == MERGE_LATENCY)
+		add_fields(m, field->fields, into, from);
+	if (rule == MERGE_LATENCY)
+		add_latency(m.pool, into, from);
+}
+
+static void add_fields(struct merging m, const struct field *table, void *into, const void *from)
+{
+	for_each_field(field, table)
+	{
+		if (field->merge == MERGE_PRIORITIES)
+			add_priorities(m, field->fields, into, from);
+		for (size_t i = 0, at = field->offset; i < field->items;
+		     i++, at += field->item_bytes)
+			add_item(m, field, (char *)into + at, (const char *)from + at);
+	}
+}
+
+void merge_fields(struct pool *pool, const struct field *table, void *into, const void *from,
+		  double weight)
+{
+	add_fields((struct merging){ pool, false, weight }, table, into, from);
+}
+/* NOLINTEND(misc-no-recursion) */
 
 static timeline joint_timeline(struct pool *pool, const struct member *members, size_t count,
 			       unsigned ddir, uint64_t origin_ns)
@@ -158,34 +147,21 @@ static timeline joint_timeline(struct pool *pool, const struct member *members, 
 
 static struct job_result merge_jobs(struct pool *pool, const struct member *members, size_t count)
 {
-	const struct job_result *first = &members->result;
-	struct job_result job = {
-		.name = first->name,
-		.host = first->host,
-		.description = first->description,
-		.options = members[count - 1].result.options, /* as in fio */
-		.style = first->style,
-		.group = first->group,
-		.iodepth = first->iodepth,
-		.goal = first->goal,
-		.pid = first->pid,
-		.steady = first->steady,
-		.start_epoch_ms = first->start_epoch_ms,
-	};
+	struct job_result job = { .start_ns = NEVER };
 
 	if (count == 1)
-		return *first;
-	for (const struct member *m = members; m < members + count; m++) {
-		if (m->result.end_ns && (!job.end_ns || m->result.start_ns < job.start_ns))
-			job.start_ns = m->result.start_ns;
-		job.end_ns = max_u64(job.end_ns, m->result.end_ns);
-	}
+		return members->result;
+	for (const struct member *m = members; m < members + count; m++)
+		if (m->result.end_ns)
+			job.start_ns = min_u64(job.start_ns, m->result.start_ns);
+	job.start_ns = job.start_ns == NEVER ? 0 : job.start_ns;
 	for (unsigned d = 0; d < RESULT_DDIRS; d++) {
 		job.ddir[d].runtime_ns = joint_runtime_ns(pool, members, count, d);
 		job.ddir[d].timeline = joint_timeline(pool, members, count, d, job.start_ns);
 	}
 	for (size_t i = 0; i < count; i++)
-		add_job(pool, &job, &members[i].result);
+		add_fields((struct merging){ pool, i == 0, 0 }, job_fields, &job,
+			   &members[i].result);
 	return job;
 }
 
@@ -228,7 +204,7 @@ static void add_mixed(struct pool *pool, struct job_result *job)
 		if (job->ddir[d].runtime_ns)
 			mixed->runtime_ns = max_u64(job->end_ns - job->start_ns, 1);
 	for_each_ddir(d) {
-		add_ddir(pool, mixed, &job->ddir[d]);
+		add_direction(pool, mixed, &job->ddir[d]);
 		parts[d] = (struct timeline_part){ job->ddir[d].timeline, 0 };
 	}
 	mixed->timeline = timeline_sum(pool, parts, DDIR_COUNT);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/ioprio.h"
+#include "result/fields.h"
 #include "result/figures.h"
 #include "result/import/import.h"
 
@@ -193,23 +194,21 @@ static void read_directions(struct reader *r, const struct node *node, const str
 }
 
 /* fio gives only shares, which stand in for the counts. */
-static void read_bands(struct reader *r, const struct node *shares, const struct node *own,
-		       const char *const *names, uint64_t *counts, size_t bands)
+static void read_bands(struct reader *r, const struct node *shares, const char *const *names,
+		       uint64_t *counts, size_t bands)
 {
 	for (size_t i = 0; i < bands; i++)
-		counts[i] = own ? as_count(r, item_at(own, i))
-				: nearest(get_figure(r, shares, names[i]) * 1e6);
+		counts[i] = nearest(get_figure(r, shares, names[i]) * 1e6);
 }
 
-static void read_queue(struct reader *r, const struct node *node, const struct node *entry,
-		       struct job_result *job)
+static void read_queue(struct reader *r, const struct node *node, struct job_result *job)
 {
-	read_bands(r, get_object(r, node, "iodepth_level"), get_array(r, entry, "queued"),
-		   depth_band_names, job->depths, DEPTH_BANDS);
-	read_bands(r, get_object(r, node, "iodepth_submit"), get_array(r, entry, "submitted"),
-		   batch_band_names, job->submits, BATCH_BANDS);
-	read_bands(r, get_object(r, node, "iodepth_complete"), get_array(r, entry, "reaped"),
-		   batch_band_names, job->completes, BATCH_BANDS);
+	read_bands(r, get_object(r, node, "iodepth_level"), depth_band_names, job->depths,
+		   DEPTH_BANDS);
+	read_bands(r, get_object(r, node, "iodepth_submit"), batch_band_names, job->submits,
+		   BATCH_BANDS);
+	read_bands(r, get_object(r, node, "iodepth_complete"), batch_band_names, job->completes,
+		   BATCH_BANDS);
 	job->iodepth = (unsigned)get_int(r, node, "latency_depth");
 	job->goal.target_ns = member(node, "latency_target_ns")
 				      ? get_ns(r, node, "latency_target_ns", 1)
@@ -218,7 +217,7 @@ static void read_queue(struct reader *r, const struct node *node, const struct n
 	job->goal.missed_percent = 100 - get_figure(r, node, "latency_percentile");
 }
 
-/* The kernel counts whole microseconds. */
+/* For a report that has only percentages. The kernel counts whole microseconds. */
 static uint128 cpu_ns(double percent, uint128 busy_ns)
 {
 	return whole_sum(round(percent / 100 * (double)busy_ns / (double)NS_PER_US) *
@@ -265,6 +264,8 @@ void read_job(struct reader *r, const struct node *node, const struct node *entr
 	if (job->error)
 		job->error_text = pool_strdup(r->pool, strerror(job->error));
 	read_directions(r, node, entry, job);
-	read_queue(r, node, entry, job);
+	read_queue(r, node, job);
 	read_cpu(r, node, entry, job);
+	/* The exact figures replace those that were worked out from percentages. */
+	read_fields(r, entry, job_fields, SAVED, job);
 }

@@ -3,6 +3,7 @@
 
 #include "lib/table.h"
 #include "lib/text.h"
+#include "result/fields.h"
 #include "result/figures.h"
 #include "result/import/import.h"
 
@@ -98,44 +99,20 @@ static void make_groups(struct pool *pool, struct result *result)
 	}
 }
 
-static struct disk_result *read_disk_members(struct reader *r, const struct node *disk)
-{
-	const struct disk_result members = {
-		.ios = { get_count(r, disk, "aggr_read_ios"),
-			 get_count(r, disk, "aggr_write_ios") },
-		.merges = { get_count(r, disk, "aggr_read_merges"),
-			    get_count(r, disk, "aggr_write_merge") },
-		.sectors = { get_count(r, disk, "aggr_read_sectors"),
-			     get_count(r, disk, "aggr_write_sectors") },
-		.ticks_ms = { get_count(r, disk, "aggr_read_ticks"),
-			      get_count(r, disk, "aggr_write_ticks") },
-		.in_queue_ms = get_count(r, disk, "aggr_in_queue"),
-		.busy_percent = get_figure(r, disk, "aggr_util"),
-	};
-
-	return member(disk, "aggr_util") ? pool_copy(r->pool, &members, sizeof(members)) : NULL;
-}
-
 static void read_disks(struct reader *r, const struct node *array, struct result *result)
 {
 	result->disks = pool_new(r->pool, struct disk_result, count_of(array));
-	for_each_node(disk, array)
-		result->disks[result->disk_count++] = (struct disk_result){
-			.name = get_text(r, as_kind(r, disk, NODE_OBJECT), "name"),
-			.host = result->hosts.count
-					? text_printable(r->pool, get_text(r, disk, "hostname"))
-					: NULL,
-			.ios = { get_count(r, disk, "read_ios"), get_count(r, disk, "write_ios") },
-			.merges = { get_count(r, disk, "read_merges"),
-				    get_count(r, disk, "write_merges") },
-			.sectors = { get_count(r, disk, "read_sectors"),
-				     get_count(r, disk, "write_sectors") },
-			.ticks_ms = { get_count(r, disk, "read_ticks"),
-				      get_count(r, disk, "write_ticks") },
-			.in_queue_ms = get_count(r, disk, "in_queue"),
-			.busy_percent = get_figure(r, disk, "util"),
-			.members = read_disk_members(r, disk),
-		};
+	for_each_node(item, array) {
+		struct disk_result *disk = &result->disks[result->disk_count++];
+
+		read_fields(r, item, disk_fields, SAVED, disk);
+		if (result->hosts.count)
+			disk->host = text_printable(r->pool, get_text(r, item, "hostname"));
+		if (!member(item, "aggr_util"))
+			continue;
+		disk->members = pool_new(r->pool, struct disk_result, 1);
+		read_fields(r, item, disk_member_fields, SAVED, disk->members);
+	}
 }
 
 static void read_sweep(struct reader *r, const struct node *sweep, struct result *result)

@@ -96,6 +96,7 @@ static struct job_result job_with_everything(enum shown_directions directions)
 	struct ddir_result *read = &job.ddir[DDIR_READ];
 
 	job.style = (struct report_style){ 1000, 6, directions, true, 3, { 12.5, 99.999, 100 } };
+	job.style.percentiles[3] = 20; /* left over from the default list */
 	job.description = "A mixed load";
 	job.options = (struct option_texts){ options, ARRAY_SIZE(options) };
 	job.steady = &steady;
@@ -236,9 +237,10 @@ static void a_lone_priority_is_kept(void **state)
 static void a_wrong_result_is_refused(void **state)
 {
 	static const char *const edits[][3] = {
-		{ "\"jobs\":[{\"start_ns\"", "\"jobs\":[{},{\"start_ns\"", "not in step" },
+		{ "\"jobs\":[{\"style\"", "\"jobs\":[{},{\"style\"", "not in step" },
+		{ "\"priorities\":[", "\"priorities\":[{},", "more than 2 items" },
 		{ "[\"12.5\"", "[\"100\"", "rising list" },
-		{ "[\"12.5\"", "[\"nan\"", "rising list" },
+		{ "[\"12.5\"", "[\"nan\"", "out of range" },
 		{ "[1000000000,2000000000]", "[1000000000,3155760000000000000]",
 		  "longer than any run" },
 		{ "\"report\"", "\"other\"", "no \"jobs\"" },

@@ -100,6 +100,19 @@ static const char *with_newer_keys(const char *text)
 			    "\"latency_window\" : 0,\n      \"latency_window_us\" : 0");
 }
 
+/* The samples have the CPU times only as percentages. */
+static const char *without_cpu_times(const char *text)
+{
+	char *const copy = pool_strdup(&pool, text);
+
+	for (char *at = copy; (at = strstr(at, "\"user_ns\""));) {
+		const char *rest = strstr(at, "\"queued\"");
+
+		memmove(at, rest, strlen(rest) + 1);
+	}
+	return copy;
+}
+
 static void brios_sample(void **state)
 {
 	const struct result *result = parsed(sample("brio")).result;
@@ -122,7 +135,8 @@ static void brios_sample(void **state)
 
 static void brios_sample_keeps_its_figures(void **state)
 {
-	const char *text = with_newer_keys(sample("brio")), *again = rewritten(sample("brio"));
+	const char *text = with_newer_keys(sample("brio")),
+		   *again = without_cpu_times(rewritten(sample("brio")));
 	/* The failed job has no latency bands to keep. */
 	const size_t two_jobs = (size_t)(strstr(text, "\"jobname\" : \"gone\"") - text);
 	const char *jobs = strstr(text, "\"jobs\"");
@@ -144,7 +158,8 @@ static void the_sample_of_two_hosts(void **state)
 	assert_int_equal(result->hosts.items[1].start_lag_ns, 1545);
 	assert_string_equal(option_text_of(&result->hosts.items[1].global_options, "size"), "1m");
 	require_same_text(
-		to_four_decimals(&pool, strstr(written(result, NULL), "\"global options\"")),
+		to_four_decimals(&pool, strstr(without_cpu_times(written(result, NULL)),
+					       "\"global options\"")),
 		to_four_decimals(&pool, strstr(with_newer_keys(text), "\"global options\"")));
 }
 
