@@ -241,6 +241,26 @@ static bool adopt_format(struct block_format *format, const struct expectation *
 	return true;
 }
 
+/* A later run that cut its writes elsewhere leaves no whole cell, but still its headers and tags.
+ */
+static void find_later_run(const struct block_format *format, const struct expectation *expected,
+			   const char *data, struct judgement *judgement)
+{
+	for (uint64_t at = 0; at + TAG_BYTES <= judgement->judged_bytes; at++) {
+		const uint64_t offset = expected->write.offset + at;
+		struct header found;
+		const bool is_in_place =
+			(offset + TAG_BYTES) % SECTOR_BYTES == 0 && tag_read(data + at, &found.id)
+				? found.id.offset == round_down(offset, SECTOR_BYTES)
+				: at + HEADER_BYTES <= judgement->judged_bytes &&
+					  header_read(data + at, &found) && found.is_ours &&
+					  found.id.offset + format->header_offset == offset;
+
+		if (is_in_place && is_of_a_later_run(expected, &found.id))
+			judgement->later_nonce = max_u64(judgement->later_nonce, found.id.nonce);
+	}
+}
+
 void verify_judge(const struct block_format *job_format, const struct expectation *expected,
 		  const char *data, uint64_t bytes, char *scratch, struct judgement *judgement)
 {
@@ -281,6 +301,8 @@ void verify_judge(const struct block_format *job_format, const struct expectatio
 	if (diagnosis.bad_pieces) {
 		judgement->kind = JUDGED_BAD;
 		diagnosis_conclude(&diagnosis, &judgement->failure);
+		if (expected->is_past)
+			find_later_run(&format, expected, data, judgement);
 	}
 }
 

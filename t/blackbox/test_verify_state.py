@@ -40,6 +40,14 @@ class StateFile(VerifyCase):
         self.patch(offset, old)
         self.assertEqual(self.fails(f"{JOB} verify_only").verdicts, [("stale", offset)])
 
+    @cases(["", "verify_pattern=0xab"])
+    def test_an_old_state_of_writes_that_were_cut_elsewhere(self, options):
+        job = f"rw=randrw size=64k bsrange=1k-8k bs_unaligned randrepeat=0 verify=crc32c {options}"
+        self.passes(f"{job} io_size=256k randseed=1")
+        self.passes(f"{job} io_size=256k randseed=2 verify_state_save=0")
+        run = self.refuse(flags(f"{job} io_size=256k verify_only"), "a later run has written")
+        self.assertNotIn("verify failed", run.stderr)
+
     def test_an_old_state_of_a_timed_job_is_no_pass(self):
         job = f"{JOB} time_based runtime=50ms"
         self.passes(job)
