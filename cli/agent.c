@@ -23,8 +23,7 @@ struct agent {
 	struct plan_set *outlined; /* until its neighbours have come */
 	const char *outlined_label;
 
-	/* The run that has been planned. */
-	struct planned_run run;
+	/* For study.next, the run that has been planned. */
 	struct run_request request;
 	spool_list spools;
 };
@@ -173,10 +172,12 @@ static void take_outline(struct agent *a, const struct node *request)
 	struct draft draft;
 	struct json_writer *json = draft_begin(&draft, "outlined");
 
-	if (is_for_run ? a->run.set != NULL : a->study.variants && index < a->study.variant_count) {
-		struct variant *variant = is_for_run ? a->run.variant : &a->study.variants[index];
+	if (is_for_run ? a->study.next.set != NULL
+		       : a->study.variants && index < a->study.variant_count) {
+		struct variant *variant =
+			is_for_run ? a->study.next.variant : &a->study.variants[index];
 
-		a->outlined = is_for_run ? a->run.set : &variant->set;
+		a->outlined = is_for_run ? a->study.next.set : &variant->set;
 		a->outlined_label = variant->label;
 		put_outlines(json, a->outlined);
 	} else {
@@ -199,7 +200,7 @@ static void take_neighbours(struct agent *a, const struct node *request)
 	uplink_send(&a->link, &draft);
 }
 
-static int plan_run(struct agent *a, const struct node *request, struct error *err)
+static int plan_run(struct agent *a, const struct node *request, bool *is_needed, struct error *err)
 {
 	struct reader r = { .pool = a->pool, .err = err };
 	const uint64_t variant = get_count(&r, request, "variant"),
@@ -214,9 +215,10 @@ static int plan_run(struct agent *a, const struct node *request, struct error *e
 	};
 	if (r.failed || variant >= a->study.variant_count || purpose > PLAN_TO_LAY_OUT)
 		return fail(err, EPROTO, "the controller asked for a run that the command lacks");
-	if (study_plan_run(&a->study, &a->study.variants[variant], purpose, &a->run, err))
+	if (local_runner.plan(&a->study, &a->study.variants[variant], purpose, &a->request,
+			      is_needed, err))
 		return -1;
-	return spools_open(a->pool, a->run.set, &a->request.logs, &a->spools, err);
+	return spools_open(a->pool, a->study.next.set, &a->request.logs, &a->spools, err);
 }
 
 static void take_plan(struct agent *a, const struct node *request)
@@ -224,16 +226,17 @@ static void take_plan(struct agent *a, const struct node *request)
 	struct draft draft;
 	struct json_writer *json = draft_begin(&draft, "planned");
 	struct error err;
+	bool is_needed;
 
 	spools_close(&a->spools);
-	if (a->has_study && !plan_run(a, request, &err)) {
-		json_put_string(json, "job", a->run.set->plans.items->name);
-		json_put_bool(json, "is_needed", a->run.is_needed);
-		json_put_bool(json, "needs_outlines", a->run.set->needs_remote_jobs);
+	if (a->has_study && !plan_run(a, request, &is_needed, &err)) {
+		json_put_string(json, "job", a->study.next.set->plans.items->name);
+		json_put_bool(json, "is_needed", is_needed);
+		json_put_bool(json, "needs_outlines", a->study.next.set->needs_remote_jobs);
 		spools_put_names(json, &a->spools);
 	} else {
 		json_put_string(json, "error", a->has_study ? err.text : "no command was given");
-		a->run.set = NULL;
+		a->study.next.set = NULL;
 	}
 	uplink_send(&a->link, &draft);
 }
@@ -327,10 +330,10 @@ static void take_start(struct agent *a)
 	cluster_link->take_state = tell_state;
 	cluster_link->take_stage = tell_stage;
 
-	if (a->link.related != a->run.set)
+	if (a->link.related != a->study.next.set)
 		a->link.related = NULL;
 	uplink_set_running(&a->link, true);
-	if (!study_make_run(&a->study, &a->run, &a->request, &outcome, &err)) {
+	if (!local_runner.run(&a->study, &a->request, &outcome, &err)) {
 		a->is_stuck |= outcome.stuck;
 		tell_outcome(a, &outcome);
 		err = outcome.error;
@@ -344,7 +347,7 @@ static void take_start(struct agent *a)
 	put_error(draft_begin(&draft, "done"), &err);
 	uplink_send(&a->link, &draft);
 	uplink_set_running(&a->link, false);
-	a->run.set = NULL;
+	a->study.next.set = NULL;
 }
 
 static void take_requests(struct agent *a)
@@ -357,7 +360,7 @@ static void take_requests(struct agent *a)
 	while (uplink_await_request(&a->link, &request)) {
 		if (is_type(&request, "command") && !a->has_study) {
 			answer_check(a, &request.root, check_command);
-		} else if (is_type(&request, "resume") && a->has_study && !a->run.set) {
+		} else if (is_type(&request, "resume") && a->has_study && !a->study.next.set) {
 			answer_check(a, &request.root, check_resuming);
 		} else if (is_type(&request, "outline")) {
 			take_outline(a, &request.root);
@@ -365,7 +368,7 @@ static void take_requests(struct agent *a)
 			take_neighbours(a, &request.root);
 		} else if (is_type(&request, "plan")) {
 			take_plan(a, &request.root);
-		} else if (is_type(&request, "start") && a->run.set) {
+		} else if (is_type(&request, "start") && a->study.next.set) {
 			take_start(a);
 			has_started = true;
 		}

@@ -65,6 +65,8 @@ void *pool_array(struct pool *pool, size_t count, size_t size)
 
 	if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
 		out_of_memory();
+	if (pool->limit_bytes && pool->bytes + bytes > pool->limit_bytes)
+		fatal(ENOMEM, pool->limit_text);
 	if (!PACKS_ALLOCATIONS) {
 		pool->bytes += bytes;
 		return add_chunk(pool, bytes);

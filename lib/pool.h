@@ -13,7 +13,9 @@ struct pool {
 	struct pool_chunk *chunks;
 	char *next;
 	size_t left;
-	size_t bytes; /* handed out so far */
+	size_t bytes;	    /* handed out so far */
+	size_t limit_bytes; /* 0 for none. An allocation past it is fatal, with limit_text */
+	const char *limit_text;
 	bool shares;
 	char *other_next; /* where the room is for the other value of "shares" */
 	size_t other_left;

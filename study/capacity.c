@@ -5,7 +5,6 @@
 #include <malloc.h>
 #include <pthread.h>
 
-#include "job/check/footprint.h"
 #include "run/arena.h"
 
 #define THREAD_STACK_BYTES MIB
@@ -14,7 +13,7 @@
 #define TASK_BYTES (128 * KIB)
 #define OPEN_FILE_BYTES 320
 
-/* What jobs hold in the supervisor's own process, in the largest other, and in all. */
+/* The memory of concurrent jobs: of all the threads, of the largest process, and in total. */
 struct holdings {
 	uint64_t thread_bytes, process_bytes, resident_bytes;
 	uint64_t most_bytes;
@@ -34,65 +33,40 @@ void capacity_shrink_threads(void)
 	mallopt(M_ARENA_MAX, 1);
 }
 
-static bool only_parses(const struct command *command)
+/* The other half is for the runs, and for other programs: the kernel kills what fills the memory.
+ */
+void capacity_limit_pool(struct pool *pool, struct memory_ceiling ceiling)
 {
-	return command->parse_only || command->showcmd;
+	pool->limit_text = pool_printf(
+		pool,
+		"the plans would need more than half of the %" PRIu64
+		" MiB that %s; lower numjobs or nrfiles, or use fewer patterns (buffer_pattern, verify_pattern) or points (--sweep)",
+		ceiling.bytes / MIB, ceiling.source);
+	pool->limit_bytes = min_u64(ceiling.bytes / 2, SIZE_MAX);
 }
 
-/* A variant is planned once to be checked and, unless it is all there is, again for each use. */
-static uint64_t variant_bytes(const struct study *study, const struct script_size *size)
-{
-	const bool is_sweep = study->command->sweep.axes.count;
-	const bool runs = !only_parses(study->command) && !study->command->dry_run;
-	const bool is_alone = !is_sweep && study->variant_count * study->pass_count == 1;
-	const uint64_t passes = runs ? study->pass_count : 0;
-	const uint64_t plannings =
-		is_alone || only_parses(study->command) ? 1 : 1 + is_sweep + passes;
-	const uint64_t plan_bytes =
-		add_saturating(size->job_bytes, only_parses(study->command) ? 0 : size->file_bytes);
-
-	return add_saturating(mul_div(plan_bytes, plannings, 1),
-			      size->script_bytes + passes * size->jobs * RESULT_BYTES);
-}
-
-int capacity_check_plans(const struct study *study, struct error *err)
+int capacity_check_passes(const struct study *study, const struct variant *v, uint64_t *later_bytes,
+			  struct error *err)
 {
 	const struct command *command = study->command;
-	const size_t run_count = study->variant_count * study->pass_count;
-	struct script_size most = { 0 };
-	uint64_t bytes = 0;
+	const size_t jobs = v->set.plans.count;
+	uint64_t files = 0;
 
-	/* The sum can stop at the ceiling, so that its own time is bounded too. */
-	for (size_t i = 0; i < study->variant_count; i++) {
-		struct pool scratch = { 0 };
-		const setting_list point =
-			sweep_point(&scratch, &command->sweep, i / study->side_count);
-		const struct script_size size =
-			script_size_of(&command->sides[i % study->side_count].script, &point);
-
-		pool_free(&scratch);
-		if (size.jobs > MAX_JOBS)
-			return fail(err, E2BIG,
-				    "numjobs adds up to %" PRIu64
-				    ", and a run may have at most %d jobs",
-				    size.jobs, MAX_JOBS);
-		most = size.files > most.files ? size : most;
-		bytes = add_saturating(bytes, variant_bytes(study, &size));
-		if (bytes > study->ceiling.bytes) {
-			bytes = mul_div(bytes, study->variant_count, i + 1);
-			break;
-		}
-	}
-	if (!footprint_check(bytes, study->ceiling, err))
+	if (study->run_count == 1 || command->parse_only || command->showcmd || command->dry_run)
 		return 0;
-	error_prepend(err, "%" PRIu64 " %s (numjobs) with %" PRIu64 " %s (nrfiles) in all ",
-		      most.jobs, most.jobs == 1 ? "job" : "jobs", most.files,
-		      most.files == 1 ? "file" : "files");
-	return run_count > 1 ? fail_within(err, "%zu runs (%s) of ", run_count,
-					   study->point_count > 1  ? "--sweep"
-					   : study->side_count > 1 ? "--pairs"
-								   : "--repeat")
-			     : -1;
+	vec_for_each(plan, &v->set.plans)
+		files += plan->workload.file_count;
+	*later_bytes += (jobs * (sizeof(struct plan) + RESULT_BYTES) + files * PLANNED_FILE_BYTES) *
+			(v->pass_count + study->steps.count - 1);
+	if (!memory_check(study->pool->bytes + *later_bytes, study->ceiling, err))
+		return 0;
+	return fail_within(
+		err, "%zu runs (%s) of %zu %s (numjobs) with %" PRIu64 " %s (nrfiles) in all ",
+		study->run_count,
+		study->point_count > 1	? "--sweep"
+		: study->side_count > 1 ? "--pairs"
+					: "--repeat",
+		jobs, jobs == 1 ? "job" : "jobs", files, files == 1 ? "file" : "files");
 }
 
 static uint64_t buffer_bytes(const struct plan *plan)
@@ -136,7 +110,7 @@ static int blame_jobs(const struct holdings *h, struct error *err)
 			   workload_buffer_bytes(&plan->workload), plan->queue.depth);
 }
 
-/* A job under wait_for is known to run only beside its own copies. */
+/* A job under wait_for is counted with its own copies only: what else runs then is unknown. */
 static int check_stages(const struct plan_set *set, uint64_t kept_bytes, uint64_t mapped_bytes,
 			const struct memory_ceiling *resident, const struct memory_ceiling *address,
 			struct error *err)
@@ -151,10 +125,10 @@ static int check_stages(const struct plan_set *set, uint64_t kept_bytes, uint64_
 		hold(h, plan);
 		if (plan->clone + 1 < plan->clone_count)
 			continue;
-		if (footprint_check(add_saturating(mapped_bytes, add_saturating(h->thread_bytes,
-										h->process_bytes)),
-				    *address, err) ||
-		    footprint_check(add_saturating(kept_bytes, h->resident_bytes), *resident, err))
+		if (memory_check(add_saturating(mapped_bytes,
+						add_saturating(h->thread_bytes, h->process_bytes)),
+				 *address, err) ||
+		    memory_check(add_saturating(kept_bytes, h->resident_bytes), *resident, err))
 			return blame_jobs(h, err);
 		waiters = (struct holdings){ 0 };
 		if (ends_stage)
@@ -178,8 +152,8 @@ int capacity_check_runs(const struct study *study, struct error *err)
 		vec_for_each(plan, &v->set.plans)
 			ring_bytes += plan->logs.ring_entries * sizeof(struct logged_io);
 		kept_bytes += ring_bytes;
-		if (footprint_check(kept_bytes + slot_bytes, address, err) ||
-		    footprint_check(kept_bytes, resident, err))
+		if (memory_check(kept_bytes + slot_bytes, address, err) ||
+		    memory_check(kept_bytes, resident, err))
 			status = fail_within(err, "the statistics %sof %zu %s (numjobs) ",
 					     ring_bytes ? "and logs (log_entries) " : "", jobs,
 					     jobs == 1 ? "job" : "jobs");

@@ -7,10 +7,14 @@
 /* By default a thread maps 8 MiB of stack and up to 64 of heap, which ulimit -v counts. */
 void capacity_shrink_threads(void);
 
-/* Before it is planned: the plans and results of all its runs. */
-int capacity_check_plans(const struct study *study, struct error *err);
+/* Ends the program with a refusal if the pool grows past half of the ceiling. */
+void capacity_limit_pool(struct pool *pool, struct memory_ceiling ceiling);
 
-/* After: what the jobs of each stage hold at once. */
+/* Adds the plans and results of a planned variant's runs to *later_bytes, and checks that sum. */
+int capacity_check_passes(const struct study *study, const struct variant *v, uint64_t *later_bytes,
+			  struct error *err);
+
+/* Checks the buffers, logs and statistics that the jobs of each stage hold at once. */
 int capacity_check_runs(const struct study *study, struct error *err);
 
 #endif

@@ -2,7 +2,7 @@
 #include "stats/join.h"
 #include "study/study.h"
 
-/* A run whose partner never came is left out of a comparison. */
+/* A comparison leaves out a pass in which only one of the two sides ran. */
 static size_t passes_at(const struct study *study, size_t point)
 {
 	const struct variant *sides = &study->variants[point * study->side_count];
@@ -56,7 +56,7 @@ struct result study_result(const struct study *study)
 							v->point };
 	result = join(study, parts, count);
 	result.signal = study->last.result.signal;
-	for (size_t i = 0; study->pass_count > 1 && i < passes.count; i++)
+	for (size_t i = 0; study->variants->pass_count > 1 && i < passes.count; i++)
 		*vec_push(study->pool, &result.repetitions) = passes.items[i];
 	return result;
 }

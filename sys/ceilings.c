@@ -1,4 +1,6 @@
 /* How much memory the machine, the control group and the resource limits allow. */
+#include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +10,9 @@
 
 #include "sys/host.h"
 #include "sys/sysfs.h"
+
+/* The program, its libraries and its stacks. */
+#define PROGRAM_BYTES (32 * MIB)
 
 /* The least limit of a group and those above it. The group's name is cut up. */
 static uint64_t group_limit(const char *root, char *group, const char *file)
@@ -66,4 +71,23 @@ struct memory_ceiling host_address_ceiling(void)
 
 	getrlimit(RLIMIT_AS, &limit);
 	return (struct memory_ceiling){ limit.rlim_cur, "ulimit -v allows" };
+}
+
+struct memory_ceiling host_memory_ceiling(void)
+{
+	const struct memory_ceiling resident = host_resident_ceiling(),
+				    address = host_address_ceiling();
+
+	return address.bytes < resident.bytes ? address : resident;
+}
+
+int memory_check(uint64_t bytes, struct memory_ceiling ceiling, struct error *err)
+{
+	bytes = add_saturating(bytes, PROGRAM_BYTES);
+	if (bytes <= ceiling.bytes)
+		return 0;
+	return fail(err, ENOMEM,
+		    "would need about %" PRIu64 " MiB of memory, more than the %" PRIu64
+		    " MiB that %s",
+		    bytes / MIB + 1, ceiling.bytes / MIB, ceiling.source);
 }

@@ -1,5 +1,6 @@
 /* Plans which files a job uses. */
 #include <dirent.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -163,6 +164,7 @@ int plan_filenames(struct planner *planner, struct plan *plan)
 	const struct options *o = planner->options;
 	const size_t named = o->filename.count || o->opendir ? o->filename.count : o->nrfiles;
 	text_list found = { 0 };
+	uint64_t all_files;
 	size_t count;
 
 	if ((!plan->clone && plan_check_directories(planner)) ||
@@ -171,6 +173,12 @@ int plan_filenames(struct planner *planner, struct plan *plan)
 	count = named + found.count;
 	if (nrfiles_comes_last(o) && !plan->workload.first_generator)
 		count = min_u64(count, o->nrfiles);
+	all_files = (uint64_t)count * plan->clone_count;
+	if (!plan->clone && memory_check(planner->pool->bytes + all_files * PLANNED_FILE_BYTES,
+					 planner->request->ceiling, planner->err))
+		return fail_within(planner->err,
+				   "numjobs=%u with %" PRIu64 " files (nrfiles) in all ",
+				   plan->clone_count, all_files);
 	plan->files = pool_new(planner->pool, struct plan_file, count);
 	plan->workload.file_count = (uint32_t)count;
 	plan->workload.open_limit = (uint32_t)(o->openfiles ? min_u64(o->openfiles, count) : count);

@@ -1,7 +1,6 @@
 /* Compiles sections into plans: one for each copy of each job. */
 #include <fcntl.h>
 
-#include "job/check/footprint.h"
 #include "job/plan/planner.h"
 #include "job/remote_jobs.h"
 #include "job/saved_states.h"
@@ -246,29 +245,13 @@ static void make_room(struct pool *pool, struct plan_set *set, size_t more)
 		memcpy(set->plans.items, old, set->plans.count * sizeof(*old));
 }
 
-/*
- * What no estimate foresees, such as the files of opendir, shows in the first copies. The cheapest
- * of three stands for the rest, since any one may have paid for a table's growth.
- */
 static int plan_clones(struct planner *planner, struct plan model)
 {
-	struct pool *pool = planner->pool;
-	uint64_t least_bytes = NEVER;
-
 	for (; model.clone < model.clone_count; model.clone++) {
-		const uint64_t left = model.clone < 2 ? 0 : model.clone_count - model.clone - 1;
-		const size_t before_bytes = pool->bytes;
-
 		model.index = (unsigned)planner->set->plans.count;
-		*vec_push(pool, &planner->set->plans) = model;
+		*vec_push(planner->pool, &planner->set->plans) = model;
 		if (plan_clone(planner, &planner->set->plans.items[model.index]))
 			return -1;
-		least_bytes = min_u64(least_bytes, pool->bytes - before_bytes);
-		if (footprint_check(pool->bytes + pool->bytes / 8 + left * least_bytes,
-				    planner->request->ceiling, planner->err))
-			return fail_within(planner->err,
-					   "%s: job %s: with numjobs=%u, the plans so far ",
-					   planner->section->origin, model.name, model.clone_count);
 	}
 	return 0;
 }
@@ -297,8 +280,10 @@ static int plan_section(struct planner *planner, const struct section *section,
 	};
 
 	if (set->plans.count + o->numjobs > MAX_JOBS)
-		return fail(planner->err, EINVAL, "%s: job %s: a run may have at most %d jobs",
-			    section->origin, model.name, MAX_JOBS);
+		return fail(
+			planner->err, EINVAL,
+			"%s: job %s: a run may have at most %d jobs, over all sections and numjobs",
+			section->origin, model.name, MAX_JOBS);
 	planner->setting_count += o->numjobs * section->settings.count;
 	if (planner->setting_count > (uint64_t)MAX_SETTINGS)
 		return fail(
@@ -378,8 +363,7 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 		.nonce = request->nonce ? request->nonce : nonce_new(),
 		.usage = pool_copy(pool, &(struct usage){ .pool = pool }, sizeof(struct usage)),
 	};
-	if (patterns_check_room(pool, script, request->ceiling, err) ||
-	    check_globals(pool, script, err))
+	if (check_globals(pool, script, err))
 		return -1;
 	vec_for_each(section, &script->sections)
 		if (options_read(pool, script->expansion, section->settings, &options, err) ||

@@ -5,6 +5,9 @@
 #include "job/parse/script.h"
 #include "job/plan.h"
 
+/* What a file adds to a plan: measured for a job that verifies, and rounded up. */
+#define PLANNED_FILE_BYTES 1024
+
 enum plan_purpose {
 	PLAN_TO_RUN,
 	PLAN_TO_RUN_AND_KEEP, /* unlink is left to the caller */

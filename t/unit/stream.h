@@ -5,7 +5,6 @@
 #include "job/plan/plans.h"
 #include "t/unit/support.h"
 
-#include "job/check/footprint.h"
 #include "job/parse/command.h"
 #include "job/plan.h"
 #include "workload/source.h"
@@ -18,7 +17,7 @@ typedef VEC(struct op) op_list;
 /* The options are separated by spaces, and have no dashes. */
 static inline const struct workload *workload_of(struct pool *pool, const char *options)
 {
-	const struct plan_request request = { .aux_path = ".", .ceiling = footprint_ceiling() };
+	const struct plan_request request = { .aux_path = ".", .ceiling = host_memory_ceiling() };
 	text_list words =
 		text_split(pool, pool_printf(pool, "name=t ioengine=null %s", options), " ");
 	char **argv = pool_new(pool, char *, words.count + 2);
