@@ -120,7 +120,7 @@ static int set_job_option(struct parser *p, const struct option_row *row, const 
 	return script_set(script, row, value, COMMAND_LINE, p->err);
 }
 
-/* These act on the controller alone. */
+/* The flags that are not sent to the hosts. */
 #define CONTROLLER_FLAGS "ssh-command remote-path host-timeout trigger trigger-file trigger-timeout"
 
 /* For --client and --remote-config, the place among the operands matters. */
@@ -164,7 +164,10 @@ static bool starts_with_pasted_dash(const char *text)
 	return !strncmp(text, "\xe2\x88\x92", 3);
 }
 
-/* The first may be a subcommand. Files are read last, so that options after them are global too. */
+/*
+ * The first operand may be a subcommand. Job files are read last, so options after them are global
+ * too.
+ */
 static void read_operand(struct parser *p, char *argument, bool is_file)
 {
 	static const char *const words[] = {

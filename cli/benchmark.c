@@ -18,7 +18,7 @@ static bool is_judged(const struct command *command)
 	return command->side_count > 1 || command->fail_if.count;
 }
 
-/* A document on standard output must be all that is there. */
+/* Progress must not mix with a JSON, terse or CSV report on standard output. */
 static FILE *progress_stream(const struct benchmark *b)
 {
 	const struct command *command = b->command;
@@ -64,7 +64,7 @@ static void print_warnings(const struct study *study, const struct run_request *
 			print_text_line(out, "brio: warning: %s", *warning);
 }
 
-/* Says what went wrong, and returns how many things did. */
+/* Prints each failure, and returns their number. */
 static unsigned print_failures(const struct study *study)
 {
 	const struct run_outcome *last = &study->last;

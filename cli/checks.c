@@ -22,7 +22,7 @@ static unsigned ddirs_of(const struct plan_set *set)
 	return ddirs;
 }
 
-/* Rules judge the new side, which is the last. */
+/* The rules of --fail-if apply to the new side, which is the last. */
 static int check_rules(const struct study *study, const struct comparison_request *gate,
 		       struct error *err)
 {
@@ -49,19 +49,22 @@ static int check_rules(const struct study *study, const struct comparison_reques
 	return 0;
 }
 
-/* Of "count" pairs of variants, "step" apart. NULL unless every pair differs without effect. */
+/*
+ * Compares "count" pairs, "stride" apart. If all differ only in options with no effect, names
+ * those.
+ */
 static const char *same_work(const struct study *study, const struct variant *one,
-			     const struct variant *other, size_t count, size_t step)
+			     const struct variant *other, size_t count, size_t stride)
 {
 	const char *phrase = NULL;
 
 	for (size_t i = 0; i < count && (phrase || !i); i++)
-		phrase = difference_without_effect(study->pool, &one[i * step].script,
-						   &other[i * step].script);
+		phrase = difference_without_effect(study->pool, &one[i * stride].script,
+						   &other[i * stride].script);
 	return phrase;
 }
 
-/* Such runs differ by noise alone, which would pass for the option's effect. */
+/* Refuses variants that do the same work: their noise would look like the option's effect. */
 static int check_variants_differ(const struct study *study, struct error *err)
 {
 	const struct variant *variants = study->variants;
@@ -101,7 +104,7 @@ static void print_dry_run(FILE *out, const struct study *study, const struct var
 	dry_run_print(out, &v->set);
 }
 
-/* The trigger fires by removing its file. */
+/* brio removes the trigger file when the trigger fires, so the file must hold no data. */
 static int check_trigger_file(const struct command *command, const struct variant *v,
 			      struct error *err)
 {
@@ -161,7 +164,7 @@ static int check_here(struct study *study, const struct outputs *outputs,
 		if (command->dry_run)
 			print_dry_run(out, study, v);
 	}
-	/* A host's questions go to its controller. */
+	/* On a host, the controller asks the user for consent. */
 	if (status || command->script.expansion->host.name)
 		return status;
 	return consent_ask(&questions, command->dry_run, err);

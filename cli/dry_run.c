@@ -7,9 +7,9 @@
 #include "job/parse/script.h"
 #include "job/parse/values.h"
 
-/* The defaults that say most about a job. */
-static const char *const telling_defaults[] = { "rw",	   "bs",       "ioengine",
-						"iodepth", "buffered", "numjobs" };
+/* The options that a dry run shows even when they have their default values. */
+static const char *const shown_defaults[] = { "rw",	 "bs",	     "ioengine",
+					      "iodepth", "buffered", "numjobs" };
 
 static const struct setting *last_setting(last_settings lasts, const struct option_row *row)
 {
@@ -42,8 +42,8 @@ static void print_settings(FILE *out, const struct plan *plan)
 		print_value(out, setting->row->name, setting->value, setting->origin,
 			    last && last != setting && !adds_up && !setting->row->needless);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(telling_defaults); i++) {
-		const struct option_row *row = option_find(telling_defaults[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(shown_defaults); i++) {
+		const struct option_row *row = option_find(shown_defaults[i]);
 
 		if (!last_setting(lasts, row))
 			print_value(out, row->name, row->fallback, "default", false);

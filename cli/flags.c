@@ -48,7 +48,7 @@ static int read_section(const struct assignment *a)
 	return 0;
 }
 
-/* A misspelt id would make a gate that never closes. */
+/* Refuses an unknown id, since --fail-on-finding would never match it. */
 static int read_finding_ids(const struct assignment *a)
 {
 	text_list ids = text_split(a->pool, *a->text ? a->text : FINDING_IDS, ", ");

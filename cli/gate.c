@@ -1,4 +1,7 @@
-/* From the flags of a gate to a request for a verdict, and from the verdict to an exit status. */
+/*
+ * Turns --fail-if and its related flags into a comparison request, and the verdict into an exit
+ * status.
+ */
 
 #include "cli/subcommands.h"
 

@@ -95,7 +95,7 @@ int outputs_open(struct outputs *outputs, struct error *err)
 	return 0;
 }
 
-/* What was measured must not go down with its file. A reader that has left wants none of it. */
+/* If the report cannot be written, prints it on a standard stream, unless its pipe was closed. */
 static void rescue_report(const struct outputs *outputs, const struct page *page, struct error *err)
 {
 	const bool had_file = outputs->of[OUTPUT_MAIN].path;

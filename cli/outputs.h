@@ -1,4 +1,4 @@
-/* The files that reports go to. They are opened before a run, so that no run is made in vain. */
+/* The files that reports go to. They are opened first, so that a bad path wastes no run. */
 #ifndef BRIO_CLI_OUTPUTS_H
 #define BRIO_CLI_OUTPUTS_H
 
@@ -32,12 +32,12 @@ int outputs_check_jobs(const struct outputs *outputs, const struct plan_set *set
 		       const struct script *script, struct error *err);
 int outputs_check_input(const struct outputs *outputs, const char *path, struct error *err);
 
-/* Empties none unless all can be written. */
+/* Truncates no file unless all of them can be written. */
 int outputs_open(struct outputs *outputs, struct error *err);
 
 /*
- * Writes the page, if there is one, and closes. One that fails does not keep back the others, and
- * if it is the main report, that is printed on a standard stream.
+ * Writes the page, if there is one, and closes the files. If one file fails, the others are still
+ * written; if the main report fails, it is printed on a standard stream.
  */
 int outputs_finish(struct outputs *outputs, const struct page *page, struct error *err);
 

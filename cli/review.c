@@ -14,7 +14,7 @@ static int read_operand(struct pool *pool, const char *path, const struct output
 	return 0;
 }
 
-/* The figures of a run that went wrong say nothing about speed. */
+/* A failed or interrupted run cannot be compared: its figures say nothing about speed. */
 static int add_runs(struct pool *pool, const struct saved *saved, struct side *side,
 		    struct error *err)
 {

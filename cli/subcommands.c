@@ -86,7 +86,10 @@ static int check_flags(const struct command *command, unsigned mode, struct erro
 	return mode >= SAVED ? 0 : check_host_flags(command, err);
 }
 
-/* Whatever it is called, a report has its first key near its start. */
+/*
+ * Whether a path holds saved results: a folder, a .json file, or a file that starts like JSON
+ * output.
+ */
 static bool is_saved(const char *path)
 {
 	const char *extension = strrchr(path, '.');
@@ -132,7 +135,9 @@ static const char *side_name(struct pool *pool, const char *file, const setting_
 	return words.count ? text_join(pool, &words, " ") : "the job as given";
 }
 
-/* The hosts read the jobs again, and check them. Here it is only to know which files they need. */
+/*
+ * The controller reads the job files only to learn which files to send. The hosts check the jobs.
+ */
 static int read_host_groups(struct command *command, struct error *err)
 {
 	struct clients *clients = &command->clients;

@@ -25,7 +25,7 @@ int mode_benchmark(struct pool *pool, const struct command *command, struct tran
 /* review.c: a report on saved results, or a comparison of them. */
 int mode_review(struct pool *pool, const struct command *command, struct error *err);
 
-/* gate.c: what both need in order to judge. The request still lacks its sides. */
+/* gate.c: the comparison that the flags ask for. The caller fills in its two sides. */
 int gate_request(struct pool *pool, const struct command *command,
 		 struct comparison_request *request, struct error *err);
 /* Whether these jobs will measure anything that the rule covers. */

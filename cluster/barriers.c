@@ -1,13 +1,15 @@
 /*
- * The barriers. Before a start, the controller learns each host's clock from the quickest of a few
- * round trips, and then names one moment in each host's own terms. So the skew depends neither on
- * the clocks agreeing, nor on how long the word takes to get round.
+ * The barriers. Before a start, the controller measures each host's clock offset by the quickest of
+ * a few round trips, and sends each host the start time on its own clock. So the skew depends
+ * neither on synchronized clocks, nor on how long the messages take.
  */
 #include "cluster/controller.h"
 #include "lib/clock.h"
 
 #define PINGS 8
-/* The notice that a start needs: a delayed ACK, the time to send to each host, and a round trip. */
+/*
+ * A start is set this far ahead, for a delayed ACK and the sending to each host, plus a round trip.
+ */
 #define NOTICE_NS (50 * NS_PER_MS)
 #define NOTICE_PER_HOST_NS (50 * NS_PER_US)
 #define LONGEST_TRIP_NS NS_PER_SEC
@@ -145,7 +147,8 @@ static uint64_t converted(uint64_t host_ns, uint64_t offset_ns, uint64_t from_ns
 	return host_ns ? min_u64(max_u64(host_ns - offset_ns, from_ns), to_ns) : 0;
 }
 
-/* Clocks drift by parts in a million, which is much for a stage's start and nothing for a runtime.
+/*
+ * Clocks drift by parts in a million, so each stage has its own offset. Durations stay as they are.
  */
 void barriers_convert(const struct participant *a, struct result *result, uint64_t from_ns,
 		      uint64_t to_ns)

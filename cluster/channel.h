@@ -27,7 +27,7 @@ void channel_close(struct channel *channel);
 
 /* Sends what can be sent at once, and keeps the rest. If nobody reads any more, it is dropped. */
 void channel_send(struct channel *channel, const char *data, size_t bytes);
-/* Sends more of that, and reads once. */
+/* Sends more of the unsent bytes, and reads once. */
 void channel_pump(struct channel *channel);
 /* The next whole line, with its line end. It is valid until the next pump. */
 bool channel_take(struct channel *channel, const char **line, size_t *bytes);

@@ -1,15 +1,15 @@
 /*
  * What the parts of the controller share:
  *
- *   exchange.c  messages to and from the hosts, and noticing that one is gone
- *   handshake.c  before a run: greetings, the command, the plan
- *   relay.c     what hosts that verify must know of each other's jobs
- *   remote_run.c   a run: progress, stopping, the results
- *   barriers.c  the barriers, and the hosts' clocks
- *   stages.c    what is kept of a host that is lost
- *   log_sink.c  the logs that hosts send
+ *   exchange.c    messages to and from the hosts, and noticing that one is gone
+ *   handshake.c   before a run: greetings, the command, the plan
+ *   relay.c       what hosts that verify must know of each other's jobs
+ *   remote_run.c  a run: progress, stopping, the results
+ *   barriers.c    the barriers, and the hosts' clocks
+ *   stages.c      what is kept of a host that is lost
+ *   log_sink.c    the logs that hosts send
  *
- * Nothing that a host says is trusted. A message that is wrong costs that host its place.
+ * Nothing that a host says is trusted. A host that sends a bad message is lost.
  */
 #ifndef BRIO_CLUSTER_CONTROLLER_H
 #define BRIO_CLUSTER_CONTROLLER_H
@@ -63,7 +63,7 @@ void hosts_tell(struct hosts *hosts, struct host *host, const char *type);
  */
 struct host *hosts_await(struct hosts *hosts, uint64_t deadline_ns, const struct message **message);
 
-/* hosts_await() will tell of it. */
+/* Marks the host as lost, for this reason. hosts_await() then returns it. */
 void host_lose(struct hosts *hosts, struct host *host, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* Loses a host whose message is the answer to a question that it has not been asked. */
@@ -114,7 +114,7 @@ void barriers_convert(const struct participant *participant, struct result *resu
 
 struct stages {
 	struct pool pool;
-	unsigned barrier;     /* that followed the latest */
+	unsigned barrier;     /* the one after the latest finished stage */
 	const char *next_job; /* NULL once all have finished */
 	unsigned next_group;
 	struct result latest; /* its disks and stage starts cover the earlier stages too */
@@ -127,15 +127,16 @@ struct stages {
 void stages_add(struct stages *stages, struct reader *r, const struct node *message,
 		const struct result *result);
 /*
- * So that no reader of the result can take it for whole, the next job gets an entry with this error
- * and no figures. If none is left, the last entry gets the error. The memory passes to the pool.
+ * The result of a lost host. So that it cannot look complete, the next job gets an entry with this
+ * error and no figures; if no job is left, the last entry gets the error. The pool takes the
+ * memory.
  */
 struct result stages_result(struct stages *stages, const char *error, struct pool *pool);
 
 /* Checks the names of the logs that a host will send, and creates them. Old ones stay whole. */
 int log_sink_open(struct hosts *hosts, struct host *host, struct reader *r, const struct node *logs,
 		  struct error *err);
-/* Once no host has refused the run. */
+/* Truncates the logs. Call it once no host has refused the run. */
 int log_sink_empty(const struct host *host, struct error *err);
 /* The reader fails if the message is at fault. */
 int log_sink_write(const struct host *host, struct reader *r, const struct node *message,

@@ -1,4 +1,4 @@
-/* Messages to and from the hosts. A host that ends, falls silent or talks nonsense is lost. */
+/* Messages to and from the hosts. A host that exits, times out or sends a bad message is lost. */
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -141,8 +141,8 @@ static bool take_delivery(struct hosts *hosts, struct host *host, const struct d
 }
 
 /*
- * Hosts log in a few at a time, so the wait for one counts from the latest that got through. Time
- * in which the controller itself was held up, as by a question, counts against none.
+ * Hosts log in a few at a time, so the timeout of a login counts from the latest that succeeded.
+ * Time in which the controller was blocked, as at a prompt, counts against no host.
  */
 static void look_for_silence(struct hosts *hosts, uint64_t now_ns)
 {
@@ -172,8 +172,7 @@ struct host *hosts_await(struct hosts *hosts, uint64_t deadline_ns, const struct
 	for (*message = NULL; hosts->told_losses == hosts->losses.count;) {
 		const uint64_t now_ns = monotonic_ns(), look_ns = hosts->looked_ns + period_ns;
 
-		/* The caller gets its turn then too, so that no flood of lines can keep a signal
-		 * out. */
+		/* Returning lets the caller see signals, however many lines arrive. */
 		if (now_ns >= look_ns) {
 			look_for_silence(hosts, now_ns);
 			return NULL;

@@ -44,7 +44,7 @@ static void greet(struct hosts *hosts, struct host *host, const struct node *hel
 			host->release, protocol, PROTOCOL_VERSION);
 }
 
-/* Between two runs a signal is left for the next to take, but no host may keep it waiting. */
+/* A signal between two runs stays pending for the next run. Hosts get GRACE_NS more to answer. */
 static void heed_signal(const struct round *round, uint64_t *give_up_ns)
 {
 	struct hosts *hosts = round->hosts;
@@ -103,7 +103,7 @@ static struct round gather(struct hosts *hosts, const char *type)
 	return round;
 }
 
-/* The last line becomes the error. */
+/* Frees the answers and prints the hosts' failures, except the last, which becomes the error. */
 static int conclude(struct round *round, struct error *err)
 {
 	size_t count = 0;
@@ -134,7 +134,9 @@ static const char *usable_name(struct pool *pool, const struct node *told)
 	return name;
 }
 
-/* Files and logs bear these names, so hosts that share one, as ranks may, each add their rank. */
+/*
+ * Names of hosts go into names of files and logs, so hosts that share a name each add their rank.
+ */
 static void name_hosts(const struct round *round)
 {
 	struct hosts *hosts = round->hosts;
@@ -161,7 +163,7 @@ static void name_hosts(const struct round *round)
 	}
 }
 
-/* Verify orders runs by their nonces, so all hosts take theirs from one clock. */
+/* Verify tells the newer run by its nonce, so the controller's clock makes it for all hosts. */
 static void send_command(struct hosts *hosts)
 {
 	const struct command *command = hosts->command;
@@ -214,7 +216,7 @@ static bool any_says(const struct round *round, const char *key)
 	return false;
 }
 
-/* A host of brio 0.1.0 does not say, and cannot outline its jobs. */
+/* A host with brio 0.1.0 sends no "needs_outlines", and cannot outline its jobs. */
 static bool needs_outlines(struct round *round)
 {
 	if (has_failures(round) || !any_says(round, "needs_outlines"))
@@ -225,7 +227,7 @@ static bool needs_outlines(struct round *round)
 	return true;
 }
 
-/* Of the plans of one variant as they were checked or, for NEVER, of the run that is planned. */
+/* Exchanges the outlines of this variant's checked plans or, for NEVER, of the next run's plans. */
 static int exchange_outlines(struct hosts *hosts, uint64_t variant, struct error *err)
 {
 	struct draft draft;

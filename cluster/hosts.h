@@ -11,13 +11,13 @@
 
 struct hosts;
 
-/* Nothing is reached yet. With no transport, the hosts are those of --client. */
+/* Waits for no host. With no transport, the hosts are those of --client, over ssh. */
 struct hosts *hosts_new(struct pool *pool, const struct command *command,
 			struct transport *transport);
-/* Lets the hosts tidy up, and waits for them. */
+/* Tells the hosts to clean up, and waits for them. */
 void hosts_close(struct hosts *hosts);
 
-/* Reaches every host, and has it check the command. What they have to show goes to "out". */
+/* Connects to every host, and has it check the command. The hosts' output goes to "out". */
 int hosts_check(struct hosts *hosts, FILE *out, text_list *warnings, struct error *err);
 
 /* Has every host plan one run. *is_needed is false if it would do nothing on any. */

@@ -1,6 +1,6 @@
 /*
- * Writes the logs that hosts send. A host proposes their names, but can only have a log's name that
- * ends in its own, in the current folder or in one that the controller's own command or files name.
+ * Writes the logs that hosts send. A host proposes each path. The path must end in ".log.HOST", and
+ * lie in the current folder or in one that the controller's command or job files name.
  */
 #include <fcntl.h>
 
@@ -14,8 +14,7 @@ static bool is_named_folder(const struct hosts *hosts, const struct host *host, 
 						       (unsigned)hosts->count } };
 
 	vec_for_each(named, &host->host_group->log_folders) {
-		const char *folder =
-			expand_keywords(hosts->pool, &expansion, *named, false);
+		const char *folder = expand_keywords(hosts->pool, &expansion, *named, false);
 
 		if (strlen(folder) == length && !strncmp(folder, path, length))
 			return true;
@@ -28,7 +27,7 @@ static bool has_end(const char *text, const char *end)
 	return strlen(text) >= strlen(end) && !strcmp(text + strlen(text) - strlen(end), end);
 }
 
-/* NULL if it may not. */
+/* Where the log goes, or NULL if the host may not write to this path. */
 static const char *allowed_path(const struct hosts *hosts, const struct host *host,
 				const char *path)
 {

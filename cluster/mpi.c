@@ -16,7 +16,10 @@
 #include "lib/fatal.h"
 #include "sys/signals.h"
 
-/* MPI waits by spinning, which would take a core from the jobs. So this naps, longer when idle. */
+/*
+ * MPI waits by spinning, which would take a core from the jobs. So the relay sleeps, longer when
+ * idle.
+ */
 #define SHORTEST_NAP_NS (20 * NS_PER_US)
 #define LONGEST_NAP_NS (5 * NS_PER_MS)
 #define IDLE_TIME_PER_NAP 16

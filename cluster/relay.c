@@ -170,7 +170,7 @@ static match_list matches_of(struct pool *pool, const struct relay *relay, unsig
 	return matches;
 }
 
-/* Takes the matches of the first one's job, and returns how many those are. */
+/* Handles the leading matches that belong to one job, and returns their number. */
 static size_t put_job(struct json_writer *json, const struct hosts *hosts, struct listener listener,
 		      const struct match *matches, size_t most)
 {
@@ -238,7 +238,7 @@ void relay_send_neighbours(struct hosts *hosts, struct host *host)
 	pool_free(&pool);
 }
 
-/* A host sends its states before it comes to the barrier, so they arrive before the word to go. */
+/* A host sends its states before it reaches the barrier, so they arrive before the message "go". */
 void relay_state(struct hosts *hosts, const struct host *host, struct reader *r,
 		 const struct node *message)
 {

@@ -6,13 +6,13 @@
 #include "result/hosts.h"
 #include "sys/signals.h"
 
-/* The hosts tell their progress at the same moments, and it is shown once that has arrived. */
+/* All hosts send their progress at the same moments. The controller shows it this much later. */
 #define PROGRESS_LAG_NS (100 * NS_PER_MS)
 /* After the hosts have given up on their jobs, how long their results may take. */
 #define LAST_CHANCE_NS (3 * NS_PER_SEC)
 
 /* What is known of one host in this run. */
-struct player {
+struct host_run {
 	struct pool progress_pool, status_pool;
 	struct progress progress; /* its states are NULL until it has told any */
 	struct result status;
@@ -21,14 +21,14 @@ struct player {
 	unsigned failed_jobs;
 };
 
-struct conduct {
+struct remote_run {
 	struct hosts *hosts;
 	const struct run_request *request;
 	struct run_outcome *outcome;
-	struct player *players; /* by rank, as are the parts */
+	struct host_run *host_runs; /* by rank, as are the parts */
 	struct host_part *parts;
 	struct barriers barriers;
-	size_t playing, owed_statuses; /* of those with no result yet */
+	size_t running, owed_statuses; /* of those with no result yet */
 	size_t unfinished;
 
 	struct trigger trigger;
@@ -36,10 +36,10 @@ struct conduct {
 	uint64_t start_ns, next_progress_ns;
 	int signal;
 	uint64_t signal_ns, give_up_ns;
-	bool has_pressed;
+	bool has_second_signal;
 };
 
-static void stop_all(struct conduct *c, bool at_once)
+static void stop_all(struct remote_run *c, bool at_once)
 {
 	struct draft draft;
 	struct json_writer *json = draft_begin(&draft, "stop");
@@ -50,14 +50,14 @@ static void stop_all(struct conduct *c, bool at_once)
 	c->barriers.is_called_off = true;
 }
 
-static void fail_run(struct conduct *c, const struct host *host, const char *text)
+static void fail_run(struct remote_run *c, const struct host *host, const char *text)
 {
 	if (!c->outcome->error.code)
 		error_format(&c->outcome->error, EIO, "host %s: %s", host->name,
 			     text_printable(c->hosts->pool, text));
 }
 
-static void take_signal(struct conduct *c, int signal)
+static void take_signal(struct remote_run *c, int signal)
 {
 	const uint64_t now_ns = monotonic_ns();
 
@@ -68,14 +68,14 @@ static void take_signal(struct conduct *c, int signal)
 		c->signal_ns = now_ns;
 		c->give_up_ns = now_ns + GRACE_NS + LAST_CHANCE_NS;
 		stop_all(c, false);
-	} else if (now_ns - c->signal_ns > SAME_SIGNAL_NS && !c->has_pressed) {
-		c->has_pressed = true;
+	} else if (now_ns - c->signal_ns > SAME_SIGNAL_NS && !c->has_second_signal) {
+		c->has_second_signal = true;
 		c->give_up_ns = min_u64(c->give_up_ns, now_ns + LAST_CHANCE_NS);
 		stop_all(c, true);
 	}
 }
 
-static struct result merged(const struct conduct *c, struct pool *pool,
+static struct result merged(const struct remote_run *c, struct pool *pool,
 			    const struct host_part *parts)
 {
 	struct result result = result_of_hosts(pool, parts, c->hosts->count);
@@ -90,22 +90,22 @@ static struct result merged(const struct conduct *c, struct pool *pool,
 	return result;
 }
 
-/* Once every host that still runs has sent its report so far. */
-static void print_status(struct conduct *c)
+/* Prints an interim report, once every running host has sent its part. */
+static void print_status(struct remote_run *c)
 {
 	struct pool pool = { 0 };
 	struct host_part *parts;
 	struct result result;
 
-	if (c->owed_statuses || !c->playing)
+	if (c->owed_statuses || !c->running)
 		return;
 	parts = pool_copy(&pool, c->parts, c->hosts->count * sizeof(*parts));
 	for (size_t i = 0; i < c->hosts->count; i++) {
-		if (!c->players[i].has_result)
-			parts[i].result = c->players[i].status;
-		c->players[i].has_new_status = false;
+		if (!c->host_runs[i].has_result)
+			parts[i].result = c->host_runs[i].status;
+		c->host_runs[i].has_new_status = false;
 	}
-	c->owed_statuses = c->playing;
+	c->owed_statuses = c->running;
 	result = merged(c, &pool, parts);
 	result.environment = NULL;
 	progress_end_line(c->request, &c->line);
@@ -126,14 +126,14 @@ static void add_progress(struct progress *sum, const struct progress *part)
 	}
 }
 
-static void show_progress(struct conduct *c, uint64_t now_ns)
+static void show_progress(struct remote_run *c, uint64_t now_ns)
 {
 	struct progress sum = { .spent_ns = now_ns - c->barriers.first_start_ns };
 	struct pool pool = { 0 };
 	VEC(char) states = { 0 };
 
 	for (size_t i = 0; i < c->hosts->count; i++) {
-		const struct player *p = &c->players[i];
+		const struct host_run *p = &c->host_runs[i];
 		const char over = c->parts[i].is_lost ? 'X' : '_';
 
 		for (const char *state = p->progress.states; state && *state; state++)
@@ -148,50 +148,53 @@ static void show_progress(struct conduct *c, uint64_t now_ns)
 	pool_free(&pool);
 }
 
-static void stop_playing(struct conduct *c, struct host *host)
+static void mark_ended(struct remote_run *c, struct host *host)
 {
-	struct player *p = &c->players[rank_of(c->hosts, host)];
+	struct host_run *p = &c->host_runs[rank_of(c->hosts, host)];
 
 	p->has_result = true;
-	c->playing--;
+	c->running--;
 	c->owed_statuses -= !p->has_new_status;
 	barriers_leave(&c->barriers, host);
 }
 
-static void stand_in_for(struct conduct *c, struct host *host, const char *error)
+static void use_finished_stages(struct remote_run *c, struct host *host, const char *error)
 {
-	struct player *p = &c->players[rank_of(c->hosts, host)];
+	struct host_run *p = &c->host_runs[rank_of(c->hosts, host)];
 	struct result *result = &c->parts[rank_of(c->hosts, host)].result;
 
 	*result = stages_result(&p->stages, error, c->hosts->pool);
 	for (size_t i = 0; i < result->job_count; i++)
 		p->failed_jobs += result->jobs[i].error != 0;
-	/* Without it, what the rest measured would be another benchmark from its first I/O. */
+	/*
+	 * A host that fails before the start stops the run: the others alone are a different
+	 * benchmark.
+	 */
 	if (!c->barriers.first_start_ns)
 		stop_all(c, false);
-	stop_playing(c, host);
+	mark_ended(c, host);
 }
 
-static void finish(struct conduct *c, struct host *host, const char *error)
+static void finish(struct remote_run *c, struct host *host, const char *error)
 {
-	struct player *p = &c->players[rank_of(c->hosts, host)];
+	struct host_run *p = &c->host_runs[rank_of(c->hosts, host)];
 
 	if (p->is_done)
 		return;
 	p->is_done = true;
 	c->unfinished--;
 	if (!p->has_result)
-		stand_in_for(c, host, error ? error : "it sent no result");
+		use_finished_stages(c, host, error ? error : "it sent no result");
 	else if (error)
 		fail_run(c, host, error);
 }
 
-static void take_loss(struct conduct *c, struct host *host)
+static void take_loss(struct remote_run *c, struct host *host)
 {
-	const struct player *p = &c->players[rank_of(c->hosts, host)];
+	const struct host_run *p = &c->host_runs[rank_of(c->hosts, host)];
 
 	c->parts[rank_of(c->hosts, host)].is_lost = !p->has_result;
-	if (!p->has_result && c->playing > 1 && c->barriers.first_start_ns && !c->signal) {
+	if (!p->has_result && c->running > 1 && c->barriers.first_start_ns && !c->signal) {
 		progress_end_line(c->request, &c->line);
 		fprintf(stderr, "brio: host %s is lost, and the others go on\n", host->name);
 	}
@@ -200,7 +203,7 @@ static void take_loss(struct conduct *c, struct host *host)
 			   p->has_result ? " before all its logs had come" : "", host->loss));
 }
 
-static void read_timed_result(struct conduct *c, struct host *host, struct reader *r,
+static void read_timed_result(struct remote_run *c, struct host *host, struct reader *r,
 			      const struct node *node, struct result *result)
 {
 	const struct participant *participant = &c->barriers.participants[rank_of(c->hosts, host)];
@@ -211,10 +214,10 @@ static void read_timed_result(struct conduct *c, struct host *host, struct reade
 	c->parts[rank_of(c->hosts, host)].clock_error_ns = participant->clock_error_ns;
 }
 
-static void take_result(struct conduct *c, struct host *host, struct reader *r,
+static void take_result(struct remote_run *c, struct host *host, struct reader *r,
 			const struct node *node)
 {
-	struct player *p = &c->players[rank_of(c->hosts, host)];
+	struct host_run *p = &c->host_runs[rank_of(c->hosts, host)];
 	uint64_t failed_jobs;
 
 	r->pool = c->hosts->pool;
@@ -224,14 +227,14 @@ static void take_result(struct conduct *c, struct host *host, struct reader *r,
 		return;
 	p->failed_jobs = (unsigned)min_u64(failed_jobs, MAX_JOBS);
 	pool_free(&p->stages.pool);
-	stop_playing(c, host);
+	mark_ended(c, host);
 }
 
-/* One counts for each stage. Those that pass after a stop have measured nothing. */
-static void take_stage(struct conduct *c, struct host *host, struct reader *r,
+/* Keeps one result for each stage. Stages that are skipped after a stop have measured nothing. */
+static void take_stage(struct remote_run *c, struct host *host, struct reader *r,
 		       const struct node *node)
 {
-	struct stages *stages = &c->players[rank_of(c->hosts, host)].stages;
+	struct stages *stages = &c->host_runs[rank_of(c->hosts, host)].stages;
 	const unsigned barrier = c->barriers.current;
 	struct result result;
 
@@ -243,10 +246,10 @@ static void take_stage(struct conduct *c, struct host *host, struct reader *r,
 	stages_add(stages, r, node, &result);
 }
 
-static void take_status(struct conduct *c, struct host *host, struct reader *r,
+static void take_status(struct remote_run *c, struct host *host, struct reader *r,
 			const struct node *node)
 {
-	struct player *p = &c->players[rank_of(c->hosts, host)];
+	struct host_run *p = &c->host_runs[rank_of(c->hosts, host)];
 
 	pool_free(r->pool = &p->status_pool);
 	read_timed_result(c, host, r, node, &p->status);
@@ -257,7 +260,7 @@ static void take_status(struct conduct *c, struct host *host, struct reader *r,
 	print_status(c);
 }
 
-static void take_text(struct conduct *c, const struct host *host, struct reader *r,
+static void take_text(struct remote_run *c, const struct host *host, struct reader *r,
 		      const struct node *node)
 {
 	size_t bytes;
@@ -267,10 +270,10 @@ static void take_text(struct conduct *c, const struct host *host, struct reader 
 		host_print(c->request->out, host, text, bytes);
 }
 
-/* What is read is gone with the message, unless the reader is given another pool. */
-static void take_message(struct conduct *c, struct host *host, const struct message *message)
+/* What the reader allocates is freed with the message, unless it is given another pool. */
+static void take_message(struct remote_run *c, struct host *host, const struct message *message)
 {
-	struct player *p = &c->players[rank_of(c->hosts, host)];
+	struct host_run *p = &c->host_runs[rank_of(c->hosts, host)];
 	const struct node *node = &message->root;
 	struct error err, log_error;
 	struct reader r = { .pool = &c->hosts->message.pool, .err = &err };
@@ -312,8 +315,8 @@ static bool reader_has_left(FILE *out)
 	return poll(&(struct pollfd){ fileno(out), 0, 0 }, 1, 0) > 0;
 }
 
-/* Does what is due, and returns when it is next needed. */
-static uint64_t attend(struct conduct *c)
+/* Handles signals, the trigger and progress. Returns the time at which to call it again. */
+static uint64_t handle_events(struct remote_run *c)
 {
 	const uint64_t now_ns = monotonic_ns(), first_start_ns = c->barriers.first_start_ns;
 	const uint64_t interval_ns = c->request->progress_interval_ns;
@@ -329,7 +332,8 @@ static uint64_t attend(struct conduct *c)
 		stop_all(c, false);
 	/* Logs may take as long as they need, until a second signal. */
 	for (size_t i = 0; now_ns >= c->give_up_ns && i < c->hosts->count; i++)
-		if (!c->players[i].is_done && (!c->players[i].has_result || c->has_pressed))
+		if (!c->host_runs[i].is_done &&
+		    (!c->host_runs[i].has_result || c->has_second_signal))
 			host_lose(c->hosts, &c->hosts->items[i],
 				  "it had not stopped when the run was ended by a signal");
 	if (now_ns >= c->next_progress_ns) {
@@ -342,13 +346,13 @@ static uint64_t attend(struct conduct *c)
 		       now_ns < c->give_up_ns ? c->give_up_ns : NEVER);
 }
 
-static void conclude(struct conduct *c)
+static void conclude(struct remote_run *c)
 {
 	struct hosts *hosts = c->hosts;
 
 	progress_end_line(c->request, &c->line);
 	vec_for_each(host, hosts) {
-		struct player *p = &c->players[rank_of(hosts, host)];
+		struct host_run *p = &c->host_runs[rank_of(hosts, host)];
 		const int signal = c->parts[rank_of(hosts, host)].result.signal;
 
 		if (signal && !c->signal)
@@ -378,13 +382,13 @@ static int watch_signals(struct hosts *hosts, struct error *err)
 int hosts_make_run(struct hosts *hosts, const struct run_request *request,
 		   struct run_outcome *outcome, struct error *err)
 {
-	struct conduct c = {
+	struct remote_run c = {
 		.hosts = hosts,
 		.request = request,
 		.outcome = outcome,
-		.players = pool_new(hosts->pool, struct player, hosts->count),
+		.host_runs = pool_new(hosts->pool, struct host_run, hosts->count),
 		.parts = pool_new(hosts->pool, struct host_part, hosts->count),
-		.playing = hosts->count,
+		.running = hosts->count,
 		.owed_statuses = hosts->count,
 		.unfinished = hosts->count,
 		.trigger = request->trigger,
@@ -399,11 +403,11 @@ int hosts_make_run(struct hosts *hosts, const struct run_request *request,
 	for (size_t i = 0; i < hosts->count; i++) {
 		c.parts[i] = (struct host_part){ .name = hosts->items[i].name,
 						 .release = hosts->items[i].release };
-		c.players[i].stages.next_job = hosts->items[i].first_job;
+		c.host_runs[i].stages.next_job = hosts->items[i].first_job;
 	}
 	barriers_begin(&c.barriers, hosts);
 	hosts_tell(hosts, NULL, "start");
-	for (uint64_t due_ns = attend(&c); c.unfinished; due_ns = attend(&c)) {
+	for (uint64_t due_ns = handle_events(&c); c.unfinished; due_ns = handle_events(&c)) {
 		const struct message *message;
 		struct host *host = hosts_await(hosts, due_ns, &message);
 

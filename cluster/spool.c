@@ -75,7 +75,9 @@ void spools_put_names(struct json_writer *json, const spool_list *spools)
 	json_end_array(json);
 }
 
-/* Only an error names one. Backwards, since the path of descriptor 1 begins that of 10. */
+/*
+ * Only errors name a spool. The loop runs backwards, since ".../fd/1" is a prefix of ".../fd/10".
+ */
 void spools_name_in(struct pool *pool, const spool_list *spools, struct result *result)
 {
 	for (size_t i = spools->count; result_failure(result) && i--;)

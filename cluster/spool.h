@@ -16,13 +16,13 @@ struct spool {
 
 typedef VEC(struct spool) spool_list;
 
-/* Turns the logs of the plans and of the run to the spools. */
+/* Redirects the logs of the plans and of the run to spools. */
 int spools_open(struct pool *pool, struct plan_set *set, struct run_logs *logs, spool_list *spools,
 		struct error *err);
 void spools_close(spool_list *spools);
 
 void spools_put_names(struct json_writer *json, const spool_list *spools);
-/* Calls the spools by their logs' names, wherever the result speaks of them. */
+/* Replaces each spool's path in the result by the name of its log. */
 void spools_name_in(struct pool *pool, const spool_list *spools, struct result *result);
 /* Sets the error only if it fails. */
 void spools_send(struct uplink *link, const spool_list *spools, struct error *err);

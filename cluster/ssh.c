@@ -11,7 +11,7 @@
 #include "cluster/transport.h"
 #include "lib/clock.h"
 
-/* From ten logins at once, an sshd starts to refuse them, and one may be the way to all hosts. */
+/* By default sshd refuses logins past ten at once, and all hosts may be behind one jump host. */
 #define MOST_LOGINS 8
 /* ssh closes its output before it says why, and exits. */
 #define LAST_WORDS_NS NS_PER_SEC
@@ -38,7 +38,7 @@ struct ssh {
 	struct pollfd *fds;
 };
 
-/* This alone passes through the host's shell, which is left to expand a leading ~/ and no more. */
+/* Only this text passes through the host's shell. It is quoted, except for a leading ~/. */
 static const char *remote_command_of(struct pool *pool, const char *path)
 {
 	const int tilde = strncmp(path, "~/", 2) ? 0 : 2;

@@ -1,4 +1,4 @@
-/* The stages that a host has finished, which stand for its result if that never comes. */
+/* Keeps the results of the stages that a host has finished, for use if the host is lost. */
 #include "cluster/controller.h"
 
 void stages_add(struct stages *stages, struct reader *r, const struct node *message,

@@ -20,7 +20,7 @@ struct delivery {
 
 struct transport {
 	size_t host_count;
-	/* Does not wait. A host that has ended takes it and does nothing. */
+	/* Does not wait. A line for a host that has ended is dropped. */
 	void (*send)(struct transport *transport, size_t host, const char *line, size_t bytes);
 	/* False at the deadline, or once wake_fd (which may be -1) can be read. */
 	bool (*receive)(struct transport *transport, uint64_t deadline_ns, int wake_fd,

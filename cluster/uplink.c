@@ -21,7 +21,7 @@ static void send_locked(struct uplink *link, struct draft *draft)
 	free(draft->line);
 }
 
-/* A beat and a pong are both just the time. */
+/* The messages "beat" and "pong" both carry only the time. */
 static void tell_time(struct uplink *link, const char *type)
 {
 	struct draft draft;
@@ -31,7 +31,7 @@ static void tell_time(struct uplink *link, const char *type)
 	send_locked(link, &draft);
 }
 
-/* A run in progress ends as it would at a hang-up. Before the first there is nothing to undo. */
+/* Ends a run in progress as SIGHUP would. Before the first run there is nothing to clean up. */
 static void dismiss(struct uplink *link)
 {
 	if (!link->has_run && link->is_cut)
@@ -111,8 +111,8 @@ static void heed_silence(struct uplink *link)
 		cut(link);
 }
 
-/* Returns when it is next needed. */
-static uint64_t attend(struct uplink *link)
+/* Handles messages and timeouts. Returns the time at which to call it again. */
+static uint64_t handle_events(struct uplink *link)
 {
 	struct message message = { 0 };
 	struct error err;
@@ -146,7 +146,7 @@ static void *listen_to_controller(void *argument)
 		eventfd_t count;
 
 		pthread_mutex_lock(&link->lock);
-		timeout = to_timespec(sub_saturating(attend(link), monotonic_ns()));
+		timeout = to_timespec(sub_saturating(handle_events(link), monotonic_ns()));
 		goes_on = !link->is_cut &&
 			  (!link->is_closing || channel_unsent_bytes(&link->channel));
 		channel_watch(&link->channel, fds + 1);

@@ -1,6 +1,6 @@
 /*
- * An agent's link to its controller. A thread keeps it alive, answers pings at once, and turns what
- * concerns a run in progress into signs for the supervisor; other orders wait for the main thread.
+ * An agent's link to its controller. A thread sends heartbeats, answers pings, and passes messages
+ * about a run in progress to the supervisor. Other requests wait for the main thread.
  */
 #ifndef BRIO_CLUSTER_UPLINK_H
 #define BRIO_CLUSTER_UPLINK_H
@@ -22,9 +22,9 @@ struct uplink {
 	struct channel channel;
 	struct message request; /* its type is NULL while none is waiting */
 	uint64_t timeout_ns, heard_ns, sent_ns;
-	bool is_running;   /* only then does silence count, since only then does it do harm */
+	bool is_running;   /* the timeout applies only during a run */
 	bool has_run;	   /* there may be files to remove */
-	bool is_dismissed; /* no order will follow */
+	bool is_dismissed; /* no request will follow */
 	bool is_cut, is_closing;
 };
 
@@ -38,7 +38,7 @@ void uplink_send(struct uplink *link, struct draft *draft);
 /* Waits until little is left unsent. Returns false if the link is cut. */
 bool uplink_drain(struct uplink *link);
 
-/* Replaces the message by the next order. Returns false if there will be none. */
+/* Waits for the next request. Returns false if there will be none. */
 bool uplink_await_request(struct uplink *link, struct message *request);
 
 void uplink_set_timeout(struct uplink *link, uint64_t timeout_ns);
