@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <pthread.h>
 
+#include "job/parse/values.h"
 #include "run/arena.h"
 
 #define THREAD_STACK_BYTES MIB
@@ -40,33 +41,87 @@ void capacity_limit_pool(struct pool *pool, struct memory_ceiling ceiling)
 	pool->limit_text = pool_printf(
 		pool,
 		"the plans would need more than half of the %" PRIu64
-		" MiB that %s; lower numjobs or nrfiles, or use fewer patterns (buffer_pattern, verify_pattern) or points (--sweep)",
+		" MiB that %s; use fewer jobs (numjobs), files (nrfiles), patterns or points (--sweep)",
 		ceiling.bytes / MIB, ceiling.source);
 	pool->limit_bytes = min_u64(ceiling.bytes / 2, SIZE_MAX);
 }
 
-int capacity_check_passes(const struct study *study, const struct variant *v, uint64_t *later_bytes,
-			  struct error *err)
+struct counts {
+	uint64_t jobs, files;
+};
+
+/*
+ * Adds a section's numjobs and nrfiles, without planning it. A bad value counts as 1, and so does a
+ * list of file names: the planner checks those.
+ */
+static void count_section(struct pool *pool, const struct section *section,
+			  const setting_list *overrides, struct counts *counts)
+{
+	const setting_list *const lists[] = { &section->settings, overrides };
+	struct options o = { .kb_base = 1024, .numjobs = 1, .nrfiles = 1 };
+	struct error ignored;
+	struct assignment a = { .options = &o, .pool = pool, .err = &ignored };
+	bool names_files = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		vec_for_each(setting, lists[i]) {
+			const size_t field = setting->row->field;
+
+			names_files |= field == offsetof(struct options, filename) ||
+				       field == offsetof(struct options, opendir);
+			if (field == offsetof(struct options, numjobs) ||
+			    field == offsetof(struct options, nrfiles))
+				option_assign(&a, setting->row, setting->value, &o);
+		}
+	if (o.numjobs > MAX_JOBS || o.nrfiles > (uint64_t)MAX_FILES)
+		o.numjobs = o.nrfiles = 1;
+	counts->jobs += o.numjobs;
+	counts->files += o.numjobs * (names_files ? 1 : o.nrfiles);
+}
+
+int capacity_check_counts(const struct study *study, struct error *err)
 {
 	const struct command *command = study->command;
-	const size_t jobs = v->set.plans.count;
-	uint64_t files = 0;
+	struct counts most = { 0 };
+	uint64_t bytes = 0;
 
-	if (study->run_count == 1 || command->parse_only || command->showcmd || command->dry_run)
+	if (command->parse_only || command->showcmd)
 		return 0;
-	vec_for_each(plan, &v->set.plans)
-		files += plan->workload.file_count;
-	*later_bytes += (jobs * (sizeof(struct plan) + RESULT_BYTES) + files * PLANNED_FILE_BYTES) *
-			(v->pass_count + study->steps.count - 1);
-	if (!memory_check(study->pool->bytes + *later_bytes, study->ceiling, err))
+	for_each_variant(v, study) {
+		const size_t passes = command->dry_run ? 0 : v->pass_count;
+		/* Once to be checked and, unless that is the only run, again for each run. */
+		const size_t plannings = study->steps.count + (study->run_count > 1 ? passes : 0);
+		struct counts counts = { 0 };
+
+		vec_for_each(section, &v->sections->sections)
+			count_section(study->pool, section, &v->overrides, &counts);
+		if (counts.jobs > MAX_JOBS)
+			return fail(err, E2BIG,
+				    "numjobs adds up to %" PRIu64
+				    ", and a run may have at most %d jobs",
+				    counts.jobs, MAX_JOBS);
+		most = counts.files > most.files ? counts : most;
+		bytes = add_saturating(bytes, (counts.jobs * sizeof(struct plan) +
+					       counts.files * PLANNED_FILE_BYTES) *
+							      plannings +
+						      counts.jobs * RESULT_BYTES * passes);
+		/* The sum stops at the ceiling, so that it is quick too. */
+		if (bytes > study->ceiling.bytes) {
+			bytes = mul_div(bytes, study->variant_count,
+					(size_t)(v - study->variants) + 1);
+			break;
+		}
+	}
+	if (!memory_check(bytes, study->ceiling, err))
 		return 0;
-	return fail_within(
-		err, "%zu runs (%s) of %zu %s (numjobs) with %" PRIu64 " %s (nrfiles) in all ",
-		study->run_count,
-		study->point_count > 1	? "--sweep"
-		: study->side_count > 1 ? "--pairs"
-					: "--repeat",
-		jobs, jobs == 1 ? "job" : "jobs", files, files == 1 ? "file" : "files");
+	error_prepend(err, "%" PRIu64 " %s (numjobs) with %" PRIu64 " %s (nrfiles) in all ",
+		      most.jobs, most.jobs == 1 ? "job" : "jobs", most.files,
+		      most.files == 1 ? "file" : "files");
+	return study->run_count > 1 ? fail_within(err, "%zu runs (%s) of ", study->run_count,
+						  study->point_count > 1  ? "--sweep"
+						  : study->side_count > 1 ? "--pairs"
+									  : "--repeat")
+				    : -1;
 }
 
 static uint64_t buffer_bytes(const struct plan *plan)

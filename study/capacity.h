@@ -10,9 +10,8 @@ void capacity_shrink_threads(void);
 /* Ends the program with a refusal if the pool grows past half of the ceiling. */
 void capacity_limit_pool(struct pool *pool, struct memory_ceiling ceiling);
 
-/* Adds the plans and results of a planned variant's runs to *later_bytes, and checks that sum. */
-int capacity_check_passes(const struct study *study, const struct variant *v, uint64_t *later_bytes,
-			  struct error *err);
+/* Before planning: checks the numbers of jobs and files, times the number of runs. */
+int capacity_check_counts(const struct study *study, struct error *err);
 
 /* Checks the buffers, logs and statistics that the jobs of each stage hold at once. */
 int capacity_check_runs(const struct study *study, struct error *err);

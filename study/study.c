@@ -60,15 +60,13 @@ void study_close(const struct study *study)
 static int plan_variants(struct study *study, struct error *err)
 {
 	struct table warned = { 0 };
-	uint64_t later_bytes = 0;
 
 	for_each_variant(v, study) {
 		pool_share(study->pool, true);
 		v->script = script_copy(v->sections);
 		script_override_all(&v->script, &v->overrides);
 		pool_share(study->pool, false);
-		if (!study->hosts && (study_plan_variant(study, v, PLAN_TO_RUN, &v->set, err) ||
-				      capacity_check_passes(study, v, &later_bytes, err)))
+		if (!study->hosts && study_plan_variant(study, v, PLAN_TO_RUN, &v->set, err))
 			return -1;
 		vec_for_each(warning, &v->set.warnings)
 			if (table_add(&warned, study->pool, *warning))
@@ -94,7 +92,8 @@ int study_plan(struct pool *pool, const struct command *command, struct hosts *h
 		.open_traces = pool_new(pool, struct open_traces, 1),
 	};
 	capacity_limit_pool(pool, study->ceiling);
-	failed = study_add_steps(study, err) || plan_variants(study, err);
+	failed = study_add_steps(study, err) || (!hosts && capacity_check_counts(study, err)) ||
+		 plan_variants(study, err);
 	/* Once the runs begin, a limit could only lose their results. */
 	pool->limit_bytes = 0;
 	return failed ? -1 : study_check_steps(study, err);

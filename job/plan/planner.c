@@ -1,6 +1,7 @@
 /* Compiles sections into plans: one for each copy of each job. */
 #include <fcntl.h>
 
+#include "job/parse/patterns.h"
 #include "job/plan/planner.h"
 #include "job/remote_jobs.h"
 #include "job/saved_states.h"
@@ -280,10 +281,8 @@ static int plan_section(struct planner *planner, const struct section *section,
 	};
 
 	if (set->plans.count + o->numjobs > MAX_JOBS)
-		return fail(
-			planner->err, EINVAL,
-			"%s: job %s: a run may have at most %d jobs, over all sections and numjobs",
-			section->origin, model.name, MAX_JOBS);
+		return fail(planner->err, EINVAL, "%s: job %s: a run may have at most %d jobs",
+			    section->origin, model.name, MAX_JOBS);
 	planner->setting_count += o->numjobs * section->settings.count;
 	if (planner->setting_count > (uint64_t)MAX_SETTINGS)
 		return fail(
@@ -363,7 +362,8 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 		.nonce = request->nonce ? request->nonce : nonce_new(),
 		.usage = pool_copy(pool, &(struct usage){ .pool = pool }, sizeof(struct usage)),
 	};
-	if (check_globals(pool, script, err))
+	if (patterns_check_room(pool, script, request->ceiling, err) ||
+	    check_globals(pool, script, err))
 		return -1;
 	vec_for_each(section, &script->sections)
 		if (options_read(pool, script->expansion, section->settings, &options, err) ||

@@ -111,7 +111,7 @@ class Limits(Case):
     def test_patterns_that_differ(self, title, line):
         self.write("pat", "x" * (16 * MIB))
         text = title + "".join(f"\n{line}{n}" for n in range(300))
-        self.refuses(text, "buffer_pattern", CAP)
+        self.refuses(text, "buffer_pattern", "300 differ", CAP)
 
     def test_findings_quote_long_texts_in_part(self):
         euro, path = "\N{EURO SIGN}", "./" * 2045 + "part"
@@ -154,7 +154,7 @@ class Limits(Case):
     @cases({
         "numjobs=1000 nrfiles=100000": ["numjobs", "100000000 files (nrfiles)"],
         "nrfiles=16m": ["16777216 files (nrfiles)"],
-        "nrfiles=4m name=b nrfiles=4m name=c nrfiles=4m": ["job a", "4194304 files (nrfiles)"],
+        "nrfiles=4m name=b nrfiles=4m name=c nrfiles=4m": ["3 jobs", "nrfiles"],
         "nrfiles=100000 sweep=iodepth=1..256 repeat=10": ["90 runs (--sweep)", "nrfiles"],
         "sweep=numjobs=1..1024 sweep=nrfiles=1..65536": ["--sweep", "numjobs", "nrfiles"],
         "numjobs=1000 repeat=1000": ["--repeat", "numjobs"],
@@ -173,6 +173,11 @@ class Limits(Case):
         for number in range(2000):
             self.make_data(1, f"f{number}")
         self.refuse(flags("opendir=. bs=1 numjobs=30000"), "numjobs=30000", CAP, **CAPPED)
+
+    def test_plans_that_outgrow_their_estimate(self):
+        self.refuse(flags(f"size=1t nrfiles=100000 filename_format={LONG_WAY}$filenum"),
+                    "more than half of the 256 MiB that ulimit -v allows",
+                    wrapper=["prlimit", f"--as={256 * MIB}"])
 
     def test_processes_add_up_against_the_machine(self):
         run = self.refuse("--dry-run " + flags("ioengine=null size=1t bs=1g iodepth=1024 "
