@@ -1,4 +1,4 @@
-/* The readings of its disks that a job takes as its measuring begins and ends (disk_util.c). */
+/* The readings of its disks that a job takes as its measuring begins and ends. */
 #ifndef BRIO_RUN_DISK_UTIL_H
 #define BRIO_RUN_DISK_UTIL_H
 
@@ -25,6 +25,7 @@ struct disk_spans {
 	size_t count;
 };
 
+struct disk_reading read_disk(const struct disk_watch *watch);
 void disk_spans_begin(const struct disk_spans *spans);
 void disk_spans_end(const struct disk_spans *spans);
 

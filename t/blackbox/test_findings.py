@@ -172,7 +172,8 @@ class ReadBeforeWrite(OnExt4):
     def test_another_thread_s_reads_are_not_charged(self):
         self.stored(MIB)
         self.stored(8 * MIB, "fs/b.0.0")
-        self.quiet(f"{WHOLE_BLOCKS} thread rate=8m name=b directory=fs thread direct=1 bs=256k")
+        self.quiet(f"{WHOLE_BLOCKS} thread thinktime=500us "
+                   "name=b directory=fs thread direct=1 bs=256k")
 
     @cases({"bs=6k": ("bs=6k is not a multiple", "Use bs=8k"),
             "bs=1000": ("bs=1000 is smaller", "Use bs=4k"),
