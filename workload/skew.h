@@ -12,8 +12,7 @@
 
 struct span {
 	uint64_t first, count;
-	uint32_t keep; /* the chance, out of 2^32, that a draw stays here and does not go to the
-			  alias */
+	uint32_t keep; /* the chance, out of 2^32, that a draw does not go to the alias */
 	uint32_t alias;
 };
 
@@ -23,7 +22,7 @@ struct skew {
 	uint64_t places;
 };
 
-/* A place stands for place_bytes of a file, which matters to zones of absolute size. */
+/* A place stands for place_bytes of a file, which matters only to zoned_abs. */
 void skew_init(struct skew *skew, const struct distribution *distribution, uint64_t places,
 	       uint64_t place_bytes, struct pool *pool);
 

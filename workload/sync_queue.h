@@ -4,43 +4,42 @@
 
 #include "workload/file_picker.h"
 
-#define NOT_IN_LINE UINT32_MAX
+#define NOT_QUEUED UINT32_MAX
 
 struct sync_queue {
-	uint32_t *behind; /* by file: the next in line, or itself, or NOT_IN_LINE */
+	uint32_t *next; /* by file: the next in the queue, or itself, or NOT_QUEUED */
 	uint32_t first, last;
 	uint32_t written; /* the file of the latest write */
 };
 
-static inline void sync_queue_init(struct sync_queue *line, uint32_t file_count, struct pool *pool)
+static inline void sync_queue_init(struct sync_queue *queue, uint32_t file_count, struct pool *pool)
 {
-	*line = (struct sync_queue){ pool_new(pool, uint32_t, file_count), .first = NOT_IN_LINE };
+	*queue = (struct sync_queue){ pool_new(pool, uint32_t, file_count), .first = NOT_QUEUED };
 	for (uint32_t i = 0; i < file_count; i++)
-		line->behind[i] = NOT_IN_LINE;
+		queue->next[i] = NOT_QUEUED;
 }
 
-static inline void sync_queue_note(struct sync_queue *line, uint32_t file)
+static inline void sync_queue_note(struct sync_queue *queue, uint32_t file)
 {
-	line->written = file;
-	if (line->behind[file] != NOT_IN_LINE)
+	queue->written = file;
+	if (queue->next[file] != NOT_QUEUED)
 		return;
-	*(line->first == NOT_IN_LINE ? &line->first : &line->behind[line->last]) = file;
-	line->behind[file] = line->last = file;
+	*(queue->first == NOT_QUEUED ? &queue->first : &queue->next[queue->last]) = file;
+	queue->next[file] = queue->last = file;
 }
 
-/* The file in play that has waited longest, or else the one that was written last. */
-static inline uint32_t sync_queue_take(struct sync_queue *line,
-				       const struct file_picker *file_picker)
+/* The active file that has waited longest, or else the one that was written last. */
+static inline uint32_t sync_queue_take(struct sync_queue *queue, const struct file_picker *picker)
 {
-	while (line->first != NOT_IN_LINE) {
-		const uint32_t file = line->first;
+	while (queue->first != NOT_QUEUED) {
+		const uint32_t file = queue->first;
 
-		line->first = file == line->last ? NOT_IN_LINE : line->behind[file];
-		line->behind[file] = NOT_IN_LINE;
-		if (file_picker_has_in_play(file_picker, file))
+		queue->first = file == queue->last ? NOT_QUEUED : queue->next[file];
+		queue->next[file] = NOT_QUEUED;
+		if (file_picker_is_active(picker, file))
 			return file;
 	}
-	return line->written;
+	return queue->written;
 }
 
 #endif

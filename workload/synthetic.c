@@ -1,8 +1,8 @@
 /* The source that draws its operations: it joins walks and the file picker into passes. */
 #include <string.h>
 
-#include "workload/range_sync.h"
 #include "workload/source.h"
+#include "workload/sync_queue.h"
 #include "workload/walk.h"
 
 struct synthetic {
@@ -15,7 +15,9 @@ struct synthetic {
 	uint64_t ios_left, pass_left;
 	uint64_t writes_to_fsync, writes_to_fdatasync;
 	struct sync_queue unflushed;
-	struct range_sync range_sync;
+	uint64_t writes_to_range_sync;
+	struct region *unsynced_ranges; /* by file; NULL without sync_file_range */
+	struct sync_queue unsynced;
 	bool takes_stretches; /* nothing needs to see each I/O as it is made */
 };
 
@@ -30,7 +32,7 @@ static bool wraps_in_place(const struct workload *w)
 	return w->endless && w->file_count == 1 && !w->keeps_passes;
 }
 
-/* Under a skew the likely files wrap in place, and the pass has a quota of its own. */
+/* With a skewed choice of files, no file runs out: the pass has one quota for them all. */
 static void grant_quotas(struct synthetic *s)
 {
 	const struct workload *w = s->source.workload;
@@ -73,14 +75,18 @@ static void init(struct source *source, struct pool *pool)
 	s->walks = pool_new(pool, struct walk, w->file_count);
 	s->writes_to_fsync = period_or_never(w->fsync_period);
 	s->writes_to_fdatasync = period_or_never(w->fdatasync_period);
+	s->writes_to_range_sync = period_or_never(w->range_sync_period);
 	for (uint32_t i = 0; i < w->file_count; i++)
 		s->walks[i].whole = &w->regions[i];
 	walker_init(&s->walker, w, pool);
 	file_picker_init(&s->file_picker, w, pool);
 	sync_queue_init(&s->unflushed, w->file_count, pool);
-	range_sync_init(&s->range_sync, w, pool);
+	if (w->range_sync_period) {
+		s->unsynced_ranges = pool_new(pool, struct region, w->file_count);
+		sync_queue_init(&s->unsynced, w->file_count, pool);
+	}
 	s->takes_stretches =
-		!w->steered && !s->range_sync.written && !workload_trims_before_writing(w);
+		!w->steered && !s->unsynced_ranges && !workload_trims_before_writing(w);
 	grant_budget(s);
 	begin_pass(s);
 }
@@ -104,9 +110,9 @@ static void copy_state(struct source *to, const struct source *from, struct pool
 	COPY_BY_FILE(walks);
 	COPY_BY_FILE(file_picker.active);
 	COPY_BY_FILE(file_picker.retired);
-	COPY_BY_FILE(unflushed.behind);
-	COPY_BY_FILE(range_sync.written);
-	COPY_BY_FILE(range_sync.line.behind);
+	COPY_BY_FILE(unflushed.next);
+	COPY_BY_FILE(unsynced_ranges);
+	COPY_BY_FILE(unsynced.next);
 }
 
 static bool file_is_finished(const struct synthetic *s)
@@ -147,6 +153,28 @@ static struct op mark(enum op_kind kind, uint32_t file)
 	return (struct op){ .kind = kind, .file = file };
 }
 
+static NOINLINE void note_unsynced(struct synthetic *s, const struct op *write)
+{
+	struct region *range = &s->unsynced_ranges[write->file];
+	uint64_t end = max_u64(range->start + range->bytes, write->offset + write->bytes);
+
+	range->start = range->bytes ? min_u64(range->start, write->offset) : write->offset;
+	range->bytes = end - range->start;
+	sync_queue_note(&s->unsynced, write->file);
+	s->writes_to_range_sync--;
+}
+
+/* sync_file_range covers what was written in one file since the last call on it. */
+static NOINLINE struct op next_range_sync(struct synthetic *s)
+{
+	const uint32_t file = sync_queue_take(&s->unsynced, &s->file_picker);
+	const struct region range = s->unsynced_ranges[file];
+
+	s->unsynced_ranges[file] = (struct region){ 0 };
+	s->writes_to_range_sync = s->source.workload->range_sync_period;
+	return (struct op){ range.start, range.bytes, file, .kind = OP_SYNC_RANGE };
+}
+
 /*
  * A flush that is due goes out before the next I/O, so none follows the job's last write. An fsync
  * also serves an fdatasync that is due with it.
@@ -162,8 +190,8 @@ static struct op *add_flushes(struct synthetic *s, struct op *out)
 		s->writes_to_fdatasync = s->source.workload->fdatasync_period;
 		*out++ = mark(OP_FDATASYNC, sync_queue_take(&s->unflushed, &s->file_picker));
 	}
-	if (unlikely(!s->range_sync.writes_left))
-		*out++ = range_sync_next(&s->range_sync, &s->file_picker);
+	if (unlikely(!s->writes_to_range_sync))
+		*out++ = next_range_sync(s);
 	return out;
 }
 
@@ -245,8 +273,8 @@ static struct op *add_io(struct synthetic *s, struct op *out)
 		out->follows_trim = true;
 	}
 	spend(s, file, (struct stretch){ 1, out->kind == OP_WRITE, out->bytes, false });
-	if (unlikely(s->range_sync.written) && out->kind == OP_WRITE)
-		range_sync_note(&s->range_sync, out);
+	if (unlikely(s->unsynced_ranges) && out->kind == OP_WRITE)
+		note_unsynced(s, out);
 	return out + 1;
 }
 

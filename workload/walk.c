@@ -40,9 +40,7 @@ static void init_skews(struct walker *walker, struct pool *pool)
 	for_each_ddir(d) {
 		struct distribution shape = w->distributions[d];
 
-		/* scatter() moves the peak to the centre, so a wake-up count is drawn whole, in the
-		 * middle.
-		 */
+		/* scatter() applies the centre, so the skew keeps the default one. */
 		if (walker->scatters)
 			shape.centre = -1;
 		if (workload_has(w, d))
@@ -113,17 +111,17 @@ static void shuffle(const struct walker *walker, struct walk *walk, uint64_t key
 		while (tile_at(walker, walk, count).offset + walker->smallest <= walk->region.bytes)
 			count++;
 	}
-	permutation_init(&walk->order, count, key);
+	permutation_init(&walk->permutation, count, key);
 }
 
 /*
- * What is drawn N places from the peak lies N golden steps from the likeliest place, which spreads
- * the likely places evenly. They stay where they are from pass to pass.
+ * Spreads the likely blocks evenly, and alike in each pass: a draw N places from the peak goes N
+ * steps from the likeliest block. A step is the golden ratio's share of the region.
  */
 static void scatter(const struct walker *walker, struct walk *walk)
 {
 	const struct workload *w = walker->workload;
-	const uint64_t places = max_u64(walk->order.count, 1),
+	const uint64_t places = max_u64(walk->permutation.count, 1),
 		       file = (uint64_t)(walk->whole - w->regions);
 	const double centre = w->distributions->centre;
 	const bool ranked = distribution_is_ranked(w->distributions);
@@ -179,15 +177,15 @@ static NOINLINE bool move_window(const struct walker *walker, struct walk *walk)
 	return wraps;
 }
 
-/* The next index of the file's random order, which starts afresh when it is used up. */
+/* The next index of the file's permutation, which starts afresh when it is used up. */
 static ALWAYS_INLINE uint64_t next_pick(const struct walker *walker, struct walk *walk,
 					bool *wrapped)
 {
-	if (unlikely(walk->next_pick == walk->order.count)) {
+	if (unlikely(walk->next_pick == walk->permutation.count)) {
 		shuffle(walker, walk, derive_seed(walk->key, 0));
 		*wrapped = true;
 	}
-	return permutation_at(&walk->order, walk->next_pick++);
+	return permutation_at(&walk->permutation, walk->next_pick++);
 }
 
 static ALWAYS_INLINE unsigned draw_ddir(struct walker *walker, unsigned vetoed_ddirs)
@@ -248,7 +246,7 @@ static NOINLINE uint64_t listed_offset(const struct walker *walker, struct walk 
 	const uint64_t turn = walk->next_pick++, entry = turn % sequence->count;
 	const uint64_t place = sequence->blocks[entry] + (sequence->advances ? turn - entry : 0);
 
-	return offset_of_place(walker, walk, ddir, place % walk->order.count);
+	return offset_of_place(walker, walk, ddir, place % walk->permutation.count);
 }
 
 /* A file smaller than the largest gets the same shape, shrunk. */
@@ -256,7 +254,7 @@ static ALWAYS_INLINE uint64_t skewed_offset(struct walker *walker, const struct 
 					    unsigned ddir)
 {
 	const struct skew *skew = &walker->skews[ddir];
-	const uint64_t places = walk->order.count;
+	const uint64_t places = walk->permutation.count;
 	uint64_t place = skew_draw(skew, &walker->offset_rng);
 
 	if (unlikely(places != skew->places))
@@ -415,8 +413,8 @@ struct stretch walk_plain_stretch(struct walker *walker, struct walk *walk, uint
 		uint64_t blocks[PERMUTATION_BATCH];
 
 		count = (unsigned)min_u64(min_u64(count, ARRAY_SIZE(blocks)),
-					  walk->order.count - walk->next_pick);
-		permutation_batch(&walk->order, walk->next_pick, count, blocks);
+					  walk->permutation.count - walk->next_pick);
+		permutation_batch(&walk->permutation, walk->next_pick, count, blocks);
 		for (unsigned i = 0; i < count; i++) {
 			op.offset = start + blocks[i] * bytes;
 			ops[i] = op;

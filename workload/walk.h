@@ -44,7 +44,7 @@ struct walk {
 	uint64_t quota; /* bytes left to move in this pass */
 	uint64_t cursors[DDIR_COUNT];
 	uint64_t next_pick;
-	struct permutation order;
+	struct permutation permutation;
 	uint64_t key;
 	uint64_t whole_tiles;
 	uint64_t scatter_start, scatter_step; /* a drawn place N becomes start + N * step */

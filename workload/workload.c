@@ -26,7 +26,7 @@ static uint64_t hash_distribution(uint64_t hash, const struct distribution *d)
 	return derive_seed(hash, (uint64_t)((d->centre + 1) * 1e9));
 }
 
-/* What a workload does not use leaves its hash alone, so that saved states outlive new shapes. */
+/* An unused field leaves the hash alone, so that adding one keeps saved states valid. */
 static uint64_t hash_rarities(uint64_t hash, const struct workload *w)
 {
 	const uint64_t values[] = { w->runs_in_place,

@@ -63,7 +63,7 @@ struct distribution {
 	unsigned kind;
 	double parameter;
 	double centre; /* as a fraction of the region; negative for the default */
-	const struct range_share *ranges; /* with none, a zoned direction is uniform */
+	const struct range_share *ranges; /* of zoned or zoned_abs; with none, it is uniform */
 	unsigned range_count;
 };
 
@@ -101,8 +101,7 @@ struct workload {
 	unsigned ddirs;	       /* a mask of the directions in use */
 	unsigned read_percent; /* when both reads and writes are */
 	struct size_rule sizes[DDIR_COUNT];
-	/* With sizes_by_jump, "sizes" only enclose these: for I/O that follows on, and that jumps.
-	 */
+	/* bs_is_seq_rand: the sizes of sequential I/O and of random I/O. "sizes" enclose both. */
 	bool sizes_by_jump;
 	struct size_rule jump_sizes[2];
 
@@ -187,7 +186,7 @@ static inline uint64_t workload_largest_io(const struct workload *workload)
 /* Rises whenever a workload would give other writes. Saved states need the old stream kept. */
 #define WORKLOAD_GENERATOR 2
 
-/* Of all that shapes the stream, but for the generator, the seed, repeat_each_pass and its end. */
+/* Hashes what shapes the stream, except the generator, seed, repeat_each_pass and budget. */
 uint64_t workload_hash(const struct workload *workload);
 
 /* Whether two I/Os can touch the same bytes with no OP_WRAP or OP_END_PASS between them. */
@@ -206,7 +205,7 @@ static inline uint64_t workload_grain(const struct workload *workload, unsigned 
 		   workload->skip_bytes > 0 ? (uint64_t)workload->skip_bytes : 0);
 }
 
-/* Of all that decides where the stream ends. */
+/* Hashes what decides where the stream ends. */
 uint64_t workload_budget_hash(const struct workload *workload);
 
 uint64_t workload_region_bytes(const struct workload *workload);

@@ -6,11 +6,10 @@
 
 struct write_stream {
 	struct source *source;
-	const uint64_t
-		*ramp_ios;  /* after this many I/Os the job's warm-up ended; NEVER until it has */
-	uint64_t writes;    /* so far, which is the index of the next */
-	uint64_t lap_start; /* the index of the latest write that came round to used blocks */
-	bool comes_round;   /* the next write will */
+	const uint64_t *ramp_ios; /* the I/Os of the job's warm-up; NEVER until that has ended */
+	uint64_t writes;	  /* so far, which is the index of the next */
+	uint64_t lap_start;	  /* the index of the latest write that came round to used blocks */
+	bool comes_round;	  /* the next write will */
 	bool has_ended;
 };
 

@@ -1,10 +1,26 @@
-/* A worker's files. Each is opened when it is first needed, and closed after its last I/O. */
+/* Opens, flushes and closes a worker's files, with at most open_limit of them open. */
 #include <errno.h>
 #include <fcntl.h>
 
+#include "run/worker/files.h"
+#include "run/worker/io_errors.h"
 #include "run/worker/layout.h"
-#include "run/worker/worker.h"
+#include "run/worker/recorder.h"
+#include "run/worker/verify/verifier.h"
 #include "sys/disks.h"
+
+struct held_files {
+	uint32_t count, last_evicted;
+	uint32_t list[];
+};
+
+void files_init(struct worker *w)
+{
+	const size_t count = w->plan->workload.file_count;
+
+	w->files = pool_new(&w->pool, struct worker_file, count);
+	w->held = pool_array(&w->pool, 1, sizeof(*w->held) + count * sizeof(*w->held->list));
+}
 
 static const char *path_of(const struct worker *w, uint32_t file)
 {
@@ -35,11 +51,11 @@ static void check_call(struct worker *w, uint32_t file, const char *call, int co
 static void check_write_back(struct worker *w, uint32_t file, int code)
 {
 	check_call(w, file, "write-back", code);
-	if (code && w->verifies)
+	if (code && w->verifier)
 		checkpoint_flushed(w, file, 0, false);
 }
 
-/* Advice is only advice: a file that cannot take it, such as a pipe, is used all the same. */
+/* A file that refuses posix_fadvise, such as a pipe, is used all the same. */
 static void advise(const struct worker *w, uint32_t file, int advice)
 {
 	const struct region *region = &w->plan->workload.regions[file];
@@ -94,11 +110,11 @@ static int open_file(struct worker *w, uint32_t file, struct error *err)
 	return 0;
 }
 
-/* Only a flush or a check outside the file picker's order comes to need this. */
+/* The file picker keeps within open_limit, but a flush or verify may need another file. */
 static void evict_one(struct worker *w)
 {
-	w->eviction_hand = (w->eviction_hand + 1) % w->held_files;
-	file_release(w, w->held[w->eviction_hand]);
+	w->held->last_evicted = (w->held->last_evicted + 1) % w->held->count;
+	file_release(w, w->held->list[w->held->last_evicted]);
 }
 
 bool file_hold(struct worker *w, uint32_t file)
@@ -109,7 +125,7 @@ bool file_hold(struct worker *w, uint32_t file)
 	struct error err;
 	bool failed;
 
-	if (w->held_files >= limit)
+	if (w->held->count >= limit)
 		evict_one(w);
 	while (!f->users && w->slot->open_files >= limit && (w->in_flight || w->batched))
 		loop_reap_until(w, NEVER);
@@ -124,8 +140,8 @@ bool file_hold(struct worker *w, uint32_t file)
 		return false;
 	}
 	w->slot->open_files += !f->users;
-	f->held_at = w->held_files++;
-	w->held[f->held_at] = file;
+	f->held_at = w->held->count++;
+	w->held->list[f->held_at] = file;
 	f->users++;
 	f->held = f->used = true;
 	if (w->recorder)
@@ -146,8 +162,7 @@ static bool sync_file(struct worker *w, uint32_t file, int open_fd, bool whole_f
 	int fd = open_fd, code;
 
 	in_flight_add_call(w->slot->in_flight, call, file);
-	/* An engine that opens no file may have removed this one, so its folder stands in for it.
-	 */
+	/* An engine that opens no file may have removed this one, so its directory is used. */
 	if (fd < 0 && whole_file_system && !is_real(w))
 		fd = plan_open(w->plan, folder_of(path_of(w, file), folder), O_RDONLY, &err);
 	else if (fd < 0)
@@ -164,10 +179,10 @@ static bool sync_file(struct worker *w, uint32_t file, int open_fd, bool whole_f
 
 static void flush_descriptor(struct worker *w, uint32_t file, int open_fd)
 {
-	const uint64_t completed = w->verifies ? checkpoint_completed_writes(w) : 0;
+	const uint64_t completed = w->verifier ? checkpoint_completed_writes(w) : 0;
 	const bool succeeded = sync_file(w, file, open_fd, false);
 
-	if (w->verifies)
+	if (w->verifier)
 		checkpoint_flushed(w, file, completed, succeeded);
 }
 
@@ -203,7 +218,7 @@ void file_close(struct worker *w, uint32_t file)
 		flush_descriptor(w, file, is_real(w) ? f->fd : -1);
 	if (w->engine.detach)
 		w->engine.detach(w->queue, file);
-	/* On a network file system this can be the only word of a failed write. */
+	/* On a network file system this can be the only report of a failed write. */
 	in_flight_add_call(w->slot->in_flight, "close", file);
 	if (is_real(w))
 		check_call(w, file, "close", target_of(w)->close(f->fd));
@@ -219,8 +234,8 @@ void file_release(struct worker *w, uint32_t file)
 	if (w->recorder)
 		recorder_note_file(w, file, TRACE_CLOSE);
 	f->held = false;
-	w->held[f->held_at] = w->held[--w->held_files];
-	w->files[w->held[f->held_at]].held_at = f->held_at;
+	w->held->list[f->held_at] = w->held->list[--w->held->count];
+	w->files[w->held->list[f->held_at]].held_at = f->held_at;
 	if (!--f->users)
 		file_close(w, file);
 }
@@ -265,13 +280,13 @@ void files_flush(struct worker *w)
 
 void files_release_all(struct worker *w)
 {
-	for (uint32_t i = 0; w->held_files && i < w->plan->workload.file_count; i++)
+	for (uint32_t i = 0; w->held->count && i < w->plan->workload.file_count; i++)
 		file_release(w, i);
 }
 
 void files_renew(struct worker *w)
 {
-	if (w->verifies && w->verifier.pass_ended)
+	if (w->verifier && w->verifier->pass_ended)
 		return;
 	w->renewal_due = false;
 	loop_drain(w);

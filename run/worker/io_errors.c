@@ -5,13 +5,32 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "run/worker/worker.h"
+#include "run/worker/io_errors.h"
 
 void worker_fail(struct worker *w, const struct error *err)
 {
 	slot_fail(w->slot, err);
-	w->stopping = true;
-	w->slot->due_ns = 0;
+	worker_stop(w);
+}
+
+bool full_ends_job(struct worker *w, int code)
+{
+	if (!w->plan->file.until_full || (code != ENOSPC && code != EDQUOT))
+		return false;
+	/* Closing a file may meet it again, and reading back must then go on. */
+	if (!w->full)
+		worker_stop(w);
+	w->full = true;
+	return true;
+}
+
+static bool full_ends_io(struct worker *w, const struct io_u *io_u)
+{
+	if (io_u->op.kind == OP_READ || !full_ends_job(w, (int)-io_u->result))
+		return false;
+	if (w->verifier && io_u->op.kind == OP_WRITE)
+		w->slot->verify.written_bytes -= io_u->op.bytes + io_u->done_bytes;
+	return true;
 }
 
 static bool may_pass(const struct plan *plan, enum error_class kind, int code)
@@ -124,7 +143,7 @@ enum outcome io_settle(struct worker *w, struct io_u *io_u)
 			io_u->result = engine_target(w->plan->engine)->execute(NULL, io_u);
 	}
 	/* Where a write was acknowledged and the file has no bytes, verify is to say "lost". */
-	if (!io_u->result && io_u->op.kind == OP_READ && w->verifies &&
+	if (!io_u->result && io_u->op.kind == OP_READ && w->verifier &&
 	    (io_u->op.by_verify || w->plan->verify.checks_reads)) {
 		memset(io_u->buf, 0, io_u->op.bytes);
 		io_u->result = (int64_t)io_u->op.bytes;

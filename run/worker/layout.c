@@ -100,7 +100,7 @@ static void transfer_files(const struct plan *plan, unsigned ddir, const struct 
 			.until_full = writes && plan->file.until_full,
 		},
 		.queue = { .blocking = true, .depth = 1 },
-		/* Nobody prods it, so it must read the clock to notice a stop. */
+		/* The supervisor does not see this slot, so a stop is noticed by the clock. */
 		.measure = { .clat = true, .lat = true },
 		.runtime_ns = NEVER,
 	};

@@ -1,5 +1,4 @@
-/* Creates, extends and removes a job's files. Laying out never changes or removes a byte that is
- * there. */
+/* Creates, extends and removes a job's files. Layout never changes a byte that is there. */
 #ifndef BRIO_RUN_WORKER_LAYOUT_H
 #define BRIO_RUN_WORKER_LAYOUT_H
 
@@ -15,8 +14,7 @@ void layout_files(const struct plan *plan, struct slot *slot, bool look_again);
  */
 const struct plan *layout_prepare(const struct plan *plan, struct slot *slot, struct pool *pool);
 
-/* After the run: marks the files that the job changed, and that hold only brio's data, as brio's.
- */
+/* After the run: marks as brio's the changed files that hold only brio's data. */
 bool layout_has_files_to_seal(const struct plan *plan);
 void layout_seal(const struct plan *plan);
 

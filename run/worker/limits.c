@@ -2,16 +2,26 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "run/worker/worker.h"
+#include "run/worker/limits.h"
 
 /* As in fio, a job gets this long to come up to speed. */
 #define SETTLING_NS (2 * NS_PER_SEC)
 /* A first window may meet a cold cache or a sleeping disk. */
 #define TRIES_AT_DEPTH_1 3
 
+struct limits {
+	uint64_t cycle_start_ns, cycle_end_ns;
+	uint64_t bytes[DDIR_COUNT], ios[DDIR_COUNT]; /* as the cycle began */
+	bool settling;
+	bool paused; /* no cycle ends while the job pauses, or reads back */
+	uint64_t window_end_ns, window_ios, window_misses;
+	unsigned good_depth, bad_depth;
+	unsigned missed_windows; /* at a depth of 1 */
+};
+
 static void begin_cycle(struct worker *w, uint64_t length_ns)
 {
-	struct limits *l = &w->limits;
+	struct limits *l = w->limits;
 
 	l->cycle_start_ns = w->now_ns;
 	l->cycle_end_ns = w->now_ns + length_ns;
@@ -21,10 +31,10 @@ static void begin_cycle(struct worker *w, uint64_t length_ns)
 	}
 }
 
-/* The io_us above the depth stay on the stack, out of reach. */
+/* Lowering free_count hides the io_us beyond the depth. */
 static void set_depth(struct worker *w, unsigned depth)
 {
-	struct limits *l = &w->limits;
+	struct limits *l = w->limits;
 
 	loop_drain(w);
 	w->slot->latency_depth = depth;
@@ -39,7 +49,7 @@ static void set_depth(struct worker *w, unsigned depth)
 void limits_begin(struct worker *w)
 {
 	const struct latency_policy *policy = &w->plan->latency;
-	struct limits *l = &w->limits;
+	struct limits *l = w->limits = w->limits ? w->limits : pool_new(&w->pool, struct limits, 1);
 
 	begin_cycle(w, SETTLING_NS);
 	l->settling = true;
@@ -57,7 +67,7 @@ void limits_begin(struct worker *w)
 static void check_rate(struct worker *w, const char *option, unsigned ddir, uint64_t least,
 		       uint64_t amount)
 {
-	double rate = per_second(amount, w->now_ns - w->limits.cycle_start_ns);
+	double rate = per_second(amount, w->now_ns - w->limits->cycle_start_ns);
 	struct error err;
 
 	if (rate >= (double)least)
@@ -72,7 +82,7 @@ static void end_cycle(struct worker *w)
 {
 	const struct pace_policy *pace = &w->plan->pace;
 	const struct ddir_counters *counters = w->slot->counters.ddir;
-	struct limits *l = &w->limits;
+	struct limits *l = w->limits;
 
 	for (unsigned d = 0; d < DDIR_COUNT && !l->settling; d++) {
 		check_rate(w, "rate_min", d, pace->least_bytes_per_sec[d],
@@ -84,11 +94,11 @@ static void end_cycle(struct worker *w)
 	begin_cycle(w, pace->cycle_ns);
 }
 
-/* Doubles the depth until a window misses the target, and then halves the doubt. */
+/* Doubles the depth until a window misses the target, and then bisects. */
 static void end_window(struct worker *w)
 {
 	const struct latency_policy *policy = &w->plan->latency;
-	struct limits *l = &w->limits;
+	struct limits *l = w->limits;
 	const unsigned depth = w->slot->latency_depth;
 	struct error err;
 	bool met;
@@ -111,8 +121,7 @@ static void end_window(struct worker *w)
 	}
 	if (met) {
 		l->good_depth = depth;
-		/* A job that runs on tries again the depth that failed, as the load may have
-		 * changed. */
+		/* Under latency_run the load may change, so a depth that failed is retried. */
 		l->bad_depth += policy->keeps_running && l->bad_depth == depth + 1 &&
 				depth < w->policy.depth;
 	} else {
@@ -130,34 +139,44 @@ static void end_window(struct worker *w)
 
 void limits_end_search(struct worker *w)
 {
-	if (w->limits.window_end_ns != NEVER && !w->plan->latency.keeps_running)
-		set_depth(w, (unsigned)max_u64(w->limits.good_depth, 1));
+	if (w->limits->window_end_ns != NEVER && !w->plan->latency.keeps_running)
+		set_depth(w, (unsigned)max_u64(w->limits->good_depth, 1));
+}
+
+void limits_end(struct worker *w)
+{
+	w->limits->cycle_end_ns = w->limits->window_end_ns = NEVER;
 }
 
 uint64_t limits_attend(struct worker *w)
 {
-	struct limits *l = &w->limits;
+	struct limits *l = w->limits;
 
-	if (w->now_ns >= l->cycle_end_ns && w->now_ns < w->alarm_ns && !l->suspended)
+	if (w->now_ns >= l->cycle_end_ns && w->now_ns < w->alarm_ns && !l->paused)
 		end_cycle(w);
 	if (w->now_ns >= l->window_end_ns && !w->stopping)
 		end_window(w);
-	return min_u64(l->suspended ? NEVER : l->cycle_end_ns, l->window_end_ns);
+	return min_u64(l->paused ? NEVER : l->cycle_end_ns, l->window_end_ns);
 }
 
 void limits_excuse(struct worker *w, uint64_t ns)
 {
-	struct limits *l = &w->limits;
+	struct limits *l = w->limits;
 
 	l->cycle_start_ns += ns;
 	l->cycle_end_ns = add_saturating(l->cycle_end_ns, ns);
 }
 
+void limits_pause(struct worker *w)
+{
+	w->limits->paused = true;
+}
+
 void limits_resume(struct worker *w, uint64_t excused_ns)
 {
-	struct limits *l = &w->limits;
+	struct limits *l = w->limits;
 
-	l->suspended = false;
+	l->paused = false;
 	limits_excuse(w, excused_ns);
 	if (l->cycle_end_ns < w->slot->due_ns)
 		w->slot->due_ns = 0;
@@ -166,7 +185,7 @@ void limits_resume(struct worker *w, uint64_t excused_ns)
 void limits_count(struct worker *w, const struct io_u *io_u, uint64_t latency_ns)
 {
 	const struct latency_policy *policy = &w->plan->latency;
-	struct limits *l = &w->limits;
+	struct limits *l = w->limits;
 	struct error err;
 
 	w->slot->counters.target_misses += latency_ns > policy->target_ns;
@@ -183,5 +202,3 @@ void limits_count(struct worker *w, const struct io_u *io_u, uint64_t latency_ns
 		     latency_ns / NS_PER_US, policy->max_ns[io_u->op.kind] / NS_PER_US);
 	worker_fail(w, &err);
 }
-
-/* A depth that met the target in the search may still miss it in the window that is reported. */

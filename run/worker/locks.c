@@ -1,13 +1,13 @@
 /*
  * lockfile: a job holds a file's lock for as long as it has I/O in flight there.
  *
- * The way to the lock leads through a gate, and whoever waits for the lock keeps the gate shut.
- * So a job that has just let go cannot take the lock straight back, and readers cannot starve a
+ * A job takes a second lock, the gate, before it waits for the file's, and keeps it while it waits.
+ * So a job that has just unlocked cannot lock again ahead of it, and readers cannot starve a
  * writer. A job finishes all its I/O before it waits, and so holds no lock then: none can deadlock.
  */
 #include <errno.h>
 
-#include "run/worker/worker.h"
+#include "run/worker/locks.h"
 #include "sys/futex.h"
 
 #define HELD_ALONE UINT32_MAX
@@ -16,12 +16,24 @@
 /* Longer for each sleeper, so that together they wake no more than 5,000 times a second. */
 #define SLEEP_NS_EACH (200 * NS_PER_US)
 
-static struct file_lock *lock_of(const struct worker *w, uint32_t file)
+/* One for each of the job's files. */
+struct held_lock {
+	uint32_t ios; /* in flight, which the lock is held for */
+	bool alone;
+};
+
+void locks_init(struct worker *w)
 {
-	return &w->locks[w->plan->files[file].lock];
+	if (w->plan->file.locks)
+		w->locks = pool_new(&w->pool, struct held_lock, w->plan->workload.file_count);
 }
 
-/* Only one can take the gate, and only its keeper waits at the lock, so one is woken. */
+static struct file_lock *lock_of(const struct worker *w, uint32_t file)
+{
+	return &w->arena->locks[w->plan->files[file].lock];
+}
+
+/* Only one can take the gate, and only its holder waits at the lock, so one is woken. */
 static void announce_change(struct lock_word *word)
 {
 	if (!word->sleepers)
@@ -88,31 +100,31 @@ bool lock_take(struct worker *w, const struct op *op)
 {
 	const bool alone = w->plan->file.locks == LOCKS_EXCLUSIVE || op->kind != OP_READ;
 	struct file_lock *lock = lock_of(w, op->file);
-	struct worker_file *f = &w->files[op->file];
+	struct held_lock *f = &w->locks[op->file];
 
-	if (f->locked_ios && (f->locked_alone || !alone) && !lock->gate.takers) {
-		f->locked_ios++;
+	if (f->ios && (f->alone || !alone) && !lock->gate.takers) {
+		f->ios++;
 		return true;
 	}
 	w->slot->locks_claimed++;
-	if ((f->locked_ios || lock->gate.takers || !try_word(&lock->holders, alone)) &&
+	if ((f->ios || lock->gate.takers || !try_word(&lock->holders, alone)) &&
 	    !take_in_turn(w, op, alone)) {
 		w->slot->locks_claimed--;
 		return false;
 	}
-	f->locked_ios = 1;
-	f->locked_alone = alone;
+	f->ios = 1;
+	f->alone = alone;
 	return true;
 }
 
 void lock_put(struct worker *w, uint32_t file)
 {
 	struct file_lock *lock = lock_of(w, file);
-	struct worker_file *f = &w->files[file];
+	struct held_lock *f = &w->locks[file];
 
-	if (--f->locked_ios)
+	if (--f->ios)
 		return;
-	lock->holders.takers -= f->locked_alone ? HELD_ALONE : 1;
+	lock->holders.takers -= f->alone ? HELD_ALONE : 1;
 	w->slot->locks_claimed--;
 	announce_change(&lock->holders);
 }
@@ -120,6 +132,6 @@ void lock_put(struct worker *w, uint32_t file)
 void locks_abandon(struct worker *w)
 {
 	for (uint32_t i = 0; w->slot->locks_claimed && i < w->plan->workload.file_count; i++)
-		while (w->files[i].locked_ios)
+		while (w->locks[i].ios)
 			lock_put(w, i);
 }

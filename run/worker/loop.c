@@ -1,18 +1,25 @@
 /*
  * The hot loop: source -> pace -> fill -> submit -> reap -> account -> recycle.
  *
- * It is written once and compiled for a few constant sets of features. Whatever is rare hides
- * behind two comparisons: a mark in the stream of operations, and the time in slot->due_ns.
+ * It is written once and compiled for a few constant sets of features. Rare work costs
+ * only two comparisons: a mark in the stream of operations, and the time in slot->due_ns.
  */
 #include <errno.h>
 
-#include "run/worker/worker.h"
+#include "run/worker/files.h"
+#include "run/worker/io_errors.h"
+#include "run/worker/locks.h"
+#include "run/worker/pace.h"
+#include "run/worker/priorities.h"
+#include "run/worker/recorder.h"
+#include "run/worker/suspension.h"
+#include "run/worker/verify/overlaps.h"
+#include "run/worker/verify/verifier.h"
 
 enum feature {
 	QUEUED = 1 << 0, /* submit and reap, not execute */
 	TIMED = 1 << 1,	 /* some latency is measured */
-	HOOKS = 1 << 2,	 /* the plan is consulted for more: pacing, verify, a subset of the
-			     latencies */
+	HOOKS = 1 << 2,	 /* the general form: pacing, verify, a subset of the latencies... */
 	SINGLY = 1 << 3, /* a queue is fed and reaped one I/O at a time, as it is by default */
 };
 
@@ -21,7 +28,7 @@ static bool has_hook(const struct worker *w)
 {
 	const struct plan *plan = w->plan;
 
-	return w->paced || w->verifies || w->serializes || w->prioritizes || w->logs_ios ||
+	return w->paced || w->verifier || w->overlaps || w->prioritizes || w->logs_ios ||
 	       w->locks || w->slot->in_flight || w->call_bytes || plan->recording_path ||
 	       workload_has(&plan->workload, DDIR_TRIM);
 }
@@ -106,7 +113,7 @@ static ALWAYS_INLINE void account(struct worker *w, const struct io_u *io_u, uin
 {
 	struct ddir_counters *counters = &w->slot->counters.ddir[io_u->op.kind];
 
-	/* Or gcc works the address out again after each branch. */
+	/* Without this, gcc computes the address again after each branch. */
 	if ((features & QUEUED) && (features & TIMED))
 		__asm__("" : "+r"(counters));
 	counters->ios++;
@@ -160,7 +167,7 @@ static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t
 	if (features & HOOKS) {
 		io_u->busy = false;
 		in_flight_remove_io(w->slot->in_flight, io_u);
-		if (w->verifies)
+		if (w->verifier)
 			verifier_complete(w, io_u, outcome == IO_COMPLETE);
 		if (w->locks)
 			lock_put(w, io_u->op.file);
@@ -318,8 +325,9 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 
 	if (unlikely(!file->held) && !file_hold(w, op->file))
 		return NULL;
-	if ((features & HOOKS) && w->serializes && op->bytes) {
-		verifier_await_overlaps(w, op);
+	if ((features & HOOKS) && w->overlaps && op->bytes) {
+		while (!w->abandoned && overlaps_meet(w->overlaps, op))
+			loop_reap_until(w, NEVER);
 		if (w->abandoned)
 			return NULL;
 	}
@@ -328,7 +336,7 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 	if ((features & HOOKS) && w->recorder)
 		recorder_note_op(w, op);
 	io_u = features & QUEUED ? io_u_get(&w->io_us) : w->io_us.all;
-	if ((features & HOOKS) && w->serializes && op->bytes)
+	if ((features & HOOKS) && w->overlaps && op->bytes)
 		overlaps_note(w->overlaps, io_u, op);
 	io_u->op = *op;
 	io_u->fd = file->fd;
@@ -337,19 +345,19 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 	/* Trims and flushes come only to the general form. */
 	io_u->buf = !(features & HOOKS) || op_is(op->kind, OPS_READ_WRITE) ? io_u->buffers[op->kind]
 									   : NULL;
-	if ((features & HOOKS) && w->verifies)
+	if ((features & HOOKS) && w->verifier)
 		verifier_prepare(w, io_u);
 	else if (op->kind == OP_WRITE)
 		io_u_fill(&w->io_us, io_u);
 	if (features & HOOKS) {
 		io_u->busy = true;
 		in_flight_add_io(w->slot->in_flight, io_u);
-		io_u->scheduled_ns = w->pacer.scheduled_ns;
+		io_u->scheduled_ns = w->scheduled_ns;
 	}
 	return io_u;
 }
 
-/* What the engine does not take goes the plain blocking way, after all that is in flight. */
+/* A kind that the engine lacks goes to the target's execute(), once the queue has drained. */
 static NOINLINE void dispatch_plainly(struct worker *w, struct io_u *io_u)
 {
 	const unsigned features = w->features | HOOKS;
@@ -402,7 +410,7 @@ static NOINLINE void refill(struct worker *w)
 	singly = workload->steered || (w->ramping && (!workload->endless || w->plan->ramp_bytes));
 	if (workload->steered)
 		w->source->vetoed_ddirs = pace_veto(w);
-	if (w->verifies)
+	if (w->verifier)
 		verifier_refill(w, singly ? 1 : SOURCE_BLOCK_IOS);
 	else
 		source_fill(w->source, w->ops, singly ? 1 : SOURCE_BLOCK_IOS);
@@ -414,7 +422,7 @@ static NOINLINE void handle_mark(struct worker *w, const struct op *op)
 {
 	switch (op->kind) {
 	case OP_WRAP:
-		if (w->verifies)
+		if (w->verifier)
 			loop_drain(w);
 		if (w->plan->file.invalidate_on_wrap)
 			file_invalidate(w, op->file);
@@ -423,7 +431,7 @@ static NOINLINE void handle_mark(struct worker *w, const struct op *op)
 		file_release(w, op->file);
 		break;
 	case OP_WAIT:
-		replay_wait(w, op);
+		pace_replay(w, op);
 		break;
 	case OP_END_PASS:
 		loop_drain(w);
@@ -431,13 +439,12 @@ static NOINLINE void handle_mark(struct worker *w, const struct op *op)
 		if (!w->source->ended)
 			files_release_all(w);
 		w->renewal_due = w->plan->file.renews && !w->source->ended;
-		if (w->verifies)
+		if (w->verifier)
 			verifier_end_pass(w);
 		break;
 	case OP_END_JOB:
 		pace_finish(w);
-		w->stopping = true;
-		w->slot->due_ns = 0;
+		worker_stop(w);
 		break;
 	default:
 		issue_any(w, op);

@@ -1,10 +1,11 @@
 /*
- * Rates, think time and flows. A rate is a fixed schedule: an I/O that starts late does not move
- * the ones after it. Every wait keeps reaping, and ends when something is due.
+ * Paces a job. A rate or a trace is a fixed schedule: an I/O that starts late does not move the
+ * ones after it. Every wait keeps reaping, and ends early when slot->due_ns comes.
  */
 #include <math.h>
 
-#include "run/worker/worker.h"
+#include "run/worker/limits.h"
+#include "run/worker/pace.h"
 #include "sys/futex.h"
 
 /* A sleep may overshoot by about this much, so the last of a wait is spent spinning. */
@@ -13,6 +14,17 @@
 #define LONGEST_ENGINE_WAIT_NS (100 * NS_PER_MS)
 /* A few microseconds of thinkcycles. */
 #define CYCLES_BETWEEN_REAPS 2048
+
+struct pacer {
+	/* An I/O waits for both of its direction's schedules. All are in 2^-32 ns. */
+	struct schedule {
+		uint128 due, step; /* the step is 0 without a rate */
+	} by_bytes[DDIR_COUNT], by_ios[DDIR_COUNT];
+	uint64_t replay_start_ns;
+	struct rng rng;
+	uint64_t ios_to_think, next_think_ns;
+	uint64_t flow_turns; /* the I/Os that this job may start before it looks at its flow */
+};
 
 /* Returns false if it ended early, for something that is due. */
 static bool wait_until(struct worker *w, uint64_t until_ns)
@@ -31,7 +43,8 @@ static bool wait_until(struct worker *w, uint64_t until_ns)
 	}
 }
 
-void pace_pause_until(struct worker *w, uint64_t until_ns)
+/* Returns early only if the job is to stop. */
+static void pause_until(struct worker *w, uint64_t until_ns)
 {
 	while (!wait_until(w, until_ns) && worker_attend(w))
 		;
@@ -60,20 +73,21 @@ void pace_begin(struct worker *w)
 {
 	const struct pace_policy *policy = &w->plan->pace;
 
+	w->pacer = w->pacer ? w->pacer : pool_new(&w->pool, struct pacer, 1);
 	w->paced = policy->active;
-	w->pacer.rng.state = policy->seed;
-	w->pacer.next_think_ns =
+	w->pacer->rng.state = policy->seed;
+	w->pacer->next_think_ns =
 		policy->think_after_ns ? w->now_ns + policy->think_after_ns : NEVER;
-	w->pacer.ios_to_think = policy->think_period ? policy->think_period : NEVER;
+	w->pacer->ios_to_think = policy->think_period ? policy->think_period : NEVER;
 	for_each_ddir(d) {
-		w->pacer.by_bytes[d] = schedule_from(w->now_ns, policy->bytes_per_sec[d]);
-		w->pacer.by_ios[d] = schedule_from(w->now_ns, policy->ios_per_sec[d]);
+		w->pacer->by_bytes[d] = schedule_from(w->now_ns, policy->bytes_per_sec[d]);
+		w->pacer->by_ios[d] = schedule_from(w->now_ns, policy->ios_per_sec[d]);
 	}
 }
 
 unsigned pace_veto(struct worker *w)
 {
-	uint64_t read_ns = due_ns(&w->pacer, DDIR_READ), write_ns = due_ns(&w->pacer, DDIR_WRITE);
+	uint64_t read_ns = due_ns(w->pacer, DDIR_READ), write_ns = due_ns(w->pacer, DDIR_WRITE);
 
 	if (max_u64(read_ns, write_ns) <= w->now_ns || read_ns == write_ns)
 		return 0;
@@ -83,7 +97,7 @@ unsigned pace_veto(struct worker *w)
 static bool take_turn_in_flow(struct worker *w)
 {
 	const uint64_t weight = w->plan->pace.flow_weight;
-	struct pacer *pacer = &w->pacer;
+	struct pacer *pacer = w->pacer;
 
 	if (!pacer->flow_turns)
 		pacer->flow_turns = flow_free_rounds(w->slot->flow_member) * weight;
@@ -100,12 +114,6 @@ static bool take_turn_in_flow(struct worker *w)
 	return false;
 }
 
-/* Rates and pauses shape the workload, not the reading back of it. */
-static bool is_unpaced(const struct worker *w)
-{
-	return w->verifies && w->verifier.read_back.is_reading && w->plan->verify.stamps;
-}
-
 static void postpone(struct pacer *pacer, unsigned ddir, uint64_t ns)
 {
 	pacer->by_bytes[ddir].due += (uint128)ns << 32;
@@ -115,25 +123,25 @@ static void postpone(struct pacer *pacer, unsigned ddir, uint64_t ns)
 void pace_postpone(struct worker *w, uint64_t ns)
 {
 	for_each_ddir(d)
-		postpone(&w->pacer, d, ns);
+		postpone(w->pacer, d, ns);
 }
 
-void pace_excuse(struct worker *w, uint64_t ns)
+void pace_excuse(struct worker *w, uint64_t ns, uint64_t overdue_ns)
 {
+	w->pacer->replay_start_ns += overdue_ns;
 	for_each_ddir(d)
-		postpone(&w->pacer, d,
-			 min_u64(ns, sub_saturating(w->now_ns, due_ns(&w->pacer, d))));
+		postpone(w->pacer, d, min_u64(ns, sub_saturating(w->now_ns, due_ns(w->pacer, d))));
 }
 
 bool pace_before(struct worker *w, const struct op *op)
 {
 	const struct pace_policy *policy = &w->plan->pace;
-	struct pacer *pacer = &w->pacer;
+	struct pacer *pacer = w->pacer;
 	const uint64_t start_ns = due_ns(pacer, op->kind);
 	uint128 bytes_gap = pacer->by_bytes[op->kind].step * op->bytes;
 	uint128 ios_gap = pacer->by_ios[op->kind].step;
 
-	if (is_unpaced(w))
+	if (w->reads_own_writes)
 		return true;
 
 	/* An I/O that is late looks at the clock too, in case a suspension is the cause. */
@@ -146,7 +154,7 @@ bool pace_before(struct worker *w, const struct op *op)
 		bytes_gap = (uint128)((double)bytes_gap * factor);
 		ios_gap = (uint128)((double)ios_gap * factor);
 	}
-	pacer->scheduled_ns = has_rate(pacer, op->kind) ? start_ns : 0;
+	w->scheduled_ns = has_rate(pacer, op->kind) ? start_ns : 0;
 	pacer->by_bytes[op->kind].due += bytes_gap;
 	pacer->by_ios[op->kind].due += ios_gap;
 	return true;
@@ -167,13 +175,7 @@ void pace_account(struct worker *w, const struct io_u *io_u, uint64_t done_ns)
 	counters->ddir[ddir].late_ios += io_u->start_ns > io_u->scheduled_ns + LATE_NS;
 }
 
-/* A completion that waited for the end of a spin would have the spin in its latency. */
-static void reap_while_spinning(struct worker *w)
-{
-	if (w->batched || w->in_flight)
-		loop_reap_until(w, 0);
-}
-
+/* A spin keeps reaping, or it would count in the latency of the I/Os in flight. */
 static void think(struct worker *w)
 {
 	const struct pace_policy *policy = &w->plan->pace;
@@ -181,17 +183,17 @@ static void think(struct worker *w)
 
 	if (!policy->thinks_at_issue)
 		loop_drain(w);
-	w->limits.suspended = true;
+	limits_pause(w);
 	start_ns = w->now_ns = clock_now(&w->clock);
 	while (w->now_ns < start_ns + policy->think_spin_ns &&
 	       (w->now_ns < w->slot->due_ns || worker_attend(w))) {
-		reap_while_spinning(w);
+		loop_reap_until(w, 0);
 		w->now_ns = clock_now(&w->clock);
 	}
-	pace_pause_until(w, start_ns + policy->think_ns);
+	pause_until(w, start_ns + policy->think_ns);
 
-	w->pacer.ios_to_think = policy->think_period ? policy->think_period : NEVER;
-	w->pacer.next_think_ns =
+	w->pacer->ios_to_think = policy->think_period ? policy->think_period : NEVER;
+	w->pacer->next_think_ns =
 		policy->think_after_ns ? w->now_ns + policy->think_after_ns : NEVER;
 	if (policy->thinking_moves_schedule)
 		pace_postpone(w, policy->think_ns);
@@ -202,8 +204,8 @@ void pace_after(struct worker *w)
 {
 	const struct pace_policy *policy = &w->plan->pace;
 
-	w->pacer.scheduled_ns = 0;
-	if (is_unpaced(w))
+	w->scheduled_ns = 0;
+	if (w->reads_own_writes)
 		return;
 	for (uint64_t left = policy->think_cycles; left && w->slot->due_ns;) {
 		const uint64_t turns = min_u64(left, CYCLES_BETWEEN_REAPS);
@@ -212,18 +214,37 @@ void pace_after(struct worker *w)
 			;
 		left -= turns;
 		if (left)
-			reap_while_spinning(w);
+			loop_reap_until(w, 0);
 	}
 	if (policy->has_minimum || policy->think_after_ns)
 		w->now_ns = clock_now(&w->clock);
-	if (!--w->pacer.ios_to_think || w->now_ns >= w->pacer.next_think_ns)
+	if (!--w->pacer->ios_to_think || w->now_ns >= w->pacer->next_think_ns)
 		think(w);
 }
 
-/* The last I/O's turn is waited out: N I/Os in N - 1 turns would be above the rate. */
+/* Waits out the last I/O's interval: N I/Os in N - 1 intervals would be above the rate. */
 void pace_finish(struct worker *w)
 {
 	for_each_ddir(d)
-		if (has_rate(&w->pacer, d))
-			pace_pause_until(w, due_ns(&w->pacer, d));
+		if (has_rate(w->pacer, d))
+			pause_until(w, due_ns(w->pacer, d));
+}
+
+void pace_replay(struct worker *w, const struct op *op)
+{
+	uint64_t until_ns;
+
+	if (!op->offset) {
+		w->pacer->replay_start_ns = clock_now(&w->clock);
+		return;
+	}
+	until_ns = add_saturating(w->pacer->replay_start_ns, op->offset);
+	/* The loop ends a ramp between two blocks of operations, which a wait could put off. */
+	if (w->ramping && !w->plan->workload.endless && until_ns > w->alarm_ns) {
+		pause_until(w, w->alarm_ns);
+		if (!w->stopping)
+			worker_end_ramp(w);
+	}
+	if (until_ns > w->now_ns)
+		pause_until(w, until_ns);
 }

@@ -1,5 +1,5 @@
-/* The loop's stage for the cmdprio options: each command's priority, and latency by priority. */
-#include "run/worker/worker.h"
+/* The loop's hook for the cmdprio options: each command's priority, and latency by priority. */
+#include "run/worker/priorities.h"
 
 void priorities_init(struct worker *w)
 {

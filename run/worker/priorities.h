@@ -1,10 +1,8 @@
-/* The loop's stage for the cmdprio options: each command's priority, and latency by priority. */
+/* The loop's hook for the cmdprio options: each command's priority, and latency by priority. */
 #ifndef BRIO_RUN_WORKER_PRIORITIES_H
 #define BRIO_RUN_WORKER_PRIORITIES_H
 
-#include "ioengine.h"
-
-struct worker;
+#include "run/worker/loop.h"
 
 /* Gives every io_u the job's priority. The other two are for jobs with w->prioritizes. */
 void priorities_init(struct worker *w);

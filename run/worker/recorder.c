@@ -5,11 +5,17 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "run/worker/worker.h"
+#include "run/worker/recorder.h"
 #include "sys/append.h"
 
 /* A line without its file's name: three numbers, a word, and what separates them. */
 #define LINE_BYTES 80
+
+struct recorder {
+	int fd;
+	uint64_t start_ns;
+	struct trace_buffer *buffer;
+};
 
 static void fail_recording(struct worker *w, int code)
 {

@@ -1,14 +1,17 @@
-/*
- * Keeps a suspension (Ctrl-Z or SIGSTOP, and then SIGCONT) out of a job's latencies, schedule and
- * limits. A process cannot see itself stop, so the evidence is a SIGCONT after a gap in time.
- */
-#include "run/worker/worker.h"
+/* A process cannot see itself stop, so the evidence of a suspension is SIGCONT after a gap. */
+#include "run/worker/suspension.h"
+#include "run/worker/limits.h"
+#include "run/worker/pace.h"
 #include "sys/signals.h"
 
 /* Shorter latencies are not worth a system call. */
 #define LEAST_SUSPECT_NS NS_PER_MS
 /* timeout(1) and systemd also send SIGCONT to a process that was never stopped. */
 #define LEAST_REPORTED_NS (100 * NS_PER_MS)
+
+struct suspension {
+	uint64_t checked_ns, continued_ns; /* the latest check, and the SIGCONT that it knew of */
+};
 
 bool suspension_excludes(struct worker *w, uint64_t start_ns, uint64_t done_ns)
 {
@@ -20,23 +23,22 @@ bool suspension_excludes(struct worker *w, uint64_t start_ns, uint64_t done_ns)
 
 void suspension_begin(struct worker *w)
 {
-	w->suspension.continued_ns = signals_last_continued_ns();
-	w->suspension.checked_ns = w->now_ns;
+	w->suspension = w->suspension ? w->suspension : pool_new(&w->pool, struct suspension, 1);
+	*w->suspension = (struct suspension){ w->now_ns, signals_last_continued_ns() };
 }
 
 void suspension_check(struct worker *w, uint64_t was_due_ns)
 {
-	const struct suspension before = w->suspension;
+	const struct suspension before = *w->suspension;
 	const uint64_t gap_ns = sub_saturating(w->now_ns, before.checked_ns);
 	const uint64_t overdue_ns =
 		sub_saturating(w->now_ns, max_u64(was_due_ns, before.checked_ns));
 
 	suspension_begin(w);
-	if (w->suspension.continued_ns == before.continued_ns)
+	if (w->suspension->continued_ns == before.continued_ns)
 		return;
 	if (overdue_ns >= LEAST_REPORTED_NS)
 		w->slot->counters.suspended_ns += overdue_ns;
-	w->replay_start_ns += overdue_ns;
-	pace_excuse(w, gap_ns);
+	pace_excuse(w, gap_ns, overdue_ns);
 	limits_excuse(w, gap_ns);
 }

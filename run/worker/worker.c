@@ -4,9 +4,18 @@
 #include <errno.h>
 #include <sys/resource.h>
 
+#include "run/worker/files.h"
 #include "run/worker/layout.h"
+#include "run/worker/limits.h"
+#include "run/worker/locks.h"
+#include "run/worker/pace.h"
+#include "run/worker/priorities.h"
 #include "run/worker/process.h"
+#include "run/worker/recorder.h"
 #include "run/worker/submitters.h"
+#include "run/worker/suspension.h"
+#include "run/worker/verify/overlaps.h"
+#include "run/worker/verify/verifier.h"
 #include "sys/futex.h"
 #include "sys/helpers.h"
 
@@ -17,7 +26,7 @@ static uint64_t timeval_ns(struct timeval time)
 	return (uint64_t)time.tv_sec * NS_PER_SEC + (uint64_t)time.tv_usec * NS_PER_US;
 }
 
-/* A process counts its helper threads by itself. */
+/* RUSAGE_SELF includes helper threads; RUSAGE_THREAD does not. */
 static bool needs_helpers_counted(const struct plan *plan)
 {
 	return plan->process.thread && (plan->queue.offloaded || plan->verify.enabled ||
@@ -95,13 +104,13 @@ bool worker_ramp_is_over(struct worker *w)
 	       plan->ramp_bytes;
 }
 
-/* A timed job keeps its queue full across the line. One with a budget must count it exactly. */
+/* A time_based job keeps its queue full. One with a size drains it, to count bytes exactly. */
 void worker_end_ramp(struct worker *w)
 {
 	limits_end_search(w);
 	if (!w->plan->workload.endless)
 		loop_drain(w);
-	if (w->verifies)
+	if (w->verifier)
 		verifier_end_ramp(w);
 	w->ramping = false;
 	if (w->source->warming_up)
@@ -128,7 +137,7 @@ bool worker_attend(struct worker *w)
 	if (w->now_ns >= w->next_usage_ns) {
 		slot->counters.cpu = usage_since(w, w->usage_at_start);
 		w->next_usage_ns = w->now_ns + USAGE_PERIOD_NS;
-		if (w->verifies)
+		if (w->verifier)
 			checkpoint_update(w);
 	}
 	/* Store first and look second, so that a stop that comes in between is not lost. */
@@ -142,7 +151,7 @@ bool worker_attend(struct worker *w)
 
 static void tear_down(struct worker *w)
 {
-	if (w->verifies)
+	if (w->verifier)
 		verifier_destroy(w);
 	if (w->engine.destroy)
 		w->engine.destroy(w->queue);
@@ -189,7 +198,6 @@ static int set_up(struct worker *w, struct error *err)
 		.advice = plan->file.advice,
 		.stop = &w->slot->stop,
 		.deadline_ns = &w->slot->alarm_ns,
-
 		.seed = plan->payload.seed,
 		.inner = plan->engine,
 	};
@@ -212,18 +220,15 @@ static int set_up(struct worker *w, struct error *err)
 		w->engine.describe(w->queue, w->slot->engine_features,
 				   sizeof(w->slot->engine_features));
 	w->call_bytes = plan->engine_traits.call_bytes;
-	w->files = pool_new(&w->pool, struct worker_file, plan->workload.file_count);
-	w->held = pool_new(&w->pool, uint32_t, plan->workload.file_count);
+	files_init(w);
 	w->batch = pool_new(&w->pool, struct io_u *, buffers.count);
 	w->reaped = pool_new(&w->pool, struct io_u *, buffers.count);
 	w->source =
 		source_create(&plan->workload, w->ramping && !plan->ramp_spends_budget, &w->pool);
-	w->locks = plan->file.locks ? w->arena->locks : NULL;
-	w->verifies = plan->verify.enabled;
-	w->serializes = plan->verify.serializes && !plan->queue.blocking;
-	if (w->serializes)
+	locks_init(w);
+	if (plan->verify.serializes && !plan->queue.blocking)
 		w->overlaps = overlaps_create(&w->pool, w->io_us.all, buffers.count);
-	if (w->verifies && verifier_create(w, err)) {
+	if (plan->verify.enabled && verifier_create(w, err)) {
 		tear_down(w);
 		return -1;
 	}
@@ -256,7 +261,7 @@ static bool hold_only_file(struct worker *w)
 	return w->plan->workload.file_count != 1 || w->files->held || file_hold(w, 0);
 }
 
-/* The loop counts in a slot that nobody reads, keeps no pace or log, and stops only at a signal. */
+/* Finishes verify after the measured time, with no counts, pace or logs. Only a signal stops it. */
 static void read_rest_unmeasured(struct worker *w)
 {
 	struct slot *const slot = w->slot;
@@ -270,7 +275,8 @@ static void read_rest_unmeasured(struct worker *w)
 				.in_flight = slot->in_flight };
 	w->slot = aside;
 	w->outer_stop = &w->arena->interrupted;
-	w->alarm_ns = w->limits.cycle_end_ns = w->limits.window_end_ns = NEVER;
+	w->alarm_ns = NEVER;
+	limits_end(w);
 	w->ramping = w->paced = w->logs_ios = w->prioritizes = false;
 	w->recorder = NULL;
 	w->locks = NULL;
@@ -287,6 +293,12 @@ static void read_rest_unmeasured(struct worker *w)
 		slot->error = aside->error;
 }
 
+static void check_source(struct worker *w, const struct source *source)
+{
+	if (source && source->error && !w->slot->failed)
+		worker_fail(w, source->error);
+}
+
 static void work(struct worker *w)
 {
 	const struct plan *plan = w->plan;
@@ -299,18 +311,20 @@ static void work(struct worker *w)
 	else
 		begin_measuring(w);
 	loop_run(w);
-	replay_finish(w);
+	check_source(w, w->source);
+	if (w->verifier)
+		check_source(w, w->verifier->read_back.last.stream.source);
 	if (!w->slot->failed)
 		files_flush(w);
-	full_read_back(w);
+	if (w->full && plan->verify.reads_back && !w->slot->failed)
+		verifier_read_rest(w);
 	locks_abandon(w);
 
-	/* A job that is stopped in its ramp has measured nothing; one that finished there has no
-	 * more. */
 	w->slot->end_ns = clock_now(&w->clock);
 	w->slot->used_cpu_clock = w->clock.ns_per_tick;
-	if (w->verifies)
+	if (w->verifier)
 		verifier_end_measuring(w);
+	/* A job that finished in its ramp reports that work; one that was stopped, none. */
 	if (w->ramping && plan->ramp_spends_budget && !w->slot->stop)
 		w->slot->start_epoch_ms =
 			(system_clock_ns(CLOCK_REALTIME) - (w->slot->end_ns - w->slot->start_ns)) /
@@ -324,9 +338,9 @@ static void work(struct worker *w)
 		slot_set_state(w->arena, w->slot, JOB_FINISHING);
 		observe_end(plan, &w->slot->observation);
 	}
-	if (w->verifies && !w->slot->failed && !w->arena->interrupted && verifier_has_rest(w))
+	if (w->verifier && !w->slot->failed && !w->arena->interrupted && verifier_has_rest(w))
 		read_rest_unmeasured(w);
-	if (w->verifies)
+	if (w->verifier)
 		verifier_finish(w);
 	files_release_all(w);
 }

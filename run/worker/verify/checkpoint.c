@@ -8,7 +8,8 @@
 #include <stdio.h>
 
 #include "job/saved_states.h"
-#include "run/worker/worker.h"
+#include "run/worker/files.h"
+#include "run/worker/verify/verifier.h"
 
 #define SAVE_GAP_NS (20 * NS_PER_MS)
 
@@ -21,7 +22,7 @@ static void note_unsaved(struct slot *slot, const struct error *err)
 static void *save_when_changed(void *argument)
 {
 	struct worker *w = argument;
-	struct checkpoint *c = &w->verifier.checkpoint;
+	struct checkpoint *c = &w->verifier->checkpoint;
 	struct error err;
 
 	pthread_mutex_lock(&c->lock);
@@ -64,11 +65,11 @@ static void keep_other_state(const char *path, uint64_t targets)
 /* A state that was asked for by name must be savable before the first write. */
 int checkpoint_start(struct worker *w, struct error *err)
 {
-	const struct verify_policy *policy = w->verifier.policy;
-	struct checkpoint *c = &w->verifier.checkpoint;
+	const struct verify_policy *policy = w->verifier->policy;
+	struct checkpoint *c = &w->verifier->checkpoint;
 	int code;
 
-	c->state = *w->verifier.state;
+	c->state = *w->verifier->state;
 	c->state.targets = plan_targets_identity(w->plan);
 	c->state.cell_bytes = policy->format.cell_bytes;
 	keep_other_state(policy->state_path, c->state.targets);
@@ -86,7 +87,7 @@ int checkpoint_start(struct worker *w, struct error *err)
 
 uint64_t checkpoint_completed_writes(const struct worker *w)
 {
-	const struct verifier *v = &w->verifier;
+	const struct verifier *v = w->verifier;
 	const struct write_link *oldest = TAILQ_FIRST(&v->writes_in_flight);
 
 	return oldest ? w->io_us.all[oldest - v->write_links].write_index : v->writes_issued;
@@ -94,7 +95,7 @@ uint64_t checkpoint_completed_writes(const struct worker *w)
 
 uint64_t checkpoint_sound_writes(const struct worker *w)
 {
-	return min_u64(checkpoint_completed_writes(w), w->verifier.checkpoint.write_limit);
+	return min_u64(checkpoint_completed_writes(w), w->verifier->checkpoint.write_limit);
 }
 
 /* Each is then durable once it completes, whatever a flush says later. */
@@ -105,7 +106,7 @@ static bool writes_are_synchronous(const struct worker *w)
 
 static uint64_t flushed_writes(const struct worker *w)
 {
-	const struct verifier *v = &w->verifier;
+	const struct verifier *v = w->verifier;
 	const uint64_t completed = min_u64(checkpoint_sound_writes(w), v->checkpoint.flush_limit);
 
 	return writes_are_synchronous(w) ? completed
@@ -114,7 +115,7 @@ static uint64_t flushed_writes(const struct worker *w)
 
 static void note_progress(const struct worker *w, struct verify_state *state)
 {
-	const struct verifier *v = &w->verifier;
+	const struct verifier *v = w->verifier;
 	const struct slot *slot = &w->arena->slots[w->plan->index];
 
 	state->flushed_writes = max_u64(state->flushed_writes, flushed_writes(w));
@@ -127,7 +128,7 @@ static void note_progress(const struct worker *w, struct verify_state *state)
 
 void checkpoint_update(struct worker *w)
 {
-	struct checkpoint *c = &w->verifier.checkpoint;
+	struct checkpoint *c = &w->verifier->checkpoint;
 
 	if (!c->running ||
 	    (c->state.trusts_completion ? checkpoint_sound_writes(w) <= c->state.completed_writes
@@ -144,7 +145,7 @@ void checkpoint_update(struct worker *w)
 /* Linux reports a write-back error once, so a later flush that succeeds proves nothing. */
 void checkpoint_flushed(struct worker *w, uint32_t file, uint64_t completed, bool succeeded)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	const uint64_t first = minima_get(&v->first_unflushed, file);
 
 	if (!succeeded && !writes_are_synchronous(w)) {
@@ -158,7 +159,7 @@ void checkpoint_flushed(struct worker *w, uint32_t file, uint64_t completed, boo
 
 void checkpoint_flush_all(struct worker *w)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 
 	for (uint32_t i = 0; v->checkpoint.running && i < w->plan->workload.file_count; i++)
 		if (minima_get(&v->first_unflushed, i) != NEVER)
@@ -167,7 +168,7 @@ void checkpoint_flush_all(struct worker *w)
 
 void checkpoint_finish(struct worker *w)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	struct checkpoint *c = &v->checkpoint;
 	struct error err;
 

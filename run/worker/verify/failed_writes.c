@@ -1,4 +1,4 @@
-/* A search tree of ranges. A new one takes in those that it overlaps, so that no two do. */
+/* A search tree of ranges. A new one is merged with those that it overlaps, so that no two do. */
 #include "run/worker/verify/failed_writes.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* Gathers the states of the writers around a job. Those of this host's run are in their slots. */
 #include "job/saved_states.h"
-#include "run/worker/worker.h"
+#include "run/worker/verify/verifier.h"
 
 static bool run_together(const struct plan *a, const struct plan *b)
 {
@@ -67,7 +67,7 @@ static struct writer writer_of(struct worker *w, const struct plan *plan)
 
 static void add_writer(struct worker *w, struct access access, uint32_t own_file)
 {
-	struct history *h = &w->verifier.history;
+	struct history *h = &w->verifier->history;
 	const size_t place = place_of(h, access.plan);
 
 	if (!history_find(h, access.plan)) {
@@ -88,8 +88,8 @@ static bool may_follow(const struct plan *other, const struct plan *plan)
 
 static void add_writers(struct worker *w, struct pool *scratch, struct access own)
 {
-	const struct verify_policy *policy = w->verifier.policy;
-	struct history *h = &w->verifier.history;
+	const struct verify_policy *policy = w->verifier->policy;
+	struct history *h = &w->verifier->history;
 	const access_list around = writers_around(scratch, own);
 	struct sources sources = { 0 };
 
@@ -113,13 +113,13 @@ static void add_writers(struct worker *w, struct pool *scratch, struct access ow
 static void note_stream(struct worker *w, const struct plan *plan, uint32_t stream,
 			enum relation relation)
 {
-	*vec_push(&w->pool, &w->verifier.history.known_streams) =
+	*vec_push(&w->pool, &w->verifier->history.known_streams) =
 		(struct known_stream){ stream, plan_number(plan), relation };
 }
 
 static void note_earlier(struct worker *w, const struct plan *plan, uint32_t file)
 {
-	uint8_t *relation = &w->verifier.history.relations[plan_number(plan)];
+	uint8_t *relation = &w->verifier->history.relations[plan_number(plan)];
 
 	if (*relation != MAY_FOLLOW)
 		*relation = WROTE_EARLIER;
@@ -132,7 +132,7 @@ static void note_other_files(struct worker *w, const struct writer *writer)
 {
 	const struct plan *plan = writer->plan;
 
-	if (w->verifier.history.relations[plan_number(plan)] != MAY_FOLLOW)
+	if (w->verifier->history.relations[plan_number(plan)] != MAY_FOLLOW)
 		return;
 	for (uint32_t i = 0; i < plan->workload.file_count; i++)
 		note_stream(w, plan, state_stream(writer->state, i), UNRELATED);
@@ -150,7 +150,7 @@ static void allow_unknown_writers(struct worker *w, const struct plan *writer)
 			continue;
 		vec_for_each(use, &uses->list)
 			if (own->all_plans[use->plan].stage == writer->stage)
-				w->verifier.history.relations[use->plan] = MAY_FOLLOW;
+				w->verifier->history.relations[use->plan] = MAY_FOLLOW;
 	}
 }
 
@@ -162,8 +162,8 @@ static bool comes_before(const struct writer *other, const struct writer *writer
 /* Sets the relation of each other job to this writer, which may be the job itself. */
 static void relate_to(struct worker *w, const struct writer *writer)
 {
-	struct history *h = &w->verifier.history;
-	const bool is_reader = writer == &h->own && w->verifier.policy->has_sources;
+	struct history *h = &w->verifier->history;
+	const bool is_reader = writer == &h->own && w->verifier->policy->has_sources;
 
 	h->known_streams = (known_stream_list){ 0 };
 	vec_for_each(other, &h->others)
@@ -198,7 +198,7 @@ static bool leaves_tears(const struct writer *writer, const struct worker *w)
 
 static void survey_files(struct worker *w)
 {
-	struct history *h = &w->verifier.history;
+	struct history *h = &w->verifier->history;
 	const struct plan *plan = w->plan;
 
 	for (uint32_t i = 0; i < plan->workload.file_count && !plan->verify.pretends; i++) {
@@ -216,18 +216,18 @@ static void survey_files(struct worker *w)
 
 void history_list_others(struct worker *w)
 {
-	if (w->verifier.history.has_others)
+	if (w->verifier->history.has_others)
 		return;
-	w->verifier.history.has_others = true;
+	w->verifier->history.has_others = true;
 	survey_files(w);
 }
 
 void history_init(struct worker *w)
 {
-	const struct verify_policy *policy = w->verifier.policy;
-	struct history *h = &w->verifier.history;
+	const struct verify_policy *policy = w->verifier->policy;
+	struct history *h = &w->verifier->history;
 
-	h->own = (struct writer){ .plan = w->plan, .state = w->verifier.state };
+	h->own = (struct writer){ .plan = w->plan, .state = w->verifier->state };
 	h->has_others = !policy->stamps;
 	survey_files(w);
 	if (h->relations)
@@ -267,7 +267,7 @@ const struct write_stream *writer_stream(struct worker *w, struct writer *writer
 
 struct expectation history_expect(struct worker *w, const struct writer *writer)
 {
-	const struct verifier *v = &w->verifier;
+	const struct verifier *v = w->verifier;
 	const struct verify_policy *policy = &writer->plan->verify;
 	const struct verify_state *state = writer->state;
 	const bool is_blind = state_sure_writes(state) == NEVER;

@@ -3,20 +3,18 @@
 #define BRIO_RUN_WORKER_VERIFY_HISTORY_H
 
 #include "job/writers.h"
+#include "run/worker/loop.h"
 #include "workload/write_stream.h"
 
 #define NO_FILE UINT32_MAX
-
-struct worker;
 
 struct writer {
 	const struct plan *plan;
 	const struct verify_state *state;
 	const _Atomic uint64_t *issued_writes; /* NULL unless it runs beside this job */
-	uint32_t
-		*own_files; /* by its file: this job's number for it, or NO_FILE; NULL for itself */
-	bool may_follow;    /* the writer whose blocks are being checked */
-	bool overwrites;    /* its own blocks, or another writer's */
+	uint32_t *own_files; /* this job's index of each file, or NO_FILE; NULL for itself */
+	bool may_follow;     /* the writer whose blocks are being checked */
+	bool overwrites;     /* its own blocks, or another writer's */
 	struct write_stream *first, *search; /* made when they are needed */
 };
 
@@ -24,10 +22,9 @@ typedef VEC(struct known_stream) known_stream_list;
 
 struct history {
 	struct writer own;
-	VEC(struct writer)
-	others;		     /* the sources of a job that has them; else those that may follow */
-	access_list earlier; /* the writers before this job that are not among those */
-	uint8_t *relations;  /* for struct expectation, as are the streams */
+	VEC(struct writer) others; /* those that a reader checks; else those that may follow */
+	access_list earlier;	   /* the writers before this job that are not among those */
+	uint8_t *relations;	   /* for struct expectation, as are the streams */
 	known_stream_list known_streams;
 	bool has_others;	  /* a job that writes lists them only when it meets a tear */
 	bool has_tears;		  /* a cell may be a mix of writes */

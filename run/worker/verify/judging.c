@@ -6,7 +6,8 @@
 #include <stdio.h>
 
 #include "integrity/failure_log.h"
-#include "run/worker/worker.h"
+#include "run/worker/io_errors.h"
+#include "run/worker/verify/verifier.h"
 
 #define MOST_DUMPS 32
 #define REREADS 5
@@ -23,7 +24,7 @@ static void dump(const struct worker *w, const struct verify_failure *failure, c
 	char path[PATH_MAX];
 	FILE *file;
 
-	snprintf(path, sizeof(path), "%s/%s.%" PRIu64 ".%s", w->verifier.policy->dump_folder,
+	snprintf(path, sizeof(path), "%s/%s.%" PRIu64 ".%s", w->verifier->policy->dump_folder,
 		 basename(w->plan->files[failure->file].path), failure->offset, suffix);
 	file = fopen(path, "we");
 	if (file) {
@@ -35,7 +36,7 @@ static void dump(const struct worker *w, const struct verify_failure *failure, c
 /* What was expected can be written only if the write, or at least the pattern, is known. */
 static void dump_both(struct worker *w, const struct check *check)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	const struct block_format *format = check->format;
 	const struct verify_failure *failure = &check->judgement.failure;
 	struct write_id id = check->expected.write;
@@ -53,7 +54,7 @@ static void dump_both(struct worker *w, const struct check *check)
 /* Returns false if it was known already. */
 static bool record(struct worker *w, const struct verify_failure *failure)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	struct error err;
 
 	if (!failure_log_add(&v->counters->failures, failure))
@@ -90,7 +91,7 @@ static bool is_known_damage(const struct verifier *v, uint64_t place)
 
 void judge_buffer(struct worker *w, const struct io_u *io_u)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	const struct op *write = &io_u->last_write;
 	uint64_t place = verify_audit(&v->policy->format, io_u->buffers[OP_WRITE],
 				      io_u->filled_bytes, v->scratch);
@@ -113,10 +114,10 @@ void judge_buffer(struct worker *w, const struct io_u *io_u)
 	record(w, &failure);
 }
 
-/* A buffer that was checked after its last write has nothing more to answer for. */
+/* Checks the prefilled buffers that have been written since their last check. */
 static void judge_suspects(struct worker *w)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 
 	for (unsigned i = 0; i < v->suspect_count; i++) {
 		v->write_links[v->suspects[i]].is_suspect = false;
@@ -127,7 +128,7 @@ static void judge_suspects(struct worker *w)
 
 static void record_bad(struct worker *w, struct check *check)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	struct verify_failure *failure = &check->judgement.failure;
 	uint64_t place = failure->first_bad_offset - check->expected.write_start;
 
@@ -165,11 +166,10 @@ static void reread(struct worker *w, struct check *check)
 		target->close(handle);
 }
 
-/* With no state, or an old one, the latest run of the job that is met must have left every block.
- */
+/* With no state, or an old one, every block must come from the newest run found in any. */
 static bool follow_latest_run(struct worker *w, struct check *check)
 {
-	const struct verifier *v = &w->verifier;
+	const struct verifier *v = w->verifier;
 	const uint64_t nonce = check->judgement.later_nonce;
 
 	if (v->read_back.later_nonce || (nonce > v->state->nonce && read_back_restart(w, nonce)))
@@ -196,7 +196,7 @@ static void count(struct verifier *v, const struct check *check)
 
 void judge_conclude(struct worker *w, struct check *check)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	const struct judgement *judgement = &check->judgement;
 	struct error err;
 
@@ -231,25 +231,25 @@ void judge_conclude(struct worker *w, struct check *check)
 
 void judge_submit(struct worker *w, struct check *check)
 {
-	if (w->verifier.offload) {
+	if (w->verifier->offload) {
 		offload_submit(w, check);
 		return;
 	}
-	judge(&w->verifier, check);
+	judge(w->verifier, check);
 	judge_conclude(w, check);
 }
 
 void judge_drain(struct worker *w)
 {
 	loop_drain(w);
-	if (w->verifier.offload)
+	if (w->verifier->offload)
 		offload_drain(w);
 }
 
 /* As in fio, a failure lets the reads that are due finish, and then ends the job. */
 void judge_raise(struct worker *w)
 {
-	const struct verifier *v = &w->verifier;
+	const struct verifier *v = w->verifier;
 
 	judge_drain(w);
 	if (v->first_failure.code && !(w->plan->tolerated_errors & ERRORS_VERIFY))

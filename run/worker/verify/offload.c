@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "run/worker/worker.h"
+#include "run/worker/verify/verifier.h"
 
 #define ENTRIES_PER_THREAD 4
 
@@ -53,7 +53,7 @@ static void *judge_in_turn(void *argument)
 
 int offload_create(struct worker *w, uint64_t buffer_bytes, struct error *err)
 {
-	const struct verify_policy *policy = w->verifier.policy;
+	const struct verify_policy *policy = w->verifier->policy;
 	const uint64_t page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
 	struct offload *o = pool_new(&w->pool, struct offload, 1);
 	int code = 0;
@@ -71,7 +71,7 @@ int offload_create(struct worker *w, uint64_t buffer_bytes, struct error *err)
 		o->entries[i].data = pool_aligned(&w->pool, buffer_bytes, page_bytes);
 		o->entries[i].scratch = pool_new(&w->pool, char, buffer_bytes);
 	}
-	w->verifier.offload = o;
+	w->verifier->offload = o;
 	while (!code && o->thread_count < policy->threads) {
 		pthread_t *thread = &o->threads[o->thread_count];
 
@@ -87,7 +87,7 @@ int offload_create(struct worker *w, uint64_t buffer_bytes, struct error *err)
 /* Concludes the judgements that are ready, and waits until no more than "left" are out. */
 static void collect(struct worker *w, unsigned left)
 {
-	struct offload *o = w->verifier.offload;
+	struct offload *o = w->verifier->offload;
 
 	while (o->concluded < o->filled) {
 		struct entry *entry = &o->entries[o->concluded % o->entry_count];
@@ -107,7 +107,7 @@ static void collect(struct worker *w, unsigned left)
 
 void offload_submit(struct worker *w, const struct check *check)
 {
-	struct offload *o = w->verifier.offload;
+	struct offload *o = w->verifier->offload;
 	struct entry *entry = &o->entries[o->filled % o->entry_count];
 
 	collect(w, o->entry_count - 1);
@@ -127,7 +127,7 @@ void offload_drain(struct worker *w)
 
 void offload_destroy(struct worker *w)
 {
-	struct offload *o = w->verifier.offload;
+	struct offload *o = w->verifier->offload;
 
 	pthread_mutex_lock(&o->lock);
 	o->closing = true;

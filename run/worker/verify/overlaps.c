@@ -1,7 +1,7 @@
 /*
  * Files are cut into cells that are at least as long as any operation so far, and each io_u is
  * hashed by the cell in which its latest operation starts. So three cells at most can hold an
- * alternative. Reads are hashed apart from the rest, since any number of them may be in flight on
+ * overlap. Reads are hashed apart from the rest, since any number of them may be in flight on
  * one block.
  */
 #include "run/worker/verify/overlaps.h"

@@ -6,11 +6,14 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "run/worker/worker.h"
+#include "run/worker/files.h"
+#include "run/worker/limits.h"
+#include "run/worker/pace.h"
+#include "run/worker/verify/verifier.h"
 
 static void turn_to(struct worker *w, struct writer *writer, uint64_t until)
 {
-	struct read_back *r = &w->verifier.read_back;
+	struct read_back *r = &w->verifier->read_back;
 
 	r->writer = writer;
 	r->expected = history_expect(w, writer);
@@ -24,7 +27,7 @@ static void turn_to(struct worker *w, struct writer *writer, uint64_t until)
 
 void read_back_init(struct worker *w)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	const struct verify_policy *policy = v->policy;
 
 	v->read_back.in_flight = pool_new(&w->pool, struct own_op, w->policy.depth);
@@ -62,15 +65,15 @@ static bool is_within_run(const struct read_back *r)
 
 bool read_back_is_due(const struct worker *w)
 {
-	const struct read_back *r = &w->verifier.read_back;
+	const struct read_back *r = &w->verifier->read_back;
 
 	return is_within_run(r) || write_stream_is_before(&r->last.stream, r->until) ||
-	       r->later_nonce || next_source(&w->verifier);
+	       r->later_nonce || next_source(w->verifier);
 }
 
 bool read_back_restart(struct worker *w, uint64_t nonce)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	struct read_back *r = &v->read_back;
 	struct error err;
 
@@ -90,7 +93,7 @@ bool read_back_restart(struct worker *w, uint64_t nonce)
 
 static void begin_again(struct worker *w)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	const struct verify_state old = *v->state;
 
 	judge_drain(w);
@@ -108,22 +111,24 @@ static void begin_again(struct worker *w)
 
 static void begin_reading(struct worker *w)
 {
-	struct read_back *r = &w->verifier.read_back;
+	struct read_back *r = &w->verifier->read_back;
 
 	/* The cache can only be emptied of writes that have completed. */
 	if (!(w->plan->file.open_flags & O_DIRECT))
 		loop_drain(w);
-	r->is_reading = w->limits.suspended = true;
+	r->is_reading = true;
+	w->reads_own_writes = w->plan->verify.stamps;
+	limits_pause(w);
 	r->since_ns = clock_now(&w->clock);
 }
 
 static void end_reading(struct worker *w)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	struct read_back *r = &v->read_back;
 	uint64_t spent_ns;
 
-	r->is_reading = false;
+	r->is_reading = w->reads_own_writes = false;
 	if (v->pass_ended || !v->policy->backlog || v->first_failure.code)
 		judge_raise(w);
 	if (v->pass_ended && !w->source->ended && w->plan->workload.file_count > 1)
@@ -137,7 +142,7 @@ static void end_reading(struct worker *w)
 /* Returns false if nothing is due. */
 static bool begin_run(struct worker *w)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	struct read_back *r = &v->read_back;
 	struct writer *source;
 
@@ -167,7 +172,7 @@ static bool begin_run(struct worker *w)
 static uint64_t part_to_read(const struct worker *w, uint32_t file, struct region range,
 			     bool *is_due)
 {
-	const struct verifier *v = &w->verifier;
+	const struct verifier *v = w->verifier;
 	const struct block_format *format = &v->read_back.writer->plan->verify.format;
 	const uint64_t room = workload_buffer_bytes(&w->plan->workload);
 	const struct region *own;
@@ -187,7 +192,7 @@ static uint64_t part_to_read(const struct worker *w, uint32_t file, struct regio
 
 static void add_reads(struct worker *w)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	struct read_back *r = &v->read_back;
 	const struct writer *writer = r->writer;
 	uint32_t stream_file = NO_FILE, stream = 0;
@@ -217,7 +222,7 @@ static void add_reads(struct worker *w)
 
 bool read_back_fill(struct worker *w)
 {
-	struct read_back *r = &w->verifier.read_back;
+	struct read_back *r = &w->verifier->read_back;
 
 	if ((r->later_nonce || !is_within_run(r)) && !begin_run(w)) {
 		if (r->is_reading)
@@ -234,7 +239,7 @@ bool read_back_fill(struct worker *w)
 
 void read_back_judge(struct worker *w, const struct io_u *io_u)
 {
-	const struct read_back *r = &w->verifier.read_back;
+	const struct read_back *r = &w->verifier->read_back;
 	const struct own_op *read = &r->in_flight[io_u->index];
 	struct check check;
 

@@ -3,7 +3,7 @@
  * must be theirs. Where they wrote it more than once, read_back.c then checks that it is the last.
  */
 #include "job/fit.h"
-#include "run/worker/worker.h"
+#include "run/worker/verify/verifier.h"
 
 struct read_file {
 	struct block_format format; /* the writers' */
@@ -24,7 +24,7 @@ static struct expectation plain_expectation(const struct verifier *v)
 
 static void expect_sources(struct worker *w, const struct sources *sources, struct read_file *file)
 {
-	const struct verifier *v = &w->verifier;
+	const struct verifier *v = w->verifier;
 	const struct access first = *sources->writers.items;
 	const struct verify_state *state = history_find(&v->history, first.plan)->state;
 
@@ -64,7 +64,7 @@ static void mark_ranges(struct worker *w, const struct writer *writer)
 {
 	for (uint32_t i = 0; i < writer->plan->workload.file_count; i++)
 		if (writer->own_files[i] != NO_FILE)
-			block_map_set(&w->verifier.reader->written, writer->own_files[i],
+			block_map_set(&w->verifier->reader->written, writer->own_files[i],
 				      writer->plan->workload.regions[i], true);
 }
 
@@ -78,7 +78,7 @@ static void mark_written(struct worker *w, struct writer *writer)
 	while (write_stream_is_before(&stream, until) && !w->slot->stop)
 		for (unsigned i = write_stream_next(&stream, writes, until); i--;)
 			if (writer->own_files[writes[i].file] != NO_FILE)
-				block_map_set(&w->verifier.reader->written,
+				block_map_set(&w->verifier->reader->written,
 					      writer->own_files[writes[i].file],
 					      (struct region){ writes[i].offset, writes[i].bytes },
 					      true);
@@ -91,7 +91,7 @@ void reader_create(struct worker *w)
 	struct reader *reader = pool_new(&w->pool, struct reader, 1);
 	uint64_t block_bytes = 0;
 
-	w->verifier.reader = reader;
+	w->verifier->reader = reader;
 	reader->files = pool_new(&w->pool, struct read_file, workload->file_count);
 	for (uint32_t i = 0; i < workload->file_count; i++) {
 		const struct access own = { w->plan, i };
@@ -107,7 +107,7 @@ void reader_create(struct worker *w)
 	}
 	reader->written = block_map_new(&w->pool, workload, block_bytes);
 	reader->read = block_map_new(&w->pool, workload, block_bytes);
-	vec_for_each(writer, &w->verifier.history.others) {
+	vec_for_each(writer, &w->verifier->history.others) {
 		if (plan_has_known_writes(writer->plan))
 			mark_written(w, writer);
 		else
@@ -148,7 +148,7 @@ static bool holds_earlier_cell(const struct read_file *file, const char *cell, u
  */
 static void judge_unwritten(struct worker *w, const struct io_u *io_u, struct region part)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	const struct read_file *file = &v->reader->files[io_u->op.file];
 	const struct plan_file *planned = &w->plan->files[io_u->op.file];
 	const struct expectation expected = plain_expectation(v);
@@ -174,7 +174,7 @@ static void judge_unwritten(struct worker *w, const struct io_u *io_u, struct re
 
 void reader_judge(struct worker *w, const struct io_u *io_u)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	const struct op *op = &io_u->op;
 	const struct read_file *file = v->reader ? &v->reader->files[op->file] : NULL;
 	struct region part = { op->offset, op->bytes };

@@ -3,7 +3,7 @@
  * it is made of. For sectors with no tag, the writes that may have followed are made again.
  */
 #include "integrity/tear.h"
-#include "run/worker/worker.h"
+#include "run/worker/verify/verifier.h"
 
 /*
  * Nothing records how far a job had come when it crashed. So the search goes this far beyond the
@@ -30,13 +30,12 @@ static uint64_t writes_at_most(const struct worker *w, const struct writer *writ
 		return NEVER;
 	if (writer->issued_writes)
 		return *writer->issued_writes;
-	if (writer == &w->verifier.history.own && writer->plan->verify.stamps)
-		return w->verifier.writes_issued;
+	if (writer == &w->verifier->history.own && writer->plan->verify.stamps)
+		return w->verifier->writes_issued;
 	return state->complete && state->nonce == nonce ? writer_sure_writes(writer) : NEVER;
 }
 
-/* The blocks of state version 1 under dedupe cannot be made again, so any later write excuses them.
- */
+/* Under dedupe, a version 1 state cannot make its blocks again, so any later write passes. */
 static void try_write(struct tear *tear, struct write_id id, const struct op *write)
 {
 	if (verify_can_render(tear->format))
@@ -48,7 +47,7 @@ static void try_write(struct tear *tear, struct write_id id, const struct op *wr
 static void try_writer(const struct search *s, struct tear *tear, struct writer *writer)
 {
 	struct worker *w = s->w;
-	const struct read_back *read_back = &w->verifier.read_back;
+	const struct read_back *read_back = &w->verifier->read_back;
 	const struct expectation *expected = tear->reading->expected;
 	const uint64_t offset = tear->reading->offset,
 		       most = writes_at_most(w, writer, expected->write.nonce);
@@ -91,7 +90,7 @@ static void try_writer(const struct search *s, struct tear *tear, struct writer 
 
 static void try_writers(const struct search *s, struct tear *tear)
 {
-	struct verifier *v = &s->w->verifier;
+	struct verifier *v = s->w->verifier;
 
 	history_list_others(s->w);
 	if (tear->reading->expected->knowledge != KNOWN_ADDRESS)
@@ -106,7 +105,7 @@ static bool is_legal_tear(void *context, const struct block_format *format,
 			  const struct reading *reading)
 {
 	const struct search *s = context;
-	struct verifier *v = &s->w->verifier;
+	struct verifier *v = s->w->verifier;
 	struct tear tear;
 
 	tear_begin(&tear, format, reading, v->explained_sectors);
@@ -119,7 +118,7 @@ static bool is_legal_tear(void *context, const struct block_format *format,
 
 void tears_judge(struct worker *w, struct check *check, bool searches)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	struct search search = { w, check, searches };
 
 	if (!v->explained_sectors)

@@ -4,7 +4,7 @@
  * trims are issued before any reading back.
  */
 
-#include "run/worker/worker.h"
+#include "run/worker/verify/verifier.h"
 
 bool trims_choose(const struct verifier *v, const struct op *op)
 {
@@ -14,7 +14,7 @@ bool trims_choose(const struct verifier *v, const struct op *op)
 
 bool trims_fill(struct worker *w, bool catch_up)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	const struct verify_policy *policy = v->policy;
 	struct op writes[SOURCE_BLOCK_OPS];
 	unsigned count;
@@ -45,7 +45,7 @@ bool trims_fill(struct worker *w, bool catch_up)
 
 bool trims_judge(struct worker *w, const struct io_u *io_u)
 {
-	const struct verify_policy *policy = w->verifier.policy;
+	const struct verify_policy *policy = w->verifier->policy;
 	const char *data = io_u->buf;
 	struct check check = {
 		.expected.write.offset = io_u->op.offset,

@@ -1,7 +1,8 @@
 /* Stamps a job's writes, and decides when they are read back. */
 #include <errno.h>
 
-#include "run/worker/worker.h"
+#include "run/worker/files.h"
+#include "run/worker/verify/verifier.h"
 
 static bool trims(const struct plan *plan)
 {
@@ -11,7 +12,7 @@ static bool trims(const struct plan *plan)
 /* The job's source goes on after the last write that its state vouches for. */
 static void resume(struct worker *w)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	struct verify_state *state = v->state;
 	struct write_stream stream;
 
@@ -31,7 +32,7 @@ int verifier_create(struct worker *w, struct error *err)
 {
 	const struct verify_policy *policy = &w->plan->verify;
 	const struct workload *workload = &w->plan->workload;
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier = pool_new(&w->pool, struct verifier, 1);
 
 	*v = (struct verifier){
 		.policy = policy,
@@ -72,8 +73,8 @@ int verifier_create(struct worker *w, struct error *err)
 void verifier_end_ramp(struct worker *w)
 {
 	if (w->source->warming_up && !w->plan->workload.endless)
-		w->verifier.state->ramp_ios = w->source->ios_made;
-	w->verifier.read_back.since_ns = w->now_ns;
+		w->verifier->state->ramp_ios = w->source->ios_made;
+	w->verifier->read_back.since_ns = w->now_ns;
 	w->slot->read_back_ns = 0;
 }
 
@@ -84,7 +85,7 @@ void verifier_end_ramp(struct worker *w)
 static bool ends_loop(struct worker *w)
 {
 	const struct workload *workload = &w->plan->workload;
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	const uint64_t loops_read_back = v->loops_read_back;
 
 	if (w->source->ended || w->plan->file.renews || v->policy->backlog)
@@ -100,7 +101,7 @@ static bool ends_loop(struct worker *w)
 
 void verifier_end_pass(struct worker *w)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 
 	v->pass_ended = true;
 	v->owes_pass = false;
@@ -115,7 +116,7 @@ void verifier_end_pass(struct worker *w)
 
 void verifier_end_measuring(struct worker *w)
 {
-	const struct read_back *r = &w->verifier.read_back;
+	const struct read_back *r = &w->verifier->read_back;
 
 	if (r->is_reading && !w->plan->verify.backlog)
 		w->slot->read_back_ns += sub_saturating(w->slot->end_ns, r->since_ns);
@@ -124,7 +125,7 @@ void verifier_end_measuring(struct worker *w)
 /* Returns false if verify has no operations of its own to make. */
 static bool make_own_ops(struct worker *w)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	struct read_back *r = &v->read_back;
 
 	if (v->own_ops_issued < v->own_op_count)
@@ -140,7 +141,7 @@ static bool make_own_ops(struct worker *w)
 
 void verifier_refill(struct worker *w, unsigned max_ios)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	struct op *out = w->ops;
 
 	if (make_own_ops(w)) {
@@ -163,7 +164,7 @@ void verifier_refill(struct worker *w, unsigned max_ios)
 
 static bool has_unread_writes(const struct worker *w)
 {
-	const struct verifier *v = &w->verifier;
+	const struct verifier *v = w->verifier;
 
 	return v->own_ops_issued < v->own_op_count || read_back_is_due(w) ||
 	       (v->policy->reads_back && v->read_back.until < v->writes_issued);
@@ -171,7 +172,7 @@ static bool has_unread_writes(const struct worker *w)
 
 bool verifier_has_rest(const struct worker *w)
 {
-	const struct verifier *v = &w->verifier;
+	const struct verifier *v = w->verifier;
 
 	return has_unread_writes(w) || (v->policy->replays && v->offload) ||
 	       (v->reader && !v->reads_rest) || v->owes_pass;
@@ -180,7 +181,7 @@ bool verifier_has_rest(const struct worker *w)
 /* The source has made reads that were never issued. After a ramp, the pass is read afresh. */
 static void finish_pass(struct worker *w)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	const uint64_t done = w->plan->ramp_ns || w->plan->ramp_bytes ? 0 : v->reads_issued;
 	struct source *source = w->source = source_create(&w->plan->workload, false, &w->pool);
 
@@ -194,7 +195,7 @@ static void finish_pass(struct worker *w)
 
 void verifier_read_rest(struct worker *w)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 
 	if (v->owes_pass)
 		finish_pass(w);
@@ -209,15 +210,9 @@ void verifier_read_rest(struct worker *w)
 	loop_run(w);
 }
 
-void verifier_await_overlaps(struct worker *w, const struct op *op)
-{
-	while (!w->abandoned && overlaps_meet(w->overlaps, op))
-		loop_reap_until(w, NEVER);
-}
-
 static void stamp(struct worker *w, struct io_u *io_u)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	const struct block_format *format = &v->policy->format;
 	struct verified_file *file = &v->files[io_u->op.file];
 	const struct write_id id = { v->state->nonce, v->writes_issued++, io_u->op.offset,
@@ -247,7 +242,7 @@ static bool is_checked(const struct verifier *v, const struct op *op)
 
 void verifier_prepare(struct worker *w, struct io_u *io_u)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 	struct verified_file *file = &v->files[io_u->op.file];
 
 	if (io_u->op.kind == OP_WRITE) {
@@ -287,7 +282,7 @@ static void retire_write(struct verifier *v, const struct io_u *io_u)
 
 void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 
 	if (io_u->op.kind == OP_WRITE)
 		retire_write(v, io_u);
@@ -324,7 +319,7 @@ static const char *why_nothing_to_check(const struct plan *plan)
 
 static void require_check(struct worker *w)
 {
-	const struct verifier *v = &w->verifier;
+	const struct verifier *v = w->verifier;
 	const struct verify_counters *counters = v->counters;
 	const struct verify_policy *policy = v->policy;
 	struct error err;
@@ -341,7 +336,7 @@ static void require_check(struct worker *w)
 /* Later jobs read from the same storage, so to them a write counts once it has completed. */
 static void publish_state(struct worker *w)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 
 	v->state->completed_writes = min_u64(checkpoint_sound_writes(w), v->checkpoint.flush_limit);
 	v->state->complete = v->state->completed_writes == v->writes_issued;
@@ -350,7 +345,7 @@ static void publish_state(struct worker *w)
 
 void verifier_finish(struct worker *w)
 {
-	struct verifier *v = &w->verifier;
+	struct verifier *v = w->verifier;
 
 	v->counters->cut_short = has_unread_writes(w);
 	for (unsigned i = 0; i < w->policy.depth && !v->policy->pretends; i++)
@@ -366,8 +361,8 @@ void verifier_finish(struct worker *w)
 
 void verifier_destroy(struct worker *w)
 {
-	failed_writes_destroy(&w->verifier.failed_writes);
+	failed_writes_destroy(&w->verifier->failed_writes);
 	checkpoint_finish(w);
-	if (w->verifier.offload)
+	if (w->verifier->offload)
 		offload_destroy(w);
 }

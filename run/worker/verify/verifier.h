@@ -1,18 +1,4 @@
-/*
- * Verify, as a stage of the worker's loop. Its parts:
- *
- *   verifier.c       stamps writes, and decides when they are read back
- *   read_back.c      reads the last write to each block
- *   history.c        the jobs whose writes may be in this job's range, and how far each came
- *   reader.c         a job that only reads, after jobs that wrote
- *   judging.c        judges what was read, and records the failures
- *   tears.c          looks for the writes that a torn cell is made of
- *   overlaps.c       finds the I/O in flight that an operation must wait for
- *   failed_writes.c  remembers the places that a failed write has left unknown
- *   trims.c          trims a share of the writes, and expects zeros there
- *   offload.c        threads that take the judging off the worker (verify_async)
- *   checkpoint.c     which writes have been flushed, and the state file that says so
- */
+/* Verify, as a hook of the worker's loop. */
 #ifndef BRIO_RUN_WORKER_VERIFY_VERIFIER_H
 #define BRIO_RUN_WORKER_VERIFY_VERIFIER_H
 
@@ -22,7 +8,6 @@
 #include "lib/minima.h"
 #include "run/worker/verify/failed_writes.h"
 #include "run/worker/verify/history.h"
-#include "run/worker/verify/overlaps.h"
 #include "workload/last_writes.h"
 
 /* One read on its way to a judgement. */
@@ -109,8 +94,7 @@ struct verifier {
 	uint64_t reads_issued;
 
 	struct failed_writes failed_writes;
-	/* The io_us whose prefilled buffers have been written out since a bad block had them
-	 * checked. */
+	/* The io_us that have written since their prefilled buffers were last checked. */
 	unsigned *suspects, suspect_count;
 	VEC(uint64_t) damaged_places; /* in prefilled buffers */
 	struct error first_failure;   /* it ends the job once this round of reads is over */
@@ -139,9 +123,6 @@ void verifier_read_rest(struct worker *w);
 /* Before an operation is timed, and after it has completed. */
 void verifier_prepare(struct worker *w, struct io_u *io_u);
 void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded);
-
-/* Waits until nothing in flight overlaps the operation, where one of the two writes. */
-void verifier_await_overlaps(struct worker *w, const struct op *op);
 
 void read_back_init(struct worker *w);
 bool read_back_is_due(const struct worker *w);

@@ -1,0 +1,80 @@
+/* What the parts of a worker share: the state of the loop, and the calls that wait in it. */
+#ifndef BRIO_RUN_WORKER_LOOP_H
+#define BRIO_RUN_WORKER_LOOP_H
+
+#include "job/plan.h"
+#include "lib/clock.h"
+#include "run/arena.h"
+#include "workload/source.h"
+
+struct worker {
+	/* Copies of what the loop uses, so that it follows no pointer to reach them. */
+	struct ioengine engine;
+	struct queue_policy policy;
+	struct measure_policy measure;
+	void *queue;
+	struct slot *slot;
+	struct clock clock;
+	uint64_t now_ns; /* the latest reading */
+
+	struct io_u_pool io_us;
+	struct worker_file *files;
+	struct io_u **batch; /* filled, and not yet submitted */
+	struct io_u **reaped;
+	unsigned batched, in_flight;
+	unsigned features; /* which form of the loop runs */
+	struct op ops[SOURCE_BLOCK_OPS];
+
+	const struct plan *plan;
+	struct arena *arena; /* NULL under worker_run_aside() */
+	const _Atomic uint32_t *outer_stop;
+	struct pool pool;
+	struct source *source;
+
+	/* Each part defines its own state. The last four are NULL unless the job needs them. */
+	struct held_files *held;
+	struct pacer *pacer;
+	struct limits *limits;
+	struct suspension *suspension;
+	struct verifier *verifier;
+	struct recorder *recorder;
+	struct held_lock *locks;
+	struct overlaps *overlaps;
+
+	uint64_t call_bytes; /* the most that the engine moves in one call; 0 if it does not cut */
+	uint64_t scheduled_ns; /* when its rate wants the next I/O to start; 0 without one */
+	uint64_t alarm_ns;     /* the end of the ramp, and then of the run */
+	uint64_t next_usage_ns;
+	struct cpu_usage usage_at_start;
+	struct rng priority_rng;
+	bool paced, prioritizes, logs_ios; /* hooks that see each I/O */
+	bool reads_own_writes; /* verify is reading back, which no rate or think time slows */
+	bool ramping;
+	bool stopping;	  /* no more I/O is to be started */
+	bool abandoned;	  /* the engine broke with I/O in flight, so the buffers must stay */
+	bool renewal_due; /* unlink_each_loop is to remove the files */
+	bool full;	  /* fill_device has met the end of the space */
+};
+
+static inline void worker_stop(struct worker *w)
+{
+	w->stopping = true;
+	w->slot->due_ns = 0;
+}
+
+/* Handles whatever is due. Returns false when the job is to stop. */
+bool worker_attend(struct worker *w);
+
+/* To be asked once after each block of operations in the ramp, which it counts. */
+bool worker_ramp_is_over(struct worker *w);
+void worker_end_ramp(struct worker *w);
+void worker_fail(struct worker *w, const struct error *err);
+
+/* Issues operations until the job ends, and waits for those in flight. */
+void loop_run(struct worker *w);
+
+/* Submits the batch, and collects at least one completion unless the deadline comes first. */
+void loop_reap_until(struct worker *w, uint64_t deadline_ns);
+void loop_drain(struct worker *w);
+
+#endif
