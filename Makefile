@@ -108,8 +108,9 @@ $(UNIT_OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/compile.stamp
 	$(if $(CMOCKA_LIBS),,$(error the unit tests need cmocka: run ./configure --install-deps))
 	$(call show,CC,$<) $(CC) $(ALL_CFLAGS) $(CMOCKA_CFLAGS) -MMD -MP -c -o $@ $<
 
+$(BUILD)/unit/worker_loop: private WRAPS := -Wl,--wrap=system_clock_ns,--wrap=syscall
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/t/%.o $(CORE_OBJECTS) $(BUILD)/link.stamp
-	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(CMOCKA_LIBS) $(LIBS)
+	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(WRAPS) $(CMOCKA_LIBS) $(LIBS)
 
 # Rigs are instruments, not subjects: they are built without sanitizers.
 $(FUSE_SOURCES:t/%.c=$(BUILD)/%): private RIG_FLAGS := $(FUSE_CFLAGS) $(FUSE_LIBS)
