@@ -1,5 +1,5 @@
 /* Gathers the runs of a study into results. */
-#include "stats/join.h"
+#include "result/join.h"
 #include "study/study.h"
 
 /* A comparison leaves out a pass in which only one of the two sides ran. */

@@ -1,6 +1,6 @@
 /* The two runners: for this machine, and for the hosts of a cluster. */
 #include "job/check/guard.h"
-#include "stats/join.h"
+#include "result/join.h"
 #include "study/study.h"
 
 static uint64_t layout_bytes(const struct plan_set *set)

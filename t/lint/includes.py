@@ -36,7 +36,7 @@ ONLY = {
 }
 
 # Headers that a module may include although they are not below it.
-ALSO = {"stats": {"result/join.h"}, "run/supervisor": {"report/report.h"}}
+ALSO = {"run/supervisor": {"report/report.h"}}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]*)"')
 
