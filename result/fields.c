@@ -7,14 +7,14 @@
 	_Generic(value, int: FIELD_COUNT, unsigned: FIELD_COUNT, uint16_t: FIELD_COUNT,            \
 		 uint64_t: FIELD_COUNT, uint128: FIELD_COUNT, bool: FIELD_BOOL,                    \
 		 double: FIELD_REAL, const char *: FIELD_TEXT, default: FIELD_OTHER)
-#define FIELD(name, item, key, kind, storage, merge, fields)                                       \
-	{ key, offsetof(STRUCT, name), sizeof(__typeof__(MEMBER(item))),                           \
-	  sizeof(__typeof__(MEMBER(name))) / sizeof(__typeof__(MEMBER(item))), kind, storage,      \
-	  MERGE_##merge, fields }
-#define KEYED(name, key, storage, merge) FIELD(name, name, key, KIND(MEMBER(name)), storage, merge, NULL)
+#define FIELD(name, items, key, kind, storage, merge, fields)                                      \
+	{ key, offsetof(STRUCT, name), sizeof(__typeof__(MEMBER(name))) / (items), items, kind,    \
+	  storage, MERGE_##merge, fields }
+#define KEYED(name, key, storage, merge) FIELD(name, 1, key, KIND(MEMBER(name)), storage, merge, NULL)
 #define ROW(name, storage, merge) KEYED(name, #name, storage, merge)
-#define ARRAY(name, key, storage, merge) FIELD(name, name[0], key, KIND(*MEMBER(name)), storage, merge, NULL)
-#define NESTED(name, fields, merge) FIELD(name, name, #name, FIELD_STRUCT, SENT, merge, fields)
+#define ARRAY(name, key, storage, merge)                                                           \
+	FIELD(name, ARRAY_SIZE(MEMBER(name)), key, KIND(*MEMBER(name)), storage, merge, NULL)
+#define NESTED(name, fields, merge) FIELD(name, 1, #name, FIELD_STRUCT, SENT, merge, fields)
 #define END { .item_bytes = sizeof(STRUCT) }
 
 #define STRUCT struct latency_result
@@ -64,7 +64,7 @@ const struct field direction_fields[] = {
 	NESTED(scheduled, latency_fields, LATENCY),
 	NESTED(sampled_bytes, rate_fields, FIELDS),
 	NESTED(sampled_ios, rate_fields, FIELDS),
-	FIELD(priorities, priorities, "priorities", FIELD_LIST, SENT, PRIORITIES, priority_fields),
+	FIELD(priorities, 1, "priorities", FIELD_LIST, SENT, PRIORITIES, priority_fields),
 	ROW(priorities_of_lat, IMPORTED, NONE),
 	ROW(timeline, IMPORTED, NONE),
 	END
@@ -114,7 +114,7 @@ const struct field job_fields[] = {
 	ROW(cpu.major_faults, IMPORTED, SUM),
 	ROW(cpu.minor_faults, IMPORTED, SUM),
 	ROW(steady, IMPORTED, FIRST),
-	FIELD(ddir, ddir[0], "directions", FIELD_STRUCT, SENT, DIRECTION, direction_fields),
+	FIELD(ddir, RESULT_DDIRS, "directions", FIELD_STRUCT, SENT, DIRECTION, direction_fields),
 	ROW(sync_ios, IMPORTED, SUM),
 	NESTED(sync, latency_fields, LATENCY),
 	ARRAY(depths, "queued", SAVED, SUM),
