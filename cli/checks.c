@@ -78,7 +78,7 @@ static int check_variants_differ(const struct study *study, struct error *err)
 		return fail(err, EINVAL, "the two sides differ only in %s", phrase);
 	vec_for_each(axis, &study->command->sweep.axes) {
 		period /= axis->count;
-		for (size_t point = period; point < study->point_count; point++) {
+		for (size_t point = period; period && point < study->point_count; point++) {
 			const struct variant *v = &variants[point * sides],
 					     *before = v - period * sides;
 

@@ -109,8 +109,8 @@ void barriers_take(struct barriers *m, struct host *host, struct reader *r,
 /* Nobody waits for this host any more. */
 void barriers_leave(struct barriers *m, const struct host *host);
 /* Moves the times of a host's result to the controller's clock, and within these bounds. */
-void barriers_convert(const struct participant *participant, struct result *result,
-		      uint64_t from_ns, uint64_t to_ns);
+void barriers_convert(const struct participant *a, struct result *result, uint64_t from_ns,
+		      uint64_t to_ns);
 
 struct stages {
 	struct pool pool;

@@ -64,10 +64,10 @@ static void timelines_add_up_from_each_start(void **state)
 	sum = merged(members, ARRAY_SIZE(members)).jobs->ddir[DDIR_READ].timeline;
 	assert_int_equal(sum.count, ARRAY_SIZE(seconds));
 	for (size_t i = 0; i < ARRAY_SIZE(seconds); i++) {
-		const struct timeline_point point = { seconds[i] * NS_PER_SEC, ios[i], 2 * ios[i],
-						      3 * ios[i] };
-
-		assert_memory_equal(&sum.items[i], &point, sizeof(point));
+		assert_int_equal(sum.items[i].time_ns, seconds[i] * NS_PER_SEC);
+		assert_int_equal(sum.items[i].ios, ios[i]);
+		assert_int_equal(sum.items[i].bytes, 2 * ios[i]);
+		assert_int_equal(sum.items[i].latency_sum_ns, 3 * ios[i]);
 	}
 }
 
