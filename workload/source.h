@@ -29,7 +29,7 @@ struct source {
 struct source_type {
 	size_t state_bytes;
 	void (*init)(struct source *source, struct pool *pool);
-	/* The copy is zeroed, or was a copy of this workload's and has memory to use again. */
+	/* The copy goes on from the same place. It is zeroed, or an earlier copy to overwrite. */
 	void (*copy)(struct source *copy, const struct source *source, struct pool *pool);
 	void (*end_warm_up)(struct source *source); /* optional */
 	void (*fill)(struct source *source, struct op ops[SOURCE_BLOCK_OPS], unsigned max_ios);
@@ -46,16 +46,6 @@ static inline struct source *source_create(const struct workload *workload, bool
 	*source = (struct source){ type, workload, .warming_up = warming_up };
 	type->init(source, pool);
 	return source;
-}
-
-/* Returns a source that goes on from where this one stands. "old" is NULL, or an earlier copy. */
-static inline struct source *source_copy(struct source *old, const struct source *source,
-					 struct pool *pool)
-{
-	struct source *copy = old ? old : pool_array(pool, 1, source->type->state_bytes);
-
-	source->type->copy(copy, source, pool);
-	return copy;
 }
 
 /* The whole budget starts here. Offsets go on from where they are. */

@@ -11,8 +11,11 @@ void write_stream_init(struct write_stream *stream, const struct workload *workl
 void write_stream_copy(struct write_stream *copy, const struct write_stream *stream,
 		       struct pool *pool)
 {
-	struct source *source = source_copy(copy->source, stream->source, pool);
+	const struct source_type *type = stream->source->type;
+	struct source *source =
+		copy->source ? copy->source : pool_array(pool, 1, type->state_bytes);
 
+	type->copy(source, stream->source, pool);
 	*copy = *stream;
 	copy->source = source;
 }

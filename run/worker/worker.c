@@ -337,25 +337,24 @@ static void work(struct worker *w)
 	if (w->arena) {
 		slot_set_state(w->arena, w->slot, JOB_FINISHING);
 		observe_end(plan, &w->slot->observation);
+		if (w->verifier && !w->slot->failed && !w->arena->interrupted &&
+		    verifier_has_rest(w))
+			read_rest_unmeasured(w);
 	}
-	if (w->verifier && !w->slot->failed && !w->arena->interrupted && verifier_has_rest(w))
-		read_rest_unmeasured(w);
 	if (w->verifier)
 		verifier_finish(w);
 	files_release_all(w);
 }
 
-static int pin_memory(const struct plan *plan, struct memory *pinned, struct error *err)
+static int set_up_process(struct worker *w, struct memory *pinned, struct error *err)
 {
-	uint64_t bytes = plan->memory.locked_bytes;
-
-	return bytes && memory_get_locked(bytes, pinned, err) ? fail_within(err, "lockmem: ") : 0;
-}
-
-static int set_up_with_helpers(struct worker *w, struct error *err)
-{
+	const uint64_t locked_bytes = w->plan->memory.locked_bytes;
 	int status;
 
+	if (apply_process_policy(w->plan, err))
+		return -1;
+	if (locked_bytes && memory_get_locked(locked_bytes, pinned, err))
+		return fail_within(err, "lockmem: ");
 	if (needs_helpers_counted(w->plan))
 		helpers_watch();
 	status = set_up(w, err);
@@ -368,8 +367,7 @@ static void run_plan(struct worker *w)
 	struct memory pinned = { 0 };
 	struct error err;
 
-	if (apply_process_policy(w->plan, &err) || pin_memory(w->plan, &pinned, &err) ||
-	    set_up_with_helpers(w, &err)) {
+	if (set_up_process(w, &pinned, &err)) {
 		slot_fail(w->slot, &err);
 	} else {
 		observe_files(w->plan, &w->slot->observation);
