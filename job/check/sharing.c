@@ -415,7 +415,8 @@ static void list_jobs(struct pool *pool, struct sharing *s)
 		plan->all_plans = s->set->plans.items;
 		*vec_push(pool, &s->jobs) = plan;
 	}
-	qsort(s->jobs.items, s->jobs.count, sizeof(const struct plan *), by_stage);
+	if (s->jobs.count)
+		qsort(s->jobs.items, s->jobs.count, sizeof(const struct plan *), by_stage);
 }
 
 /* What a job is to check may depend on remote jobs, so that is judged only once they are known. */

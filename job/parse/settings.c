@@ -131,12 +131,13 @@ static int check_engine(const struct options *options, const text_list *global_e
 
 static int assign(struct assignment *a, const struct option_row *row, const char *value)
 {
+	struct assignment of_engine = *a;
 	struct option_row own;
 
 	if (!is_engine_row(row))
 		return option_assign(a, row, value, a->options);
 	own = engine_row_of(engine_option_find(a->options->ioengine, row->name));
-	return option_assign(a, &own, value, a->options->engine_config);
+	return option_assign(&of_engine, &own, value, a->options->engine_config);
 }
 
 static int assign_defaults(struct assignment *a, size_t first, size_t end)

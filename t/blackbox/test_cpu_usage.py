@@ -2,7 +2,8 @@
 
 from .harness import MIB, Case, brio_only, cases, flags, needs
 
-ZEROS = "filename=/dev/zero size=64m bs=4m io_size=4g iodepth=2"
+# Enough work that the set-up, whose cost varies, is a small share.
+ZEROS = "filename=/dev/zero size=64m bs=2m io_size=24g iodepth=2"
 URING = f"{ZEROS} ioengine=io_uring"
 TIMED = ["bash", "-c", 'TIMEFORMAT="%U %S"; { time "$@" 2>&3; } 3>&2 2>used', "-"]
 

@@ -10,6 +10,11 @@ PAUSE_SEC = 2
 LIMIT_NS = 1.9e9
 
 
+def has_stopped(task):
+    """One that waits for the stalled request stops when that returns."""
+    return (task / "stat").read_text().rpartition(")")[2].split()[0] in "TD"
+
+
 @brio_only
 class Suspension(Case):
     def run_with(self, options, suspends):
@@ -21,6 +26,7 @@ class Suspension(Case):
         self.wait_until(lambda: len(rig.requests(kind)) >= 2, "the stall")
         if suspends:
             os.killpg(run.pid, SIGSTOP)
+            self.wait_until(lambda: all(map(has_stopped, run.tasks())), "the threads to stop")
             rig.release_stalls()
             time.sleep(PAUSE_SEC)
             os.killpg(run.pid, SIGCONT)
