@@ -29,7 +29,7 @@ static int set_up(void **state)
 		.plan = { .files = &rig.file,
 			  .queue.depth = 2,
 			  .control.io_timeout_ns = 1000 * MS },
-		.set.plans = { &rig.plan, 1 },
+		.set.plans = { &rig.plan, 1, 1 },
 		.job = { &rig.plan, .launched = true,
 			 .task = { .is_thread = true, .alive = true } },
 		.run = { .pool = &pool, .set = &rig.set, .jobs = &rig.job, .job_count = 1 },
