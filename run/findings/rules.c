@@ -187,7 +187,7 @@ static void find_skipped_tails(struct finder *f, const struct job_evidence *e)
 		return;
 	unit = io_unit(w);
 	for (const struct region *r = w->regions; r < w->regions + w->file_count; r++)
-		skipped += r->bytes < smallest ? r->bytes : r->bytes % unit;
+		skipped += r->bytes < smallest || !unit ? r->bytes : r->bytes % unit;
 	if (ratio_of(skipped, total) <= 0.1)
 		return;
 	finding_add(

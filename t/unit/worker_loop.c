@@ -242,6 +242,13 @@ static void continue_on_error_passes_over_a_refused_io(void **state)
 	assert_int_equal(slot->total_errors, 1);
 }
 
+/* A worker that cannot reap never frees its buffers, since the kernel may still write to them. */
+const char *leak_suppressions(void) __asm__("__lsan_default_suppressions");
+const char *leak_suppressions(void)
+{
+	return "leak:a_failure_to_reap_ends_the_job";
+}
+
 static void a_failure_to_reap_ends_the_job(void **state)
 {
 	require_end(RUN("ioengine=queued iodepth=2 size=16k", .reap_error = EBADF), EBADF, 0, 0);
