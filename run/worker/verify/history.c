@@ -45,8 +45,9 @@ static struct writer writer_of(struct worker *w, const struct plan *plan)
 {
 	const struct verify_counters *counters =
 		plan->remote ? NULL : &w->arena->slots[plan->index].verify;
-	const struct verify_state *latest =
-		counters ? &counters->state : &plan->remote->final_state;
+	const struct verify_state *latest = plan->remote
+						    ? &plan->remote->final_state
+						    : &w->arena->slots[plan->index].verify.state;
 	const bool is_beside =
 		plan->verify.stamps && !plan->is_finished && run_together(plan, w->plan);
 	const bool has_ended = plan_precedes(plan, w->plan) && latest->plan_hash;
