@@ -65,7 +65,7 @@ static void set_figures(struct job_result *job, double speed, double latency)
 static enum gate simulate(const struct scenario *s, const struct comparison_request *request,
 			  struct rng *rng, double drop)
 {
-	double speeds[2][LONGEST_SIDE], inverse_latencies[2][LONGEST_SIDE];
+	double speeds[2][LONGEST_SIDE] = { 0 }, inverse_latencies[2][LONGEST_SIDE] = { 0 };
 	struct comparison comparison;
 	struct pool pool = { 0 };
 	struct error err;
@@ -73,7 +73,8 @@ static enum gate simulate(const struct scenario *s, const struct comparison_requ
 	for (size_t job = 0; job < s->jobs; job++) {
 		draw_pairs(&s->noise, rng, speeds[0], speeds[1], s->runs);
 		draw_pairs(&s->noise, rng, inverse_latencies[0], inverse_latencies[1], s->runs);
-		for (size_t i = 0; i < s->runs; i++) {
+		for (size_t i = 0; i < request->base.runs.count && i < request->new.runs.count;
+		     i++) {
 			set_figures(&request->base.runs.items[i].jobs[job], speeds[0][i],
 				    1 / inverse_latencies[0][i]);
 			set_figures(&request->new.runs.items[i].jobs[job],
@@ -92,8 +93,9 @@ static enum gate simulate(const struct scenario *s, const struct comparison_requ
 static void false_alarms_are_rare_and_drops_are_caught(void **state)
 {
 	static const char *const rules[] = { "iops<-10%", "bw<-10%", "lat>+10%" };
-	const long trials =
-		getenv("GATE_TRIALS") ? strtol(getenv("GATE_TRIALS"), NULL, 10) : TRIALS;
+	const char *asked = getenv("GATE_TRIALS");
+	const long trials = asked ? strtol(asked, NULL, 10) : TRIALS;
+	const size_t scenario_count = ARRAY_SIZE(scenarios);
 	/* Three standard deviations of a rate of 2%, measured so many times. */
 	const double slack = 3 * sqrt(2.0 * 98 / (double)trials);
 	const double step = 100 / (double)trials;
@@ -129,7 +131,7 @@ static void false_alarms_are_rare_and_drops_are_caught(void **state)
 		all_alarms += alarms;
 	}
 	assert_int_equal(misses, 0);
-	require(all_alarms < 2.0 * ARRAY_SIZE(scenarios), "%g", all_alarms);
+	require(all_alarms < 2.0 * (double)scenario_count, "%g", all_alarms);
 }
 
 /* One figure's p-value is that of the exact rank test, which counts as follows. */
