@@ -71,7 +71,9 @@ def instructions(command: list[str], folder: Path) -> int:
 
 
 def calls(command: list[str], folder: Path) -> int:
-    output = run(["strace", "-f", "-c", "-U", "calls,name", *command], folder)
+    """A verify state is saved by the clock, and the wait for its fsync makes calls of its own."""
+    output = run(["strace", "-f", "-c", "-U", "calls,name", *command, "--verify_state_save=0"],
+                 folder)
     return int(re.findall(r"(\d+) total", output)[0])
 
 
