@@ -11,11 +11,21 @@
 
 struct suspension {
 	uint64_t checked_ns, continued_ns; /* the latest check, and the SIGCONT that it knew of */
+	uint64_t asked_ns, answer_ns;	   /* the same, for the latest I/O that was a suspect */
 };
 
 bool suspension_excludes(struct worker *w, uint64_t start_ns, uint64_t done_ns)
 {
-	if (done_ns - start_ns < LEAST_SUSPECT_NS || signals_last_continued_ns() <= start_ns)
+	struct suspension *s = w->suspension;
+
+	if (done_ns - start_ns < LEAST_SUSPECT_NS)
+		return false;
+	/* In a deep queue, the call for one I/O would make the next a new maximum too. */
+	if (done_ns >= s->asked_ns + LEAST_SUSPECT_NS) {
+		s->asked_ns = done_ns;
+		s->answer_ns = signals_last_continued_ns();
+	}
+	if (s->answer_ns <= start_ns)
 		return false;
 	w->slot->counters.untimed_ios++;
 	return true;
@@ -24,7 +34,8 @@ bool suspension_excludes(struct worker *w, uint64_t start_ns, uint64_t done_ns)
 void suspension_begin(struct worker *w)
 {
 	w->suspension = w->suspension ? w->suspension : pool_new(&w->pool, struct suspension, 1);
-	*w->suspension = (struct suspension){ w->now_ns, signals_last_continued_ns() };
+	*w->suspension =
+		(struct suspension){ w->now_ns, .continued_ns = signals_last_continued_ns() };
 }
 
 void suspension_check(struct worker *w, uint64_t was_due_ns)

@@ -71,9 +71,7 @@ def instructions(command: list[str], folder: Path) -> int:
 
 
 def calls(command: list[str], folder: Path) -> int:
-    """A verify state is saved by the clock, and the wait for its fsync makes calls of its own."""
-    output = run(["strace", "-f", "-c", "-U", "calls,name", *command, "--verify_state_save=0"],
-                 folder)
+    output = run(["strace", "-f", "-c", "-U", "calls,name", *command], folder)
     return int(re.findall(r"(\d+) total", output)[0])
 
 
