@@ -585,7 +585,7 @@ const struct option_row general_rows[] = {
 	       "Round the trace's offsets down to this power of two"),
 	OPTION("replay_time_scale", number, trace.edits.speed_percent,
 	       "The speed of the replay, as a percentage of the trace's", .fallback = "100", .min = 1),
-	OPTION("replay_skip", trace_actions, trace.edits.skipped, "Leave these out of the replay",
+	OPTION("replay_skip", choices, trace.edits.skipped, "Leave these out of the replay",
 	       CHOICES({ "read", 1 << TRACE_READ }, { "write", 1 << TRACE_WRITE },
 		       { "trim", 1 << TRACE_TRIM },
 		       { "sync", 1 << TRACE_SYNC | 1 << TRACE_DATASYNC })),

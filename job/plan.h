@@ -12,9 +12,9 @@
 #include "io_u.h"
 #include "job/control.h"
 #include "job/logs.h"
-#include "job/priorities.h"
-#include "job/reporting.h"
+#include "lib/ioprio.h"
 #include "lib/table.h"
+#include "result/result.h"
 #include "sys/host.h"
 #include "sys/identity.h"
 #include "sys/target.h"
@@ -238,6 +238,39 @@ struct process_policy {
 	const cpu_set_t *cpus; /* NULL for any */
 	int nice;
 	uint16_t ioprio; /* 0 to leave it alone */
+};
+
+/* With no class, a priority is best effort. */
+static inline uint16_t ioprio_of(uint64_t class, uint64_t level, uint64_t hint)
+{
+	return ioprio_make(class ? class : PRIORITY_BEST_EFFORT, level, hint);
+}
+
+/* This percentage of the I/Os of one size has this priority. */
+struct priority_share {
+	uint64_t bytes; /* 0 for every size */
+	unsigned percent;
+	uint16_t ioprio; /* in an option, 0 leaves it to cmdprio_class, cmdprio and cmdprio_hint */
+};
+
+typedef VEC(struct priority_share) priority_shares;
+
+/* For one direction. With no shares, it is empty, and every I/O has the job's priority. */
+struct priority_rule {
+	priority_shares shares;
+	uint16_t ioprios[MAX_PRIORITIES]; /* each once, and the job's own first */
+	unsigned ioprio_count;
+};
+
+struct priority_policy {
+	bool per_command; /* some rule has shares */
+	struct priority_rule rules[DDIR_COUNT];
+	uint64_t seed;
+};
+
+struct reporting_policy {
+	bool hidden;		   /* its figures are left out of the report */
+	struct steady_goal steady; /* all zero if it has none */
 };
 
 /* A job of another host. Its plan has only what job/outline.h says. */

@@ -66,4 +66,8 @@ struct sources {
 
 struct sources sources_of(struct pool *pool, struct access reader);
 
+/* Tells each job what the others do to its files, and refuses what verify cannot check (sharing.c).
+ */
+int plans_relate(struct plan_set *set, struct error *err);
+
 #endif

@@ -37,13 +37,6 @@ struct change {
 	bool is_own;		      /* a file that brio made or named */
 };
 
-static const char *describe(struct pool *pool, const struct signature *signature)
-{
-	return pool_printf(pool, "the signature %s (%s) at offset %" PRIu64 "%s%s", signature->type,
-			   signature->usage, signature->offset, signature->behind ? " of " : "",
-			   signature->behind ? signature->behind : "");
-}
-
 static void ask(struct guard *guard, char *question)
 {
 	if (table_add(&guard->questions, guard->pool, question))
@@ -87,7 +80,10 @@ static int check_signature(struct guard *guard, const struct change *c,
 			   const struct signature *signature)
 {
 	struct pool *pool = guard->pool;
-	const char *what = describe(pool, signature);
+	const char *what = pool_printf(pool, "the signature %s (%s) at offset %" PRIu64 "%s%s",
+				       signature->type, signature->usage, signature->offset,
+				       signature->behind ? " of " : "",
+				       signature->behind ? signature->behind : "");
 
 	if (policy_of(guard, c) == SIGNATURES_NEVER)
 		return fail(guard->err, EPERM,

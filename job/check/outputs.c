@@ -12,15 +12,14 @@ void plan_protect(struct pool *pool, struct table *table, const struct plan *pla
 		*place = pool_strdup(pool, plan->name);
 }
 
-void plan_protect_pattern(struct pool *pool, struct plan_set *set, const struct plan *plan,
-			  const struct pattern *pattern)
+void plan_protect_path(struct pool *pool, struct table *table, const struct plan *plan,
+		       const char *path)
 {
 	struct target target;
 	struct error ignored;
 
-	vec_for_each(path, &pattern->files)
-		if (!target_probe(*path, &target, &ignored))
-			plan_protect(pool, &set->other_files, plan, &target);
+	if (path && !target_probe(path, &target, &ignored))
+		plan_protect(pool, table, plan, &target);
 }
 
 static void *look_up(const struct table *table, const struct target *target)

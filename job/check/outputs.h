@@ -8,8 +8,9 @@
 /* Enters a file in the set's other_files or traces. */
 void plan_protect(struct pool *pool, struct table *table, const struct plan *plan,
 		  const struct target *target);
-void plan_protect_pattern(struct pool *pool, struct plan_set *set, const struct plan *plan,
-			  const struct pattern *pattern);
+/* The same by its path, which may be NULL. */
+void plan_protect_path(struct pool *pool, struct table *table, const struct plan *plan,
+		       const char *path);
 
 /*
  * Fails if writing a report or log to this path would destroy a job file, target, pattern or

@@ -2,8 +2,6 @@
  * Decides what follows when several jobs use one range of a file. Verify is exact or it refuses:
  * each pair of a job that checks and a job that writes must fit, whichever runs first.
  */
-#include "job/check/sharing.h"
-
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,6 +13,8 @@
 
 #define OWN_RANGES "give them ranges of their own, or put a stonewall between them"
 #define SAME_OPTIONS "give them the same verify, pattern, compression and dedupe options"
+/* The first two copies of a job meet all that the later ones do. */
+#define COMPARED_COPIES 2
 
 struct sharing {
 	struct plan_set *set;
@@ -123,24 +123,20 @@ static int fit_writers(struct sharing *s, struct access a, struct access b, bool
 static int check_concurrent(struct sharing *s, struct access job, struct access writer)
 {
 	const struct plan *a = job.plan, *b = writer.plan;
+	const char *obstacle = NULL;
 
 	if (a->index == b->index)
 		return refuse(s, job, b, "its list of files has that file twice");
 	if (b->verify.replays && !(a->verify.replays && plan_is_writer(a)))
 		return 0;
 	if (!plan_writes_blocks(b))
-		return plan_checks(a) ? refuse(s, job, b,
-					       "that job writes no blocks to check; " OWN_RANGES)
-				      : 0;
-	if (!plan_is_writer(a) || a->verify.replays != b->verify.replays)
-		return plan_checks(a)
-			       ? refuse(s, job, b,
-					"it could read a block before that is written; " OWN_RANGES)
-			       : 0;
-	if (trims(a) || trims(b))
-		return plan_checks(a) ? refuse(s, job, b,
-					       "a trim could remove the other's block; " OWN_RANGES)
-				      : 0;
+		obstacle = "that job writes no blocks to check; " OWN_RANGES;
+	else if (!plan_is_writer(a) || a->verify.replays != b->verify.replays)
+		obstacle = "it could read a block before that is written; " OWN_RANGES;
+	else if (trims(a) || trims(b))
+		obstacle = "a trim could remove the other's block; " OWN_RANGES;
+	if (obstacle)
+		return plan_checks(a) ? refuse(s, job, b, obstacle) : 0;
 	/* No lock orders stores to a mapping, so two writes can mix within a sector. */
 	if (a->verify.stamps && ((a->engine->flags | b->engine->flags) & ENGINE_MAPS))
 		return refuse(s, job, b,
@@ -223,9 +219,13 @@ static int check_source(struct sharing *s, struct access job, struct access writ
 
 static int check_sources(struct sharing *s, struct access job)
 {
-	const struct sources sources = sources_of(&s->scratch, job);
-	const struct io_extent extent = plan_io_extent(job.plan, job.file);
+	struct io_extent extent;
+	struct sources sources;
 
+	if (!job.plan->verify.has_sources || job.plan->remote)
+		return 0;
+	sources = sources_of(&s->scratch, job);
+	extent = plan_io_extent(job.plan, job.file);
 	if (sources.obstacle)
 		return refuse(s, job, sources.obstacle,
 			      "that job leaves no blocks to check; give it the same verify");
@@ -292,17 +292,6 @@ static int find_role(struct sharing *s, struct access job)
 	return 0;
 }
 
-static int check_reader(struct sharing *s, struct access job)
-{
-	return job.plan->verify.has_sources && !job.plan->remote ? check_sources(s, job) : 0;
-}
-
-/* The first two copies of a job meet all that the later ones do. */
-static bool repeats_a_copy(struct access access)
-{
-	return access_repeats_copies(access, 2);
-}
-
 static int for_each_access(struct sharing *s, int (*check)(struct sharing *, struct access))
 {
 	vec_for_each(item, &s->jobs) {
@@ -316,7 +305,7 @@ static int for_each_access(struct sharing *s, int (*check)(struct sharing *, str
 			if (!uses || (uses->list.count + uses->remote.count == 1 &&
 				      !plan->verify.has_sources))
 				continue;
-			if (check != find_role && repeats_a_copy(access))
+			if (check != find_role && access_repeats_copies(access, COMPARED_COPIES))
 				continue;
 			status = check(s, access);
 			pool_free(&s->scratch);
@@ -358,7 +347,7 @@ static int check_renewals(struct sharing *s)
 			const struct access access = { plan, i };
 
 			if (plan->files[i].uses && target_is_regular(&plan->files[i].target) &&
-			    !repeats_a_copy(access))
+			    !access_repeats_copies(access, COMPARED_COPIES))
 				status = check_renewal(s, access);
 			pool_free(&s->scratch);
 		}
@@ -434,7 +423,7 @@ static int relate(struct sharing *s)
 		if (for_each_access(s, check_writers))
 			return -1;
 	} while (s->has_shrunk_cells);
-	return knows_all ? for_each_access(s, check_reader) : 0;
+	return knows_all ? for_each_access(s, check_sources) : 0;
 }
 
 int plans_relate(struct plan_set *set, struct error *err)

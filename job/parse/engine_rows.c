@@ -1,9 +1,7 @@
 /* Joins the options that engines declare to the general ones, in one table. */
-#include "job/parse/engine_rows.h"
-
 #include <stdlib.h>
-#include <string.h>
 
+#include "job/parse/settings.h"
 #include "job/parse/values.h"
 
 struct option_row *option_rows;
@@ -17,7 +15,7 @@ static const struct value_type *const types[] = {
 	[ENGINE_TEXT] = &text_value,
 };
 
-struct option_row engine_row_of(const struct engine_option *o)
+static struct option_row engine_row_of(const struct engine_option *o)
 {
 	return (struct option_row){ .name = o->name,
 				    .type = types[o->type],
@@ -32,12 +30,19 @@ struct option_row engine_row_of(const struct engine_option *o)
 				    .needless = o->needless };
 }
 
-const struct engine_option *engine_option_find(const struct ioengine *engine, const char *name)
+int option_assign_to_job(struct assignment *a, const struct option_row *row, const char *value)
 {
-	for (const struct engine_option *option = engine->options; option && option->name; option++)
-		if (!strcmp(option->name, name))
-			return option;
-	return NULL;
+	if (row->field < sizeof(struct options))
+		return option_assign(a, row, value, a->options);
+	for (const struct engine_option *option = a->options->ioengine->options;
+	     option && option->name; option++) {
+		const struct option_row own = engine_row_of(option);
+		struct assignment of_engine = *a;
+
+		if (!strcmp(own.name, row->name))
+			return option_assign(&of_engine, &own, value, a->options->engine_config);
+	}
+	return 0;
 }
 
 #define MOST_ROWS 512

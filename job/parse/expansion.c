@@ -36,49 +36,34 @@ static const char *variable(struct pool *pool, struct expansion *expansion, cons
 	return note_find(&expansion->variables, name);
 }
 
-/* With no "out", it only counts. It stops once it is past the longest value. */
-static int substitute(struct pool *pool, struct expansion *expansion, const char *text, char *out,
-		      size_t *bytes, struct error *err)
-{
-	for (*bytes = 0; *text && *bytes <= LONGEST_VALUE_MIB * MIB;) {
-		const char *piece = text;
-		size_t length = 1;
-
-		if (text[0] == '$' && text[1] == '{') {
-			const char *close = strchr(text, '}');
-
-			if (!close)
-				return fail(err, EINVAL, "'%.200s' has no closing }", text);
-			piece = variable(pool, expansion,
-					 pool_strndup(pool, text + 2, (size_t)(close - text - 2)));
-			length = strlen(piece);
-			text = close;
-		}
-		if (out)
-			memcpy(out + *bytes, piece, length);
-		*bytes += length;
-		text++;
-	}
-	return 0;
-}
-
 int expand_variables(struct pool *pool, struct expansion *expansion, const char **text,
 		     struct error *err)
 {
-	const char *typed = *text;
-	size_t bytes;
-	char *out;
+	const char *rest = *text, *open;
+	text_list pieces = { 0 };
+	size_t bytes = 0;
 
-	if (substitute(pool, expansion, typed, NULL, &bytes, err))
-		return -1;
-	if (bytes > LONGEST_VALUE_MIB * MIB)
+	while ((open = strstr(rest, "${")) && bytes <= LONGEST_VALUE_MIB * MIB) {
+		const char *close = strchr(open, '}'), *value;
+
+		if (!close)
+			return fail(err, EINVAL, "'%.200s' has no closing }", open);
+		value = variable(pool, expansion,
+				 pool_strndup(pool, open + 2, (size_t)(close - open - 2)));
+		*vec_push(pool, &pieces) = pool_strndup(pool, rest, (size_t)(open - rest));
+		*vec_push(pool, &pieces) = (char *)value;
+		bytes += (size_t)(open - rest) + strlen(value);
+		rest = close + 1;
+	}
+	if (bytes + strlen(rest) > LONGEST_VALUE_MIB * MIB)
 		return fail(err, E2BIG,
 			    "a value may have at most %d MiB, with its variables filled in",
 			    LONGEST_VALUE_MIB);
-	if (!strstr(typed, "${"))
+	if (!pieces.count)
 		return 0;
-	*text = out = pool_new(pool, char, bytes + 1);
-	return substitute(pool, expansion, typed, out, &bytes, err);
+	*vec_push(pool, &pieces) = (char *)rest;
+	*text = text_join(pool, &pieces, "");
+	return 0;
 }
 
 /* Only where no letter follows. No number is twice as long as its keyword. */

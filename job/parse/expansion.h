@@ -29,7 +29,7 @@ struct expansion {
 	struct host_identity host;
 	struct notes variables;
 	struct notes files;    /* on a host: those that the controller sent */
-	struct table patterns; /* a struct pattern for each value that was read (patterns.h) */
+	struct table patterns; /* a struct pattern for each value that was read (patterns.c) */
 };
 
 /* The first text for a name stands. Neither is copied. */

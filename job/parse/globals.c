@@ -1,7 +1,5 @@
 /* Finds the global settings that later ones have replaced. */
-#include "job/parse/globals.h"
-
-#include "job/parse/settings.h"
+#include "job/parse/script.h"
 #include "job/parse/values.h"
 
 /* What the settings after this one say of its option. */

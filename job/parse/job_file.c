@@ -29,24 +29,6 @@ struct job_file {
 
 static int read_file(struct job_file *file);
 
-static int load(const struct job_file *file, char **text)
-{
-	struct script *script = file->script;
-	const char *sent = note_find(&script->expansion->files, file->path);
-	const bool is_stdin = !file->includer && !strcmp(file->path, "-");
-
-	if (sent)
-		*text = pool_strdup(script->pool, sent);
-	else if (text_file_read(script->pool, "job file", is_stdin ? NULL : file->path,
-				&script->read_bytes, text, file->err))
-		return -1;
-	script_protect(script, file->includer ? file->path : input_path(file->path));
-	*vec_push(script->pool, &script->files) =
-		(struct noted_text){ pool_strdup(script->pool, file->path),
-				     pool_strdup(script->pool, *text) };
-	return 0;
-}
-
 static int expand(const struct job_file *file, const char **text)
 {
 	return expand_variables(file->script->pool, file->script->expansion, text, file->err);
@@ -115,7 +97,8 @@ static int read_title(struct job_file *file, char *line)
 		return fail_within(file->err, "%s: ", file->origin);
 	if (!*title)
 		return fail(file->err, EINVAL, "%s: the section has no name", file->origin);
-	file->skipping = !is_global_title(title) && !script_wants(file->script, title);
+	file->skipping = !is_global_title(title) && file->script->wanted.list.count &&
+			 !note_find(&file->script->wanted, title);
 	if (is_global_title(title))
 		script_begin_global(file->script);
 	else if (!file->skipping && (keep_origin(file, &origin) ||
@@ -232,9 +215,27 @@ static int read_lines(struct job_file *file, char *text)
 
 static int read_file(struct job_file *file)
 {
+	struct script *script = file->script;
+	struct pool *pool = script->pool;
+	const char *sent = note_find(&script->expansion->files, file->path);
+	const bool is_stdin = !file->includer && !strcmp(file->path, "-");
+	struct target target;
+	struct error ignored;
 	char *text;
 
-	return load(file, &text) ? -1 : read_lines(file, text);
+	if (sent)
+		text = pool_strdup(pool, sent);
+	else if (text_file_read(pool, "job file", is_stdin ? NULL : file->path, &script->read_bytes,
+				&text, file->err))
+		return -1;
+	/* This keeps reports, logs and traces from overwriting the file. */
+	if (!target_probe(file->includer ? file->path : input_path(file->path), &target,
+			  &ignored) &&
+	    (target.inode || target.kind == TARGET_BLOCK_DEVICE))
+		table_add(&script->file_identities, pool, target_key(pool, &target));
+	*vec_push(pool, &script->files) =
+		(struct noted_text){ pool_strdup(pool, file->path), pool_strdup(pool, text) };
+	return read_lines(file, text);
 }
 
 int script_read_text(struct script *script, const char *name, char *text, struct error *err)

@@ -3,58 +3,12 @@
 
 #include "job/parse/values.h"
 
-static bool does_not_mix(const struct options *o)
-{
-	return (o->rw & RW_DDIRS) != (1U << DDIR_READ | 1U << DDIR_WRITE);
-}
-
-static bool is_sequential(const struct options *o)
-{
-	return !(o->rw & RW_RANDOM);
-}
-
-static bool only_reads(const struct options *o)
-{
-	return (o->rw & RW_DDIRS) == 1U << DDIR_READ && !o->trace.read_iolog.count;
-}
-
-/* Both sides read the same files, which only the first one to run lays out. */
-static bool reads_what_is_there(const struct options *o)
-{
-	return only_reads(o) && !o->unlink && !o->unlink_each_loop;
-}
-
-static bool has_no_copies(const struct options *o)
-{
-	return o->numjobs == 1;
-}
-
-static bool blocks(const struct options *o)
-{
-	return !o->ioengine->submit && !o->io_submit_mode;
-}
-
-static bool has_no_queue(const struct options *o)
-{
-	return blocks(o) || o->iodepth == 1;
-}
-
-static bool works_on_paths(const struct options *o)
-{
-	return o->ioengine->flags & ENGINE_ON_PATHS;
-}
-
-static bool cannot_sync(const struct options *o)
-{
-	return works_on_paths(o) && !(o->ioengine->ops & OPS_FLUSH);
-}
-
 static bool has_other_sizes(const struct options *o)
 {
 	for_each_ddir(d)
 		if (!o->bssplit[d].share_count && !o->bsrange[d].low)
 			return false;
-	return !works_on_paths(o);
+	return true;
 }
 
 static bool has_one_file(const struct options *o)
@@ -63,24 +17,9 @@ static bool has_one_file(const struct options *o)
 	       !o->trace.read_iolog.count && o->file_service_type != FILES_SKEWED;
 }
 
-static bool has_no_zones(const struct options *o)
-{
-	return options_setting(o, &o->zonemode) ? !o->zonemode : !o->zonesize;
-}
-
 static bool is_unset(const uint64_t values[DDIR_COUNT])
 {
 	return !(values[DDIR_READ] | values[DDIR_WRITE] | values[DDIR_TRIM]);
-}
-
-static bool has_no_rate(const struct options *o)
-{
-	return is_unset(o->rate) && is_unset(o->rate_iops);
-}
-
-static bool has_no_minimum(const struct options *o)
-{
-	return is_unset(o->rate_min) && is_unset(o->rate_iops_min);
 }
 
 static bool does_not_verify(const struct options *o)
@@ -88,40 +27,50 @@ static bool does_not_verify(const struct options *o)
 	return o->verify == VERIFY_NONE && !o->verify_pattern.length && !o->verify_only;
 }
 
-static bool appends(const struct options *o)
+static const char *condition_without_effect(const struct options *o, const char *name)
 {
-	return o->file_append;
-}
+	const bool mixes = (o->rw & RW_DDIRS) == (1U << DDIR_READ | 1U << DDIR_WRITE);
+	const bool only_reads = (o->rw & RW_DDIRS) == 1U << DDIR_READ && !o->trace.read_iolog.count;
+	const bool blocks = !o->ioengine->submit && !o->io_submit_mode;
+	const bool on_paths = o->ioengine->flags & ENGINE_ON_PATHS;
+	const struct {
+		const char *names;
+		bool holds;
+		const char *when;
+	} conditions[] = {
+		{ "rwmixread rwmixwrite", !mixes, "unless the job both reads and writes" },
+		{ "norandommap random_distribution random_generator percentage_random rw_sequencer ba",
+		  !(o->rw & RW_RANDOM), "on sequential I/O" },
+		{ "fsync fdatasync end_fsync end_syncfs fsync_on_close sync sync_file_range",
+		  only_reads, "on a job that only reads" },
+		/* Both sides read the same files, which only the first one to run lays out. */
+		{ "buffer_compress_percentage buffer_compress_chunk dedupe_percentage zero_buffers refill_buffers scramble_buffers",
+		  only_reads && !o->unlink && !o->unlink_each_loop,
+		  "on a job that only reads, unless unlink=1 makes each run lay out its files" },
+		{ "offset_increment", o->numjobs == 1, "without numjobs" },
+		{ "iodepth", blocks, "on a synchronous engine; use ioengine=io_uring or libaio" },
+		{ "iodepth_batch iodepth_batch_complete_min iodepth_batch_complete_max iodepth_low",
+		  blocks || o->iodepth == 1, "on a synchronous engine or at iodepth=1" },
+		{ "direct buffered sync", on_paths, "on a metadata engine" },
+		{ "fsync fdatasync end_fsync fsync_on_close",
+		  on_paths && !(o->ioengine->ops & OPS_FLUSH), "on an engine that opens no file" },
+		{ "bs", has_other_sizes(o) && !on_paths, "beside bssplit or bsrange" },
+		{ "file_service_type openfiles", has_one_file(o), "on one file" },
+		{ "zonesize zonerange zoneskip", !options_stride(o), "without zonemode=strided" },
+		{ "offset", o->file_append, "with file_append" },
+		{ "rate_process rate_ignore_thinktime", is_unset(o->rate) && is_unset(o->rate_iops),
+		  "without rate or rate_iops" },
+		{ "rate_cycle", is_unset(o->rate_min) && is_unset(o->rate_iops_min),
+		  "without rate_min or rate_iops_min" },
+		{ "do_verify verify_interval verify_offset verify_fatal verify_dump verify_backlog verify_backlog_batch verify_async verify_async_cpus verify_state_save trim_percentage trim_verify_zero trim_backlog trim_backlog_batch",
+		  does_not_verify(o), "without verify" },
+	};
 
-static const struct {
-	const char *names;
-	bool (*holds)(const struct options *o);
-	const char *when;
-} conditions[] = {
-	{ "rwmixread rwmixwrite", does_not_mix, "unless the job both reads and writes" },
-	{ "norandommap random_distribution random_generator percentage_random rw_sequencer ba",
-	  is_sequential, "on sequential I/O" },
-	{ "fsync fdatasync end_fsync end_syncfs fsync_on_close sync sync_file_range", only_reads,
-	  "on a job that only reads" },
-	{ "buffer_compress_percentage buffer_compress_chunk dedupe_percentage zero_buffers refill_buffers scramble_buffers",
-	  reads_what_is_there,
-	  "on a job that only reads, unless unlink=1 makes each run lay out its files" },
-	{ "offset_increment", has_no_copies, "without numjobs" },
-	{ "iodepth", blocks, "on a synchronous engine; use ioengine=io_uring or libaio" },
-	{ "iodepth_batch iodepth_batch_complete_min iodepth_batch_complete_max iodepth_low",
-	  has_no_queue, "on a synchronous engine or at iodepth=1" },
-	{ "direct buffered sync", works_on_paths, "on a metadata engine" },
-	{ "fsync fdatasync end_fsync fsync_on_close", cannot_sync,
-	  "on an engine that opens no file" },
-	{ "bs", has_other_sizes, "beside bssplit or bsrange" },
-	{ "file_service_type openfiles", has_one_file, "on one file" },
-	{ "zonesize zonerange zoneskip", has_no_zones, "without zonemode=strided" },
-	{ "offset", appends, "with file_append" },
-	{ "rate_process rate_ignore_thinktime", has_no_rate, "without rate or rate_iops" },
-	{ "rate_cycle", has_no_minimum, "without rate_min or rate_iops_min" },
-	{ "do_verify verify_interval verify_offset verify_fatal verify_dump verify_backlog verify_backlog_batch verify_async verify_async_cpus verify_state_save trim_percentage trim_verify_zero trim_backlog trim_backlog_batch",
-	  does_not_verify, "without verify" },
-};
+	for (size_t i = 0; i < ARRAY_SIZE(conditions); i++)
+		if (conditions[i].holds && text_has_word(conditions[i].names, name))
+			return conditions[i].when;
+	return NULL;
+}
 
 /* Options that only refine another one. */
 static const struct {
@@ -144,22 +93,23 @@ static bool is_on(const struct options *o, const char *name)
 {
 	const struct setting *setting = options_named_setting(o, name);
 
-	return setting && (!setting->value || strcmp(setting->value, "0") != 0);
+	return setting && strcmp(setting_text(setting), "0") != 0;
 }
 
 /* When or why the option has no effect on this job; NULL if it may have some. */
 static const char *why_no_effect(struct pool *pool, const struct options *o,
 				 const struct option_row *row)
 {
+	const char *condition = condition_without_effect(o, row->name);
+
 	if (row->needless)
 		return pool_printf(pool, "in brio: %s", row->needless);
 	if (row->engines && !text_has_word(row->engines, o->ioengine->name))
 		return pool_printf(pool, "on ioengine=%s", o->ioengine->name);
 	if (o->trace.read_iolog.count && trace_decides(row->name))
 		return "when a trace decides each I/O";
-	for (size_t i = 0; i < ARRAY_SIZE(conditions); i++)
-		if (text_has_word(conditions[i].names, row->name) && conditions[i].holds(o))
-			return conditions[i].when;
+	if (condition)
+		return condition;
 	for (size_t i = 0; i < ARRAY_SIZE(refinements); i++)
 		if (text_has_word(refinements[i].names, row->name) &&
 		    !is_on(o, refinements[i].needed))
@@ -195,7 +145,7 @@ static const char *values_of(struct pool *pool, const struct section *section,
 		if (setting->row != row)
 			continue;
 		values.count = row->type == &filenames_value ? values.count : 0;
-		*vec_push(pool, &values) = (char *)(setting->value ? setting->value : "1");
+		*vec_push(pool, &values) = (char *)setting_text(setting);
 	}
 	return values.count ? text_join(pool, &values, "\n") : row->fallback ? row->fallback : "";
 }

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "job/parse/patterns.h"
 #include "job/parse/values.h"
 #include "lib/quantity.h"
 
@@ -79,21 +78,13 @@ static int read_file_service(const struct assignment *a)
 static int read_range_sync(const struct assignment *a)
 {
 	const char *colon = strchrnul(a->text, ':');
-	text_list words =
-		text_split(a->pool, pool_strndup(a->pool, a->text, (size_t)(colon - a->text)), ",");
-	const struct choice *choice;
+	struct assignment flags = *a;
 
-	a->options->sync_file_range = 0;
-	vec_for_each(word, &words) {
-		if (read_choice(a, *word, &choice))
-			return -1;
-		a->options->sync_file_range |= choice->value;
-	}
+	flags.text = pool_strndup(a->pool, a->text, (size_t)(colon - a->text));
+	if (choices_value.read(&flags))
+		return -1;
 	return read_limited(a, *colon ? colon + 1 : "1", &a->options->sync_file_range_writes);
 }
-
-const struct value_type range_sync_value = { .description = "choice,choice:N",
-					     .read = read_range_sync };
 
 static int read_memory(const struct assignment *a)
 {
@@ -150,14 +141,11 @@ static int read_paths(const struct assignment *a)
 /* 24k-40k is no size when read as arithmetic, so it is a range. fio takes its lower end. */
 static int read_share_bytes(const struct assignment *a, const char *text, uint64_t *bytes)
 {
-	struct assignment part = *a;
 	struct range range;
 
 	if (!read_limited(a, text, bytes))
 		return 0;
-	part.text = text;
-	part.field = &range;
-	if (!strchr(text, '-') || range_value.read(&part))
+	if (!strchr(text, '-') || read_bounds(a, text, &range))
 		return -1;
 	*bytes = range.low;
 	a->options->bssplit_has_range = true;
@@ -241,15 +229,6 @@ static int read_bsrange(const struct assignment *a)
 	return read_each_ddir(a, sizeof(struct range), range_value.read);
 }
 
-static int read_pattern(const struct assignment *a)
-{
-	if (pattern_get(a->pool, a->expansion, a->text, a->field, a->err))
-		return -1;
-	return a->options->buffer_pattern.offset_count
-		       ? fail(a->err, EINVAL, "only verify_pattern can hold %%o")
-		       : 0;
-}
-
 static int read_cpus(const struct assignment *a)
 {
 	uint64_t cpu_count = min_u64((uint64_t)sysconf(_SC_NPROCESSORS_CONF), CPU_SETSIZE);
@@ -257,14 +236,11 @@ static int read_cpus(const struct assignment *a)
 	cpu_set_t *cpus = pool_new(a->pool, cpu_set_t, 1);
 
 	vec_for_each(span, &spans) {
-		struct assignment part = *a;
 		struct range range = { 0, cpu_count - 1 };
 
 		if (!**span && span != spans.items)
 			continue;
-		part.text = *span;
-		part.field = &range;
-		if (strcasecmp(*span, "all") != 0 && range_value.read(&part))
+		if (strcasecmp(*span, "all") != 0 && read_bounds(a, *span, &range))
 			return -1;
 		if (range.high >= cpu_count)
 			return fail(a->err, ERANGE, "this machine's CPUs are numbered from 0 to %u",
@@ -325,6 +301,45 @@ static int read_percentiles(const struct assignment *a)
 	return 0;
 }
 
+/*
+ * A limit may have a fraction, as in iops_slope:0.5. One that is no percentage may have a unit;
+ * a bare latency is in microseconds.
+ */
+static int read_steady_limit(const struct assignment *a, const char *text, struct steady_goal *goal)
+{
+	const char *number = without_percent_sign(a->pool, text);
+	uint64_t whole;
+
+	goal->is_percent = number != text;
+	if (!goal->is_percent && (goal->criterion & STEADY_LATENCY)) {
+		if (parse_time(text, NS_PER_US, &whole, a->err))
+			return -1;
+		goal->limit = (double)whole;
+		return 0;
+	}
+	if (!parse_decimal(number, &goal->limit, a->err))
+		return goal->limit < 0 ? fail(a->err, ERANGE, "the limit cannot be negative") : 0;
+	if (goal->is_percent || parse_size(text, (unsigned)a->options->kb_base, &whole, a->err))
+		return -1;
+	goal->limit = (double)whole;
+	return 0;
+}
+
+static int read_steadystate(const struct assignment *a)
+{
+	text_list parts = text_split(a->pool, a->text, ":");
+	struct steady_goal *goal = a->field;
+	const struct choice *choice;
+
+	if (read_choice(a, parts.items[0], &choice))
+		return -1;
+	if (parts.count != 2 || !*parts.items[1])
+		return fail(a->err, EINVAL, "this takes a criterion and a limit, as in %s:0.5%%",
+			    choice->word);
+	goal->criterion = choice->value;
+	return read_steady_limit(a, parts.items[1], goal);
+}
+
 static int read_gtod_reduce(const struct assignment *a)
 {
 	struct options *o = a->options;
@@ -342,14 +357,14 @@ const struct value_type
 	engine_value = { .description = "engine name", .read = read_engine },
 	rw_value = { .description = "choice, with optional :N", .read = read_rw },
 	file_service_value = { .description = "choice, with optional :N", .read = read_file_service },
+	range_sync_value = { .description = "choice,choice:N", .read = read_range_sync },
 	memory_value = { .description = "choice, with optional :FILE", .read = read_memory },
 	paths_value = { .description = "paths", .read = read_paths },
 	filenames_value = { .description = "paths", .read = read_filenames },
 	bssplit_value = { .description = "SIZE/PERCENTAGE:..., or read,write,trim", .read = read_bssplit },
 	bsrange_value = { .description = "range, or read,write,trim", .read = read_bsrange },
-	pattern_value = { .description = "0xHEX, number, \"text\" or 'file'", .read = read_pattern,
-			  .keeps_quotes = true },
 	cpus_value = { .description = "CPU list, such as 0,4-7", .read = read_cpus },
 	percentiles_value = { .description = "decimals separated by colons or commas", .read = read_percentiles },
+	steadystate_value = { .description = "criterion:limit, or criterion:percentage", .read = read_steadystate },
 	gtod_reduce_value = { .description = "0 or 1", .read = read_gtod_reduce, .need = VALUE_BOOLEAN };
 /* clang-format on */

@@ -1,23 +1,29 @@
-/* Keeps the patterns of a command. */
-#include "job/parse/patterns.h"
-
+/* The patterns of a command. Each is read and kept once, however many jobs and runs use it. */
 #include "crc/checksum.h"
+#include "job/parse/script.h"
 #include "job/parse/values.h"
 
-int pattern_get(struct pool *pool, struct expansion *expansion, const char *text,
-		struct pattern *pattern, struct error *err)
+/* The pool and the text must last as long as the expansion. */
+static int read_pattern(const struct assignment *a)
 {
-	void **known = table_place(&expansion->patterns, pool, text);
+	void **known = table_place(&a->expansion->patterns, a->pool, a->text);
+	struct pattern *pattern = a->field;
 
 	if (!*known) {
-		if (pattern_parse(pool, text, pattern, err))
+		if (pattern_parse(a->pool, a->text, pattern, a->err))
 			return -1;
 		pattern->crc = crc32c(0, pattern->bytes, pattern->length);
-		*known = pool_copy(pool, pattern, sizeof(*pattern));
+		*known = pool_copy(a->pool, pattern, sizeof(*pattern));
 	}
 	*pattern = *(const struct pattern *)*known;
+	if (a->options->buffer_pattern.offset_count)
+		return fail(a->err, EINVAL, "only verify_pattern can hold %%o");
 	return 0;
 }
+
+const struct value_type pattern_value = { .description = "0xHEX, number, \"text\" or 'file'",
+					  .read = read_pattern,
+					  .keeps_quotes = true };
 
 struct tally {
 	struct pool pool;

@@ -1,6 +1,17 @@
 /* Settles what the general options mean on the job's engine. The planner changes none of them. */
 #include "job/parse/settings.h"
 
+bool options_verify(const struct options *o)
+{
+	return o->verify != VERIFY_NONE ||
+	       (o->verify_pattern.length && !options_setting(o, &o->verify));
+}
+
+bool options_stride(const struct options *o)
+{
+	return options_setting(o, &o->zonemode) ? o->zonemode : o->zonesize;
+}
+
 static int ask_engine(struct options *o, struct error *err)
 {
 	struct engine_setup setup = { o->direct, options_setting(o, &o->direct), o->sync,
@@ -75,15 +86,13 @@ static int check_no_data(const struct options *o, struct error *err)
 	const unsigned lacking = o->rw & RW_DDIRS & ~engine->ops;
 
 	if (lacking)
-		return fail_option(o,
-				   options_setting(o, &o->rw) ? (const void *)&o->rw : &o->ioengine,
-				   err, "ioengine=%s cannot %s; use rw=write", engine->name,
-				   ddir_name(log2_floor(lacking)));
-	if (o->verify != VERIFY_NONE ||
-	    (o->verify_pattern.length && !options_setting(o, &o->verify)))
-		return fail_option(o, o->verify ? (const void *)&o->verify : &o->verify_pattern,
-				   err, "ioengine=%s moves no data, so there is nothing to verify",
-				   engine->name);
+		return fail_setting(options_setting(o, &o->rw) ?: options_setting(o, &o->ioengine),
+				    err, "ioengine=%s cannot %s; use rw=write", engine->name,
+				    ddir_name(log2_floor(lacking)));
+	if (options_verify(o))
+		return fail_setting(
+			options_named_setting(o, o->verify ? "verify" : "verify_pattern"), err,
+			"ioengine=%s moves no data, so there is nothing to verify", engine->name);
 	if (o->trim_with && (o->rw & 1U << DDIR_TRIM))
 		return fail_option(o, &o->trim_with, err, "ioengine=%s always punches holes",
 				   engine->name);

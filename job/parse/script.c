@@ -4,8 +4,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "job/parse/globals.h"
-
 #define MOST_TEXT_MIB 256
 /* Up to here, --dry-run lists even the overridden ones under every job. */
 #define FEW_GLOBALS 64
@@ -135,11 +133,6 @@ void script_override_all(struct script *script, const setting_list *settings)
 		script_override(script, setting);
 }
 
-bool script_wants(const struct script *script, const char *title)
-{
-	return !script->wanted.list.count || note_find(&script->wanted, title);
-}
-
 int script_check_wanted(const struct script *script, struct error *err)
 {
 	struct table titles = { 0 };
@@ -153,15 +146,4 @@ int script_check_wanted(const struct script *script, struct error *err)
 			return fail(err, EINVAL, "--section=%s: no job has that name",
 				    wanted->name);
 	return 0;
-}
-
-void script_protect(struct script *script, const char *path)
-{
-	struct target target;
-	struct error ignored;
-
-	if (!target_probe(path, &target, &ignored) &&
-	    (target.inode || target.kind == TARGET_BLOCK_DEVICE))
-		table_add(&script->file_identities, script->pool,
-			  target_key(script->pool, &target));
 }

@@ -41,8 +41,9 @@ int script_read_file(struct script *script, const char *path, struct error *err)
 /* The same for a text, which is cut up as it is read. */
 int script_read_text(struct script *script, const char *name, char *text, struct error *err);
 
-/* Keeps reports, logs and traces from overwriting this job file. */
-void script_protect(struct script *script, const char *path);
+/* Removes those that later ones leave with no effect on any job, so that a job's cost does not grow
+ * with its place. */
+void globals_drop_overridden(setting_list *globals);
 
 /* The two can then change apart. */
 struct script script_copy(const struct script *script);
@@ -51,10 +52,11 @@ struct script script_copy(const struct script *script);
 void script_override(struct script *script, const struct setting *setting);
 void script_override_all(struct script *script, const setting_list *settings);
 
-/* Whether a job file's section of this title is to be read. */
-bool script_wants(const struct script *script, const char *title);
-
 /* Fails if a wanted section was not found. */
 int script_check_wanted(const struct script *script, struct error *err);
+
+/* Fails, having read no file, if the script's patterns would not fit beside what the pool holds. */
+int patterns_check_room(const struct pool *pool, const struct script *script,
+			struct memory_ceiling ceiling, struct error *err);
 
 #endif

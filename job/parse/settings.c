@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "job/parse/engine_rows.h"
 #include "job/parse/unicode_hints.h"
 #include "job/parse/values.h"
 
@@ -114,38 +113,18 @@ static bool comes_first(const struct option_row *row)
 }
 
 /* A global option of one engine does not concern a job that has chosen another for itself. */
-static int check_engine(const struct options *options, const text_list *global_engines,
-			const struct setting *setting, bool *applies, struct error *err)
+static bool is_for_global_engine(const struct setting *setting, const text_list *global_engines)
 {
-	const char *engines = setting->row->engines;
-
-	*applies = !engines || text_has_word(engines, options->ioengine->name);
-	if (*applies)
-		return 0;
 	vec_for_each(name, global_engines)
-		if (setting->global && text_has_word(engines, *name))
-			return 0;
-	return fail(err, EINVAL, "ioengine=%s does not take this option; these do: %s",
-		    options->ioengine->name, engines);
-}
-
-static int assign(struct assignment *a, const struct option_row *row, const char *value)
-{
-	struct assignment of_engine = *a;
-	struct option_row own;
-
-	if (!is_engine_row(row))
-		return option_assign(a, row, value, a->options);
-	own = engine_row_of(engine_option_find(a->options->ioengine, row->name));
-	return option_assign(&of_engine, &own, value, a->options->engine_config);
+		if (setting->global && text_has_word(setting->row->engines, *name))
+			return true;
+	return false;
 }
 
 static int assign_defaults(struct assignment *a, size_t first, size_t end)
 {
 	for (const struct option_row *row = option_rows + first; row < option_rows + end; row++)
-		if (row->fallback &&
-		    (!is_engine_row(row) || engine_option_find(a->options->ioengine, row->name)) &&
-		    assign(a, row, row->fallback))
+		if (row->fallback && option_assign_to_job(a, row, row->fallback))
 			return fail_within(a->err, "the default of %s: ", row->name);
 	return 0;
 }
@@ -175,15 +154,21 @@ int options_read(struct pool *pool, struct expansion *expansion, setting_list se
 	if (assign_defaults(&a, general_row_count, option_row_count))
 		return -1;
 	vec_for_each(setting, &settings) {
-		bool applies;
+		const char *engines = setting->row->engines, *engine = options->ioengine->name;
 
 		/* Lines of filename add up, but a job's own replace the global ones. */
 		if (comes_first(setting->row) ||
 		    (setting->row->type == &filenames_value && setting->global && has_own_filename))
 			continue;
-		if (check_engine(options, &global_engines, setting, &applies, err) ||
-		    (applies && assign(&a, setting->row, setting->value)))
+		if (engines && !text_has_word(engines, engine)) {
+			if (!is_for_global_engine(setting, &global_engines))
+				return fail_setting(
+					setting, err,
+					"ioengine=%s does not take this option; these do: %s",
+					engine, engines);
+		} else if (option_assign_to_job(&a, setting->row, setting->value)) {
 			return setting_blame(setting, err);
+		}
 	}
 	return 0;
 }

@@ -23,12 +23,20 @@ static inline bool setting_is_a_flag(const struct setting *setting)
 	return !strcmp(setting->origin, COMMAND_LINE);
 }
 
+/* A bare name means 1. */
+static inline const char *setting_text(const struct setting *setting)
+{
+	return setting->value ? setting->value : "1";
+}
+
 /* The text inside a pair of quotes that encloses all of it, or else the text itself. */
 const char *without_quotes(struct pool *pool, const char *text);
 
 /* Reads one value (NULL if none) into the row's field of the struct at base. */
 int option_assign(struct assignment *a, const struct option_row *row, const char *value,
 		  void *base);
+/* The same into a->options or its engine's configuration. It skips another engine's option. */
+int option_assign_to_job(struct assignment *a, const struct option_row *row, const char *value);
 
 /* Reads the defaults and then the settings. The expansion keeps the patterns, in this pool. */
 int options_read(struct pool *pool, struct expansion *expansion, setting_list settings,
@@ -46,12 +54,18 @@ const char *option_name(const struct options *options, const void *field);
 /* The same for an option that a table or an engine names. */
 const struct setting *options_named_setting(const struct options *options, const char *name);
 
+/* As in fio, a verify_pattern alone asks for verify, and a zonesize alone for zonemode=strided. */
+bool options_verify(const struct options *options);
+bool options_stride(const struct options *options);
+
 /* Puts "db.fio:7: bs=1000: " before the error, unless the setting is NULL. Returns -1. */
 int setting_blame(const struct setting *setting, struct error *err);
 
 #define options_blame(options, field, err) setting_blame(options_setting(options, field), err)
+#define fail_setting(setting, err, ...)                                                            \
+	(error_format(err, EINVAL, __VA_ARGS__), setting_blame(setting, err), -1)
 #define fail_option(options, field, err, ...)                                                      \
-	(error_format(err, EINVAL, __VA_ARGS__), options_blame(options, field, err), -1)
+	fail_setting(options_setting(options, field), err, __VA_ARGS__)
 
 /* For reports: each option once, where it first stood, with its last value. */
 struct option_texts settings_as_text(struct pool *pool, const struct setting *settings,

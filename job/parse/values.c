@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "job/parse/settings.h"
 #include "lib/quantity.h"
 
 #define DIGITS "0123456789"
@@ -163,8 +164,7 @@ static const char *part_for(const text_list *parts, unsigned ddir)
 
 unsigned ddirs_given(struct pool *pool, const struct setting *setting)
 {
-	const text_list parts =
-		split_by_ddir(pool, setting->row->type, setting->value ? setting->value : "1");
+	const text_list parts = split_by_ddir(pool, setting->row->type, setting_text(setting));
 	unsigned ddirs = 0;
 
 	for_each_ddir(d)
@@ -219,14 +219,9 @@ static int read_amount(const struct assignment *a)
 	return amount->bytes > MAX_FILE_BYTES ? fail(a->err, ERANGE, "the number is too large") : 0;
 }
 
-static int read_time_text(const struct assignment *a, const char *text, uint64_t *ns)
-{
-	return parse_time(text, a->row->unit_ns, ns, a->err);
-}
-
 static int read_time(const struct assignment *a)
 {
-	return read_time_text(a, a->text, a->field);
+	return parse_time(a->text, a->row->unit_ns, a->field, a->err);
 }
 
 static int read_times(const struct assignment *a)
@@ -245,29 +240,29 @@ static int read_percentage(const struct assignment *a)
 		       : 0;
 }
 
-static int read_bounds(const struct assignment *a,
-		       int (*read)(const struct assignment *, const char *, uint64_t *))
+static int read_end(const struct assignment *a, const char *text, uint64_t *end)
 {
-	text_list parts = text_split(a->pool, a->text, *a->text == '-' ? ":" : "-:");
+	return a->row->unit_ns ? parse_time(text, a->row->unit_ns, end, a->err)
+			       : read_limited(a, text, end);
+}
+
+int read_bounds(const struct assignment *a, const char *text, struct range *range)
+{
+	text_list parts = text_split(a->pool, text, *text == '-' ? ":" : "-:");
 	uint64_t first, second;
 
 	if (parts.count > 2)
 		return fail(a->err, EINVAL, "a range has two ends, as in 4k-64k");
-	if (read(a, parts.items[0], &first) || read(a, parts.items[parts.count - 1], &second))
+	if (read_end(a, parts.items[0], &first) ||
+	    read_end(a, parts.items[parts.count - 1], &second))
 		return -1;
-	*(struct range *)a->field =
-		(struct range){ min_u64(first, second), max_u64(first, second) };
+	*range = (struct range){ min_u64(first, second), max_u64(first, second) };
 	return 0;
 }
 
 static int read_range(const struct assignment *a)
 {
-	return read_bounds(a, read_limited);
-}
-
-static int read_time_range(const struct assignment *a)
-{
-	return read_bounds(a, read_time_text);
+	return read_bounds(a, a->text, a->field);
 }
 
 int read_choice(const struct assignment *a, const char *text, const struct choice **choice)
@@ -289,6 +284,22 @@ static int read_one_choice(const struct assignment *a)
 	if (read_choice(a, a->text, &choice))
 		return -1;
 	*(unsigned *)a->field = choice->value;
+	return 0;
+}
+
+static int read_choices(const struct assignment *a)
+{
+	text_list words = text_split(a->pool, a->text, ",");
+	unsigned *mask = a->field;
+
+	*mask = 0;
+	vec_for_each(word, &words) {
+		const struct choice *choice;
+
+		if (read_choice(a, *word, &choice))
+			return -1;
+		*mask |= choice->value;
+	}
 	return 0;
 }
 
@@ -314,25 +325,7 @@ const struct value_type
 	time_value = { .description = "time", .read = read_time },
 	times_value = { .description = "time, or read,write,trim", .read = read_times },
 	percentage_value = { .description = "decimal", .read = read_percentage },
-	time_range_value = { .description = "time or range", .read = read_time_range },
-	choice_value = { .description = "choice", .read = read_one_choice };
+	time_range_value = { .description = "time or range", .read = read_range },
+	choice_value = { .description = "choice", .read = read_one_choice },
+	choices_value = { .description = "words, separated by commas", .read = read_choices };
 /* clang-format on */
-
-static int read_choices(const struct assignment *a)
-{
-	text_list words = text_split(a->pool, a->text, ",");
-	unsigned *mask = a->field;
-
-	*mask = 0;
-	vec_for_each(word, &words) {
-		const struct choice *choice;
-
-		if (read_choice(a, *word, &choice))
-			return -1;
-		*mask |= choice->value;
-	}
-	return 0;
-}
-
-const struct value_type trace_actions_value = { "words, separated by commas",
-						.read = read_choices };

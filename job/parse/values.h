@@ -14,12 +14,12 @@ extern const struct value_type any_value, text_value, free_text_value, boolean_v
 	inverse_value, number_value, at_least_one_value, count_flag_value, complement_value,
 	signed_value, signed_flag_value, numbers_value, block_sizes_value, amount_value,
 	job_size_value, range_value, time_value, times_value, time_range_value, percentage_value,
-	choice_value;
+	choice_value, choices_value;
 
 /* Types with a small language of their own (notations.c). */
 extern const struct value_type kb_base_value, engine_value, rw_value, file_service_value,
-	memory_value, paths_value, filenames_value, bssplit_value, bsrange_value, pattern_value,
-	cpus_value, percentiles_value, gtod_reduce_value;
+	memory_value, paths_value, filenames_value, bssplit_value, bsrange_value, cpus_value,
+	percentiles_value, range_sync_value, steadystate_value, gtod_reduce_value;
 
 /* distributions.c. read_skew() takes "PARAMETER[:CENTRE]" or NULL, once the kind is set. */
 extern const struct value_type distribution_value;
@@ -28,15 +28,16 @@ int read_skew(const struct assignment *a, const char *text, struct distribution 
 /* Reads WORD or WORD:ARGUMENT, and stores the choice. The argument is NULL if there is none. */
 int read_choice_and_argument(const struct assignment *a, const struct choice **choice,
 			     const char **argument);
-extern const struct value_type range_sync_value;
 
-/* control_values.c */
-extern const struct value_type errnos_value, cpu_mask_value, node_cpus_value, node_policy_value;
+/* control_values.c, priority_values.c and patterns.c */
+extern const struct value_type errnos_value, cpu_mask_value, node_cpus_value, node_policy_value,
+	cmdprio_bssplit_value, pattern_value;
 
 const char *without_percent_sign(struct pool *pool, const char *text);
 
 /* For those readers. Each keeps to the row's limits or choices. */
 int read_limited(const struct assignment *a, const char *text, uint64_t *value);
+int read_bounds(const struct assignment *a, const char *text, struct range *range);
 int read_choice(const struct assignment *a, const char *text, const struct choice **choice);
 
 /*
@@ -47,7 +48,5 @@ int read_each_ddir(const struct assignment *a, size_t item_bytes,
 		   int (*read)(const struct assignment *part));
 /* The mask of the directions that such a value does not leave as they were. */
 unsigned ddirs_given(struct pool *pool, const struct setting *setting);
-
-extern const struct value_type cmdprio_bssplit_value, steadystate_value, trace_actions_value;
 
 #endif

@@ -17,11 +17,11 @@ static int check_advising(const struct rule *rule, const void *field, uint64_t v
 {
 	if (value % rule->unit == 0)
 		return 0;
-	return fail_option(rule->planner->options, field, rule->planner->err,
-			   "%" PRIu64 " is not a multiple of %" PRIu64
-			   ", which %s needs on %s; try %s%" PRIu64,
-			   value, rule->unit, rule->needer, rule->path, advice,
-			   round_up(value, rule->unit));
+	return planner_fail(rule->planner, field,
+			    "%" PRIu64 " is not a multiple of %" PRIu64
+			    ", which %s needs on %s; try %s%" PRIu64,
+			    value, rule->unit, rule->needer, rule->path, advice,
+			    round_up(value, rule->unit));
 }
 
 static int check(const struct rule *rule, const void *field, uint64_t value)
@@ -31,17 +31,6 @@ static int check(const struct rule *rule, const void *field, uint64_t value)
 	return check_advising(rule, field, value,
 			      pool_printf(rule->planner->pool,
 					  "%s=", option_name(rule->planner->options, field)));
-}
-
-static int check_calls(const struct rule *rule, const struct engine_traits *traits)
-{
-	struct error *err = rule->planner->err;
-
-	if (!check_advising(rule, NULL, traits->call_bytes,
-			    pool_printf(rule->planner->pool, "%s=", traits->call_option ?: "")))
-		return 0;
-	return setting_blame(options_named_setting(rule->planner->options, traits->call_option),
-			     err);
 }
 
 static int check_sizes(const struct rule *rule, const struct workload *w, unsigned ddir)
@@ -63,6 +52,7 @@ static int check_sizes(const struct rule *rule, const struct workload *w, unsign
 static int check_file(const struct rule *rule, const struct plan *plan, uint32_t file)
 {
 	const struct options *o = rule->planner->options;
+	const struct engine_traits *traits = &o->engine_traits;
 	const struct workload *w = &plan->workload;
 
 	for_each_ddir(d) {
@@ -90,10 +80,13 @@ static int check_file(const struct rule *rule, const struct plan *plan, uint32_t
 	if (o->offset.percent + o->offset_increment.percent > 0 &&
 	    w->regions[file].start % rule->unit && check(rule, &o->offset_align, o->offset_align))
 		return -1;
-	return check(rule, &o->offset, w->regions[file].start) ||
-			       check_calls(rule, &o->engine_traits)
-		       ? -1
-		       : 0;
+	if (check(rule, &o->offset, w->regions[file].start))
+		return -1;
+	if (check_advising(rule, NULL, traits->call_bytes,
+			   pool_printf(rule->planner->pool, "%s=", traits->call_option ?: "")))
+		return setting_blame(options_named_setting(o, traits->call_option),
+				     rule->planner->err);
+	return 0;
 }
 
 int plan_check_alignment(struct planner *planner, const struct plan *plan)
@@ -109,8 +102,8 @@ int plan_check_alignment(struct planner *planner, const struct plan *plan)
 		struct alignment alignment;
 
 		if ((plan->engine->flags & ENGINE_RAW) && !is_device)
-			return fail_option(
-				planner->options, &planner->options->ioengine, planner->err,
+			return planner_fail(
+				planner, &planner->options->ioengine,
 				"%s is not a block device; for a file, use psync with direct=1",
 				file->path);
 		/* One file speaks for the others of its file system. */

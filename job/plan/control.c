@@ -34,12 +34,12 @@ static int plan_waiting(struct planner *planner, struct plan *plan)
 		const struct jobs_of_name *waitee = jobs_of_name_of(planner, name);
 
 		if (!waitee->count)
-			return fail_option(o, &o->control.wait_for, planner->err,
-					   "no job before job %s has this name", plan->name);
+			return planner_fail(planner, &o->control.wait_for,
+					    "no job before job %s has this name", plan->name);
 		if (waitee->count > 1)
-			return fail_option(o, &o->control.wait_for, planner->err,
-					   "%u jobs have this name; give each its own",
-					   waitee->count);
+			return planner_fail(planner, &o->control.wait_for,
+					    "%u jobs have this name; give each its own",
+					    waitee->count);
 		plan->control.waits = true;
 		plan->control.waitee = waitee->first_plan;
 	}
@@ -98,8 +98,8 @@ static int plan_cgroup(struct planner *planner, struct plan *plan)
 		return 0;
 	}
 	if (strstr(pool_printf(planner->pool, "/%s/", name), "/../"))
-		return fail_option(o, &o->control.cgroup, planner->err,
-				   "give a path from the top of the hierarchy, with no '..'");
+		return planner_fail(planner, &o->control.cgroup,
+				    "give a path from the top of the hierarchy, with no '..'");
 	if (planner->request->skip_files)
 		return 0;
 	if (cgroup_locate(planner->pool, name, &plan->control.cgroup, planner->err))
@@ -107,32 +107,18 @@ static int plan_cgroup(struct planner *planner, struct plan *plan)
 	return 0;
 }
 
-static int plan_clock(struct planner *planner, struct plan *plan)
-{
-	const struct options *o = planner->options;
-	struct timespec now;
-
-	plan->control.system_clock = o->control.clocksource;
-	plan->control.start_clock = (clockid_t)o->control.job_start_clock_id;
-	if (clock_gettime(plan->control.start_clock, &now))
-		return fail_option(
-			o, &o->control.job_start_clock_id, planner->err,
-			"there is no such clock; 0 is real time, 1 monotonic, 7 boot time");
-	return 0;
-}
-
 int plan_control(struct planner *planner, struct plan *model)
 {
 	const struct options *all = planner->options;
 	const struct control_options *o = &all->control;
+	struct timespec now;
 
-	model->index = (unsigned)planner->set->plans.count;
 	model->control = (struct control_policy){
 		.exitall = all->exitall,
 		.exitall_on_error = all->exitall_on_error,
 		.exit_what = o->exit_what,
 		.dumps_errors = o->error_dump,
-		.io_timeout_ns = o->io_timeout_ns,
+		.io_timeout_ns = all->ioengine->flags & ENGINE_BURNS_CPU ? 0 : o->io_timeout_ns,
 		.prerun = command_of(planner, o->exec_prerun, model->name, "prerun"),
 		.postrun = command_of(planner, o->exec_postrun, model->name, "postrun"),
 		.comm = o->comm,
@@ -142,21 +128,24 @@ int plan_control(struct planner *planner, struct plan *model)
 		.uid = o->uid < 0 ? NO_ID : (uint32_t)o->uid,
 		.gid = o->gid < 0 ? NO_ID : (uint32_t)o->gid,
 		.memory = o->numa_mem_policy,
+		.system_clock = o->clocksource,
+		.start_clock = (clockid_t)o->job_start_clock_id,
 	};
-	if (o->io_timeout_ns && (all->ioengine->flags & ENGINE_BURNS_CPU))
-		model->control.io_timeout_ns = 0;
 	if (options_setting(all, &all->threads))
 		planner_warn(
 			planner, &all->threads,
 			"has no effect; thread runs a job as a thread, and numjobs makes copies of it");
 	if (o->comm && strlen(o->comm) > LONGEST_COMM)
-		planner_warn(planner, &planner->options->control.comm,
-			     "the kernel keeps only the first 15 bytes");
+		planner_warn(planner, &o->comm, "the kernel keeps only the first 15 bytes");
 	share_exitall(planner->set, model);
 	plan_errors(o, model);
 	if (plan_waiting(planner, model) || plan_cgroup(planner, model))
 		return -1;
-	return plan_clock(planner, model);
+	if (clock_gettime(model->control.start_clock, &now))
+		return planner_fail(
+			planner, &o->job_start_clock_id,
+			"there is no such clock; 0 is real time, 1 monotonic, 7 boot time");
+	return 0;
 }
 
 static int keep_to_nodes(struct planner *planner, struct plan *plan)
@@ -170,9 +159,9 @@ static int keep_to_nodes(struct planner *planner, struct plan *plan)
 	if (plan->process.cpus)
 		CPU_AND(both, nodes, plan->process.cpus);
 	if (!CPU_COUNT(both))
-		return fail_option(
-			planner->options, &planner->options->control.numa_cpu_nodes, planner->err,
-			"these nodes have no CPU that job %s is allowed to use", plan->name);
+		return planner_fail(planner, &planner->options->control.numa_cpu_nodes,
+				    "these nodes have no CPU that job %s is allowed to use",
+				    plan->name);
 	plan->process.cpus = both;
 	return 0;
 }
@@ -202,34 +191,29 @@ static void find_scheduled_disks(struct planner *planner, struct plan *plan)
 	pool_free(&scratch);
 }
 
+/* NULL if the job can run as a thread. */
+static const char *why_no_thread(const struct plan *plan)
+{
+	if (plan->control.cgroup.is_v2)
+		return "a job in a cgroup runs as a process, since cgroup v2 cannot control one thread's I/O";
+	if (plan->control.io_timeout_ns)
+		return "a job with io_timeout runs as a process, since a thread that is stuck would keep brio from exiting";
+	if (plan->engine->flags & ENGINE_LIBRARY_THREADS)
+		return "a job with this ioengine runs as a process, since the jobs of one process would share the C library's I/O threads and their CPU time";
+	if ((plan->engine->flags & ENGINE_KERNEL_THREADS) && !helpers_of_io_uring_are_visible())
+		return "in a PID namespace, a job with this ioengine runs as a process, since the CPU time of the kernel's I/O threads could not be counted";
+	return NULL;
+}
+
 int plan_placement(struct planner *planner, struct plan *plan)
 {
+	const char *objection = plan->process.thread ? why_no_thread(plan) : NULL;
+
 	if (plan->control.scheduler && engine_has_targets(plan->engine))
 		find_scheduled_disks(planner, plan);
-	if (plan->process.thread && plan->control.cgroup.is_v2) {
+	if (objection) {
 		plan->process.thread = false;
-		planner_warn(
-			planner, &planner->options->thread,
-			"a job in a cgroup runs as a process, since cgroup v2 cannot control one thread's I/O");
-	}
-	if (plan->process.thread && plan->control.io_timeout_ns) {
-		plan->process.thread = false;
-		planner_warn(
-			planner, &planner->options->thread,
-			"a job with io_timeout runs as a process, since a thread that is stuck would keep brio from exiting");
-	}
-	if (plan->process.thread && (plan->engine->flags & ENGINE_LIBRARY_THREADS)) {
-		plan->process.thread = false;
-		planner_warn(
-			planner, &planner->options->thread,
-			"a job with this ioengine runs as a process, since the jobs of one process would share the C library's I/O threads and their CPU time");
-	}
-	if (plan->process.thread && (plan->engine->flags & ENGINE_KERNEL_THREADS) &&
-	    !helpers_of_io_uring_are_visible()) {
-		plan->process.thread = false;
-		planner_warn(
-			planner, &planner->options->thread,
-			"in a PID namespace, a job with this ioengine runs as a process, since the CPU time of the kernel's I/O threads could not be counted");
+		planner_warn(planner, &planner->options->thread, objection);
 	}
 	return keep_to_nodes(planner, plan);
 }

@@ -28,7 +28,7 @@ static int plan_renewal(struct planner *planner, struct plan *plan)
 	if (w->loops == 1 && !w->many_passes && !w->endless && !plan->ramp_ns)
 		return 0;
 	if (objection)
-		return fail_option(o, &o->unlink_each_loop, planner->err, "%s", objection);
+		return planner_fail(planner, &o->unlink_each_loop, "%s", objection);
 	if (v->saves_state && options_setting(o, &o->verify_state_save))
 		planner_warn(
 			planner, &o->verify_state_save,
@@ -47,12 +47,12 @@ static int plan_filling(struct planner *planner, struct plan *plan)
 	const struct verify_policy *v = &plan->verify;
 
 	if (v->replays && v->knowledge != KNOWN_STATE)
-		return fail_option(
-			planner->options, &planner->options->fill_device, planner->err,
+		return planner_fail(
+			planner, &planner->options->fill_device,
 			"only the writer's state file can say where the space ran out; set verify_state_load=1");
 	if (v->trim_percent)
-		return fail_option(planner->options, &planner->options->fill_device, planner->err,
-				   "trim_percentage gives space back; use one or the other");
+		return planner_fail(planner, &planner->options->fill_device,
+				    "trim_percentage gives space back; use one or the other");
 	plan->layout.fallocate = RESERVE_NONE;
 	return 0;
 }
@@ -62,7 +62,7 @@ static int plan_standard_stream(struct planner *planner, struct plan *plan)
 	const struct options *o = planner->options;
 	const unsigned ddirs = plan->workload.ddirs;
 	const bool seeks = lseek(plan_standard_fd(plan), 0, SEEK_CUR) >= 0;
-	const char *objection;
+	const char *objection = NULL;
 
 	if (!options_setting(o, &o->ioengine))
 		plan->engine = stream_engine;
@@ -76,10 +76,8 @@ static int plan_standard_stream(struct planner *planner, struct plan *plan)
 		objection = "standard output cannot be read back; set do_verify=0";
 	else if (!seeks && (plan->engine->flags & ENGINE_NEEDS_OFFSETS))
 		objection = "a pipe has no offsets; use ioengine=sync";
-	else
-		objection = NULL;
 	plan->verify.saves_state = false;
-	return objection ? fail_option(o, &o->filename, planner->err, "%s", objection) : 0;
+	return objection ? planner_fail(planner, &o->filename, "%s", objection) : 0;
 }
 
 /* The jobs of a stage share one lock for a file, under whatever names they know it. */

@@ -52,26 +52,20 @@ static void place_file(struct planner *planner, size_t turn, const char *name,
 			     : name;
 }
 
-/* The section's title goes in last, so that a $ in it stays text. */
-static const char *generated_name(struct planner *planner, const struct plan *plan, unsigned file)
+static void name_by_format(struct planner *planner, const struct plan *plan, unsigned number,
+			   struct plan_file *file)
 {
 	struct pool *pool = planner->pool;
 	const char *name = planner->options->filename_format;
 
+	/* A format without both keywords may spell the name of any file. */
+	file->has_generated_name = strcasestr(name, "$jobname") && strcasestr(name, "$filenum");
 	name = text_replace(pool, name, "$jobnum", pool_printf(pool, "%u", plan->clone));
-	name = text_replace(pool, name, "$filenum", pool_printf(pool, "%u", file));
+	name = text_replace(pool, name, "$filenum", pool_printf(pool, "%u", number));
 	name = text_replace(pool, name, "$clientuid", "");
-	return text_replace(pool, name, "$jobname", planner->section->title);
-}
-
-/* A format without both keywords may spell the name of any file. */
-static void name_by_format(struct planner *planner, const struct plan *plan, unsigned number,
-			   struct plan_file *file)
-{
-	const char *format = planner->options->filename_format;
-
-	place_file(planner, plan->clone, generated_name(planner, plan, number), file);
-	file->has_generated_name = strcasestr(format, "$jobname") && strcasestr(format, "$filenum");
+	/* The section's title goes in last, so that a $ in it stays text. */
+	name = text_replace(pool, name, "$jobname", planner->section->title);
+	place_file(planner, plan->clone, name, file);
 }
 
 /* As in fio, [/dev/sdb] or --name=/dev/sdb means that device. */
@@ -81,11 +75,6 @@ static bool is_named_after_a_device(const struct planner *planner)
 
 	return planner->options->nrfiles == 1 && !stat(planner->section->title, &status) &&
 	       !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
-}
-
-static int by_name(const struct dirent **a, const struct dirent **b)
-{
-	return strcmp((*a)->d_name, (*b)->d_name);
 }
 
 static unsigned char type_of(const struct dirent *entry, const char *path)
@@ -102,7 +91,7 @@ static int list_folder(struct planner *planner, const char *folder, text_list *f
 {
 	const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
 	struct dirent **entries;
-	int count = scandir(folder, &entries, NULL, by_name);
+	int count = scandir(folder, &entries, NULL, alphasort);
 
 	if (count < 0)
 		return fail_errno(planner->err, errno, "cannot list %s", folder);
@@ -132,15 +121,8 @@ static int list_tree(struct planner *planner, text_list *files)
 		if (list_folder(planner, folders.items[i], files, &folders))
 			return options_blame(o, &o->opendir, planner->err);
 	if (!files->count)
-		return fail_option(o, &o->opendir, planner->err,
-				   "there is no regular file below it");
+		return planner_fail(planner, &o->opendir, "there is no regular file below it");
 	return 0;
-}
-
-static void name_standard_stream(const struct plan *plan, struct plan_file *file)
-{
-	file->is_standard = true;
-	file->path = plan_writes(plan) ? "/dev/stdout" : "/dev/stdin";
 }
 
 /*
@@ -186,10 +168,11 @@ int plan_filenames(struct planner *planner, struct plan *plan)
 		struct plan_file *file = &plan->files[i];
 
 		file->may_be_shared = planner->host->ranks > 1;
+		file->is_standard = i < o->filename.count && !strcmp(o->filename.items[i], "-");
 		if (i >= named)
 			file->path = found.items[i - named];
-		else if (o->filename.count && !strcmp(o->filename.items[i], "-"))
-			name_standard_stream(plan, file);
+		else if (file->is_standard)
+			file->path = plan_writes(plan) ? "/dev/stdout" : "/dev/stdin";
 		else if (o->filename.count)
 			place_file(planner, 0, o->filename.items[i], file);
 		else if (is_named_after_a_device(planner))

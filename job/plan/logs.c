@@ -43,11 +43,11 @@ static int check_options(struct planner *planner)
 	struct timespec now;
 
 	if (l->issue_time && !(l->write_lat_log && l->offset))
-		return fail_option(o, &o->log.issue_time, planner->err,
-				   "this needs write_lat_log and log_offset=1");
+		return planner_fail(planner, &o->log.issue_time,
+				    "this needs write_lat_log and log_offset=1");
 	if (l->alternate_epoch && clock_gettime((clockid_t)l->alternate_epoch_clock_id, &now))
-		return fail_option(o, &o->log.alternate_epoch_clock_id, planner->err,
-				   "this system has no such clock; 0 is CLOCK_REALTIME");
+		return planner_fail(planner, &o->log.alternate_epoch_clock_id,
+				    "this system has no such clock; 0 is CLOCK_REALTIME");
 	if (l->write_hist_log && (!l->hist_msec || o->disable_clat))
 		planner_warn(planner, &o->log.write_hist_log,
 			     "the log stays empty without log_hist_msec, and under disable_clat");

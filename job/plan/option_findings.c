@@ -7,14 +7,9 @@
 /* Any number of findings can quote one setting. A path still fits. */
 #define MOST_QUOTED_BYTES 4096
 
-static const char *value_of(const struct setting *setting)
-{
-	return setting->value ? setting->value : "1";
-}
-
 static const char *quoted_value(struct pool *pool, const struct setting *setting)
 {
-	return text_head(pool, value_of(setting), MOST_QUOTED_BYTES);
+	return text_head(pool, setting_text(setting), MOST_QUOTED_BYTES);
 }
 
 /* The file's name and the line are at the end. */
@@ -42,7 +37,7 @@ static void find_override(struct planner *planner, struct plan *plan, const stru
 	const char *given, *used, *origin;
 
 	if (!setting_is_a_flag(flag) || setting_is_a_flag(winner) ||
-	    (winner->row == flag->row && !strcasecmp(value_of(flag), value_of(winner))))
+	    (winner->row == flag->row && !strcasecmp(setting_text(flag), setting_text(winner))))
 		return;
 	/* Global lines of filename add up. */
 	if (flag->row->type == &filenames_value && winner->global)
@@ -69,7 +64,7 @@ static void find_decimal_unit(struct planner *planner, struct plan *plan,
 			      const struct setting *setting)
 {
 	const struct value_type *type = setting->row->type;
-	const char *value = value_of(setting), *unit = strcasestr(value, "ib");
+	const char *value = setting_text(setting), *unit = strcasestr(value, "ib");
 	const char *prefixes = "kmgtp",
 		   *prefix = unit && unit > value
 				     ? strchr(prefixes, tolower((unsigned char)unit[-1]))

@@ -1,9 +1,44 @@
-/* Plans when a job's I/Os may start, and the limits that end it. */
+/* Plans when a job's I/Os may start, its ramp, and the limits that end it. */
 #include "job/plan/planner.h"
 
 #define DEFAULT_LATENCY_WINDOW_NS (100 * NS_PER_MS)
 /* A ramp of this length ends only when something ends it. */
 #define OPEN_RAMP_NS (UINT64_C(1) << 62)
+
+/* The nearest earlier job that does I/O and is reported as one with this, or NULL. */
+static const struct plan *previous_in_report(const struct plan *plan)
+{
+	const struct plan *other = plan;
+
+	while (other->index && other->group_reporting && other[-1].group == plan->group)
+		if (!((--other)->engine->flags & ENGINE_BURNS_CPU))
+			return other;
+	return NULL;
+}
+
+static int plan_ramp(struct planner *planner, struct plan *plan)
+{
+	const struct options *o = planner->options;
+	const struct plan *previous =
+		plan->engine->flags & ENGINE_BURNS_CPU ? NULL : previous_in_report(plan);
+
+	if (o->ramp_size && o->ramp_time_ns)
+		return planner_fail(planner, &o->ramp_size,
+				    "a job has one ramp; set either this or ramp_time to 0");
+	if (o->ramp_size && o->latency_target_ns && !o->latency_run)
+		return planner_fail(
+			planner, &o->ramp_size,
+			"the search for latency_target is timed; use ramp_time, or set latency_run=1");
+	if (previous && previous->ramp_bytes != o->ramp_size)
+		return planner_fail(
+			planner, &o->group_reporting,
+			"jobs %s and %s are reported as one, so their ramp_size must be the same",
+			previous->name, plan->name);
+	plan->ramp_ns = o->ramp_size ? NEVER : o->ramp_time_ns;
+	plan->ramp_bytes = o->ramp_size;
+	plan->ramp_leader = previous ? previous->ramp_leader : plan->index;
+	return 0;
+}
 
 static void plan_rates(const struct options *o, struct plan *plan)
 {
@@ -74,14 +109,19 @@ static void plan_latency(const struct options *o, struct plan *plan)
 int plan_pace(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
+	const struct range delay = o->startdelay_ns;
 	struct pace_policy *pace = &plan->pace;
 
+	plan->start_delay_ns = delay.low + scale_below(derive_seed(planner->seed, SEED_START_DELAY),
+						       delay.high - delay.low + 1);
+	plan->runtime_ns = o->runtime_ns ? o->runtime_ns : NEVER;
+	if (plan_ramp(planner, plan))
+		return -1;
 	for_each_ddir(d) {
 		if (o->rate[d] && o->rate[d] < o->rate_min[d])
-			return fail_option(o, &o->rate_min, planner->err, "this is above rate");
+			return planner_fail(planner, &o->rate_min, "this is above rate");
 		if (o->rate_iops[d] && o->rate_iops[d] < o->rate_iops_min[d])
-			return fail_option(o, &o->rate_iops_min, planner->err,
-					   "this is above rate_iops");
+			return planner_fail(planner, &o->rate_iops_min, "this is above rate_iops");
 	}
 	plan_rates(o, plan);
 	plan_thinking(o, pace);

@@ -25,8 +25,8 @@ int plan_payload(struct planner *planner, struct plan *plan)
 	bool asks_to_scramble = o->scramble_buffers && options_setting(o, &o->scramble_buffers);
 
 	if (o->dedupe_global && o->dedupe_mode != DEDUPE_WORKING_SET)
-		return fail_option(o, &o->dedupe_global, planner->err,
-				   "this needs dedupe_mode=working_set");
+		return planner_fail(planner, &o->dedupe_global,
+				    "this needs dedupe_mode=working_set");
 	payload->seed = derive_seed(planner->seed, SEED_PAYLOAD);
 	payload->filler = (struct filler){
 		.fixed_percent = is_fixed ? 100 : (unsigned)o->buffer_compress_percentage,

@@ -1,10 +1,10 @@
 /* Compiles sections into plans: one for each copy of each job. */
 #include <fcntl.h>
 
-#include "job/parse/patterns.h"
 #include "job/plan/planner.h"
 #include "job/remote_jobs.h"
 #include "job/saved_states.h"
+#include "job/writers.h"
 #include "sys/usage.h"
 
 void planner_warn_about(struct planner *planner, const struct setting *setting, const char *text)
@@ -17,18 +17,6 @@ void planner_warn_about(struct planner *planner, const struct setting *setting, 
 	copy = pool_strdup(planner->pool, warning.text);
 	if (table_add(&planner->warned, planner->pool, copy))
 		*vec_push(planner->pool, &planner->set->warnings) = copy;
-}
-
-static struct report_style style_of(const struct options *o)
-{
-	struct report_style style = {
-		.kb_base = (unsigned)o->kb_base,
-		.significant_figures = (unsigned)o->significant_figures,
-		.percentile_count = o->percentile_list.count,
-	};
-
-	memcpy(style.percentiles, o->percentile_list.values, sizeof(style.percentiles));
-	return style;
 }
 
 static struct file_policy file_policy_of(const struct planner *planner, const struct plan *plan)
@@ -112,20 +100,6 @@ static const cpu_set_t *one_cpu_of(struct pool *pool, const cpu_set_t *cpus, uns
 	return one;
 }
 
-static struct process_policy process_policy_of(const struct planner *planner, unsigned index)
-{
-	const struct options *o = planner->options;
-	struct process_policy process = {
-		.thread = o->thread,
-		.cpus = o->cpus_allowed,
-		.nice = (int)o->nice,
-	};
-
-	if (o->cpus_allowed && o->cpus_allowed_policy == CPUS_SPLIT)
-		process.cpus = one_cpu_of(planner->pool, o->cpus_allowed, index);
-	return process;
-}
-
 /*
  * Huge pages spare a large pool its TLB misses. But they also change how the kernel splits direct
  * I/O, so there only the raw engine takes them unasked.
@@ -142,25 +116,6 @@ static enum memory_kind memory_kind_of(const struct options *o, const struct pla
 	return MEMORY_PLAIN;
 }
 
-static struct memory_policy memory_policy_of(const struct options *o, const struct plan *plan)
-{
-	return (struct memory_policy){
-		.buffers = { memory_kind_of(o, plan), o->mem_path, plan->index, o->hugepage_size },
-		.misalignment = o->iomem_align,
-		.locked_bytes = o->lockmem,
-	};
-}
-
-static void plan_times(const struct planner *planner, struct plan *plan)
-{
-	const struct options *o = planner->options;
-	struct range delay = o->startdelay_ns;
-
-	plan->start_delay_ns = delay.low + scale_below(derive_seed(planner->seed, SEED_START_DELAY),
-						       delay.high - delay.low + 1);
-	plan->runtime_ns = o->runtime_ns ? o->runtime_ns : NEVER;
-}
-
 /* Fills in what differs from copy to copy, or follows from that. */
 static int plan_clone(struct planner *planner, struct plan *plan)
 {
@@ -170,10 +125,7 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	planner->seed = derive_seed(repeatable ? o->randseed : fresh_seed(),
 				    (uint64_t)planner->host->rank * MAX_JOBS + plan->index);
 	if (plan_shape(planner, plan) || plan_trace_shape(planner, plan) ||
-	    plan_verify_mode(planner, plan))
-		return -1;
-	plan_times(planner, plan);
-	if (plan_ramp(planner, plan) || plan_pace(planner, plan))
+	    plan_verify_mode(planner, plan) || plan_pace(planner, plan))
 		return -1;
 
 	plan->queue = queue_policy_of(o);
@@ -182,12 +134,14 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	if (plan->queue.offloaded && (plan->engine->attach || plan->engine->detach))
 		plan->engine = plan->engine->in_threads;
 	if (!plan->engine)
-		return fail_option(o, &o->io_submit_mode, planner->err,
-				   "ioengine=%s cannot be offloaded", o->ioengine->name);
+		return planner_fail(planner, &o->io_submit_mode, "ioengine=%s cannot be offloaded",
+				    o->ioengine->name);
 	plan->measure = measure_policy_of(o, plan);
 	if (plan_logs(planner, plan))
 		return -1;
-	plan->process = process_policy_of(planner, plan->index);
+	plan->process = (struct process_policy){ o->thread, o->cpus_allowed, .nice = (int)o->nice };
+	if (o->cpus_allowed && o->cpus_allowed_policy == CPUS_SPLIT)
+		plan->process.cpus = one_cpu_of(planner->pool, o->cpus_allowed, plan->index);
 	if (plan_priorities(planner, plan) || plan_reporting(planner, plan))
 		return -1;
 	plan->layout = (struct layout_policy){
@@ -200,21 +154,22 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	};
 	plan->guard = (struct guard_policy){ o->allow_mounted_write, o->allow_file_modify,
 					     o->overwrite_signature };
-	plan->memory = memory_policy_of(o, plan);
+	plan->memory = (struct memory_policy){
+		.buffers = { memory_kind_of(o, plan), o->mem_path, plan->index, o->hugepage_size },
+		.misalignment = o->iomem_align,
+		.locked_bytes = o->lockmem,
+	};
 	if (!plan->clone)
 		plan_option_findings(planner, plan);
 	if (o->hugepage_size & (o->hugepage_size - 1))
-		return fail_option(o, &o->hugepage_size, planner->err,
-				   "this must be a power of two");
+		return planner_fail(planner, &o->hugepage_size, "this must be a power of two");
 	if (planner->request->readonly && plan_writes(plan))
-		return fail_option(o, &o->rw, planner->err,
-				   "this writes, which --readonly forbids");
+		return planner_fail(planner, &o->rw, "this writes, which --readonly forbids");
 	if (o->fill_device && (plan->engine->flags & ENGINE_MAPS))
-		return fail_option(o, &o->fill_device, planner->err,
-				   "ioengine=mmap needs to know the size of a file");
+		return planner_fail(planner, &o->fill_device,
+				    "ioengine=mmap needs to know the size of a file");
 	if (planner->request->readonly && planner->unlinks)
-		return fail_option(o, &o->unlink, planner->err,
-				   "--readonly forbids removing files");
+		return planner_fail(planner, &o->unlink, "--readonly forbids removing files");
 	if (planner->request->skip_files)
 		return 0;
 	if ((plan->workload.trace ? plan_trace_files(planner, plan)
@@ -227,8 +182,10 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	if (plan_payload(planner, plan) || plan_verify(planner, plan))
 		return -1;
 	if (!plan->clone) {
-		plan_protect_pattern(planner->pool, planner->set, plan, &o->buffer_pattern);
-		plan_protect_pattern(planner->pool, planner->set, plan, &o->verify_pattern);
+		vec_for_each(path, &o->buffer_pattern.files)
+			plan_protect_path(planner->pool, &planner->set->other_files, plan, *path);
+		vec_for_each(path, &o->verify_pattern.files)
+			plan_protect_path(planner->pool, &planner->set->other_files, plan, *path);
 	}
 	return plan_file_use(planner, plan);
 }
@@ -246,17 +203,6 @@ static void make_room(struct pool *pool, struct plan_set *set, size_t more)
 		memcpy(set->plans.items, old, set->plans.count * sizeof(*old));
 }
 
-static int plan_clones(struct planner *planner, struct plan model)
-{
-	for (; model.clone < model.clone_count; model.clone++) {
-		model.index = (unsigned)planner->set->plans.count;
-		*vec_push(planner->pool, &planner->set->plans) = model;
-		if (plan_clone(planner, &planner->set->plans.items[model.index]))
-			return -1;
-	}
-	return 0;
-}
-
 static int plan_section(struct planner *planner, const struct section *section,
 			const struct options *o)
 {
@@ -270,7 +216,7 @@ static int plan_section(struct planner *planner, const struct section *section,
 						 vec_from(&section->settings, section->inherited),
 						 section->settings.count - section->inherited),
 		.section = section,
-		.style = style_of(o),
+		.index = (unsigned)set->plans.count,
 		.clone_count = (unsigned)o->numjobs,
 		.group_reporting = o->group_reporting,
 		.iodepth = (unsigned)o->iodepth,
@@ -300,10 +246,15 @@ static int plan_section(struct planner *planner, const struct section *section,
 	vec_for_each(field, &o->dropped)
 		planner_warn(planner, *field, "has no effect, since this engine opens no file");
 	if (planner->request->readonly && (o->ioengine->flags & ENGINE_ALTERS))
-		return fail_option(o, &o->ioengine, planner->err,
-				   "this changes its targets, which --readonly forbids");
-	if (plan_control(planner, &model) || plan_clones(planner, model))
+		return planner_fail(planner, &o->ioengine,
+				    "this changes its targets, which --readonly forbids");
+	if (plan_control(planner, &model))
 		return -1;
+	for (; model.clone < model.clone_count; model.clone++, model.index++) {
+		*vec_push(planner->pool, &set->plans) = model;
+		if (plan_clone(planner, &set->plans.items[model.index]))
+			return -1;
+	}
 	planner->removes_files |= planner->unlinks || (o->ioengine->flags & ENGINE_ALTERS);
 	return 0;
 }

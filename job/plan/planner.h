@@ -3,7 +3,6 @@
 #define BRIO_JOB_PLAN_PLANNER_H
 
 #include "job/check/outputs.h"
-#include "job/check/sharing.h"
 #include "job/plan/plans.h"
 
 /* Each use of a job's seed gets a stream of its own. */
@@ -42,10 +41,9 @@ struct planner {
 void planner_warn_about(struct planner *planner, const struct setting *setting, const char *text);
 #define planner_warn(planner, field, text)                                                         \
 	planner_warn_about(planner, options_setting((planner)->options, field), text)
-
-/* For an engine that moves no data (engine_rules.c). */
-int plan_fit_file(struct planner *planner, const struct plan *plan, struct plan_file *file,
-		  struct region *region);
+/* Refuses the setting behind a field of the options. */
+#define planner_fail(planner, field, ...)                                                          \
+	fail_option((planner)->options, field, (planner)->err, __VA_ARGS__)
 
 /* Control (control.c): what all copies share, and then what follows from a copy's files. */
 int plan_control(struct planner *planner, struct plan *model);
@@ -70,10 +68,7 @@ int plan_check_distribution(struct planner *planner, const struct plan *plan);
 int plan_check_alignment(struct planner *planner, const struct plan *plan);
 void plan_option_findings(struct planner *planner, struct plan *plan);
 
-/* The unmeasured I/O that comes first (ramp.c). */
-int plan_ramp(struct planner *planner, struct plan *plan);
-
-/* When its I/Os start, and the limits that end it (pace.c). */
+/* When its I/Os start, its ramp, and the limits that end it (pace.c). */
 int plan_pace(struct planner *planner, struct plan *plan);
 
 /* Scans the job's trace, and puts what it finds in place of the planned shape (traces.c). */
@@ -95,7 +90,7 @@ int plan_reporting(struct planner *planner, struct plan *plan);
 int plan_payload(struct planner *planner, struct plan *plan);
 void plans_share_working_sets(struct plan_set *set);
 
-/* Verify (integrity.c): its mode once the shape is planned, and the rest after the payload. */
+/* Verify (verify.c): its mode once the shape is planned, and the rest after the payload. */
 int plan_verify_mode(struct planner *planner, struct plan *plan);
 int plan_verify(struct planner *planner, struct plan *plan);
 #endif

@@ -29,10 +29,9 @@ static int add_share(struct planner *planner, struct plan *plan, unsigned ddir,
 		if (rule->ioprios[i] == share.ioprio)
 			return 0;
 	if (rule->ioprio_count == MAX_PRIORITIES)
-		return fail_option(planner->options, &planner->options->priority.bssplit,
-				   planner->err,
-				   "a direction may have at most %d priorities besides the job's",
-				   MAX_PRIORITIES - 1);
+		return planner_fail(planner, &planner->options->priority.bssplit,
+				    "a direction may have at most %d priorities besides the job's",
+				    MAX_PRIORITIES - 1);
 	rule->ioprios[rule->ioprio_count++] = share.ioprio;
 	return 0;
 }
@@ -46,8 +45,8 @@ int plan_priorities(struct planner *planner, struct plan *plan)
 	plan->priority.seed = derive_seed(planner->seed, SEED_PRIORITIES);
 	if ((asked->percentage[DDIR_READ] || asked->percentage[DDIR_WRITE]) &&
 	    (asked->bssplit[DDIR_READ].count || asked->bssplit[DDIR_WRITE].count))
-		return fail_option(o, &o->priority.bssplit, planner->err,
-				   "this cannot be combined with cmdprio_percentage");
+		return planner_fail(planner, &o->priority.bssplit,
+				    "this cannot be combined with cmdprio_percentage");
 	for (unsigned d = DDIR_READ; d <= DDIR_WRITE; d++) {
 		if (add_share(planner, plan, d,
 			      (struct priority_share){ .percent = (unsigned)asked->percentage[d] }))

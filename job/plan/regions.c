@@ -164,15 +164,21 @@ static bool target_will_be_written(const struct planner *planner, const struct p
 	       (file->may_be_shared && plan->stage);
 }
 
+/* NULL if files may be made and extended. */
+static const char *forbidder_of_layout(const struct planner *planner)
+{
+	if (planner->request->readonly)
+		return "--readonly";
+	return planner->options->allow_file_create ? NULL : "allow_file_create=0";
+}
+
 static int plan_layout(struct planner *planner, const struct plan *plan, struct plan_file *file,
 		       struct target *target, uint64_t end)
 {
 	const struct options *o = planner->options;
 	bool is_missing = target->kind == TARGET_MISSING;
 	bool must_read = workload_has(&plan->workload, DDIR_READ);
-	const char *forbidder = planner->request->readonly ? "--readonly"
-				: !o->allow_file_create	   ? "allow_file_create=0"
-							   : NULL;
+	const char *forbidder = forbidder_of_layout(planner);
 
 	if ((plan->engine->flags & ENGINE_NO_FILES) || (!is_missing && target->kind != TARGET_FILE))
 		return 0;
@@ -213,6 +219,57 @@ int plan_given_file(struct planner *planner, struct plan *plan, uint32_t index, 
 	return end ? plan_layout(planner, plan, &plan->files[index], target, end) : 0;
 }
 
+static int check_kind(struct planner *planner, const struct plan *plan,
+		      const struct plan_file *file)
+{
+	const bool folders = plan->engine->flags & ENGINE_FOLDERS;
+	const enum target_kind kind = file->target.kind;
+
+	if (kind != TARGET_MISSING && kind != (folders ? TARGET_DIRECTORY : TARGET_FILE))
+		return fail(planner->err, EINVAL, "%s is not a %s, which ioengine=%s needs",
+			    file->path, folders ? "folder" : "regular file", plan->engine->name);
+	if (kind != TARGET_DIRECTORY && is_among_devices(file->path, &file->target))
+		return fail(planner->err, ENODEV, "%s: no file is made or used under /dev",
+			    file->path);
+	return 0;
+}
+
+/* Its layout waits until the job starts, since an earlier job may create or remove the path. */
+static int plan_path(struct planner *planner, const struct plan *plan, struct plan_file *file,
+		     struct region region)
+{
+	const char *forbidder = forbidder_of_layout(planner);
+
+	if (plan_probe(plan, file->path, &file->target, planner->err))
+		return -1;
+	file->is_new = file->target.kind == TARGET_MISSING;
+	if (forbidder && file->is_new)
+		return fail(planner->err, ENOENT, "%s does not exist, and %s forbids creating it",
+			    file->path, forbidder);
+	if (forbidder || (plan->engine->flags & (ENGINE_CREATES | ENGINE_FOLDERS)))
+		return 0;
+	if (region.bytes)
+		file->laid_out_bytes = region.start + region.bytes;
+	else if (file->is_new)
+		file->laid_out_bytes = workload_smallest_io(&plan->workload);
+	return 0;
+}
+
+/* For an engine that moves no data. */
+static int plan_fit_file(struct planner *planner, const struct plan *plan, struct plan_file *file,
+			 struct region *region)
+{
+	const unsigned flags = plan->engine->flags;
+
+	if (!(flags & ENGINE_NO_DATA))
+		return 0;
+	if ((flags & ENGINE_ON_PATHS) && plan_path(planner, plan, file, *region))
+		return -1;
+	if (flags & ENGINE_NO_FILES)
+		*region = (struct region){ 0, workload_smallest_io(&plan->workload) };
+	return flags & ENGINE_BURNS_CPU ? 0 : check_kind(planner, plan, file);
+}
+
 static int explain_no_room(struct planner *planner, const struct plan *plan)
 {
 	const struct options *o = planner->options;
@@ -221,24 +278,25 @@ static int explain_no_room(struct planner *planner, const struct plan *plan)
 
 	if (o->fill_device && !o->size.bytes && !o->filesize.low &&
 	    file->target.kind == TARGET_MISSING && !(plan->engine->flags & ENGINE_NO_FILES))
-		return fail_option(o, &o->fill_device, planner->err,
-				   "there is no free space for %s", file->path);
+		return planner_fail(planner, &o->fill_device, "there is no free space for %s",
+				    file->path);
 	if (!o->size.bytes && !o->filesize.low && !file->target.bytes)
 		return fail(planner->err, EINVAL, "%s %s, so the job needs size= in bytes",
 			    file->path,
 			    file->target.kind == TARGET_MISSING ? "does not exist" : "has no size");
 	if (!region->bytes && o->file_append && target_is_regular(&file->target))
-		return fail_option(o, &o->file_append, planner->err,
-				   "the job starts at the end of %s, so it needs size= in bytes",
-				   file->path);
+		return planner_fail(planner, &o->file_append,
+				    "the job starts at the end of %s, so it needs size= in bytes",
+				    file->path);
 	if (!region->bytes && region->start)
-		return fail_option(o, &o->offset, planner->err,
-				   "the job would start at %" PRIu64
-				   ", which is past the end of %s",
-				   region->start, file->path);
-	return fail_option(o, o->filesize.low ? (const void *)&o->filesize : &o->size, planner->err,
-			   "the job has %" PRIu64 " bytes of %s, less than one block of %" PRIu64,
-			   region->bytes, file->path, workload_smallest_io(&plan->workload));
+		return planner_fail(planner, &o->offset,
+				    "the job would start at %" PRIu64
+				    ", which is past the end of %s",
+				    region->start, file->path);
+	return fail_setting(options_named_setting(o, o->filesize.low ? "filesize" : "size"),
+			    planner->err,
+			    "the job has %" PRIu64 " bytes of %s, less than one block of %" PRIu64,
+			    region->bytes, file->path, workload_smallest_io(&plan->workload));
 }
 
 static int check_appending(struct planner *planner, const struct plan *plan,
@@ -249,8 +307,8 @@ static int check_appending(struct planner *planner, const struct plan *plan,
 	if (!o->file_append || !target_is_regular(&file->target))
 		return 0;
 	if (plan->verify.replays || plan->verify.checks_reads)
-		return fail_option(
-			o, &o->file_append, planner->err,
+		return planner_fail(
+			planner, &o->file_append,
 			"there is nothing to verify past the end of %s; give the offset= at which the writer began",
 			file->path);
 	if (file == plan->files && (o->offset.bytes || o->offset.percent > 0))
@@ -285,8 +343,8 @@ int plan_regions(struct planner *planner, struct plan *plan)
 		if (!target)
 			return -1;
 		if (planner->options->size.percent > 100 && target->kind != TARGET_BLOCK_DEVICE)
-			return fail_option(
-				planner->options, &planner->options->size, planner->err,
+			return planner_fail(
+				planner, &planner->options->size,
 				"%s is not a block device, so the percentage is at most 100; give the size in bytes, or repeat the job with loops=",
 				file->path);
 		regions[i] = find_region(planner, plan, file, &rng);

@@ -38,8 +38,14 @@ int plan_reporting(struct planner *planner, struct plan *plan)
 	const struct reporting_options *asked = &o->reporting;
 	const struct plan *previous = plan->index ? plan - 1 : NULL;
 
-	plan->style.directions = asked->unified_rw_reporting;
-	plan->style.in_bits = asked->unit_base;
+	plan->style = (struct report_style){
+		.kb_base = (unsigned)o->kb_base,
+		.significant_figures = (unsigned)o->significant_figures,
+		.percentile_count = o->percentile_list.count,
+		.directions = asked->unified_rw_reporting,
+		.in_bits = asked->unit_base,
+	};
+	memcpy(plan->style.percentiles, o->percentile_list.values, sizeof(plan->style.percentiles));
 	plan->reporting.hidden = !asked->stats;
 	if (asked->steady.duration_ns) {
 		if (check_steady_goal(o, planner->err))
@@ -50,8 +56,8 @@ int plan_reporting(struct planner *planner, struct plan *plan)
 	}
 	if (previous && plan->group_reporting && previous->group == plan->group &&
 	    !is_same_goal(&previous->reporting.steady, &plan->reporting.steady))
-		return fail_option(
-			o, &o->group_reporting, planner->err,
+		return planner_fail(
+			planner, &o->group_reporting,
 			"jobs %s and %s are reported as one, so their steadystate options must be the same",
 			previous->name, plan->name);
 	return 0;

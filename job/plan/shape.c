@@ -82,9 +82,9 @@ static int plan_stride(struct planner *planner, struct workload *w)
 {
 	const struct options *o = planner->options;
 	const uint64_t window = o->zonerange ? o->zonerange : o->zonesize;
+	const char *window_option = o->zonerange ? "zonerange" : "zonesize";
 
-	/* As in fio, a zonesize alone is enough. */
-	if (options_setting(o, &o->zonemode) ? !o->zonemode : !o->zonesize) {
+	if (!options_stride(o)) {
 		if (window || o->zoneskip)
 			planner_warn(planner,
 				     o->zonesize    ? &o->zonesize
@@ -94,12 +94,8 @@ static int plan_stride(struct planner *planner, struct workload *w)
 		return 0;
 	}
 	if (window < workload_smallest_io(w))
-		return fail_option(
-			o,
-			o->zonerange  ? (const void *)&o->zonerange
-			: o->zonesize ? (const void *)&o->zonesize
-				      : (const void *)&o->zonemode,
-			planner->err,
+		return fail_setting(
+			options_named_setting(o, window ? window_option : "zonemode"), planner->err,
 			"a zone must hold at least one block; see zonesize and zonerange");
 	w->stride =
 		(struct stride){ window, o->zonesize ? o->zonesize : window, window + o->zoneskip };
@@ -163,12 +159,11 @@ int plan_check_distribution(struct planner *planner, const struct plan *plan)
 		largest = max_u64(largest, w->regions[i].bytes);
 	for (unsigned i = 0; i < w->sequence.count; i++)
 		if (w->sequence.blocks[i] >= largest / workload_smallest_io(w))
-			return fail_option(planner->options, &planner->options->random_distribution,
-					   planner->err,
-					   "there is no block %" PRIu64 ": the job has %" PRIu64
-					   " blocks, numbered from 0",
-					   w->sequence.blocks[i],
-					   largest / workload_smallest_io(w));
+			return planner_fail(planner, &planner->options->random_distribution,
+					    "there is no block %" PRIu64 ": the job has %" PRIu64
+					    " blocks, numbered from 0",
+					    w->sequence.blocks[i],
+					    largest / workload_smallest_io(w));
 	for_each_ddir(d) {
 		const struct distribution *zoned = &w->distributions[d];
 		double bytes = 0;
@@ -177,10 +172,9 @@ int plan_check_distribution(struct planner *planner, const struct plan *plan)
 		     zoned->kind == DISTRIBUTION_ZONED_ABSOLUTE && i < zoned->range_count; i++)
 			bytes += zoned->ranges[i].extent;
 		if (workload_has(w, d) && bytes > (double)largest)
-			return fail_option(planner->options, &planner->options->random_distribution,
-					   planner->err,
-					   "the zones take %.0f bytes, and the job has %.0f", bytes,
-					   (double)largest);
+			return planner_fail(planner, &planner->options->random_distribution,
+					    "the zones take %.0f bytes, and the job has %.0f",
+					    bytes, (double)largest);
 	}
 	return 0;
 }

@@ -16,9 +16,9 @@ static int name_device(struct planner *planner, const char *numbers, const char 
 	if (realpath(pool_printf(planner->pool, "/sys/dev/block/%s", numbers), folder) &&
 	    (*path = block_device_node(planner->pool, folder)))
 		return 0;
-	return fail_option(planner->options, &planner->options->trace.read_iolog, planner->err,
-			   "there is no device %s here; name a target with replay_redirect",
-			   numbers);
+	return planner_fail(planner, &planner->options->trace.read_iolog,
+			    "there is no device %s here; name a target with replay_redirect",
+			    numbers);
 }
 
 /* The same folder may be spelt in several ways, and a trace may have been recorded with it. */
@@ -130,10 +130,10 @@ static int check_target(struct planner *planner, const struct plan *plan, uint32
 			    "%s does not exist, and this job cannot create it", file->path);
 	if (file->target.kind == TARGET_BLOCK_DEVICE &&
 	    region->start + region->bytes > file->target.bytes)
-		return fail_option(o, &o->trace.read_iolog, planner->err,
-				   "the trace reaches offset %" PRIu64 ", but %s has %" PRIu64
-				   " bytes; see replay_scale",
-				   region->start + region->bytes, file->path, file->target.bytes);
+		return planner_fail(planner, &o->trace.read_iolog,
+				    "the trace reaches offset %" PRIu64 ", but %s has %" PRIu64
+				    " bytes; see replay_scale",
+				    region->start + region->bytes, file->path, file->target.bytes);
 	return check_alignment(planner, plan, index);
 }
 
@@ -206,18 +206,9 @@ static void note_sharing(struct planner *planner, const struct plan *plan, struc
 	*last = plan;
 }
 
-static void protect_trace(struct planner *planner, const struct plan *plan, const char *path)
-{
-	struct target target;
-	struct error ignored;
-
-	if (path && !target_probe(path, &target, &ignored))
-		plan_protect(planner->pool, &planner->set->traces, plan, &target);
-}
-
 int plans_check_traces(struct planner *planner, const struct script *script)
 {
-	const struct plan_set *set = planner->set;
+	struct plan_set *set = planner->set;
 	struct table recorders = { 0 };
 
 	if (planner->request->skip_files)
@@ -225,8 +216,9 @@ int plans_check_traces(struct planner *planner, const struct script *script)
 	vec_for_each(plan, &set->plans) {
 		const struct trace *trace = plan->workload.trace;
 
-		protect_trace(planner, plan, trace ? input_path(trace->path) : NULL);
-		protect_trace(planner, plan, plan->recording_path);
+		plan_protect_path(planner->pool, &set->traces, plan,
+				  trace ? input_path(trace->path) : NULL);
+		plan_protect_path(planner->pool, &set->traces, plan, plan->recording_path);
 		if (trace &&
 		    plans_check_overwrite(set, script, input_path(trace->path), planner->err))
 			return fail_within(planner->err, "job %s: read_iolog: ", plan->name);

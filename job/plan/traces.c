@@ -158,22 +158,21 @@ static void take_shape(struct workload *w)
 static int check_combinations(struct planner *planner, const struct workload *w)
 {
 	const struct options *o = planner->options;
-	const bool verifies = o->verify != VERIFY_NONE ||
-			      (o->verify_pattern.length && !options_setting(o, &o->verify));
+	const bool verifies = options_verify(o);
 
 	if (verifies && workload_has(w, DDIR_TRIM))
-		return fail_option(o, &o->trace.read_iolog, planner->err,
-				   "verify cannot follow a trace's trims; set replay_skip=trim");
+		return planner_fail(planner, &o->trace.read_iolog,
+				    "verify cannot follow a trace's trims; set replay_skip=trim");
 	if (verifies && o->trim_percentage)
-		return fail_option(o, &o->trim_percentage, planner->err,
-				   "this cannot be used with read_iolog");
+		return planner_fail(planner, &o->trim_percentage,
+				    "this cannot be used with read_iolog");
 	if (o->verify_state_load && !workload_has(w, DDIR_WRITE))
-		return fail_option(o, &o->verify_state_load, planner->err,
-				   "this needs the trace that did the writing");
+		return planner_fail(planner, &o->verify_state_load,
+				    "this needs the trace that did the writing");
 	if (planner->request->readonly && w->ddirs != 1U << DDIR_READ && !o->verify_only &&
 	    !o->verify_state_load)
-		return fail_option(
-			o, &o->trace.read_iolog, planner->err,
+		return planner_fail(
+			planner, &o->trace.read_iolog,
 			"this trace writes, which --readonly forbids; try replay_skip=write,trim");
 	return 0;
 }
@@ -200,8 +199,7 @@ int plan_trace_shape(struct planner *planner, struct plan *plan)
 	if (o->trace.write_iolog)
 		plan_recording(planner, plan);
 	if (align & (align - 1))
-		return fail_option(o, &o->trace.edits.align, planner->err,
-				   "this must be a power of two");
+		return planner_fail(planner, &o->trace.edits.align, "this must be a power of two");
 	if (!o->trace.read_iolog.count)
 		return 0;
 	warn_of_idle_options(planner, plan);

@@ -45,18 +45,18 @@ static int plan_cells(struct planner *planner, struct plan *plan, unsigned ddir)
 		return 0;
 	if (format->cell_bytes < head_bytes + SMALLEST_CELL_PAYLOAD ||
 	    format->cell_bytes > LARGEST_CELL)
-		return fail_option(
-			o, &o->verify, planner->err,
+		return planner_fail(
+			planner, &o->verify,
 			"the block sizes and their alignment have a common factor of %" PRIu64
 			" bytes, and verify needs from %" PRIu64 " to 2g; see verify_interval",
 			format->cell_bytes, head_bytes + SMALLEST_CELL_PAYLOAD);
 	format->header_offset = o->verify_offset;
 	if (o->verify_offset &&
 	    (o->verify_offset < head_bytes || o->verify_offset + head_bytes > format->cell_bytes))
-		return fail_option(o, &o->verify_offset, planner->err,
-				   "the header of %" PRIu64
-				   " bytes must lie between offsets %" PRIu64 " and %" PRIu64,
-				   head_bytes, head_bytes, format->cell_bytes);
+		return planner_fail(planner, &o->verify_offset,
+				    "the header of %" PRIu64
+				    " bytes must lie between offsets %" PRIu64 " and %" PRIu64,
+				    head_bytes, head_bytes, format->cell_bytes);
 	return 0;
 }
 
@@ -70,12 +70,12 @@ static int plan_format(struct planner *planner, struct plan *plan)
 
 	format->checksum = checksum_of_type(type);
 	if (format->checksum && format->checksum->missing_package)
-		return fail_option(o, &o->verify, planner->err,
-				   "this build lacks it; install %s and build again",
-				   format->checksum->missing_package);
+		return planner_fail(planner, &o->verify,
+				    "this build lacks it; install %s and build again",
+				    format->checksum->missing_package);
 	if (!o->verify_pattern.length &&
 	    (type == VERIFY_PATTERN || type == CHECKSUM_PATTERN_HEADER))
-		return fail_option(o, &o->verify, planner->err, "this needs verify_pattern");
+		return planner_fail(planner, &o->verify, "this needs verify_pattern");
 	format->pattern = o->verify_pattern;
 	format->pattern_interval = o->verify_pattern_interval;
 	format->pattern_reach = w->sizes[ddir].max;
@@ -95,9 +95,11 @@ static int plan_format(struct planner *planner, struct plan *plan)
 	}
 	if ((o->zero_buffers || o->buffer_pattern.length) && !o->buffer_compress_percentage &&
 	    !o->dedupe_percentage)
-		planner_warn(planner,
-			     o->zero_buffers ? (const void *)&o->zero_buffers : &o->buffer_pattern,
-			     "has no effect, as verify makes its own data; see verify_pattern");
+		planner_warn_about(
+			planner,
+			options_named_setting(o,
+					      o->zero_buffers ? "zero_buffers" : "buffer_pattern"),
+			"has no effect, as verify makes its own data; see verify_pattern");
 	if (format->pattern.length && (o->buffer_compress_percentage || o->dedupe_percentage))
 		planner_warn(
 			planner, &o->verify_pattern,
@@ -216,11 +218,12 @@ int plan_verify_mode(struct planner *planner, struct plan *plan)
 	struct workload *w = &plan->workload;
 
 	v->serializes = o->serialize_overlap;
-	v->enabled = o->verify != VERIFY_NONE ||
-		     (o->verify_pattern.length && !options_setting(o, &o->verify));
-	if (!v->enabled && (o->verify_only || o->verify_state_load))
-		return fail_option(o, o->verify_only ? &o->verify_only : &o->verify_state_load,
-				   planner->err, "this needs verify=");
+	v->enabled = options_verify(o);
+	v->only_checks = o->verify_only || o->verify_state_load;
+	if (!v->enabled && v->only_checks)
+		return planner_fail(planner,
+				    o->verify_only ? &o->verify_only : &o->verify_state_load,
+				    "this needs verify=");
 	if (!v->enabled && o->trim_percentage)
 		planner_warn(planner, &o->trim_percentage, "has no effect without verify=");
 	if (!v->enabled)
@@ -230,15 +233,15 @@ int plan_verify_mode(struct planner *planner, struct plan *plan)
 		w->ddirs = 1U << DDIR_WRITE;
 		w->sizes[DDIR_WRITE] = w->sizes[DDIR_READ];
 	}
-	v->replays = workload_has(w, DDIR_WRITE) && (o->verify_only || o->verify_state_load);
+	v->replays = workload_has(w, DDIR_WRITE) && v->only_checks;
 	v->stamps = workload_has(w, DDIR_WRITE) && !v->replays;
 	v->checks_reads = w->ddirs == 1U << DDIR_READ &&
 			  (o->verify_only || (o->do_verify && !(o->rw & 1U << DDIR_WRITE)));
-	if (w->ddirs == 1U << DDIR_TRIM && (o->verify_only || o->verify_state_load))
-		return fail_option(o, o->verify_only ? &o->verify_only : &o->verify_state_load,
-				   planner->err, "a job that only trims leaves nothing to check");
+	if (w->ddirs == 1U << DDIR_TRIM && v->only_checks)
+		return planner_fail(planner,
+				    o->verify_only ? &o->verify_only : &o->verify_state_load,
+				    "a job that only trims leaves nothing to check");
 	v->never_writes = repeats_verify_only(o);
-	v->only_checks = o->verify_only || o->verify_state_load;
 	v->backlog = o->do_verify ? o->verify_backlog : 0;
 	v->backlog_batch = o->verify_backlog_batch ? o->verify_backlog_batch : v->backlog;
 	v->reads_back = v->stamps && o->do_verify;
@@ -271,8 +274,8 @@ static int check_limits(struct planner *planner, const struct plan *plan)
 
 	if (v->checks_reads && !v->format.checksum && !patterns_line_up(first, first) &&
 	    v->format.cell_bytes < SMALLEST_TELLING_PATTERN)
-		return fail_option(
-			planner->options, &planner->options->verify, planner->err,
+		return planner_fail(
+			planner, &planner->options->verify,
 			"a job that only reads cannot tell where each write began this pattern; check with the writer's job and verify_only");
 	if (!(v->reads_back || v->replays) || !overwrites || planner->options->fill_device)
 		return 0;
@@ -280,8 +283,8 @@ static int check_limits(struct planner *planner, const struct plan *plan)
 	if (workload_region_bytes(w) / block_bytes / 8 <= planner->request->ceiling.bytes / 2 ||
 	    !planner->request->ceiling.bytes)
 		return 0;
-	return fail_option(
-		planner->options, &planner->options->verify, planner->err,
+	return planner_fail(
+		planner, &planner->options->verify,
 		"this job overwrites blocks of %" PRIu64
 		" bytes, and a bit for each would take more than half the memory; use larger or aligned blocks",
 		block_bytes);
@@ -297,16 +300,16 @@ int plan_verify(struct planner *planner, struct plan *plan)
 	if (v->has_format && plan_format(planner, plan))
 		return -1;
 	if (o->verify_this_run && !v->stamps && (!v->checks_reads || !v->format.checksum))
-		return fail_option(
-			o, &o->verify_this_run, planner->err,
+		return planner_fail(
+			planner, &o->verify_this_run,
 			"this is for a job that only reads, with a verify that has a header, such as crc32c");
 	if (!v->enabled)
 		return 0;
 	v->grain_bytes = workload_grain(w, workload_has(w, DDIR_WRITE) ? DDIR_WRITE : DDIR_READ);
 	if (v->trim_percent && !(covers_once_in_each_pass(plan) && w->repeat_each_pass) &&
 	    workload_unit(w, DDIR_WRITE) != w->sizes[DDIR_WRITE].max)
-		return fail_option(
-			o, &o->trim_percentage, planner->err,
+		return planner_fail(
+			planner, &o->trim_percentage,
 			"a trim could cut into other writes here; use one block size, aligned to itself");
 	v->state = (struct verify_state){
 		.generator = WORKLOAD_GENERATOR,
