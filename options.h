@@ -81,7 +81,15 @@ enum cpu_policy {
 	CPUS_SPLIT,
 };
 
-struct control_options {
+/* Fields bear their options' names; the table gives their meaning. Times are in nanoseconds. */
+struct options {
+	setting_list settings; /* what these were read from, in order */
+
+	const char *name, *description;
+	uint64_t kb_base, numjobs, loops, threads;
+	bool thread, stonewall, new_group, group_reporting, exitall, exitall_on_error;
+	unsigned continue_on_error;
+
 	const char *comm, *wait_for;
 	unsigned exit_what;
 	errno_list ignore_error[ERROR_CLASS_COUNT];
@@ -95,48 +103,6 @@ struct control_options {
 	unsigned clocksource;
 	uint64_t job_start_clock_id;
 	uint64_t io_timeout_ns;
-};
-
-struct log_options {
-	const char *write_bw_log, *write_iops_log, *write_lat_log, *write_hist_log;
-	bool per_job_logs;
-	uint64_t bwavgtime, iopsavgtime;
-	uint64_t entries, avg_msec, hist_msec, hist_coarseness;
-	unsigned window_value;
-	bool offset, prio, issue_time;
-	const cpu_set_t *compression_cpus;
-	bool store_compressed;
-	bool alternate_epoch;
-	int64_t alternate_epoch_clock_id;
-};
-
-struct priority_options {
-	uint64_t priohint;
-	uint64_t percentage[DDIR_COUNT], class[DDIR_COUNT], level[DDIR_COUNT], hint[DDIR_COUNT];
-	priority_shares bssplit[DDIR_COUNT];
-};
-
-struct reporting_options {
-	bool stats;
-	unsigned unified_rw_reporting, unit_base;
-	struct steady_goal steady;
-};
-
-struct trace_options {
-	const char *write_iolog;
-	text_list read_iolog;
-	struct trace_edits edits;
-};
-
-/* Fields bear their options' names; the table gives their meaning. Times are in nanoseconds. */
-struct options {
-	setting_list settings; /* what these were read from, in order */
-
-	const char *name, *description;
-	uint64_t kb_base, numjobs, loops, threads;
-	bool thread, stonewall, new_group, group_reporting, exitall, exitall_on_error;
-	unsigned continue_on_error;
-	struct control_options control;
 
 	uint64_t runtime_ns, ramp_time_ns, ramp_size;
 	struct range startdelay_ns;
@@ -227,19 +193,35 @@ struct options {
 
 	const cpu_set_t *cpus_allowed;
 	unsigned cpus_allowed_policy;
-	uint64_t prio, prioclass;
+	uint64_t prio, prioclass, priohint;
 	int64_t nice;
-	struct priority_options priority;
+	uint64_t cmdprio_percentage[DDIR_COUNT];
+	uint64_t cmdprio_class[DDIR_COUNT], cmdprio[DDIR_COUNT], cmdprio_hint[DDIR_COUNT];
+	priority_shares cmdprio_bssplit[DDIR_COUNT];
 
-	bool disable_lat, disable_clat, disable_slat, disable_bw_measurement;
+	bool disable_lat, disable_clat, disable_slat;
 	bool clat_percentiles, lat_percentiles, slat_percentiles;
 	struct percentile_list percentile_list;
 	uint64_t significant_figures;
 	bool disk_util;
-	struct reporting_options reporting;
-	struct log_options log;
+	bool stats;
+	unsigned unified_rw_reporting, unit_base;
+	struct steady_goal steady;
 
-	struct trace_options trace;
+	const char *write_bw_log, *write_iops_log, *write_lat_log, *write_hist_log;
+	bool per_job_logs;
+	uint64_t bwavgtime, iopsavgtime;
+	uint64_t log_entries, log_avg_msec, log_hist_msec, log_hist_coarseness;
+	unsigned log_window_value;
+	bool log_offset, log_prio, log_issue_time;
+	const cpu_set_t *log_compression_cpus;
+	bool log_store_compressed;
+	bool log_alternate_epoch;
+	int64_t log_alternate_epoch_clock_id;
+
+	const char *write_iolog;
+	text_list read_iolog;
+	struct trace_edits replay;
 
 	VEC(const void *) dropped; /* the fields that the engine has no use for, and warns of */
 	uint64_t unused;	   /* takes the values of options that have no effect */

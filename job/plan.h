@@ -10,18 +10,22 @@
 #include "engines/registry.h"
 #include "integrity/state.h"
 #include "io_u.h"
-#include "job/control.h"
 #include "job/logs.h"
 #include "lib/ioprio.h"
 #include "lib/table.h"
+#include "lib/text.h"
 #include "result/result.h"
+#include "sys/cgroup.h"
 #include "sys/host.h"
 #include "sys/identity.h"
+#include "sys/numa.h"
 #include "sys/target.h"
 #include "verify.h"
 #include "workload/workload.h"
 
 #define MAX_JOBS 65536
+#define ERROR_CLASS_COUNT 3
+#define NO_ID UINT32_MAX
 
 enum lock_mode {
 	LOCKS_NONE,
@@ -273,6 +277,49 @@ struct reporting_policy {
 	struct steady_goal steady; /* all zero if it has none */
 };
 
+/* Each includes the one before. */
+enum exit_scope {
+	EXIT_NONE,
+	EXIT_GROUP,
+	EXIT_STAGE,
+	EXIT_ALL,
+};
+
+typedef VEC(int) errno_list;
+
+struct job_command {
+	const char *text; /* NULL for none */
+	const char *output_path;
+};
+
+struct control_policy {
+	bool waits;
+	unsigned waitee; /* the index of the first copy of the job that it waits for */
+	/* Its copies share a turn. The turns after it, up to the last, are of the jobs that wait
+	 * for it. */
+	unsigned turn, last_turn;
+	bool exitall; /* some job of its group has it */
+	bool exitall_on_error;
+	enum exit_scope exit_what;
+	/* By the bit's number in enum error_class. An empty list stands for EIO and EILSEQ. */
+	errno_list passed_errors[ERROR_CLASS_COUNT];
+	bool dumps_errors;
+	uint64_t io_timeout_ns; /* 0 for none */
+	struct job_command prerun, postrun;
+
+	const char *comm; /* NULL to leave it alone */
+	const char *scheduler;
+	text_list scheduled_disks; /* their folders in sysfs */
+	struct cgroup cgroup;	   /* its folder is NULL for none */
+	unsigned cgroup_weight;	   /* 0 to leave it alone */
+	bool keeps_cgroup;
+	uint32_t uid, gid; /* NO_ID to leave it alone */
+	const struct numa_policy *memory;
+
+	bool system_clock; /* never the CPU's counter */
+	clockid_t start_clock;
+};
+
 /* A job of another host. Its plan has only what job/outline.h says. */
 struct remote_job {
 	unsigned rank;
@@ -399,5 +446,9 @@ struct plan_set {
 
 /* The bytes that a job's layout adds, and in how many files. */
 uint64_t plan_layout_bytes(const struct plan *plan, size_t *files);
+
+void plans_number_turns(struct pool *scratch, struct plan_set *set);
+/* Directly or not. The turns must have been numbered. */
+bool plan_waits_for(const struct plan *plan, const struct plan *other);
 
 #endif

@@ -38,39 +38,30 @@ static int check_port(const char *port, struct error *err)
 }
 
 /* [ip:|ip6:][USER@]HOST[,PORT] */
-static int read_host(struct pool *pool, const char *text, struct client *client, struct error *err)
+static int add_host(struct pool *pool, struct clients *clients, const char *text, struct error *err)
 {
+	struct client client = { .host_group = clients->host_groups.count - 1 };
 	const char *comma = strchr(text, ','), *at;
 
+	if (clients->list.count == MOST_HOSTS)
+		return fail(err, E2BIG, "a run may have at most %d hosts", MOST_HOSTS);
 	if (skip(&text, "sock:"))
 		return fail(err, EINVAL,
 			    "brio has no server on a socket; name a host that ssh can reach");
 	(void)(skip(&text, "ip:") || skip(&text, "ip4:") || skip(&text, "ip6:"));
-	client->destination = text_trim(pool_strndup(pool, text, strcspn(text, ",")));
-	client->port = comma ? text_trim(pool_strdup(pool, comma + 1)) : NULL;
-	at = strrchr(client->destination, '@');
-	client->name = at ? at + 1 : client->destination;
-	if (client->port && check_port(client->port, err))
+	client.destination = text_trim(pool_strndup(pool, text, strcspn(text, ",")));
+	client.port = comma ? text_trim(pool_strdup(pool, comma + 1)) : NULL;
+	at = strrchr(client.destination, '@');
+	client.name = at ? at + 1 : client.destination;
+	if (client.port && check_port(client.port, err))
 		return -1;
-	if (!is_plain(client->destination, USER_CHARACTERS) ||
-	    !is_plain(client->name, HOST_NAME_CHARACTERS) ||
-	    strlen(client->name) > LONGEST_HOST_NAME ||
-	    (strchr(client->name, ':') &&
-	     strchr(client->name, ':') == strrchr(client->name, ':'))) {
+	if (!is_plain(client.destination, USER_CHARACTERS) ||
+	    !is_plain(client.name, HOST_NAME_CHARACTERS) ||
+	    strlen(client.name) > LONGEST_HOST_NAME ||
+	    (strchr(client.name, ':') && strchr(client.name, ':') == strrchr(client.name, ':'))) {
 		error_format(err, EINVAL, "this is not a host: write HOST, USER@HOST or HOST,PORT");
 		return blame_unicode_hint(text, err);
 	}
-	return 0;
-}
-
-static int add_host(struct pool *pool, struct clients *clients, const char *text, struct error *err)
-{
-	struct client client = { .host_group = clients->host_groups.count - 1 };
-
-	if (clients->list.count == MOST_HOSTS)
-		return fail(err, E2BIG, "a run may have at most %d hosts", MOST_HOSTS);
-	if (read_host(pool, text, &client, err))
-		return -1;
 	*vec_push(pool, &clients->list) = client;
 	return 0;
 }

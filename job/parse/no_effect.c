@@ -13,8 +13,8 @@ static bool has_other_sizes(const struct options *o)
 
 static bool has_one_file(const struct options *o)
 {
-	return o->nrfiles <= 1 && o->filename.count <= 1 && !o->opendir &&
-	       !o->trace.read_iolog.count && o->file_service_type != FILES_SKEWED;
+	return o->nrfiles <= 1 && o->filename.count <= 1 && !o->opendir && !o->read_iolog.count &&
+	       o->file_service_type != FILES_SKEWED;
 }
 
 static bool is_unset(const uint64_t values[DDIR_COUNT])
@@ -30,7 +30,7 @@ static bool does_not_verify(const struct options *o)
 static const char *condition_without_effect(const struct options *o, const char *name)
 {
 	const bool mixes = (o->rw & RW_DDIRS) == (1U << DDIR_READ | 1U << DDIR_WRITE);
-	const bool only_reads = (o->rw & RW_DDIRS) == 1U << DDIR_READ && !o->trace.read_iolog.count;
+	const bool only_reads = (o->rw & RW_DDIRS) == 1U << DDIR_READ && !o->read_iolog.count;
 	const bool blocks = !o->ioengine->submit && !o->io_submit_mode;
 	const bool on_paths = o->ioengine->flags & ENGINE_ON_PATHS;
 	const struct {
@@ -56,7 +56,8 @@ static const char *condition_without_effect(const struct options *o, const char 
 		  on_paths && !(o->ioengine->ops & OPS_FLUSH), "on an engine that opens no file" },
 		{ "bs", has_other_sizes(o) && !on_paths, "beside bssplit or bsrange" },
 		{ "file_service_type openfiles", has_one_file(o), "on one file" },
-		{ "zonesize zonerange zoneskip", !options_stride(o), "without zonemode=strided" },
+		{ "zonesize zonerange zoneskip", !options_are_strided(o),
+		  "without zonemode=strided" },
 		{ "offset", o->file_append, "with file_append" },
 		{ "rate_process rate_ignore_thinktime", is_unset(o->rate) && is_unset(o->rate_iops),
 		  "without rate or rate_iops" },
@@ -106,7 +107,7 @@ static const char *why_no_effect(struct pool *pool, const struct options *o,
 		return pool_printf(pool, "in brio: %s", row->needless);
 	if (row->engines && !text_has_word(row->engines, o->ioengine->name))
 		return pool_printf(pool, "on ioengine=%s", o->ioengine->name);
-	if (o->trace.read_iolog.count && trace_decides(row->name))
+	if (o->read_iolog.count && trace_decides(row->name))
 		return "when a trace decides each I/O";
 	if (condition)
 		return condition;
@@ -126,7 +127,7 @@ static bool differs_in_unused_directions(const struct options *a, const struct o
 
 	if (!text_has_word("bs ba rate rate_iops rate_min rate_iops_min percentage_random",
 			   row->name) ||
-	    a->bs_is_seq_rand || !does_not_verify(a) || a->trace.read_iolog.count)
+	    a->bs_is_seq_rand || !does_not_verify(a) || a->read_iolog.count)
 		return false;
 	x = (const void *)((const char *)a + row->field);
 	y = (const void *)((const char *)b + row->field);

@@ -346,7 +346,7 @@ static int read_gtod_reduce(const struct assignment *a)
 
 	if (boolean_value.read(a))
 		return -1;
-	o->disable_clat = o->disable_slat = o->disable_bw_measurement = o->disable_lat;
+	o->disable_clat = o->disable_slat = o->disable_lat;
 	o->clat_percentiles = !o->disable_lat;
 	return 0;
 }

@@ -1,13 +1,13 @@
 /* Settles what the general options mean on the job's engine. The planner changes none of them. */
 #include "job/parse/settings.h"
 
-bool options_verify(const struct options *o)
+bool options_ask_for_verify(const struct options *o)
 {
 	return o->verify != VERIFY_NONE ||
 	       (o->verify_pattern.length && !options_setting(o, &o->verify));
 }
 
-bool options_stride(const struct options *o)
+bool options_are_strided(const struct options *o)
 {
 	return options_setting(o, &o->zonemode) ? o->zonemode : o->zonesize;
 }
@@ -89,7 +89,7 @@ static int check_no_data(const struct options *o, struct error *err)
 		return fail_setting(options_setting(o, &o->rw) ?: options_setting(o, &o->ioengine),
 				    err, "ioengine=%s cannot %s; use rw=write", engine->name,
 				    ddir_name(log2_floor(lacking)));
-	if (options_verify(o))
+	if (options_ask_for_verify(o))
 		return fail_setting(
 			options_named_setting(o, o->verify ? "verify" : "verify_pattern"), err,
 			"ioengine=%s moves no data, so there is nothing to verify", engine->name);

@@ -55,8 +55,8 @@ const char *option_name(const struct options *options, const void *field);
 const struct setting *options_named_setting(const struct options *options, const char *name);
 
 /* As in fio, a verify_pattern alone asks for verify, and a zonesize alone for zonemode=strided. */
-bool options_verify(const struct options *options);
-bool options_stride(const struct options *options);
+bool options_ask_for_verify(const struct options *options);
+bool options_are_strided(const struct options *options);
 
 /* Puts "db.fio:7: bs=1000: " before the error, unless the setting is NULL. Returns -1. */
 int setting_blame(const struct setting *setting, struct error *err);

@@ -27,17 +27,17 @@ static struct jobs_of_name *jobs_of_name_of(struct planner *planner, const char 
 static int plan_waiting(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
-	const char *name = o->control.wait_for;
+	const char *name = o->wait_for;
 	struct jobs_of_name *own = jobs_of_name_of(planner, plan->name);
 
 	if (name && *name) {
 		const struct jobs_of_name *waitee = jobs_of_name_of(planner, name);
 
 		if (!waitee->count)
-			return planner_fail(planner, &o->control.wait_for,
+			return planner_fail(planner, &o->wait_for,
 					    "no job before job %s has this name", plan->name);
 		if (waitee->count > 1)
-			return planner_fail(planner, &o->control.wait_for,
+			return planner_fail(planner, &o->wait_for,
 					    "%u jobs have this name; give each its own",
 					    waitee->count);
 		plan->control.waits = true;
@@ -62,7 +62,7 @@ static void share_exitall(struct plan_set *set, struct plan *plan)
 }
 
 /* A list replaces what continue_on_error says of its class. Verify fails only with EILSEQ. */
-static void plan_errors(const struct control_options *o, struct plan *plan)
+static void plan_errors(const struct options *o, struct plan *plan)
 {
 	for (unsigned i = 0; i < ERROR_CLASS_COUNT; i++) {
 		const unsigned kind = 1U << i;
@@ -89,36 +89,35 @@ static struct job_command command_of(const struct planner *planner, const char *
 static int plan_cgroup(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
-	const char *name = o->control.cgroup;
+	const char *name = o->cgroup;
 
 	if (!name) {
-		if (o->control.cgroup_weight)
-			planner_warn(planner, &o->control.cgroup_weight,
+		if (o->cgroup_weight)
+			planner_warn(planner, &o->cgroup_weight,
 				     "this has no effect without cgroup");
 		return 0;
 	}
 	if (strstr(pool_printf(planner->pool, "/%s/", name), "/../"))
-		return planner_fail(planner, &o->control.cgroup,
+		return planner_fail(planner, &o->cgroup,
 				    "give a path from the top of the hierarchy, with no '..'");
 	if (planner->request->skip_files)
 		return 0;
 	if (cgroup_locate(planner->pool, name, &plan->control.cgroup, planner->err))
-		return options_blame(o, &o->control.cgroup, planner->err);
+		return options_blame(o, &o->cgroup, planner->err);
 	return 0;
 }
 
 int plan_control(struct planner *planner, struct plan *model)
 {
-	const struct options *all = planner->options;
-	const struct control_options *o = &all->control;
+	const struct options *o = planner->options;
 	struct timespec now;
 
 	model->control = (struct control_policy){
-		.exitall = all->exitall,
-		.exitall_on_error = all->exitall_on_error,
+		.exitall = o->exitall,
+		.exitall_on_error = o->exitall_on_error,
 		.exit_what = o->exit_what,
 		.dumps_errors = o->error_dump,
-		.io_timeout_ns = all->ioengine->flags & ENGINE_BURNS_CPU ? 0 : o->io_timeout_ns,
+		.io_timeout_ns = o->ioengine->flags & ENGINE_BURNS_CPU ? 0 : o->io_timeout_ns,
 		.prerun = command_of(planner, o->exec_prerun, model->name, "prerun"),
 		.postrun = command_of(planner, o->exec_postrun, model->name, "postrun"),
 		.comm = o->comm,
@@ -131,9 +130,9 @@ int plan_control(struct planner *planner, struct plan *model)
 		.system_clock = o->clocksource,
 		.start_clock = (clockid_t)o->job_start_clock_id,
 	};
-	if (options_setting(all, &all->threads))
+	if (options_setting(o, &o->threads))
 		planner_warn(
-			planner, &all->threads,
+			planner, &o->threads,
 			"has no effect; thread runs a job as a thread, and numjobs makes copies of it");
 	if (o->comm && strlen(o->comm) > LONGEST_COMM)
 		planner_warn(planner, &o->comm, "the kernel keeps only the first 15 bytes");
@@ -150,7 +149,7 @@ int plan_control(struct planner *planner, struct plan *model)
 
 static int keep_to_nodes(struct planner *planner, struct plan *plan)
 {
-	const cpu_set_t *nodes = planner->options->control.numa_cpu_nodes;
+	const cpu_set_t *nodes = planner->options->numa_cpu_nodes;
 	cpu_set_t *both;
 
 	if (!nodes)
@@ -159,7 +158,7 @@ static int keep_to_nodes(struct planner *planner, struct plan *plan)
 	if (plan->process.cpus)
 		CPU_AND(both, nodes, plan->process.cpus);
 	if (!CPU_COUNT(both))
-		return planner_fail(planner, &planner->options->control.numa_cpu_nodes,
+		return planner_fail(planner, &planner->options->numa_cpu_nodes,
 				    "these nodes have no CPU that job %s is allowed to use",
 				    plan->name);
 	plan->process.cpus = both;
@@ -185,7 +184,7 @@ static void find_scheduled_disks(struct planner *planner, struct plan *plan)
 		if (disk && scheduler_is_changeable(disk))
 			*vec_push(pool, &plan->control.scheduled_disks) = pool_strdup(pool, disk);
 		else
-			planner_warn(planner, &planner->options->control.ioscheduler,
+			planner_warn(planner, &planner->options->ioscheduler,
 				     "this is ignored for files on no disk that has a scheduler");
 	}
 	pool_free(&scratch);

@@ -1,25 +1,12 @@
 /* Plans what a job's writes carry. */
 #include "job/plan/planner.h"
 
-static struct dedupe dedupe_of(const struct planner *planner, const struct plan *plan)
-{
-	const struct options *o = planner->options;
-	struct dedupe dedupe = { (unsigned)o->dedupe_percentage, .seed = plan->payload.seed,
-				 .sharer_count = 1 };
-	uint64_t blocks =
-		workload_region_bytes(&plan->workload) / plan->workload.sizes[DDIR_WRITE].min;
-
-	if (o->dedupe_mode == DEDUPE_WORKING_SET)
-		dedupe.working_set =
-			max_u64(mul_div(blocks, o->dedupe_working_set_percentage, 100), 1);
-	dedupe.shared = o->dedupe_global && dedupe.percent;
-	return dedupe;
-}
-
 int plan_payload(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
 	struct payload_params *payload = &plan->payload;
+	uint64_t blocks =
+		workload_region_bytes(&plan->workload) / plan->workload.sizes[DDIR_WRITE].min;
 	bool compresses = options_setting(o, &o->buffer_compress_percentage);
 	bool is_fixed = (o->zero_buffers || o->buffer_pattern.length) && !compresses;
 	bool asks_to_scramble = o->scramble_buffers && options_setting(o, &o->scramble_buffers);
@@ -33,7 +20,12 @@ int plan_payload(struct planner *planner, struct plan *plan)
 		.chunk_bytes = o->buffer_compress_chunk,
 		.pattern = o->buffer_pattern,
 	};
-	payload->dedupe = dedupe_of(planner, plan);
+	payload->dedupe = (struct dedupe){ (unsigned)o->dedupe_percentage, .seed = payload->seed,
+					   .sharer_count = 1,
+					   .shared = o->dedupe_global && o->dedupe_percentage };
+	if (o->dedupe_mode == DEDUPE_WORKING_SET)
+		payload->dedupe.working_set =
+			max_u64(mul_div(blocks, o->dedupe_working_set_percentage, 100), 1);
 	if (payload->filler.fixed_percent == 100)
 		payload->change = asks_to_scramble && !o->buffer_pattern.length ? PAYLOAD_SCRAMBLED
 										: PAYLOAD_UNCHANGED;

@@ -6,20 +6,19 @@
 
 static int check_steady_goal(const struct options *o, struct error *err)
 {
-	const struct steady_goal *goal = &o->reporting.steady;
+	const struct steady_goal *goal = &o->steady;
 
 	if ((goal->criterion & STEADY_LATENCY) && o->disable_clat)
 		return fail_option(
-			o, &o->reporting.steady, err,
+			o, &o->steady, err,
 			"this needs completion latency, which disable_clat and gtod_reduce turn off");
 	if (goal->interval_ns < SHORTEST_STEADY_INTERVAL_NS)
-		return fail_option(o, &o->reporting.steady.interval_ns, err,
-				   "the least allowed is 10ms");
+		return fail_option(o, &o->steady.interval_ns, err, "the least allowed is 10ms");
 	if (goal->duration_ns % goal->interval_ns || goal->duration_ns == goal->interval_ns)
-		return fail_option(o, &o->reporting.steady.duration_ns, err,
+		return fail_option(o, &o->steady.duration_ns, err,
 				   "this must be a multiple of ss_interval, and at least twice it");
 	if (goal->duration_ns / goal->interval_ns > MOST_STEADY_SAMPLES)
-		return fail_option(o, &o->reporting.steady.duration_ns, err,
+		return fail_option(o, &o->steady.duration_ns, err,
 				   "this is more than %d samples; raise ss_interval",
 				   MOST_STEADY_SAMPLES);
 	return 0;
@@ -35,24 +34,23 @@ static bool is_same_goal(const struct steady_goal *a, const struct steady_goal *
 int plan_reporting(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
-	const struct reporting_options *asked = &o->reporting;
 	const struct plan *previous = plan->index ? plan - 1 : NULL;
 
 	plan->style = (struct report_style){
 		.kb_base = (unsigned)o->kb_base,
 		.significant_figures = (unsigned)o->significant_figures,
 		.percentile_count = o->percentile_list.count,
-		.directions = asked->unified_rw_reporting,
-		.in_bits = asked->unit_base,
+		.directions = o->unified_rw_reporting,
+		.in_bits = o->unit_base,
 	};
 	memcpy(plan->style.percentiles, o->percentile_list.values, sizeof(plan->style.percentiles));
-	plan->reporting.hidden = !asked->stats;
-	if (asked->steady.duration_ns) {
+	plan->reporting.hidden = !o->stats;
+	if (o->steady.duration_ns) {
 		if (check_steady_goal(o, planner->err))
 			return -1;
-		plan->reporting.steady = asked->steady;
-	} else if (options_setting(o, &o->reporting.steady)) {
-		planner_warn(planner, &o->reporting.steady, "this has no effect without ss_dur");
+		plan->reporting.steady = o->steady;
+	} else if (options_setting(o, &o->steady)) {
+		planner_warn(planner, &o->steady, "this has no effect without ss_dur");
 	}
 	if (previous && plan->group_reporting && previous->group == plan->group &&
 	    !is_same_goal(&previous->reporting.steady, &plan->reporting.steady))

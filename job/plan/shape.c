@@ -84,7 +84,7 @@ static int plan_stride(struct planner *planner, struct workload *w)
 	const uint64_t window = o->zonerange ? o->zonerange : o->zonesize;
 	const char *window_option = o->zonerange ? "zonerange" : "zonesize";
 
-	if (!options_stride(o)) {
+	if (!options_are_strided(o)) {
 		if (window || o->zoneskip)
 			planner_warn(planner,
 				     o->zonesize    ? &o->zonesize

@@ -16,7 +16,7 @@ static int name_device(struct planner *planner, const char *numbers, const char 
 	if (realpath(pool_printf(planner->pool, "/sys/dev/block/%s", numbers), folder) &&
 	    (*path = block_device_node(planner->pool, folder)))
 		return 0;
-	return planner_fail(planner, &planner->options->trace.read_iolog,
+	return planner_fail(planner, &planner->options->read_iolog,
 			    "there is no device %s here; name a target with replay_redirect",
 			    numbers);
 }
@@ -130,7 +130,7 @@ static int check_target(struct planner *planner, const struct plan *plan, uint32
 			    "%s does not exist, and this job cannot create it", file->path);
 	if (file->target.kind == TARGET_BLOCK_DEVICE &&
 	    region->start + region->bytes > file->target.bytes)
-		return planner_fail(planner, &o->trace.read_iolog,
+		return planner_fail(planner, &o->read_iolog,
 				    "the trace reaches offset %" PRIu64 ", but %s has %" PRIu64
 				    " bytes; see replay_scale",
 				    region->start + region->bytes, file->path, file->target.bytes);

@@ -89,7 +89,7 @@ static int open_trace(struct planner *planner, struct trace *trace)
 /* The copies of a job take turns among its traces, and each is scanned once. */
 static int find_trace(struct planner *planner, struct plan *plan)
 {
-	const struct trace_options *o = &planner->options->trace;
+	const struct options *o = planner->options;
 	struct trace *trace;
 
 	if (plan->clone >= o->read_iolog.count) {
@@ -98,10 +98,9 @@ static int find_trace(struct planner *planner, struct plan *plan)
 	}
 	trace = pool_new(planner->pool, struct trace, 1);
 	trace->path = o->read_iolog.items[plan->clone];
-	trace->edits = o->edits;
+	trace->edits = o->replay;
 	if (open_trace(planner, trace) || trace_scan(trace, planner->pool, planner->err))
-		return options_blame(planner->options, &planner->options->trace.read_iolog,
-				     planner->err);
+		return options_blame(o, &o->read_iolog, planner->err);
 	plan->workload.trace = trace;
 	return 0;
 }
@@ -117,14 +116,14 @@ static void warn_of_idle_options(struct planner *planner, const struct plan *pla
 			planner_warn_about(planner, setting,
 					   "has no effect, as the trace decides each I/O");
 		else if (text_has_word("filename_format opendir", setting->row->name) &&
-			 !o->trace.edits.redirect)
+			 !o->replay.redirect)
 			planner_warn_about(
 				planner, setting,
 				"has no effect, as the trace names the files; see replay_redirect");
 	}
-	if (o->trace.read_iolog.count > plan->clone_count)
+	if (o->read_iolog.count > plan->clone_count)
 		planner_warn(
-			planner, &o->trace.read_iolog,
+			planner, &o->read_iolog,
 			"each copy of the job replays one trace, so some are left out; raise numjobs");
 }
 
@@ -158,10 +157,10 @@ static void take_shape(struct workload *w)
 static int check_combinations(struct planner *planner, const struct workload *w)
 {
 	const struct options *o = planner->options;
-	const bool verifies = options_verify(o);
+	const bool verifies = options_ask_for_verify(o);
 
 	if (verifies && workload_has(w, DDIR_TRIM))
-		return planner_fail(planner, &o->trace.read_iolog,
+		return planner_fail(planner, &o->read_iolog,
 				    "verify cannot follow a trace's trims; set replay_skip=trim");
 	if (verifies && o->trim_percentage)
 		return planner_fail(planner, &o->trim_percentage,
@@ -172,7 +171,7 @@ static int check_combinations(struct planner *planner, const struct workload *w)
 	if (planner->request->readonly && w->ddirs != 1U << DDIR_READ && !o->verify_only &&
 	    !o->verify_state_load)
 		return planner_fail(
-			planner, &o->trace.read_iolog,
+			planner, &o->read_iolog,
 			"this trace writes, which --readonly forbids; try replay_skip=write,trim");
 	return 0;
 }
@@ -184,7 +183,7 @@ static void plan_recording(struct planner *planner, struct plan *plan)
 
 	plan->recording_path =
 		name_for_host(pool, planner->host,
-			      pool_printf(pool, "%s%s", planner->options->trace.write_iolog,
+			      pool_printf(pool, "%s%s", planner->options->write_iolog,
 					  planner->request->log_tag));
 	recorder = table_place(&planner->recorders, pool, plan->recording_path);
 	if (!*recorder)
@@ -194,13 +193,13 @@ static void plan_recording(struct planner *planner, struct plan *plan)
 int plan_trace_shape(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
-	const uint64_t align = o->trace.edits.align;
+	const uint64_t align = o->replay.align;
 
-	if (o->trace.write_iolog)
+	if (o->write_iolog)
 		plan_recording(planner, plan);
 	if (align & (align - 1))
-		return planner_fail(planner, &o->trace.edits.align, "this must be a power of two");
-	if (!o->trace.read_iolog.count)
+		return planner_fail(planner, &o->replay.align, "this must be a power of two");
+	if (!o->read_iolog.count)
 		return 0;
 	warn_of_idle_options(planner, plan);
 	if (planner->request->skip_files)

@@ -218,7 +218,7 @@ int plan_verify_mode(struct planner *planner, struct plan *plan)
 	struct workload *w = &plan->workload;
 
 	v->serializes = o->serialize_overlap;
-	v->enabled = options_verify(o);
+	v->enabled = options_ask_for_verify(o);
 	v->only_checks = o->verify_only || o->verify_state_load;
 	if (!v->enabled && v->only_checks)
 		return planner_fail(planner,
