@@ -1,6 +1,5 @@
 /* The hosts of a run, and how well they started together, in words and in JSON. */
 #include "report/additions.h"
-#include "report/text.h"
 
 const char *start_skew_words(struct pool *pool, const struct result *result)
 {
@@ -24,13 +23,9 @@ void print_hosts(FILE *out, const struct result *result)
 	if (!result->hosts.count)
 		return;
 	fprintf(out, "\nHosts:\n  %s\n", start_skew_words(&pool, result));
-	vec_for_each(host, &result->hosts) {
-		if (!host->is_lost)
-			continue;
-		fputs("  ", out);
-		print_line_text(out, host->name);
-		fputs(" was lost, and is in no total.\n", out);
-	}
+	vec_for_each(host, &result->hosts)
+		if (host->is_lost)
+			print_text_line(out, "  %s was lost, and is in no total.", host->name);
 	pool_free(&pool);
 }
 

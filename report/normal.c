@@ -243,16 +243,10 @@ static void print_heading(FILE *out, const struct result *result, const struct j
 		fputc(')', out);
 	}
 	fprintf(out, ": pid=%d: %s\n", job->pid, label_date(result->epoch_ms).text);
-	if (job->host && *job->host) {
-		fputs("  Host         : ", out);
-		print_line_text(out, job->host);
-		fputc('\n', out);
-	}
-	if (job->description) {
-		fputs("  Description  : [", out);
-		print_line_text(out, job->description);
-		fputs("]\n", out);
-	}
+	if (job->host && *job->host)
+		print_text_line(out, "  Host         : %s", job->host);
+	if (job->description)
+		print_text_line(out, "  Description  : [%s]", job->description);
 }
 
 static void print_job(FILE *out, const struct result *result, const struct job_result *job)

@@ -135,9 +135,8 @@ static void put_axes(struct document *doc, const struct chart *chart)
 	fputc('\n', doc->out);
 }
 
-/* Starts the path's element, and leaves its outline open. */
-static void begin_path(FILE *out, const char *class, const struct chart *chart,
-		       const struct series *series, bool only_shaded)
+static void put_path(FILE *out, const char *class, const struct chart *chart,
+		     const struct series *series, bool only_shaded)
 {
 	bool is_drawing = false;
 
@@ -152,6 +151,7 @@ static void begin_path(FILE *out, const char *class, const struct chart *chart,
 				is_drawing || !only_shaded ? "" : "h0");
 		is_drawing = is_drawn;
 	}
+	fputs("\"/>", out);
 }
 
 /* A band across the chart for a lone series; among several, bands would hide each other. */
@@ -166,8 +166,7 @@ static void put_shading(FILE *out, const struct chart *chart, const struct serie
 	if (!shaded.is_set)
 		return;
 	if (chart->series.count > 1) {
-		begin_path(out, "halo", chart, series, true);
-		fputs("\"/>", out);
+		put_path(out, "halo", chart, series, true);
 		return;
 	}
 	fprintf(out, "<path class=\"area\" d=\"M%.1f %dH%.1fV%dH%.1fz\"/>",
@@ -204,12 +203,9 @@ static void put_series(struct document *doc, const struct chart *chart, const st
 	fprintf(doc->out, "<g class=\"s%u\">", series->look);
 	put_element(doc, "title", series->name);
 	put_shading(doc->out, chart, series);
-	if (chart->form == FORM_AREAS || chart->form == FORM_LANES) {
-		begin_path(doc->out, "area", chart, series, false);
-		fputs("\"/>", doc->out);
-	}
-	begin_path(doc->out, "line", chart, series, false);
-	fputs("\"/>", doc->out);
+	if (chart->form == FORM_AREAS || chart->form == FORM_LANES)
+		put_path(doc->out, "area", chart, series, false);
+	put_path(doc->out, "line", chart, series, false);
 	vec_for_each(point, &series->points) {
 		if (isfinite(point->y) &&
 		    (chart->form == FORM_MARKED_LINES || point->tip || is_alone(series, point)))

@@ -1,7 +1,6 @@
 /* Chooses the subjects that get charts of time and of the distribution, and shares them out. */
-#include "report/html/distribution.h"
-#include "report/html/over_time.h"
 #include "report/html/sections.h"
+#include "report/html/subjects.h"
 
 #define FEWEST_TIMELINE_POINTS 3
 
@@ -46,8 +45,11 @@ static void put_omission(struct document *doc, const struct summary *summary, fa
 static void put_over_time(struct document *doc, const struct result *result,
 			  const struct summary *summary, family_list families)
 {
-	const size_t points = longest_timeline(result);
+	size_t points = 0;
 
+	for (size_t i = 0; i < result->job_count; i++)
+		for (unsigned d = 0; d < RESULT_DDIRS; d++)
+			points = max_u64(points, result->jobs[i].ddir[d].timeline.count);
 	if (points < FEWEST_TIMELINE_POINTS) {
 		put_note(doc,
 			 points ? "The jobs were too short to chart over time."

@@ -1,7 +1,7 @@
 /* The distribution of latency: its body as a histogram, and its tail by percentile. */
-#include "report/html/distribution.h"
-
 #include <math.h>
+
+#include "report/html/subjects.h"
 
 /* A percentile with fewer samples beyond it than this is mostly chance. */
 #define FEWEST_BEYOND 5

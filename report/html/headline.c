@@ -1,5 +1,4 @@
 /* The figures that a reader wants first: cards or bars, and the table. */
-#include "report/html/rows.h"
 #include "report/html/sections.h"
 #include "report/html/subjects.h"
 
@@ -7,76 +6,51 @@
 
 static void put_card(struct document *doc, const struct subject *subject)
 {
-	static const struct metric metrics[] = {
-		{ METRIC_IOPS, 0 },
-		{ METRIC_BANDWIDTH, 0 },
-		{ METRIC_MEAN_LATENCY, 0 },
-		{ METRIC_PERCENTILE, 99 },
-	};
-
 	fputs("<div class=\"card\"><p>", doc->out);
 	put_element(doc, "strong", subject->label);
 	fprintf(doc->out, " %s</p><div>", direction_name(subject->direction));
-	for (const struct metric *metric = metrics; metric < metrics + ARRAY_SIZE(metrics);
-	     metric++) {
-		struct spread spread = spread_of(doc->pool, subject, *metric);
+	for (size_t i = 0; i < ARRAY_SIZE(main_metrics); i++) {
+		const struct metric metric = main_metrics[i];
+		struct spread spread = spread_of(doc->pool, subject, metric);
 
 		if (!spread.count || spread.max <= 0)
 			continue;
 		fputs("<p>", doc->out);
-		put_element(doc, "b", label_metric(metric->kind, spread.median).text);
-		fprintf(doc->out, "%s</p>", metric_title(doc->pool, *metric));
+		put_element(doc, "b", label_metric(metric.kind, spread.median).text);
+		fprintf(doc->out, "%s</p>", metric_title(doc->pool, metric));
 	}
 	fputs("</div></div>\n", doc->out);
 }
 
-static void put_cards(struct document *doc, const struct summary *summary)
-{
-	fputs("<div class=\"cards\">\n", doc->out);
-	vec_for_each(subject, &summary->subjects)
-		put_card(doc, subject);
-	fputs("</div>\n", doc->out);
-}
-
-struct bars {
-	subject_list subjects;
-	VEC(const char *) names;
-};
-
-static void add_bars(struct pool *pool, struct bars *bars, const struct summary *summary,
+static void add_bars(struct pool *pool, named_subjects *bars, const struct summary *summary,
 		     const char *source)
 {
 	vec_for_each(subject, &summary->subjects) {
 		const char *key = subject_key(pool, subject);
 
-		if (subject->direction == DIRECTION_SYNC)
-			continue;
-		*vec_push(pool, &bars->subjects) = subject;
-		*vec_push(pool, &bars->names) = source ? caption_of(pool, source, key) : key;
+		if (subject->direction != DIRECTION_SYNC)
+			*vec_push(pool, bars) = (struct named_subject){
+				source ? caption_of(pool, source, key) : key, subject
+			};
 	}
 }
 
-static void put_throughput(struct document *doc, const struct bars *bars)
+static void put_throughput(struct document *doc, named_subjects bars)
 {
-	if (bars->subjects.count > MOST_CHART_ROWS)
-		return;
-	fputs("<div class=\"columns\">\n", doc->out);
-	put_bars(doc, "IOPS", bars->subjects, bars->names.items, (struct metric){ METRIC_IOPS, 0 });
-	put_bars(doc, "Bandwidth", bars->subjects, bars->names.items,
-		 (struct metric){ METRIC_BANDWIDTH, 0 });
-	fputs("</div>\n", doc->out);
+	if (bars.count <= MOST_CHART_ROWS)
+		put_bars(doc, bars, METRIC_BANDWIDTH);
 }
 
 void put_overview(struct document *doc, const struct page *page)
 {
-	struct bars bars = { 0 };
+	named_subjects bars = { 0 };
 
 	vec_for_each(named, &page->results) {
 		struct summary summary = summarise(doc->pool, runs_of(named->result));
 
 		add_bars(doc->pool, &bars, &summary, named->name);
 	}
-	put_throughput(doc, &bars);
+	put_throughput(doc, bars);
 }
 
 static void put_summary_table(struct document *doc, const struct summary *summary)
@@ -87,14 +61,6 @@ static void put_summary_table(struct document *doc, const struct summary *summar
 	put_table(doc, &grid, NULL);
 	put_left_out(doc, summary->subjects.count, grid.rows.count,
 		     "rows; the JSON output has them all");
-}
-
-static void put_summary_bars(struct document *doc, const struct summary *summary)
-{
-	struct bars bars = { 0 };
-
-	add_bars(doc->pool, &bars, summary, NULL);
-	put_throughput(doc, &bars);
 }
 
 void put_headline_figures(struct document *doc, const struct summary *summary)
@@ -109,10 +75,18 @@ void put_headline_figures(struct document *doc, const struct summary *summary)
 	}
 	if (summary->run_count > 1)
 		put_note(doc, pool_printf(doc->pool, "Medians of %zu runs.", summary->run_count));
-	if (!summary->swept.count && count <= MOST_CARDS)
-		put_cards(doc, summary);
+	if (!summary->swept.count && count <= MOST_CARDS) {
+		fputs("<div class=\"cards\">\n", doc->out);
+		vec_for_each(subject, &summary->subjects)
+			put_card(doc, subject);
+		fputs("</div>\n", doc->out);
+	}
 	put_summary_table(doc, summary);
-	if (!summary->swept.count && count > MOST_CARDS)
-		put_summary_bars(doc, summary);
+	if (!summary->swept.count && count > MOST_CARDS) {
+		named_subjects bars = { 0 };
+
+		add_bars(doc->pool, &bars, summary, NULL);
+		put_throughput(doc, bars);
+	}
 	end_section(doc);
 }

@@ -1,12 +1,10 @@
 /* A run on several hosts: how they started, and what each one did, with the slowest first. */
-#include <math.h>
 #include <stdlib.h>
 
-#include "lib/table.h"
 #include "report/additions.h"
-#include "report/html/rows.h"
 #include "report/html/sections.h"
 #include "report/html/subjects.h"
+#include "report/runs/formats.h"
 
 #define MOST_CHARTS 8
 #define MOST_BARS 12
@@ -19,7 +17,7 @@
 struct lane {
 	const struct subject *subject;
 	const char *host;
-	struct spread iops;
+	double iops;
 	size_t race;
 	double share; /* of the usual host's IOPS */
 };
@@ -27,11 +25,11 @@ struct lane {
 /* The same, on all the hosts that ran it. */
 struct race {
 	const char *job;
-	size_t index;
+	unsigned direction;
 	VEC(struct lane) lanes; /* the slowest first */
 };
 
-typedef VEC(struct race *) race_list;
+typedef VEC(struct race) race_list;
 
 /* The same runs, with each entry called after its host too, so that a summary keeps them apart. */
 static result_list by_host(struct pool *pool, result_list runs)
@@ -65,7 +63,7 @@ static int compare_figures(double x, double y)
 static int by_speed(const void *a, const void *b)
 {
 	const struct lane *x = a, *y = b;
-	const int order = compare_figures(x->iops.median, y->iops.median);
+	const int order = compare_figures(x->iops, y->iops);
 
 	return order ? order : (x->subject > y->subject) - (x->subject < y->subject);
 }
@@ -86,9 +84,9 @@ static int by_race(const void *a, const void *b)
 
 static int by_slowest(const void *a, const void *b)
 {
-	const struct race *const *x = a, *const *y = b;
+	const struct race *x = a, *y = b;
 
-	return by_share((*x)->lanes.items, (*y)->lanes.items);
+	return by_share(x->lanes.items, y->lanes.items);
 }
 
 /* As for the finding "straggler". */
@@ -97,33 +95,33 @@ static const struct lane *usual_lane(const struct race *race)
 	return &race->lanes.items[race->lanes.count / 2];
 }
 
+static struct race *race_of(struct pool *pool, race_list *races, const char *job,
+			    unsigned direction)
+{
+	vec_for_each(race, races)
+		if (race->direction == direction && !strcmp(race->job, job))
+			return race;
+	*vec_push(pool, races) = (struct race){ .job = job, .direction = direction };
+	return &races->items[races->count - 1];
+}
+
 static race_list list_races(struct pool *pool, const struct summary *summary)
 {
-	struct table known = { 0 };
 	race_list races = { 0 };
 
 	vec_for_each(subject, &summary->subjects) {
 		const char *host = subject->readings.items->job->host;
 		const char *job = label_without_host(pool, subject, host);
-		void **place = table_place(&known, pool,
-					   pool_printf(pool, "%u %s", subject->direction, job));
-		struct race *race = *place;
+		struct race *race = race_of(pool, &races, job, subject->direction);
+		const double iops = spread_of(pool, subject, main_metrics[METRIC_IOPS]).median;
 
-		if (!race) {
-			race = *place =
-				pool_copy(pool, &(struct race){ .job = job, .index = races.count },
-					  sizeof(*race));
-			*vec_push(pool, &races) = race;
-		}
 		*vec_push(pool, &race->lanes) =
-			(struct lane){ subject, host,
-				       spread_of(pool, subject, (struct metric){ METRIC_IOPS, 0 }),
-				       race->index, 1 };
+			(struct lane){ subject, host, iops, (size_t)(race - races.items), 1 };
 	}
 	vec_for_each(race, &races) {
-		qsort((*race)->lanes.items, (*race)->lanes.count, sizeof(struct lane), by_speed);
-		vec_for_each(lane, &(*race)->lanes)
-			lane->share = lane->iops.median / usual_lane(*race)->iops.median;
+		qsort(race->lanes.items, race->lanes.count, sizeof(struct lane), by_speed);
+		vec_for_each(lane, &race->lanes)
+			lane->share = lane->iops / usual_lane(race)->iops;
 	}
 	return races;
 }
@@ -133,20 +131,13 @@ static const char *class_of(const struct lane *lane, const char *otherwise)
 	return lane->share < MARKED_SHARE ? "finding" : otherwise;
 }
 
-static struct row bar_of(struct pool *pool, const struct lane *lane, const char *name,
-			 const char *class)
+static void add_bar(struct pool *pool, struct row_chart *chart, const struct lane *lane,
+		    const char *name, const char *class)
 {
-	return (struct row){
-		.name = name,
-		.class = class,
-		.figure = pool_strdup(pool, label_metric(METRIC_IOPS, lane->iops.median).text),
-		.tip = caption_of(pool, subject_key(pool, lane->subject),
-				  spread_text(pool, METRIC_IOPS, lane->iops)),
-		.value = lane->iops.median,
-		.low = lane->iops.min,
-		.high = lane->iops.max,
-		.limit = NAN,
-	};
+	struct row *bar = vec_push(pool, &chart->rows);
+
+	*bar = bar_of(pool, lane->subject, name, main_metrics[METRIC_IOPS]);
+	bar->class = class;
 }
 
 static void put_race(struct document *doc, const struct race *race)
@@ -155,20 +146,16 @@ static void put_race(struct document *doc, const struct race *race)
 	const struct lane *lanes = race->lanes.items;
 	const size_t count = race->lanes.count, named = count > MOST_BARS ? MOST_BARS - 2 : count;
 	struct row_chart chart = {
-		.caption = pool_printf(pool, "%s %s", race->job,
-				       direction_name(lanes->subject->direction)),
+		.caption = pool_printf(pool, "%s %s", race->job, direction_name(race->direction)),
 		.has_bars = true,
 		.axis.title = "IOPS",
 	};
 
 	for (size_t i = 0; i < named; i++)
-		*vec_push(pool, &chart.rows) =
-			bar_of(pool, &lanes[i], lanes[i].host, class_of(&lanes[i], "s0"));
+		add_bar(pool, &chart, &lanes[i], lanes[i].host, class_of(&lanes[i], "s0"));
 	if (named < count) {
-		*vec_push(pool, &chart.rows) =
-			bar_of(pool, usual_lane(race), "the median", "unjudged");
-		*vec_push(pool, &chart.rows) =
-			bar_of(pool, &lanes[count - 1], "the fastest", "unjudged");
+		add_bar(pool, &chart, usual_lane(race), "the median", "unjudged");
+		add_bar(pool, &chart, &lanes[count - 1], "the fastest", "unjudged");
 		chart.note = pool_printf(pool, "The slowest %zu of %zu hosts.", named, count);
 	}
 	chart.axis.scale = linear_scale(rows_extent(&chart), measure_of(METRIC_IOPS));
@@ -180,15 +167,15 @@ static void put_races(struct document *doc, race_list races)
 	race_list shared = { 0 };
 
 	vec_for_each(race, &races)
-		if ((*race)->lanes.count > 1)
+		if (race->lanes.count > 1)
 			*vec_push(doc->pool, &shared) = *race;
 	if (!shared.count)
 		return;
 	if (shared.count > MOST_CHARTS)
-		qsort(shared.items, shared.count, sizeof(struct race *), by_slowest);
+		qsort(shared.items, shared.count, sizeof(struct race), by_slowest);
 	fputs("<div class=\"columns\">\n", doc->out);
 	for (size_t i = 0; i < shared.count && i < MOST_CHARTS; i++)
-		put_race(doc, shared.items[i]);
+		put_race(doc, &shared.items[i]);
 	fputs("</div>\n", doc->out);
 	put_left_out(doc, shared.count, MOST_CHARTS,
 		     "charts, which are of the jobs whose hosts were more alike");
@@ -203,7 +190,7 @@ static void put_lanes(struct document *doc, const struct summary *summary, race_
 	struct grid grid;
 
 	vec_for_each(race, &races)
-		vec_for_each(lane, &(*race)->lanes)
+		vec_for_each(lane, &race->lanes)
 			*vec_push(pool, &lanes) = *lane;
 	if (!lanes.count)
 		return;
@@ -226,17 +213,15 @@ static void put_lanes(struct document *doc, const struct summary *summary, race_
 
 static void put_losses(struct document *doc, const struct result *result)
 {
-	const char *names = "";
-	size_t count = 0;
+	text_list names = { 0 };
 
 	vec_for_each(host, &result->hosts)
-		if (host->is_lost && count++ < MOST_LOST_NAMED)
-			names = pool_printf(doc->pool, "%s%s%s", names, *names ? ", " : "",
-					    host->name);
-	if (count > MOST_LOST_NAMED)
-		names = pool_printf(doc->pool, "%s and %zu more", names, count - MOST_LOST_NAMED);
-	if (count)
-		put_element(doc, "p", pool_printf(doc->pool, "Lost, and in no total: %s.", names));
+		if (host->is_lost)
+			*vec_push(doc->pool, &names) = (char *)host->name;
+	if (names.count)
+		put_element(doc, "p",
+			    pool_printf(doc->pool, "Lost, and in no total: %s.",
+					some_names(doc->pool, names, MOST_LOST_NAMED)));
 }
 
 void put_hosts_section(struct document *doc, const struct result *result)

@@ -2,29 +2,16 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "lib/table.h"
 #include "report/additions.h"
 #include "report/html/sections.h"
+#include "report/runs/formats.h"
 #include "report/text.h"
 
 /* Of any one list. */
 #define MOST_ITEMS 20
 #define MOST_NAMES 4
 
-typedef struct {
-	const char **items;
-	size_t count, room;
-	struct table known;
-} text_set;
-
-/* Sweeps and repetitions say the same thing many times. */
-static void add_once(struct pool *pool, text_set *list, const char *text)
-{
-	if (table_add(&list->known, pool, text))
-		*vec_push(pool, list) = text;
-}
-
-static void put_list(struct document *doc, text_set list, const char *things)
+static void put_list(struct document *doc, text_list list, const char *things)
 {
 	if (!list.count)
 		return;
@@ -49,6 +36,16 @@ static void end_box(struct document *doc)
 	fputs("</div>\n", doc->out);
 }
 
+static void put_box_of_list(struct document *doc, const char *class, const char *lead,
+			    text_list list, const char *things)
+{
+	if (!list.count)
+		return;
+	begin_box(doc, class, lead, "");
+	put_list(doc, list, things);
+	end_box(doc);
+}
+
 static void put_interruption(struct document *doc, result_list runs)
 {
 	vec_for_each(run, &runs) {
@@ -68,30 +65,27 @@ static const char *error_of(struct pool *pool, const struct job_result *job)
 	if (job->total_errors)
 		return pool_printf(pool, "%s: %" PRIu64 " failed I/Os; the first: %s", job->name,
 				   job->total_errors, strerror(job->first_error));
-	return pool_printf(pool, "%s: %s", job->name,
-			   job->error_text ? job->error_text : strerror(job->error));
+	return pool_printf(pool, "%s: %s", job->name, job->error_text);
 }
 
 static void put_errors(struct document *doc, result_list runs)
 {
-	text_set errors = { 0 };
+	struct text_set errors = { 0 };
 
 	vec_for_each(run, &runs) {
 		for (size_t i = 0; i < run->job_count; i++) {
 			if (run->jobs[i].error || run->jobs[i].total_errors)
-				add_once(doc->pool, &errors, error_of(doc->pool, &run->jobs[i]));
+				text_set_add(doc->pool, &errors,
+					     error_of(doc->pool, &run->jobs[i]));
 		}
 	}
-	if (!errors.count)
-		return;
-	begin_box(doc, "fault", "Errors", "");
-	put_list(doc, errors, "errors");
-	end_box(doc);
+	put_box_of_list(doc, "fault", "Errors", errors.list, "errors");
 }
 
 struct verify_totals {
 	uint64_t verified_bytes, bad_blocks;
-	text_set failures, blind_spots;
+	text_list failures;
+	struct text_set blind_spots;
 };
 
 static void add_verify(struct pool *pool, struct verify_totals *totals,
@@ -109,7 +103,7 @@ static void add_verify(struct pool *pool, struct verify_totals *totals,
 			failure->bytes, failure->evidence);
 	}
 	for (unsigned i = 0; i < verify->blind_spot_count; i++)
-		add_once(
+		text_set_add(
 			pool, &totals->blind_spots,
 			pool_printf(pool, "%s cannot see %s", verify->job, verify->blind_spots[i]));
 }
@@ -134,7 +128,7 @@ static void put_verify(struct document *doc, result_list runs)
 			      label_bytes(totals.verified_bytes, DEFAULT_FIGURES, 1024).text,
 			      totals.bad_blocks));
 	put_list(doc, totals.failures, "bad ranges");
-	put_list(doc, totals.blind_spots, "blind spots");
+	put_list(doc, totals.blind_spots.list, "blind spots");
 	end_box(doc);
 }
 
@@ -145,43 +139,17 @@ void put_outcome(struct document *doc, result_list runs)
 	put_verify(doc, runs);
 }
 
-static const char *some_names(struct pool *pool, text_set names)
-{
-	const char *text = "";
-
-	for (size_t i = 0; i < names.count && i < MOST_NAMES; i++)
-		text = pool_printf(pool, "%s%s%s", text, i ? ", " : "", names.items[i]);
-	if (names.count > MOST_NAMES)
-		return pool_printf(pool, "%s and %zu more", text, names.count - MOST_NAMES);
-	return text;
-}
-
 /* The first message stands for those of its kind; the others are a click away. */
-static void put_findings_of_kind(struct document *doc, result_list runs, const char *id)
+static void put_digest(struct document *doc, const struct digest *digest)
 {
-	text_set jobs = { 0 }, messages = { 0 };
-	struct pool *pool = doc->pool;
-	const char *first = NULL;
-	bool differ = false;
+	const char *jobs = some_names(doc->pool, digest->jobs.list, MOST_NAMES);
 
-	vec_for_each(run, &runs) {
-		for (size_t i = 0; i < run->finding_count; i++) {
-			const struct finding *finding = &run->findings[i];
-
-			if (strcmp(finding->id, id))
-				continue;
-			first = first ? first : finding->message;
-			differ |= strcmp(first, finding->message) != 0;
-			add_once(pool, &jobs, finding->job);
-			add_once(pool, &messages,
-				 pool_printf(pool, "%s: %s", finding->job, finding->message));
-		}
-	}
-	begin_box(doc, "finding", id, pool_printf(pool, "in %s", some_names(pool, jobs)));
-	put_element(doc, "p", first);
-	if (differ) {
-		fprintf(doc->out, "<details><summary>All %zu cases</summary>", messages.count);
-		put_list(doc, messages, "cases");
+	begin_box(doc, "finding", digest->first->id, pool_printf(doc->pool, "in %s", jobs));
+	put_element(doc, "p", digest->first->message);
+	if (digest->messages_differ) {
+		fprintf(doc->out, "<details><summary>All %zu cases</summary>",
+			digest->cases.list.count);
+		put_list(doc, digest->cases.list, "cases");
 		fputs("</details>", doc->out);
 	}
 	end_box(doc);
@@ -189,32 +157,20 @@ static void put_findings_of_kind(struct document *doc, result_list runs, const c
 
 void put_findings_section(struct document *doc, result_list runs)
 {
-	const text_list reasons = skipped_check_lines(doc->pool, runs);
-	text_set ids = { 0 }, skipped = { 0 }, warnings = { 0 };
+	const digest_list digests = digest_findings(doc->pool, runs);
+	const text_list skipped = skipped_check_lines(doc->pool, runs);
+	struct text_set warnings = { 0 };
 
-	vec_for_each(run, &runs) {
-		for (size_t i = 0; i < run->finding_count; i++)
-			add_once(doc->pool, &ids, run->findings[i].id);
+	vec_for_each(run, &runs)
 		for (size_t i = 0; i < run->warning_count; i++)
-			add_once(doc->pool, &warnings, run->warnings[i]);
-	}
-	vec_for_each(reason, &reasons)
-		add_once(doc->pool, &skipped, *reason);
-	if (!ids.count && !skipped.count && !warnings.count)
+			text_set_add(doc->pool, &warnings, run->warnings[i]);
+	if (!digests.count && !skipped.count && !warnings.list.count)
 		return;
 	begin_section(doc, "Findings");
-	for (size_t i = 0; i < ids.count && i < MOST_ITEMS; i++)
-		put_findings_of_kind(doc, runs, ids.items[i]);
-	put_left_out(doc, ids.count, MOST_ITEMS, "kinds of finding");
-	if (skipped.count) {
-		begin_box(doc, "unjudged", SKIPPED_CHECKS_TITLE, "");
-		put_list(doc, skipped, "reasons");
-		end_box(doc);
-	}
-	if (warnings.count) {
-		begin_box(doc, "finding", "Warnings", "");
-		put_list(doc, warnings, "warnings");
-		end_box(doc);
-	}
+	for (size_t i = 0; i < digests.count && i < MOST_ITEMS; i++)
+		put_digest(doc, &digests.items[i]);
+	put_left_out(doc, digests.count, MOST_ITEMS, "kinds of finding");
+	put_box_of_list(doc, "unjudged", SKIPPED_CHECKS_TITLE, skipped, "reasons");
+	put_box_of_list(doc, "finding", "Warnings", warnings.list, "warnings");
 	end_section(doc);
 }

@@ -1,10 +1,8 @@
 /* Throughput and mean latency as a run went on, from the totals of the timelines. */
-#include "report/html/over_time.h"
-
 #include <math.h>
 #include <string.h>
 
-#include "report/html/chart.h"
+#include "report/html/subjects.h"
 
 #define MOST_INTERVALS 150
 /* From this size up, people speak of bandwidth and not of IOPS. */
@@ -15,17 +13,6 @@ typedef VEC(const timeline *) timeline_list;
 struct totals {
 	double ios, bytes, latency_sum_ns;
 };
-
-size_t longest_timeline(const struct result *result)
-{
-	size_t points = 0;
-
-	for (size_t i = 0; i < result->job_count; i++) {
-		for (unsigned d = 0; d < RESULT_DDIRS; d++)
-			points = max_u64(points, result->jobs[i].ddir[d].timeline.count);
-	}
-	return points;
-}
 
 static bool is_job_of(const struct subject *subject, const struct job_result *job)
 {

@@ -1,10 +1,9 @@
 /* The order of the page. */
 #include <string.h>
 
-#include "lib/table.h"
 #include "lib/version.h"
 #include "report/html/sections.h"
-#include "report/page.h"
+#include "report/runs/formats.h"
 #include "report/text.h"
 
 #define MOST_TITLE_JOBS 3
@@ -17,15 +16,13 @@ static bool has_base(const struct page *page)
 /* "db", "db, log", "12 jobs". */
 static const char *jobs_of(struct pool *pool, const struct result *result)
 {
-	struct table names = { 0 };
-	const char *text = "";
-	size_t count = 0;
+	struct text_set names = { 0 };
 
 	for (size_t i = 0; i < result->job_count; i++)
-		if (table_add(&names, pool, result->jobs[i].name) && count++ < MOST_TITLE_JOBS)
-			text = pool_printf(pool, "%s%s%s", text, i ? ", " : "",
-					   result->jobs[i].name);
-	return count && count <= MOST_TITLE_JOBS ? text : pool_printf(pool, "%zu jobs", count);
+		text_set_add(pool, &names, result->jobs[i].name);
+	if (names.list.count && names.list.count <= MOST_TITLE_JOBS)
+		return text_join(pool, &names.list, ", ");
+	return pool_printf(pool, "%zu jobs", names.list.count);
 }
 
 static const char *title_of(struct pool *pool, const struct page *page)

@@ -6,16 +6,9 @@
 #include <string.h>
 
 #include "lib/quantity.h"
-#include "report/html/chart.h"
 
 /* More than this in one chart are shared out, if there is something to share them by. */
 #define FEW_STRANDS 4
-
-/* The panels of one name. All but the last are full. */
-struct panel_set {
-	struct panel *last;
-	struct table strands; /* by name */
-};
 
 /* NaN for a word. */
 static double number_in(const char *text)
@@ -57,6 +50,7 @@ size_t place_on_axis(const struct sweep_layout *sweep, const struct subject *sub
 static void collect_values(struct sweep_layout *sweep, size_t option)
 {
 	sweep->axis = option;
+	sweep->axis_name = sweep->summary->swept.items[option];
 	sweep->is_numeric = has_only_numbers(sweep->summary, option);
 	sweep->values.count = 0;
 	sweep->places = (struct table){ 0 };
@@ -80,7 +74,7 @@ static void choose_axis(struct sweep_layout *sweep)
 		collect_values(sweep, i);
 		if (!sweep->is_numeric || sweep->values.count < 2)
 			continue;
-		if (!strcmp(sweep->summary->swept.items[i], "iodepth"))
+		if (!strcmp(sweep->axis_name, "iodepth"))
 			return;
 		if (sweep->values.count >= most) {
 			best = i;
@@ -109,46 +103,36 @@ static const char *words_of(const struct sweep_layout *sweep, const struct subje
 	return text;
 }
 
-static struct strand *add_strand(struct sweep_layout *sweep, struct panel_set *set,
-				 const char *panel_name, const char *name)
-{
-	struct strand *added;
-
-	if (!set->last || set->last->strands.count == MOST_SERIES) {
-		set->last = vec_push(sweep->pool, &sweep->panels);
-		set->last->name = panel_name;
-		set->last->strands.items = pool_new(sweep->pool, struct strand, MOST_SERIES);
-		set->last->strands.room = MOST_SERIES;
-	}
-	added = vec_push(sweep->pool, &set->last->strands);
-	added->name = name;
-	return *table_place(&set->strands, sweep->pool, name) = added;
-}
-
-static struct strand *strand_of(struct sweep_layout *sweep, struct table *sets,
-				const struct subject *subject, size_t shared)
+/* Of the panels of one name, all but the last are full. */
+static struct strand *strand_of(struct sweep_layout *sweep, const struct subject *subject,
+				size_t shared)
 {
 	const char *panel_name = words_of(sweep, subject, 0, shared);
 	const char *name = words_of(sweep, subject, shared, SIZE_MAX);
-	void **place = table_place(sets, sweep->pool, panel_name);
-	struct panel_set *set = *place ? *place : pool_new(sweep->pool, struct panel_set, 1);
-	struct strand *strand = table_find(&set->strands, name);
+	struct panel *last = NULL;
 
-	*place = set;
-	return strand ? strand : add_strand(sweep, set, panel_name, name);
+	vec_for_each(panel, &sweep->panels) {
+		if (strcmp(panel->name, panel_name) != 0)
+			continue;
+		vec_for_each(strand, &panel->strands)
+			if (!strcmp(strand->name, name))
+				return strand;
+		last = panel;
+	}
+	if (!last || last->strands.count == MOST_SERIES) {
+		last = vec_push(sweep->pool, &sweep->panels);
+		last->name = panel_name;
+	}
+	vec_push(sweep->pool, &last->strands)->name = name;
+	return &last->strands.items[last->strands.count - 1];
 }
 
 /* The first `shared` words name the panel. Gives the count of strands in the first. */
 static size_t arrange(struct sweep_layout *sweep, size_t shared)
 {
-	struct table sets = { 0 };
-
-	/* Panels and strands have all their room from the start, so that they never move. */
-	sweep->panels.count = 0;
-	sweep->panels.room = sweep->summary->subjects.count;
-	sweep->panels.items = pool_new(sweep->pool, struct panel, sweep->panels.room);
+	memset(&sweep->panels, 0, sizeof(sweep->panels));
 	vec_for_each(subject, &sweep->summary->subjects) {
-		struct strand *strand = strand_of(sweep, &sets, subject, shared);
+		struct strand *strand = strand_of(sweep, subject, shared);
 
 		*vec_push(sweep->pool, &strand->subjects) = subject;
 	}
@@ -167,27 +151,21 @@ static int by_place(const void *a, const void *b, void *sweep)
 	return (x > y) - (x < y);
 }
 
-static void sort_strands(struct sweep_layout *sweep)
+/* Sorts each strand, and gives it the knee of the curve that starts where it does. */
+static void finish_strands(struct sweep_layout *sweep)
 {
+	curve_list curves = { 0 };
+
+	if (!strcmp(sweep->axis_name, "iodepth") && sweep->is_numeric)
+		curves = depth_curves(sweep->pool, sweep->summary);
 	vec_for_each(panel, &sweep->panels) {
-		vec_for_each(strand, &panel->strands)
+		vec_for_each(strand, &panel->strands) {
 			qsort_r(strand->subjects.items, strand->subjects.count,
 				sizeof(const struct subject *), by_place, sweep);
-	}
-}
-
-static void attach_knees(struct sweep_layout *sweep)
-{
-	const struct subject *first = sweep->summary->subjects.items;
-	const struct curve **starting_at =
-		pool_new(sweep->pool, const struct curve *, sweep->summary->subjects.count);
-	curve_list curves = depth_curves(sweep->pool, sweep->summary);
-
-	vec_for_each(curve, &curves)
-		starting_at[curve->subjects.items[0] - first] = curve;
-	vec_for_each(panel, &sweep->panels) {
-		vec_for_each(strand, &panel->strands)
-			strand->knee = starting_at[strand->subjects.items[0] - first];
+			vec_for_each(curve, &curves)
+				if (curve->subjects.items[0] == strand->subjects.items[0])
+					strand->knee = curve;
+		}
 	}
 }
 
@@ -213,8 +191,6 @@ struct sweep_layout lay_out_sweep(struct pool *pool, const struct summary *summa
 		shared = 1;
 	while (arrange(&sweep, shared) > FEW_STRANDS && shared + 1 < summary->swept.count)
 		shared++;
-	sort_strands(&sweep);
-	if (!strcmp(summary->swept.items[sweep.axis], "iodepth") && sweep.is_numeric)
-		attach_knees(&sweep);
+	finish_strands(&sweep);
 	return sweep;
 }

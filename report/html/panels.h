@@ -24,6 +24,7 @@ struct sweep_layout {
 	struct pool *pool;
 	const struct summary *summary;
 	size_t axis; /* an index into summary.swept */
+	const char *axis_name;
 	bool is_numeric;
 	VEC(const char *) values; /* of the axis */
 	struct table places;	  /* from a value to its item in that list */

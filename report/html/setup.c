@@ -2,10 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "lib/random.h"
-#include "lib/table.h"
-#include "lib/text.h"
 #include "report/html/sections.h"
+#include "report/runs/formats.h"
 #include "report/text.h"
 
 #define MOST_SECTIONS 40
@@ -20,89 +18,74 @@ static bool is_swept(const struct result *result, const char *name)
 	return false;
 }
 
-static bool is_shown(const struct result *result, const struct option_text *option)
+/* A job's copies, and its other points in a sweep, have the same lines. */
+static text_list section_lines(struct pool *pool, const struct result *result, const char *name,
+			       struct option_texts options)
 {
-	return strcmp(option->name, "name") && !is_swept(result, option->name);
-}
+	text_list lines = { 0 };
 
-/* Its copies, and its other points in a sweep, differ in nothing that is shown. */
-static const char *section_key(struct pool *pool, const struct result *result,
-			       const struct job_result *job)
-{
-	uint64_t hash = text_hash(job->name);
-
-	for (size_t i = 0; i < job->options.count; i++) {
-		const struct option_text *option = &job->options.items[i];
-
-		if (is_shown(result, option))
-			hash = derive_seed(derive_seed(hash, text_hash(option->name)),
-					   text_hash(option->value));
-	}
-	return pool_printf(pool, "%" PRIx64, hash);
-}
-
-static void put_section_text(FILE *out, const struct result *result, const char *name,
-			     struct option_texts options)
-{
-	fputc('[', out);
-	print_markup_text(out, name);
-	fputs("]\n", out);
+	*vec_push(pool, &lines) = pool_printf(pool, "[%s]", name);
 	for (size_t i = 0; i < options.count; i++) {
 		const struct option_text *option = &options.items[i];
 
-		if (!is_shown(result, option))
-			continue;
-		print_markup_text(out, option->name);
-		fputs(*option->value ? "=" : "", out);
-		print_markup_text(out, option->value);
+		if (strcmp(option->name, "name") != 0 && !is_swept(result, option->name))
+			*vec_push(pool, &lines) =
+				pool_printf(pool, "%s%s%s", option->name, *option->value ? "=" : "",
+					    option->value);
+	}
+	return lines;
+}
+
+static void put_lines(FILE *out, text_list lines)
+{
+	vec_for_each(line, &lines) {
+		print_markup_text(out, *line);
 		fputc('\n', out);
 	}
 }
 
-static void put_sweep_comment(struct document *doc, const struct result *result, const char *name)
+static char *sweep_comment(struct pool *pool, const struct result *result, const char *name)
 {
-	struct table values = { 0 };
-	FILE *out = doc->out;
-	char separator = '=';
+	struct text_set values = { 0 };
 
-	fputs("; --sweep=", out);
-	print_markup_text(out, name);
 	for (size_t i = 0; i < result->job_count; i++) {
 		const char *value = option_text_of(&result->jobs[i].options, name);
 
-		if (!value || !table_add(&values, doc->pool, value))
-			continue;
-		fputc(separator, out);
-		print_markup_text(out, value);
-		separator = ',';
+		if (value)
+			text_set_add(pool, &values, value);
 	}
-	fputc('\n', out);
+	return pool_printf(pool, "; --sweep=%s%s%s", name, values.list.count ? "=" : "",
+			   text_join(pool, &values.list, ","));
 }
 
 void put_job_text(struct document *doc, const struct result *result)
 {
+	struct pool *pool = doc->pool;
 	struct table sections = { 0 };
-	size_t count = 0;
+	text_list comments = { 0 };
 
 	begin_section(doc, "Job");
 	fputs("<pre>", doc->out);
 	vec_for_each(name, &result->swept)
-		put_sweep_comment(doc, result, *name);
+		*vec_push(pool, &comments) = sweep_comment(pool, result, *name);
+	put_lines(doc->out, comments);
 	if (result->repetitions.count)
 		fprintf(doc->out, "; --repeat=%zu\n", result->repetitions.count);
 	if (result->global_options.count)
-		put_section_text(doc->out, result, "global", result->global_options);
+		put_lines(doc->out, section_lines(pool, result, "global", result->global_options));
 	for (size_t i = 0; i < result->job_count; i++) {
-		if (!table_add(&sections, doc->pool,
-			       section_key(doc->pool, result, &result->jobs[i])) ||
-		    count++ >= MOST_SECTIONS)
+		const text_list lines =
+			section_lines(pool, result, result->jobs[i].name, result->jobs[i].options);
+
+		if (!table_add(&sections, pool, text_join(pool, &lines, "\n")) ||
+		    sections.count > MOST_SECTIONS)
 			continue;
 		if (i || result->global_options.count)
 			fputc('\n', doc->out);
-		put_section_text(doc->out, result, result->jobs[i].name, result->jobs[i].options);
+		put_lines(doc->out, lines);
 	}
 	fputs("</pre>\n", doc->out);
-	put_left_out(doc, count, MOST_SECTIONS, "sections");
+	put_left_out(doc, sections.count, MOST_SECTIONS, "sections");
 	end_section(doc);
 }
 

@@ -3,56 +3,58 @@
 
 #include <math.h>
 
-#include "report/html/rows.h"
-
 const char *caption_of(struct pool *pool, const char *title, const char *name)
 {
 	return name ? pool_printf(pool, "%s: %s", title, name) : title;
 }
 
-const char *spread_text(struct pool *pool, enum metric_kind kind, struct spread spread)
+const char *tip_of(struct pool *pool, const struct subject *subject, enum metric_kind kind,
+		   struct spread spread)
 {
+	const char *tip = caption_of(pool, subject_key(pool, subject),
+				     label_metric(kind, spread.median).text);
+
 	if (spread.count < 2)
-		return pool_strdup(pool, label_metric(kind, spread.median).text);
-	return pool_printf(pool, "%s (%s to %s)", label_metric(kind, spread.median).text,
-			   label_metric(kind, spread.min).text,
+		return tip;
+	return pool_printf(pool, "%s (%s to %s)", tip, label_metric(kind, spread.min).text,
 			   label_metric(kind, spread.max).text);
 }
 
-double mean_block_bytes(const struct subject *subject)
+struct row bar_of(struct pool *pool, const struct subject *subject, const char *name,
+		  struct metric metric)
 {
-	vec_for_each(reading, &subject->readings) {
-		if (reading->ios_per_sec > 0)
-			return reading->bytes_per_sec / reading->ios_per_sec;
-	}
-	return 0;
+	const struct spread spread = spread_of(pool, subject, metric);
+
+	return (struct row){
+		.name = name,
+		.class = pool_printf(pool, "s%u", subject->direction),
+		.figure = pool_strdup(pool, label_metric(metric.kind, spread.median).text),
+		.tip = tip_of(pool, subject, metric.kind, spread),
+		.value = spread.median,
+		.low = spread.min,
+		.high = spread.max,
+		.limit = NAN,
+	};
 }
 
-void put_bars(struct document *doc, const char *caption, subject_list subjects,
-	      const char *const *names, struct metric metric)
+void put_bars(struct document *doc, named_subjects subjects, enum metric_kind last)
 {
-	struct row_chart chart = { .caption = caption, .has_bars = true };
-	struct pool *pool = doc->pool;
+	fputs("<div class=\"columns\">\n", doc->out);
+	for (const struct metric *metric = main_metrics; metric <= &main_metrics[last]; metric++) {
+		const char *title = metric_title(doc->pool, *metric);
+		struct row_chart chart = { .caption = title,
+					   .has_bars = true,
+					   .axis.title = title };
 
-	for (size_t i = 0; i < subjects.count; i++) {
-		const struct subject *subject = subjects.items[i];
-		struct spread spread = spread_of(pool, subject, metric);
+		vec_for_each(named, &subjects) {
+			const struct row bar =
+				bar_of(doc->pool, named->subject, named->name, *metric);
 
-		if (!spread.count || spread.max <= 0)
-			continue;
-		*vec_push(pool, &chart.rows) = (struct row){
-			.name = names[i],
-			.class = pool_printf(pool, "s%u", subject->direction),
-			.figure = pool_strdup(pool, label_metric(metric.kind, spread.median).text),
-			.tip = caption_of(pool, subject_key(pool, subject),
-					  spread_text(pool, metric.kind, spread)),
-			.value = spread.median,
-			.low = spread.min,
-			.high = spread.max,
-			.limit = NAN,
-		};
+			if (bar.value > 0)
+				*vec_push(doc->pool, &chart.rows) = bar;
+		}
+		chart.axis.scale = linear_scale(rows_extent(&chart), measure_of(metric->kind));
+		put_row_chart(doc, &chart);
 	}
-	chart.axis.title = metric_title(pool, metric);
-	chart.axis.scale = linear_scale(rows_extent(&chart), measure_of(metric.kind));
-	put_row_chart(doc, &chart);
+	fputs("</div>\n", doc->out);
 }

@@ -1,8 +1,8 @@
-/* What several charts need to know of a subject. */
+/* The charts of subjects, and what they share. */
 #ifndef BRIO_REPORT_HTML_SUBJECTS_H
 #define BRIO_REPORT_HTML_SUBJECTS_H
 
-#include "report/html/markup.h"
+#include "report/html/rows.h"
 
 typedef VEC(const struct subject *) subject_list;
 
@@ -14,13 +14,34 @@ struct family {
 
 /* The title, followed by the name if there is one. */
 const char *caption_of(struct pool *pool, const char *title, const char *name);
-/* "41.2k" or, for several runs, "41.2k (40.0k to 43.1k)". */
-const char *spread_text(struct pool *pool, enum metric_kind kind, struct spread spread);
+/* "db read: 41.2k" or, for several runs, "db read: 41.2k (40.0k to 43.1k)". */
+const char *tip_of(struct pool *pool, const struct subject *subject, enum metric_kind kind,
+		   struct spread spread);
 
-double mean_block_bytes(const struct subject *subject);
+/* A bar with the range of the runs. Its value is 0 if the subject lacks the figure. */
+struct row bar_of(struct pool *pool, const struct subject *subject, const char *name,
+		  struct metric metric);
 
-/* Bars with the range of the runs. The names are in step with the subjects. */
-void put_bars(struct document *doc, const char *caption, subject_list subjects,
-	      const char *const *names, struct metric metric);
+struct named_subject {
+	const char *name;
+	const struct subject *subject;
+};
+
+typedef VEC(struct named_subject) named_subjects;
+
+/* A chart of bars for each of the main metrics, up to this one. */
+void put_bars(struct document *doc, named_subjects subjects, enum metric_kind last);
+
+/* Throughput and mean latency as a run went on (over_time.c). */
+void put_time_charts(struct document *doc, const struct result *result,
+		     const struct family *family);
+
+/* The distribution of latency: its body as a histogram, and its tail (distribution.c). */
+bool has_distribution(const struct subject *subject);
+void put_distribution_charts(struct document *doc, const struct family *family);
+/* For a chart of tails that are not a family's. */
+void add_tail(struct pool *pool, struct chart *chart, const struct subject *subject,
+	      const char *name, size_t look);
+void put_tail_chart(struct document *doc, struct chart *chart);
 
 #endif

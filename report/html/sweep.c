@@ -3,20 +3,10 @@
 #include <stdlib.h>
 
 #include "report/html/panels.h"
-#include "report/html/rows.h"
 #include "report/html/sections.h"
 
 #define MOST_PANELS 6
 #define MOST_TAGGED_POINTS 32
-
-static const struct metric iops = { METRIC_IOPS, 0 }, bandwidth = { METRIC_BANDWIDTH, 0 },
-			   mean_latency = { METRIC_MEAN_LATENCY, 0 },
-			   tail_latency = { METRIC_PERCENTILE, 99 };
-
-static const char *axis_name(const struct sweep_layout *sweep)
-{
-	return sweep->summary->swept.items[sweep->axis];
-}
 
 static const char *panel_caption(struct pool *pool, const struct panel *panel, const char *y,
 				 const char *x)
@@ -46,14 +36,15 @@ static double sidestep(const struct sweep_layout *sweep, const struct panel *pan
 }
 
 static void put_against_option(struct document *doc, const struct sweep_layout *sweep,
-			       const struct panel *panel, struct metric metric)
+			       const struct panel *panel, enum metric_kind kind)
 {
+	const struct metric metric = main_metrics[kind];
 	struct pool *pool = doc->pool;
 	const char *title = metric_title(pool, metric);
 	struct chart chart = {
-		.caption = panel_caption(pool, panel, title, axis_name(sweep)),
+		.caption = panel_caption(pool, panel, title, sweep->axis_name),
 		.form = FORM_MARKED_LINES,
-		.x = { axis_name(sweep),
+		.x = { sweep->axis_name,
 		       ordinal_scale(sweep->values.items, sweep->values.count, AXIS_COLUMNS) },
 	};
 
@@ -72,18 +63,17 @@ static void put_against_option(struct document *doc, const struct sweep_layout *
 					  spread.median);
 			point->low = spread.min;
 			point->high = spread.max;
-			point->is_shaded = measure_of(metric.kind) != MEASURE_TIME &&
+			point->is_shaded = measure_of(kind) != MEASURE_TIME &&
 					   is_in_knee(sweep, strand, *subject);
 			if (point->is_shaded)
 				chart.note = "The knee lies in the shaded range.";
-			point->tip = caption_of(pool, subject_key(pool, *subject),
-						spread_text(pool, metric.kind, spread));
+			point->tip = tip_of(pool, *subject, kind, spread);
 		}
 	}
 	chart.y.title = title;
-	chart.y.scale = measure_of(metric.kind) == MEASURE_TIME
+	chart.y.scale = measure_of(kind) == MEASURE_TIME
 				? log_scale(y_extent(&chart), MEASURE_TIME)
-				: fitting_y_scale(&chart, measure_of(metric.kind));
+				: fitting_y_scale(&chart, measure_of(kind));
 	put_chart(doc, &chart);
 }
 
@@ -93,7 +83,7 @@ static void put_against_throughput(struct document *doc, const struct sweep_layo
 	struct pool *pool = doc->pool;
 	struct chart chart = {
 		.caption = panel_caption(pool, panel, "Latency", "throughput"),
-		.note = pool_printf(pool, "Points are labelled with their %s.", axis_name(sweep)),
+		.note = pool_printf(pool, "Points are labelled with their %s.", sweep->axis_name),
 		.form = FORM_MARKED_LINES,
 	};
 
@@ -102,7 +92,8 @@ static void put_against_throughput(struct document *doc, const struct sweep_layo
 
 		vec_for_each(subject, &strand->subjects) {
 			struct spread x = spread_of(pool, *subject, throughput);
-			struct spread y = spread_of(pool, *subject, mean_latency);
+			struct spread y =
+				spread_of(pool, *subject, main_metrics[METRIC_MEAN_LATENCY]);
 			struct point *point;
 
 			if (!x.count || !y.count)
@@ -111,7 +102,7 @@ static void put_against_throughput(struct document *doc, const struct sweep_layo
 			if (strand->subjects.count <= MOST_TAGGED_POINTS)
 				point->tag = value_on_axis(sweep, *subject);
 			point->tip = pool_printf(pool, "%s: %s at %s", subject_key(pool, *subject),
-						 label_metric(mean_latency.kind, y.median).text,
+						 label_metric(METRIC_MEAN_LATENCY, y.median).text,
 						 label_metric(throughput.kind, x.median).text);
 		}
 	}
@@ -161,34 +152,28 @@ static void put_curves(struct document *doc, const struct sweep_layout *sweep,
 	const bool has_both = has_several_sizes(panel);
 
 	fputs("<div class=\"columns\">\n", doc->out);
-	put_against_throughput(doc, sweep, panel, has_both ? bandwidth : iops);
-	put_against_option(doc, sweep, panel, iops);
+	put_against_throughput(doc, sweep, panel,
+			       main_metrics[has_both ? METRIC_BANDWIDTH : METRIC_IOPS]);
+	put_against_option(doc, sweep, panel, METRIC_IOPS);
 	if (has_both)
-		put_against_option(doc, sweep, panel, bandwidth);
+		put_against_option(doc, sweep, panel, METRIC_BANDWIDTH);
 	if (has_both || sweep->panels.count == 1)
-		put_against_option(doc, sweep, panel, tail_latency);
+		put_against_option(doc, sweep, panel, METRIC_PERCENTILE);
 	if (!has_both && sweep->panels.count == 1)
-		put_against_option(doc, sweep, panel, mean_latency);
+		put_against_option(doc, sweep, panel, METRIC_MEAN_LATENCY);
 	fputs("</div>\n", doc->out);
 	put_knees(doc, panel);
 }
 
 static void put_word_bars(struct document *doc, const struct summary *summary)
 {
-	const struct metric metrics[] = { iops, bandwidth, mean_latency, tail_latency };
-	const char *names[MOST_CHART_ROWS];
-	subject_list subjects = { 0 };
+	named_subjects subjects = { 0 };
 
-	vec_for_each(subject, &summary->subjects) {
-		if (subjects.count == MOST_CHART_ROWS)
-			break;
-		names[subjects.count] = subject_key(doc->pool, subject);
-		*vec_push(doc->pool, &subjects) = subject;
-	}
-	fputs("<div class=\"columns\">\n", doc->out);
-	for (size_t i = 0; i < ARRAY_SIZE(metrics); i++)
-		put_bars(doc, metric_title(doc->pool, metrics[i]), subjects, names, metrics[i]);
-	fputs("</div>\n", doc->out);
+	vec_for_each(subject, &summary->subjects)
+		if (subjects.count < MOST_CHART_ROWS)
+			*vec_push(doc->pool, &subjects) =
+				(struct named_subject){ subject_key(doc->pool, subject), subject };
+	put_bars(doc, subjects, METRIC_PERCENTILE);
 	put_left_out(doc, summary->subjects.count, subjects.count, "bars");
 }
 

@@ -1,10 +1,8 @@
 /* The verdict of a comparison or of limits, and the evidence for it. */
 #include <math.h>
-#include <string.h>
 
-#include "report/html/distribution.h"
-#include "report/html/rows.h"
 #include "report/html/sections.h"
+#include "report/html/subjects.h"
 
 #define MOST_NOTES 20
 #define MOST_SIDE_CHANGES 4
@@ -12,24 +10,22 @@
 #define WIDEST_PERCENT 150.0
 #define WIDEST_ESTIMATE_PERCENT 400.0
 
-/* A copy with at most so many changes: the gravest, in their own order. */
-static struct comparison gravest(struct pool *pool, const struct comparison *comparison,
-				 size_t most)
+/* At most so many of the changes: the gravest, in their own order. */
+static change_list gravest(struct pool *pool, change_list changes, size_t most)
 {
 	size_t room[GATE_REGRESSION + 1] = { 0 };
-	struct comparison kept = *comparison;
+	change_list kept = { 0 };
 
-	vec_for_each(change, &comparison->changes)
+	vec_for_each(change, &changes)
 		room[change->verdict]++;
 	for (size_t gate = ARRAY_SIZE(room); gate--;) {
 		room[gate] = min_u64(room[gate], most);
 		most -= room[gate];
 	}
-	memset(&kept.changes, 0, sizeof(kept.changes));
-	vec_for_each(change, &comparison->changes) {
+	vec_for_each(change, &changes) {
 		if (room[change->verdict]) {
 			room[change->verdict]--;
-			*vec_push(pool, &kept.changes) = *change;
+			*vec_push(pool, &kept) = *change;
 		}
 	}
 	return kept;
@@ -42,14 +38,14 @@ static const char *class_of(enum gate gate)
 
 static void put_changes(struct document *doc, const struct comparison *comparison)
 {
-	struct comparison kept = gravest(doc->pool, comparison, MOST_TABLE_ROWS);
-	struct grid grid = grid_of_comparison(doc->pool, &kept);
-	const char **classes = pool_new(doc->pool, const char *, kept.changes.count);
+	change_list kept = gravest(doc->pool, comparison->changes, MOST_TABLE_ROWS);
+	struct grid grid = grid_of_changes(doc->pool, kept, comparison->request.base.name);
+	const char **classes = pool_new(doc->pool, const char *, kept.count);
 
-	for (size_t i = 0; i < kept.changes.count; i++)
-		classes[i] = class_of(kept.changes.items[i].verdict);
+	for (size_t i = 0; i < kept.count; i++)
+		classes[i] = class_of(kept.items[i].verdict);
 	put_table(doc, &grid, classes);
-	put_left_out(doc, comparison->changes.count, kept.changes.count, "rows, the least grave");
+	put_left_out(doc, comparison->changes.count, kept.count, "rows, the least grave");
 }
 
 static double percent_of_ratio(double ratio)
@@ -72,19 +68,17 @@ static struct row row_of_change(struct pool *pool, const struct change *change)
 				 : NAN,
 	};
 
-	row.tip = caption_of(pool, row.name, label_change(shift->ratio).text);
+	row.tip = caption_of(pool, row.name, shift_words(pool, shift));
 	if (shift->bounded) {
 		row.low = percent_of_ratio(shift->low);
 		row.high = percent_of_ratio(shift->high);
-		row.tip = pool_printf(pool, "%s (%s to %s)", row.tip, label_change(shift->low).text,
-				      label_change(shift->high).text);
 	}
 	return row;
 }
 
 static void put_forest(struct document *doc, const struct comparison *comparison)
 {
-	struct comparison kept = gravest(doc->pool, comparison, MOST_CHART_ROWS);
+	change_list kept = gravest(doc->pool, comparison->changes, MOST_CHART_ROWS);
 	struct row_chart chart = {
 		.caption = "Changes",
 		.note = "A dot is the estimate and a line its interval. A dashed mark is the "
@@ -94,7 +88,7 @@ static void put_forest(struct document *doc, const struct comparison *comparison
 	struct extent extent;
 	double widest = WIDEST_PERCENT;
 
-	vec_for_each(change, &kept.changes) {
+	vec_for_each(change, &kept) {
 		struct row row = row_of_change(doc->pool, change);
 
 		if (!change->base.count || !change->new.count || !isfinite(row.value))
@@ -106,14 +100,11 @@ static void put_forest(struct document *doc, const struct comparison *comparison
 	extent.max = fmin(extent.max, widest);
 	chart.axis.scale = linear_scale(extent, MEASURE_CHANGE);
 	put_row_chart(doc, &chart);
-	put_left_out(doc, comparison->changes.count, kept.changes.count,
-		     "changes, the least grave");
+	put_left_out(doc, comparison->changes.count, kept.count, "changes, the least grave");
 }
 
 void put_verdict(struct document *doc, const struct comparison *comparison)
 {
-	const struct comparison_request *request = &comparison->request;
-
 	fprintf(doc->out, "<div class=\"box verdict %s\">", class_of(comparison->verdict));
 	put_element(doc, "p class=\"headline\"", comparison->headline);
 	put_element(doc, "p", comparison->method);
@@ -124,7 +115,7 @@ void put_verdict(struct document *doc, const struct comparison *comparison)
 	put_left_out(doc, comparison->notes.count, MOST_NOTES, "notes");
 	fputs("</div>\n", doc->out);
 	put_changes(doc, comparison);
-	if (request->base.name)
+	if (comparison->request.base.name)
 		put_forest(doc, comparison);
 }
 
@@ -184,15 +175,14 @@ static bool repeats_iops(const struct change *change, const struct change *befor
 }
 
 /* Those that a rule covers, even if the runs were too few for it. */
-static struct comparison only_ruled(struct pool *pool, const struct comparison *comparison)
+static change_list only_ruled(struct pool *pool, const struct comparison *comparison)
 {
-	struct comparison ruled = *comparison;
+	change_list ruled = { 0 };
 	const struct change *before = NULL;
 
-	memset(&ruled.changes, 0, sizeof(ruled.changes));
 	vec_for_each(change, &comparison->changes) {
 		if (change->rule && !repeats_iops(change, before))
-			*vec_push(pool, &ruled.changes) = *change;
+			*vec_push(pool, &ruled) = *change;
 		before = change;
 	}
 	return ruled;
@@ -206,26 +196,25 @@ static bool has_several_runs(const struct change *change)
 void put_sides(struct document *doc, const struct comparison *comparison)
 {
 	const struct comparison_request *request = &comparison->request;
-	struct comparison ruled = only_ruled(doc->pool, comparison);
-	struct comparison kept = gravest(doc->pool, &ruled, MOST_SIDE_CHANGES);
+	change_list ruled = only_ruled(doc->pool, comparison);
+	change_list kept = gravest(doc->pool, ruled, MOST_SIDE_CHANGES);
 	bool has_any = false;
 
-	vec_for_each(change, &kept.changes)
+	vec_for_each(change, &kept)
 		has_any |= has_several_runs(change) || has_distribution(change->subject);
 	if (!has_any)
 		return;
 	begin_section(doc, "Both sides");
 	fputs("<div class=\"columns\">\n", doc->out);
-	for (size_t i = 0; i < kept.changes.count; i++) {
-		const struct change *change = &kept.changes.items[i];
+	for (size_t i = 0; i < kept.count; i++) {
+		const struct change *change = &kept.items[i];
 
 		if (has_several_runs(change))
 			put_runs(doc, request, change);
-		if (i + 1 == kept.changes.count || change[1].subject != change->subject)
+		if (i + 1 == kept.count || change[1].subject != change->subject)
 			put_tails(doc, request, change);
 	}
 	fputs("</div>\n", doc->out);
-	put_left_out(doc, ruled.changes.count, MOST_SIDE_CHANGES,
-		     "judged figures, the least grave");
+	put_left_out(doc, ruled.count, MOST_SIDE_CHANGES, "judged figures, the least grave");
 	end_section(doc);
 }

@@ -34,18 +34,21 @@ double detectable_ratio(const struct change *change)
 	return rises ? change->shift.detectable : 1 / change->shift.detectable;
 }
 
+const char *shift_words(struct pool *pool, const struct shift *shift)
+{
+	if (!shift->bounded)
+		return pool_strdup(pool, label_change(shift->ratio).text);
+	return pool_printf(pool, "%s (%s to %s)", label_change(shift->ratio).text,
+			   label_change(shift->low).text, label_change(shift->high).text);
+}
+
 const char *change_words(struct pool *pool, const struct change *change)
 {
-	const struct shift *shift = &change->shift;
 	const char *what =
 		pool_printf(pool, "%s %s", change->subject->label, figure_name(change).text);
 
 	if (!change->rule->is_relative)
 		return pool_printf(pool, "%s is %s", what,
 				   label_metric(change->metric.kind, change->new.median).text);
-	if (!shift->bounded)
-		return pool_printf(pool, "%s changed by %s", what, label_change(shift->ratio).text);
-	return pool_printf(pool, "%s changed by %s (%s to %s)", what,
-			   label_change(shift->ratio).text, label_change(shift->low).text,
-			   label_change(shift->high).text);
+	return pool_printf(pool, "%s changed by %s", what, shift_words(pool, &change->shift));
 }

@@ -4,77 +4,26 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
-#include "report/runs/differences.h"
+#include "lib/table.h"
 #include "report/runs/judge.h"
 
 #define DEFAULT_THRESHOLD 0.9
 
-static const struct metric shown[] = {
-	{ METRIC_IOPS, 0 },
-	{ METRIC_BANDWIDTH, 0 },
-	{ METRIC_MEAN_LATENCY, 0 },
-	{ METRIC_PERCENTILE, 99 },
-};
-
-static const struct rule defaults[] = {
-	[METRIC_IOPS] = { "iops<-10%",
-			  "<-10%",
-			  NULL,
-			  ANY_DIRECTION,
-			  { METRIC_IOPS, 0 },
-			  false,
-			  true,
-			  DEFAULT_THRESHOLD },
-	[METRIC_BANDWIDTH] = { "bw<-10%",
-			       "<-10%",
-			       NULL,
-			       ANY_DIRECTION,
-			       { METRIC_BANDWIDTH, 0 },
-			       false,
-			       true,
-			       DEFAULT_THRESHOLD },
-};
+typedef VEC(const struct rule *) rule_refs;
 
 static bool is_same_metric(struct metric a, struct metric b)
 {
 	return a.kind == b.kind && a.percent == b.percent;
 }
 
-static void index_rules(struct judge *j)
-{
-	vec_for_each(rule, &j->request->rules) {
-		rule_refs *list = &j->general_rules;
-
-		if (rule->job) {
-			void **place = table_place(&j->job_rules, j->pool, rule->job);
-
-			list = *place = *place ? *place : pool_new(j->pool, rule_refs, 1);
-		}
-		*vec_push(j->pool, list) = rule;
-	}
-}
-
-static int by_address(const void *a, const void *b)
-{
-	const struct rule *x = *(const struct rule *const *)a, *y = *(const struct rule *const *)b;
-
-	return (x > y) - (x < y);
-}
-
-/* In the order in which they were given. */
 static rule_refs rules_covering(const struct judge *j, const struct subject *subject)
 {
-	const rule_refs *lists[] = { &j->general_rules, table_find(&j->job_rules, subject->job) };
 	rule_refs rules = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(lists) && lists[i]; i++)
-		vec_for_each(rule, lists[i])
-			if (rule_covers(*rule, subject->job, subject->direction))
-				*vec_push(j->pool, &rules) = *rule;
-	if (rules.count)
-		qsort(rules.items, rules.count, sizeof(const struct rule *), by_address);
+	vec_for_each(rule, &j->request->rules)
+		if (rule_covers(rule, subject->job, subject->direction))
+			*vec_push(j->pool, &rules) = rule;
 	return rules;
 }
 
@@ -157,22 +106,26 @@ static bool add_change(struct judge *j, const struct subject *base, const struct
 	return true;
 }
 
-static double bytes_per_io(const struct subject *subject)
-{
-	return subject->readings.items->bytes_per_sec / subject->readings.items->ios_per_sec;
-}
-
 /* Between I/Os of different sizes, fewer IOPS may well be more throughput. */
 static const struct rule *default_rule(const struct judge *j, const struct subject *base,
 				       const struct subject *new, struct metric metric)
 {
+	struct rule rule = {
+		.condition = "<-10%",
+		.direction = ANY_DIRECTION,
+		.metric = metric,
+		.is_relative = true,
+		.limit = DEFAULT_THRESHOLD,
+	};
+
 	if (j->request->rules.count || metric.kind > METRIC_BANDWIDTH ||
 	    new->direction == DIRECTION_SYNC)
 		return NULL;
-	if (metric.kind == METRIC_IOPS && bytes_per_io(base) && bytes_per_io(new) &&
-	    fabs(bytes_per_io(new) / bytes_per_io(base) - 1) > 1 - DEFAULT_THRESHOLD)
+	if (metric.kind == METRIC_IOPS && mean_block_bytes(base) && mean_block_bytes(new) &&
+	    fabs(mean_block_bytes(new) / mean_block_bytes(base) - 1) > 1 - DEFAULT_THRESHOLD)
 		return NULL;
-	return &defaults[metric.kind];
+	rule.text = pool_printf(j->pool, "%s%s", metric_name(metric).text, rule.condition);
+	return pool_copy(j->pool, &rule, sizeof(rule));
 }
 
 /* A job that syncs now and then need not wait for a percentile, if none of its syncs broke the
@@ -235,20 +188,22 @@ static void compare_subject(struct judge *j, const struct subject *base, const s
 	const rule_refs rules = rules_covering(j, new);
 	bool *applied = pool_new(j->pool, bool, rules.count);
 
-	for (size_t m = 0; m <= ARRAY_SIZE(shown); m++) {
-		const bool is_rest = m == ARRAY_SIZE(shown);
+	for (size_t m = 0; m <= ARRAY_SIZE(main_metrics); m++) {
+		const bool is_rest = m == ARRAY_SIZE(main_metrics);
 		bool has_rule = false;
 
 		for (size_t r = 0; r < rules.count; r++) {
 			const struct rule *rule = rules.items[r];
 
-			if (applied[r] || !(is_rest || is_same_metric(rule->metric, shown[m])))
+			if (applied[r] ||
+			    !(is_rest || is_same_metric(rule->metric, main_metrics[m])))
 				continue;
 			apply_rule(j, base, new, rule);
 			has_rule = applied[r] = true;
 		}
 		if (base && !is_rest && !has_rule)
-			add_change(j, base, new, shown[m], default_rule(j, base, new, shown[m]));
+			add_change(j, base, new, main_metrics[m],
+				   default_rule(j, base, new, main_metrics[m]));
 	}
 }
 
@@ -303,16 +258,21 @@ static bool is_idle(const struct job_result *job)
 	return !ios && !option_text_of(&job->options, "create_only");
 }
 
+static bool is_judged(const rule_list *rules, const char *job)
+{
+	vec_for_each(rule, rules)
+		if (!rule->job || !strcmp(rule->job, job))
+			return true;
+	return !rules->count;
+}
+
 /* A run without I/O has no figures, and must not pass for want of them. */
 static void find_idle_jobs(struct judge *j)
 {
 	vec_for_each(run, &j->request->new.runs) {
 		for (const struct job_result *job = run->jobs; job < run->jobs + run->job_count;
 		     job++) {
-			const bool is_judged = !j->request->rules.count || j->general_rules.count ||
-					       table_find(&j->job_rules, job->name);
-
-			if (is_judged && is_idle(job)) {
+			if (is_idle(job) && is_judged(&j->request->rules, job->name)) {
 				note(j, "Job %s did no I/O.", job->name);
 				j->has_gap = true;
 				return;
@@ -321,12 +281,12 @@ static void find_idle_jobs(struct judge *j)
 	}
 }
 
-static bool is_whole(const struct side *side)
+static bool is_interrupted(const struct side *side)
 {
 	vec_for_each(run, &side->runs)
-		if (run->signal || result_failure(run))
-			return false;
-	return true;
+		if (run->signal)
+			return true;
+	return false;
 }
 
 static const char *side_error(struct pool *pool, const struct side *side, const char *role)
@@ -345,7 +305,7 @@ static int check_side(struct pool *pool, const struct side *side, const struct s
 {
 	if (side->runs.count > MOST_RUNS)
 		return fail(err, EINVAL, "a side may have at most %d runs", MOST_RUNS);
-	if (!check_runs_alike(pool, side, summary, err))
+	if (!check_runs_alike(pool, summary, err))
 		return 0;
 	return side->name ? fail_within(err, "%s: ", side->name) : -1;
 }
@@ -383,8 +343,8 @@ int compare(struct pool *pool, const struct comparison_request *request, struct 
 		.new = summarise(pool, request->new.runs),
 		.request = &c->request,
 		.rule_used = pool_new(pool, bool, request->rules.count),
-		.is_partial = request->is_cut_short || !is_whole(&request->base) ||
-			      !is_whole(&request->new),
+		.is_partial = request->is_cut_short || is_interrupted(&request->base) ||
+			      is_interrupted(&request->new),
 	};
 	int status;
 
@@ -396,11 +356,10 @@ int compare(struct pool *pool, const struct comparison_request *request, struct 
 	c->error = c->error ? c->error : side_error(pool, &request->base, "on the base, ");
 	j.is_partial |= c->error != NULL;
 	if (has_both && !request->paired)
-		j.is_unlike = note_environments(pool, c) && !request->trusts_environments;
+		j.is_unlike = note_environments(&j) && !request->trusts_environments;
 	status = check_side(pool, &request->base, &j.base, err) ||
 		 check_side(pool, &request->new, &j.new, err);
 	if (!status) {
-		index_rules(&j);
 		compare_sides(&j);
 		check_significance(&j);
 		find_idle_jobs(&j);
@@ -410,7 +369,7 @@ int compare(struct pool *pool, const struct comparison_request *request, struct 
 		note(&j, "Error: %s.", err->text);
 	j.is_refused = status;
 	if (has_both)
-		note_options(pool, c);
+		note_options(&j);
 	conclude(&j);
 	return status ? -1 : 0;
 }

@@ -31,13 +31,14 @@ struct change {
 	enum gate verdict;
 };
 
+typedef VEC(struct change) change_list;
+
 struct comparison {
 	struct comparison_request request;
-	VEC(struct change) changes;
+	change_list changes;
 	VEC(const char *) notes; /* sentences: what differs, and why there is no verdict */
 	enum gate verdict;
-	const char
-		*error; /* the I/O or verify errors of a side, which is then not judged; or NULL */
+	const char *error;    /* a side's I/O or verify errors, which prevent a verdict; or NULL */
 	const char *method;   /* "20 interleaved pairs" */
 	const char *headline; /* a sentence that starts with the verdict */
 };
@@ -51,6 +52,8 @@ int compare(struct pool *pool, const struct comparison_request *request,
 
 /* "read.p99" */
 struct label figure_name(const struct change *change);
+/* "-21.0%" or, if it has an interval, "-21.0% (-25.1% to -17.3%)" */
+const char *shift_words(struct pool *pool, const struct shift *shift);
 /* "db read.iops changed by -21.0% (-25.1% to -17.3%)" */
 const char *change_words(struct pool *pool, const struct change *change);
 /* The smallest change for the worse that these runs could tell from none. */

@@ -12,20 +12,16 @@ static const char *method_of(struct pool *pool, const struct comparison_request 
 	return pool_printf(pool, "%zu saved run%s against %zu", base, base == 1 ? "" : "s", new);
 }
 
-static void note_schedules(struct judge *j)
+static void note_method(struct judge *j)
 {
+	const struct comparison_request *request = j->request;
+
 	if (j->uses_schedule)
 		note(j,
 		     "The latency of a paced job is counted from when its rate wanted each I/O to start.");
 	if (j->lacks_schedule)
 		note(j,
 		     "Where only one side records a schedule, a change in latency is counted from submission.");
-}
-
-static void note_method(struct judge *j)
-{
-	const struct comparison_request *request = j->request;
-
 	if (j->is_partial)
 		note(j, "A run failed or was interrupted, so nothing is judged.");
 	else if (j->runs_needed && request->trusts_few_runs)
@@ -89,7 +85,6 @@ void conclude(struct judge *j)
 	struct comparison *c = j->c;
 
 	c->method = method_of(j->pool, request);
-	note_schedules(j);
 	note_method(j);
 	give_verdict(j);
 	if (c->verdict == GATE_INCONCLUSIVE && request->inconclusive_is && !j->is_partial &&

@@ -1,12 +1,11 @@
 /* Names what differs between the sides of a comparison: machines, programs and options. */
-#include "report/runs/differences.h"
-
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 
 #include "lib/table.h"
 #include "lib/text.h"
+#include "report/runs/judge.h"
 
 /* The facts that bear on speed. Paths, device names and sizes change from one CI run to the next.
  */
@@ -47,14 +46,9 @@ static const char *spelt(const char *value)
 
 static void add(struct differences *d, const char *name, const char *one, const char *other)
 {
-	void **named;
-
-	if (one == other || (one && other && !strcmp(one, other)))
+	if (one == other || (one && other && !strcmp(one, other)) ||
+	    !table_add(&d->named, d->pool, name))
 		return;
-	named = table_place(&d->named, d->pool, name);
-	if (*named)
-		return;
-	*named = d;
 	*vec_push(d->pool, &d->phrases) =
 		pool_printf(d->pool, "%s (%s against %s)", name, spelt(one), spelt(other));
 }
@@ -121,10 +115,10 @@ static const char *program_of(const struct side *side)
 	return side->runs.items->program ? side->runs.items->program : "brio";
 }
 
-bool note_environments(struct pool *pool, struct comparison *c)
+bool note_environments(struct judge *j)
 {
-	const struct side *sides[] = { &c->request.base, &c->request.new };
-	struct differences d = { .pool = pool };
+	const struct side *sides[] = { &j->request->base, &j->request->new };
+	struct differences d = { .pool = j->pool };
 	const struct environment *first = NULL;
 	bool unknown = false;
 
@@ -137,72 +131,51 @@ bool note_environments(struct pool *pool, struct comparison *c)
 		}
 	}
 	if (strcmp(program_of(sides[0]), program_of(sides[1])) != 0)
-		*vec_push(pool, &c->notes) =
-			pool_printf(pool, "The programs differ: %s against %s.",
-				    program_of(sides[0]), program_of(sides[1]));
+		note(j, "The programs differ: %s against %s.", program_of(sides[0]),
+		     program_of(sides[1]));
 	if (unknown)
-		*vec_push(pool, &c->notes) =
-			"Not every result records its environment, so the machines may differ unseen.";
+		note(j,
+		     "Not every result records its environment, so the machines may differ unseen.");
 	if (d.phrases.count)
-		*vec_push(pool, &c->notes) = pool_printf(
-			pool, "The environments differ: %s.%s", listed(&d),
-			c->request.trusts_environments
-				? ""
-				: " If that is what you are comparing, add --trust-environments.");
+		note(j, "The environments differ: %s.%s", listed(&d),
+		     j->request->trusts_environments
+			     ? ""
+			     : " If that is what you are comparing, add --trust-environments.");
 	return d.phrases.count;
 }
 
-/* From each name to its value. A job's own hides a global one. */
-static struct table options_in_force(struct pool *pool, const struct result *run,
-				     const struct job_result *job)
+/* A job's own value hides a global one. */
+static const char *value_in_force(const struct reading *reading, const char *name)
 {
-	const struct option_texts lists[] = { job->options, run->global_options };
-	struct table values = { 0 };
+	const char *own = option_text_of(&reading->job->options, name);
+
+	return own ? own : option_text_of(&reading->global_options, name);
+}
+
+static void add_options(struct differences *d, const struct reading *one,
+			const struct reading *other, const char *except)
+{
+	const struct option_texts lists[] = { one->global_options, one->job->options,
+					      other->global_options, other->job->options };
 
 	for (const struct option_texts *list = lists; list < lists + ARRAY_SIZE(lists); list++) {
 		for (size_t i = 0; i < list->count; i++) {
-			void **place = table_place(&values, pool, list->items[i].name);
+			const char *name = list->items[i].name;
 
-			*place = *place ? *place : (void *)list->items[i].value;
+			if (!text_has_word(except, name))
+				add(d, name, value_in_force(one, name),
+				    value_in_force(other, name));
 		}
 	}
-	return values;
 }
 
-/* One reading of a subject, and the runs that it is among. */
-struct source {
-	const struct side *side;
-	const struct reading *reading;
-};
-
-static void add_options(struct differences *d, struct source one, struct source other,
-			const char *except)
-{
-	const struct result *a = &one.side->runs.items[one.reading->run];
-	const struct result *b = &other.side->runs.items[other.reading->run];
-	const struct option_texts lists[] = { a->global_options, one.reading->job->options,
-					      b->global_options, other.reading->job->options };
-	struct pool scratch = { 0 };
-	const struct table in_a = options_in_force(&scratch, a, one.reading->job);
-	const struct table in_b = options_in_force(&scratch, b, other.reading->job);
-
-	for (const struct option_texts *list = lists; list < lists + ARRAY_SIZE(lists); list++)
-		for (size_t i = 0; i < list->count; i++)
-			if (!text_has_word(except, list->items[i].name))
-				add(d, list->items[i].name, table_find(&in_a, list->items[i].name),
-				    table_find(&in_b, list->items[i].name));
-	pool_free(&scratch);
-}
-
-int check_runs_alike(struct pool *pool, const struct side *side, const struct summary *summary,
-		     struct error *err)
+int check_runs_alike(struct pool *pool, const struct summary *summary, struct error *err)
 {
 	struct differences d = { .pool = pool };
 
 	vec_for_each(subject, &summary->subjects) {
 		vec_for_each(reading, &subject->readings)
-			add_options(&d, (struct source){ side, subject->readings.items },
-				    (struct source){ side, reading }, INCIDENTAL_OPTIONS);
+			add_options(&d, subject->readings.items, reading, INCIDENTAL_OPTIONS);
 		if (d.phrases.count)
 			return fail(
 				err, EINVAL,
@@ -212,19 +185,14 @@ int check_runs_alike(struct pool *pool, const struct side *side, const struct su
 	return 0;
 }
 
-void note_options(struct pool *pool, struct comparison *c)
+void note_options(struct judge *j)
 {
-	struct differences d = { .pool = pool };
+	struct differences d = { .pool = j->pool };
 
-	vec_for_each(change, &c->changes)
+	vec_for_each(change, &j->c->changes)
 		if (change->base_subject)
-			add_options(
-				&d,
-				(struct source){ &c->request.base,
-						 change->base_subject->readings.items },
-				(struct source){ &c->request.new, change->subject->readings.items },
-				"name");
+			add_options(&d, change->base_subject->readings.items,
+				    change->subject->readings.items, "name");
 	if (d.phrases.count)
-		*vec_push(pool, &c->notes) =
-			pool_printf(pool, "The options differ: %s.", listed(&d));
+		note(j, "The options differ: %s.", listed(&d));
 }

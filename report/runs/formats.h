@@ -2,6 +2,7 @@
 #ifndef BRIO_REPORT_RUNS_FORMATS_H
 #define BRIO_REPORT_RUNS_FORMATS_H
 
+#include "lib/table.h"
 #include "lib/text.h"
 #include "report/page.h"
 
@@ -17,16 +18,25 @@ void report_csv(FILE *out, const struct page *page);
 /* A sentence. */
 const char *failure_words(struct pool *pool, const struct job_result *job);
 
+/* Distinct texts, in the order in which they came. */
+struct text_set {
+	text_list list;
+	struct table known;
+};
+
+void text_set_add(struct pool *pool, struct text_set *set, const char *text);
+/* "db, log", or "db, log and 3 more". */
+const char *some_names(struct pool *pool, text_list names, size_t most);
+
 /* The findings of one id, told once. */
 struct digest {
 	const struct finding *first;
-	size_t others; /* jobs or points */
+	struct text_set jobs, cases; /* a case is "JOB: MESSAGE" */
+	bool messages_differ;
 };
 
 typedef VEC(struct digest) digest_list;
 
 digest_list digest_findings(struct pool *pool, result_list runs);
-/* "db", or "db and 3 more". */
-const char *digest_jobs(struct pool *pool, const struct digest *digest);
 
 #endif

@@ -84,12 +84,11 @@ static void add_shift(struct builder *b, const struct change *change)
 		 shift->bounded ? label_change(detectable_ratio(change)).text : "-");
 }
 
-struct grid grid_of_comparison(struct pool *pool, const struct comparison *comparison)
+struct grid grid_of_changes(struct pool *pool, change_list changes, bool has_base)
 {
-	const bool has_base = comparison->request.base.name;
 	struct builder b = { .pool = pool };
 
-	vec_for_each(change, &comparison->changes) {
+	vec_for_each(change, &changes) {
 		(void)vec_push(pool, &b.grid.rows);
 		add_cell(&b, "job", false, change->subject->label);
 		add_cell(&b, "figure", false, figure_name(change).text);

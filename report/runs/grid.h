@@ -21,7 +21,7 @@ struct grid {
 /* A row for each subject, in order. */
 struct grid grid_of_summary(struct pool *pool, const struct summary *summary);
 /* A row for each change, in order. */
-struct grid grid_of_comparison(struct pool *pool, const struct comparison *comparison);
+struct grid grid_of_changes(struct pool *pool, change_list changes, bool has_base);
 
 /* In aligned columns, for a terminal. */
 void grid_print(FILE *out, const struct grid *grid);

@@ -2,18 +2,13 @@
 #ifndef BRIO_REPORT_RUNS_JUDGE_H
 #define BRIO_REPORT_RUNS_JUDGE_H
 
-#include "lib/table.h"
 #include "report/runs/comparison.h"
-
-typedef VEC(const struct rule *) rule_refs;
 
 struct judge {
 	struct pool *pool;
 	struct comparison *c;
 	const struct comparison_request *request;
 	struct summary base, new;
-	rule_refs general_rules; /* those that name no job */
-	struct table job_rules;	 /* the rule_refs of each job that is named */
 	bool *rule_used;
 	bool is_partial; /* a run failed or was cut short, so nothing can be judged */
 	bool is_unlike;	 /* the machines differ, so no change can be */
@@ -25,6 +20,13 @@ struct judge {
 };
 
 #define note(j, ...) (*vec_push((j)->pool, &(j)->c->notes) = pool_printf((j)->pool, __VA_ARGS__))
+
+/* Each notes what differs between the sides, which both have runs (differences.c). */
+void note_options(struct judge *j);
+/* Returns whether the machines differ. */
+bool note_environments(struct judge *j);
+/* Fails if one name has different workloads, whose median would mean nothing. */
+int check_runs_alike(struct pool *pool, const struct summary *summary, struct error *err);
 
 /*
  * Turns a regression that may be chance, given all that is judged, into an inconclusive change. If

@@ -1,5 +1,4 @@
 /* A page as JUnit XML: a test for each job that ran, and one for each figure that was judged. */
-#include "lib/table.h"
 #include "report/runs/formats.h"
 #include "report/text.h"
 

@@ -33,10 +33,7 @@ struct member {
 	const struct subject *subject;
 };
 
-struct family {
-	const char *label;
-	VEC(struct member) members;
-};
+typedef VEC(struct member) member_list;
 
 /* One depth, however it was spelt. */
 struct level {
@@ -47,12 +44,12 @@ struct level {
 
 typedef VEC(struct level) level_list;
 
-static level_list levels_of(struct pool *pool, const struct family *family)
+static level_list levels_of(struct pool *pool, const member_list *members)
 {
 	level_list levels = { 0 };
 	struct level *level = NULL;
 
-	vec_for_each(member, &family->members) {
+	vec_for_each(member, members) {
 		if (!level || level->depth != member->depth) {
 			level = vec_push(pool, &levels);
 			level->depth = member->depth;
@@ -151,9 +148,8 @@ static const char *place_knee(struct pool *pool, level_list levels, struct curve
 	return pool_printf(pool, "depth %" PRIu64 " to %" PRIu64, low->depth, high->depth);
 }
 
-static const char *find_knee(struct pool *pool, const struct family *family, struct curve *curve)
+static const char *find_knee(struct pool *pool, level_list levels, struct curve *curve)
 {
-	const level_list levels = levels_of(pool, family);
 	size_t passes = SIZE_MAX;
 
 	if (levels.count < FEWEST_DEPTHS)
@@ -202,22 +198,22 @@ static int by_depth(const void *a, const void *b)
 	return (x->subject > y->subject) - (x->subject < y->subject);
 }
 
-static struct curve curve_of(struct pool *pool, struct family *family)
+static struct curve curve_of(struct pool *pool, member_list *members, size_t axis)
 {
-	struct curve curve = { .label = family->label };
+	const struct subject *first = members->items->subject;
+	struct curve curve = { .label = label_without(pool, first, axis),
+			       .direction = first->direction };
 
-	qsort(family->members.items, family->members.count, sizeof(struct member), by_depth);
-	vec_for_each(member, &family->members) {
+	qsort(members->items, members->count, sizeof(struct member), by_depth);
+	vec_for_each(member, members)
 		*vec_push(pool, &curve.subjects) = member->subject;
-		curve.direction = member->subject->direction;
-	}
-	curve.words = find_knee(pool, family, &curve);
+	curve.words = find_knee(pool, levels_of(pool, members), &curve);
 	return curve;
 }
 
 curve_list depth_curves(struct pool *pool, const struct summary *summary)
 {
-	VEC(struct family *) families = { 0 };
+	VEC(member_list *) families = { 0 };
 	struct table by_key = { 0 };
 	curve_list curves = { 0 };
 	size_t axis = 0;
@@ -228,24 +224,19 @@ curve_list depth_curves(struct pool *pool, const struct summary *summary)
 		return curves;
 
 	vec_for_each(subject, &summary->subjects) {
-		struct family *family;
 		struct error err;
 		uint64_t depth;
 		void **place;
 
-		if (subject->direction == DIRECTION_SYNC || axis >= subject->point.count ||
+		if (subject->direction == DIRECTION_SYNC ||
 		    parse_size(subject->point.items[axis].value, 1024, &depth, &err))
 			continue;
 		place = table_place(&by_key, pool, key_without(pool, subject, axis));
-		family = *place;
-		if (!family) {
-			*place = family = pool_new(pool, struct family, 1);
-			family->label = label_without(pool, subject, axis);
-			*vec_push(pool, &families) = family;
-		}
-		*vec_push(pool, &family->members) = (struct member){ depth, subject };
+		if (!*place)
+			*place = *vec_push(pool, &families) = pool_new(pool, member_list, 1);
+		*vec_push(pool, (member_list *)*place) = (struct member){ depth, subject };
 	}
-	vec_for_each(family, &families)
-		*vec_push(pool, &curves) = curve_of(pool, *family);
+	vec_for_each(members, &families)
+		*vec_push(pool, &curves) = curve_of(pool, *members, axis);
 	return curves;
 }

@@ -1,5 +1,4 @@
 /* A page in Markdown, for a pull request or the summary of a CI job. */
-#include "lib/table.h"
 #include "report/additions.h"
 #include "report/runs/formats.h"
 #include "report/runs/grid.h"
@@ -44,7 +43,7 @@ static void put_digests(FILE *out, struct pool *pool, const char *where, result_
 		fprintf(out, "Findings%s:\n\n", where);
 	vec_for_each(digest, &digests) {
 		put_line(out, "- **", digest->first->id, "** ");
-		put_line(out, "(", digest_jobs(pool, digest), "): ");
+		put_line(out, "(", some_names(pool, digest->jobs.list, 1), "): ");
 		put_line(out, "", digest->first->message, "\n");
 	}
 	if (digests.count)
@@ -58,12 +57,11 @@ static void put_digests(FILE *out, struct pool *pool, const char *where, result_
 }
 
 /* Every run repeats them, so each is told once. */
-static void put_warnings(FILE *out, struct pool *pool, struct table *told,
-			 const struct result *runs, size_t count)
+static void put_warnings(FILE *out, struct pool *pool, struct table *told, result_list runs)
 {
 	const size_t before = told->count;
 
-	for (const struct result *run = runs; run < runs + count; run++)
+	vec_for_each(run, &runs)
 		for (size_t i = 0; i < run->warning_count; i++)
 			if (table_add(told, pool, run->warnings[i]))
 				put_line(out, told->count == before + 1 ? "Warnings:\n\n- " : "- ",
@@ -75,7 +73,7 @@ static void put_warnings(FILE *out, struct pool *pool, struct table *told,
 static void put_comparison(FILE *out, struct pool *pool, const struct comparison *comparison)
 {
 	const struct comparison_request *request = &comparison->request;
-	const struct grid grid = grid_of_comparison(pool, comparison);
+	const struct grid grid = grid_of_changes(pool, comparison->changes, request->base.name);
 
 	fprintf(out, "### Storage benchmark: %s\n\n",
 		comparison->error ? "error" : gate_name(comparison->verdict));
@@ -90,11 +88,10 @@ static void put_comparison(FILE *out, struct pool *pool, const struct comparison
 	fputc('\n', out);
 	put_grid(out, &grid, comparison);
 	if (request->base.name) {
-		const result_list base = request->base.runs, new = request->new.runs;
 		struct table told = { 0 };
 
-		put_warnings(out, pool, &told, base.items, base.count);
-		put_warnings(out, pool, &told, new.items, new.count);
+		put_warnings(out, pool, &told, request->base.runs);
+		put_warnings(out, pool, &told, request->new.runs);
 		put_digests(out, pool, " on the base", request->base.runs);
 		put_digests(out, pool, " on the new side", request->new.runs);
 	}
@@ -123,7 +120,8 @@ static void put_result(FILE *out, struct pool *pool, const struct named_result *
 			 pool_printf(pool, "%s %s: %s", curve->label,
 				     direction_name(curve->direction), curve->words),
 			 ".\n\n");
-	put_warnings(out, pool, &(struct table){ 0 }, result, 1);
+	put_warnings(out, pool, &(struct table){ 0 },
+		     (result_list){ (struct result *)result, 1, 0 });
 	put_digests(out, pool, "", runs_of(result));
 }
 

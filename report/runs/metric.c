@@ -3,6 +3,13 @@
 
 #include "report/runs/summary.h"
 
+const struct metric main_metrics[] = {
+	{ METRIC_IOPS, 0 },
+	{ METRIC_BANDWIDTH, 0 },
+	{ METRIC_MEAN_LATENCY, 0 },
+	{ METRIC_PERCENTILE, 99 },
+};
+
 struct label metric_name(struct metric metric)
 {
 	static const struct label names[] = {

@@ -150,7 +150,7 @@ static struct subject identify(struct summariser *s, const struct job_result *jo
 	return subject;
 }
 
-static void add_job(struct summariser *s, const struct job_result *job)
+static void add_job(struct summariser *s, const struct result *run, const struct job_result *job)
 {
 	struct subject subject = identify(s, job);
 
@@ -161,6 +161,7 @@ static void add_job(struct summariser *s, const struct job_result *job)
 		if (!(reading.ios_per_sec > 0))
 			continue;
 		reading.job = job;
+		reading.global_options = run->global_options;
 		for_each_ddir(d)
 			if (subject.direction == d || subject.direction == DDIR_MIXED)
 				add_scheduled(s->pool, &reading, &job->ddir[d].scheduled);
@@ -199,11 +200,16 @@ struct summary summarise(struct pool *pool, result_list runs)
 	for (; s.run < runs.count; s.run++) {
 		s.jobs_of_name = (struct table){ 0 };
 		for (size_t i = 0; i < runs.items[s.run].job_count; i++)
-			add_job(&s, &runs.items[s.run].jobs[i]);
+			add_job(&s, &runs.items[s.run], &runs.items[s.run].jobs[i]);
 	}
 	vec_for_each(subject, &s.summary.subjects)
 		subject->from_schedule = counted_from_schedule(pool, subject);
 	return s.summary;
+}
+
+double mean_block_bytes(const struct subject *subject)
+{
+	return subject->readings.items->bytes_per_sec / subject->readings.items->ios_per_sec;
 }
 
 uint64_t samples_for_percentile(double percent)
@@ -269,8 +275,6 @@ struct spread spread_of(struct pool *pool, const struct subject *subject, struct
 		spread.min = fmin(spread.min, value);
 		spread.max = fmax(spread.max, value);
 	}
-	if (!spread.count)
-		return (struct spread){ 0 };
 	spread.median = median_of(values, spread.count);
 	return spread;
 }
@@ -292,9 +296,7 @@ const char *io_error_words(struct pool *pool, const struct result *run)
 			return pool_printf(pool, "job %s had %" PRIu64 " I/O error%s", job->name,
 					   job->total_errors, job->total_errors == 1 ? "" : "s");
 		if (job->error)
-			return pool_printf(pool, "job %s failed: %s", job->name,
-					   job->error_text ? job->error_text
-							   : strerror(job->error));
+			return pool_printf(pool, "job %s failed: %s", job->name, job->error_text);
 	}
 	return NULL;
 }

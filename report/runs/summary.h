@@ -23,10 +23,14 @@ struct metric {
 	double percent;
 };
 
+/* IOPS, bandwidth, mean latency and p99, each at the index of its kind. */
+extern const struct metric main_metrics[METRIC_PERCENTILE + 1];
+
 /* One subject in one run. */
 struct reading {
 	size_t run;
-	const struct job_result *job; /* the first of its entries */
+	struct option_texts global_options; /* of that run */
+	const struct job_result *job;	    /* the first of its entries */
 	double ios_per_sec, bytes_per_sec;
 	struct latency latency;		 /* lat or, without that, clat */
 	struct latency_result ranked;	 /* clat or, under lat_percentiles, lat */
@@ -63,6 +67,9 @@ struct spread {
 
 struct summary summarise(struct pool *pool, result_list runs);
 struct spread spread_of(struct pool *pool, const struct subject *subject, struct metric metric);
+
+/* In its first run. */
+double mean_block_bytes(const struct subject *subject);
 
 /* It takes one sample beyond the percentile: 100 for p99. p100 is the maximum, and takes one. */
 uint64_t samples_for_percentile(double percent);

@@ -1,7 +1,6 @@
 /* Summaries, comparisons and the progress of a study, for a terminal. */
 #include <math.h>
 
-#include "lib/table.h"
 #include "report/additions.h"
 #include "report/report.h"
 #include "report/runs/formats.h"
@@ -12,47 +11,6 @@
 #define BAR_CELLS 20
 #define LABEL_BYTES 28
 
-digest_list digest_findings(struct pool *pool, result_list runs)
-{
-	digest_list digests = { 0 };
-	struct table seen = { 0 }, known = { 0 };
-	VEC(struct digest *) kinds = { 0 };
-
-	vec_for_each(run, &runs) {
-		for (const struct finding *f = run->findings;
-		     f && f < run->findings + run->finding_count; f++) {
-			void **place;
-
-			if (!table_add(&seen, pool, pool_printf(pool, "%s %s", f->id, f->job)))
-				continue;
-			place = table_place(&known, pool, f->id);
-			if (*place)
-				((struct digest *)*place)->others++;
-			else
-				*place = *vec_push(pool, &kinds) =
-					pool_copy(pool, &(struct digest){ .first = f },
-						  sizeof(struct digest));
-		}
-	}
-	vec_for_each(kind, &kinds)
-		*vec_push(pool, &digests) = **kind;
-	return digests;
-}
-
-const char *digest_jobs(struct pool *pool, const struct digest *digest)
-{
-	return digest->others
-		       ? pool_printf(pool, "%s and %zu more", digest->first->job, digest->others)
-		       : digest->first->job;
-}
-
-static void print_line(FILE *out, const char *indent, const char *text)
-{
-	fputs(indent, out);
-	print_line_text(out, text);
-	fputc('\n', out);
-}
-
 static void print_digests(FILE *out, struct pool *pool, const char *where, result_list runs)
 {
 	const digest_list digests = digest_findings(pool, runs);
@@ -60,9 +18,8 @@ static void print_digests(FILE *out, struct pool *pool, const char *where, resul
 	if (digests.count)
 		fprintf(out, "\nFindings%s:\n", where);
 	vec_for_each(digest, &digests)
-		print_line(out, "  ",
-			   pool_printf(pool, "%s (%s): %s", digest->first->id,
-				       digest_jobs(pool, digest), digest->first->message));
+		print_text_line(out, "  %s (%s): %s", digest->first->id,
+				some_names(pool, digest->jobs.list, 1), digest->first->message);
 	print_skipped_checks(out, where, runs);
 }
 
@@ -79,9 +36,8 @@ void print_summary(FILE *out, const struct result *result)
 	if (curves.count)
 		fputs("\nQueue-depth knee:\n", out);
 	vec_for_each(curve, &curves)
-		print_line(out, "  ",
-			   pool_printf(&pool, "%s %s: %s", curve->label,
-				       direction_name(curve->direction), curve->words));
+		print_text_line(out, "  %s %s: %s", curve->label, direction_name(curve->direction),
+				curve->words);
 	if (result->signal)
 		fputs("\nInterrupted: this is what had been measured.\n", out);
 	pool_free(&pool);
@@ -108,7 +64,7 @@ static void print_storage(FILE *out, struct pool *pool, const struct environment
 			place = pool_printf(pool, "%s at %s%s%s", type, point,
 					    device ? ", on " : "", device ? device : "");
 		if (place && table_add(&places, pool, place))
-			print_line(out, "Storage: ", place);
+			print_text_line(out, "Storage: %s", place);
 	}
 	if (places.count)
 		fputc('\n', out);
@@ -123,7 +79,8 @@ void print_brief(FILE *out, const struct result *result)
 	print_summary(out, result);
 	for (size_t i = 0; i < result->job_count; i++)
 		if (result->jobs[i].error)
-			print_line(out, "\n", failure_words(&pool, &result->jobs[i]));
+			fprintf(out, "\n%s\n",
+				text_printable(&pool, failure_words(&pool, &result->jobs[i])));
 	print_hosts(out, result);
 	print_verify_results(out, result);
 	print_digests(out, &pool, "", runs_of(result));
@@ -132,24 +89,23 @@ void print_brief(FILE *out, const struct result *result)
 
 const char *failure_words(struct pool *pool, const struct job_result *job)
 {
-	return pool_printf(pool, "Job %s failed: %s", job->name,
-			   job->error_text ? job->error_text : strerror(job->error));
+	return pool_printf(pool, "Job %s failed: %s", job->name, job->error_text);
 }
 
 void report_verdict(FILE *out, const struct comparison *comparison)
 {
-	print_line(out, "brio: ", comparison->headline);
+	print_text_line(out, "brio: %s", comparison->headline);
 }
 
 void print_comparison(FILE *out, const struct comparison *comparison)
 {
 	const struct comparison_request *request = &comparison->request;
 	struct pool pool = { 0 };
-	const struct grid grid = grid_of_comparison(&pool, comparison);
+	const struct grid grid = grid_of_changes(&pool, comparison->changes, request->base.name);
 
 	if (request->base.name) {
-		print_line(out, "base: ", request->base.name);
-		print_line(out, "new:  ", request->new.name);
+		print_text_line(out, "base: %s", request->base.name);
+		print_text_line(out, "new:  %s", request->new.name);
 		fprintf(out, "from %s\n\n", comparison->method);
 	} else {
 		fprintf(out, "\nLimits, on %s:\n", comparison->method);
@@ -159,9 +115,11 @@ void print_comparison(FILE *out, const struct comparison *comparison)
 		print_digests(out, &pool, " on the base", request->base.runs);
 		print_digests(out, &pool, " on the new side", request->new.runs);
 	}
+	if (comparison->notes.count)
+		fputc('\n', out);
 	vec_for_each(note, &comparison->notes)
-		print_line(out, note == comparison->notes.items ? "\n" : "", *note);
-	print_line(out, "\n", comparison->headline);
+		print_text_line(out, "%s", *note);
+	fprintf(out, "\n%s\n", text_printable(&pool, comparison->headline));
 	pool_free(&pool);
 }
 
