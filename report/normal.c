@@ -30,28 +30,18 @@ static void print_latency(FILE *out, const char *name, const struct latency *sum
 		latency_mean_ns(sums) / (double)unit.ns, stddev_ns / (double)unit.ns);
 }
 
-static int widest_decimals(const struct report_style *style)
-{
-	int widest = 0;
-
-	for (unsigned i = 0; i < style->percentile_count; i++) {
-		int decimals = percentile_decimals(style->percentiles[i]);
-
-		widest = decimals > widest ? decimals : widest;
-	}
-	return widest;
-}
-
 static void print_percentiles(FILE *out, const char *name, const struct latency_result *latency,
 			      const struct report_style *style)
 {
 	unsigned count = style->percentile_count, per_line;
-	int decimals = widest_decimals(style), width;
+	int decimals = 0, width;
 	struct time_unit unit;
 	uint64_t highest_ns;
 
 	if (!has_percentiles(latency) || !count)
 		return;
+	for (unsigned i = 0; i < count; i++)
+		decimals = (int)max_u64(decimals, percentile_decimals(style->percentiles[i]));
 	highest_ns = percentile_ns(latency, style->percentiles[count - 1]);
 	unit = time_unit_for_range(percentile_ns(latency, style->percentiles[0]), highest_ns);
 	width = snprintf(NULL, 0, "%5" PRIu64, round_up(highest_ns, unit.ns) / unit.ns);
@@ -182,15 +172,6 @@ static void print_latency_scale(FILE *out, const char *unit, const struct latenc
 		fputc('\n', out);
 }
 
-static void print_latency_bands(FILE *out, const struct job_result *job)
-{
-	struct latency_bands bands = latency_bands_of(job);
-
-	print_latency_scale(out, "nsec", &bands, FIRST_NS_BAND, FIRST_US_BAND);
-	print_latency_scale(out, "usec", &bands, FIRST_US_BAND, FIRST_MS_BAND);
-	print_latency_scale(out, "msec", &bands, FIRST_MS_BAND, LATENCY_BANDS);
-}
-
 static void print_sync(FILE *out, const struct job_result *job)
 {
 	if (!job->sync.sums.count)
@@ -251,10 +232,14 @@ static void print_heading(FILE *out, const struct result *result, const struct j
 
 static void print_job(FILE *out, const struct result *result, const struct job_result *job)
 {
+	const struct latency_bands bands = latency_bands_of(job);
+
 	print_heading(out, result, job);
 	for (unsigned ddir = 0; ddir < RESULT_DDIRS; ddir++)
 		print_ddir(out, result, job, ddir);
-	print_latency_bands(out, job);
+	print_latency_scale(out, "nsec", &bands, FIRST_NS_BAND, FIRST_US_BAND);
+	print_latency_scale(out, "usec", &bands, FIRST_US_BAND, FIRST_MS_BAND);
+	print_latency_scale(out, "msec", &bands, FIRST_MS_BAND, LATENCY_BANDS);
 	print_sync(out, job);
 	fprintf(out,
 		"  cpu          : usr=%.2f%%, sys=%.2f%%, ctx=%" PRIu64 ", majf=%" PRIu64

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "report/html/plot.h"
 #include "report/text.h"
 
 /* On a linear axis, a series this many times below another cannot be read. */
@@ -97,6 +96,16 @@ const char *axis_title(struct pool *pool, const struct axis *axis)
 		return pool_printf(pool, "%s (%s%s)", axis->title, scale->unit,
 				   scale->is_log ? ", log scale" : "");
 	return pool_printf(pool, "%s%s", axis->title, scale->is_log ? " (log scale)" : "");
+}
+
+double plot_x(const struct chart *chart, double value)
+{
+	return PLOT_LEFT + scale_share(&chart->x.scale, value) * (PLOT_RIGHT - PLOT_LEFT);
+}
+
+double plot_y(const struct chart *chart, double value)
+{
+	return PLOT_BOTTOM - scale_share(&chart->y.scale, value) * (PLOT_BOTTOM - PLOT_TOP);
 }
 
 static void put_axes(struct document *doc, const struct chart *chart)

@@ -1,4 +1,4 @@
-/* A chart of lines or points on two axes, as a figure with its caption and legend. */
+/* The charts: lines or points on two axes, and named rows. Each is a figure with a caption. */
 #ifndef BRIO_REPORT_HTML_CHART_H
 #define BRIO_REPORT_HTML_CHART_H
 
@@ -9,6 +9,15 @@
 #define MOST_SERIES 7
 /* How many characters fit along the x axis. */
 #define AXIS_COLUMNS 52
+
+enum {
+	PICTURE_WIDTH = 480,
+	PICTURE_HEIGHT = 276,
+	PLOT_LEFT = 68,
+	PLOT_RIGHT = 454,
+	PLOT_TOP = 14,
+	PLOT_BOTTOM = 232,
+};
 
 struct point {
 	double x, y;	  /* a y of NaN breaks the line */
@@ -59,5 +68,36 @@ const char *axis_title(struct pool *pool, const struct axis *axis);
 
 /* Writes nothing if there is no point to draw. */
 void put_chart(struct document *doc, const struct chart *chart);
+
+/* Where a value falls in the picture. */
+double plot_x(const struct chart *chart, double value);
+double plot_y(const struct chart *chart, double value);
+/* Writes each point's tag where it covers no other tag and no point, or else leaves it out. */
+void put_tags(struct document *doc, const struct chart *chart);
+
+#define MOST_CHART_ROWS 32
+
+struct row {
+	const char *name;
+	const char *class; /* gives the colour */
+	const char *figure, *tip;
+	double value;
+	double low, high; /* drawn unless they are equal */
+	double limit;	  /* NaN for none */
+};
+
+/* Bars, or a forest plot. The names are HTML, so they wrap however long they are. */
+struct row_chart {
+	const char *caption;
+	const char *note; /* NULL for none */
+	bool has_bars;
+	struct axis axis;
+	VEC(struct row) rows;
+};
+
+struct extent rows_extent(const struct row_chart *chart);
+
+/* Writes nothing if there is no row. */
+void put_row_chart(struct document *doc, const struct row_chart *chart);
 
 #endif

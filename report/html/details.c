@@ -32,7 +32,7 @@ static family_list families_of(struct pool *pool, const struct summary *summary)
 	return families;
 }
 
-static void put_omission(struct document *doc, const struct summary *summary, family_list families)
+static void begin_charts(struct document *doc, const struct summary *summary, family_list families)
 {
 	size_t shown = 0;
 
@@ -40,6 +40,7 @@ static void put_omission(struct document *doc, const struct summary *summary, fa
 		shown += family->subjects.count;
 	put_left_out(doc, summary->subjects.count, shown,
 		     pool_printf(doc->pool, "series; a chart holds the first %d", MOST_SERIES));
+	fputs("<div class=\"columns\">\n", doc->out);
 }
 
 static void put_over_time(struct document *doc, const struct result *result,
@@ -59,8 +60,7 @@ static void put_over_time(struct document *doc, const struct result *result,
 	begin_section(doc, "Over time");
 	if (summary->run_count > 1)
 		put_note(doc, "Each job's median run.");
-	put_omission(doc, summary, families);
-	fputs("<div class=\"columns\">\n", doc->out);
+	begin_charts(doc, summary, families);
 	vec_for_each(family, &families)
 		put_time_charts(doc, result, family);
 	fputs("</div>\n", doc->out);
@@ -85,8 +85,7 @@ static void put_distributions(struct document *doc, const struct summary *summar
 			doc->pool,
 			"%sCompletion latency, or total latency under lat_percentiles. A tail ends where too few samples are left.",
 			summary->run_count > 1 ? "All runs together. " : ""));
-	put_omission(doc, summary, families);
-	fputs("<div class=\"columns\">\n", doc->out);
+	begin_charts(doc, summary, families);
 	vec_for_each(family, &families)
 		put_distribution_charts(doc, family);
 	fputs("</div>\n", doc->out);

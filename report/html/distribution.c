@@ -17,12 +17,9 @@
 
 bool has_distribution(const struct subject *subject)
 {
-	vec_for_each(reading, &subject->readings) {
-		const struct latency_result *ranked = &reading->ranked;
-
-		if (ranked->sums.count && (ranked->histogram || ranked->stated.count))
+	vec_for_each(reading, &subject->readings)
+		if (is_ranked(&reading->ranked))
 			return true;
-	}
 	return false;
 }
 

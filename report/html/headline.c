@@ -53,19 +53,10 @@ void put_overview(struct document *doc, const struct page *page)
 	put_throughput(doc, bars);
 }
 
-static void put_summary_table(struct document *doc, const struct summary *summary)
-{
-	struct grid grid = grid_of_summary(doc->pool, summary);
-
-	grid.rows.count = min_u64(grid.rows.count, MOST_TABLE_ROWS);
-	put_table(doc, &grid, NULL);
-	put_left_out(doc, summary->subjects.count, grid.rows.count,
-		     "rows; the JSON output has them all");
-}
-
 void put_headline_figures(struct document *doc, const struct summary *summary)
 {
 	const size_t count = summary->subjects.count;
+	struct grid grid = grid_of_summary(doc->pool, summary);
 
 	begin_section(doc, "Results");
 	if (!count) {
@@ -81,7 +72,9 @@ void put_headline_figures(struct document *doc, const struct summary *summary)
 			put_card(doc, subject);
 		fputs("</div>\n", doc->out);
 	}
-	put_summary_table(doc, summary);
+	grid.rows.count = min_u64(count, MOST_TABLE_ROWS);
+	put_table(doc, &grid, NULL);
+	put_left_out(doc, count, grid.rows.count, "rows; the JSON output has them all");
 	if (!summary->swept.count && count > MOST_CARDS) {
 		named_subjects bars = { 0 };
 

@@ -18,7 +18,6 @@ struct lane {
 	const struct subject *subject;
 	const char *host;
 	double iops;
-	size_t race;
 	double share; /* of the usual host's IOPS */
 };
 
@@ -75,13 +74,6 @@ static int by_share(const void *a, const void *b)
 	return x->share != y->share ? compare_figures(x->share, y->share) : by_speed(a, b);
 }
 
-static int by_race(const void *a, const void *b)
-{
-	const struct lane *x = a, *y = b;
-
-	return x->race != y->race ? (x->race > y->race) - (x->race < y->race) : by_speed(a, b);
-}
-
 static int by_slowest(const void *a, const void *b)
 {
 	const struct race *x = a, *y = b;
@@ -115,8 +107,7 @@ static race_list list_races(struct pool *pool, const struct summary *summary)
 		struct race *race = race_of(pool, &races, job, subject->direction);
 		const double iops = spread_of(pool, subject, main_metrics[METRIC_IOPS]).median;
 
-		*vec_push(pool, &race->lanes) =
-			(struct lane){ subject, host, iops, (size_t)(race - races.items), 1 };
+		*vec_push(pool, &race->lanes) = (struct lane){ subject, host, iops, 1 };
 	}
 	vec_for_each(race, &races) {
 		qsort(race->lanes.items, race->lanes.count, sizeof(struct lane), by_speed);
@@ -185,20 +176,24 @@ static void put_lanes(struct document *doc, const struct summary *summary, race_
 {
 	struct pool *pool = doc->pool;
 	struct summary shown = { .run_count = summary->run_count };
-	const char **classes = pool_new(pool, const char *, MOST_TABLE_ROWS);
-	VEC(struct lane) lanes = { 0 };
+	VEC(struct lane) all = { 0 }, lanes = { 0 };
+	const char **classes;
 	struct grid grid;
 
 	vec_for_each(race, &races)
 		vec_for_each(lane, &race->lanes)
-			*vec_push(pool, &lanes) = *lane;
-	if (!lanes.count)
+			*vec_push(pool, &all) = *lane;
+	if (!all.count)
 		return;
-	qsort(lanes.items, lanes.count, sizeof(struct lane), by_share);
-	lanes.count = min_u64(lanes.count, MOST_TABLE_ROWS);
-	qsort(lanes.items, lanes.count, sizeof(struct lane), by_race);
+	qsort(all.items, all.count, sizeof(struct lane), by_share);
+	vec_for_each(race, &races)
+		vec_for_each(lane, &race->lanes)
+			if (all.count <= MOST_TABLE_ROWS ||
+			    by_share(lane, &all.items[MOST_TABLE_ROWS]) < 0)
+				*vec_push(pool, &lanes) = *lane;
 	vec_for_each(lane, &lanes)
 		*vec_push(pool, &shown.subjects) = *lane->subject;
+	classes = pool_new(pool, const char *, lanes.count);
 	grid = grid_of_summary(pool, &shown);
 	*vec_push(pool, &grid.columns) = (struct column){ "of median IOPS", true };
 	for (size_t i = 0; i < lanes.count; i++) {

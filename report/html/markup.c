@@ -57,7 +57,7 @@ void put_table(struct document *doc, const struct grid *grid, const char *const 
 			fputs("<tr>", doc->out);
 		for (size_t c = 0; c < grid->columns.count; c++)
 			put_element(doc, grid->columns.items[c].is_figure ? "td class=\"n\"" : "td",
-				    c < row->count ? row->items[c] : "");
+				    row->items[c]);
 		fputs("</tr>\n", doc->out);
 	}
 	fputs("</tbody></table></div>\n", doc->out);

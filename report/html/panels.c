@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "lib/quantity.h"
+#include "lib/table.h"
 
 /* More than this in one chart are shared out, if there is something to share them by. */
 #define FEW_STRANDS 4
@@ -17,15 +18,6 @@ static double number_in(const char *text)
 	uint64_t size;
 
 	return parse_size(text, 1024, &size, &ignored) ? NAN : (double)size;
-}
-
-static bool has_only_numbers(const struct summary *summary, size_t option)
-{
-	vec_for_each(subject, &summary->subjects) {
-		if (isnan(number_in(subject->point.items[option].value)))
-			return false;
-	}
-	return true;
 }
 
 static int by_number(const void *a, const void *b)
@@ -42,26 +34,30 @@ const char *value_on_axis(const struct sweep_layout *sweep, const struct subject
 
 size_t place_on_axis(const struct sweep_layout *sweep, const struct subject *subject)
 {
-	const char **item = table_find(&sweep->places, value_on_axis(sweep, subject));
+	size_t place = 0;
 
-	return (size_t)(item - sweep->values.items);
+	while (strcmp(sweep->values.items[place], value_on_axis(sweep, subject)) != 0)
+		place++;
+	return place;
 }
 
 static void collect_values(struct sweep_layout *sweep, size_t option)
 {
+	struct table known = { 0 };
+
 	sweep->axis = option;
 	sweep->axis_name = sweep->summary->swept.items[option];
-	sweep->is_numeric = has_only_numbers(sweep->summary, option);
+	sweep->is_numeric = true;
 	sweep->values.count = 0;
-	sweep->places = (struct table){ 0 };
 	vec_for_each(subject, &sweep->summary->subjects) {
-		if (table_add(&sweep->places, sweep->pool, value_on_axis(sweep, subject)))
-			*vec_push(sweep->pool, &sweep->values) = value_on_axis(sweep, subject);
+		const char *value = value_on_axis(sweep, subject);
+
+		sweep->is_numeric &= !isnan(number_in(value));
+		if (table_add(&known, sweep->pool, value))
+			*vec_push(sweep->pool, &sweep->values) = value;
 	}
 	if (sweep->is_numeric && sweep->values.count)
 		qsort(sweep->values.items, sweep->values.count, sizeof(const char *), by_number);
-	vec_for_each(value, &sweep->values)
-		*table_place(&sweep->places, sweep->pool, *value) = value;
 }
 
 /* The depth if it varies, or else the number with the most values, or else the last option. */
@@ -103,7 +99,7 @@ static const char *words_of(const struct sweep_layout *sweep, const struct subje
 	return text;
 }
 
-/* Of the panels of one name, all but the last are full. */
+/* Adds the strand if it is new. Of the panels of one name, all but the last are full. */
 static struct strand *strand_of(struct sweep_layout *sweep, const struct subject *subject,
 				size_t shared)
 {
@@ -131,40 +127,29 @@ static struct strand *strand_of(struct sweep_layout *sweep, const struct subject
 static size_t arrange(struct sweep_layout *sweep, size_t shared)
 {
 	memset(&sweep->panels, 0, sizeof(sweep->panels));
-	vec_for_each(subject, &sweep->summary->subjects) {
-		struct strand *strand = strand_of(sweep, subject, shared);
-
-		*vec_push(sweep->pool, &strand->subjects) = subject;
-	}
+	vec_for_each(subject, &sweep->summary->subjects)
+		strand_of(sweep, subject, shared);
 	return sweep->panels.count ? sweep->panels.items[0].strands.count : 0;
 }
 
-/* Jobs of one name share a place, and keep their order there. */
-static int by_place(const void *a, const void *b, void *sweep)
-{
-	const struct subject *x = *(const struct subject *const *)a;
-	const struct subject *y = *(const struct subject *const *)b;
-	const size_t x_place = place_on_axis(sweep, x), y_place = place_on_axis(sweep, y);
-
-	if (x_place != y_place)
-		return x_place > y_place ? 1 : -1;
-	return (x > y) - (x < y);
-}
-
-/* Sorts each strand, and gives it the knee of the curve that starts where it does. */
-static void finish_strands(struct sweep_layout *sweep)
+/* In the order of the axis. A strand has the knee of the curve that starts where it does. */
+static void fill_strands(struct sweep_layout *sweep, size_t shared)
 {
 	curve_list curves = { 0 };
 
 	if (!strcmp(sweep->axis_name, "iodepth") && sweep->is_numeric)
 		curves = depth_curves(sweep->pool, sweep->summary);
-	vec_for_each(panel, &sweep->panels) {
-		vec_for_each(strand, &panel->strands) {
-			qsort_r(strand->subjects.items, strand->subjects.count,
-				sizeof(const struct subject *), by_place, sweep);
+	vec_for_each(value, &sweep->values) {
+		vec_for_each(subject, &sweep->summary->subjects) {
+			struct strand *strand;
+
+			if (strcmp(value_on_axis(sweep, subject), *value) != 0)
+				continue;
+			strand = strand_of(sweep, subject, shared);
 			vec_for_each(curve, &curves)
-				if (curve->subjects.items[0] == strand->subjects.items[0])
+				if (!strand->subjects.count && curve->subjects.items[0] == subject)
 					strand->knee = curve;
+			*vec_push(sweep->pool, &strand->subjects) = subject;
 		}
 	}
 }
@@ -191,6 +176,6 @@ struct sweep_layout lay_out_sweep(struct pool *pool, const struct summary *summa
 		shared = 1;
 	while (arrange(&sweep, shared) > FEW_STRANDS && shared + 1 < summary->swept.count)
 		shared++;
-	finish_strands(&sweep);
+	fill_strands(&sweep, shared);
 	return sweep;
 }

@@ -5,7 +5,6 @@
 #ifndef BRIO_REPORT_HTML_PANELS_H
 #define BRIO_REPORT_HTML_PANELS_H
 
-#include "lib/table.h"
 #include "report/html/subjects.h"
 #include "report/runs/knee.h"
 
@@ -27,7 +26,6 @@ struct sweep_layout {
 	const char *axis_name;
 	bool is_numeric;
 	VEC(const char *) values; /* of the axis */
-	struct table places;	  /* from a value to its item in that list */
 	VEC(struct panel) panels;
 };
 

@@ -1,7 +1,7 @@
 /* Draws bars and forest plots. Places are percentages, so text keeps its size at any width. */
-#include "report/html/rows.h"
-
 #include <math.h>
+
+#include "report/html/chart.h"
 
 #define MOST_TICK_LABELS 5
 

@@ -56,12 +56,9 @@ void extent_add(struct extent *extent, double value)
 		extent->least_positive = value;
 }
 
-static struct tick *add_tick(struct scale *scale, double value)
+static void add_tick(struct scale *scale, double value, struct label label)
 {
-	struct tick *tick = &scale->ticks[scale->tick_count++];
-
-	tick->value = value;
-	return tick;
+	scale->ticks[scale->tick_count++] = (struct tick){ value, label };
 }
 
 /* The number is in the unit of the axis, if it has one. */
@@ -122,8 +119,7 @@ struct scale linear_scale(struct extent extent, enum measure measure)
 	first = (int)floor(low / unit.size / step + SLACK);
 	last = (int)ceil(high / unit.size / step - SLACK);
 	for (int i = first; i <= last; i++)
-		add_tick(&scale, i * step * unit.size)->label =
-			label_tick(&scale, measure, i * step);
+		add_tick(&scale, i * step * unit.size, label_tick(&scale, measure, i * step));
 	scale.low = first * step * unit.size;
 	scale.high = last * step * unit.size;
 	return scale;
@@ -148,8 +144,8 @@ struct scale log_scale(struct extent extent, enum measure measure)
 		stride = 3 * ((last - first) / (3 * (MOST_STEPS + 1)) + 1);
 	for (int i = first; i <= last; i++) {
 		if (i % stride == 0)
-			add_tick(&scale, round_number(i) * unit.size)->label =
-				label_tick(&scale, measure, round_number(i));
+			add_tick(&scale, round_number(i) * unit.size,
+				 label_tick(&scale, measure, round_number(i)));
 	}
 	scale.low = round_number(first) * unit.size;
 	scale.high = round_number(last) * unit.size;
@@ -178,7 +174,7 @@ struct scale ordinal_scale(const char *const *names, size_t count, unsigned colu
 	fitting = min_u64(max_u64(columns / (widest + 1), 1), MOST_TICKS);
 	stride = (count + fitting - 1) / fitting;
 	for (size_t i = 0; i < count; i += stride)
-		add_tick(&scale, (double)i)->label = shortened(names[i], MOST_NAME_BYTES);
+		add_tick(&scale, (double)i, shortened(names[i], MOST_NAME_BYTES));
 	return scale;
 }
 
@@ -189,8 +185,8 @@ double nines_of(double percent)
 
 struct scale nines_scale(double most_nines)
 {
-	static const char *const names[] = {
-		"90", "99", "99.9", "99.99", "99.999", "99.9999",
+	static const struct label names[] = {
+		{ "90" }, { "99" }, { "99.9" }, { "99.99" }, { "99.999" }, { "99.9999" },
 	};
 	const size_t most = ARRAY_SIZE(names);
 	struct scale scale = {
@@ -198,12 +194,9 @@ struct scale nines_scale(double most_nines)
 		.high = fmin(fmax(ceil(most_nines - SLACK), 1), (double)most),
 	};
 
-	add_tick(&scale, scale.low)->label = (struct label){ "50" };
-	for (unsigned i = 1; i <= most && i <= scale.high; i++) {
-		struct label *label = &add_tick(&scale, i)->label;
-
-		snprintf(label->text, sizeof(label->text), "%s", names[i - 1]);
-	}
+	add_tick(&scale, scale.low, (struct label){ "50" });
+	for (unsigned i = 1; i <= most && i <= scale.high; i++)
+		add_tick(&scale, i, names[i - 1]);
 	return scale;
 }
 

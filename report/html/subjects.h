@@ -2,7 +2,7 @@
 #ifndef BRIO_REPORT_HTML_SUBJECTS_H
 #define BRIO_REPORT_HTML_SUBJECTS_H
 
-#include "report/html/rows.h"
+#include "report/html/chart.h"
 
 typedef VEC(const struct subject *) subject_list;
 

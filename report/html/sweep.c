@@ -127,20 +127,15 @@ static bool has_several_sizes(const struct panel *panel)
 static void put_knees(struct document *doc, const struct panel *panel)
 {
 	struct pool *pool = doc->pool;
-	struct grid grid = { 0 };
+	struct grid grid = { .pool = pool };
 
-	vec_push(pool, &grid.columns)->title = "curve";
-	vec_push(pool, &grid.columns)->title = "knee: the least depth with 90% of the best IOPS";
 	vec_for_each(strand, &panel->strands) {
-		const struct curve *knee = strand->knee;
-		grid_row *row;
-
-		if (!knee)
+		if (!strand->knee)
 			continue;
-		row = vec_push(pool, &grid.rows);
-		*vec_push(pool, row) =
-			pool_printf(pool, "%s %s", knee->label, direction_name(knee->direction));
-		*vec_push(pool, row) = knee->words;
+		(void)vec_push(pool, &grid.rows);
+		add_cell(&grid, "curve", false, strand->knee->name);
+		add_cell(&grid, "knee: the least depth with 90% of the best IOPS", false,
+			 strand->knee->words);
 	}
 	if (grid.rows.count)
 		put_table(doc, &grid, NULL);

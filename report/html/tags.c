@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/html/plot.h"
+#include "report/html/chart.h"
 
 #define CHARACTER_WIDTH 6.8
 #define TAG_HEIGHT 11.0

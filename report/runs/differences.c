@@ -53,11 +53,6 @@ static void add(struct differences *d, const char *name, const char *one, const 
 		pool_printf(d->pool, "%s (%s against %s)", name, spelt(one), spelt(other));
 }
 
-static const char *listed(const struct differences *d)
-{
-	return text_join(d->pool, &d->phrases, ", ");
-}
-
 static const char *text_of(struct pool *pool, const struct evidence *fact)
 {
 	if (!fact)
@@ -137,7 +132,7 @@ bool note_environments(struct judge *j)
 		note(j,
 		     "Not every result records its environment, so the machines may differ unseen.");
 	if (d.phrases.count)
-		note(j, "The environments differ: %s.%s", listed(&d),
+		note(j, "The environments differ: %s.%s", text_join(d.pool, &d.phrases, ", "),
 		     j->request->trusts_environments
 			     ? ""
 			     : " If that is what you are comparing, add --trust-environments.");
@@ -180,7 +175,7 @@ int check_runs_alike(struct pool *pool, const struct summary *summary, struct er
 			return fail(
 				err, EINVAL,
 				"the runs of job %s differ in %s; give each workload its own name or folder",
-				subject->label, listed(&d));
+				subject->label, text_join(d.pool, &d.phrases, ", "));
 	}
 	return 0;
 }
@@ -194,5 +189,5 @@ void note_options(struct judge *j)
 			add_options(&d, change->base_subject->readings.items,
 				    change->subject->readings.items, "name");
 	if (d.phrases.count)
-		note(j, "The options differ: %s.", listed(&d));
+		note(j, "The options differ: %s.", text_join(d.pool, &d.phrases, ", "));
 }

@@ -14,9 +14,13 @@ struct column {
 typedef VEC(const char *) grid_row;
 
 struct grid {
+	struct pool *pool;
 	VEC(struct column) columns;
 	VEC(grid_row) rows;
 };
+
+/* Appends to the last row. The cells of the first row also name the columns. */
+void add_cell(struct grid *grid, const char *title, bool is_figure, const char *text);
 
 /* A row for each subject, in order. */
 struct grid grid_of_summary(struct pool *pool, const struct summary *summary);

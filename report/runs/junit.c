@@ -22,26 +22,22 @@ struct suite {
 	size_t counts[OUTCOMES];
 };
 
-/* CI services keep only one of the tests that share a class and a name. */
-static const char *distinct_name(struct suite *suite, const char *group, const char *name)
+/* CI services keep only one of the tests that share a class and a name, so each gets its own. */
+static void add_test(struct suite *suite, struct test test)
 {
 	struct pool *pool = &suite->pool;
 
 	for (;;) {
-		const char *key = text_printable(pool, pool_printf(pool, "%s %s", group, name));
+		const char *key =
+			text_printable(pool, pool_printf(pool, "%s %s", test.group, test.name));
 		void **place = table_place(&suite->jobs_of_name, pool, key);
 		size_t *count = *place = *place ? *place : pool_new(pool, size_t, 1);
 
 		if (++*count == 1)
-			return name;
-		name = pool_printf(pool, "%s #%zu", name, *count);
+			break;
+		test.name = pool_printf(pool, "%s #%zu", test.name, *count);
 	}
-}
-
-static void add_test(struct suite *suite, struct test test)
-{
-	test.name = distinct_name(suite, test.group, test.name);
-	*vec_push(&suite->pool, &suite->tests) = test;
+	*vec_push(pool, &suite->tests) = test;
 	suite->counts[test.outcome]++;
 }
 

@@ -175,18 +175,10 @@ static const char *label_without(struct pool *pool, const struct subject *subjec
 	return others ? pool_printf(pool, "%s (%s)", subject->job, others) : subject->job;
 }
 
-/* Names and values may hold any text, so each comes after its length. */
-static const char *key_without(struct pool *pool, const struct subject *subject, size_t axis)
+static const char *name_without(struct pool *pool, const struct subject *subject, size_t axis)
 {
-	const char *key = pool_printf(pool, "%u %zu:%s", subject->direction, strlen(subject->job),
-				      subject->job);
-
-	for (size_t i = 0; i < subject->point.count; i++) {
-		const char *value = i == axis ? "" : subject->point.items[i].value;
-
-		key = pool_printf(pool, "%s %zu:%s", key, strlen(value), value);
-	}
-	return key;
+	return pool_printf(pool, "%s %s", label_without(pool, subject, axis),
+			   direction_name(subject->direction));
 }
 
 static int by_depth(const void *a, const void *b)
@@ -207,6 +199,7 @@ static struct curve curve_of(struct pool *pool, member_list *members, size_t axi
 	qsort(members->items, members->count, sizeof(struct member), by_depth);
 	vec_for_each(member, members)
 		*vec_push(pool, &curve.subjects) = member->subject;
+	curve.name = name_without(pool, first, axis);
 	curve.words = find_knee(pool, levels_of(pool, members), &curve);
 	return curve;
 }
@@ -214,7 +207,7 @@ static struct curve curve_of(struct pool *pool, member_list *members, size_t axi
 curve_list depth_curves(struct pool *pool, const struct summary *summary)
 {
 	VEC(member_list *) families = { 0 };
-	struct table by_key = { 0 };
+	struct table by_name = { 0 };
 	curve_list curves = { 0 };
 	size_t axis = 0;
 
@@ -231,7 +224,7 @@ curve_list depth_curves(struct pool *pool, const struct summary *summary)
 		if (subject->direction == DIRECTION_SYNC ||
 		    parse_size(subject->point.items[axis].value, 1024, &depth, &err))
 			continue;
-		place = table_place(&by_key, pool, key_without(pool, subject, axis));
+		place = table_place(&by_name, pool, name_without(pool, subject, axis));
 		if (!*place)
 			*place = *vec_push(pool, &families) = pool_new(pool, member_list, 1);
 		*vec_push(pool, (member_list *)*place) = (struct member){ depth, subject };

@@ -8,6 +8,7 @@
 struct curve {
 	const char *label; /* the job, with the other swept options: "db (bs=4k)" */
 	unsigned direction;
+	const char *name;		      /* both: "db (bs=4k) read" */
 	VEC(const struct subject *) subjects; /* by rising depth */
 	/* The least depth that reaches 90% of the best IOPS lies here; 0 if none is claimed. */
 	uint64_t knee_low, knee_high;

@@ -117,9 +117,7 @@ static void put_result(FILE *out, struct pool *pool, const struct named_result *
 	put_grid(out, &grid, NULL);
 	vec_for_each(curve, &curves)
 		put_line(out, "Queue-depth knee of ",
-			 pool_printf(pool, "%s %s: %s", curve->label,
-				     direction_name(curve->direction), curve->words),
-			 ".\n\n");
+			 pool_printf(pool, "%s: %s", curve->name, curve->words), ".\n\n");
 	put_warnings(out, pool, &(struct table){ 0 },
 		     (result_list){ (struct result *)result, 1, 0 });
 	put_digests(out, pool, "", runs_of(result));

@@ -26,7 +26,7 @@ const char *direction_name(unsigned direction)
 	return direction == DIRECTION_SYNC ? "sync" : result_ddir_name(direction);
 }
 
-static bool is_ranked(const struct latency_result *latency)
+bool is_ranked(const struct latency_result *latency)
 {
 	return latency->sums.count && (latency->histogram || latency->stated.count);
 }

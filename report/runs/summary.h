@@ -71,6 +71,8 @@ struct spread spread_of(struct pool *pool, const struct subject *subject, struct
 /* In its first run. */
 double mean_block_bytes(const struct subject *subject);
 
+/* Whether it has samples, and percentiles of them. */
+bool is_ranked(const struct latency_result *latency);
 /* It takes one sample beyond the percentile: 100 for p99. p100 is the maximum, and takes one. */
 uint64_t samples_for_percentile(double percent);
 /* The latencies that percentiles are taken from, in the run that has the fewest. */

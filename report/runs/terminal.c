@@ -36,8 +36,7 @@ void print_summary(FILE *out, const struct result *result)
 	if (curves.count)
 		fputs("\nQueue-depth knee:\n", out);
 	vec_for_each(curve, &curves)
-		print_text_line(out, "  %s %s: %s", curve->label, direction_name(curve->direction),
-				curve->words);
+		print_text_line(out, "  %s: %s", curve->name, curve->words);
 	if (result->signal)
 		fputs("\nInterrupted: this is what had been measured.\n", out);
 	pool_free(&pool);

@@ -133,8 +133,9 @@ static int fail_for_no_report(const char *text, size_t bytes, bool has_json, str
 	return fail(err, EINVAL, "it holds no JSON; save a result with --output-format=json");
 }
 
-int find_report(struct pool *scratch, const char *text, size_t bytes, struct node *report,
-		struct error *err)
+/* The last report in the text. Its nodes are in the scratch pool. */
+static int find_report(struct pool *scratch, const char *text, size_t bytes, struct node *report,
+		       struct error *err)
 {
 	bool found = false, has_json = false;
 
@@ -160,4 +161,20 @@ int find_report(struct pool *scratch, const char *text, size_t bytes, struct nod
 			return -1;
 	}
 	return found ? 0 : fail_for_no_report(text, bytes, has_json, err);
+}
+
+int saved_parse(struct pool *pool, const char *text, size_t bytes, struct saved *saved,
+		struct error *err)
+{
+	struct reader reader = { .pool = pool, .err = err };
+	struct pool scratch = { 0 };
+	struct node report;
+
+	saved->result = NULL;
+	saved->comparison = NULL;
+	reader.failed = find_report(&scratch, text, bytes, &report, err);
+	if (!reader.failed)
+		read_saved(&reader, &report, saved);
+	pool_free(&scratch);
+	return reader.failed ? -1 : 0;
 }

@@ -10,22 +10,6 @@
 
 #define MOST_FILE_MIB 512
 
-int saved_parse(struct pool *pool, const char *text, size_t bytes, struct saved *saved,
-		struct error *err)
-{
-	struct reader reader = { .pool = pool, .err = err };
-	struct pool scratch = { 0 };
-	struct node report;
-
-	saved->result = NULL;
-	saved->comparison = NULL;
-	reader.failed = find_report(&scratch, text, bytes, &report, err);
-	if (!reader.failed)
-		read_saved(&reader, &report, saved);
-	pool_free(&scratch);
-	return reader.failed ? -1 : 0;
-}
-
 /* To its end, since a pipe has no size. */
 static int read_all(struct pool *pool, int fd, char **text, size_t *bytes, struct error *err)
 {

@@ -21,9 +21,6 @@ int saved_read(struct pool *pool, const char *path, saved_list *list, struct err
 int saved_parse(struct pool *pool, const char *text, size_t bytes, struct saved *saved,
 		struct error *err);
 
-/* The last report in the text. Its nodes are in the scratch pool. */
-int find_report(struct pool *scratch, const char *text, size_t bytes, struct node *report,
-		struct error *err);
 void read_saved(struct reader *r, const struct node *report, struct saved *saved);
 
 #endif
