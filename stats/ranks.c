@@ -21,20 +21,18 @@ static int by_value(const void *a, const void *b)
 	return (x > y) - (x < y);
 }
 
-static double *sorted_copy(struct pool *pool, const double *values, size_t count)
+static double median_of_sorted(const double *sorted, size_t count)
 {
-	double *copy = pool_copy(pool, values, count * sizeof(*values));
-
-	qsort(copy, count, sizeof(*copy), by_value);
-	return copy;
+	return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
 }
 
 double median_of(const double *values, size_t count)
 {
 	struct pool pool = { 0 };
-	const double *sorted = sorted_copy(&pool, values, count);
-	const double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+	double *copy = pool_copy(&pool, values, count * sizeof(*values)), median;
 
+	qsort(copy, count, sizeof(*copy), by_value);
+	median = median_of_sorted(copy, count);
 	pool_free(&pool);
 	return median;
 }
@@ -108,66 +106,19 @@ long rank_sum_critical(size_t one_count, size_t other_count)
 	return critical;
 }
 
-/*
- * Logarithms that rise along each row and down each column. There are about as many as the square
- * of the runs, so they are computed where they are needed and never listed.
- */
-struct matrix {
-	const double *rows, *columns; /* sorted */
-	size_t row_count, column_count;
-	/* Walsh averages, up to the diagonal. Otherwise, each row over each column, last first. */
-	bool is_walsh;
-};
-
-static double entry(const struct matrix *m, size_t row, size_t column)
-{
-	return m->is_walsh ? (m->rows[row] + m->columns[column]) / 2
-			   : log(m->rows[row] / m->columns[m->column_count - 1 - column]);
-}
-
-/* Counts the entries up to the limit, and draws "below" and "above" in to those beside it. */
-static size_t count_up_to(const struct matrix *m, double limit, double *below, double *above)
-{
-	size_t count = 0, edge = m->column_count;
-
-	for (size_t row = 0; row < m->row_count; row++) {
-		while (edge && entry(m, row, edge - 1) > limit)
-			*above = fmin(*above, entry(m, row, --edge));
-		if (edge)
-			*below = fmax(*below, entry(m, row, edge - 1));
-		count += m->is_walsh ? min_u64(edge, row + 1) : edge;
-	}
-	return count;
-}
-
-/* The entry that would have this index if all were sorted, by halving the range that holds it. */
-static double entry_at(const struct matrix *m, size_t index)
-{
-	double low = entry(m, 0, 0), high = entry(m, m->row_count - 1, m->column_count - 1);
-
-	while (low < high) {
-		const double middle = low / 2 + high / 2;
-		double below = low, above = high;
-
-		if (count_up_to(m, middle < high ? middle : low, &below, &above) > index)
-			high = below;
-		else
-			low = above;
-	}
-	return low;
-}
-
-static struct shift shift_of_matrix(const struct matrix *m, size_t count, long critical)
+/* From the logarithms of the Walsh averages or of the differences, which it sorts. */
+static struct shift shift_of_logs(double *logs, size_t count, long critical)
 {
 	struct shift shift = { .ratio = 1 };
 	double low, high;
 
+	qsort(logs, count, sizeof(*logs), by_value);
 	if (count)
-		shift.ratio = exp((entry_at(m, (count - 1) / 2) + entry_at(m, count / 2)) / 2);
+		shift.ratio = exp(median_of_sorted(logs, count));
 	if (critical < 0)
 		return shift;
-	low = entry_at(m, (size_t)critical);
-	high = entry_at(m, count - 1 - (size_t)critical);
+	low = logs[critical];
+	high = logs[count - 1 - (size_t)critical];
 	shift.bounded = true;
 	shift.low = exp(low);
 	shift.high = exp(high);
@@ -178,14 +129,14 @@ static struct shift shift_of_matrix(const struct matrix *m, size_t count, long c
 struct shift shift_of_pairs(const double *base, const double *new, size_t count)
 {
 	struct pool pool = { 0 };
-	double *logs = pool_new(&pool, double, count);
-	const struct matrix averages = { logs, logs, count, count, true };
+	double *averages = pool_new(&pool, double, (count + 1) * count / 2);
+	size_t made = 0;
 	struct shift shift;
 
 	for (size_t i = 0; i < count; i++)
-		logs[i] = log(new[i] / base[i]);
-	qsort(logs, count, sizeof(*logs), by_value);
-	shift = shift_of_matrix(&averages, (count + 1) * count / 2, signed_rank_critical(count));
+		for (size_t j = 0; j <= i; j++)
+			averages[made++] = (log(new[i] / base[i]) + log(new[j] / base[j])) / 2;
+	shift = shift_of_logs(averages, made, signed_rank_critical(count));
 	pool_free(&pool);
 	return shift;
 }
@@ -194,14 +145,15 @@ struct shift shift_of_samples(const double *base, size_t base_count, const doubl
 			      size_t new_count)
 {
 	const bool shows_noise = base_count > 1 && new_count > 1;
+	const size_t count = base_count * new_count;
 	struct pool pool = { 0 };
-	const struct matrix differences = { sorted_copy(&pool, new, new_count),
-					    sorted_copy(&pool, base, base_count), new_count,
-					    base_count, false };
-	const struct shift shift =
-		shift_of_matrix(&differences, base_count * new_count,
-				shows_noise ? rank_sum_critical(base_count, new_count) : -1);
+	double *differences = pool_new(&pool, double, count);
+	struct shift shift;
 
+	for (size_t i = 0; i < count; i++)
+		differences[i] = log(new[i / base_count] / base[i % base_count]);
+	shift = shift_of_logs(differences, count,
+			      shows_noise ? rank_sum_critical(base_count, new_count) : -1);
 	pool_free(&pool);
 	return shift;
 }
