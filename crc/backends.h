@@ -4,11 +4,9 @@
 
 #include "lib/base.h"
 
-/* table.c: runs anywhere. Those that take no crc start from 0, and none inverts its result. */
-uint8_t table_crc7(const void *data, size_t bytes);
-uint16_t table_crc16(const void *data, size_t bytes);
-uint32_t table_crc32(const void *data, size_t bytes);
-uint64_t table_crc64(const void *data, size_t bytes);
+/* table.c: runs anywhere, and inverts nothing. crc7 and crc32 must start from 0. */
+extern const struct crc_model crc7_model, crc16_model, crc32_model, crc64_model;
+uint64_t table_crc(const struct crc_model *model, uint64_t crc, const void *start, size_t bytes);
 uint32_t table_crc32c(uint32_t crc, const void *data, size_t bytes);
 
 /* crc32c.c: the path that uses this CPU's CRC instructions, or NULL if it has none. */

@@ -10,8 +10,8 @@
 #define best_crc32 isal_crc32
 #define best_crc64 isal_crc64
 #else
-#define best_crc32 table_crc32
-#define best_crc64 table_crc64
+#define best_crc32(data, bytes) table_crc(&crc32_model, 0, data, bytes)
+#define best_crc64(data, bytes) table_crc(&crc64_model, 0, data, bytes)
 #endif
 
 /* These stand for the last two fields of a row. */
@@ -35,12 +35,12 @@ static void store_little_endian(void *out, uint64_t value, size_t bytes)
 
 static void digest_crc7(void *out, const void *data, size_t bytes)
 {
-	store_little_endian(out, table_crc7(data, bytes), 1);
+	store_little_endian(out, table_crc(&crc7_model, 0, data, bytes), 1);
 }
 
 static void digest_crc16(void *out, const void *data, size_t bytes)
 {
-	store_little_endian(out, table_crc16(data, bytes), 2);
+	store_little_endian(out, table_crc(&crc16_model, 0, data, bytes), 2);
 }
 
 static void digest_crc32(void *out, const void *data, size_t bytes)

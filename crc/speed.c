@@ -19,22 +19,14 @@ static const enum checksum_type timed[] = {
 	CHECKSUM_SHA3_224, CHECKSUM_SHA3_256, CHECKSUM_SHA3_384, CHECKSUM_SHA3_512,
 };
 
-static int refuse_name(const char *name, struct error *err)
-{
-	char known[256] = "";
-
-	for (size_t i = 0; i < ARRAY_SIZE(timed); i++)
-		snprintf(known + strlen(known), sizeof(known) - strlen(known), "%s%s",
-			 i ? ", " : "", checksum_of_type(timed[i])->name);
-	return fail(err, EINVAL, "--crctest: '%s' is not a checksum that brio has; choose from %s",
-		    name, known);
-}
-
 static int choose(bool *chosen, const char *name, struct error *err)
 {
+	char known[256] = "", *end = known;
+
 	for (size_t i = 0; i < ARRAY_SIZE(timed); i++) {
 		const struct checksum *checksum = checksum_of_type(timed[i]);
 
+		end = stpcpy(stpcpy(end, i ? ", " : ""), checksum->name);
 		if (strcmp(name, checksum->name))
 			continue;
 		if (checksum->missing_package)
@@ -44,7 +36,8 @@ static int choose(bool *chosen, const char *name, struct error *err)
 		chosen[i] = true;
 		return 0;
 	}
-	return refuse_name(name, err);
+	return fail(err, EINVAL, "--crctest: '%s' is not a checksum that brio has; choose from %s",
+		    name, known);
 }
 
 static double mib_per_second(const struct checksum *checksum, const void *buffer)

@@ -5,20 +5,27 @@
 
 #include "crc/backends.h"
 
-/*
- * The register shifts right by a byte for each byte of input, as a reflected CRC's does. One that
- * is not reflected does the same when it is aligned to the top of 64 bits and byte-swapped.
- */
-struct model {
-	uint64_t polynomial; /* as written, without its highest term */
-	unsigned bits;
-	bool reflected;
-};
-
 struct table {
 	bool built;
 	uint64_t after[8][256]; /* [n][byte]: the register after that byte and n zeros */
 };
+
+/*
+ * The register shifts right by a byte for each byte of input, as a reflected CRC's does. One that
+ * is not reflected does the same when it is aligned to the top of 64 bits and byte-swapped.
+ */
+struct crc_model {
+	uint64_t polynomial; /* as written, without its highest term */
+	unsigned bits;
+	bool reflected;
+	struct table *table;
+};
+
+const struct crc_model crc7_model = { 0x09, 7, false, &(struct table){ 0 } };
+const struct crc_model crc16_model = { 0x8005, 16, true, &(struct table){ 0 } };
+const struct crc_model crc32_model = { 0x04c11db7, 32, false, &(struct table){ 0 } };
+const struct crc_model crc64_model = { 0xad93d23594c935a9, 64, true, &(struct table){ 0 } };
+static const struct crc_model crc32c_model = { 0x1edc6f41, 32, true, &(struct table){ 0 } };
 
 static uint64_t reverse_bits(uint64_t value, unsigned bits)
 {
@@ -29,7 +36,7 @@ static uint64_t reverse_bits(uint64_t value, unsigned bits)
 	return reversed;
 }
 
-static uint64_t register_after_byte(const struct model *model, uint64_t byte)
+static uint64_t register_after_byte(const struct crc_model *model, uint64_t byte)
 {
 	uint64_t polynomial, crc;
 
@@ -52,7 +59,7 @@ static uint64_t add_byte(const struct table *table, uint64_t crc, uint8_t byte)
 	return table->after[0][(uint8_t)crc ^ byte] ^ crc >> 8;
 }
 
-static COLD void build(struct table *table, const struct model *model)
+static COLD void build(struct table *table, const struct crc_model *model)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -69,10 +76,11 @@ static COLD void build(struct table *table, const struct model *model)
 	pthread_mutex_unlock(&lock);
 }
 
-/* A model that is not reflected must start from 0. */
-static uint64_t compute(struct table *table, const struct model *model, uint64_t crc,
-			const uint8_t *data, size_t bytes)
+uint64_t table_crc(const struct crc_model *model, uint64_t crc, const void *start, size_t bytes)
 {
+	struct table *table = model->table;
+	const uint8_t *data = start;
+
 	if (unlikely(!__atomic_load_n(&table->built, __ATOMIC_ACQUIRE)))
 		build(table, model);
 
@@ -91,42 +99,7 @@ static uint64_t compute(struct table *table, const struct model *model, uint64_t
 	return model->reflected ? crc : __builtin_bswap64(crc) >> (64 - model->bits);
 }
 
-uint8_t table_crc7(const void *data, size_t bytes)
-{
-	static const struct model model = { 0x09, 7, false };
-	static struct table table;
-
-	return compute(&table, &model, 0, data, bytes);
-}
-
-uint16_t table_crc16(const void *data, size_t bytes)
-{
-	static const struct model model = { 0x8005, 16, true };
-	static struct table table;
-
-	return compute(&table, &model, 0, data, bytes);
-}
-
-uint32_t table_crc32(const void *data, size_t bytes)
-{
-	static const struct model model = { 0x04c11db7, 32, false };
-	static struct table table;
-
-	return compute(&table, &model, 0, data, bytes);
-}
-
-uint64_t table_crc64(const void *data, size_t bytes)
-{
-	static const struct model model = { 0xad93d23594c935a9, 64, true };
-	static struct table table;
-
-	return compute(&table, &model, 0, data, bytes);
-}
-
 uint32_t table_crc32c(uint32_t crc, const void *data, size_t bytes)
 {
-	static const struct model model = { 0x1edc6f41, 32, true };
-	static struct table table;
-
-	return compute(&table, &model, crc, data, bytes);
+	return table_crc(&crc32c_model, crc, data, bytes);
 }

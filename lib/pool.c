@@ -29,31 +29,16 @@ struct pool_chunk {
 	alignas(max_align_t) char data[];
 };
 
-static _Noreturn void out_of_memory(void)
+static char *add_chunk(struct pool *pool, size_t bytes, bool is_shared)
 {
-	fatal(ENOMEM, "out of memory");
-}
+	const size_t size = sizeof(struct pool_chunk) + bytes;
+	struct pool_chunk *chunk = is_shared ? mmap(NULL, size, PROT_READ | PROT_WRITE,
+						    MAP_SHARED | MAP_ANONYMOUS, -1, 0)
+					     : calloc(1, size);
 
-static char *add_chunk(struct pool *pool, size_t bytes)
-{
-	struct pool_chunk *chunk = calloc(1, sizeof(*chunk) + bytes);
-
-	if (!chunk)
-		out_of_memory();
-	chunk->next = pool->chunks;
-	pool->chunks = chunk;
-	return chunk->data;
-}
-
-static char *add_shared_chunk(struct pool *pool, size_t bytes)
-{
-	const size_t mapped_bytes = sizeof(struct pool_chunk) + bytes;
-	struct pool_chunk *chunk =
-		mmap(NULL, mapped_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
-	if (chunk == MAP_FAILED)
-		out_of_memory();
-	*chunk = (struct pool_chunk){ pool->chunks, mapped_bytes };
+	if (!chunk || chunk == MAP_FAILED)
+		fatal(ENOMEM, "out of memory");
+	*chunk = (struct pool_chunk){ pool->chunks, is_shared ? size : 0 };
 	pool->chunks = chunk;
 	return chunk->data;
 }
@@ -64,12 +49,12 @@ void *pool_array(struct pool *pool, size_t count, size_t size)
 	char *memory;
 
 	if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
-		out_of_memory();
+		fatal(ENOMEM, "out of memory");
 	if (pool->limit_bytes && pool->bytes + bytes > pool->limit_bytes)
 		fatal(ENOMEM, pool->limit_text);
 	if (!PACKS_ALLOCATIONS) {
 		pool->bytes += bytes;
-		return add_chunk(pool, bytes);
+		return add_chunk(pool, bytes, false);
 	}
 	bytes = round_up(max_u64(bytes, 1), alignof(max_align_t));
 	if (bytes > pool->left) {
@@ -78,7 +63,7 @@ void *pool_array(struct pool *pool, size_t count, size_t size)
 		const size_t chunk_bytes = shares ? pool->bytes / 16 : CHUNK_BYTES;
 		const size_t taken = bytes > chunk_bytes / 4 ? bytes : chunk_bytes;
 
-		memory = shares ? add_shared_chunk(pool, taken) : add_chunk(pool, taken);
+		memory = add_chunk(pool, taken, shares);
 		if (taken == bytes) {
 			pool->bytes += bytes;
 			return memory;
@@ -96,7 +81,7 @@ void *pool_array(struct pool *pool, size_t count, size_t size)
 void *pool_shared(struct pool *pool, size_t bytes)
 {
 	pool->bytes += bytes;
-	return add_shared_chunk(pool, bytes + CACHE_LINE) + CACHE_LINE - sizeof(struct pool_chunk);
+	return add_chunk(pool, bytes + CACHE_LINE, true) + CACHE_LINE - sizeof(struct pool_chunk);
 }
 
 void pool_share(struct pool *pool, bool shares)

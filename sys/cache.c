@@ -6,9 +6,6 @@
 #include <linux/fiemap.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -16,6 +13,7 @@
 #include <unistd.h>
 
 #include "lib/random.h"
+#include "sys/sysfs.h"
 
 #ifndef SYS_cachestat
 #define SYS_cachestat 451
@@ -79,33 +77,11 @@ int cache_evict(int fd, uint64_t start, uint64_t bytes, bool write_back)
 	return code;
 }
 
-/* Of the pages that are present in a mapping. Negative if /proc does not say. */
-static double dirty_share_of(const void *map)
-{
-	FILE *maps = fopen("/proc/self/smaps", "re");
-	double present = 0, dirty = 0;
-	char line[256], start[32];
-	bool found = false;
-
-	if (!maps)
-		return -1;
-	snprintf(start, sizeof(start), "%08lx-", (unsigned long)map);
-	while (!found && fgets(line, sizeof(line), maps))
-		found = !strncmp(line, start, strlen(start));
-	while (fgets(line, sizeof(line), maps) && strncmp(line, "VmFlags:", 8) != 0) {
-		if (!strncmp(line, "Rss:", 4))
-			present = strtod(line + 4, NULL);
-		if (!strncmp(line, "Shared_Dirty:", 13) || !strncmp(line, "Private_Dirty:", 14))
-			dirty += strtod(strchr(line, ':') + 1, NULL);
-	}
-	fclose(maps);
-	return present > 0 ? dirty / present : -1;
-}
-
 /* Maps those of a sample of pages that are in the cache, and so reads none from the disk. */
 static double sample_dirty_share(char *map, uint64_t pages, uint64_t page_bytes)
 {
 	const uint64_t samples = min_u64(pages, SAMPLED_PAGES);
+	struct mapping_bytes bytes;
 	uint64_t cached = 0;
 
 	madvise(map, pages * page_bytes, MADV_RANDOM);
@@ -119,7 +95,12 @@ static double sample_dirty_share(char *map, uint64_t pages, uint64_t page_bytes)
 			return -1;
 		cached += state & 1;
 	}
-	return cached ? dirty_share_of(map) * (double)cached / (double)samples : 0;
+	if (!cached)
+		return 0;
+	bytes = mapping_bytes_at(map);
+	if (!bytes.present)
+		return -1;
+	return (double)bytes.dirty / (double)bytes.present * (double)cached / (double)samples;
 }
 
 /* mincore calls every page cached unless the caller may write the file. */

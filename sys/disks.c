@@ -9,32 +9,31 @@
 
 #include "sys/sysfs.h"
 
-static const char *whole_disk(struct pool *pool, const char *link)
+static char *real_folder(struct pool *pool, const char *link)
 {
 	char folder[PATH_MAX];
 
-	if (!realpath(link, folder))
-		return NULL;
-	if (!access(pool_printf(pool, "%s/partition", folder), F_OK))
+	return realpath(link, folder) ? pool_strdup(pool, folder) : NULL;
+}
+
+static const char *whole_disk(struct pool *pool, const char *link)
+{
+	char *folder = link ? real_folder(pool, link) : NULL;
+
+	if (folder && !access(pool_printf(pool, "%s/partition", folder), F_OK))
 		*strrchr(folder, '/') = '\0';
-	return pool_strdup(pool, folder);
+	return folder;
 }
 
 const char *device_folder(struct pool *pool, dev_t device)
 {
-	char folder[PATH_MAX];
-
-	return realpath(pool_printf(pool, "/sys/dev/block/%u:%u", major(device), minor(device)),
-			folder)
-		       ? pool_strdup(pool, folder)
-		       : NULL;
+	return real_folder(pool,
+			   pool_printf(pool, "/sys/dev/block/%u:%u", major(device), minor(device)));
 }
 
 const char *disk_folder(struct pool *pool, dev_t device)
 {
-	const char *folder = device_folder(pool, device);
-
-	return folder ? whole_disk(pool, folder) : NULL;
+	return whole_disk(pool, device_folder(pool, device));
 }
 
 static size_t add_disk(disk_list *list, struct pool *pool, const char *folder)
@@ -55,21 +54,6 @@ static void add_member(struct disk *stacked, struct pool *pool, size_t member)
 	*vec_push(pool, &stacked->members) = member;
 }
 
-static size_t add_with_members(disk_list *list, struct pool *pool, const char *folder)
-{
-	const size_t stacked = add_disk(list, pool, folder);
-	const text_list paths = sysfs_list(pool, pool_printf(pool, "%s/slaves", folder));
-
-	vec_for_each(path, &paths) {
-		const char *whole = whole_disk(pool, *path);
-		const size_t member = whole ? add_disk(list, pool, whole) : NO_DISK;
-
-		if (member != NO_DISK)
-			add_member(&list->items[stacked], pool, member);
-	}
-	return stacked;
-}
-
 bool device_list_add(device_list *list, struct pool *pool, dev_t device)
 {
 	vec_for_each(known, list)
@@ -82,8 +66,21 @@ bool device_list_add(device_list *list, struct pool *pool, dev_t device)
 size_t disk_list_add(disk_list *list, struct pool *pool, dev_t device)
 {
 	const char *folder = disk_folder(pool, device);
+	text_list members;
+	size_t place;
 
-	return folder ? add_with_members(list, pool, folder) : NO_DISK;
+	if (!folder)
+		return NO_DISK;
+	place = add_disk(list, pool, folder);
+	members = sysfs_list(pool, pool_printf(pool, "%s/slaves", folder));
+	vec_for_each(link, &members) {
+		const char *whole = whole_disk(pool, *link);
+		const size_t member = whole ? add_disk(list, pool, whole) : NO_DISK;
+
+		if (member != NO_DISK)
+			add_member(&list->items[place], pool, member);
+	}
+	return place;
 }
 
 bool disk_read_counters(const char *folder, uint64_t counters[DISK_COUNTERS])

@@ -2,12 +2,9 @@
 #include "sys/geometry.h"
 
 #include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "lib/text.h"
 #include "sys/disks.h"
 #include "sys/sysfs.h"
 
@@ -17,11 +14,6 @@ static const char *text_of(struct pool *pool, const char *folder, const char *na
 
 	return sysfs_line(folder, name, line, sizeof(line)) ? text_trim(pool_strdup(pool, line))
 							    : "";
-}
-
-static uint64_t number_of(struct pool *pool, const char *folder, const char *name)
-{
-	return strtoull(text_of(pool, folder, name), NULL, 10);
 }
 
 /* The one in use is in brackets. */
@@ -40,19 +32,19 @@ bool geometry_read(struct pool *pool, dev_t device, struct geometry *geometry)
 		return false;
 	*geometry = (struct geometry){
 		.name = strrchr(own, '/') + 1,
-		.bytes = number_of(pool, own, "size") * SECTOR_BYTES,
-		.logical_block = number_of(pool, disk, "queue/logical_block_size"),
-		.physical_block = number_of(pool, disk, "queue/physical_block_size"),
-		.largest_request = number_of(pool, disk, "queue/max_sectors_kb") * KIB,
-		.most_segments = number_of(pool, disk, "queue/max_segments"),
-		.optimal_io = number_of(pool, disk, "queue/optimal_io_size"),
-		.discard_granularity = number_of(pool, disk, "queue/discard_granularity"),
+		.bytes = sysfs_number(own, "size") * SECTOR_BYTES,
+		.logical_block = sysfs_number(disk, "queue/logical_block_size"),
+		.physical_block = sysfs_number(disk, "queue/physical_block_size"),
+		.largest_request = sysfs_number(disk, "queue/max_sectors_kb") * KIB,
+		.most_segments = sysfs_number(disk, "queue/max_segments"),
+		.optimal_io = sysfs_number(disk, "queue/optimal_io_size"),
+		.discard_granularity = sysfs_number(disk, "queue/discard_granularity"),
 		.write_cache = text_of(pool, disk, "queue/write_cache"),
 		.scheduler = chosen_in(pool, text_of(pool, disk, "queue/scheduler")),
 		.model = text_of(pool, disk, "device/model"),
-		.rotational = number_of(pool, disk, "queue/rotational"),
+		.rotational = sysfs_number(disk, "queue/rotational"),
 	};
-	geometry->memory_alignment = number_of(pool, disk, "queue/dma_alignment") + 1;
+	geometry->memory_alignment = sysfs_number(disk, "queue/dma_alignment") + 1;
 	if (geometry->memory_alignment == 1)
 		geometry->memory_alignment = geometry->logical_block;
 	return true;

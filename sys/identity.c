@@ -7,10 +7,8 @@
 #include <sys/stat.h>
 
 #include "lib/random.h"
-#include "lib/text.h"
 #include "sys/disks.h"
 #include "sys/loops.h"
-#include "sys/storage.h"
 #include "sys/sysfs.h"
 
 #define LOCAL_FILE_SYSTEMS                                                                         \

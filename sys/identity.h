@@ -3,8 +3,7 @@
 #ifndef BRIO_SYS_IDENTITY_H
 #define BRIO_SYS_IDENTITY_H
 
-#include "sys/mounts.h"
-#include "sys/target.h"
+#include "sys/storage.h"
 
 /*
  * Of a disk: its serial number if it has one, and where the target begins on it. Of a file: its

@@ -3,7 +3,6 @@
 
 #include <fcntl.h>
 #include <linux/loop.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -16,23 +15,11 @@
 /* The kernel allows no cycle, but a backing file's name may since have come to mean another. */
 #define MOST_LOOP_LEVELS 32
 
-/* 0 if there is no such file, as for the start of a whole disk. */
-static uint64_t number_in(const char *folder, const char *name)
+dev_t block_device_number(const char *folder)
 {
 	char line[32];
 
-	return sysfs_line(folder, name, line, sizeof(line)) ? strtoull(line, NULL, 10) : 0;
-}
-
-dev_t block_device_number(const char *folder)
-{
-	char line[32], *colon;
-	unsigned long major_number;
-
-	if (!sysfs_line(folder, "dev", line, sizeof(line)))
-		return 0;
-	major_number = strtoul(line, &colon, 10);
-	return makedev(major_number, strtoul(colon + 1, NULL, 10));
+	return sysfs_line(folder, "dev", line, sizeof(line)) ? parse_device_number(line) : 0;
 }
 
 const char *block_device_node(struct pool *pool, const char *folder)
@@ -52,10 +39,10 @@ const char *partition_holding(struct pool *pool, const char *disk, uint64_t star
 	const text_list entries = sysfs_list(pool, disk);
 
 	vec_for_each(entry, &entries) {
-		const uint64_t first = number_in(*entry, "start") * SECTOR_BYTES;
+		const uint64_t first = sysfs_number(*entry, "start") * SECTOR_BYTES;
 
-		if (number_in(*entry, "partition") && first <= start &&
-		    end <= first + number_in(*entry, "size") * SECTOR_BYTES)
+		if (sysfs_number(*entry, "partition") && first <= start &&
+		    end <= first + sysfs_number(*entry, "size") * SECTOR_BYTES)
 			return *entry;
 	}
 	return disk;
@@ -102,7 +89,7 @@ static bool leave_loop(struct pool *pool, const char *disk, struct backing_range
 	} else if (!ask_loop_device(block_device_node(pool, disk), range)) {
 		return false;
 	}
-	shift(range, number_in(disk, "loop/offset"));
+	shift(range, sysfs_number(disk, "loop/offset"));
 	range->is_behind_loop = true;
 	return true;
 }
@@ -116,7 +103,7 @@ static struct backing_range descend(struct pool *pool, struct backing_range rang
 		if (!folder || !disk)
 			break;
 		if (strcmp(folder, disk) != 0) {
-			shift(&range, number_in(folder, "start") * SECTOR_BYTES);
+			shift(&range, sysfs_number(folder, "start") * SECTOR_BYTES);
 			range.device = block_device_number(disk);
 			range.path = block_device_node(pool, disk);
 		}
@@ -145,7 +132,7 @@ loop_list loops_read(struct pool *pool)
 		if (access(pool_printf(pool, "%s/loop", *disk), F_OK))
 			continue;
 		whole.device = block_device_number(*disk);
-		whole.end = number_in(*disk, "size") * SECTOR_BYTES;
+		whole.end = sysfs_number(*disk, "size") * SECTOR_BYTES;
 		*vec_push(pool, &loops) = (struct loop_device){ *disk, descend(pool, whole) };
 	}
 	return loops;

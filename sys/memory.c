@@ -5,14 +5,13 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/magic.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
+
+#include "sys/sysfs.h"
 
 #define READ_WRITE (PROT_READ | PROT_WRITE)
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
@@ -115,30 +114,6 @@ static void *map_transparent(size_t bytes, size_t page_bytes)
 	return start + lead;
 }
 
-static uint64_t transparent_huge_bytes(const void *start)
-{
-	static const char label[] = "AnonHugePages:";
-	FILE *maps = fopen("/proc/self/smaps", "re");
-	bool inside = false;
-	char line[512], *end;
-	uint64_t bytes = 0;
-
-	while (maps && fgets(line, sizeof(line), maps)) {
-		uintptr_t low = strtoul(line, &end, 16);
-
-		if (*end == '-') {
-			inside = low <= (uintptr_t)start &&
-				 (uintptr_t)start < strtoul(end + 1, NULL, 16);
-		} else if (inside && !strncmp(line, label, strlen(label))) {
-			bytes = strtoull(line + strlen(label), NULL, 10) * KIB;
-			break;
-		}
-	}
-	if (maps)
-		fclose(maps);
-	return bytes;
-}
-
 static void *map_pages(enum memory_kind kind, size_t bytes, int huge_size_bits)
 {
 	switch (kind) {
@@ -201,7 +176,7 @@ int memory_get(const struct memory_request *request, size_t bytes, struct memory
 		.start = start,
 		.bytes = bytes,
 		.is_shm = kind == MEMORY_SHM || kind == MEMORY_SHM_HUGE,
-		.huge_bytes = transparent ? min_u64(transparent_huge_bytes(start), bytes)
+		.huge_bytes = transparent ? min_u64(mapping_bytes_at(start).transparent_huge, bytes)
 			      : huge	  ? bytes
 					  : 0,
 	};

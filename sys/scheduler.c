@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "lib/clock.h"
-#include "lib/text.h"
 #include "sys/sysfs.h"
 
 #define SCHEDULER_FILE "queue/scheduler"

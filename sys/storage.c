@@ -13,9 +13,58 @@
 
 #include "sys/disks.h"
 #include "sys/extents.h"
+#include "sys/loops.h"
 #include "sys/sysfs.h"
 
 #define MATCH_TRIES 16
+
+/* The kernel writes these four in octal. */
+static const char *unescaped(struct pool *pool, const char *field)
+{
+	field = text_replace(pool, field, "\\040", " ");
+	field = text_replace(pool, field, "\\011", "\t");
+	field = text_replace(pool, field, "\\012", "\n");
+	return pool_strdup(pool, text_replace(pool, field, "\\134", "\\"));
+}
+
+/* ID PARENT MAJOR:MINOR ROOT POINT OPTIONS [TAGS...] - TYPE SOURCE MORE_OPTIONS */
+static void add_mount(struct pool *pool, char *line, mount_list *mounts)
+{
+	char *tail = strstr(line, " - "), *fields[9] = { 0 };
+
+	if (!tail)
+		return;
+	tail += strlen(" - ");
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		fields[i] = strsep(i < 6 ? &line : &tail, " \n");
+	if (!fields[5] || !fields[8])
+		return;
+	*vec_push(pool, mounts) = (struct mount){
+		.id = strtoul(fields[0], NULL, 10),
+		.device = parse_device_number(fields[2]),
+		.point = unescaped(pool, fields[4]),
+		.type = pool_strdup(pool, fields[6]),
+		.source = unescaped(pool, fields[7]),
+		/* The second list begins with rw or ro again. */
+		.options =
+			pool_printf(pool, "%s%s", fields[5], fields[8] + strcspn(fields[8], ",")),
+	};
+}
+
+mount_list mounts_read(struct pool *pool)
+{
+	FILE *table = fopen("/proc/self/mountinfo", "re");
+	mount_list mounts = { 0 };
+	char *line = NULL;
+	size_t room = 0;
+
+	while (table && getline(&line, &room, table) > 0)
+		add_mount(pool, line, &mounts);
+	free(line);
+	if (table)
+		fclose(table);
+	return mounts;
+}
 
 /* Looking up a path on these waits for no server. */
 static bool is_local(const struct mount *mount)
@@ -116,19 +165,15 @@ static const struct mount *find_upper(const mount_list *mounts, const struct mou
 /* btrfs has a number that is no device's. In a container its source may have no node in /dev. */
 static dev_t device_under(const struct mount *mount)
 {
-	char folder[PATH_MAX], numbers[32], *colon;
+	char folder[PATH_MAX];
 	struct stat status;
-	unsigned long major_number;
 
 	if (strcmp(mount->type, "btrfs") != 0 || *mount->source != '/')
 		return major(mount->device) ? mount->device : 0;
 	if (!stat(mount->source, &status) && S_ISBLK(status.st_mode))
 		return status.st_rdev;
 	snprintf(folder, sizeof(folder), "/sys/class/block%s", strrchr(mount->source, '/'));
-	if (!sysfs_line(folder, "dev", numbers, sizeof(numbers)))
-		return 0;
-	major_number = strtoul(numbers, &colon, 10);
-	return makedev(major_number, strtoul(colon + 1, NULL, 10));
+	return block_device_number(folder);
 }
 
 struct storage storage_of(const mount_list *mounts, const char *path, const struct target *target)

@@ -2,15 +2,24 @@
 #ifndef BRIO_SYS_STORAGE_H
 #define BRIO_SYS_STORAGE_H
 
-#include "sys/mounts.h"
 #include "sys/target.h"
+
+struct mount {
+	unsigned long id;
+	dev_t device;
+	const char *point, *type, *source, *options;
+};
+
+typedef VEC(struct mount) mount_list;
+
+/* Touches no mount, so it neither waits on one nor keeps one busy. Empty if /proc does not say. */
+mount_list mounts_read(struct pool *pool);
 
 /* Each is NULL or 0 where there is none, or it cannot be seen from this mount namespace. */
 struct storage {
 	const struct mount *mount;
-	const struct mount
-		*upper; /* of an overlay: a mount of the file system that takes its writes */
-	dev_t device;	/* of several under one btrfs, that which it was mounted by */
+	const struct mount *upper; /* of an overlay: the file system that takes its writes */
+	dev_t device;		   /* of several under one btrfs, that which it was mounted by */
 };
 
 /* The file need not exist. It asks nothing of an NFS or FUSE server, so one cannot stall it. */

@@ -5,14 +5,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <mntent.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "sys/disks.h"
-#include "sys/mounts.h"
+#include "sys/storage.h"
 #include "sys/sysfs.h"
 
 struct swap_area {

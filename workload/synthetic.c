@@ -1,9 +1,18 @@
 /* The source that draws its operations: it joins walks and the file picker into passes. */
 #include <string.h>
 
+#include "workload/file_picker.h"
 #include "workload/source.h"
-#include "workload/sync_queue.h"
 #include "workload/walk.h"
+
+#define NOT_QUEUED UINT32_MAX
+
+/* The files that have been written since they were last flushed, in the order of those writes. */
+struct sync_queue {
+	uint32_t *next; /* by file: the next in the queue, or itself, or NOT_QUEUED */
+	uint32_t first, last;
+	uint32_t written; /* the file of the latest write */
+};
 
 struct synthetic {
 	struct source source;
@@ -21,9 +30,34 @@ struct synthetic {
 	bool takes_stretches; /* nothing needs to see each I/O as it is made */
 };
 
-static uint64_t period_or_never(uint64_t period)
+static void sync_queue_init(struct sync_queue *queue, uint32_t file_count, struct pool *pool)
 {
-	return period ? period : NEVER;
+	*queue = (struct sync_queue){ pool_new(pool, uint32_t, file_count), .first = NOT_QUEUED };
+	for (uint32_t i = 0; i < file_count; i++)
+		queue->next[i] = NOT_QUEUED;
+}
+
+static void sync_queue_note(struct sync_queue *queue, uint32_t file)
+{
+	queue->written = file;
+	if (queue->next[file] != NOT_QUEUED)
+		return;
+	*(queue->first == NOT_QUEUED ? &queue->first : &queue->next[queue->last]) = file;
+	queue->next[file] = queue->last = file;
+}
+
+/* The active file that has waited longest, or else the one that was written last. */
+static uint32_t sync_queue_take(struct sync_queue *queue, const struct file_picker *picker)
+{
+	while (queue->first != NOT_QUEUED) {
+		const uint32_t file = queue->first;
+
+		queue->first = file == queue->last ? NOT_QUEUED : queue->next[file];
+		queue->next[file] = NOT_QUEUED;
+		if (file_picker_is_active(picker, file))
+			return file;
+	}
+	return queue->written;
 }
 
 /* One file that is used until the time is up has no passes: its walk just wraps. */
@@ -73,9 +107,9 @@ static void init(struct source *source, struct pool *pool)
 	const struct workload *w = source->workload;
 
 	s->walks = pool_new(pool, struct walk, w->file_count);
-	s->writes_to_fsync = period_or_never(w->fsync_period);
-	s->writes_to_fdatasync = period_or_never(w->fdatasync_period);
-	s->writes_to_range_sync = period_or_never(w->range_sync_period);
+	s->writes_to_fsync = w->fsync_period ?: NEVER;
+	s->writes_to_fdatasync = w->fdatasync_period ?: NEVER;
+	s->writes_to_range_sync = w->range_sync_period ?: NEVER;
 	for (uint32_t i = 0; i < w->file_count; i++)
 		s->walks[i].whole = &w->regions[i];
 	walker_init(&s->walker, w, pool);

@@ -6,12 +6,9 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/blktrace_api.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#include "lib/text.h"
 
 /* Holds a binary record with the longest payload that one can have. */
 #define BUFFER_BYTES (128 * KIB)

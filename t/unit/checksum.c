@@ -137,8 +137,8 @@ static void check_backends(const uint8_t *data, size_t bytes, uint32_t start)
 		assert_int_equal(hardware_crc32c()(start, data, bytes), expected);
 #if HAVE_ISAL
 	assert_int_equal(isal_crc32c(start, data, bytes), expected);
-	assert_int_equal(isal_crc32(data, bytes), table_crc32(data, bytes));
-	assert_int_equal(isal_crc64(data, bytes), table_crc64(data, bytes));
+	assert_int_equal(isal_crc32(data, bytes), table_crc(&crc32_model, 0, data, bytes));
+	assert_int_equal(isal_crc64(data, bytes), table_crc(&crc64_model, 0, data, bytes));
 #endif
 }
 
