@@ -35,9 +35,11 @@ static uint64_t sample_window_ns(uint64_t asked_ms, const char *log, uint64_t lo
 	return (log && log_ms ? min_u64(asked_ms, log_ms) : asked_ms) * NS_PER_MS;
 }
 
-static int check_options(struct planner *planner)
+int plan_logs(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
+	struct log_policy *logs = &plan->logs;
+	bool has_latencies, has_rows;
 	struct timespec now;
 
 	if (o->log_issue_time && !(o->write_lat_log && o->log_offset))
@@ -53,14 +55,6 @@ static int check_options(struct planner *planner)
 	if (o->write_lat_log && o->disable_slat && o->disable_clat && o->disable_lat)
 		planner_warn(planner, &o->write_lat_log,
 			     "no latency is measured, so none is logged");
-	return 0;
-}
-
-int plan_logs(struct planner *planner, struct plan *plan)
-{
-	const struct options *o = planner->options;
-	struct log_policy *logs = &plan->logs;
-	bool has_latencies, has_rows;
 
 	*logs = (struct log_policy){
 		.appends = !o->per_job_logs,
@@ -92,5 +86,5 @@ int plan_logs(struct planner *planner, struct plan *plan)
 		sample_window_ns(o->bwavgtime, o->write_bw_log, o->log_avg_msec);
 	plan->measure.iops_window_ns =
 		sample_window_ns(o->iopsavgtime, o->write_iops_log, o->log_avg_msec);
-	return check_options(planner);
+	return 0;
 }

@@ -22,7 +22,7 @@ struct planner {
 	struct plan_set *set;
 	struct table job_names;
 	struct table warned;
-	struct table recorders; /* by path, the name of the first job that records there */
+	struct notes recorders; /* by path, the name of the first job that records there */
 	uint64_t setting_count;
 	bool removes_files; /* some job so far does */
 	bool has_writer;

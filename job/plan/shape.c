@@ -18,16 +18,6 @@ static struct size_rule size_rule_for(const struct options *o, unsigned ddir)
 	};
 }
 
-static unsigned ddirs_in_use(const struct options *o)
-{
-	const unsigned mixed = 1U << DDIR_READ | 1U << DDIR_WRITE;
-	unsigned ddirs = o->rw & RW_DDIRS;
-
-	if (ddirs == mixed && o->rwmixread % 100 == 0)
-		return 1U << (o->rwmixread ? DDIR_READ : DDIR_WRITE);
-	return ddirs;
-}
-
 static void plan_randomness(const struct options *o, struct workload *w)
 {
 	bool jumps = false;
@@ -110,7 +100,9 @@ int plan_shape(struct planner *planner, struct plan *plan)
 
 	w->seed = derive_seed(derive_seed(planner->seed, SEED_WORKLOAD), o->random_generator);
 
-	w->ddirs = ddirs_in_use(o);
+	w->ddirs = o->rw & RW_DDIRS;
+	if (w->ddirs == (1U << DDIR_READ | 1U << DDIR_WRITE) && o->rwmixread % 100 == 0)
+		w->ddirs = 1U << (o->rwmixread ? DDIR_READ : DDIR_WRITE);
 	w->read_percent = (unsigned)o->rwmixread;
 	for_each_ddir(d)
 		w->sizes[d] = size_rule_for(o, d);

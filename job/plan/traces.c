@@ -66,7 +66,7 @@ static int open_trace(struct planner *planner, struct trace *trace)
 	struct open_traces *open =
 		planner->request->open_traces ? planner->request->open_traces : &unkept;
 	const struct trace *known = table_find(&open->by_path, trace->path);
-	const char *recorder = table_find(&planner->recorders, trace->path);
+	const char *recorder = note_find(&planner->recorders, trace->path);
 	int status;
 
 	if (recorder)
@@ -176,27 +176,18 @@ static int check_combinations(struct planner *planner, const struct workload *w)
 	return 0;
 }
 
-static void plan_recording(struct planner *planner, struct plan *plan)
-{
-	struct pool *pool = planner->pool;
-	void **recorder;
-
-	plan->recording_path =
-		name_for_host(pool, planner->host,
-			      pool_printf(pool, "%s%s", planner->options->write_iolog,
-					  planner->request->log_tag));
-	recorder = table_place(&planner->recorders, pool, plan->recording_path);
-	if (!*recorder)
-		*recorder = pool_strdup(pool, plan->name);
-}
-
 int plan_trace_shape(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
 	const uint64_t align = o->replay.align;
+	struct pool *pool = planner->pool;
 
-	if (o->write_iolog)
-		plan_recording(planner, plan);
+	if (o->write_iolog) {
+		plan->recording_path = name_for_host(
+			pool, planner->host,
+			pool_printf(pool, "%s%s", o->write_iolog, planner->request->log_tag));
+		note_add(pool, &planner->recorders, plan->recording_path, plan->name);
+	}
 	if (align & (align - 1))
 		return planner_fail(planner, &o->replay.align, "this must be a power of two");
 	if (!o->read_iolog.count)
