@@ -4,7 +4,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "cli/agent.h"
 #include "cli/help.h"
 #include "cli/subcommands.h"
 #include "crc/speed.h"

@@ -1,6 +1,4 @@
 /* Reads the controller's command as a local run would, and makes each run when it is told to. */
-#include "cli/agent.h"
-
 #include <stdlib.h>
 
 #include "cli/checks.h"
@@ -41,27 +39,10 @@ static void say_hello(struct agent *a)
 	uplink_send(&a->link, &draft);
 }
 
-/* A job that is stuck in the kernel holds the streams open, so their end may never come. */
-static void say_goodbye(struct agent *a)
-{
-	struct draft draft;
-
-	draft_begin(&draft, "goodbye");
-	uplink_send(&a->link, &draft);
-}
-
 static void put_error(struct json_writer *json, const struct error *err)
 {
 	if (err->code)
 		json_put_string(json, "error", err->text);
-}
-
-/* For exec_prerun and exec_postrun. */
-static void export_identity(struct pool *pool, const struct host_identity *host)
-{
-	setenv("BRIO_HOST", host->name, true);
-	setenv("BRIO_RANK", pool_printf(pool, "%u", host->rank), true);
-	setenv("BRIO_RANKS", pool_printf(pool, "%u", host->ranks), true);
 }
 
 static bool needs_outlines(const struct study *study)
@@ -78,10 +59,9 @@ static int check_study(struct agent *a, uint64_t nonce, const struct resume_poin
 	const struct outputs outputs = outputs_of(&a->command);
 
 	a->has_study = true;
-	return study_plan(a->pool, &a->command, NULL, nonce, resume_point, &a->study, err) ||
-			       study_check(&a->study, &outputs, &a->gate, out, err)
-		       ? -1
-		       : 0;
+	if (study_plan(a->pool, &a->command, NULL, nonce, resume_point, &a->study, err))
+		return -1;
+	return study_check(&a->study, &outputs, &a->gate, out, err);
 }
 
 static int check_command(struct agent *a, const struct node *request, FILE *out, struct error *err)
@@ -90,7 +70,8 @@ static int check_command(struct agent *a, const struct node *request, FILE *out,
 	const uint64_t nonce = get_nonce(&r, request);
 	text_list arguments = { 0 };
 
-	uplink_set_timeout(&a->link, get_count(&r, request, "timeout_ns"));
+	a->link.timeout_ns =
+		max_u64(get_count(&r, request, "timeout_ns"), SHORTEST_HOST_TIMEOUT_NS);
 	read_command(&r, request, &a->expansion, &arguments);
 	if (r.failed ||
 	    command_parse(a->pool, &a->expansion, (int)arguments.count, arguments.items,
@@ -102,7 +83,10 @@ static int check_command(struct agent *a, const struct node *request, FILE *out,
 	/* Where the hosts have different jobs, a rule need not apply to this one's. */
 	if (!get_bool(&r, request, "checks_rules"))
 		a->gate.rules.count = 0;
-	export_identity(a->pool, &a->expansion.host);
+	/* For exec_prerun and exec_postrun. */
+	setenv("BRIO_HOST", a->expansion.host.name, true);
+	setenv("BRIO_RANK", pool_printf(a->pool, "%u", a->expansion.host.rank), true);
+	setenv("BRIO_RANKS", pool_printf(a->pool, "%u", a->expansion.host.ranks), true);
 	if (check_study(a, nonce, NULL, out, err))
 		return -1;
 	if (needs_outlines(&a->study) && !get_bool(&r, request, "relays"))
@@ -299,17 +283,6 @@ static void tell_stage(void *context, const struct result *result, const char *n
 	uplink_send(context, &draft);
 }
 
-static void tell_outcome(struct agent *a, struct run_outcome *outcome)
-{
-	struct draft draft;
-	struct json_writer *json = draft_begin(&draft, "result");
-
-	spools_name_in(a->pool, &a->spools, &outcome->result);
-	put_result(json, &outcome->result);
-	json_put_uint(json, "failed_jobs", outcome->failed_jobs);
-	uplink_send(&a->link, &draft);
-}
-
 /* The result goes before the logs, which may take long. */
 static void take_start(struct agent *a)
 {
@@ -334,8 +307,13 @@ static void take_start(struct agent *a)
 		a->link.related = NULL;
 	uplink_set_running(&a->link, true);
 	if (!local_runner.run(&a->study, &a->request, &outcome, &err)) {
+		struct json_writer *json = draft_begin(&draft, "result");
+
 		a->is_stuck |= outcome.stuck;
-		tell_outcome(a, &outcome);
+		spools_name_in(a->pool, &a->spools, &outcome.result);
+		put_result(json, &outcome.result);
+		json_put_uint(json, "failed_jobs", outcome.failed_jobs);
+		uplink_send(&a->link, &draft);
 		err = outcome.error;
 		if (a->link.has_timed_out)
 			error_format(
@@ -381,6 +359,7 @@ static void take_requests(struct agent *a)
 int agent_serve(struct pool *pool, struct error *err)
 {
 	struct agent *a = pool_new(pool, struct agent, 1);
+	struct draft goodbye;
 
 	if (isatty(STDIN_FILENO))
 		return fail(err, EINVAL, "--agent is for a controller to start; see --client");
@@ -395,7 +374,9 @@ int agent_serve(struct pool *pool, struct error *err)
 	spools_close(&a->spools);
 	if (a->has_study)
 		study_close(&a->study);
-	say_goodbye(a);
+	/* A job that is stuck in the kernel holds the streams open, so their end may never come. */
+	draft_begin(&goodbye, "goodbye");
+	uplink_send(&a->link, &goodbye);
 	uplink_close(&a->link);
 	/* A thread that has not stopped may be using the pool. */
 	if (a->is_stuck)

@@ -112,20 +112,6 @@ static int exit_status_of(const struct study *study, unsigned failures, const st
 	return page->comparison ? gate_conclude(study->command, page->comparison) : 0;
 }
 
-static int judge(struct benchmark *b, struct comparison *comparison, struct error *err)
-{
-	const struct study *study = &b->study;
-	const struct command_side *sides = b->command->sides;
-	const size_t new = study->side_count - 1;
-
-	b->gate.paired = new;
-	if (new)
-		b->gate.base = (struct side){ sides[0].name, study_passes(study, 0) };
-	b->gate.new = (struct side){ sides[new].name, study_passes(study, new) };
-	b->gate.is_cut_short = !study->is_complete;
-	return compare(study->pool, &b->gate, comparison, err);
-}
-
 /* What was measured is reported even if it cannot be judged. */
 static int report(struct benchmark *b, struct error *err)
 {
@@ -141,7 +127,15 @@ static int report(struct benchmark *b, struct error *err)
 		*vec_push(study->pool, &page.results) = (struct named_result){ NULL, &result };
 	}
 	if (is_judged(b->command)) {
-		judge(b, &comparison, &study->error);
+		const struct command_side *sides = b->command->sides;
+		const size_t new = study->side_count - 1;
+
+		b->gate.paired = new;
+		if (new)
+			b->gate.base = (struct side){ sides[0].name, study_passes(study, 0) };
+		b->gate.new = (struct side){ sides[new].name, study_passes(study, new) };
+		b->gate.is_cut_short = !study->is_complete;
+		compare(study->pool, &b->gate, &comparison, &study->error);
 		page.comparison = &comparison;
 	}
 	failures = print_failures(study);

@@ -1,7 +1,6 @@
 /* Checks a study before any I/O. */
 #include "cli/checks.h"
 
-#include "cli/dry_run.h"
 #include "cli/help.h"
 #include "job/check/consent.h"
 #include "job/check/guard.h"
@@ -92,18 +91,6 @@ static int check_variants_differ(const struct study *study, struct error *err)
 	return 0;
 }
 
-static void print_dry_run(FILE *out, const struct study *study, const struct variant *v)
-{
-	const uint64_t fill_bytes = study_fill_bytes(study, v);
-
-	if (v->label)
-		print_text_line(out, "== %s", v->label);
-	if (fill_bytes)
-		fprintf(out, "would first write %s to fill the files, unless another point has\n",
-			label_bytes(fill_bytes, DEFAULT_FIGURES, 1024).text);
-	dry_run_print(out, &v->set);
-}
-
 /* brio removes the trigger file when the trigger fires, so the file must hold no data. */
 static int check_trigger_file(const struct command *command, const struct variant *v,
 			      struct error *err)
@@ -162,7 +149,7 @@ static int check_here(struct study *study, const struct outputs *outputs,
 		vec_for_each(question, &v->set.questions)
 			text_list_add(study->pool, &questions, *question);
 		if (command->dry_run)
-			print_dry_run(out, study, v);
+			dry_run_print(out, study, v);
 	}
 	/* On a host, the controller asks the user for consent. */
 	if (status || command->script.expansion->host.name)

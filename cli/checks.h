@@ -10,4 +10,7 @@
 int study_check(struct study *study, const struct outputs *outputs,
 		const struct comparison_request *gate, FILE *out, struct error *err);
 
+/* dry_run.c: what --dry-run prints for one variant. */
+void dry_run_print(FILE *out, const struct study *study, const struct variant *v);
+
 #endif

@@ -1,8 +1,7 @@
 /* --dry-run: the resolved jobs, where each value came from, and what would be written. */
-#include "cli/dry_run.h"
-
 #include <inttypes.h>
 
+#include "cli/checks.h"
 #include "job/io_extent.h"
 #include "job/parse/script.h"
 #include "job/parse/values.h"
@@ -137,9 +136,16 @@ static void print_control(FILE *out, const struct plan *plan)
 				c->postrun.text);
 }
 
-void dry_run_print(FILE *out, const struct plan_set *set)
+void dry_run_print(FILE *out, const struct study *study, const struct variant *v)
 {
-	vec_for_each(plan, &set->plans) {
+	const uint64_t fill_bytes = study_fill_bytes(study, v);
+
+	if (v->label)
+		print_text_line(out, "== %s", v->label);
+	if (fill_bytes)
+		fprintf(out, "would first write %s to fill the files, unless another point has\n",
+			label_bytes(fill_bytes, DEFAULT_FIGURES, 1024).text);
+	vec_for_each(plan, &v->set.plans) {
 		const bool whole = plan_covers_extent(plan);
 		char copy[64] = "";
 
@@ -174,6 +180,6 @@ void dry_run_print(FILE *out, const struct plan_set *set)
 			print_text_line(out, "  would report %s: %s", finding->id,
 					finding->message);
 	}
-	vec_for_each(warning, &set->warnings)
+	vec_for_each(warning, &v->set.warnings)
 		print_text_line(out, "warning: %s", *warning);
 }

@@ -50,21 +50,23 @@ int outputs_check_input(const struct outputs *outputs, const char *path, struct 
 	return 0;
 }
 
-static int check_writable(const struct outputs *outputs, const struct output *o, struct error *err)
+/* "kind" is "report" or "log". "is_taken" says that another output has the same path. */
+static int check_writable(const char *path, const char *kind, bool is_taken, struct error *err)
 {
 	struct target target;
 	int code;
 
-	if (target_probe(o->path, &target, err))
+	if (target_probe(path, &target, err))
 		return -1;
 	if (target.kind == TARGET_BLOCK_DEVICE || target.kind == TARGET_DIRECTORY)
-		return fail(err, EINVAL, "%s is a %s, which cannot hold a report", o->path,
-			    target.kind == TARGET_DIRECTORY ? "folder" : "block device");
-	for (const struct output *other = outputs->of; other < o; other++)
-		if (target.kind != TARGET_STREAM && paths_coincide(o->path, other->path))
-			return fail(err, EINVAL, "%s is named for two outputs", o->path);
-	code = obstacle_to_writing(o->path, &target);
-	return code ? fail_errno(err, code, "cannot create %s", o->path) : 0;
+		return fail(err, EINVAL, "%s is a %s, which cannot hold a %s", path,
+			    target.kind == TARGET_DIRECTORY ? "folder" : "block device", kind);
+	if (is_taken && target.kind != TARGET_STREAM)
+		return fail(err, EINVAL, "%s is named for two outputs", path);
+	code = obstacle_to_writing(path, &target);
+	return code ? fail_errno(err, code, "cannot create %s%s",
+				 strcmp(kind, "log") ? "" : "the log ", path)
+		    : 0;
 }
 
 static int check_standard_output(struct error *err)
@@ -80,9 +82,14 @@ int outputs_open(struct outputs *outputs, struct error *err)
 {
 	if (!outputs->of[OUTPUT_MAIN].path && check_standard_output(err))
 		return -1;
-	for_each_output(o, outputs)
-		if (o->path && check_writable(outputs, o, err))
+	for_each_output(o, outputs) {
+		bool is_taken = false;
+
+		for (const struct output *other = outputs->of; o->path && other < o; other++)
+			is_taken |= paths_coincide(o->path, other->path);
+		if (o->path && check_writable(o->path, "report", is_taken, err))
 			return fail_within(err, "--%s: ", o->flag);
+	}
 	for_each_output(o, outputs) {
 		if (o->path && !(o->file = fopen(o->path, "we"))) {
 			struct error ignored;
@@ -163,24 +170,14 @@ struct run_logs run_logs_of(const struct command *command)
 static int check_log_path(const struct plan_set *set, const struct command *command,
 			  const char *path, const char *alternative, struct error *err)
 {
-	struct target target;
-	int code;
-
 	if (!path)
 		return 0;
 	for (size_t i = 0; i < command->side_count; i++)
 		if (plans_check_output(set, &command->sides[i].script, path, err))
 			return -1;
-	if (target_probe(path, &target, err))
-		return -1;
-	if (target.kind == TARGET_BLOCK_DEVICE || target.kind == TARGET_DIRECTORY)
-		return fail(err, EINVAL, "%s is a %s, which cannot hold a log", path,
-			    target.kind == TARGET_DIRECTORY ? "folder" : "block device");
-	if (target.kind != TARGET_STREAM &&
-	    (paths_coincide(path, command->output) || paths_coincide(path, alternative)))
-		return fail(err, EINVAL, "%s is named for two outputs", path);
-	code = obstacle_to_writing(path, &target);
-	return code ? fail_errno(err, code, "cannot create the log %s", path) : 0;
+	return check_writable(
+		path, "log",
+		paths_coincide(path, command->output) || paths_coincide(path, alternative), err);
 }
 
 int logs_check_paths(const struct plan_set *set, const struct command *command, struct error *err)

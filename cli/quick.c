@@ -1,11 +1,10 @@
 /* The profile of `brio quick`, and its scratch file. */
-#include "cli/quick.h"
-
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/subcommands.h"
 #include "sys/target.h"
 
 #define PROFILE_MIB 1024

@@ -2,10 +2,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/quick.h"
+#include "cli/subcommands.h"
 #include "job/check/consent.h"
-#include "job/parse/command.h"
-#include "report/report.h"
 
 enum {
 	ONE_RUN = 1 << 0,
@@ -215,10 +213,9 @@ static int resolve_compare(struct command *command, struct error *err)
 			"a saved result can be compared only with another; save one with --repeat=5 --output-format=json --output=new.json");
 	if (saved)
 		command->mode = MODE_COMPARE_SAVED;
-	return check_flags(command, saved ? SAVED : LIVE, err) ||
-			       (!saved && read_sides(command, err))
-		       ? -1
-		       : 0;
+	if (check_flags(command, saved ? SAVED : LIVE, err))
+		return -1;
+	return saved ? 0 : read_sides(command, err);
 }
 
 static int resolve_run(struct command *command, struct error *err)

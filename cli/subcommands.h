@@ -25,6 +25,15 @@ int mode_benchmark(struct pool *pool, const struct command *command, struct tran
 /* review.c: a report on saved results, or a comparison of them. */
 int mode_review(struct pool *pool, const struct command *command, struct error *err);
 
+/* agent.c: serves a controller on standard input and output. The jobs' errors go there too. */
+int agent_serve(struct pool *pool, struct error *err);
+
+/*
+ * quick.c: adds the profile's jobs; the options that the script already has override theirs. With a
+ * folder, they run on a file in it that has no name, and so cannot outlive the process.
+ */
+int quick_read(struct command *command, const char *folder, struct error *err);
+
 /* gate.c: the comparison that the flags ask for. The caller fills in its two sides. */
 int gate_request(struct pool *pool, const struct command *command,
 		 struct comparison_request *request, struct error *err);

@@ -14,19 +14,9 @@
 #define NOTICE_PER_HOST_NS (50 * NS_PER_US)
 #define LONGEST_TRIP_NS NS_PER_SEC
 
-#define for_each_participant(a, m)                                                                 \
-	for (struct participant *a = (m)->participants;                                            \
-	     (a) < (m)->participants + (m)->hosts->count; (a)++)
-
-static struct host *host_of(const struct barriers *m, const struct participant *a)
-{
-	return &m->hosts->items[a - m->participants];
-}
-
 static void await_all(struct barriers *m)
 {
-	for_each_participant(a, m)
-	{
+	vec_for_each(a, &m->participants) {
 		a->is_awaited = !a->has_left;
 		m->awaited += a->is_awaited;
 	}
@@ -34,16 +24,16 @@ static void await_all(struct barriers *m)
 
 void barriers_begin(struct barriers *m, struct hosts *hosts)
 {
-	*m = (struct barriers){ .hosts = hosts,
-				.participants =
-					pool_new(hosts->pool, struct participant, hosts->count) };
+	*m = (struct barriers){ .hosts = hosts };
+	vec_for_each(host, hosts)
+		vec_push(hosts->pool, &m->participants)->host = host;
 	await_all(m);
 }
 
 static void ping(struct barriers *m, struct participant *a)
 {
 	a->ping_ns = monotonic_ns();
-	hosts_tell(m->hosts, host_of(m, a), "ping");
+	hosts_tell(m->hosts, a->host, "ping");
 }
 
 static void set_clocks(struct barriers *m)
@@ -51,8 +41,7 @@ static void set_clocks(struct barriers *m)
 	m->sets_clocks = true;
 	m->worst_trip_ns = 0;
 	await_all(m);
-	for_each_participant(a, m)
-	{
+	vec_for_each(a, &m->participants) {
 		a->pings_left = PINGS;
 		a->best_trip_ns = NEVER;
 		if (a->is_awaited)
@@ -66,8 +55,7 @@ static void release(struct barriers *m)
 				  m->hosts->count * NOTICE_PER_HOST_NS +
 				  min_u64(m->worst_trip_ns, LONGEST_TRIP_NS);
 
-	for_each_participant(a, m)
-	{
+	vec_for_each(a, &m->participants) {
 		struct draft draft;
 		struct json_writer *json;
 
@@ -80,7 +68,7 @@ static void release(struct barriers *m)
 			*vec_push(m->hosts->pool, &a->offsets_ns) = a->offset_ns;
 			a->clock_error_ns = max_u64(a->clock_error_ns, a->best_trip_ns / 2);
 		}
-		hosts_send(m->hosts, host_of(m, a), &draft);
+		hosts_send(m->hosts, a->host, &draft);
 	}
 	if (m->sets_clocks && !m->first_start_ns)
 		m->first_start_ns = start_ns;
@@ -120,7 +108,7 @@ static void take_pong(struct barriers *m, struct participant *a, uint64_t host_n
 void barriers_take(struct barriers *m, struct host *host, struct reader *r,
 		   const struct message *message)
 {
-	struct participant *a = &m->participants[rank_of(m->hosts, host)];
+	struct participant *a = &m->participants.items[rank_of(m->hosts, host)];
 	const bool is_pong = is_type(message, "pong");
 	const uint64_t number = get_count(r, &message->root, is_pong ? "at_ns" : "meeting");
 
@@ -136,7 +124,7 @@ void barriers_take(struct barriers *m, struct host *host, struct reader *r,
 
 void barriers_leave(struct barriers *m, const struct host *host)
 {
-	struct participant *a = &m->participants[rank_of(m->hosts, host)];
+	struct participant *a = &m->participants.items[rank_of(m->hosts, host)];
 
 	a->has_left = true;
 	stop_awaiting(m, a);

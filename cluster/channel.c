@@ -11,24 +11,6 @@
 
 #define LEAST_READ_BYTES (16 * KIB)
 
-static void reserve(struct byte_queue *queue, size_t more)
-{
-	const size_t used = queue->end - queue->start;
-
-	if (queue->end + more <= queue->room)
-		return;
-	if (queue->start)
-		memmove(queue->data, queue->data + queue->start, used);
-	queue->start = 0;
-	queue->end = used;
-	if (2 * used + more <= queue->room)
-		return;
-	queue->room = 2 * used + more;
-	queue->data = realloc(queue->data, queue->room);
-	if (!queue->data)
-		fatal(ENOMEM, "out of memory");
-}
-
 struct channel channel_open(int in, int out)
 {
 	fcntl(in, F_SETFL, O_NONBLOCK);
@@ -69,9 +51,8 @@ static void flush(struct channel *channel)
 
 void channel_send(struct channel *channel, const char *data, size_t bytes)
 {
-	reserve(&channel->unsent, bytes);
-	memcpy(channel->unsent.data + channel->unsent.end, data, bytes);
-	channel->unsent.end += bytes;
+	if (!byte_queue_append(&channel->unsent, data, bytes, SIZE_MAX))
+		fatal(ENOMEM, "out of memory");
 	flush(channel);
 }
 
@@ -85,7 +66,8 @@ void channel_pump(struct channel *channel)
 	channel->has_ended |= channel->overflowed;
 	if (channel->has_ended)
 		return;
-	reserve(received, LEAST_READ_BYTES);
+	if (!byte_queue_reserve(received, LEAST_READ_BYTES, SIZE_MAX))
+		fatal(ENOMEM, "out of memory");
 	got = read(channel->in, received->data + received->end, received->room - received->end);
 	if (got > 0)
 		received->end += (size_t)got;
@@ -96,7 +78,7 @@ void channel_pump(struct channel *channel)
 bool channel_take(struct channel *channel, const char **line, size_t *bytes)
 {
 	struct byte_queue *received = &channel->received;
-	const size_t waiting = received->end - received->start;
+	const size_t waiting = byte_queue_length(received);
 	const char *end;
 
 	if (waiting == channel->searched)

@@ -4,14 +4,9 @@
 
 #include <poll.h>
 
-#include "lib/base.h"
+#include "lib/byte_queue.h"
 
 #define LONGEST_LINE_MIB 256
-
-struct byte_queue {
-	char *data;
-	size_t start, end, room;
-};
 
 struct channel {
 	int in, out; /* may be the same; "out" is -1 if nothing is sent */
@@ -37,7 +32,7 @@ void channel_watch(const struct channel *channel, struct pollfd fds[2]);
 
 static inline size_t channel_unsent_bytes(const struct channel *channel)
 {
-	return channel->unsent.end - channel->unsent.start;
+	return byte_queue_length(&channel->unsent);
 }
 
 #endif

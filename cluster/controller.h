@@ -25,6 +25,10 @@ struct host {
 	const char *loss;     /* why it is gone; NULL while it is not */
 	bool has_said_goodbye;
 
+	/* In the current round of the handshake. */
+	struct message answer; /* its type is NULL until it has come */
+	const char *failure;
+
 	/* Of the run that has been planned. */
 	const char *first_job;
 	text_list logs, replaced_logs;
@@ -39,6 +43,7 @@ struct hosts {
 	int signal_fd; /* -1 until the first run */
 
 	struct relay *relay; /* NULL unless the hosts have outlined their jobs */
+	struct pool relay_pool;
 
 	struct message message; /* the latest */
 	VEC(struct host *) losses;
@@ -74,16 +79,15 @@ void host_print(FILE *out, const struct host *host, const char *text, size_t byt
 
 /* Forgets any earlier outlines. */
 void relay_begin(struct hosts *hosts);
-void relay_end(struct hosts *hosts);
 /* For the message "outlined". Once all have come, each host is sent its neighbours. */
-int relay_take_outlines(struct hosts *hosts, const struct host *host, const struct node *answer,
-			struct error *err);
-void relay_send_neighbours(struct hosts *hosts, struct host *host);
+int relay_take_outlines(struct hosts *hosts, const struct host *host, struct error *err);
+void relay_send_neighbours(struct hosts *hosts);
 /* For the message "state". The reader fails if it is at fault. */
 void relay_state(struct hosts *hosts, const struct host *host, struct reader *r,
 		 const struct node *message);
 
 struct participant {
+	struct host *host;
 	bool has_left, is_awaited;
 	unsigned pings_left;
 	uint64_t ping_ns, best_trip_ns;
@@ -94,7 +98,7 @@ struct participant {
 
 struct barriers {
 	struct hosts *hosts;
-	struct participant *participants; /* by rank */
+	VEC(struct participant) participants; /* by rank */
 	unsigned current;
 	size_t awaited;
 	bool sets_clocks, is_called_off;
@@ -137,7 +141,7 @@ struct result stages_result(struct stages *stages, const char *error, struct poo
 int log_sink_open(struct hosts *hosts, struct host *host, struct reader *r, const struct node *logs,
 		  struct error *err);
 /* Truncates the logs. Call it once no host has refused the run. */
-int log_sink_empty(const struct host *host, struct error *err);
+int log_sink_empty(const struct hosts *hosts, struct error *err);
 /* The reader fails if the message is at fault. */
 int log_sink_write(const struct host *host, struct reader *r, const struct node *message,
 		   struct error *err);

@@ -223,7 +223,7 @@ void hosts_close(struct hosts *hosts)
 	vec_for_each(host, hosts)
 		host_lose(hosts, host, "the run is over");
 	message_free(&hosts->message);
-	relay_end(hosts);
+	pool_free(&hosts->relay_pool);
 	if (hosts->signal_fd >= 0)
 		close(hosts->signal_fd);
 }

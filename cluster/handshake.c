@@ -10,21 +10,12 @@
 
 #define MOST_FAILURES_SHOWN 10
 
-/* A message of one type from each host. */
-struct round {
-	struct hosts *hosts;
-	struct message *answers; /* by rank; the type is NULL where none came */
-	const char **failures;
-};
-
-static void note_failure(struct round *round, const struct host *host, const char *text)
+static void note_failure(struct hosts *hosts, struct host *host, const char *text)
 {
-	struct pool *pool = round->hosts->pool;
-	const char **failure = &round->failures[rank_of(round->hosts, host)];
-
-	if (!*failure)
-		*failure = pool_printf(pool, "%s%s: %s", host->release ? "host " : "cannot reach ",
-				       host->name, text_printable(pool, text));
+	if (!host->failure)
+		host->failure = pool_printf(hosts->pool, "%s%s: %s",
+					    host->release ? "host " : "cannot reach ", host->name,
+					    text_printable(hosts->pool, text));
 }
 
 static void greet(struct hosts *hosts, struct host *host, const struct node *hello)
@@ -45,9 +36,8 @@ static void greet(struct hosts *hosts, struct host *host, const struct node *hel
 }
 
 /* A signal between two runs stays pending for the next run. Hosts get GRACE_NS more to answer. */
-static void heed_signal(const struct round *round, uint64_t *give_up_ns)
+static void heed_signal(struct hosts *hosts, uint64_t *give_up_ns)
 {
-	struct hosts *hosts = round->hosts;
 	sigset_t pending;
 
 	sigpending(&pending);
@@ -57,26 +47,24 @@ static void heed_signal(const struct round *round, uint64_t *give_up_ns)
 	if (monotonic_ns() < *give_up_ns)
 		return;
 	vec_for_each(host, hosts)
-		if (!round->answers[rank_of(hosts, host)].type)
+		if (!host->answer.type)
 			host_lose(hosts, host,
 				  "it had not answered when the run was ended by a signal");
 }
 
-static struct round gather(struct hosts *hosts, const char *type)
+/* Begins a round: waits for an answer of this type from each host. */
+static void gather(struct hosts *hosts, const char *type)
 {
-	struct round round = { hosts, pool_new(hosts->pool, struct message, hosts->count),
-			       pool_new(hosts->pool, const char *, hosts->count) };
 	size_t awaited = hosts->count - hosts->told_losses;
 	uint64_t give_up_ns = NEVER;
 
 	while (awaited) {
 		const struct message *message;
 		struct host *host = hosts_await(hosts, NEVER, &message);
-		struct message *answer = host ? &round.answers[rank_of(hosts, host)] : NULL;
 
 		if (!host)
-			heed_signal(&round, &give_up_ns);
-		if (!host || answer->type)
+			heed_signal(hosts, &give_up_ns);
+		if (!host || host->answer.type)
 			continue;
 		if (message && !is_type(message, type)) {
 			host_refuse_answer(hosts, host, message);
@@ -87,34 +75,33 @@ static struct round gather(struct hosts *hosts, const char *type)
 			continue;
 		if (is_type(message, "hello"))
 			greet(hosts, host, &message->root);
-		*answer = hosts->message;
+		host->answer = hosts->message;
 		hosts->message = (struct message){ 0 };
 	}
 	vec_for_each(host, hosts) {
-		const struct node *error =
-			member(&round.answers[rank_of(hosts, host)].root, "error");
+		const struct node *error = member(&host->answer.root, "error");
 
 		if (error || host->loss)
-			note_failure(&round, host,
+			note_failure(hosts, host,
 				     error && error->text ? error->text
 				     : host->loss	  ? host->loss
 							  : "it failed");
 	}
-	return round;
 }
 
-/* Frees the answers and prints the hosts' failures, except the last, which becomes the error. */
-static int conclude(struct round *round, struct error *err)
+/* Ends a round. Prints the hosts' failures, except the last, which becomes the error. */
+static int conclude(struct hosts *hosts, struct error *err)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < round->hosts->count; i++) {
-		message_free(&round->answers[i]);
-		if (!round->failures[i] || count++ >= MOST_FAILURES_SHOWN)
-			continue;
-		if (count > 1)
-			fprintf(stderr, "brio: %s\n", err->text);
-		error_format(err, EIO, "%s", round->failures[i]);
+	vec_for_each(host, hosts) {
+		message_free(&host->answer);
+		if (host->failure && count++ < MOST_FAILURES_SHOWN) {
+			if (count > 1)
+				fprintf(stderr, "brio: %s\n", err->text);
+			error_format(err, EIO, "%s", host->failure);
+		}
+		host->failure = NULL;
 	}
 	if (count > MOST_FAILURES_SHOWN) {
 		fprintf(stderr, "brio: %s\n", err->text);
@@ -137,18 +124,16 @@ static const char *usable_name(struct pool *pool, const struct node *told)
 /*
  * Names of hosts go into names of files and logs, so hosts that share a name each add their rank.
  */
-static void name_hosts(const struct round *round)
+static void name_hosts(struct hosts *hosts)
 {
-	struct hosts *hosts = round->hosts;
 	struct table holders = { 0 };
 
 	vec_for_each(host, hosts) {
 		void **holder;
 
 		if (hosts->command->clients.is_launched)
-			host->name = usable_name(
-				hosts->pool,
-				member(&round->answers[rank_of(hosts, host)].root, "hostname"));
+			host->name =
+				usable_name(hosts->pool, member(&host->answer.root, "hostname"));
 		holder = table_place(&holders, hosts->pool, host->name);
 		*holder = *holder ? (void *)hosts : host;
 	}
@@ -190,40 +175,39 @@ static void add_texts(struct reader *r, const struct node *array, const char *pr
 	for_each_node(item, array) {
 		char *text = pool_printf(r->pool, "%s%s", prefix,
 					 text_printable(r->pool, as_text(r, item)));
-		void **place = table_place(known, r->pool, text);
 
-		if (!*place)
-			*place = *vec_push(r->pool, texts) = text;
+		if (table_add(known, r->pool, text))
+			*vec_push(r->pool, texts) = text;
 	}
 }
 
-static bool has_failures(const struct round *round)
+static bool has_failures(struct hosts *hosts)
 {
-	for (size_t i = 0; i < round->hosts->count; i++)
-		if (round->failures[i])
+	vec_for_each(host, hosts)
+		if (host->failure)
 			return true;
 	return false;
 }
 
-static bool any_says(const struct round *round, const char *key)
+static bool any_says(struct hosts *hosts, const char *key)
 {
 	struct error ignored;
-	struct reader r = { .pool = round->hosts->pool, .err = &ignored };
+	struct reader r = { .pool = hosts->pool, .err = &ignored };
 
-	for (size_t i = 0; i < round->hosts->count; i++)
-		if (get_bool(&r, &round->answers[i].root, key))
+	vec_for_each(host, hosts)
+		if (get_bool(&r, &host->answer.root, key))
 			return true;
 	return false;
 }
 
 /* A host with brio 0.1.0 sends no "needs_outlines", and cannot outline its jobs. */
-static bool needs_outlines(struct round *round)
+static bool needs_outlines(struct hosts *hosts)
 {
-	if (has_failures(round) || !any_says(round, "needs_outlines"))
+	if (has_failures(hosts) || !any_says(hosts, "needs_outlines"))
 		return false;
-	vec_for_each(host, round->hosts)
-		if (!member(&round->answers[rank_of(round->hosts, host)].root, "needs_outlines"))
-			note_failure(round, host, "its brio " TOO_OLD_TO_VERIFY);
+	vec_for_each(host, hosts)
+		if (!member(&host->answer.root, "needs_outlines"))
+			note_failure(hosts, host, "its brio " TOO_OLD_TO_VERIFY);
 	return true;
 }
 
@@ -232,48 +216,43 @@ static int exchange_outlines(struct hosts *hosts, uint64_t variant, struct error
 {
 	struct draft draft;
 	struct json_writer *json = draft_begin(&draft, "outline");
-	struct round round;
 
 	if (variant != NEVER)
 		json_put_uint(json, "variant", variant);
 	hosts_send(hosts, NULL, &draft);
-	round = gather(hosts, "outlined");
+	gather(hosts, "outlined");
 	relay_begin(hosts);
 	vec_for_each(host, hosts)
-		if (relay_take_outlines(hosts, host, &round.answers[rank_of(hosts, host)].root,
-					err))
-			note_failure(&round, host, err->text);
-	if (conclude(&round, err))
+		if (relay_take_outlines(hosts, host, err))
+			note_failure(hosts, host, err->text);
+	if (conclude(hosts, err))
 		return -1;
-	vec_for_each(host, hosts)
-		relay_send_neighbours(hosts, host);
-	round = gather(hosts, "related");
-	return conclude(&round, err);
+	relay_send_neighbours(hosts);
+	gather(hosts, "related");
+	return conclude(hosts, err);
 }
 
 /* Each host knows only its own states, so all check the command again with the latest of them. */
-static int agree_on_resuming(struct round *round, struct error *err)
+static int agree_on_resuming(struct hosts *hosts, struct error *err)
 {
-	struct hosts *hosts = round->hosts;
 	struct resume_point point = { 0 };
 	struct draft draft;
 
 	vec_for_each(host, hosts) {
 		struct reader r = { .pool = hosts->pool, .err = err };
 
-		point = later_resume_point(
-			point, read_resume_point(&r, &round->answers[rank_of(hosts, host)].root));
+		point = later_resume_point(point, read_resume_point(&r, &host->answer.root));
 		if (r.failed)
-			note_failure(round, host, err->text);
+			note_failure(hosts, host, err->text);
 	}
-	if (conclude(round, err))
+	if (conclude(hosts, err))
 		return -1;
 	put_resume_point(draft_begin(&draft, "resume"), point);
 	hosts_send(hosts, NULL, &draft);
-	*round = gather(hosts, "checked");
-	if (has_failures(round) || any_says(round, "has_work"))
+	gather(hosts, "checked");
+	if (has_failures(hosts) || any_says(hosts, "has_work"))
 		return 0;
-	conclude(round, err);
+	conclude(hosts, err);
 	return fail_for_finished_run(err);
 }
 
@@ -283,25 +262,24 @@ int hosts_check(struct hosts *hosts, FILE *out, text_list *warnings, struct erro
 	text_list questions = { 0 };
 	struct table known = { 0 };
 	size_t variants_to_outline = 0;
-	struct round round;
 
 	if (node_parser_check(err))
 		return -1;
-	round = gather(hosts, "hello");
+	gather(hosts, "hello");
 	if (!hosts->losses.count)
-		name_hosts(&round);
-	if (conclude(&round, err))
+		name_hosts(hosts);
+	if (conclude(hosts, err))
 		return -1;
 
 	send_command(hosts);
-	round = gather(hosts, "checked");
+	gather(hosts, "checked");
 	if (command->resume && !command->parse_only && !command->showcmd && hosts->count > 1 &&
-	    agree_on_resuming(&round, err))
+	    agree_on_resuming(hosts, err))
 		return -1;
-	if (needs_outlines(&round))
+	if (needs_outlines(hosts))
 		variants_to_outline = sweep_points(&command->sweep) * command->side_count;
 	vec_for_each(host, hosts) {
-		const struct node *answer = &round.answers[rank_of(hosts, host)].root;
+		const struct node *answer = &host->answer.root;
 		struct reader r = { .pool = hosts->pool, .err = err };
 		const char *text = get_text(&r, answer, "text");
 
@@ -310,9 +288,9 @@ int hosts_check(struct hosts *hosts, FILE *out, text_list *warnings, struct erro
 		add_texts(&r, get_array(&r, answer, "questions"),
 			  pool_printf(hosts->pool, "host %s: ", host->name), &known, &questions);
 		if (r.failed)
-			note_failure(&round, host, err->text);
+			note_failure(hosts, host, err->text);
 	}
-	if (conclude(&round, err))
+	if (conclude(hosts, err))
 		return -1;
 	for (size_t i = 0; i < variants_to_outline; i++)
 		if (exchange_outlines(hosts, i, err))
@@ -325,7 +303,6 @@ int hosts_plan_run(struct hosts *hosts, size_t variant, enum plan_purpose purpos
 {
 	struct draft draft;
 	struct json_writer *json = draft_begin(&draft, "plan");
-	struct round round;
 	bool is_off, outlines;
 
 	json_put_uint(json, "variant", variant);
@@ -336,13 +313,13 @@ int hosts_plan_run(struct hosts *hosts, size_t variant, enum plan_purpose purpos
 	json_put_uint(json, "status_ns", request->status_interval_ns);
 	hosts_send(hosts, NULL, &draft);
 
-	round = gather(hosts, "planned");
-	outlines = needs_outlines(&round);
-	is_off = has_failures(&round);
+	gather(hosts, "planned");
+	outlines = needs_outlines(hosts);
+	is_off = has_failures(hosts);
 	*is_needed = false;
-	for (size_t i = 0; i < hosts->count && !is_off; i++) {
-		const struct node *answer = &round.answers[i].root;
-		struct host *host = &hosts->items[i];
+	for (struct host *host = hosts->items; host < hosts->items + hosts->count && !is_off;
+	     host++) {
+		const struct node *answer = &host->answer.root;
 		struct error cause;
 		struct reader r = { .pool = hosts->pool, .err = &cause };
 
@@ -351,12 +328,9 @@ int hosts_plan_run(struct hosts *hosts, size_t variant, enum plan_purpose purpos
 		is_off = log_sink_open(hosts, host, &r, get_array(&r, answer, "logs"), &cause) ||
 			 r.failed;
 		if (is_off)
-			note_failure(&round, host, cause.text);
+			note_failure(hosts, host, cause.text);
 	}
-	if (conclude(&round, err) || (outlines && exchange_outlines(hosts, NEVER, err)))
+	if (conclude(hosts, err) || (outlines && exchange_outlines(hosts, NEVER, err)))
 		return -1;
-	vec_for_each(host, hosts)
-		if (log_sink_empty(host, err))
-			return -1;
-	return 0;
+	return log_sink_empty(hosts, err);
 }

@@ -73,11 +73,12 @@ int log_sink_open(struct hosts *hosts, struct host *host, struct reader *r, cons
 	return 0;
 }
 
-int log_sink_empty(const struct host *host, struct error *err)
+int log_sink_empty(const struct hosts *hosts, struct error *err)
 {
-	vec_for_each(path, &host->replaced_logs)
-		if (append_to(*path, O_TRUNC, "", 0, err))
-			return -1;
+	vec_for_each(host, hosts)
+		vec_for_each(path, &host->replaced_logs)
+			if (append_to(*path, O_TRUNC, "", 0, err))
+				return -1;
 	return 0;
 }
 

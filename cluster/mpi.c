@@ -175,21 +175,9 @@ static void finish(void)
 	MPI_Finalize();
 }
 
-static _Noreturn void become_agent(agent_main *serve, int fd)
-{
-	struct pool pool = { 0 };
-	struct error err;
-
-	dup2(fd, STDIN_FILENO);
-	dup2(fd, STDOUT_FILENO);
-	close(fd);
-	if (serve(&pool, &err))
-		fatal(err.code, err.text);
-	_exit(0);
-}
-
 static void fork_agent(agent_main *serve)
 {
+	struct pool pool = { 0 };
 	struct error err;
 	int fds[2];
 
@@ -199,8 +187,14 @@ static void fork_agent(agent_main *serve)
 		fatal(err.code, err.text);
 	}
 	close(fds[!self.agent_pid ? 0 : 1]);
-	if (!self.agent_pid)
-		become_agent(serve, fds[1]);
+	if (!self.agent_pid) {
+		dup2(fds[1], STDIN_FILENO);
+		dup2(fds[1], STDOUT_FILENO);
+		close(fds[1]);
+		if (serve(&pool, &err))
+			fatal(err.code, err.text);
+		_exit(0);
+	}
 	self.agent = channel_open(fds[0], fds[0]);
 }
 

@@ -36,37 +36,23 @@ struct match {
 typedef VEC(struct match) match_list;
 
 struct relay {
-	struct pool pool;
 	struct outlined_host *hosts; /* by rank */
 	VEC(struct write) writes;
-	bool is_sorted;
 };
-
-void relay_end(struct hosts *hosts)
-{
-	struct pool pool = hosts->relay ? hosts->relay->pool : (struct pool){ 0 };
-
-	hosts->relay = NULL;
-	pool_free(&pool);
-}
 
 void relay_begin(struct hosts *hosts)
 {
-	struct pool pool = { 0 };
-	struct relay *relay = pool_new(&pool, struct relay, 1);
-
-	relay->pool = pool;
-	relay->hosts = pool_new(&relay->pool, struct outlined_host, hosts->count);
-	relay_end(hosts);
-	hosts->relay = relay;
+	pool_free(&hosts->relay_pool);
+	hosts->relay = pool_new(&hosts->relay_pool, struct relay, 1);
+	hosts->relay->hosts = pool_new(&hosts->relay_pool, struct outlined_host, hosts->count);
 }
 
-int relay_take_outlines(struct hosts *hosts, const struct host *host, const struct node *answer,
-			struct error *err)
+int relay_take_outlines(struct hosts *hosts, const struct host *host, struct error *err)
 {
+	const struct node *answer = &host->answer.root;
 	struct relay *relay = hosts->relay;
 	struct outlined_host *own = &relay->hosts[rank_of(hosts, host)];
-	struct reader r = { .pool = &relay->pool, .err = err };
+	struct reader r = { .pool = &hosts->relay_pool, .err = err };
 	const struct node *jobs = get_array(&r, answer, "jobs");
 	range_list writes;
 
@@ -112,7 +98,6 @@ static void sort_writes(struct relay *relay)
 		write->farthest_end =
 			max_u64(write->range.end, follows ? write[-1].farthest_end : 0);
 	}
-	relay->is_sorted = true;
 }
 
 /* How many writes have a lower key than the range, or have its key and start before its end. */
@@ -171,7 +156,7 @@ static match_list matches_of(struct pool *pool, const struct relay *relay, unsig
 }
 
 /* Handles the leading matches that belong to one job, and returns their number. */
-static size_t put_job(struct json_writer *json, const struct hosts *hosts, struct listener listener,
+static size_t put_job(struct json_writer *json, struct hosts *hosts, struct listener listener,
 		      const struct match *matches, size_t most)
 {
 	const struct write *write = matches->write;
@@ -195,7 +180,7 @@ static size_t put_job(struct json_writer *json, const struct hosts *hosts, struc
 	json_end_array(json);
 	json_end_object(json);
 	if (is_checked_later)
-		*vec_push(&hosts->relay->pool, &job->listeners) = listener;
+		*vec_push(&hosts->relay_pool, &job->listeners) = listener;
 	return count;
 }
 
@@ -210,18 +195,15 @@ static bool meets_other_storage(const struct relay *relay, const struct keyed_ra
 	return false;
 }
 
-void relay_send_neighbours(struct hosts *hosts, struct host *host)
+static void send_neighbours(struct hosts *hosts, struct host *host)
 {
 	struct relay *relay = hosts->relay;
 	struct listener listener = { .rank = rank_of(hosts, host) };
 	struct pool pool = { 0 };
 	struct draft draft;
 	struct json_writer *json = draft_begin(&draft, "neighbours");
-	match_list matches;
+	const match_list matches = matches_of(&pool, relay, listener.rank);
 
-	if (!relay->is_sorted)
-		sort_writes(relay);
-	matches = matches_of(&pool, relay, listener.rank);
 	json_begin_array(json, "jobs");
 	for (size_t i = 0; i < matches.count; listener.place++)
 		i += put_job(json, hosts, listener, &matches.items[i], matches.count - i);
@@ -236,6 +218,13 @@ void relay_send_neighbours(struct hosts *hosts, struct host *host)
 	json_end_array(json);
 	hosts_send(hosts, host, &draft);
 	pool_free(&pool);
+}
+
+void relay_send_neighbours(struct hosts *hosts)
+{
+	sort_writes(hosts->relay);
+	vec_for_each(host, hosts)
+		send_neighbours(hosts, host);
 }
 
 /* A host sends its states before it reaches the barrier, so they arrive before the message "go". */

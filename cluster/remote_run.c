@@ -13,6 +13,8 @@
 
 /* What is known of one host in this run. */
 struct host_run {
+	struct host *host;
+	struct host_part *part;
 	struct pool progress_pool, status_pool;
 	struct progress progress; /* its states are NULL until it has told any */
 	struct result status;
@@ -148,111 +150,98 @@ static void show_progress(struct remote_run *c, uint64_t now_ns)
 	pool_free(&pool);
 }
 
-static void mark_ended(struct remote_run *c, struct host *host)
+static void mark_ended(struct remote_run *c, struct host_run *p)
 {
-	struct host_run *p = &c->host_runs[rank_of(c->hosts, host)];
-
 	p->has_result = true;
 	c->running--;
 	c->owed_statuses -= !p->has_new_status;
-	barriers_leave(&c->barriers, host);
+	barriers_leave(&c->barriers, p->host);
 }
 
-static void use_finished_stages(struct remote_run *c, struct host *host, const char *error)
+static void use_finished_stages(struct remote_run *c, struct host_run *p, const char *error)
 {
-	struct host_run *p = &c->host_runs[rank_of(c->hosts, host)];
-	struct result *result = &c->parts[rank_of(c->hosts, host)].result;
+	struct result *result = &p->part->result;
 
 	*result = stages_result(&p->stages, error, c->hosts->pool);
 	for (size_t i = 0; i < result->job_count; i++)
 		p->failed_jobs += result->jobs[i].error != 0;
-	/*
-	 * A host that fails before the start stops the run: the others alone are a different
-	 * benchmark.
-	 */
+	/* Before the start, this stops the run: the others alone are a different benchmark. */
 	if (!c->barriers.first_start_ns)
 		stop_all(c, false);
-	mark_ended(c, host);
+	mark_ended(c, p);
 }
 
-static void finish(struct remote_run *c, struct host *host, const char *error)
+static void finish(struct remote_run *c, struct host_run *p, const char *error)
 {
-	struct host_run *p = &c->host_runs[rank_of(c->hosts, host)];
-
 	if (p->is_done)
 		return;
 	p->is_done = true;
 	c->unfinished--;
 	if (!p->has_result)
-		use_finished_stages(c, host, error ? error : "it sent no result");
+		use_finished_stages(c, p, error ? error : "it sent no result");
 	else if (error)
-		fail_run(c, host, error);
+		fail_run(c, p->host, error);
 }
 
-static void take_loss(struct remote_run *c, struct host *host)
+static void take_loss(struct remote_run *c, struct host_run *p)
 {
-	const struct host_run *p = &c->host_runs[rank_of(c->hosts, host)];
-
-	c->parts[rank_of(c->hosts, host)].is_lost = !p->has_result;
+	p->part->is_lost = !p->has_result;
 	if (!p->has_result && c->running > 1 && c->barriers.first_start_ns && !c->signal) {
 		progress_end_line(c->request, &c->line);
-		fprintf(stderr, "brio: host %s is lost, and the others go on\n", host->name);
+		fprintf(stderr, "brio: host %s is lost, and the others go on\n", p->host->name);
 	}
-	finish(c, host,
+	finish(c, p,
 	       pool_printf(c->hosts->pool, "lost%s: %s",
-			   p->has_result ? " before all its logs had come" : "", host->loss));
+			   p->has_result ? " before all its logs had come" : "", p->host->loss));
 }
 
-static void read_timed_result(struct remote_run *c, struct host *host, struct reader *r,
+static void read_timed_result(struct remote_run *c, struct host_run *p, struct reader *r,
 			      const struct node *node, struct result *result)
 {
-	const struct participant *participant = &c->barriers.participants[rank_of(c->hosts, host)];
+	const struct participant *participant =
+		&c->barriers.participants.items[rank_of(c->hosts, p->host)];
 
 	read_result(r, node, result);
 	if (!r->failed)
 		barriers_convert(participant, result, c->start_ns, monotonic_ns());
-	c->parts[rank_of(c->hosts, host)].clock_error_ns = participant->clock_error_ns;
+	p->part->clock_error_ns = participant->clock_error_ns;
 }
 
-static void take_result(struct remote_run *c, struct host *host, struct reader *r,
+static void take_result(struct remote_run *c, struct host_run *p, struct reader *r,
 			const struct node *node)
 {
-	struct host_run *p = &c->host_runs[rank_of(c->hosts, host)];
 	uint64_t failed_jobs;
 
 	r->pool = c->hosts->pool;
-	read_timed_result(c, host, r, node, &c->parts[rank_of(c->hosts, host)].result);
+	read_timed_result(c, p, r, node, &p->part->result);
 	failed_jobs = get_count(r, node, "failed_jobs");
 	if (r->failed)
 		return;
 	p->failed_jobs = (unsigned)min_u64(failed_jobs, MAX_JOBS);
 	pool_free(&p->stages.pool);
-	mark_ended(c, host);
+	mark_ended(c, p);
 }
 
 /* Keeps one result for each stage. Stages that are skipped after a stop have measured nothing. */
-static void take_stage(struct remote_run *c, struct host *host, struct reader *r,
+static void take_stage(struct remote_run *c, struct host_run *p, struct reader *r,
 		       const struct node *node)
 {
-	struct stages *stages = &c->host_runs[rank_of(c->hosts, host)].stages;
 	const unsigned barrier = c->barriers.current;
 	struct result result;
 
-	if (barrier % BARRIERS_PER_STAGE != BARRIER_CLEAN_UP || barrier == stages->barrier)
+	if (barrier % BARRIERS_PER_STAGE != BARRIER_CLEAN_UP || barrier == p->stages.barrier)
 		return;
-	stages->barrier = barrier;
-	r->pool = &stages->pool;
-	read_timed_result(c, host, r, node, &result);
-	stages_add(stages, r, node, &result);
+	p->stages.barrier = barrier;
+	r->pool = &p->stages.pool;
+	read_timed_result(c, p, r, node, &result);
+	stages_add(&p->stages, r, node, &result);
 }
 
-static void take_status(struct remote_run *c, struct host *host, struct reader *r,
+static void take_status(struct remote_run *c, struct host_run *p, struct reader *r,
 			const struct node *node)
 {
-	struct host_run *p = &c->host_runs[rank_of(c->hosts, host)];
-
 	pool_free(r->pool = &p->status_pool);
-	read_timed_result(c, host, r, node, &p->status);
+	read_timed_result(c, p, r, node, &p->status);
 	if (r->failed)
 		return;
 	c->owed_statuses -= !p->has_new_status;
@@ -260,59 +249,47 @@ static void take_status(struct remote_run *c, struct host *host, struct reader *
 	print_status(c);
 }
 
-static void take_text(struct remote_run *c, const struct host *host, struct reader *r,
-		      const struct node *node)
-{
-	size_t bytes;
-	const char *text = as_bytes(r, member(node, "text"), &bytes);
-
-	if (c->request->report.formats & REPORT_NORMAL)
-		host_print(c->request->out, host, text, bytes);
-}
-
 /* What the reader allocates is freed with the message, unless it is given another pool. */
-static void take_message(struct remote_run *c, struct host *host, const struct message *message)
+static void take_message(struct remote_run *c, struct host_run *p, const struct message *message)
 {
-	struct host_run *p = &c->host_runs[rank_of(c->hosts, host)];
 	const struct node *node = &message->root;
 	struct error err, log_error;
 	struct reader r = { .pool = &c->hosts->message.pool, .err = &err };
 
 	if (is_type(message, "done")) {
-		finish(c, host,
+		finish(c, p,
 		       member(node, "error")
 			       ? pool_strdup(c->hosts->pool, get_text(&r, node, "error"))
 			       : NULL);
 	} else if (is_type(message, "log")) {
-		if (log_sink_write(host, &r, node, &log_error))
-			fail_run(c, host, log_error.text);
+		if (log_sink_write(p->host, &r, node, &log_error))
+			fail_run(c, p->host, log_error.text);
 	} else if (p->has_result) {
 		return;
 	} else if (is_type(message, "arrived") || is_type(message, "pong")) {
-		barriers_take(&c->barriers, host, &r, message);
+		barriers_take(&c->barriers, p->host, &r, message);
 	} else if (is_type(message, "progress")) {
 		pool_free(r.pool = &p->progress_pool);
 		read_progress(&r, node, &p->progress);
 	} else if (is_type(message, "say")) {
-		take_text(c, host, &r, node);
+		size_t bytes;
+		const char *text = as_bytes(&r, member(node, "text"), &bytes);
+
+		if (c->request->report.formats & REPORT_NORMAL)
+			host_print(c->request->out, p->host, text, bytes);
 	} else if (is_type(message, "status")) {
-		take_status(c, host, &r, node);
+		take_status(c, p, &r, node);
 	} else if (is_type(message, "state")) {
-		relay_state(c->hosts, host, &r, node);
+		relay_state(c->hosts, p->host, &r, node);
 	} else if (is_type(message, "stage")) {
-		take_stage(c, host, &r, node);
+		take_stage(c, p, &r, node);
 	} else if (is_type(message, "result")) {
-		take_result(c, host, &r, node);
+		take_result(c, p, &r, node);
 	} else {
-		host_refuse_answer(c->hosts, host, message);
+		host_refuse_answer(c->hosts, p->host, message);
 	}
 	if (r.failed)
-		host_lose(c->hosts, host, "its reply cannot be read: %s", err.text);
-}
-
-static bool reader_has_left(FILE *out)
-{
-	return poll(&(struct pollfd){ fileno(out), 0, 0 }, 1, 0) > 0;
+		host_lose(c->hosts, p->host, "its reply cannot be read: %s", err.text);
 }
 
 /* Handles signals, the trigger and progress. Returns the time at which to call it again. */
@@ -321,11 +298,12 @@ static uint64_t handle_events(struct remote_run *c)
 	const uint64_t now_ns = monotonic_ns(), first_start_ns = c->barriers.first_start_ns;
 	const uint64_t interval_ns = c->request->progress_interval_ns;
 	const uint64_t trigger_ns = trigger_tick(&c->trigger, first_start_ns, now_ns);
+	struct pollfd reader = { fileno(c->request->out), 0, 0 };
 
 	for (int signal; (signal = signals_next(c->hosts->signal_fd));)
 		if (signal != SIGCHLD)
 			take_signal(c, signal);
-	if (!c->barriers.is_called_off && reader_has_left(c->request->out))
+	if (!c->barriers.is_called_off && poll(&reader, 1, 0) > 0)
 		error_format(&c->outcome->error, EPIPE,
 			     "the run was stopped, since nothing reads its report");
 	if (!c->barriers.is_called_off && (c->trigger.has_fired || c->outcome->error.code == EPIPE))
@@ -348,35 +326,18 @@ static uint64_t handle_events(struct remote_run *c)
 
 static void conclude(struct remote_run *c)
 {
-	struct hosts *hosts = c->hosts;
-
 	progress_end_line(c->request, &c->line);
-	vec_for_each(host, hosts) {
-		struct host_run *p = &c->host_runs[rank_of(hosts, host)];
-		const int signal = c->parts[rank_of(hosts, host)].result.signal;
-
-		if (signal && !c->signal)
-			fail_run(c, host,
-				 pool_printf(hosts->pool, "it was stopped by signal %d", signal));
+	for (struct host_run *p = c->host_runs; p < c->host_runs + c->hosts->count; p++) {
+		if (p->part->result.signal && !c->signal)
+			fail_run(c, p->host,
+				 pool_printf(c->hosts->pool, "it was stopped by signal %d",
+					     p->part->result.signal));
 		c->outcome->failed_jobs += p->failed_jobs;
 		pool_free(&p->progress_pool);
 		pool_free(&p->status_pool);
 	}
 	trigger_run_command(&c->trigger, &c->outcome->error);
-	c->outcome->result = merged(c, hosts->pool, c->parts);
-}
-
-static int watch_signals(struct hosts *hosts, struct error *err)
-{
-	sigset_t signals;
-
-	if (hosts->signal_fd >= 0)
-		return 0;
-	hosts->signal_fd = signals_open(&signals, err);
-	if (hosts->signal_fd < 0)
-		return -1;
-	pthread_sigmask(SIG_BLOCK, &signals, NULL);
-	return 0;
+	c->outcome->result = merged(c, c->hosts->pool, c->parts);
 }
 
 int hosts_make_run(struct hosts *hosts, const struct run_request *request,
@@ -398,12 +359,13 @@ int hosts_make_run(struct hosts *hosts, const struct run_request *request,
 	};
 
 	*outcome = (struct run_outcome){ 0 };
-	if (watch_signals(hosts, err))
+	if (hosts->signal_fd < 0 && (hosts->signal_fd = signals_open(err)) < 0)
 		return -1;
 	for (size_t i = 0; i < hosts->count; i++) {
 		c.parts[i] = (struct host_part){ .name = hosts->items[i].name,
 						 .release = hosts->items[i].release };
-		c.host_runs[i].stages.next_job = hosts->items[i].first_job;
+		c.host_runs[i] = (struct host_run){ &hosts->items[i], &c.parts[i],
+						    .stages.next_job = hosts->items[i].first_job };
 	}
 	barriers_begin(&c.barriers, hosts);
 	hosts_tell(hosts, NULL, "start");
@@ -412,9 +374,9 @@ int hosts_make_run(struct hosts *hosts, const struct run_request *request,
 		struct host *host = hosts_await(hosts, due_ns, &message);
 
 		if (message)
-			take_message(&c, host, message);
+			take_message(&c, &c.host_runs[rank_of(hosts, host)], message);
 		else if (host)
-			take_loss(&c, host);
+			take_loss(&c, &c.host_runs[rank_of(hosts, host)]);
 	}
 	conclude(&c);
 	return 0;

@@ -54,19 +54,6 @@ static void refuse_message(struct uplink *link, const struct error *err)
 	cut(link);
 }
 
-static void take_request(struct uplink *link, struct message *message)
-{
-	struct cluster_link *cluster_link = &link->cluster_link;
-
-	if (is_type(message, "plan")) {
-		cluster_link->barriers_over = 0;
-		cluster_link->stop = cluster_link->give_up = cluster_link->wants_status = false;
-	}
-	message_free(&link->request);
-	link->request = *message;
-	*message = (struct message){ 0 };
-}
-
 static void take_message(struct uplink *link, struct message *message)
 {
 	struct cluster_link *cluster_link = &link->cluster_link;
@@ -79,7 +66,14 @@ static void take_message(struct uplink *link, struct message *message)
 	} else if (is_type(message, "end")) {
 		dismiss(link);
 	} else if (text_has_word("command resume outline neighbours plan start", message->type)) {
-		take_request(link, message);
+		if (is_type(message, "plan")) {
+			cluster_link->barriers_over = 0;
+			cluster_link->stop = cluster_link->give_up = cluster_link->wants_status =
+				false;
+		}
+		message_free(&link->request);
+		link->request = *message;
+		*message = (struct message){ 0 };
 	} else if (is_type(message, "state")) {
 		if (read_final_state(node, link->related, r.pool, &err))
 			refuse_message(link, &err);
@@ -158,21 +152,10 @@ static void *listen_to_controller(void *argument)
 	return NULL;
 }
 
-static int take_streams_over(struct uplink *link, struct error *err)
+int uplink_open(struct uplink *link, struct error *err)
 {
 	const int in = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	const int out = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-
-	if (in < 0 || out < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
-		return fail_errno(err, errno, "cannot take the standard streams over");
-	if (!freopen("/dev/null", "r", stdin))
-		return fail_errno(err, errno, "cannot open /dev/null");
-	link->channel = channel_open(in, out);
-	return 0;
-}
-
-int uplink_open(struct uplink *link, struct error *err)
-{
 	sigset_t all, before;
 	int code;
 
@@ -186,8 +169,11 @@ int uplink_open(struct uplink *link, struct error *err)
 	};
 	if (link->cluster_link.wake_fd < 0 || link->poke_fd < 0)
 		return fail_errno(err, errno, "cannot set up the link to the controller");
-	if (take_streams_over(link, err))
-		return -1;
+	if (in < 0 || out < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+		return fail_errno(err, errno, "cannot take the standard streams over");
+	if (!freopen("/dev/null", "r", stdin))
+		return fail_errno(err, errno, "cannot open /dev/null");
+	link->channel = channel_open(in, out);
 	/* A login script may have printed something, and left its line open. */
 	channel_send(&link->channel, "\n", 1);
 	sigfillset(&all);
@@ -241,13 +227,6 @@ bool uplink_await_request(struct uplink *link, struct message *request)
 	}
 	pthread_mutex_unlock(&link->lock);
 	return request->type;
-}
-
-void uplink_set_timeout(struct uplink *link, uint64_t timeout_ns)
-{
-	pthread_mutex_lock(&link->lock);
-	link->timeout_ns = max_u64(timeout_ns, SHORTEST_HOST_TIMEOUT_NS);
-	pthread_mutex_unlock(&link->lock);
 }
 
 void uplink_set_running(struct uplink *link, bool is_running)

@@ -14,14 +14,15 @@ struct uplink {
 	struct cluster_link cluster_link;
 	const struct plan_set *_Atomic related; /* the plans whose remote jobs get their states */
 	pthread_t thread;
-	int poke_fd;		    /* makes the thread look again */
+	int poke_fd; /* makes the thread look again */
+	_Atomic uint64_t timeout_ns;
 	_Atomic bool has_timed_out; /* the run was stopped because the controller was silent */
 
 	pthread_mutex_t lock; /* over all below */
 	pthread_cond_t changed;
 	struct channel channel;
 	struct message request; /* its type is NULL while none is waiting */
-	uint64_t timeout_ns, heard_ns, sent_ns;
+	uint64_t heard_ns, sent_ns;
 	bool is_running;   /* the timeout applies only during a run */
 	bool has_run;	   /* there may be files to remove */
 	bool is_dismissed; /* no request will follow */
@@ -41,7 +42,6 @@ bool uplink_drain(struct uplink *link);
 /* Waits for the next request. Returns false if there will be none. */
 bool uplink_await_request(struct uplink *link, struct message *request);
 
-void uplink_set_timeout(struct uplink *link, uint64_t timeout_ns);
 void uplink_set_running(struct uplink *link, bool is_running);
 
 #endif

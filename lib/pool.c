@@ -80,8 +80,16 @@ void *pool_array(struct pool *pool, size_t count, size_t size)
 
 void *pool_shared(struct pool *pool, size_t bytes)
 {
+	bytes = round_up(max_u64(bytes, 1), CACHE_LINE);
+	if (bytes > pool->left) {
+		pool->left = round_up(max_u64(CHUNK_BYTES, pool->bytes / 16), bytes);
+		pool->next = add_chunk(pool, pool->left + CACHE_LINE, true) + CACHE_LINE -
+			     sizeof(struct pool_chunk);
+	}
 	pool->bytes += bytes;
-	return add_chunk(pool, bytes + CACHE_LINE, true) + CACHE_LINE - sizeof(struct pool_chunk);
+	pool->left -= bytes;
+	pool->next += bytes;
+	return pool->next - bytes;
 }
 
 void pool_share(struct pool *pool, bool shares)

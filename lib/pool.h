@@ -24,7 +24,7 @@ struct pool {
 void *pool_array(struct pool *pool, size_t count, size_t size) __attribute__((returns_nonnull));
 void *pool_copy(struct pool *pool, const void *data, size_t size) __attribute__((returns_nonnull));
 void *pool_aligned(struct pool *pool, size_t bytes, size_t alignment);
-/* Shared with the processes forked later. It starts a cache line, in a mapping of its own. */
+/* Shared with the processes forked later, in whole cache lines. The pool must hold nothing else. */
 void *pool_shared(struct pool *pool, size_t bytes);
 /*
  * While this is on, a pool that has grown large takes shared memory, whose size adds nothing to the

@@ -11,34 +11,28 @@
 extern void AnnotateBenignRaceSized(const char *file, int line, const volatile void *start,
 				    size_t bytes, const char *why) __attribute__((weak));
 
-static void declare_shared_counters(const struct slot *slot)
-{
-	if (AnnotateBenignRaceSized)
-		AnnotateBenignRaceSized(__FILE__, __LINE__, &slot->counters,
-					offsetof(struct slot, logs) -
-						offsetof(struct slot, counters),
-					"counters with one writer");
-}
-
 int arena_create(struct arena **arena, size_t slot_count, size_t lock_count, struct error *err)
 {
 	const size_t news_words = slot_count / 64 + 1;
 	size_t bytes = sizeof(struct arena) + slot_count * sizeof(struct slot) +
 		       (news_words + slot_count) * sizeof(uint64_t) +
 		       lock_count * sizeof(struct file_lock);
-	int wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), code;
+	int wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 
 	if (wake_fd < 0)
 		return fail_errno(err, errno, "cannot create an eventfd");
 	*arena = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
 		      MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	if (*arena == MAP_FAILED) {
-		code = errno;
+		error_format_errno(err, errno, "cannot allocate shared memory for the jobs");
 		close(wake_fd);
-		return fail_errno(err, code, "cannot allocate shared memory for the jobs");
+		return -1;
 	}
-	for (size_t i = 0; i < slot_count; i++)
-		declare_shared_counters(&(*arena)->slots[i]);
+	for (size_t i = 0; AnnotateBenignRaceSized && i < slot_count; i++)
+		AnnotateBenignRaceSized(__FILE__, __LINE__, &(*arena)->slots[i].counters,
+					offsetof(struct slot, logs) -
+						offsetof(struct slot, counters),
+					"counters with one writer");
 	(*arena)->bytes = bytes;
 	(*arena)->wake_fd = wake_fd;
 	(*arena)->slot_count = slot_count;

@@ -15,20 +15,11 @@ struct flow {
 
 typedef VEC(struct slot *) roster;
 
-static size_t flow_bytes(const roster *members)
-{
-	const size_t words = members->count + members->count / 64 + 1;
-
-	return round_up(sizeof(struct flow) + words * sizeof(uint64_t), CACHE_LINE);
-}
-
 void flows_prepare(struct pool *pool, struct pool *shared, const struct plan_set *set,
 		   struct arena *arena)
 {
 	VEC(roster *) rosters = { 0 };
 	struct table named = { 0 };
-	size_t bytes = 0;
-	char *memory;
 
 	vec_for_each(plan, &set->plans) {
 		void **place;
@@ -42,17 +33,12 @@ void flows_prepare(struct pool *pool, struct pool *shared, const struct plan_set
 			*place = *vec_push(pool, &rosters) = pool_new(pool, roster, 1);
 		*vec_push(pool, (roster *)*place) = &arena->slots[plan->index];
 	}
-	vec_for_each(members, &rosters)
-		bytes += flow_bytes(*members);
-	if (!bytes)
-		return;
-	memory = pool_shared(shared, bytes);
 	vec_for_each(members, &rosters) {
-		struct flow *flow = (struct flow *)memory;
+		const size_t words = (*members)->count + (*members)->count / 64 + 1;
+		struct flow *flow = pool_shared(shared, sizeof(*flow) + words * sizeof(uint64_t));
 
 		vec_for_each(slot, *members)
 			(*slot)->flow_member = (struct flow_member){ flow, flow->count++ };
-		memory += flow_bytes(*members);
 	}
 }
 

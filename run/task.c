@@ -102,9 +102,12 @@ void task_poll(struct task *task, bool a_child_ended)
 	slot_fail(task->slot, &err);
 }
 
-bool task_kill(struct task *task)
+bool task_abandon(struct task *task)
 {
-	if (!task->is_thread)
+	const bool is_left_running = task->alive && task->is_thread;
+
+	if (task->alive && !task->is_thread)
 		kill(task->pid, SIGKILL);
-	return !task->is_thread;
+	task->alive = false;
+	return is_left_running;
 }

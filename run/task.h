@@ -26,8 +26,8 @@ struct task {
 void task_start(struct task *task);
 /* Reaps the task if it has ended. One that did not record that it finished has failed. */
 void task_poll(struct task *task, bool a_child_ended);
-/* Returns false for a thread, which cannot be killed. */
-bool task_kill(struct task *task);
+/* Kills a live process without waiting for it. Returns true for a live thread, which runs on. */
+bool task_abandon(struct task *task);
 /* For the task itself. The first is a fatal_handler, and does not return. */
 void task_give_up(void *context, const struct error *err);
 void task_catch_crashes(struct task *task);

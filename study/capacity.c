@@ -12,15 +12,6 @@
 /* Measured, for a job that reads and writes, and rounded up. */
 #define RESULT_BYTES (40 * KIB)
 #define TASK_BYTES (128 * KIB)
-#define OPEN_FILE_BYTES 320
-
-/* The memory of concurrent jobs: of all the threads, of the largest process, and in total. */
-struct holdings {
-	uint64_t thread_bytes, process_bytes, resident_bytes;
-	uint64_t most_bytes;
-	const struct plan *largest;
-	unsigned jobs;
-};
 
 void capacity_shrink_threads(void)
 {
@@ -34,8 +25,7 @@ void capacity_shrink_threads(void)
 	mallopt(M_ARENA_MAX, 1);
 }
 
-/* The other half is for the runs, and for other programs: the kernel kills what fills the memory.
- */
+/* The other half is for the runs and for other programs, or the kernel would kill one of them. */
 void capacity_limit_pool(struct pool *pool, struct memory_ceiling ceiling)
 {
 	pool->limit_text = pool_printf(
@@ -134,14 +124,20 @@ static uint64_t buffer_bytes(const struct plan *plan)
 	       (plan->verify.enabled ? each : 0);
 }
 
+/* The memory of concurrent jobs: of all the threads, of the largest process, and in total. */
+struct holdings {
+	uint64_t thread_bytes, process_bytes, resident_bytes;
+	uint64_t most_bytes;
+	const struct plan *largest;
+	unsigned jobs;
+};
+
 static void hold(struct holdings *h, const struct plan *plan)
 {
 	const struct memory_request *request = &plan->memory.buffers;
 	const bool is_in_a_file = request->path && request->kind != MEMORY_MAPPED;
 	const uint64_t buffers = plan->layout.only ? 0 : buffer_bytes(plan);
-	const uint64_t bytes = add_saturating(
-		buffers + (uint64_t)plan->workload.file_count * OPEN_FILE_BYTES + TASK_BYTES,
-		plan->memory.locked_bytes);
+	const uint64_t bytes = add_saturating(buffers + TASK_BYTES, plan->memory.locked_bytes);
 
 	if (plan->process.thread)
 		h->thread_bytes =
@@ -166,28 +162,37 @@ static int blame_jobs(const struct holdings *h, struct error *err)
 }
 
 /* A job under wait_for is counted with its own copies only: what else runs then is unknown. */
-static int check_stages(const struct plan_set *set, uint64_t kept_bytes, uint64_t mapped_bytes,
-			const struct memory_ceiling *resident, const struct memory_ceiling *address,
-			struct error *err)
+static int check_run(const struct study *study, const struct plan_set *set,
+		     struct memory_ceiling resident, struct memory_ceiling address,
+		     struct error *err)
 {
-	const struct plan *const end = set->plans.items + set->plans.count;
+	const size_t jobs = set->plans.count;
 	struct holdings starters = { 0 }, waiters = { 0 };
+	uint64_t ring_bytes = 0, kept_bytes, mapped_bytes;
 
+	vec_for_each(plan, &set->plans)
+		ring_bytes += plan->logs.ring_entries * sizeof(struct logged_io);
+	kept_bytes = study->pool->bytes + jobs * RESULT_BYTES + ring_bytes;
+	/* Little of a slot is ever touched, but all of it is mapped. */
+	mapped_bytes = kept_bytes + jobs * sizeof(struct slot);
+	if (memory_check(mapped_bytes, address, err) || memory_check(kept_bytes, resident, err))
+		return fail_within(err, "the statistics %sof %zu %s (numjobs) ",
+				   ring_bytes ? "and logs (log_entries) " : "", jobs,
+				   jobs == 1 ? "job" : "jobs");
 	vec_for_each(plan, &set->plans) {
 		struct holdings *h = plan->control.waits ? &waiters : &starters;
-		const bool ends_stage = plan + 1 == end || plan[1].stage != plan->stage;
 
+		if (plan->index && plan[-1].stage != plan->stage)
+			starters = (struct holdings){ 0 };
 		hold(h, plan);
 		if (plan->clone + 1 < plan->clone_count)
 			continue;
 		if (memory_check(add_saturating(mapped_bytes,
 						add_saturating(h->thread_bytes, h->process_bytes)),
-				 *address, err) ||
-		    memory_check(add_saturating(kept_bytes, h->resident_bytes), *resident, err))
+				 address, err) ||
+		    memory_check(add_saturating(kept_bytes, h->resident_bytes), resident, err))
 			return blame_jobs(h, err);
 		waiters = (struct holdings){ 0 };
-		if (ends_stage)
-			starters = waiters;
 	}
 	return 0;
 }
@@ -197,26 +202,8 @@ int capacity_check_runs(const struct study *study, struct error *err)
 	const struct memory_ceiling resident = host_resident_ceiling(),
 				    address = host_address_ceiling();
 
-	for_each_variant(v, study) {
-		const size_t jobs = v->set.plans.count;
-		uint64_t kept_bytes = study->pool->bytes + jobs * RESULT_BYTES, ring_bytes = 0;
-		/* Little of a slot is ever touched, but all of it is mapped. */
-		const uint64_t slot_bytes = jobs * sizeof(struct slot);
-		int status;
-
-		vec_for_each(plan, &v->set.plans)
-			ring_bytes += plan->logs.ring_entries * sizeof(struct logged_io);
-		kept_bytes += ring_bytes;
-		if (memory_check(kept_bytes + slot_bytes, address, err) ||
-		    memory_check(kept_bytes, resident, err))
-			status = fail_within(err, "the statistics %sof %zu %s (numjobs) ",
-					     ring_bytes ? "and logs (log_entries) " : "", jobs,
-					     jobs == 1 ? "job" : "jobs");
-		else
-			status = check_stages(&v->set, kept_bytes, kept_bytes + slot_bytes,
-					      &resident, &address, err);
-		if (status)
+	for_each_variant(v, study)
+		if (check_run(study, &v->set, resident, address, err))
 			return v->label ? fail_within(err, "%s: ", v->label) : -1;
-	}
 	return 0;
 }

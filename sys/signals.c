@@ -7,25 +7,29 @@
 
 #include "lib/clock.h"
 
-int signals_open(sigset_t *signals, struct error *err)
+int signals_open(struct error *err)
 {
+	sigset_t signals;
 	int fd;
 
-	sigemptyset(signals);
-	sigaddset(signals, SIGINT);
-	sigaddset(signals, SIGTERM);
-	sigaddset(signals, SIGCHLD);
-	sigaddset(signals, SIGUSR1);
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGTERM);
+	sigaddset(&signals, SIGCHLD);
+	sigaddset(&signals, SIGUSR1);
 	/* Under nohup a hang-up is ignored, and stays so. */
 	if (signal(SIGHUP, SIG_IGN) != SIG_IGN) {
 		signal(SIGHUP, SIG_DFL);
-		sigaddset(signals, SIGHUP);
+		sigaddset(&signals, SIGHUP);
 	}
 	signal(SIGCHLD, SIG_DFL);
-	fd = signalfd(-1, signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (fd < 0)
+		return fail_errno(err, errno, "cannot watch for signals");
 	/* Blocked, it still continues the process, and stays pending as evidence. */
-	sigaddset(signals, SIGCONT);
-	return fd < 0 ? fail_errno(err, errno, "cannot watch for signals") : fd;
+	sigaddset(&signals, SIGCONT);
+	pthread_sigmask(SIG_BLOCK, &signals, NULL);
+	return fd;
 }
 
 int signals_next(int fd)

@@ -11,13 +11,13 @@
 /* timeout(1) signals its child and then its whole group: that is one request, not two. */
 #define SAME_SIGNAL_NS (100 * NS_PER_MS)
 
-/* Returns the descriptor, or -1. It gets the signals of the set once the caller blocks them. */
-int signals_open(sigset_t *signals, struct error *err);
+/* Returns the descriptor, or -1. The signals stay blocked, so that none cuts the report short. */
+int signals_open(struct error *err);
 
 /* 0 if none is waiting. */
 int signals_next(int fd);
 
-/* When a call of this first saw the process's latest SIGCONT, or 0. The set must be blocked. */
+/* When a call of this first saw the process's latest SIGCONT, or 0. It needs signals_open(). */
 uint64_t signals_last_continued_ns(void);
 
 #endif

@@ -31,52 +31,34 @@ static void break_off(struct log_process *log_process, int code)
 	log_process_dismiss(log_process, &err);
 }
 
-static size_t unsent_bytes(const struct log_process *log_process)
-{
-	return log_process->requests.bytes - log_process->sent_bytes;
-}
-
-/* Unsent bytes are moved up only when they are the smaller part, which keeps the cost linear. */
-static void note_sent(struct log_process *log_process, size_t bytes)
-{
-	struct log_buffer *requests = &log_process->requests;
-
-	log_process->sent_bytes += bytes;
-	if (log_process->sent_bytes < unsent_bytes(log_process))
-		return;
-	requests->bytes = unsent_bytes(log_process);
-	memcpy(requests->data, requests->data + log_process->sent_bytes, requests->bytes);
-	log_process->sent_bytes = 0;
-}
-
 int log_process_send(struct log_process *log_process)
 {
+	struct byte_queue *requests = &log_process->requests;
 	const int fd = log_process->sockets[SUPERVISOR_END];
 	ssize_t sent;
 
-	if (!unsent_bytes(log_process) || !log_process->task.alive)
+	if (!byte_queue_length(requests) || !log_process->task.alive)
 		return -1;
-	sent = send(fd, log_process->requests.data + log_process->sent_bytes,
-		    unsent_bytes(log_process), MSG_DONTWAIT);
+	sent = send(fd, requests->data + requests->start, byte_queue_length(requests),
+		    MSG_DONTWAIT);
 	if (sent >= 0)
-		note_sent(log_process, (size_t)sent);
+		requests->start += (size_t)sent;
 	else if (errno == EPIPE || errno == ECONNRESET)
-		note_sent(log_process,
-			  unsent_bytes(log_process)); /* it died, and reaping will tell why */
+		requests->start = requests->end; /* it died, and reaping will tell why */
 	else if (errno != EAGAIN)
 		break_off(log_process, errno);
-	return unsent_bytes(log_process) ? fd : -1;
+	return byte_queue_length(requests) ? fd : -1;
 }
 
 void log_process_dismiss(struct log_process *log_process, const struct error *err)
 {
 	if (!log_process->is_engaged)
 		return;
-	if (log_process->task.alive)
-		task_kill(&log_process->task);
-	log_process->is_engaged = log_process->task.alive = false;
-	for (struct log_set *log_set = log_process->log_sets;
-	     log_set < log_process->log_sets + log_process->log_set_count; log_set++) {
+	task_abandon(&log_process->task);
+	log_process->is_engaged = false;
+	for (size_t i = 0; i < log_process->log_sets.count; i++) {
+		struct log_set *log_set = log_process->log_sets.items[i];
+
 		if (log_set->done)
 			continue;
 		/* A writer that was killed may have recorded half of its failure. */
@@ -87,27 +69,21 @@ void log_process_dismiss(struct log_process *log_process, const struct error *er
 	}
 	close(log_process->sockets[SUPERVISOR_END]);
 	free(log_process->requests.data);
-	log_process->requests = (struct log_buffer){ 0 };
-	log_process->sent_bytes = 0;
+	log_process->requests = (struct byte_queue){ 0 };
 }
 
 static void send_request(struct log_set *log_set, enum log_request_kind kind, unsigned file,
 			 const char *text, size_t bytes)
 {
 	struct log_process *log_process = log_set->log_process;
-	const struct log_request request = { (uint32_t)(log_set - log_process->log_sets),
-					     (uint32_t)bytes, (uint16_t)kind, (uint16_t)file };
-	char *to;
+	const struct log_request request = { log_set->index, (uint32_t)bytes, (uint16_t)kind,
+					     (uint16_t)file };
+	struct byte_queue *requests = &log_process->requests;
 
-	if (!log_process->task.alive)
-		return;
-	to = log_buffer_reserve(&log_process->requests, sizeof(request) + bytes);
-	if (to) {
-		memcpy(mempcpy(to, &request, sizeof(request)), text, bytes);
-		log_process->requests.bytes += sizeof(request) + bytes;
-	} else {
+	if (log_process->task.alive &&
+	    !(byte_queue_append(requests, &request, sizeof(request), MOST_PENDING_BYTES) &&
+	      byte_queue_append(requests, text, bytes, MOST_PENDING_BYTES)))
 		break_off(log_process, ENOBUFS);
-	}
 }
 
 void log_set_put(struct log_set *log_set, unsigned file, const char *text, size_t bytes)
@@ -115,17 +91,10 @@ void log_set_put(struct log_set *log_set, unsigned file, const char *text, size_
 	send_request(log_set, LOG_PUT, file, text, bytes);
 }
 
-void log_set_put_row(struct log_set *log_set, unsigned file, const struct log_row *row)
-{
-	char text[LOG_ROW_BYTES];
-
-	log_set_put(log_set, file, text, (size_t)(log_set_encode(log_set, text, row) - text));
-}
-
 void log_set_flush(struct log_set *log_set)
 {
 	send_request(log_set, LOG_FLUSH, 0, "", 0);
-	if (unsent_bytes(log_set->log_process) >= SEND_AT_BYTES)
+	if (byte_queue_length(&log_set->log_process->requests) >= SEND_AT_BYTES)
 		log_process_send(log_set->log_process);
 }
 

@@ -16,28 +16,23 @@ static void hear(FILE *requests, void *to, size_t bytes)
 		fatal(EPIPE, "its rows have stopped coming");
 }
 
-static void pass_rows(FILE *requests, const struct log_request *request, struct log_writer *writer,
-		      struct log_buffer *rows)
-{
-	if (!log_buffer_reserve(rows, request->bytes))
-		fatal(ENOMEM, "out of memory");
-	hear(requests, rows->data, request->bytes);
-	log_writer_put(writer, request->file, rows->data, request->bytes);
-}
-
 static void take_requests(const struct log_process *log_process, struct log_writer *writers)
 {
 	FILE *requests = fdopen(log_process->sockets[LOG_PROCESS_END], "r");
-	struct log_buffer rows = { 0 };
+	struct byte_queue rows = { 0 };
 	struct log_request request;
 
 	if (!requests)
 		fatal(ENOMEM, "out of memory");
 	slot_set_state(log_process->task.arena, log_process->task.slot, JOB_READY);
-	for (size_t finished = 0; finished < log_process->log_set_count;) {
+	for (size_t finished = 0; finished < log_process->log_sets.count;) {
 		hear(requests, &request, sizeof(request));
 		if (request.kind == LOG_PUT) {
-			pass_rows(requests, &request, &writers[request.log_set], &rows);
+			if (!byte_queue_reserve(&rows, request.bytes, SIZE_MAX))
+				fatal(ENOMEM, "out of memory");
+			hear(requests, rows.data, request.bytes);
+			log_writer_put(&writers[request.log_set], request.file, rows.data,
+				       request.bytes);
 		} else if (request.kind == LOG_FLUSH) {
 			log_writer_flush(&writers[request.log_set]);
 		} else {
@@ -53,19 +48,20 @@ void log_process_main(void *argument)
 {
 	const struct log_process *log_process = argument;
 	struct pool pool = { 0 };
-	struct log_writer *writers = pool_new(&pool, struct log_writer, log_process->log_set_count);
+	struct log_writer *writers =
+		pool_new(&pool, struct log_writer, log_process->log_sets.count);
 	struct error err;
 	size_t tried = 0;
 	int status = 0;
 
 	prctl(PR_SET_NAME, "brio-logs");
 	close(log_process->sockets[SUPERVISOR_END]);
-	for (; !status && tried < log_process->log_set_count; tried++)
-		status = log_writer_open(&writers[tried], &log_process->log_sets[tried], &err);
+	for (; !status && tried < log_process->log_sets.count; tried++)
+		status = log_writer_open(&writers[tried], log_process->log_sets.items[tried], &err);
 	/* Only after the logs are open, since one may be /dev/stdout. */
 	task_let_go_of_output();
 	if (status) {
-		log_set_fail(&log_process->log_sets[tried - 1], &err);
+		log_set_fail(log_process->log_sets.items[tried - 1], &err);
 		close(log_process->sockets[LOG_PROCESS_END]);
 	} else {
 		take_requests(log_process, writers);

@@ -27,13 +27,11 @@ enum {
 };
 
 struct log_process {
-	struct log_set *log_sets;
-	size_t log_set_count;
+	VEC(struct log_set *) log_sets;
 	bool is_engaged; /* started, and not yet dismissed */
 	struct task task;
 	int sockets[2];
-	struct log_buffer requests;
-	size_t sent_bytes; /* of those */
+	struct byte_queue requests; /* not yet sent */
 };
 
 /* Its slot is ready once every log is open. It ends when every log set is finished and written. */
@@ -49,7 +47,6 @@ void log_process_dismiss(struct log_process *log_process, const struct error *er
 
 /* Rows may stay buffered until the next flush. A ring is read from the first flush on. */
 void log_set_put(struct log_set *log_set, unsigned file, const char *text, size_t bytes);
-void log_set_put_row(struct log_set *log_set, unsigned file, const struct log_row *row);
 void log_set_flush(struct log_set *log_set);
 /* No more rows will come after the last flush. Does nothing the second time. */
 void log_set_finish(struct log_set *log_set);

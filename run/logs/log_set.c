@@ -1,11 +1,6 @@
 /* What the supervisor and the writers of logs have in common. */
 #include "run/logs/log_set.h"
 
-#include <stdlib.h>
-
-/* The limit on the rows that wait for a stalled file. */
-#define MOST_PENDING_BYTES (256 * MIB)
-
 void log_set_fail(struct log_set *log_set, const struct error *err)
 {
 	if (atomic_exchange(&log_set->failing, true))
@@ -28,19 +23,4 @@ uint64_t log_set_origin_ms(const struct log_set *log_set)
 	return log_set->policy->has_epoch
 		       ? (log_set->slot->start_ns + log_set->epoch_skew_ns) / NS_PER_MS
 		       : 0;
-}
-
-char *log_buffer_reserve(struct log_buffer *buffer, size_t bytes)
-{
-	if (buffer->bytes + bytes > buffer->room) {
-		size_t room = 2 * (buffer->bytes + bytes);
-		char *data =
-			buffer->bytes < MOST_PENDING_BYTES ? realloc(buffer->data, room) : NULL;
-
-		if (!data)
-			return NULL;
-		buffer->data = data;
-		buffer->room = room;
-	}
-	return buffer->data + buffer->bytes;
 }

@@ -2,8 +2,12 @@
 #ifndef BRIO_RUN_LOGS_LOG_SET_H
 #define BRIO_RUN_LOGS_LOG_SET_H
 
+#include "lib/byte_queue.h"
 #include "run/arena.h"
 #include "run/logs/log_row.h"
+
+/* The limit on the rows that wait for a stalled file. */
+#define MOST_PENDING_BYTES (256 * MIB)
 
 /* In shared memory. */
 struct log_set {
@@ -21,6 +25,7 @@ struct log_set {
 
 	/* The supervisor's own. */
 	struct log_process *log_process;
+	uint32_t index; /* among the log process's */
 	bool finishing;
 	struct overdue_call overdue_call;
 };
@@ -38,14 +43,5 @@ static inline char *log_set_encode(const struct log_set *log_set, char *to,
 {
 	return log_set->policy->compresses ? log_row_pack(to, row) : log_row_print(to, row);
 }
-
-/* Rows on their way to a file. */
-struct log_buffer {
-	char *data;
-	size_t bytes, room;
-};
-
-/* Returns where that many more bytes may go, or NULL. */
-char *log_buffer_reserve(struct log_buffer *buffer, size_t bytes);
 
 #endif

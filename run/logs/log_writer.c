@@ -15,17 +15,13 @@
 
 void log_writer_put(struct log_writer *writer, unsigned file, const char *text, size_t bytes)
 {
-	struct log_buffer *pending = &writer->files[file].pending;
-	char *to;
+	bool is_queued;
 
 	pthread_mutex_lock(&writer->lock);
-	to = log_buffer_reserve(pending, bytes);
-	if (to) {
-		memcpy(to, text, bytes);
-		pending->bytes += bytes;
-	}
+	is_queued =
+		byte_queue_append(&writer->files[file].pending, text, bytes, MOST_PENDING_BYTES);
 	pthread_mutex_unlock(&writer->lock);
-	if (!to)
+	if (!is_queued)
 		log_set_fail_file(writer->log_set, file, ENOBUFS);
 }
 
@@ -40,14 +36,14 @@ static void begin_call(struct log_set *log_set, unsigned file)
 static int write_piece(struct log_writer *writer, int fd)
 {
 	const char *data = writer->taken.data;
-	uLongf bytes = writer->taken.bytes;
+	uLongf bytes = writer->taken.end;
 
 	if (writer->log_set->policy->compresses) {
 		bytes = compressBound(bytes);
-		data = log_buffer_reserve(&writer->compressed, bytes);
+		data = byte_queue_reserve(&writer->compressed, bytes, SIZE_MAX);
 		if (!data ||
 		    compress2((Bytef *)writer->compressed.data, &bytes, (Bytef *)writer->taken.data,
-			      writer->taken.bytes, Z_BEST_SPEED) != Z_OK)
+			      writer->taken.end, Z_BEST_SPEED) != Z_OK)
 			return ENOMEM;
 	}
 	return append_records(fd, data, bytes, !writer->log_set->policy->compresses);
@@ -61,21 +57,21 @@ static void write_pending(struct log_writer *writer, size_t least_bytes)
 		int code = 0;
 
 		pthread_mutex_lock(&writer->lock);
-		if (file->pending.bytes >= least_bytes) {
-			struct log_buffer empty = writer->taken;
+		if (file->pending.end >= least_bytes) {
+			struct byte_queue empty = writer->taken;
 
 			writer->taken = file->pending;
 			file->pending = empty;
 		}
 		pthread_mutex_unlock(&writer->lock);
-		if (writer->taken.bytes && !writer->log_set->failed) {
+		if (writer->taken.end && !writer->log_set->failed) {
 			begin_call(writer->log_set, k);
 			code = write_piece(writer, file->fd);
 			writer->log_set->busy_since_ns = 0;
 		}
 		if (code)
 			log_set_fail_file(writer->log_set, k, code);
-		writer->taken.bytes = 0;
+		writer->taken.end = 0;
 	}
 }
 
@@ -101,8 +97,8 @@ static void add_ios(struct log_writer *writer, enum log_kind kind, uint32_t firs
 	const struct log_ring *ring = writer->log_set->slot->logs.ring;
 	const uint64_t start_ns = writer->log_set->slot->start_ns,
 		       origin_ms = log_set_origin_ms(writer->log_set);
-	struct log_buffer *pending = &writer->files[kind].pending;
-	char *to = log_buffer_reserve(pending, (size_t)count * LOG_ROW_BYTES);
+	struct byte_queue *pending = &writer->files[kind].pending;
+	char *to = byte_queue_reserve(pending, (size_t)count * LOG_ROW_BYTES, MOST_PENDING_BYTES);
 
 	if (!to) {
 		log_set_fail_file(writer->log_set, kind, ENOMEM);
@@ -125,7 +121,7 @@ static void add_ios(struct log_writer *writer, enum log_kind kind, uint32_t firs
 
 		to = log_set_encode(writer->log_set, to, &row);
 	}
-	pending->bytes = (size_t)(to - pending->data);
+	pending->end = (size_t)(to - pending->data);
 }
 
 static void empty_ring(struct log_writer *writer, struct log_ring *ring)

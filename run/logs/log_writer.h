@@ -12,7 +12,7 @@
 struct log_file {
 	bool is_open;
 	int fd;
-	struct log_buffer pending;
+	struct byte_queue pending;
 };
 
 struct log_writer {
@@ -24,7 +24,7 @@ struct log_writer {
 	_Atomic uint32_t own_wakeups, *wakeups;
 	bool started, joinable;
 	_Atomic bool finishing;
-	struct log_buffer taken, compressed; /* the thread's own */
+	struct byte_queue taken, compressed; /* the thread's own */
 };
 
 /* The writer is zeroed. It must be closed even if this fails. */

@@ -4,11 +4,16 @@
 
 #include "job/plan.h"
 
-struct made_cgroup;
+struct made_cgroup {
+	struct cgroup cgroup;
+	bool is_to_remove; /* the run created it, and no job keeps it */
+};
 
-/* Lists those that it makes in *last, even if it fails. */
-int cgroups_create(struct pool *pool, const struct plan_set *set, struct made_cgroup **last,
+typedef VEC(struct made_cgroup) cgroup_list;
+
+/* Lists them in *made, even if it fails. */
+int cgroups_create(struct pool *pool, const struct plan_set *set, cgroup_list *made,
 		   struct error *err);
-void cgroups_remove(const struct made_cgroup *last);
+void cgroups_remove(const cgroup_list *made);
 
 #endif

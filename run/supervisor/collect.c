@@ -99,11 +99,10 @@ static void collect_counters(struct pool *pool, const struct job *job,
 
 	for_each_ddir(d) {
 		collect_ddir(pool, job, counters, d, &result->ddir[d]);
-		result->ddir[d].runtime_ns =
-			result->ddir[d].ios ? max_u64(ddir_runtime_ns(job, d, result->busy_ns), 1)
-					    : 0;
-		if (result->ddir[d].ios)
-			result->ddir[d].timeline = timeline_of(pool, job, result, d);
+		if (!result->ddir[d].ios)
+			continue;
+		result->ddir[d].runtime_ns = max_u64(ddir_runtime_ns(job, d, result->busy_ns), 1);
+		result->ddir[d].timeline = timeline_of(pool, job, result, d);
 		ops += result->ddir[d].ios;
 	}
 	result->cpu = counters->cpu;
@@ -191,8 +190,8 @@ static void collect_stage_starts(const struct supervisor *s, struct pool *pool,
 	result->stage_starts_ns.count = s->run.set->stage_count;
 }
 
-static void collect_jobs(const struct supervisor *s, const struct job *jobs, size_t count,
-			 struct pool *pool, struct result *result)
+void collect_result(const struct supervisor *s, const struct job *jobs, size_t count,
+		    struct pool *pool, struct result *result)
 {
 	struct member *members = pool_new(pool, struct member, count);
 	struct finder finder = { .pool = pool };
@@ -224,14 +223,4 @@ static void collect_jobs(const struct supervisor *s, const struct job *jobs, siz
 	result->skipped_checks = finder.skipped_checks;
 	collect_stage_starts(s, pool, result);
 	merge_members(pool, members, count, result);
-}
-
-void collect_result(const struct supervisor *s, struct pool *pool, struct result *result)
-{
-	collect_jobs(s, s->run.jobs, s->run.job_count, pool, result);
-}
-
-void collect_stage(const struct supervisor *s, struct pool *pool, struct result *result)
-{
-	collect_jobs(s, s->run.stage, (size_t)(s->run.stage_end - s->run.stage), pool, result);
 }

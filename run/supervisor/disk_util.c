@@ -5,7 +5,6 @@
 
 #include "sys/storage.h"
 
-typedef VEC(size_t) place_list;
 typedef VEC(struct disk_span) span_list;
 
 struct known_device {
@@ -18,24 +17,36 @@ struct lookup {
 	VEC(struct known_device) known;
 };
 
-static void store_latest(struct disk_watch *watch, struct disk_reading reading)
-{
-	for (int i = 0; i < DISK_COUNTERS; i++)
-		watch->latest[i] = reading.counters[i];
-}
-
 void disk_util_sample(const struct run_disks *util)
 {
-	for (size_t i = 0; i < util->disks.count; i++)
-		store_latest(&util->watches[i], read_disk(&util->watches[i]));
+	vec_for_each(watch, &util->watches) {
+		const struct disk_reading reading = read_disk(*watch);
+
+		for (int i = 0; i < DISK_COUNTERS; i++)
+			(*watch)->latest[i] = reading.counters[i];
+	}
 }
 
-static void add_place(struct pool *pool, place_list *places, size_t place)
+static void watch_new_disks(struct run_disks *util)
 {
-	vec_for_each(known, places)
-		if (*known == place)
+	for (size_t i = util->watches.count; i < util->disks.count; i++) {
+		struct disk_watch *watch = pool_shared(&util->run->shared, sizeof(*watch));
+		uint64_t counters[DISK_COUNTERS] = { 0 };
+
+		watch->folder = util->disks.items[i].folder;
+		disk_read_counters(watch->folder, counters);
+		for (int k = 0; k < DISK_COUNTERS; k++)
+			watch->latest[k] = counters[k];
+		*vec_push(util->run->pool, &util->watches) = watch;
+	}
+}
+
+static void add_span(struct pool *pool, span_list *spans, const struct disk_watch *watch)
+{
+	vec_for_each(span, spans)
+		if (span->watch == watch)
 			return;
-	*vec_push(pool, places) = place;
+	vec_push(pool, spans)->watch = watch;
 }
 
 static size_t disk_under(struct run_disks *util, struct lookup *lookup,
@@ -50,58 +61,36 @@ static size_t disk_under(struct run_disks *util, struct lookup *lookup,
 			      storage_of(&lookup->mounts, file->path, &file->target).device);
 	*vec_push(util->run->pool, &lookup->known) =
 		(struct known_device){ file->target.device, place };
+	watch_new_disks(util);
 	return place;
 }
 
-static place_list disks_of(struct run_disks *util, struct lookup *lookup, const struct plan *plan)
+static void give_spans(struct run_disks *util, struct lookup *lookup, const struct job *job)
 {
-	place_list places = { 0 };
+	struct disk_spans *shared = &job->slot->disk_spans;
+	span_list spans = { 0 };
 
-	for (uint32_t i = 0; plan->measure.disks && i < plan->workload.file_count; i++) {
-		const size_t place = disk_under(util, lookup, &plan->files[i]);
+	for (uint32_t i = 0; i < job->plan->workload.file_count; i++) {
+		const size_t place = disk_under(util, lookup, &job->plan->files[i]);
 
 		if (place == NO_DISK)
 			continue;
-		add_place(util->run->pool, &places, place);
+		add_span(util->run->pool, &spans, util->watches.items[place]);
 		vec_for_each(member, &util->disks.items[place].members)
-			add_place(util->run->pool, &places, *member);
+			add_span(util->run->pool, &spans, util->watches.items[*member]);
 	}
-	return places;
-}
-
-static void watch_disks(struct run_disks *util)
-{
-	util->watches =
-		pool_shared(&util->run->shared, util->disks.count * sizeof(struct disk_watch));
-	for (size_t i = 0; i < util->disks.count; i++) {
-		struct disk_reading first = { 0 };
-
-		util->watches[i].folder = util->disks.items[i].folder;
-		disk_read_counters(util->watches[i].folder, first.counters);
-		store_latest(&util->watches[i], first);
-	}
+	shared->items = pool_shared(&util->run->shared, spans.count * sizeof(*spans.items));
+	vec_for_each(span, &spans)
+		shared->items[shared->count++] = *span;
 }
 
 void disk_util_prepare(struct run_disks *util)
 {
-	place_list *places = pool_new(util->run->pool, place_list, util->run->job_count);
 	struct lookup lookup = { .mounts = mounts_read(util->run->pool) };
-	struct disk_span *span;
-	size_t span_count = 0;
 
-	for (size_t i = 0; i < util->run->job_count; i++) {
-		places[i] = disks_of(util, &lookup, util->run->jobs[i].plan);
-		span_count += places[i].count;
-	}
-	if (!span_count)
-		return;
-	watch_disks(util);
-	span = pool_shared(&util->run->shared, span_count * sizeof(*span));
-	for (size_t i = 0; i < util->run->job_count; i++) {
-		util->run->jobs[i].slot->disk_spans = (struct disk_spans){ span, places[i].count };
-		vec_for_each(place, &places[i])
-			span++->watch = &util->watches[*place];
-	}
+	for (size_t i = 0; i < util->run->job_count; i++)
+		if (util->run->jobs[i].plan->measure.disks)
+			give_spans(util, &lookup, &util->run->jobs[i]);
 }
 
 static int compare_starts(const void *a, const void *b)
@@ -113,13 +102,13 @@ static int compare_starts(const void *a, const void *b)
 }
 
 /* How far the time and the counters grew within the spans, which may overlap. */
-static struct disk_reading growth_in(span_list *spans)
+static struct disk_reading growth_in(span_list spans)
 {
 	struct disk_reading grown = { 0 }, covered = { 0 };
 
-	if (spans->count)
-		qsort(spans->items, spans->count, sizeof(*spans->items), compare_starts);
-	vec_for_each(span, spans) {
+	if (spans.count)
+		qsort(spans.items, spans.count, sizeof(*spans.items), compare_starts);
+	vec_for_each(span, &spans) {
 		const struct disk_reading *from =
 			span->start.time_ns > covered.time_ns ? &span->start : &covered;
 
@@ -168,28 +157,24 @@ static struct disk_result summary_of_members(const struct disk *stacked,
 	return summary;
 }
 
-/* By disk. The spans of the jobs that are still measuring end now. */
-static span_list *measured_spans(const struct run_disks *util, struct pool *pool)
+/* The spans of the jobs that are still measuring end now. */
+static span_list measured_spans(const struct run_state *run, const struct disk_watch *watch,
+				struct pool *pool)
 {
-	span_list *spans = pool_new(pool, span_list, util->disks.count);
-	struct disk_reading *now = pool_new(pool, struct disk_reading, util->disks.count);
+	const struct disk_reading now = read_disk(watch);
+	span_list spans = { 0 };
 
-	for (size_t i = 0; i < util->disks.count; i++)
-		now[i] = read_disk(&util->watches[i]);
-	for (const struct job *job = util->run->jobs; job < util->run->jobs + util->run->job_count;
-	     job++) {
+	for (const struct job *job = run->jobs; job < run->jobs + run->job_count; job++) {
 		const enum job_state state = job->slot->state;
+		const bool has_ended = job->ended || state > JOB_RUNNING;
 
 		if (state < JOB_RUNNING || !job->slot->start_epoch_ms)
 			continue;
-		vec_for_each(span, &job->slot->disk_spans) {
-			const size_t disk = (size_t)(span->watch - util->watches);
-
-			*vec_push(pool, &spans[disk]) =
-				(struct disk_span){ span->watch, span->start,
-						    job->ended || state > JOB_RUNNING ? span->end
-										      : now[disk] };
-		}
+		vec_for_each(span, &job->slot->disk_spans)
+			if (span->watch == watch)
+				*vec_push(pool, &spans) =
+					(struct disk_span){ watch, span->start,
+							    has_ended ? span->end : now };
 	}
 	return spans;
 }
@@ -199,12 +184,11 @@ void collect_disks(const struct run_disks *util, struct pool *pool, struct resul
 	const struct disk *disks = util->disks.items;
 	const size_t count = util->disks.count;
 	struct disk_reading *grown = pool_new(pool, struct disk_reading, count);
-	span_list *spans = measured_spans(util, pool);
 
 	result->disks = pool_new(pool, struct disk_result, count);
 	result->disk_count = count;
 	for (size_t i = 0; i < count; i++)
-		grown[i] = growth_in(&spans[i]);
+		grown[i] = growth_in(measured_spans(util->run, util->watches.items[i], pool));
 	for (size_t i = 0; i < count; i++) {
 		result->disks[i] = result_of(disks[i].name, grown[i]);
 		if (disks[i].members.count) {

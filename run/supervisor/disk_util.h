@@ -7,7 +7,7 @@
 struct run_disks {
 	struct run_state *run;
 	disk_list disks;
-	struct disk_watch *watches; /* by disk */
+	VEC(struct disk_watch *) watches; /* by disk */
 };
 
 void disk_util_prepare(struct run_disks *util);

@@ -11,28 +11,23 @@
 
 struct builder {
 	struct pool *pool;
-	VEC(struct evidence) items;
+	VEC(struct evidence) facts;
 };
 
 static void add_count(struct builder *b, const char *name, uint64_t count)
 {
-	*vec_push(b->pool, &b->items) = (struct evidence){ name, EVIDENCE_COUNT, .count = count };
+	*vec_push(b->pool, &b->facts) = (struct evidence){ name, EVIDENCE_COUNT, .count = count };
 }
 
 static void add_ratio(struct builder *b, const char *name, double ratio)
 {
-	*vec_push(b->pool, &b->items) = (struct evidence){ name, EVIDENCE_RATIO, .ratio = ratio };
+	*vec_push(b->pool, &b->facts) = (struct evidence){ name, EVIDENCE_RATIO, .ratio = ratio };
 }
 
 static void add_text(struct builder *b, const char *name, const char *text)
 {
-	*vec_push(b->pool, &b->items) =
+	*vec_push(b->pool, &b->facts) =
 		(struct evidence){ name, EVIDENCE_TEXT, .text = pool_strdup(b->pool, text) };
-}
-
-static struct facts facts_of(const struct builder *b)
-{
-	return (struct facts){ b->items.items, b->items.count };
 }
 
 static struct facts host_facts(struct pool *pool, struct cpu_times start)
@@ -55,7 +50,7 @@ static struct facts host_facts(struct pool *pool, struct cpu_times start)
 	add_ratio(&b, "cpu_steal_percent",
 		  100 * (double)sub_saturating(now.stolen, start.stolen) /
 			  (double)max_u64(sub_saturating(now.total, start.total), 1));
-	return facts_of(&b);
+	return (struct facts){ b.facts.items, b.facts.count };
 }
 
 static void add_geometry(struct builder *b, dev_t device)
@@ -109,7 +104,7 @@ static struct facts storage_facts(struct pool *pool, const char *path, struct st
 		add_text(&b, "upper_mount_options", options_of(pool, storage.upper));
 	}
 	add_geometry(&b, storage.device);
-	return facts_of(&b);
+	return (struct facts){ b.facts.items, b.facts.count };
 }
 
 static struct facts engine_facts(struct pool *pool, const struct job *job)
@@ -124,7 +119,7 @@ static struct facts engine_facts(struct pool *pool, const struct job *job)
 	add_text(&b, "clock", job->slot->used_cpu_clock ? "cpu" : "clock_gettime");
 	add_text(&b, "loop", job->slot->used_general_loop ? "general" : "specialised");
 	add_count(&b, "huge_page_buffer_bytes", job->slot->huge_buffer_bytes);
-	return facts_of(&b);
+	return (struct facts){ b.facts.items, b.facts.count };
 }
 
 static struct facts raw_facts(struct pool *pool, const struct job *job)
@@ -140,7 +135,7 @@ static struct facts raw_facts(struct pool *pool, const struct job *job)
 	add_count(&b, "mean_request_bytes", s.request_bytes);
 	add_count(&b, "huge_page_buffer_bytes", job->slot->huge_buffer_bytes);
 	add_geometry(&b, job->plan->files->target.device);
-	return facts_of(&b);
+	return (struct facts){ b.facts.items, b.facts.count };
 }
 
 /* The files of one btrfs or overlay mount can have several device numbers. */

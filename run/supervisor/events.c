@@ -30,7 +30,7 @@ static void print_status(struct supervisor *s)
 	struct result result;
 
 	progress_end_line(s->request, &s->progress.line);
-	collect_result(s, &pool, &result);
+	collect_result(s, s->run.jobs, s->run.job_count, &pool, &result);
 	if (cluster_link)
 		cluster_link->take_status(cluster_link->context, &result);
 	else
@@ -42,7 +42,7 @@ static void print_status(struct supervisor *s)
 static uint64_t tick(struct supervisor *s, uint64_t now_ns)
 {
 	const struct run_request *request = s->request;
-	uint64_t next_ns = min_u64(series_tick(s->series, now_ns),
+	uint64_t next_ns = min_u64(series_tick(&s->series, now_ns),
 				   trigger_tick(&s->trigger, s->run.io_start_ns, now_ns));
 
 	if (s->trigger.has_fired)
@@ -78,7 +78,7 @@ static uint64_t tend(struct supervisor *s, struct job *job)
 	timeline_note_state(&s->timeline, job);
 	now_ns = monotonic_ns();
 	next_ns = steady_tend(job, now_ns);
-	next_ns = min_u64(next_ns, series_tend(s->series, job, now_ns));
+	next_ns = min_u64(next_ns, series_tend(&s->series, job, now_ns));
 	next_ns = min_u64(next_ns, watchdog_tend(&s->watchdog, &s->run, job, now_ns));
 	return min_u64(next_ns, sampling_tend(s->run.pool, job, now_ns));
 }
@@ -120,7 +120,7 @@ static void take_signals(struct supervisor *s)
 		if (signal == SIGCHLD) {
 			s->launcher.a_child_ended = true;
 			task_poll(&s->run.file_task, true);
-			series_reap(s->series);
+			series_reap(&s->series);
 		} else if (signal == SIGUSR1) {
 			print_status(s);
 		} else {
@@ -165,7 +165,7 @@ void await_event(struct supervisor *s, uint64_t deadline_ns)
 		[NEWS] = { s->run.arena->wake_fd, POLLIN, 0 },
 		[READER] = { s->reader_left ? -1 : fileno(s->request->out), 0, 0 },
 		[CONTROLLER] = { cluster_link ? cluster_link->wake_fd : -1, POLLIN, 0 },
-		[LOG_PROCESS] = { series_send(s->series), POLLOUT, 0 },
+		[LOG_PROCESS] = { log_process_send(&s->series.log_process), POLLOUT, 0 },
 	};
 	const struct timespec timeout = to_timespec(sub_saturating(wake_ns, monotonic_ns()));
 

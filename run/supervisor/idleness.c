@@ -128,14 +128,6 @@ void idleness_begin(struct idle_profiler *profiler)
 		profiler->balloons[i].units_at_start = profiler->balloons[i].units;
 }
 
-static double idle_percent(const struct balloon *balloon, uint64_t span_ns)
-{
-	double unit_ns = latency_mean_ns(&balloon->rounds) / UNITS_PER_ROUND;
-	double units_per_sec = per_second(balloon->units - balloon->units_at_start, span_ns);
-
-	return fmin(100, 100 * units_per_sec * unit_ns / (double)NS_PER_SEC);
-}
-
 const struct idleness_result *idleness_read(struct pool *pool, const struct idle_profiler *profiler)
 {
 	struct idleness_result *result;
@@ -149,7 +141,9 @@ const struct idleness_result *idleness_read(struct pool *pool, const struct idle
 	result->mode = profiler->mode;
 	for (unsigned i = 0; i < profiler->count; i++) {
 		const struct balloon *balloon = &profiler->balloons[i];
-		double percent = idle_percent(balloon, span_ns);
+		const double unit_ns = latency_mean_ns(&balloon->rounds) / UNITS_PER_ROUND;
+		const double rate = per_second(balloon->units - balloon->units_at_start, span_ns);
+		const double percent = fmin(100, 100 * rate * unit_ns / (double)NS_PER_SEC);
 
 		*vec_push(pool, &result->cpus) = (struct cpu_idleness){ balloon->cpu, percent };
 		result->system_percent += percent / profiler->count;

@@ -17,10 +17,11 @@ struct launch_state {
 	struct job *waiters; /* the first of those in its stage */
 };
 
-void launcher_init(struct launcher *l, struct run_state *run)
+void launcher_init(struct launcher *l, struct run_state *run, struct run_series *series)
 {
-	*l = (struct launcher){ run, .states = pool_new(run->pool, struct launch_state,
-							run->job_count) };
+	*l = (struct launcher){ run, series,
+				.states =
+					pool_new(run->pool, struct launch_state, run->job_count) };
 }
 
 static struct launch_state *state_of(const struct launcher *l, const struct job *job)

@@ -17,7 +17,7 @@ struct launcher {
 	bool a_child_ended, has_lost_thread;
 };
 
-void launcher_init(struct launcher *l, struct run_state *run);
+void launcher_init(struct launcher *l, struct run_state *run, struct run_series *series);
 /* Starts the stage's processes that wait for no job. Its threads start when they are tended. */
 void stage_begin(struct launcher *l, unsigned stage);
 /* For a job of the stage: starts it if it may start, and acts on how far it has come. */

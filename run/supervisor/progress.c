@@ -3,21 +3,12 @@
 
 #include <ctype.h>
 
-static uint64_t bytes_moved(const struct slot *slot)
-{
-	uint64_t bytes = 0;
-
-	for_each_ddir(d)
-		bytes += slot->counters.ddir[d].bytes;
-	return bytes;
-}
-
 uint64_t job_time_left_ns(const struct job *job, uint64_t now_ns)
 {
 	const struct plan *plan = job->plan;
 	const struct slot *slot = job->slot;
 	enum job_state state = slot->state;
-	uint64_t phase_left_ns = sub_saturating(slot->alarm_ns, now_ns), moved = bytes_moved(slot);
+	uint64_t phase_left_ns = sub_saturating(slot->alarm_ns, now_ns), moved = 0;
 
 	if (job->ended || state > JOB_RUNNING)
 		return 0;
@@ -29,6 +20,8 @@ uint64_t job_time_left_ns(const struct job *job, uint64_t now_ns)
 		return add_saturating(phase_left_ns, plan->runtime_ns);
 	if (plan->runtime_ns == NEVER)
 		phase_left_ns = NEVER;
+	for_each_ddir(d)
+		moved += slot->counters.ddir[d].bytes;
 	if (plan->workload.endless || !moved)
 		return phase_left_ns;
 	return min_u64(phase_left_ns,

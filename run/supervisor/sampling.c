@@ -14,37 +14,30 @@ uint64_t next_on_grid(uint64_t point_ns, uint64_t step_ns, uint64_t now_ns)
 	       round_up(max_u64(sub_saturating(now_ns + step_ns / 2, point_ns), 1), step_ns);
 }
 
-static void begin_sampling(struct pool *pool, struct job *job)
-{
-	const struct measure_policy *measure = &job->plan->measure;
-	uint64_t start_ns = job->slot->start_ns;
-
-	job->samples = pool_new(pool, struct samples, 1);
-	job->samples->next_bw_ns = after_period(start_ns, measure->bw_window_ns);
-	job->samples->next_iops_ns = after_period(start_ns, measure->iops_window_ns);
-	for_each_ddir(d)
-		job->samples->bytes[d].last_ns = job->samples->ios[d].last_ns = start_ns;
-}
-
 /* A window counts once "due_ns" has reached its end. */
 static void sample(struct pool *pool, struct job *job, uint64_t now_ns, uint64_t due_ns)
 {
 	const struct measure_policy *measure = &job->plan->measure;
 	const struct ddir_counters *counters = job->slot->counters.ddir;
+	const uint64_t start_ns = job->slot->start_ns;
+	struct samples *s = job->samples;
 
-	if (!job->samples)
-		begin_sampling(pool, job);
-	if (due_ns >= job->samples->next_bw_ns) {
+	if (!s) {
+		s = job->samples = pool_new(pool, struct samples, 1);
+		s->next_bw_ns = after_period(start_ns, measure->bw_window_ns);
+		s->next_iops_ns = after_period(start_ns, measure->iops_window_ns);
 		for_each_ddir(d)
-			sampler_add(&job->samples->bytes[d], now_ns, counters[d].bytes);
-		job->samples->next_bw_ns =
-			next_on_grid(job->samples->next_bw_ns, measure->bw_window_ns, now_ns);
+			s->bytes[d].last_ns = s->ios[d].last_ns = start_ns;
 	}
-	if (due_ns >= job->samples->next_iops_ns) {
+	if (due_ns >= s->next_bw_ns) {
 		for_each_ddir(d)
-			sampler_add(&job->samples->ios[d], now_ns, counters[d].ios);
-		job->samples->next_iops_ns =
-			next_on_grid(job->samples->next_iops_ns, measure->iops_window_ns, now_ns);
+			sampler_add(&s->bytes[d], now_ns, counters[d].bytes);
+		s->next_bw_ns = next_on_grid(s->next_bw_ns, measure->bw_window_ns, now_ns);
+	}
+	if (due_ns >= s->next_iops_ns) {
+		for_each_ddir(d)
+			sampler_add(&s->ios[d], now_ns, counters[d].ios);
+		s->next_iops_ns = next_on_grid(s->next_iops_ns, measure->iops_window_ns, now_ns);
 	}
 }
 

@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 
 #include "lib/clock.h"
-#include "run/supervisor/series_rows.h"
 #include "run/supervisor/watchdog.h"
 
 #define INTERVAL_NS NS_PER_SEC
@@ -14,18 +13,6 @@ struct job_series {
 	struct series series[SERIES_KINDS];
 };
 
-struct run_series {
-	struct run_state *run;
-	void *rings; /* of all the jobs that log each I/O */
-	size_t ring_bytes;
-	struct log_policy policy;
-	struct log_set *log_set; /* NULL if the run has no logs of its own */
-	uint64_t timeout_ns;	 /* for those: the longest io_timeout of any job */
-	struct log_process log_process;
-	struct series bandwidth;
-	struct job_series jobs[];
-};
-
 static void (*const put_span[SERIES_KINDS])(const struct job *, struct series *,
 					    const struct span *) = {
 	[SERIES_AVERAGES] = series_put_averages,
@@ -33,33 +20,26 @@ static void (*const put_span[SERIES_KINDS])(const struct job *, struct series *,
 	[SERIES_INTERVALS] = series_put_interval,
 };
 
-static bool keeps_logs(const struct log_policy *policy)
-{
-	for (unsigned k = 0; k < LOG_KINDS; k++)
-		if (policy->paths[k])
-			return true;
-	return false;
-}
-
+/* NULL if the policy names no file. */
 static struct log_set *add_log_set(struct run_series *all, const struct log_policy *policy,
 				   struct slot *slot)
 {
-	struct log_process *log_process = &all->log_process;
 	struct log_set *log_set;
+	bool has_files = false;
 
-	if (!keeps_logs(policy))
+	for (unsigned k = 0; k < LOG_KINDS; k++)
+		has_files |= policy->paths[k] != NULL;
+	if (!has_files)
 		return NULL;
-	if (!log_process->log_sets)
-		log_process->log_sets = pool_shared(&all->run->shared,
-						    (all->run->job_count + 1) * sizeof(*log_set));
-	log_set = &log_process->log_sets[log_process->log_set_count++];
+	log_set = pool_shared(&all->run->shared, sizeof(*log_set));
+	log_set->index = (uint32_t)all->log_process.log_sets.count;
 	log_set->policy = policy;
 	log_set->arena = all->run->arena;
 	log_set->slot = slot;
-	log_set->log_process = log_process;
+	log_set->log_process = &all->log_process;
 	if (policy->has_epoch)
 		log_set->epoch_skew_ns = system_clock_ns(policy->epoch_clock) - monotonic_ns();
-	return log_set;
+	return *vec_push(all->run->pool, &all->log_process.log_sets) = log_set;
 }
 
 static void add_job(struct run_series *all, const struct job *job)
@@ -111,14 +91,12 @@ static int map_rings(struct run_series *all, struct error *err)
 	return 0;
 }
 
-int series_open(struct run_state *run, const struct run_logs *logs, struct run_series **series,
+int series_open(struct run_series *all, struct run_state *run, const struct run_logs *logs,
 		struct error *err)
 {
 	struct slot *slot = &run->arena->slots[run->job_count + LOG_PROCESS_SLOT];
-	struct run_series *all =
-		pool_array(run->pool, 1, sizeof(*all) + run->job_count * sizeof(*all->jobs));
 
-	*series = all;
+	all->jobs = pool_new(run->pool, struct job_series, run->job_count);
 	all->run = run;
 	all->policy.paths[INTERVALS_FILE] = logs->intervals;
 	for_each_ddir(d)
@@ -130,52 +108,38 @@ int series_open(struct run_state *run, const struct run_logs *logs, struct run_s
 		add_job(all, &all->run->jobs[i]);
 	if (map_rings(all, err))
 		return -1;
-	if (all->log_process.log_set_count &&
-	    log_process_start(&all->log_process, all->run->arena, slot, err))
+	if (all->log_process.log_sets.count &&
+	    log_process_start(&all->log_process, run->arena, slot, err))
 		return -1;
 	series_reap(all);
 	return 0;
 }
 
-bool series_are_opening(const struct run_series *all)
-{
-	const struct task *task = &all->log_process.task;
-
-	return task->alive && task->slot->state != JOB_READY;
-}
-
 void series_abandon_opening(struct run_series *all)
 {
-	struct log_process *log_process = &all->log_process;
 	struct error err;
 
 	error_format(&err, EINTR, "the run was ended before its logs were open");
-	for (size_t i = 0; i < log_process->log_set_count; i++)
-		if (log_process->log_sets[i].busy_since_ns)
+	vec_for_each(log_set, &all->log_process.log_sets)
+		if ((*log_set)->busy_since_ns)
 			error_format(&err, EINTR,
 				     "the run was ended while it waited to open the log %s",
-				     log_process->log_sets[i]
-					     .policy->paths[log_process->log_sets[i].busy_file]);
-	log_process_dismiss(log_process, &err);
+				     (*log_set)->policy->paths[(*log_set)->busy_file]);
+	log_process_dismiss(&all->log_process, &err);
 }
 
 /* Reports the first log set that failed, since the later ones were never opened. */
 int series_check_opened(const struct run_series *all, struct error *err)
 {
-	const struct log_process *log_process = &all->log_process;
-
-	for (size_t i = 0; i < log_process->log_set_count; i++) {
-		const struct log_set *log_set = &log_process->log_sets[i];
-
-		if (!log_set->failed)
-			continue;
-		*err = log_set->error;
-		if (log_set != all->log_set)
-			error_prepend(
-				err, "job %s: ",
-				all->run->jobs[log_set->slot - all->run->arena->slots].plan->name);
+	if (all->log_set && all->log_set->failed) {
+		*err = all->log_set->error;
 		return -1;
 	}
+	for (size_t i = 0; i < all->run->job_count; i++)
+		if (all->jobs[i].log_set && all->jobs[i].log_set->failed) {
+			*err = all->jobs[i].log_set->error;
+			return fail_within(err, "job %s: ", all->run->jobs[i].plan->name);
+		}
 	return 0;
 }
 
@@ -261,11 +225,6 @@ uint64_t series_tick(struct run_series *all, uint64_t now_ns)
 	return add_saturating(all->run->io_start_ns, grid_due_ns(&all->bandwidth.grid, NEVER));
 }
 
-int series_send(struct run_series *all)
-{
-	return log_process_send(&all->log_process);
-}
-
 void series_reap(struct run_series *all)
 {
 	struct log_process *log_process = &all->log_process;
@@ -300,13 +259,8 @@ void series_finish(struct run_series *all)
 {
 	if (all->bandwidth.grid.step_ns && all->run->io_start_ns)
 		cut_bandwidth(all, monotonic_ns(), true);
-	for (size_t i = 0; i < all->log_process.log_set_count; i++)
-		log_set_finish(&all->log_process.log_sets[i]);
-}
-
-bool series_are_written(const struct run_series *all)
-{
-	return !all->log_process.task.alive;
+	vec_for_each(log_set, &all->log_process.log_sets)
+		log_set_finish(*log_set);
 }
 
 void series_close(struct run_series *all, bool is_stuck, struct error *run_error)

@@ -34,6 +34,7 @@ static void put_rows(struct log_set *log_set, unsigned file, const struct grid *
 	const struct log_policy *policy = log_set->policy;
 	const uint64_t *values =
 		policy->window_value == WINDOW_MAXIMUM ? figures->maximum : figures->average;
+	char text[LOG_ROW_BYTES];
 
 	for (uint64_t i = 0; i < span->windows; i++)
 		for_each_ddir(d) {
@@ -47,7 +48,8 @@ static void put_rows(struct log_set *log_set, unsigned file, const struct grid *
 			};
 
 			if (figures->shown[d])
-				log_set_put_row(log_set, file, &row);
+				log_set_put(log_set, file, text,
+					    (size_t)(log_set_encode(log_set, text, &row) - text));
 		}
 }
 

@@ -34,32 +34,27 @@ static void await_barrier(struct supervisor *s, unsigned stage, enum barrier kin
 	}
 }
 
-/* The controller keeps it, in case this host is lost before the end of the run. */
-static void send_stage(const struct supervisor *s)
+/*
+ * Jobs of other hosts need the states to check these writes in a later stage. The controller keeps
+ * the result, in case this host is lost before the end of the run.
+ */
+static void send_stage(const struct supervisor *s, const struct cluster_link *cluster_link)
 {
-	const struct cluster_link *cluster_link = s->request->cluster_link;
 	const struct plan *next =
 		s->run.stage_end < s->run.jobs + s->run.job_count ? s->run.stage_end->plan : NULL;
 	struct pool pool = { 0 };
 	struct result result;
 
-	if (!cluster_link || s->launcher.left.unended)
-		return;
-	collect_stage(s, &pool, &result);
-	cluster_link->take_stage(cluster_link->context, &result, next ? next->name : NULL,
-				 next ? next->group : 0);
-	pool_free(&pool);
-}
-
-/* For the jobs of other hosts that check these writes in a later stage. */
-static void send_states(const struct supervisor *s)
-{
-	const struct cluster_link *cluster_link = s->request->cluster_link;
-
-	for (const struct job *job = s->run.stage; cluster_link && job < s->run.stage_end; job++)
+	for (const struct job *job = s->run.stage; job < s->run.stage_end; job++)
 		if (job->ended && job->slot->verify.state.plan_hash && plan_is_writer(job->plan))
 			cluster_link->take_state(cluster_link->context, job->plan->index,
 						 &job->slot->verify.state);
+	if (s->launcher.left.unended)
+		return;
+	collect_result(s, s->run.stage, (size_t)(s->run.stage_end - s->run.stage), &pool, &result);
+	cluster_link->take_stage(cluster_link->context, &result, next ? next->name : NULL,
+				 next ? next->group : 0);
+	pool_free(&pool);
 }
 
 /* One job after another, so that their files do not interleave on the disk. */
@@ -152,8 +147,8 @@ static void run_stage(struct supervisor *s, unsigned stage)
 	futex_wake_all(&s->run.arena->stages_started);
 	while (!s->giving_up && s->launcher.left.unended)
 		await_event(s, NEVER);
-	send_states(s);
-	send_stage(s);
+	if (s->request->cluster_link)
+		send_stage(s, s->request->cluster_link);
 	await_barrier(s, stage, BARRIER_CLEAN_UP);
 	/* If the task fails, the supervisor risks a stall itself rather than leave the files. */
 	if (removes_files && !s->giving_up && run_file_task(s, remove_files)->failed)
@@ -184,7 +179,7 @@ static void run_sealing(struct supervisor *s)
 /* Returns whether a thread is left running. */
 static bool abandon_stragglers(struct supervisor *s)
 {
-	bool stuck = s->run.file_task.alive && !task_kill(&s->run.file_task);
+	bool stuck = task_abandon(&s->run.file_task);
 	struct error err;
 
 	/* No job that waits for one of these may start. */
@@ -194,8 +189,7 @@ static bool abandon_stragglers(struct supervisor *s)
 	for (struct job *job = s->run.stage; job < s->run.stage_end; job++) {
 		if (!job->task.alive)
 			continue;
-		stuck |= !task_kill(&job->task);
-		job->task.alive = false;
+		stuck |= task_abandon(&job->task);
 		slot_fail(job->slot, &err);
 		job_end(&s->launcher, job);
 	}
@@ -231,31 +225,33 @@ static void announce(const struct supervisor *s)
 
 static int open_logs(struct supervisor *s, struct error *err)
 {
-	if (series_open(&s->run, &s->request->logs, &s->series, err))
+	const struct task *log_task = &s->series.log_process.task;
+
+	if (series_open(&s->series, &s->run, &s->request->logs, err))
 		return -1;
-	s->launcher.series = s->series;
-	while (series_are_opening(s->series)) {
+	while (log_task->alive && log_task->slot->state != JOB_READY) {
 		const uint64_t deadline_ns = s->signal ? s->signal_ns + LAST_CHANCE_NS : NEVER;
 
 		if (s->giving_up || monotonic_ns() >= deadline_ns) {
-			series_abandon_opening(s->series);
+			series_abandon_opening(&s->series);
 			return 0;
 		}
 		await_event(s, deadline_ns);
 	}
-	return series_check_opened(s->series, err);
+	return series_check_opened(&s->series, err);
 }
 
-static void await_logs(struct supervisor *s)
+static void close_logs(struct supervisor *s, struct run_outcome *outcome)
 {
 	uint64_t deadline_ns = NEVER;
 
-	series_finish(s->series);
-	while (!series_are_written(s->series) && monotonic_ns() < deadline_ns) {
+	series_finish(&s->series);
+	while (s->series.log_process.task.alive && monotonic_ns() < deadline_ns) {
 		if (s->giving_up || s->run.output_stalled)
 			deadline_ns = min_u64(deadline_ns, monotonic_ns() + LAST_CHANCE_NS);
 		await_event(s, deadline_ns);
 	}
+	series_close(&s->series, outcome->stuck, &outcome->error);
 }
 
 static void supervise(struct supervisor *s, struct run_outcome *outcome)
@@ -277,11 +273,10 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 			     "the run was stopped, since nothing reads its report");
 	traces_recover(&s->run);
 	trigger_run_command(&s->trigger, &outcome->error);
-	await_logs(s);
-	series_close(s->series, outcome->stuck, &outcome->error);
+	close_logs(s, outcome);
 
 	progress_end_line(s->request, &s->progress.line);
-	collect_result(s, s->run.pool, &outcome->result);
+	collect_result(s, s->run.jobs, s->run.job_count, s->run.pool, &outcome->result);
 	collect_environment(&s->run, s->cpu_times_at_start, s->run.pool, &outcome->result);
 	for (size_t i = 0; i < s->run.job_count; i++)
 		outcome->failed_jobs += s->run.jobs[i].slot->failed;
@@ -291,7 +286,7 @@ static void list_jobs(struct supervisor *s)
 {
 	s->run.due_ns = minima_new(s->run.pool, s->run.job_count);
 	s->timeline.is_member = pool_new(s->run.pool, bool, s->run.job_count);
-	launcher_init(&s->launcher, &s->run);
+	launcher_init(&s->launcher, &s->run, &s->series);
 	s->run.stage = s->run.stage_end = s->run.jobs =
 		pool_new(s->run.pool, struct job, s->run.job_count);
 	for (size_t i = 0; i < s->run.job_count; i++) {
@@ -317,15 +312,15 @@ static void abandon_run(void *context, const struct error *err)
 
 		s->run.arena->slots[i].held = 0;
 		futex_wake_all(&s->run.arena->slots[i].held);
-		if (task->alive)
-			task_kill(task);
+		if (task->alive && !task->is_thread)
+			kill(task->pid, SIGKILL);
 		for (; task->alive && monotonic_ns() < deadline_ns; task_poll(task, true))
 			nanosleep(&pause, NULL);
 	}
 	for (const struct job *job = s->run.jobs; job < s->run.jobs + s->run.job_count; job++)
 		if (job->plan->file.unlink)
 			layout_unlink(job->plan, job->slot->pid, &ignored);
-	cgroups_remove(s->cgroups);
+	cgroups_remove(&s->cgroups);
 }
 
 int run_plans(struct pool *pool, const struct plan_set *set, const struct run_request *request,
@@ -333,7 +328,6 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 {
 	struct supervisor *s = pool_new(pool, struct supervisor, 1);
 	struct fatal_handler handler = { .run = abandon_run, .context = s };
-	sigset_t signals;
 	int status;
 
 	*s = (struct supervisor){
@@ -347,7 +341,7 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 		.progress.next_ns = NEVER,
 	};
 	*outcome = (struct run_outcome){ 0 };
-	s->signal_fd = signals_open(&signals, err);
+	s->signal_fd = signals_open(err);
 	if (s->signal_fd < 0)
 		return -1;
 	if (arena_create(&s->run.arena, s->run.job_count + EXTRA_SLOTS, set->lock_count, err)) {
@@ -358,21 +352,18 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 	pool_share(pool, true);
 	list_jobs(s);
 	fatal_push(&handler);
-	/* They stay blocked afterwards, so that a repeated signal cannot cut the report short. */
-	pthread_sigmask(SIG_BLOCK, &signals, NULL);
 	status = cgroups_create(pool, set, &s->cgroups, err) || open_logs(s, err)
 			 ? -1
 			 : idleness_start(pool, request->idle_mode, &s->idle_profiler, err);
 	if (!status) {
 		supervise(s, outcome);
 		idleness_stop(s->idle_profiler);
-	} else if (s->series) {
-		await_logs(s);
-		series_close(s->series, outcome->stuck, &outcome->error);
+	} else if (s->series.run) {
+		close_logs(s, outcome);
 	}
 	pool_share(pool, false);
 	fatal_pop();
-	cgroups_remove(s->cgroups);
+	cgroups_remove(&s->cgroups);
 	close(s->signal_fd);
 	if (!outcome->stuck) {
 		arena_destroy(s->run.arena);

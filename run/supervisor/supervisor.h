@@ -25,8 +25,8 @@ struct supervisor {
 	struct progress_state progress;
 	struct run_disks disks;
 	struct trigger trigger;
-	struct run_series *series;
-	struct made_cgroup *cgroups;
+	struct run_series series;
+	cgroup_list cgroups;
 	struct idle_profiler *idle_profiler;
 
 	int signal_fd;
@@ -47,8 +47,8 @@ void tend_due_jobs(struct supervisor *s);
 /* As I/O starts. */
 void ticks_begin(struct supervisor *s);
 
-void collect_result(const struct supervisor *s, struct pool *pool, struct result *result);
-/* The same for the jobs of the current stage alone. */
-void collect_stage(const struct supervisor *s, struct pool *pool, struct result *result);
+/* For all the jobs of the run, or for those of one stage. */
+void collect_result(const struct supervisor *s, const struct job *jobs, size_t count,
+		    struct pool *pool, struct result *result);
 
 #endif

@@ -11,18 +11,11 @@
 /* A window shorter than this part of a step would give a wild rate, so it joins its neighbour. */
 #define SHORTEST_WINDOW 3
 
-struct moment {
-	uint64_t time_ns;
-	struct {
-		uint64_t ios, bytes, latency_sum_ns;
-	} ddir[DDIR_COUNT];
-};
-
 struct history {
 	uint64_t start_ns; /* the slot's, which moves if measuring begins again */
 	uint64_t step_ns;
 	size_t count;
-	struct moment moments[MOST_MOMENTS];
+	struct timeline_point moments[MOST_MOMENTS][DDIR_COUNT];
 };
 
 static bool is_measuring(const struct job *job)
@@ -37,36 +30,29 @@ static uint64_t latency_sum_ns(const struct plan *plan, const struct ddir_counte
 	return plan->measure.lat || plan->measure.clat ? counters->clat.sum_ns : 0;
 }
 
-/* Returns whether the job's record is now full. */
-static bool record(struct timeline_grid *grid, struct job *job)
+static void record(struct timeline_grid *grid, struct job *job)
 {
 	const uint64_t start_ns = job->slot->start_ns;
 	/* The clock is read for each job, since the supervisor may lose the CPU between two. */
 	const uint64_t time_ns = sub_saturating(monotonic_ns(), start_ns);
-	struct history *history;
-	struct moment *moment;
+	struct history *history = job->history;
+	uint64_t last_ns;
 
-	if (!job->history)
-		job->history = pool_new(grid->run->pool, struct history, 1);
-	history = job->history;
 	if (history->start_ns != start_ns)
 		history->count = 0;
 	history->start_ns = start_ns;
 	history->step_ns = grid->step_ns;
-	if (time_ns < (history->count ? history->moments[history->count - 1].time_ns : 0) +
-			      history->step_ns / SHORTEST_WINDOW ||
-	    history->count == MOST_MOMENTS)
-		return history->count == MOST_MOMENTS;
-	moment = &history->moments[history->count++];
-	moment->time_ns = time_ns;
+	last_ns = history->count ? history->moments[history->count - 1]->time_ns : 0;
+	if (time_ns < last_ns + grid->step_ns / SHORTEST_WINDOW || history->count == MOST_MOMENTS)
+		return;
 	for_each_ddir(d) {
-		const struct ddir_counters *counters = &job->slot->counters.ddir[d];
+		const struct ddir_counters *now = &job->slot->counters.ddir[d];
 
-		moment->ddir[d].ios = counters->ios;
-		moment->ddir[d].bytes = counters->bytes;
-		moment->ddir[d].latency_sum_ns = latency_sum_ns(job->plan, counters);
+		history->moments[history->count][d] =
+			(struct timeline_point){ time_ns, now->ios, now->bytes,
+						 latency_sum_ns(job->plan, now) };
 	}
-	return history->count == MOST_MOMENTS;
+	history->count++;
 }
 
 /* The latest moment stays, so that all jobs keep the same ones. */
@@ -75,7 +61,7 @@ static void thin(struct history *history)
 	size_t kept = 0;
 
 	for (size_t i = (history->count + 1) % 2; i < history->count; i += 2)
-		history->moments[kept++] = history->moments[i];
+		memmove(history->moments[kept++], history->moments[i], sizeof(*history->moments));
 	history->count = kept;
 }
 
@@ -83,9 +69,14 @@ static void record_all(struct timeline_grid *grid)
 {
 	bool full = false;
 
-	for (struct job *job = grid->run->stage; job < grid->run->stage_end; job++)
-		if (is_measuring(job))
-			full |= record(grid, job);
+	for (struct job *job = grid->run->stage; job < grid->run->stage_end; job++) {
+		if (!is_measuring(job))
+			continue;
+		if (!job->history)
+			job->history = pool_new(grid->run->pool, struct history, 1);
+		record(grid, job);
+		full |= job->history->count == MOST_MOMENTS;
+	}
 	if (!full)
 		return;
 	grid->step_ns *= 2;
@@ -142,10 +133,7 @@ timeline timeline_of(struct pool *pool, const struct job *job, const struct job_
 	timeline points = { pool_new(pool, struct timeline_point, count + 1), 0, count + 1 };
 
 	for (size_t i = 0; i < count; i++) {
-		const struct moment *moment = &history->moments[i];
-		const struct timeline_point point = { moment->time_ns, moment->ddir[ddir].ios,
-						      moment->ddir[ddir].bytes,
-						      moment->ddir[ddir].latency_sum_ns };
+		const struct timeline_point point = history->moments[i][ddir];
 
 		/* Counters that were read as the job began again are of the earlier attempt. */
 		while (points.count && !is_within(&points.items[points.count - 1], &point))

@@ -10,17 +10,10 @@
 
 void traces_prepare_recovery(struct run_state *run)
 {
-	struct trace_buffer *buffer;
-	size_t count = 0;
-
-	vec_for_each(plan, &run->set->plans)
-		count += plan->recording_path != NULL;
-	if (!count)
-		return;
-	buffer = pool_shared(&run->shared, count * sizeof(*buffer));
 	for (struct job *job = run->jobs; job < run->jobs + run->job_count; job++)
 		if (job->plan->recording_path)
-			job->slot->trace_buffer = buffer++;
+			job->slot->trace_buffer =
+				pool_shared(&run->shared, sizeof(struct trace_buffer));
 }
 
 /* A buffer that was being written is left alone, since the file may have part of it. */
@@ -48,8 +41,7 @@ static void write_remains(void *argument)
 	}
 }
 
-/* The trace may lie on the storage that stalled, so a process writes it, and is killed if it is
- * slow. */
+/* The trace may lie on the storage that stalled, so a process that can be killed writes it. */
 void traces_recover(struct run_state *run)
 {
 	struct task task = { write_remains, run, run->arena,
@@ -65,6 +57,5 @@ void traces_recover(struct run_state *run)
 		usleep(1000);
 		task_poll(&task, true);
 	}
-	if (task.alive)
-		task_kill(&task);
+	task_abandon(&task);
 }

@@ -12,33 +12,20 @@ struct backlog {
 	unsigned count;
 };
 
-static size_t in_flight_table_bytes(const struct plan *plan)
-{
-	return plan->control.io_timeout_ns
-		       ? round_up(sizeof(struct in_flight_table) +
-					  plan->queue.depth * sizeof(struct in_flight_entry),
-				  CACHE_LINE)
-		       : 0;
-}
-
 void watchdog_prepare(struct watchdog *watchdog, struct run_state *run)
 {
-	size_t bytes = 0;
-	char *memory;
-
-	vec_for_each(plan, &run->set->plans)
-		bytes += in_flight_table_bytes(plan);
-	if (!bytes)
-		return;
-	watchdog->overdue = pool_new(run->pool, struct overdue_call, run->job_count);
-	memory = pool_shared(&run->shared, bytes);
 	for (struct job *job = run->jobs; job < run->jobs + run->job_count; job++) {
-		if (!in_flight_table_bytes(job->plan))
+		const unsigned depth = job->plan->queue.depth;
+		struct in_flight_table *table;
+
+		if (!job->plan->control.io_timeout_ns)
 			continue;
-		job->slot->in_flight = (struct in_flight_table *)memory;
-		memory += in_flight_table_bytes(job->plan);
-		job->slot->in_flight->count = job->plan->queue.depth;
-		job->slot->logs.in_flight = job->slot->in_flight;
+		if (!watchdog->overdue)
+			watchdog->overdue =
+				pool_new(run->pool, struct overdue_call, run->job_count);
+		table = pool_shared(&run->shared, sizeof(*table) + depth * sizeof(*table->ios));
+		table->count = depth;
+		job->slot->in_flight = job->slot->logs.in_flight = table;
 	}
 }
 
@@ -93,9 +80,7 @@ static void give_up(struct run_state *run, struct job *job, const struct error *
 {
 	struct task *task = job->task.alive ? &job->task : &run->file_task;
 
-	if (task->alive)
-		task_kill(task);
-	task->alive = false;
+	task_abandon(task);
 	slot_fail(job->slot, err);
 	job->is_stalled = true;
 	/* The files of the jobs after it were not laid out. */
