@@ -15,43 +15,28 @@ struct table {
  * is not reflected does the same when it is aligned to the top of 64 bits and byte-swapped.
  */
 struct crc_model {
-	uint64_t polynomial; /* as written, without its highest term */
+	uint64_t polynomial; /* without its highest term, and reflected if the CRC is */
 	unsigned bits;
 	bool reflected;
 	struct table *table;
 };
 
 const struct crc_model crc7_model = { 0x09, 7, false, &(struct table){ 0 } };
-const struct crc_model crc16_model = { 0x8005, 16, true, &(struct table){ 0 } };
+const struct crc_model crc16_model = { 0xa001, 16, true, &(struct table){ 0 } };
 const struct crc_model crc32_model = { 0x04c11db7, 32, false, &(struct table){ 0 } };
-const struct crc_model crc64_model = { 0xad93d23594c935a9, 64, true, &(struct table){ 0 } };
-static const struct crc_model crc32c_model = { 0x1edc6f41, 32, true, &(struct table){ 0 } };
-
-static uint64_t reverse_bits(uint64_t value, unsigned bits)
-{
-	uint64_t reversed = 0;
-
-	for (unsigned bit = 0; bit < bits; bit++)
-		reversed = reversed << 1 | (value >> bit & 1);
-	return reversed;
-}
+const struct crc_model crc64_model = { 0x95ac9329ac4bc9b5, 64, true, &(struct table){ 0 } };
+static const struct crc_model crc32c_model = { 0x82f63b78, 32, true, &(struct table){ 0 } };
 
 static uint64_t register_after_byte(const struct crc_model *model, uint64_t byte)
 {
-	uint64_t polynomial, crc;
+	uint64_t crc = model->reflected ? byte : byte << 56;
 
-	if (model->reflected) {
-		polynomial = reverse_bits(model->polynomial, model->bits);
-		crc = byte;
-		for (unsigned bit = 0; bit < 8; bit++)
-			crc = crc >> 1 ^ (crc & 1 ? polynomial : 0);
-		return crc;
-	}
-	polynomial = model->polynomial << (64 - model->bits);
-	crc = byte << 56;
 	for (unsigned bit = 0; bit < 8; bit++)
-		crc = crc << 1 ^ (crc >> 63 ? polynomial : 0);
-	return __builtin_bswap64(crc);
+		if (model->reflected)
+			crc = crc >> 1 ^ (crc & 1 ? model->polynomial : 0);
+		else
+			crc = crc << 1 ^ (crc >> 63 ? model->polynomial << (64 - model->bits) : 0);
+	return model->reflected ? crc : __builtin_bswap64(crc);
 }
 
 static uint64_t add_byte(const struct table *table, uint64_t crc, uint8_t byte)

@@ -106,12 +106,8 @@ static struct storage_key key_of_file(const mount_list *mounts, const char *path
 
 static bool is_world_wide_name(const char *name)
 {
-	static const char *const prefixes[] = { "naa.", "eui.", "uuid.", "mpath-3" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
-			return true;
-	return false;
+	return !strncmp(name, "naa.", 4) || !strncmp(name, "eui.", 4) ||
+	       !strncmp(name, "uuid.", 5) || !strncmp(name, "mpath-3", 7);
 }
 
 /* A serial number proves little: the disks of virtual machines often have one and the same. */

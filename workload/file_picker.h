@@ -29,11 +29,6 @@ void file_picker_next_turn(struct file_picker *picker);
 /* The current file is finished for this pass. If any is not, another has the turn. */
 void file_picker_retire(struct file_picker *picker);
 
-static inline bool file_picker_is_active(const struct file_picker *picker, uint32_t file)
-{
-	return file < picker->next_file && !picker->retired[file];
-}
-
 static inline uint32_t file_picker_file(const struct file_picker *picker)
 {
 	return picker->active[picker->turn];

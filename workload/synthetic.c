@@ -54,7 +54,7 @@ static uint32_t sync_queue_take(struct sync_queue *queue, const struct file_pick
 
 		queue->first = file == queue->last ? NOT_QUEUED : queue->next[file];
 		queue->next[file] = NOT_QUEUED;
-		if (file_picker_is_active(picker, file))
+		if (file < picker->next_file && !picker->retired[file])
 			return file;
 	}
 	return queue->written;

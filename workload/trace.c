@@ -37,22 +37,6 @@ int trace_blame(const struct trace *trace, uint64_t place, struct error *err)
 			   trace->is_binary ? " record " : "", place);
 }
 
-static bool is_magic(uint32_t word)
-{
-	return (word & ~0xffU) == BLK_IO_TRACE_MAGIC;
-}
-
-int trace_identify(struct trace *trace, struct error *err)
-{
-	uint32_t word = 0;
-
-	if (pread(trace->fd, &word, sizeof(word), 0) < 0)
-		return fail_errno(err, errno, "cannot read %s", trace->path);
-	trace->is_swapped = is_magic(bswap_32(word));
-	trace->is_binary = is_magic(word) || trace->is_swapped;
-	return 0;
-}
-
 void trace_reader_init(struct trace_reader *r, const struct trace *trace, struct pool *pool)
 {
 	r->trace = trace;

@@ -111,9 +111,6 @@ struct trace_reader {
 /* Fails, with the file and line, on the first event that cannot be replayed (trace_scan.c). */
 int trace_scan(struct trace *trace, struct pool *pool, struct error *err);
 
-/* Tells the binary format from text, by the file's first bytes. */
-int trace_identify(struct trace *trace, struct error *err);
-
 void trace_reader_init(struct trace_reader *reader, const struct trace *trace, struct pool *pool);
 /* The copy is zeroed, or has a buffer already. */
 void trace_reader_copy(struct trace_reader *copy, const struct trace_reader *reader,

@@ -1,5 +1,7 @@
 /* Reads a whole trace before the run, to check it and to learn what it touches. */
 #include <errno.h>
+#include <linux/blktrace_api.h>
+#include <unistd.h>
 
 #include "lib/random.h"
 #include "workload/trace.h"
@@ -80,13 +82,23 @@ static int note_event(struct trace *trace, struct pool *pool, const struct trace
 	return op_is(event->action, OPS_DATA) ? note_io(trace, file, event, place, err) : 0;
 }
 
+static bool is_blktrace_magic(uint32_t word)
+{
+	return (word & ~0xffU) == BLK_IO_TRACE_MAGIC;
+}
+
 int trace_scan(struct trace *trace, struct pool *pool, struct error *err)
 {
 	struct pool scratch = { 0 };
 	struct trace_reader reader;
 	struct trace_event event;
-	int status = trace_identify(trace, err) ? -1 : 1;
+	uint32_t first_word = 0;
+	int status = 1;
 
+	if (pread(trace->fd, &first_word, sizeof(first_word), 0) < 0)
+		return fail_errno(err, errno, "cannot read %s", trace->path);
+	trace->is_swapped = is_blktrace_magic(__builtin_bswap32(first_word));
+	trace->is_binary = is_blktrace_magic(first_word) || trace->is_swapped;
 	trace_reader_init(&reader, trace, &scratch);
 	while (status > 0) {
 		status = trace_next(&reader, &event, err);
