@@ -6,22 +6,6 @@
 #include "report/report.h"
 #include "stats/ranks.h"
 
-static int read_formats(const struct assignment *a)
-{
-	text_list words = text_split(a->pool, a->text, ",");
-	unsigned *formats = a->field;
-
-	*formats = 0;
-	vec_for_each(word, &words) {
-		const struct choice *choice;
-
-		if (read_choice(a, *word, &choice))
-			return -1;
-		*formats |= choice->value;
-	}
-	return 0;
-}
-
 static int read_minimal(const struct assignment *a)
 {
 	*(unsigned *)a->field = REPORT_TERSE;
@@ -76,7 +60,7 @@ static int read_override(const struct assignment *a)
 
 /* clang-format off */
 static const struct value_type
-	formats_value = { .description = "LIST", .read = read_formats },
+	formats_value = { .description = "LIST", .read = read_choices },
 	minimal_value = { .description = "", .read = read_minimal, .need = VALUE_OPTIONAL },
 	append_terse_value = { .description = "", .read = read_append_terse, .need = VALUE_OPTIONAL },
 	finding_ids_value = { .description = "IDS", .read = read_finding_ids, .need = VALUE_OPTIONAL },

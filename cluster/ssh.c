@@ -68,17 +68,6 @@ static void shield_from_signals(void)
 }
 
 /* The user's command is shell text, as GIT_SSH_COMMAND is; the host is an argument, after "--". */
-static _Noreturn void become_ssh(const char *const *arguments, int lines, int remarks)
-{
-	shield_from_signals();
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	dup2(lines, STDIN_FILENO);
-	dup2(lines, STDOUT_FILENO);
-	dup2(remarks, STDERR_FILENO);
-	execv("/bin/sh", (char *const *)arguments);
-	_exit(COMMAND_NOT_FOUND);
-}
-
 static void start_session(struct ssh *ssh)
 {
 	const struct client *client = &ssh->command->clients.list.items[ssh->started];
@@ -100,7 +89,13 @@ static void start_session(struct ssh *ssh)
 		session->fate = pool_strdup(ssh->pool, err.text);
 		session->pid = 0;
 	} else if (!session->pid) {
-		become_ssh(arguments, lines[1], remarks[1]);
+		shield_from_signals();
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		dup2(lines[1], STDIN_FILENO);
+		dup2(lines[1], STDOUT_FILENO);
+		dup2(remarks[1], STDERR_FILENO);
+		execv("/bin/sh", (char *const *)arguments);
+		_exit(COMMAND_NOT_FOUND);
 	}
 	close(lines[1]);
 	close(remarks[1]);

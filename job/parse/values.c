@@ -287,7 +287,7 @@ static int read_one_choice(const struct assignment *a)
 	return 0;
 }
 
-static int read_choices(const struct assignment *a)
+int read_choices(const struct assignment *a)
 {
 	text_list words = text_split(a->pool, a->text, ",");
 	unsigned *mask = a->field;

@@ -39,6 +39,8 @@ const char *without_percent_sign(struct pool *pool, const char *text);
 int read_limited(const struct assignment *a, const char *text, uint64_t *value);
 int read_bounds(const struct assignment *a, const char *text, struct range *range);
 int read_choice(const struct assignment *a, const char *text, const struct choice **choice);
+/* Words separated by commas. The field is an unsigned mask of their values. */
+int read_choices(const struct assignment *a);
 
 /*
  * Reads "read,write,trim" into an array by direction. The last part given also serves the

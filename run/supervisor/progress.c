@@ -29,33 +29,27 @@ uint64_t job_time_left_ns(const struct job *job, uint64_t now_ns)
 			       sub_saturating(now_ns, slot->start_ns), moved));
 }
 
-/* Includes the time of the jobs of its own stage that it still waits for. */
-static uint64_t time_to_end_ns(const struct run_state *run, const struct job *job, uint64_t now_ns,
-			       uint64_t *ends_ns)
-{
-	const struct control_policy *control = &job->plan->control;
-	const bool waits = !job->launched && control->waits &&
-			   run->jobs[control->waitee].plan->stage == job->plan->stage;
-
-	return ends_ns[job - run->jobs] = add_saturating(job_time_left_ns(job, now_ns),
-							 waits ? ends_ns[control->waitee] : 0);
-}
-
 /* The longest job of each stage, for the stages that can be foreseen. */
 static uint64_t run_time_left_ns(const struct run_state *run, struct pool *pool, uint64_t now_ns)
 {
 	const struct job *const end = run->jobs + run->job_count;
-	uint64_t *ends_ns = pool_new(pool, uint64_t, run->job_count), total_ns = 0;
+	uint64_t *ends_ns = pool_new(pool, uint64_t, run->job_count), total_ns = 0, longest_ns = 0;
 
-	for (const struct job *job = run->stage; job < end;) {
-		uint64_t longest_ns = 0;
+	for (const struct job *job = run->stage; job < end; job++) {
+		const struct control_policy *control = &job->plan->control;
+		/* Its time includes that of a job of its own stage that it still waits for. */
+		const bool waits = !job->launched && control->waits &&
+				   run->jobs[control->waitee].plan->stage == job->plan->stage;
 
-		for (unsigned stage = job->plan->stage; job < end && job->plan->stage == stage;
-		     job++)
-			longest_ns = max_u64(longest_ns, time_to_end_ns(run, job, now_ns, ends_ns));
-		if (longest_ns == NEVER && job == run->stage_end)
+		ends_ns[job - run->jobs] = add_saturating(job_time_left_ns(job, now_ns),
+							  waits ? ends_ns[control->waitee] : 0);
+		longest_ns = max_u64(longest_ns, ends_ns[job - run->jobs]);
+		if (job + 1 < end && job[1].plan->stage == job->plan->stage)
+			continue;
+		if (longest_ns == NEVER && job + 1 == run->stage_end)
 			return NEVER;
 		total_ns = add_saturating(total_ns, longest_ns == NEVER ? 0 : longest_ns);
+		longest_ns = 0;
 	}
 	return total_ns;
 }

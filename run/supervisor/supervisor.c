@@ -69,6 +69,7 @@ static void lay_out_all(void *argument)
 static const struct slot *run_file_task(struct supervisor *s, void (*body)(void *))
 {
 	struct slot *slot = &s->run.arena->slots[s->run.job_count + FILE_TASK_SLOT];
+	const bool is_thread = s->run.jobs->plan->process.thread && !s->watchdog.overdue;
 
 	slot->state = JOB_PENDING;
 	slot->failed = false;
@@ -76,8 +77,7 @@ static const struct slot *run_file_task(struct supervisor *s, void (*body)(void 
 					  s,
 					  s->run.arena,
 					  slot,
-					  .is_thread = s->run.jobs->plan->process.thread &&
-						       !s->watchdog.overdue,
+					  .is_thread = is_thread,
 					  .may_be_abandoned = s->watchdog.overdue };
 	task_start(&s->run.file_task);
 	while (s->run.file_task.alive && !s->giving_up)
@@ -165,15 +165,12 @@ static void seal_files(void *argument)
 }
 
 /* The trigger's command may cut the power, and must find the files as the jobs left them. */
-static void run_sealing(struct supervisor *s)
+static bool needs_sealing(const struct supervisor *s)
 {
-	bool needed = false;
-
-	for (size_t i = 0; i < s->run.job_count && !needed; i++)
-		needed =
-			!s->run.jobs[i].is_stalled && layout_has_files_to_seal(s->run.jobs[i].plan);
-	if (needed && !s->giving_up && !s->trigger.has_fired)
-		run_file_task(s, seal_files);
+	for (const struct job *job = s->run.jobs; job < s->run.jobs + s->run.job_count; job++)
+		if (!job->is_stalled && layout_has_files_to_seal(job->plan))
+			return !s->giving_up && !s->trigger.has_fired;
+	return false;
 }
 
 /* Returns whether a thread is left running. */
@@ -266,7 +263,8 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 	disk_util_prepare(&s->disks);
 	for (unsigned stage = 0; stage < s->run.set->stage_count && !s->giving_up; stage++)
 		run_stage(s, stage);
-	run_sealing(s);
+	if (needs_sealing(s))
+		run_file_task(s, seal_files);
 	outcome->stuck = abandon_stragglers(s) || s->launcher.has_lost_thread;
 	if (s->reader_left)
 		error_format(&outcome->error, EPIPE,
