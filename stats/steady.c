@@ -4,105 +4,84 @@
 #include <math.h>
 #include <string.h>
 
-static const struct steady_extremes no_extremes = { NEVER, 0 };
-
 static size_t window_size(const struct steady_goal *goal)
 {
 	return goal->duration_ns / goal->interval_ns;
 }
 
-void steady_init(struct pool *pool, struct steady_window *window, const struct steady_goal *goal)
+void steady_init(struct pool *pool, struct steady_result *steady, const struct steady_goal *goal)
 {
-	const size_t size = window_size(goal);
-
-	*window = (struct steady_window){
-		.result.goal = *goal,
-		.bytes.store = pool_new(pool, uint64_t, 2 * size),
-		.ios.store = pool_new(pool, uint64_t, 2 * size),
-		.clat_ns.store = pool_new(pool, uint64_t, 2 * size),
-		.old = pool_new(pool, struct steady_extremes, size),
+	*steady = (struct steady_result){
+		.goal = *goal,
+		.bytes.samples = pool_new(pool, uint64_t, window_size(goal)),
+		.ios.samples = pool_new(pool, uint64_t, window_size(goal)),
+		.clat_ns.samples = pool_new(pool, uint64_t, window_size(goal)),
 	};
-	window->result.bytes.samples = window->bytes.store;
-	window->result.ios.samples = window->ios.store;
-	window->result.clat_ns.samples = window->clat_ns.store;
 }
 
-static void append(struct steady_series *series, struct steady_track *track, size_t size,
-		   uint64_t rate)
+/* Returns how many of the samples the mean is of. */
+static size_t append(struct steady_series *series, size_t size, uint64_t sample, bool skips_zeros)
 {
-	if (series->count == size) {
-		track->zeros -= !*series->samples;
-		track->sum -= *series->samples++;
-		track->weighted_sum -= track->sum;
-		series->count--;
+	uint128 sum = 0;
+	size_t counted = 0;
+
+	if (series->count == size)
+		memmove(series->samples, series->samples + 1, --series->count * sizeof(sample));
+	series->samples[series->count++] = sample;
+	for (size_t i = 0; i < series->count; i++) {
+		sum += series->samples[i];
+		counted += series->samples[i] || !skips_zeros;
 	}
-	track->zeros += !rate;
-	track->sum += rate;
-	track->weighted_sum += (uint128)rate * series->count;
-	series->samples[series->count++] = rate;
-	series->mean = (double)track->sum / (double)series->count;
-	if (series->samples == track->store + size)
-		series->samples = memcpy(track->store, series->samples, size * sizeof(rate));
+	series->mean = (double)sum / (double)max_u64(counted, 1);
+	return counted;
 }
 
-static struct steady_extremes widened(struct steady_extremes extremes, uint64_t rate)
+static double largest_deviation(const struct steady_series *series)
 {
-	return (struct steady_extremes){ min_u64(extremes.least, rate),
-					 max_u64(extremes.most, rate) };
+	uint64_t least = NEVER, most = 0;
+
+	for (size_t i = 0; i < series->count; i++) {
+		least = min_u64(least, series->samples[i]);
+		most = max_u64(most, series->samples[i]);
+	}
+	return fmax((double)most - series->mean, series->mean - (double)least);
 }
 
-/* To be called for each sample that leaves the window full. */
-static double largest_deviation(struct steady_window *window, const struct steady_series *series,
-				const struct steady_track *track)
+/* By least squares, for each interval. The sum is exact, so a level series gives 0. */
+static double slope(const struct steady_series *series)
 {
-	const size_t dropped = (size_t)(series->samples - track->store);
-	struct steady_extremes all = no_extremes;
-
-	for (size_t i = series->count; !dropped && i--;)
-		window->old[i] = all = widened(all, series->samples[i]);
-	window->fresh =
-		widened(dropped ? window->fresh : no_extremes, series->samples[series->count - 1]);
-	all = widened(widened(window->old[dropped], window->fresh.least), window->fresh.most);
-	return fmax((double)all.most - series->mean, series->mean - (double)all.least);
-}
-
-/* By least squares, for each interval. The difference is exact, so a level series gives 0. */
-static double slope(const struct steady_series *series, const struct steady_track *track)
-{
-	const uint128 rise = 2 * track->weighted_sum, level = (series->count - 1) * track->sum;
 	const double n = (double)series->count;
+	__int128 sum = 0;
 
-	return (rise >= level ? (double)(rise - level) : -(double)(level - rise)) /
-	       (n * (n * n - 1) / 6);
+	for (size_t i = 0; i < series->count; i++)
+		sum += (__int128)series->samples[i] * (int64_t)(2 * i + 1 - series->count);
+	return (double)sum / (n * (n * n - 1) / 6);
 }
 
-void steady_add(struct steady_window *window, uint64_t bytes_per_sec, uint64_t ios_per_sec,
+void steady_add(struct steady_result *steady, uint64_t bytes_per_sec, uint64_t ios_per_sec,
 		uint64_t clat_ns)
 {
-	struct steady_result *steady = &window->result;
 	const struct steady_goal *goal = &steady->goal;
-	const bool of_bytes = goal->criterion & STEADY_BANDWIDTH;
-	const struct steady_series *judged = of_bytes ? &steady->bytes : &steady->ios;
-	const struct steady_track *track = of_bytes ? &window->bytes : &window->ios;
+	const struct steady_series *judged =
+		goal->criterion & STEADY_BANDWIDTH ? &steady->bytes : &steady->ios;
+	const size_t size = window_size(goal);
+	bool has_stalled = false;
 
-	append(&steady->bytes, &window->bytes, window_size(goal), bytes_per_sec);
-	append(&steady->ios, &window->ios, window_size(goal), ios_per_sec);
+	append(&steady->bytes, size, bytes_per_sec, false);
+	append(&steady->ios, size, ios_per_sec, false);
 	if (goal->criterion & STEADY_LATENCY) {
 		judged = &steady->clat_ns;
-		track = &window->clat_ns;
-		append(&steady->clat_ns, &window->clat_ns, window_size(goal), clat_ns);
-		steady->clat_ns.mean =
-			(double)track->sum / (double)max_u64(judged->count - track->zeros, 1);
+		has_stalled = append(&steady->clat_ns, size, clat_ns, true) < size;
 	}
-	if (judged->count < window_size(goal))
+	if (judged->count < size)
 		return;
 	if (goal->criterion & STEADY_SLOPE)
-		steady->figure = steady->slope = slope(judged, track);
+		steady->figure = steady->slope = slope(judged);
 	else
-		steady->figure = steady->deviation = largest_deviation(window, judged, track);
+		steady->figure = steady->deviation = largest_deviation(judged);
 	if (goal->is_percent && judged->mean > 0)
 		steady->figure *= 100 / judged->mean;
 	/* A stalled device is level too, but it has not settled, and has no latency to judge. */
-	steady->attained = steady->bytes.mean > 0 && !window->clat_ns.zeros &&
-			   fabs(steady->figure) < goal->limit;
+	steady->attained =
+		steady->bytes.mean > 0 && !has_stalled && fabs(steady->figure) < goal->limit;
 }

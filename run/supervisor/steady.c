@@ -10,7 +10,7 @@
 struct steady_watch {
 	struct job *first, *end;
 	const struct job *unstarted; /* those before it have begun to measure, or never will */
-	struct steady_window window;
+	struct steady_result window;
 	uint64_t next_ns; /* 0 until they are all measuring, and NEVER when it is over */
 	uint64_t read_ns; /* 0 until the first reading */
 	uint64_t bytes, ios, clat_count, clat_sum_ns;
@@ -88,26 +88,25 @@ uint64_t steady_tend(const struct job *job, uint64_t now_ns)
 {
 	struct steady_watch *watch = job->steady;
 
-	if (!watch || watch->window.result.attained || !all_have_started(watch))
+	if (!watch || watch->window.attained || !all_have_started(watch))
 		return NEVER;
 	if (!watch->next_ns)
-		watch->next_ns = add_saturating(measuring_since_ns(watch),
-						watch->window.result.goal.ramp_ns);
+		watch->next_ns =
+			add_saturating(measuring_since_ns(watch), watch->window.goal.ramp_ns);
 	if (now_ns >= watch->next_ns && measuring_since_ns(watch) == NEVER)
 		watch->next_ns = NEVER;
 	if (now_ns < watch->next_ns)
 		return watch->next_ns;
 	take_reading(watch);
-	for (struct job *member = watch->first;
-	     watch->window.result.attained && member < watch->end; member++)
+	for (struct job *member = watch->first; watch->window.attained && member < watch->end;
+	     member++)
 		slot_stop(member->slot);
 	/* A late reading must not be followed by a short interval. */
-	watch->next_ns =
-		next_on_grid(watch->next_ns, watch->window.result.goal.interval_ns, now_ns);
+	watch->next_ns = next_on_grid(watch->next_ns, watch->window.goal.interval_ns, now_ns);
 	return watch->next_ns;
 }
 
 const struct steady_result *steady_result_of(const struct job *job)
 {
-	return job->steady ? &job->steady->window.result : NULL;
+	return job->steady ? &job->steady->window : NULL;
 }

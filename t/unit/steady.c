@@ -39,8 +39,8 @@ static void check_window(struct pool *pool, size_t size, unsigned criterion)
 					  .interval_ns = 1 };
 	uint64_t bytes[SAMPLES], ios[SAMPLES];
 	const uint64_t *judged = criterion & STEADY_BANDWIDTH ? bytes : ios;
-	struct steady_window window;
-	const struct steady_result *result = &window.result;
+	struct steady_result window;
+	const struct steady_result *result = &window;
 	struct rng rng = { size };
 
 	steady_init(pool, &window, &goal);
