@@ -26,7 +26,7 @@ static int print_help(struct pool *pool, const struct command *command, struct e
 	if (command->enghelp)
 		return help_engine(stdout, pool, command->enghelp, err);
 	if (command->crctest)
-		return checksum_speed_test(stdout, command->crctest, err);
+		return checksum_speed_test(stdout, pool, command->crctest, err);
 	if (command->help)
 		help_usage(stdout);
 	else

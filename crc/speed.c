@@ -7,7 +7,6 @@
 #include "crc/checksum.h"
 #include "lib/clock.h"
 #include "lib/random.h"
-#include "lib/text.h"
 
 #define BUFFER_BYTES (128 * KIB)
 #define TEST_NS (100 * NS_PER_MS)
@@ -66,12 +65,17 @@ static void print_speed(FILE *out, const struct checksum *checksum, const void *
 	fflush(out);
 }
 
-static int test_names(struct pool *pool, FILE *out, const char *names, struct error *err)
+int checksum_speed_test(FILE *out, struct pool *pool, const char *names, struct error *err)
 {
 	text_list list = text_split(pool, names, ",");
 	bool chosen[ARRAY_SIZE(timed)] = { false }, all = true;
 	void *buffer = pool_new(pool, char, BUFFER_BYTES);
 
+	if (!strcmp(names, "help") || !strcmp(names, "list")) {
+		for (size_t i = 0; i < ARRAY_SIZE(timed); i++)
+			fprintf(out, "%s\n", checksum_of_type(timed[i])->name);
+		return 0;
+	}
 	for (size_t i = 0; i < list.count; i++) {
 		if (!*list.items[i])
 			continue;
@@ -84,19 +88,4 @@ static int test_names(struct pool *pool, FILE *out, const char *names, struct er
 		if (all || chosen[i])
 			print_speed(out, checksum_of_type(timed[i]), buffer);
 	return 0;
-}
-
-int checksum_speed_test(FILE *out, const char *names, struct error *err)
-{
-	struct pool pool = { 0 };
-	int status = 0;
-
-	if (!strcmp(names, "help") || !strcmp(names, "list")) {
-		for (size_t i = 0; i < ARRAY_SIZE(timed); i++)
-			fprintf(out, "%s\n", checksum_of_type(timed[i])->name);
-	} else {
-		status = test_names(&pool, out, names, err);
-	}
-	pool_free(&pool);
-	return status;
 }

@@ -2,11 +2,10 @@
 #ifndef BRIO_CRC_SPEED_H
 #define BRIO_CRC_SPEED_H
 
-#include <stdio.h>
-
 #include "lib/error.h"
+#include "lib/text.h"
 
 /* The names are separated by commas; "" means all, and "help" or "list" prints them. */
-int checksum_speed_test(FILE *out, const char *names, struct error *err);
+int checksum_speed_test(FILE *out, struct pool *pool, const char *names, struct error *err);
 
 #endif

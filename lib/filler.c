@@ -9,10 +9,10 @@ void filler_fill(const struct filler *filler, char *buffer, size_t bytes, uint64
 	size_t fixed = chunk * filler->fixed_percent / 100;
 
 	if (filler->fixed_percent == 100) {
-		pattern_fill(&filler->pattern, buffer, bytes);
+		pattern_fill_from(&filler->pattern, 0, 0, buffer, bytes);
 		return;
 	}
 	random_fill(buffer, bytes, seed);
 	for (size_t at = chunk - fixed; fixed && at < bytes; at += chunk)
-		pattern_fill(&filler->pattern, buffer + at, min_u64(fixed, bytes - at));
+		pattern_fill_from(&filler->pattern, 0, 0, buffer + at, min_u64(fixed, bytes - at));
 }

@@ -192,8 +192,3 @@ void pattern_fill_from(const struct pattern *pattern, uint64_t skip, uint64_t of
 	for (; filled < bytes; filled *= 2)
 		memcpy(buffer + filled, buffer, min_u64(filled, bytes - filled));
 }
-
-void pattern_fill(const struct pattern *pattern, char *buffer, size_t bytes)
-{
-	pattern_fill_from(pattern, 0, 0, buffer, bytes);
-}

@@ -23,10 +23,7 @@ int pattern_parse(struct pool *pool, const char *text, struct pattern *pattern, 
 /* The memory that pattern_parse() sets aside for the bytes. It opens no file. */
 size_t pattern_room(const char *text);
 
-/* Repeats the pattern from its start over the buffer. */
-void pattern_fill(const struct pattern *pattern, char *buffer, size_t bytes);
-
-/* The same, from "skip" bytes into it, and with this offset for each %o. */
+/* Repeats the pattern over the buffer, from "skip" bytes into it, with this offset for each %o. */
 void pattern_fill_from(const struct pattern *pattern, uint64_t skip, uint64_t offset, char *buffer,
 		       size_t bytes);
 

@@ -18,11 +18,10 @@ static inline double per_second(uint64_t amount, uint64_t ns)
 /* Zeroed, with last_ns set to the start, it is ready. */
 struct sampler {
 	uint64_t last_ns, last_value;
-	uint64_t samples;
-	double min, max, mean, squared_deviations;
+	double squared_deviations;
+	struct sampled_rate rate;
 };
 
 void sampler_add(struct sampler *sampler, uint64_t now_ns, uint64_t value);
-struct sampled_rate sampler_result(const struct sampler *sampler);
 
 #endif

@@ -2,7 +2,6 @@
 #ifndef BRIO_SYS_GEOMETRY_H
 #define BRIO_SYS_GEOMETRY_H
 
-#include "lib/pool.h"
 #include "sys/target.h"
 
 /* In bytes, unless named otherwise. A value that the kernel does not give is 0 or "". */

@@ -2,7 +2,6 @@
 #ifndef BRIO_SYS_LOOPS_H
 #define BRIO_SYS_LOOPS_H
 
-#include "lib/pool.h"
 #include "sys/target.h"
 
 /* A range of bytes in a regular file or on a whole disk. */

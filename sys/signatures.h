@@ -2,7 +2,6 @@
 #ifndef BRIO_SYS_SIGNATURES_H
 #define BRIO_SYS_SIGNATURES_H
 
-#include "lib/pool.h"
 #include "sys/target.h"
 
 struct signature {

@@ -2,8 +2,6 @@
 #ifndef BRIO_WORKLOAD_FILE_PICKER_H
 #define BRIO_WORKLOAD_FILE_PICKER_H
 
-#include "lib/pool.h"
-#include "lib/random.h"
 #include "workload/skew.h"
 
 struct file_picker {

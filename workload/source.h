@@ -6,7 +6,6 @@
 #define BRIO_WORKLOAD_SOURCE_H
 
 #include "ioengine.h"
-#include "lib/pool.h"
 #include "workload/workload.h"
 
 #define SOURCE_BLOCK_IOS 64

@@ -4,7 +4,6 @@
 
 #include "ioengine.h"
 #include "lib/permutation.h"
-#include "lib/pool.h"
 #include "workload/sizes.h"
 #include "workload/skew.h"
 

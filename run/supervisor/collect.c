@@ -75,8 +75,8 @@ static void collect_ddir(struct pool *pool, const struct job *job, const struct 
 	collect_priorities(pool, job->plan, all, ddir, result);
 	if (!job->samples)
 		return;
-	result->sampled_bytes = sampler_result(&job->samples->bytes[ddir]);
-	result->sampled_ios = sampler_result(&job->samples->ios[ddir]);
+	result->sampled_bytes = job->samples->bytes[ddir].rate;
+	result->sampled_ios = job->samples->ios[ddir].rate;
 }
 
 /* A verify phase counts only towards the reads, and the rest only towards what the job asked for.

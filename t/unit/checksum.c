@@ -180,11 +180,13 @@ static void lengths_past_four_gib_are_not_cut_short(void **state)
 
 static char *speed_test(const char *names, int status, struct error *err)
 {
+	struct pool pool = { 0 };
 	char *text;
 	size_t bytes;
 	FILE *out = open_memstream(&text, &bytes);
 
-	assert_int_equal(checksum_speed_test(out, names, err), status);
+	assert_int_equal(checksum_speed_test(out, &pool, names, err), status);
+	pool_free(&pool);
 	fclose(out);
 	return text;
 }

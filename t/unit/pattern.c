@@ -116,7 +116,7 @@ static void a_fill_repeats_the_pattern_and_stops_at_the_end(void **state)
 	for (; pattern.length <= 7; pattern.length++) {
 		for (size_t bytes = 0; bytes < sizeof(buffer); bytes++) {
 			memset(buffer, '#', sizeof(buffer));
-			pattern_fill(&pattern, buffer, bytes);
+			pattern_fill_from(&pattern, 0, 0, buffer, bytes);
 			for (size_t i = 0; i < bytes; i++)
 				assert_int_equal(buffer[i],
 						 pattern.length ? pattern.bytes[i % pattern.length]
