@@ -94,10 +94,10 @@ static const char *failure_of(const struct study *study)
 		return study->error.code ? study->error.text : study->last.error.text;
 	for_each_variant(v, study)
 		vec_for_each(run, &v->runs)
-			for (size_t i = 0; i < (*run)->finding_count; i++)
+			vec_for_each(finding, &(*run)->findings)
 				vec_for_each(id, &study->command->fail_on_finding)
-					if (!strcmp(*id, (*run)->findings[i].id))
-						return (*run)->findings[i].message;
+					if (!strcmp(*id, finding->id))
+						return finding->message;
 	return NULL;
 }
 

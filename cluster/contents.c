@@ -217,16 +217,12 @@ void put_result(struct json_writer *json, const struct result *result)
 		json_end_object(json);
 	}
 	json_end_array(json);
-	json_begin_array(json, "stage_starts_ns");
-	vec_for_each(start_ns, &result->stage_starts_ns)
-		json_put_uint(json, NULL, *start_ns);
-	json_end_array(json);
+	put_fields(json, result_fields, SENT, result);
 }
 
 void read_result(struct reader *r, const struct node *node, struct result *result)
 {
 	const struct node *jobs = get_array(r, node, "jobs");
-	const struct node *starts = get_array(r, node, "stage_starts_ns");
 
 	*result = (struct result){ 0 };
 	r->is_from_a_host = true;
@@ -243,6 +239,5 @@ void read_result(struct reader *r, const struct node *node, struct result *resul
 		job->goal.missed_percent = fmin(job->goal.missed_percent, 100);
 		check_style(r, &job->style);
 	}
-	for_each_node(start, starts)
-		*vec_push(r->pool, &result->stage_starts_ns) = as_count(r, start);
+	read_fields(r, node, result_fields, SENT, result);
 }

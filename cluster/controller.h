@@ -121,10 +121,8 @@ struct stages {
 	unsigned barrier;     /* the one after the latest finished stage */
 	const char *next_job; /* NULL once all have finished */
 	unsigned next_group;
-	struct result latest; /* its disks and stage starts cover the earlier stages too */
+	struct result so_far; /* but for its jobs */
 	VEC(struct job_result) jobs;
-	VEC(struct verify_result) verifies;
-	VEC(struct finding) findings;
 };
 
 /* For the message "stage", whose result the reader has put in the pool of the stages. */

@@ -1,5 +1,6 @@
 /* Keeps the results of the stages that a host has finished, for use if the host is lost. */
 #include "cluster/controller.h"
+#include "result/fields.h"
 
 void stages_add(struct stages *stages, struct reader *r, const struct node *message,
 		const struct result *result)
@@ -15,18 +16,20 @@ void stages_add(struct stages *stages, struct reader *r, const struct node *mess
 	if (next_job || stages->jobs.count || result->job_count)
 		stages->next_job = next_job;
 	stages->next_group = (unsigned)min_u64(next_group, MAX_JOBS);
-	stages->latest = *result;
+	merge_results(pool, &stages->so_far, result, "");
+	/* These cover the earlier stages too. */
+	stages->so_far.elapsed_ns = result->elapsed_ns;
+	stages->so_far.global_options = result->global_options;
+	stages->so_far.disks = result->disks;
+	stages->so_far.disk_count = result->disk_count;
+	stages->so_far.stage_starts_ns = result->stage_starts_ns;
 	for (size_t i = 0; i < result->job_count; i++)
 		*vec_push(pool, &stages->jobs) = result->jobs[i];
-	for (size_t i = 0; i < result->verify_count; i++)
-		*vec_push(pool, &stages->verifies) = result->verifies[i];
-	for (size_t i = 0; i < result->finding_count; i++)
-		*vec_push(pool, &stages->findings) = result->findings[i];
 }
 
 struct result stages_result(struct stages *stages, const char *error, struct pool *pool)
 {
-	struct result result = stages->latest;
+	struct result result = stages->so_far;
 
 	if (!stages->next_job) {
 		struct job_result *last = &stages->jobs.items[stages->jobs.count - 1];
@@ -45,13 +48,8 @@ struct result stages_result(struct stages *stages, const char *error, struct poo
 	}
 	vec_for_each(job, &stages->jobs)
 		result.group_count = max_u64(result.group_count, job->group + 1);
-	result.groups = NULL;
 	result.jobs = stages->jobs.items;
 	result.job_count = stages->jobs.count;
-	result.verifies = stages->verifies.items;
-	result.verify_count = stages->verifies.count;
-	result.findings = stages->findings.items;
-	result.finding_count = stages->findings.count;
 	pool_absorb(pool, &stages->pool);
 	return result;
 }

@@ -333,7 +333,7 @@ struct plan {
 	const char *rw_name;
 	struct option_texts option_texts;
 	const struct section *section; /* that it was made from, for --dry-run */
-	VEC(struct finding) findings;  /* those that are known before the run */
+	finding_list findings;	       /* those that are known before the run */
 	struct report_style style;
 	unsigned index;		      /* among all the jobs of the run */
 	const struct plan *all_plans; /* which that indexes */

@@ -1,19 +1,13 @@
-/* What brio reports beyond fio: verify results, findings, hosts and the environment, in words and
- * in JSON.
- */
+/* What brio reports beyond fio: verify results, findings and hosts, in words. */
 #ifndef BRIO_REPORT_ADDITIONS_H
 #define BRIO_REPORT_ADDITIONS_H
 
-#include "lib/text.h"
-#include "result/json_writer.h"
 #include "result/result.h"
 
 void print_verify_results(FILE *out, const struct result *result);
-void put_verify_results(struct json_writer *json, const struct result *result);
 
-/* Each also lists the checks that did not run. */
+/* It also lists the checks that did not run. */
 void print_findings(FILE *out, const struct result *result);
-void put_findings(struct json_writer *json, const struct result *result);
 
 #define SKIPPED_CHECKS_TITLE "Checks that did not run"
 
@@ -24,12 +18,9 @@ void print_skipped_checks(FILE *out, const char *where, result_list runs);
 
 /* "4 hosts, with a start skew of ...", as a sentence. */
 const char *start_skew_words(struct pool *pool, const struct result *result);
-/* These two write nothing for a local run. */
+/* It writes nothing for a local run. */
 void print_hosts(FILE *out, const struct result *result);
-void put_hosts(struct json_writer *json, const struct result *result);
 
-void put_facts(struct json_writer *json, const struct evidence *facts, size_t count);
-void put_environment(struct json_writer *json, const struct result *result);
 void print_raw_results(FILE *out, const struct result *result);
 
 #endif

@@ -1,48 +1,10 @@
-/* Lists of named values: the environment, and what the raw engine saw. */
+/* What the raw engine saw, in words. */
 #include <inttypes.h>
 
 #include "report/additions.h"
 #include "report/text.h"
 
 #define FACTS_PER_LINE 4
-
-void put_facts(struct json_writer *json, const struct evidence *facts, size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
-		if (facts[i].kind == EVIDENCE_COUNT)
-			json_put_uint(json, facts[i].name, facts[i].count);
-		else if (facts[i].kind == EVIDENCE_RATIO)
-			json_put_float(json, facts[i].name, facts[i].ratio);
-		else
-			json_put_string(json, facts[i].name, facts[i].text);
-	}
-}
-
-static void put_list(struct json_writer *json, const char *key, const facts_list *list)
-{
-	json_begin_array(json, key);
-	vec_for_each(facts, list) {
-		json_begin_object(json, NULL);
-		put_facts(json, facts->items, facts->count);
-		json_end_object(json);
-	}
-	json_end_array(json);
-}
-
-void put_environment(struct json_writer *json, const struct result *result)
-{
-	const struct environment *environment = result->environment;
-
-	if (result->raw.count)
-		put_list(json, "raw", &result->raw);
-	if (!environment)
-		return;
-	json_begin_object(json, "environment");
-	put_facts(json, environment->host.items, environment->host.count);
-	put_list(json, "storage", &environment->storage);
-	put_list(json, "engines", &environment->engines);
-	json_end_object(json);
-}
 
 void print_raw_results(FILE *out, const struct result *result)
 {

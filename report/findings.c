@@ -1,4 +1,4 @@
-/* Findings, and the checks that did not run, in words and in JSON. */
+/* Findings, and the checks that did not run, in words. */
 #include "lib/table.h"
 #include "report/additions.h"
 #include "report/text.h"
@@ -57,52 +57,11 @@ void print_skipped_checks(FILE *out, const char *where, result_list runs)
 	pool_free(&pool);
 }
 
-static void put_skipped_checks(struct json_writer *json, const struct result *result)
-{
-	if (!result->skipped_checks.count)
-		return;
-	json_begin_array(json, "skipped_checks");
-	vec_for_each(check, &result->skipped_checks) {
-		json_begin_object(json, NULL);
-		json_put_string(json, "id", check->id);
-		json_put_string(json, "job", check->job);
-		json_put_string(json, "reason", check->reason);
-		json_end_object(json);
-	}
-	json_end_array(json);
-}
-
 void print_findings(FILE *out, const struct result *result)
 {
-	if (result->finding_count)
+	if (result->findings.count)
 		fputs("\nFindings:\n", out);
-	for (const struct finding *f = result->findings;
-	     f && f < result->findings + result->finding_count; f++) {
-		fputs("  ", out);
-		print_line_text(out, f->id);
-		fputs(" (", out);
-		print_line_text(out, f->job);
-		fputs("): ", out);
-		print_line_text(out, f->message);
-		fputc('\n', out);
-	}
+	vec_for_each(f, &result->findings)
+		print_text_line(out, "  %s (%s): %s", f->id, f->job, f->message);
 	print_skipped_checks(out, "", runs_of(result));
-}
-
-void put_findings(struct json_writer *json, const struct result *result)
-{
-	json_begin_array(json, "findings");
-	for (const struct finding *f = result->findings;
-	     f && f < result->findings + result->finding_count; f++) {
-		json_begin_object(json, NULL);
-		json_put_string(json, "id", f->id);
-		json_put_string(json, "job", f->job);
-		json_put_string(json, "message", f->message);
-		json_begin_object(json, "evidence");
-		put_facts(json, f->evidence, f->evidence_count);
-		json_end_object(json);
-		json_end_object(json);
-	}
-	json_end_array(json);
-	put_skipped_checks(json, result);
 }

@@ -3,7 +3,6 @@
 
 #include "lib/ioprio.h"
 #include "lib/version.h"
-#include "report/additions.h"
 #include "report/formats.h"
 #include "report/json_parts.h"
 #include "report/report.h"
@@ -321,18 +320,18 @@ static void put_additions(const struct document *document)
 	struct json_writer *json = document->json;
 	const struct result *result = document->result;
 
-	json_put_int(json, "signal", result->signal);
 	put_errors(json, result);
 	put_scheduled(document);
-	put_verify_results(json, result);
-	put_findings(json, result);
-	put_hosts(json, result);
-	put_environment(json, result);
-	if (result->warning_count) {
-		json_begin_array(json, "warnings");
-		for (size_t i = 0; i < result->warning_count; i++)
-			json_put_string(json, NULL, result->warnings[i]);
-		json_end_array(json);
+	put_fields(json, result_fields, SAVED, result);
+	if (result->hosts.count) {
+		json_put_uint(json, "start_skew_ns", worst_of_hosts(result).start_lag_ns);
+		json_put_uint(json, "clock_error_ns", worst_of_hosts(result).clock_error_ns);
+	}
+	if (result->environment) {
+		json_begin_object(json, "environment");
+		put_facts(json, &result->environment->host);
+		put_fields(json, environment_fields, SAVED, result->environment);
+		json_end_object(json);
 	}
 	put_entries(json, result);
 	put_sweep(json, result);

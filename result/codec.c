@@ -6,11 +6,22 @@
 /* The largest sum of squares, with room to add many more. */
 #define LARGEST_REAL 0x1p200
 
-size_t struct_bytes(const struct field *table)
+any_list field_items(const struct field *field, const void *data)
 {
-	while (table->key)
-		table++;
-	return table->item_bytes;
+	any_list list = { (char *)data + field->offset, field->items, 0 };
+
+	if (!field->items)
+		memcpy(&list, list.items, sizeof(list));
+	return list;
+}
+
+void *field_push(struct pool *pool, const struct field *field, void *data)
+{
+	any_list list = field_items(field, data);
+
+	list.items = pool_grow(pool, list.items, list.count++, &list.room, field->item_bytes);
+	memcpy((char *)data + field->offset, &list, sizeof(list));
+	return list.items + (list.count - 1) * field->item_bytes;
 }
 
 uint128 field_load(const struct field *field, const void *item)
@@ -40,6 +51,45 @@ void field_store(const struct field *field, void *item, uint128 value)
 		*(uint128 *)item = value;
 }
 
+void put_facts(struct json_writer *json, const struct facts *facts)
+{
+	vec_for_each(fact, facts) {
+		if (fact->kind == EVIDENCE_COUNT)
+			json_put_uint(json, fact->name, fact->count);
+		else if (fact->kind == EVIDENCE_RATIO)
+			json_put_float(json, fact->name, fact->ratio);
+		else
+			json_put_string(json, fact->name, fact->text);
+	}
+}
+
+struct facts read_facts(struct reader *r, const struct node *node)
+{
+	const struct node *object = as_kind(r, node, NODE_OBJECT);
+	struct facts facts = { 0 };
+
+	for_each_node(item, object) {
+		struct evidence fact = { pool_strdup(r->pool, item->key), EVIDENCE_RATIO,
+					 .ratio = item->number };
+
+		if (item->kind == NODE_TEXT)
+			fact = (struct evidence){ fact.name, EVIDENCE_TEXT,
+						  .text = as_text(r, item) };
+		else if (item->kind != NODE_NUMBER)
+			continue;
+		else if (item->number >= 0 && item->number == floor(item->number))
+			fact = (struct evidence){ fact.name, EVIDENCE_COUNT,
+						  .count = as_count(r, item) };
+		*vec_push(r->pool, &facts) = fact;
+	}
+	return facts;
+}
+
+static bool is_stored(const struct field *field, enum field_storage storage)
+{
+	return storage == (field->storage == SAVED_IF_SET ? SAVED : field->storage);
+}
+
 /* NOLINTBEGIN(misc-no-recursion): the tables limit the depth */
 static void put_item(struct json_writer *json, const char *key, const struct field *field,
 		     enum field_storage storage, const void *item)
@@ -49,6 +99,10 @@ static void put_item(struct json_writer *json, const char *key, const struct fie
 	if (field->fields) {
 		json_begin_object(json, key);
 		put_fields(json, field->fields, storage, item);
+		json_end_object(json);
+	} else if (field->kind == FIELD_FACTS) {
+		json_begin_object(json, key);
+		put_facts(json, item);
 		json_end_object(json);
 	} else if (field->kind == FIELD_TEXT) {
 		json_put_string(json, key, *(const char *const *)item);
@@ -69,27 +123,25 @@ void put_fields(struct json_writer *json, const struct field *table, enum field_
 {
 	for_each_field(field, table)
 	{
-		const char *items = (const char *)data + field->offset;
-		size_t count = field->items, bytes = field->item_bytes;
+		any_list list = field_items(field, data);
+		const size_t bytes = field->item_bytes;
+		const bool is_row =
+			!field->fields && field->kind != FIELD_FACTS && field->kind != FIELD_TEXT;
 
-		while (storage == SENT && count && is_zero(items + (count - 1) * bytes, bytes))
-			count--;
-		if (field->storage != storage || !count)
+		if (!is_stored(field, storage))
 			continue;
-		if (field->kind == FIELD_LIST) {
-			any_list list;
-
-			memcpy(&list, items, sizeof(list));
-			items = list.items;
-			count = list.count;
-			bytes = struct_bytes(field->fields);
-		} else if (field->items == 1) {
-			put_item(json, field->key, field, storage, items);
+		while (field->storage != SAVED && field->items && list.count &&
+		       is_zero(list.items + (list.count - 1) * bytes, bytes))
+			list.count--;
+		if (field->storage != SAVED && !list.count)
+			continue;
+		if (field->items == 1) {
+			put_item(json, field->key, field, storage, list.items);
 			continue;
 		}
-		(field->fields ? json_begin_array : json_begin_row)(json, field->key);
-		for (size_t i = 0; i < count; i++)
-			put_item(json, NULL, field, storage, items + i * bytes);
+		(is_row ? json_begin_row : json_begin_array)(json, field->key);
+		for (size_t i = 0; i < list.count; i++)
+			put_item(json, NULL, field, storage, list.items + i * bytes);
 		json_end_array(json);
 	}
 }
@@ -99,10 +151,12 @@ static void read_item(struct reader *r, const struct node *node, const struct fi
 {
 	if (field->kind == FIELD_TEXT) {
 		*(const char **)item = as_text(r, node);
-	} else if (!node) {
-		return;
 	} else if (field->fields) {
 		read_fields(r, node, field->fields, storage, item);
+	} else if (!node) {
+		return;
+	} else if (field->kind == FIELD_FACTS) {
+		*(struct facts *)item = read_facts(r, node);
 	} else if (field->kind == FIELD_BOOL) {
 		*(bool *)item = as_kind(r, node, NODE_BOOL) && node->number > 0;
 	} else if (field->kind == FIELD_COUNT) {
@@ -127,25 +181,26 @@ void read_fields(struct reader *r, const struct node *object, const struct field
 	for_each_field(field, table)
 	{
 		const struct node *node = member(object, field->key);
-		any_list list = { (char *)data + field->offset, field->items, 0 };
-		size_t bytes = field->item_bytes;
+		const any_list list = field_items(field, data);
+		const size_t bytes = field->item_bytes;
+		/* The report has given a sent list of structs its items already. */
+		const bool grows = !field->items && (storage == SAVED || !field->fields);
 
-		if (field->storage != storage)
+		if (!is_stored(field, storage))
 			continue;
-		if (field->kind == FIELD_LIST) {
-			memcpy(&list, list.items, sizeof(list));
-			bytes = struct_bytes(field->fields);
-		} else if (field->items == 1) {
+		if (field->items == 1) {
 			read_item(r, node, field, storage, list.items);
 			continue;
 		}
 		node = as_kind(r, node, NODE_ARRAY);
-		if (count_of(node) > list.count)
+		if (!grows && count_of(node) > list.count)
 			reject(r, "\"%s\" has more than %zu items", field->key, list.count);
-		else if (node && !field->fields)
+		else if (!grows && node && !field->fields)
 			memset(list.items, 0, list.count * bytes);
 		for (size_t i = 0; i < count_of(node) && !r->failed; i++)
-			read_item(r, item_at(node, i), field, storage, list.items + i * bytes);
+			read_item(r, item_at(node, i), field, storage,
+				  grows ? field_push(r->pool, field, data)
+					: list.items + i * bytes);
 	}
 }
 /* NOLINTEND(misc-no-recursion) */

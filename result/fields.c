@@ -6,7 +6,8 @@
 #define KIND(value)                                                                                \
 	_Generic(value, int: FIELD_COUNT, unsigned: FIELD_COUNT, uint16_t: FIELD_COUNT,            \
 		 uint64_t: FIELD_COUNT, uint128: FIELD_COUNT, bool: FIELD_BOOL,                    \
-		 double: FIELD_REAL, const char *: FIELD_TEXT, default: FIELD_OTHER)
+		 double: FIELD_REAL, const char *: FIELD_TEXT, char *: FIELD_TEXT, \
+		 struct facts: FIELD_FACTS, default: FIELD_OTHER)
 #define FIELD(name, items, key, kind, storage, merge, fields)                                      \
 	{ key, offsetof(STRUCT, name), sizeof(__typeof__(MEMBER(name))) / (items), items, kind,    \
 	  storage, MERGE_##merge, fields }
@@ -15,7 +16,10 @@
 #define ARRAY(name, key, storage, merge)                                                           \
 	FIELD(name, ARRAY_SIZE(MEMBER(name)), key, KIND(*MEMBER(name)), storage, merge, NULL)
 #define NESTED(name, fields, merge) FIELD(name, 1, #name, FIELD_STRUCT, SENT, merge, fields)
-#define END { .item_bytes = sizeof(STRUCT) }
+#define LIST(name, key, storage, merge, fields)                                                    \
+	{ key, offsetof(STRUCT, name), sizeof(*MEMBER(name).items), 0, KIND(*MEMBER(name).items),  \
+	  storage, MERGE_##merge, fields }
+#define END { NULL }
 
 #define STRUCT struct latency_result
 const struct field latency_fields[] = {
@@ -64,7 +68,7 @@ const struct field direction_fields[] = {
 	NESTED(scheduled, latency_fields, LATENCY),
 	NESTED(sampled_bytes, rate_fields, FIELDS),
 	NESTED(sampled_ios, rate_fields, FIELDS),
-	FIELD(priorities, 1, "priorities", FIELD_LIST, SENT, PRIORITIES, priority_fields),
+	LIST(priorities, "priorities", SENT, PRIORITIES, priority_fields),
 	ROW(priorities_of_lat, IMPORTED, NONE),
 	ROW(timeline, IMPORTED, NONE),
 	END
@@ -144,3 +148,102 @@ const struct field disk_fields[] = {
 	END
 };
 const struct field disk_member_fields[] = { DISK_FIGURES("aggr_", "aggr_write_merge"), END };
+
+#undef STRUCT
+#define STRUCT struct bad_range
+static const struct field bad_range_fields[] = {
+	ROW(verdict, SAVED, NONE),
+	ROW(file, SAVED, NONE),
+	ROW(offset, SAVED, NONE),
+	KEYED(bytes, "length", SAVED, NONE),
+	ROW(blocks, SAVED, NONE),
+	ROW(among_good_blocks, SAVED_IF_SET, NONE),
+	ROW(message, SAVED, NONE),
+	ROW(evidence, SAVED, NONE),
+	END
+};
+
+#undef STRUCT
+#define STRUCT struct verify_result
+static const struct field verify_fields[] = {
+	ROW(job, SAVED, SUFFIX),
+	ROW(method, SAVED, NONE),
+	ROW(written_bytes, SAVED, NONE),
+	ROW(verified_bytes, SAVED, NONE),
+	ROW(unsequenced_bytes, SAVED, NONE),
+	ROW(bad_blocks, SAVED, NONE),
+	LIST(failures, "failures", SAVED, NONE, bad_range_fields),
+	LIST(blind_spots, "cannot_see", SAVED, NONE, NULL),
+	END
+};
+
+#undef STRUCT
+#define STRUCT struct finding
+static const struct field finding_fields[] = {
+	ROW(id, SAVED, NONE),
+	ROW(job, SAVED, SUFFIX),
+	ROW(message, SAVED, NONE),
+	ROW(evidence, SAVED, NONE),
+	END
+};
+
+#undef STRUCT
+#define STRUCT struct skipped_check
+static const struct field skipped_check_fields[] = {
+	ROW(id, SAVED, NONE),
+	ROW(job, SAVED, SUFFIX),
+	ROW(reason, SAVED, NONE),
+	END
+};
+
+#undef STRUCT
+#define STRUCT struct host_result
+static const struct field host_fields[] = {
+	KEYED(name, "host", SAVED, LAST),
+	ROW(rank, SAVED, LAST),
+	ROW(release, SAVED, LAST),
+	KEYED(is_lost, "lost", SAVED, MAX),
+	ROW(start_lag_ns, SAVED, MAX),
+	ROW(clock_error_ns, SAVED, MAX),
+	ROW(global_options, IMPORTED, FIRST_SET),
+	KEYED(facts, "machine", SAVED, FIRST_SET),
+	END
+};
+
+#undef STRUCT
+#define STRUCT struct environment
+const struct field environment_fields[] = {
+	ROW(host, IMPORTED, NONE),
+	LIST(storage, "storage", SAVED, NONE, NULL),
+	LIST(engines, "engines", SAVED, NONE, NULL),
+	END
+};
+
+#undef STRUCT
+#define STRUCT struct result
+const struct field result_fields[] = {
+	ROW(program, IMPORTED, NONE),
+	ROW(epoch_ms, IMPORTED, MAX),
+	ROW(elapsed_ns, IMPORTED, NONE),
+	ROW(signal, SAVED, FIRST_SET),
+	ROW(global_options, IMPORTED, NONE),
+	ROW(jobs, IMPORTED, NONE),
+	ROW(job_count, IMPORTED, NONE),
+	ROW(groups, IMPORTED, NONE),
+	ROW(group_count, IMPORTED, NONE),
+	ROW(disks, IMPORTED, NONE),
+	ROW(disk_count, IMPORTED, NONE),
+	ROW(idleness, IMPORTED, NONE),
+	LIST(verifies, "verify", SAVED_IF_SET, APPEND, verify_fields),
+	LIST(findings, "findings", SAVED, APPEND, finding_fields),
+	LIST(skipped_checks, "skipped_checks", SAVED_IF_SET, APPEND, skipped_check_fields),
+	LIST(hosts, "hosts", SAVED_IF_SET, BY_INDEX, host_fields),
+	LIST(raw, "raw", SAVED_IF_SET, APPEND, NULL),
+	LIST(warnings, "warnings", SAVED_IF_SET, NONE, NULL),
+	ROW(environment, IMPORTED, NONE),
+	LIST(stage_starts_ns, "stage_starts_ns", SENT, NONE, NULL),
+	ROW(all_clients, IMPORTED, NONE),
+	ROW(swept, IMPORTED, NONE),
+	ROW(repetitions, IMPORTED, NONE),
+	END
+};

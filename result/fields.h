@@ -1,5 +1,5 @@
 /*
- * A row for each field of a job's or a disk's result: where JSON keeps it, and how it is merged. To
+ * A row for each field of a result: where JSON keeps it, and how it is merged. To
  * add a figure, add its field and its row. t/unit/result_fields.c fails on a field that has none.
  */
 #ifndef BRIO_RESULT_FIELDS_H
@@ -13,16 +13,17 @@ enum field_kind {
 	FIELD_BOOL,
 	FIELD_REAL,
 	FIELD_TEXT,
+	FIELD_FACTS,
 	FIELD_STRUCT,
-	FIELD_LIST, /* a VEC of structs */
 	FIELD_OTHER,
 };
 
 /* A host's message holds its whole report, so a field that is saved is also sent. */
 enum field_storage {
-	IMPORTED, /* report/ writes it by hand, and import/ reads it */
-	SAVED,	  /* under its key in the report; a job's is in brio.entries */
-	SENT,	  /* beside a host's report, which rounds or omits it; left out if 0 */
+	IMPORTED,     /* report/ writes it by hand, and import/ reads it */
+	SAVED,	      /* under its key in "brio"; a job's is in brio.entries */
+	SAVED_IF_SET, /* the same, but left out if it is 0 or empty */
+	SENT,	      /* beside a host's report, which rounds or omits it; left out if 0 */
 };
 
 enum merge_rule {
@@ -38,27 +39,34 @@ enum merge_rule {
 	MERGE_DIRECTION,
 	MERGE_LATENCY,
 	MERGE_PRIORITIES,
+	MERGE_BY_INDEX, /* two lists, item by item */
+	MERGE_APPEND,	/* a list gains the other's items */
+	MERGE_SUFFIX,	/* in such an item: a name, to which the origin of the item is added */
 };
 
 struct field {
 	const char *key;
-	size_t offset, item_bytes, items; /* more than one item make an array */
+	size_t offset, item_bytes;
+	size_t items; /* more than one make an array, and 0 a VEC */
 	enum field_kind kind;
 	enum field_storage storage;
 	enum merge_rule merge;
-	const struct field *fields; /* of a struct, or of the items of a list */
+	const struct field *fields; /* of an item that is a struct */
 };
 
-/* Each table ends with a row that has no key. Its item_bytes is the size of the struct. */
+/* Each table ends with a row that has no key. */
 extern const struct field job_fields[], direction_fields[], latency_fields[], style_fields[],
-	disk_fields[], disk_member_fields[];
+	disk_fields[], disk_member_fields[], environment_fields[], result_fields[];
 
 #define for_each_field(field, table)                                                               \
 	for (const struct field *field = (table); (field)->key; (field)++)
 
 typedef VEC(char) any_list;
 
-size_t struct_bytes(const struct field *table);
+/* The items of any field of this struct. */
+any_list field_items(const struct field *field, const void *data);
+/* Appends a zeroed item to a field that is a VEC. */
+void *field_push(struct pool *pool, const struct field *field, void *data);
 
 /* For one item of a count or a bool. A value that is too large is stored as the largest. */
 uint128 field_load(const struct field *field, const void *item);
@@ -72,10 +80,17 @@ static inline bool is_zero(const char *data, size_t bytes)
 /* Writes the SAVED or the SENT fields into the open object. */
 void put_fields(struct json_writer *json, const struct field *table, enum field_storage storage,
 		const void *data);
-/* The reverse. A figure that the object lacks keeps its value, and so does the length of a list. */
+/* The reverse. A figure that the object lacks keeps its value. A SENT list keeps its length. */
 void read_fields(struct reader *r, const struct node *object, const struct field *table,
 		 enum field_storage storage, void *data);
 
+/* As the members of the open object, and back. */
+void put_facts(struct json_writer *json, const struct facts *facts);
+struct facts read_facts(struct reader *r, const struct node *node);
+
+/* Adds the lists and the totals of one result to another. The suffix goes after names of jobs. */
+void merge_results(struct pool *pool, struct result *into, const struct result *from,
+		   const char *suffix);
 /* Adds one struct to another (merge.c). The weight is for the rules that name it. */
 void merge_fields(struct pool *pool, const struct field *table, void *into, const void *from,
 		  double weight);

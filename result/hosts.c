@@ -2,6 +2,7 @@
 #include "result/hosts.h"
 
 #include "lib/table.h"
+#include "result/fields.h"
 #include "result/join.h"
 #include "result/merge.h"
 
@@ -29,7 +30,6 @@ static void count_room(struct merger *m)
 	for_each_part(part, m) {
 		m->room.job_count += part->result.job_count;
 		m->room.disk_count += part->result.disk_count;
-		m->room.verify_count += part->result.verify_count;
 		m->room.group_count = max_u64(m->room.group_count, part->result.group_count);
 		m->room.stage_starts_ns.count =
 			max_u64(m->room.stage_starts_ns.count, part->result.stage_starts_ns.count);
@@ -93,21 +93,15 @@ static void add_jobs(struct merger *m)
 	m->whole.all_clients = pool_copy(m->pool, &all, sizeof(all));
 }
 
-static void add_disks_and_verifies(struct merger *m)
+static void add_disks(struct merger *m)
 {
 	struct result *whole = &m->whole;
 
 	whole->disks = pool_new(m->pool, struct disk_result, m->room.disk_count);
-	whole->verifies = pool_new(m->pool, struct verify_result, m->room.verify_count);
 	for_each_part(part, m) {
 		for (size_t i = 0; i < part->result.disk_count; i++) {
 			whole->disks[whole->disk_count] = part->result.disks[i];
 			whole->disks[whole->disk_count++].host = part->name;
-		}
-		for (size_t i = 0; i < part->result.verify_count; i++) {
-			whole->verifies[whole->verify_count] = part->result.verifies[i];
-			whole->verifies[whole->verify_count++].job = pool_printf(
-				m->pool, "%s on %s", part->result.verifies[i].job, part->name);
 		}
 	}
 }
@@ -120,8 +114,7 @@ static void add_findings(struct merger *m)
 	struct table known = { 0 };
 
 	for_each_part(part, m) {
-		for (size_t i = 0; i < part->result.finding_count; i++) {
-			const struct finding *f = &part->result.findings[i];
+		vec_for_each(f, &part->result.findings) {
 			void **place = table_place(&known, m->pool,
 						   pool_printf(m->pool, "%s %s", f->id, f->job));
 			struct echo *echo = *place;
@@ -149,8 +142,7 @@ static void add_findings(struct merger *m)
 			f->message);
 	}
 	find_stragglers(m->pool, &m->whole, &findings);
-	m->whole.findings = findings.items;
-	m->whole.finding_count = findings.count;
+	m->whole.findings = findings;
 }
 
 /* Hosts that skipped a check for the same reason share one entry. */
@@ -158,6 +150,7 @@ static void add_skipped_checks(struct merger *m)
 {
 	struct table known = { 0 };
 
+	m->whole.skipped_checks = (skipped_check_list){ 0 };
 	for_each_part(part, m)
 		vec_for_each(check, &part->result.skipped_checks)
 			if (table_add(&known, m->pool,
@@ -170,24 +163,21 @@ static void add_skipped_checks(struct merger *m)
 static void add_environment(struct merger *m)
 {
 	struct environment_union all = { 0 };
-	VEC(struct evidence) facts = { 0 };
+	struct facts *facts = &all.environment.host;
 
 	for_each_part(part, m) {
 		const struct environment *environment = part->result.environment;
 
-		vec_for_each(raw, &part->result.raw)
-			*vec_push(m->pool, &m->whole.raw) = *raw;
 		if (!environment)
 			continue;
 		environment_unite(m->pool, &all, environment);
-		if (facts.count)
+		if (facts->count)
 			continue;
-		for (size_t i = 0; i < environment->host.count; i++)
-			*vec_push(m->pool, &facts) = environment->host.items[i];
-		*vec_push(m->pool, &facts) =
+		*facts = environment->host;
+		vec_unshare(m->pool, facts);
+		*vec_push(m->pool, facts) =
 			(struct evidence){ "hosts", EVIDENCE_COUNT, .count = m->count };
 	}
-	all.environment.host = (struct facts){ facts.items, facts.count };
 	m->whole.environment = pool_copy(m->pool, &all.environment, sizeof(all.environment));
 }
 
@@ -213,11 +203,13 @@ static void add_hosts(struct merger *m)
 {
 	const uint64_t *earliest_ns = earliest_starts_ns(m);
 
+	m->whole.hosts.count = 0;
 	for_each_part(part, m) {
 		struct host_result *host = vec_push(m->pool, &m->whole.hosts);
 
 		*host = (struct host_result){
 			.name = part->name,
+			.rank = (unsigned)(part - m->parts),
 			.release = part->release,
 			.is_lost = part->is_lost,
 			.clock_error_ns = part->clock_error_ns,
@@ -230,7 +222,6 @@ static void add_hosts(struct merger *m)
 				max_u64(host->start_lag_ns,
 					sub_saturating(part->result.stage_starts_ns.items[stage],
 						       earliest_ns[stage]));
-		m->whole.signal = m->whole.signal ? m->whole.signal : part->result.signal;
 	}
 }
 
@@ -242,7 +233,10 @@ struct result result_of_hosts(struct pool *pool, const struct host_part *parts, 
 
 	count_room(&m);
 	add_jobs(&m);
-	add_disks_and_verifies(&m);
+	add_disks(&m);
+	for_each_part(part, &m)
+		merge_results(pool, &m.whole, &part->result,
+			      pool_printf(pool, " on %s", part->name));
 	add_findings(&m);
 	add_skipped_checks(&m);
 	add_environment(&m);

@@ -15,8 +15,6 @@ struct host_part {
 /* There is at least one part. The whole points into their results. */
 struct result result_of_hosts(struct pool *pool, const struct host_part *parts, size_t count);
 
-typedef VEC(struct finding) finding_list;
-
 /* Adds a finding for each host that was far slower at a job than the others (stragglers.c). */
 void find_stragglers(struct pool *pool, const struct result *whole, finding_list *findings);
 

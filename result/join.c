@@ -8,11 +8,6 @@
 #include "result/fields.h"
 #include "stats/ranks.h"
 
-static const char *at_point(struct pool *pool, const char *job, const struct part *part)
-{
-	return part->point ? pool_printf(pool, "%s (%s)", job, part->point) : job;
-}
-
 static void add_jobs(struct pool *pool, struct result *whole, const struct part *part)
 {
 	const struct result *from = part->result;
@@ -23,22 +18,8 @@ static void add_jobs(struct pool *pool, struct result *whole, const struct part 
 	}
 	for (size_t i = 0; i < from->group_count; i++)
 		whole->groups[whole->group_count++] = from->groups[i];
-	for (size_t i = 0; i < from->verify_count; i++) {
-		whole->verifies[whole->verify_count] = from->verifies[i];
-		whole->verifies[whole->verify_count++].job =
-			at_point(pool, from->verifies[i].job, part);
-	}
-	for (size_t i = 0; i < from->finding_count; i++) {
-		whole->findings[whole->finding_count] = from->findings[i];
-		whole->findings[whole->finding_count++].job =
-			at_point(pool, from->findings[i].job, part);
-	}
-	vec_for_each(check, &from->skipped_checks)
-		*vec_push(pool, &whole->skipped_checks) =
-			(struct skipped_check){ check->id, at_point(pool, check->job, part),
-						check->reason };
-	vec_for_each(facts, &from->raw)
-		*vec_push(pool, &whole->raw) = *facts;
+	merge_results(pool, whole, from,
+		      part->point ? pool_printf(pool, " (%s)", part->point) : "");
 }
 
 /* The weight makes the load a mean over the time of the runs. */
@@ -81,22 +62,6 @@ void environment_unite(struct pool *pool, struct environment_union *all,
 	add_new_facts(pool, &all->known, &all->environment.engines, &from->engines);
 }
 
-/* Every part has the same hosts. */
-static void add_hosts(struct pool *pool, struct result *whole, const struct result *from)
-{
-	for (size_t i = 0; i < from->hosts.count; i++) {
-		const struct host_result *host = &from->hosts.items[i];
-		struct host_result *all;
-
-		if (i == whole->hosts.count)
-			*vec_push(pool, &whole->hosts) = *host;
-		all = &whole->hosts.items[i];
-		all->is_lost |= host->is_lost;
-		all->start_lag_ns = max_u64(all->start_lag_ns, host->start_lag_ns);
-		all->clock_error_ns = max_u64(all->clock_error_ns, host->clock_error_ns);
-	}
-}
-
 struct result result_join(struct pool *pool, const struct part *parts, size_t count)
 {
 	struct environment_union *all = pool_new(pool, struct environment_union, 1);
@@ -107,20 +72,14 @@ struct result result_join(struct pool *pool, const struct part *parts, size_t co
 		room.job_count += part->result->job_count;
 		room.group_count += part->result->group_count;
 		room.disk_count += part->result->disk_count;
-		room.verify_count += part->result->verify_count;
-		room.finding_count += part->result->finding_count;
 		room.elapsed_ns += part->result->elapsed_ns;
-		room.epoch_ms = max_u64(room.epoch_ms, part->result->epoch_ms);
 	}
 	whole = (struct result){
-		.epoch_ms = room.epoch_ms,
 		.elapsed_ns = room.elapsed_ns,
 		.global_options = parts->result->global_options,
 		.jobs = pool_new(pool, struct job_result, room.job_count),
 		.groups = pool_new(pool, struct group_result, room.group_count),
 		.disks = pool_new(pool, struct disk_result, room.disk_count),
-		.verifies = pool_new(pool, struct verify_result, room.verify_count),
-		.findings = pool_new(pool, struct finding, room.finding_count),
 		.idleness = parts->result->idleness,
 		.environment = &all->environment,
 	};
@@ -133,8 +92,6 @@ struct result result_join(struct pool *pool, const struct part *parts, size_t co
 			add_disk(pool, &disks, &whole, &from->disks[i],
 				 (double)from->elapsed_ns / (double)whole.elapsed_ns);
 		environment_unite(pool, all, from->environment);
-		add_hosts(pool, &whole, from);
-		whole.signal = whole.signal ? whole.signal : from->signal;
 	}
 	return whole;
 }
@@ -171,12 +128,12 @@ const struct result *result_median(const struct result *const *runs, size_t coun
 	return runs[at];
 }
 
-static void rename_facts(struct pool *pool, struct evidence *facts, size_t count, const char *path,
+static void rename_facts(struct pool *pool, const struct facts *facts, const char *path,
 			 const char *name)
 {
-	for (size_t i = 0; i < count; i++)
-		if (facts[i].kind == EVIDENCE_TEXT)
-			facts[i].text = text_replace(pool, facts[i].text, path, name);
+	vec_for_each(fact, facts)
+		if (fact->kind == EVIDENCE_TEXT)
+			fact->text = text_replace(pool, fact->text, path, name);
 }
 
 void result_rename(struct pool *pool, struct result *result, const char *path, const char *name)
@@ -189,12 +146,10 @@ void result_rename(struct pool *pool, struct result *result, const char *path, c
 		if (job->error)
 			job->error_text = text_replace(pool, job->error_text, path, name);
 	}
-	for (size_t i = 0; i < result->finding_count; i++) {
-		struct finding *f = &result->findings[i];
-
+	vec_for_each(f, &result->findings) {
 		f->message = text_replace(pool, f->message, path, name);
-		rename_facts(pool, f->evidence, f->evidence_count, path, name);
+		rename_facts(pool, &f->evidence, path, name);
 	}
 	vec_for_each(facts, &result->environment->storage)
-		rename_facts(pool, (struct evidence *)facts->items, facts->count, path, name);
+		rename_facts(pool, facts, path, name);
 }

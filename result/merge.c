@@ -51,6 +51,7 @@ struct merging {
 	struct pool *pool;
 	bool is_first;
 	double weight; /* the share of the joint time that the part covers */
+	const char *suffix;
 };
 
 /* NOLINTBEGIN(misc-no-recursion): the tables limit the depth */
@@ -102,6 +103,8 @@ static void add_item(struct merging m, const struct field *field, void *into, co
 		*(double *)into += *(const double *)from * m.weight;
 	else if (rule == MERGE_WEIGHTED_DEVIATION)
 		*(double *)into = hypot(*(double *)into, *(const double *)from * m.weight);
+	else if (rule == MERGE_SUFFIX)
+		*(char **)into = pool_printf(m.pool, "%s%s", *(char *const *)from, m.suffix);
 	else if (rule == MERGE_DIRECTION)
 		add_direction(m.pool, into, from);
 	else if (rule == MERGE_LAST || (rule == MERGE_FIRST && m.is_first) ||
@@ -114,12 +117,31 @@ static void add_item(struct merging m, const struct field *field, void *into, co
 		add_latency(m.pool, into, from);
 }
 
+static void add_list(struct merging m, const struct field *field, void *into, const void *from)
+{
+	const any_list list = field_items(field, from);
+
+	for (size_t i = 0; i < list.count; i++) {
+		const any_list have = field_items(field, into);
+		const char *item = list.items + i * field->item_bytes;
+		char *same =
+			field->merge == MERGE_BY_INDEX && i < have.count
+				? have.items + i * field->item_bytes
+				: memcpy(field_push(m.pool, field, into), item, field->item_bytes);
+
+		if (field->fields)
+			add_fields(m, field->fields, same, item);
+	}
+}
+
 static void add_fields(struct merging m, const struct field *table, void *into, const void *from)
 {
 	for_each_field(field, table)
 	{
 		if (field->merge == MERGE_PRIORITIES)
 			add_priorities(m, field->fields, into, from);
+		else if (field->merge == MERGE_APPEND || field->merge == MERGE_BY_INDEX)
+			add_list(m, field, into, from);
 		for (size_t i = 0, at = field->offset; i < field->items;
 		     i++, at += field->item_bytes)
 			add_item(m, field, (char *)into + at, (const char *)from + at);
@@ -129,7 +151,13 @@ static void add_fields(struct merging m, const struct field *table, void *into, 
 void merge_fields(struct pool *pool, const struct field *table, void *into, const void *from,
 		  double weight)
 {
-	add_fields((struct merging){ pool, false, weight }, table, into, from);
+	add_fields((struct merging){ pool, false, weight, "" }, table, into, from);
+}
+
+void merge_results(struct pool *pool, struct result *into, const struct result *from,
+		   const char *suffix)
+{
+	add_fields((struct merging){ pool, false, 0, suffix }, result_fields, into, from);
 }
 /* NOLINTEND(misc-no-recursion) */
 
@@ -160,7 +188,7 @@ static struct job_result merge_jobs(struct pool *pool, const struct member *memb
 		job.ddir[d].timeline = joint_timeline(pool, members, count, d, job.start_ns);
 	}
 	for (size_t i = 0; i < count; i++)
-		add_fields((struct merging){ pool, i == 0, 0 }, job_fields, &job,
+		add_fields((struct merging){ pool, i == 0, 0, "" }, job_fields, &job,
 			   &members[i].result);
 	return job;
 }

@@ -10,8 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/pool.h"
-#include "lib/verdict.h"
+#include "lib/text.h"
 #include "stats/counters.h"
 #include "stats/sampler.h"
 #include "stats/steady.h"
@@ -160,30 +159,6 @@ struct disk_result {
 	struct disk_result *members;
 };
 
-#define MOST_BLIND_SPOTS 10
-
-/* For each job that has verify, whether or not it is reported as part of a group. */
-struct verify_result {
-	const char *job;
-	const char *method;
-	uint64_t written_bytes, verified_bytes;
-	uint64_t unsequenced_bytes; /* verified, but with no way to tell that they are the latest */
-	uint64_t failed_blocks[VERDICT_COUNT];
-	const struct verify_failure *failures;
-	const char *const *failure_paths;
-	size_t failure_count;
-	const char *blind_spots[MOST_BLIND_SPOTS]; /* faults that this job cannot see, and why */
-	unsigned blind_spot_count;
-};
-
-#define FINDING_IDS                                                                                \
-	"page-cache memory-backed unwritten-extents read-before-write depth-not-reached "          \
-	"unsynced-writes cpu-bound schedule-missed request-split option-overridden decimal-unit "  \
-	"overwrote-signature unverified-writes unverifiable-blocks state-not-saved log-backlog "   \
-	"suspended latency-target-missed straggler not-polled skipped-tails"
-
-#define MOST_EVIDENCE 6
-
 struct evidence {
 	const char *name;
 	enum {
@@ -198,11 +173,55 @@ struct evidence {
 	};
 };
 
+/* Named values, as a VEC. */
+struct facts {
+	struct evidence *items;
+	size_t count, room;
+};
+
+#define FACTS(pool, ...)                                                                           \
+	facts_copy(pool, (struct evidence[]){ __VA_ARGS__ },                                       \
+		   ARRAY_SIZE(((struct evidence[]){ __VA_ARGS__ })))
+
+static inline struct facts facts_copy(struct pool *pool, const struct evidence *items, size_t count)
+{
+	return (struct facts){ pool_copy(pool, items, count * sizeof(*items)), count, count };
+}
+
+typedef VEC(struct facts) facts_list;
+
+/* One bad block, or a range of them with one verdict. The message is about the first. */
+struct bad_range {
+	const char *verdict, *file;
+	uint64_t offset, bytes, blocks;
+	bool among_good_blocks;
+	const char *message;
+	struct facts evidence;
+};
+
+/* For each job that has verify, whether or not it is reported as part of a group. */
+struct verify_result {
+	const char *job;
+	const char *method;
+	uint64_t written_bytes, verified_bytes;
+	uint64_t unsequenced_bytes; /* verified, but with no way to tell that they are the latest */
+	uint64_t bad_blocks;
+	VEC(struct bad_range) failures;
+	VEC(const char *) blind_spots; /* faults that this job cannot see, and why */
+};
+
+#define FINDING_IDS                                                                                \
+	"page-cache memory-backed unwritten-extents read-before-write depth-not-reached "          \
+	"unsynced-writes cpu-bound schedule-missed request-split option-overridden decimal-unit "  \
+	"overwrote-signature unverified-writes unverifiable-blocks state-not-saved log-backlog "   \
+	"suspended latency-target-missed straggler not-polled skipped-tails"
+
 struct finding {
 	const char *id, *job, *message;
-	struct evidence evidence[MOST_EVIDENCE];
-	unsigned evidence_count;
+	struct facts evidence;
 };
+
+typedef VEC(struct finding) finding_list;
 
 /* The rule for a finding that applies to a job, but lacked its evidence. */
 struct skipped_check {
@@ -210,13 +229,6 @@ struct skipped_check {
 };
 
 typedef VEC(struct skipped_check) skipped_check_list;
-
-struct facts {
-	const struct evidence *items;
-	size_t count;
-};
-
-typedef VEC(struct facts) facts_list;
 
 struct environment {
 	struct facts host;
@@ -248,10 +260,10 @@ struct idleness_result {
 /* One of several hosts. */
 struct host_result {
 	const char *name;
+	unsigned rank;
 	const char *release; /* of its brio */
 	bool is_lost;
-	uint64_t
-		start_lag_ns; /* behind the first host to start, in the stage where that was most */
+	uint64_t start_lag_ns;	 /* behind the first host to start, at most over the stages */
 	uint64_t clock_error_ns; /* how far off its times may be */
 	struct option_texts global_options;
 	struct facts facts;
@@ -270,13 +282,10 @@ struct result {
 	struct disk_result *disks;
 	size_t disk_count;
 	const struct idleness_result *idleness; /* NULL without --idle-prof */
-	struct verify_result *verifies;
-	size_t verify_count;
-	struct finding *findings;
-	size_t finding_count;
+	VEC(struct verify_result) verifies;
+	finding_list findings;
 	skipped_check_list skipped_checks;
-	char *const *warnings; /* about options */
-	size_t warning_count;
+	text_list warnings;		       /* about options */
 	const struct environment *environment; /* NULL in a report made during the run */
 	facts_list raw;			       /* for each job on the raw engine */
 

@@ -91,11 +91,10 @@ static struct finding finding_of(struct pool *pool, const struct race *race,
 			pool,
 			"Host %s did %.0f IOPS, %.0f%% of the %.0f that were usual, and the total hides that. Unless its job asks for less, look at its link, its mount and its load.",
 			runner->host, runner->ios_per_sec, 100 * share, usual->ios_per_sec),
-		{ { "host", EVIDENCE_TEXT, .text = runner->host },
-		  { "ops_per_sec", EVIDENCE_RATIO, .ratio = runner->ios_per_sec },
-		  { "usual_ops_per_sec", EVIDENCE_RATIO, .ratio = usual->ios_per_sec },
-		  { "share", EVIDENCE_RATIO, .ratio = share } },
-		4,
+		FACTS(pool, { "host", EVIDENCE_TEXT, .text = runner->host },
+		      { "ops_per_sec", EVIDENCE_RATIO, .ratio = runner->ios_per_sec },
+		      { "usual_ops_per_sec", EVIDENCE_RATIO, .ratio = usual->ios_per_sec },
+		      { "share", EVIDENCE_RATIO, .ratio = share }),
 	};
 }
 

@@ -17,8 +17,7 @@ static struct result join(const struct study *study, const struct part *parts, s
 
 	vec_for_each(axis, &study->command->sweep.axes)
 		*vec_push(study->pool, &result.swept) = axis->items->row->name;
-	result.warnings = study->warnings.items;
-	result.warning_count = study->warnings.count;
+	result.warnings = study->warnings;
 	return result;
 }
 

@@ -99,11 +99,10 @@ static int check_signature(struct guard *guard, const struct change *c,
 				       "%s held %s, and this job writes inside its area. "
 				       "Set overwrite_signature=never to refuse such a target.",
 				       c->path, what),
-		.evidence = { { "device", EVIDENCE_TEXT, .text = c->path },
-			      { "type", EVIDENCE_TEXT, .text = signature->type },
-			      { "usage", EVIDENCE_TEXT, .text = signature->usage },
-			      { "offset", EVIDENCE_COUNT, .count = signature->offset } },
-		.evidence_count = 4,
+		.evidence = FACTS(pool, { "device", EVIDENCE_TEXT, .text = c->path },
+				  { "type", EVIDENCE_TEXT, .text = signature->type },
+				  { "usage", EVIDENCE_TEXT, .text = signature->usage },
+				  { "offset", EVIDENCE_COUNT, .count = signature->offset }),
 	};
 	return 0;
 }

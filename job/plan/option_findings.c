@@ -52,11 +52,11 @@ static void find_override(struct planner *planner, struct plan *plan, const stru
 			"The flag --%s=%s had no effect: %s sets %s=%s, and a job file wins over flags. "
 			"Remove that line, or write ${NAME} there and set it in the environment.",
 			flag->row->name, given, origin, winner->row->name, used),
-		.evidence = { { "option", EVIDENCE_TEXT, .text = flag->row->name },
+		.evidence =
+			FACTS(planner->pool, { "option", EVIDENCE_TEXT, .text = flag->row->name },
 			      { "flag_value", EVIDENCE_TEXT, .text = given },
 			      { "used_value", EVIDENCE_TEXT, .text = used },
-			      { "origin", EVIDENCE_TEXT, .text = origin } },
-		.evidence_count = 4,
+			      { "origin", EVIDENCE_TEXT, .text = origin }),
 	};
 }
 
@@ -82,11 +82,10 @@ static void find_decimal_unit(struct planner *planner, struct plan *plan,
 			"In %s=%s, %.3s was read as 10^%d, not 2^%d, as fio reads it. Write %c for the power of two, or set kb_base=1000.",
 			setting->row->name, value, unit - 1, 3 * (int)(prefix - prefixes + 1),
 			10 * (int)(prefix - prefixes + 1), *prefix),
-		.evidence = { { "option", EVIDENCE_TEXT, .text = setting->row->name },
-			      { "value", EVIDENCE_TEXT, .text = value },
-			      { "origin", EVIDENCE_TEXT,
-				.text = quoted_origin(planner->pool, setting) } },
-		.evidence_count = 3,
+		.evidence = FACTS(
+			planner->pool, { "option", EVIDENCE_TEXT, .text = setting->row->name },
+			{ "value", EVIDENCE_TEXT, .text = value },
+			{ "origin", EVIDENCE_TEXT, .text = quoted_origin(planner->pool, setting) }),
 	};
 }
 

@@ -92,20 +92,15 @@ static void add_verify(struct pool *pool, struct verify_totals *totals,
 		       const struct verify_result *verify)
 {
 	totals->verified_bytes = add_saturating(totals->verified_bytes, verify->verified_bytes);
-	for (unsigned v = 0; v < VERDICT_COUNT; v++)
-		totals->bad_blocks = add_saturating(totals->bad_blocks, verify->failed_blocks[v]);
-	for (size_t i = 0; i < verify->failure_count; i++) {
-		const struct verify_failure *failure = &verify->failures[i];
-
-		*vec_push(pool, &totals->failures) = pool_printf(
-			pool, "%s: %s: %s, offset %" PRIu64 ", %" PRIu64 " bytes: %s", verify->job,
-			verdict_name(failure->verdict), verify->failure_paths[i], failure->offset,
-			failure->bytes, failure->evidence);
-	}
-	for (unsigned i = 0; i < verify->blind_spot_count; i++)
-		text_set_add(
-			pool, &totals->blind_spots,
-			pool_printf(pool, "%s cannot see %s", verify->job, verify->blind_spots[i]));
+	totals->bad_blocks = add_saturating(totals->bad_blocks, verify->bad_blocks);
+	vec_for_each(failure, &verify->failures)
+		*vec_push(pool, &totals->failures) =
+			pool_printf(pool, "%s: %s: %s, offset %" PRIu64 ", %" PRIu64 " bytes: %s",
+				    verify->job, failure->verdict, failure->file, failure->offset,
+				    failure->bytes, failure->message);
+	vec_for_each(blind_spot, &verify->blind_spots)
+		text_set_add(pool, &totals->blind_spots,
+			     pool_printf(pool, "%s cannot see %s", verify->job, *blind_spot));
 }
 
 static void put_verify(struct document *doc, result_list runs)
@@ -114,8 +109,8 @@ static void put_verify(struct document *doc, result_list runs)
 	size_t count = 0;
 
 	vec_for_each(run, &runs) {
-		for (size_t i = 0; i < run->verify_count; i++, count++)
-			add_verify(doc->pool, &totals, &run->verifies[i]);
+		for (size_t i = 0; i < run->verifies.count; i++, count++)
+			add_verify(doc->pool, &totals, &run->verifies.items[i]);
 	}
 	if (!count)
 		return;
@@ -162,8 +157,8 @@ void put_findings_section(struct document *doc, result_list runs)
 	struct text_set warnings = { 0 };
 
 	vec_for_each(run, &runs)
-		for (size_t i = 0; i < run->warning_count; i++)
-			text_set_add(doc->pool, &warnings, run->warnings[i]);
+		vec_for_each(warning, &run->warnings)
+			text_set_add(doc->pool, &warnings, *warning);
 	if (!digests.count && !skipped.count && !warnings.list.count)
 		return;
 	begin_section(doc, "Findings");

@@ -65,7 +65,7 @@ static result_list with_repetitions(struct pool *pool, const struct result *resu
 	*vec_push(pool, &all) = *result;
 	/* Its counts are those of some repetitions over again. */
 	if (result->repetitions.count)
-		all.items[all.count - 1].verify_count = 0;
+		all.items[all.count - 1].verifies.count = 0;
 	return all;
 }
 

@@ -31,8 +31,7 @@ digest_list digest_findings(struct pool *pool, result_list runs)
 	digest_list digests = { 0 };
 
 	vec_for_each(run, &runs) {
-		for (size_t i = 0; i < run->finding_count; i++) {
-			const struct finding *f = &run->findings[i];
+		vec_for_each(f, &run->findings) {
 			struct digest *digest = digest_of(pool, &digests, f);
 
 			text_set_add(pool, &digest->jobs, f->job);

@@ -62,10 +62,10 @@ static void put_warnings(FILE *out, struct pool *pool, struct table *told, resul
 	const size_t before = told->count;
 
 	vec_for_each(run, &runs)
-		for (size_t i = 0; i < run->warning_count; i++)
-			if (table_add(told, pool, run->warnings[i]))
+		vec_for_each(warning, &run->warnings)
+			if (table_add(told, pool, *warning))
 				put_line(out, told->count == before + 1 ? "Warnings:\n\n- " : "- ",
-					 run->warnings[i], "\n");
+					 *warning, "\n");
 	if (told->count > before)
 		fputc('\n', out);
 }

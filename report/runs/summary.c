@@ -281,16 +281,12 @@ struct spread spread_of(struct pool *pool, const struct subject *subject, struct
 
 const char *io_error_words(struct pool *pool, const struct result *run)
 {
-	for (size_t i = 0; i < run->verify_count; i++) {
-		uint64_t blocks = 0;
-
-		for (unsigned v = 0; v < VERDICT_COUNT; v++)
-			blocks = add_saturating(blocks, run->verifies[i].failed_blocks[v]);
-		if (blocks)
+	vec_for_each(verify, &run->verifies)
+		if (verify->bad_blocks)
 			return pool_printf(pool,
 					   "job %s had %" PRIu64 " block%s that failed verify",
-					   run->verifies[i].job, blocks, blocks == 1 ? "" : "s");
-	}
+					   verify->job, verify->bad_blocks,
+					   verify->bad_blocks == 1 ? "" : "s");
 	for (const struct job_result *job = run->jobs; job < run->jobs + run->job_count; job++) {
 		if (job->total_errors)
 			return pool_printf(pool, "job %s had %" PRIu64 " I/O error%s", job->name,

@@ -5,7 +5,7 @@
  *   job.c        one entry of "jobs"
  *   steady.c     its steady state
  *   latency.c    sums, histograms and percentiles
- *   additions.c  errors, findings, hosts, the environment and verify results
+ *   additions.c  errors, latencies from a schedule, and the environment
  */
 #ifndef BRIO_RESULT_IMPORT_IMPORT_H
 #define BRIO_RESULT_IMPORT_IMPORT_H
@@ -36,8 +36,6 @@ struct latency_result read_latency(struct reader *r, const struct node *node,
 
 /* After the jobs. */
 void read_additions(struct reader *r, const struct node *brio, struct result *result);
-/* Before them. */
-void read_hosts(struct reader *r, const struct node *report, struct result *result);
 /* Those of a local run are the first host's. */
 struct option_texts globals_of_host(struct reader *r, const struct node *report, size_t rank);
 

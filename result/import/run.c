@@ -170,7 +170,9 @@ void read_run(struct reader *r, const struct node *report, struct result *result
 				   ? get_count(r, report, "timestamp_ms")
 				   : mul_div(get_count(r, report, "timestamp"), 1000, 1);
 	result->global_options = globals_of_host(r, report, 0);
-	read_hosts(r, report, result);
+	read_fields(r, brio, result_fields, SAVED, result);
+	for (size_t i = 0; i < result->hosts.count; i++)
+		result->hosts.items[i].global_options = globals_of_host(r, report, i);
 	read_jobs(r, report, result);
 	make_groups(r->pool, result);
 	read_disks(r, get_array(r, report, "disk_util"), result);

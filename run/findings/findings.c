@@ -44,17 +44,14 @@ void finding_add(struct finder *finder, const char *format, ...)
 	vsnprintf(message, sizeof(message), format, args);
 	va_end(args);
 	finder->current = vec_push(finder->pool, &finder->findings);
-	*finder->current =
-		(struct finding){ finder->id, finder->job, pool_strdup(finder->pool, message),
-				  .evidence_count = 0 };
+	*finder->current = (struct finding){ finder->id, finder->job,
+					     .message = pool_strdup(finder->pool, message) };
 }
 
 static void add_evidence(struct finder *finder, struct evidence evidence)
 {
-	struct finding *finding = finder->current;
-
-	if (finding && finding->evidence_count < MOST_EVIDENCE)
-		finding->evidence[finding->evidence_count++] = evidence;
+	if (finder->current)
+		*vec_push(finder->pool, &finder->current->evidence) = evidence;
 }
 
 void finding_count(struct finder *finder, const char *name, uint64_t count)

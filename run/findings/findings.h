@@ -7,7 +7,7 @@
 /* Collects the findings of a run's jobs. */
 struct finder {
 	struct pool *pool;
-	VEC(struct finding) findings;
+	finding_list findings;
 	skipped_check_list skipped_checks;
 	const char *id, *job; /* of the rule that is being applied */
 	bool is_clone;

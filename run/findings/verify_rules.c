@@ -15,27 +15,40 @@ static int by_place(const void *a, const void *b)
 	return (x->offset > y->offset) - (x->offset < y->offset);
 }
 
+static void add_if_known(struct pool *pool, struct facts *facts, const char *name, uint64_t count)
+{
+	if (count != NEVER)
+		*vec_push(pool, facts) = (struct evidence){ name, EVIDENCE_COUNT, .count = count };
+}
+
 static void collect_failures(struct pool *pool, const struct job_evidence *e,
 			     struct verify_result *result)
 {
 	const struct failure_log *log = &e->verify->failures;
 	size_t count = min_u64(log->count, MOST_FAILURE_RANGES);
 	struct verify_failure *failures = pool_copy(pool, log->ranges, count * sizeof(*failures));
-	const char **paths = pool_new(pool, const char *, count);
 
 	qsort(failures, count, sizeof(*failures), by_place);
-	for (size_t i = 0; i < count; i++)
-		paths[i] = e->plan->files[failures[i].file].path;
-	memcpy(result->failed_blocks, log->blocks, sizeof(log->blocks));
-	result->failures = failures;
-	result->failure_paths = paths;
-	result->failure_count = count;
-}
+	for (const struct verify_failure *f = failures; f < failures + count; f++) {
+		struct facts evidence = { 0 };
 
-static void add_blind_spot(struct verify_result *result, bool applies, const char *text)
-{
-	if (applies)
-		result->blind_spots[result->blind_spot_count++] = text;
+		add_if_known(pool, &evidence, "first_bad_offset", f->first_bad_offset);
+		add_if_known(pool, &evidence, "bad_bytes", f->bad_bytes);
+		add_if_known(pool, &evidence, "expected_write", f->expected_write);
+		add_if_known(pool, &evidence, "found_write", f->found_write);
+		add_if_known(pool, &evidence, "belongs_at", f->belongs_at);
+		*vec_push(pool, &result->failures) =
+			(struct bad_range){ verdict_name(f->verdict),
+					    e->plan->files[f->file].path,
+					    f->offset,
+					    f->bytes,
+					    f->blocks,
+					    f->sparse,
+					    f->evidence,
+					    evidence };
+	}
+	for (unsigned verdict = 0; verdict < VERDICT_COUNT; verdict++)
+		result->bad_blocks += log->blocks[verdict];
 }
 
 static bool skips_tails(const struct workload *w)
@@ -46,7 +59,8 @@ static bool skips_tails(const struct workload *w)
 	return false;
 }
 
-static void collect_blind_spots(const struct job_evidence *e, struct verify_result *result)
+static void collect_blind_spots(struct pool *pool, const struct job_evidence *e,
+				struct verify_result *result)
 {
 	const struct verify_policy *v = &e->plan->verify;
 	const struct block_format *format = &v->format;
@@ -55,43 +69,40 @@ static void collect_blind_spots(const struct job_evidence *e, struct verify_resu
 	const bool has_crashed = v->knowledge == KNOWN_STATE && !is_blind && !v->state.complete;
 	const bool excused =
 		v->state.shared || v->ignore_index || v->ignore_nonce || v->has_sources;
+	const bool has_header = format->checksum;
+	const struct {
+		bool applies;
+		const char *text;
+	} spots[] = {
+		{ v->stamps && workload_is_mixed(&e->plan->workload),
+		  "damage to blocks that the job reads and does not write: a mix's own reads are not checked" },
+		{ v->checks_reads && skips_tails(&e->plan->workload),
+		  "the tail of a file, which is not read: bs does not divide the size" },
+		{ has_crashed, "the writes after the last that the state vouches for" },
+		{ !has_header,
+		  "stale, misdirected, and torn or lost over the same pattern: verify=pattern has no header" },
+		{ has_header && format->pattern.length,
+		  "torn over the same pattern within one verify_interval: a pattern leaves no room for sector tags" },
+		{ has_header && !verify_can_render(format) &&
+			  (has_crashed || v->state.shared || !format->checksum->digest),
+		  "torn and corrupt: brio 0.1.0 wrote these blocks with dedupe, and they cannot be made again" },
+		{ has_header && v->state.shared,
+		  "a lost write under another job's last: several jobs write this range, in no known order" },
+		{ has_header && v->ignore_index,
+		  "stale from an earlier pass: the order of writes is not checked" },
+		{ has_header && v->ignore_nonce,
+		  "stale from an earlier run: the run is not checked" },
+		{ has_header && result->unsequenced_bytes && !excused,
+		  "stale: nothing says which write is the last for blocks that another job or run wrote" },
+		{ has_header && is_blind && !v->ignore_nonce,
+		  e->verify->state_was_old
+			  ? "a whole run that was lost, leaving stale blocks: the state is from an earlier run than the blocks"
+			  : "a whole run that was lost over an earlier one: that takes the writer's state" },
+	};
 
-	if (!result->verified_bytes)
-		return;
-	add_blind_spot(
-		result, v->stamps && workload_is_mixed(&e->plan->workload),
-		"damage to blocks that the job reads and does not write: a mix's own reads are not checked");
-	add_blind_spot(result, v->checks_reads && skips_tails(&e->plan->workload),
-		       "the tail of a file, which is not read: bs does not divide the size");
-	add_blind_spot(result, has_crashed, "the writes after the last that the state vouches for");
-	add_blind_spot(
-		result, !format->checksum,
-		"stale, misdirected, and torn or lost over the same pattern: verify=pattern has no header");
-	if (!format->checksum)
-		return;
-	add_blind_spot(
-		result, format->pattern.length,
-		"torn over the same pattern within one verify_interval: a pattern leaves no room for sector tags");
-	add_blind_spot(
-		result,
-		!verify_can_render(format) &&
-			(has_crashed || v->state.shared || !format->checksum->digest),
-		"torn and corrupt: brio 0.1.0 wrote these blocks with dedupe, and they cannot be made again");
-	add_blind_spot(
-		result, v->state.shared,
-		"a lost write under another job's last: several jobs write this range, in no known order");
-	add_blind_spot(result, v->ignore_index,
-		       "stale from an earlier pass: the order of writes is not checked");
-	add_blind_spot(result, v->ignore_nonce,
-		       "stale from an earlier run: the run is not checked");
-	add_blind_spot(
-		result, result->unsequenced_bytes && !excused,
-		"stale: nothing says which write is the last for blocks that another job or run wrote");
-	add_blind_spot(
-		result, is_blind && !v->ignore_nonce,
-		e->verify->state_was_old
-			? "a whole run that was lost, leaving stale blocks: the state is from an earlier run than the blocks"
-			: "a whole run that was lost over an earlier one: that takes the writer's state");
+	for (size_t i = 0; i < ARRAY_SIZE(spots); i++)
+		if (spots[i].applies)
+			*vec_push(pool, &result->blind_spots) = spots[i].text;
 }
 
 static const char *why_unread(const struct job_evidence *e)
@@ -190,5 +201,6 @@ void collect_verify(struct pool *pool, const struct job_evidence *e, struct veri
 		.unsequenced_bytes = e->verify->unsequenced_bytes,
 	};
 	collect_failures(pool, e, result);
-	collect_blind_spots(e, result);
+	if (result->verified_bytes)
+		collect_blind_spots(pool, e, result);
 }

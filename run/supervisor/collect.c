@@ -203,9 +203,7 @@ void collect_result(const struct supervisor *s, const struct job *jobs, size_t c
 		.signal = s->signal,
 		.global_options = s->run.set->global_options,
 		.idleness = idleness_read(pool, s->idle_profiler),
-		.warnings = s->run.set->warnings.items,
-		.warning_count = s->run.set->warnings.count,
-		.verifies = pool_new(pool, struct verify_result, count),
+		.warnings = s->run.set->warnings,
 	};
 	collect_disks(&s->disks, pool, result);
 	for (size_t i = 0; i < count; i++) {
@@ -216,10 +214,9 @@ void collect_result(const struct supervisor *s, const struct job *jobs, size_t c
 					   is_at_rest(&jobs[i]));
 		apply_rules(&finder, &evidence);
 		if (jobs[i].plan->verify.enabled)
-			collect_verify(pool, &evidence, &result->verifies[result->verify_count++]);
+			collect_verify(pool, &evidence, vec_push(pool, &result->verifies));
 	}
-	result->findings = finder.findings.items;
-	result->finding_count = finder.findings.count;
+	result->findings = finder.findings;
 	result->skipped_checks = finder.skipped_checks;
 	collect_stage_starts(s, pool, result);
 	merge_members(pool, members, count, result);

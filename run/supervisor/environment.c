@@ -11,7 +11,7 @@
 
 struct builder {
 	struct pool *pool;
-	VEC(struct evidence) facts;
+	struct facts facts;
 };
 
 static void add_count(struct builder *b, const char *name, uint64_t count)
@@ -50,7 +50,7 @@ static struct facts host_facts(struct pool *pool, struct cpu_times start)
 	add_ratio(&b, "cpu_steal_percent",
 		  100 * (double)sub_saturating(now.stolen, start.stolen) /
 			  (double)max_u64(sub_saturating(now.total, start.total), 1));
-	return (struct facts){ b.facts.items, b.facts.count };
+	return b.facts;
 }
 
 static void add_geometry(struct builder *b, dev_t device)
@@ -104,7 +104,7 @@ static struct facts storage_facts(struct pool *pool, const char *path, struct st
 		add_text(&b, "upper_mount_options", options_of(pool, storage.upper));
 	}
 	add_geometry(&b, storage.device);
-	return (struct facts){ b.facts.items, b.facts.count };
+	return b.facts;
 }
 
 static struct facts engine_facts(struct pool *pool, const struct job *job)
@@ -119,7 +119,7 @@ static struct facts engine_facts(struct pool *pool, const struct job *job)
 	add_text(&b, "clock", job->slot->used_cpu_clock ? "cpu" : "clock_gettime");
 	add_text(&b, "loop", job->slot->used_general_loop ? "general" : "specialised");
 	add_count(&b, "huge_page_buffer_bytes", job->slot->huge_buffer_bytes);
-	return (struct facts){ b.facts.items, b.facts.count };
+	return b.facts;
 }
 
 static struct facts raw_facts(struct pool *pool, const struct job *job)
@@ -135,7 +135,7 @@ static struct facts raw_facts(struct pool *pool, const struct job *job)
 	add_count(&b, "mean_request_bytes", s.request_bytes);
 	add_count(&b, "huge_page_buffer_bytes", job->slot->huge_buffer_bytes);
 	add_geometry(&b, job->plan->files->target.device);
-	return (struct facts){ b.facts.items, b.facts.count };
+	return b.facts;
 }
 
 /* The files of one btrfs or overlay mount can have several device numbers. */

@@ -88,8 +88,8 @@ static void clones_share_a_finding(void **state)
 	for (x->plan.clone = 0; x->plan.clone < 2; x->plan.clone++)
 		apply_rules(&finder, &x->evidence);
 	assert_int_equal(finder.findings.count, 1);
-	assert_string_equal(finder.findings.items->evidence[1].name, "untimed_ios");
-	assert_int_equal(finder.findings.items->evidence[1].count, 3);
+	assert_string_equal(finder.findings.items->evidence.items[1].name, "untimed_ios");
+	assert_int_equal(finder.findings.items->evidence.items[1].count, 3);
 }
 
 int main(void)

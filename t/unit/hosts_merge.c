@@ -150,17 +150,15 @@ static void a_finding_is_told_once(void **state)
 	struct finding later[] = { { "page-cache", "db", .message = "Two." },
 				   { "page-cache", "db", .message = "Three." },
 				   { "page-cache", "log", .message = "Four." } };
-	const struct host_part parts[] = {
-		{ "a", "", .result = { .findings = first, .finding_count = 1 } },
-		{ "b", "", .result = { .findings = later, .finding_count = 3 } },
-		{ "c", "", .result = { .findings = later, .finding_count = 2 } }
-	};
+	const struct host_part parts[] = { { "a", "", .result = { .findings = { first, 1, 0 } } },
+					   { "b", "", .result = { .findings = { later, 3, 0 } } },
+					   { "c", "", .result = { .findings = { later, 2, 0 } } } };
 	const struct result whole = merged(parts);
 
 	(void)state;
-	assert_int_equal(whole.finding_count, 2);
-	assert_string_equal(whole.findings[0].message, "On a, and likewise on 2 more: One.");
-	assert_string_equal(whole.findings[1].message, "On b: Four.");
+	assert_int_equal(whole.findings.count, 2);
+	assert_string_equal(whole.findings.items[0].message, "On a, and likewise on 2 more: One.");
+	assert_string_equal(whole.findings.items[1].message, "On b: Four.");
 }
 
 static void the_lag_is_that_of_the_worst_stage(void **state)
@@ -201,7 +199,7 @@ static void a_lost_host_takes_nothing_from_the_total(void **state)
 		assert_float_equal(iops_of(whole.all_clients, DDIR_READ), 70, 1e-6);
 		assert_int_equal(whole.all_clients->iodepth, 1);
 		assert_int_equal(whole.global_options.count, 1);
-		assert_int_equal(whole.finding_count, 0);
+		assert_int_equal(whole.findings.count, 0);
 		require_part(strstr(printed(&whole, REPORT_NORMAL), "All clients"), "99th=[  100]");
 		require_part(printed(&whole, REPORT_NORMAL), "gone was lost");
 		require_part(printed(&whole, 0), "Lost, and in no total: gone.");
@@ -248,9 +246,9 @@ static void the_straggler_rule(void **state)
 		parts[1].result.jobs->error = row->error;
 		parts[1].result.jobs->error_text = "it failed";
 		whole = merged(parts);
-		require(whole.finding_count == row->straggles, "row %td", row - rows);
+		require(whole.findings.count == row->straggles, "row %td", row - rows);
 		if (row->straggles)
-			assert_string_equal(whole.findings->evidence->text, "slow");
+			assert_string_equal(whole.findings.items->evidence.items->text, "slow");
 	}
 }
 
@@ -264,8 +262,8 @@ static void a_hosts_copies_of_a_job_count_together(void **state)
 	const struct result whole = merged(parts);
 
 	(void)state;
-	assert_int_equal(whole.finding_count, 1);
-	require_part(whole.findings->message, "Host c did 140 IOPS, 47% of the 300");
+	assert_int_equal(whole.findings.count, 1);
+	require_part(whole.findings.items->message, "Host c did 140 IOPS, 47% of the 300");
 }
 
 /* The last 13 of 300 are slow, and the very last is the slowest. */
@@ -279,9 +277,9 @@ static void only_the_slowest_stragglers_are_named(void **state)
 	const struct result whole = race_of(300, slow_at_the_end);
 
 	(void)state;
-	assert_int_equal(whole.finding_count, 10);
-	assert_string_equal(whole.findings->evidence->text, "h299");
-	require_part(whole.findings[9].message, "Another 3 hosts");
+	assert_int_equal(whole.findings.count, 10);
+	assert_string_equal(whole.findings.items->evidence.items->text, "h299");
+	require_part(whole.findings.items[9].message, "Another 3 hosts");
 }
 
 static void the_page_leaves_out_the_fastest(void **state)

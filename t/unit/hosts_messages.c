@@ -137,29 +137,21 @@ static struct host_part host_with_everything(enum shown_directions directions)
 		{ "sda", .ios = { 10, 20 }, .busy_percent = 50 },
 		{ "sdb", .ios = { 30, 40 }, .busy_percent = 75 },
 	};
-	static const struct verify_failure failures[] = {
-		{ VERDICT_STALE, 0, 4096, 16384, 2, true, 4100, 7, 5, 4, NEVER,
-		  "an earlier write" },
-		{ VERDICT_MISDIRECTED, 0, 0, 4096, 1, false, 0, 4096, NEVER, NEVER, 8192,
-		  "elsewhere" },
+	static struct evidence seen[] = { { "share", EVIDENCE_RATIO, .ratio = 0.25 },
+					  { "file", EVIDENCE_TEXT, .text = "one" },
+					  { "cpus", EVIDENCE_COUNT, .count = 64 } };
+	static struct bad_range failures[] = {
+		{ "stale", "one", 4096, 16384, 2, true, "an earlier write", { seen + 2, 1, 0 } },
+		{ "misdirected", "two", 0, 4096, 1, false, "elsewhere", { 0 } },
 	};
-	static const char *const paths[] = { "one", "two" };
-	static struct verify_result verify = {
-		"db",	  "crc32c",
-		3 * MIB,  2 * MIB,
-		MIB,	  { [VERDICT_STALE] = 5, [VERDICT_MISDIRECTED] = 1 },
-		failures, paths,
-		2,	  { "a lost write" },
-		1,
+	static const char *blind_spot = "a lost write";
+	static const struct verify_result verify = {
+		"db", "crc32c", 3 * MIB, 2 * MIB, MIB, 6, { failures, 2, 0 }, { &blind_spot, 1, 0 },
 	};
-	static struct finding finding = { "page-cache",
-					  "db",
-					  "It was cached.",
-					  { { "share", EVIDENCE_RATIO, .ratio = 0.25 },
-					    { "file", EVIDENCE_TEXT, .text = "one" } },
-					  2 };
-	static const struct evidence cpus = { "cpus", EVIDENCE_COUNT, .count = 64 };
-	static const struct environment environment = { .host = { &cpus, 1 } };
+	static const struct finding finding = {
+		"page-cache", "db", "It was cached.", { seen, 2, 0 }
+	};
+	static const struct environment environment = { .host = { seen + 2, 1, 0 } };
 	static const struct option_text size = { "size", "1m" };
 	struct job_result jobs[] = { job_with_everything(directions),
 				     reader("log", 7000, 7333, 4) };
@@ -172,9 +164,8 @@ static struct host_part host_with_everything(enum shown_directions directions)
 	part.result.global_options = (struct option_texts){ &size, 1 };
 	part.result.disks = disks;
 	part.result.disk_count = ARRAY_SIZE(disks);
-	part.result.verifies = &verify;
-	part.result.findings = &finding;
-	part.result.verify_count = part.result.finding_count = 1;
+	*vec_push(&pool, &part.result.verifies) = verify;
+	*vec_push(&pool, &part.result.findings) = finding;
 	part.result.environment = &environment;
 	part.result.signal = SIGINT;
 	*vec_push(&pool, &part.result.stage_starts_ns) = 5 * NS_PER_SEC;

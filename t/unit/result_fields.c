@@ -22,9 +22,9 @@ static const struct field *table_of(const struct field *table, const char *key)
 /* The bytes of the struct that are not padding are set. Its rows must clear them all. */
 static void require_rows(const char *name, const struct field *table, char *data, size_t bytes)
 {
-	assert_int_equal(struct_bytes(table), bytes);
 	for_each_field(field, table)
-		memset(data + field->offset, 0, field->items * field->item_bytes);
+		memset(data + field->offset, 0,
+		       field->items ? field->items * field->item_bytes : sizeof(any_list));
 	for (size_t at = 0; at < bytes; at++)
 		require(!data[at], "the field at byte %zu of %s has no row", at, name);
 }
@@ -51,6 +51,13 @@ static void every_field_has_a_row(void **state)
 	REQUIRE_ROWS(struct sampled_rate, table_of(direction_fields, "sampled_ios"));
 	REQUIRE_ROWS(struct priority_result, table_of(direction_fields, "priorities"));
 	REQUIRE_ROWS(struct disk_result, disk_fields);
+	REQUIRE_ROWS(struct result, result_fields);
+	REQUIRE_ROWS(struct environment, environment_fields);
+	REQUIRE_ROWS(struct finding, table_of(result_fields, "findings"));
+	REQUIRE_ROWS(struct skipped_check, table_of(result_fields, "skipped_checks"));
+	REQUIRE_ROWS(struct host_result, table_of(result_fields, "hosts"));
+	REQUIRE_ROWS(struct verify_result, table_of(result_fields, "verify"));
+	REQUIRE_ROWS(struct bad_range, table_of(table_of(result_fields, "verify"), "failures"));
 }
 
 /* Not 0, and of any magnitude up to this many bits. */
@@ -70,6 +77,29 @@ static void settle_latency(struct latency_result *latency)
 	latency->histogram = histogram;
 }
 
+static struct facts any_facts(void)
+{
+	struct facts facts = FACTS(&pool, { "a", EVIDENCE_COUNT, .count = any_count(48) },
+				   { "b", EVIDENCE_RATIO, .ratio = -(double)any_count(12) / 64 },
+				   { "c", EVIDENCE_TEXT, .text = "\"\n" });
+
+	facts.count = rng_below(&rng, facts.count + 1);
+	return facts;
+}
+
+static void require_same_facts(const struct facts *a, const struct facts *b)
+{
+	assert_int_equal(a->count, b->count);
+	for (size_t i = 0; i < a->count; i++) {
+		assert_string_equal(a->items[i].name, b->items[i].name);
+		assert_int_equal(a->items[i].kind, b->items[i].kind);
+		if (a->items[i].kind == EVIDENCE_TEXT)
+			assert_string_equal(a->items[i].text, b->items[i].text);
+		else
+			assert_int_equal(a->items[i].count, b->items[i].count);
+	}
+}
+
 /* NOLINTBEGIN(misc-no-recursion): the tables limit the depth */
 
 /* By the table, so that a new row is tested with no edit here. */
@@ -77,10 +107,16 @@ static void fill(const struct field *table, char *data)
 {
 	for_each_field(field, table)
 	{
-		for (size_t i = 0; i < field->items; i++) {
-			void *item = data + field->offset + i * field->item_bytes;
+		const bool has_any_length = !field->items && field->merge != MERGE_PRIORITIES;
+		const size_t count = has_any_length ? rng_below(&rng, 4) : field->items;
 
-			if (field->kind == FIELD_COUNT)
+		for (size_t i = 0; i < count; i++) {
+			void *item = has_any_length ? field_push(&pool, field, data)
+						    : data + field->offset + i * field->item_bytes;
+
+			if (field->kind == FIELD_FACTS)
+				*(struct facts *)item = any_facts();
+			else if (field->kind == FIELD_COUNT)
 				field_store(field, item,
 					    any_count(field->item_bytes < 8 ? 12 : 48));
 			else if (field->kind == FIELD_BOOL)
@@ -92,7 +128,7 @@ static void fill(const struct field *table, char *data)
 			else if (field->kind == FIELD_TEXT)
 				*(char **)item = pool_printf(&pool, "\"\\\n\xc3\xa9 %ju",
 							     (uintmax_t)any_count(20));
-			else if (field->kind == FIELD_STRUCT)
+			else if (field->fields)
 				fill(field->fields, item);
 		}
 	}
@@ -104,16 +140,22 @@ static void require_same(const struct field *table, bool only_saved, const char 
 {
 	for_each_field(field, table)
 	{
-		for (size_t i = 0; i < field->items && (!only_saved || field->storage == SAVED);
-		     i++) {
-			const void *x = a + field->offset + i * field->item_bytes;
-			const void *y = b + field->offset + i * field->item_bytes;
+		const any_list first = field_items(field, a), second = field_items(field, b);
 
-			if (field->kind == FIELD_STRUCT)
+		if (only_saved && field->storage != SAVED && field->storage != SAVED_IF_SET)
+			continue;
+		require(first.count == second.count, "%s differs in length", field->key);
+		for (size_t i = 0; i < first.count; i++) {
+			const void *x = first.items + i * field->item_bytes;
+			const void *y = second.items + i * field->item_bytes;
+
+			if (field->kind == FIELD_FACTS)
+				require_same_facts(x, y);
+			else if (field->fields)
 				require_same(field->fields, only_saved, x, y);
 			else if (field->kind == FIELD_TEXT && *(char *const *)x)
 				assert_string_equal(*(char *const *)x, *(char *const *)y);
-			else if (field->kind != FIELD_LIST && field->kind != FIELD_OTHER)
+			else if (field->kind != FIELD_OTHER)
 				require(!memcmp(x, y, field->item_bytes), "%s differs", field->key);
 		}
 	}
@@ -143,7 +185,6 @@ static void make_job(struct job_result *job)
 	struct report_style *style = &job->style;
 
 	fill(job_fields, (char *)job);
-	job->host = NULL;
 	job->end_ns += job->start_ns;
 	job->sync_ios += job->sync.sums.count;
 	*style = (struct report_style){ rng_percent(&rng, 50) ? 1000 : KIB,
@@ -169,11 +210,6 @@ static void require_same_job(const struct job_result *a, const struct job_result
 	require_same(job_fields, false, (const char *)a, (const char *)b);
 	for (const struct ddir_result *x = a->ddir, *y = b->ddir; x < a->ddir + RESULT_DDIRS;
 	     x++, y++) {
-		assert_int_equal(x->priorities.count, y->priorities.count);
-		for (size_t i = 0; i < x->priorities.count; i++)
-			require_same(table_of(direction_fields, "priorities"), false,
-				     (char *)&x->priorities.items[i],
-				     (char *)&y->priorities.items[i]);
 		assert_int_equal(x->timeline.count, y->timeline.count);
 		for (size_t i = 0; i < x->timeline.count; i++)
 			assert_true(x->timeline.items[i].time_ns == y->timeline.items[i].time_ns &&
@@ -185,17 +221,23 @@ static void require_same_job(const struct job_result *a, const struct job_result
 
 static struct result any_result(void)
 {
-	struct result result = { .job_count = any_count(2), .disk_count = 1, .group_count = 1 };
+	struct environment *environment = pool_new(&pool, struct environment, 1);
+	struct result result = { .environment = environment };
 
+	fill(result_fields, (char *)&result);
+	fill(environment_fields, (char *)environment);
+	result.job_count = any_count(2);
+	result.disk_count = result.group_count = 1;
 	result.groups = pool_new(&pool, struct group_result, 1);
 	result.jobs = pool_new(&pool, struct job_result, result.job_count);
 	for (size_t i = 0; i < result.job_count; i++) {
 		make_job(&result.jobs[i]);
 		result.jobs[i].group = 0;
+		result.jobs[i].host = result.hosts.count ? "node" : NULL;
 	}
 	result.disks = pool_new(&pool, struct disk_result, 2);
 	fill(disk_fields, (char *)result.disks);
-	result.disks->host = NULL;
+	result.disks->host = result.jobs->host;
 	result.disks->members = result.disks + 1;
 	fill(disk_member_fields, (char *)result.disks->members);
 	return result;
@@ -226,6 +268,11 @@ static void any_result_survives(void **state)
 			require_same(job_fields, true, (char *)&sent.jobs[i],
 				     (char *)&saved.result->jobs[i]);
 		}
+		require_same(result_fields, true, (char *)&sent, (char *)&received);
+		require_same(result_fields, true, (char *)&sent, (char *)saved.result);
+		require_same(environment_fields, false, (char *)sent.environment,
+			     (char *)saved.result->environment);
+		assert_int_equal(sent.stage_starts_ns.count, received.stage_starts_ns.count);
 		require_same(disk_fields, false, (char *)sent.disks, (char *)received.disks);
 		require_same(disk_member_fields, false, (char *)sent.disks->members,
 			     (char *)received.disks->members);

@@ -113,6 +113,23 @@ static const char *without_cpu_times(const char *text)
 	return copy;
 }
 
+static int by_text(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* The order of the keys under "brio" means nothing. */
+static const char *with_additions_sorted(const char *text)
+{
+	const char *additions = strstr(text, "\"brio\" :");
+	text_list lines = text_split(&pool, text_replace(&pool, additions, ",\n", "\n"), "\n");
+
+	qsort(lines.items, lines.count, sizeof(*lines.items), by_text);
+	text = strstr(text, "\"global options\"");
+	return pool_printf(&pool, "%.*s%s", (int)(additions - text), text,
+			   text_join(&pool, &lines, "\n"));
+}
+
 static void brios_sample(void **state)
 {
 	const struct result *result = parsed(sample("brio")).result;
@@ -127,9 +144,9 @@ static void brios_sample(void **state)
 	assert_non_null(result->jobs->sync.histogram);
 	assert_int_equal(read->timeline.items[read->timeline.count - 1].ios, 50);
 	assert_non_null(strstr(result->jobs[2].error_text, "/dev/full"));
-	assert_string_equal(result->findings->id, "depth-not-reached");
-	assert_int_equal(result->findings->evidence->count, 4);
-	assert_int_equal(result->verifies->verified_bytes, MIB);
+	assert_string_equal(result->findings.items->id, "depth-not-reached");
+	assert_int_equal(result->findings.items->evidence.items->count, 4);
+	assert_int_equal(result->verifies.items->verified_bytes, MIB);
 	assert_string_equal(result->environment->host.items->text, "6.1.0");
 }
 
@@ -157,10 +174,9 @@ static void the_sample_of_two_hosts(void **state)
 	assert_int_equal(result->all_clients->ddir[DDIR_READ].ios, 80);
 	assert_int_equal(result->hosts.items[1].start_lag_ns, 1545);
 	assert_string_equal(option_text_of(&result->hosts.items[1].global_options, "size"), "1m");
-	require_same_text(
-		to_four_decimals(&pool, strstr(without_cpu_times(written(result, NULL)),
-					       "\"global options\"")),
-		to_four_decimals(&pool, strstr(with_newer_keys(text), "\"global options\"")));
+	require_same_text(with_additions_sorted(to_four_decimals(
+				  &pool, without_cpu_times(written(result, NULL)))),
+			  with_additions_sorted(to_four_decimals(&pool, with_newer_keys(text))));
 }
 
 static void fios_samples(void **state)
