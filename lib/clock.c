@@ -38,12 +38,10 @@ static bool kernel_uses_counter(void)
 	FILE *file =
 		fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
 	char name[16];
-	bool uses;
+	const bool uses = file && fgets(name, sizeof(name), file) && !strcmp(name, "tsc\n");
 
-	if (!file)
-		return false;
-	uses = fgets(name, sizeof(name), file) && !strcmp(name, "tsc\n");
-	fclose(file);
+	if (file)
+		fclose(file);
 	return uses;
 }
 

@@ -8,12 +8,15 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/text.h"
 #include "sys/loops.h"
 
 #define PARTITION_TABLE "partition table"
 
 /* Random data holds a shorter magic number too often for it to prove anything alone. */
 #define TELLING_MAGIC_BYTES 4
+/* The two-byte magic numbers of these come with checks that random data does not pass. */
+#define CHECKED_BY_LIBBLKID "dos vfat sun"
 #define CONTEXT_BYTES 128
 #define LEAST_CONTEXT_ZEROS 12
 
@@ -44,12 +47,6 @@ static bool looks_like_metadata(int fd, uint64_t magic_offset)
 	return zeros >= LEAST_CONTEXT_ZEROS && runs >= 3;
 }
 
-/* The two-byte magic numbers of these come with checks that random data does not pass. */
-static bool is_checked_by_libblkid(const char *type)
-{
-	return !strcmp(type, "dos") || !strcmp(type, "vfat") || !strcmp(type, "sun");
-}
-
 static void search(struct pool *pool, int fd, uint64_t start, uint64_t bytes,
 		   signature_list *signatures)
 {
@@ -77,8 +74,9 @@ static void search(struct pool *pool, int fd, uint64_t start, uint64_t bytes,
 		/* An Atari table has no magic number; libblkid reports one of its entries. */
 		if (type && !strcmp(type, "atari"))
 			magic_bytes = 0;
-		if (type && (magic_bytes >= TELLING_MAGIC_BYTES || is_checked_by_libblkid(type) ||
-			     looks_like_metadata(fd, offset)))
+		if (type &&
+		    (magic_bytes >= TELLING_MAGIC_BYTES ||
+		     text_has_word(CHECKED_BY_LIBBLKID, type) || looks_like_metadata(fd, offset)))
 			*vec_push(pool, signatures) =
 				(struct signature){ type, usage ? usage : "other", offset, start,
 						    .end = start +

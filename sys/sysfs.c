@@ -21,12 +21,10 @@ static FILE *open_in(const char *folder, const char *name, const char *mode)
 bool sysfs_line(const char *folder, const char *name, char *line, size_t size)
 {
 	FILE *file = open_in(folder, name, "re");
-	bool got;
+	const bool got = file && fgets(line, (int)size, file);
 
-	if (!file)
-		return false;
-	got = fgets(line, (int)size, file);
-	fclose(file);
+	if (file)
+		fclose(file);
 	if (got)
 		line[strcspn(line, "\n")] = '\0';
 	return got;

@@ -245,13 +245,6 @@ static struct op *end_pass(struct synthetic *s, struct op *out)
 	return out + 1;
 }
 
-static struct op *end_file(struct synthetic *s, struct op *out)
-{
-	*out = mark(OP_CLOSE, file_picker_file(&s->file_picker));
-	file_picker_retire(&s->file_picker);
-	return out + 1;
-}
-
 static ALWAYS_INLINE void spend(struct synthetic *s, uint32_t file, struct stretch made)
 {
 	s->source.bytes_left = sub_saturating(s->source.bytes_left, made.bytes);
@@ -329,7 +322,8 @@ static void fill(struct source *source, struct op ops[SOURCE_BLOCK_OPS], unsigne
 		}
 		out = add_flushes(s, out);
 		if (unlikely(file_is_finished(s))) {
-			out = end_file(s, out);
+			*out++ = mark(OP_CLOSE, file_picker_file(&s->file_picker));
+			file_picker_retire(&s->file_picker);
 			continue;
 		}
 		if (!s->file_picker.turn_left) {
