@@ -1,8 +1,6 @@
 /* The pool of io_u and their buffers: prefill and scramble. */
 #include "io_u.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 void io_u_scramble_any(char *buffer, uint64_t bytes, uint64_t offset, uint64_t stamp)
@@ -47,36 +45,30 @@ void io_u_refill(struct io_u_pool *pool, struct io_u *io_u)
 	filler_fill(&pool->payload.filler, io_u->buf, io_u->op.bytes, next_content_seed(pool));
 }
 
-int io_u_pool_create(struct io_u_pool *pool, const struct io_u_params *params, struct error *err)
+int io_u_pool_create(struct io_u_pool *pool, const struct io_u_params *params, struct pool *lists,
+		     struct error *err)
 {
 	uint64_t page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
 	uint64_t stride =
 		round_up(params->buffer_bytes, page_bytes) + (params->staggered ? CACHE_LINE : 0);
 	uint64_t each = params->reads && params->writes ? 2 : 1;
-	size_t list_bytes =
-		round_up(params->count * (sizeof(struct io_u) + sizeof(void *)), CACHE_LINE);
 	char *memory;
 
 	*pool = (struct io_u_pool){
 		.payload = params->payload,
 		.stamp = fresh_seed(),
 		.rng = { params->payload.seed },
-		.all = aligned_alloc(CACHE_LINE, list_bytes),
+		.free = pool_new(lists, struct io_u *, params->count),
+		.all = pool_aligned(lists, params->count * sizeof(*pool->all), CACHE_LINE),
 	};
-	if (!pool->all)
-		return fail_errno(err, ENOMEM, "cannot allocate the io_us");
 	if (memory_get(&params->memory,
 		       max_u64(stride * each * params->count + params->misalignment, 1),
-		       &pool->buffers, err)) {
-		free(pool->all);
+		       &pool->buffers, err))
 		return fail_within(err, "buffers for this bs and iodepth: ");
-	}
-	memset(pool->all, 0, list_bytes);
-	pool->free = (struct io_u **)(pool->all + params->count);
 	memory = pool->buffers.start + params->misalignment;
 
 	for (unsigned i = params->count; i--;) {
-		struct io_u *io_u = &pool->all[i];
+		struct io_u *io_u = &pool->all[i].io_u;
 
 		io_u->index = i;
 		io_u->buffers[OP_READ] = memory + i * each * stride;
@@ -87,10 +79,4 @@ int io_u_pool_create(struct io_u_pool *pool, const struct io_u_params *params, s
 		io_u_put(pool, io_u);
 	}
 	return 0;
-}
-
-void io_u_pool_destroy(struct io_u_pool *pool)
-{
-	memory_put(&pool->buffers);
-	free(pool->all);
 }

@@ -41,6 +41,24 @@ struct io_u_params {
 			   cache set */
 };
 
+/* An io_u, and what the core keeps about it. */
+struct io_u_core {
+	struct io_u io_u;
+	uint64_t start_ns, issue_ns;
+	uint64_t done_bytes;   /* moved by earlier parts of a short transfer */
+	uint64_t scheduled_ns; /* when its rate wanted it to start; 0 if it has none */
+	bool busy;	       /* kept only for jobs that verify or serialize */
+	uint64_t write_index;  /* the write that this is, or the first that it does not flush */
+	uint64_t filled_bytes; /* of the write buffer, which still hold the verify pattern */
+	struct op last_write;
+} CACHE_ALIGNED;
+
+/* Only for an io_u from a pool. */
+static ALWAYS_INLINE struct io_u_core *core_of(const struct io_u *io_u)
+{
+	return (struct io_u_core *)io_u;
+}
+
 struct io_u_pool {
 	struct io_u **free; /* a stack: the buffer used last is the warmest */
 	unsigned free_count;
@@ -48,13 +66,13 @@ struct io_u_pool {
 	uint64_t stamp;
 	uint64_t unique_writes;
 	struct rng rng;
-	struct io_u *all;
-	struct memory buffers;
+	struct io_u_core *all;
+	struct memory buffers; /* to be released with memory_put() */
 };
 
 /* A job that reads and writes gets two buffers for each io_u, so a read never spoils a payload. */
-int io_u_pool_create(struct io_u_pool *pool, const struct io_u_params *params, struct error *err);
-void io_u_pool_destroy(struct io_u_pool *pool);
+int io_u_pool_create(struct io_u_pool *pool, const struct io_u_params *params, struct pool *lists,
+		     struct error *err);
 
 static ALWAYS_INLINE struct io_u *io_u_get(struct io_u_pool *pool)
 {

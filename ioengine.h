@@ -12,6 +12,7 @@
 
 #include "lib/base.h"
 #include "lib/error.h"
+#include "lib/pool.h"
 #include "lib/text.h"
 #include "sys/target.h"
 
@@ -79,28 +80,17 @@ enum trim_call {
 };
 
 struct io_u {
-	/* The first cache line is all that an ordinary I/O touches, bar its buffer's address. */
 	struct op op;
 	void *buf;
 	int fd;
 	uint32_t index; /* from 0 to depth - 1, for an engine's own arrays */
 	int64_t result; /* bytes moved, or -errno */
-	uint64_t start_ns, issue_ns;
 
 	uint8_t trim_by; /* an enum trim_call */
 	uint8_t range_sync_flags;
-	uint16_t ioprio; /* 0 for none */
-
-	/* Engines leave the rest alone. */
-	char *buffers[2];     /* by OP_READ and OP_WRITE */
-	uint64_t done_bytes;  /* moved by earlier parts of a short transfer */
-	bool busy;	      /* kept only for jobs that verify or serialize */
-	uint64_t write_index; /* the write that this is, or that it reads back, or the first that it
-				 does not flush */
-	uint64_t filled_bytes; /* of the write buffer, which still hold the verify pattern */
-	struct op last_write;
-	uint64_t scheduled_ns; /* when its rate wanted it to start; 0 if it has none */
-} CACHE_ALIGNED;
+	uint16_t ioprio;  /* 0 for none */
+	char *buffers[2]; /* where buf lies, by OP_READ and OP_WRITE */
+};
 
 /* The type of an option's field. A flag or a bare number may be given with no value, meaning 1. */
 enum engine_value {
@@ -159,11 +149,13 @@ struct engine_file {
 	uint64_t end; /* of the job's region */
 };
 
+/* These last as long as the queue. */
 struct engine_params {
 	const void *config;
-	struct io_u *io_us;
-	unsigned depth;	       /* how many io_us there are */
-	uint64_t buffer_bytes; /* the size of each of their buffers */
+	struct pool *pool;	   /* for the memory of the queue */
+	struct io_u *const *io_us; /* in any order, and only until create() returns */
+	unsigned depth;		   /* how many io_us there are */
+	uint64_t buffer_bytes;	   /* the size of each of their buffers */
 	unsigned file_count;
 	const struct engine_file *files; /* only under ENGINE_MAPS or ENGINE_ON_PATHS */
 	bool writes;			 /* the files are open for writing */
@@ -273,7 +265,7 @@ struct ioengine {
 	/* Optional. Words to add to an I/O's error, or NULL. */
 	const char *(*explain)(const void *config, int code);
 
-	/* Optional. One queue for a worker, made after its affinity is set. */
+	/* Optional. Runs after a worker's affinity is set. Without it, the queue is the params. */
 	int (*create)(void **queue, const struct engine_params *params, struct error *err);
 	void (*destroy)(void *queue);
 

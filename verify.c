@@ -18,19 +18,6 @@ static struct block_format format_of_write(const struct block_format *format, ui
 	return sized;
 }
 
-/* A pattern with the offset in it is different for each write, and so is never prefilled. */
-static void prepare_pattern(const struct block_format *format, uint64_t offset, char *buffer,
-			    uint64_t bytes, uint64_t *filled_bytes)
-{
-	if (bytes > *filled_bytes) {
-		pattern_render(format, offset, offset, buffer, bytes);
-		*filled_bytes = format->pattern.offset_count ? 0 : bytes;
-		return;
-	}
-	for (uint64_t at = 0; format->header_offset && at < bytes; at += format->cell_bytes)
-		cell_swap_head(format, buffer + at, cell_head_bytes(format));
-}
-
 /* A pattern is in the buffer already. */
 static ALWAYS_INLINE void finish_cells(const struct block_format *format, const struct write_id *id,
 				       char *buffer, uint64_t bytes)
@@ -56,8 +43,15 @@ void verify_stamp(const struct block_format *job_format, const struct write_id *
 		sized = format_of_write(job_format, bytes);
 		format = &sized;
 	}
-	if (format->pattern.length)
-		prepare_pattern(format, id->offset, buffer, bytes, filled_bytes);
+	if (format->pattern.length && bytes > *filled_bytes) {
+		pattern_render(format, id->offset, id->offset, buffer, bytes);
+		/* A pattern with the offset in it differs for each write, so it is never prefilled.
+		 */
+		*filled_bytes = format->pattern.offset_count ? 0 : bytes;
+	} else if (format->pattern.length && format->header_offset) {
+		for (uint64_t at = 0; at < bytes; at += format->cell_bytes)
+			cell_swap_head(format, buffer + at, cell_head_bytes(format));
+	}
 	finish_cells(format, id, buffer, bytes);
 }
 
@@ -309,12 +303,11 @@ void verify_judge(const struct block_format *job_format, const struct expectatio
 uint64_t verify_audit(const struct block_format *job_format, const char *buffer,
 		      uint64_t filled_bytes, char *scratch)
 {
-	const struct block_format sized = format_of_write(job_format, filled_bytes),
-				  *format = &sized;
+	const struct block_format format = format_of_write(job_format, filled_bytes);
 
-	for (uint64_t at = 0; at < filled_bytes; at += format->cell_bytes) {
-		uint64_t bad = pattern_mismatch(format, 0, at, buffer + at, cell_head_bytes(format),
-						scratch);
+	for (uint64_t at = 0; at < filled_bytes; at += format.cell_bytes) {
+		uint64_t bad = pattern_mismatch(&format, 0, at, buffer + at,
+						cell_head_bytes(&format), scratch);
 
 		if (bad != NEVER)
 			return at + bad;

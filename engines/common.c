@@ -27,11 +27,12 @@ const char *call_flags_explain(const void *config, int code)
 
 int done_ring_create(void **queue, const struct engine_params *params, struct error *err)
 {
-	unsigned size = done_ring_size(params->depth);
+	const unsigned size = 2U << log2_floor(params->depth);
+	struct done_ring *ring = *queue =
+		pool_array(params->pool, 1, sizeof(*ring) + size * sizeof(void *));
 
-	if (allocate_queue(queue, sizeof(struct done_ring), size, sizeof(void *), err))
-		return -1;
-	((struct done_ring *)*queue)->mask = size - 1;
+	(void)err;
+	ring->mask = size - 1;
 	return 0;
 }
 

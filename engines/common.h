@@ -3,7 +3,6 @@
 #define BRIO_ENGINES_COMMON_H
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/uio.h>
 
@@ -25,12 +24,10 @@ static inline int64_t or_errno(int64_t result)
 	return likely(result >= 0) ? result : -errno;
 }
 
-/* A zeroed queue that ends in an array, to be released with free(). */
-static inline int allocate_queue(void **queue, size_t head_bytes, size_t count, size_t item_bytes,
-				 struct error *err)
+/* For a call that does all of an operation or fails. */
+static inline int64_t result_of(const struct io_u *io_u, int status)
 {
-	*queue = calloc(1, head_bytes + count * item_bytes);
-	return *queue ? 0 : fail_errno(err, ENOMEM, "cannot allocate the engine's queue");
+	return status < 0 ? -errno : (int64_t)io_u->op.bytes;
 }
 
 /* The options of the engines that pass flags with each call. */
@@ -71,11 +68,6 @@ struct done_ring {
 	unsigned head, tail, mask;
 	struct io_u *slots[];
 };
-
-static inline unsigned done_ring_size(unsigned depth)
-{
-	return 2U << log2_floor(depth);
-}
 
 static inline void done_ring_push(struct done_ring *ring, struct io_u *io_u, int64_t result)
 {

@@ -1,4 +1,6 @@
 /* Keeps a CPU busy for cpuchunks at a time. The idle share of cpuload is the job's think time. */
+#include <stdlib.h>
+
 #include "engines/common.h"
 #include "lib/clock.h"
 #include "lib/random.h"
@@ -18,27 +20,6 @@ struct cpuio_config {
 	bool exit_on_io_done;
 };
 
-struct cpuio_queue {
-	const struct cpuio_config *options;
-	const _Atomic uint32_t *stop;
-	const _Atomic uint64_t *deadline_ns;
-	struct rng rng;
-	uint64_t keys[SORTED_KEYS];
-};
-
-static int cpuio_create(void **queue, const struct engine_params *params, struct error *err)
-{
-	if (allocate_queue(queue, sizeof(struct cpuio_queue), 0, 0, err))
-		return -1;
-	*(struct cpuio_queue *)*queue = (struct cpuio_queue){
-		.options = params->config,
-		.stop = params->stop,
-		.deadline_ns = params->deadline_ns,
-		.rng = { params->seed },
-	};
-	return 0;
-}
-
 static int compare_keys(const void *a, const void *b)
 {
 	const uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
@@ -46,31 +27,29 @@ static int compare_keys(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
-static void sort_keys(struct cpuio_queue *q)
+static void sort_keys(uint64_t seed)
 {
-	for (unsigned i = 0; i < SORTED_KEYS; i++)
-		q->keys[i] = rng_next(&q->rng);
-	qsort(q->keys, SORTED_KEYS, sizeof(*q->keys), compare_keys);
-}
+	uint64_t keys[SORTED_KEYS];
 
-static void spin(void)
-{
-	for (unsigned i = 0; i < IDLE_TURNS; i++)
-		__asm__ volatile("nop");
+	random_fill(keys, sizeof(keys), seed);
+	qsort(keys, SORTED_KEYS, sizeof(*keys), compare_keys);
 }
 
 static int64_t cpuio_execute(void *queue, struct io_u *io_u)
 {
-	struct cpuio_queue *q = queue;
+	const struct engine_params *params = queue;
+	const struct cpuio_config *options = params->config;
+	uint64_t now_ns = monotonic_ns();
 	const uint64_t end_ns =
-		min_u64(add_saturating(monotonic_ns(), q->options->cpuchunks_ns), *q->deadline_ns);
+		min_u64(add_saturating(now_ns, options->cpuchunks_ns), *params->deadline_ns);
 
 	do {
-		if (q->options->cpumode == CPUMODE_QSORT)
-			sort_keys(q);
+		if (options->cpumode == CPUMODE_QSORT)
+			sort_keys(now_ns);
 		else
-			spin();
-	} while (monotonic_ns() < end_ns && !*q->stop);
+			for (unsigned i = 0; i < IDLE_TURNS; i++)
+				__asm__ volatile("nop");
+	} while ((now_ns = monotonic_ns()) < end_ns && !*params->stop);
 	/* A chunk counts as an I/O of no bytes. */
 	io_u->op.bytes = 0;
 	return 0;
@@ -110,7 +89,5 @@ const struct ioengine cpuio_engine = {
 	.options = cpuio_options,
 	.config_bytes = sizeof(struct cpuio_config),
 	.check = cpuio_check,
-	.create = cpuio_create,
-	.destroy = free,
 	.execute = cpuio_execute,
 };

@@ -13,9 +13,8 @@ static int64_t falloc_execute(void *queue, struct io_u *io_u)
 	const struct op *op = &io_u->op;
 
 	(void)queue;
-	return fallocate(io_u->fd, modes[op->kind], (off_t)op->offset, (off_t)op->bytes)
-		       ? -errno
-		       : (int64_t)op->bytes;
+	return result_of(io_u,
+			 fallocate(io_u->fd, modes[op->kind], (off_t)op->offset, (off_t)op->bytes));
 }
 
 const struct ioengine falloc_engine = {

@@ -6,7 +6,7 @@
 static int64_t ftruncate_execute(void *queue, struct io_u *io_u)
 {
 	(void)queue;
-	return ftruncate(io_u->fd, (off_t)io_u->op.offset) ? -errno : (int64_t)io_u->op.bytes;
+	return result_of(io_u, ftruncate(io_u->fd, (off_t)io_u->op.offset));
 }
 
 const struct ioengine ftruncate_engine = {

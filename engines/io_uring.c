@@ -75,16 +75,18 @@ static int open_ring(struct uring_queue *q, const struct engine_params *params, 
 static int register_buffers(struct uring_queue *q, const struct engine_params *params,
 			    struct error *err)
 {
-	const struct io_u *io_us = params->io_us;
-	unsigned each = io_us->buffers[OP_READ] == io_us->buffers[OP_WRITE] ? 1 : 2;
+	const struct io_u *first = params->io_us[0];
+	unsigned each = first->buffers[OP_READ] == first->buffers[OP_WRITE] ? 1 : 2;
 	int status;
 
 	if (each * params->depth > MOST_FIXED_BUFFERS)
 		return fail(err, EINVAL, "fixedbufs allows this job an iodepth of at most %u",
 			    MOST_FIXED_BUFFERS / each);
-	for (unsigned i = 0; i < each * params->depth; i++)
-		q->vectors[i] =
-			(struct iovec){ io_us[i / each].buffers[i % each], params->buffer_bytes };
+	for (unsigned i = 0; i < params->depth; i++)
+		for (unsigned kind = 0; kind < each; kind++)
+			q->vectors[each * params->io_us[i]->index + kind] =
+				(struct iovec){ params->io_us[i]->buffers[kind],
+						params->buffer_bytes };
 	status = io_uring_register_buffers(&q->ring, q->vectors, each * params->depth);
 	if (status)
 		return fail_errno(err, -status, "fixedbufs: cannot register the buffers%s",
@@ -94,15 +96,13 @@ static int register_buffers(struct uring_queue *q, const struct engine_params *p
 }
 
 /* An empty table; uring_attach() fills it as files are opened. */
-static int register_files(struct uring_queue *q, unsigned count, struct error *err)
+static int register_files(struct uring_queue *q, const struct engine_params *params,
+			  struct error *err)
 {
-	int *fds = malloc(count * sizeof(*fds));
-	int status = -ENOMEM;
+	const unsigned count = params->file_count;
+	int *fds = memset(pool_new(params->pool, int, count), -1, count * sizeof(int));
+	const int status = io_uring_register_files(&q->ring, fds, count);
 
-	if (fds)
-		status = io_uring_register_files(&q->ring, memset(fds, -1, count * sizeof(*fds)),
-						 count);
-	free(fds);
 	q->fixed_files = true;
 	return status ? fail_errno(err, -status, "registerfiles: cannot register %u files", count)
 		      : 0;
@@ -114,7 +114,6 @@ static void fill_templates(struct uring_queue *q, const struct engine_params *pa
 	struct io_uring_sqe *read = &q->templates[OP_READ], *write = &q->templates[OP_WRITE];
 
 	read->rw_flags = rw_flags(&options->flags, OP_READ);
-	*write = *read;
 	write->rw_flags = rw_flags(&options->flags, OP_WRITE);
 	if (q->buffers_per_io_u) {
 		read->opcode = IORING_OP_READ_FIXED;
@@ -133,27 +132,20 @@ static void fill_templates(struct uring_queue *q, const struct engine_params *pa
 
 static void uring_destroy(void *queue)
 {
-	struct uring_queue *q = queue;
-
-	io_uring_queue_exit(&q->ring);
-	free(q);
+	io_uring_queue_exit(&((struct uring_queue *)queue)->ring);
 }
 
 static int uring_create(void **queue, const struct engine_params *params, struct error *err)
 {
 	const struct uring_config *options = params->config;
-	struct uring_queue *q;
+	struct uring_queue *q = *queue =
+		pool_array(params->pool, 1, sizeof(*q) + 2 * sizeof(*q->vectors) * params->depth);
 
-	if (allocate_queue(queue, sizeof(*q), params->depth, 2 * sizeof(struct iovec), err))
+	if (open_ring(q, params, err))
 		return -1;
-	q = *queue;
-	if (open_ring(q, params, err)) {
-		free(q);
-		return -1;
-	}
 	if ((options->fixedbufs && register_buffers(q, params, err)) ||
 	    ((options->registerfiles || options->sqthread_poll) &&
-	     register_files(q, params->file_count, err))) {
+	     register_files(q, params, err))) {
 		uring_destroy(q);
 		return -1;
 	}
@@ -215,11 +207,6 @@ static void prepare(struct uring_queue *q, struct io_uring_sqe *sqe, struct io_u
 	}
 }
 
-static bool is_passing(int status)
-{
-	return status == -EAGAIN || status == -EBUSY || status == -EINTR || status == -ETIME;
-}
-
 /* A polling thread may post an entry's completion before it gives the entry back. */
 static struct io_uring_sqe *next_entry(struct io_uring *ring)
 {
@@ -271,7 +258,8 @@ static int uring_reap(void *queue, struct io_u **done, unsigned min, unsigned ma
 	if (count < min || !count) {
 		int status = await_completions(q, min, timeout_ns);
 
-		if (status < 0 && !is_passing(status))
+		if (status < 0 && status != -EAGAIN && status != -EBUSY && status != -EINTR &&
+		    status != -ETIME)
 			return status;
 		count = io_uring_cq_ready(&q->ring);
 	}

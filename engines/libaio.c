@@ -40,42 +40,32 @@ static const short opcodes[] = {
 static int aio_create(void **queue, const struct engine_params *params, struct error *err)
 {
 	const struct aio_config *config = params->config;
-	struct aio_queue *q;
+	struct aio_queue *q = *queue =
+		pool_array(params->pool, 1, sizeof(*q) + params->depth * sizeof(*q->iocbs));
 	int status;
 
-	if (allocate_queue(queue, sizeof(*q), params->depth,
-			   sizeof(struct iocb) + sizeof(struct io_event) + sizeof(void *) +
-				   sizeof(struct iovec),
-			   err))
-		return -1;
-	q = *queue;
-	q->events = (struct io_event *)(q->iocbs + params->depth);
-	q->batch = (struct iocb **)(q->events + params->depth);
+	q->events = pool_new(params->pool, struct io_event, params->depth);
+	q->batch = pool_new(params->pool, struct iocb *, params->depth);
 	if (config->vectored)
-		q->vectors = (struct iovec *)(q->batch + params->depth);
+		q->vectors = pool_new(params->pool, struct iovec, params->depth);
 	q->rw_flags[OP_READ] = rw_flags(&config->flags, OP_READ);
 	q->rw_flags[OP_WRITE] = rw_flags(&config->flags, OP_WRITE);
 	status = io_setup((int)params->depth, &q->context);
-	if (status) {
-		free(q);
+	if (status)
 		return fail_errno(err, -status, "cannot set up libaio for iodepth=%u%s",
 				  params->depth,
 				  status == -EAGAIN ? " within the sysctl fs.aio-max-nr" : "");
-	}
 	q->ring = (struct completion_ring *)q->context;
 	if (q->ring->magic != RING_MAGIC || q->ring->incompatible_features)
 		q->ring = NULL;
 	for (unsigned i = 0; i < params->depth; i++)
-		q->iocbs[i].data = &params->io_us[i];
+		q->iocbs[params->io_us[i]->index].data = params->io_us[i];
 	return 0;
 }
 
 static void aio_destroy(void *queue)
 {
-	struct aio_queue *q = queue;
-
-	io_destroy(q->context);
-	free(q);
+	io_destroy(((struct aio_queue *)queue)->context);
 }
 
 static void aio_describe(void *queue, char *text, size_t size)
@@ -83,15 +73,6 @@ static void aio_describe(void *queue, char *text, size_t size)
 	const struct aio_queue *q = queue;
 
 	snprintf(text, size, "%s", q->ring ? "userspace_reap" : "");
-}
-
-static void make_vectored(struct iocb *iocb, struct iovec *vector)
-{
-	*vector = (struct iovec){ iocb->u.c.buf, iocb->u.c.nbytes };
-	iocb->aio_lio_opcode =
-		iocb->aio_lio_opcode == IO_CMD_PREAD ? IO_CMD_PREADV : IO_CMD_PWRITEV;
-	iocb->u.c.buf = vector;
-	iocb->u.c.nbytes = 1;
 }
 
 static int aio_submit(void *queue, struct io_u **io_us, unsigned count)
@@ -110,8 +91,13 @@ static int aio_submit(void *queue, struct io_u **io_us, unsigned count)
 		iocb->u.c.buf = io_u->buf;
 		iocb->u.c.nbytes = io_u->op.bytes;
 		iocb->u.c.offset = (long long)io_u->op.offset;
-		if (unlikely(q->vectors) && io_u->op.bytes)
-			make_vectored(iocb, &q->vectors[io_u->index]);
+		if (unlikely(q->vectors) && io_u->op.bytes) {
+			q->vectors[io_u->index] = (struct iovec){ io_u->buf, io_u->op.bytes };
+			iocb->aio_lio_opcode =
+				io_u->op.kind == OP_READ ? IO_CMD_PREADV : IO_CMD_PWRITEV;
+			iocb->u.c.buf = &q->vectors[io_u->index];
+			iocb->u.c.nbytes = 1;
+		}
 		q->batch[i] = iocb;
 	}
 	return io_submit(q->context, count, q->batch);

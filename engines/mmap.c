@@ -19,11 +19,8 @@ struct mmap_config {
 
 struct mmap_queue {
 	const struct mmap_config *options;
-	const struct engine_file *files;
-	int advice;
-	bool writes;
-	uint64_t page_bytes;
-	struct mapping mappings[];
+	const struct engine_params *params;
+	struct mapping *mappings;
 };
 
 /* Set only while this thread copies. */
@@ -57,21 +54,12 @@ static bool copy(void *to, const void *from, size_t bytes)
 static int mmap_create(void **queue, const struct engine_params *params, struct error *err)
 {
 	const struct sigaction action = { .sa_handler = on_bus_error, .sa_flags = SA_NODEFER };
-	struct mmap_queue *q;
+	struct mmap_queue *q = *queue = pool_new(params->pool, struct mmap_queue, 1);
 
-	if (sigaction(SIGBUS, &action, NULL))
-		return fail_errno(err, errno, "cannot watch for SIGBUS");
-	if (allocate_queue(queue, sizeof(*q), params->file_count, sizeof(struct mapping), err))
-		return -1;
-	q = *queue;
-	q->options = params->config;
-	q->files = params->files;
-	q->advice = params->advice == POSIX_FADV_RANDOM	      ? MADV_RANDOM
-		    : params->advice == POSIX_FADV_SEQUENTIAL ? MADV_SEQUENTIAL
-							      : MADV_NORMAL;
-	q->writes = params->writes;
-	q->page_bytes = (uint64_t)getpagesize();
-	return 0;
+	*q = (struct mmap_queue){ params->config, params,
+				  pool_new(params->pool, struct mapping, params->file_count) };
+	return sigaction(SIGBUS, &action, NULL) ? fail_errno(err, errno, "cannot watch for SIGBUS")
+						: 0;
 }
 
 static void mmap_detach(void *queue, uint32_t file)
@@ -86,6 +74,7 @@ static void mmap_detach(void *queue, uint32_t file)
 /* A store cannot extend a file. Allocating its last byte does, and never shortens it. */
 static int map_file(struct mmap_queue *q, uint32_t file, int fd, uint64_t end, bool extends)
 {
+	const int advice = q->params->advice;
 	struct stat status;
 	void *base;
 	int code;
@@ -101,11 +90,14 @@ static int map_file(struct mmap_queue *q, uint32_t file, int fd, uint64_t end, b
 	}
 	if (!end)
 		return 0;
-	base = mmap(NULL, end, PROT_READ | (q->writes ? PROT_WRITE : 0), MAP_SHARED, fd, 0);
+	base = mmap(NULL, end, PROT_READ | (q->params->writes ? PROT_WRITE : 0), MAP_SHARED, fd, 0);
 	if (base == MAP_FAILED)
 		return -errno;
 	q->mappings[file] = (struct mapping){ base, end };
-	madvise(base, end, q->advice);
+	madvise(base, end,
+		advice == POSIX_FADV_RANDOM	  ? MADV_RANDOM
+		: advice == POSIX_FADV_SEQUENTIAL ? MADV_SEQUENTIAL
+						  : MADV_NORMAL);
 	if (q->options->thp)
 		madvise(base, end, MADV_HUGEPAGE);
 	return 0;
@@ -115,7 +107,7 @@ static int mmap_attach(void *queue, uint32_t file, int fd)
 {
 	struct mmap_queue *q = queue;
 
-	return map_file(q, file, fd, q->files[file].end, q->writes);
+	return map_file(q, file, fd, q->params->files[file].end, q->params->writes);
 }
 
 static int64_t mmap_execute(void *queue, struct io_u *io_u)
@@ -128,7 +120,7 @@ static int64_t mmap_execute(void *queue, struct io_u *io_u)
 
 	if (unlikely(op->offset + bytes > mapping->bytes)) {
 		int status = map_file(q, op->file, io_u->fd,
-				      max_u64(op->offset + bytes, q->files[op->file].end),
+				      max_u64(op->offset + bytes, q->params->files[op->file].end),
 				      op->kind == OP_WRITE);
 
 		bytes = min_u64(bytes, sub_saturating(mapping->bytes, op->offset));
@@ -140,10 +132,10 @@ static int64_t mmap_execute(void *queue, struct io_u *io_u)
 		return copy(io_u->buf, place, bytes) ? (int64_t)bytes : -EIO;
 	if (!copy(place, io_u->buf, bytes))
 		return -EIO;
-	lead = op->offset & (q->page_bytes - 1);
-	if (q->options->msync_writes && msync(place - lead, lead + bytes, MS_SYNC))
-		return -errno;
-	return (int64_t)bytes;
+	if (!q->options->msync_writes)
+		return (int64_t)bytes;
+	lead = op->offset % (uint64_t)getpagesize();
+	return msync(place - lead, lead + bytes, MS_SYNC) ? -errno : (int64_t)bytes;
 }
 
 /* A mapping is the page cache, and the flags of its descriptor do not reach it. */
@@ -179,7 +171,6 @@ const struct ioengine mmap_engine = {
 	.check = mmap_check,
 	.explain = mmap_explain,
 	.create = mmap_create,
-	.destroy = free,
 	.attach = mmap_attach,
 	.detach = mmap_detach,
 	.execute = mmap_execute,

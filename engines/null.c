@@ -20,7 +20,6 @@ const struct ioengine null_engine = {
 	.flags = ENGINE_NO_FILES,
 	.ops = ~0U,
 	.create = done_ring_create,
-	.destroy = free,
 	.execute = null_execute,
 	.submit = null_submit,
 	.reap = done_ring_reap,

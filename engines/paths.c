@@ -24,16 +24,18 @@ struct path_queue {
 
 static int paths_create(void **queue, const struct engine_params *params, struct error *err)
 {
-	if (allocate_queue(queue, sizeof(struct path_queue), 0, 0, err))
-		return -1;
-	*(struct path_queue *)*queue = (struct path_queue){
-		params->files, ((const struct path_config *)params->config)->stat_type, -1, 0
-	};
+	const struct path_config *options = params->config;
+	const struct path_queue q = { params->files, options->stat_type, .created_fd = -1 };
+
+	(void)err;
+	*queue = pool_copy(params->pool, &q, sizeof(q));
 	return 0;
 }
 
-static void close_created(struct path_queue *q)
+static void close_created(void *queue)
 {
+	struct path_queue *q = queue;
+
 	if (q->created_fd >= 0)
 		close(q->created_fd);
 	q->created_fd = -1;
@@ -47,20 +49,9 @@ static void paths_detach(void *queue, uint32_t file)
 		close_created(q);
 }
 
-static void paths_destroy(void *queue)
-{
-	close_created(queue);
-	free(queue);
-}
-
 static const char *path_of(const struct path_queue *q, const struct io_u *io_u)
 {
 	return q->files[io_u->op.file].path;
-}
-
-static int64_t result_of(const struct io_u *io_u, int status)
-{
-	return status < 0 ? -errno : (int64_t)io_u->op.bytes;
 }
 
 /* A flush is of a file that was created earlier, and may have to open it again. */
@@ -125,7 +116,7 @@ static const struct engine_option stat_options[] = {
 		.options = (options_),                                                             \
 		.config_bytes = sizeof(struct path_config),                                        \
 		.create = paths_create,                                                            \
-		.destroy = paths_destroy,                                                          \
+		.destroy = close_created,                                                          \
 		.detach = paths_detach,                                                            \
 		.execute = (call),                                                                 \
 	}

@@ -102,19 +102,16 @@ static int posix_close(int fd)
 	return errno_of(close(fd));
 }
 
-static int64_t trim(const struct io_u *io_u)
+static int trim(const struct io_u *io_u)
 {
 	const uint64_t range[2] = { io_u->op.offset, io_u->op.bytes };
 	int mode = FALLOC_FL_KEEP_SIZE |
 		   (io_u->trim_by == TRIM_BY_PUNCHING_HOLE ? FALLOC_FL_PUNCH_HOLE
 							   : FALLOC_FL_ZERO_RANGE);
-	int status =
-		io_u->trim_by >= TRIM_BY_PUNCHING_HOLE
-			? fallocate(io_u->fd, mode, (off_t)range[0], (off_t)range[1])
-			: ioctl(io_u->fd,
-				io_u->trim_by == TRIM_BY_DISCARD ? BLKDISCARD : BLKZEROOUT, range);
 
-	return status ? -errno : (int64_t)io_u->op.bytes;
+	if (io_u->trim_by >= TRIM_BY_PUNCHING_HOLE)
+		return fallocate(io_u->fd, mode, (off_t)range[0], (off_t)range[1]);
+	return ioctl(io_u->fd, io_u->trim_by == TRIM_BY_DISCARD ? BLKDISCARD : BLKZEROOUT, range);
 }
 
 int64_t execute_plain(void *queue, struct io_u *io_u)
@@ -128,16 +125,14 @@ int64_t execute_plain(void *queue, struct io_u *io_u)
 	case OP_WRITE:
 		return or_errno(pwrite(io_u->fd, io_u->buf, op->bytes, (off_t)op->offset));
 	case OP_TRIM:
-		return trim(io_u);
+		return result_of(io_u, trim(io_u));
 	case OP_FSYNC:
 		return or_errno(fsync(io_u->fd));
 	case OP_FDATASYNC:
 		return or_errno(fdatasync(io_u->fd));
 	case OP_SYNC_RANGE:
-		return sync_file_range(io_u->fd, (off_t)op->offset, (off_t)op->bytes,
-				       io_u->range_sync_flags)
-			       ? -errno
-			       : (int64_t)op->bytes;
+		return result_of(io_u, sync_file_range(io_u->fd, (off_t)op->offset,
+						       (off_t)op->bytes, io_u->range_sync_flags));
 	default:
 		return -EOPNOTSUPP;
 	}

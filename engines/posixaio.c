@@ -11,37 +11,32 @@
 
 struct request {
 	struct aiocb control;
+	struct io_u *io_u;
 	uint64_t serial;
 	struct request *next; /* on the same file */
 	struct request *last; /* the same; known only to the oldest */
 };
 
 struct posixaio_queue {
-	struct io_u *io_us;
 	const struct aiocb **watched; /* the oldest of each file, oldest first */
 	unsigned watched_count;
 	uint64_t submitted;
-	struct request requests[];
+	struct request *requests;
 };
 
 static int posixaio_create(void **queue, const struct engine_params *params, struct error *err)
 {
-	struct posixaio_queue *q;
+	struct posixaio_queue *q = *queue = pool_new(params->pool, struct posixaio_queue, 1);
 
-	if (allocate_queue(queue, sizeof(*q), params->depth,
-			   sizeof(struct request) + sizeof(void *), err))
-		return -1;
-	q = *queue;
-	q->io_us = params->io_us;
-	q->watched = (const struct aiocb **)(q->requests + params->depth);
-	for (unsigned i = 0; i < params->depth; i++)
-		q->requests[i].control.aio_sigevent.sigev_notify = SIGEV_NONE;
+	(void)err;
+	q->requests = pool_new(params->pool, struct request, params->depth);
+	q->watched = pool_new(params->pool, const struct aiocb *, params->depth);
 	return 0;
 }
 
-static struct request *watched_at(struct posixaio_queue *q, unsigned place)
+static struct request *watched_at(const struct posixaio_queue *q, unsigned place)
 {
-	return &q->requests[(const struct request *)q->watched[place] - q->requests];
+	return (struct request *)q->watched[place];
 }
 
 static void join_line(struct posixaio_queue *q, struct request *request)
@@ -81,6 +76,7 @@ static void leave_line(struct posixaio_queue *q, unsigned place)
 
 static int start(struct aiocb *request, const struct io_u *io_u)
 {
+	request->aio_sigevent.sigev_notify = SIGEV_NONE;
 	request->aio_fildes = io_u->fd;
 	request->aio_buf = io_u->buf;
 	request->aio_nbytes = io_u->op.bytes;
@@ -99,6 +95,7 @@ static int posixaio_submit(void *queue, struct io_u **io_us, unsigned count)
 	for (unsigned i = 0; i < count; i++) {
 		struct request *request = &q->requests[io_us[i]->index];
 
+		request->io_u = io_us[i];
 		if (start(&request->control, io_us[i]))
 			return i ? (int)i : -errno;
 		join_line(q, request);
@@ -112,7 +109,6 @@ static unsigned take_finished(struct posixaio_queue *q, struct io_u **done, unsi
 
 	for (unsigned place = 0; place < q->watched_count && count < max;) {
 		struct request *request = watched_at(q, place);
-		struct io_u *io_u = &q->io_us[request - q->requests];
 		const int code = aio_error(&request->control);
 		int64_t moved;
 
@@ -121,8 +117,8 @@ static unsigned take_finished(struct posixaio_queue *q, struct io_u **done, unsi
 			continue;
 		}
 		moved = aio_return(&request->control);
-		io_u->result = code ? -code : moved;
-		done[count++] = io_u;
+		request->io_u->result = code ? -code : moved;
+		done[count++] = request->io_u;
 		leave_line(q, place);
 	}
 	return count;
@@ -153,7 +149,6 @@ const struct ioengine posixaio_engine = {
 	.flags = ENGINE_LIBRARY_THREADS,
 	.ops = OPS_READ_WRITE | OPS_FLUSH,
 	.create = posixaio_create,
-	.destroy = free,
 	.submit = posixaio_submit,
 	.reap = posixaio_reap,
 };

@@ -25,15 +25,15 @@ static int64_t pvsync_execute(void *queue, struct io_u *io_u)
 static int pvsync2_create(void **queue, const struct engine_params *params, struct error *err)
 {
 	const struct pvsync2_config *options = params->config;
-
-	if (allocate_queue(queue, sizeof(struct pvsync2_queue), 0, 0, err))
-		return -1;
-	*(struct pvsync2_queue *)*queue = (struct pvsync2_queue){
+	const struct pvsync2_queue q = {
 		.flags = { rw_flags(&options->flags, OP_READ),
 			   rw_flags(&options->flags, OP_WRITE) },
 		.hipri_percent = options->flags.hipri ? (unsigned)options->hipri_percentage : 0,
 		.rng = { params->seed },
 	};
+
+	(void)err;
+	*queue = pool_copy(params->pool, &q, sizeof(q));
 	return 0;
 }
 
@@ -85,6 +85,5 @@ const struct ioengine pvsync2_engine = {
 	.check = pvsync2_check,
 	.explain = call_flags_explain,
 	.create = pvsync2_create,
-	.destroy = free,
 	.execute = pvsync2_execute,
 };

@@ -25,22 +25,15 @@ static int raw_check(void *config, struct engine_setup *setup, struct error *err
 	return 0;
 }
 
-static int raw_create(void **queue, const struct engine_params *params, struct error *err)
-{
-	(void)err;
-	*queue = (void *)params->config;
-	return 0;
-}
-
 static int64_t raw_execute(void *queue, struct io_u *io_u)
 {
-	const uint64_t call_bytes = ((const struct raw_config *)queue)->call_bytes;
+	const struct raw_config *own = ((const struct engine_params *)queue)->config;
 	const struct op *op = &io_u->op;
 	uint64_t done = 0;
 
 	while (done < op->bytes) {
 		char *buffer = (char *)io_u->buf + done;
-		size_t bytes = min_u64(op->bytes - done, call_bytes);
+		size_t bytes = min_u64(op->bytes - done, own->call_bytes);
 		off_t offset = (off_t)(op->offset + done);
 		int64_t moved =
 			or_errno(op->kind == OP_READ ? pread(io_u->fd, buffer, bytes, offset)
@@ -68,6 +61,5 @@ const struct ioengine raw_engine = {
 	.options = raw_options,
 	.config_bytes = sizeof(struct raw_config),
 	.check = raw_check,
-	.create = raw_create,
 	.execute = raw_execute,
 };

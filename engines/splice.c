@@ -4,52 +4,42 @@
 
 #include "engines/common.h"
 
-/* The pipe is empty between I/Os. */
-struct splice_queue {
-	int ends[2];
-};
-
+/* The queue is the two ends of a pipe, which is empty between I/Os. */
 static int splice_create(void **queue, const struct engine_params *params, struct error *err)
 {
-	(void)params;
-	if (allocate_queue(queue, sizeof(struct splice_queue), 0, 0, err))
-		return -1;
-	if (!pipe2(((struct splice_queue *)*queue)->ends, O_CLOEXEC))
-		return 0;
-	error_format_errno(err, errno, "cannot make a pipe for splice");
-	free(*queue);
-	return -1;
+	*queue = pool_new(params->pool, int, 2);
+	return pipe2(*queue, O_CLOEXEC) ? fail_errno(err, errno, "cannot make a pipe for splice")
+					: 0;
 }
 
 static void splice_destroy(void *queue)
 {
-	struct splice_queue *q = queue;
+	const int *ends = queue;
 
-	close(q->ends[0]);
-	close(q->ends[1]);
-	free(q);
+	close(ends[0]);
+	close(ends[1]);
 }
 
 /* Moves the I/O's bytes from "done" on, into the pipe or out of it. */
-static int64_t move(const struct splice_queue *q, const struct io_u *io_u, bool inwards,
-		    uint64_t done, uint64_t bytes)
+static int64_t move(const int *ends, const struct io_u *io_u, bool inwards, uint64_t done,
+		    uint64_t bytes)
 {
 	const struct iovec vector = { (char *)io_u->buf + done, min_u64(bytes, LONGEST_TRANSFER) };
 	loff_t offset = (loff_t)(io_u->op.offset + done);
 
 	if (inwards == (io_u->op.kind == OP_WRITE))
-		return or_errno(vmsplice(q->ends[inwards], &vector, 1, 0));
-	return or_errno(inwards ? splice(io_u->fd, &offset, q->ends[1], NULL, vector.iov_len, 0)
-				: splice(q->ends[0], NULL, io_u->fd, &offset, vector.iov_len, 0));
+		return or_errno(vmsplice(ends[inwards], &vector, 1, 0));
+	return or_errno(inwards ? splice(io_u->fd, &offset, ends[1], NULL, vector.iov_len, 0)
+				: splice(ends[0], NULL, io_u->fd, &offset, vector.iov_len, 0));
 }
 
 /* What a failed I/O left in the pipe must not become part of the next. */
-static void discard(const struct splice_queue *q, int64_t bytes)
+static void discard(const int *ends, int64_t bytes)
 {
 	char waste[4 * KIB];
 
 	for (int64_t got = 1; bytes > 0 && got > 0; bytes -= got)
-		got = read(q->ends[0], waste, sizeof(waste));
+		got = read(ends[0], waste, sizeof(waste));
 }
 
 static int64_t splice_execute(void *queue, struct io_u *io_u)

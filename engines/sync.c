@@ -5,7 +5,9 @@
 
 static int sync_create(void **queue, const struct engine_params *params, struct error *err)
 {
-	return allocate_queue(queue, 0, params->file_count, sizeof(uint64_t), err);
+	(void)err;
+	*queue = pool_new(params->pool, uint64_t, params->file_count);
+	return 0;
 }
 
 static int sync_attach(void *queue, uint32_t file, int fd)
@@ -39,7 +41,6 @@ const struct ioengine sync_engine = {
 	.ops = OPS_READ_WRITE,
 	.in_threads = &psync_engine, /* which cannot share a position in a file */
 	.create = sync_create,
-	.destroy = free,
 	.attach = sync_attach,
 	.execute = sync_execute,
 };

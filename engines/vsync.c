@@ -44,7 +44,6 @@ const struct ioengine vsync_engine = {
 	.flags = ENGINE_WORKS_IN_SUBMIT,
 	.ops = OPS_READ_WRITE,
 	.create = done_ring_create,
-	.destroy = free,
 	.submit = vsync_submit,
 	.reap = done_ring_reap,
 };

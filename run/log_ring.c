@@ -1,6 +1,7 @@
 /* The worker's side of the logs. */
 #include "run/log_ring.h"
 
+#include "io_u.h"
 #include "run/in_flight.h"
 #include "sys/futex.h"
 
@@ -37,17 +38,17 @@ void log_tap_io(struct log_tap *tap, const struct io_u *io_u, uint64_t done_ns, 
 	if (!ring) {
 		_Atomic uint64_t *maxima_ns = tap->maxima_ns[io_u->op.kind];
 
-		raise_to(&maxima_ns[LOG_SLAT], io_u->issue_ns - io_u->start_ns);
-		raise_to(&maxima_ns[LOG_CLAT], done_ns - io_u->issue_ns);
-		raise_to(&maxima_ns[LOG_LAT], done_ns - io_u->start_ns);
+		raise_to(&maxima_ns[LOG_SLAT], core_of(io_u)->issue_ns - core_of(io_u)->start_ns);
+		raise_to(&maxima_ns[LOG_CLAT], done_ns - core_of(io_u)->issue_ns);
+		raise_to(&maxima_ns[LOG_LAT], done_ns - core_of(io_u)->start_ns);
 		return;
 	}
 	produced = atomic_load_explicit(&ring->produced, memory_order_relaxed);
 	if (unlikely(produced % LOG_RING_STEP == 0))
 		begin_step(tap, produced);
 	ring->ios[produced & (ring->entries - 1)] = (struct logged_io){
-		.start_ns = io_u->start_ns,
-		.issue_ns = io_u->issue_ns,
+		.start_ns = core_of(io_u)->start_ns,
+		.issue_ns = core_of(io_u)->issue_ns,
 		.done_ns = done_ns,
 		.offset = io_u->op.offset,
 		.bytes = io_u->op.bytes,

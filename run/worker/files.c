@@ -1,5 +1,4 @@
 /* Opens, flushes and closes a worker's files, with at most open_limit of them open. */
-#include <errno.h>
 #include <fcntl.h>
 
 #include "run/worker/files.h"
@@ -55,18 +54,6 @@ static void check_write_back(struct worker *w, uint32_t file, int code)
 		checkpoint_flushed(w, file, 0, false);
 }
 
-/* A file that refuses posix_fadvise, such as a pipe, is used all the same. */
-static void advise(const struct worker *w, uint32_t file, int advice)
-{
-	const struct region *region = &w->plan->workload.regions[file];
-
-	if (!is_real(w) || !w->files[file].users || !target_of(w)->advise)
-		return;
-	in_flight_add_call(w->slot->in_flight, "posix_fadvise", file);
-	target_of(w)->advise(w->files[file].fd, region->start, region->bytes, advice);
-	in_flight_remove_call(w->slot->in_flight);
-}
-
 /*
  * Waiting for a file's dirty pages must not count as the job's own time, so only a reader that has
  * not begun does it. A block device is always written back, as in fio.
@@ -78,7 +65,7 @@ void file_invalidate(struct worker *w, uint32_t file)
 				(!plan_writes(w->plan) && w->slot->state < JOB_RUNNING);
 	int code;
 
-	if (!is_real(w) || !w->files[file].users || !target_of(w)->drop_cache)
+	if (!w->files[file].has_fd || !target_of(w)->drop_cache)
 		return;
 	in_flight_add_call(w->slot->in_flight, write_back ? "write-back" : "posix_fadvise", file);
 	code = target_of(w)->drop_cache(w->files[file].fd, region->start, region->bytes,
@@ -107,26 +94,24 @@ static int open_file(struct worker *w, uint32_t file, struct error *err)
 		return fail_errno(err, -status, "%s cannot use %s", w->engine.name, path);
 	}
 	w->files[file].fd = fd;
+	w->files[file].has_fd = true;
 	return 0;
-}
-
-/* The file picker keeps within open_limit, but a flush or verify may need another file. */
-static void evict_one(struct worker *w)
-{
-	w->held->last_evicted = (w->held->last_evicted + 1) % w->held->count;
-	file_release(w, w->held->list[w->held->last_evicted]);
 }
 
 bool file_hold(struct worker *w, uint32_t file)
 {
 	const struct file_policy *policy = &w->plan->file;
+	const struct region *region = &w->plan->workload.regions[file];
 	const uint32_t limit = w->plan->workload.open_limit;
 	struct worker_file *f = &w->files[file];
 	struct error err;
 	bool failed;
 
-	if (w->held->count >= limit)
-		evict_one(w);
+	/* The file picker keeps within open_limit, but a flush or verify may need another file. */
+	if (w->held->count >= limit) {
+		w->held->last_evicted = (w->held->last_evicted + 1) % w->held->count;
+		file_release(w, w->held->list[w->held->last_evicted]);
+	}
 	while (!f->users && w->slot->open_files >= limit && (w->in_flight || w->batched))
 		loop_reap_until(w, NEVER);
 	if (w->abandoned)
@@ -145,18 +130,23 @@ bool file_hold(struct worker *w, uint32_t file)
 	f->users++;
 	f->held = f->used = true;
 	if (w->recorder)
-		recorder_note_file(w, file, TRACE_OPEN);
+		recorder_note(w, file, TRACE_OPEN, NULL);
 	if (policy->invalidate)
 		file_invalidate(w, file);
-	if (policy->advice >= 0)
-		advise(w, file, policy->advice);
+	/* A file that refuses posix_fadvise, such as a pipe, is used all the same. */
+	if (policy->advice >= 0 && f->has_fd && target_of(w)->advise) {
+		in_flight_add_call(w->slot->in_flight, "posix_fadvise", file);
+		target_of(w)->advise(f->fd, region->start, region->bytes, policy->advice);
+		in_flight_remove_call(w->slot->in_flight);
+	}
 	return true;
 }
 
 /* A file that was closed earlier is opened again, just for this. Returns whether it succeeded. */
-static bool sync_file(struct worker *w, uint32_t file, int open_fd, bool whole_file_system)
+static bool sync_file(struct worker *w, uint32_t file, bool whole_file_system)
 {
 	const char *call = whole_file_system ? "syncfs" : "fsync";
+	const int open_fd = w->files[file].has_fd ? w->files[file].fd : -1;
 	char folder[PATH_MAX];
 	struct error err;
 	int fd = open_fd, code;
@@ -177,18 +167,13 @@ static bool sync_file(struct worker *w, uint32_t file, int open_fd, bool whole_f
 	return !code;
 }
 
-static void flush_descriptor(struct worker *w, uint32_t file, int open_fd)
+void file_flush(struct worker *w, uint32_t file)
 {
 	const uint64_t completed = w->verifier ? checkpoint_completed_writes(w) : 0;
-	const bool succeeded = sync_file(w, file, open_fd, false);
+	const bool succeeded = sync_file(w, file, false);
 
 	if (w->verifier)
 		checkpoint_flushed(w, file, completed, succeeded);
-}
-
-void file_flush(struct worker *w, uint32_t file)
-{
-	flush_descriptor(w, file, is_real(w) && w->files[file].users ? w->files[file].fd : -1);
 }
 
 void file_evict(struct worker *w, uint32_t file)
@@ -215,13 +200,14 @@ void file_close(struct worker *w, uint32_t file)
 	if (!engine_has_targets(&w->engine))
 		return;
 	if (w->plan->file.fsync_on_close && f->used)
-		flush_descriptor(w, file, is_real(w) ? f->fd : -1);
+		file_flush(w, file);
 	if (w->engine.detach)
 		w->engine.detach(w->queue, file);
 	/* On a network file system this can be the only report of a failed write. */
 	in_flight_add_call(w->slot->in_flight, "close", file);
-	if (is_real(w))
+	if (f->has_fd)
 		check_call(w, file, "close", target_of(w)->close(f->fd));
+	f->has_fd = false;
 	in_flight_remove_call(w->slot->in_flight);
 }
 
@@ -232,7 +218,7 @@ void file_release(struct worker *w, uint32_t file)
 	if (!f->held)
 		return;
 	if (w->recorder)
-		recorder_note_file(w, file, TRACE_CLOSE);
+		recorder_note(w, file, TRACE_CLOSE, NULL);
 	f->held = false;
 	w->held->list[f->held_at] = w->held->list[--w->held->count];
 	w->files[w->held->list[f->held_at]].held_at = f->held_at;
@@ -254,8 +240,7 @@ static void flush_file_systems(struct worker *w)
 		if (target->kind == TARGET_BLOCK_DEVICE)
 			file_flush(w, i);
 		else if (device_list_add(&flushed, &scratch, target->device))
-			sync_file(w, i, is_real(w) && w->files[i].users ? w->files[i].fd : -1,
-				  true);
+			sync_file(w, i, true);
 	}
 	pool_free(&scratch);
 }

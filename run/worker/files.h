@@ -9,7 +9,8 @@ struct worker_file {
 	uint32_t users;	  /* the worker while it holds the file, and each I/O in flight */
 	uint32_t held_at; /* its place in the list of held files */
 	bool held;
-	bool used; /* in this pass */
+	bool has_fd; /* never under ENGINE_NO_FILES */
+	bool used;   /* in this pass */
 };
 
 void files_init(struct worker *w);

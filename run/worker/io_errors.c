@@ -24,15 +24,6 @@ bool full_ends_job(struct worker *w, int code)
 	return true;
 }
 
-static bool full_ends_io(struct worker *w, const struct io_u *io_u)
-{
-	if (io_u->op.kind == OP_READ || !full_ends_job(w, (int)-io_u->result))
-		return false;
-	if (w->verifier && io_u->op.kind == OP_WRITE)
-		w->slot->verify.written_bytes -= io_u->op.bytes + io_u->done_bytes;
-	return true;
-}
-
 static bool may_pass(const struct plan *plan, enum error_class kind, int code)
 {
 	const errno_list *listed = &plan->control.passed_errors[log2_floor(kind)];
@@ -73,7 +64,7 @@ static const char *hint_for(const struct worker *w, int code)
 	return hint;
 }
 
-static void report_failure(struct worker *w, const struct io_u *io_u)
+static void handle_failure(struct worker *w, const struct io_u *io_u)
 {
 	const struct op *op = &io_u->op;
 	const char *path = w->plan->files[op->file].path;
@@ -82,6 +73,11 @@ static void report_failure(struct worker *w, const struct io_u *io_u)
 	const char *hint = hint_for(w, code);
 	struct error err;
 
+	if (op->kind != OP_READ && full_ends_job(w, code)) {
+		if (w->verifier && op->kind == OP_WRITE)
+			w->slot->verify.written_bytes -= op->bytes + core_of(io_u)->done_bytes;
+		return;
+	}
 	if (op_is(op->kind, OPS_SYNC))
 		error_format_errno(&err, code, "%s: %s failed", path, op_name(op->kind));
 	else if (w->engine.flags & ENGINE_ON_PATHS)
@@ -115,24 +111,20 @@ static void shift(struct io_u *io_u, int64_t bytes)
 	io_u->buf = (char *)io_u->buf + bytes;
 	io_u->op.offset += (uint64_t)bytes;
 	io_u->op.bytes -= (uint64_t)bytes;
-	io_u->done_bytes += (uint64_t)bytes;
-}
-
-static bool is_unfinished(const struct io_u *io_u)
-{
-	return io_u->result == -EINTR ||
-	       (io_u->result > 0 && (uint64_t)io_u->result < io_u->op.bytes);
+	core_of(io_u)->done_bytes += (uint64_t)bytes;
 }
 
 enum outcome io_settle(struct worker *w, struct io_u *io_u)
 {
 	bool succeeded;
 
-	while (is_unfinished(io_u)) {
+	while (io_u->result == -EINTR ||
+	       (io_u->result > 0 && (uint64_t)io_u->result < io_u->op.bytes)) {
 		bool by_engine = w->engine.ops & OP_BIT(io_u->op.kind);
 
 		if (io_u->result > 0) {
-			w->slot->counters.ddir[io_u->op.kind].short_ios += !io_u->done_bytes;
+			w->slot->counters.ddir[io_u->op.kind].short_ios +=
+				!core_of(io_u)->done_bytes;
 			shift(io_u, io_u->result);
 		}
 		if (by_engine && w->policy.blocking)
@@ -149,8 +141,8 @@ enum outcome io_settle(struct worker *w, struct io_u *io_u)
 		io_u->result = (int64_t)io_u->op.bytes;
 	}
 	succeeded = io_u->result == (int64_t)io_u->op.bytes;
-	if (!succeeded && !full_ends_io(w, io_u))
-		report_failure(w, io_u);
-	shift(io_u, -(int64_t)io_u->done_bytes);
+	if (!succeeded)
+		handle_failure(w, io_u);
+	shift(io_u, -(int64_t)core_of(io_u)->done_bytes);
 	return succeeded ? IO_COMPLETE : IO_FAILED;
 }

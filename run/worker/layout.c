@@ -57,23 +57,23 @@ static uint64_t transfer_block_bytes(const struct plan *plan, bool writes)
 	return writes && by_block ? plan->workload.sizes[DDIR_WRITE].min : TRANSFER_BLOCK_BYTES;
 }
 
-/* The job's own writes must not repeat the layout's, unless jobs are to share their blocks. */
-static struct payload_params layout_payload(const struct plan *plan)
+static uint64_t largest_of(const struct plan *plan, const struct region *regions)
 {
-	struct payload_params payload = plan->payload;
+	uint64_t largest = 0;
 
-	payload.change = PAYLOAD_REFILLED;
-	payload.seed = fresh_seed();
-	payload.dedupe.seed = payload.dedupe.shared ? payload.dedupe.seed : fresh_seed();
-	return payload;
+	for (uint32_t i = 0; i < plan->workload.file_count; i++)
+		largest = max_u64(largest, regions[i].bytes);
+	return largest;
 }
 
 /* Filling and pre-reading are jobs like any other: sequential I/O, one file after another. */
 static void transfer_files(const struct plan *plan, unsigned ddir, const struct region *regions,
-			   uint64_t largest, struct slot *slot)
+			   struct slot *slot)
 {
 	const bool writes = ddir == DDIR_WRITE;
-	const struct size_share block = { min_u64(largest, transfer_block_bytes(plan, writes)), 1 };
+	const struct size_share block = {
+		min_u64(largest_of(plan, regions), transfer_block_bytes(plan, writes)), 1
+	};
 	const struct ioengine plain = { .name = plan->engine->name,
 					.ops = OPS_READ_WRITE,
 					.target = plan->engine->target,
@@ -90,7 +90,7 @@ static void transfer_files(const struct plan *plan, unsigned ddir, const struct 
 			.total_ios = NEVER,
 			.loops = 1,
 		},
-		.payload = layout_payload(plan),
+		.payload = plan->payload,
 		.engine = &plain,
 		.engine_config = plan->engine_config,
 		.file = {
@@ -105,6 +105,14 @@ static void transfer_files(const struct plan *plan, unsigned ddir, const struct 
 		.runtime_ns = NEVER,
 	};
 
+	if (!block.bytes || slot->failed)
+		return;
+	/* The job's own writes must not repeat the layout's, unless jobs are to share their blocks.
+	 */
+	transfer.payload.change = PAYLOAD_REFILLED;
+	transfer.payload.seed = fresh_seed();
+	if (!plan->payload.dedupe.shared)
+		transfer.payload.dedupe.seed = fresh_seed();
 	transfer.workload.sizes[ddir] = (struct size_rule){ 1, block.bytes, 1, &block, 1 };
 	worker_run_aside(&transfer, slot);
 }
@@ -144,16 +152,6 @@ static void undo_share(const struct plan *plan, const struct plan_file *file)
 	target->close(handle);
 }
 
-/* An engine that works on paths needs the folders above them, and some need them to be folders. */
-static int make_folders(const struct plan *plan, const char *path, struct error *err)
-{
-	const unsigned flags = plan->engine->flags;
-	const struct growth growth = { .to = (flags & ENGINE_FOLDERS) &&
-					     !(flags & ENGINE_CREATES) };
-
-	return engine_target(plan->engine)->create(plan->engine_config, path, &growth, err);
-}
-
 /* A long layout may be killed, and the next command must still know the file as brio's. */
 static void begin_long_files(const struct plan *plan, struct region *missing, struct slot *slot,
 			     struct pool *pool)
@@ -161,7 +159,6 @@ static void begin_long_files(const struct plan *plan, struct region *missing, st
 	const uint32_t count = plan->workload.file_count;
 	struct region *heads = pool_new(pool, struct region, count);
 	struct plan unsynced = *plan;
-	uint64_t largest = 0;
 
 	for (uint32_t i = 0; i < count; i++) {
 		if (missing[i].bytes < LONG_LAYOUT_BYTES || !takes_mark(&plan->files[i]) ||
@@ -169,12 +166,9 @@ static void begin_long_files(const struct plan *plan, struct region *missing, st
 			continue;
 		heads[i].start = missing[i].start;
 		heads[i].bytes = min_u64(transfer_block_bytes(plan, true), missing[i].bytes / 2);
-		largest = max_u64(largest, heads[i].bytes);
 	}
-	if (!largest || plan->file.until_full)
-		return;
 	unsynced.layout.flush = false;
-	transfer_files(&unsynced, DDIR_WRITE, heads, largest, slot);
+	transfer_files(&unsynced, DDIR_WRITE, heads, slot);
 	for (uint32_t i = 0; i < count && !slot->failed && !slot->stop; i++) {
 		if (heads[i].bytes)
 			mark_unsealed(plan->files[i].path);
@@ -186,29 +180,32 @@ static void begin_long_files(const struct plan *plan, struct region *missing, st
 void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 {
 	const uint32_t count = plan->workload.file_count;
+	const unsigned flags = plan->engine->flags;
+	/* An engine on paths needs the folders above them, and some need them to be folders. */
+	const struct growth folders = { .to = (flags & ENGINE_FOLDERS) &&
+					      !(flags & ENGINE_CREATES) };
 	struct pool pool = { 0 };
 	struct region *missing = pool_new(&pool, struct region, count);
-	uint64_t largest = 0;
 	struct error err;
 
 	for (uint32_t i = 0; i < count && !slot->failed && !slot->stop; i++) {
 		const struct plan_file *file = &plan->files[i];
 
-		if (look_again && (plan->engine->flags & ENGINE_ON_PATHS) &&
-		    make_folders(plan, file->path, &err))
+		if (look_again && (flags & ENGINE_ON_PATHS) &&
+		    engine_target(plan->engine)
+			    ->create(plan->engine_config, file->path, &folders, &err))
 			slot_fail(slot, &err);
 		if ((look_again ? file->laid_out_bytes
 				: file->needs_layout && !plan->layout.by_job) &&
 		    create_file(plan, file, file->is_split && !look_again, &missing[i], &err))
 			slot_fail(slot, &err);
-		largest = max_u64(largest, missing[i].bytes);
 	}
-	if (plan->layout.fill && largest && !slot->failed) {
+	if (plan->layout.fill && largest_of(plan, missing) && !slot->failed) {
 		struct region *rest = pool_copy(&pool, missing, count * sizeof(*missing));
 
-		begin_long_files(plan, rest, slot, &pool);
-		if (!slot->failed)
-			transfer_files(plan, DDIR_WRITE, rest, largest, slot);
+		if (!plan->file.until_full)
+			begin_long_files(plan, rest, slot, &pool);
+		transfer_files(plan, DDIR_WRITE, rest, slot);
 		for (uint32_t i = 0; i < count; i++)
 			if (missing[i].bytes)
 				settle_file(plan, &plan->files[i], missing[i]);
@@ -221,22 +218,19 @@ void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 	pool_free(&pool);
 }
 
-/* The parts of the job's regions that its files hold now. Returns the size of the largest. */
-static uint64_t present_regions(const struct plan *plan, struct region *regions)
+/* The parts of the job's regions that its files hold now. */
+static struct region *present_regions(const struct plan *plan, struct pool *pool)
 {
-	uint64_t largest = 0;
+	const uint32_t count = plan->workload.file_count;
+	struct region *regions = pool_copy(pool, plan->workload.regions, count * sizeof(*regions));
 
-	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
-		const struct plan_file *file = &plan->files[i];
-
-		regions[i] = plan->workload.regions[i];
-		if (target_is_regular(&file->target))
+	for (uint32_t i = 0; i < count; i++)
+		if (target_is_regular(&plan->files[i].target))
 			regions[i].bytes =
-				min_u64(regions[i].bytes, sub_saturating(present_bytes(plan, file),
-									 regions[i].start));
-		largest = max_u64(largest, regions[i].bytes);
-	}
-	return largest;
+				min_u64(regions[i].bytes,
+					sub_saturating(present_bytes(plan, &plan->files[i]),
+						       regions[i].start));
+	return regions;
 }
 
 /* How much a file system takes is known only once it is full. */
@@ -244,11 +238,10 @@ static const struct plan *fit_to_files(const struct plan *plan, struct slot *slo
 				       struct pool *pool)
 {
 	struct plan *fitted = pool_copy(pool, plan, sizeof(*plan));
-	struct region *regions = pool_new(pool, struct region, plan->workload.file_count);
 	struct error err;
 
-	fitted->workload.regions = regions;
-	if (present_regions(plan, regions) < workload_smallest_io(&plan->workload)) {
+	fitted->workload.regions = present_regions(plan, pool);
+	if (largest_of(plan, fitted->workload.regions) < workload_smallest_io(&plan->workload)) {
 		error_format(&err, ENOSPC, "fill_device: there was no space for one block of %s",
 			     plan->files->path);
 		slot_fail(slot, &err);
@@ -261,18 +254,13 @@ static const struct plan *fit_to_files(const struct plan *plan, struct slot *slo
 
 static void pre_read(const struct plan *plan, struct slot *slot, struct pool *pool)
 {
-	struct region *regions = pool_new(pool, struct region, plan->workload.file_count);
-	uint64_t largest = 0;
+	struct region *regions = present_regions(plan, pool);
 
-	present_regions(plan, regions);
-	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
-		/* What is read from a pipe is gone. */
+	/* What is read from a pipe is gone. */
+	for (uint32_t i = 0; i < plan->workload.file_count; i++)
 		if (plan->files[i].target.kind == TARGET_STREAM)
 			regions[i].bytes = 0;
-		largest = max_u64(largest, regions[i].bytes);
-	}
-	if (largest)
-		transfer_files(plan, DDIR_READ, regions, largest, slot);
+	transfer_files(plan, DDIR_READ, regions, slot);
 	if (slot->failed)
 		error_prepend(&slot->error, "pre_read: ");
 }

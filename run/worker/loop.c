@@ -68,7 +68,8 @@ static ALWAYS_INLINE void account_times(struct worker *w, struct ddir_counters *
 					const unsigned features)
 {
 	struct ddir_histograms *histograms = &w->slot->counters.histograms[io_u->op.kind];
-	const uint64_t total_ns = done_ns - io_u->start_ns, clat_ns = done_ns - io_u->issue_ns;
+	const uint64_t total_ns = done_ns - core_of(io_u)->start_ns,
+		       clat_ns = done_ns - core_of(io_u)->issue_ns;
 	const struct measure_policy *m = &w->measure;
 	const bool usual = !(features & HOOKS);
 
@@ -102,9 +103,9 @@ static NOINLINE void account_new_maximum(struct worker *w, const struct io_u *io
 {
 	struct ddir_counters *counters = &w->slot->counters.ddir[io_u->op.kind];
 
-	if (suspension_excludes(w, io_u->start_ns, done_ns))
+	if (suspension_excludes(w, core_of(io_u)->start_ns, done_ns))
 		return;
-	total_latency(counters, w->features)->max_ns = done_ns - io_u->start_ns;
+	total_latency(counters, w->features)->max_ns = done_ns - core_of(io_u)->start_ns;
 	account_times(w, counters, io_u, done_ns, w->features | HOOKS);
 }
 
@@ -122,7 +123,7 @@ static ALWAYS_INLINE void account(struct worker *w, const struct io_u *io_u, uin
 		w->slot->counters.calls += round_up(io_u->op.bytes, w->call_bytes) / w->call_bytes;
 	if (!(features & TIMED))
 		return;
-	if (unlikely(done_ns - io_u->start_ns > total_latency(counters, features)->max_ns))
+	if (unlikely(done_ns - core_of(io_u)->start_ns > total_latency(counters, features)->max_ns))
 		account_new_maximum(w, io_u, done_ns);
 	else
 		account_times(w, counters, io_u, done_ns, features);
@@ -133,13 +134,13 @@ static NOINLINE void account_flush(struct worker *w, const struct io_u *io_u, ui
 				   bool timed)
 {
 	struct counters *counters = &w->slot->counters;
-	const uint64_t ns = done_ns - io_u->start_ns;
+	const uint64_t ns = done_ns - core_of(io_u)->start_ns;
 
 	counters->sync_ios++;
 	if (!timed)
 		return;
 	if (unlikely(ns > counters->sync.max_ns)) {
-		if (suspension_excludes(w, io_u->start_ns, done_ns))
+		if (suspension_excludes(w, core_of(io_u)->start_ns, done_ns))
 			return;
 		counters->sync.max_ns = ns;
 	}
@@ -152,7 +153,7 @@ static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t
 {
 	enum outcome outcome = IO_COMPLETE;
 
-	if (unlikely(io_u->result != (int64_t)io_u->op.bytes || io_u->done_bytes)) {
+	if (unlikely(io_u->result != (int64_t)io_u->op.bytes || core_of(io_u)->done_bytes)) {
 		outcome = io_settle(w, io_u);
 		if (outcome == IO_RESUBMITTED)
 			return;
@@ -165,7 +166,7 @@ static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t
 			account_flush(w, io_u, done_ns, features & TIMED);
 	}
 	if (features & HOOKS) {
-		io_u->busy = false;
+		core_of(io_u)->busy = false;
 		in_flight_remove_io(w->slot->in_flight, io_u);
 		if (w->verifier)
 			verifier_complete(w, io_u, outcome == IO_COMPLETE);
@@ -247,7 +248,7 @@ static ALWAYS_INLINE void submit(struct worker *w, const unsigned features)
 			counters->submits[batch_band((unsigned)taken)]++;
 			counters->depths[depth_band(w->in_flight)] += (unsigned)taken;
 			for (int i = 0; (features & TIMED) && i < taken; i++)
-				next[i]->issue_ns = issue_ns;
+				core_of(next[i])->issue_ns = issue_ns;
 		}
 		next += taken;
 		w->batched -= (unsigned)taken;
@@ -273,7 +274,7 @@ static ALWAYS_INLINE void submit_one(struct worker *w, struct io_u *io_u, const 
 	w->batch[0] = io_u;
 	taken = w->engine.submit(w->queue, w->batch, 1);
 	if (features & TIMED)
-		io_u->issue_ns = read_clock(w, features);
+		core_of(io_u)->issue_ns = read_clock(w, features);
 	if (unlikely(taken <= 0)) {
 		resubmit(w, io_u, taken);
 		return;
@@ -288,7 +289,7 @@ static ALWAYS_INLINE void enqueue(struct worker *w, struct io_u *io_u, const uns
 
 	w->files[io_u->op.file].users++;
 	if (features & TIMED)
-		io_u->start_ns = read_clock(w, features);
+		core_of(io_u)->start_ns = read_clock(w, features);
 	if (features & SINGLY) {
 		submit_one(w, io_u, features);
 	} else {
@@ -311,7 +312,7 @@ static ALWAYS_INLINE void enqueue(struct worker *w, struct io_u *io_u, const uns
 static ALWAYS_INLINE void execute(struct worker *w, struct io_u *io_u,
 				  int64_t (*call)(void *, struct io_u *), const unsigned features)
 {
-	io_u->start_ns = io_u->issue_ns = read_clock(w, features);
+	core_of(io_u)->start_ns = core_of(io_u)->issue_ns = read_clock(w, features);
 	io_u->result = call(w->queue, io_u);
 	complete(w, io_u, read_clock(w, features), features);
 }
@@ -333,9 +334,9 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 	}
 	if ((features & HOOKS) && w->locks && !lock_take(w, op))
 		return NULL;
-	if ((features & HOOKS) && w->recorder)
-		recorder_note_op(w, op);
-	io_u = features & QUEUED ? io_u_get(&w->io_us) : w->io_us.all;
+	if ((features & HOOKS) && w->recorder && trace_is_op(op->kind))
+		recorder_note(w, op->file, (enum trace_action)op->kind, op);
+	io_u = features & QUEUED ? io_u_get(&w->io_us) : &w->io_us.all->io_u;
 	if ((features & HOOKS) && w->overlaps && op->bytes)
 		overlaps_note(w->overlaps, io_u, op);
 	io_u->op = *op;
@@ -350,9 +351,9 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 	else if (op->kind == OP_WRITE)
 		io_u_fill(&w->io_us, io_u);
 	if (features & HOOKS) {
-		io_u->busy = true;
+		core_of(io_u)->busy = true;
 		in_flight_add_io(w->slot->in_flight, io_u);
-		io_u->scheduled_ns = w->scheduled_ns;
+		core_of(io_u)->scheduled_ns = w->scheduled_ns;
 	}
 	return io_u;
 }

@@ -166,13 +166,15 @@ void pace_account(struct worker *w, const struct io_u *io_u, uint64_t done_ns)
 	const unsigned ddir = io_u->op.kind;
 
 	if (w->plan->latency.watched)
-		limits_count(w, io_u, done_ns - io_u->start_ns);
-	if (!io_u->scheduled_ns)
+		limits_count(w, io_u, done_ns - core_of(io_u)->start_ns);
+	if (!core_of(io_u)->scheduled_ns)
 		return;
-	latency_add(&counters->ddir[ddir].scheduled, sub_saturating(done_ns, io_u->scheduled_ns));
+	latency_add(&counters->ddir[ddir].scheduled,
+		    sub_saturating(done_ns, core_of(io_u)->scheduled_ns));
 	histogram_add(&counters->histograms[ddir].scheduled,
-		      sub_saturating(done_ns, io_u->scheduled_ns));
-	counters->ddir[ddir].late_ios += io_u->start_ns > io_u->scheduled_ns + LATE_NS;
+		      sub_saturating(done_ns, core_of(io_u)->scheduled_ns));
+	counters->ddir[ddir].late_ios +=
+		core_of(io_u)->start_ns > core_of(io_u)->scheduled_ns + LATE_NS;
 }
 
 /* A spin keeps reaping, or it would count in the latency of the I/Os in flight. */

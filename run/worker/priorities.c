@@ -6,7 +6,7 @@ void priorities_init(struct worker *w)
 	w->prioritizes = w->plan->priority.per_command;
 	w->priority_rng.state = w->plan->priority.seed;
 	for (unsigned i = 0; i < w->plan->queue.depth; i++)
-		w->io_us.all[i].ioprio = w->plan->process.ioprio;
+		w->io_us.all[i].io_u.ioprio = w->plan->process.ioprio;
 }
 
 void priorities_draw(struct worker *w, struct io_u *io_u)
@@ -30,7 +30,8 @@ void priorities_draw(struct worker *w, struct io_u *io_u)
 void priorities_account(struct worker *w, const struct io_u *io_u, uint64_t done_ns)
 {
 	const struct priority_rule *rule = &w->plan->priority.rules[io_u->op.kind];
-	uint64_t ns = done_ns - (w->measure.lat_percentiles ? io_u->start_ns : io_u->issue_ns);
+	uint64_t ns = done_ns - (w->measure.lat_percentiles ? core_of(io_u)->start_ns
+							    : core_of(io_u)->issue_ns);
 
 	for (unsigned i = 0; i < rule->ioprio_count; i++) {
 		if (rule->ioprios[i] != io_u->ioprio)

@@ -12,15 +12,6 @@
 
 #define IOPRIO_WHO_PROCESS 1
 
-static int enter_cgroup(const struct control_policy *c, struct error *err)
-{
-	if (!c->cgroup.folder)
-		return 0;
-	if (c->cgroup_weight && cgroup_set_weight(&c->cgroup, c->cgroup_weight, err))
-		return fail_within(err, "cgroup_weight=%u: ", c->cgroup_weight);
-	return cgroup_join(&c->cgroup, err) ? fail_within(err, "cgroup: ") : 0;
-}
-
 /* On Linux each of these concerns the calling thread alone. */
 static int place_thread(const struct plan *plan, struct error *err)
 {
@@ -41,14 +32,6 @@ static int place_thread(const struct plan *plan, struct error *err)
 		return fail_errno(err, errno, "comm: cannot set the name");
 	/* The default lets every sleep run 50 microseconds over. */
 	prctl(PR_SET_TIMERSLACK, 1);
-	return 0;
-}
-
-static int set_schedulers(const struct control_policy *c, struct error *err)
-{
-	vec_for_each(disk, &c->scheduled_disks)
-		if (scheduler_set(*disk, c->scheduler, err))
-			return fail_within(err, "ioscheduler=%s: ", c->scheduler);
 	return 0;
 }
 
@@ -87,9 +70,18 @@ static int change_identity(const struct plan *plan, struct error *err)
 /* The identity comes last, since the others may need privilege. */
 int apply_process_policy(const struct plan *plan, struct error *err)
 {
-	if (enter_cgroup(&plan->control, err) || place_thread(plan, err) ||
-	    set_schedulers(&plan->control, err))
+	const struct control_policy *c = &plan->control;
+
+	if (c->cgroup.folder && c->cgroup_weight &&
+	    cgroup_set_weight(&c->cgroup, c->cgroup_weight, err))
+		return fail_within(err, "cgroup_weight=%u: ", c->cgroup_weight);
+	if (c->cgroup.folder && cgroup_join(&c->cgroup, err))
+		return fail_within(err, "cgroup: ");
+	if (place_thread(plan, err))
 		return -1;
+	vec_for_each(disk, &c->scheduled_disks)
+		if (scheduler_set(*disk, c->scheduler, err))
+			return fail_within(err, "ioscheduler=%s: ", c->scheduler);
 	return change_identity(plan, err);
 }
 

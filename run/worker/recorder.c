@@ -14,7 +14,6 @@
 struct recorder {
 	int fd;
 	uint64_t start_ns;
-	struct trace_buffer *buffer;
 };
 
 static void fail_recording(struct worker *w, int code)
@@ -28,58 +27,48 @@ static void fail_recording(struct worker *w, int code)
 /* After a failure nothing more is recorded, so the trace has no gap. */
 static bool flush(struct worker *w)
 {
-	struct recorder *r = w->recorder;
+	struct trace_buffer *buffer = w->slot->trace_buffer;
 	int code;
 
-	r->buffer->is_being_written = true;
+	buffer->is_being_written = true;
 	in_flight_add_output(w->slot->in_flight, "the trace of write_iolog");
-	code = append_records(r->fd, r->buffer->lines, r->buffer->used, true);
+	code = append_records(w->recorder->fd, buffer->lines, buffer->used, true);
 	in_flight_remove_output(w->slot->in_flight);
 	if (code) {
 		fail_recording(w, code);
-		close(r->fd);
+		close(w->recorder->fd);
 		w->recorder = NULL;
 		return false;
 	}
-	r->buffer->used = 0;
-	r->buffer->is_being_written = false;
+	buffer->used = 0;
+	buffer->is_being_written = false;
 	return true;
 }
 
-static void add_line(struct worker *w, uint32_t file, enum trace_action action, const struct op *op)
+void recorder_note(struct worker *w, uint32_t file, enum trace_action action, const struct op *op)
 {
-	struct recorder *r = w->recorder;
+	struct trace_buffer *buffer = w->slot->trace_buffer;
 	const char *path = w->plan->files[file].path;
 	const size_t room = strlen(path) + LINE_BYTES;
 	uint64_t time_us;
 	size_t used;
 	char *line;
 
-	if (r->buffer->used + room > sizeof(r->buffer->lines) && !flush(w))
+	if (buffer->used + room > sizeof(buffer->lines) && !flush(w))
 		return;
-	time_us = (monotonic_ns() - r->start_ns) / NS_PER_US;
-	used = r->buffer->used;
-	line = r->buffer->lines + used;
+	time_us = (monotonic_ns() - w->recorder->start_ns) / NS_PER_US;
+	used = buffer->used;
+	line = buffer->lines + used;
 	used += (size_t)(op ? snprintf(line, room, "%" PRIu64 " %s %s %" PRIu64 " %" PRIu64 "\n",
 				       time_us, path, trace_words[action], op->offset, op->bytes)
 			    : snprintf(line, room, "%" PRIu64 " %s %s\n", time_us, path,
 				       trace_words[action]));
-	atomic_store_explicit(&r->buffer->used, used, memory_order_release);
-}
-
-void recorder_note_op(struct worker *w, const struct op *op)
-{
-	if (trace_is_op(op->kind))
-		add_line(w, op->file, (enum trace_action)op->kind, op);
-}
-
-void recorder_note_file(struct worker *w, uint32_t file, enum trace_action action)
-{
-	add_line(w, file, action, NULL);
+	atomic_store_explicit(&buffer->used, used, memory_order_release);
 }
 
 bool recorder_start(struct worker *w)
 {
+	struct trace_buffer *buffer = w->slot->trace_buffer;
 	struct recorder *r = pool_new(&w->pool, struct recorder, 1);
 
 	r->fd = open(w->plan->recording_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
@@ -87,13 +76,11 @@ bool recorder_start(struct worker *w)
 		fail_recording(w, errno);
 		return false;
 	}
-	r->buffer = w->slot->trace_buffer;
-	r->buffer->used =
-		(size_t)snprintf(r->buffer->lines, sizeof(r->buffer->lines), TRACE_HEADER_3 "\n");
+	buffer->used = (size_t)snprintf(buffer->lines, sizeof(buffer->lines), TRACE_HEADER_3 "\n");
 	r->start_ns = monotonic_ns();
 	w->recorder = r;
 	for (uint32_t i = 0; w->recorder && i < w->plan->workload.file_count; i++)
-		recorder_note_file(w, i, TRACE_ADD);
+		recorder_note(w, i, TRACE_ADD, NULL);
 	return w->recorder && flush(w);
 }
 

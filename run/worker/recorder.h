@@ -7,8 +7,8 @@
 
 /* Opens the trace, writes its header, and sets w->recorder. Returns false if the job has failed. */
 bool recorder_start(struct worker *w);
-void recorder_note_op(struct worker *w, const struct op *op);
-void recorder_note_file(struct worker *w, uint32_t file, enum trace_action action);
+/* The op is NULL for an action on the file itself. */
+void recorder_note(struct worker *w, uint32_t file, enum trace_action action, const struct op *op);
 void recorder_finish(struct worker *w);
 
 #endif

@@ -1,12 +1,9 @@
 /* Runs a blocking engine in threads, so that one slow I/O does not hold up the next one's start. */
 #include "run/worker/submitters.h"
 
-#include <errno.h>
 #include <pthread.h>
-#include <stdlib.h>
 
 #include "lib/clock.h"
-#include "lib/pool.h"
 
 struct fifo {
 	struct io_u **items;
@@ -21,7 +18,6 @@ struct submitter {
 
 struct submitters {
 	const struct ioengine *inner;
-	struct pool pool;
 	pthread_mutex_t lock;
 	pthread_cond_t work, finished;
 	struct fifo waiting, done;
@@ -57,7 +53,6 @@ static void *submit_in_turn(void *argument)
 static void team_destroy(void *queue)
 {
 	struct submitters *team = queue;
-	struct pool pool = team->pool;
 
 	pthread_mutex_lock(&team->lock);
 	team->closing = true;
@@ -68,7 +63,6 @@ static void team_destroy(void *queue)
 		if (team->inner->destroy)
 			team->inner->destroy(team->members[i].queue);
 	}
-	pool_free(&pool);
 }
 
 static int add_member(struct submitters *team, const struct engine_params *params,
@@ -77,7 +71,7 @@ static int add_member(struct submitters *team, const struct engine_params *param
 	struct submitter *member = &team->members[team->count];
 	int code;
 
-	member->team = team;
+	*member = (struct submitter){ .team = team, .queue = (void *)params };
 	if (team->inner->create && team->inner->create(&member->queue, params, err))
 		return -1;
 	code = pthread_create(&member->thread, NULL, submit_in_turn, member);
@@ -89,27 +83,24 @@ static int add_member(struct submitters *team, const struct engine_params *param
 
 static int team_create(void **queue, const struct engine_params *params, struct error *err)
 {
-	struct pool pool = { 0 };
-	struct submitters *team = pool_new(&pool, struct submitters, 1);
+	struct submitters *team = *queue = pool_new(params->pool, struct submitters, 1);
 
 	*team = (struct submitters){
 		.inner = params->inner,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.work = PTHREAD_COND_INITIALIZER,
 		.finished = PTHREAD_COND_INITIALIZER,
-		.waiting.items = pool_new(&pool, struct io_u *, params->depth),
-		.done.items = pool_new(&pool, struct io_u *, params->depth),
+		.waiting.items = pool_new(params->pool, struct io_u *, params->depth),
+		.done.items = pool_new(params->pool, struct io_u *, params->depth),
 		.depth = params->depth,
-		.members = pool_new(&pool, struct submitter, params->depth),
+		.members = pool_new(params->pool, struct submitter, params->depth),
 	};
-	team->pool = pool;
 	while (team->count < team->depth) {
 		if (add_member(team, params, err)) {
 			team_destroy(team);
 			return -1;
 		}
 	}
-	*queue = team;
 	return 0;
 }
 

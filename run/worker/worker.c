@@ -1,7 +1,6 @@
 /* The life of a worker: set-up, a common start, the ramp, and the end. */
 #include "run/worker/worker.h"
 
-#include <errno.h>
 #include <sys/resource.h>
 
 #include "run/worker/files.h"
@@ -24,13 +23,6 @@
 static uint64_t timeval_ns(struct timeval time)
 {
 	return (uint64_t)time.tv_sec * NS_PER_SEC + (uint64_t)time.tv_usec * NS_PER_US;
-}
-
-/* RUSAGE_SELF includes helper threads; RUSAGE_THREAD does not. */
-static bool needs_helpers_counted(const struct plan *plan)
-{
-	return plan->process.thread && (plan->queue.offloaded || plan->verify.enabled ||
-					(plan->engine->flags & ENGINE_KERNEL_THREADS));
 }
 
 static struct cpu_usage usage_since(const struct worker *w, struct cpu_usage start)
@@ -156,8 +148,7 @@ static void tear_down(struct worker *w)
 	if (w->engine.destroy)
 		w->engine.destroy(w->queue);
 	if (!w->abandoned)
-		io_u_pool_destroy(&w->io_us);
-	pool_free(&w->pool);
+		memory_put(&w->io_us.buffers);
 }
 
 static const struct engine_file *list_files(struct worker *w)
@@ -190,6 +181,7 @@ static int set_up(struct worker *w, struct error *err)
 	};
 	struct engine_params engine = {
 		.config = plan->engine_config,
+		.pool = &w->pool,
 		.depth = buffers.count,
 		.buffer_bytes = buffers.buffer_bytes,
 		.file_count = plan->workload.file_count,
@@ -207,13 +199,14 @@ static int set_up(struct worker *w, struct error *err)
 	w->measure = plan->measure;
 	w->logs_ios = plan->logs.ring_entries || plan->logs.tracks_maxima;
 	w->ramping = plan->ramp_ns;
-	if (io_u_pool_create(&w->io_us, &buffers, err))
+	if (io_u_pool_create(&w->io_us, &buffers, &w->pool, err))
 		return -1;
-	engine.io_us = w->io_us.all;
+	engine.io_us = w->io_us.free;
+	w->queue = pool_copy(&w->pool, &engine, sizeof(engine));
 	priorities_init(w);
 	w->slot->huge_buffer_bytes = w->io_us.buffers.huge_bytes;
-	if (w->engine.create && w->engine.create(&w->queue, &engine, err)) {
-		io_u_pool_destroy(&w->io_us);
+	if (w->engine.create && w->engine.create(&w->queue, w->queue, err)) {
+		memory_put(&w->io_us.buffers);
 		return -1;
 	}
 	if (w->engine.describe)
@@ -293,15 +286,10 @@ static void read_rest_unmeasured(struct worker *w)
 		slot->error = aside->error;
 }
 
-static void check_source(struct worker *w, const struct source *source)
-{
-	if (source && source->error && !w->slot->failed)
-		worker_fail(w, source->error);
-}
-
 static void work(struct worker *w)
 {
 	const struct plan *plan = w->plan;
+	const struct source *replayed;
 
 	if (!hold_only_file(w))
 		return;
@@ -311,9 +299,11 @@ static void work(struct worker *w)
 	else
 		begin_measuring(w);
 	loop_run(w);
-	check_source(w, w->source);
-	if (w->verifier)
-		check_source(w, w->verifier->read_back.last.stream.source);
+	if (w->source->error)
+		worker_fail(w, w->source->error);
+	if (w->verifier && (replayed = w->verifier->read_back.last.stream.source) &&
+	    replayed->error)
+		worker_fail(w, replayed->error);
 	if (!w->slot->failed)
 		files_flush(w);
 	if (w->full && plan->verify.reads_back && !w->slot->failed)
@@ -348,14 +338,16 @@ static void work(struct worker *w)
 
 static int set_up_process(struct worker *w, struct memory *pinned, struct error *err)
 {
-	const uint64_t locked_bytes = w->plan->memory.locked_bytes;
+	const struct plan *plan = w->plan;
 	int status;
 
-	if (apply_process_policy(w->plan, err))
+	if (apply_process_policy(plan, err))
 		return -1;
-	if (locked_bytes && memory_get_locked(locked_bytes, pinned, err))
+	if (plan->memory.locked_bytes && memory_get_locked(plan->memory.locked_bytes, pinned, err))
 		return fail_within(err, "lockmem: ");
-	if (needs_helpers_counted(w->plan))
+	/* RUSAGE_SELF includes helper threads; RUSAGE_THREAD does not. */
+	if (plan->process.thread && (plan->queue.offloaded || plan->verify.enabled ||
+				     (plan->engine->flags & ENGINE_KERNEL_THREADS)))
 		helpers_watch();
 	status = set_up(w, err);
 	helpers_started();
@@ -389,21 +381,19 @@ void worker_main(const struct plan *plan, struct arena *arena)
 {
 	struct slot *slot = &arena->slots[plan->index];
 	struct worker w = { .plan = plan, .arena = arena, .slot = slot, .outer_stop = &slot->stop };
-	struct pool pool = { 0 };
 
 	slot->pid = gettid();
-	w.plan = layout_prepare(plan, slot, &pool);
+	w.plan = layout_prepare(plan, slot, &w.pool);
 	if (!slot->failed && !plan->layout.only)
 		run_plan(&w);
 	helpers_unwatch();
-	pool_free(&pool);
+	pool_free(&w.pool);
 }
 
 void worker_run_aside(const struct plan *plan, struct slot *slot)
 {
-	struct pool pool = { 0 };
-	struct slot *own = pool_aligned(&pool, sizeof(*own), CACHE_LINE);
-	struct worker w = { .plan = plan, .slot = own, .outer_stop = &slot->stop };
+	struct worker w = { .plan = plan, .outer_stop = &slot->stop };
+	struct slot *own = w.slot = pool_aligned(&w.pool, sizeof(*own), CACHE_LINE);
 
 	own->in_flight = slot->in_flight;
 	if (set_up(&w, &own->error)) {
@@ -414,5 +404,5 @@ void worker_run_aside(const struct plan *plan, struct slot *slot)
 	}
 	if (own->failed)
 		slot_fail(slot, &own->error);
-	pool_free(&pool);
+	pool_free(&w.pool);
 }

@@ -8,7 +8,7 @@
 #define STEPS 20000
 
 struct queue {
-	struct io_u io_us[MOST_DEPTH];
+	struct io_u_core io_us[MOST_DEPTH];
 	struct op issued[MOST_DEPTH];
 	unsigned depth;
 };
@@ -45,7 +45,7 @@ static void transfer_a_part(struct rng *rng, struct io_u *io_u)
 
 	io_u->op.offset += bytes;
 	io_u->op.bytes -= bytes;
-	io_u->done_bytes += bytes;
+	core_of(io_u)->done_bytes += bytes;
 }
 
 static void check_depth(unsigned depth)
@@ -64,11 +64,11 @@ static void check_depth(unsigned depth)
 		require(overlaps_meet(overlaps, &op) == meets, "depth %u, step %u", depth, step);
 		met += meets;
 		if (!q.io_us[i].busy) {
-			overlaps_note(overlaps, &q.io_us[i], &op);
-			q.io_us[i] = (struct io_u){ .op = op, .busy = true };
+			overlaps_note(overlaps, &q.io_us[i].io_u, &op);
+			q.io_us[i] = (struct io_u_core){ .io_u.op = op, .busy = true };
 			q.issued[i] = op;
 		} else if (rng_below(&rng, 2)) {
-			transfer_a_part(&rng, &q.io_us[i]);
+			transfer_a_part(&rng, &q.io_us[i].io_u);
 		} else {
 			q.io_us[i].busy = false;
 		}

@@ -3,8 +3,7 @@
  * its own does the saving, so a slow disk under that file adds nothing to the job's latencies.
  * The file may lag behind, which makes a later check weaker but never wrong.
  */
-#include <errno.h>
-#include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
 
 #include "job/saved_states.h"
@@ -13,16 +12,28 @@
 
 #define SAVE_GAP_NS (20 * NS_PER_MS)
 
-static void note_unsaved(struct slot *slot, const struct error *err)
+struct checkpoint {
+	pthread_t thread;
+	pthread_mutex_t lock;
+	pthread_cond_t changed;
+	struct verify_state state; /* under the lock */
+	bool pending, resting, closing;
+};
+
+/* The first error is kept for the report. */
+static int save(const struct worker *w, const struct verify_state *state, struct error *err)
 {
-	if (!slot->verify.state_error.code)
-		slot->verify.state_error = *err;
+	const int status = state_save(w->plan->verify.state_path, state, err);
+
+	if (status && !w->slot->verify.state_error.code)
+		w->slot->verify.state_error = *err;
+	return status;
 }
 
 static void *save_when_changed(void *argument)
 {
 	struct worker *w = argument;
-	struct checkpoint *c = &w->verifier->checkpoint;
+	struct checkpoint *c = w->verifier->checkpoint;
 	struct error err;
 
 	pthread_mutex_lock(&c->lock);
@@ -37,8 +48,7 @@ static void *save_when_changed(void *argument)
 		c->pending = false;
 		c->resting = true;
 		pthread_mutex_unlock(&c->lock);
-		if (state_save(w->plan->verify.state_path, &state, &err))
-			note_unsaved(w->slot, &err);
+		save(w, &state, &err);
 		resume = to_timespec(monotonic_ns() + SAVE_GAP_NS);
 		pthread_mutex_lock(&c->lock);
 		while (!c->closing &&
@@ -66,23 +76,23 @@ static void keep_other_state(const char *path, uint64_t targets)
 int checkpoint_start(struct worker *w, struct error *err)
 {
 	const struct verify_policy *policy = w->verifier->policy;
-	struct checkpoint *c = &w->verifier->checkpoint;
+	struct checkpoint *c = pool_new(&w->pool, struct checkpoint, 1);
 	int code;
 
 	c->state = *w->verifier->state;
 	c->state.targets = plan_targets_identity(w->plan);
 	c->state.cell_bytes = policy->format.cell_bytes;
 	keep_other_state(policy->state_path, c->state.targets);
-	if (state_save(policy->state_path, &c->state, err)) {
-		note_unsaved(w->slot, err);
+	if (save(w, &c->state, err))
 		return policy->needs_state ? -1 : 0;
-	}
 	pthread_mutex_init(&c->lock, NULL);
 	pthread_cond_init(&c->changed, NULL);
+	w->verifier->checkpoint = c;
 	code = pthread_create(&c->thread, NULL, save_when_changed, w);
-	c->running = !code;
-	return code ? fail_errno(err, code, "cannot start the thread that saves the verify state")
-		    : 0;
+	if (!code)
+		return 0;
+	w->verifier->checkpoint = NULL;
+	return fail_errno(err, code, "cannot start the thread that saves the verify state");
 }
 
 uint64_t checkpoint_completed_writes(const struct worker *w)
@@ -95,7 +105,7 @@ uint64_t checkpoint_completed_writes(const struct worker *w)
 
 uint64_t checkpoint_sound_writes(const struct worker *w)
 {
-	return min_u64(checkpoint_completed_writes(w), w->verifier->checkpoint.write_limit);
+	return min_u64(checkpoint_completed_writes(w), w->verifier->write_limit);
 }
 
 /* Each is then durable once it completes, whatever a flush says later. */
@@ -107,7 +117,7 @@ static bool writes_are_synchronous(const struct worker *w)
 static uint64_t flushed_writes(const struct worker *w)
 {
 	const struct verifier *v = w->verifier;
-	const uint64_t completed = min_u64(checkpoint_sound_writes(w), v->checkpoint.flush_limit);
+	const uint64_t completed = min_u64(checkpoint_sound_writes(w), v->flush_limit);
 
 	return writes_are_synchronous(w) ? completed
 					 : min_u64(completed, minima_least(&v->first_unflushed));
@@ -128,9 +138,9 @@ static void note_progress(const struct worker *w, struct verify_state *state)
 
 void checkpoint_update(struct worker *w)
 {
-	struct checkpoint *c = &w->verifier->checkpoint;
+	struct checkpoint *c = w->verifier->checkpoint;
 
-	if (!c->running ||
+	if (!c ||
 	    (c->state.trusts_completion ? checkpoint_sound_writes(w) <= c->state.completed_writes
 					: flushed_writes(w) <= c->state.flushed_writes))
 		return;
@@ -149,7 +159,7 @@ void checkpoint_flushed(struct worker *w, uint32_t file, uint64_t completed, boo
 	const uint64_t first = minima_get(&v->first_unflushed, file);
 
 	if (!succeeded && !writes_are_synchronous(w)) {
-		v->checkpoint.flush_limit = min_u64(v->checkpoint.flush_limit, first);
+		v->flush_limit = min_u64(v->flush_limit, first);
 		return;
 	}
 	minima_set(&v->first_unflushed, file,
@@ -161,7 +171,7 @@ void checkpoint_flush_all(struct worker *w)
 {
 	struct verifier *v = w->verifier;
 
-	for (uint32_t i = 0; v->checkpoint.running && i < w->plan->workload.file_count; i++)
+	for (uint32_t i = 0; v->checkpoint && i < w->plan->workload.file_count; i++)
 		if (minima_get(&v->first_unflushed, i) != NEVER)
 			file_flush(w, i);
 }
@@ -169,10 +179,10 @@ void checkpoint_flush_all(struct worker *w)
 void checkpoint_finish(struct worker *w)
 {
 	struct verifier *v = w->verifier;
-	struct checkpoint *c = &v->checkpoint;
+	struct checkpoint *c = v->checkpoint;
 	struct error err;
 
-	if (!c->running)
+	if (!c)
 		return;
 	checkpoint_flush_all(w);
 	pthread_mutex_lock(&c->lock);
@@ -180,15 +190,12 @@ void checkpoint_finish(struct worker *w)
 	pthread_cond_signal(&c->changed);
 	pthread_mutex_unlock(&c->lock);
 	pthread_join(c->thread, NULL);
-	c->running = false;
+	v->checkpoint = NULL;
 
 	note_progress(w, &c->state);
 	c->state.complete = c->state.flushed_writes == v->writes_issued;
 	c->state.finished =
 		c->state.complete && w->slot->end_ns && !w->slot->stop && !w->slot->error.code;
-	if (!state_save(v->policy->state_path, &c->state, &err))
-		return;
-	note_unsaved(w->slot, &err);
-	if (v->policy->needs_state)
+	if (save(w, &c->state, &err) && v->policy->needs_state)
 		worker_fail(w, &err);
 }

@@ -1,4 +1,6 @@
 /* Gathers the states of the writers around a job. Those of this host's run are in their slots. */
+#include <stdlib.h>
+
 #include "job/saved_states.h"
 #include "run/worker/verify/verifier.h"
 
@@ -7,44 +9,21 @@ static bool run_together(const struct plan *a, const struct plan *b)
 	return !plan_precedes(a, b) && !plan_precedes(b, a);
 }
 
-/* The list is in the order of the jobs. */
-static size_t place_of(const struct history *h, const struct plan *plan)
+static int by_index(const void *plan, const void *writer)
 {
-	size_t low = 0, high = h->others.count;
-
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (h->others.items[middle].plan->index < plan->index)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return (int)((const struct plan *)plan)->index -
+	       (int)((const struct writer *)writer)->plan->index;
 }
 
 struct writer *history_find(const struct history *h, const struct plan *plan)
 {
-	const size_t place = place_of(h, plan);
-
-	return place < h->others.count && h->others.items[place].plan == plan
-		       ? &h->others.items[place]
-		       : NULL;
-}
-
-/* Nothing tells how far a job on another host has come while it runs. */
-static const struct verify_state *running_remote_state(struct worker *w, const struct plan *plan)
-{
-	struct verify_state *state = pool_copy(&w->pool, &plan->verify.state, sizeof(*state));
-
-	state->complete = false;
-	return state;
+	return h->others.count ? bsearch(plan, h->others.items, h->others.count,
+					 sizeof(struct writer), by_index)
+			       : NULL;
 }
 
 static struct writer writer_of(struct worker *w, const struct plan *plan)
 {
-	const struct verify_counters *counters =
-		plan->remote ? NULL : &w->arena->slots[plan->index].verify;
 	const struct verify_state *latest = plan->remote
 						    ? &plan->remote->final_state
 						    : &w->arena->slots[plan->index].verify.state;
@@ -53,14 +32,21 @@ static struct writer writer_of(struct worker *w, const struct plan *plan)
 	const bool has_ended = plan_precedes(plan, w->plan) && latest->plan_hash;
 	struct writer writer = {
 		plan,
-		is_beside && !counters	 ? running_remote_state(w, plan)
-		: is_beside || has_ended ? latest
-					 : &plan->verify.state,
-		is_beside && counters ? &counters->issued_writes : NULL,
+		is_beside || has_ended ? latest : &plan->verify.state,
 		.may_follow = true,
 		.own_files = pool_new(&w->pool, uint32_t, plan->workload.file_count),
 	};
 
+	if (is_beside && plan->remote) {
+		/* Nothing tells how far a job on another host has come while it runs. */
+		struct verify_state *state =
+			pool_copy(&w->pool, &plan->verify.state, sizeof(*state));
+
+		state->complete = false;
+		writer.state = state;
+	} else if (is_beside) {
+		writer.issued_writes = &w->arena->slots[plan->index].verify.issued_writes;
+	}
 	for (uint32_t i = 0; i < plan->workload.file_count; i++)
 		writer.own_files[i] = NO_FILE;
 	return writer;
@@ -69,15 +55,16 @@ static struct writer writer_of(struct worker *w, const struct plan *plan)
 static void add_writer(struct worker *w, struct access access, uint32_t own_file)
 {
 	struct history *h = &w->verifier->history;
-	const size_t place = place_of(h, access.plan);
+	struct writer *writer = history_find(h, access.plan);
 
-	if (!history_find(h, access.plan)) {
-		(void)vec_push(&w->pool, &h->others);
-		memmove(&h->others.items[place + 1], &h->others.items[place],
-			(h->others.count - 1 - place) * sizeof(struct writer));
-		h->others.items[place] = writer_of(w, access.plan);
+	if (!writer) {
+		/* The list is in the order of the jobs. */
+		writer = vec_push(&w->pool, &h->others);
+		for (; writer > h->others.items && by_index(access.plan, writer - 1) < 0; writer--)
+			*writer = writer[-1];
+		*writer = writer_of(w, access.plan);
 	}
-	h->others.items[place].own_files[access.file] = own_file;
+	writer->own_files[access.file] = own_file;
 }
 
 static bool may_follow(const struct plan *other, const struct plan *plan)

@@ -92,9 +92,9 @@ static bool is_known_damage(const struct verifier *v, uint64_t place)
 void judge_buffer(struct worker *w, const struct io_u *io_u)
 {
 	struct verifier *v = w->verifier;
-	const struct op *write = &io_u->last_write;
+	const struct op *write = &core_of(io_u)->last_write;
 	uint64_t place = verify_audit(&v->policy->format, io_u->buffers[OP_WRITE],
-				      io_u->filled_bytes, v->scratch);
+				      core_of(io_u)->filled_bytes, v->scratch);
 	struct verify_failure failure = {
 		.file = write->file,
 		.offset = write->offset,
@@ -114,18 +114,6 @@ void judge_buffer(struct worker *w, const struct io_u *io_u)
 	record(w, &failure);
 }
 
-/* Checks the prefilled buffers that have been written since their last check. */
-static void judge_suspects(struct worker *w)
-{
-	struct verifier *v = w->verifier;
-
-	for (unsigned i = 0; i < v->suspect_count; i++) {
-		v->write_links[v->suspects[i]].is_suspect = false;
-		judge_buffer(w, &w->io_us.all[v->suspects[i]]);
-	}
-	v->suspect_count = 0;
-}
-
 static void record_bad(struct worker *w, struct check *check)
 {
 	struct verifier *v = w->verifier;
@@ -134,7 +122,13 @@ static void record_bad(struct worker *w, struct check *check)
 
 	failure->file = check->file;
 	if (failure->verdict == VERDICT_CORRUPT) {
-		judge_suspects(w);
+		/* Only the buffers that have been written since their last check can be the cause.
+		 */
+		for (unsigned i = 0; i < v->suspect_count; i++) {
+			v->write_links[v->suspects[i]].is_suspect = false;
+			judge_buffer(w, &w->io_us.all[v->suspects[i]].io_u);
+		}
+		v->suspect_count = 0;
 		if (is_known_damage(v, place))
 			blame_memory(failure, place);
 	}
@@ -229,21 +223,31 @@ void judge_conclude(struct worker *w, struct check *check)
 	}
 }
 
-void judge_submit(struct worker *w, struct check *check)
+void judge_part(struct worker *w, const struct io_u *io_u, struct region part, uint64_t write_start,
+		const struct block_format *format, const struct expectation *expected)
 {
+	struct check check;
+
+	check.format = format;
+	check.expected = *expected;
+	check.expected.write.offset = part.start;
+	check.expected.write_start = write_start;
+	check.file = io_u->op.file;
+	check.data = (const char *)io_u->buf + (part.start - io_u->op.offset);
+	check.bytes = part.bytes;
 	if (w->verifier->offload) {
-		offload_submit(w, check);
+		offload_submit(w, &check);
 		return;
 	}
-	judge(w->verifier, check);
-	judge_conclude(w, check);
+	judge(w->verifier, &check);
+	judge_conclude(w, &check);
 }
 
 void judge_drain(struct worker *w)
 {
 	loop_drain(w);
 	if (w->verifier->offload)
-		offload_drain(w);
+		offload_collect(w, 0);
 }
 
 /* As in fio, a failure lets the reads that are due finish, and then ends the job. */

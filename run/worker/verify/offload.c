@@ -2,7 +2,7 @@
  * Threads that judge reads for a worker (verify_async). They only compute: each judgement goes
  * back to the worker, in the order of the reads, and the worker alone acts on it.
  */
-#include <errno.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include "run/worker/verify/verifier.h"
@@ -51,10 +51,10 @@ static void *judge_in_turn(void *argument)
 	return NULL;
 }
 
-int offload_create(struct worker *w, uint64_t buffer_bytes, struct error *err)
+int offload_create(struct worker *w, struct error *err)
 {
 	const struct verify_policy *policy = w->verifier->policy;
-	const uint64_t page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
+	const uint64_t buffer_bytes = workload_largest_io(&w->plan->workload);
 	struct offload *o = pool_new(&w->pool, struct offload, 1);
 	int code = 0;
 
@@ -68,7 +68,7 @@ int offload_create(struct worker *w, uint64_t buffer_bytes, struct error *err)
 	o->entries = pool_new(&w->pool, struct entry, o->entry_count);
 	for (unsigned i = 0; i < o->entry_count; i++) {
 		/* Aligned, because a block may be read into it again with direct I/O. */
-		o->entries[i].data = pool_aligned(&w->pool, buffer_bytes, page_bytes);
+		o->entries[i].data = pool_aligned(&w->pool, buffer_bytes, (size_t)getpagesize());
 		o->entries[i].scratch = pool_new(&w->pool, char, buffer_bytes);
 	}
 	w->verifier->offload = o;
@@ -84,8 +84,7 @@ int offload_create(struct worker *w, uint64_t buffer_bytes, struct error *err)
 	return code ? fail_errno(err, code, "verify_async: cannot start a thread") : 0;
 }
 
-/* Concludes the judgements that are ready, and waits until no more than "left" are out. */
-static void collect(struct worker *w, unsigned left)
+void offload_collect(struct worker *w, unsigned left)
 {
 	struct offload *o = w->verifier->offload;
 
@@ -110,7 +109,7 @@ void offload_submit(struct worker *w, const struct check *check)
 	struct offload *o = w->verifier->offload;
 	struct entry *entry = &o->entries[o->filled % o->entry_count];
 
-	collect(w, o->entry_count - 1);
+	offload_collect(w, o->entry_count - 1);
 	entry->check = *check;
 	entry->check.data = memcpy(entry->data, check->data, check->bytes);
 	entry->judged = false;
@@ -118,11 +117,6 @@ void offload_submit(struct worker *w, const struct check *check)
 	o->filled++;
 	pthread_cond_signal(&o->submitted);
 	pthread_mutex_unlock(&o->lock);
-}
-
-void offload_drain(struct worker *w)
-{
-	collect(w, 0);
 }
 
 void offload_destroy(struct worker *w)

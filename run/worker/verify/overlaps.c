@@ -8,8 +8,6 @@
 
 #include <sys/queue.h>
 
-#include "lib/random.h"
-
 struct entry {
 	LIST_ENTRY(entry) link;
 	bool is_listed;
@@ -18,14 +16,14 @@ struct entry {
 LIST_HEAD(bucket, entry);
 
 struct overlaps {
-	const struct io_u *io_us;
+	const struct io_u_core *io_us;
 	struct entry *entries; /* one for each io_u */
 	struct bucket *buckets;
 	unsigned count, bucket_bits, cell_bits;
 	bool has_reads;
 };
 
-struct overlaps *overlaps_create(struct pool *pool, const struct io_u *io_us, unsigned count)
+struct overlaps *overlaps_create(struct pool *pool, const struct io_u_core *io_us, unsigned count)
 {
 	struct overlaps *o = pool_new(pool, struct overlaps, 1);
 
@@ -45,12 +43,12 @@ static struct bucket *bucket_of(const struct overlaps *o, uint32_t file, uint64_
 }
 
 /* A short transfer moves the operation on over what is done. */
-static struct op whole_op(const struct io_u *io_u)
+static struct op whole_op(const struct io_u_core *core)
 {
-	struct op op = io_u->op;
+	struct op op = core->io_u.op;
 
-	op.offset -= io_u->done_bytes;
-	op.bytes += io_u->done_bytes;
+	op.offset -= core->done_bytes;
+	op.bytes += core->done_bytes;
 	return op;
 }
 
@@ -82,14 +80,14 @@ static void fit_cells(struct overlaps *o, uint64_t bytes)
 void overlaps_note(struct overlaps *o, const struct io_u *io_u, const struct op *op)
 {
 	fit_cells(o, op->bytes);
-	enter(o, &o->entries[io_u - o->io_us], op);
+	enter(o, &o->entries[core_of(io_u) - o->io_us], op);
 }
 
-static bool conflicts(const struct op *a, const struct io_u *io_u)
+static bool conflicts(const struct op *a, const struct io_u_core *core)
 {
-	const struct op b = whole_op(io_u);
+	const struct op b = whole_op(core);
 
-	return io_u->busy && a->file == b.file && (a->kind != OP_READ || b.kind != OP_READ) &&
+	return core->busy && a->file == b.file && (a->kind != OP_READ || b.kind != OP_READ) &&
 	       a->offset < b.offset + b.bytes && b.offset < a->offset + a->bytes;
 }
 

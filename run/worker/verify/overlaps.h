@@ -5,12 +5,11 @@
 #ifndef BRIO_RUN_WORKER_VERIFY_OVERLAPS_H
 #define BRIO_RUN_WORKER_VERIFY_OVERLAPS_H
 
-#include "ioengine.h"
-#include "lib/pool.h"
+#include "io_u.h"
 
 struct overlaps;
 
-struct overlaps *overlaps_create(struct pool *pool, const struct io_u *io_us, unsigned count);
+struct overlaps *overlaps_create(struct pool *pool, const struct io_u_core *io_us, unsigned count);
 
 /* This io_u, which is not busy, is about to carry the operation. Its end needs no call. */
 void overlaps_note(struct overlaps *overlaps, const struct io_u *io_u, const struct op *op);

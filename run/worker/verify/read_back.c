@@ -109,19 +109,6 @@ static void begin_again(struct worker *w)
 	turn_to(w, &v->history.own, NEVER);
 }
 
-static void begin_reading(struct worker *w)
-{
-	struct read_back *r = &w->verifier->read_back;
-
-	/* The cache can only be emptied of writes that have completed. */
-	if (!(w->plan->file.open_flags & O_DIRECT))
-		loop_drain(w);
-	r->is_reading = true;
-	w->reads_own_writes = w->plan->verify.stamps;
-	limits_pause(w);
-	r->since_ns = clock_now(&w->clock);
-}
-
 static void end_reading(struct worker *w)
 {
 	struct verifier *v = w->verifier;
@@ -162,8 +149,15 @@ static bool begin_run(struct worker *w)
 	/* The search for a tear's writes begins where the stream stands. */
 	if (v->history.has_tears && v->policy->backlog)
 		judge_drain(w);
-	if (!r->is_reading)
-		begin_reading(w);
+	if (!r->is_reading) {
+		/* The cache can only be emptied of writes that have completed. */
+		if (!(w->plan->file.open_flags & O_DIRECT))
+			loop_drain(w);
+		r->is_reading = true;
+		w->reads_own_writes = w->plan->verify.stamps;
+		limits_pause(w);
+		r->since_ns = clock_now(&w->clock);
+	}
 	last_writes_begin(&r->last, r->until);
 	return true;
 }
@@ -239,18 +233,11 @@ bool read_back_fill(struct worker *w)
 
 void read_back_judge(struct worker *w, const struct io_u *io_u)
 {
-	const struct read_back *r = &w->verifier->read_back;
+	struct read_back *r = &w->verifier->read_back;
 	const struct own_op *read = &r->in_flight[io_u->index];
-	struct check check;
 
-	check.format = &r->writer->plan->verify.format;
-	check.expected = r->expected;
-	check.expected.write.index = read->write_index;
-	check.expected.write.offset = io_u->op.offset;
-	check.expected.write.stream = read->stream;
-	check.expected.write_start = read->write_start;
-	check.file = io_u->op.file;
-	check.data = io_u->buf;
-	check.bytes = io_u->op.bytes;
-	judge_submit(w, &check);
+	r->expected.write.index = read->write_index;
+	r->expected.write.stream = read->stream;
+	judge_part(w, io_u, (struct region){ io_u->op.offset, io_u->op.bytes }, read->write_start,
+		   &r->writer->plan->verify.format, &r->expected);
 }

@@ -17,11 +17,6 @@ struct reader {
 	struct block_map written, read;
 };
 
-static struct expectation plain_expectation(const struct verifier *v)
-{
-	return (struct expectation){ KNOWN_ADDRESS, .write.nonce = v->state->nonce };
-}
-
 static void expect_sources(struct worker *w, const struct sources *sources, struct read_file *file)
 {
 	const struct verifier *v = w->verifier;
@@ -57,15 +52,6 @@ static void expect_sources(struct worker *w, const struct sources *sources, stru
 	/* Its reads begin where the pattern does. */
 	if (!file->format.checksum)
 		file->format.cell_bytes = file->format.pattern_reach = 0;
-}
-
-/* verify_this_run promises that a remote trace has written all that the job reads of its range. */
-static void mark_ranges(struct worker *w, const struct writer *writer)
-{
-	for (uint32_t i = 0; i < writer->plan->workload.file_count; i++)
-		if (writer->own_files[i] != NO_FILE)
-			block_map_set(&w->verifier->reader->written, writer->own_files[i],
-				      writer->plan->workload.regions[i], true);
 }
 
 static void mark_written(struct worker *w, struct writer *writer)
@@ -108,10 +94,16 @@ void reader_create(struct worker *w)
 	reader->written = block_map_new(&w->pool, workload, block_bytes);
 	reader->read = block_map_new(&w->pool, workload, block_bytes);
 	vec_for_each(writer, &w->verifier->history.others) {
-		if (plan_has_known_writes(writer->plan))
+		if (plan_has_known_writes(writer->plan)) {
 			mark_written(w, writer);
-		else
-			mark_ranges(w, writer);
+			continue;
+		}
+		/* verify_this_run promises that a remote trace has written all that is read of its
+		 * range. */
+		for (uint32_t i = 0; i < writer->plan->workload.file_count; i++)
+			if (writer->own_files[i] != NO_FILE)
+				block_map_set(&reader->written, writer->own_files[i],
+					      writer->plan->workload.regions[i], true);
 	}
 }
 
@@ -120,18 +112,13 @@ uint64_t reader_run(const struct reader *reader, uint32_t file, struct region ra
 	return block_map_run(&reader->read, file, range, was_read);
 }
 
-static void judge_part(struct worker *w, const struct io_u *io_u, struct region part,
-		       const struct block_format *format, const struct expectation *expected)
+/* Any whole block that was meant for this place will do. */
+static void judge_by_address(struct worker *w, const struct io_u *io_u, struct region part)
 {
-	struct check check;
+	const struct expectation expected = { KNOWN_ADDRESS,
+					      .write.nonce = w->verifier->state->nonce };
 
-	check.format = format;
-	check.expected = *expected;
-	check.expected.write.offset = check.expected.write_start = part.start;
-	check.file = io_u->op.file;
-	check.data = (const char *)io_u->buf + (part.start - io_u->op.offset);
-	check.bytes = part.bytes;
-	judge_submit(w, &check);
+	judge_part(w, io_u, part, part.start, &w->verifier->policy->format, &expected);
 }
 
 static bool holds_earlier_cell(const struct read_file *file, const char *cell, uint64_t offset)
@@ -151,13 +138,12 @@ static void judge_unwritten(struct worker *w, const struct io_u *io_u, struct re
 	struct verifier *v = w->verifier;
 	const struct read_file *file = &v->reader->files[io_u->op.file];
 	const struct plan_file *planned = &w->plan->files[io_u->op.file];
-	const struct expectation expected = plain_expectation(v);
 	const uint64_t step = file->format.checksum ? file->format.cell_bytes : part.bytes;
 
 	if (part.bytes == io_u->op.bytes && !file->has_other_data && !planned->is_new &&
 	    (part.start >= file->hull.start + file->hull.bytes ||
 	     part.start + part.bytes <= file->hull.start)) {
-		judge_part(w, io_u, part, &v->policy->format, &expected);
+		judge_by_address(w, io_u, part);
 		return;
 	}
 	for (uint64_t at = part.start; at < part.start + part.bytes; at += step) {
@@ -165,8 +151,7 @@ static void judge_unwritten(struct worker *w, const struct io_u *io_u, struct re
 
 		if (file->format.checksum && at + step <= part.start + part.bytes &&
 		    holds_earlier_cell(file, cell, at))
-			judge_part(w, io_u, (struct region){ at, step }, &v->policy->format,
-				   &expected);
+			judge_by_address(w, io_u, (struct region){ at, step });
 		else
 			v->counters->unwritten_bytes += min_u64(step, part.start + part.bytes - at);
 	}
@@ -180,9 +165,7 @@ void reader_judge(struct worker *w, const struct io_u *io_u)
 	struct region part = { op->offset, op->bytes };
 
 	if (!file || !file->hull.bytes) {
-		const struct expectation expected = plain_expectation(v);
-
-		judge_part(w, io_u, part, &v->policy->format, &expected);
+		judge_by_address(w, io_u, part);
 		return;
 	}
 	for (bool is_written; part.start < op->offset + op->bytes; part.start += part.bytes) {
@@ -193,6 +176,6 @@ void reader_judge(struct worker *w, const struct io_u *io_u)
 			continue;
 		}
 		block_map_set(&v->reader->read, op->file, part, true);
-		judge_part(w, io_u, part, &file->format, &file->expected);
+		judge_part(w, io_u, part, part.start, &file->format, &file->expected);
 	}
 }

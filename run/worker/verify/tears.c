@@ -35,15 +35,6 @@ static uint64_t writes_at_most(const struct worker *w, const struct writer *writ
 	return state->complete && state->nonce == nonce ? writer_sure_writes(writer) : NEVER;
 }
 
-/* Under dedupe, a version 1 state cannot make its blocks again, so any later write passes. */
-static void try_write(struct tear *tear, struct write_id id, const struct op *write)
-{
-	if (verify_can_render(tear->format))
-		tear_try(tear, id, write->offset);
-	else
-		tear->unexplained = 0;
-}
-
 static void try_writer(const struct search *s, struct tear *tear, struct writer *writer)
 {
 	struct worker *w = s->w;
@@ -74,31 +65,22 @@ static void try_writer(const struct search *s, struct tear *tear, struct writer 
 
 		for (unsigned i = 0; i < count && tear->unexplained; i++) {
 			const struct op *write = &writes[i];
+			struct write_id id = { expected->write.nonce, first + i,
+					       .job = (uint16_t)writer->state->job };
 
 			if (writer_own_file(writer, write->file) != s->check->file ||
 			    offset < write->offset || offset >= write->offset + write->bytes)
 				continue;
 			overwrites += first + i > known;
-			try_write(tear,
-				  (struct write_id){ expected->write.nonce, first + i, offset,
-						     state_stream(writer->state, write->file),
-						     (uint16_t)writer->state->job },
-				  write);
+			id.stream = state_stream(writer->state, write->file);
+			/* Under dedupe, a version 1 state cannot make its blocks again, so any
+			 * later write passes. */
+			if (verify_can_render(tear->format))
+				tear_try(tear, id, write->offset);
+			else
+				tear->unexplained = 0;
 		}
 	}
-}
-
-static void try_writers(const struct search *s, struct tear *tear)
-{
-	struct verifier *v = s->w->verifier;
-
-	history_list_others(s->w);
-	if (tear->reading->expected->knowledge != KNOWN_ADDRESS)
-		try_writer(s, tear, v->read_back.writer);
-	vec_for_each(writer, &v->history.others)
-		if (writer->may_follow && plan_has_known_writes(writer->plan))
-			try_writer(s, tear, writer);
-	v->vain_searches += tear->unexplained != 0;
 }
 
 static bool is_legal_tear(void *context, const struct block_format *format,
@@ -109,10 +91,17 @@ static bool is_legal_tear(void *context, const struct block_format *format,
 	struct tear tear;
 
 	tear_begin(&tear, format, reading, v->explained_sectors);
-	if (tear.is_hopeless)
+	if (tear.is_hopeless || !tear.unexplained)
+		return !tear.is_hopeless;
+	if (!s->replays_writes || v->vain_searches >= MOST_VAIN_SEARCHES)
 		return false;
-	if (tear.unexplained && s->replays_writes && v->vain_searches < MOST_VAIN_SEARCHES)
-		try_writers(s, &tear);
+	history_list_others(s->w);
+	if (reading->expected->knowledge != KNOWN_ADDRESS)
+		try_writer(s, &tear, v->read_back.writer);
+	vec_for_each(writer, &v->history.others)
+		if (writer->may_follow && plan_has_known_writes(writer->plan))
+			try_writer(s, &tear, writer);
+	v->vain_searches += tear.unexplained != 0;
 	return !tear.unexplained;
 }
 

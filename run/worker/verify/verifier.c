@@ -47,8 +47,8 @@ int verifier_create(struct worker *w, struct error *err)
 		.next_trim_backlog =
 			policy->trim_backlog && policy->trim_percent ? policy->trim_backlog : NEVER,
 		/* A trim that a crash cuts off from its write would look like a loss. */
-		.checkpoint.write_limit = trims(w->plan) ? 0 : NEVER,
-		.checkpoint.flush_limit = NEVER,
+		.write_limit = trims(w->plan) ? 0 : NEVER,
+		.flush_limit = NEVER,
 		.owes_pass = policy->only_checks && policy->checks_reads && !policy->pretends,
 	};
 	*v->state = policy->state;
@@ -64,8 +64,7 @@ int verifier_create(struct worker *w, struct error *err)
 		reader_create(w);
 	if (policy->trim_percent && policy->stamps)
 		write_stream_copy(&v->trimmed, writer_stream(w, &v->history.own), &w->pool);
-	if (policy->threads && !policy->pretends &&
-	    offload_create(w, workload_largest_io(workload), err))
+	if (policy->threads && !policy->pretends && offload_create(w, err))
 		return -1;
 	return policy->saves_state ? checkpoint_start(w, err) : 0;
 }
@@ -218,7 +217,7 @@ static void stamp(struct worker *w, struct io_u *io_u)
 	const struct write_id id = { v->state->nonce, v->writes_issued++, io_u->op.offset,
 				     file->stream, (uint16_t)w->plan->index };
 
-	io_u->write_index = file->last_write = id.index;
+	core_of(io_u)->write_index = file->last_write = id.index;
 	TAILQ_INSERT_TAIL(&v->writes_in_flight, &v->write_links[io_u->index], link);
 	if (minima_get(&v->first_unflushed, io_u->op.file) == NEVER)
 		minima_set(&v->first_unflushed, io_u->op.file, id.index);
@@ -229,10 +228,10 @@ static void stamp(struct worker *w, struct io_u *io_u)
 		io_u_fill(&w->io_us, io_u);
 		return;
 	}
-	if (io_u->filled_bytes && io_u->op.bytes > io_u->filled_bytes)
+	if (core_of(io_u)->filled_bytes && io_u->op.bytes > core_of(io_u)->filled_bytes)
 		judge_buffer(w, io_u);
-	verify_stamp(format, &id, io_u->buf, io_u->op.bytes, &io_u->filled_bytes);
-	io_u->last_write = io_u->op;
+	verify_stamp(format, &id, io_u->buf, io_u->op.bytes, &core_of(io_u)->filled_bytes);
+	core_of(io_u)->last_write = io_u->op;
 }
 
 static bool is_checked(const struct verifier *v, const struct op *op)
@@ -253,13 +252,13 @@ void verifier_prepare(struct worker *w, struct io_u *io_u)
 		v->read_back.in_flight[io_u->index] = v->own_ops[v->own_ops_issued++];
 	if (io_u->op.kind != OP_READ) {
 		file->may_be_cached |= io_u->op.kind == OP_TRIM;
-		io_u->write_index = checkpoint_completed_writes(w);
+		core_of(io_u)->write_index = checkpoint_completed_writes(w);
 		return;
 	}
 	v->reads_issued++;
-	if (io_u->filled_bytes && io_u->buf == io_u->buffers[OP_WRITE]) {
+	if (core_of(io_u)->filled_bytes && io_u->buf == io_u->buffers[OP_WRITE]) {
 		judge_buffer(w, io_u);
-		io_u->filled_bytes = 0;
+		core_of(io_u)->filled_bytes = 0;
 	}
 	if (!is_checked(v, &io_u->op) || v->policy->pretends)
 		return;
@@ -269,28 +268,22 @@ void verifier_prepare(struct worker *w, struct io_u *io_u)
 	verify_poison(io_u->buf, io_u->op.bytes);
 }
 
-static void retire_write(struct verifier *v, const struct io_u *io_u)
-{
-	struct write_link *write = &v->write_links[io_u->index];
-
-	TAILQ_REMOVE(&v->writes_in_flight, write, link);
-	if (write->is_suspect)
-		return;
-	write->is_suspect = true;
-	v->suspects[v->suspect_count++] = io_u->index;
-}
-
 void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded)
 {
 	struct verifier *v = w->verifier;
+	struct write_link *write = &v->write_links[io_u->index];
 
-	if (io_u->op.kind == OP_WRITE)
-		retire_write(v, io_u);
+	if (io_u->op.kind == OP_WRITE) {
+		TAILQ_REMOVE(&v->writes_in_flight, write, link);
+		if (!write->is_suspect)
+			v->suspects[v->suspect_count++] = io_u->index;
+		write->is_suspect = true;
+	}
 	if (op_is(io_u->op.kind, OPS_SYNC)) {
 		if (op_is(io_u->op.kind, OPS_FLUSH) || !succeeded)
-			checkpoint_flushed(w, io_u->op.file, io_u->write_index, succeeded);
+			checkpoint_flushed(w, io_u->op.file, core_of(io_u)->write_index, succeeded);
 	} else if (io_u->op.kind != OP_READ && !succeeded) {
-		v->checkpoint.write_limit = min_u64(v->checkpoint.write_limit, io_u->write_index);
+		v->write_limit = min_u64(v->write_limit, core_of(io_u)->write_index);
 		if (v->policy->reads_back)
 			failed_writes_add(&v->failed_writes, &w->pool, &io_u->op);
 	} else if (succeeded && is_checked(v, &io_u->op) && !v->policy->pretends &&
@@ -333,30 +326,25 @@ static void require_check(struct worker *w)
 	worker_fail(w, &err);
 }
 
-/* Later jobs read from the same storage, so to them a write counts once it has completed. */
-static void publish_state(struct worker *w)
-{
-	struct verifier *v = w->verifier;
-
-	v->state->completed_writes = min_u64(checkpoint_sound_writes(w), v->checkpoint.flush_limit);
-	v->state->complete = v->state->completed_writes == v->writes_issued;
-	v->state->trusts_completion = true;
-}
-
 void verifier_finish(struct worker *w)
 {
 	struct verifier *v = w->verifier;
 
 	v->counters->cut_short = has_unread_writes(w);
 	for (unsigned i = 0; i < w->policy.depth && !v->policy->pretends; i++)
-		judge_buffer(w, &w->io_us.all[i]);
+		judge_buffer(w, &w->io_us.all[i].io_u);
 	judge_raise(w);
 	require_check(w);
 	if (!w->slot->error.code && trims(w->plan))
-		v->checkpoint.write_limit = NEVER;
+		v->write_limit = NEVER;
 	checkpoint_finish(w);
-	if (v->policy->stamps)
-		publish_state(w);
+	if (!v->policy->stamps)
+		return;
+	/* Later jobs read from the same storage, so to them a write counts once it has completed.
+	 */
+	v->state->completed_writes = min_u64(checkpoint_sound_writes(w), v->flush_limit);
+	v->state->complete = v->state->completed_writes == v->writes_issued;
+	v->state->trusts_completion = true;
 }
 
 void verifier_destroy(struct worker *w)

@@ -2,7 +2,6 @@
 #ifndef BRIO_RUN_WORKER_VERIFY_VERIFIER_H
 #define BRIO_RUN_WORKER_VERIFY_VERIFIER_H
 
-#include <pthread.h>
 #include <sys/queue.h>
 
 #include "lib/minima.h"
@@ -24,17 +23,6 @@ struct verified_file {
 	uint32_t stream;
 	bool may_be_cached;
 	uint64_t last_write;
-};
-
-struct checkpoint {
-	pthread_t thread;
-	pthread_mutex_t lock;
-	pthread_cond_t changed;
-	struct verify_state state; /* under the lock */
-	bool pending, resting, closing;
-	bool running;
-	uint64_t write_limit; /* the first write that failed; no later one counts as completed */
-	uint64_t flush_limit; /* the first that a failed flush covered; no later one is durable */
 };
 
 struct write_link {
@@ -72,6 +60,8 @@ struct verifier {
 
 	uint64_t writes_made; /* by the job's source */
 	uint64_t writes_issued;
+	uint64_t write_limit; /* the first write that failed; no later one counts as completed */
+	uint64_t flush_limit; /* the first that a failed flush covered; no later one is durable */
 	struct write_link *write_links;		   /* one for each io_u */
 	TAILQ_HEAD(, write_link) writes_in_flight; /* oldest first */
 
@@ -99,10 +89,10 @@ struct verifier {
 	VEC(uint64_t) damaged_places; /* in prefilled buffers */
 	struct error first_failure;   /* it ends the job once this round of reads is over */
 	unsigned dumps, vain_searches;
-	bool *explained_sectors;
+	bool *explained_sectors; /* for struct tear */
 
 	struct offload *offload;
-	struct checkpoint checkpoint;
+	struct checkpoint *checkpoint; /* NULL unless the state is being saved */
 };
 
 int verifier_create(struct worker *w, struct error *err);
@@ -145,7 +135,9 @@ bool trims_fill(struct worker *w, bool catch_up);
 /* For a read of a chosen block. Returns false if it is to be judged as a written one. */
 bool trims_judge(struct worker *w, const struct io_u *io_u);
 
-void judge_submit(struct worker *w, struct check *check);
+/* Judges a part of a read, now or in a thread. It should be of a write from write_start on. */
+void judge_part(struct worker *w, const struct io_u *io_u, struct region part, uint64_t write_start,
+		const struct block_format *format, const struct expectation *expected);
 /* Acts on a judgement that has been made. */
 void judge_conclude(struct worker *w, struct check *check);
 /* Waits for the reads in flight and their judgements. */
@@ -158,10 +150,11 @@ void judge_buffer(struct worker *w, const struct io_u *io_u);
 /* Judges again, and lets cells pass that are a mix of writes which may stand. */
 void tears_judge(struct worker *w, struct check *check, bool searches);
 
-int offload_create(struct worker *w, uint64_t buffer_bytes, struct error *err);
+int offload_create(struct worker *w, struct error *err);
 /* Copies the data, so the io_u is free at once. */
 void offload_submit(struct worker *w, const struct check *check);
-void offload_drain(struct worker *w);
+/* Concludes the judgements that are ready, and waits until no more than "left" are out. */
+void offload_collect(struct worker *w, unsigned left);
 void offload_destroy(struct worker *w);
 
 int checkpoint_start(struct worker *w, struct error *err);
