@@ -115,11 +115,11 @@ static void code_sizes(struct coder *c, struct size_rule *rule)
 
 static void code_distribution(struct coder *c, struct distribution *d)
 {
-	struct range_share *zones = CODE_ARRAY(c, d->ranges, d->range_count);
+	struct range_share *ranges = CODE_ARRAY(c, d->ranges, d->range_count);
 
 	for (unsigned i = 0; i < d->range_count; i++) {
-		code_double(c, &zones[i].percent);
-		code_double(c, &zones[i].extent);
+		code_double(c, &ranges[i].percent);
+		code_double(c, &ranges[i].extent);
 	}
 	CODE(c, d->kind);
 	code_double(c, &d->parameter);

@@ -19,7 +19,7 @@ struct merger {
 };
 
 /* A finding that several hosts have. */
-struct echo {
+struct shared_finding {
 	size_t index;
 	const struct host_part *first, *last;
 	size_t others;
@@ -106,10 +106,10 @@ static void add_disks(struct merger *m)
 	}
 }
 
-/* Each is told once, with the figures of the first host that has it. */
+/* Each is reported once, with the figures of the first host that has it. */
 static void add_findings(struct merger *m)
 {
-	VEC(struct echo *) echoes = { 0 };
+	VEC(struct shared_finding *) all = { 0 };
 	finding_list findings = { 0 };
 	struct table known = { 0 };
 
@@ -117,27 +117,27 @@ static void add_findings(struct merger *m)
 		vec_for_each(f, &part->result.findings) {
 			void **place = table_place(&known, m->pool,
 						   pool_printf(m->pool, "%s %s", f->id, f->job));
-			struct echo *echo = *place;
+			struct shared_finding *shared = *place;
 
-			if (echo && echo->first != part) {
-				echo->others += echo->last != part;
-				echo->last = part;
+			if (shared && shared->first != part) {
+				shared->others += shared->last != part;
+				shared->last = part;
 				continue;
 			}
-			echo = pool_new(m->pool, struct echo, 1);
-			*echo = (struct echo){ findings.count, part, part, 0 };
-			*place = *vec_push(m->pool, &echoes) = echo;
+			shared = pool_new(m->pool, struct shared_finding, 1);
+			*shared = (struct shared_finding){ findings.count, part, part, 0 };
+			*place = *vec_push(m->pool, &all) = shared;
 			*vec_push(m->pool, &findings) = *f;
 		}
 	}
-	for (size_t i = 0; i < echoes.count; i++) {
-		const struct echo *echo = echoes.items[i];
-		struct finding *f = &findings.items[echo->index];
+	for (size_t i = 0; i < all.count; i++) {
+		const struct shared_finding *shared = all.items[i];
+		struct finding *f = &findings.items[shared->index];
 
 		f->message = pool_printf(
-			m->pool, "On %s%s: %s", echo->first->name,
-			echo->others
-				? pool_printf(m->pool, ", and likewise on %zu more", echo->others)
+			m->pool, "On %s%s: %s", shared->first->name,
+			shared->others
+				? pool_printf(m->pool, ", and likewise on %zu more", shared->others)
 				: "",
 			f->message);
 	}

@@ -35,26 +35,26 @@ int read_skew(const struct assignment *a, const char *text, struct distribution 
 
 /* A blank percentage is left negative. */
 static int read_range_share(const struct assignment *a, const char *text, bool absolute,
-			    struct range_share *zone)
+			    struct range_share *range)
 {
 	text_list halves = text_split(a->pool, text, "/");
 	uint64_t bytes;
 
-	*zone = (struct range_share){ -1, -1 };
+	*range = (struct range_share){ -1, -1 };
 	if (halves.count != 2)
 		return fail(a->err, EINVAL, "'%s' is not PERCENTAGE/%s", text,
 			    absolute ? "SIZE" : "PERCENTAGE");
-	if (parse_decimal(without_percent_sign(a->pool, halves.items[0]), &zone->percent, a->err))
+	if (parse_decimal(without_percent_sign(a->pool, halves.items[0]), &range->percent, a->err))
 		return -1;
 	if (absolute) {
 		if (parse_size(halves.items[1], (unsigned)a->options->kb_base, &bytes, a->err))
 			return -1;
-		zone->extent = (double)min_u64(bytes, MAX_FILE_BYTES / MOST_RANGES);
+		range->extent = (double)min_u64(bytes, MAX_FILE_BYTES / MOST_RANGES);
 	} else if (*halves.items[1] && parse_decimal(without_percent_sign(a->pool, halves.items[1]),
-						     &zone->extent, a->err)) {
+						     &range->extent, a->err)) {
 		return -1;
 	}
-	if (zone->percent < 0 || (*halves.items[1] && zone->extent < 0))
+	if (range->percent < 0 || (*halves.items[1] && range->extent < 0))
 		return fail(a->err, ERANGE, "a percentage cannot be negative");
 	return 0;
 }
@@ -64,25 +64,26 @@ static int read_ranges(const struct assignment *a)
 	struct distribution *d = a->field;
 	const bool absolute = d->kind == DISTRIBUTION_ZONED_ABSOLUTE;
 	text_list entries = text_split(a->pool, a->text, ":");
-	struct range_share *zones = pool_new(a->pool, struct range_share, entries.count);
+	struct range_share *ranges = pool_new(a->pool, struct range_share, entries.count);
 	double percent = 0, extent = 0, blanks = 0;
 
 	if (entries.count > MOST_RANGES)
 		return fail(a->err, ERANGE, "the most zones allowed is %d", MOST_RANGES);
 	for (size_t i = 0; i < entries.count; i++) {
-		if (read_range_share(a, entries.items[i], absolute, &zones[i]))
+		if (read_range_share(a, entries.items[i], absolute, &ranges[i]))
 			return -1;
-		percent += zones[i].percent;
-		extent += fmax(zones[i].extent, 0);
-		blanks += zones[i].extent < 0;
+		percent += ranges[i].percent;
+		extent += fmax(ranges[i].extent, 0);
+		blanks += ranges[i].extent < 0;
 	}
 	if (fabs(percent - 100) > 0.001)
 		return fail(a->err, ERANGE, "the shares of the I/O add up to %g, not 100", percent);
 	if (!absolute && extent > 100.001)
 		return fail(a->err, ERANGE, "the zones add up to %g%% of the file", extent);
 	for (size_t i = 0; i < entries.count; i++)
-		zones[i].extent = zones[i].extent < 0 ? (100 - extent) / blanks : zones[i].extent;
-	d->ranges = zones;
+		ranges[i].extent =
+			ranges[i].extent < 0 ? (100 - extent) / blanks : ranges[i].extent;
+	d->ranges = ranges;
 	d->range_count = (unsigned)entries.count;
 	return 0;
 }

@@ -14,7 +14,7 @@
 #define ON " on "
 
 /* One direction of one job, on one host. */
-struct lane {
+struct host_rate {
 	const struct subject *subject;
 	const char *host;
 	double iops;
@@ -22,13 +22,13 @@ struct lane {
 };
 
 /* The same, on all the hosts that ran it. */
-struct race {
+struct peers {
 	const char *job;
 	unsigned direction;
-	VEC(struct lane) lanes; /* the slowest first */
+	VEC(struct host_rate) rates; /* the slowest first */
 };
 
-typedef VEC(struct race) race_list;
+typedef VEC(struct peers) peers_list;
 
 /* The same runs, with each entry called after its host too, so that a summary keeps them apart. */
 static result_list by_host(struct pool *pool, result_list runs)
@@ -61,7 +61,7 @@ static int compare_figures(double x, double y)
 
 static int by_speed(const void *a, const void *b)
 {
-	const struct lane *x = a, *y = b;
+	const struct host_rate *x = a, *y = b;
 	const int order = compare_figures(x->iops, y->iops);
 
 	return order ? order : (x->subject > y->subject) - (x->subject < y->subject);
@@ -69,140 +69,140 @@ static int by_speed(const void *a, const void *b)
 
 static int by_share(const void *a, const void *b)
 {
-	const struct lane *x = a, *y = b;
+	const struct host_rate *x = a, *y = b;
 
 	return x->share != y->share ? compare_figures(x->share, y->share) : by_speed(a, b);
 }
 
 static int by_slowest(const void *a, const void *b)
 {
-	const struct race *x = a, *y = b;
+	const struct peers *x = a, *y = b;
 
-	return by_share(x->lanes.items, y->lanes.items);
+	return by_share(x->rates.items, y->rates.items);
 }
 
 /* As for the finding "straggler". */
-static const struct lane *usual_lane(const struct race *race)
+static const struct host_rate *median_rate(const struct peers *peers)
 {
-	return &race->lanes.items[race->lanes.count / 2];
+	return &peers->rates.items[peers->rates.count / 2];
 }
 
-static struct race *race_of(struct pool *pool, race_list *races, const char *job,
-			    unsigned direction)
+static struct peers *peers_of(struct pool *pool, peers_list *lists, const char *job,
+			      unsigned direction)
 {
-	vec_for_each(race, races)
-		if (race->direction == direction && !strcmp(race->job, job))
-			return race;
-	*vec_push(pool, races) = (struct race){ .job = job, .direction = direction };
-	return &races->items[races->count - 1];
+	vec_for_each(peers, lists)
+		if (peers->direction == direction && !strcmp(peers->job, job))
+			return peers;
+	*vec_push(pool, lists) = (struct peers){ .job = job, .direction = direction };
+	return &lists->items[lists->count - 1];
 }
 
-static race_list list_races(struct pool *pool, const struct summary *summary)
+static peers_list list_peers(struct pool *pool, const struct summary *summary)
 {
-	race_list races = { 0 };
+	peers_list lists = { 0 };
 
 	vec_for_each(subject, &summary->subjects) {
 		const char *host = subject->readings.items->job->host;
 		const char *job = label_without_host(pool, subject, host);
-		struct race *race = race_of(pool, &races, job, subject->direction);
+		struct peers *peers = peers_of(pool, &lists, job, subject->direction);
 		const double iops = spread_of(pool, subject, main_metrics[METRIC_IOPS]).median;
 
-		*vec_push(pool, &race->lanes) = (struct lane){ subject, host, iops, 1 };
+		*vec_push(pool, &peers->rates) = (struct host_rate){ subject, host, iops, 1 };
 	}
-	vec_for_each(race, &races) {
-		qsort(race->lanes.items, race->lanes.count, sizeof(struct lane), by_speed);
-		vec_for_each(lane, &race->lanes)
-			lane->share = lane->iops / usual_lane(race)->iops;
+	vec_for_each(peers, &lists) {
+		qsort(peers->rates.items, peers->rates.count, sizeof(struct host_rate), by_speed);
+		vec_for_each(rate, &peers->rates)
+			rate->share = rate->iops / median_rate(peers)->iops;
 	}
-	return races;
+	return lists;
 }
 
-static const char *class_of(const struct lane *lane, const char *otherwise)
+static const char *class_of(const struct host_rate *rate, const char *otherwise)
 {
-	return lane->share < MARKED_SHARE ? "finding" : otherwise;
+	return rate->share < MARKED_SHARE ? "finding" : otherwise;
 }
 
-static void add_bar(struct pool *pool, struct row_chart *chart, const struct lane *lane,
+static void add_bar(struct pool *pool, struct row_chart *chart, const struct host_rate *rate,
 		    const char *name, const char *class)
 {
 	struct row *bar = vec_push(pool, &chart->rows);
 
-	*bar = bar_of(pool, lane->subject, name, main_metrics[METRIC_IOPS]);
+	*bar = bar_of(pool, rate->subject, name, main_metrics[METRIC_IOPS]);
 	bar->class = class;
 }
 
-static void put_race(struct document *doc, const struct race *race)
+static void put_peers_chart(struct document *doc, const struct peers *peers)
 {
 	struct pool *pool = doc->pool;
-	const struct lane *lanes = race->lanes.items;
-	const size_t count = race->lanes.count, named = count > MOST_BARS ? MOST_BARS - 2 : count;
+	const struct host_rate *rates = peers->rates.items;
+	const size_t count = peers->rates.count, named = count > MOST_BARS ? MOST_BARS - 2 : count;
 	struct row_chart chart = {
-		.caption = pool_printf(pool, "%s %s", race->job, direction_name(race->direction)),
+		.caption = pool_printf(pool, "%s %s", peers->job, direction_name(peers->direction)),
 		.has_bars = true,
 		.axis.title = "IOPS",
 	};
 
 	for (size_t i = 0; i < named; i++)
-		add_bar(pool, &chart, &lanes[i], lanes[i].host, class_of(&lanes[i], "s0"));
+		add_bar(pool, &chart, &rates[i], rates[i].host, class_of(&rates[i], "s0"));
 	if (named < count) {
-		add_bar(pool, &chart, usual_lane(race), "the median", "unjudged");
-		add_bar(pool, &chart, &lanes[count - 1], "the fastest", "unjudged");
+		add_bar(pool, &chart, median_rate(peers), "the median", "unjudged");
+		add_bar(pool, &chart, &rates[count - 1], "the fastest", "unjudged");
 		chart.note = pool_printf(pool, "The slowest %zu of %zu hosts.", named, count);
 	}
 	chart.axis.scale = linear_scale(rows_extent(&chart), measure_of(METRIC_IOPS));
 	put_row_chart(doc, &chart);
 }
 
-static void put_races(struct document *doc, race_list races)
+static void put_charts(struct document *doc, peers_list lists)
 {
-	race_list shared = { 0 };
+	peers_list shared = { 0 };
 
-	vec_for_each(race, &races)
-		if (race->lanes.count > 1)
-			*vec_push(doc->pool, &shared) = *race;
+	vec_for_each(peers, &lists)
+		if (peers->rates.count > 1)
+			*vec_push(doc->pool, &shared) = *peers;
 	if (!shared.count)
 		return;
 	if (shared.count > MOST_CHARTS)
-		qsort(shared.items, shared.count, sizeof(struct race), by_slowest);
+		qsort(shared.items, shared.count, sizeof(struct peers), by_slowest);
 	fputs("<div class=\"columns\">\n", doc->out);
 	for (size_t i = 0; i < shared.count && i < MOST_CHARTS; i++)
-		put_race(doc, &shared.items[i]);
+		put_peers_chart(doc, &shared.items[i]);
 	fputs("</div>\n", doc->out);
 	put_left_out(doc, shared.count, MOST_CHARTS,
 		     "charts, which are of the jobs whose hosts were more alike");
 }
 
-static void put_lanes(struct document *doc, const struct summary *summary, race_list races)
+static void put_rate_table(struct document *doc, const struct summary *summary, peers_list lists)
 {
 	struct pool *pool = doc->pool;
 	struct summary shown = { .run_count = summary->run_count };
-	VEC(struct lane) all = { 0 }, lanes = { 0 };
+	VEC(struct host_rate) all = { 0 }, rates = { 0 };
 	const char **classes;
 	struct grid grid;
 
-	vec_for_each(race, &races)
-		vec_for_each(lane, &race->lanes)
-			*vec_push(pool, &all) = *lane;
+	vec_for_each(peers, &lists)
+		vec_for_each(rate, &peers->rates)
+			*vec_push(pool, &all) = *rate;
 	if (!all.count)
 		return;
-	qsort(all.items, all.count, sizeof(struct lane), by_share);
-	vec_for_each(race, &races)
-		vec_for_each(lane, &race->lanes)
+	qsort(all.items, all.count, sizeof(struct host_rate), by_share);
+	vec_for_each(peers, &lists)
+		vec_for_each(rate, &peers->rates)
 			if (all.count <= MOST_TABLE_ROWS ||
-			    by_share(lane, &all.items[MOST_TABLE_ROWS]) < 0)
-				*vec_push(pool, &lanes) = *lane;
-	vec_for_each(lane, &lanes)
-		*vec_push(pool, &shown.subjects) = *lane->subject;
-	classes = pool_new(pool, const char *, lanes.count);
+			    by_share(rate, &all.items[MOST_TABLE_ROWS]) < 0)
+				*vec_push(pool, &rates) = *rate;
+	vec_for_each(rate, &rates)
+		*vec_push(pool, &shown.subjects) = *rate->subject;
+	classes = pool_new(pool, const char *, rates.count);
 	grid = grid_of_summary(pool, &shown);
 	*vec_push(pool, &grid.columns) = (struct column){ "of median IOPS", true };
-	for (size_t i = 0; i < lanes.count; i++) {
+	for (size_t i = 0; i < rates.count; i++) {
 		*vec_push(pool, &grid.rows.items[i]) =
-			pool_printf(pool, "%.0f%%", 100 * lanes.items[i].share);
-		classes[i] = class_of(&lanes.items[i], "");
+			pool_printf(pool, "%.0f%%", 100 * rates.items[i].share);
+		classes[i] = class_of(&rates.items[i], "");
 	}
 	put_table(doc, &grid, classes);
-	put_left_out(doc, summary->subjects.count, lanes.count,
+	put_left_out(doc, summary->subjects.count, rates.count,
 		     "rows, which are those of the faster hosts; the JSON output has them all");
 }
 
@@ -229,10 +229,10 @@ void put_hosts_section(struct document *doc, const struct result *result)
 	if (!result->swept.count && result->hosts.count > 1) {
 		const struct summary summary =
 			summarise(doc->pool, by_host(doc->pool, runs_of(result)));
-		const race_list races = list_races(doc->pool, &summary);
+		const peers_list lists = list_peers(doc->pool, &summary);
 
-		put_races(doc, races);
-		put_lanes(doc, &summary, races);
+		put_charts(doc, lists);
+		put_rate_table(doc, &summary, lists);
 	}
 	end_section(doc);
 }

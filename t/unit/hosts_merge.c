@@ -206,7 +206,7 @@ static void a_lost_host_takes_nothing_from_the_total(void **state)
 	}
 }
 
-static struct result race_of(size_t count, uint64_t (*ios_of)(size_t rank))
+static struct result merged_hosts(size_t count, uint64_t (*ios_of)(size_t rank))
 {
 	struct host_part *parts = pool_new(&pool, struct host_part, count);
 
@@ -274,7 +274,7 @@ static uint64_t slow_at_the_end(size_t rank)
 
 static void only_the_slowest_stragglers_are_named(void **state)
 {
-	const struct result whole = race_of(300, slow_at_the_end);
+	const struct result whole = merged_hosts(300, slow_at_the_end);
 
 	(void)state;
 	assert_int_equal(whole.findings.count, 10);
@@ -284,7 +284,7 @@ static void only_the_slowest_stragglers_are_named(void **state)
 
 static void the_page_leaves_out_the_fastest(void **state)
 {
-	const struct result whole = race_of(300, slow_at_the_end);
+	const struct result whole = merged_hosts(300, slow_at_the_end);
 	const char *hosts = strstr(printed(&whole, 0), "<h2>Hosts</h2>");
 
 	(void)state;
