@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "ioengine.h"
-#include "lib/filler.h"
+#include "lib/pattern.h"
 #include "lib/random.h"
 #include "sys/memory.h"
 

@@ -9,7 +9,7 @@
 #define BRIO_VERIFY_H
 
 #include "integrity/format.h"
-#include "lib/filler.h"
+#include "lib/pattern.h"
 #include "lib/verdict.h"
 
 /* A cell holds at least this many bytes after its header. */

@@ -5,7 +5,6 @@
 #include "cluster/outlines.h"
 #include "cluster/spool.h"
 #include "job/saved_states.h"
-#include "lib/fatal.h"
 #include "lib/version.h"
 #include "study/capacity.h"
 

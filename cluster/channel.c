@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/fatal.h"
+#include "lib/error.h"
 
 #define LEAST_READ_BYTES (16 * KIB)
 

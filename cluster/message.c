@@ -4,8 +4,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "lib/fatal.h"
-
 struct json_writer *draft_begin(struct draft *draft, const char *type)
 {
 	draft->json = (struct json_writer){ open_memstream(&draft->line, &draft->bytes),

@@ -13,7 +13,6 @@
 #include "cluster/channel.h"
 #include "cluster/transport.h"
 #include "lib/clock.h"
-#include "lib/fatal.h"
 #include "sys/signals.h"
 
 /*

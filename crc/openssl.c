@@ -13,7 +13,7 @@
 #include <pthread.h>
 
 #include "crc/backends.h"
-#include "lib/fatal.h"
+#include "lib/error.h"
 
 void digest_md5(void *out, const void *data, size_t bytes)
 {

@@ -85,6 +85,11 @@ static inline uint64_t mul_div(uint64_t a, uint64_t b, uint64_t c)
 	return quotient > NEVER ? NEVER : (uint64_t)quotient;
 }
 
+static inline double per_second(uint64_t amount, uint64_t ns)
+{
+	return ns ? (double)amount * (double)NS_PER_SEC / (double)ns : 0;
+}
+
 /* The greatest common divisor; 0 counts as a multiple of everything. */
 static inline uint64_t gcd(uint64_t a, uint64_t b)
 {

@@ -4,8 +4,11 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lib/text.h"
+
+static __thread struct fatal_handler *innermost;
 
 static void append(struct error *err, const char *text)
 {
@@ -56,4 +59,30 @@ void error_prepend(struct error *err, const char *format, ...)
 	va_end(args);
 	text_make_printable(err->text);
 	append(err, inner.text);
+}
+
+void fatal_push(struct fatal_handler *handler)
+{
+	handler->outer = innermost;
+	innermost = handler;
+}
+
+void fatal_pop(void)
+{
+	innermost = innermost->outer;
+}
+
+void fatal(int code, const char *text)
+{
+	struct error err;
+
+	error_format(&err, code, "%s", text);
+	while (innermost) {
+		const struct fatal_handler *handler = innermost;
+
+		fatal_pop();
+		handler->run(handler->context, &err);
+	}
+	fprintf(stderr, "brio: %s\n", text);
+	_exit(1);
 }

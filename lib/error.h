@@ -24,4 +24,21 @@ void error_prepend(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3)
 /* Puts context before the text of an error that is already set. */
 #define fail_within(err, ...) (error_prepend(err, __VA_ARGS__), -1)
 
+/* What a thread must do before fatal() exits. It may not allocate, and need not return. */
+struct fatal_handler {
+	void (*run)(void *context, const struct error *err);
+	void *context;
+	struct fatal_handler *outer;
+};
+
+/* Each thread has a stack of them. */
+void fatal_push(struct fatal_handler *handler);
+void fatal_pop(void);
+
+/*
+ * For a failure that no caller can be told of, such as a pool that cannot grow. Runs this thread's
+ * handlers, innermost first, then prints the text and exits with 1.
+ */
+_Noreturn void fatal(int code, const char *text);
+
 #endif

@@ -1,4 +1,4 @@
-/* Reads and repeats byte patterns. */
+/* Reads byte patterns, and fills buffers with them. */
 #include "lib/pattern.h"
 
 #include <ctype.h>
@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#include "lib/random.h"
 
 struct builder {
 	struct pool *pool;
@@ -191,4 +193,18 @@ void pattern_fill_from(const struct pattern *pattern, uint64_t skip, uint64_t of
 	}
 	for (; filled < bytes; filled *= 2)
 		memcpy(buffer + filled, buffer, min_u64(filled, bytes - filled));
+}
+
+void filler_fill(const struct filler *filler, char *buffer, size_t bytes, uint64_t seed)
+{
+	size_t chunk = filler->chunk_bytes ? min_u64(filler->chunk_bytes, bytes) : bytes;
+	size_t fixed = chunk * filler->fixed_percent / 100;
+
+	if (filler->fixed_percent == 100) {
+		pattern_fill_from(&filler->pattern, 0, 0, buffer, bytes);
+		return;
+	}
+	random_fill(buffer, bytes, seed);
+	for (size_t at = chunk - fixed; fixed && at < bytes; at += chunk)
+		pattern_fill_from(&filler->pattern, 0, 0, buffer + at, min_u64(fixed, bytes - at));
 }

@@ -27,4 +27,13 @@ size_t pattern_room(const char *text);
 void pattern_fill_from(const struct pattern *pattern, uint64_t skip, uint64_t offset, char *buffer,
 		       size_t bytes);
 
+/* The bytes of a buffer: random, fixed, or a mix that compresses by a known share. */
+struct filler {
+	unsigned fixed_percent; /* of each chunk, which holds the pattern and not random bytes */
+	uint64_t chunk_bytes;	/* 0 for the whole buffer */
+	struct pattern pattern;
+};
+
+void filler_fill(const struct filler *filler, char *buffer, size_t bytes, uint64_t seed);
+
 #endif

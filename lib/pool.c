@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "lib/fatal.h"
+#include "lib/error.h"
 
 #define CHUNK_BYTES (32 * KIB)
 #define LEAST_SHARING_BYTES (2 * MIB)

@@ -1,7 +1,7 @@
 /*
  * Memory that is freed all at once. Options, plans and results each live in a pool, so no
  * error path has anything to undo. An allocation is zeroed and cannot fail: running out of
- * memory is fatal (lib/fatal.h) to the job or, in the supervisor, to the run.
+ * memory is fatal (lib/error.h) to the job or, in the supervisor, to the run.
  */
 #ifndef BRIO_LIB_POOL_H
 #define BRIO_LIB_POOL_H

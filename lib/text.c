@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/fatal.h"
+#include "lib/error.h"
 #include "lib/random.h"
 
 #define LONGEST_COMPARED 48

@@ -1,7 +1,6 @@
 /* The progress line. */
 #include <math.h>
 
-#include "lib/fatal.h"
 #include "report/report.h"
 #include "report/units.h"
 #include "result/figures.h"

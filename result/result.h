@@ -12,7 +12,6 @@
 
 #include "lib/text.h"
 #include "stats/counters.h"
-#include "stats/sampler.h"
 #include "stats/steady.h"
 
 /* Rises when a key under "brio" changes its meaning or goes away. */
@@ -51,6 +50,12 @@ typedef VEC(struct timeline_point) timeline;
 struct priority_result {
 	uint16_t ioprio;
 	struct latency_result latency;
+};
+
+/* A rate, sampled once in each window. All zero when there is no sample. */
+struct sampled_rate {
+	uint64_t samples;
+	double min, max, mean, stddev;
 };
 
 struct ddir_result {

@@ -6,7 +6,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/fatal.h"
 #include "run/task.h"
 
 static void *task_main(void *argument)

@@ -2,7 +2,6 @@
 #include "study/study.h"
 
 #include "lib/clock.h"
-#include "lib/fatal.h"
 #include "run/worker/layout.h"
 #include "study/capacity.h"
 #include "study/progress.h"

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/sysmacros.h>
 
-#include "lib/fatal.h"
+#include "lib/error.h"
 
 static FILE *open_in(const char *folder, const char *name, const char *mode)
 {

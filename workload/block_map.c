@@ -1,8 +1,6 @@
 /* A bit for each block of a workload's regions. */
 #include "workload/block_map.h"
 
-#include <string.h>
-
 static uint64_t blocks_in(const struct block_map *map, uint64_t bytes)
 {
 	return (bytes + map->block_bytes - 1) / map->block_bytes;
@@ -67,9 +65,4 @@ uint64_t block_map_run(const struct block_map *map, uint32_t file, struct region
 		bit += 64 - bit % 64;
 	}
 	return min_u64((min_u64(bit, end) - first) * map->block_bytes, range.bytes);
-}
-
-void block_map_clear(struct block_map *map)
-{
-	memset(map->words, 0, map->word_count * sizeof(*map->words));
 }

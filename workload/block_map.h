@@ -24,6 +24,4 @@ void block_map_set(struct block_map *map, uint32_t file, struct region range, bo
 uint64_t block_map_run(const struct block_map *map, uint32_t file, struct region range,
 		       bool *value);
 
-void block_map_clear(struct block_map *map);
-
 #endif

@@ -1,6 +1,8 @@
 /* Lists the last write to each byte, a batch at a time. */
 #include "workload/last_writes.h"
 
+#include <string.h>
+
 #define WRITES_PER_SKIP 65536
 
 /* The writes from one index to another, and a stream that has not passed the first. */
@@ -8,11 +10,6 @@ struct write_span {
 	struct write_stream stream;
 	uint64_t from, until;
 };
-
-void last_writes_init(struct last_writes *last, bool are_whole, struct pool *pool)
-{
-	*last = (struct last_writes){ .pool = pool, .are_whole = are_whole };
-}
 
 uint64_t last_writes_block_bytes(const struct workload *w, bool are_whole)
 {
@@ -176,7 +173,7 @@ static void go_backwards(struct last_writes *last)
 		keep_uncovered(last);
 		if (--last->span_count && last->uncovered_bytes)
 			return;
-		block_map_clear(&last->covered);
+		memset(last->covered.words, 0, last->covered.word_count * sizeof(uint64_t));
 		last->phase = LAST_WRITES_DONE;
 	}
 }

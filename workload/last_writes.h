@@ -24,11 +24,13 @@ struct last_write {
 
 typedef VEC(struct last_write) last_write_list;
 
+/* It starts zeroed, but for the stream, the pool and are_whole. */
 struct last_writes {
 	struct write_stream stream; /* at the end of the run, once anything is found */
 	last_write_list found;	    /* by the latest step, in the order of their writing */
 
 	struct pool *pool;
+	/* Two writes either coincide or do not meet, though their sizes have no common factor. */
 	bool are_whole;
 	enum {
 		LAST_WRITES_DONE,
@@ -44,12 +46,6 @@ struct last_writes {
 	struct block_map covered; /* made when it is first needed */
 	uint64_t uncovered_bytes;
 };
-
-/*
- * Initialise last->stream afterwards. With are_whole, two writes either coincide or do not meet,
- * though their sizes have no common factor.
- */
-void last_writes_init(struct last_writes *last, bool are_whole, struct pool *pool);
 
 /* The run goes from where the stream stands to this index, or to the stream's end. */
 void last_writes_begin(struct last_writes *last, uint64_t until);

@@ -3,9 +3,9 @@
 
 #include "job/plan/planner.h"
 #include "sys/disks.h"
-#include "sys/helpers.h"
 #include "sys/scheduler.h"
 #include "sys/storage.h"
+#include "sys/task.h"
 
 #define LONGEST_COMM 15
 

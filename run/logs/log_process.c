@@ -7,7 +7,6 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "lib/fatal.h"
 #include "run/logs/log_writer.h"
 
 static void hear(FILE *requests, void *to, size_t bytes)

@@ -5,8 +5,8 @@
 #include "run/supervisor/sampling.h"
 #include "run/supervisor/steady.h"
 #include "run/supervisor/supervisor.h"
-#include "sys/helpers.h"
 #include "sys/signals.h"
+#include "sys/task.h"
 
 /* Often enough for the disks' counters that wrap, and for the helper threads that end. */
 #define KERNEL_SAMPLE_NS NS_PER_SEC

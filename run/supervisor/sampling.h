@@ -3,7 +3,13 @@
 #define BRIO_RUN_SUPERVISOR_SAMPLING_H
 
 #include "run/supervisor/run_state.h"
-#include "stats/sampler.h"
+
+/* Turns readings of a growing counter into samples of its rate. last_ns begins at the start. */
+struct sampler {
+	uint64_t last_ns, last_value;
+	double squared_deviations;
+	struct sampled_rate rate;
+};
 
 struct samples {
 	uint64_t next_bw_ns, next_iops_ns;

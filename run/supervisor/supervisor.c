@@ -4,7 +4,6 @@
 #include <errno.h>
 
 #include "job/writers.h"
-#include "lib/fatal.h"
 #include "run/supervisor/environment.h"
 #include "run/supervisor/steady.h"
 #include "run/supervisor/trace_recovery.h"

@@ -16,7 +16,7 @@
 #include "run/worker/verify/overlaps.h"
 #include "run/worker/verify/verifier.h"
 #include "sys/futex.h"
-#include "sys/helpers.h"
+#include "sys/task.h"
 
 #define USAGE_PERIOD_NS (100 * NS_PER_MS)
 

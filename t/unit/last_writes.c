@@ -89,9 +89,8 @@ static void runs_of_any_length_give_each_blocks_last_write(void **state)
 
 	for_each_row(w, workloads) {
 		struct write_stream stream;
-		struct last_writes last;
+		struct last_writes last = { .pool = *state };
 
-		last_writes_init(&last, false, *state);
 		write_stream_init(&last.stream, w, false, &no_ramp, *state);
 		write_stream_init(&stream, w, false, &no_ramp, *state);
 		for_each_row(length, lengths)
@@ -104,11 +103,10 @@ static void a_skew_is_followed_to_its_first_write(void **state)
 {
 	struct workload w = workload_of(true, false, UNIT);
 	struct write_stream stream;
-	struct last_writes last;
+	struct last_writes last = { .pool = *state };
 
 	for_each_ddir(d)
 		w.distributions[d] = (struct distribution){ DISTRIBUTION_ZIPF, 2, .centre = -1 };
-	last_writes_init(&last, false, *state);
 	write_stream_init(&last.stream, &w, false, &no_ramp, *state);
 	write_stream_init(&stream, &w, false, &no_ramp, *state);
 	check_run(&last, &stream, 300000);

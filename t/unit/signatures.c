@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "lib/filler.h"
+#include "lib/pattern.h"
 #include "t/unit/support.h"
 
 #define IMAGE_BYTES (128 * KIB)

@@ -4,8 +4,6 @@
 #include <errno.h>
 #include <search.h>
 
-#include "lib/fatal.h"
-
 /* Two that overlap are equal. */
 static int by_place(const void *one, const void *other)
 {

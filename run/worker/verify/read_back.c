@@ -19,9 +19,11 @@ static void turn_to(struct worker *w, struct writer *writer, uint64_t until)
 	r->expected = history_expect(w, writer);
 	r->until = until;
 	r->next_found = 0;
-	last_writes_init(&r->last,
-			 writer->plan->verify.has_format && !writer->plan->verify.format.cell_bytes,
-			 &w->pool);
+	r->last = (struct last_writes){
+		.pool = &w->pool,
+		.are_whole =
+			writer->plan->verify.has_format && !writer->plan->verify.format.cell_bytes,
+	};
 	write_stream_copy(&r->last.stream, writer_stream(w, writer), &w->pool);
 }
 
