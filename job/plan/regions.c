@@ -293,8 +293,7 @@ static int explain_no_room(struct planner *planner, const struct plan *plan)
 				    "the job would start at %" PRIu64
 				    ", which is past the end of %s",
 				    region->start, file->path);
-	return fail_setting(options_named_setting(o, o->filesize.low ? "filesize" : "size"),
-			    planner->err,
+	return planner_fail(planner, o->filesize.low ? (const void *)&o->filesize : &o->size,
 			    "the job has %" PRIu64 " bytes of %s, less than one block of %" PRIu64,
 			    region->bytes, file->path, workload_smallest_io(&plan->workload));
 }

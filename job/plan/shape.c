@@ -72,7 +72,7 @@ static int plan_stride(struct planner *planner, struct workload *w)
 {
 	const struct options *o = planner->options;
 	const uint64_t window = o->zonerange ? o->zonerange : o->zonesize;
-	const char *window_option = o->zonerange ? "zonerange" : "zonesize";
+	const void *window_option = o->zonerange ? &o->zonerange : &o->zonesize;
 
 	if (!options_are_strided(o)) {
 		if (window || o->zoneskip)
@@ -84,8 +84,8 @@ static int plan_stride(struct planner *planner, struct workload *w)
 		return 0;
 	}
 	if (window < workload_smallest_io(w))
-		return fail_setting(
-			options_named_setting(o, window ? window_option : "zonemode"), planner->err,
+		return planner_fail(
+			planner, window ? window_option : &o->zonemode,
 			"a zone must hold at least one block; see zonesize and zonerange");
 	w->stride =
 		(struct stride){ window, o->zonesize ? o->zonesize : window, window + o->zoneskip };

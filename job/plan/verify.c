@@ -95,11 +95,9 @@ static int plan_format(struct planner *planner, struct plan *plan)
 	}
 	if ((o->zero_buffers || o->buffer_pattern.length) && !o->buffer_compress_percentage &&
 	    !o->dedupe_percentage)
-		planner_warn_about(
-			planner,
-			options_named_setting(o,
-					      o->zero_buffers ? "zero_buffers" : "buffer_pattern"),
-			"has no effect, as verify makes its own data; see verify_pattern");
+		planner_warn(planner,
+			     o->zero_buffers ? (const void *)&o->zero_buffers : &o->buffer_pattern,
+			     "has no effect, as verify makes its own data; see verify_pattern");
 	if (format->pattern.length && (o->buffer_compress_percentage || o->dedupe_percentage))
 		planner_warn(
 			planner, &o->verify_pattern,
