@@ -214,6 +214,7 @@ static void require_same_job(const struct job_result *a, const struct job_result
 		for (size_t i = 0; i < x->timeline.count; i++)
 			assert_true(x->timeline.items[i].time_ns == y->timeline.items[i].time_ns &&
 				    x->timeline.items[i].ios == y->timeline.items[i].ios &&
+				    x->timeline.items[i].bytes == y->timeline.items[i].bytes &&
 				    x->timeline.items[i].latency_sum_ns ==
 					    y->timeline.items[i].latency_sum_ns);
 	}
