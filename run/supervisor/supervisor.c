@@ -173,7 +173,7 @@ static bool needs_sealing(const struct supervisor *s)
 }
 
 /* Returns whether a thread is left running. */
-static bool abandon_stragglers(struct supervisor *s)
+static bool abandon_stuck_jobs(struct supervisor *s)
 {
 	bool stuck = task_abandon(&s->run.file_task);
 	struct error err;
@@ -264,7 +264,7 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 		run_stage(s, stage);
 	if (needs_sealing(s))
 		run_file_task(s, seal_files);
-	outcome->stuck = abandon_stragglers(s) || s->launcher.has_lost_thread;
+	outcome->stuck = abandon_stuck_jobs(s) || s->launcher.has_lost_thread;
 	if (s->reader_left)
 		error_format(&outcome->error, EPIPE,
 			     "the run was stopped, since nothing reads its report");
