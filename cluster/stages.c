@@ -16,7 +16,7 @@ void stages_add(struct stages *stages, struct reader *r, const struct node *mess
 	if (next_job || stages->jobs.count || result->job_count)
 		stages->next_job = next_job;
 	stages->next_group = (unsigned)min_u64(next_group, MAX_JOBS);
-	merge_results(pool, &stages->so_far, result, "");
+	merge_results(pool, &stages->so_far, result, NULL, NULL);
 	/* These cover the earlier stages too. */
 	stages->so_far.elapsed_ns = result->elapsed_ns;
 	stages->so_far.global_options = result->global_options;

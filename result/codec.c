@@ -85,6 +85,18 @@ struct facts read_facts(struct reader *r, const struct node *node)
 	return facts;
 }
 
+struct facts load_facts(struct pool *pool, const struct system_load *load)
+{
+	struct facts facts = { 0 };
+
+	for (unsigned figure = 0; figure < LOAD_FIGURES; figure++)
+		if (!isnan(load->of[figure]))
+			*vec_push(pool, &facts) =
+				(struct evidence){ load_fields[figure].key, EVIDENCE_COUNT,
+						   .count = (uint64_t)round(load->of[figure]) };
+	return facts;
+}
+
 static bool is_stored(const struct field *field, enum field_storage storage)
 {
 	return storage == (field->storage == SAVED_IF_SET ? SAVED : field->storage);
@@ -150,7 +162,9 @@ static void read_item(struct reader *r, const struct node *node, const struct fi
 		      enum field_storage storage, void *item)
 {
 	if (field->kind == FIELD_TEXT) {
-		*(const char **)item = as_text(r, node);
+		*(const char **)item = node || field->items != 1 || field->storage == SAVED
+					       ? as_text(r, node)
+					       : NULL;
 	} else if (field->fields) {
 		read_fields(r, node, field->fields, storage, item);
 	} else if (!node) {

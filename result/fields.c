@@ -166,7 +166,7 @@ static const struct field bad_range_fields[] = {
 #undef STRUCT
 #define STRUCT struct verify_result
 static const struct field verify_fields[] = {
-	ROW(job, SAVED, SUFFIX),
+	ROW(job, SAVED, JOB_ON_HOST),
 	ROW(method, SAVED, NONE),
 	ROW(written_bytes, SAVED, NONE),
 	ROW(verified_bytes, SAVED, NONE),
@@ -181,7 +181,7 @@ static const struct field verify_fields[] = {
 #define STRUCT struct finding
 static const struct field finding_fields[] = {
 	ROW(id, SAVED, NONE),
-	ROW(job, SAVED, SUFFIX),
+	ROW(job, SAVED, JOB_ON_HOST),
 	ROW(message, SAVED, NONE),
 	ROW(evidence, SAVED, NONE),
 	END
@@ -191,8 +191,61 @@ static const struct field finding_fields[] = {
 #define STRUCT struct skipped_check
 static const struct field skipped_check_fields[] = {
 	ROW(id, SAVED, NONE),
-	ROW(job, SAVED, SUFFIX),
+	ROW(job, SAVED, JOB_ON_HOST),
 	ROW(reason, SAVED, NONE),
+	END
+};
+
+#undef STRUCT
+#define STRUCT struct slow_result
+static const struct field slow_fields[] = {
+	ROW(job, SAVED, JOB),
+	ROW(host, SAVED_IF_SET, HOST),
+	ROW(op, SAVED, NONE),
+	ROW(file, SAVED, NONE),
+	ROW(offset, SAVED, NONE),
+	ROW(bytes, SAVED, NONE),
+	ROW(latency_ns, SAVED, NONE),
+	ROW(timestamp_ms, SAVED, NONE),
+	ROW(time_ms, SAVED, NONE),
+	END
+};
+
+#undef STRUCT
+#define STRUCT struct load_series
+#define LOAD(figure, key) [figure] = LIST(of[figure], key, SAVED_IF_SET, NONE, NULL)
+const struct field load_fields[] = {
+	LOAD(LOAD_DISK_BUSY, "disk_busy_percent"),
+	LOAD(LOAD_DISK_OPS, "disk_ops_per_sec"),
+	LOAD(LOAD_IO_PRESSURE, "io_pressure_percent"),
+	LOAD(LOAD_DIRTY, "dirty_bytes"),
+	LOAD(LOAD_WRITEBACK, "writeback_bytes"),
+	LOAD(LOAD_THROTTLED, "cpu_throttled_percent"),
+	LOAD(LOAD_STEAL, "cpu_steal_percent"),
+	LOAD(LOAD_NOT_RUNNING, "not_running_percent"),
+	END
+};
+
+#undef STRUCT
+#define STRUCT struct stall
+static const struct field stall_fields[] = {
+	ROW(time_ms, SAVED, NONE),
+	ROW(duration_ms, SAVED, NONE),
+	END
+};
+
+#undef STRUCT
+#define STRUCT struct heat_map
+static const struct field heat_map_fields[] = {
+	ROW(job, SAVED, JOB),
+	ROW(host, SAVED_IF_SET, HOST),
+	KEYED(timestamp_ms, "start_ms", SAVED, NONE),
+	LIST(end_ms, "end_ms", SAVED, NONE, NULL),
+	ROW(lowest_ns, SAVED, NONE),
+	ROW(rows, SAVED, NONE),
+	LIST(counts, "counts", SAVED, NONE, NULL),
+	FIELD(system, 1, "system", FIELD_STRUCT, SAVED, NONE, load_fields),
+	LIST(stalls, "stalls", SAVED, NONE, stall_fields),
 	END
 };
 
@@ -237,6 +290,8 @@ const struct field result_fields[] = {
 	LIST(verifies, "verify", SAVED_IF_SET, APPEND, verify_fields),
 	LIST(findings, "findings", SAVED, APPEND, finding_fields),
 	LIST(skipped_checks, "skipped_checks", SAVED_IF_SET, APPEND, skipped_check_fields),
+	LIST(slowest, "slowest", SAVED, APPEND, slow_fields),
+	LIST(heat_maps, "heat_maps", SAVED_IF_SET, APPEND, heat_map_fields),
 	LIST(hosts, "hosts", SAVED_IF_SET, BY_INDEX, host_fields),
 	LIST(raw, "raw", SAVED_IF_SET, APPEND, NULL),
 	LIST(warnings, "warnings", SAVED_IF_SET, NONE, NULL),

@@ -41,7 +41,10 @@ enum merge_rule {
 	MERGE_PRIORITIES,
 	MERGE_BY_INDEX, /* two lists, item by item */
 	MERGE_APPEND,	/* a list gains the other's items */
-	MERGE_SUFFIX,	/* in such an item: a name, to which the origin of the item is added */
+	/* In such an item: */
+	MERGE_JOB, /* a job's name, which gains the point of a sweep */
+	MERGE_HOST,
+	MERGE_JOB_ON_HOST, /* both in one text */
 };
 
 struct field {
@@ -57,6 +60,8 @@ struct field {
 /* Each table ends with a row that has no key. */
 extern const struct field job_fields[], direction_fields[], latency_fields[], style_fields[],
 	disk_fields[], disk_member_fields[], environment_fields[], result_fields[];
+/* In the order of enum load_figure. */
+extern const struct field load_fields[];
 
 #define for_each_field(field, table)                                                               \
 	for (const struct field *field = (table); (field)->key; (field)++)
@@ -88,9 +93,12 @@ void read_fields(struct reader *r, const struct node *object, const struct field
 void put_facts(struct json_writer *json, const struct facts *facts);
 struct facts read_facts(struct reader *r, const struct node *node);
 
-/* Adds the lists and the totals of one result to another. The suffix goes after names of jobs. */
+/* The figures that are known, under their names. */
+struct facts load_facts(struct pool *pool, const struct system_load *load);
+
+/* Adds the lists and the totals of one result to another. The point and the host may be NULL. */
 void merge_results(struct pool *pool, struct result *into, const struct result *from,
-		   const char *suffix);
+		   const char *point, const char *host);
 /* Adds one struct to another (merge.c). The weight is for the rules that name it. */
 void merge_fields(struct pool *pool, const struct field *table, void *into, const void *from,
 		  double weight);

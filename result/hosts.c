@@ -235,8 +235,7 @@ struct result result_of_hosts(struct pool *pool, const struct host_part *parts, 
 	add_jobs(&m);
 	add_disks(&m);
 	for_each_part(part, &m)
-		merge_results(pool, &m.whole, &part->result,
-			      pool_printf(pool, " on %s", part->name));
+		merge_results(pool, &m.whole, &part->result, NULL, part->name);
 	add_findings(&m);
 	add_skipped_checks(&m);
 	add_environment(&m);

@@ -18,8 +18,7 @@ static void add_jobs(struct pool *pool, struct result *whole, const struct part 
 	}
 	for (size_t i = 0; i < from->group_count; i++)
 		whole->groups[whole->group_count++] = from->groups[i];
-	merge_results(pool, whole, from,
-		      part->point ? pool_printf(pool, " (%s)", part->point) : "");
+	merge_results(pool, whole, from, part->point, NULL);
 }
 
 /* The weight makes the load a mean over the time of the runs. */
@@ -150,6 +149,8 @@ void result_rename(struct pool *pool, struct result *result, const char *path, c
 		f->message = text_replace(pool, f->message, path, name);
 		rename_facts(pool, &f->evidence, path, name);
 	}
+	vec_for_each(slow, &result->slowest)
+		slow->file = text_replace(pool, slow->file, path, name);
 	vec_for_each(facts, &result->environment->storage)
 		rename_facts(pool, facts, path, name);
 }

@@ -51,7 +51,7 @@ struct merging {
 	struct pool *pool;
 	bool is_first;
 	double weight; /* the share of the joint time that the part covers */
-	const char *suffix;
+	const char *point, *host;
 };
 
 /* NOLINTBEGIN(misc-no-recursion): the tables limit the depth */
@@ -103,8 +103,12 @@ static void add_item(struct merging m, const struct field *field, void *into, co
 		*(double *)into += *(const double *)from * m.weight;
 	else if (rule == MERGE_WEIGHTED_DEVIATION)
 		*(double *)into = hypot(*(double *)into, *(const double *)from * m.weight);
-	else if (rule == MERGE_SUFFIX)
-		*(char **)into = pool_printf(m.pool, "%s%s", *(char *const *)from, m.suffix);
+	else if ((rule == MERGE_JOB || rule == MERGE_JOB_ON_HOST) && m.point)
+		*(char **)into = pool_printf(m.pool, "%s (%s)", *(char *const *)from, m.point);
+	else if (rule == MERGE_JOB_ON_HOST && m.host)
+		*(char **)into = pool_printf(m.pool, "%s on %s", *(char *const *)from, m.host);
+	else if (rule == MERGE_HOST && m.host)
+		*(const char **)into = m.host;
 	else if (rule == MERGE_DIRECTION)
 		add_direction(m.pool, into, from);
 	else if (rule == MERGE_LAST || (rule == MERGE_FIRST && m.is_first) ||
@@ -151,13 +155,13 @@ static void add_fields(struct merging m, const struct field *table, void *into, 
 void merge_fields(struct pool *pool, const struct field *table, void *into, const void *from,
 		  double weight)
 {
-	add_fields((struct merging){ pool, false, weight, "" }, table, into, from);
+	add_fields((struct merging){ pool, .weight = weight }, table, into, from);
 }
 
 void merge_results(struct pool *pool, struct result *into, const struct result *from,
-		   const char *suffix)
+		   const char *point, const char *host)
 {
-	add_fields((struct merging){ pool, false, 0, suffix }, result_fields, into, from);
+	add_fields((struct merging){ pool, false, 0, point, host }, result_fields, into, from);
 }
 /* NOLINTEND(misc-no-recursion) */
 
@@ -188,7 +192,7 @@ static struct job_result merge_jobs(struct pool *pool, const struct member *memb
 		job.ddir[d].timeline = joint_timeline(pool, members, count, d, job.start_ns);
 	}
 	for (size_t i = 0; i < count; i++)
-		add_fields((struct merging){ pool, i == 0, 0, "" }, job_fields, &job,
+		add_fields((struct merging){ pool, .is_first = i == 0 }, job_fields, &job,
 			   &members[i].result);
 	return job;
 }

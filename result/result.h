@@ -215,11 +215,59 @@ struct verify_result {
 	VEC(const char *) blind_spots; /* faults that this job cannot see, and why */
 };
 
+/* One of a job's slowest operations. Its times are those of its start. */
+struct slow_result {
+	const char *job, *host;
+	const char *op, *file;
+	uint64_t offset, bytes, latency_ns;
+	uint64_t timestamp_ms;
+	uint64_t time_ms; /* since the job began to measure */
+};
+
+/* What the machine did in some span of time. load_fields has their names and units. */
+enum load_figure {
+	LOAD_DISK_BUSY,
+	LOAD_DISK_OPS,
+	LOAD_IO_PRESSURE,
+	LOAD_DIRTY,
+	LOAD_WRITEBACK,
+	LOAD_THROTTLED,
+	LOAD_STEAL,
+	LOAD_NOT_RUNNING,
+	LOAD_FIGURES
+};
+
+struct system_load {
+	double of[LOAD_FIGURES]; /* NAN where the kernel does not show it */
+};
+
+typedef VEC(uint64_t) count_list;
+
+struct stall {
+	uint64_t time_ms, duration_ms;
+};
+
+/* The operations of a section's copies, syncs included, counted by time and by latency. */
+struct heat_map {
+	const char *job, *host;
+	uint64_t timestamp_ms; /* of its start, from which its other times count */
+	count_list end_ms;     /* of each column */
+	uint64_t lowest_ns;    /* where the first row begins; each later row begins at twice that */
+	unsigned rows;
+	count_list counts; /* column after column. A saved map may lack some, or have more */
+	struct load_series {
+		count_list
+			of[LOAD_FIGURES]; /* by column; empty where the kernel does not show it */
+	} system;
+	VEC(struct stall) stalls;
+};
+
 #define FINDING_IDS                                                                                \
 	"page-cache memory-backed unwritten-extents read-before-write depth-not-reached "          \
 	"unsynced-writes cpu-bound schedule-missed request-split option-overridden decimal-unit "  \
 	"overwrote-signature unverified-writes unverifiable-blocks state-not-saved log-backlog "   \
-	"suspended latency-target-missed straggler not-polled skipped-tails"
+	"suspended latency-target-missed straggler not-polled skipped-tails "                      \
+	"stall rate-dropped steady-state-missed"
 
 struct finding {
 	const char *id, *job, *message;
@@ -289,13 +337,15 @@ struct result {
 	const struct idleness_result *idleness; /* NULL without --idle-prof */
 	VEC(struct verify_result) verifies;
 	finding_list findings;
+	VEC(struct slow_result) slowest;
+	VEC(struct heat_map) heat_maps;
 	skipped_check_list skipped_checks;
 	text_list warnings;		       /* about options */
 	const struct environment *environment; /* NULL in a report made during the run */
 	facts_list raw;			       /* for each job on the raw engine */
 
 	/* When each stage's first job began, on the monotonic clock; 0 if none did. Not saved. */
-	VEC(uint64_t) stage_starts_ns;
+	count_list stage_starts_ns;
 	/* Empty in a local run. */
 	VEC(struct host_result) hosts;
 	const struct job_result *all_clients; /* every job of every host, merged; NULL in a sweep */

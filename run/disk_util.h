@@ -11,6 +11,7 @@ struct disk_reading {
 
 /* In shared memory, as the spans are. The supervisor keeps it recent. */
 struct disk_watch {
+	size_t index; /* among the run's disks */
 	const char *folder;
 	_Atomic uint64_t latest[DISK_COUNTERS];
 };

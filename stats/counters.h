@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "stats/latency.h"
+#include "stats/slow_ops.h"
 
 /* In one direction of one job. */
 #define MAX_PRIORITIES 16
@@ -24,6 +25,7 @@ struct cpu_usage {
 
 struct ddir_counters {
 	uint64_t ios, bytes;
+	uint64_t slow_ns; /* a longer I/O may be a new maximum, one of the slowest, or a pause */
 	struct latency clat, lat, slat, scheduled;
 	uint64_t late_ios; /* started more than LATE_NS after their schedule */
 	uint64_t short_ios;
@@ -33,18 +35,26 @@ struct ddir_histograms {
 	struct histogram clat, lat, slat, scheduled;
 };
 
+/* Syncs that always take long must not crowd out the pauses of I/Os. */
+enum {
+	PAUSES_IN_IO,
+	PAUSES_IN_SYNC,
+	PAUSE_LISTS
+};
+
 struct counters {
 	struct ddir_counters ddir[DDIR_COUNT];
 	uint64_t depths[DEPTH_BANDS];
 	uint64_t submits[BATCH_BANDS], completes[BATCH_BANDS];
 	uint64_t calls; /* only where the engine cuts an I/O into several */
-	uint64_t sync_ios;
+	uint64_t sync_ios, slow_sync_ns;
 	struct latency sync;
 	uint64_t failed_ios[DDIR_COUNT];
 	struct cpu_usage cpu;
 	uint64_t target_misses; /* I/Os that took longer than latency_target */
 	uint64_t suspended_ns;	/* by Ctrl-Z or SIGSTOP; an estimate */
 	uint64_t untimed_ios;	/* in flight during a suspension */
+	struct slow_ops slowest, pauses[PAUSE_LISTS];
 	/* Of reads and writes under the cmdprio options, in step with the plan's priorities. */
 	struct latency by_priority[2][MAX_PRIORITIES];
 

@@ -120,7 +120,7 @@ static uint64_t buffer_bytes(const struct plan *plan)
 	const uint64_t each = round_up(workload_buffer_bytes(w), (uint64_t)sysconf(_SC_PAGESIZE));
 	const uint64_t sets = workload_has(w, DDIR_READ) && workload_has(w, DDIR_WRITE) ? 2 : 1;
 
-	return (each * sets + sizeof(struct io_u)) * plan->queue.depth +
+	return (each * sets + sizeof(struct io_u_core)) * plan->queue.depth +
 	       (plan->verify.enabled ? each : 0);
 }
 

@@ -42,16 +42,18 @@ static void read_scheduled(struct reader *r, const struct node *brio, struct res
 		const struct node *host = as_kind(r, member(item, "host"), NODE_TEXT);
 		struct job_result *job = &result->jobs[i / DDIR_COUNT];
 		const unsigned d = i % DDIR_COUNT;
+		const struct node *histogram =
+			member(direction_in(r, item_at(entries, i / DDIR_COUNT), d),
+			       "scheduled_histogram");
 
-		if (!name || !direction || strcmp(name->text, job->name) != 0 ||
+		/* Of two jobs with one name, only the second may be paced. */
+		if ((entries && !histogram) || !name || !direction ||
+		    strcmp(name->text, job->name) != 0 ||
 		    strcmp(direction->text, ddir_name(d)) != 0 ||
 		    (host && job->host && strcmp(host->text, job->host) != 0))
 			continue;
 		job->ddir[d].scheduled =
-			read_latency(r, get_object(r, item, "sched_ns"),
-				     member(direction_in(r, item_at(entries, i / DDIR_COUNT), d),
-					    "scheduled_histogram"),
-				     0, &job->style);
+			read_latency(r, get_object(r, item, "sched_ns"), histogram, 0, &job->style);
 		used++;
 	}
 }

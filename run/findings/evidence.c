@@ -33,6 +33,7 @@ struct job_evidence gather_evidence(struct pool *pool, const struct plan *plan,
 
 	if (!at_rest)
 		return e;
+	e.start_epoch_ms = slot->start_epoch_ms;
 	e.has_measured = slot->end_ns;
 	for_each_ddir(d) {
 		e.ios += result->ddir[d].ios;

@@ -48,7 +48,7 @@ void finding_add(struct finder *finder, const char *format, ...)
 					     .message = pool_strdup(finder->pool, message) };
 }
 
-static void add_evidence(struct finder *finder, struct evidence evidence)
+void finding_evidence(struct finder *finder, struct evidence evidence)
 {
 	if (finder->current)
 		*vec_push(finder->pool, &finder->current->evidence) = evidence;
@@ -56,18 +56,18 @@ static void add_evidence(struct finder *finder, struct evidence evidence)
 
 void finding_count(struct finder *finder, const char *name, uint64_t count)
 {
-	add_evidence(finder, (struct evidence){ name, EVIDENCE_COUNT, .count = count });
+	finding_evidence(finder, (struct evidence){ name, EVIDENCE_COUNT, .count = count });
 }
 
 void finding_ratio(struct finder *finder, const char *name, double ratio)
 {
-	add_evidence(finder, (struct evidence){ name, EVIDENCE_RATIO, .ratio = ratio });
+	finding_evidence(finder, (struct evidence){ name, EVIDENCE_RATIO, .ratio = ratio });
 }
 
 void finding_text(struct finder *finder, const char *name, const char *text)
 {
-	add_evidence(finder, (struct evidence){ name, EVIDENCE_TEXT,
-						.text = pool_strdup(finder->pool, text) });
+	finding_evidence(finder, (struct evidence){ name, EVIDENCE_TEXT,
+						    .text = pool_strdup(finder->pool, text) });
 }
 
 void skip_check(struct finder *finder, const char *reason)
@@ -87,4 +87,15 @@ const char *size_in_words(struct pool *pool, uint64_t bytes)
 
 	return pool_printf(pool, "%.4g %s", (double)bytes / (double)(UINT64_C(1) << 10 * power),
 			   units[power]);
+}
+
+const char *time_in_words(struct pool *pool, uint64_t ns)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	double value = (double)ns;
+	size_t unit = 0;
+
+	for (; value >= 999.5 && unit + 1 < ARRAY_SIZE(units); unit++)
+		value /= 1000;
+	return pool_printf(pool, value < 999.5 ? "%.3g %s" : "%.0f %s", value, units[unit]);
 }

@@ -29,6 +29,12 @@ struct finding_rule {
 /* Each is at the end of the file that has its rules, and ends with an empty row. */
 extern const struct finding_rule storage_rules[], workload_rules[], timing_rules[], verify_rules[];
 
+/* Two of the timing rules, in stalls.c and rate_drop.c. */
+void find_stall(struct finder *finder, const struct job_evidence *e);
+void find_rate_drop(struct finder *finder, const struct job_evidence *e);
+/* The pauses that stand far outside the job's usual latency, the longest first. */
+pause_list stalls_of(struct pool *pool, const struct job_evidence *e);
+
 /* Adds the findings of the job's plan, and then those of the rules. */
 void apply_rules(struct finder *finder, const struct job_evidence *e);
 /* Summarises what the job verified, and what its check could not have seen. */
@@ -37,6 +43,7 @@ void collect_verify(struct pool *pool, const struct job_evidence *e, struct veri
 void finding_add(struct finder *finder, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Each attaches a figure to the finding that was added last. */
+void finding_evidence(struct finder *finder, struct evidence evidence);
 void finding_count(struct finder *finder, const char *name, uint64_t count);
 void finding_ratio(struct finder *finder, const char *name, double ratio);
 void finding_text(struct finder *finder, const char *name, const char *text);
@@ -44,7 +51,8 @@ void finding_text(struct finder *finder, const char *name, const char *text);
 /* Records that the rule applies to the job, but lacks its evidence. */
 void skip_check(struct finder *finder, const char *reason);
 
-/* "16 MiB", for messages. */
+/* "16 MiB" and "1.5 s", for messages. */
 const char *size_in_words(struct pool *pool, uint64_t bytes);
+const char *time_in_words(struct pool *pool, uint64_t ns);
 
 #endif

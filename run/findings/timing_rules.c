@@ -1,4 +1,4 @@
-/* The rules about time: a suspension, a missed latency target, and waiting for the logs. */
+/* The rules about time: pauses, missed goals, and waiting for the logs. */
 #include <inttypes.h>
 
 #include "run/findings/findings.h"
@@ -37,6 +37,32 @@ static void find_missed_target(struct finder *f, const struct job_evidence *e)
 	finding_count(f, "depth", e->result->iodepth);
 }
 
+static void find_missed_steady_state(struct finder *f, const struct job_evidence *e)
+{
+	const struct steady_result *steady = e->result->steady;
+	const char *unit;
+
+	if (!steady || steady->attained || !e->result->busy_ns)
+		return;
+	unit = steady->goal.is_percent ? "%" : "";
+	if (steady->deviation || steady->slope) {
+		finding_add(
+			f,
+			"This job ended without reaching steady state: the %s of its last %s was %.4g%s, and the limit is %.4g%s. Its figures may still have been changing. Use a longer runtime, or a wider limit.",
+			steady->goal.criterion & STEADY_SLOPE ? "slope" : "deviation",
+			time_in_words(f->pool, steady->goal.duration_ns), steady->figure, unit,
+			steady->goal.limit, unit);
+		finding_ratio(f, "figure", steady->figure);
+	} else {
+		finding_add(
+			f,
+			"This job ended without reaching steady state, which takes a whole window of %s with I/O in it. Use a longer runtime or a larger size.",
+			time_in_words(f->pool, steady->goal.duration_ns));
+	}
+	finding_ratio(f, "limit", steady->goal.limit);
+	finding_count(f, "window_ns", steady->goal.duration_ns);
+}
+
 static void find_log_backlog(struct finder *f, const struct job_evidence *e)
 {
 	const double share = (double)e->log_wait_ns / (double)max_u64(e->result->busy_ns, 1);
@@ -53,6 +79,9 @@ static void find_log_backlog(struct finder *f, const struct job_evidence *e)
 
 const struct finding_rule timing_rules[] = {
 	{ "suspended", ENDED, find_suspension },
+	{ "stall", ENDED, find_stall },
+	{ "rate-dropped", ENDED, find_rate_drop },
+	{ "steady-state-missed", ENDED, find_missed_steady_state },
 	{ "latency-target-missed", ENDED, find_missed_target },
 	{ "log-backlog", ALWAYS, find_log_backlog },
 	{ 0 },

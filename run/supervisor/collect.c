@@ -5,6 +5,7 @@
 #include "result/merge.h"
 #include "run/findings/findings.h"
 #include "run/supervisor/sampling.h"
+#include "run/supervisor/slowest.h"
 #include "run/supervisor/steady.h"
 #include "run/supervisor/supervisor.h"
 
@@ -195,6 +196,7 @@ void collect_result(const struct supervisor *s, const struct job *jobs, size_t c
 {
 	struct member *members = pool_new(pool, struct member, count);
 	struct finder finder = { .pool = pool };
+	struct slow_collector slow = { pool, s->run.monitor, .result = result };
 	uint64_t now_ns = monotonic_ns();
 
 	*result = (struct result){
@@ -212,7 +214,10 @@ void collect_result(const struct supervisor *s, const struct job *jobs, size_t c
 		collect_job(pool, &jobs[i], now_ns, &members[i]);
 		evidence = gather_evidence(pool, jobs[i].plan, jobs[i].slot, &members[i].result,
 					   is_at_rest(&jobs[i]));
+		if (evidence.at_rest && members[i].result.busy_ns)
+			evidence.pauses = monitor_pauses(s->run.monitor, &jobs[i], pool);
 		apply_rules(&finder, &evidence);
+		collect_slow_ops(&slow, &jobs[i], &evidence);
 		if (jobs[i].plan->verify.enabled)
 			collect_verify(pool, &evidence, vec_push(pool, &result->verifies));
 	}

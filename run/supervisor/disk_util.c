@@ -33,6 +33,7 @@ static void watch_new_disks(struct run_disks *util)
 		struct disk_watch *watch = pool_shared(&util->run->shared, sizeof(*watch));
 		uint64_t counters[DISK_COUNTERS] = { 0 };
 
+		watch->index = i;
 		watch->folder = util->disks.items[i].folder;
 		disk_read_counters(watch->folder, counters);
 		for (int k = 0; k < DISK_COUNTERS; k++)

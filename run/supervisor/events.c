@@ -17,6 +17,7 @@ void ticks_begin(struct supervisor *s)
 
 	s->cpu_times_at_start = host_cpu_times();
 	s->run.io_start_ns = s->progress.last_ns = monotonic_ns();
+	s->run.monitor = monitor_begin(&s->run, &s->disks);
 	s->next_status_ns = after_period(s->run.io_start_ns, request->status_interval_ns);
 	if (request->progress || request->cluster_link)
 		s->progress.next_ns =
@@ -48,6 +49,7 @@ static uint64_t tick(struct supervisor *s, uint64_t now_ns)
 	if (s->trigger.has_fired)
 		stop_all_jobs(&s->run);
 	next_ns = min_u64(next_ns, timeline_tick(&s->timeline, now_ns));
+	next_ns = min_u64(next_ns, monitor_tick(s->run.monitor, now_ns));
 	if (now_ns >= s->next_kernel_sample_ns) {
 		disk_util_sample(&s->disks);
 		helpers_sample_all();
@@ -167,9 +169,11 @@ void await_event(struct supervisor *s, uint64_t deadline_ns)
 		[CONTROLLER] = { cluster_link ? cluster_link->wake_fd : -1, POLLIN, 0 },
 		[LOG_PROCESS] = { log_process_send(&s->series.log_process), POLLOUT, 0 },
 	};
-	const struct timespec timeout = to_timespec(sub_saturating(wake_ns, monotonic_ns()));
+	const uint64_t sleep_ns = monotonic_ns();
+	const struct timespec timeout = to_timespec(sub_saturating(wake_ns, sleep_ns));
 
 	ppoll(fds, ARRAY_SIZE(fds), wake_ns == NEVER ? NULL : &timeout, NULL);
+	monitor_note_waking(s->run.monitor, max_u64(wake_ns, sleep_ns));
 	if (fds[NEWS].revents)
 		take_news(s);
 	if (fds[READER].revents) {

@@ -1,6 +1,7 @@
 /* Starts and reaps the jobs of a stage, under wait_for, exitall and exit_on_io_done. */
 #include "run/supervisor/launch.h"
 
+#include "run/supervisor/heat_map.h"
 #include "run/supervisor/sampling.h"
 #include "run/worker/worker.h"
 #include "sys/futex.h"
@@ -85,6 +86,7 @@ void job_end(struct launcher *l, struct job *job)
 	job->ended_ns = monotonic_ns();
 	l->left.unended--;
 	sampling_job_ended(l->run->pool, job);
+	heat_map_take(l->run->pool, job, job->slot->end_ns ? job->slot->end_ns : job->ended_ns);
 	series_job_ended(l->series, job);
 	l->has_lost_thread |= job->task.is_lost;
 	if (job->task.is_lost)

@@ -18,10 +18,11 @@ struct job {
 	struct task task;
 	bool launched, ended, is_stalled;
 	uint64_t ended_ns;
-	/* Defined and written by sampling, steady and timeline. Each is NULL until it is needed. */
+	/* Defined and written by sampling, steady, timeline and heat_map. NULL unless needed. */
 	struct samples *samples;
 	struct steady_watch *steady;
 	struct history *history;
+	struct heat_record *heat;
 };
 
 struct run_state {
@@ -32,6 +33,7 @@ struct run_state {
 	struct job *jobs;
 	size_t job_count;
 	struct job *stage, *stage_end; /* the jobs of the current stage */
+	struct monitor *monitor;       /* NULL until the first stage has started */
 	struct task file_task;	       /* lays files out, or removes them */
 	struct minima due_ns;	       /* when each job is next tended */
 	uint64_t io_start_ns;	       /* 0 until the first stage has started */

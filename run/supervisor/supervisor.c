@@ -146,6 +146,7 @@ static void run_stage(struct supervisor *s, unsigned stage)
 	futex_wake_all(&s->run.arena->stages_started);
 	while (!s->giving_up && s->launcher.left.unended)
 		await_event(s, NEVER);
+	monitor_end_stage(s->run.monitor);
 	if (s->request->cluster_link)
 		send_stage(s, s->request->cluster_link);
 	await_barrier(s, stage, BARRIER_CLEAN_UP);
@@ -253,6 +254,7 @@ static void close_logs(struct supervisor *s, struct run_outcome *outcome)
 static void supervise(struct supervisor *s, struct run_outcome *outcome)
 {
 	steady_prepare(&s->run);
+	heat_maps_prepare(&s->run);
 	watchdog_prepare(&s->watchdog, &s->run);
 	traces_prepare_recovery(&s->run);
 	flows_prepare(s->run.pool, &s->run.shared, s->run.set, s->run.arena);

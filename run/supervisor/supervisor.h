@@ -9,6 +9,7 @@
 
 #include "run/supervisor/cgroups.h"
 #include "run/supervisor/disk_util.h"
+#include "run/supervisor/heat_map.h"
 #include "run/supervisor/idleness.h"
 #include "run/supervisor/launch.h"
 #include "run/supervisor/progress.h"

@@ -5,6 +5,7 @@
 #include "run/supervisor/timeline.h"
 
 #include "lib/clock.h"
+#include "run/supervisor/heat_map.h"
 
 #define FIRST_STEP_NS (100 * NS_PER_MS)
 #define MOST_MOMENTS 128
@@ -65,7 +66,7 @@ static void thin(struct history *history)
 	history->count = kept;
 }
 
-static void record_all(struct timeline_grid *grid)
+static void record_all(struct timeline_grid *grid, uint64_t now_ns)
 {
 	bool full = false;
 
@@ -75,6 +76,7 @@ static void record_all(struct timeline_grid *grid)
 		if (!job->history)
 			job->history = pool_new(grid->run->pool, struct history, 1);
 		record(grid, job);
+		heat_map_take(grid->run->pool, job, now_ns);
 		full |= job->history->count == MOST_MOMENTS;
 	}
 	if (!full)
@@ -105,7 +107,7 @@ uint64_t timeline_tick(struct timeline_grid *grid, uint64_t now_ns)
 	if (!grid->member_count)
 		return NEVER;
 	if (now_ns >= grid->next_ns) {
-		record_all(grid);
+		record_all(grid, now_ns);
 		grid->next_ns += round_up(now_ns - grid->next_ns + 1, grid->step_ns);
 	}
 	return grid->next_ns;

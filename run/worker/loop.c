@@ -97,15 +97,32 @@ static ALWAYS_INLINE void account_times(struct worker *w, struct ddir_counters *
 		pace_account(w, io_u, done_ns);
 }
 
-/* A suspension makes a new maximum, so looking for one here costs the other I/Os nothing. */
-static NOINLINE void account_new_maximum(struct worker *w, const struct io_u *io_u,
-					 uint64_t done_ns)
+/* Returns the latency up to which the next such operation is of no interest. */
+static uint64_t note_slow_op(struct counters *counters, const struct io_u *io_u, uint64_t ns,
+			     struct latency *latency, unsigned pause_list)
+{
+	const struct slow_op op = { core_of(io_u)->start_ns, ns,
+				    io_u->op.offset,	     io_u->op.bytes,
+				    io_u->op.file,	     io_u->op.kind };
+
+	latency->max_ns = max_u64(latency->max_ns, ns);
+	slow_ops_add(&counters->slowest, &op);
+	if (ns >= LEAST_PAUSE_NS)
+		slow_ops_add_pause(&counters->pauses[pause_list], &op);
+	return min_u64(min_u64(latency->max_ns, slow_ops_floor_ns(&counters->slowest)),
+		       LEAST_PAUSE_NS - 1);
+}
+
+/* One comparison leads here for a maximum, the slowest, a pause and a suspension alike. */
+static NOINLINE void account_slow_io(struct worker *w, const struct io_u *io_u, uint64_t done_ns)
 {
 	struct ddir_counters *counters = &w->slot->counters.ddir[io_u->op.kind];
 
 	if (suspension_excludes(w, core_of(io_u)->start_ns, done_ns))
 		return;
-	total_latency(counters, w->features)->max_ns = done_ns - core_of(io_u)->start_ns;
+	counters->slow_ns =
+		note_slow_op(&w->slot->counters, io_u, done_ns - core_of(io_u)->start_ns,
+			     total_latency(counters, w->features), PAUSES_IN_IO);
 	account_times(w, counters, io_u, done_ns, w->features | HOOKS);
 }
 
@@ -123,8 +140,8 @@ static ALWAYS_INLINE void account(struct worker *w, const struct io_u *io_u, uin
 		w->slot->counters.calls += round_up(io_u->op.bytes, w->call_bytes) / w->call_bytes;
 	if (!(features & TIMED))
 		return;
-	if (unlikely(done_ns - core_of(io_u)->start_ns > total_latency(counters, features)->max_ns))
-		account_new_maximum(w, io_u, done_ns);
+	if (unlikely(done_ns - core_of(io_u)->start_ns > counters->slow_ns))
+		account_slow_io(w, io_u, done_ns);
 	else
 		account_times(w, counters, io_u, done_ns, features);
 }
@@ -139,10 +156,11 @@ static NOINLINE void account_flush(struct worker *w, const struct io_u *io_u, ui
 	counters->sync_ios++;
 	if (!timed)
 		return;
-	if (unlikely(ns > counters->sync.max_ns)) {
+	if (unlikely(ns > counters->slow_sync_ns)) {
 		if (suspension_excludes(w, core_of(io_u)->start_ns, done_ns))
 			return;
-		counters->sync.max_ns = ns;
+		counters->slow_sync_ns =
+			note_slow_op(counters, io_u, ns, &counters->sync, PAUSES_IN_SYNC);
 	}
 	latency_add_within_max(&counters->sync, ns);
 	histogram_add(&counters->sync_histogram, ns);

@@ -20,7 +20,7 @@ bool suspension_excludes(struct worker *w, uint64_t start_ns, uint64_t done_ns)
 
 	if (done_ns - start_ns < LEAST_SUSPECT_NS)
 		return false;
-	/* In a deep queue, the call for one I/O would make the next a new maximum too. */
+	/* In a deep queue, the call for one I/O would make the next slow too. */
 	if (done_ns >= s->asked_ns + LEAST_SUSPECT_NS) {
 		s->asked_ns = done_ns;
 		s->answer_ns = signals_last_continued_ns();
@@ -50,6 +50,10 @@ void suspension_check(struct worker *w, uint64_t was_due_ns)
 		return;
 	if (overdue_ns >= LEAST_REPORTED_NS)
 		w->slot->counters.suspended_ns += overdue_ns;
+	if (overdue_ns >= LEAST_PAUSE_NS)
+		slow_ops_add_pause(&w->slot->counters.pauses[PAUSES_IN_IO],
+				   &(struct slow_op){ w->now_ns - overdue_ns, overdue_ns,
+						      .kind = NOT_RUNNING });
 	pace_excuse(w, gap_ns, overdue_ns);
 	limits_excuse(w, gap_ns);
 }

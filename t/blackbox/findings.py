@@ -7,6 +7,7 @@ from pathlib import Path
 
 from .disks import DiskCase
 from .harness import DATA, MIB, flags, settings
+from .harness.case import steady_findings
 from .harness.prerequisites import require, succeeds
 
 NOBODY = 65534
@@ -72,10 +73,10 @@ class FindingsCase(DiskCase):
                 "sh", "-c", 'exec ./copy "$@"']
 
     def findings_of(self, line, **how):
-        """All but cpu-bound, which is true of any job while the machine is busy enough."""
+        """All but those that are true of any job while the machine is busy enough."""
         added = self.report(line, **how)["brio"]
         self.skipped_checks = {each["id"]: each for each in added.get("skipped_checks", [])}
-        return [finding for finding in added["findings"] if finding["id"] != "cpu-bound"]
+        return steady_findings(added)
 
     def first_to_find(self, run):
         """For shares of time, which a hypervisor or a busy machine can dilute in any one run."""

@@ -4,13 +4,14 @@ import errno
 import os
 
 from .harness import DATA, KIB, MIB, Case, VerifyCase, brio_only, cases, flags
+from .harness.case import steady_findings
 
 NAMES = ["a.0.0", "a.0.1", "a.0.2"]
 THREE = "nrfiles=3 filesize=4k"
 
 
 def finding_ids(report):
-    return [finding["id"] for finding in report["brio"]["findings"]]
+    return [finding["id"] for finding in steady_findings(report["brio"])]
 
 
 class MovingData(Case):

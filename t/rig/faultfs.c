@@ -70,6 +70,7 @@ struct rule {
 	const char *file; /* only requests for this file, unless NULL */
 	long long at;	  /* only requests that cover this byte */
 	long long nth;	  /* only this one of the matching requests, from 1 */
+	long long from;	  /* this one and all later ones */
 	const struct action *action;
 	long long value;
 	atomic_llong matches;
@@ -174,7 +175,7 @@ static bool rule_fires(struct rule *rule, const char *file, const struct request
 		return false;
 	if (rule->at != ANY && (rule->at < request->offset || rule->at >= end))
 		return false;
-	return ++rule->matches == rule->nth || rule->nth == ANY;
+	return rule->nth == ANY ? ++rule->matches >= rule->from : ++rule->matches == rule->nth;
 }
 
 static int or_errno(ssize_t result)
@@ -400,6 +401,8 @@ static void parse_rule(char *text)
 			rule->at = number;
 		} else if (!strcmp(key, "nth")) {
 			rule->nth = number;
+		} else if (!strcmp(key, "from")) {
+			rule->from = number;
 		} else if (rule->action) {
 			die(key, "a rule has one action");
 		} else {

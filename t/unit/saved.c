@@ -96,6 +96,7 @@ static const char *with_newer_keys(const char *text)
 {
 	text = text_replace(&pool, text, "\"latency_target\" : 0",
 			    "\"latency_target\" : 0,\n      \"latency_target_ns\" : 0");
+	text = text_replace(&pool, text, "\"findings\" : [", "\"slowest\" : [],\n\"findings\" : [");
 	return text_replace(&pool, text, "\"latency_window\" : 0",
 			    "\"latency_window\" : 0,\n      \"latency_window_us\" : 0");
 }

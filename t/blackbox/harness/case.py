@@ -29,6 +29,12 @@ def flags(options):
     return shlex.join(["--name=a", *(f"--{option}" for option in shlex.split(options))])
 
 
+def steady_findings(added):
+    """Of a report's "brio", the findings that a busy machine cannot cause."""
+    return [finding for finding in added["findings"]
+            if finding["id"] not in ("cpu-bound", "stall", "rate-dropped")]
+
+
 class Case(unittest.TestCase):
     maxDiff = 2000
     wait_until = staticmethod(wait_until)

@@ -3,7 +3,7 @@
 import errno
 import os
 
-from .case import DATA, Case, flags
+from .case import DATA, Case, flags, steady_findings
 from .prerequisites import require
 
 
@@ -15,7 +15,7 @@ class Outcome:
         self.jobs = run.json["jobs"]
         self.verifies = run.json["brio"]["verify"]
         self.failures = [failure for verify in self.verifies for failure in verify["failures"]]
-        self.findings = {finding["id"]: finding for finding in run.json["brio"]["findings"]}
+        self.findings = {finding["id"]: finding for finding in steady_findings(run.json["brio"])}
         self.verdicts = [(failure["verdict"], failure["offset"]) for failure in self.failures]
         self.cannot_see = " ".join(self.verifies[0]["cannot_see"])
         self.written = sum(verify["written_bytes"] for verify in self.verifies)
