@@ -37,7 +37,7 @@ static void sync_queue_init(struct sync_queue *queue, uint32_t file_count, struc
 		queue->next[i] = NOT_QUEUED;
 }
 
-static void sync_queue_note(struct sync_queue *queue, uint32_t file)
+static inline void sync_queue_note(struct sync_queue *queue, uint32_t file)
 {
 	queue->written = file;
 	if (queue->next[file] != NOT_QUEUED)
@@ -47,7 +47,7 @@ static void sync_queue_note(struct sync_queue *queue, uint32_t file)
 }
 
 /* The active file that has waited longest, or else the one that was written last. */
-static uint32_t sync_queue_take(struct sync_queue *queue, const struct file_picker *picker)
+static inline uint32_t sync_queue_take(struct sync_queue *queue, const struct file_picker *picker)
 {
 	while (queue->first != NOT_QUEUED) {
 		const uint32_t file = queue->first;
