@@ -320,6 +320,7 @@ static void put_additions(const struct document *document)
 	struct json_writer *json = document->json;
 	const struct result *result = document->result;
 
+	json_put_int(json, "signal", result->signal);
 	put_errors(json, result);
 	put_scheduled(document);
 	put_fields(json, result_fields, SAVED, result);

@@ -278,7 +278,7 @@ const struct field result_fields[] = {
 	ROW(program, IMPORTED, NONE),
 	ROW(epoch_ms, IMPORTED, MAX),
 	ROW(elapsed_ns, IMPORTED, NONE),
-	ROW(signal, SAVED, FIRST_SET),
+	ROW(signal, IMPORTED, FIRST_SET),
 	ROW(global_options, IMPORTED, NONE),
 	ROW(jobs, IMPORTED, NONE),
 	ROW(job_count, IMPORTED, NONE),

@@ -1,6 +1,7 @@
 /* Reads pressure, dirty pages, steal and the cgroups' limits from /proc and /sys/fs/cgroup. */
 #include "sys/load.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,7 +10,7 @@
 
 #define CGROUP_ROOT "/sys/fs/cgroup"
 
-/* Appends the folders of a task's cgroup and its ancestors, under version 2 and this controller. */
+/* The folders of a task's cgroup and its ancestors, under version 2 and this controller. */
 static text_list cgroup_folders(struct pool *pool, int task, const char *controller)
 {
 	FILE *file = fopen(pool_printf(pool, "/proc/%d/cgroup", task), "re");
@@ -38,7 +39,7 @@ static text_list cgroup_folders(struct pool *pool, int task, const char *control
 	return folders;
 }
 
-/* The number after the key, in the first KiB of a file, times the unit. NEVER if there is none. */
+/* The number after the key, times the unit. NEVER if there is none. */
 static uint64_t number_after(const char *text, const char *key, uint64_t unit)
 {
 	const char *at = strstr(text, key);
@@ -53,12 +54,13 @@ struct start_of_file {
 static struct start_of_file read_start(const char *path)
 {
 	struct start_of_file start = { "" };
-	FILE *file = fopen(path, "re");
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
 
-	if (file) {
-		start.text[fread(start.text, 1, sizeof(start.text) - 1, file)] = '\0';
-		fclose(file);
-	}
+	if (fd < 0)
+		return start;
+	if (read(fd, start.text, sizeof(start.text) - 1) < 0)
+		*start.text = '\0';
+	close(fd);
 	return start;
 }
 

@@ -1,5 +1,6 @@
 /* What a saved report holds under "brio" that no table of fields gives. */
 #include "result/fields.h"
+#include "result/figures.h"
 #include "result/import/import.h"
 
 static const struct environment *read_environment(struct reader *r, const struct node *node)
@@ -47,7 +48,7 @@ static void read_scheduled(struct reader *r, const struct node *brio, struct res
 			       "scheduled_histogram");
 
 		/* Of two jobs with one name, only the second may be paced. */
-		if ((entries && !histogram) || !name || !direction ||
+		if ((entries && !histogram && shows_ddir(&job->style, d)) || !name || !direction ||
 		    strcmp(name->text, job->name) != 0 ||
 		    strcmp(direction->text, ddir_name(d)) != 0 ||
 		    (host && job->host && strcmp(host->text, job->host) != 0))
@@ -74,6 +75,7 @@ struct option_texts globals_of_host(struct reader *r, const struct node *report,
 
 void read_additions(struct reader *r, const struct node *brio, struct result *result)
 {
+	result->signal = get_int(r, brio, "signal");
 	read_errors(r, get_array(r, brio, "errors"), result);
 	read_scheduled(r, brio, result);
 	result->environment = read_environment(r, get_object(r, brio, "environment"));

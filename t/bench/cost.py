@@ -16,7 +16,7 @@ from pathlib import Path
 
 from rows import ROWS
 
-# A run also makes a few calls by the clock, such as the supervisor's wake-ups.
+# A worker also makes a few calls by the clock, such as to read its CPU time.
 SPARE_CALLS = 0.02
 JUDGES_INSTRUCTIONS = platform.machine() == "x86_64"
 
@@ -71,8 +71,10 @@ def instructions(command: list[str], folder: Path) -> int:
 
 
 def calls(command: list[str], folder: Path) -> int:
-    output = run(["strace", "-f", "-c", "-U", "calls,name", *command], folder)
-    return int(re.findall(r"(\d+) total", output)[0])
+    """All but the first task's: the supervisor samples by the clock, and never sees an I/O."""
+    run(["strace", "-f", "-qq", "-e", "verbose=none", "-s0", "-o", "calls", *command], folder)
+    tasks = re.findall(r"^(\d+) +\w+\(", (folder / "calls").read_text(), re.MULTILINE)
+    return len(tasks) - tasks.count(tasks[0])
 
 
 def for_each_io(count: Counter, brio: str, budget: Budget) -> float:

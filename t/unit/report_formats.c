@@ -312,6 +312,7 @@ static void json_report(void **state)
 			  "    \"signal\" : 0,\n"
 			  "    \"errors\" : [],\n"
 			  "    \"findings\" : [],\n"
+			  "    \"slowest\" : [],\n"
 			  "    \"entries\" : [\n");
 	assert_null(strstr(text, "\n\n"));
 	assert_null(strstr(text, "bins"));

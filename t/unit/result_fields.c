@@ -182,12 +182,57 @@ static void settle_direction(struct ddir_result *io)
 		(struct timeline_point){ io->runtime_ns, io->ios, io->bytes, any_count(48) };
 }
 
+static struct steady_series any_series(size_t count)
+{
+	struct steady_series series = { pool_new(&pool, uint64_t, count), count,
+					(double)any_count(20) / 64 };
+
+	for (size_t i = 0; i < count; i++)
+		series.samples[i] = any_count(48);
+	return series;
+}
+
+static const struct steady_result *any_steady_state(void)
+{
+	static const unsigned figures[] = { 0, STEADY_BANDWIDTH, STEADY_LATENCY };
+	const unsigned criterion =
+		figures[rng_below(&rng, 3)] | (rng_percent(&rng, 50) ? STEADY_SLOPE : 0);
+	const size_t count = any_count(4);
+	const struct steady_result steady = {
+		{ criterion, (double)any_count(12) / 64, rng_percent(&rng, 50),
+		  .duration_ns = any_count(12) * NS_PER_SEC },
+		any_series(count),
+		any_series(count),
+		criterion & STEADY_LATENCY ? any_series(count) : (struct steady_series){ 0 },
+		rng_percent(&rng, 50),
+		.figure = (double)any_count(12) / 64,
+	};
+
+	return rng_percent(&rng, 50) ? pool_copy(&pool, &steady, sizeof(steady)) : NULL;
+}
+
+static void require_same_steady_state(const struct steady_result *a, const struct steady_result *b)
+{
+	assert_int_equal(!a, !b);
+	if (!a || !b)
+		return;
+	assert_true(a->goal.criterion == b->goal.criterion && a->goal.limit == b->goal.limit &&
+		    a->goal.is_percent == b->goal.is_percent &&
+		    a->goal.duration_ns == b->goal.duration_ns && a->attained == b->attained &&
+		    a->figure == b->figure);
+	assert_true(a->ios.count == b->ios.count && a->bytes.count == b->bytes.count &&
+		    a->clat_ns.count == b->clat_ns.count);
+	assert_memory_equal(a->ios.samples, b->ios.samples, a->ios.count * sizeof(uint64_t));
+	assert_memory_equal(a->bytes.samples, b->bytes.samples, a->bytes.count * sizeof(uint64_t));
+}
+
 /* Random, within the rules that hold between the fields of a real job. */
 static void make_job(struct job_result *job)
 {
 	struct report_style *style = &job->style;
 
 	fill(job_fields, (char *)job);
+	job->steady = any_steady_state();
 	job->end_ns += job->start_ns;
 	job->sync_ios += job->sync.sums.count;
 	*style = (struct report_style){ rng_percent(&rng, 50) ? 1000 : KIB,
@@ -211,6 +256,7 @@ static void make_job(struct job_result *job)
 static void require_same_job(const struct job_result *a, const struct job_result *b)
 {
 	require_same(job_fields, false, (const char *)a, (const char *)b);
+	require_same_steady_state(a->steady, b->steady);
 	for (const struct ddir_result *x = a->ddir, *y = b->ddir; x < a->ddir + RESULT_DDIRS;
 	     x++, y++) {
 		assert_int_equal(x->timeline.count, y->timeline.count);
@@ -277,6 +323,7 @@ static void any_result_survives(void **state)
 		require_same(environment_fields, false, (char *)sent.environment,
 			     (char *)saved.result->environment);
 		assert_int_equal(sent.stage_starts_ns.count, received.stage_starts_ns.count);
+		assert_int_equal(sent.signal, received.signal);
 		require_same(disk_fields, false, (char *)sent.disks, (char *)received.disks);
 		require_same(disk_member_fields, false, (char *)sent.disks->members,
 			     (char *)received.disks->members);
