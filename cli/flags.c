@@ -87,6 +87,7 @@ const struct option_row flag_rows[] = {
 		     { "csv", REPORT_CSV })),
 	FLAG("html", text, html, "Also write a page with charts to this file", .ours = true),
 	FLAG("markdown", text, markdown, "Also write a summary in Markdown to this file", .ours = true),
+	FLAG("title", text, title, "The title of the HTML page and of the Markdown summary", .ours = true),
 	FLAG("junit", text, junit, "Also write JUnit XML to this file", .ours = true),
 	FLAG("sweep", axis, sweep, "Run at each value: bs=4k,64k or iodepth=1..128; may be repeated",
 	     .ours = true),

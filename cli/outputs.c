@@ -16,6 +16,7 @@ struct outputs outputs_of(const struct command *command)
 			[OUTPUT_HTML] = { "html", command->html, NULL },
 			[OUTPUT_MARKDOWN] = { "markdown", command->markdown, NULL },
 			[OUTPUT_JUNIT] = { "junit", command->junit, NULL } },
+		.title = command->title && *command->title ? command->title : NULL,
 		.request = {
 			.formats = command->output_formats,
 			.terse_version = (unsigned)command->terse_version,
@@ -124,8 +125,10 @@ int outputs_finish(struct outputs *outputs, const struct page *page, struct erro
 		[OUTPUT_MARKDOWN] = report_markdown,
 		[OUTPUT_JUNIT] = report_junit,
 	};
+	struct page titled = page ? *page : (struct page){ 0 };
 	int status = 0;
 
+	titled.title = outputs->title;
 	for_each_output(o, outputs) {
 		const size_t kind = (size_t)(o - outputs->of);
 		bool failed;
@@ -136,7 +139,7 @@ int outputs_finish(struct outputs *outputs, const struct page *page, struct erro
 		if (page && kind == OUTPUT_MAIN)
 			report_page(o->file, &outputs->request, page);
 		else if (page)
-			printers[kind](o->file, page);
+			printers[kind](o->file, &titled);
 		failed = fflush(o->file) || ferror(o->file);
 		failed |= o->file != stdout && fclose(o->file);
 		o->file = NULL;

@@ -23,6 +23,7 @@ struct output {
 struct outputs {
 	struct output of[OUTPUT_KINDS];
 	struct report_request request;
+	const char *title; /* NULL if it was not given */
 };
 
 struct outputs outputs_of(const struct command *command);

@@ -18,7 +18,7 @@ static const struct {
 	const char *flags;
 	unsigned modes;
 } scopes[] = {
-	{ "output output-format html markdown junit fail-if on-inconclusive eta", ~0U },
+	{ "output output-format html markdown title junit fail-if on-inconclusive eta", ~0U },
 	{ "minimal append-terse terse-version repeat", ONE_RUN | RUNS },
 	{ "status-interval eta-newline idle-prof intervals bandwidth-log", ONE_RUN },
 	{ "trigger trigger-file trigger-timeout resume", ONE_RUN },
@@ -75,6 +75,8 @@ static int check_flags(const struct command *command, unsigned mode, struct erro
 			return fail(err, EINVAL, "--%s does not apply to %s", *flag,
 				    words_for(mode));
 	}
+	if (command->title && !command->html && !command->markdown)
+		return fail(err, EINVAL, "--title needs --html or --markdown");
 	if ((mode >= LIVE && (formats & REPORT_TERSE)) ||
 	    (mode == REPORT && (formats & REPORT_JSON)))
 		return fail(err, EINVAL, "--output-format: %s has no %s format", words_for(mode),

@@ -13,6 +13,7 @@ struct named_result {
 
 /* Results, a comparison (or the verdict of limits), or both. */
 struct page {
+	const char *title; /* the user's; NULL for none */
 	VEC(struct named_result) results;
 	const struct comparison *comparison; /* NULL for none */
 	const char *failure; /* why the command fails, other than by a job or a verdict; or NULL */

@@ -193,6 +193,23 @@ static inline struct facts facts_copy(struct pool *pool, const struct evidence *
 	return (struct facts){ pool_copy(pool, items, count * sizeof(*items)), count, count };
 }
 
+/* NULL if there is none of this name. */
+static inline const struct evidence *fact_named(const struct facts *facts, const char *name)
+{
+	vec_for_each(fact, facts)
+		if (!strcmp(fact->name, name))
+			return fact;
+	return NULL;
+}
+
+/* NULL if there is none of this name, or it is a number. */
+static inline const char *fact_text(const struct facts *facts, const char *name)
+{
+	const struct evidence *fact = fact_named(facts, name);
+
+	return fact && fact->kind == EVIDENCE_TEXT ? fact->text : NULL;
+}
+
 typedef VEC(struct facts) facts_list;
 
 /* One bad block, or a range of them with one verdict. The message is about the first. */

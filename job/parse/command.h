@@ -34,7 +34,7 @@ struct command {
 	const char *intervals, *inflate_log;
 	bool bandwidth_log;
 
-	const char *html, *markdown, *junit;
+	const char *html, *markdown, *junit, *title;
 
 	struct sweep sweep;
 	uint64_t repeat, pairs;

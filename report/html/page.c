@@ -158,7 +158,7 @@ void report_html(FILE *out, const struct page *page)
 {
 	struct pool pool = { 0 };
 	struct document doc = { out, &pool, 2 };
-	const char *title = title_of(&pool, page);
+	const char *title = page->title ? page->title : title_of(&pool, page);
 	const bool is_single = page->results.count == 1 && !has_base(page);
 
 	fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"

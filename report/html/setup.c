@@ -89,7 +89,7 @@ void put_job_text(struct document *doc, const struct result *result)
 	end_section(doc);
 }
 
-static const char *fact_text(struct pool *pool, const struct evidence *fact)
+static const char *fact_words(struct pool *pool, const struct evidence *fact)
 {
 	if (fact->kind == EVIDENCE_TEXT)
 		return fact->text;
@@ -105,7 +105,7 @@ static void put_fact_list(struct document *doc, struct facts facts)
 {
 	fputs("<dl>", doc->out);
 	for (size_t i = 0; i < facts.count; i++) {
-		const char *text = fact_text(doc->pool, &facts.items[i]);
+		const char *text = fact_words(doc->pool, &facts.items[i]);
 
 		if (!text || !*text)
 			continue;

@@ -70,15 +70,6 @@ static bool is_same_memory(const struct evidence *a, const struct evidence *b)
 	       fabs((double)a->count - (double)b->count) < MEMORY_TOLERANCE * (double)a->count;
 }
 
-/* NULL if there is none of this name. */
-static const struct evidence *fact_named(const struct facts *facts, const char *name)
-{
-	for (size_t i = 0; i < facts->count; i++)
-		if (!strcmp(facts->items[i].name, name))
-			return &facts->items[i];
-	return NULL;
-}
-
 /* A fact that only one side has is a difference too. */
 static void add_facts(struct differences *d, struct facts one, struct facts other)
 {

@@ -127,6 +127,8 @@ void report_markdown(FILE *out, const struct page *page)
 {
 	struct pool pool = { 0 };
 
+	if (page->title)
+		put_line(out, "## ", page->title, "\n\n");
 	if (page->comparison)
 		put_comparison(out, &pool, page->comparison);
 	vec_for_each(named, &page->results)

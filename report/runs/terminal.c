@@ -42,14 +42,6 @@ void print_summary(FILE *out, const struct result *result)
 	pool_free(&pool);
 }
 
-static const char *fact_text(const struct facts *facts, const char *name)
-{
-	for (size_t i = 0; i < facts->count; i++)
-		if (facts->items[i].kind == EVIDENCE_TEXT && !strcmp(facts->items[i].name, name))
-			return facts->items[i].text;
-	return NULL;
-}
-
 static void print_storage(FILE *out, struct pool *pool, const struct environment *environment)
 {
 	struct table places = { 0 };

@@ -38,6 +38,7 @@ static struct facts host_facts(struct pool *pool, struct cpu_times start)
 	char governor[64];
 
 	uname(&system);
+	add_text(&b, "hostname", system.nodename);
 	add_text(&b, "kernel", system.release);
 	add_text(&b, "architecture", system.machine);
 	add_text(&b, "cpu_model", host_cpu_model(pool));
