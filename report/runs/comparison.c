@@ -42,7 +42,7 @@ static enum gate verdict_of(const struct judge *j, const struct change *change)
 	if (j->is_partial)
 		return GATE_INCONCLUSIVE;
 	if (!rule->is_relative)
-		return beyond(rule, change->new.median);
+		return beyond(rule, change->new.quoted);
 	if (j->is_unlike)
 		return GATE_INCONCLUSIVE;
 	if (change->shift.bounded)
@@ -83,13 +83,18 @@ static bool add_change(struct judge *j, const struct subject *base, const struct
 	struct change change = { .subject = new, .metric = metric, .rule = rule };
 
 	change.base_subject = base;
-	if (metric.kind > METRIC_BANDWIDTH)
+	if (metric.kind > METRIC_BANDWIDTH && metric.kind != METRIC_MAX_LATENCY)
 		choose_origin(j, &base, &new, rule);
 	change.new = spread_of(j->pool, new, metric);
 	if (base)
 		change.base = spread_of(j->pool, base, metric);
 	if (!change.new.count || (!change.base.count && (!rule || rule->is_relative)))
 		return false;
+	/* A change is that of the usual run. */
+	if (!rule || rule->is_relative) {
+		change.base.quoted = change.base.median;
+		change.new.quoted = change.new.median;
+	}
 	if (!change.base.count) {
 		change.base_subject = NULL;
 	} else {

@@ -29,16 +29,34 @@ static void put_number(FILE *out, bool is_known, double value)
 		fprintf(out, "%.2f", value);
 }
 
+static void put_figure(FILE *out, struct pool *pool, const struct subject *subject,
+		       struct metric metric)
+{
+	const struct spread spread =
+		subject ? spread_of(pool, subject, metric) : (struct spread){ 0 };
+
+	put_number(out, spread.count, spread.quoted);
+}
+
+/* A mix's total has columns and no row, which a script that sums the rows would count twice. */
+static void put_max_and_total(FILE *out, struct pool *pool, const struct subject *subject,
+			      const struct subject *total)
+{
+	const struct metric max = { METRIC_MAX_LATENCY, 0 };
+
+	put_figure(out, pool, subject, max);
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
+		put_figure(out, pool, total, figures[i].metric);
+	put_figure(out, pool, total, max);
+}
+
 static void put_subject(FILE *out, struct pool *pool, const struct subject *subject)
 {
 	const struct spread iops = spread_of(pool, subject, figures[0].metric);
 
 	fprintf(out, ",%s,%zu", direction_name(subject->direction), subject->readings.count);
-	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
-		const struct spread spread = spread_of(pool, subject, figures[i].metric);
-
-		put_number(out, spread.count, spread.median);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
+		put_figure(out, pool, subject, figures[i].metric);
 	put_number(out, iops.count, iops.min);
 	put_number(out, iops.count, iops.max);
 }
@@ -58,10 +76,18 @@ static void put_results(FILE *out, struct pool *pool, const struct page *page)
 	fputs(",direction,runs", out);
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
 		put_text(out, figures[i].title);
-	fprintf(out, ",iops_min,iops_max,complete%s\n", has_files ? ",file" : "");
+	fprintf(out, ",iops_min,iops_max,complete%s,max_ns", has_files ? ",file" : "");
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
+		fprintf(out, ",total_%s", figures[i].title);
+	fputs(",total_max_ns\n", out);
 	vec_for_each(named, &page->results) {
 		const struct summary summary = summarise(pool, runs_of(named->result));
+		struct table totals = { 0 };
 
+		vec_for_each(subject, &summary.subjects)
+			if (subject->total)
+				*table_place(&totals, pool, subject->label) =
+					(void *)subject->total;
 		vec_for_each(subject, &summary.subjects) {
 			print_csv_text(out, subject->job);
 			vec_for_each(name, &swept) {
@@ -74,6 +100,10 @@ static void put_results(FILE *out, struct pool *pool, const struct page *page)
 				!named->result->signal && !result_failure(named->result));
 			if (has_files)
 				put_text(out, named->name);
+			put_max_and_total(out, pool, subject,
+					  subject->direction == DIRECTION_SYNC
+						  ? NULL
+						  : table_find(&totals, subject->label));
 			fputc('\n', out);
 		}
 	}
@@ -88,8 +118,8 @@ static void put_changes(FILE *out, const struct comparison *comparison)
 
 		print_csv_text(out, change->subject->label);
 		put_text(out, figure_name(change).text);
-		put_number(out, change->base.count, change->base.median);
-		put_number(out, true, change->new.median);
+		put_number(out, change->base.count, change->base.quoted);
+		put_number(out, true, change->new.quoted);
 		put_number(out, change->base.count, 100 * (shift->ratio - 1));
 		put_number(out, shift->bounded, 100 * (shift->low - 1));
 		put_number(out, shift->bounded, 100 * (shift->high - 1));

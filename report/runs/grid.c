@@ -1,6 +1,8 @@
 /* Builds the tables, and prints one for a terminal. */
 #include "report/runs/grid.h"
 
+#include <sys/ioctl.h>
+
 #include "report/text.h"
 
 void add_cell(struct grid *grid, const char *title, bool is_figure, const char *text)
@@ -12,10 +14,10 @@ void add_cell(struct grid *grid, const char *title, bool is_figure, const char *
 	*vec_push(grid->pool, row) = pool_strdup(grid->pool, text);
 }
 
-static void add_median(struct grid *grid, const char *title, enum metric_kind kind,
+static void add_quoted(struct grid *grid, const char *title, enum metric_kind kind,
 		       const struct spread *spread)
 {
-	add_cell(grid, title, true, spread->count ? label_metric(kind, spread->median).text : "-");
+	add_cell(grid, title, true, spread->count ? label_metric(kind, spread->quoted).text : "-");
 }
 
 static const char *range_of(struct pool *pool, double low, double high)
@@ -24,7 +26,7 @@ static const char *range_of(struct pool *pool, double low, double high)
 }
 
 static void add_subject(struct grid *grid, const struct summary *summary,
-			const struct subject *subject)
+			const struct subject *subject, const char *direction)
 {
 	static const struct {
 		const char *title;
@@ -35,15 +37,17 @@ static void add_subject(struct grid *grid, const struct summary *summary,
 		{ "p50", { METRIC_PERCENTILE, 50 } },
 		{ "p99", { METRIC_PERCENTILE, 99 } },
 		{ "p99.9", { METRIC_PERCENTILE, 99.9 } },
+		{ "max", { METRIC_MAX_LATENCY, 0 } },
 	};
 	const struct spread iops = spread_of(grid->pool, subject, main_metrics[METRIC_IOPS]);
 
 	(void)vec_push(grid->pool, &grid->rows);
 	add_cell(grid, "job", false, subject->point.count ? subject->job : subject->label);
-	for (size_t i = 0; i < subject->point.count; i++)
-		add_cell(grid, subject->point.items[i].name, true, subject->point.items[i].value);
-	add_cell(grid, "I/O", false, direction_name(subject->direction));
-	add_median(grid, "IOPS", METRIC_IOPS, &iops);
+	for (size_t i = 0; i < summary->swept.count; i++)
+		add_cell(grid, summary->swept.items[i], true,
+			 subject->point.count ? subject->point.items[i].value : "-");
+	add_cell(grid, "I/O", false, direction);
+	add_quoted(grid, "IOPS", METRIC_IOPS, &iops);
 	if (summary->run_count > 1) {
 		add_cell(grid, "spread", true,
 			 iops.count > 1 ? range_of(grid->pool, iops.min / iops.median,
@@ -54,7 +58,7 @@ static void add_subject(struct grid *grid, const struct summary *summary,
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
 		const struct spread spread = spread_of(grid->pool, subject, figures[i].metric);
 
-		add_median(grid, figures[i].title, figures[i].metric.kind, &spread);
+		add_quoted(grid, figures[i].title, figures[i].metric.kind, &spread);
 	}
 }
 
@@ -63,7 +67,19 @@ struct grid grid_of_summary(struct pool *pool, const struct summary *summary)
 	struct grid grid = { .pool = pool };
 
 	vec_for_each(subject, &summary->subjects)
-		add_subject(&grid, summary, subject);
+		add_subject(&grid, summary, subject, direction_name(subject->direction));
+	return grid;
+}
+
+struct grid grid_with_totals(struct pool *pool, const struct summary *summary)
+{
+	struct grid grid = { .pool = pool };
+
+	vec_for_each(subject, &summary->subjects) {
+		add_subject(&grid, summary, subject, direction_name(subject->direction));
+		if (subject->total)
+			add_subject(&grid, summary, subject->total, "total");
+	}
 	return grid;
 }
 
@@ -87,8 +103,8 @@ struct grid grid_of_changes(struct pool *pool, change_list changes, bool has_bas
 		add_cell(&grid, "job", false, change->subject->label);
 		add_cell(&grid, "figure", false, figure_name(change).text);
 		if (has_base)
-			add_median(&grid, "base", change->metric.kind, &change->base);
-		add_median(&grid, has_base ? "new" : "measured", change->metric.kind, &change->new);
+			add_quoted(&grid, "base", change->metric.kind, &change->base);
+		add_quoted(&grid, has_base ? "new" : "measured", change->metric.kind, &change->new);
 		if (has_base)
 			add_shift(&grid, change);
 		add_cell(&grid, "fails if", false, change->rule ? change->rule->condition : "");
@@ -117,6 +133,8 @@ static void print_row(FILE *out, const struct grid *grid, const size_t *widths, 
 		const char *text = row ? row->items[i] : column->title;
 		size_t spare = widths[i] - width_of(text);
 
+		if (!widths[i])
+			continue;
 		if (*text) {
 			fprintf(out, "%*s", (int)(owed + (column->is_figure ? spare : 0)), "");
 			print_line_text(out, text);
@@ -125,6 +143,27 @@ static void print_row(FILE *out, const struct grid *grid, const size_t *widths, 
 		owed += 2 + (*text && column->is_figure ? 0 : spare);
 	}
 	fputc('\n', out);
+}
+
+/* A terminal that is too narrow for the table goes without some columns, whose width becomes 0. */
+static void fit_terminal(FILE *out, const struct grid *grid, size_t *widths)
+{
+	static const char *const dispensable[] = { "mean lat", "p50", "runs", "p99.9" };
+	struct winsize size;
+	size_t width = 0;
+
+	if (ioctl(fileno(out), TIOCGWINSZ, &size) || !size.ws_col)
+		return;
+	for (size_t i = 0; i < grid->columns.count; i++)
+		width += widths[i] + (i ? 2 : 0);
+	for (size_t d = 0; d < ARRAY_SIZE(dispensable) && width > size.ws_col; d++) {
+		for (size_t i = 0; i < grid->columns.count; i++) {
+			if (strcmp(grid->columns.items[i].title, dispensable[d]) != 0)
+				continue;
+			width -= widths[i] + 2;
+			widths[i] = 0;
+		}
+	}
 }
 
 void grid_print(FILE *out, const struct grid *grid)
@@ -136,6 +175,7 @@ void grid_print(FILE *out, const struct grid *grid)
 		vec_for_each(row, &grid->rows)
 			widths[i] = max_u64(widths[i], width_of(row->items[i]));
 	}
+	fit_terminal(out, grid, widths);
 	if (grid->rows.count)
 		print_row(out, grid, widths, NULL);
 	vec_for_each(row, &grid->rows)

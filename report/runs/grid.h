@@ -24,6 +24,8 @@ void add_cell(struct grid *grid, const char *title, bool is_figure, const char *
 
 /* A row for each subject, in order. */
 struct grid grid_of_summary(struct pool *pool, const struct summary *summary);
+/* The same, with a row for the total after the directions of each mix. */
+struct grid grid_with_totals(struct pool *pool, const struct summary *summary);
 /* A row for each change, in order. */
 struct grid grid_of_changes(struct pool *pool, change_list changes, bool has_base);
 

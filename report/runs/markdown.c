@@ -101,7 +101,7 @@ static void put_result(FILE *out, struct pool *pool, const struct named_result *
 {
 	const struct result *result = named->result;
 	const struct summary summary = summarise(pool, runs_of(result));
-	const struct grid grid = grid_of_summary(pool, &summary);
+	const struct grid grid = grid_with_totals(pool, &summary);
 	const curve_list curves = depth_curves(pool, &summary);
 	const char *errors = io_error_words(pool, result);
 

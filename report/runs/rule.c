@@ -31,7 +31,8 @@ static int cut_metric(struct pool *pool, char *text, struct metric *metric, stru
 		{ "iops", METRIC_IOPS },	   { "bw", METRIC_BANDWIDTH },
 		{ "bandwidth", METRIC_BANDWIDTH }, { "lat.mean", METRIC_MEAN_LATENCY },
 		{ "lat", METRIC_MEAN_LATENCY },	   { "latency", METRIC_MEAN_LATENCY },
-		{ "mean", METRIC_MEAN_LATENCY },
+		{ "mean", METRIC_MEAN_LATENCY },   { "lat.max", METRIC_MAX_LATENCY },
+		{ "max", METRIC_MAX_LATENCY },
 	};
 	const char *word = text + strlen(text);
 
@@ -46,7 +47,7 @@ static int cut_metric(struct pool *pool, char *text, struct metric *metric, stru
 	if (!word[1] || !cut_last_word(text, word))
 		return fail(
 			err, EINVAL,
-			"the figure must be iops, bw, lat (the mean) or a percentile such as p99.9");
+			"the figure must be iops, bw, lat (the mean), max or a percentile such as p99.9");
 	metric->kind = METRIC_PERCENTILE;
 	cut_last_word(text, "clat");
 	if (parse_decimal(word + 1, &metric->percent, err))

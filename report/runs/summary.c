@@ -14,6 +14,14 @@ struct summariser {
 	struct table places; /* the index of each subject in the summary */
 	size_t run;
 	struct table jobs_of_name; /* in this run */
+	struct table mixes;	   /* by label */
+};
+
+/* The directions of the jobs of one label. */
+struct mix {
+	struct subject total;
+	unsigned directions; /* a bit for each */
+	size_t last;	     /* the index of their last subject */
 };
 
 /* Jobs of one name are one subject only if they ran in one group, as the copies of a job do. */
@@ -150,6 +158,54 @@ static struct subject identify(struct summariser *s, const struct job_result *jo
 	return subject;
 }
 
+/*
+ * What a direction's rates count for in a total. Verify reads back after the writes, and the rate
+ * of each holds for only its part of the job's time.
+ */
+static double share_of_time(const struct result *run, const struct job_result *job,
+			    unsigned direction)
+{
+	const uint64_t read_ns = job->ddir[DDIR_READ].runtime_ns;
+	const uint64_t write_ns = job->ddir[DDIR_WRITE].runtime_ns;
+	const bool verifies = option_text_of(&job->options, "verify") ||
+			      option_text_of(&run->global_options, "verify");
+	const double whole_ns = fmin((double)read_ns + (double)write_ns,
+				     (double)job->busy_ns / fmax(job->job_count, 1));
+
+	if (!verifies || !read_ns || !write_ns || read_ns == write_ns)
+		return 1;
+	return fmin((double)job->ddir[direction].runtime_ns / whole_ns, 1);
+}
+
+static void add_to_mix(struct summariser *s, const struct subject *subject, size_t index,
+		       struct reading reading, double share)
+{
+	void **place = table_place(&s->mixes, s->pool, subject->label);
+	struct mix *mix = *place;
+
+	if (!mix) {
+		mix = *place = pool_new(s->pool, struct mix, 1);
+		mix->total = *subject;
+		mix->total.direction = DDIR_MIXED;
+	}
+	mix->directions |= 1U << subject->direction;
+	mix->last = max_u64(mix->last, index);
+	reading.ios_per_sec *= share;
+	reading.bytes_per_sec *= share;
+	reading.scheduled = (struct latency_result){ 0 };
+	if (subject->direction != DDIR_MIXED)
+		add_reading(s, &mix->total, reading);
+}
+
+static const struct subject *total_at(const struct summariser *s, size_t index)
+{
+	const struct mix *mix = table_find(&s->mixes, s->summary.subjects.items[index].label);
+
+	if (!mix || mix->last != index || mix->directions & 1U << DDIR_MIXED)
+		return NULL;
+	return __builtin_popcount(mix->directions) > 1 ? &mix->total : NULL;
+}
+
 static void add_job(struct summariser *s, const struct result *run, const struct job_result *job)
 {
 	struct subject subject = identify(s, job);
@@ -171,6 +227,9 @@ static void add_job(struct summariser *s, const struct result *run, const struct
 			*vec_push(s->pool, &s->summary.subjects) = subject;
 		}
 		add_reading(s, &s->summary.subjects.items[*(size_t *)*place], reading);
+		if (subject.direction != DIRECTION_SYNC)
+			add_to_mix(s, &subject, *(size_t *)*place, reading,
+				   share_of_time(run, job, subject.direction));
 	}
 }
 
@@ -202,9 +261,29 @@ struct summary summarise(struct pool *pool, result_list runs)
 		for (size_t i = 0; i < runs.items[s.run].job_count; i++)
 			add_job(&s, &runs.items[s.run], &runs.items[s.run].jobs[i]);
 	}
-	vec_for_each(subject, &s.summary.subjects)
+	vec_for_each(subject, &s.summary.subjects) {
 		subject->from_schedule = counted_from_schedule(pool, subject);
+		subject->total = total_at(&s, (size_t)(subject - s.summary.subjects.items));
+	}
 	return s.summary;
+}
+
+subject_refs whole_jobs(struct pool *pool, const struct summary *summary)
+{
+	struct table wholes = { 0 };
+	subject_refs list = { 0 };
+
+	vec_for_each(subject, &summary->subjects) {
+		void **place = table_place(&wholes, pool, subject->label);
+
+		if (subject->direction != DIRECTION_SYNC &&
+		    (!*place || subject->total || subject->direction == DDIR_MIXED))
+			*place = subject;
+	}
+	vec_for_each(subject, &summary->subjects)
+		if (table_find(&wholes, subject->label) == subject)
+			*vec_push(pool, &list) = subject->total ? subject->total : subject;
+	return list;
 }
 
 double mean_block_bytes(const struct subject *subject)
@@ -245,6 +324,8 @@ static double value_of(const struct reading *reading, struct metric metric)
 		return reading->bytes_per_sec;
 	case METRIC_MEAN_LATENCY:
 		return latency_mean_ns(&reading->latency);
+	case METRIC_MAX_LATENCY:
+		return (double)reading->latency.max_ns;
 	default:
 		return supported_ns(&reading->ranked, metric.percent);
 	}
@@ -276,6 +357,7 @@ struct spread spread_of(struct pool *pool, const struct subject *subject, struct
 		spread.max = fmax(spread.max, value);
 	}
 	spread.median = median_of(values, spread.count);
+	spread.quoted = metric.kind == METRIC_MAX_LATENCY ? spread.max : spread.median;
 	return spread;
 }
 

@@ -16,6 +16,7 @@ enum metric_kind {
 	METRIC_BANDWIDTH,    /* bytes a second */
 	METRIC_MEAN_LATENCY, /* ns, as are percentiles */
 	METRIC_PERCENTILE,
+	METRIC_MAX_LATENCY, /* from submission, as the mean, and never from a schedule */
 };
 
 struct metric {
@@ -50,6 +51,8 @@ struct subject {
 	/* If every run was paced, the same subject with counts_from_schedule; otherwise NULL. */
 	const struct subject *from_schedule;
 	bool counts_from_schedule;
+	/* On the last direction of a mix, all of them together; NULL if the job shows "mixed". */
+	const struct subject *total;
 };
 
 struct summary {
@@ -63,10 +66,15 @@ struct spread {
 	size_t count;	      /* 0 if any run lacks the figure, or the samples for it */
 	const double *values; /* in step with the readings */
 	double median, min, max;
+	double quoted; /* the median or, since that would hide a stall, the highest of maxima */
 };
 
 struct summary summarise(struct pool *pool, result_list runs);
 struct spread spread_of(struct pool *pool, const struct subject *subject, struct metric metric);
+
+/* For each job and point, the subject that has all its I/O but the syncs. */
+typedef VEC(const struct subject *) subject_refs;
+subject_refs whole_jobs(struct pool *pool, const struct summary *summary);
 
 /* In its first run. */
 double mean_block_bytes(const struct subject *subject);
@@ -85,7 +93,7 @@ const char *io_error_words(struct pool *pool, const struct result *run);
 const char *subject_key(struct pool *pool, const struct subject *subject);
 /* "read", "write", "trim", "mixed" or "sync". */
 const char *direction_name(unsigned direction);
-/* As a rule spells it: "iops", "bw", "lat", "p99.9". */
+/* As a rule spells it: "iops", "bw", "lat", "p99.9", "max". */
 struct label metric_name(struct metric metric);
 /* To three figures, with its unit: "41.2k", "161 MiB/s", "2.05 ms", "88.0 µs". */
 struct label label_metric(enum metric_kind kind, double value);

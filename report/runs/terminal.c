@@ -27,11 +27,11 @@ void print_summary(FILE *out, const struct result *result)
 {
 	struct pool pool = { 0 };
 	const struct summary summary = summarise(&pool, runs_of(result));
-	const struct grid grid = grid_of_summary(&pool, &summary);
+	const struct grid grid = grid_with_totals(&pool, &summary);
 	const curve_list curves = depth_curves(&pool, &summary);
 
 	if (summary.run_count > 1)
-		fprintf(out, "Medians of %zu repetitions:\n", summary.run_count);
+		fprintf(out, "Medians of %zu repetitions, and the highest max:\n", summary.run_count);
 	grid_print(out, &grid);
 	if (curves.count)
 		fputs("\nQueue-depth knee:\n", out);

@@ -16,6 +16,7 @@ struct label metric_name(struct metric metric)
 		[METRIC_IOPS] = { "iops" },
 		[METRIC_BANDWIDTH] = { "bw" },
 		[METRIC_MEAN_LATENCY] = { "lat" },
+		[METRIC_MAX_LATENCY] = { "max" },
 	};
 	struct label label;
 
@@ -100,6 +101,6 @@ const char *change_words(struct pool *pool, const struct change *change)
 
 	if (!change->rule->is_relative)
 		return pool_printf(pool, "%s is %s", what,
-				   label_metric(change->metric.kind, change->new.median).text);
+				   label_metric(change->metric.kind, change->new.quoted).text);
 	return pool_printf(pool, "%s changed by %s", what, shift_words(pool, &change->shift));
 }

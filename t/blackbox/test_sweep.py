@@ -125,7 +125,7 @@ class Repetitions(Case):
     def test_normal_output_has_the_report_and_the_table(self):
         run = self.succeed("--repeat=3 " + flags(NULL))
         self.assertEqual(run.stdout.count("Run status group"), 1)
-        self.assertRegex(run.stdout, r"Medians of 3 repetitions:\n.*spread.*\na +read .*% +3 ")
+        self.assertRegex(run.stdout, r"Medians of 3 repetitions.*\n.*spread.*\na +read .*% +3 ")
 
     def test_passes_are_shuffled_and_whole(self):
         values = ",".join(f"echo {n} >>order" for n in range(6))
@@ -141,7 +141,7 @@ class Output(Case):
     def test_table(self):
         run = self.succeed("--sweep=iodepth=1..4 " + flags(f"{NULL} rw=rw"))
         self.assertEqual(re.findall(r"(?m)^a +(\d) +(\w+)", run.stdout),
-                         [(depth, way) for depth in "124" for way in ("read", "write")])
+                         [(depth, way) for depth in "124" for way in ("read", "write", "total")])
         self.assertRegex(run.stdout, r"knee:\n +a read: none: .*--repeat")
 
     def test_csv_agrees_with_json(self):
