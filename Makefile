@@ -41,7 +41,7 @@ all: $(BRIO) $(BRIO_MPI)
 
 MODULES := cli study cluster run run/supervisor run/findings run/logs run/worker run/worker/verify \
 	job job/plan job/check job/parse workload engines crc integrity stats \
-	report report/runs report/html report/saved result result/import sys lib
+	report report/runs report/html report/saved report/trend result result/import sys lib
 MPI_SOURCE := cluster/mpi.c
 SOURCES := $(filter-out $(LEFT_OUT) $(MPI_SOURCE),$(sort $(wildcard *.c $(MODULES:=/*.c))))
 SOURCES += $(if $(STATIC),packaging/static.c)

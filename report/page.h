@@ -16,6 +16,7 @@ struct page {
 	const char *title; /* the user's; NULL for none */
 	VEC(struct named_result) results;
 	const struct comparison *comparison; /* NULL for none */
+	const struct trend *trend; /* NULL for none; with one, the page has nothing else */
 	const char *failure; /* why the command fails, other than by a job or a verdict; or NULL */
 };
 

@@ -6,6 +6,7 @@
 #include "report/formats.h"
 #include "report/runs/formats.h"
 #include "report/text.h"
+#include "report/trend/trend.h"
 
 static void print_normal(FILE *out, const struct report_request *request, const struct page *page)
 {
@@ -33,6 +34,10 @@ void report_page(FILE *out, const struct report_request *request, const struct p
 {
 	const struct result *result = page->results.count ? page->results.items->result : NULL;
 
+	if (page->trend) {
+		report_trend(out, request->formats, page->trend);
+		return;
+	}
 	if (page->results.count && (request->formats & REPORT_TERSE))
 		report_terse(out, result, request->terse_version);
 	if (request->formats & REPORT_JSON)

@@ -44,6 +44,19 @@ static size_t lines_in(const char *text, size_t bytes)
 	return lines;
 }
 
+/* Jansson allocates each number singly. From a pool, its tree needs no walk to be freed. */
+static _Thread_local struct pool tree_pool;
+
+static void *allocate(size_t bytes)
+{
+	return pool_array(&tree_pool, bytes, 1);
+}
+
+static void keep(void *memory)
+{
+	(void)memory;
+}
+
 int node_parser_check(struct error *err)
 {
 	(void)err;
@@ -54,10 +67,15 @@ int node_parse(struct pool *pool, const char *text, size_t bytes, size_t *offset
 	       struct error *err)
 {
 	json_error_t error;
-	/* As reals, since Jansson's integers end at 2^63, and jq rewrites 1.0 as 1 anyway. */
-	json_t *value = json_loadb(text + *offset, bytes - *offset,
-				   JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &error);
+	json_t *value;
 
+	json_set_alloc_funcs(allocate, keep);
+	/* As reals, since Jansson's integers end at 2^63, and jq rewrites 1.0 as 1 anyway. */
+	value = json_loadb(text + *offset, bytes - *offset,
+			   JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &error);
+	if (value)
+		*node = node_of(pool, "", value);
+	pool_free(&tree_pool);
 	if (!value) {
 		size_t line = lines_in(text, *offset) + (size_t)error.line;
 
@@ -66,8 +84,6 @@ int node_parse(struct pool *pool, const char *text, size_t bytes, size_t *offset
 			return fail(err, EINVAL, "the JSON is cut short at line %zu", line);
 		return fail(err, EINVAL, "line %zu is not valid JSON: %s", line, error.text);
 	}
-	*node = node_of(pool, "", value);
 	*offset += (size_t)error.position;
-	json_decref(value);
 	return 0;
 }

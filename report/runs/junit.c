@@ -1,6 +1,7 @@
 /* A page as JUnit XML: a test for each job that ran, and one for each figure that was judged. */
 #include "report/runs/formats.h"
 #include "report/text.h"
+#include "report/trend/trend.h"
 
 enum outcome {
 	PASSED,
@@ -41,9 +42,8 @@ static void add_test(struct suite *suite, struct test test)
 	suite->counts[test.outcome]++;
 }
 
-static enum outcome outcome_of(const struct comparison *comparison, enum gate verdict)
+static enum outcome outcome_of(enum gate verdict)
 {
-	verdict = gate_outcome(comparison, verdict);
 	return verdict == GATE_REGRESSION     ? FAILED
 	       : verdict == GATE_INCONCLUSIVE ? SKIPPED
 					      : PASSED;
@@ -88,16 +88,33 @@ static void add_changes(struct suite *suite, const struct comparison *comparison
 					pool_printf(&suite->pool, "%s: %s",
 						    gate_name(change->verdict),
 						    change_words(&suite->pool, change)),
-					outcome_of(comparison, change->verdict) });
+					outcome_of(gate_outcome(comparison, change->verdict)) });
 	}
 	if (comparison->error)
 		add_test(suite, (struct test){ "brio", "verdict", comparison->headline, BROKEN });
 	else if (!is_explained)
 		add_test(suite, (struct test){ "brio", "verdict", comparison->headline,
-					       outcome_of(comparison, comparison->verdict) });
+					       outcome_of(gate_outcome(comparison,
+								       comparison->verdict)) });
 	for (size_t i = 0; request->base.name && i < 2; i++)
 		vec_for_each(run, i ? &request->new.runs : &request->base.runs)
 			add_jobs(suite, run, true);
+}
+
+static void add_trend(struct suite *suite, const struct trend *trend)
+{
+	struct pool *pool = &suite->pool;
+
+	vec_for_each(s, &trend->standings)
+		if (s->verdict)
+			add_test(suite,
+				 (struct test){ s->history->subject.label,
+						pool_printf(pool, "%s%s", s->history->figure,
+							    s->rule->condition),
+						standing_words(pool, s), outcome_of(s->verdict) });
+	if (trend->verdict == GATE_INCONCLUSIVE)
+		add_test(suite, (struct test){ "brio", "verdict", trend->headline,
+					       outcome_of(trend_outcome(trend, trend->verdict)) });
 }
 
 static void put(FILE *out, const char *before, const char *text, const char *after)
@@ -130,6 +147,8 @@ void report_junit(FILE *out, const struct page *page)
 		add_jobs(&suite, named->result, false);
 	if (page->comparison)
 		add_changes(&suite, page->comparison);
+	if (page->trend)
+		add_trend(&suite, page->trend);
 	if (page->failure)
 		add_test(&suite, (struct test){ "brio", "succeeds", page->failure, BROKEN });
 	fprintf(out,
@@ -145,6 +164,11 @@ void report_junit(FILE *out, const struct page *page)
 			put(out, "\n", *note, "");
 		fputs("</system-out>\n", out);
 	}
+	if (page->trend)
+		put(out, "    <system-out>",
+		    pool_printf(&suite.pool, "%s\n%s", page->trend->headline,
+				text_join(&suite.pool, &page->trend->notes, "\n")),
+		    "</system-out>\n");
 	fputs("  </testsuite>\n</testsuites>\n", out);
 	pool_free(&suite.pool);
 }

@@ -4,6 +4,7 @@
 #include "report/runs/grid.h"
 #include "report/runs/knee.h"
 #include "report/text.h"
+#include "report/trend/trend.h"
 
 static void put_line(FILE *out, const char *before, const char *text, const char *after)
 {
@@ -123,12 +124,30 @@ static void put_result(FILE *out, struct pool *pool, const struct named_result *
 	put_digests(out, pool, "", runs_of(result));
 }
 
+static void put_trend(FILE *out, struct pool *pool, const struct trend *trend)
+{
+	const struct grid grids[] = { grid_of_trend_changes(pool, trend),
+				      grid_of_marks(pool, trend),
+				      grid_of_standings(pool, trend, true) };
+
+	fprintf(out, "### Storage trend: %s\n\n", gate_name(trend->verdict));
+	put_line(out, "", trend->headline, "\n\n");
+	put_line(out, "- Judged on ", trend->method, ".\n");
+	vec_for_each(note, &trend->notes)
+		put_line(out, "- ", *note, "\n");
+	fputc('\n', out);
+	for (size_t i = 0; i < ARRAY_SIZE(grids); i++)
+		put_grid(out, &grids[i], NULL);
+}
+
 void report_markdown(FILE *out, const struct page *page)
 {
 	struct pool pool = { 0 };
 
 	if (page->title)
 		put_line(out, "## ", page->title, "\n\n");
+	if (page->trend)
+		put_trend(out, &pool, page->trend);
 	if (page->comparison)
 		put_comparison(out, &pool, page->comparison);
 	vec_for_each(named, &page->results)

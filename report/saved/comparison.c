@@ -77,6 +77,8 @@ void read_saved(struct reader *r, const struct node *report, struct saved *saved
 	check_version(r, report);
 	brio = get_object(r, report, "brio");
 	comparison = get_object(r, brio, "comparison");
+	if (member(brio, "trend"))
+		reject(r, "it holds a trend, not a result");
 	if (jobs_of(report) || !comparison) {
 		struct result *result = pool_new(r->pool, struct result, 1);
 		result_list repetitions;

@@ -27,9 +27,44 @@ static int read_all(struct pool *pool, int fd, char **text, size_t *bytes, struc
 	return 0;
 }
 
-static int read_file(struct pool *pool, const char *path, saved_list *list, struct error *err)
+/* As brio writes them. They are up to half of a result, and parsing is most of a trend's time. */
+static const char *const details[] = { "\"progress\" : {", "\"heat_maps\" : [", "\"slowest\" : [" };
+
+/*
+ * Removes all but the line ends from each object or array that begins with these words, and returns
+ * the bytes that are left.
+ */
+static size_t empty_members(char *text, size_t bytes, const char *opening)
 {
-	struct saved saved = { .path = pool_strdup(pool, path) };
+	const char *from = text, *const end = text + bytes;
+	char *to = text;
+
+	while (from < end) {
+		const char *found = memmem(from, (size_t)(end - from), opening, strlen(opening));
+		const size_t kept = (size_t)((found ? found + strlen(opening) : end) - from);
+		bool is_in_string = false;
+
+		to = (char *)memmove(to, from, kept) + kept;
+		from += kept;
+		for (int depth = 1; from < end; from++) {
+			if (*from == '\n')
+				*to++ = '\n';
+			else if (*from == '"')
+				is_in_string = !is_in_string;
+			else if (is_in_string)
+				from += *from == '\\' && from + 1 < end;
+			else if (*from == '[' || *from == '{')
+				depth++;
+			else if ((*from == ']' || *from == '}') && !--depth)
+				break;
+		}
+	}
+	return (size_t)(to - text);
+}
+
+int saved_read_file(struct pool *pool, const char *path, bool only_figures, struct saved *saved,
+		    struct error *err)
+{
 	struct pool scratch = { 0 };
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	size_t bytes = 0;
@@ -37,15 +72,15 @@ static int read_file(struct pool *pool, const char *path, saved_list *list, stru
 	bool failed;
 
 	if (fd < 0)
-		return fail_errno(err, errno, "cannot open %s", path);
-	failed = read_all(&scratch, fd, &text, &bytes, err) ||
-		 saved_parse(pool, text, bytes, &saved, err);
+		return fail_errno(err, errno, "cannot open it");
+	saved->path = path;
+	failed = read_all(&scratch, fd, &text, &bytes, err);
+	for (size_t i = 0; !failed && only_figures && i < ARRAY_SIZE(details); i++)
+		bytes = empty_members(text, bytes, details[i]);
+	failed = failed || saved_parse(pool, text, bytes, saved, err);
 	close(fd);
 	pool_free(&scratch);
-	if (failed)
-		return fail_within(err, "%s: ", path);
-	*vec_push(pool, list) = saved;
-	return 0;
+	return failed ? -1 : 0;
 }
 
 static int has_json_name(const struct dirent *entry)
@@ -55,30 +90,30 @@ static int has_json_name(const struct dirent *entry)
 	return entry->d_name[0] != '.' && dot && !strcasecmp(dot, ".json");
 }
 
-static int read_folder(struct pool *pool, const char *path, saved_list *list, struct error *err)
+static int list_folder(struct pool *pool, const char *path, text_list *paths, struct error *err)
 {
 	const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
-	const size_t known = list->count;
+	const size_t known = paths->count;
 	struct dirent **entries;
-	int count = scandir(path, &entries, has_json_name, versionsort), status = 0;
+	int count = scandir(path, &entries, has_json_name, versionsort);
 
 	if (count < 0)
 		return fail_errno(err, errno, "cannot list %s", path);
 	for (int i = 0; i < count; i++) {
-		const char *file = pool_printf(pool, "%s%s%s", path, slash, entries[i]->d_name);
+		char *file = pool_printf(pool, "%s%s%s", path, slash, entries[i]->d_name);
 		struct stat info;
 
-		if (!status && (stat(file, &info) || S_ISREG(info.st_mode)))
-			status = read_file(pool, file, list, err);
+		if (stat(file, &info) || S_ISREG(info.st_mode))
+			*vec_push(pool, paths) = file;
 		free(entries[i]);
 	}
 	free(entries);
-	if (!status && list->count == known)
+	if (paths->count == known)
 		return fail(err, ENOENT, "%s: the folder has no .json file", path);
-	return status;
+	return 0;
 }
 
-int saved_read(struct pool *pool, const char *path, saved_list *list, struct error *err)
+int saved_find(struct pool *pool, const char *path, text_list *paths, struct error *err)
 {
 	struct stat info;
 
@@ -86,5 +121,24 @@ int saved_read(struct pool *pool, const char *path, saved_list *list, struct err
 		return fail_errno(err, errno, "cannot open %s", path);
 	if (S_ISBLK(info.st_mode))
 		return fail(err, EINVAL, "%s: it is a block device, not a saved result", path);
-	return (S_ISDIR(info.st_mode) ? read_folder : read_file)(pool, path, list, err);
+	if (S_ISDIR(info.st_mode))
+		return list_folder(pool, path, paths, err);
+	*vec_push(pool, paths) = pool_strdup(pool, path);
+	return 0;
+}
+
+int saved_read(struct pool *pool, const char *path, saved_list *list, struct error *err)
+{
+	text_list paths = { 0 };
+
+	if (saved_find(pool, path, &paths, err))
+		return -1;
+	vec_for_each(file, &paths) {
+		struct saved saved;
+
+		if (saved_read_file(pool, *file, false, &saved, err))
+			return fail_within(err, "%s: ", *file);
+		*vec_push(pool, list) = saved;
+	}
+	return 0;
 }

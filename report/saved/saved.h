@@ -2,6 +2,7 @@
 #ifndef BRIO_REPORT_SAVED_SAVED_H
 #define BRIO_REPORT_SAVED_SAVED_H
 
+#include "lib/text.h"
 #include "report/runs/comparison.h"
 #include "result/reader.h"
 
@@ -16,6 +17,14 @@ typedef VEC(struct saved) saved_list;
 
 /* Appends the file, or each .json file in the folder, in order of their names. */
 int saved_read(struct pool *pool, const char *path, saved_list *list, struct error *err);
+
+/*
+ * Its two steps, for a caller that keeps one file at a time. The second's error lacks the path.
+ * With only_figures, the result may lack its timelines, heat maps and slowest operations.
+ */
+int saved_find(struct pool *pool, const char *path, text_list *paths, struct error *err);
+int saved_read_file(struct pool *pool, const char *path, bool only_figures, struct saved *saved,
+		    struct error *err);
 
 /* The same for a text, which need not end with a NUL. */
 int saved_parse(struct pool *pool, const char *text, size_t bytes, struct saved *saved,

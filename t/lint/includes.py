@@ -31,7 +31,8 @@ ROOT_FILES = {"options": "job/parse", "verify": "integrity"}
 
 # Modules that see less than their layer would allow: only these modules and headers.
 ONLY = {
-    "report": {"lib", "result", "stats/latency.h", "stats/max_t.h", "stats/ranks.h"},
+    "report": {"lib", "result", "stats/latency.h", "stats/levels.h", "stats/max_t.h",
+               "stats/ranks.h"},
     "engines": {"ioengine", "sys", "lib"},
 }
 
