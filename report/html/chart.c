@@ -20,6 +20,16 @@ static const char *const markers[MOST_SERIES] = {
 	"m4.2 0l-7 4v-8z",
 };
 
+unsigned look_of(struct document *doc, const char *name)
+{
+	const unsigned next = doc->looks.count % MOST_SERIES;
+	void **place = table_place(&doc->looks, doc->pool, name);
+
+	if (!*place)
+		*place = pool_copy(doc->pool, &next, sizeof(next));
+	return *(unsigned *)*place;
+}
+
 struct series *add_series(struct pool *pool, struct chart *chart, const char *name, size_t look)
 {
 	struct series *series = vec_push(pool, &chart->series);

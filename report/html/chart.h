@@ -53,6 +53,9 @@ struct chart {
 	VEC(struct series) series;
 };
 
+/* The same on every chart of the page. Names take the looks in turn, as they are first seen. */
+unsigned look_of(struct document *doc, const char *name);
+
 struct series *add_series(struct pool *pool, struct chart *chart, const char *name, size_t look);
 struct point *add_point(struct pool *pool, struct series *series, double x, double y);
 

@@ -174,8 +174,9 @@ void put_distribution_charts(struct document *doc, const struct family *family)
 	for (size_t i = 0; i < family->subjects.count; i++) {
 		const struct subject *subject = family->subjects.items[i];
 
-		add_histogram(pool, &body, subject, i);
-		add_tail(pool, &tail, subject, subject_key(pool, subject), i);
+		add_histogram(pool, &body, subject, subject_look(doc, subject));
+		add_tail(pool, &tail, subject, subject_key(pool, subject),
+			 subject_look(doc, subject));
 	}
 	body.x = (struct axis){ "Latency", log_scale(x_extent(&body), MEASURE_TIME) };
 	if (body.series.count > MOST_OVERLAID) {

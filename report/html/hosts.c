@@ -141,9 +141,10 @@ static void put_peers_chart(struct document *doc, const struct peers *peers)
 		.has_bars = true,
 		.axis.title = "IOPS",
 	};
+	const char *colour = pool_printf(pool, "s%u", look_of(doc, chart.caption));
 
 	for (size_t i = 0; i < named; i++)
-		add_bar(pool, &chart, &rates[i], rates[i].host, class_of(&rates[i], "s0"));
+		add_bar(pool, &chart, &rates[i], rates[i].host, class_of(&rates[i], colour));
 	if (named < count) {
 		add_bar(pool, &chart, median_rate(peers), "the median", "unjudged");
 		add_bar(pool, &chart, &rates[count - 1], "the fastest", "unjudged");

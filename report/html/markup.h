@@ -2,12 +2,14 @@
 #ifndef BRIO_REPORT_HTML_MARKUP_H
 #define BRIO_REPORT_HTML_MARKUP_H
 
+#include "lib/table.h"
 #include "report/runs/grid.h"
 
 struct document {
 	FILE *out;
 	struct pool *pool;
-	unsigned level; /* of the next heading */
+	unsigned level;	    /* of the next heading */
+	struct table looks; /* of the series so far, by name */
 };
 
 /* The start tag is ours, and may have attributes: "p class=\"note\"". */

@@ -103,7 +103,7 @@ static void add_verify(struct pool *pool, struct verify_totals *totals,
 			     pool_printf(pool, "%s cannot see %s", verify->job, *blind_spot));
 }
 
-static void put_verify(struct document *doc, result_list runs)
+void put_verify(struct document *doc, result_list runs)
 {
 	struct verify_totals totals = { 0 };
 	size_t count = 0;
@@ -131,7 +131,6 @@ void put_outcome(struct document *doc, result_list runs)
 {
 	put_interruption(doc, runs);
 	put_errors(doc, runs);
-	put_verify(doc, runs);
 }
 
 /* The first message stands for those of its kind; the others are a click away. */
@@ -150,7 +149,7 @@ static void put_digest(struct document *doc, const struct digest *digest)
 	end_box(doc);
 }
 
-void put_findings_section(struct document *doc, result_list runs)
+void put_findings_section(struct document *doc, const char *heading, result_list runs)
 {
 	const digest_list digests = digest_findings(doc->pool, runs);
 	const text_list skipped = skipped_check_lines(doc->pool, runs);
@@ -161,7 +160,7 @@ void put_findings_section(struct document *doc, result_list runs)
 			text_set_add(doc->pool, &warnings, *warning);
 	if (!digests.count && !skipped.count && !warnings.list.count)
 		return;
-	begin_section(doc, "Findings");
+	begin_section(doc, heading);
 	for (size_t i = 0; i < digests.count && i < MOST_ITEMS; i++)
 		put_digest(doc, &digests.items[i]);
 	put_left_out(doc, digests.count, MOST_ITEMS, "kinds of finding");

@@ -5,8 +5,6 @@
 #include "report/html/subjects.h"
 
 #define MOST_INTERVALS 150
-/* From this size up, people speak of bandwidth and not of IOPS. */
-#define LARGE_BLOCK_BYTES (64.0 * KIB)
 
 typedef VEC(const timeline *) timeline_list;
 
@@ -150,8 +148,9 @@ void put_time_charts(struct document *doc, const struct result *result, const st
 		if (!lines.count)
 			continue;
 		is_timed = totals_at(lines, NEVER).latency_sum_ns > 0;
-		add_intervals(pool, lines, in_bytes, add_series(pool, &rates, name, i),
-			      is_timed ? add_series(pool, &latencies, name, i) : NULL);
+		add_intervals(
+			pool, lines, in_bytes, add_series(pool, &rates, name, look_of(doc, name)),
+			is_timed ? add_series(pool, &latencies, name, look_of(doc, name)) : NULL);
 	}
 	put_time_chart(doc, &rates, family, in_bytes ? METRIC_BANDWIDTH : METRIC_IOPS);
 	put_time_chart(doc, &latencies, family, METRIC_MEAN_LATENCY);

@@ -3,6 +3,7 @@
 
 #include "lib/version.h"
 #include "report/html/sections.h"
+#include "report/html/subjects.h"
 #include "report/runs/formats.h"
 #include "report/text.h"
 
@@ -69,22 +70,31 @@ static result_list with_repetitions(struct pool *pool, const struct result *resu
 	return all;
 }
 
-static void put_result(struct document *doc, const struct result *result)
+/* The verdict of limits, if there is one, is about this result. */
+static void put_result(struct document *doc, const struct result *result,
+		       const struct comparison *limits)
 {
 	struct summary summary = summarise(doc->pool, runs_of(result));
 	result_list runs = with_repetitions(doc->pool, result);
 
-	put_outcome(doc, runs);
-	/* The curves are the point of a sweep, and its table is long. */
-	if (summary.swept.count) {
-		put_sweep_charts(doc, &summary);
-		put_findings_section(doc, runs);
-		put_headline_figures(doc, &summary);
-	} else {
-		put_headline_figures(doc, &summary);
-		put_findings_section(doc, runs);
+	/* The colours follow the table, whichever chart comes first. */
+	for (size_t i = 0; !summary.swept.count && i < summary.subjects.count; i++)
+		subject_look(doc, &summary.subjects.items[i]);
+	put_synopsis(doc, result);
+	if (limits) {
+		put_verdict(doc, limits);
+		put_judged_figures(doc, limits);
 	}
+	put_outcome(doc, runs);
+	put_findings_section(doc, "Findings", runs);
+	put_verify(doc, runs);
+	/* The curves are the point of a sweep, and its table is long. */
+	if (summary.swept.count)
+		put_sweep_charts(doc, &summary);
+	put_headline_figures(doc, &summary);
 	put_hosts_section(doc, result);
+	put_heat_maps(doc, result);
+	put_slowest(doc, runs_of(result));
 	put_details(doc, result, &summary);
 	fputs("<div class=\"columns\">\n", doc->out);
 	put_job_text(doc, result);
@@ -116,7 +126,7 @@ static void put_results(struct document *doc, const struct page *page)
 		fprintf(doc->out, "<article id=\"result-%zu\">", i + 1);
 		begin_section(doc, name_of(named));
 		put_origin(doc, NULL, named->result);
-		put_result(doc, named->result);
+		put_result(doc, named->result, NULL);
 		end_section(doc);
 		fputs("</article>\n", doc->out);
 	}
@@ -128,10 +138,19 @@ static void put_side(struct document *doc, const char *role, const struct side *
 		return;
 	begin_section(doc, pool_printf(doc->pool, "%s: %s", role, side->name));
 	put_origin(doc, NULL, side->runs.items);
-	put_findings_section(doc, side->runs);
 	put_job_text(doc, side->runs.items);
 	put_environment_facts(doc, side->runs.items);
 	end_section(doc);
+}
+
+static void put_side_synopsis(struct document *doc, const char *role, const struct side *side)
+{
+	if (!side->runs.count)
+		return;
+	fputs("<div>", doc->out);
+	put_element(doc, "p class=\"job\"", caption_of(doc->pool, role, side->name));
+	put_synopsis(doc, side->runs.items);
+	fputs("</div>\n", doc->out);
 }
 
 static void put_comparison(struct document *doc, const struct page *page)
@@ -139,15 +158,28 @@ static void put_comparison(struct document *doc, const struct page *page)
 	const struct comparison_request *request = &page->comparison->request;
 	result_list runs = { 0 };
 
-	put_verdict(doc, page->comparison);
-	if (!has_base(page))
+	if (!has_base(page)) {
+		put_verdict(doc, page->comparison);
+		put_judged_figures(doc, page->comparison);
 		return;
+	}
+	fputs("<div class=\"columns\">\n", doc->out);
+	put_side_synopsis(doc, "Base", &request->base);
+	put_side_synopsis(doc, "New", &request->new);
+	fputs("</div>\n", doc->out);
+	put_verdict(doc, page->comparison);
 	vec_for_each(run, &request->base.runs)
 		*vec_push(doc->pool, &runs) = *run;
 	vec_for_each(run, &request->new.runs)
 		*vec_push(doc->pool, &runs) = *run;
 	put_outcome(doc, runs);
+	put_findings_section(doc, "Findings on the base", request->base.runs);
+	put_findings_section(doc, "Findings on the new side", request->new.runs);
+	put_verify(doc, runs);
+	put_judged_figures(doc, page->comparison);
 	put_sides(doc, page->comparison);
+	put_stalled_runs(doc, "Stalls on the base", request->base.runs);
+	put_stalled_runs(doc, "Stalls on the new side", request->new.runs);
 	fputs("<div class=\"columns\">\n", doc->out);
 	put_side(doc, "Base", &request->base);
 	put_side(doc, "New", &request->new);
@@ -157,7 +189,7 @@ static void put_comparison(struct document *doc, const struct page *page)
 void report_html(FILE *out, const struct page *page)
 {
 	struct pool pool = { 0 };
-	struct document doc = { out, &pool, 2 };
+	struct document doc = { out, &pool, .level = 2 };
 	const char *title = page->title ? page->title : title_of(&pool, page);
 	const bool is_single = page->results.count == 1 && !has_base(page);
 
@@ -170,14 +202,15 @@ void report_html(FILE *out, const struct page *page)
 	put_style(out);
 	fputs("</head>\n<body>\n<main>\n", out);
 	put_element(&doc, "h1", title);
-	if (is_single)
+	if (is_single) {
 		put_origin(&doc, page->results.items[0].name, page->results.items[0].result);
-	if (page->comparison)
-		put_comparison(&doc, page);
-	if (is_single)
-		put_result(&doc, page->results.items[0].result);
-	else if (page->results.count)
-		put_results(&doc, page);
+		put_result(&doc, page->results.items[0].result, page->comparison);
+	} else {
+		if (page->comparison)
+			put_comparison(&doc, page);
+		if (page->results.count)
+			put_results(&doc, page);
+	}
 	fputs("</main>\n<footer>Written by brio " BRIO_RELEASE "</footer>\n</body>\n</html>\n",
 	      out);
 	pool_free(&pool);

@@ -1,5 +1,4 @@
-/* What was run and where: the job text and the environment. */
-#include <inttypes.h>
+/* What was run, as a job file. */
 #include <string.h>
 
 #include "report/html/sections.h"
@@ -7,7 +6,6 @@
 #include "report/text.h"
 
 #define MOST_SECTIONS 40
-#define MOST_FACT_LISTS 12
 
 static bool is_swept(const struct result *result, const char *name)
 {
@@ -18,9 +16,8 @@ static bool is_swept(const struct result *result, const char *name)
 	return false;
 }
 
-/* A job's copies, and its other points in a sweep, have the same lines. */
-static text_list section_lines(struct pool *pool, const struct result *result, const char *name,
-			       struct option_texts options)
+text_list section_lines(struct pool *pool, const struct result *result, const char *name,
+			struct option_texts options)
 {
 	text_list lines = { 0 };
 
@@ -86,57 +83,5 @@ void put_job_text(struct document *doc, const struct result *result)
 	}
 	fputs("</pre>\n", doc->out);
 	put_left_out(doc, sections.count, MOST_SECTIONS, "sections");
-	end_section(doc);
-}
-
-static const char *fact_words(struct pool *pool, const struct evidence *fact)
-{
-	if (fact->kind == EVIDENCE_TEXT)
-		return fact->text;
-	if (fact->kind == EVIDENCE_RATIO)
-		return pool_printf(pool, "%.4g", fact->ratio);
-	if (strstr(fact->name, "_bytes") && fact->count >= MIB)
-		return pool_printf(pool, "%" PRIu64 " (%s)", fact->count,
-				   label_bytes(fact->count, DEFAULT_FIGURES, 1024).text);
-	return pool_printf(pool, "%" PRIu64, fact->count);
-}
-
-static void put_fact_list(struct document *doc, struct facts facts)
-{
-	fputs("<dl>", doc->out);
-	for (size_t i = 0; i < facts.count; i++) {
-		const char *text = fact_words(doc->pool, &facts.items[i]);
-
-		if (!text || !*text)
-			continue;
-		put_element(doc, "dt", facts.items[i].name);
-		put_element(doc, "dd", text);
-	}
-	fputs("</dl>\n", doc->out);
-}
-
-static void put_fact_lists(struct document *doc, const char *title, const facts_list *lists,
-			   bool is_open)
-{
-	if (!lists->count)
-		return;
-	fprintf(doc->out, "<details%s><summary>%s</summary>", is_open ? " open" : "", title);
-	for (size_t i = 0; i < lists->count && i < MOST_FACT_LISTS; i++)
-		put_fact_list(doc, lists->items[i]);
-	put_left_out(doc, lists->count, MOST_FACT_LISTS, "entries");
-	fputs("</details>\n", doc->out);
-}
-
-void put_environment_facts(struct document *doc, const struct result *result)
-{
-	const struct environment *environment = result->environment;
-
-	if (!environment)
-		return;
-	begin_section(doc, "Environment");
-	put_fact_list(doc, environment->host);
-	put_fact_lists(doc, "Storage", &environment->storage, environment->storage.count == 1);
-	put_fact_lists(doc, "Engines", &environment->engines, false);
-	put_fact_lists(doc, "Raw devices", &result->raw, false);
 	end_section(doc);
 }

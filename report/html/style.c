@@ -48,6 +48,8 @@ static const char text[] =
 	"font-size:13px;white-space:pre-wrap}\n"
 	"dl{display:grid;grid-template-columns:minmax(0,2fr) minmax(0,3fr);gap:1px 14px;\n"
 	"margin:8px 0;font-size:13px}dt{color:var(--dim)}dd{margin:0}\n"
+	".synopsis{grid-template-columns:auto minmax(0,1fr);gap:2px 14px;margin:12px 0;\n"
+	"font-size:14px}.job{font-weight:600}\n"
 	".columns{display:grid;gap:14px 32px;grid-template-columns:repeat(2,minmax(0,1fr))}\n";
 
 static const char charts[] =
@@ -66,6 +68,13 @@ static const char charts[] =
 	".halo{fill:none;stroke:var(--c);opacity:.22;stroke-width:18;stroke-linecap:round;\n"
 	"stroke-linejoin:round}\n"
 	".limit{stroke:var(--bad);stroke-width:2;stroke-dasharray:4 2}\n"
+	".cells{fill:var(--blue);shape-rendering:crispEdges}\n"
+	".h0{opacity:.38}.h1{opacity:.47}.h2{opacity:.56}.h3{opacity:.66}.h4{opacity:.77}\n"
+	".h5{opacity:.88}.h6{fill:color-mix(in srgb,var(--blue),var(--ink) 25%)}\n"
+	".h7{fill:color-mix(in srgb,var(--blue),var(--ink) 60%)}\n"
+	".stall{fill:var(--bad);fill-opacity:.18;stroke:var(--bad)}\n"
+	"svg .stalled{fill:var(--bad);font-size:12px;font-weight:600}\n"
+	".load{fill:var(--dim);opacity:.55}.heat{margin-bottom:18px}\n"
 	"figure>.note{text-align:center;margin:2px 0}\n"
 	".legend{display:flex;flex-wrap:wrap;gap:0 16px;margin:0;padding:0;list-style:none;\n"
 	"justify-content:center;font-size:12.5px}.legend svg{margin-right:5px}\n"
@@ -76,6 +85,7 @@ static const char charts[] =
 	"@media screen and (max-width:760px){body{padding:16px 12px}\n"
 	".columns{grid-template-columns:minmax(0,1fr)}.chart text{font-size:12px}\n"
 	".rows{grid-template-columns:minmax(0,1fr) auto;padding-left:14px}\n"
+	".heat{overflow-x:auto}.heat .chart{min-width:720px}\n"
 	".rows .name{grid-column:1/-1}}\n"
 	"@media print{body{padding:0;font-size:13px}table{font-size:10px}th,td{padding:2px 5px}\n"
 	".table{max-height:none;overflow:visible}h2,h3,h4{break-after:avoid}\n"

@@ -3,6 +3,11 @@
 
 #include <math.h>
 
+unsigned subject_look(struct document *doc, const struct subject *subject)
+{
+	return look_of(doc, subject_key(doc->pool, subject));
+}
+
 const char *caption_of(struct pool *pool, const char *title, const char *name)
 {
 	return name ? pool_printf(pool, "%s: %s", title, name) : title;
@@ -27,7 +32,6 @@ struct row bar_of(struct pool *pool, const struct subject *subject, const char *
 
 	return (struct row){
 		.name = name,
-		.class = pool_printf(pool, "s%u", subject->direction),
 		.figure = pool_strdup(pool, label_metric(metric.kind, spread.median).text),
 		.tip = tip_of(pool, subject, metric.kind, spread),
 		.value = spread.median,
@@ -47,9 +51,10 @@ void put_bars(struct document *doc, named_subjects subjects, enum metric_kind la
 					   .axis.title = title };
 
 		vec_for_each(named, &subjects) {
-			const struct row bar =
-				bar_of(doc->pool, named->subject, named->name, *metric);
+			struct row bar = bar_of(doc->pool, named->subject, named->name, *metric);
 
+			bar.class =
+				pool_printf(doc->pool, "s%u", subject_look(doc, named->subject));
 			if (bar.value > 0)
 				*vec_push(doc->pool, &chart.rows) = bar;
 		}

@@ -4,13 +4,18 @@
 
 #include "report/html/chart.h"
 
+/* From this size up, people speak of bandwidth and not of IOPS. */
+#define LARGE_BLOCK_BYTES (64.0 * KIB)
+
 typedef VEC(const struct subject *) subject_list;
 
-/* Subjects that share charts. Each keeps its place, and so its colour, in all of them. */
+/* Subjects that share charts. No two of them have the same look. */
 struct family {
-	const char *name; /* "reads"; NULL if there is no other family */
+	const char *name; /* "db, log"; NULL if there is no other family */
 	subject_list subjects;
 };
+
+unsigned subject_look(struct document *doc, const struct subject *subject);
 
 /* The title, followed by the name if there is one. */
 const char *caption_of(struct pool *pool, const char *title, const char *name);
@@ -18,7 +23,8 @@ const char *caption_of(struct pool *pool, const char *title, const char *name);
 const char *tip_of(struct pool *pool, const struct subject *subject, enum metric_kind kind,
 		   struct spread spread);
 
-/* A bar with the range of the runs. Its value is 0 if the subject lacks the figure. */
+/* A bar with the range of the runs. It has no class yet. Its value is 0 if the subject lacks the
+ * figure. */
 struct row bar_of(struct pool *pool, const struct subject *subject, const char *name,
 		  struct metric metric);
 

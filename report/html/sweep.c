@@ -50,7 +50,8 @@ static void put_against_option(struct document *doc, const struct sweep_layout *
 
 	vec_for_each(strand, &panel->strands) {
 		const double aside = sidestep(sweep, panel, chart.series.count);
-		struct series *series = add_series(pool, &chart, strand->name, chart.series.count);
+		struct series *series =
+			add_series(pool, &chart, strand->name, look_of(doc, strand->name));
 
 		vec_for_each(subject, &strand->subjects) {
 			struct spread spread = spread_of(pool, *subject, metric);
@@ -88,7 +89,8 @@ static void put_against_throughput(struct document *doc, const struct sweep_layo
 	};
 
 	vec_for_each(strand, &panel->strands) {
-		struct series *series = add_series(pool, &chart, strand->name, chart.series.count);
+		struct series *series =
+			add_series(pool, &chart, strand->name, look_of(doc, strand->name));
 
 		vec_for_each(subject, &strand->subjects) {
 			struct spread x = spread_of(pool, *subject, throughput);

@@ -114,6 +114,10 @@ void put_verdict(struct document *doc, const struct comparison *comparison)
 	fputs("</ul>", doc->out);
 	put_left_out(doc, comparison->notes.count, MOST_NOTES, "notes");
 	fputs("</div>\n", doc->out);
+}
+
+void put_judged_figures(struct document *doc, const struct comparison *comparison)
+{
 	put_changes(doc, comparison);
 	if (comparison->request.base.name)
 		put_forest(doc, comparison);

@@ -5,6 +5,7 @@ import math
 import re
 import shlex
 import signal
+import socket
 import subprocess
 
 from .harness import KIB, MIB, MS, Case, brio_only, cases, flags, needs, settings
@@ -62,6 +63,23 @@ def set_runtime(report, ms, job=0):
     read.update(runtime=ms, iops=read["total_ios"] * 1000 / ms,
                 bw_bytes=read["io_bytes"] * 1000 // ms)
     report["brio"]["entries"][job]["directions"][0]["span_ns"] = ms * MS
+
+
+def heat_map(job="a", **more):
+    """Two columns of 1 s and 4 s, and rows from 1.024 us."""
+    return {"job": job, "start_ms": 1, "end_ms": [1000, 5000], "lowest_ns": 1024, "rows": 2,
+            "counts": [100000, 0, 400000, 1], "system": {}, "stalls": [], **more}
+
+
+def cells(figure):
+    """The shade of each rectangle, by its left, bottom, right and top."""
+    return {tuple(map(int, edges)): int(path.get("class")[-1])
+            for path in figure.findall("svg/path") if "cells" in path.get("class")
+            for edges in re.findall(r"M(\d+) (\d+)H(\d+)V(\d+)", path.get("d"))}
+
+
+def synopsis(page):
+    return page.texts("dl[@class='synopsis']/dd")
 
 
 class PageCase(Case):
@@ -183,6 +201,155 @@ class Runs(PageCase):
 
 
 @brio_only
+class Opening(PageCase):
+    def test_order(self):
+        self.make_data(MIB)
+        self.attempt("--html=r.html '--fail-if=read.iops<1' " + flags("size=1m invalidate=0")
+                     + " --name=v --rw=write --size=64k --verify=crc32c")
+        source = self.page().source
+        places = [source.index(mark) for mark in (
+            'class="synopsis"', "box verdict", ">Findings<", ">Verify:<", ">Results<")]
+        self.assertEqual(places, sorted(places))
+
+    @cases({"rw=randread bs=64k iodepth=4": "random reads of 64 KiB, engine null, queue depth 4",
+            "rw=write fsync=8 numjobs=2": "sequential writes of 4 KiB, engine null, queue depth 1, "
+                                          "2 copies, fsync after every 8 writes",
+            "bsrange=4k-8k": "sequential reads of mixed sizes (4k-8k)"})
+    def test_job_in_words(self, options, words):
+        _, page = self.run_page(flags(f"{NULL} {options}"))
+        job, host, _ = synopsis(page)
+        self.assertIn(f"a: {words}, ", job)
+        self.assertIn(socket.gethostname(), host)
+
+    def test_a_later_global_section_does_not_describe_an_earlier_job(self):
+        self.write("a.fio", "[global]\nioengine=null\nsize=4m\n[a]\n"
+                            "[global]\nrw=randwrite\nbs=1m\n[b]\n")
+        first, second = synopsis(self.run_page("a.fio")[1])[:2]
+        self.assertIn("reads of 4 KiB", first)
+        self.assertIn("random writes of 1 MiB", second)
+
+    def test_a_sweep_is_told_once(self):
+        _, page = self.run_page(f"--sweep=bs=4k,8k {flags(NULL)}")
+        self.assertEqual(synopsis(page)[:-2], ["a: sequential reads, engine null, queue depth 1, "
+                                               "over 4 MiB; with bs at 4k, 8k"])
+
+    def test_environment_has_words_and_units(self):
+        report = self.report(flags(NULL))
+        report["brio"]["environment"].update(memory_bytes=8192 * MIB, storage=[
+            {"device": "sdx", "model": "M", "device_bytes": 1536 * MIB, "rotational": 0,
+             "file_system": "xfs", "mount_point": "/d", "largest_request": 128 * KIB}])
+        page = self.saved_page(report)
+        self.assertEqual(synopsis(page)[-1], "sdx (M, 1.5 GiB), with xfs at /d")
+        self.assertLessEqual({("Memory", "8 GiB"), ("Largest request", "128 KiB"),
+                              ("Rotational", "no"), ("Mount point", "/d")},
+                             set(zip(page.texts("dt"), page.texts("dd"))))
+        self.assertNotIn("_", "".join(page.texts("dt")))
+
+    @needs("Jansson")
+    def test_the_name_of_a_host_does_not_prevent_a_verdict(self):
+        report = self.report(flags(NULL))
+        for name in "one", "two":
+            report["brio"]["environment"]["hostname"] = name
+            self.write(f"{name}.json", json.dumps(report))
+        self.succeed("compare one.json two.json --trust-single-runs --html=r.html --title=T")
+        self.assertEqual([host.split()[0] for host in synopsis(self.page())[1::3]], ["one", "two"])
+        self.assertEqual(self.page().texts("h1"), ["T"])
+
+    def test_title(self):
+        _, page = self.run_page(f"--title={shlex.quote(HOSTILE)} --markdown=r.md {flags(NULL)}")
+        self.assertEqual(page.texts("head/title") + page.texts("h1"), [HOSTILE] * 2)
+        self.assertRegex(self.read("r.md").decode(), r"^## .*alert")
+        self.assertNotIn("<script>", self.read("r.md").decode())
+        self.refuse(f"--title=T {flags(NULL)}", "--title needs")
+
+
+@brio_only
+class Series(PageCase):
+    def test_syncs_are_in_the_distribution(self):
+        report, page = self.run_page(flags("rw=write size=64k fsync=1"))
+        tail = page.figures["Tail latency"]
+        self.assertEqual(legend(tail), ["a write", "a sync"])
+        self.assertNear(heights(tail, 1)[0],
+                        report["jobs"][0]["sync"]["lat_ns"]["percentile"]["50.000000"], 0.05)
+
+    def test_unlike_jobs_are_apart_and_keep_their_colours(self):
+        report = self.report("--ioengine=null --size=4m --name=a --name=big --bs=1m --name=b "
+                             "--name=slow --name=c")
+        for job, ms in enumerate([10, 10, 20, 10000, 10]):
+            set_runtime(report, ms, job)
+        page = self.saved_page(report)
+        tails = [figure for name, figure in page.figures.items() if name.startswith("Tail")]
+        self.assertEqual([legend(tail) for tail in tails],
+                         [["a read", "b read", "c read"], ["big read"], ["slow read"]])
+        bars = {bar.find("title").text.split(":")[0]: bar.get("class")
+                for bar in page.figures["IOPS"].findall("div/svg[@role='img']")}
+        self.assertEqual(len(set(bars.values())), 5)
+        self.assertEqual({line.find("title").text: line.get("class")
+                          for tail in tails for line in tail.findall("svg/g")}, bars)
+
+
+@brio_only
+class HeatMaps(PageCase):
+    def page_of(self, *maps):
+        report = self.report(flags(NULL))
+        report["brio"]["heat_maps"] = maps
+        return self.saved_page(report)
+
+    def test_a_stall_is_marked_and_listed(self):
+        self.make_data(64 * KIB)
+        self.faultfs("read,nth=100,delay_ms=1000")
+        report, page = self.run_page(flags("directory=mnt time_based runtime=1500ms loops=1000"))
+        figure = page.figures["Latency heat map: a"]
+        self.assertEqual(len(figure.findall("svg/rect")),
+                         len(report["brio"]["heat_maps"][0]["stalls"]))
+        self.assertIn("stall of", text_of(figure))
+        slowest = page.table(-1)
+        self.assertEqual([int(row["offset"]) for row in slowest],
+                         [op["offset"] for op in report["brio"]["slowest"]])
+        self.assertNear(number(slowest[0]["latency"]), report["brio"]["slowest"][0]["latency_ns"])
+
+    def test_cells_stalls_and_evidence_share_the_axis(self):
+        system = {"disk_busy_percent": [90, 0], "dirty_bytes": [0, 64 * MIB],
+                  "cpu_steal_percent": [0, 0]}
+        figure = self.page_of(heat_map(system=system, stalls=[
+            {"time_ms": 1000, "duration_ms": 4000}])).figures["Latency heat map: a"]
+        x = {tick.text: int(tick.get("x")) for tick in figure.findall("svg/text[@class='time']")}
+        # Equal rates have one shade, though their counts differ. One operation has a cell too.
+        self.assertEqual(sorted((shade, left, right) for (left, _, right, _), shade
+                                in cells(figure).items()),
+                         [(0, x["1"], x["5"]), (7, x["0"], x["5"])])
+        stall = figure.find("svg/rect")
+        self.assertEqual((int(stall.get("x")), int(stall.get("width"))), (x["1"], x["5"] - x["1"]))
+        lanes = figure.findall("svg/g")
+        self.assertEqual([[text.text for text in lane.findall("text")] for lane in lanes],
+                         [["Disk busy", "100%", "0"], ["Dirty pages", "64 MiB", "0"]])
+        self.assertEqual(re.findall(r"H(\d+)", lanes[0].find("path").get("d")),
+                         [str(x["1"]), str(x["5"])])
+
+    def test_stalls_come_first(self):
+        page = self.page_of(*(heat_map(f"j{i}") for i in range(9)),
+                            heat_map(HOSTILE, host="h", stalls=[{"time_ms": 0, "duration_ms": 9}]))
+        self.assertEqual([name.split(": ")[1] for name in page.figures if "heat map" in name],
+                         [f"{HOSTILE} on h", "j0", "j1", "j2"])
+        self.assertIn("Left out: 6 of 10 heat maps", page.text)
+
+    def test_a_stall_outside_the_median_run(self):
+        report = self.report(f"--repeat=3 {flags(NULL)}")
+        report["brio"]["repetitions"][1]["brio"]["heat_maps"] = [
+            heat_map(stalls=[{"time_ms": 0, "duration_ms": 300}])]
+        self.assertIn("Latency heat map: a, run 2", self.saved_page(report).figures)
+
+    @cases({"few counts": ({"counts": [1]}, 1), "no columns": ({"end_ms": []}, 0),
+            "times that fall": ({"end_ms": [9, 3]}, 1), "no rows": ({"rows": 0}, 0),
+            "many rows": ({"rows": 2**31 - 1, "lowest_ns": 2**62}, 3),
+            "odd evidence": ({"system": {"disk_busy_percent": [7], "dirty_bytes": [2**62] * 9},
+                              "stalls": [{"time_ms": 2**62, "duration_ms": 2**62}]}, 2)})
+    def test_inconsistent_map(self, _, changes, count):
+        figure = self.page_of(heat_map(**changes)).figures.get("Latency heat map: a")
+        self.assertEqual(0 if figure is None else len(cells(figure)), count)
+
+
+@brio_only
 class Sweeps(PageCase):
     def test_curves_match_the_json(self):
         report, page = self.run_page(f"--sweep=bs=64k,4k,16k {flags(NULL)}")
@@ -224,8 +391,8 @@ class Sweeps(PageCase):
     def test_many_points_share_few_charts(self):
         _, page = self.run_page(f"--sweep=bs=4k,8k,16k --sweep=iodepth=1..128 --repeat=2 "
                                 f"{flags(NULL)}")
-        self.assertEqual(len(page.table(-1)), 24)
-        self.assertEqual(len(page.figures), 4)
+        self.assertEqual(len(page.table(1)), 24)
+        self.assertEqual(len([name for name in page.figures if "heat map" not in name]), 4)
         chart = page.figures["IOPS against iodepth: a read"]
         self.assertEqual(legend(chart), ["bs=4k", "bs=8k", "bs=16k"])
         self.assertEqual(len(chart.findall("svg/g/path[@class='range']")), 24)
@@ -279,7 +446,7 @@ class Saved(PageCase):
     def test_several_results_are_linked(self):
         page = self.saved_page(self.report(flags(NULL)), self.report(flags(f"{NULL} rw=write")))
         self.assertEqual(page.texts("nav//a"), ["0.json", "1.json"])
-        self.assertEqual([page.table(i)[0]["I/O"] for i in (0, 1)], ["read", "write"])
+        self.assertEqual([page.table(i)[0]["I/O"] for i in (0, 2)], ["read", "write"])
 
     def test_a_thousand_jobs_give_a_small_page(self):
         report = self.report(flags("ioengine=null size=64k"))
