@@ -147,12 +147,14 @@ static bool breaks(const struct standing *standing, const struct level *level)
 static struct standing standing_of(const struct history *history, const struct rule *rule)
 {
 	const bool fails_above = rule ? rule->fails_above : history->metric.kind > METRIC_BANDWIDTH;
-	const struct level *first = history->levels.items, *latest = latest_level(history);
+	const struct level *first = history->levels.items;
 	struct standing s = { .history = history, .rule = rule };
+	size_t best = 0;
 
-	for (const struct level *level = first; level < latest; level++)
-		if (!s.base || (level->value < s.base->value) == fails_above)
-			s.base = level;
+	for (size_t i = 1; i + 1 < history->levels.count; i++)
+		if ((first[i].value < first[best].value) == fails_above)
+			best = i;
+	s.base = history->levels.count > 1 ? &first[best] : NULL;
 	if (!rule || history->has_ended ||
 	    (rule->is_relative && history->samples.count < FEWEST_FOR_A_CHANGE))
 		return s;
@@ -277,7 +279,7 @@ int trend_judge(struct trend *trend, struct error *err)
 	if (!count)
 		return fail(err, EINVAL, "a trend takes %zu results, and there is none to use",
 			    FEWEST_FOR_A_CHANGE);
-	qsort((void *)results, count, sizeof(*results), by_time);
+	qsort((void *)results, count, sizeof(struct trend_result *), by_time);
 	for (size_t i = 0; i < count; i++)
 		results[i]->index = i;
 	vec_for_each(history, &trend->histories)
