@@ -31,6 +31,8 @@ static const char *title_of(struct pool *pool, const struct page *page)
 	const struct result *result;
 	const char *title;
 
+	if (page->trend)
+		return "Trend";
 	if (has_base(page))
 		return pool_printf(pool, "Comparison of %s with %s",
 				   page->comparison->request.new.name,
@@ -205,6 +207,8 @@ void report_html(FILE *out, const struct page *page)
 	if (is_single) {
 		put_origin(&doc, page->results.items[0].name, page->results.items[0].result);
 		put_result(&doc, page->results.items[0].result, page->comparison);
+	} else if (page->trend) {
+		put_trend(&doc, page->trend);
 	} else {
 		if (page->comparison)
 			put_comparison(&doc, page);

@@ -18,6 +18,8 @@ void put_judged_figures(struct document *doc, const struct comparison *compariso
 /* The runs of both sides, for the figures that were judged. */
 void put_sides(struct document *doc, const struct comparison *comparison);
 
+void put_trend(struct document *doc, const struct trend *trend);
+
 /* Interruptions and failed jobs. */
 void put_outcome(struct document *doc, result_list runs);
 void put_findings_section(struct document *doc, const char *heading, result_list runs);
