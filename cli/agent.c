@@ -193,6 +193,7 @@ static int plan_run(struct agent *a, const struct node *request, bool *is_needed
 	a->request = (struct run_request){
 		.report.formats = get_bool(&r, request, "announces") ? REPORT_NORMAL : 0,
 		.progress_interval_ns = get_count(&r, request, "progress_ns"),
+		.samples_each_job = get_bool(&r, request, "samples_each_job"),
 		.status_interval_ns = get_count(&r, request, "status_ns"),
 		.logs = run_logs_of(&a->command),
 	};
@@ -201,6 +202,7 @@ static int plan_run(struct agent *a, const struct node *request, bool *is_needed
 	if (local_runner.plan(&a->study, &a->study.variants[variant], purpose, &a->request,
 			      is_needed, err))
 		return -1;
+	a->request.logs.appends = a->study.has_run;
 	return spools_open(a->pool, a->study.next.set, &a->request.logs, &a->spools, err);
 }
 

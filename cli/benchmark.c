@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "cli/checks.h"
+#include "cli/watch.h"
 #include "study/capacity.h"
 
 #define SHORTEST_PROGRESS_NS (250 * NS_PER_MS)
@@ -155,6 +156,8 @@ static int run_study(struct benchmark *b, struct error *err)
 	const struct command *command = b->command;
 	struct run_request request;
 	struct error ignored;
+	struct watch watch;
+	int status;
 
 	if (study_check(&b->study, &b->outputs, &b->gate, stdout, err))
 		return -1;
@@ -165,7 +168,12 @@ static int run_study(struct benchmark *b, struct error *err)
 		return -1;
 	request = run_request_of(b);
 	print_warnings(&b->study, &request);
-	if (!study_run(&b->study, &request, err))
+	status = watch_open(&watch, command, &request, err);
+	if (!status) {
+		status = study_run(&b->study, &request, err);
+		watch_close(&watch, &b->study.error);
+	}
+	if (!status)
 		return report(b, err);
 	outputs_finish(&b->outputs, NULL, &ignored);
 	return -1;

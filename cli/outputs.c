@@ -3,6 +3,7 @@
 #include "cli/outputs.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define for_each_output(o, outputs)                                                                \
@@ -15,7 +16,8 @@ struct outputs outputs_of(const struct command *command)
 		.of = { [OUTPUT_MAIN] = { "output", command->output, stdout },
 			[OUTPUT_HTML] = { "html", command->html, NULL },
 			[OUTPUT_MARKDOWN] = { "markdown", command->markdown, NULL },
-			[OUTPUT_JUNIT] = { "junit", command->junit, NULL } },
+			[OUTPUT_JUNIT] = { "junit", command->junit, NULL },
+			[OUTPUT_METRICS] = { "metrics", command->metrics, NULL } },
 		.title = command->title && *command->title ? command->title : NULL,
 		.request = {
 			.formats = command->output_formats,
@@ -79,8 +81,26 @@ static int check_standard_output(struct error *err)
 	return code ? fail_errno(err, code, "cannot write the report to standard output") : 0;
 }
 
+/* The file is replaced by renaming another, which must never happen to a device or a FIFO. */
+static int check_replaceable(const char *path, struct error *err)
+{
+	struct stat status;
+
+	if (!*path || !strcmp(path, "-") || (!stat(path, &status) && !S_ISREG(status.st_mode)))
+		return fail(err, EINVAL,
+			    "--metrics: '%s' is not a regular file; name one, such as brio.prom",
+			    path);
+	return is_same_file(path, "/proc/self/fd/1") || is_same_file(path, "/proc/self/fd/2")
+		       ? fail(err, EINVAL, "--metrics: %s is named for two outputs", path)
+		       : 0;
+}
+
 int outputs_open(struct outputs *outputs, struct error *err)
 {
+	const struct output *metrics = &outputs->of[OUTPUT_METRICS];
+
+	if (metrics->path && check_replaceable(metrics->path, err))
+		return -1;
 	if (!outputs->of[OUTPUT_MAIN].path && check_standard_output(err))
 		return -1;
 	for_each_output(o, outputs) {
@@ -92,7 +112,7 @@ int outputs_open(struct outputs *outputs, struct error *err)
 			return fail_within(err, "--%s: ", o->flag);
 	}
 	for_each_output(o, outputs) {
-		if (o->path && !(o->file = fopen(o->path, "we"))) {
+		if (o->path && o != metrics && !(o->file = fopen(o->path, "we"))) {
 			struct error ignored;
 
 			error_format_errno(err, errno, "--%s: cannot create %s", o->flag, o->path);
@@ -157,7 +177,8 @@ struct run_logs run_logs_of(const struct command *command)
 {
 	const struct host_identity *host = &command->script.expansion->host;
 	struct pool *pool = command->script.pool;
-	struct run_logs logs = { 0 };
+	struct run_logs logs = { .interval_ns =
+					 command->intervals ? command->intervals_period_ns : 0 };
 
 	for (unsigned d = 0; command->bandwidth_log && d < DDIR_COUNT; d++)
 		logs.bandwidth[d] =
@@ -178,9 +199,11 @@ static int check_log_path(const struct plan_set *set, const struct command *comm
 	for (size_t i = 0; i < command->side_count; i++)
 		if (plans_check_output(set, &command->sides[i].script, path, err))
 			return -1;
-	return check_writable(
-		path, "log",
-		paths_coincide(path, command->output) || paths_coincide(path, alternative), err);
+	return check_writable(path, "log",
+			      paths_coincide(path, command->output) ||
+				      paths_coincide(path, command->metrics) ||
+				      paths_coincide(path, alternative),
+			      err);
 }
 
 int logs_check_paths(const struct plan_set *set, const struct command *command, struct error *err)

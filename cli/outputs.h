@@ -11,6 +11,7 @@ enum output_kind {
 	OUTPUT_HTML,
 	OUTPUT_MARKDOWN,
 	OUTPUT_JUNIT,
+	OUTPUT_METRICS, /* only checked here; metrics_file.c writes it */
 	OUTPUT_KINDS,
 };
 

@@ -20,7 +20,7 @@ static const struct {
 } scopes[] = {
 	{ "output output-format html markdown title junit fail-if on-inconclusive eta", ~0U },
 	{ "minimal append-terse terse-version repeat", ONE_RUN | RUNS },
-	{ "status-interval eta-newline idle-prof intervals bandwidth-log", ONE_RUN },
+	{ "status-interval eta-newline idle-prof bandwidth-log", ONE_RUN },
 	{ "trigger trigger-file trigger-timeout resume", ONE_RUN },
 	{ "remote-config", ONE_RUN | RUNS },
 	{ "pairs a b", LIVE },
@@ -62,6 +62,16 @@ static int check_host_flags(const struct command *command, struct error *err)
 	return 0;
 }
 
+static int check_intervals(const struct command *command, struct error *err)
+{
+	vec_for_each(flag, &command->typed_flags)
+		if (!strcmp(*flag, "intervals-period") && !command->intervals)
+			return fail(err, EINVAL, "--intervals-period needs --intervals=FILE");
+	return command->intervals_period_ns < 10 * NS_PER_MS
+		       ? fail(err, EINVAL, "--intervals-period must be at least 10ms")
+		       : 0;
+}
+
 static int check_flags(const struct command *command, unsigned mode, struct error *err)
 {
 	const unsigned formats = command->output_formats;
@@ -83,6 +93,8 @@ static int check_flags(const struct command *command, unsigned mode, struct erro
 			    formats & REPORT_TERSE ? "terse" : "json");
 	if (mode >= SAVED && (command->script.all_globals.count || command->script.sections.count))
 		return fail(err, EINVAL, "job options do not apply to %s", words_for(mode));
+	if (check_intervals(command, err))
+		return -1;
 	return mode >= SAVED ? 0 : check_host_flags(command, err);
 }
 

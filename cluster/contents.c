@@ -117,6 +117,7 @@ void put_progress(struct json_writer *json, const struct progress *progress)
 	const struct report_style style = style_to_send(progress->style);
 
 	json_put_string(json, "states", progress->states);
+	put_progress_details(json, progress);
 	json_put_uint(json, "running", progress->running_jobs);
 	json_put_uint(json, "open_files", progress->open_files);
 	if (progress->left_ns != NEVER)
@@ -143,6 +144,7 @@ void read_progress(struct reader *r, const struct node *node, struct progress *p
 	};
 	read_fields(r, member(node, "style"), style_fields, SENT, &progress->style);
 	check_style(r, &progress->style);
+	read_progress_details(r, node, progress);
 	for_each_ddir(d) {
 		const struct node *rates = get_object(r, node, ddir_name(d));
 

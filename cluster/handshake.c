@@ -309,7 +309,9 @@ int hosts_plan_run(struct hosts *hosts, size_t variant, enum plan_purpose purpos
 	json_put_uint(json, "purpose", purpose);
 	put_nonce(json, nonce_new());
 	json_put_bool(json, "announces", request->report.formats & REPORT_NORMAL);
-	json_put_uint(json, "progress_ns", request->progress ? request->progress_interval_ns : 0);
+	json_put_uint(json, "progress_ns",
+		      wants_progress(request) ? request->progress_interval_ns : 0);
+	json_put_bool(json, "samples_each_job", request->samples_each_job);
 	json_put_uint(json, "status_ns", request->status_interval_ns);
 	hosts_send(hosts, NULL, &draft);
 

@@ -70,6 +70,9 @@ struct resume_point read_resume_point(struct reader *r, const struct node *node)
 
 void put_progress(struct json_writer *json, const struct progress *progress);
 void read_progress(struct reader *r, const struct node *node, struct progress *progress);
+/* The part of those two that progress.c holds. */
+void put_progress_details(struct json_writer *json, const struct progress *progress);
+void read_progress_details(struct reader *r, const struct node *node, struct progress *progress);
 
 /* The JSON report, and what that leaves out. The times stay on the host's clock. */
 void put_result(struct json_writer *json, const struct result *result);

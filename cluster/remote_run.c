@@ -117,7 +117,7 @@ static void print_status(struct remote_run *c)
 
 static void add_progress(struct progress *sum, const struct progress *part)
 {
-	sum->style = part->style;
+	histogram_merge(&sum->clat, &part->clat);
 	sum->running_jobs += part->running_jobs;
 	sum->open_files += part->open_files;
 	sum->left_ns = max_u64(sum->left_ns, part->left_ns);
@@ -128,9 +128,30 @@ static void add_progress(struct progress *sum, const struct progress *part)
 	}
 }
 
-static void show_progress(struct remote_run *c, uint64_t now_ns)
+/* The jobs of a host that has ended, or is lost, keep only their totals. */
+static void add_jobs(struct pool *pool, struct progress *sum, const struct host_run *p)
 {
-	struct progress sum = { .spent_ns = now_ns - c->barriers.first_start_ns };
+	vec_for_each(part, &p->progress.jobs) {
+		struct job_progress *job = vec_push(pool, &sum->jobs);
+
+		*job = *part;
+		job->host = p->host->name;
+		if (!p->has_result)
+			continue;
+		if (p->part->is_lost && !strchr("_XK", job->state)) {
+			job->state = 'X';
+			job->errors++;
+		}
+		job->p50_ns = job->p99_ns = job->sync_p99_ns = 0;
+		for (unsigned op = 0; op < COUNTED_OPS; op++)
+			job->ops[op].ios_per_sec = job->ops[op].bytes_per_sec = 0;
+	}
+}
+
+static void show_progress(struct remote_run *c, uint64_t now_ns, bool is_last)
+{
+	struct progress sum = { .spent_ns = now_ns - c->barriers.first_start_ns,
+				.is_last = is_last };
 	struct pool pool = { 0 };
 	VEC(char) states = { 0 };
 
@@ -142,6 +163,9 @@ static void show_progress(struct remote_run *c, uint64_t now_ns)
 			*vec_push(&pool, &states) = (char)(p->has_result ? over : *state);
 		if (p->progress.states && !p->has_result)
 			add_progress(&sum, &p->progress);
+		if (p->progress.states)
+			sum.style = p->progress.style;
+		add_jobs(&pool, &sum, p);
 	}
 	*vec_push(&pool, &states) = '\0';
 	sum.states = states.items;
@@ -315,10 +339,10 @@ static uint64_t handle_events(struct remote_run *c)
 			host_lose(c->hosts, &c->hosts->items[i],
 				  "it had not stopped when the run was ended by a signal");
 	if (now_ns >= c->next_progress_ns) {
-		show_progress(c, now_ns);
+		show_progress(c, now_ns, false);
 		c->next_progress_ns += round_up(now_ns + 1 - c->next_progress_ns, interval_ns);
 	}
-	if (c->request->progress && first_start_ns && c->next_progress_ns == NEVER)
+	if (wants_progress(c->request) && first_start_ns && c->next_progress_ns == NEVER)
 		c->next_progress_ns = first_start_ns + interval_ns + PROGRESS_LAG_NS;
 	return min_u64(min_u64(trigger_ns, c->next_progress_ns),
 		       now_ns < c->give_up_ns ? c->give_up_ns : NEVER);
@@ -326,6 +350,8 @@ static uint64_t handle_events(struct remote_run *c)
 
 static void conclude(struct remote_run *c)
 {
+	if (c->request->samples_each_job)
+		show_progress(c, monotonic_ns(), true);
 	progress_end_line(c->request, &c->line);
 	for (struct host_run *p = c->host_runs; p < c->host_runs + c->hosts->count; p++) {
 		if (p->part->result.signal && !c->signal)

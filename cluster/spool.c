@@ -53,7 +53,7 @@ int spools_open(struct pool *pool, struct plan_set *set, struct run_logs *logs, 
 	for_each_ddir(d)
 		if (divert(&s, &logs->bandwidth[d], false))
 			return -1;
-	return divert(&s, &logs->intervals, false);
+	return divert(&s, &logs->intervals, logs->appends);
 }
 
 void spools_close(spool_list *spools)

@@ -51,6 +51,9 @@ struct log_policy {
 /* The logs of the whole run. NULL for one that is not kept. */
 struct run_logs {
 	const char *intervals;
+	struct line_stream *interval_stream; /* in place of that file */
+	uint64_t interval_ns;		     /* 0 for no lines */
+	bool appends;			     /* an earlier run of the command began them */
 	const char *bandwidth[DDIR_COUNT];
 };
 

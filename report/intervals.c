@@ -1,6 +1,6 @@
 /* A line of --intervals. doc/logs.md has the format. */
 #include "report/report.h"
-#include "result/json_writer.h"
+#include "result/fields.h"
 
 #define INTERVALS_VERSION 1
 
@@ -36,10 +36,15 @@ void report_interval(FILE *out, const struct interval *interval)
 	json_put_uint(&json, "time_ms", interval->time_ms);
 	json_put_uint(&json, "timestamp_ms", interval->epoch_ms);
 	json_put_uint(&json, "duration_ns", interval->duration_ns);
-	for_each_ddir(d) {
-		const struct interval_ddir *ddir = &interval->ddir[d];
+	if (interval->run->point)
+		json_put_string(&json, "point", interval->run->point);
+	if (interval->run->side)
+		json_put_string(&json, "side", interval->run->side);
+	json_put_uint(&json, "run", interval->run->number);
+	for (unsigned op = 0; op < COUNTED_OPS; op++) {
+		const struct interval_ddir *ddir = &interval->ops[op];
 
-		json_begin_object(&json, ddir_name(d));
+		json_begin_object(&json, counted_op_name(op));
 		json_put_uint(&json, "ios", ddir->ios);
 		json_put_uint(&json, "bytes", ddir->bytes);
 		json_put_float(&json, "iops", per_second(ddir->ios, interval->duration_ns));
@@ -53,5 +58,8 @@ void report_interval(FILE *out, const struct interval *interval)
 		}
 		json_end_object(&json);
 	}
+	json_begin_object(&json, "system");
+	put_facts(&json, &interval->system);
+	json_end_object(&json);
 	json_end_object(&json);
 }

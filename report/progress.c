@@ -51,7 +51,33 @@ static void print_rates(FILE *out, const struct progress *progress)
 	fputs(" IOPS]", out);
 }
 
-void report_progress(char *line, size_t size, const struct progress *progress)
+uint64_t progress_percentile_ns(const struct histogram *histogram, double percent)
+{
+	struct latency bounds = { .inverted_min_ns = NEVER,
+				  .max_ns = histogram_value_ns(HISTOGRAM_BUCKETS - 1) };
+
+	for (unsigned i = 0; i < HISTOGRAM_BUCKETS; i++)
+		bounds.count += histogram->buckets[i];
+	return bounds.count ? latency_percentile_ns(&bounds, histogram, percent) : 0;
+}
+
+/* A line that wraps cannot be drawn over. */
+static void print_latency(FILE *out, unsigned columns, const struct histogram *clat)
+{
+	const uint64_t p99_ns = progress_percentile_ns(clat, 99), used = (uint64_t)ftell(out);
+	const uint64_t room = columns && used <= columns ? columns - used : NEVER;
+	char text[128];
+
+	snprintf(text, sizeof(text), "[lat p50=%s,p99=%s]",
+		 label_short_latency(progress_percentile_ns(clat, 50)).text,
+		 label_short_latency(p99_ns).text);
+	if (strlen(text) > room)
+		snprintf(text, sizeof(text), "[p99=%s]", label_short_latency(p99_ns).text);
+	if (p99_ns && strlen(text) <= room)
+		fputs(text, out);
+}
+
+void report_progress(char *line, size_t size, unsigned columns, const struct progress *progress)
 {
 	FILE *out = fmemopen(line, size, "w");
 	const double spent_ns = (double)progress->spent_ns;
@@ -69,5 +95,6 @@ void report_progress(char *line, size_t size, const struct progress *progress)
 	if (progress->left_ns != NEVER)
 		fprintf(out, "[eta %s]",
 			label_duration((progress->left_ns + NS_PER_SEC / 2) / NS_PER_SEC).text);
+	print_latency(out, columns, &progress->clat);
 	fclose(out);
 }

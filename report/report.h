@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "report/page.h"
+#include "report/progress.h"
 #include "result/json_writer.h"
 
 enum report_format {
@@ -67,26 +68,13 @@ struct interval {
 	const struct report_style *style;
 	uint64_t time_ms, epoch_ms; /* of its end */
 	uint64_t duration_ns;
-	struct interval_ddir ddir[DDIR_COUNT];
+	const struct run_name *run;
+	struct interval_ddir ops[COUNTED_OPS];
+	struct facts system;
 };
 
 /* One line of JSON. */
 void report_interval(FILE *out, const struct interval *interval);
-
-/* One moment of a run. */
-struct progress {
-	const char *states; /* one of fio's state letters for each job */
-	unsigned running_jobs;
-	unsigned open_files;
-	uint64_t spent_ns, left_ns; /* NEVER if it cannot be told */
-	bool active[DDIR_COUNT];    /* a running job uses this direction, even if it is stalled */
-	double bytes_per_sec[DDIR_COUNT];
-	double ios_per_sec[DDIR_COUNT];
-	struct report_style style;
-};
-
-/* Writes the progress line, with no line end, cut to fit the buffer. */
-void report_progress(char *line, size_t size, const struct progress *progress);
 
 /* One moment of a sweep, a comparison or a repeated run. */
 struct study_progress {

@@ -141,3 +141,17 @@ struct time_unit time_unit_for_range(uint64_t min_ns, uint64_t max_ns)
 {
 	return time_unit_for_summary(min_ns, max_ns, INFINITY);
 }
+
+struct label label_short_latency(uint64_t ns)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	double value = (double)ns;
+	struct label label;
+	size_t unit = 0;
+
+	for (; value >= 999.5 && unit + 1 < ARRAY_SIZE(units); unit++)
+		value /= 1000;
+	snprintf(label.text, sizeof(label.text), "%.*f%s", unit && value < 9.95, value,
+		 units[unit]);
+	return label;
+}

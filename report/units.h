@@ -23,6 +23,9 @@ struct both_bases in_both_bases(uint64_t bytes, const struct report_style *style
 /* The same for a bandwidth, without its "/s". unit_base may turn it into bits: "40.0Mibit". */
 struct both_bases rate_in_both_bases(uint64_t bytes_per_sec, const struct report_style *style);
 
+/* At most five characters up to 999 s: "850ns", "1.2ms", "38s". */
+struct label label_short_latency(uint64_t ns);
+
 /* "01m:05s", with hours and days in front when there are any. */
 struct label label_duration(uint64_t seconds);
 /* "Fri Dec 25 12:53:00 2026", in local time. */

@@ -41,12 +41,35 @@ static int plan_locally(struct study *study, struct variant *v, enum plan_purpos
 	return 0;
 }
 
+/* A layout measures nothing, so nothing watches it. */
+static struct run_request request_for_next(struct study *study, const struct run_request *request)
+{
+	const struct variant *v = study->next.variant;
+	struct run_request own = *request;
+
+	own.name = (struct run_name){
+		.point = v->point,
+		.side = study->command->sides[(size_t)(v - study->variants) % study->side_count]
+				.name,
+		.number = v->runs_begun + 1,
+	};
+	own.logs.appends = study->has_run;
+	study->has_run = true;
+	if (study->next.purpose == PLAN_TO_LAY_OUT) {
+		own.logs.interval_ns = 0;
+		own.watcher = NULL;
+		own.samples_each_job = false;
+	}
+	return own;
+}
+
 static int run_locally(struct study *study, const struct run_request *request,
 		       struct run_outcome *outcome, struct error *err)
 {
 	const struct planned_run *run = &study->next;
+	const struct run_request own = request_for_next(study, request);
 
-	if (run_plans(study->pool, run->set, request, outcome, err))
+	if (run_plans(study->pool, run->set, &own, outcome, err))
 		return -1;
 	run->variant->runs_begun += run->purpose != PLAN_TO_LAY_OUT;
 	if (study->command->scratch_path)
@@ -58,6 +81,7 @@ static int run_locally(struct study *study, const struct run_request *request,
 static int plan_on_hosts(struct study *study, struct variant *v, enum plan_purpose purpose,
 			 const struct run_request *request, bool *is_needed, struct error *err)
 {
+	study->next = (struct planned_run){ .variant = v, .purpose = purpose };
 	return hosts_plan_run(study->hosts, (size_t)(v - study->variants), purpose, request,
 			      is_needed, err);
 }
@@ -65,7 +89,10 @@ static int plan_on_hosts(struct study *study, struct variant *v, enum plan_purpo
 static int run_on_hosts(struct study *study, const struct run_request *request,
 			struct run_outcome *outcome, struct error *err)
 {
-	return hosts_make_run(study->hosts, request, outcome, err);
+	const struct run_request own = request_for_next(study, request);
+
+	study->next.variant->runs_begun += study->next.purpose != PLAN_TO_LAY_OUT;
+	return hosts_make_run(study->hosts, &own, outcome, err);
 }
 
 const struct runner local_runner = { plan_locally, run_locally };

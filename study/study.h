@@ -55,9 +55,9 @@ struct study {
 		struct variant *variant;
 		enum plan_purpose purpose;
 		struct plan_set *set;
-	} next; /* what the local runner has planned */
+	} next; /* what has been planned; a controller has no set */
 
-	bool is_complete;
+	bool has_run, is_complete;
 	const char *last_label;
 	struct run_outcome last; /* the run that ended the study early, if one did */
 	struct error error;	 /* a later run could not start */

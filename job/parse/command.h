@@ -31,8 +31,9 @@ struct command {
 	const char *output;
 	unsigned output_formats; /* a mask of enum report_format */
 	uint64_t terse_version;
-	const char *intervals, *inflate_log;
-	bool bandwidth_log;
+	const char *intervals, *metrics, *inflate_log;
+	uint64_t intervals_period_ns;
+	bool bandwidth_log, live;
 
 	const char *html, *markdown, *junit, *title;
 

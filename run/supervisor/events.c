@@ -19,7 +19,7 @@ void ticks_begin(struct supervisor *s)
 	s->run.io_start_ns = s->progress.last_ns = monotonic_ns();
 	s->run.monitor = monitor_begin(&s->run, &s->disks);
 	s->next_status_ns = after_period(s->run.io_start_ns, request->status_interval_ns);
-	if (request->progress || request->cluster_link)
+	if (wants_progress(request) || request->cluster_link)
 		s->progress.next_ns =
 			after_period(s->run.io_start_ns, request->progress_interval_ns);
 }
@@ -152,7 +152,8 @@ void await_event(struct supervisor *s, uint64_t deadline_ns)
 		NEWS,
 		READER,
 		CONTROLLER,
-		LOG_PROCESS
+		LOG_PROCESS,
+		INTERVALS_READER
 	};
 	struct cluster_link *cluster_link = s->request->cluster_link;
 	const uint64_t give_up_ns = s->signal && !s->giving_up ? s->signal_ns + GRACE_NS : NEVER;
@@ -168,6 +169,7 @@ void await_event(struct supervisor *s, uint64_t deadline_ns)
 		[READER] = { s->reader_left ? -1 : fileno(s->request->out), 0, 0 },
 		[CONTROLLER] = { cluster_link ? cluster_link->wake_fd : -1, POLLIN, 0 },
 		[LOG_PROCESS] = { log_process_send(&s->series.log_process), POLLOUT, 0 },
+		[INTERVALS_READER] = { series_send_intervals(&s->series), POLLOUT, 0 },
 	};
 	const uint64_t sleep_ns = monotonic_ns();
 	const struct timespec timeout = to_timespec(sub_saturating(wake_ns, sleep_ns));

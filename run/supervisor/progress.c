@@ -3,6 +3,10 @@
 
 #include <ctype.h>
 
+#include "lib/clock.h"
+#include "stats/windows.h"
+#include "sys/terminal.h"
+
 uint64_t job_time_left_ns(const struct job *job, uint64_t now_ns)
 {
 	const struct plan *plan = job->plan;
@@ -92,8 +96,27 @@ static void gather_rates(struct progress_state *last, const struct run_state *ru
 	last->last_ns = now_ns;
 }
 
-void progress_tick(struct progress_state *state, const struct run_state *run,
-		   const struct run_request *request, uint64_t now_ns)
+static void gather_jobs(struct progress_state *last, const struct run_state *run, uint64_t now_ns,
+			struct progress *progress)
+{
+	if (progress->jobs.count && !last->jobs)
+		last->jobs = pool_new(run->pool, struct job_seen, run->job_count);
+	for (size_t i = 0; i < run->job_count; i++) {
+		const struct job *job = &run->jobs[i];
+
+		if (progress->jobs.count) {
+			progress->jobs.items[i].state = progress->states[i];
+			job_take_progress(run->pool, job, &last->jobs[i], now_ns - last->last_ns,
+					  &progress->clat, &progress->jobs.items[i]);
+		} else if (job->slot->state >= JOB_RUNNING) {
+			job_add_latencies(job, &progress->clat);
+		}
+	}
+	histogram_take(&last->clat, &progress->clat, &progress->clat);
+}
+
+static void sample(struct progress_state *state, const struct run_state *run,
+		   const struct run_request *request, uint64_t now_ns, bool is_last)
 {
 	struct pool pool = { 0 };
 	char *states = pool_new(&pool, char, run->job_count + 1);
@@ -102,6 +125,7 @@ void progress_tick(struct progress_state *state, const struct run_state *run,
 		.style = run->jobs->plan->style,
 		.spent_ns = now_ns - run->io_start_ns,
 		.left_ns = run_time_left_ns(run, &pool, now_ns),
+		.is_last = is_last,
 	};
 
 	for (size_t i = 0; i < run->job_count; i++) {
@@ -109,9 +133,28 @@ void progress_tick(struct progress_state *state, const struct run_state *run,
 		progress.running_jobs += run->jobs[i].task.alive;
 		progress.open_files += run->jobs[i].task.alive ? run->jobs[i].slot->open_files : 0;
 	}
+	if (request->samples_each_job) {
+		progress.jobs.items = pool_new(&pool, struct job_progress, run->job_count);
+		progress.jobs.count = run->job_count;
+	}
+	gather_jobs(state, run, now_ns, &progress);
 	gather_rates(state, run, now_ns, &progress);
 	progress_show(request, &state->line, &progress);
 	pool_free(&pool);
+}
+
+void progress_tick(struct progress_state *state, const struct run_state *run,
+		   const struct run_request *request, uint64_t now_ns)
+{
+	sample(state, run, request, now_ns, false);
+}
+
+void progress_finish(struct progress_state *state, const struct run_state *run,
+		     const struct run_request *request)
+{
+	if (request->samples_each_job)
+		sample(state, run, request, monotonic_ns(), true);
+	progress_end_line(request, &state->line);
 }
 
 void progress_show(const struct run_request *request, struct progress_line *line,
@@ -119,11 +162,14 @@ void progress_show(const struct run_request *request, struct progress_line *line
 {
 	char text[512];
 
-	if (request->show_progress) {
+	if (request->watcher)
+		request->watcher->show(request->watcher->context, &request->name, progress);
+	if (request->show_progress && (request->progress || request->cluster_link))
 		request->show_progress(request->progress_context, progress);
+	if (request->show_progress || !request->progress || progress->is_last)
 		return;
-	}
-	report_progress(text, sizeof(text), progress);
+	report_progress(text, sizeof(text), terminal_size(fileno(request->progress)).ws_col,
+			progress);
 	fprintf(request->progress, "%-*s\r", line->width, text);
 	line->width = (int)strlen(text);
 	if (request->progress_newline_ns &&
@@ -136,6 +182,8 @@ void progress_show(const struct run_request *request, struct progress_line *line
 
 void progress_end_line(const struct run_request *request, struct progress_line *line)
 {
+	if (request->watcher)
+		request->watcher->erase(request->watcher->context);
 	if (line->width)
 		fputc('\n', request->progress);
 	line->width = 0;

@@ -7,13 +7,23 @@
 #include "run/supervisor/cluster_link.h"
 #include "run/supervisor/trigger.h"
 
+/* Follows the progress of each job. */
+struct watcher {
+	void (*show)(void *context, const struct run_name *run, const struct progress *progress);
+	void (*erase)(void *context); /* from the screen, before anything else is printed */
+	void *context;
+};
+
 struct run_request {
+	struct run_name name;
 	FILE *out;
 	struct report_request report;
 	FILE *progress; /* NULL for none */
 			/* Optional. It is called in place of the usual line. */
 	void (*show_progress)(void *context, const struct progress *progress);
 	void *progress_context;
+	const struct watcher *watcher; /* NULL for none */
+	bool samples_each_job;	       /* in each progress, and once more at the end */
 	uint64_t progress_interval_ns, progress_newline_ns;
 	uint64_t status_interval_ns; /* 0 for no reports during the run */
 	struct trigger trigger;
@@ -28,6 +38,11 @@ struct run_outcome {
 	struct error error; /* a failure that is no job's */
 	bool stuck;	    /* a thread did not stop: exit without freeing what it may be using */
 };
+
+static inline bool wants_progress(const struct run_request *request)
+{
+	return request->progress || request->watcher;
+}
 
 /* The progress line on the screen. */
 struct progress_line {

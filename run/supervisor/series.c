@@ -5,8 +5,7 @@
 
 #include "lib/clock.h"
 #include "run/supervisor/watchdog.h"
-
-#define INTERVAL_NS NS_PER_SEC
+#include "sys/line_stream.h"
 
 struct job_series {
 	struct log_set *log_set; /* NULL if the job has no logs of its own */
@@ -49,7 +48,7 @@ static void add_job(struct run_series *all, const struct job *job)
 	const uint64_t steps_ns[SERIES_KINDS] = {
 		[SERIES_AVERAGES] = plan->logs.window_ns,
 		[SERIES_HISTOGRAMS] = plan->logs.hist_window_ns,
-		[SERIES_INTERVALS] = all->policy.paths[INTERVALS_FILE] ? INTERVAL_NS : 0,
+		[SERIES_INTERVALS] = all->intervals.step_ns,
 	};
 
 	all->timeout_ns = max_u64(all->timeout_ns, plan->control.io_timeout_ns);
@@ -61,8 +60,12 @@ static void add_job(struct run_series *all, const struct job *job)
 		own->series[k].log_set = k == SERIES_INTERVALS ? all->log_set : own->log_set;
 		if (steps_ns[k] && k != SERIES_AVERAGES)
 			own->series[k].seen_clat =
-				pool_new(all->run->pool, struct histogram, DDIR_COUNT);
+				pool_new(all->run->pool, struct histogram, COUNTED_OPS);
 	}
+	own->series[SERIES_INTERVALS].sink = &all->intervals;
+	if (all->intervals.step_ns)
+		own->series[SERIES_INTERVALS].seen_load =
+			pool_new(all->run->pool, struct load_sample, 1);
 }
 
 /* The rings share one mapping, since each fork copies every mapping. */
@@ -92,12 +95,15 @@ static int map_rings(struct run_series *all, struct error *err)
 }
 
 int series_open(struct run_series *all, struct run_state *run, const struct run_logs *logs,
-		struct error *err)
+		const struct run_name *name, struct error *err)
 {
 	struct slot *slot = &run->arena->slots[run->job_count + LOG_PROCESS_SLOT];
 
 	all->jobs = pool_new(run->pool, struct job_series, run->job_count);
 	all->run = run;
+	all->intervals =
+		(struct interval_sink){ run, name, logs->interval_ns, logs->interval_stream };
+	all->policy.appends = logs->appends;
 	all->policy.paths[INTERVALS_FILE] = logs->intervals;
 	for_each_ddir(d)
 		all->policy.paths[d] = logs->bandwidth[d];
@@ -150,7 +156,8 @@ static void cut(const struct job *job, struct job_series *own, enum series_kind 
 	const struct span span = grid_cut(&series->grid, elapsed_ns, is_last);
 
 	put_span[kind](job, series, &span);
-	log_set_flush(series->log_set);
+	if (series->log_set)
+		log_set_flush(series->log_set);
 }
 
 /* Applies io_timeout to a log set's last rows. Before those, the watchdog sees a stalled log. */
@@ -223,6 +230,11 @@ uint64_t series_tick(struct run_series *all, uint64_t now_ns)
 	    grid_due_ns(&all->bandwidth.grid, NEVER))
 		cut_bandwidth(all, now_ns, false);
 	return add_saturating(all->run->io_start_ns, grid_due_ns(&all->bandwidth.grid, NEVER));
+}
+
+int series_send_intervals(const struct run_series *all)
+{
+	return all->intervals.stream ? line_stream_send(all->intervals.stream) : -1;
 }
 
 void series_reap(struct run_series *all)

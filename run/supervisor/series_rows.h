@@ -2,8 +2,9 @@
 #ifndef BRIO_RUN_SUPERVISOR_SERIES_ROWS_H
 #define BRIO_RUN_SUPERVISOR_SERIES_ROWS_H
 
+#include "report/report.h"
 #include "run/logs/log_process.h"
-#include "run/supervisor/run_state.h"
+#include "run/supervisor/monitor.h"
 #include "stats/windows.h"
 
 /* Among the run's files, after one for each direction's bandwidth. */
@@ -16,12 +17,22 @@ enum series_kind {
 	SERIES_KINDS
 };
 
+/* What the jobs' lines of --intervals have in common. */
+struct interval_sink {
+	const struct run_state *run;
+	const struct run_name *name;
+	uint64_t step_ns;	    /* 0 for no lines */
+	struct line_stream *stream; /* NULL if they go to the log set */
+};
+
 /* A job's counters as they were at the end of the last window. */
 struct series {
 	struct grid grid;
-	struct log_set *log_set;
-	struct ddir_counters seen[DDIR_COUNT];
-	struct histogram *seen_clat; /* by direction; NULL for the averages */
+	struct log_set *log_set; /* NULL for intervals that go to a stream */
+	struct ddir_counters seen[COUNTED_OPS];
+	struct histogram *seen_clat; /* likewise; NULL for the averages */
+	const struct interval_sink *sink;
+	struct load_sample *seen_load; /* NULL but for the intervals */
 };
 
 /* Whether a direction has a row in every window. Verify's reads have, once they have begun. */

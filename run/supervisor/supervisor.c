@@ -224,7 +224,7 @@ static int open_logs(struct supervisor *s, struct error *err)
 {
 	const struct task *log_task = &s->series.log_process.task;
 
-	if (series_open(&s->series, &s->run, &s->request->logs, err))
+	if (series_open(&s->series, &s->run, &s->request->logs, &s->request->name, err))
 		return -1;
 	while (log_task->alive && log_task->slot->state != JOB_READY) {
 		const uint64_t deadline_ns = s->signal ? s->signal_ns + LAST_CHANCE_NS : NEVER;
@@ -274,7 +274,7 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 	trigger_run_command(&s->trigger, &outcome->error);
 	close_logs(s, outcome);
 
-	progress_end_line(s->request, &s->progress.line);
+	progress_finish(&s->progress, &s->run, s->request);
 	collect_result(s, s->run.jobs, s->run.job_count, s->run.pool, &outcome->result);
 	collect_environment(&s->run, s->cpu_times_at_start, s->run.pool, &outcome->result);
 	for (size_t i = 0; i < s->run.job_count; i++)

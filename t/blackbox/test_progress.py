@@ -8,6 +8,7 @@ from .harness import Case, brio_only, cases, flags
 
 PACED = "ioengine=null size=1g time_based rate_iops=100"
 PROGRESS = r"Jobs: 1 \(f=\d\).*?: \[R\(1\)\]\[[\d.]+%\]\[r=.*?/s\]\[r=\d+ IOPS\]\[eta [\dhms:]+\]"
+PROGRESS += r"(\[lat .*?\])?"
 
 
 class Progress(Case):

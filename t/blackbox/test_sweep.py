@@ -52,7 +52,7 @@ class Points(Case):
             "--sweep=bs=4k --sweep=blocksize=8k": "twice", "--sweep=bs=4k,banana": "banana",
             "--sweep=rw=read,write --readonly": "readonly", "--repeat=0": "repeat",
             "--sweep=offset=1..1t --sweep=bs=1..1g --sweep=iodepth=1..1k": "4096 points",
-            "--repeat=2 --intervals=x": "--intervals", "--sweep=bs=4k --pairs=3": "--pairs",
+            "--repeat=2 --bandwidth-log": "--bandwidth-log", "--sweep=bs=4k --pairs=3": "--pairs",
             "--repeat=2 --status-interval=1": "--status-interval",
             "--sweep=fallocate=none,posix": "unlink=1"})
     def test_refused_before_any_io(self, line, mention):

@@ -252,9 +252,15 @@ static void a_wrong_result_is_refused(void **state)
 static void progress_arrives_without_control_bytes(void **state)
 {
 	const struct progress sent = {
-		"R\033",     2,	       3,
-		0,	     NEVER,    { true },
-		{ 4096000 }, { 1000 }, { .kb_base = KIB, .significant_figures = 4 }
+		.states = "R\033",
+		.running_jobs = 2,
+		.open_files = 3,
+		.left_ns = NEVER,
+		.active = { true },
+		.bytes_per_sec = { 4096000 },
+		.ios_per_sec = { 1000 },
+		.style = { .kb_base = KIB, .significant_figures = 4 },
+		.clat.buckets = { [50] = 98, [120] = 2 },
 	};
 	struct reader r = { .pool = &pool, .err = &err };
 	struct progress progress;
@@ -264,8 +270,9 @@ static void progress_arrives_without_control_bytes(void **state)
 	(void)state;
 	put_progress(draft_begin(&draft, "progress"), &sent);
 	read_progress(&r, parsed(line_of(&draft)), &progress);
-	report_progress(line, sizeof(line), &progress);
-	assert_string_equal(line, "Jobs: 2 (f=3): [R(1),_(1)][-.-%][r=4000KiB/s][r=1000 IOPS]");
+	report_progress(line, sizeof(line), 0, &progress);
+	assert_string_equal(line, "Jobs: 2 (f=3): [R(1),_(1)][-.-%][r=4000KiB/s][r=1000 IOPS]"
+				  "[lat p50=50ns,p99=120ns]");
 }
 
 static int free_all(void **state)

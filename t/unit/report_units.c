@@ -106,14 +106,14 @@ static void progress_shows_active_directions_and_fits(void **state)
 	char line[128], short_line[20];
 
 	(void)state;
-	report_progress(line, sizeof(line), &progress);
+	report_progress(line, sizeof(line), 0, &progress);
 	assert_string_equal(line, "Jobs: 2 (f=3): [_(1),M(2),P(1)][75.0%][r=11.7MiB/s,w=0B/s]"
 				  "[r=3000,w=0 IOPS][eta 01m:01s]");
-	report_progress(short_line, sizeof(short_line), &progress);
+	report_progress(short_line, sizeof(short_line), 0, &progress);
 	assert_string_equal(short_line, "Jobs: 2 (f=3): [_(1");
 
 	progress = (struct progress){ .states = "P", .left_ns = NEVER };
-	report_progress(line, sizeof(line), &progress);
+	report_progress(line, sizeof(line), 0, &progress);
 	assert_string_equal(line, "Jobs: 0 (f=0): [P(1)][-.-%]");
 }
 

@@ -87,6 +87,7 @@ PROBES = {
     "FUSE": has_fuse,
     "strace": lambda: succeeds("strace", "--seccomp-bpf", "-f", "-e", "trace=close", "true"),
     "chromium": lambda: succeeds("chromium", "--version"),
+    "prometheus_client": lambda: succeeds("/usr/bin/python3", "-c", "import prometheus_client"),
     "io_uring": has_io_uring,
     "O_DIRECT": has_direct_io,
     "cgroup v1": lambda: is_met("root") and cgroup_mount(1) is not None,
