@@ -335,7 +335,7 @@ static void put_additions(const struct document *document)
 		json_end_object(json);
 	}
 	put_entries(json, result);
-	put_sweep(json, result);
+	put_sweep(json, result, document->comparison);
 	if (!document->is_nested)
 		put_repetitions(json, result);
 }

@@ -12,7 +12,8 @@ void put_reports(struct json_writer *json, const char *key, result_list runs);
 void put_entries(struct json_writer *json, const struct result *result);
 
 /* Each of these two writes nothing for a result of another kind. */
-void put_sweep(struct json_writer *json, const struct result *result);
+void put_sweep(struct json_writer *json, const struct result *result,
+	       const struct comparison *comparison);
 void put_repetitions(struct json_writer *json, const struct result *result);
 
 /* The result is the document's own, or NULL. */

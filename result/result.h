@@ -284,7 +284,7 @@ struct heat_map {
 	"unsynced-writes cpu-bound schedule-missed request-split option-overridden decimal-unit "  \
 	"overwrote-signature unverified-writes unverifiable-blocks state-not-saved log-backlog "   \
 	"suspended latency-target-missed straggler not-polled skipped-tails "                      \
-	"stall rate-dropped steady-state-missed"
+	"stall rate-dropped steady-state-missed noisy-repetitions"
 
 struct finding {
 	const char *id, *job, *message;
@@ -369,6 +369,7 @@ struct result {
 
 	/* The options that a sweep varied. Each job has its values among its own options. */
 	VEC(const char *) swept;
+	const char *swept_section; /* NULL for all; jobs of another name ran once, unchanged */
 	/* Under --repeat, every pass whole. The jobs above are then those of the median runs. */
 	VEC(struct result) repetitions;
 };
@@ -382,6 +383,12 @@ static inline const char *option_text_of(const struct option_texts *options, con
 		if (!strcmp(options->items[i].name, name))
 			return options->items[i].value;
 	return NULL;
+}
+
+/* Whether the job is outside the section that a sweep was limited to. */
+static inline bool runs_once(const struct result *result, const struct job_result *job)
+{
+	return result->swept_section && strcmp(job->name, result->swept_section) != 0;
 }
 
 /* The first job that has an error, or NULL. */

@@ -1,4 +1,5 @@
 /* Gathers the runs of a study into results. */
+#include "report/runs/noise.h"
 #include "result/join.h"
 #include "study/study.h"
 
@@ -57,5 +58,7 @@ struct result study_result(const struct study *study)
 	result.signal = study->last.result.signal;
 	for (size_t i = 0; study->variants->pass_count > 1 && i < passes.count; i++)
 		*vec_push(study->pool, &result.repetitions) = passes.items[i];
+	if (result.repetitions.count && !result_failure(&result))
+		find_noisy_repetitions(study->pool, &result);
 	return result;
 }

@@ -91,7 +91,7 @@ struct scale fitting_y_scale(const struct chart *chart, enum measure measure)
 
 const char *metric_title(struct pool *pool, struct metric metric)
 {
-	if (metric.kind == METRIC_PERCENTILE)
+	if (metric.kind >= METRIC_PERCENTILE)
 		return pool_printf(pool, "%s latency", metric_name(metric).text);
 	if (metric.kind == METRIC_MEAN_LATENCY)
 		return "Mean latency";

@@ -56,7 +56,8 @@ void put_overview(struct document *doc, const struct page *page)
 void put_headline_figures(struct document *doc, const struct summary *summary)
 {
 	const size_t count = summary->subjects.count;
-	struct grid grid = grid_of_summary(doc->pool, summary);
+	struct grid grid = grid_with_totals(doc->pool, summary);
+	const size_t rows = grid.rows.count;
 
 	begin_section(doc, "Results");
 	if (!count) {
@@ -65,16 +66,17 @@ void put_headline_figures(struct document *doc, const struct summary *summary)
 		return;
 	}
 	if (summary->run_count > 1)
-		put_note(doc, pool_printf(doc->pool, "Medians of %zu runs.", summary->run_count));
+		put_note(doc, pool_printf(doc->pool, "Medians of %zu runs, and the highest max.",
+					  summary->run_count));
 	if (!summary->swept.count && count <= MOST_CARDS) {
 		fputs("<div class=\"cards\">\n", doc->out);
 		vec_for_each(subject, &summary->subjects)
 			put_card(doc, subject);
 		fputs("</div>\n", doc->out);
 	}
-	grid.rows.count = min_u64(count, MOST_TABLE_ROWS);
+	grid.rows.count = min_u64(rows, MOST_TABLE_ROWS);
 	put_table(doc, &grid, NULL);
-	put_left_out(doc, count, grid.rows.count, "rows; the JSON output has them all");
+	put_left_out(doc, rows, grid.rows.count, "rows; the JSON output has them all");
 	if (!summary->swept.count && count > MOST_CARDS) {
 		named_subjects bars = { 0 };
 

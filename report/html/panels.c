@@ -165,14 +165,25 @@ static bool is_one_job(const struct summary *summary)
 	return true;
 }
 
+/* A job that ran once has no place on an axis. */
+static const struct summary *only_points(struct pool *pool, const struct summary *summary)
+{
+	struct summary points = { .swept = summary->swept, .run_count = summary->run_count };
+
+	vec_for_each(subject, &summary->subjects)
+		if (!subject->runs_once)
+			*vec_push(pool, &points.subjects) = *subject;
+	return pool_copy(pool, &points, sizeof(points));
+}
+
 struct sweep_layout lay_out_sweep(struct pool *pool, const struct summary *summary)
 {
-	struct sweep_layout sweep = { .pool = pool, .summary = summary };
+	struct sweep_layout sweep = { .pool = pool, .summary = only_points(pool, summary) };
 	size_t shared = 0;
 
 	choose_axis(&sweep);
 	/* A job that all the strands have is better named once, in the caption. */
-	if (summary->swept.count > 1 && is_one_job(summary))
+	if (summary->swept.count > 1 && is_one_job(sweep.summary))
 		shared = 1;
 	while (arrange(&sweep, shared) > FEW_STRANDS && shared + 1 < summary->swept.count)
 		shared++;

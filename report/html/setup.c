@@ -7,8 +7,10 @@
 
 #define MOST_SECTIONS 40
 
-static bool is_swept(const struct result *result, const char *name)
+static bool is_swept(const struct result *result, const char *section, const char *name)
 {
+	if (result->swept_section && strcmp(section, result->swept_section) != 0)
+		return false;
 	vec_for_each(swept, &result->swept) {
 		if (!strcmp(*swept, name))
 			return true;
@@ -25,7 +27,7 @@ text_list section_lines(struct pool *pool, const struct result *result, const ch
 	for (size_t i = 0; i < options.count; i++) {
 		const struct option_text *option = &options.items[i];
 
-		if (strcmp(option->name, "name") != 0 && !is_swept(result, option->name))
+		if (strcmp(option->name, "name") != 0 && !is_swept(result, name, option->name))
 			*vec_push(pool, &lines) =
 				pool_printf(pool, "%s%s%s", option->name, *option->value ? "=" : "",
 					    option->value);
@@ -48,10 +50,11 @@ static char *sweep_comment(struct pool *pool, const struct result *result, const
 	for (size_t i = 0; i < result->job_count; i++) {
 		const char *value = option_text_of(&result->jobs[i].options, name);
 
-		if (value)
+		if (value && !runs_once(result, &result->jobs[i]))
 			text_set_add(pool, &values, value);
 	}
-	return pool_printf(pool, "; --sweep=%s%s%s", name, values.list.count ? "=" : "",
+	return pool_printf(pool, "; --sweep=%s%s%s%s%s", result->swept_section ?: "",
+			   result->swept_section ? ":" : "", name, values.list.count ? "=" : "",
 			   text_join(pool, &values.list, ","));
 }
 

@@ -165,6 +165,12 @@ static bool note_few_samples(struct judge *j, const struct subject *base, const 
 	return true;
 }
 
+static void leave_unjudged(struct judge *j, const struct subject *subject)
+{
+	j->has_gap = true;
+	rule_out_point(j, subject);
+}
+
 static void apply_rule(struct judge *j, const struct subject *base, const struct subject *new,
 		       const struct rule *rule)
 {
@@ -179,11 +185,12 @@ static void apply_rule(struct judge *j, const struct subject *base, const struct
 		return;
 	} else if (note_few_samples(j, base, new, rule)) {
 		*is_used = true;
-		j->has_gap |= !are_unnamed_syncs_within(new, rule);
+		if (!are_unnamed_syncs_within(new, rule))
+			leave_unjudged(j, new);
 	} else {
 		note(j, "%s has no %s in some run, so %s cannot judge it.",
 		     subject_key(j->pool, new), metric_name(rule->metric).text, rule->text);
-		j->has_gap = true;
+		leave_unjudged(j, new);
 	}
 }
 
@@ -193,6 +200,9 @@ static void compare_subject(struct judge *j, const struct subject *base, const s
 	const rule_refs rules = rules_covering(j, new);
 	bool *applied = pool_new(j->pool, bool, rules.count);
 
+	/* One run on each side shows no change, so only limits judge it. */
+	if (new->runs_once)
+		base = NULL;
 	for (size_t m = 0; m <= ARRAY_SIZE(main_metrics); m++) {
 		const bool is_rest = m == ARRAY_SIZE(main_metrics);
 		bool has_rule = false;
@@ -370,6 +380,8 @@ int compare(struct pool *pool, const struct comparison_request *request, struct 
 		find_idle_jobs(&j);
 		status = !j.is_partial && check_coverage(&j, err);
 	}
+	if (!status)
+		find_best_points(&j);
 	if (status)
 		note(&j, "Error: %s.", err->text);
 	j.is_refused = status;

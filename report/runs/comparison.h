@@ -33,10 +33,18 @@ struct change {
 
 typedef VEC(struct change) change_list;
 
+/* Of the points of a sweep that meet every rule, the one with the most throughput for a job. */
+struct best_point {
+	const struct subject *subject;
+	double ios_per_sec, bytes_per_sec;
+};
+
 struct comparison {
 	struct comparison_request request;
 	change_list changes;
 	VEC(const char *) notes; /* sentences: what differs, and why there is no verdict */
+	VEC(struct best_point) best_points;
+	bool has_sought_best; /* it is a whole sweep, with rules */
 	enum gate verdict;
 	const char *error;    /* a side's I/O or verify errors, which prevent a verdict; or NULL */
 	const char *method;   /* "20 interleaved pairs" */

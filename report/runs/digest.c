@@ -26,6 +26,16 @@ static struct digest *digest_of(struct pool *pool, digest_list *digests, const s
 	return &digests->items[digests->count - 1];
 }
 
+result_list finding_sources(struct pool *pool, const struct result *result)
+{
+	result_list all = { 0 };
+
+	vec_for_each(run, &result->repetitions)
+		*vec_push(pool, &all) = *run;
+	*vec_push(pool, &all) = *result;
+	return all;
+}
+
 digest_list digest_findings(struct pool *pool, result_list runs)
 {
 	digest_list digests = { 0 };

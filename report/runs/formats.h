@@ -37,6 +37,8 @@ struct digest {
 
 typedef VEC(struct digest) digest_list;
 
+/* A result's repetitions, and then itself: it alone has the findings about them all. */
+result_list finding_sources(struct pool *pool, const struct result *result);
 digest_list digest_findings(struct pool *pool, result_list runs);
 
 #endif

@@ -43,9 +43,9 @@ static void add_subject(struct grid *grid, const struct summary *summary,
 
 	(void)vec_push(grid->pool, &grid->rows);
 	add_cell(grid, "job", false, subject->point.count ? subject->job : subject->label);
-	for (size_t i = 0; i < summary->swept.count; i++)
-		add_cell(grid, summary->swept.items[i], true,
-			 subject->point.count ? subject->point.items[i].value : "-");
+	for (size_t i = 0; i < subject->point.count; i++)
+		add_cell(grid, subject->point.items[i].name, true,
+			 subject->runs_once ? "-" : subject->point.items[i].value);
 	add_cell(grid, "I/O", false, direction);
 	add_quoted(grid, "IOPS", METRIC_IOPS, &iops);
 	if (summary->run_count > 1) {

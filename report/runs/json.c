@@ -2,13 +2,18 @@
 #include "report/json_parts.h"
 #include "report/runs/knee.h"
 
-static void put_subject(struct json_writer *json, const struct subject *subject)
+static void put_job_and_point(struct json_writer *json, const struct subject *subject)
 {
 	json_put_string(json, "job", subject->job);
 	json_begin_object(json, "point");
-	for (size_t i = 0; i < subject->point.count; i++)
+	for (size_t i = 0; i < subject->point.count && !subject->runs_once; i++)
 		json_put_string(json, subject->point.items[i].name, subject->point.items[i].value);
 	json_end_object(json);
+}
+
+static void put_subject(struct json_writer *json, const struct subject *subject)
+{
+	put_job_and_point(json, subject);
 	json_put_string(json, "direction", direction_name(subject->direction));
 }
 
@@ -40,7 +45,21 @@ static void put_knee(struct json_writer *json, const struct curve *curve)
 	json_end_object(json);
 }
 
-void put_sweep(struct json_writer *json, const struct result *result)
+static void put_best_points(struct json_writer *json, const struct comparison *comparison)
+{
+	json_begin_array(json, "best");
+	vec_for_each(best, &comparison->best_points) {
+		json_begin_object(json, NULL);
+		put_job_and_point(json, best->subject);
+		json_put_float(json, "iops", best->ios_per_sec);
+		json_put_float(json, "bw_bytes", best->bytes_per_sec);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+void put_sweep(struct json_writer *json, const struct result *result,
+	       const struct comparison *comparison)
 {
 	struct pool pool = { 0 };
 	struct summary summary;
@@ -55,6 +74,10 @@ void put_sweep(struct json_writer *json, const struct result *result)
 	vec_for_each(name, &result->swept)
 		json_put_string(json, NULL, *name);
 	json_end_array(json);
+	if (result->swept_section)
+		json_put_string(json, "section", result->swept_section);
+	if (comparison && comparison->has_sought_best)
+		put_best_points(json, comparison);
 	json_begin_array(json, "knees");
 	vec_for_each(curve, &curves)
 		put_knee(json, curve);
@@ -68,6 +91,7 @@ void put_repetitions(struct json_writer *json, const struct result *result)
 	static const struct metric metrics[] = {
 		{ METRIC_IOPS, 0 },	   { METRIC_BANDWIDTH, 0 },   { METRIC_MEAN_LATENCY, 0 },
 		{ METRIC_PERCENTILE, 50 }, { METRIC_PERCENTILE, 99 }, { METRIC_PERCENTILE, 99.9 },
+		{ METRIC_MAX_LATENCY, 0 },
 	};
 	struct pool pool = { 0 };
 	struct summary summary;

@@ -2,6 +2,7 @@
 #ifndef BRIO_REPORT_RUNS_JUDGE_H
 #define BRIO_REPORT_RUNS_JUDGE_H
 
+#include "lib/table.h"
 #include "report/runs/comparison.h"
 
 struct judge {
@@ -10,10 +11,11 @@ struct judge {
 	const struct comparison_request *request;
 	struct summary base, new;
 	bool *rule_used;
-	bool is_partial; /* a run failed or was cut short, so nothing can be judged */
-	bool is_unlike;	 /* the machines differ, so no change can be */
-	bool has_gap;	 /* something that should be judged is missing on one side */
-	bool is_refused; /* the comparison itself is an error */
+	struct table unmet_points; /* of a sweep: a rule fails there, or cannot be judged */
+	bool is_partial;	   /* a run failed or was cut short, so nothing can be judged */
+	bool is_unlike;		   /* the machines differ, so no change can be */
+	bool has_gap;		   /* something that should be judged is missing on one side */
+	bool is_refused;	   /* the comparison itself is an error */
 	bool uses_schedule, lacks_schedule; /* for a paced job; one side has none */
 	size_t runs_needed; /* pairs, or runs on each side; 0 unless there were too few for a rule
 			     */
@@ -33,6 +35,10 @@ int check_runs_alike(struct pool *pool, const struct summary *summary, struct er
  * the runs are too few for a verdict, it sets runs_needed (significance.c).
  */
 void check_significance(struct judge *j);
+
+/* In a sweep with rules, finds and notes the best points that are not ruled out (best_point.c). */
+void find_best_points(struct judge *j);
+void rule_out_point(struct judge *j, const struct subject *subject);
 
 /* Gives the comparison its method, verdict and headline, and the notes on them (conclusion.c). */
 void conclude(struct judge *j);

@@ -58,7 +58,7 @@ static void add_jobs(struct suite *suite, const struct result *result, bool only
 		if (job->host)
 			test.name = pool_printf(&suite->pool, "runs on %s", job->host);
 		vec_for_each(name, &result->swept)
-			if (option_text_of(&job->options, *name))
+			if (option_text_of(&job->options, *name) && !runs_once(result, job))
 				test.name = pool_printf(&suite->pool, "%s %s=%s", test.name, *name,
 							option_text_of(&job->options, *name));
 		if (job->error || result->signal) {

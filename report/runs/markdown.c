@@ -121,7 +121,7 @@ static void put_result(FILE *out, struct pool *pool, const struct named_result *
 			 pool_printf(pool, "%s: %s", curve->name, curve->words), ".\n\n");
 	put_warnings(out, pool, &(struct table){ 0 },
 		     (result_list){ (struct result *)result, 1, 0 });
-	put_digests(out, pool, "", runs_of(result));
+	put_digests(out, pool, "", finding_sources(pool, result));
 }
 
 static void put_trend(FILE *out, struct pool *pool, const struct trend *trend)

@@ -133,7 +133,8 @@ static void add_reading(struct summariser *s, struct subject *subject, struct re
 }
 
 /* All of a subject but its direction. */
-static struct subject identify(struct summariser *s, const struct job_result *job)
+static struct subject identify(struct summariser *s, const struct result *run,
+			       const struct job_result *job)
 {
 	const size_t axes = s->summary.swept.count;
 	struct option_text *point = pool_new(s->pool, struct option_text, axes);
@@ -141,12 +142,15 @@ static struct subject identify(struct summariser *s, const struct job_result *jo
 	struct jobs_of_name *seen;
 	void **place;
 
+	subject.runs_once = runs_once(run, job);
 	for (size_t i = 0; i < axes; i++) {
 		const char *name = s->summary.swept.items[i];
 		const char *value = option_text_of(&job->options, name);
 
-		point[i] = (struct option_text){ name, value ? value : "" };
-		subject.label = pool_printf(s->pool, "%s %s%s=%s%s", subject.label, i ? "" : "(",
+		point[i] = (struct option_text){ name, value && !subject.runs_once ? value : "" };
+		if (!subject.runs_once)
+			subject.label =
+				pool_printf(s->pool, "%s %s%s=%s%s", subject.label, i ? "" : "(",
 					    name, point[i].value, i + 1 == axes ? ")" : "");
 	}
 	place = table_place(&s->jobs_of_name, s->pool, subject.label);
@@ -208,7 +212,7 @@ static const struct subject *total_at(const struct summariser *s, size_t index)
 
 static void add_job(struct summariser *s, const struct result *run, const struct job_result *job)
 {
-	struct subject subject = identify(s, job);
+	struct subject subject = identify(s, run, job);
 
 	for (; subject.direction < DIRECTION_COUNT; subject.direction++) {
 		struct reading reading = reading_of(job, subject.direction);

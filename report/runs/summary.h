@@ -46,6 +46,7 @@ struct subject {
 
 	struct option_texts point; /* in step with summary.swept */
 	const char *label;	   /* "db", or "db (bs=4k iodepth=8)" */
+	bool runs_once;		   /* it is outside the swept section, and its values are empty */
 	unsigned direction;
 	VEC(struct reading) readings; /* in order of the runs; none for a run with no such I/O */
 	/* If every run was paced, the same subject with counts_from_schedule; otherwise NULL. */

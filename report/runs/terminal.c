@@ -31,7 +31,8 @@ void print_summary(FILE *out, const struct result *result)
 	const curve_list curves = depth_curves(&pool, &summary);
 
 	if (summary.run_count > 1)
-		fprintf(out, "Medians of %zu repetitions, and the highest max:\n", summary.run_count);
+		fprintf(out, "Medians of %zu repetitions, and the highest max:\n",
+			summary.run_count);
 	grid_print(out, &grid);
 	if (curves.count)
 		fputs("\nQueue-depth knee:\n", out);
@@ -74,7 +75,7 @@ void print_brief(FILE *out, const struct result *result)
 				text_printable(&pool, failure_words(&pool, &result->jobs[i])));
 	print_hosts(out, result);
 	print_verify_results(out, result);
-	print_digests(out, &pool, "", runs_of(result));
+	print_digests(out, &pool, "", finding_sources(&pool, result));
 	pool_free(&pool);
 }
 

@@ -121,13 +121,15 @@ static void read_sweep(struct reader *r, const struct node *sweep, struct result
 
 	if (count_of(names) > MOST_SWEPT)
 		reject(r, "its sweep has more than %d options", MOST_SWEPT);
+	if (member(sweep, "section"))
+		result->swept_section = get_text(r, sweep, "section");
 	for (size_t i = 0; i < count_of(names) && !r->failed; i++) {
 		const char *name = as_text(r, item_at(names, i));
 
 		*vec_push(r->pool, &result->swept) = name;
 		for (size_t j = 0; j < result->job_count; j++)
 			if (!option_text_of(&result->jobs[j].options, name) &&
-			    !is_stand_in(&result->jobs[j]))
+			    !is_stand_in(&result->jobs[j]) && !runs_once(result, &result->jobs[j]))
 				reject(r, "job %zu has no value of the swept option \"%s\"", j + 1,
 				       name);
 	}

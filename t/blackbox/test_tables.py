@@ -126,6 +126,7 @@ class MaximaAndTotals(Case):
         text = self.succeed(f"report r.json {DOCUMENTS}").stdout
         self.assertRegex(text, r"p99.9 +max\na +read .*\na +write .*\na +total ")
         self.assertIn("| a | total |", self.read("r.md").decode())
+        self.assertIn(">total<", self.read("r.html").decode())
 
     @cases(["rw=write fsync=1", "rw=randrw unified_rw_reporting=both"])
     def test_no_total_that_repeats_a_row(self, options):

@@ -32,7 +32,7 @@ def flags(options):
 def steady_findings(added):
     """Of a report's "brio", the findings that a busy machine cannot cause."""
     return [finding for finding in added["findings"]
-            if finding["id"] not in ("cpu-bound", "stall", "rate-dropped")]
+            if finding["id"] not in ("cpu-bound", "stall", "rate-dropped", "noisy-repetitions")]
 
 
 class Case(unittest.TestCase):
