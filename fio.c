@@ -86,6 +86,8 @@ static int run_command(struct pool *pool, int argc, char **argv, struct transpor
 	if (command_resolve(&command, err))
 		return -1;
 	pool_share(pool, false);
+	if (command.mode == MODE_TREND)
+		return mode_trend(pool, &command, err);
 	return command.side_count ? mode_benchmark(pool, &command, launched, err)
 				  : mode_review(pool, &command, err);
 }

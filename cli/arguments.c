@@ -170,9 +170,10 @@ static bool starts_with_pasted_dash(const char *text)
  */
 static void read_operand(struct parser *p, char *argument, bool is_file)
 {
-	static const char *const words[] = {
-		[MODE_QUICK] = "quick", [MODE_COMPARE] = "compare", [MODE_REPORT] = "report"
-	};
+	static const char *const words[] = { [MODE_QUICK] = "quick",
+					     [MODE_COMPARE] = "compare",
+					     [MODE_REPORT] = "report",
+					     [MODE_TREND] = "trend" };
 	struct command *command = p->command;
 
 	is_file |= command->mode || command->operands.count;

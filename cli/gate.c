@@ -8,7 +8,8 @@
 int gate_request(struct pool *pool, const struct command *command,
 		 struct comparison_request *request, struct error *err)
 {
-	const bool compares = command->mode == MODE_COMPARE || command->mode == MODE_COMPARE_SAVED;
+	const bool compares = command->mode == MODE_COMPARE ||
+			      command->mode == MODE_COMPARE_SAVED || command->mode == MODE_TREND;
 
 	*request = (struct comparison_request){
 		.trusts_few_runs = command->trust_single_runs,

@@ -35,6 +35,7 @@ void help_usage(FILE *out)
 	      "       brio [flags] --name=NAME [job options] [--name=NAME ...]\n"
 	      "       brio quick [DIR]              a first look at a disk, in about 30 s\n"
 	      "       brio compare BASE NEW         two job files, or two saved results\n"
+	      "       brio trend DIR                when the figures of saved results changed\n"
 	      "       brio report RESULT.json...    saved results as a table, or with --html\n\n"
 	      "A storage benchmark that runs fio's jobs. For example:\n"
 	      "  brio --name=test --size=256m --rw=randread --direct=1 --runtime=10\n\n",

@@ -11,6 +11,7 @@ enum {
 	LIVE = 1 << 2, /* compare, on job files */
 	SAVED = 1 << 3,
 	REPORT = 1 << 4,
+	TREND = 1 << 5,
 };
 
 /* A flag that is not listed needs jobs to run. */
@@ -34,6 +35,7 @@ static const char *words_for(unsigned mode)
 	       : mode == RUNS  ? "a sweep, a repeated run or quick"
 	       : mode == LIVE  ? "a comparison of jobs"
 	       : mode == SAVED ? "a comparison of saved results"
+	       : mode == TREND ? "brio trend"
 			       : "brio report";
 }
 
@@ -262,6 +264,10 @@ static int resolve_mode(struct command *command, struct error *err)
 {
 	if (command->mode == MODE_COMPARE)
 		return resolve_compare(command, err);
+	if (command->mode == MODE_TREND && !command->operands.count)
+		return fail(err, EINVAL, "trend needs a folder of saved results: brio trend DIR");
+	if (command->mode == MODE_TREND)
+		return check_flags(command, TREND, err);
 	if (command->mode != MODE_REPORT)
 		return resolve_run(command, err);
 	if (!command->operands.count)

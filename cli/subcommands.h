@@ -25,6 +25,9 @@ int mode_benchmark(struct pool *pool, const struct command *command, struct tran
 /* review.c: a report on saved results, or a comparison of them. */
 int mode_review(struct pool *pool, const struct command *command, struct error *err);
 
+/* trend.c: where the figures of many saved results changed level. */
+int mode_trend(struct pool *pool, const struct command *command, struct error *err);
+
 /* agent.c: serves a controller on standard input and output. The jobs' errors go there too. */
 int agent_serve(struct pool *pool, struct error *err);
 

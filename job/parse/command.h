@@ -19,6 +19,7 @@ enum mode {
 	MODE_COMPARE,
 	MODE_COMPARE_SAVED,
 	MODE_REPORT,
+	MODE_TREND,
 };
 
 struct command_side {
