@@ -66,7 +66,7 @@ _brio() {
 		_brio_first_operand
 		case $subcommand in
 		quick) _filedir -d ;;
-		'') _brio_offer -W 'quick compare report' && _filedir ;;
+		'') _brio_offer -W 'quick compare trend report' && _filedir ;;
 		*) _filedir ;;
 		esac
 	fi

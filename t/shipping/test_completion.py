@@ -17,6 +17,7 @@ CASES = {
     "qui": "quick ",
     "--eta=never comp": "--eta=never compare ",
     "--output out.txt rep": "--output out.txt report ",
+    "tre": "trend ",
     "--dry-r": "--dry-run ",
     "--output-f": "--output-format=",
     "--rwmixr": "--rwmixread=",
