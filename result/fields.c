@@ -93,6 +93,7 @@ const struct field job_fields[] = {
 	ROW(host, IMPORTED, FIRST),
 	ROW(description, IMPORTED, FIRST),
 	ROW(options, IMPORTED, LAST), /* as in fio */
+	ROW(other_globals, SAVED_IF_SET, LAST),
 	NESTED(style, style_fields, FIRST),
 	ROW(group, IMPORTED, FIRST),
 	ROW(job_count, IMPORTED, SUM),

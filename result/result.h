@@ -100,12 +100,35 @@ struct report_style {
 	double percentiles[MAX_PERCENTILES]; /* ascending */
 };
 
+struct evidence {
+	const char *name;
+	enum {
+		EVIDENCE_COUNT,
+		EVIDENCE_RATIO,
+		EVIDENCE_TEXT
+	} kind;
+	union {
+		uint64_t count;
+		double ratio;
+		const char *text;
+	};
+};
+
+/* Named values, as a VEC. */
+struct facts {
+	struct evidence *items;
+	size_t count, room;
+};
+
 /* One job or, under group_reporting, several merged; the name and style are then the first's. */
 struct job_result {
 	const char *name;
 	const char *host;	 /* NULL in a local run */
 	const char *description; /* NULL if none */
 	struct option_texts options;
+	/* Global options of the result for which it inherited another text, or none (the number 0).
+	 */
+	struct facts other_globals;
 	struct report_style style;
 	unsigned group; /* an index into result.groups */
 	unsigned job_count;
@@ -162,26 +185,6 @@ struct disk_result {
 	double busy_percent;
 	/* Of a stacked device (md, dm): its members' mean counts, and the load of the busiest. */
 	struct disk_result *members;
-};
-
-struct evidence {
-	const char *name;
-	enum {
-		EVIDENCE_COUNT,
-		EVIDENCE_RATIO,
-		EVIDENCE_TEXT
-	} kind;
-	union {
-		uint64_t count;
-		double ratio;
-		const char *text;
-	};
-};
-
-/* Named values, as a VEC. */
-struct facts {
-	struct evidence *items;
-	size_t count, room;
 };
 
 #define FACTS(pool, ...)                                                                           \

@@ -41,7 +41,9 @@ static const char *value_of(struct sentence *s, const char *name, const char *ot
 		return NULL;
 	if (value || s->doubts_globals)
 		return value;
-	value = option_text_of(&s->result->global_options, name);
+	value = fact_named(&s->job->other_globals, name)
+			? fact_text(&s->job->other_globals, name)
+			: option_text_of(&s->result->global_options, name);
 	return value ? value : otherwise;
 }
 
@@ -81,8 +83,8 @@ static const char *inherited(struct sentence *s, const char *name)
 }
 
 /*
- * As in fio, a result merges all [global] sections into one, though a job gets only those above
- * it in its own file. What the job did shows when they differed.
+ * A result of fio or of brio 0.1.0 has no other_globals, so only what the job did can show that
+ * it did not inherit the merged [global] sections.
  */
 static bool contradicts_globals(struct sentence *s)
 {
@@ -218,7 +220,7 @@ const char *job_words(struct pool *pool, const struct result *result, const stru
 	if (swept.count)
 		text = pool_printf(pool, "%s; with %s", text, text_join(pool, &swept, ", and "));
 	if (copies && !parse_size(copies, 1024, &count, &ignored) && job->job_count > count)
-		text = pool_printf(pool, "%s; the first of %u jobs that are reported as one", text,
+		text = pool_printf(pool, "%s; the last of %u jobs that are reported as one", text,
 				   job->job_count);
 	return text;
 }

@@ -1,6 +1,7 @@
 /* Copies the slots into a result, during the run or after it. */
 #include <math.h>
 
+#include "job/parse/script.h"
 #include "lib/clock.h"
 #include "result/merge.h"
 #include "run/findings/findings.h"
@@ -125,6 +126,29 @@ static bool is_at_rest(const struct job *job)
 	return job->ended || job->slot->state == JOB_DONE;
 }
 
+/* A result merges all [global] sections, but a job inherits only those above it in its file. */
+static struct facts other_globals(struct pool *pool, const struct plan *plan,
+				  const struct option_texts *merged)
+{
+	const struct option_texts inherited =
+		settings_as_text(pool, plan->section->settings.items, plan->section->inherited);
+	struct facts others = { 0 };
+
+	for (size_t i = 0; i < merged->count; i++) {
+		const char *name = merged->items[i].name, *value = option_text_of(&inherited, name);
+
+		if (option_text_of(&plan->option_texts, name))
+			continue;
+		if (!value)
+			*vec_push(pool, &others) =
+				(struct evidence){ name, EVIDENCE_COUNT, .count = 0 };
+		else if (strcmp(value, merged->items[i].value) != 0)
+			*vec_push(pool, &others) =
+				(struct evidence){ name, EVIDENCE_TEXT, .text = value };
+	}
+	return others;
+}
+
 static void collect_job(struct pool *pool, const struct job *job, uint64_t now_ns,
 			struct member *member)
 {
@@ -212,6 +236,8 @@ void collect_result(const struct supervisor *s, const struct job *jobs, size_t c
 		struct job_evidence evidence;
 
 		collect_job(pool, &jobs[i], now_ns, &members[i]);
+		members[i].result.other_globals =
+			other_globals(pool, jobs[i].plan, &result->global_options);
 		evidence = gather_evidence(pool, jobs[i].plan, jobs[i].slot, &members[i].result,
 					   is_at_rest(&jobs[i]));
 		if (evidence.at_rest && members[i].result.busy_ns)

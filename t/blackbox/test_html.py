@@ -118,13 +118,13 @@ class PageCase(Case):
 class Runs(PageCase):
     def test_table_and_cards_match_the_json(self):
         report, page = self.run_page(flags("size=4m rw=randrw"))
-        self.assertEqual([row["I/O"] for row in page.table()], ["read", "write"])
-        for row in page.table():
+        self.assertEqual([row["I/O"] for row in page.table()], ["read", "write", "total"])
+        for row in page.table()[:2]:
             io = report["jobs"][0][row["I/O"]]
             self.assertNear(number(row["IOPS"]), io["iops"])
             self.assertNear(number(row["bandwidth"]), io["bw_bytes"])
             self.assertNear(number(row["p99"]), io["clat_ns"]["percentile"]["99.000000"])
-        self.assertEqual(page.texts("b"), [row[title] for row in page.table()
+        self.assertEqual(page.texts("b"), [row[title] for row in page.table()[:2]
                                            for title in ("IOPS", "bandwidth", "mean lat", "p99")])
 
     def test_job_text_runs_the_same_job(self):
@@ -223,9 +223,20 @@ class Opening(PageCase):
 
     def test_a_later_global_section_does_not_describe_an_earlier_job(self):
         self.write("a.fio", "[global]\nioengine=null\nsize=4m\n[a]\n"
+                            "[global]\nrw=randread\nsize=8m\n[b]\n")
+        report, page = self.run_page("a.fio")
+        self.assertEqual([entry.get("other_globals") for entry in report["brio"]["entries"]],
+                         [{"rw": 0, "size": "4m"}, None])
+        self.assertRegex(synopsis(page)[0], "sequential reads .* over 4 MiB")
+        self.assertRegex(synopsis(page)[1], "random reads .* over 8 MiB")
+
+    def test_merged_globals_that_an_old_result_contradicts_are_left_out(self):
+        self.write("a.fio", "[global]\nioengine=null\nsize=4m\n[a]\n"
                             "[global]\nrw=randwrite\nbs=1m\n[b]\n")
-        first, second = synopsis(self.run_page("a.fio")[1])[:2]
-        self.assertIn("reads of 4 KiB", first)
+        report = self.report("a.fio")
+        del report["brio"]["entries"][0]["other_globals"]
+        first, second = synopsis(self.saved_page(report))[:2]
+        self.assertIn("a: reads of 4 KiB, for ", first)
         self.assertIn("random writes of 1 MiB", second)
 
     def test_a_sweep_is_told_once(self):
