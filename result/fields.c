@@ -300,6 +300,7 @@ const struct field result_fields[] = {
 	LIST(stage_starts_ns, "stage_starts_ns", SENT, NONE, NULL),
 	ROW(all_clients, IMPORTED, NONE),
 	ROW(swept, IMPORTED, NONE),
+	ROW(swept_section, IMPORTED, NONE),
 	ROW(repetitions, IMPORTED, NONE),
 	END
 };
