@@ -103,6 +103,7 @@ $(BRIO)-mpi: $(filter-out %/no_mpi.o,$(OBJECTS)) $(MPI_OBJECT) $(BUILD)/link.sta
 	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBS) $(MPI_LIBS)
 
 $(BUILD)/obj/cli/quick.o: examples/quick.fio
+$(BUILD)/obj/cli/profile.o: $(wildcard examples/profiles/*.fio)
 
 $(UNIT_OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/compile.stamp
 	$(if $(CMOCKA_LIBS),,$(error the unit tests need cmocka: run ./configure --install-deps))

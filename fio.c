@@ -12,6 +12,7 @@
 #include "lib/version.h"
 #include "run/logs/log_row.h"
 #include "run/supervisor/idleness.h"
+#include "sys/scratch.h"
 
 static bool wants_help(const struct command *command)
 {
@@ -68,6 +69,7 @@ static int run_command(struct pool *pool, int argc, char **argv, struct transpor
 		       struct error *err)
 {
 	struct command command;
+	int status;
 
 	if (command_parse(pool, NULL, argc, argv, &command, err))
 		return -1;
@@ -88,8 +90,10 @@ static int run_command(struct pool *pool, int argc, char **argv, struct transpor
 	pool_share(pool, false);
 	if (command.mode == MODE_TREND)
 		return mode_trend(pool, &command, err);
-	return command.side_count ? mode_benchmark(pool, &command, launched, err)
-				  : mode_review(pool, &command, err);
+	status = command.side_count ? mode_benchmark(pool, &command, launched, err)
+				    : mode_review(pool, &command, err);
+	scratch_remove(command.scratch_files);
+	return status;
 }
 
 int main(int argc, char **argv)

@@ -86,6 +86,7 @@ struct options {
 	setting_list settings; /* what these were read from, in order */
 
 	const char *name, *description;
+	text_list fail_if, limit_source, figure_name; /* cli/job_rules.c reads their settings */
 	uint64_t kb_base, numjobs, loops, threads;
 	bool thread, stonewall, new_group, group_reporting, exitall, exitall_on_error;
 	unsigned continue_on_error;

@@ -7,6 +7,7 @@
 #include "job/saved_states.h"
 #include "lib/version.h"
 #include "study/capacity.h"
+#include "sys/scratch.h"
 
 struct agent {
 	struct pool *pool;
@@ -375,6 +376,7 @@ int agent_serve(struct pool *pool, struct error *err)
 	spools_close(&a->spools);
 	if (a->has_study)
 		study_close(&a->study);
+	scratch_remove(a->command.scratch_files);
 	/* A job that is stuck in the kernel holds the streams open, so their end may never come. */
 	draft_begin(&goodbye, "goodbye");
 	uplink_send(&a->link, &goodbye);

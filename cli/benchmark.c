@@ -14,9 +14,9 @@ struct benchmark {
 	struct comparison_request gate;
 };
 
-static bool is_judged(const struct command *command)
+static bool is_judged(const struct benchmark *b)
 {
-	return command->side_count > 1 || command->fail_if.count;
+	return b->command->side_count > 1 || has_limits(&b->gate);
 }
 
 /* Progress must not mix with a JSON, terse or CSV report on standard output. */
@@ -106,7 +106,7 @@ static int exit_status_of(const struct study *study, unsigned failures, const st
 {
 	if (study->last.result.signal)
 		return EXIT_SIGNALLED;
-	if (failures && !is_judged(study->command))
+	if (failures && !page->comparison)
 		return (int)min_u64(failures, MOST_FAILURES_TOLD);
 	if (failures || page->failure)
 		return EXIT_ERROR;
@@ -127,7 +127,7 @@ static int report(struct benchmark *b, struct error *err)
 		result = study_result(study);
 		*vec_push(study->pool, &page.results) = (struct named_result){ NULL, &result };
 	}
-	if (is_judged(b->command)) {
+	if (is_judged(b)) {
 		const struct command_side *sides = b->command->sides;
 		const size_t new = study->side_count - 1;
 

@@ -39,9 +39,10 @@ static int check_rules(const struct study *study, const struct comparison_reques
 			applies |= gate_rule_applies(rule, &study->variants[i].set);
 		if (!applies)
 			return fail(
-				err, EINVAL, "--fail-if=%s: no job%s%s measures that%s", rule->text,
-				rule->job ? " named " : "", rule->job ? rule->job : "",
-				rule->job
+				err, EINVAL, "%s: no job%s%s measures that%s",
+				rule_location(study->pool, rule), rule->job ? " named " : "",
+				rule->job ? rule->job : "",
+				rule->job || rule->origin
 					? "; a group bears the name of its first job, and a comparison that of the new side's"
 					: "");
 	}
@@ -115,7 +116,8 @@ static int check_variant(const struct study *study, const struct variant *v,
 		return fail(
 			err, EINVAL,
 			"no job was given: name a job file, or start one with --name; see --help");
-	if (outputs_check_jobs(outputs, &v->set, &v->script, err))
+	if (profile_claim_files(study->command, &v->set, err) ||
+	    outputs_check_jobs(outputs, &v->set, &v->script, err))
 		return -1;
 	if (study->command->trigger_file && check_trigger_file(study->command, v, err))
 		return fail_within(err, "--trigger-file: ");

@@ -18,12 +18,6 @@ static int read_append_terse(const struct assignment *a)
 	return 0;
 }
 
-static int read_another(const struct assignment *a)
-{
-	*vec_push(a->pool, (text_list *)a->field) = pool_strdup(a->pool, a->text);
-	return 0;
-}
-
 static int read_section(const struct assignment *a)
 {
 	const char *title = pool_strdup(a->pool, a->text);

@@ -16,19 +16,21 @@ int gate_request(struct pool *pool, const struct command *command,
 		.trusts_environments = command->trust_environments,
 		.inconclusive_is = command->on_inconclusive,
 	};
-	if (command->on_inconclusive && !compares && !command->fail_if.count)
+	vec_for_each(text, &command->fail_if)
+		if (rule_parse(pool, *text, vec_push(pool, &request->rules), err))
+			return fail_within(err, "--fail-if=%s: ", *text);
+	if (job_rules_gather(pool, command, request, err))
+		return -1;
+	/* A controller has checked this, with the rules of all its hosts. */
+	if (command->on_inconclusive && !compares && !has_limits(request) &&
+	    !command->script.expansion->host.name)
 		return fail(err, EINVAL,
 			    "--on-inconclusive needs something to judge: compare, or --fail-if");
-	vec_for_each(text, &command->fail_if) {
-		struct rule *rule = vec_push(pool, &request->rules);
-
-		if (rule_parse(pool, *text, rule, err))
-			return fail_within(err, "--fail-if=%s: ", *text);
+	vec_for_each(rule, &request->rules) {
 		if (rule->is_relative && !compares)
-			return fail(
-				err, EINVAL,
-				"--fail-if=%s: a change needs a base: use brio compare, or give a limit",
-				*text);
+			return fail(err, EINVAL,
+				    "%s: a change needs a base: use brio compare, or give a limit",
+				    rule_location(pool, rule));
 	}
 	return 0;
 }
@@ -75,7 +77,7 @@ int gate_conclude(const struct command *command, const struct comparison *compar
 		report_verdict(stderr, comparison);
 		return EXIT_ERROR;
 	}
-	if (verdict != GATE_PASS && (command->output || !(command->output_formats & REPORT_NORMAL)))
+	if (verdict > GATE_PASS && (command->output || !(command->output_formats & REPORT_NORMAL)))
 		report_verdict(stderr, comparison);
 	return verdict == GATE_REGRESSION     ? EXIT_REGRESSION
 	       : verdict == GATE_INCONCLUSIVE ? EXIT_INCONCLUSIVE

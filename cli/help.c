@@ -34,6 +34,8 @@ void help_usage(FILE *out)
 	      "Usage: brio [flags] [job options] JOB_FILE...\n"
 	      "       brio [flags] --name=NAME [job options] [--name=NAME ...]\n"
 	      "       brio quick [DIR]              a first look at a disk, in about 30 s\n"
+	      "       brio quick DEVICE             the same, only reading a block device\n"
+	      "       brio check PROFILE [DIR]      fit or not: etcd, etcd-heavy, postgres, vm or a job file\n"
 	      "       brio compare BASE NEW         two job files, or two saved results\n"
 	      "       brio trend DIR                when the figures of saved results changed\n"
 	      "       brio report RESULT.json...    saved results as a table, or with --html\n\n"
@@ -168,7 +170,8 @@ static void print_section(FILE *out, const struct section *section)
 	print_flag(out, "name", name);
 	vec_for_each(setting, &section->settings)
 		if (strcmp(setting->row->name, "name") != 0 &&
-		    !(setting->global && has_own(section, setting->row->name)))
+		    !(setting->global && setting->row->type != &texts_value &&
+		      has_own(section, setting->row->name)))
 			print_flag(out, setting->row->name, setting->value);
 	if (section->follows_a_file)
 		print_flag(out, "stonewall", NULL);

@@ -1,7 +1,8 @@
-/* The profile of `brio quick`, and its scratch file. */
+/* The profile of `brio quick`, and its scratch file or block device. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/subcommands.h"
@@ -12,16 +13,12 @@
 /* Of the free space. A benchmark should not fill a disk that others use. */
 #define LARGEST_SHARE 4
 
-extern const char quick_profile[];
-__asm__(".pushsection .rodata\n"
-	".globl quick_profile\n"
-	"quick_profile: .incbin \"examples/quick.fio\"\n"
-	".byte 0\n"
-	".popsection");
+EMBED_FILE(quick_profile, "examples/quick.fio");
 
-static void override(struct script *script, const char *name, const char *value)
+void profile_override(struct script *script, const char *origin, const char *name,
+		      const char *value)
 {
-	script_override(script, &(struct setting){ option_find(name), value, .origin = "quick" });
+	script_override(script, &(struct setting){ option_find(name), value, .origin = origin });
 }
 
 static int use_scratch_file(struct command *command, const char *folder, struct error *err)
@@ -37,17 +34,62 @@ static int use_scratch_file(struct command *command, const char *folder, struct 
 		return fail(err, ENOSPC, "quick: %s needs %d MiB of free space", folder,
 			    LEAST_MIB * LARGEST_SHARE);
 	if (mib < PROFILE_MIB)
-		override(script, "size", pool_printf(script->pool, "%" PRIu64 "m", mib));
+		profile_override(script, "quick", "size",
+				 pool_printf(script->pool, "%" PRIu64 "m", mib));
 	command->scratch_path = pool_printf(script->pool, "/proc/self/fd/%d", fd);
 	command->scratch_name = path;
-	override(script, "filename", command->scratch_path);
-	override(script, "unlink", "0");
-	override(script, "verify_state_save", "0");
+	profile_override(script, "quick", "filename", command->scratch_path);
+	profile_override(script, "quick", "unlink", "0");
+	profile_override(script, "quick", "verify_state_save", "0");
 	return 0;
 }
 
-static int check_option(const struct setting *setting, struct error *err)
+/* Whether it makes a job write or trim. */
+static bool makes_writes(const struct setting *setting)
 {
+	const char *name = setting->row->name, *value = setting_text(setting);
+
+	if (!strcmp(name, "rw"))
+		return strcasestr(value, "write") || strcasestr(value, "rw") ||
+		       strcasestr(value, "trim");
+	return text_has_word(
+		       "trim_percentage read_iolog replay_redirect allow_mounted_write overwrite",
+		       name) &&
+	       strcmp(value, "0") != 0;
+}
+
+/* Keeps the jobs that read, and gives them the whole device. --readonly then guards the rest. */
+static int use_device(struct command *command, const char *device, struct error *err)
+{
+	struct script *script = &command->script;
+	size_t kept = 0;
+
+	profile_override(script, "quick", "overwrite", "0");
+	vec_for_each(section, &script->sections) {
+		bool writes = false;
+
+		vec_for_each(setting, &section->settings)
+			writes |= makes_writes(setting);
+		if (writes && script->wanted.list.count)
+			return fail(err, EINVAL,
+				    "quick only reads a block device, so it takes no --section=%s",
+				    section->title);
+		if (!writes)
+			script->sections.items[kept++] = *section;
+	}
+	script->sections.count = kept;
+	command->readonly = true;
+	profile_override(script, "quick", "filename",
+			 text_replace(script->pool, device, ":", "\\:"));
+	profile_override(script, "quick", "size", "100%");
+	return 0;
+}
+
+static int check_option(const struct setting *setting, bool is_device, struct error *err)
+{
+	if (is_device && makes_writes(setting))
+		return fail(err, EINVAL, "quick only reads a block device, so it takes no --%s=%s",
+			    setting->row->name, setting_text(setting));
 	if (!text_has_word(
 		    "filename filename_format directory opendir nrfiles unlink unlink_each_loop",
 		    setting->row->name))
@@ -56,26 +98,34 @@ static int check_option(const struct setting *setting, struct error *err)
 		    setting->row->name);
 }
 
-int quick_read(struct command *command, const char *folder, struct error *err)
+int quick_read(struct command *command, bool runs_here, struct error *err)
 {
+	const char *place = command->operands.count ? command->operands.items[0] : ".";
+	struct stat status;
+	const bool is_device =
+		!has_hosts(&command->clients) && !stat(place, &status) && S_ISBLK(status.st_mode);
 	struct script *script = &command->script;
 	const setting_list typed = script->all_globals;
 
 	if (script->sections.count)
 		return fail(err, EINVAL, "quick has its own jobs, so it takes no --name");
-	if (folder && !*folder)
+	if (command->operands.count > 1)
+		return fail(err, EINVAL, "quick takes one folder or block device");
+	if (!*place)
 		return fail(err, EINVAL, "quick: the name of the folder is empty");
 	vec_for_each(setting, &typed)
-		if (check_option(setting, err))
+		if (check_option(setting, is_device, err))
 			return -1;
 	vec_for_each(axis, &command->sweep.axes)
-		if (check_option(axis->items, err))
-			return -1;
+		vec_for_each(setting, axis)
+			if (check_option(setting, is_device, err))
+				return -1;
 	*script = (struct script){ .pool = script->pool,
 				   .expansion = script->expansion,
 				   .wanted = script->wanted };
 	if (script_read_text(script, "quick.fio", pool_strdup(script->pool, quick_profile), err) ||
-	    (folder && use_scratch_file(command, folder, err)))
+	    (is_device ? use_device(command, place, err)
+		       : runs_here && use_scratch_file(command, place, err)))
 		return -1;
 	script_override_all(script, &typed);
 	return 0;

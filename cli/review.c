@@ -101,7 +101,7 @@ int mode_review(struct pool *pool, const struct command *command, struct error *
 	    (compares ? read_sides(pool, command, &outputs, &request, err)
 		      : read_results(pool, command, &outputs, &page, &request, err)))
 		return -1;
-	if (request.base.name || request.rules.count) {
+	if (request.base.name || has_limits(&request)) {
 		if (compare(pool, &request, &comparison, err))
 			return -1;
 		page.comparison = &comparison;

@@ -7,7 +7,7 @@
 
 enum {
 	ONE_RUN = 1 << 0,
-	RUNS = 1 << 1, /* a sweep, repetitions, or quick */
+	RUNS = 1 << 1, /* a sweep, repetitions, quick or check */
 	LIVE = 1 << 2, /* compare, on job files */
 	SAVED = 1 << 3,
 	REPORT = 1 << 4,
@@ -32,7 +32,7 @@ static const struct {
 static const char *words_for(unsigned mode)
 {
 	return mode == ONE_RUN ? "an ordinary run"
-	       : mode == RUNS  ? "a sweep, a repeated run or quick"
+	       : mode == RUNS  ? "a sweep, a repeated run, quick or check"
 	       : mode == LIVE  ? "a comparison of jobs"
 	       : mode == SAVED ? "a comparison of saved results"
 	       : mode == TREND ? "brio trend"
@@ -167,6 +167,8 @@ static int read_host_groups(struct command *command, struct error *err)
 			    script_read_file(&script, *path, err))
 				return -1;
 		host_group_add_script(host_group, &script);
+		if (command->mode == MODE_RUN)
+			*vec_push(script.pool, &command->host_scripts) = script;
 		for (size_t i = 0; i < command->side_count; i++)
 			host_group_add_script(host_group, &command->sides[i].script);
 	}
@@ -237,7 +239,6 @@ static int resolve_compare(struct command *command, struct error *err)
 static int resolve_run(struct command *command, struct error *err)
 {
 	const text_list *operands = &command->operands;
-	const char *folder = operands->count ? operands->items[0] : ".";
 	const bool is_plain =
 		command->mode == MODE_RUN && command->repeat == 1 && !command->sweep.axes.count;
 	const bool is_controller = has_hosts(&command->clients);
@@ -249,11 +250,11 @@ static int resolve_run(struct command *command, struct error *err)
 	if (command->mode == MODE_RUN) {
 		if (!is_controller && read_job_files(script, operands->items, operands->count, err))
 			return -1;
-	} else if (operands->count > 1) {
-		return fail(err, EINVAL, "quick takes one folder");
 	} else if (command->clients.remote_files.count) {
-		return fail(err, EINVAL, "quick has its own jobs, so it takes no --remote-config");
-	} else if (quick_read(command, needs_file ? folder : NULL, err)) {
+		return fail(err, EINVAL, "%s has its own jobs, so it takes no --remote-config",
+			    command->mode == MODE_CHECK ? "check" : "quick");
+	} else if (command->mode == MODE_CHECK ? profile_read(command, needs_file, err)
+					       : quick_read(command, needs_file, err)) {
 		return -1;
 	}
 	command->sides[command->side_count++].script = *script;

@@ -32,10 +32,30 @@ int mode_trend(struct pool *pool, const struct command *command, struct error *e
 int agent_serve(struct pool *pool, struct error *err);
 
 /*
- * quick.c: adds the profile's jobs; the options that the script already has override theirs. With a
- * folder, they run on a file in it that has no name, and so cannot outlive the process.
+ * quick.c: adds the profile's jobs; the options that the script already has override theirs. In a
+ * folder, they run on a file that has no name, and so cannot outlive the process. On a block device
+ * only the jobs that read are run. No file is made unless "runs_here".
  */
-int quick_read(struct command *command, const char *folder, struct error *err);
+int quick_read(struct command *command, bool runs_here, struct error *err);
+/* Sets an option in every job of a profile. The origin is the subcommand. */
+void profile_override(struct script *script, const char *origin, const char *name,
+		      const char *value);
+
+/* Defines a string that holds a file of the source tree. */
+#define EMBED_FILE(symbol, path)                                                                   \
+	extern const char symbol[];                                                                \
+	__asm__(".pushsection .rodata\n.globl " #symbol "\n" #symbol ": .incbin \"" path           \
+		"\"\n.byte 0\n.popsection")
+
+/* profile.c: the same for check, whose jobs run on files with a random prefix. */
+int profile_read(struct command *command, bool runs_here, struct error *err);
+/* Fails if a job of check has any other file. Otherwise has them removed when brio ends. */
+int profile_claim_files(const struct command *command, const struct plan_set *set,
+			struct error *err);
+
+/* job_rules.c: adds the jobs' own rules to the request and, for check, the profile. */
+int job_rules_gather(struct pool *pool, const struct command *command,
+		     struct comparison_request *request, struct error *err);
 
 /* gate.c: the comparison that the flags ask for. The caller fills in its two sides. */
 int gate_request(struct pool *pool, const struct command *command,

@@ -20,4 +20,7 @@ void put_repetitions(struct json_writer *json, const struct result *result);
 void put_comparison(struct json_writer *json, const struct comparison *comparison,
 		    const struct result *result);
 
+/* Writes nothing unless the comparison is that of `brio check`. */
+void put_check(struct json_writer *json, const struct comparison *comparison);
+
 #endif

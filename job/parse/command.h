@@ -16,6 +16,7 @@ enum eta_mode {
 enum mode {
 	MODE_RUN,
 	MODE_QUICK,
+	MODE_CHECK,
 	MODE_COMPARE,
 	MODE_COMPARE_SAVED,
 	MODE_REPORT,
@@ -69,7 +70,11 @@ struct command {
 	VEC(const char *) typed_flags;
 	struct script script; /* the job options, and then the jobs that all sides share */
 	const char *scratch_path,
-		*scratch_name; /* quick's file: how it is reached, and what it was called */
+		*scratch_name;	    /* quick's file: how it is reached, and what it was called */
+	const char *scratch_prefix; /* of the names of check's files; NULL if it makes none here */
+	text_list *scratch_files;   /* their paths, once they are planned */
+	bool has_built_in_profile;
+	VEC(struct script) host_scripts; /* on a controller: the jobs of each group of hosts */
 	struct command_side sides[2];
 	size_t side_count; /* 0 if no job is to run */
 };

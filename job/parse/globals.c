@@ -37,7 +37,8 @@ static bool survives(struct survivors *s, const struct setting *setting)
 	*later = (struct later){ true, before.ddirs | ddirs_given(&s->pool, setting) };
 	/* Lines of filename add up, and bs=,8k leaves the size of reads to an earlier line. */
 	return (row->type == &engine_value && names_new_engine(s, setting)) ||
-	       row->type == &filenames_value || !before.is_set || later->ddirs != before.ddirs;
+	       row->type == &filenames_value || row->type == &texts_value || !before.is_set ||
+	       later->ddirs != before.ddirs;
 }
 
 void globals_drop_overridden(setting_list *globals)

@@ -164,7 +164,8 @@ static row_list differing_rows(struct pool *pool, const struct section *a, const
 		vec_for_each(setting, &lists[i]) {
 			const struct option_row *row = (*setting)->row;
 
-			if (!text_has_word("name description", row->name) &&
+			if (!text_has_word("name description fail_if limit_source figure_name",
+					   row->name) &&
 			    strcmp(values_of(pool, a, row), values_of(pool, b, row)) != 0)
 				*vec_push(pool, &rows) = row;
 		}

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "job/parse/values.h"
+
 #define MOST_TEXT_MIB 256
 /* Up to here, --dry-run lists even the overridden ones under every job. */
 #define FEW_GLOBALS 64
@@ -107,6 +109,12 @@ static bool interferes(const struct option_row *old, const struct option_row *ne
 			      text_has_word("bsrange bssplit", old->name));
 }
 
+/* Several --fail_if flags together replace the job's own rules. */
+static bool add_up(const struct setting *old, const struct setting *new)
+{
+	return new->row->type == &texts_value && !strcmp(old->origin, new->origin);
+}
+
 void script_override(struct script *script, const struct setting *setting)
 {
 	vec_for_each(section, &script->sections) {
@@ -115,7 +123,7 @@ void script_override(struct script *script, const struct setting *setting)
 
 		section->inherited = 0;
 		vec_for_each(old, settings) {
-			if (interferes(old->row, setting->row))
+			if (interferes(old->row, setting->row) && !add_up(old, setting))
 				continue;
 			section->inherited += old->global;
 			settings->items[kept++] = *old;

@@ -23,6 +23,12 @@ static int read_text(const struct assignment *a)
 	return 0;
 }
 
+int read_another(const struct assignment *a)
+{
+	*vec_push(a->pool, (text_list *)a->field) = pool_strdup(a->pool, a->text);
+	return 0;
+}
+
 static int read_truth(const struct assignment *a, uint64_t highest, bool *truth)
 {
 	static const char *const words[] = { "false", "true", "no", "yes", "off", "on" };
@@ -308,6 +314,7 @@ const struct value_type
 	any_value = { .description = "any", .need = VALUE_BOOLEAN },
 	text_value = { .description = "text", .read = read_text },
 	free_text_value = { .description = "text", .read = read_text, .need = VALUE_OPTIONAL },
+	texts_value = { .description = "text", .read = read_another },
 	boolean_value = { .description = "0 or 1", .read = read_boolean, .need = VALUE_BOOLEAN },
 	flag_value = { .description = "flag", .read = read_flag, .need = VALUE_BOOLEAN },
 	inverse_value = { .description = "0 or 1", .read = read_inverse, .need = VALUE_BOOLEAN },

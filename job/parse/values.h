@@ -16,6 +16,10 @@ extern const struct value_type any_value, text_value, free_text_value, boolean_v
 	job_size_value, range_value, time_value, times_value, time_range_value, percentage_value,
 	choice_value, choices_value;
 
+/* Each setting adds to a text_list, and replaces no earlier one. */
+extern const struct value_type texts_value;
+int read_another(const struct assignment *a);
+
 /* Types with a small language of their own (notations.c). */
 extern const struct value_type kb_base_value, engine_value, rw_value, file_service_value,
 	memory_value, paths_value, filenames_value, bssplit_value, bsrange_value, cpus_value,

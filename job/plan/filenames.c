@@ -46,6 +46,9 @@ static void place_file(struct planner *planner, size_t turn, const char *name,
 		name = pool_printf(planner->pool, "%s.%s", planner->host->name, name);
 		file->may_be_shared = false;
 	}
+	if (planner->request->scratch_prefix)
+		name = pool_printf(planner->pool, "%s%s", planner->request->scratch_prefix,
+				   text_replace(planner->pool, name, "/", "_"));
 	file->path = directories->count
 			     ? pool_printf(planner->pool, "%s/%s",
 					   directories->items[turn % directories->count], name)

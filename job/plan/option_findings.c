@@ -39,8 +39,9 @@ static void find_override(struct planner *planner, struct plan *plan, const stru
 	if (!setting_is_a_flag(flag) || setting_is_a_flag(winner) ||
 	    (winner->row == flag->row && !strcasecmp(setting_text(flag), setting_text(winner))))
 		return;
-	/* Global lines of filename add up. */
-	if (flag->row->type == &filenames_value && winner->global)
+	/* Global lines of filename add up, as all rules do. */
+	if ((flag->row->type == &filenames_value && winner->global) ||
+	    flag->row->type == &texts_value)
 		return;
 	given = quoted_value(planner->pool, flag);
 	used = quoted_value(planner->pool, winner);

@@ -28,6 +28,8 @@ struct plan_request {
 	const struct resume_point *resume_point; /* of all hosts; NULL until they have agreed */
 	struct open_traces *open_traces;	 /* NULL to keep no list */
 	const char *aux_path;
+	const char
+		*scratch_prefix; /* goes before the name of each file, in its directory; or NULL */
 	struct memory_ceiling ceiling; /* for the pool */
 	bool skip_files;	       /* check the options only: look at no file */
 };

@@ -60,7 +60,7 @@ static struct row row_of_change(struct pool *pool, const struct change *change)
 		.name = pool_printf(pool, "%s %s", change->subject->label,
 				    figure_name(change).text),
 		.class = class_of(change->verdict),
-		.figure = pool_printf(pool, "%s %s", gate_name(change->verdict),
+		.figure = pool_printf(pool, "%s %s", change_verdict_name(change),
 				      label_change(shift->ratio).text),
 		.value = percent_of_ratio(shift->ratio),
 		.limit = change->rule && change->rule->is_relative

@@ -78,7 +78,8 @@ void find_best_points(struct judge *j)
 {
 	subject_refs jobs;
 
-	if (!j->new.swept.count || !j->request->rules.count || j->is_partial)
+	if (!j->new.swept.count || !j->request->rules.count || j->is_partial ||
+	    j->request->profile.name)
 		return;
 	vec_for_each(change, &j->c->changes)
 		if (change->verdict > GATE_PASS)

@@ -12,11 +12,6 @@
 
 typedef VEC(const struct rule *) rule_refs;
 
-static bool is_same_metric(struct metric a, struct metric b)
-{
-	return a.kind == b.kind && a.percent == b.percent;
-}
-
 static rule_refs rules_covering(const struct judge *j, const struct subject *subject)
 {
 	rule_refs rules = { 0 };
@@ -276,7 +271,7 @@ static bool is_idle(const struct job_result *job)
 static bool is_judged(const rule_list *rules, const char *job)
 {
 	vec_for_each(rule, rules)
-		if (!rule->job || !strcmp(rule->job, job))
+		if (rule_covers_job(rule, job))
 			return true;
 	return !rules->count;
 }
@@ -326,7 +321,7 @@ static int check_side(struct pool *pool, const struct side *side, const struct s
 }
 
 /* A gate that has nothing to look at would never close. */
-static int check_coverage(const struct judge *j, struct error *err)
+static int check_coverage(struct judge *j, struct error *err)
 {
 	const struct comparison_request *request = j->request;
 	bool shared = !request->base.name;
@@ -337,10 +332,12 @@ static int check_coverage(const struct judge *j, struct error *err)
 		return fail(err, EINVAL, "%s and %s have no job and direction in common",
 			    request->base.name, request->new.name);
 	for (size_t r = 0; r < request->rules.count; r++)
-		if (!j->rule_used[r])
+		if (!j->rule_used[r] && request->profile.name)
+			j->has_gap = true;
+		else if (!j->rule_used[r])
 			return fail(
-				err, EINVAL, "--fail-if=%s: no job has that figure%s",
-				request->rules.items[r].text,
+				err, EINVAL, "%s: no job has that figure%s",
+				rule_location(j->pool, &request->rules.items[r]),
 				request->rules.items[r].metric.kind == METRIC_PERCENTILE
 					? "; fio saves only its percentile_list, unless the format is json+"
 					: "");
@@ -355,7 +352,8 @@ int compare(struct pool *pool, const struct comparison_request *request, struct 
 		.pool = pool,
 		.c = c,
 		.base = summarise(pool, request->base.runs),
-		.new = summarise(pool, request->new.runs),
+		.new = summarise(pool, request->profile.name ? runs_by_host(pool, request->new.runs)
+							     : request->new.runs),
 		.request = &c->request,
 		.rule_used = pool_new(pool, bool, request->rules.count),
 		.is_partial = request->is_cut_short || is_interrupted(&request->base) ||

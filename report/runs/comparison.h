@@ -10,6 +10,13 @@ struct side {
 	result_list runs;
 };
 
+/* What `brio check` runs. */
+struct profile {
+	const char *name; /* NULL for any other command */
+	bool is_built_in;
+	rule_list figures; /* those that have names, and no condition */
+};
+
 struct comparison_request {
 	struct side base, new; /* with no name, there is no base: only limits are judged */
 	rule_list rules;       /* with none, a drop of 10% in throughput fails */
@@ -17,7 +24,13 @@ struct comparison_request {
 	bool is_cut_short;     /* not all the planned runs were made */
 	bool trusts_few_runs, trusts_environments;
 	enum gate inconclusive_is; /* for the exit status */
+	struct profile profile;
 };
+
+static inline bool has_limits(const struct comparison_request *request)
+{
+	return request->rules.count || request->profile.name;
+}
 
 /* One figure, under one rule or none. */
 struct change {
@@ -39,6 +52,20 @@ struct best_point {
 	double ios_per_sec, bytes_per_sec;
 };
 
+struct profile_figure {
+	const struct subject *subject;
+	struct metric metric;
+	const char *name;
+	double value; /* 0 with too few samples */
+	const struct rule *rule;
+};
+
+/* What the sentence of `brio check` rests on. */
+struct fitness {
+	struct profile_figure deciding; /* its rule is NULL if there is none */
+	VEC(struct profile_figure) figures;
+};
+
 struct comparison {
 	struct comparison_request request;
 	change_list changes;
@@ -49,6 +76,7 @@ struct comparison {
 	const char *error;    /* a side's I/O or verify errors, which prevent a verdict; or NULL */
 	const char *method;   /* "20 interleaved pairs" */
 	const char *headline; /* a sentence that starts with the verdict */
+	struct fitness fitness;
 };
 
 /*
@@ -70,5 +98,15 @@ double detectable_ratio(const struct change *change);
 enum gate gate_outcome(const struct comparison *comparison, enum gate verdict);
 /* "pass", "inconclusive" or "regression"; "" for a figure that is not judged. */
 const char *gate_name(enum gate gate);
+/* For people: a figure beyond an absolute limit is "limit missed", and a check is "fit" or not. */
+const char *change_verdict_name(const struct change *change);
+const char *comparison_verdict_name(const struct comparison *comparison);
+
+static inline bool misses_limit(const struct change *change)
+{
+	return change->verdict == GATE_REGRESSION && !change->rule->is_relative;
+}
+/* Whether any figure is worse than its base, beyond a rule. */
+bool has_regression(const struct comparison *comparison);
 
 #endif

@@ -1,5 +1,11 @@
 /* The verdict of a whole comparison, and the sentences that explain it. */
+#include <math.h>
+
+#include "report/runs/formats.h"
 #include "report/runs/judge.h"
+
+/* A smaller change is printed as 0.0%. */
+#define LEAST_SHOWN_CHANGE 0.0005
 
 static const char *method_of(struct pool *pool, const struct comparison_request *request)
 {
@@ -40,10 +46,32 @@ static void note_method(struct judge *j)
 		     "Saved runs were not interleaved, so any drift of the machine between them counts as a change.");
 }
 
+static void note_opposite_signs(struct judge *j)
+{
+	text_list names = { 0 };
+	bool paired = true;
+
+	vec_for_each(change, &j->c->changes) {
+		if (!change->base.count || fabs(change->shift.ratio - 1) < LEAST_SHOWN_CHANGE ||
+		    (change->shift.ratio - 1) * (change->new.median - change->base.median) >= 0)
+			continue;
+		*vec_push(j->pool, &names) = pool_printf(j->pool, "%s %s", change->subject->label,
+							 figure_name(change).text);
+		paired &= change->paired;
+	}
+	if (names.count)
+		note(j,
+		     "For %s, the change and the medians point in opposite directions: the change comes from %s, while each median is of one side alone and so follows the noise of its middle runs.",
+		     some_names(j->pool, names, 4),
+		     paired ? "the ratio within each pair, which cancels the machine's drift"
+			    : "the ratios of every new run to every base run");
+}
+
 static void give_verdict(struct judge *j)
 {
 	struct comparison *c = j->c;
 	const struct change *worst = NULL;
+	const bool regressed = has_regression(c);
 	size_t judged = 0, alike = 0;
 
 	c->verdict = j->is_partial || j->has_gap || j->is_refused ? GATE_INCONCLUSIVE : GATE_PASS;
@@ -51,6 +79,8 @@ static void give_verdict(struct judge *j)
 		c->verdict = change->verdict > c->verdict ? change->verdict : c->verdict;
 	vec_for_each(change, &c->changes) {
 		judged += change->rule != NULL;
+		if (regressed && misses_limit(change))
+			continue;
 		alike += change->verdict == c->verdict;
 		worst = !worst && change->rule && change->verdict == c->verdict ? change : worst;
 	}
@@ -61,9 +91,10 @@ static void give_verdict(struct judge *j)
 			pool_printf(j->pool, "Pass: %zu figure%s judged, and within the rules.",
 				    judged, judged == 1 ? "" : "s");
 	else if (worst && c->verdict == GATE_REGRESSION)
-		c->headline = pool_printf(
-			j->pool, "Regression in %zu of %zu judged figures: %s, which breaks %s.",
-			alike, judged, change_words(j->pool, worst), worst->rule->text);
+		c->headline = pool_printf(j->pool,
+					  "%s in %zu of %zu judged figures: %s, which breaks %s.",
+					  regressed ? "Regression" : "Limit missed", alike, judged,
+					  change_words(j->pool, worst), worst->rule->text);
 	else if (j->is_partial || !worst)
 		c->headline =
 			j->is_partial
@@ -86,7 +117,10 @@ void conclude(struct judge *j)
 
 	c->method = method_of(j->pool, request);
 	note_method(j);
+	note_opposite_signs(j);
 	give_verdict(j);
+	if (request->profile.name)
+		judge_fitness(j);
 	if (c->verdict == GATE_INCONCLUSIVE && request->inconclusive_is && !j->is_partial &&
 	    !j->is_refused)
 		c->headline = pool_printf(

@@ -108,7 +108,7 @@ struct grid grid_of_changes(struct pool *pool, change_list changes, bool has_bas
 		if (has_base)
 			add_shift(&grid, change);
 		add_cell(&grid, "fails if", false, change->rule ? change->rule->condition : "");
-		add_cell(&grid, "verdict", false, gate_name(change->verdict));
+		add_cell(&grid, "verdict", false, change_verdict_name(change));
 	}
 	return grid;
 }

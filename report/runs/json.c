@@ -142,6 +142,8 @@ static void put_change(struct json_writer *json, const struct change *change)
 		json_put_string(json, "rule", change->rule->text);
 	if (change->verdict != GATE_UNJUDGED)
 		json_put_string(json, "verdict", gate_name(change->verdict));
+	if (misses_limit(change))
+		json_put_bool(json, "limit_missed", true);
 	json_end_object(json);
 }
 
@@ -156,6 +158,25 @@ static void put_side(struct json_writer *json, const char *key, const struct sid
 	json_end_object(json);
 }
 
+/* What job options said of each rule or figure, so that a saved result is judged in the same way.
+ */
+static void put_details(struct json_writer *json, const char *key, const rule_list *rules)
+{
+	json_begin_array(json, key);
+	vec_for_each(rule, rules) {
+		json_begin_object(json, NULL);
+		json_put_string(json, "text", rule->text);
+		if (rule->words)
+			json_put_string(json, "words", rule->words);
+		json_begin_row(json, "jobs");
+		vec_for_each(job, &rule->jobs)
+			json_put_string(json, NULL, *job);
+		json_end_array(json);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
 static void put_request(struct json_writer *json, const struct comparison_request *request,
 			const struct result *result)
 {
@@ -163,6 +184,9 @@ static void put_request(struct json_writer *json, const struct comparison_reques
 	vec_for_each(rule, &request->rules)
 		json_put_string(json, NULL, rule->text);
 	json_end_array(json);
+	put_details(json, "rule_details", &request->rules);
+	if (request->profile.name)
+		put_details(json, "figure_names", &request->profile.figures);
 	json_put_bool(json, "paired", request->paired);
 	json_put_bool(json, "cut_short", request->is_cut_short);
 	json_put_bool(json, "trusts_few_runs", request->trusts_few_runs);
@@ -176,6 +200,7 @@ static void put_request(struct json_writer *json, const struct comparison_reques
 void put_comparison(struct json_writer *json, const struct comparison *comparison,
 		    const struct result *result)
 {
+	put_check(json, comparison);
 	json_begin_object(json, "comparison");
 	json_put_string(json, "verdict", gate_name(comparison->verdict));
 	json_put_string(json, "headline", comparison->headline);

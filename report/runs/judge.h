@@ -43,4 +43,9 @@ void rule_out_point(struct judge *j, const struct subject *subject);
 /* Gives the comparison its method, verdict and headline, and the notes on them (conclusion.c). */
 void conclude(struct judge *j);
 
+/* The runs as a sweep over their hosts, so that each host is judged alone (fitness.c). */
+result_list runs_by_host(struct pool *pool, result_list runs);
+/* Turns the verdict and the headline of limits into those of `brio check`. */
+void judge_fitness(struct judge *j);
+
 #endif

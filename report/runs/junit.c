@@ -86,13 +86,13 @@ static void add_changes(struct suite *suite, const struct comparison *comparison
 					pool_printf(&suite->pool, "%s%s", figure_name(change).text,
 						    change->rule->condition),
 					pool_printf(&suite->pool, "%s: %s",
-						    gate_name(change->verdict),
+						    change_verdict_name(change),
 						    change_words(&suite->pool, change)),
 					outcome_of(gate_outcome(comparison, change->verdict)) });
 	}
 	if (comparison->error)
 		add_test(suite, (struct test){ "brio", "verdict", comparison->headline, BROKEN });
-	else if (!is_explained)
+	else if (!is_explained || request->profile.name)
 		add_test(suite, (struct test){ "brio", "verdict", comparison->headline,
 					       outcome_of(gate_outcome(comparison,
 								       comparison->verdict)) });

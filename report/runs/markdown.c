@@ -77,7 +77,7 @@ static void put_comparison(FILE *out, struct pool *pool, const struct comparison
 	const struct grid grid = grid_of_changes(pool, comparison->changes, request->base.name);
 
 	fprintf(out, "### Storage benchmark: %s\n\n",
-		comparison->error ? "error" : gate_name(comparison->verdict));
+		comparison->error ? "error" : comparison_verdict_name(comparison));
 	put_line(out, "", comparison->headline, "\n\n");
 	if (request->base.name) {
 		put_line(out, "- Base: ", request->base.name, "\n");

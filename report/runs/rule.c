@@ -96,6 +96,23 @@ static int read_limit(struct pool *pool, const char *text, struct rule *rule, st
 	return limit ? 0 : fail(err, EINVAL, "a limit must be more than 0");
 }
 
+static int read_figure(struct pool *pool, char *text, struct rule *rule, struct error *err)
+{
+	if (cut_metric(pool, text, &rule->metric, err))
+		return -1;
+	while (rule->direction < ANY_DIRECTION &&
+	       !cut_last_word(text, direction_name(rule->direction)))
+		rule->direction++;
+	rule->job = *text ? text : NULL;
+	return 0;
+}
+
+int rule_parse_figure(struct pool *pool, const char *text, struct rule *rule, struct error *err)
+{
+	*rule = (struct rule){ .text = text };
+	return read_figure(pool, text_trim(pool_strdup(pool, text)), rule, err);
+}
+
 int rule_parse(struct pool *pool, const char *text, struct rule *rule, struct error *err)
 {
 	char *left = pool_strdup(pool, text), *right = left + strlen(left);
@@ -113,19 +130,38 @@ int rule_parse(struct pool *pool, const char *text, struct rule *rule, struct er
 	right = text_trim(right);
 	if (!*right || *right == '=')
 		return fail(err, EINVAL, "a change or a limit must follow the < or >, with no =");
-	if (cut_metric(pool, left, &rule->metric, err))
+	if (read_figure(pool, left, rule, err))
 		return -1;
-	while (rule->direction < ANY_DIRECTION &&
-	       !cut_last_word(left, direction_name(rule->direction)))
-		rule->direction++;
-	rule->job = *left ? left : NULL;
 	return right[strlen(right) - 1] == '%' ? read_change(right, rule, err)
 					       : read_limit(pool, right, rule, err);
 }
 
+void rule_add_job(struct pool *pool, struct rule *rule, const char *job)
+{
+	if (table_add(&rule->job_names, pool, job))
+		*vec_push(pool, &rule->jobs) = (char *)job;
+}
+
+const char *rule_location(struct pool *pool, const struct rule *rule)
+{
+	return rule->origin ? pool_printf(pool, "%s: fail_if=%s", rule->origin, rule->text)
+			    : pool_printf(pool, "--fail-if=%s", rule->text);
+}
+
+const char *rule_source(const struct rule *rule)
+{
+	return rule->words ? rule->words : "--fail-if";
+}
+
+bool rule_covers_job(const struct rule *rule, const char *job)
+{
+	return (!rule->job || !strcmp(rule->job, job)) &&
+	       (!rule->jobs.count || table_find(&rule->job_names, job));
+}
+
 bool rule_covers(const struct rule *rule, const char *job, unsigned direction)
 {
-	if (rule->job && strcmp(rule->job, job) != 0)
+	if (!rule_covers_job(rule, job))
 		return false;
 	if (rule->direction != ANY_DIRECTION)
 		return rule->direction == direction;

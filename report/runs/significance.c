@@ -53,15 +53,15 @@ static void check_family(struct judge *j, const struct family *family, double od
 {
 	const bool is_small = arrangement_count(family->design) < odds ||
 			      !family->changes.items[0]->shift.bounded;
-	bool has_regression = false, passes = true;
+	bool has_regressed = false, passes = true;
 
 	vec_for_each(change, &family->changes) {
-		has_regression |= (*change)->verdict == GATE_REGRESSION;
+		has_regressed |= (*change)->verdict == GATE_REGRESSION;
 		passes &= (*change)->verdict == GATE_PASS && (*change)->shift.bounded;
 	}
 	if (is_small && !passes)
 		j->runs_needed = max_u64(j->runs_needed, fewest_runs(family->design.paired, odds));
-	if (has_regression && !(is_small && j->request->trusts_few_runs))
+	if (has_regressed && !(is_small && j->request->trusts_few_runs))
 		test_family(j->pool, family, odds);
 }
 

@@ -62,6 +62,30 @@ const char *gate_name(enum gate gate)
 	return names[gate];
 }
 
+const char *change_verdict_name(const struct change *change)
+{
+	return misses_limit(change) ? "limit missed" : gate_name(change->verdict);
+}
+
+bool has_regression(const struct comparison *comparison)
+{
+	vec_for_each(change, &comparison->changes)
+		if (change->verdict == GATE_REGRESSION && !misses_limit(change))
+			return true;
+	return false;
+}
+
+const char *comparison_verdict_name(const struct comparison *comparison)
+{
+	static const char *const of_check[] = { "no limit", "fit", "inconclusive", "not fit" };
+
+	if (comparison->request.profile.name)
+		return of_check[comparison->verdict];
+	return comparison->verdict == GATE_REGRESSION && !has_regression(comparison)
+		       ? "limit missed"
+		       : gate_name(comparison->verdict);
+}
+
 struct label figure_name(const struct change *change)
 {
 	struct label label;

@@ -38,11 +38,39 @@ static enum gate read_gate(struct reader *r, const struct node *node, const char
 	return GATE_UNJUDGED;
 }
 
+static void read_details(struct reader *r, const struct node *node, struct rule *rule)
+{
+	const struct node *jobs = get_array(r, node, "jobs");
+
+	rule->words = member(node, "words") ? get_text(r, node, "words") : NULL;
+	for_each_node(job, jobs)
+		rule_add_job(r->pool, rule, as_text(r, job));
+}
+
+static struct profile read_profile(struct reader *r, const struct node *check,
+				   const struct node *names)
+{
+	struct profile profile = { .name = get_text(r, check, "profile"),
+				   .is_built_in = get_bool(r, check, "built_in") };
+
+	for_each_node(item, names) {
+		const char *text = get_text(r, item, "text");
+		struct rule *figure = vec_push(r->pool, &profile.figures);
+
+		if (!r->failed && rule_parse_figure(r->pool, text, figure, r->err))
+			r->failed = fail_within(r->err, "its figure \"%s\": ", text);
+		read_details(r, item, figure);
+	}
+	return profile;
+}
+
 /* Only the request: the verdict is worked out again from the runs. */
 static const struct comparison_request *read_comparison(struct reader *r, const struct node *node,
+							const struct node *check,
 							const struct result *result)
 {
 	const struct node *rules = get_array(r, node, "rules");
+	const struct node *details = get_array(r, node, "rule_details");
 	struct comparison_request request = {
 		.base = read_side(r, get_object(r, node, "base")),
 		.new = read_side(r, get_object(r, node, "new")),
@@ -60,6 +88,10 @@ static const struct comparison_request *read_comparison(struct reader *r, const 
 		    rule_parse(r->pool, text, vec_push(r->pool, &request.rules), r->err))
 			r->failed = fail_within(r->err, "its rule \"%s\": ", text);
 	}
+	for (size_t i = 0; i < count_of(details) && i < request.rules.count; i++)
+		read_details(r, item_at(details, i), &request.rules.items[i]);
+	if (check && !request.base.name)
+		request.profile = read_profile(r, check, get_array(r, node, "figure_names"));
 	if (result && !request.base.name && !request.new.runs.count)
 		request.new.runs = runs_of(result);
 	if (!request.new.runs.count || !request.base.name != !request.base.runs.count ||
@@ -90,5 +122,6 @@ void read_saved(struct reader *r, const struct node *report, struct saved *saved
 		saved->result = result;
 	}
 	if (comparison)
-		saved->comparison = read_comparison(r, comparison, saved->result);
+		saved->comparison =
+			read_comparison(r, comparison, get_object(r, brio, "check"), saved->result);
 }

@@ -221,6 +221,17 @@ static uint64_t most_unflushed(const struct job_evidence *e, uint64_t written)
 	return tail < LEAST_TELLING_BYTES ? 0 : min_u64(tail, written);
 }
 
+/* Syncs that do nothing flatter a job even if it leaves no dirty page, as under direct=1. */
+static void find_ignored_syncs(struct finder *f, const struct job_evidence *e)
+{
+	if (!e->observed.ignores_syncs || !e->result->sync_ios)
+		return;
+	finding_add(
+		f,
+		"This job's syncs did nothing: an overlay that is mounted with volatile ignores fsync. Use a volume.");
+	finding_count(f, "written_bytes", e->result->ddir[DDIR_WRITE].bytes);
+}
+
 static void find_unsynced_writes(struct finder *f, const struct job_evidence *e)
 {
 	const uint64_t region = workload_region_bytes(&e->plan->workload);
@@ -236,8 +247,10 @@ static void find_unsynced_writes(struct finder *f, const struct job_evidence *e)
 	    !has_evidence(
 		    f, e, e->observed.probed_bytes,
 		    "The kernel did not say which pages are dirty, which takes Linux 5.14 and the right to read the files.") ||
-	    ratio_of(dirty, written) <= 0.1 || dirty <= workload_largest_io(&e->plan->workload))
+	    ratio_of(dirty, written) <= 0.1 || dirty <= workload_largest_io(&e->plan->workload)) {
+		find_ignored_syncs(f, e);
 		return;
+	}
 	finding_add(
 		f,
 		"%s of the %s written was still only in the page cache when the job ended, so the result is largely the speed of memory. %s",

@@ -139,7 +139,7 @@ class Limits(Case):
     @cases(["--minimal", "--output-format=csv", "--output=x"])
     def test_the_verdict_is_never_hidden(self, flag):
         run = self.attempt(f"{flag} '--fail-if=iops>1' " + flags(NULL))
-        self.assertRegex(run.stderr, "^brio: Regression .* iops>1")
+        self.assertRegex(run.stderr, "^brio: Limit missed .* iops>1")
 
     def test_flushes(self):
         self.faultfs("fsync,delay_ms=50")

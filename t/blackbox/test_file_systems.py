@@ -100,7 +100,9 @@ class Matrix:
                 self.finds("unsynced-writes", f"{writer} filename={number} {sync}", "volatile")
             else:
                 self.quiet(f"{writer} filename={number} bs=512k {sync}")
-        if not self.ignores_syncs:
+        if self.ignores_syncs:
+            self.finds("unsynced-writes", f"{writer} filename=s direct=1 fsync=1", "volatile")
+        else:
             self.quiet(f"{writer} filename=s bs=512k sync=1")
         if self.ignores_direct:
             self.finds("unsynced-writes", f"{writer} filename=d direct=1", "ignored direct=1")

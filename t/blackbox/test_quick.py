@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from signal import SIGINT, SIGKILL
 
+from .disks import DiskCase
 from .harness import Case, brio_only, cases, needs
 
 PROFILE = Path(__file__).parents[2] / "examples" / "quick.fio"
@@ -51,3 +52,20 @@ class Quick(Case):
             "--sweep=directory=.": "--directory"})
     def test_refused(self, line, mention):
         self.refuse(f"quick {line}", mention)
+
+
+@brio_only
+class BlockDevice(DiskCase):
+    def test_a_mounted_device_is_only_read(self):
+        disk = self.blank_disk()
+        self.mount(disk)
+        image = self.read("disk0")
+        jobs = self.report(f"quick {disk} --runtime=100ms")["jobs"]
+        self.assertEqual([job["read"]["total_ios"] > 0 for job in jobs], [True] * 4)
+        self.assertTrue(self.read("disk0") == image)
+
+    @cases({"--rw=randrw": "--rw", "--sweep=rw=read,trim": "--rw=trim",
+            "--section=commit-4k": "--section"})
+    def test_writes_are_refused(self, line, mention):
+        disk = self.blank_disk()
+        self.refuse_untouched(disk, f"quick {disk} {line}", mention, "only reads")
