@@ -65,8 +65,12 @@ _brio() {
 	else
 		_brio_first_operand
 		case $subcommand in
-		quick) _filedir -d ;;
-		'') _brio_offer -W 'quick compare trend report' && _filedir ;;
+		quick) if [[ $cur == /dev/* ]]; then _filedir; else _filedir -d; fi ;;
+		check)
+			[[ $prev != check ]] || _brio_offer -W 'etcd etcd-heavy postgres vm'
+			_filedir
+			;;
+		'') _brio_offer -W 'quick check compare trend report' && _filedir ;;
 		*) _filedir ;;
 		esac
 	fi

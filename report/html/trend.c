@@ -74,13 +74,16 @@ static void add_marks(struct pool *pool, struct chart *chart, const struct histo
 		chart->note = text_join(pool, &named, " · ");
 }
 
-static void put_history(struct document *doc, const struct history *history,
-			const struct scale *dates)
+static void put_history(struct document *doc, const struct trend *trend,
+			const struct history *history, const struct scale *dates)
 {
 	struct pool *pool = doc->pool;
 	struct chart chart = {
-		.caption = pool_printf(pool, "%s %s%s", history->subject.label, history->figure,
-				       history->verdict == GATE_REGRESSION ? ": regression" : ""),
+		.caption = pool_printf(
+			pool, "%s %s%s", history->subject.label, history->figure,
+			history->verdict == GATE_REGRESSION
+				? pool_printf(pool, ": %s", trend_verdict_name(trend, history))
+				: ""),
 		.x = { "Results, in order of time", *dates },
 		.y.title = metric_title(pool, history->metric),
 	};
@@ -113,7 +116,7 @@ static void put_histories(struct document *doc, const struct trend *trend)
 	for (unsigned rank = 0; rank <= 2; rank++)
 		vec_for_each(history, &trend->histories)
 			if (rank_of(*history) == rank && shown++ < MOST_CHARTS)
-				put_history(doc, *history, &dates);
+				put_history(doc, trend, *history, &dates);
 	fputs("</div>\n", doc->out);
 	put_left_out(doc, shown, MOST_CHARTS, "charts");
 	end_section(doc);

@@ -130,7 +130,7 @@ static void put_trend(FILE *out, struct pool *pool, const struct trend *trend)
 				      grid_of_marks(pool, trend),
 				      grid_of_standings(pool, trend, true) };
 
-	fprintf(out, "### Storage trend: %s\n\n", gate_name(trend->verdict));
+	fprintf(out, "### Storage trend: %s\n\n", trend_verdict_name(trend, NULL));
 	put_line(out, "", trend->headline, "\n\n");
 	put_line(out, "- Judged on ", trend->method, ".\n");
 	vec_for_each(note, &trend->notes)

@@ -112,7 +112,7 @@ struct grid grid_of_standings(struct pool *pool, const struct trend *trend, bool
 		add_cell(&grid, "against best", true,
 			 s->base ? label_change(value / s->base->value).text : "-");
 		add_cell(&grid, "fails if", false, s->rule ? s->rule->condition : "");
-		add_cell(&grid, "verdict", false, gate_name(s->verdict));
+		add_cell(&grid, "verdict", false, standing_verdict_name(s));
 	}
 	return grid;
 }

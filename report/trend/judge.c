@@ -244,20 +244,39 @@ static void note_unjudged(struct trend *trend)
 		     some_names(pool, outlying.list, MOST_NAMES), SHORTEST_LEVEL);
 }
 
+static bool has_regressed(const struct trend *trend, const struct history *history)
+{
+	vec_for_each(standing, &trend->standings)
+		if (standing->since && standing->rule->is_relative &&
+		    (!history || standing->history == history))
+			return true;
+	return false;
+}
+
+const char *trend_verdict_name(const struct trend *trend, const struct history *history)
+{
+	const enum gate verdict = history ? history->verdict : trend->verdict;
+
+	return verdict == GATE_REGRESSION && !has_regressed(trend, history) ? "limit missed"
+									    : gate_name(verdict);
+}
+
 static const char *headline_of(const struct trend *trend)
 {
 	struct pool *pool = trend->pool;
 	const struct standing *first = NULL;
+	const bool regressed = has_regressed(trend, NULL);
+	const char *start = regressed ? "Regression" : "Limit missed";
 	size_t regressions = 0;
 
 	vec_for_each(standing, &trend->standings)
-		if (standing->since && !regressions++)
+		if (standing->since && standing->rule->is_relative == regressed && !regressions++)
 			first = standing;
 	if (regressions > 1)
-		return pool_printf(pool, "Regression: %s, and %zu more.",
+		return pool_printf(pool, "%s: %s, and %zu more.", start,
 				   standing_words(pool, first), regressions - 1);
 	if (first)
-		return pool_printf(pool, "Regression: %s.", standing_words(pool, first));
+		return pool_printf(pool, "%s: %s.", start, standing_words(pool, first));
 	if (trend->verdict == GATE_PASS)
 		return trend->changes.count ? "Pass: no latest level is a regression."
 					    : "Pass: no change of level was found.";

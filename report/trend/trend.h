@@ -119,4 +119,14 @@ struct grid grid_of_marks(struct pool *pool, const struct trend *trend);
 /* The formats are a mask of enum report_format. */
 void report_trend(FILE *out, unsigned formats, const struct trend *trend);
 
+/* For people, a level beyond an absolute limit is "limit missed", and no regression. */
+static inline const char *standing_verdict_name(const struct standing *standing)
+{
+	return standing->since && !standing->rule->is_relative ? "limit missed"
+							       : gate_name(standing->verdict);
+}
+
+/* The same for one history or, if that is NULL, for all. */
+const char *trend_verdict_name(const struct trend *trend, const struct history *history);
+
 #endif

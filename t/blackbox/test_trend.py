@@ -66,6 +66,13 @@ class Trend(Case):
         self.save(HIGH + LOW)
         self.assertEqual(self.trend(f"nights '--fail-if={rule}'")[0], expected)
 
+    def test_a_missed_limit_is_no_regression(self):
+        self.save(HIGH + LOW)
+        run = self.attempt("trend nights '--fail-if=iops<1g' --markdown=m")
+        self.assertEqual(run.status, 2)
+        self.assertIn("Limit missed: ", run.stdout)
+        self.assertNotIn("egression", run.stdout + self.read("m").decode())
+
     def test_takes_the_median_of_repetitions(self):
         def repeat(number, report):
             rates = [5000, (HIGH + LOW)[number], 100]
