@@ -216,7 +216,9 @@ static void take_plan(struct agent *a, const struct node *request)
 
 	spools_close(&a->spools);
 	if (a->has_study && !plan_run(a, request, &is_needed, &err)) {
-		json_put_string(json, "job", a->study.next.set->plans.items->name);
+		const struct plan_set *set = a->study.next.set;
+
+		json_put_string(json, "job", set->plans.count ? set->plans.items->name : "");
 		json_put_bool(json, "is_needed", is_needed);
 		json_put_bool(json, "needs_outlines", a->study.next.set->needs_remote_jobs);
 		spools_put_names(json, &a->spools);

@@ -86,8 +86,18 @@ static unsigned print_failures(const struct study *study)
 	return failures;
 }
 
+/* The message of the first finding that --fail-on-finding names, or NULL. */
+static const char *fatal_finding(const struct command *command, const struct result *result)
+{
+	vec_for_each(finding, &result->findings)
+		vec_for_each(id, &command->fail_on_finding)
+			if (!strcmp(*id, finding->id))
+				return finding->message;
+	return NULL;
+}
+
 /* Why the command fails, if that is not a job's error or a verdict. */
-static const char *failure_of(const struct study *study)
+static const char *failure_of(const struct study *study, const struct page *page)
 {
 	if (study->last.result.signal)
 		return "the run was interrupted";
@@ -95,11 +105,10 @@ static const char *failure_of(const struct study *study)
 		return study->error.code ? study->error.text : study->last.error.text;
 	for_each_variant(v, study)
 		vec_for_each(run, &v->runs)
-			vec_for_each(finding, &(*run)->findings)
-				vec_for_each(id, &study->command->fail_on_finding)
-					if (!strcmp(*id, finding->id))
-						return finding->message;
-	return NULL;
+			if (fatal_finding(study->command, *run))
+				return fatal_finding(study->command, *run);
+	return page->results.count ? fatal_finding(study->command, page->results.items->result)
+				   : NULL;
 }
 
 static int exit_status_of(const struct study *study, unsigned failures, const struct page *page)
@@ -140,7 +149,7 @@ static int report(struct benchmark *b, struct error *err)
 		page.comparison = &comparison;
 	}
 	failures = print_failures(study);
-	page.failure = failure_of(study);
+	page.failure = failure_of(study, &page);
 	status = outputs_finish(&b->outputs, &page, err) ? -1
 							 : exit_status_of(study, failures, &page);
 	/* A thread that has not stopped may be using the pool. */

@@ -134,8 +134,8 @@ static int check_here(struct study *study, const struct outputs *outputs,
 	if (command->warnings_fatal && study->warnings.count)
 		return fail(err, EINVAL, "%s (--warnings-fatal)", study->warnings.items[0]);
 	for_each_variant(v, study)
-		if (command->showcmd)
-			help_show_command(out, &v->script);
+		if (command->showcmd && v->own_script.sections.count)
+			help_show_command(out, &v->own_script);
 	if (command->showcmd || command->parse_only)
 		return 0;
 	for_each_variant(v, study)
@@ -150,9 +150,11 @@ static int check_here(struct study *study, const struct outputs *outputs,
 			status = -1;
 		vec_for_each(question, &v->set.questions)
 			text_list_add(study->pool, &questions, *question);
-		if (command->dry_run)
-			dry_run_print(out, study, v);
 	}
+	for (enum part_of_job part = PART_BEFORE; command->dry_run && part <= PART_AFTER; part++)
+		for_each_variant(v, study)
+			if (v->part == part)
+				dry_run_print(out, study, v);
 	/* On a host, the controller asks the user for consent. */
 	if (status || command->script.expansion->host.name)
 		return status;

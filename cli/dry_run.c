@@ -139,20 +139,23 @@ static void print_control(FILE *out, const struct plan *plan)
 void dry_run_print(FILE *out, const struct study *study, const struct variant *v)
 {
 	const uint64_t fill_bytes = study_fill_bytes(study, v);
+	const struct plan_set own = variant_own_plans(v);
 
+	if (!own.plans.count)
+		return;
 	if (v->label)
 		print_text_line(out, "== %s", v->label);
 	if (fill_bytes)
-		fprintf(out, "would first write %s to fill the files, unless another point has\n",
+		fprintf(out, "would first write %s to fill the files, unless an earlier run has\n",
 			label_bytes(fill_bytes, DEFAULT_FIGURES, 1024).text);
-	vec_for_each(plan, &v->set.plans) {
+	vec_for_each(plan, &own.plans) {
 		const bool whole = plan_covers_extent(plan);
 		char copy[64] = "";
 
 		if (plan->clone_count > 1)
 			snprintf(copy, sizeof(copy), ", copy %u of %u", plan->clone + 1,
 				 plan->clone_count);
-		fputs(plan->index ? "\n" : "", out);
+		fputs(plan != own.plans.items ? "\n" : "", out);
 		print_text_line(out, "job %s%s (stage %u, group %u)", plan->name, copy, plan->stage,
 				plan->group);
 		if (!plan->clone)

@@ -83,7 +83,7 @@ const struct option_row flag_rows[] = {
 	FLAG("markdown", text, markdown, "Also write a summary in Markdown to this file", .ours = true),
 	FLAG("title", text, title, "The title of the HTML page and of the Markdown summary", .ours = true),
 	FLAG("junit", text, junit, "Also write JUnit XML to this file", .ours = true),
-	FLAG("sweep", axis, sweep, "Run at each value: bs=4k,64k or iodepth=1..128; may be repeated",
+	FLAG("sweep", axis, sweep, "Run at each value: bs=4k,64k, iodepth=1..128, or JOB:bs=4k,64k for one job; may be repeated",
 	     .ours = true),
 	FLAG("repeat", number, repeat, "Run this many times, and report the median and the spread",
 	     .fallback = "1", .min = 1, .max = MOST_RUNS, .ours = true),

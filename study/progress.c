@@ -28,9 +28,11 @@ static uint64_t planned_ns(const struct plan_set *set)
  */
 static uint64_t expected_ns(const struct variant *v, uint64_t usual_ns)
 {
+	const struct plan_set own = variant_own_plans(v);
+
 	if (v->runs.count)
 		return v->runs.items[v->runs.count - 1]->elapsed_ns;
-	return !v->set.plans.count || planned_ns(&v->set) == NEVER ? usual_ns : planned_ns(&v->set);
+	return !v->set.plans.count || planned_ns(&own) == NEVER ? usual_ns : planned_ns(&own);
 }
 
 static void estimate_time_left(struct progress_bar *bar, uint64_t now_ns, uint64_t run_left_ns)

@@ -18,7 +18,9 @@ uint64_t study_fill_bytes(const struct study *study, const struct variant *v)
 	struct plan_set set;
 	struct error err;
 
-	return study->shares_files && !study_plan_variant(study, v, PLAN_TO_LAY_OUT, &set, &err)
+	return study->shares_files && v->part == PART_SWEPT &&
+			       !study_plan_script(study, v, &v->own_script, PLAN_TO_LAY_OUT, &set,
+						  &err)
 		       ? layout_bytes(&set)
 		       : 0;
 }
@@ -33,11 +35,11 @@ static int plan_locally(struct study *study, struct variant *v, enum plan_purpos
 				       : pool_new(study->pool, struct plan_set, 1);
 
 	(void)request;
-	if (set != &v->set && (study_plan_variant(study, v, purpose, set, err) ||
+	if (set != &v->set && (study_plan_script(study, v, &v->own_script, purpose, set, err) ||
 			       guard_plans(study->pool, set, SIGNATURES_ALWAYS, err)))
 		return -1;
 	study->next = (struct planned_run){ v, purpose, set };
-	*is_needed = purpose != PLAN_TO_LAY_OUT || layout_bytes(set);
+	*is_needed = purpose == PLAN_TO_LAY_OUT ? layout_bytes(set) : set->plans.count;
 	return 0;
 }
 
@@ -69,6 +71,10 @@ static int run_locally(struct study *study, const struct run_request *request,
 	const struct planned_run *run = &study->next;
 	const struct run_request own = request_for_next(study, request);
 
+	if (!run->set->plans.count)
+		return fail(err, EINVAL, "--sweep: only some hosts have jobs %s %s",
+			    run->variant->part == PART_BEFORE ? "before" : "after",
+			    study->command->sweep.section);
 	if (run_plans(study->pool, run->set, &own, outcome, err))
 		return -1;
 	run->variant->runs_begun += run->purpose != PLAN_TO_LAY_OUT;

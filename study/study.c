@@ -16,14 +16,22 @@ static const char *tag_of(const struct study *study, const struct variant *v)
 		study->side_count == 1 ? ""
 		: index % 2	       ? "-b"
 				       : "-a",
-		study_is_sweep(study)
+		study_is_sweep(study) && v->part == PART_SWEPT
 			? pool_printf(study->pool, "-point%zu", index / study->side_count + 1)
 			: "",
 		v->pass_count > 1 ? pool_printf(study->pool, "-run%zu", v->runs_begun + 1) : "");
 }
 
-int study_plan_variant(const struct study *study, const struct variant *v,
-		       enum plan_purpose purpose, struct plan_set *set, struct error *err)
+static unsigned jobs_before(const struct variant *v)
+{
+	const struct plan_set own = variant_own_plans(v);
+
+	return own.plans.count ? own.plans.items->index : 0;
+}
+
+int study_plan_script(const struct study *study, const struct variant *v,
+		      const struct script *script, enum plan_purpose purpose, struct plan_set *set,
+		      struct error *err)
 {
 	const struct command *command = study->command;
 	const struct plan_request request = {
@@ -38,11 +46,12 @@ int study_plan_variant(const struct study *study, const struct variant *v,
 		.nonce = study->nonce,
 		.open_traces = study->open_traces,
 		.log_tag = tag_of(study, v),
+		.jobs_before = script == &v->own_script ? jobs_before(v) : 0,
 	};
 	int status;
 
 	pool_share(study->pool, true);
-	status = plans_make(study->pool, &v->script, &request, set, err);
+	status = plans_make(study->pool, script, &request, set, err);
 	pool_share(study->pool, false);
 	if (!status)
 		return 0;
@@ -62,11 +71,15 @@ static int plan_variants(struct study *study, struct error *err)
 	struct table warned = { 0 };
 
 	for_each_variant(v, study) {
+		int status;
+
 		pool_share(study->pool, true);
-		v->script = script_copy(v->sections);
-		script_override_all(&v->script, &v->overrides);
+		status = variant_make_scripts(study, v, err);
 		pool_share(study->pool, false);
-		if (!study->hosts && study_plan_variant(study, v, PLAN_TO_RUN, &v->set, err))
+		if (status)
+			return -1;
+		if (!study->hosts &&
+		    study_plan_script(study, v, &v->script, PLAN_TO_RUN, &v->set, err))
 			return -1;
 		vec_for_each(warning, &v->set.warnings)
 			if (table_add(&warned, study->pool, *warning))
@@ -93,7 +106,7 @@ int study_plan(struct pool *pool, const struct command *command, struct hosts *h
 	};
 	capacity_limit_pool(pool, study->ceiling);
 	failed = study_add_steps(study, err) || (!hosts && capacity_check_counts(study, err)) ||
-		 plan_variants(study, err);
+		 plan_variants(study, err) || study_check_sections(study, err);
 	/* Once the runs begin, a limit could only lose their results. */
 	pool->limit_bytes = 0;
 	return failed ? -1 : study_check_steps(study, err);
@@ -114,8 +127,10 @@ static bool run_variant(struct study *study, const struct step *step, struct var
 	bar->run_start_ns = monotonic_ns();
 	if (study->runner->plan(study, v, step->purpose, request, &is_needed, &study->error))
 		return false;
-	if (!is_needed)
+	if (!is_needed) {
+		bar->progress.total -= step->is_reported;
 		return true;
+	}
 	bar->running = step->is_reported ? v : NULL;
 	bar->progress.label = step->label ? step->label : v->label;
 	if (bar->screen)
@@ -166,10 +181,13 @@ void study_remove_files(void *context, const struct error *cause)
 	(void)cause;
 	if (!study->shares_files)
 		return;
-	for_each_variant(v, study)
-		vec_for_each(plan, &v->set.plans)
+	for_each_variant(v, study) {
+		const struct plan_set own = variant_own_plans(v);
+
+		vec_for_each(plan, &own.plans)
 			if (plan->file.unlink)
 				layout_unlink(plan, v->runs_begun, &study->error);
+	}
 }
 
 int study_run(struct study *study, const struct run_request *request, struct error *err)

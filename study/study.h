@@ -8,16 +8,26 @@
 #include "cluster/hosts.h"
 #include "job/parse/command.h"
 
+/* Which sections a variant runs. A sweep that names no section sweeps them all. */
+enum part_of_job {
+	PART_BEFORE,
+	PART_SWEPT,
+	PART_AFTER
+};
+
 /* Job sections with overrides: one side of a comparison, at one point of a sweep. */
 struct variant {
 	const struct script *sections;
-	setting_list overrides;
-	const char *point; /* "bs=4k iodepth=8"; NULL if there is no sweep */
-	const char *label; /* the side's name and the point; NULL if it is the only variant */
-	size_t pass_count; /* over all the reported steps */
+	enum part_of_job part;
+	setting_list overrides; /* for the swept sections */
+	const char *point;	/* "bs=4k iodepth=8"; NULL if there is no sweep */
+	const char *label;	/* the side's name and the point; NULL if it is the only variant */
+	size_t pass_count;	/* over all the reported steps */
 
-	struct script script; /* the sections, with the overrides applied */
-	struct plan_set set;  /* as planned before any I/O; empty on a controller */
+	struct script script;	  /* the sections, with the overrides applied */
+	struct script own_script; /* those of them that it runs */
+	size_t first_section;
+	struct plan_set set; /* the whole script, planned before any I/O; empty on a controller */
 	size_t runs_begun;
 	VEC(const struct result *) runs; /* by pass */
 };
@@ -46,10 +56,12 @@ struct study {
 	text_list warnings;
 
 	VEC(struct step) steps;
-	struct variant *variants;
+	struct variant
+		*variants; /* the sides of each point; then those of PART_BEFORE and PART_AFTER */
 	size_t variant_count, point_count, side_count;
 	size_t run_count;  /* of the reported steps */
-	bool shares_files; /* they are laid out by step 0, and removed after the last step */
+	bool shares_files; /* they are laid out before the first point, and removed after the last
+			      step */
 
 	struct planned_run {
 		struct variant *variant;
@@ -65,7 +77,7 @@ struct study {
 
 /* Makes one run in two calls, so that all hosts have planned it before any starts. */
 struct runner {
-	/* *is_needed is false for a layout that has nothing to write. */
+	/* *is_needed is false for a layout with nothing to write, and a part with no section. */
 	int (*plan)(struct study *study, struct variant *v, enum plan_purpose purpose,
 		    const struct run_request *request, bool *is_needed, struct error *err);
 	/* As run_plans(), for the run that was planned last. */
@@ -89,6 +101,13 @@ int study_add_steps(struct study *study, struct error *err);
 /* Once the variants are planned, checks what those steps need of them. */
 int study_check_steps(struct study *study, struct error *err);
 
+/* Applies the overrides, and picks the sections that the variant runs (sections.c). */
+int variant_make_scripts(const struct study *study, struct variant *v, struct error *err);
+/* Its set, with only the plans of those sections. */
+struct plan_set variant_own_plans(const struct variant *v);
+/* Once the variants are planned, checks that their sections can run apart. */
+int study_check_sections(struct study *study, struct error *err);
+
 /*
  * Builds the steps and plans every variant, so that a bad one stops the study before any I/O. With
  * hosts, each host does the planning.
@@ -96,13 +115,15 @@ int study_check_steps(struct study *study, struct error *err);
 int study_plan(struct pool *pool, const struct command *command, struct hosts *hosts,
 	       uint64_t nonce, const struct resume_point *resume_point, struct study *study,
 	       struct error *err);
-int study_plan_variant(const struct study *study, const struct variant *v,
-		       enum plan_purpose purpose, struct plan_set *set, struct error *err);
+/* Plans v->own_script, or v->script or its first sections. */
+int study_plan_script(const struct study *study, const struct variant *v,
+		      const struct script *script, enum plan_purpose purpose, struct plan_set *set,
+		      struct error *err);
 
 /* Call it after study_plan(), whether or not that succeeded. */
 void study_close(const struct study *study);
 
-/* The bytes that step 0 would write for this variant, if no other variant came before it. */
+/* The bytes that the layout would write for this variant, if no other variant came before it. */
 uint64_t study_fill_bytes(const struct study *study, const struct variant *v);
 
 /* Removes the files that the runs have shared. As a fatal_handler, its context is the study. */

@@ -75,6 +75,27 @@ static int expand(struct pool *pool, const struct option_row *row, char *item, t
 	}
 }
 
+/* Moves the text past "SECTION:". Only a colon before the "=" counts, since values have them too.
+ */
+static int read_section(struct pool *pool, struct sweep *sweep, const char **text,
+			struct error *err)
+{
+	const char *colon = memrchr(*text, ':', strcspn(*text, "="));
+	const char *name =
+		colon ? text_trim(pool_strndup(pool, *text, (size_t)(colon - *text))) : NULL;
+
+	if (name && !*name)
+		return fail(err, EINVAL, "the section's name is missing before the colon");
+	if (sweep->axes.count && strcmp(name ?: "", sweep->section ?: "") != 0)
+		return fail(
+			err, EINVAL,
+			"every --sweep must name the same section, or none; an earlier one names %s",
+			sweep->section ?: "none");
+	sweep->section = name;
+	*text = colon ? colon + 1 : *text;
+	return 0;
+}
+
 int sweep_add_axis(struct pool *pool, struct expansion *expansion, struct sweep *sweep,
 		   const char *text, struct error *err)
 {
@@ -84,8 +105,10 @@ int sweep_add_axis(struct pool *pool, struct expansion *expansion, struct sweep 
 	struct table seen = { 0 };
 	const char *list;
 
-	if (split(pool, text, &row, &list, err))
+	if (read_section(pool, sweep, &text, err) || split(pool, text, &row, &list, err))
 		return -1;
+	if (sweep->section && text_has_word("name stonewall wait_for", row->name))
+		return fail(err, EINVAL, "%s cannot be swept in one section", row->name);
 	if (!list)
 		return fail(err, EINVAL, "give the values too, as in bs=4k,64k or iodepth=1..128");
 	vec_for_each(other, &sweep->axes)

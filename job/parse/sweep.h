@@ -8,13 +8,14 @@
 
 struct sweep {
 	VEC(setting_list) axes; /* each holds one option, with its values in turn */
+	const char *section;	/* the name of the job that they are limited to; NULL for all */
 };
 
 /* Reads OPTION=VALUE. The origin is the flag, for messages. */
 int setting_parse(struct pool *pool, struct expansion *expansion, const char *text,
 		  const char *origin, struct setting *setting, struct error *err);
 
-/* Reads OPTION=LIST, in which FIRST..LAST doubles. */
+/* Reads [SECTION:]OPTION=LIST, in which FIRST..LAST doubles. */
 int sweep_add_axis(struct pool *pool, struct expansion *expansion, struct sweep *sweep,
 		   const char *text, struct error *err);
 

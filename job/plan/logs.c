@@ -19,7 +19,8 @@ static void name_logs(const struct planner *planner, struct plan *plan)
 	};
 
 	if (o->per_job_logs)
-		snprintf(number, sizeof(number), ".%u", plan->index + 1);
+		snprintf(number, sizeof(number), ".%u",
+			 planner->request->jobs_before + plan->index + 1);
 	for (unsigned k = 0; k < LOG_KINDS; k++)
 		if (kinds[k].prefix)
 			plan->logs.paths[k] = name_for_host(

@@ -22,8 +22,10 @@ struct open_traces {
 
 struct plan_request {
 	enum plan_purpose purpose;
-	const char *log_tag; /* goes into the names of logs and recorded traces; may be empty */
-	uint64_t nonce;	     /* of the run, which all its hosts share; 0 for a fresh one */
+	const char *log_tag;  /* goes into the names of logs and recorded traces; may be empty */
+	unsigned jobs_before; /* of the job file, but not in this run; logs are numbered after them
+			       */
+	uint64_t nonce;	      /* of the run, which all its hosts share; 0 for a fresh one */
 	bool readonly, resumes;
 	const struct resume_point *resume_point; /* of all hosts; NULL until they have agreed */
 	struct open_traces *open_traces;	 /* NULL to keep no list */

@@ -16,7 +16,7 @@ static bool is_job_of(const struct subject *subject, const struct job_result *jo
 {
 	if (strcmp(job->name, subject->job))
 		return false;
-	if (!subject->point.count)
+	if (!subject->point.count || subject->runs_once)
 		return job->group == subject->readings.items->job->group;
 	for (size_t i = 0; i < subject->point.count; i++) {
 		const struct option_text *option = &subject->point.items[i];

@@ -67,7 +67,7 @@ class Commands(Case):
             for pattern, smaller in SMALLER.items():
                 command = re.sub(pattern, smaller, command)
             self.assertNotRegex(command, r"[ =]/", "a command stays inside the test's folder")
-            judges = re.search("compare|brio check", command)
+            judges = re.search("compare|brio check|--sweep.*--fail-if", command)
             self.assertIn(self.shell(command).status, VERDICTS if judges else [0])
 
     @cases({f"{name} {number}": block for name, page in PAGES.items()

@@ -62,12 +62,12 @@ class Noise(Case):
 
     def test_one_slow_run(self):
         self.faultfs("fsync,nth=2,delay_ms=1000")
-        run = self.attempt("--output-format=json --repeat=3 "
+        run = self.attempt(f"--output-format=json --repeat=3 --fail-on-finding={NOISY} "
                            + flags("directory=mnt rw=write size=16k overwrite=0 fallocate=none "
                                    "create_fsync=0 end_fsync=1"))
         (finding,) = self.noisy(run.json)
         rates = [each["jobs"][0]["write"]["iops"] for each in run.json["brio"]["repetitions"]]
-        self.assertEqual((run.status, finding["job"], finding["evidence"]["runs"]), (0, "a", 3))
+        self.assertEqual((run.status, finding["job"], finding["evidence"]["runs"]), (1, "a", 3))
         self.assertAlmostEqual(finding["evidence"]["iops_min"], min(rates), 2)
         self.assertLess(min(rates), 4.1)
 
