@@ -68,7 +68,7 @@ static void drop_finished_waitees(const struct script *part)
 		if (waitee && !table_find(&names, waitee))
 			script_override(&one, &(struct setting){ option_find("wait_for"), "",
 								 .origin = "--sweep" });
-		table_add(&names, part->pool, name_of(one.sections.items));
+		table_add(&names, part->pool, name_of(&part->sections.items[i]));
 	}
 }
 

@@ -22,6 +22,12 @@ static void note_method(struct judge *j)
 {
 	const struct comparison_request *request = j->request;
 
+	vec_for_each(change, &j->c->changes) {
+		if (change->new.quoted != change->new.median) {
+			note(j, "A limit on max judges the highest of the runs, not their median.");
+			break;
+		}
+	}
 	if (j->uses_schedule)
 		note(j,
 		     "The latency of a paced job is counted from when its rate wanted each I/O to start.");
