@@ -12,6 +12,7 @@
 
 #include "lib/base.h"
 #include "lib/error.h"
+#include "lib/file_ops.h"
 #include "lib/pool.h"
 #include "lib/text.h"
 #include "sys/target.h"
@@ -70,6 +71,28 @@ struct op {
 	uint8_t kind;
 	bool by_verify;	   /* verify made it: a read of a write, or a trim of one */
 	bool follows_trim; /* the write of a trimwrite pair, which is issued even after a stop */
+	/* Under file_ops, "kind" is only a direction, and these say what to do to which entry. */
+	uint8_t file_op : 4, entry_kind : 2;
+};
+
+/* How the operations of file_ops open a file, and move its data. */
+struct file_access {
+	uint64_t piece_bytes;
+	uint32_t alignment; /* of direct I/O; a power of two */
+	int open_flags;	    /* O_DIRECT, O_SYNC and O_DSYNC */
+	bool flushes;	    /* before it closes a file that it wrote */
+};
+
+/* One such operation. op.bytes is what it should move, and the engine sets that to what it did. */
+struct file_call {
+	const struct file_access *access;
+	const char *path, *new_path;
+	uint64_t start;	    /* where an append expects the file to end */
+	bool reads_to_end;  /* even past op.bytes */
+	const char *failed; /* the first call that failed, if the operation makes several */
+	/* For the engine to call with each piece, in order. The second may be NULL. */
+	void (*fill)(struct file_call *call, char *buffer, uint64_t offset, uint64_t bytes);
+	void (*check)(struct file_call *call, const char *data, uint64_t offset, uint64_t bytes);
 };
 
 enum trim_call {
@@ -88,8 +111,9 @@ struct io_u {
 
 	uint8_t trim_by; /* an enum trim_call */
 	uint8_t range_sync_flags;
-	uint16_t ioprio;  /* 0 for none */
-	char *buffers[2]; /* where buf lies, by OP_READ and OP_WRITE */
+	uint16_t ioprio;	/* 0 for none */
+	char *buffers[2];	/* where buf lies, by OP_READ and OP_WRITE */
+	struct file_call *call; /* only under file_ops */
 };
 
 /* The type of an option's field. A flag or a bare number may be given with no value, meaning 1. */
@@ -184,6 +208,7 @@ enum engine_flags {
 	ENGINE_KERNEL_THREADS = 1 << 12, /* the kernel may start threads in the process for it */
 	ENGINE_PRIORITIES = 1 << 13,	 /* it passes io_u.ioprio on */
 	ENGINE_NEEDS_OFFSETS = 1 << 14,	 /* so it cannot use a pipe */
+	ENGINE_WHOLE_FILES = 1 << 15,	 /* it makes the operations of file_ops on its target */
 };
 
 enum reservation {
@@ -237,6 +262,10 @@ struct target_ops {
 	int (*truncate)(int handle, uint64_t bytes);
 	int (*sync)(int handle, bool whole_file_system);
 
+	/* For file_ops. Names each regular file and folder in a folder. Returns 0 or an errno. */
+	int (*list)(const void *config, const char *path,
+		    void (*found)(void *context, const char *name, bool is_folder), void *context);
+
 	/* The rest are optional. A range of 0 bytes goes to the end. */
 	int (*drop_cache)(int handle, uint64_t start, uint64_t bytes, enum cache_drop how);
 	void (*advise)(int handle, uint64_t start, uint64_t bytes, int advice);
@@ -253,7 +282,10 @@ struct ioengine {
 	const char *summary;
 	unsigned flags;
 	unsigned ops; /* the kinds that it takes; the others go to its target's execute() */
-	const struct target_ops *target; /* NULL for posix_target */
+	unsigned
+		file_ops; /* the same for enum file_op; with none, another engine takes its place */
+	const struct ioengine *for_file_ops; /* optional: that one */
+	const struct target_ops *target;     /* NULL for posix_target */
 	const struct ioengine
 		*in_threads; /* optional; takes its place under io_submit_mode=offload */
 

@@ -5,6 +5,7 @@
 
 #include "crc/checksum.h"
 #include "job/parse/values.h"
+#include "workload/tree.h"
 
 /* clang-format off */
 #define OPTION(name_, type_, member, ...) \
@@ -79,7 +80,7 @@ const struct option_row general_rows[] = {
 	       "How files are named when filename is not given",
 	       .fallback = "$jobname.$jobnum.$filenum"),
 	OPTION("nrfiles", number, nrfiles, "How many files share the job's size; after opendir, --filename or an earlier section's filename, it keeps the first N",
-	       .alias = "nr_files", .fallback = "1", .min = 1, .max = MAX_FILES),
+	       .alias = "nr_files", .fallback = "1", .min = 1, .max = MOST_TREE_FILES),
 	OPTION("openfiles", number, openfiles, "How many files are in use at once; all by default"),
 	OPTION("file_service_type", file_service, file_service_type,
 	       "How the next file is chosen; :N moves on after N I/Os", .fallback = "roundrobin",
@@ -131,13 +132,30 @@ const struct option_row general_rows[] = {
 	OPTION("io_size", amount, io_size, "The bytes that each loop moves, if not size",
 	       .alias = "io_limit"),
 	OPTION("filesize", range, filesize,
-	       "The size of each file; in a range, each file draws its own", .min = 1,
-	       .max = MAX_FILE_BYTES),
+	       "The size of each file; in a range, each file draws its own", .max = MAX_FILE_BYTES),
 	OPTION("offset", amount, offset, "Where in each file the job's region starts",
 	       .alias = "fileoffset"),
 	OPTION("offset_increment", amount, offset_increment,
 	       "Added to offset once for each earlier copy of the job"),
 	OPTION("number_ios", number, number_ios, "End each loop after this many I/Os"),
+
+	/* File trees */
+	OPTION("file_ops", file_ops, file_ops,
+	       "Work on whole files in a tree: create, read, overwrite, append, stat, setattr, rename, list, delete, mkdir, rmdir, or a mix such as stat/60:read/40",
+	       .ours = true),
+	OPTION("dir_depth", number, dir_depth, "The levels of directories in the tree; 1 if only dir_width is given",
+	       .fallback = "0", .max = MOST_TREE_DEPTH, .ours = true),
+	OPTION("dir_width", number, dir_width, "The directories in each directory of the tree",
+	       .fallback = "16", .min = 1, .max = MOST_TREE_LEAVES, .ours = true),
+	OPTION("filesize_split", size_split, filesize_split,
+	       "The sizes of the tree's files, each with its percentage of them, as in 4k/70:1m/30",
+	       .max = MAX_FILE_BYTES, .ours = true),
+	OPTION("shared_tree", flag, shared_tree,
+	       "All copies, on all hosts, divide one tree of nrfiles files, and do not get one each",
+	       .ours = true),
+	OPTION("tree_rank", number, tree_rank,
+	       "Use the files of the host with this rank, such as $nextrank, to miss this host's caches",
+	       .max = UINT32_MAX, .ours = true),
 
 	/* Pattern */
 	OPTION("rw", rw, rw,

@@ -39,6 +39,11 @@ struct range {
 	uint64_t low, high;
 };
 
+struct file_op_mix {
+	unsigned ops; /* a mask of enum file_op; 0 without file_ops */
+	double weights[FILE_OP_COUNT];
+};
+
 struct percentile_list {
 	unsigned count;
 	double values[MAX_PERCENTILES];
@@ -127,6 +132,11 @@ struct options {
 	const char *opendir;
 	unsigned lockfile, write_hint, sync_file_range;
 	uint64_t offset_align, sync_file_range_writes;
+
+	struct file_op_mix file_ops;
+	struct size_rule filesize_split;
+	uint64_t dir_depth, dir_width, tree_rank;
+	bool shared_tree;
 
 	struct amount size, io_size, offset, offset_increment;
 	struct range filesize;

@@ -5,6 +5,7 @@
 #include "job/io_extent.h"
 #include "job/parse/script.h"
 #include "job/parse/values.h"
+#include "workload/tree.h"
 
 /* The options that a dry run shows even when they have their default values. */
 static const char *const shown_defaults[] = { "rw",	 "bs",	     "ioengine",
@@ -117,6 +118,29 @@ static void print_effects(FILE *out, const struct plan *plan, uint32_t index, bo
 		print_text_line(out, "  would remove %s", file->path);
 }
 
+static void print_tree(FILE *out, const struct plan *plan)
+{
+	const struct tree *tree = plan->workload.tree;
+	const bool is_real = tree_is_real(tree);
+
+	print_text_line(out,
+			"  would %s %" PRIu64 " of the %" PRIu64 " files in %" PRIu64
+			" director%s %s%s",
+			plan->layout.only	 ? "lay out"
+			: plan->tree.only_checks ? "check"
+						 : "work on",
+			tree->share, tree->file_count, tree->leaf_count,
+			tree->leaf_count == 1 ? "y," : "ies,",
+			is_real ? tree->folder : tree->prefix, is_real ? "" : "*");
+	if (!is_real)
+		fprintf(out, "  would find or make about %s in them\n",
+			label_bytes(tree_share_bytes(tree), DEFAULT_FIGURES, 1024).text);
+	if (plan->tree.verifies && plan->tree.saves_state && !plan->tree.only_checks)
+		print_text_line(out, "  would save %s", plan->tree.state_path);
+	if (plan->file.unlink)
+		fputs("  would remove them\n", out);
+}
+
 static void print_control(FILE *out, const struct plan *plan)
 {
 	const struct control_policy *c = &plan->control;
@@ -168,6 +192,8 @@ void dry_run_print(FILE *out, const struct study *study, const struct variant *v
 		for (uint32_t i = 0;
 		     i < plan->workload.file_count && engine_has_targets(plan->engine); i++)
 			print_effects(out, plan, i, whole);
+		if (plan->workload.tree)
+			print_tree(out, plan);
 		if (plan->memory.buffers.path && !plan->layout.only)
 			print_text_line(out, "  would keep its buffers in %s",
 					plan->memory.buffers.path);

@@ -2,7 +2,7 @@
 #include <liburing.h>
 #include <stdio.h>
 
-#include "engines/common.h"
+#include "engines/whole_file.h"
 
 #define MOST_FIXED_BUFFERS 16384
 
@@ -312,6 +312,7 @@ const struct ioengine io_uring_engine = {
 	.summary = "io_uring, for direct and buffered I/O",
 	.flags = ENGINE_ATOMIC | ENGINE_KERNEL_THREADS | ENGINE_PRIORITIES,
 	.ops = OPS_READ_WRITE | OPS_FLUSH,
+	.for_file_ops = &whole_file_uring_engine,
 	.options = uring_options,
 	.config_bytes = sizeof(struct uring_config),
 	.check = uring_check,

@@ -19,6 +19,7 @@ const struct ioengine null_engine = {
 	.summary = "no I/O at all, to measure the benchmark itself",
 	.flags = ENGINE_NO_FILES,
 	.ops = ~0U,
+	.file_ops = ~0U,
 	.create = done_ring_create,
 	.execute = null_execute,
 	.submit = null_submit,

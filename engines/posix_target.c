@@ -1,4 +1,5 @@
 /* Local files and block devices: the target of every engine that names no other. */
+#include <dirent.h>
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
@@ -64,6 +65,32 @@ static int posix_remove(const void *config, const char *path)
 {
 	(void)config;
 	return errno_of(unlink(path));
+}
+
+static int posix_list(const void *config, const char *path,
+		      void (*found)(void *context, const char *name, bool is_folder), void *context)
+{
+	DIR *folder = opendir(path);
+	const struct dirent *entry;
+	struct stat status;
+	int code;
+
+	(void)config;
+	if (!folder)
+		return errno;
+	while (errno = 0, (entry = readdir(folder))) {
+		unsigned type = entry->d_type;
+
+		if (type == DT_UNKNOWN &&
+		    !fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW))
+			type = IFTODT(status.st_mode);
+		if (type == DT_REG || (type == DT_DIR && strcmp(entry->d_name, ".") != 0 &&
+				       strcmp(entry->d_name, "..") != 0))
+			found(context, entry->d_name, type == DT_DIR);
+	}
+	code = errno;
+	closedir(folder);
+	return code;
 }
 
 static const char *open_hint(int code, int flags)
@@ -178,6 +205,7 @@ const struct target_ops posix_target = {
 	.probe = posix_probe,
 	.create = posix_create,
 	.remove = posix_remove,
+	.list = posix_list,
 	.open = posix_open,
 	.close = posix_close,
 	.execute = execute_plain,

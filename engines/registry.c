@@ -1,6 +1,8 @@
 /* The list of engines. */
 #include "engines/registry.h"
 
+#include "engines/whole_file.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -45,4 +47,16 @@ const struct ioengine *ioengine_find(const char *name)
 							text_has_word((*engine)->aliases, lower)))
 			return *engine;
 	return NULL;
+}
+
+const struct ioengine *ioengine_for_file_ops(const struct ioengine *engine, unsigned file_ops)
+{
+	const struct ioengine *own = engine->file_ops ? engine : engine->for_file_ops;
+
+	if (own)
+		return file_ops & ~own->file_ops ? own->in_threads : own;
+	return engine_opens_local_files(engine) &&
+			       !(engine->flags & (ENGINE_MAPS | ENGINE_RAW | ENGINE_NO_DATA))
+		       ? &whole_file_engine
+		       : NULL;
 }

@@ -15,6 +15,15 @@ extern const struct ioengine *const stream_engine;
 /* By name or alias, in any letter case. NULL if there is none. */
 const struct ioengine *ioengine_find(const char *name);
 
+/* The engine that makes these operations of file_ops when a job names this one, or NULL. */
+const struct ioengine *ioengine_for_file_ops(const struct ioengine *engine, unsigned file_ops);
+
+/* For blocking calls beside its queue. */
+static inline const struct ioengine *engine_without_queue(const struct ioengine *engine)
+{
+	return engine->execute ? engine : engine->in_threads;
+}
+
 static inline const struct target_ops *engine_target(const struct ioengine *engine)
 {
 	return engine->target ? engine->target : &posix_target;
@@ -28,7 +37,8 @@ static inline bool engine_has_targets(const struct ioengine *engine)
 /* Its I/O goes to files and devices that this machine's kernel knows. */
 static inline bool engine_opens_local_files(const struct ioengine *engine)
 {
-	return !(engine->flags & ENGINE_NO_FILES) && !engine->target;
+	return (!(engine->flags & ENGINE_NO_FILES) || (engine->flags & ENGINE_WHOLE_FILES)) &&
+	       !engine->target;
 }
 
 #endif

@@ -9,7 +9,8 @@ static uint64_t end_of(const struct verify_failure *range)
 /* NEVER for two that must not be joined. */
 static uint64_t gap_between(const struct verify_failure *a, const struct verify_failure *b)
 {
-	if (a == b || a->verdict != b->verdict || a->file != b->file)
+	if (a == b || a->verdict != b->verdict || a->file != b->file ||
+	    a->entry_kind != b->entry_kind)
 		return NEVER;
 	return max_u64(sub_saturating(a->offset, end_of(b)), sub_saturating(b->offset, end_of(a)));
 }

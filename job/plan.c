@@ -2,6 +2,7 @@
 #include "job/plan.h"
 
 #include "workload/trace.h"
+#include "workload/tree.h"
 
 uint64_t plan_layout_bytes(const struct plan *plan, size_t *files)
 {
@@ -45,6 +46,25 @@ bool plan_waits_for(const struct plan *plan, const struct plan *other)
 {
 	return plan->control.turn > other->control.turn &&
 	       plan->control.turn <= other->control.last_turn;
+}
+
+const char *plan_op_name(const struct plan *plan, const struct op *op)
+{
+	return plan->workload.tree ? file_op_name(op->file_op) : op_name(op->kind);
+}
+
+const char *plan_op_path(const struct plan *plan, const struct op *op, struct pool *pool)
+{
+	return plan->workload.tree ? tree_path_text(plan->workload.tree, entry_of(op), pool)
+				   : plan->files[op->file].path;
+}
+
+bool plan_moves_no_data(const struct plan *plan)
+{
+	const struct tree *tree = plan->workload.tree;
+
+	return tree ? !(tree->ops & FILE_OPS_WITH_DATA) || (!tree->sizes.max && !tree_is_real(tree))
+		    : plan->engine->flags & ENGINE_NO_DATA;
 }
 
 bool plan_writes_file(const struct plan *plan, uint32_t file)

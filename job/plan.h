@@ -237,6 +237,21 @@ struct verify_policy {
 	bool needs_state; /* a failure to save it is the job's */
 };
 
+/* For a job with file_ops, whose verify_policy has only "fatal". */
+struct tree_policy {
+	struct file_access access;
+	uint64_t shape; /* a hash that all the trees of one section have in common */
+	bool is_shared, is_in_memory, drops_cache;
+	const char *forbidder; /* of layout, such as "--readonly"; or NULL */
+
+	bool verifies, checks_all, only_checks;
+	const char *state_path;
+	bool saves_state, loads_state;
+	/* For a job that finds no state: */
+	bool is_made_by_others; /* so if there is no file, they are lost */
+	bool expects_all;	/* no earlier job of the run may have left some out */
+};
+
 struct process_policy {
 	bool thread;
 	const cpu_set_t *cpus; /* NULL for any */
@@ -331,7 +346,7 @@ struct plan {
 	struct remote_job *remote; /* NULL for a job of this host */
 	const char *name, *description;
 	const char *rw_name;
-	struct option_texts option_texts;
+	struct option_texts option_texts, inherited_texts; /* its own options, and its globals */
 	const struct section *section; /* that it was made from, for --dry-run */
 	finding_list findings;	       /* those that are known before the run */
 	struct report_style style;
@@ -365,6 +380,7 @@ struct plan {
 	struct priority_policy priority;
 	struct reporting_policy reporting;
 	struct verify_policy verify;
+	struct tree_policy tree;
 	struct guard_policy guard;
 	struct memory_policy memory;
 
@@ -410,6 +426,17 @@ static inline int plan_probe(const struct plan *plan, const char *path, struct t
 int plan_open(const struct plan *plan, const char *path, int flags, struct error *err);
 /* Returns whether it got all the bytes. */
 bool plan_read(const struct plan *plan, int handle, void *buffer, struct region range);
+
+/* What an operation is called, and the path of its file or of its entry in a tree. */
+const char *plan_op_name(const struct plan *plan, const struct op *op);
+const char *plan_op_path(const struct plan *plan, const struct op *op, struct pool *pool);
+
+bool plan_moves_no_data(const struct plan *plan);
+
+static inline bool plan_verifies(const struct plan *plan)
+{
+	return plan->verify.enabled || plan->tree.verifies;
+}
 
 bool plan_writes_file(const struct plan *plan, uint32_t file);
 /* Whether the job writes, lays out or removes this file. */

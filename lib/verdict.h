@@ -26,7 +26,8 @@ static inline const char *verdict_name(enum verdict verdict)
 /* One bad block, or a range of them with one verdict. The evidence is the first block's. */
 struct verify_failure {
 	enum verdict verdict;
-	uint32_t file;
+	uint32_t file; /* or, in a tree, the index of an entry of the next kind */
+	uint8_t entry_kind;
 	uint64_t offset, bytes;
 	uint64_t blocks;
 	bool sparse; /* the range has good blocks in it too */

@@ -315,6 +315,41 @@ static void put_scheduled(const struct document *document)
 		json_end_array(document->json);
 }
 
+static void put_file_op(const struct document *document, size_t entry, unsigned op)
+{
+	const struct job_result *job = &document->result->jobs[entry];
+	struct json_writer *json = document->json;
+
+	json_begin_object(json, NULL);
+	json_put_string(json, "job", job->name);
+	if (job->host)
+		json_put_string(json, "host", job->host);
+	json_put_uint(json, "entry", entry);
+	json_put_string(json, "op", file_op_name(op));
+	put_fields(json, file_op_fields, SAVED, &job->file_ops[op]);
+	json_put_float(json, "ops_per_sec", file_ops_per_sec(job, op));
+	put_latency(document, "lat_ns", &job->file_ops[op].lat, &job->style);
+	put_histogram(json, "histogram", &job->file_ops[op].lat);
+	json_end_object(json);
+}
+
+static void put_file_ops(const struct document *document)
+{
+	const struct result *result = document->result;
+	bool begun = false;
+
+	for (size_t i = 0; i < result->job_count * FILE_OP_COUNT; i++) {
+		if (!file_op_is(i % FILE_OP_COUNT, result->jobs[i / FILE_OP_COUNT].named_file_ops))
+			continue;
+		if (!begun)
+			json_begin_array(document->json, "file_ops");
+		begun = true;
+		put_file_op(document, i / FILE_OP_COUNT, i % FILE_OP_COUNT);
+	}
+	if (begun)
+		json_end_array(document->json);
+}
+
 static void put_additions(const struct document *document)
 {
 	struct json_writer *json = document->json;
@@ -323,6 +358,7 @@ static void put_additions(const struct document *document)
 	json_put_int(json, "signal", result->signal);
 	put_errors(json, result);
 	put_scheduled(document);
+	put_file_ops(document);
 	put_fields(json, result_fields, SAVED, result);
 	if (result->hosts.count) {
 		json_put_uint(json, "start_skew_ns", worst_of_hosts(result).start_lag_ns);

@@ -20,8 +20,7 @@ static void put_buckets(struct json_writer *json, const char *key,
 	json_end_array(json);
 }
 
-static void put_histogram(struct json_writer *json, const char *key,
-			  const struct latency_result *latency)
+void put_histogram(struct json_writer *json, const char *key, const struct latency_result *latency)
 {
 	if (latency->histogram)
 		put_buckets(json, key, latency->histogram);

@@ -8,6 +8,9 @@
 /* An array of whole reports. */
 void put_reports(struct json_writer *json, const char *key, result_list runs);
 
+/* A row of latencies, each with its count. It writes nothing if none was kept. */
+void put_histogram(struct json_writer *json, const char *key, const struct latency_result *latency);
+
 /* "entries": what each job holds beyond fio's figures. */
 void put_entries(struct json_writer *json, const struct result *result);
 

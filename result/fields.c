@@ -75,6 +75,16 @@ const struct field direction_fields[] = {
 };
 
 #undef STRUCT
+#define STRUCT struct file_op_result
+const struct field file_op_fields[] = {
+	ROW(count, SAVED, SUM),
+	ROW(errors, SAVED, SUM),
+	ROW(bytes, SAVED, SUM),
+	NESTED(lat, latency_fields, LATENCY),
+	END
+};
+
+#undef STRUCT
 #define STRUCT struct report_style
 const struct field style_fields[] = {
 	ROW(kb_base, SENT, NONE),
@@ -120,6 +130,8 @@ const struct field job_fields[] = {
 	ROW(cpu.minor_faults, IMPORTED, SUM),
 	ROW(steady, IMPORTED, FIRST),
 	FIELD(ddir, RESULT_DDIRS, "directions", FIELD_STRUCT, SENT, DIRECTION, direction_fields),
+	ROW(named_file_ops, IMPORTED, UNION),
+	FIELD(file_ops, FILE_OP_COUNT, "file_ops", FIELD_STRUCT, SENT, FIELDS, file_op_fields),
 	ROW(sync_ios, IMPORTED, SUM),
 	NESTED(sync, latency_fields, LATENCY),
 	ARRAY(depths, "queued", SAVED, SUM),

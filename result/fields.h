@@ -33,6 +33,7 @@ enum merge_rule {
 	MERGE_FIRST_SET,
 	MERGE_SUM,
 	MERGE_MAX,
+	MERGE_UNION, /* of masks */
 	MERGE_WEIGHTED_SUM,
 	MERGE_WEIGHTED_DEVIATION,
 	MERGE_FIELDS, /* each by its own rule */
@@ -58,8 +59,8 @@ struct field {
 };
 
 /* Each table ends with a row that has no key. */
-extern const struct field job_fields[], direction_fields[], latency_fields[], style_fields[],
-	disk_fields[], disk_member_fields[], environment_fields[], result_fields[];
+extern const struct field job_fields[], file_op_fields[], direction_fields[], latency_fields[],
+	style_fields[], disk_fields[], disk_member_fields[], environment_fields[], result_fields[];
 /* In the order of enum load_figure. */
 extern const struct field load_fields[];
 

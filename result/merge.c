@@ -99,6 +99,8 @@ static void add_item(struct merging m, const struct field *field, void *into, co
 
 	if (rule == MERGE_SUM)
 		field_store(field, into, field_load(field, into) + field_load(field, from));
+	else if (rule == MERGE_UNION)
+		field_store(field, into, field_load(field, into) | field_load(field, from));
 	else if (rule == MERGE_WEIGHTED_SUM)
 		*(double *)into += *(const double *)from * m.weight;
 	else if (rule == MERGE_WEIGHTED_DEVIATION)

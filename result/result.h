@@ -73,6 +73,12 @@ struct ddir_result {
 	timeline timeline;
 };
 
+/* One kind of operation of file_ops. Its rate is over the runtime of its direction. */
+struct file_op_result {
+	uint64_t count, errors, bytes;
+	struct latency_result lat;
+};
+
 /* An option under its canonical name, with the value as typed ("" if it had none). */
 struct option_text {
 	const char *name;
@@ -132,7 +138,8 @@ struct job_result {
 	struct report_style style;
 	unsigned group; /* an index into result.groups */
 	unsigned job_count;
-	unsigned iodepth; /* or the depth that latency_target found */
+	unsigned named_file_ops; /* a mask of enum file_op; 0 without file_ops */
+	unsigned iodepth;	 /* or the depth that latency_target found */
 	struct latency_goal {
 		uint64_t target_ns, window_ns;
 		double missed_percent; /* 100 less latency_percentile */
@@ -155,6 +162,7 @@ struct job_result {
 	const struct steady_result *steady; /* NULL if it has no such goal */
 
 	struct ddir_result ddir[RESULT_DDIRS];
+	struct file_op_result file_ops[FILE_OP_COUNT];
 	uint64_t sync_ios;
 	struct latency_result sync;
 
@@ -287,7 +295,7 @@ struct heat_map {
 	"unsynced-writes cpu-bound schedule-missed request-split option-overridden decimal-unit "  \
 	"overwrote-signature unverified-writes unverifiable-blocks state-not-saved log-backlog "   \
 	"suspended latency-target-missed straggler not-polled skipped-tails "                      \
-	"stall rate-dropped steady-state-missed noisy-repetitions"
+	"stall rate-dropped steady-state-missed noisy-repetitions metadata-cache"
 
 struct finding {
 	const char *id, *job, *message;
@@ -392,6 +400,11 @@ static inline const char *option_text_of(const struct option_texts *options, con
 static inline bool runs_once(const struct result *result, const struct job_result *job)
 {
 	return result->swept_section && strcmp(job->name, result->swept_section) != 0;
+}
+
+static inline double file_ops_per_sec(const struct job_result *job, unsigned op)
+{
+	return per_second(job->file_ops[op].count, job->ddir[file_op_ddir(op)].runtime_ns);
 }
 
 /* The first job that has an error, or NULL. */

@@ -49,7 +49,17 @@ static inline void in_flight_add_call(struct in_flight_table *in_flight, const c
 	if (!in_flight)
 		return;
 	in_flight->call.call = call;
-	in_flight->call.op.file = file;
+	in_flight->call.op = (struct op){ .file = file };
+	in_flight->call.since_ns = monotonic_ns();
+}
+
+/* For an operation on a tree that is made outside the loop. It is removed as a call is. */
+static inline void in_flight_add_op(struct in_flight_table *in_flight, const struct op *op)
+{
+	if (!in_flight)
+		return;
+	in_flight->call.call = NULL;
+	in_flight->call.op = *op;
 	in_flight->call.since_ns = monotonic_ns();
 }
 

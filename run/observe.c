@@ -11,6 +11,7 @@
 #include "sys/geometry.h"
 #include "sys/sysfs.h"
 #include "workload/trace.h"
+#include "workload/tree.h"
 
 #define MOST_SAMPLED_FILES 64
 
@@ -49,7 +50,8 @@ static void look_at_backing(const struct plan *plan, uint32_t index, int fd, str
 			    struct observation *o)
 {
 	const struct plan_file *file = &plan->files[index];
-	const enum direct_support direct = direct_support_of(fd);
+	const enum direct_support direct =
+		plan->workload.tree ? DIRECT_HONOURED : direct_support_of(fd);
 	struct backing backing;
 	struct stat status;
 
@@ -122,12 +124,40 @@ static void look_at_cache(const struct plan *plan, uint32_t file, int fd, struct
 	}
 }
 
+/* Of a tree, a file that is gone or renamed counts as clean. */
+static void sample_dirty_pages(const struct plan *plan, struct observation *o)
+{
+	const struct tree *tree = plan->workload.tree;
+	struct pool pool = { 0 };
+
+	if (!tree)
+		sample_files(plan, o, O_RDONLY, look_at_cache);
+	for (uint64_t slot = 0; tree && slot < tree->share;
+	     slot += round_up(tree->share, MOST_SAMPLED_FILES) / MOST_SAMPLED_FILES) {
+		const int fd =
+			open(tree_path_text(tree, (struct entry){ tree->first + slot, ENTRY_FILE },
+					    &pool),
+			     O_RDONLY | O_CLOEXEC);
+		struct stat status;
+
+		if (fd >= 0 && !fstat(fd, &status))
+			look_at_cache(plan, 0, fd, (struct region){ 0, (uint64_t)status.st_size },
+				      o);
+		else
+			o->probed_bytes += tree_file_bytes(tree, tree->first + slot);
+		if (fd >= 0)
+			close(fd);
+	}
+	pool_free(&pool);
+}
+
 void observe_files(const struct plan *plan, struct observation *o)
 {
 	if (!workload_has(&plan->workload, DDIR_READ))
 		return;
 	sample_files(plan, o, O_PATH, look_at_backing);
-	if (is_on_disk(o) && plan->files->target.kind != TARGET_BLOCK_DEVICE)
+	if (is_on_disk(o) && plan->files->target.kind != TARGET_BLOCK_DEVICE &&
+	    !plan->workload.tree)
 		look_at_reads(plan, o);
 }
 
@@ -236,7 +266,7 @@ void observe_end(const struct plan *plan, struct observation *o)
 	    (!plan_writes(plan) || plan->workload.trace))
 		look_at_reads_again(plan, o);
 	if (is_on_disk(o) && may_leave_dirty_pages(plan, o))
-		sample_files(plan, o, O_RDONLY, look_at_cache);
+		sample_dirty_pages(plan, o);
 	o->polling_obstacle = find_polling_obstacle(plan);
 	o->complete = true;
 }

@@ -46,7 +46,7 @@ struct verify_counters {
 	uint64_t unsequenced_bytes, undigested_bytes;
 	uint64_t unwritten_bytes; /* read, but left unchecked, since no job of the run wrote them */
 	bool cut_short;		  /* it did not read all that it was to check */
-	bool state_was_old;
+	bool state_was_old, has_no_state;
 
 	/* For other jobs. The counts in the state are set when the job has ended. */
 	struct verify_state state;
@@ -67,7 +67,8 @@ static inline bool may_leave_dirty_pages(const struct plan *plan,
 					 const struct observation *observation)
 {
 	const struct file_policy *file = &plan->file;
-	const bool syncs = file->end_fsync || file->fsync_on_close || (file->open_flags & O_DSYNC);
+	const bool syncs = file->end_fsync || (file->end_syncfs && plan->workload.tree) ||
+			   file->fsync_on_close || (file->open_flags & O_DSYNC);
 
 	return plan_writes(plan) && observation->may_use_cache &&
 	       (!syncs || observation->ignores_syncs);

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "lib/file_ops.h"
 #include "stats/latency.h"
 #include "stats/slow_ops.h"
 
@@ -42,6 +43,12 @@ enum {
 	PAUSE_LISTS
 };
 
+/* Of one kind of operation under file_ops. Each is counted in its direction too. */
+struct file_op_counters {
+	uint64_t count, errors, bytes;
+	struct latency lat;
+};
+
 struct counters {
 	struct ddir_counters ddir[DDIR_COUNT];
 	uint64_t depths[DEPTH_BANDS];
@@ -55,13 +62,17 @@ struct counters {
 	uint64_t suspended_ns;	/* by Ctrl-Z or SIGSTOP; an estimate */
 	uint64_t untimed_ios;	/* in flight during a suspension */
 	struct slow_ops slowest, pauses[PAUSE_LISTS];
+	struct file_op_counters file_ops[FILE_OP_COUNT];
 	/* Of reads and writes under the cmdprio options, in step with the plan's priorities. */
 	struct latency by_priority[2][MAX_PRIORITIES];
 
 	/* Pages of these are touched only by the jobs that use them. */
 	struct ddir_histograms histograms[DDIR_COUNT];
 	struct histogram sync_histogram;
-	struct histogram priority_histograms[2][MAX_PRIORITIES];
+	union { /* no job has both */
+		struct histogram priority_histograms[2][MAX_PRIORITIES];
+		struct histogram file_op_histograms[FILE_OP_COUNT];
+	};
 };
 
 /* Empties the histograms of the priorities that were used. */

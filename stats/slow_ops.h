@@ -14,7 +14,7 @@ struct slow_op {
 	uint64_t start_ns, length_ns;
 	uint64_t offset, bytes;
 	uint32_t file;
-	uint8_t kind;
+	uint8_t kind, file_op, entry_kind; /* as in struct op */
 };
 
 /* The longest first. A zeroed list is empty. */

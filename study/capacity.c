@@ -58,7 +58,8 @@ static void count_section(struct pool *pool, const struct section *section,
 			const size_t field = setting->row->field;
 
 			names_files |= field == offsetof(struct options, filename) ||
-				       field == offsetof(struct options, opendir);
+				       field == offsetof(struct options, opendir) ||
+				       field == offsetof(struct options, file_ops);
 			if (field == offsetof(struct options, numjobs) ||
 			    field == offsetof(struct options, nrfiles))
 				option_assign(&a, setting->row, setting->value, &o);

@@ -265,7 +265,8 @@ struct backing backing_of(int fd, const char *path, const struct target *target)
 	struct stat status;
 	uint32_t type;
 
-	if (fstat(fd, &status) || !(S_ISREG(status.st_mode) || S_ISBLK(status.st_mode)))
+	if (fstat(fd, &status) ||
+	    !(S_ISREG(status.st_mode) || S_ISBLK(status.st_mode) || S_ISDIR(status.st_mode)))
 		return named(BACKING_NONE, "");
 	fstatfs(fd, &system);
 	type = (uint32_t)system.f_type;

@@ -87,6 +87,7 @@ struct stride {
 struct workload {
 	/* If set, it gives the operations; the regions and sizes only enclose them. */
 	const struct trace *trace;
+	const struct tree *tree; /* the same, for file_ops; its one region is the job's share */
 
 	uint64_t seed;
 	bool repeat_each_pass; /* each pass draws the same numbers */

@@ -67,7 +67,7 @@ static const char *condition_without_effect(const struct options *o, const char 
 		  does_not_verify(o), "without verify" },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(conditions); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(conditions) && !o->file_ops.ops; i++)
 		if (conditions[i].holds && text_has_word(conditions[i].names, name))
 			return conditions[i].when;
 	return NULL;
@@ -127,7 +127,7 @@ static bool differs_in_unused_directions(const struct options *a, const struct o
 
 	if (!text_has_word("bs ba rate rate_iops rate_min rate_iops_min percentage_random",
 			   row->name) ||
-	    a->bs_is_seq_rand || !does_not_verify(a) || a->read_iolog.count)
+	    a->bs_is_seq_rand || !does_not_verify(a) || a->read_iolog.count || a->file_ops.ops)
 		return false;
 	x = (const void *)((const char *)a + row->field);
 	y = (const void *)((const char *)b + row->field);

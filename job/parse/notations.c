@@ -221,6 +221,20 @@ static int read_bssplit(const struct assignment *a)
 	return read_each_ddir(a, sizeof(struct size_rule), read_split);
 }
 
+static int read_size_split(const struct assignment *a)
+{
+	struct options scratch = *a->options;
+	struct assignment own = *a;
+
+	own.options = &scratch;
+	scratch.bssplit_has_range = false;
+	if (read_split(&own))
+		return -1;
+	return scratch.bssplit_has_range
+		       ? fail(a->err, EINVAL, "each share has one size; for a range, use filesize")
+		       : 0;
+}
+
 /* It replaces an earlier bssplit, which would otherwise outrank it. */
 static int read_bsrange(const struct assignment *a)
 {
@@ -362,6 +376,7 @@ const struct value_type
 	paths_value = { .description = "paths", .read = read_paths },
 	filenames_value = { .description = "paths", .read = read_filenames },
 	bssplit_value = { .description = "SIZE/PERCENTAGE:..., or read,write,trim", .read = read_bssplit },
+	size_split_value = { .description = "SIZE/PERCENTAGE:...", .read = read_size_split },
 	bsrange_value = { .description = "range, or read,write,trim", .read = read_bsrange },
 	cpus_value = { .description = "CPU list, such as 0,4-7", .read = read_cpus },
 	percentiles_value = { .description = "decimals separated by colons or commas", .read = read_percentiles },

@@ -101,10 +101,11 @@ static int check_no_data(const struct options *o, struct error *err)
 
 int options_resolve(struct pool *pool, struct options *o, struct error *err)
 {
-	const unsigned flags = o->ioengine->flags;
+	unsigned flags;
 
-	if (ask_engine(o, err))
+	if (options_resolve_tree(pool, o, err) || ask_engine(o, err))
 		return -1;
+	flags = o->ioengine->flags;
 	if (flags & ENGINE_BURNS_CPU)
 		resolve_cpu_load(o);
 	if (flags & (ENGINE_ON_PATHS | ENGINE_BURNS_CPU))

@@ -44,6 +44,8 @@ int options_read(struct pool *pool, struct expansion *expansion, setting_list se
 
 /* Then checks them against the engine, and changes what the engine cannot take as it stands. */
 int options_resolve(struct pool *pool, struct options *options, struct error *err);
+/* Its part for file_ops (tree_options.c). */
+int options_resolve_tree(struct pool *pool, struct options *o, struct error *err);
 
 /*
  * The setting that is in force for a field of the options, such as &options->bs, or NULL if the

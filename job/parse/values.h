@@ -22,8 +22,8 @@ int read_another(const struct assignment *a);
 
 /* Types with a small language of their own (notations.c). */
 extern const struct value_type kb_base_value, engine_value, rw_value, file_service_value,
-	memory_value, paths_value, filenames_value, bssplit_value, bsrange_value, cpus_value,
-	percentiles_value, range_sync_value, steadystate_value, gtod_reduce_value;
+	memory_value, paths_value, filenames_value, bssplit_value, size_split_value, bsrange_value,
+	cpus_value, percentiles_value, range_sync_value, steadystate_value, gtod_reduce_value;
 
 /* distributions.c. read_skew() takes "PARAMETER[:CENTRE]" or NULL, once the kind is set. */
 extern const struct value_type distribution_value;
@@ -33,9 +33,9 @@ int read_skew(const struct assignment *a, const char *text, struct distribution 
 int read_choice_and_argument(const struct assignment *a, const struct choice **choice,
 			     const char **argument);
 
-/* control_values.c, priority_values.c and patterns.c */
+/* control_values.c, priority_values.c, patterns.c and file_ops.c */
 extern const struct value_type errnos_value, cpu_mask_value, node_cpus_value, node_policy_value,
-	cmdprio_bssplit_value, pattern_value;
+	cmdprio_bssplit_value, pattern_value, file_ops_value;
 
 const char *without_percent_sign(struct pool *pool, const char *text);
 

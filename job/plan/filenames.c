@@ -114,14 +114,13 @@ static int list_folder(struct planner *planner, const char *folder, text_list *f
 }
 
 /* In order of name, so that a job gives the same stream on any file system. */
-static int list_tree(struct planner *planner, text_list *files)
+int plan_list_tree(struct planner *planner, text_list *files, text_list *folders)
 {
 	const struct options *o = planner->options;
-	text_list folders = { 0 };
 
-	*vec_push(planner->pool, &folders) = pool_strdup(planner->pool, o->opendir);
-	for (size_t i = 0; i < folders.count; i++)
-		if (list_folder(planner, folders.items[i], files, &folders))
+	*vec_push(planner->pool, folders) = pool_strdup(planner->pool, o->opendir);
+	for (size_t i = 0; i < folders->count; i++)
+		if (list_folder(planner, folders->items[i], files, folders))
 			return options_blame(o, &o->opendir, planner->err);
 	if (!files->count)
 		return planner_fail(planner, &o->opendir, "there is no regular file below it");
@@ -148,12 +147,12 @@ int plan_filenames(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
 	const size_t named = o->filename.count || o->opendir ? o->filename.count : o->nrfiles;
-	text_list found = { 0 };
+	text_list found = { 0 }, folders = { 0 };
 	uint64_t all_files;
 	size_t count;
 
 	if ((!plan->clone && plan_check_directories(planner)) ||
-	    (o->opendir && list_tree(planner, &found)))
+	    (o->opendir && plan_list_tree(planner, &found, &folders)))
 		return -1;
 	count = named + found.count;
 	if (nrfiles_comes_last(o) && !plan->workload.first_generator)

@@ -125,7 +125,7 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	planner->seed = derive_seed(repeatable ? o->randseed : fresh_seed(),
 				    (uint64_t)planner->host->rank * MAX_JOBS + plan->index);
 	if (plan_shape(planner, plan) || plan_trace_shape(planner, plan) ||
-	    plan_verify_mode(planner, plan) || plan_pace(planner, plan))
+	    (!o->file_ops.ops && plan_verify_mode(planner, plan)) || plan_pace(planner, plan))
 		return -1;
 
 	plan->queue = queue_policy_of(o);
@@ -163,8 +163,9 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 		plan_option_findings(planner, plan);
 	if (o->hugepage_size & (o->hugepage_size - 1))
 		return planner_fail(planner, &o->hugepage_size, "this must be a power of two");
-	if (planner->request->readonly && plan_writes(plan))
-		return planner_fail(planner, &o->rw, "this writes, which --readonly forbids");
+	if (planner->request->readonly && plan_writes(plan) && !(o->file_ops.ops && o->verify_only))
+		return planner_fail(planner, o->file_ops.ops ? &o->file_ops.ops : &o->rw,
+				    "this writes, which --readonly forbids");
 	if (o->fill_device && (plan->engine->flags & ENGINE_MAPS))
 		return planner_fail(planner, &o->fill_device,
 				    "ioengine=mmap needs to know the size of a file");
@@ -172,6 +173,10 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 		return planner_fail(planner, &o->unlink, "--readonly forbids removing files");
 	if (planner->request->skip_files)
 		return 0;
+	if (o->file_ops.ops)
+		return plan_tree(planner, plan) || plan_placement(planner, plan)
+			       ? -1
+			       : plan_payload(planner, plan);
 	if ((plan->workload.trace ? plan_trace_files(planner, plan)
 				  : plan_filenames(planner, plan) || plan_regions(planner, plan)) ||
 	    plan_check_alignment(planner, plan) || plan_check_distribution(planner, plan))
@@ -215,6 +220,8 @@ static int plan_section(struct planner *planner, const struct section *section,
 		.option_texts = settings_as_text(planner->pool,
 						 vec_from(&section->settings, section->inherited),
 						 section->settings.count - section->inherited),
+		.inherited_texts = settings_as_text(planner->pool, section->settings.items,
+						    section->inherited),
 		.section = section,
 		.index = (unsigned)set->plans.count,
 		.clone_count = (unsigned)o->numjobs,
@@ -265,6 +272,7 @@ static int plan_for_purpose(struct planner *planner, const struct section *secti
 {
 	const bool lays_out = planner->request->purpose == PLAN_TO_LAY_OUT;
 	const bool makes_its_own = o->file_append || o->fill_device || o->create_on_open ||
+				   o->file_ops.ops ||
 				   (o->ioengine->flags & (ENGINE_ON_PATHS | ENGINE_ALTERS));
 	struct plan_set *set = planner->set;
 	size_t first = set->plans.count;

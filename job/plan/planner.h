@@ -56,8 +56,16 @@ int plan_shape(struct planner *planner, struct plan *plan);
 int plan_filenames(struct planner *planner, struct plan *plan);
 int plan_check_directories(struct planner *planner);
 
+/* The regular files and the folders below opendir, in order of name. */
+int plan_list_tree(struct planner *planner, text_list *files, text_list *folders);
+
+/* In place of files, regions and verify, for a job with file_ops (tree.c). */
+int plan_tree(struct planner *planner, struct plan *plan);
+
 /* Their regions and layout, and the budget (regions.c). */
 int plan_regions(struct planner *planner, struct plan *plan);
+/* NULL if files may be made and extended. */
+const char *forbidder_of_layout(const struct planner *planner);
 
 /* What happens to the files while the job runs (file_use.c). It needs the rest of the plan. */
 int plan_file_use(struct planner *planner, struct plan *plan);

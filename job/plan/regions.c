@@ -164,8 +164,7 @@ static bool target_will_be_written(const struct planner *planner, const struct p
 	       (file->may_be_shared && plan->stage);
 }
 
-/* NULL if files may be made and extended. */
-static const char *forbidder_of_layout(const struct planner *planner)
+const char *forbidder_of_layout(const struct planner *planner)
 {
 	if (planner->request->readonly)
 		return "--readonly";

@@ -59,6 +59,28 @@ static void read_scheduled(struct reader *r, const struct node *brio, struct res
 	}
 }
 
+static void read_file_ops(struct reader *r, const struct node *array, struct result *result)
+{
+	for_each_node(item, array) {
+		const uint64_t entry = get_count(r, as_kind(r, item, NODE_OBJECT), "entry");
+		const char *name = get_text(r, item, "op");
+		struct job_result *job;
+		unsigned op = 0;
+
+		while (op < FILE_OP_COUNT && strcmp(name, file_op_name(op)) != 0)
+			op++;
+		if (op == FILE_OP_COUNT || entry >= result->job_count) {
+			reject(r, "\"file_ops\" has an operation or an entry that does not exist");
+			return;
+		}
+		job = &result->jobs[entry];
+		job->named_file_ops |= 1U << op;
+		read_fields(r, item, file_op_fields, SAVED, &job->file_ops[op]);
+		job->file_ops[op].lat = read_latency(r, get_object(r, item, "lat_ns"),
+						     member(item, "histogram"), 0, &job->style);
+	}
+}
+
 /* A client lists them for each host, after its name and port. */
 struct option_texts globals_of_host(struct reader *r, const struct node *report, size_t rank)
 {
@@ -78,5 +100,6 @@ void read_additions(struct reader *r, const struct node *brio, struct result *re
 	result->signal = get_int(r, brio, "signal");
 	read_errors(r, get_array(r, brio, "errors"), result);
 	read_scheduled(r, brio, result);
+	read_file_ops(r, get_array(r, brio, "file_ops"), result);
 	result->environment = read_environment(r, get_object(r, brio, "environment"));
 }

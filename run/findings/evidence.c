@@ -42,6 +42,7 @@ struct job_evidence gather_evidence(struct pool *pool, const struct plan *plan,
 	e.untimed_ios = slot->counters.untimed_ios;
 	e.target_misses = slot->counters.target_misses;
 	e.suspended_ns = slot->counters.suspended_ns;
+	e.unmeasured_ns = slot->unmeasured_ns;
 	e.observed = slot->observation;
 	e.splitting = splitting_of(slot);
 	if (e.splitting.requests_per_call > 1 &&

@@ -29,7 +29,7 @@ struct job_evidence {
 	uint64_t log_wait_ns;
 	bool at_rest; /* its worker has ended; until then, the fields below are zero */
 	bool has_measured;
-	uint64_t ios, late_ios, untimed_ios, target_misses, suspended_ns;
+	uint64_t ios, late_ios, untimed_ios, target_misses, suspended_ns, unmeasured_ns;
 	uint64_t start_epoch_ms; /* of result->start_ns */
 	pause_list pauses;
 	struct observation observed;
@@ -55,9 +55,11 @@ static inline uint64_t epoch_ms_at(const struct job_evidence *e, uint64_t time_n
 }
 
 /* Reports count all kinds of sync together. */
-static inline const char *op_report_name(unsigned kind)
+static inline const char *slow_op_name(const struct plan *plan, const struct slow_op *op)
 {
-	return op_is(kind, OPS_SYNC) ? "sync" : op_name(kind);
+	return plan->workload.tree	   ? file_op_name(op->file_op)
+	       : op_is(op->kind, OPS_SYNC) ? "sync"
+					   : op_name(op->kind);
 }
 
 static inline double ratio_of(uint64_t part, uint64_t whole)

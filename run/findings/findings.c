@@ -14,7 +14,9 @@ void apply_rules(struct finder *finder, const struct job_evidence *e)
 		[ENDED] = ended,
 		[OBSERVED] = observed,
 		[MOVED_DATA] = observed && !e->result->moves_no_data,
-		[VERIFIED] = e->at_rest && e->has_measured && e->plan->verify.enabled,
+		[IN_BLOCKS] = observed && !e->result->moves_no_data && !e->plan->workload.tree,
+		[AT_WORK] = observed && (!e->result->moves_no_data || e->plan->workload.tree),
+		[VERIFIED] = e->at_rest && e->has_measured && plan_verifies(e->plan),
 	};
 
 	finder->job = e->plan->name;

@@ -21,6 +21,8 @@ struct finding_rule {
 		ENDED,	    /* the job is at rest, and is not hidden from the report */
 		OBSERVED,   /* ENDED, and its observation is complete */
 		MOVED_DATA, /* OBSERVED, and its engine moves data */
+		IN_BLOCKS,  /* MOVED_DATA, and not as whole files */
+		AT_WORK,    /* MOVED_DATA, or OBSERVED with any file_ops */
 		VERIFIED,   /* a job with verify has finished measuring, and is at rest */
 	} condition;
 	void (*find)(struct finder *finder, const struct job_evidence *e);

@@ -12,7 +12,8 @@
 /* Of each level's windows, this share may lie on the wrong side of the middle. */
 #define MOST_STRAYS 0.1
 
-/* The rates of the job's windows, in bytes a second. Its directions share their moments. */
+/* The rates of the job's windows, in bytes or, for whole files, in operations a second. Its
+ * directions share their moments. */
 struct rates {
 	double *values;
 	const struct timeline_point *points;
@@ -32,7 +33,9 @@ static struct rates rates_of(struct pool *pool, const struct job_result *job)
 						points->items, points->count };
 		for (size_t i = 0; points->count == rates.count && i < rates.count;
 		     last = points->items[i++])
-			rates.values[i] += per_second(points->items[i].bytes - last.bytes,
+			rates.values[i] += per_second(job->named_file_ops
+							      ? points->items[i].ios - last.ios
+							      : points->items[i].bytes - last.bytes,
 						      points->items[i].time_ns - last.time_ns);
 	}
 	/* A last flush completes no I/O. */
@@ -79,7 +82,13 @@ static bool levels_hold(const struct rates *rates, size_t split, double middle)
 	       median_of(rates->values + rates->count - LEAST_WINDOWS, LEAST_WINDOWS) < middle;
 }
 
-/* A trace, a search for a depth and verify's reading change the rate by design. */
+static const char *rate_words(struct pool *pool, const struct plan *plan, double rate)
+{
+	return plan->workload.tree ? pool_printf(pool, "%.0f files", rate)
+				   : size_in_words(pool, (uint64_t)rate);
+}
+
+/* A trace, a search for a depth, a new layout and verify's reading change the rate by design. */
 void find_rate_drop(struct finder *f, const struct job_evidence *e)
 {
 	const struct plan *plan = e->plan;
@@ -88,7 +97,8 @@ void find_rate_drop(struct finder *f, const struct job_evidence *e)
 	double high, low;
 	uint64_t at_ns;
 
-	if (!split || plan->workload.trace || plan->latency.target_ns || plan->verify.reads_back)
+	if (!split || plan->workload.trace || plan->latency.target_ns || plan->verify.reads_back ||
+	    e->unmeasured_ns)
 		return;
 	high = median_of(rates.values, split);
 	low = median_of(rates.values + split, rates.count - split);
@@ -98,10 +108,12 @@ void find_rate_drop(struct finder *f, const struct job_evidence *e)
 	finding_add(
 		f,
 		"The rate fell from %s/s to %s/s after %.1f s, and stayed there, so the result mixes two levels. That happens when a cache fills or a burst credit runs out, or when other work begins. To measure the lower level alone, use a longer ramp_time.",
-		size_in_words(f->pool, (uint64_t)high), size_in_words(f->pool, (uint64_t)low),
+		rate_words(f->pool, plan, high), rate_words(f->pool, plan, low),
 		(double)at_ns / NS_PER_SEC);
 	finding_count(f, "time_ms", at_ns / NS_PER_MS);
 	finding_count(f, "timestamp_ms", e->start_epoch_ms + at_ns / NS_PER_MS);
-	finding_count(f, "bytes_per_sec_before", (uint64_t)high);
-	finding_count(f, "bytes_per_sec_after", (uint64_t)low);
+	finding_count(f, plan->workload.tree ? "ops_per_sec_before" : "bytes_per_sec_before",
+		      (uint64_t)high);
+	finding_count(f, plan->workload.tree ? "ops_per_sec_after" : "bytes_per_sec_after",
+		      (uint64_t)low);
 }

@@ -200,11 +200,11 @@ static void find_skipped_tails(struct finder *f, const struct job_evidence *e)
 }
 
 const struct finding_rule workload_rules[] = {
-	{ "skipped-tails", MOVED_DATA, find_skipped_tails },
-	{ "depth-not-reached", MOVED_DATA, find_depth_not_reached },
+	{ "skipped-tails", IN_BLOCKS, find_skipped_tails },
+	{ "depth-not-reached", IN_BLOCKS, find_depth_not_reached },
 	{ "not-polled", MOVED_DATA, find_not_polled },
 	{ "request-split", MOVED_DATA, find_request_split },
-	{ "cpu-bound", MOVED_DATA, find_cpu_bound },
-	{ "schedule-missed", MOVED_DATA, find_schedule_missed },
+	{ "cpu-bound", AT_WORK, find_cpu_bound },
+	{ "schedule-missed", AT_WORK, find_schedule_missed },
 	{ 0 },
 };

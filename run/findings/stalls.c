@@ -23,10 +23,15 @@ static uint64_t usual_of(const struct latency_result *latency)
 }
 
 /* For operations of this kind or, for a pause in none, of the commonest direction. */
-static uint64_t usual_ns(const struct job_result *job, unsigned kind)
+static uint64_t usual_ns(const struct job_result *job, const struct slow_op *op)
 {
+	const unsigned kind = op->kind;
 	const struct ddir_result *io = job->ddir;
 
+	if (kind != NOT_RUNNING && job->named_file_ops)
+		return job->file_ops[op->file_op].count < LEAST_OPS
+			       ? NEVER
+			       : usual_of(&job->file_ops[op->file_op].lat);
 	if (kind != NOT_RUNNING && op_is(kind, OPS_SYNC))
 		return job->sync_ios < LEAST_OPS ? NEVER : usual_of(&job->sync);
 	for_each_ddir(d)
@@ -52,8 +57,7 @@ pause_list stalls_of(struct pool *pool, const struct job_evidence *e)
 	if (pauses.count)
 		qsort(pauses.items, pauses.count, sizeof(*pauses.items), by_length);
 	vec_for_each(pause, &pauses) {
-		bool is_new =
-			pause->op.length_ns / LEAST_EXCESS >= usual_ns(e->result, pause->op.kind);
+		bool is_new = pause->op.length_ns / LEAST_EXCESS >= usual_ns(e->result, &pause->op);
 
 		vec_for_each(stall, &stalls)
 			is_new &= !slow_ops_overlap(&stall->op, &pause->op);
@@ -141,8 +145,8 @@ void find_stall(struct finder *f, const struct job_evidence *e)
 
 	if (!stalls.count)
 		return;
-	op = stall->op.kind == NOT_RUNNING ? NULL : op_report_name(stall->op.kind);
-	usual = usual_ns(e->result, stall->op.kind);
+	op = stall->op.kind == NOT_RUNNING ? NULL : slow_op_name(e->plan, &stall->op);
+	usual = usual_ns(e->result, &stall->op);
 	finding_add(f, "This job stalled for %s, starting %.2f s into its run%s.%s%s",
 		    time_in_words(f->pool, stall->op.length_ns), seconds_in(e, stall),
 		    op ? pool_printf(f->pool, ": one %s took that long, and the usual takes %s", op,

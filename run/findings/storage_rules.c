@@ -263,11 +263,61 @@ static void find_unsynced_writes(struct finder *f, const struct job_evidence *e)
 	finding_count(f, "written_bytes", written);
 }
 
+/* An inode takes 256 bytes on the disk. A server's answer takes a sleep, and far longer than this.
+ */
+#define LEAST_BYTES_FOR_A_LOOKUP 32
+#define LONGEST_CACHED_NS (5 * NS_PER_US)
+/* A journal is committed this often, so a longer job has waited for its own changes. */
+#define COMMIT_NS (5 * NS_PER_SEC)
+
+static bool lookups_were_cached(const struct job_evidence *e, uint64_t lookups)
+{
+	const struct latency_result *stats = &e->result->file_ops[FILE_STAT].lat;
+
+	if (is_on_disk(&e->observed))
+		return e->observed.task.has_io &&
+		       e->observed.task.storage_read_bytes < lookups * LEAST_BYTES_FOR_A_LOOKUP;
+	return e->observed.unknown.kind &&
+	       ((e->plan->queue.blocking && e->observed.task.sleeps < lookups / 10) ||
+		(stats->histogram &&
+		 latency_percentile_ns(&stats->sums, stats->histogram, 50) < LONGEST_CACHED_NS));
+}
+
+static void find_metadata_cache(struct finder *f, const struct job_evidence *e)
+{
+	const struct file_op_result *ops = e->result->file_ops;
+	const struct file_policy *file = &e->plan->file;
+	const uint64_t lookups = ops[FILE_STAT].count + ops[FILE_LIST].count;
+	uint64_t changes = 0;
+
+	for_each_file_op(op)
+		if (file_op_is(op, FILE_OPS_ON_NAMES | 1U << FILE_SETATTR) &&
+		    (op != FILE_CREATE || (!ops[op].bytes && !file->fsync_on_close)))
+			changes += ops[op].count;
+	if (lookups && lookups_were_cached(e, lookups)) {
+		finding_add(
+			f,
+			"The kernel's caches of directories and inodes answered this job's %" PRIu64
+			" lookups, so their rate is not the storage's. Use a tree that does not fit in memory, another host's (tree_rank), or exec_prerun='sync; echo 2 >/proc/sys/vm/drop_caches'.",
+			lookups);
+		finding_count(f, "lookups", lookups);
+	} else if (changes && is_on_disk(&e->observed) && !file->end_syncfs &&
+		   !file->fsync_on_close && e->result->busy_ns < COMMIT_NS) {
+		finding_add(
+			f,
+			"The kernel's caches took this job's %" PRIu64
+			" changes to directories and inodes, and nothing waited for them to reach the disk. Use end_fsync=1, or run for longer.",
+			changes);
+		finding_count(f, "changes", changes);
+	}
+}
+
 const struct finding_rule storage_rules[] = {
 	{ "memory-backed", OBSERVED, find_memory_backed },
-	{ "unwritten-extents", MOVED_DATA, find_unwritten_extents },
+	{ "unwritten-extents", IN_BLOCKS, find_unwritten_extents },
 	{ "page-cache", MOVED_DATA, find_page_cache },
-	{ "read-before-write", MOVED_DATA, find_read_before_write },
+	{ "read-before-write", IN_BLOCKS, find_read_before_write },
+	{ "metadata-cache", AT_WORK, find_metadata_cache },
 	{ "unsynced-writes", MOVED_DATA, find_unsynced_writes },
 	{ 0 },
 };

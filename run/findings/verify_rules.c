@@ -37,15 +37,19 @@ static void collect_failures(struct pool *pool, const struct job_evidence *e,
 		add_if_known(pool, &evidence, "expected_write", f->expected_write);
 		add_if_known(pool, &evidence, "found_write", f->found_write);
 		add_if_known(pool, &evidence, "belongs_at", f->belongs_at);
-		*vec_push(pool, &result->failures) =
-			(struct bad_range){ verdict_name(f->verdict),
-					    e->plan->files[f->file].path,
-					    f->offset,
-					    f->bytes,
-					    f->blocks,
-					    f->sparse,
-					    f->evidence,
-					    evidence };
+		*vec_push(pool, &result->failures) = (struct bad_range){
+			verdict_name(f->verdict),
+			plan_op_path(e->plan,
+				     &(struct op){ f->file, .file = f->file,
+						   .entry_kind = f->entry_kind & 3 },
+				     pool),
+			f->offset,
+			f->bytes,
+			f->blocks,
+			f->sparse,
+			f->evidence,
+			evidence
+		};
 	}
 	for (unsigned verdict = 0; verdict < VERDICT_COUNT; verdict++)
 		result->bad_blocks += log->blocks[verdict];
@@ -111,14 +115,17 @@ static const char *why_unread(const struct job_evidence *e)
 
 	if (v->pretends)
 		return "verify=null and the null engine only pretend to check";
-	return v->reads_back ? INTERRUPTED : "do_verify is 0. Check them later with verify_only";
+	return v->reads_back || e->plan->tree.checks_all
+		       ? INTERRUPTED
+		       : "do_verify is 0. Check them later with verify_only";
 }
 
 static bool left_writes_unread(const struct job_evidence *e)
 {
 	const struct verify_policy *v = &e->plan->verify;
 
-	return e->verify->written_bytes && (e->verify->cut_short || v->pretends || !v->reads_back);
+	return e->verify->written_bytes && (e->verify->cut_short || v->pretends ||
+					    (!v->reads_back && !e->plan->tree.checks_all));
 }
 
 static void find_unverified_writes(struct finder *f, const struct job_evidence *e)
@@ -141,8 +148,9 @@ static void find_unverified_writes(struct finder *f, const struct job_evidence *
 			    ".",
 			    size_in_words(f->pool, e->verify->verified_bytes));
 		finding_count(f, "verified_bytes", e->verify->verified_bytes);
-	} else if (!v->stamps && !e->verify->unwritten_bytes && !e->verify->verified_bytes &&
-		   !e->verify->undigested_bytes && e->result->ddir[DDIR_READ].ios) {
+	} else if (!v->stamps && !e->plan->tree.checks_all && !e->verify->unwritten_bytes &&
+		   !e->verify->verified_bytes && !e->verify->undigested_bytes &&
+		   e->result->ddir[DDIR_READ].ios) {
 		finding_add(f, "Nothing that was read was checked: %s.",
 			    v->pretends
 				    ? why_unread(e)
@@ -176,7 +184,9 @@ static void find_unsaved_state(struct finder *f, const struct job_evidence *e)
 			f,
 			"A later run cannot check this one in full: %s. Choose a folder with --aux-path.",
 			e->verify->state_error.text);
-		finding_text(f, "path", e->plan->verify.state_path);
+		finding_text(f, "path",
+			     e->plan->workload.tree ? e->plan->tree.state_path
+						    : e->plan->verify.state_path);
 	}
 }
 
@@ -193,14 +203,18 @@ void collect_verify(struct pool *pool, const struct job_evidence *e, struct veri
 
 	*result = (struct verify_result){
 		.job = e->plan->name,
-		.method = !v->has_format       ? "null"
-			  : v->format.checksum ? v->format.checksum->name
-					       : "pattern",
+		.method = e->plan->workload.tree ? "every-byte"
+			  : !v->has_format	 ? "null"
+			  : v->format.checksum	 ? v->format.checksum->name
+						 : "pattern",
 		.written_bytes = e->verify->written_bytes,
 		.verified_bytes = e->verify->verified_bytes,
 		.unsequenced_bytes = e->verify->unsequenced_bytes,
 	};
 	collect_failures(pool, e, result);
-	if (result->verified_bytes)
+	if (e->verify->has_no_state)
+		*vec_push(pool, &result->blind_spots) =
+			"a lost overwrite, append or rename: that takes the state of the jobs that changed the tree";
+	if (result->verified_bytes && !e->plan->workload.tree)
 		collect_blind_spots(pool, e, result);
 }

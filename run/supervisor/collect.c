@@ -1,7 +1,6 @@
 /* Copies the slots into a result, during the run or after it. */
 #include <math.h>
 
-#include "job/parse/script.h"
 #include "lib/clock.h"
 #include "result/merge.h"
 #include "run/findings/findings.h"
@@ -9,6 +8,7 @@
 #include "run/supervisor/slowest.h"
 #include "run/supervisor/steady.h"
 #include "run/supervisor/supervisor.h"
+#include "workload/tree.h"
 
 /* The histogram is NULL if the job keeps none. */
 static struct latency_result copy_latency(struct pool *pool, bool measured, bool show_percentiles,
@@ -87,6 +87,7 @@ static uint64_t ddir_runtime_ns(const struct job *job, unsigned ddir, uint64_t b
 {
 	uint64_t read_back_ns = job->slot->read_back_ns;
 
+	busy_ns = sub_saturating(busy_ns, job->slot->unmeasured_ns);
 	if (ddir != DDIR_READ)
 		return sub_saturating(busy_ns, read_back_ns);
 	return read_back_ns && !workload_has(&job->plan->workload, DDIR_READ) ? read_back_ns
@@ -106,6 +107,16 @@ static void collect_counters(struct pool *pool, const struct job *job,
 		result->ddir[d].runtime_ns = max_u64(ddir_runtime_ns(job, d, result->busy_ns), 1);
 		result->ddir[d].timeline = timeline_of(pool, job, result, d);
 		ops += result->ddir[d].ios;
+	}
+	for_each_file_op(op) {
+		const struct file_op_counters *own = &counters->file_ops[op];
+
+		if (file_op_is(op, result->named_file_ops))
+			result->file_ops[op] = (struct file_op_result){
+				own->count, own->errors, own->bytes,
+				copy_latency(pool, true, true, &own->lat,
+					     &counters->file_op_histograms[op])
+			};
 	}
 	result->cpu = counters->cpu;
 	result->sync_ios = counters->sync_ios;
@@ -130,12 +141,11 @@ static bool is_at_rest(const struct job *job)
 static struct facts other_globals(struct pool *pool, const struct plan *plan,
 				  const struct option_texts *merged)
 {
-	const struct option_texts inherited =
-		settings_as_text(pool, plan->section->settings.items, plan->section->inherited);
 	struct facts others = { 0 };
 
 	for (size_t i = 0; i < merged->count; i++) {
-		const char *name = merged->items[i].name, *value = option_text_of(&inherited, name);
+		const char *name = merged->items[i].name,
+			   *value = option_text_of(&plan->inherited_texts, name);
 
 		if (option_text_of(&plan->option_texts, name))
 			continue;
@@ -176,7 +186,8 @@ static void collect_job(struct pool *pool, const struct job *job, uint64_t now_n
 		.goal = { plan->latency.target_ns, plan->latency.window_ns,
 			  100 - plan->latency.percentile },
 		.pid = slot->pid,
-		.moves_no_data = plan->engine->flags & ENGINE_NO_DATA,
+		.moves_no_data = plan_moves_no_data(plan),
+		.named_file_ops = plan->workload.tree ? plan->workload.tree->ops : 0,
 		.error = error,
 		.counts_errors = plan->tolerated_errors,
 		.total_errors = slot->total_errors,
@@ -244,7 +255,7 @@ void collect_result(const struct supervisor *s, const struct job *jobs, size_t c
 			evidence.pauses = monitor_pauses(s->run.monitor, &jobs[i], pool);
 		apply_rules(&finder, &evidence);
 		collect_slow_ops(&slow, &jobs[i], &evidence);
-		if (jobs[i].plan->verify.enabled)
+		if (plan_verifies(jobs[i].plan))
 			collect_verify(pool, &evidence, vec_push(pool, &result->verifies));
 	}
 	result->findings = finder.findings;

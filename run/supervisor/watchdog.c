@@ -55,8 +55,10 @@ static void describe(const struct job *job, struct backlog backlog, uint64_t now
 		     struct error *err)
 {
 	const struct op op = backlog.oldest->op;
-	const char *call = backlog.oldest->call ? backlog.oldest->call : op_name(op.kind);
+	const char *call =
+		backlog.oldest->call ? backlog.oldest->call : plan_op_name(job->plan, &op);
 	const double seconds = (double)(now_ns - backlog.since_ns) / (double)NS_PER_SEC;
+	struct pool pool = { 0 };
 	char what[96], others[64] = "";
 
 	if (backlog.oldest == &job->slot->in_flight->output) {
@@ -64,7 +66,7 @@ static void describe(const struct job *job, struct backlog backlog, uint64_t now
 			     seconds);
 		return;
 	}
-	if (op.bytes)
+	if (op.bytes && !job->plan->workload.tree)
 		snprintf(what, sizeof(what), "%s of %" PRIu64 " bytes at offset %" PRIu64, call,
 			 op.bytes, op.offset);
 	else
@@ -72,7 +74,10 @@ static void describe(const struct job *job, struct backlog backlog, uint64_t now
 	if (backlog.count > 1)
 		snprintf(others, sizeof(others), "; it is the oldest of %u", backlog.count);
 	error_format(err, ETIMEDOUT, "%s: %s has not completed after %.1f s (io_timeout)%s",
-		     job->plan->files[op.file].path, what, seconds, others);
+		     backlog.oldest->call ? job->plan->files[op.file].path
+					  : plan_op_path(job->plan, &op, &pool),
+		     what, seconds, others);
+	pool_free(&pool);
 }
 
 /* The kernel may hold the process for as long as it holds the I/O, so nothing waits for it. */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "run/worker/io_errors.h"
+#include "run/worker/tree/calls.h"
 
 void worker_fail(struct worker *w, const struct error *err)
 {
@@ -78,7 +79,9 @@ static void handle_failure(struct worker *w, const struct io_u *io_u)
 			w->slot->verify.written_bytes -= op->bytes + core_of(io_u)->done_bytes;
 		return;
 	}
-	if (op_is(op->kind, OPS_SYNC))
+	if (w->tree)
+		tree_describe_failure(io_u, &err);
+	else if (op_is(op->kind, OPS_SYNC))
 		error_format_errno(&err, code, "%s: %s failed", path, op_name(op->kind));
 	else if (w->engine.flags & ENGINE_ON_PATHS)
 		error_format_errno(&err, code, "%s: %s failed", path, w->engine.name);

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "run/worker/tree/scan.h"
 #include "run/worker/worker.h"
 #include "sys/mark.h"
 
@@ -305,6 +306,8 @@ int layout_unlink(const struct plan *plan, bool has_run, struct error *err)
 {
 	int status = 0;
 
+	if (plan->workload.tree)
+		return has_run ? tree_remove(plan, err) : 0;
 	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
 		const struct plan_file *file = &plan->files[i];
 		const bool is_ours = file->is_new || (has_run && file->target.kind == TARGET_FILE);

@@ -196,9 +196,9 @@ void limits_count(struct worker *w, const struct io_u *io_u, uint64_t latency_ns
 	if (latency_ns <= policy->max_ns[io_u->op.kind] || (w->ramping && !policy->target_ns))
 		return;
 	error_format(&err, ETIMEDOUT,
-		     "%s: a %s at offset %" PRIu64 " took %" PRIu64
-		     " us, and max_latency is %" PRIu64 " us",
-		     w->plan->files[io_u->op.file].path, ddir_name(io_u->op.kind), io_u->op.offset,
+		     "%s: a %s%s took %" PRIu64 " us, and max_latency is %" PRIu64 " us",
+		     plan_op_path(w->plan, &io_u->op, &w->pool), plan_op_name(w->plan, &io_u->op),
+		     w->tree ? "" : pool_printf(&w->pool, " at offset %" PRIu64, io_u->op.offset),
 		     latency_ns / NS_PER_US, policy->max_ns[io_u->op.kind] / NS_PER_US);
 	worker_fail(w, &err);
 }

@@ -13,6 +13,8 @@
 #include "run/worker/priorities.h"
 #include "run/worker/recorder.h"
 #include "run/worker/suspension.h"
+#include "run/worker/tree/calls.h"
+#include "run/worker/tree/layout.h"
 #include "run/worker/verify/overlaps.h"
 #include "run/worker/verify/verifier.h"
 
@@ -21,6 +23,7 @@ enum feature {
 	TIMED = 1 << 1,	 /* some latency is measured */
 	HOOKS = 1 << 2,	 /* the general form: pacing, verify, a subset of the latencies... */
 	SINGLY = 1 << 3, /* a queue is fed and reaped one I/O at a time, as it is by default */
+	TREE = 1 << 4,	 /* the operations are on whole files */
 };
 
 /* Whether anything must see each I/O on its way. */
@@ -43,11 +46,11 @@ static unsigned features_of(const struct worker *w)
 	const bool usual_reaping =
 		!queued || (w->policy.reap_min && !(w->engine.flags & ENGINE_WORKS_IN_SUBMIT));
 	const bool hooks = has_hook(w) || (timed && !usual_timing) || !usual_reaping;
-	const bool singly =
-		queued && !hooks && w->policy.submit_batch == 1 && w->policy.reap_max == 1;
+	const bool singly = queued && !hooks && !w->tree && w->policy.submit_batch == 1 &&
+			    w->policy.reap_max == 1;
 
 	return (singly ? SINGLY : 0) | (queued ? QUEUED : 0) | (timed ? TIMED : 0) |
-	       (hooks ? HOOKS : 0);
+	       (hooks ? HOOKS : 0) | (w->tree ? TREE : 0);
 }
 
 static ALWAYS_INLINE uint64_t read_clock(struct worker *w, const unsigned features)
@@ -89,6 +92,8 @@ static ALWAYS_INLINE void account_times(struct worker *w, struct ddir_counters *
 		if (!usual && m->slat_percentiles)
 			histogram_add(&histograms->slat, total_ns - clat_ns);
 	}
+	if (features & TREE)
+		tree_account_time(w, io_u, total_ns);
 	if (!usual && w->logs_ios && !w->ramping)
 		log_tap_io(&w->slot->logs, io_u, done_ns, io_u->ioprio);
 	if (!usual && w->prioritizes)
@@ -103,7 +108,8 @@ static uint64_t note_slow_op(struct counters *counters, const struct io_u *io_u,
 {
 	const struct slow_op op = { core_of(io_u)->start_ns, ns,
 				    io_u->op.offset,	     io_u->op.bytes,
-				    io_u->op.file,	     io_u->op.kind };
+				    io_u->op.file,	     io_u->op.kind,
+				    io_u->op.file_op,	     io_u->op.entry_kind };
 
 	latency->max_ns = max_u64(latency->max_ns, ns);
 	slow_ops_add(&counters->slowest, &op);
@@ -183,6 +189,8 @@ static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t
 		else
 			account_flush(w, io_u, done_ns, features & TIMED);
 	}
+	if (features & TREE)
+		tree_complete(w, io_u, outcome == IO_COMPLETE);
 	if (features & HOOKS) {
 		core_of(io_u)->busy = false;
 		in_flight_remove_io(w->slot->in_flight, io_u);
@@ -350,6 +358,12 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 		if (w->abandoned)
 			return NULL;
 	}
+	while ((features & TREE) && (features & QUEUED) && w->tree->may_conflict &&
+	       tree_conflicts(w, op)) {
+		loop_reap_until(w, NEVER);
+		if (w->abandoned)
+			return NULL;
+	}
 	if ((features & HOOKS) && w->locks && !lock_take(w, op))
 		return NULL;
 	if ((features & HOOKS) && w->recorder && trace_is_op(op->kind))
@@ -364,7 +378,9 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 	/* Trims and flushes come only to the general form. */
 	io_u->buf = !(features & HOOKS) || op_is(op->kind, OPS_READ_WRITE) ? io_u->buffers[op->kind]
 									   : NULL;
-	if ((features & HOOKS) && w->verifier)
+	if (features & TREE)
+		tree_prepare(w, io_u);
+	else if ((features & HOOKS) && w->verifier)
 		verifier_prepare(w, io_u);
 	else if (op->kind == OP_WRITE)
 		io_u_fill(&w->io_us, io_u);
@@ -460,6 +476,8 @@ static NOINLINE void handle_mark(struct worker *w, const struct op *op)
 		w->renewal_due = w->plan->file.renews && !w->source->ended;
 		if (w->verifier)
 			verifier_end_pass(w);
+		if (w->tree)
+			tree_end_pass(w);
 		break;
 	case OP_END_JOB:
 		pace_finish(w);
@@ -528,6 +546,9 @@ void loop_run(struct worker *w)
 		break;
 	case TIMED:
 		run(w, TIMED);
+		break;
+	case TIMED | TREE:
+		run(w, TIMED | TREE);
 		break;
 	case QUEUED:
 		run(w, QUEUED);

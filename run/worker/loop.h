@@ -31,7 +31,8 @@ struct worker {
 	struct pool pool;
 	struct source *source;
 
-	/* Each part defines its own state. The last four are NULL unless the job needs them. */
+	/* Each part defines its own state. From "verifier" on they are NULL unless the job needs
+	 * them. */
 	struct held_files *held;
 	struct pacer *pacer;
 	struct limits *limits;
@@ -40,6 +41,7 @@ struct worker {
 	struct recorder *recorder;
 	struct held_lock *locks;
 	struct overlaps *overlaps;
+	struct tree_job *tree;
 
 	uint64_t call_bytes; /* the most that the engine moves in one call; 0 if it does not cut */
 	uint64_t scheduled_ns; /* when its rate wants the next I/O to start; 0 without one */

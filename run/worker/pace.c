@@ -137,15 +137,16 @@ bool pace_before(struct worker *w, const struct op *op)
 {
 	const struct pace_policy *policy = &w->plan->pace;
 	struct pacer *pacer = w->pacer;
-	const uint64_t start_ns = due_ns(pacer, op->kind);
-	uint128 bytes_gap = pacer->by_bytes[op->kind].step * op->bytes;
-	uint128 ios_gap = pacer->by_ios[op->kind].step;
+	const unsigned ddir = w->tree ? DDIR_READ : op->kind;
+	const uint64_t start_ns = due_ns(pacer, ddir);
+	uint128 bytes_gap = pacer->by_bytes[ddir].step * op->bytes;
+	uint128 ios_gap = pacer->by_ios[ddir].step;
 
 	if (w->reads_own_writes)
 		return true;
 
 	/* An I/O that is late looks at the clock too, in case a suspension is the cause. */
-	if ((has_rate(pacer, op->kind) && !wait_until(w, start_ns)) ||
+	if ((has_rate(pacer, ddir) && !wait_until(w, start_ns)) ||
 	    (policy->flow_weight && !take_turn_in_flow(w)))
 		return false;
 	if (policy->poisson) {
@@ -154,9 +155,9 @@ bool pace_before(struct worker *w, const struct op *op)
 		bytes_gap = (uint128)((double)bytes_gap * factor);
 		ios_gap = (uint128)((double)ios_gap * factor);
 	}
-	w->scheduled_ns = has_rate(pacer, op->kind) ? start_ns : 0;
-	pacer->by_bytes[op->kind].due += bytes_gap;
-	pacer->by_ios[op->kind].due += ios_gap;
+	w->scheduled_ns = has_rate(pacer, ddir) ? start_ns : 0;
+	pacer->by_bytes[ddir].due += bytes_gap;
+	pacer->by_ios[ddir].due += ios_gap;
 	return true;
 }
 

@@ -13,6 +13,8 @@
 #include "run/worker/recorder.h"
 #include "run/worker/submitters.h"
 #include "run/worker/suspension.h"
+#include "run/worker/tree/layout.h"
+#include "run/worker/tree/verifier.h"
 #include "run/worker/verify/overlaps.h"
 #include "run/worker/verify/verifier.h"
 #include "sys/futex.h"
@@ -78,6 +80,9 @@ static void forget_counters(struct counters *counters)
 		if (counters->ddir[d].ios)
 			memset(&counters->histograms[d], 0, sizeof(counters->histograms[d]));
 	forget_priorities(counters);
+	for_each_file_op(op)
+		if (counters->file_ops[op].count)
+			memset(&counters->file_op_histograms[op], 0, sizeof(struct histogram));
 	if (counters->sync_ios)
 		memset(&counters->sync_histogram, 0, sizeof(counters->sync_histogram));
 	memset(counters, 0, offsetof(struct counters, histograms));
@@ -219,6 +224,8 @@ static int set_up(struct worker *w, struct error *err)
 	w->source =
 		source_create(&plan->workload, w->ramping && !plan->ramp_spends_budget, &w->pool);
 	locks_init(w);
+	if (plan->workload.tree)
+		tree_job_create(w);
 	if (plan->verify.serializes && !plan->queue.blocking)
 		w->overlaps = overlaps_create(&w->pool, w->io_us.all, buffers.count);
 	if (plan->verify.enabled && verifier_create(w, err)) {
@@ -306,6 +313,8 @@ static void work(struct worker *w)
 		worker_fail(w, replayed->error);
 	if (!w->slot->failed)
 		files_flush(w);
+	if (w->tree && plan->file.end_syncfs && !w->slot->failed)
+		tree_sync(w);
 	if (w->full && plan->verify.reads_back && !w->slot->failed)
 		verifier_read_rest(w);
 	locks_abandon(w);
@@ -333,6 +342,8 @@ static void work(struct worker *w)
 	}
 	if (w->verifier)
 		verifier_finish(w);
+	if (w->tree && w->tree->verifier)
+		tree_verifier_check_all(w);
 	files_release_all(w);
 }
 
@@ -362,15 +373,19 @@ static void run_plan(struct worker *w)
 	if (set_up_process(w, &pinned, &err)) {
 		slot_fail(w->slot, &err);
 	} else {
+		const bool is_ready = !w->tree || (tree_lay_out(w) && !w->plan->layout.only);
+
 		observe_files(w->plan, &w->slot->observation);
-		if ((!w->plan->file.opens_early || hold_only_file(w)) && await_start(w) &&
-		    run_prerun(w->plan, w->slot)) {
+		if (is_ready && (!w->plan->file.opens_early || hold_only_file(w)) &&
+		    await_start(w) && run_prerun(w->plan, w->slot)) {
 			if (!w->plan->recording_path || recorder_start(w))
 				work(w);
 			if (w->recorder)
 				recorder_finish(w);
 			run_postrun(w->plan, w->slot);
 		}
+		if (w->tree && w->tree->verifier)
+			tree_verifier_save(w);
 		files_release_all(w);
 		tear_down(w);
 	}
@@ -384,7 +399,7 @@ void worker_main(const struct plan *plan, struct arena *arena)
 
 	slot->pid = gettid();
 	w.plan = layout_prepare(plan, slot, &w.pool);
-	if (!slot->failed && !plan->layout.only)
+	if (!slot->failed && (!plan->layout.only || plan->workload.tree))
 		run_plan(&w);
 	helpers_unwatch();
 	pool_free(&w.pool);
