@@ -2,6 +2,7 @@
 #include "cli/watch.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -108,7 +109,8 @@ int watch_open(struct watch *watch, const struct command *command, struct run_re
 	const bool has_intervals = is_local && is_standard_output(command->intervals);
 
 	*watch = (struct watch){ .watcher = { show, erase, watch },
-				 .intervals_precede_report = has_report && has_intervals };
+				 .report = has_report && has_intervals ? request->out : NULL };
+	request->outlives_reader = watch->report;
 	if ((is_local && open_intervals(watch, command->intervals, has_intervals, request, err)) ||
 	    (command->metrics && metrics_file_open(&watch->metrics, command->metrics, err)))
 		return -1;
@@ -123,6 +125,15 @@ int watch_open(struct watch *watch, const struct command *command, struct run_re
 	return 0;
 }
 
+/* If the reader of the intervals has gone, the report goes to standard error. */
+static void redirect_unread_report(FILE *report)
+{
+	struct pollfd reader = { fileno(report), 0, 0 };
+
+	if (poll(&reader, 1, 0) > 0 && dup2(STDERR_FILENO, reader.fd) >= 0)
+		clearerr(report);
+}
+
 void watch_close(struct watch *watch, struct error *err)
 {
 	struct error cause;
@@ -135,8 +146,7 @@ void watch_close(struct watch *watch, struct error *err)
 	if (!watch->has_intervals)
 		return;
 	/* The report would wait for the same reader. */
-	lost = line_stream_finish(&watch->intervals,
-				  watch->intervals_precede_report ? -1 : READER_PATIENCE_MS);
+	lost = line_stream_finish(&watch->intervals, watch->report ? -1 : READER_PATIENCE_MS);
 	if (lost)
 		fprintf(stderr,
 			"brio: warning: --intervals: %zu lines were dropped, since their reader had stopped reading\n",
@@ -144,6 +154,8 @@ void watch_close(struct watch *watch, struct error *err)
 	if (watch->intervals.code && !err->code)
 		error_format_errno(err, watch->intervals.code,
 				   "--intervals: cannot write the lines");
+	if (watch->report)
+		redirect_unread_report(watch->report);
 	if (watch->intervals.fd != STDOUT_FILENO)
 		close(watch->intervals.fd);
 }

@@ -15,7 +15,8 @@ struct watch {
 	struct live_history history;
 	struct metrics_file metrics;
 	struct line_stream intervals;
-	bool has_intervals, intervals_precede_report;
+	bool has_intervals;
+	FILE *report; /* if it follows the intervals on standard output; otherwise NULL */
 };
 
 /* Opens what the command asks for, and enters it in the request. */

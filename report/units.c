@@ -155,3 +155,17 @@ struct label label_short_latency(uint64_t ns)
 		 units[unit]);
 	return label;
 }
+
+struct label size_label(uint64_t bytes)
+{
+	static const char *const units[] = { "bytes", "KiB", "MiB", "GiB", "TiB" };
+	double number = (double)bytes;
+	struct label label;
+	size_t unit = 0;
+
+	for (; unit + 1 < ARRAY_SIZE(units) && number >= KIB; unit++)
+		number /= KIB;
+	snprintf(label.text, sizeof(label.text), number < 100 ? "%.3g %s" : "%.0f %s", number,
+		 units[unit]);
+	return label;
+}

@@ -13,6 +13,8 @@ struct label {
 struct label label_count(uint64_t count, unsigned figures);
 /* Likewise "174MiB" if kb_base is 1024, and "182MB" if it is 1000. */
 struct label label_bytes(uint64_t bytes, unsigned figures, unsigned kb_base);
+/* "4 KiB", "1.82 TiB". */
+struct label size_label(uint64_t bytes);
 
 /* An amount is shown twice: in the job's own base, and then in the other. */
 struct both_bases {

@@ -119,8 +119,8 @@ static bool waits_for(const struct plan_set *set, const struct plan *plan, const
 
 /*
  * A job that the job file runs beside the swept one now runs apart from it. That suits one with an
- * amount of work, such as preconditioning with no stonewall after it, but a time_based one may be a
- * load that the measurement is about.
+ * amount of work or a steady state to reach, such as preconditioning with no stonewall after it.
+ * Any other time_based one may be a load that the measurement is about.
  */
 static int check_neighbours(struct study *study, struct variant *v, struct error *err)
 {
@@ -136,7 +136,7 @@ static int check_neighbours(struct study *study, struct variant *v, struct error
 		if ((!is_before && plan <= last) || earlier->stage != later->stage ||
 		    waits_for(&v->set, later, earlier))
 			continue;
-		if (plan->workload.endless)
+		if (plan->workload.endless && !plan->reporting.steady.duration_ns)
 			return fail(
 				err, EINVAL,
 				"--sweep: job %s is time_based and runs beside %s, so it cannot run once; add stonewall to job %s to run them in turn, or sweep with no section's name",

@@ -164,21 +164,6 @@ struct label shortened(const char *text, unsigned most_bytes)
 	return label;
 }
 
-struct label size_label(uint64_t bytes)
-{
-	static const struct unit sizes[] = {
-		{ "bytes", 1 }, { "KiB", KIB },		 { "MiB", MIB },
-		{ "GiB", GIB }, { "TiB", 1024.0 * GIB }, { NULL, 0 },
-	};
-	const struct unit unit = largest_unit(sizes, (double)bytes);
-	const double number = (double)bytes / unit.size;
-	struct label label;
-
-	snprintf(label.text, sizeof(label.text), number < 100 ? "%.3g %s" : "%.0f %s", number,
-		 unit.name);
-	return label;
-}
-
 struct label time_label(double ns)
 {
 	return label_metric(METRIC_MEAN_LATENCY, ns);

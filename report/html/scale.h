@@ -53,8 +53,6 @@ double scale_share(const struct scale *scale, double value);
 /* Cut between characters, and then ended with an ellipsis. */
 struct label shortened(const char *text, unsigned most_bytes);
 
-/* "4 KiB", "1.82 TiB". */
-struct label size_label(uint64_t bytes);
 /* "88.0 µs", "1.51 s". */
 struct label time_label(double ns);
 

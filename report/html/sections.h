@@ -45,8 +45,6 @@ void put_slowest(struct document *doc, result_list runs);
 text_list section_lines(struct pool *pool, const struct result *result, const char *name,
 			struct option_texts options);
 void put_job_text(struct document *doc, const struct result *result);
-/* With its unit; "" for NULL. */
-const char *fact_words(struct pool *pool, const struct evidence *fact);
 void put_environment_facts(struct document *doc, const struct result *result);
 
 #endif

@@ -1,4 +1,5 @@
 /* The top of the page: what ran, on which host and on which disk. */
+#include "report/fact_words.h"
 #include "report/html/sections.h"
 #include "report/runs/formats.h"
 

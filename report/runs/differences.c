@@ -1,37 +1,15 @@
 /* Names what differs between the sides of a comparison: machines, programs and options. */
 #include <errno.h>
-#include <inttypes.h>
-#include <math.h>
 
 #include "lib/table.h"
 #include "lib/text.h"
+#include "report/fact_words.h"
 #include "report/runs/judge.h"
 
-/* The facts that bear on speed. Paths, device names and sizes change from one CI run to the next.
- */
-static const char *const telling_facts[] = { "kernel",
-					     "architecture",
-					     "cpu_model",
-					     "cpus",
-					     "cpu_governor",
-					     "hosts",
-					     "memory_bytes",
-					     "file_system",
-					     "mount_options",
-					     "model",
-					     "logical_block",
-					     "physical_block",
-					     "write_cache",
-					     "scheduler",
-					     "rotational",
-					     "upper_file_system",
-					     "upper_mount_options" };
 /* These may change from one repetition to the next. */
 #define INCIDENTAL_OPTIONS                                                                         \
 	"name description filename directory randseed runtime ramp_time unlink write_bw_log "      \
 	"write_iops_log write_lat_log write_hist_log write_iolog"
-/* The kernel keeps a little more or less memory for itself at each boot. */
-#define MEMORY_TOLERANCE 0.05
 
 struct differences {
 	struct pool *pool;
@@ -53,47 +31,15 @@ static void add(struct differences *d, const char *name, const char *one, const 
 		pool_printf(d->pool, "%s (%s against %s)", name, spelt(one), spelt(other));
 }
 
-static const char *text_of(struct pool *pool, const struct evidence *fact)
-{
-	if (!fact)
-		return NULL;
-	if (fact->kind == EVIDENCE_TEXT)
-		return fact->text;
-	return fact->kind == EVIDENCE_COUNT ? pool_printf(pool, "%" PRIu64, fact->count)
-					    : pool_printf(pool, "%g", fact->ratio);
-}
-
-static bool is_same_memory(const struct evidence *a, const struct evidence *b)
-{
-	return !strcmp(a->name, "memory_bytes") && a->kind == EVIDENCE_COUNT &&
-	       b->kind == EVIDENCE_COUNT &&
-	       fabs((double)a->count - (double)b->count) < MEMORY_TOLERANCE * (double)a->count;
-}
-
 /* A fact that only one side has is a difference too. */
-static void add_facts(struct differences *d, struct facts one, struct facts other)
+static void add_machines(struct differences *d, const struct result *one,
+			 const struct result *other)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(telling_facts); i++) {
-		const struct evidence *a = fact_named(&one, telling_facts[i]);
-		const struct evidence *b = fact_named(&other, telling_facts[i]);
+	const fact_changes changes = machine_changes(d->pool, machine_facts(d->pool, one),
+						     machine_facts(d->pool, other));
 
-		if (!a || !b || !is_same_memory(a, b))
-			add(d, telling_facts[i], text_of(d->pool, a), text_of(d->pool, b));
-	}
-}
-
-static struct facts storage_at(const struct environment *environment, size_t index)
-{
-	return index < environment->storage.count ? environment->storage.items[index]
-						  : (struct facts){ 0 };
-}
-
-static void add_environment(struct differences *d, const struct environment *one,
-			    const struct environment *other)
-{
-	add_facts(d, one->host, other->host);
-	for (size_t i = 0; i < max_u64(one->storage.count, other->storage.count); i++)
-		add_facts(d, storage_at(one, i), storage_at(other, i));
+	vec_for_each(change, &changes)
+		add(d, change->name, change->before ?: "none", change->after ?: "none");
 }
 
 static const char *program_of(const struct side *side)
@@ -105,15 +51,15 @@ bool note_environments(struct judge *j)
 {
 	const struct side *sides[] = { &j->request->base, &j->request->new };
 	struct differences d = { .pool = j->pool };
-	const struct environment *first = NULL;
+	const struct result *first = NULL;
 	bool unknown = false;
 
 	for (size_t i = 0; i < ARRAY_SIZE(sides); i++) {
 		vec_for_each(run, &sides[i]->runs) {
 			unknown |= !run->environment;
-			first = first ? first : run->environment;
+			first = first || !run->environment ? first : run;
 			if (run->environment)
-				add_environment(&d, first, run->environment);
+				add_machines(&d, first, run);
 		}
 	}
 	if (strcmp(program_of(sides[0]), program_of(sides[1])) != 0)

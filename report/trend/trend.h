@@ -18,9 +18,9 @@
 struct trend_result {
 	const char *file;
 	uint64_t epoch_ms;
-	size_t index;		     /* in order of time, once the trend is judged */
-	struct option_texts machine; /* the program, kernel, disks and so on */
-	text_list marks;	     /* what changed for any job: "kernel: 6.1 to 6.8" */
+	size_t index;	      /* in order of time, once the trend is judged */
+	struct facts machine; /* the program, kernel, disks and so on */
+	text_list marks;      /* what changed for any job: "kernel: 6.1 to 6.8" */
 };
 
 /* One figure in one result: the median of its runs, or their highest maximum. */
@@ -83,7 +83,7 @@ void trend_leave_out(struct trend *trend, const char *file, const char *reason);
 /* After the last result. Fails if there is no figure, or none for some rule. */
 int trend_judge(struct trend *trend, struct error *err);
 
-struct option_texts machine_of(struct pool *pool, const struct result *result);
+struct facts machine_of(struct pool *pool, const struct result *result);
 struct option_texts options_of(struct pool *pool, const struct reading *reading);
 /* Fills in the marks of the samples, which are in order, and of their results. */
 void mark_setup_changes(struct pool *pool, struct history *history);

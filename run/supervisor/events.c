@@ -163,10 +163,11 @@ void await_event(struct supervisor *s, uint64_t deadline_ns)
 			s->launcher.a_child_ended ? s->launcher.next_reaping_ns : NEVER);
 	const uint64_t wake_ns =
 		min_u64(min_u64(deadline_ns, give_up_ns), min_u64(tick_ns, jobs_ns));
+	const bool watches_reader = !s->reader_left && !s->request->outlives_reader;
 	struct pollfd fds[] = {
 		[SIGNALS] = { s->signal_fd, POLLIN, 0 },
 		[NEWS] = { s->run.arena->wake_fd, POLLIN, 0 },
-		[READER] = { s->reader_left ? -1 : fileno(s->request->out), 0, 0 },
+		[READER] = { watches_reader ? fileno(s->request->out) : -1, 0, 0 },
 		[CONTROLLER] = { cluster_link ? cluster_link->wake_fd : -1, POLLIN, 0 },
 		[LOG_PROCESS] = { log_process_send(&s->series.log_process), POLLOUT, 0 },
 		[INTERVALS_READER] = { series_send_intervals(&s->series), POLLOUT, 0 },

@@ -17,6 +17,7 @@ struct watcher {
 struct run_request {
 	struct run_name name;
 	FILE *out;
+	bool outlives_reader; /* of "out"; otherwise the run stops when its pipe is closed */
 	struct report_request report;
 	FILE *progress; /* NULL for none */
 			/* Optional. It is called in place of the usual line. */

@@ -99,6 +99,16 @@ class Saved(Case):
         self.assertRegex(text, r"environments differ: kernel \(\S+ against 0.99\)")
         self.assertEqual(self.compare("--trust-environments")[0], 0)
 
+    @cases({8100: "", 16384: "memory (8 GiB against 16 GiB), "})
+    def test_environments_differ_in_words_and_units(self, mebibytes, memory):
+        def machine(size, **disk):
+            return lambda report: report["brio"]["environment"].update(
+                memory_bytes=size << 20, storage=[disk])
+        self.save("base", STEADY, machine(8192, logical_block=512, rotational=0))
+        self.save("new", STEADY, machine(mebibytes, logical_block=4096, rotational=1))
+        self.assertIn(f"differ: {memory}logical block (512 bytes against 4 KiB), "
+                      "rotational (no against yes).", " ".join(self.compare()[1].split()))
+
     def test_a_job_that_has_gone_is_no_pass(self):
         self.save("new", STEADY)
         self.model = self.report("--ioengine=null --size=4m --name=a --name=second")

@@ -116,8 +116,7 @@ class DuringTheRun(FaultCase):
         self.assertIn(f"fs/{name}: {FULL}", run.stderr)
         self.assertRegex(self.read(f"fs/{name}")[-100:], rb"\n" + row + rb"\n\Z")
 
-    @cases(["", "--output-format=json", "--thread", "--repeat=3", "--output=/dev/stdout",
-            "--intervals=-"])
+    @cases(["", "--output-format=json", "--thread", "--repeat=3", "--output=/dev/stdout"])
     def test_closed_pipe_ends_the_run(self, line):
         run = self.attempt(f"{flags(f'rw=write size=8k rate_iops=100 {ENDLESS}')} {line}",
                            wrapper=shell('"$@" | head -0'))

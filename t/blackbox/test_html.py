@@ -505,7 +505,7 @@ class Verdicts(PageCase):
         run = self.attempt(f"--html=r.html '--fail-if=read.iops>1' {flags(NULL)}")
         self.assertEqual(run.status, 2)
         page = self.page()
-        self.assertEqual(page.table(0)[0]["verdict"], "regression")
+        self.assertEqual(page.table(0)[0]["verdict"], "limit missed")
         self.assertEqual(page.table(0)[0]["measured"], page.table(1)[0]["IOPS"])
         self.assertNotIn("Changes", page.figures)
 

@@ -85,6 +85,16 @@ class Sections(Case):
                                          "time_based\nruntime=1\n[measure]"))
         self.refuse(f"a.fio {SWEEP}", "prepare", "add stonewall to job measure")
 
+    def test_preconditioning_to_a_steady_state_needs_no_stonewall(self):
+        report = self.sweep(NULL.replace(
+            "[measure]\nstonewall",
+            "time_based\nruntime=50ms\nsteadystate=iops:10%\nss_dur=2\n[measure]"))
+        self.assertEqual([job["jobname"] for job in report["jobs"]], [name for name, _ in EXPECTED])
+
+    def test_the_points_take_their_size_from_the_prepared_file(self):
+        report = self.sweep(ON_FILE.replace("fallocate=none\nsize=256k", "").format("", "size=256k"))
+        self.assertEqual([amount for _, amount in amounts(report["jobs"])], [256] * 3)
+
     def test_the_file_is_written_once_and_removed_last(self):
         rig = self.faultfs()
         report = self.sweep(ON_FILE.format("directory=mnt\nunlink=1", ""),

@@ -121,13 +121,16 @@ class Trend(Case):
     def test_reports(self):
         def upgrade(number, report):
             report["brio"]["environment"]["kernel"] = "6.8<b>" if number >= 6 else "6.1"
+            report["brio"]["environment"]["memory_bytes"] = (8 << 30 + (number >= 3)) - number
             report["jobs"][0]["job options"]["iodepth"] = "4" if number >= 9 else "1"
         self.save(HIGH + LOW, upgrade)
         run = self.attempt("trend nights --html=t.html --markdown=t.md --junit=t.xml")
         html = (self.folder / "t.html").read_text()
         for text in [run.stdout, html, (self.folder / "t.md").read_text().replace("\\", "")]:
-            for words in ["since nights/93.json", "kernel: 6.1 to 6.8", "iodepth: 1 to 4"]:
+            for words in ["since nights/93.json", "kernel: 6.1 to 6.8", "iodepth: 1 to 4",
+                          "memory: 8 GiB to 16 GiB"]:
                 self.assertIn(words, text)
+        self.assertEqual(run.stdout.count("memory:"), 1)
         self.assertRegex(run.stdout, "[▇█]{6}[▁▂]{6}")
         self.assertRegex(html, r'class="mark"[^>]*><title>[-\d]+, kernel: 6.1 to 6.8&lt;b')
         failed = ElementTree.parse(self.folder / "t.xml").findall(".//testcase[failure]")

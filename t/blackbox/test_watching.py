@@ -81,6 +81,15 @@ class Intervals(Case):
         self.assertEqual((run.status, run.json["jobs"][0]["read"]["total_ios"]), (0, 2000))
         self.assertRegex(run.stderr, warning or r"\A\Z")
 
+    @cases({"": "io=400KiB", "--output-format=json": '"io_kbytes" : 400,',
+            "--output=/dev/stdout": "io=400KiB", "--repeat=2": "io=400KiB"})
+    def test_the_report_outlives_the_reader_of_its_pipe(self, line, mention):
+        run = self.attempt(f"--intervals=- --intervals-period=10ms {line} "
+                           + flags("ioengine=null size=400k rate_iops=400"),
+                           wrapper=["bash", "-o", "pipefail", "-c", '"$@" | head -0', "-"])
+        self.assertEqual(run.status, 0)
+        self.assertIn(mention, run.stderr)
+
     @cases(["--intervals=i --intervals-period=9ms", "--intervals-period=1"])
     def test_refused(self, line):
         self.refuse(f"{line} {flags('size=4k')}", "--intervals-period")
