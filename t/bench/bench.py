@@ -18,7 +18,7 @@ from statistics import median
 
 from measure import IOPS, MEMORY, USER_CPU, Metric, Run, RunFailed, run_once
 from rows import ROWS, Row
-from targets import NoTarget, Target, compare
+from targets import Comparison, NoTarget, Target, compare
 
 LEGEND = """Each figure is the median of the rounds, then their range. A ratio sets brio against the
 better fio, or the floor, in the same round; above 1, brio did better."""
@@ -108,14 +108,17 @@ class Field:
 
 def run_rounds(row: Row, arguments: argparse.Namespace, folder: Path) -> Field:
     """Shuffling keeps the machine's drift from favouring one entrant."""
-    f = Field(Entrant(arguments.brio, row), [Entrant(fio, row) for fio in arguments.fio],
+    f = Field(Entrant(arguments.brio, row),
+              [Entrant(fio, row) for fio in arguments.fio if not row.tree],
               Entrant(arguments.floor, row) if row.floor else None,
               Entrant(arguments.brio, replace(row, feature=None)) if row.feature else None)
     entrants = [each for each in (f.brio, *f.fios, f.floor, f.plain) if each]
     for _ in range(row.rounds or arguments.rounds):
         for each in random.sample(entrants, len(entrants)):
-            each.runs.append(run_once(each.tool.path,
-                                      options_for(each.row, arguments.seconds, folder), folder,
+            options = options_for(each.row, arguments.seconds, folder)
+            if row.tree:
+                row.tree.prepare(each.tool.path, options, folder)
+            each.runs.append(run_once(each.tool.path, options, folder,
                                       with_memory=MEMORY in row.targets))
     return f
 
@@ -143,7 +146,10 @@ def print_results(row: Row, f: Field) -> None:
     for metric, target in row.targets.items():
         print(f"  {metric.name}, {metric.unit}")
         brio = print_figures(f.brio.tool.version, metric, f.brio)
-        print_ratio(metric, brio, {fio.tool.version: fio for fio in f.fios}, target)
+        if f.fios:
+            print_ratio(metric, brio, {fio.tool.version: fio for fio in f.fios}, target)
+        else:
+            print(f"    target {target.judge(Comparison(brio, 0, []))}")
         if f.floor and row.floor and metric in (IOPS, USER_CPU):
             print_ratio(metric, brio, {"the floor": f.floor},
                         row.floor if metric == IOPS else NoTarget())

@@ -6,7 +6,10 @@
  * gtod_reduce is set, reads the clock twice into a histogram. It has no queue there, and knows of
  * no mix, distribution, second file or flush.
  *
- * It takes a row's flags, and writes just enough JSON.*/
+ * With file_ops it makes one operation on each file of a tree, one level deep, by its whole path.
+ *
+ * It takes a row's flags, and writes just enough JSON.
+ */
 #include <err.h>
 #include <fcntl.h>
 #include <libaio.h>
@@ -16,6 +19,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "crc/checksum.h"
@@ -188,6 +192,54 @@ static void uring_round(struct job *j)
 	}
 }
 
+/* Paths are as long as brio's, and made before the clock starts. */
+typedef char tree_path[48];
+
+static tree_path *name_files(uint64_t count)
+{
+	const uint64_t width = number("dir_width", "1");
+	tree_path *paths = calloc(count, sizeof(*paths));
+
+	if (!paths)
+		err(1, "paths");
+	for (uint64_t i = 0; i < count; i++) {
+		const int length = snprintf(paths[i], sizeof(*paths), "%s/floor-123456789-d%lu",
+					    option("directory", "."), i * width / count);
+
+		if (i * width % count < width)
+			mkdir(paths[i], 0755);
+		snprintf(paths[i] + length, sizeof(*paths) - (size_t)length, "/f%lu", i);
+	}
+	return paths;
+}
+
+static bool transfer_file(const struct job *j, const char *path, int flags, size_t bytes)
+{
+	const int fd = open(path, flags | O_CLOEXEC, 0644);
+	const ssize_t moved = !bytes		  ? 0
+			      : flags == O_RDONLY ? read(fd, j->buffers, bytes)
+						  : write(fd, j->buffers, bytes);
+
+	return !close(fd) && moved == (ssize_t)bytes;
+}
+
+static void tree_pass(struct job *j, tree_path *paths, uint64_t count)
+{
+	const char op = *option("file_ops", "");
+	const size_t bytes = number("filesize", "0");
+	struct stat status;
+
+	for (; j->ios < count; j->ios++) {
+		const char *path = paths[j->ios];
+
+		if (!(op == 's'	  ? !stat(path, &status)
+		      : op == 'd' ? !unlink(path)
+		      : op == 'r' ? transfer_file(j, path, O_RDONLY, bytes)
+				  : transfer_file(j, path, O_WRONLY | O_CREAT | O_EXCL, bytes)))
+			err(1, "%s", path);
+	}
+}
+
 static enum payload payload_of(const struct job *j)
 {
 	if (option("verify", NULL))
@@ -266,6 +318,7 @@ int main(int argc, char **argv)
 	static struct job job;
 	void (*run_round)(struct job *);
 	uint64_t start_ns, spent_ns, runtime_ns;
+	tree_path *paths;
 	double user_at_start, seconds;
 	FILE *out;
 
@@ -275,10 +328,14 @@ int main(int argc, char **argv)
 	set_up(&job);
 	run_round = open_engine(&job, option("ioengine", "psync"));
 	runtime_ns = number("runtime", "1") * NS_PER_SEC;
+	paths = option("file_ops", NULL) ? name_files(number("nrfiles", "1")) : NULL;
 	user_at_start = user_seconds();
-	for (start_ns = monotonic_ns(); (spent_ns = monotonic_ns() - start_ns) < runtime_ns;
-	     job.ios += ROUND_IOS)
+	start_ns = monotonic_ns();
+	if (paths)
+		tree_pass(&job, paths, number("nrfiles", "1"));
+	for (; (spent_ns = monotonic_ns() - start_ns) < runtime_ns && !paths; job.ios += ROUND_IOS)
 		run_round(&job);
+	free(paths);
 
 	seconds = (double)spent_ns / (double)NS_PER_SEC;
 	out = fopen(option("output", "/dev/stdout"), "we");

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 from collections.abc import Callable
@@ -42,6 +43,19 @@ class DataFile:
 
 
 @dataclass(frozen=True)
+class Tree:
+    """A tree of small files. Each tool has names of its own, so it makes its own."""
+
+    filled: bool  # the job needs its files to exist
+
+    def prepare(self, program: str, options: list[str], folder: Path) -> None:
+        shutil.rmtree(folder / "tree", ignore_errors=True)
+        (folder / "tree").mkdir()
+        if self.filled:
+            run_once(program, [*options, "--file_ops=create"], folder, with_memory=False)
+
+
+@dataclass(frozen=True)
 class Run:
     jobs: list[dict[str, Any]]  # as in the JSON report
     wall_seconds: float
@@ -78,6 +92,8 @@ IOPS = Metric("rate", "kIOPS", lambda run: run.total("iops") / 1000, higher_is_b
 LATENCY = Metric("median latency", "us", median_read_latency_us, options=("--lat_percentiles=1",))
 USER_CPU = Metric("user CPU", "ns an I/O", user_ns_per_io)
 WALL_TIME = Metric("wall time", "ms", lambda run: run.wall_seconds * 1000)
+OUTSIDE = Metric("time outside the measured phase", "ms",
+                 lambda run: (run.wall_seconds - run.total("total_ios") / run.total("iops")) * 1000)
 # The kernel reports the largest process, not the sum, so the whole run must be one process.
 MEMORY = Metric("peak RSS", "MiB", peak_mib, options=("--thread",))
 

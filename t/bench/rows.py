@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from measure import IOPS, LATENCY, MEMORY, USER_CPU, WALL_TIME, DataFile, Metric
+from measure import IOPS, LATENCY, MEMORY, OUTSIDE, USER_CPU, WALL_TIME, DataFile, Metric, Tree
 from targets import Below, NoTarget, NoWorse, Ratio, Target
 
 
@@ -26,6 +26,7 @@ class Row:
     on_tmpfs: bool = False
     feature: Feature | None = None
     rounds: int | None = None  # in place of --rounds, for a long job with a steady figure
+    tree: Tree | None = None  # fio has no file_ops, so it does not run
 
 
 CACHED = DataFile(mib=64, cached=True)
@@ -50,6 +51,13 @@ def cached_reads(engine: str, options: str, ratio: float) -> Row:
 def direct_reads(engine: str, depth: int) -> Row:
     return Row(f"direct-{engine}-{depth}", f"--ioengine={engine} --iodepth={depth} {DIRECT}",
                {IOPS: NoWorse(), LATENCY: NoWorse()}, ON_DISK, NEAR_FLOOR)
+
+
+def tree(name: str, op: str, size: str) -> Row:
+    return Row(f"tree-{name}", f"--file_ops={op} --filesize={size} --directory=tree"
+               " --nrfiles=100000 --dir_depth=1 --dir_width=100",
+               {IOPS: NoTarget(), OUTSIDE: Below(50)}, floor=Ratio(0.93), timed=False,
+               on_tmpfs=True, tree=Tree(filled=op != "create"))
 
 
 ROWS = [
@@ -82,6 +90,11 @@ ROWS = [
     direct_reads("io_uring", 1),
     direct_reads("io_uring", 32),
     direct_reads("libaio", 32),
+    tree("create", "create", "0"),
+    tree("stat", "stat", "0"),
+    tree("write", "create", "4k"),
+    tree("read", "read", "4k"),
+    tree("delete", "delete", "0"),
     Row("one-io", "--ioengine=psync --rw=read --number_ios=1", {WALL_TIME: Below(30)}, CACHED,
         timed=False),
     Row("memory-16t", "--ioengine=null --size=16t --rw=randread", {MEMORY: Below(12)}),
