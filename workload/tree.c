@@ -77,7 +77,7 @@ struct tree_path tree_path_new(const struct tree *tree, struct pool *pool)
 	char *text = pool_new(pool, char, tree->prefix_bytes + LONGEST_TREE_PATH);
 
 	return (struct tree_path){ memcpy(text, tree->prefix, tree->prefix_bytes), NEVER,
-				   tree->prefix_bytes };
+				   .name_at = tree->prefix_bytes };
 }
 
 /* Returns the end, where it has put a NUL. */
@@ -107,10 +107,25 @@ static void enter_leaf(const struct tree *tree, uint64_t leaf, struct tree_path 
 	path->name_at = (size_t)(at - path->text);
 }
 
-const char *tree_path_of(const struct tree *tree, struct entry entry, struct tree_path *path)
+static void put_entry(const struct tree *tree, struct entry entry, struct tree_path *path)
+{
+	const uint64_t last = entry.index - entry.index % 10 + 9;
+	char *end = put_name(path->text + path->name_at, kind_letters[entry.kind],
+			     (uint32_t)entry.index);
+
+	path->run_first = entry;
+	path->last_digit = end - 1;
+	path->first_digit = end[-1];
+	if (tree->order == TREE_IN_ORDER && last < tree->file_count &&
+	    (!tree->depth || tree_leaf_of(tree, last) == path->leaf))
+		path->run_length = last + 1 - entry.index;
+}
+
+const char *tree_path_anew(const struct tree *tree, struct entry entry, struct tree_path *path)
 {
 	const bool is_leaf = entry.kind == ENTRY_LEAF;
 
+	path->run_length = 0;
 	if (tree_is_real(tree))
 		return (is_leaf ? tree->real_folders : tree->real_files).items[entry.index];
 	if (tree->depth) {
@@ -124,8 +139,7 @@ const char *tree_path_of(const struct tree *tree, struct entry entry, struct tre
 	if (is_leaf)
 		path->text[path->name_at] = '\0';
 	else
-		put_name(path->text + path->name_at, kind_letters[entry.kind],
-			 (uint32_t)entry.index);
+		put_entry(tree, entry, path);
 	return path->text;
 }
 

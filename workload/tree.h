@@ -106,16 +106,32 @@ static inline uint64_t tree_file_bytes(const struct tree *tree, uint64_t index)
 /* What the job's share is expected to hold. */
 uint64_t tree_share_bytes(const struct tree *tree);
 
-/* It remembers its directory, so that a neighbour's path costs only the last digits. */
+/* It remembers its last entry, so that a neighbour's path costs only the last digits. */
 struct tree_path {
 	char *text;
 	uint64_t leaf;
 	size_t name_at;
+	/* The paths of this many entries, from the first on, differ only in their last digit. */
+	uint64_t run_length;
+	struct entry run_first;
+	char *last_digit, first_digit;
 };
 
 struct tree_path tree_path_new(const struct tree *tree, struct pool *pool);
+const char *tree_path_anew(const struct tree *tree, struct entry entry, struct tree_path *path);
+
 /* Valid until the next call with this path. */
-const char *tree_path_of(const struct tree *tree, struct entry entry, struct tree_path *path);
+static inline const char *tree_path_of(const struct tree *tree, struct entry entry,
+				       struct tree_path *path)
+{
+	const uint64_t place = entry.index - path->run_first.index;
+
+	if (place >= path->run_length || entry.kind != path->run_first.kind)
+		return tree_path_anew(tree, entry, path);
+	*path->last_digit = (char)(path->first_digit + (char)place);
+	return path->text;
+}
+
 /* The same in memory of its own, for messages. */
 const char *tree_path_text(const struct tree *tree, struct entry entry, struct pool *pool);
 /* Returns false unless this is how the tree would name an entry in a leaf. */
