@@ -80,24 +80,24 @@ static ALWAYS_INLINE struct op op_on_slot(struct tree_walk *t, unsigned op, uint
 	return tree_op(t->tree, op, (struct entry){ index, kind });
 }
 
-/* The job's one operation, on the next entry that can take it. */
-static ALWAYS_INLINE bool take_in_turn(struct tree_walk *t, struct op *out)
+/* The job's one operation, on the next entries that can take it. Returns how many it made. */
+static ALWAYS_INLINE uint64_t take_in_turn(struct tree_walk *t, struct op *restrict out,
+					   uint64_t most, const unsigned op)
 {
-	const unsigned op = log2_floor(t->tree->ops);
+	uint64_t count = 0;
 
-	while (t->position < t->length) {
+	while (count < most && t->position < t->length) {
 		const uint64_t place = t->tree->order == TREE_SHUFFLED
 					       ? permutation_at(&t->order, t->position++)
 					       : t->position++;
 
-		if (op != FILE_LIST &&
-		    population_has(population_for(t, op), place) == file_op_is(op, FILE_OPS_MAKING))
-			continue;
-		*out = op == FILE_LIST ? op_on_leaf(t, t->first_leaf + place)
-				       : op_on_slot(t, op, place);
-		return true;
+		if (op == FILE_LIST)
+			out[count++] = op_on_leaf(t, t->first_leaf + place);
+		else if (population_has(population_for(t, op), place) !=
+			 file_op_is(op, FILE_OPS_MAKING))
+			out[count++] = op_on_slot(t, op, place);
 	}
-	return false;
+	return count;
 }
 
 static unsigned draw_op(struct tree_walk *t)
@@ -156,6 +156,17 @@ static bool take_drawn(struct tree_walk *t, struct op *out)
 	return true;
 }
 
+/* A stat is so short that the general form would show in its rate. */
+static uint64_t take(struct tree_walk *t, struct op *out, uint64_t most)
+{
+	const unsigned op = log2_floor(t->tree->ops);
+
+	if (t->tree->order == TREE_DRAWN)
+		return most && take_drawn(t, out);
+	return op == FILE_STAT ? take_in_turn(t, out, most, FILE_STAT)
+			       : take_in_turn(t, out, most, op);
+}
+
 static void fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max_ios)
 {
 	struct tree_walk *t = (struct tree_walk *)s;
@@ -164,14 +175,17 @@ static void fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max
 	struct op *out = ops;
 
 	while (out < ops + max_ios && !s->ended) {
+		uint64_t taken;
+
 		if (!t->length)
 			begin_pass(t);
-		if (s->ios_made < budget &&
-		    (t->tree->order == TREE_DRAWN ? take_drawn(t, out) : take_in_turn(t, out))) {
-			s->ios_made++;
-			out++;
+		taken = take(t, out,
+			     min_u64((uint64_t)(ops + max_ios - out),
+				     sub_saturating(budget, s->ios_made)));
+		s->ios_made += taken;
+		out += taken;
+		if (taken)
 			continue;
-		}
 		t->length = 0;
 		s->ended = s->ios_made == t->ios_before_pass || s->ios_made >= budget ||
 			   (!w->endless && ++t->passes == w->loops);

@@ -51,6 +51,7 @@ BUDGETS = [
     Budget("cached-psync", 275, 1, ios=8000),
     Budget("tmpfs-pattern", 1350, 1, ios=2000),
     Budget("direct-cpu", 650, 1, ios=8000, may_wait=True),
+    Budget("tree-stat", 325, 1, ios=4000),
 ]
 
 Counter = Callable[[list[str], Path], int]
@@ -85,6 +86,9 @@ def for_each_io(count: Counter, brio: str, budget: Budget) -> float:
         command = [brio, "--name=a", "--thread", *row.options.split(),
                    *(row.feature.options.split() if row.feature else []),
                    *(file.prepare(folder) if file else [])]
+        if row.tree:
+            command.append(f"--nrfiles={2 * budget.ios}")
+            row.tree.prepare(brio, command[1:], folder)
         few, many = (count([*command, f"--number_ios={ios}"], folder)
                      for ios in (budget.ios, 2 * budget.ios))
     return (many - few) / budget.ios
