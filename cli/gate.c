@@ -4,6 +4,7 @@
  */
 
 #include "cli/subcommands.h"
+#include "workload/tree.h"
 
 int gate_request(struct pool *pool, const struct command *command,
 		 struct comparison_request *request, struct error *err)
@@ -38,13 +39,25 @@ int gate_request(struct pool *pool, const struct command *command,
 static bool plan_has_direction(const struct plan *plan, unsigned direction)
 {
 	const enum shown_directions shown = plan->style.directions;
+	const struct tree *tree = plan->workload.tree;
 
 	if (direction == DIRECTION_SYNC)
-		return plan_writes(plan);
+		return plan_writes(plan) && !tree;
 	if (direction == DDIR_MIXED)
 		return shown != DIRECTIONS_APART;
+	if (tree || direction >= FIRST_FILE_OP)
+		return tree && shown != DIRECTIONS_MIXED && direction_is_op(direction, tree->ops);
 	return shown != DIRECTIONS_MIXED && (workload_has(&plan->workload, direction) ||
 					     (direction == DDIR_READ && plan->verify.enabled));
+}
+
+static bool plan_moves_data(const struct plan *plan)
+{
+	const struct tree *tree = plan->workload.tree;
+
+	if (tree)
+		return (tree->ops & FILE_OPS_WITH_DATA) && (tree->sizes.max || tree_is_real(tree));
+	return !(plan->engine->flags & ENGINE_NO_DATA);
 }
 
 bool gate_rule_applies(const struct rule *rule, const struct plan_set *set)
@@ -58,8 +71,7 @@ bool gate_rule_applies(const struct rule *rule, const struct plan_set *set)
 			reported_name = plan->name;
 		if (plan->reporting.hidden ||
 		    (rule->metric.kind > METRIC_BANDWIDTH && !m->clat && !m->lat) ||
-		    (rule->metric.kind == METRIC_BANDWIDTH &&
-		     (plan->engine->flags & ENGINE_NO_DATA)))
+		    (rule->metric.kind == METRIC_BANDWIDTH && !plan_moves_data(plan)))
 			continue;
 		for (unsigned direction = 0; direction < DIRECTION_COUNT; direction++)
 			if (rule_covers(rule, reported_name, direction) &&

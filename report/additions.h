@@ -4,6 +4,9 @@
 
 #include "result/result.h"
 
+/* A table of the operations of file_ops; nothing if no job has any. */
+void print_file_ops(FILE *out, const struct result *result);
+
 void print_verify_results(FILE *out, const struct result *result);
 
 /* It also lists the checks that did not run. */

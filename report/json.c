@@ -330,6 +330,10 @@ static void put_file_op(const struct document *document, size_t entry, unsigned 
 	json_put_float(json, "ops_per_sec", file_ops_per_sec(job, op));
 	put_latency(document, "lat_ns", &job->file_ops[op].lat, &job->style);
 	put_histogram(json, "histogram", &job->file_ops[op].lat);
+	if (job->file_ops[op].scheduled.sums.count) {
+		put_latency(document, "sched_ns", &job->file_ops[op].scheduled, &job->style);
+		put_histogram(json, "scheduled_histogram", &job->file_ops[op].scheduled);
+	}
 	json_end_object(json);
 }
 

@@ -81,6 +81,7 @@ const struct field file_op_fields[] = {
 	ROW(errors, SAVED, SUM),
 	ROW(bytes, SAVED, SUM),
 	NESTED(lat, latency_fields, LATENCY),
+	NESTED(scheduled, latency_fields, LATENCY),
 	END
 };
 

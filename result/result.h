@@ -76,7 +76,7 @@ struct ddir_result {
 /* One kind of operation of file_ops. Its rate is over the runtime of its direction. */
 struct file_op_result {
 	uint64_t count, errors, bytes;
-	struct latency_result lat;
+	struct latency_result lat, scheduled;
 };
 
 /* An option under its canonical name, with the value as typed ("" if it had none). */

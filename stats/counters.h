@@ -46,7 +46,7 @@ enum {
 /* Of one kind of operation under file_ops. Each is counted in its direction too. */
 struct file_op_counters {
 	uint64_t count, errors, bytes;
-	struct latency lat;
+	struct latency lat, scheduled;
 };
 
 struct counters {
@@ -71,7 +71,10 @@ struct counters {
 	struct histogram sync_histogram;
 	union { /* no job has both */
 		struct histogram priority_histograms[2][MAX_PRIORITIES];
-		struct histogram file_op_histograms[FILE_OP_COUNT];
+		struct {
+			struct histogram file_op_histograms[FILE_OP_COUNT];
+			struct histogram scheduled_file_op_histograms[FILE_OP_COUNT];
+		};
 	};
 };
 

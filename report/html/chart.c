@@ -89,13 +89,13 @@ struct scale fitting_y_scale(const struct chart *chart, enum measure measure)
 	return linear_scale(all, measure);
 }
 
-const char *metric_title(struct pool *pool, struct metric metric)
+const char *metric_title(struct pool *pool, struct metric metric, const char *unit)
 {
 	if (metric.kind >= METRIC_PERCENTILE)
 		return pool_printf(pool, "%s latency", metric_name(metric).text);
 	if (metric.kind == METRIC_MEAN_LATENCY)
 		return "Mean latency";
-	return metric.kind == METRIC_IOPS ? "IOPS" : "Bandwidth";
+	return metric.kind == METRIC_IOPS ? unit : "Bandwidth";
 }
 
 const char *axis_title(struct pool *pool, const struct axis *axis)

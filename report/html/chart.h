@@ -65,7 +65,8 @@ struct extent y_extent(const struct chart *chart);
 struct scale fitting_y_scale(const struct chart *chart, enum measure measure);
 
 /* "IOPS", "Bandwidth", "Mean latency", "p99 latency". */
-const char *metric_title(struct pool *pool, struct metric metric);
+/* "unit" is that of METRIC_IOPS, as rate_unit() gives it. */
+const char *metric_title(struct pool *pool, struct metric metric, const char *unit);
 /* With its unit, or the word that the scale is logarithmic. */
 const char *axis_title(struct pool *pool, const struct axis *axis);
 

@@ -28,7 +28,8 @@ static bool are_alike(const struct subject *a, const struct subject *b)
 
 static unsigned charted_direction(const struct subject *subject)
 {
-	return subject->direction == DIRECTION_SYNC ? DDIR_WRITE : subject->direction;
+	return subject->direction == DIRECTION_SYNC ? DDIR_WRITE
+						    : fio_direction(subject->direction);
 }
 
 /* A job's directions and syncs stay together, unless the directions are apart. */

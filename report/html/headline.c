@@ -17,7 +17,7 @@ static void put_card(struct document *doc, const struct subject *subject)
 			continue;
 		fputs("<p>", doc->out);
 		put_element(doc, "b", label_metric(metric.kind, spread.median).text);
-		fprintf(doc->out, "%s</p>", metric_title(doc->pool, metric));
+		fprintf(doc->out, "%s</p>", metric_title(doc->pool, metric, rate_unit(subject)));
 	}
 	fputs("</div></div>\n", doc->out);
 }

@@ -139,7 +139,7 @@ static void put_peers_chart(struct document *doc, const struct peers *peers)
 	struct row_chart chart = {
 		.caption = pool_printf(pool, "%s %s", peers->job, direction_name(peers->direction)),
 		.has_bars = true,
-		.axis.title = "IOPS",
+		.axis.title = rate_unit(rates->subject),
 	};
 	const char *colour = pool_printf(pool, "s%u", look_of(doc, chart.caption));
 

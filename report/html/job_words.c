@@ -119,6 +119,21 @@ static void say_measured_pattern(struct sentence *s)
 	}
 }
 
+static void say_file_ops(struct sentence *s)
+{
+	const char *real = value_of(s, "opendir", NULL), *count = value_of(s, "nrfiles", NULL);
+	const char *sizes =
+		if_set(s, "filesize_split") ? if_set(s, "filesize_split") : if_set(s, "filesize");
+	const char *ops = value_of(s, "file_ops", NULL);
+
+	say(s, "operations on whole files%s", ops ? pool_printf(s->pool, " (%s)", ops) : "");
+	if (real)
+		say(s, "under %s", real);
+	else if (count)
+		say(s, "%s files%s%s", count, sizes ? " of " : "",
+		    sizes ? size_words(s, sizes) : "");
+}
+
 static void say_pattern(struct sentence *s)
 {
 	const char *trace = if_set(s, "read_iolog"), *size = value_of(s, "bs", "4096");
@@ -159,7 +174,7 @@ static void say_settings(struct sentence *s)
 
 	if (if_set(s, "direct") || (buffered && !strcmp(buffered, "0")))
 		say(s, "direct I/O");
-	if ((value = value_of(s, "ioengine", "psync")))
+	if ((value = value_of(s, "ioengine", s->job->named_file_ops ? NULL : "psync")))
 		say(s, "engine %s", value);
 	if ((value = value_of(s, "iodepth", "1")))
 		say(s, "queue depth %s", value);
@@ -168,7 +183,7 @@ static void say_settings(struct sentence *s)
 	say_syncs(s, "fsync");
 	say_syncs(s, "fdatasync");
 	if ((value = if_set(s, "rate_iops")))
-		say(s, "at most %s IOPS", value);
+		say(s, "at most %s %s", value, s->job->named_file_ops ? "files/s" : "IOPS");
 	if ((value = if_set(s, "rate")))
 		say(s, "at most %s a second", size_words(s, value));
 	if ((value = if_set(s, "verify")))
@@ -209,8 +224,11 @@ const char *job_words(struct pool *pool, const struct result *result, const stru
 	struct error ignored = { 0 };
 	uint64_t runtime_ns = 0, count;
 
-	s.doubts_globals = contradicts_globals(&s);
-	say_pattern(&s);
+	s.doubts_globals = !job->named_file_ops && contradicts_globals(&s);
+	if (job->named_file_ops)
+		say_file_ops(&s);
+	else
+		say_pattern(&s);
 	say_settings(&s);
 	for (unsigned d = 0; d < RESULT_DDIRS; d++)
 		runtime_ns = max_u64(runtime_ns, job->ddir[d].runtime_ns);

@@ -37,10 +37,11 @@ static uint64_t end_ns(const timeline *line)
 static timeline_list timelines_of(struct pool *pool, const struct result *result,
 				  const struct subject *subject)
 {
+	const unsigned ddir = fio_direction(subject->direction);
 	timeline_list lines = { 0 };
 
-	for (size_t i = 0; i < result->job_count && subject->direction < RESULT_DDIRS; i++) {
-		const timeline *line = &result->jobs[i].ddir[subject->direction].timeline;
+	for (size_t i = 0; i < result->job_count && ddir < RESULT_DDIRS; i++) {
+		const timeline *line = &result->jobs[i].ddir[ddir].timeline;
 
 		if (!line->count || !is_job_of(subject, &result->jobs[i]))
 			continue;
@@ -121,14 +122,34 @@ static void add_intervals(struct pool *pool, timeline_list lines, bool in_bytes,
 static void put_time_chart(struct document *doc, struct chart *chart, const struct family *family,
 			   enum metric_kind kind)
 {
-	const char *title = metric_title(doc->pool, (struct metric){ kind, 0 });
+	const char *unit = NULL, *title;
 
+	vec_for_each(subject, &family->subjects)
+		unit = joint_rate_unit(unit, *subject);
+	title = metric_title(doc->pool, (struct metric){ kind, 0 }, unit);
 	chart->caption =
 		caption_of(doc->pool, pool_printf(doc->pool, "%s over time", title), family->name);
 	chart->x = (struct axis){ "Time since the job began",
 				  linear_scale(x_extent(chart), MEASURE_TIME) };
 	chart->y = (struct axis){ title, fitting_y_scale(chart, measure_of(kind)) };
 	put_chart(doc, chart);
+}
+
+/* The operations of a direction share its timeline: "mail read+stat". NULL but for the first. */
+static const char *line_name(struct pool *pool, const struct subject *subject)
+{
+	const struct job_result *job = subject->readings.items->job;
+	text_list ops = { 0 };
+
+	for_each_file_op(op)
+		if (job->file_ops[op].count &&
+		    file_op_ddir(op) == fio_direction(subject->direction))
+			*vec_push(pool, &ops) = (char *)file_op_name(op);
+	if (subject->direction < FIRST_FILE_OP || !ops.count)
+		return subject_key(pool, subject);
+	if (strcmp(ops.items[0], direction_name(subject->direction)) != 0)
+		return NULL;
+	return pool_printf(pool, "%s %s", subject->label, text_join(pool, &ops, "+"));
 }
 
 void put_time_charts(struct document *doc, const struct result *result, const struct family *family)
@@ -142,15 +163,15 @@ void put_time_charts(struct document *doc, const struct result *result, const st
 	for (size_t i = 0; i < family->subjects.count; i++) {
 		const struct subject *subject = family->subjects.items[i];
 		timeline_list lines = timelines_of(pool, result, subject);
-		const char *name = subject_key(pool, subject);
+		const char *name = line_name(pool, subject);
+		const unsigned look = subject_look(doc, subject);
 		bool is_timed;
 
-		if (!lines.count)
+		if (!lines.count || !name)
 			continue;
 		is_timed = totals_at(lines, NEVER).latency_sum_ns > 0;
-		add_intervals(
-			pool, lines, in_bytes, add_series(pool, &rates, name, look_of(doc, name)),
-			is_timed ? add_series(pool, &latencies, name, look_of(doc, name)) : NULL);
+		add_intervals(pool, lines, in_bytes, add_series(pool, &rates, name, look),
+			      is_timed ? add_series(pool, &latencies, name, look) : NULL);
 	}
 	put_time_chart(doc, &rates, family, in_bytes ? METRIC_BANDWIDTH : METRIC_IOPS);
 	put_time_chart(doc, &latencies, family, METRIC_MEAN_LATENCY);

@@ -43,9 +43,13 @@ struct row bar_of(struct pool *pool, const struct subject *subject, const char *
 
 void put_bars(struct document *doc, named_subjects subjects, enum metric_kind last)
 {
+	const char *unit = NULL;
+
+	vec_for_each(named, &subjects)
+		unit = joint_rate_unit(unit, named->subject);
 	fputs("<div class=\"columns\">\n", doc->out);
 	for (const struct metric *metric = main_metrics; metric <= &main_metrics[last]; metric++) {
-		const char *title = metric_title(doc->pool, *metric);
+		const char *title = metric_title(doc->pool, *metric, unit);
 		struct row_chart chart = { .caption = title,
 					   .has_bars = true,
 					   .axis.title = title };
@@ -55,6 +59,8 @@ void put_bars(struct document *doc, named_subjects subjects, enum metric_kind la
 
 			bar.class =
 				pool_printf(doc->pool, "s%u", subject_look(doc, named->subject));
+			if (metric->kind == METRIC_IOPS)
+				bar.figure = rate_words(doc->pool, named->subject, unit, bar.value);
 			if (bar.value > 0)
 				*vec_push(doc->pool, &chart.rows) = bar;
 		}

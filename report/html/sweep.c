@@ -35,12 +35,22 @@ static double sidestep(const struct sweep_layout *sweep, const struct panel *pan
 	       fmin(0.012 * (double)sweep->values.count, 0.5 / count);
 }
 
+static const char *panel_unit(const struct panel *panel)
+{
+	const char *unit = NULL;
+
+	vec_for_each(strand, &panel->strands)
+		vec_for_each(subject, &strand->subjects)
+			unit = joint_rate_unit(unit, *subject);
+	return unit;
+}
+
 static void put_against_option(struct document *doc, const struct sweep_layout *sweep,
 			       const struct panel *panel, enum metric_kind kind)
 {
 	const struct metric metric = main_metrics[kind];
 	struct pool *pool = doc->pool;
-	const char *title = metric_title(pool, metric);
+	const char *title = metric_title(pool, metric, panel_unit(panel));
 	struct chart chart = {
 		.caption = panel_caption(pool, panel, title, sweep->axis_name),
 		.form = FORM_MARKED_LINES,
@@ -108,7 +118,7 @@ static void put_against_throughput(struct document *doc, const struct sweep_layo
 						 label_metric(throughput.kind, x.median).text);
 		}
 	}
-	chart.x = (struct axis){ metric_title(pool, throughput),
+	chart.x = (struct axis){ metric_title(pool, throughput, panel_unit(panel)),
 				 linear_scale(x_extent(&chart), measure_of(throughput.kind)) };
 	chart.y = (struct axis){ "Mean latency", log_scale(y_extent(&chart), MEASURE_TIME) };
 	put_chart(doc, &chart);

@@ -85,7 +85,7 @@ static void put_history(struct document *doc, const struct trend *trend,
 				? pool_printf(pool, ": %s", trend_verdict_name(trend, history))
 				: ""),
 		.x = { "Results, in order of time", *dates },
-		.y.title = metric_title(pool, history->metric),
+		.y.title = metric_title(pool, history->metric, rate_unit(&history->subject)),
 	};
 
 	add_results(pool, &chart, history);

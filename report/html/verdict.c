@@ -139,7 +139,7 @@ static void put_runs(struct document *doc, const struct comparison_request *requ
 {
 	const size_t count = max_u64(change->base.count, change->new.count);
 	struct pool *pool = doc->pool;
-	const char *title = metric_title(pool, change->metric);
+	const char *title = metric_title(pool, change->metric, rate_unit(change->subject));
 	const char **numbers = pool_new(pool, const char *, count);
 	struct chart chart = {
 		.caption = caption_of(pool, pool_printf(pool, "%s of each run", title),

@@ -49,9 +49,10 @@ static const char *throughput_words(struct pool *pool, const struct best_point *
 	const struct label iops = label_metric(METRIC_IOPS, best->ios_per_sec);
 
 	if (!best->bytes_per_sec)
-		return pool_printf(pool, "%s IOPS", iops.text);
-	return pool_printf(pool, "%s and %s IOPS",
-			   label_metric(METRIC_BANDWIDTH, best->bytes_per_sec).text, iops.text);
+		return pool_printf(pool, "%s %s", iops.text, rate_unit(best->subject));
+	return pool_printf(pool, "%s and %s %s",
+			   label_metric(METRIC_BANDWIDTH, best->bytes_per_sec).text, iops.text,
+			   rate_unit(best->subject));
 }
 
 static void note_best_points(struct judge *j)

@@ -4,7 +4,7 @@
 
 #include "report/runs/judge.h"
 
-#define MEMORY_FINDINGS "memory-backed page-cache unsynced-writes unwritten-extents"
+#define MEMORY_FINDINGS "memory-backed page-cache metadata-cache unsynced-writes unwritten-extents"
 
 static struct result with_host_as_point(struct pool *pool, struct result run)
 {
@@ -78,7 +78,7 @@ static const char *name_of(const struct judge *j, const struct subject *subject,
 	if (name)
 		return name;
 	return pool_printf(j->pool, "%s %s %s", subject->job, direction_name(subject->direction),
-			   metric.kind == METRIC_IOPS	     ? "IOPS"
+			   metric.kind == METRIC_IOPS	     ? rate_unit(subject)
 			   : metric.kind == METRIC_BANDWIDTH ? "bandwidth"
 			   : metric.kind == METRIC_MEAN_LATENCY
 				   ? "mean latency"

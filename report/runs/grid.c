@@ -25,7 +25,7 @@ static const char *range_of(struct pool *pool, double low, double high)
 	return pool_printf(pool, "%s to %s", label_change(low).text, label_change(high).text);
 }
 
-static void add_subject(struct grid *grid, const struct summary *summary,
+static void add_subject(struct grid *grid, const struct summary *summary, const char *unit,
 			const struct subject *subject, const char *direction)
 {
 	static const struct {
@@ -47,7 +47,8 @@ static void add_subject(struct grid *grid, const struct summary *summary,
 		add_cell(grid, subject->point.items[i].name, true,
 			 subject->runs_once ? "-" : subject->point.items[i].value);
 	add_cell(grid, "I/O", false, direction);
-	add_quoted(grid, "IOPS", METRIC_IOPS, &iops);
+	add_cell(grid, unit, true,
+		 iops.count ? rate_words(grid->pool, subject, unit, iops.quoted) : "-");
 	if (summary->run_count > 1) {
 		add_cell(grid, "spread", true,
 			 iops.count > 1 ? range_of(grid->pool, iops.min / iops.median,
@@ -62,25 +63,30 @@ static void add_subject(struct grid *grid, const struct summary *summary,
 	}
 }
 
-struct grid grid_of_summary(struct pool *pool, const struct summary *summary)
+static struct grid grid_of_subjects(struct pool *pool, const struct summary *summary,
+				    bool has_totals)
 {
 	struct grid grid = { .pool = pool };
+	const char *unit = NULL;
 
 	vec_for_each(subject, &summary->subjects)
-		add_subject(&grid, summary, subject, direction_name(subject->direction));
+		unit = joint_rate_unit(unit, subject);
+	vec_for_each(subject, &summary->subjects) {
+		add_subject(&grid, summary, unit, subject, direction_name(subject->direction));
+		if (has_totals && subject->total)
+			add_subject(&grid, summary, unit, subject->total, "total");
+	}
 	return grid;
+}
+
+struct grid grid_of_summary(struct pool *pool, const struct summary *summary)
+{
+	return grid_of_subjects(pool, summary, false);
 }
 
 struct grid grid_with_totals(struct pool *pool, const struct summary *summary)
 {
-	struct grid grid = { .pool = pool };
-
-	vec_for_each(subject, &summary->subjects) {
-		add_subject(&grid, summary, subject, direction_name(subject->direction));
-		if (subject->total)
-			add_subject(&grid, summary, subject->total, "total");
-	}
-	return grid;
+	return grid_of_subjects(pool, summary, true);
 }
 
 static void add_shift(struct grid *grid, const struct change *change)

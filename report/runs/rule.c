@@ -98,10 +98,14 @@ static int read_limit(struct pool *pool, const char *text, struct rule *rule, st
 
 static int read_figure(struct pool *pool, char *text, struct rule *rule, struct error *err)
 {
+	const char *whole = pool_strdup(pool, text);
+
 	if (cut_metric(pool, text, &rule->metric, err))
 		return -1;
+	/* "append:iops" is about a job of that name, and "append.iops" about the operation. */
 	while (rule->direction < ANY_DIRECTION &&
-	       !cut_last_word(text, direction_name(rule->direction)))
+	       ((rule->direction >= FIRST_FILE_OP && whole[strlen(text)] == ':') ||
+		!cut_last_word(text, direction_name(rule->direction))))
 		rule->direction++;
 	rule->job = *text ? text : NULL;
 	return 0;
@@ -163,6 +167,13 @@ bool rule_covers(const struct rule *rule, const char *job, unsigned direction)
 {
 	if (!rule_covers_job(rule, job))
 		return false;
+	if (rule->metric.kind == METRIC_BANDWIDTH &&
+	    direction_is_op(direction, ~(unsigned)FILE_OPS_WITH_DATA))
+		return false;
+	if (rule->direction == DDIR_READ && direction_is_op(direction, 1U << FILE_READ))
+		return true;
+	if (rule->direction == DDIR_WRITE)
+		return fio_direction(direction) == DDIR_WRITE;
 	if (rule->direction != ANY_DIRECTION)
 		return rule->direction == direction;
 	return direction != DIRECTION_SYNC || rule->metric.kind > METRIC_BANDWIDTH;

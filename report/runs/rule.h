@@ -43,7 +43,10 @@ static inline bool is_same_metric(struct metric a, struct metric b)
 }
 
 bool rule_covers_job(const struct rule *rule, const char *job);
-/* A rule that names no direction covers the syncs too, if it is about latency. */
+/*
+ * A rule that names no direction covers the syncs too, if it is about latency. Of file_ops, "read"
+ * is the operation of that name, and "write" is each one that changes the tree.
+ */
 bool rule_covers(const struct rule *rule, const char *job, unsigned direction);
 
 #endif

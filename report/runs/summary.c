@@ -31,6 +31,8 @@ struct jobs_of_name {
 
 const char *direction_name(unsigned direction)
 {
+	if (direction >= FIRST_FILE_OP)
+		return file_op_name(direction - FIRST_FILE_OP);
 	return direction == DIRECTION_SYNC ? "sync" : result_ddir_name(direction);
 }
 
@@ -96,13 +98,43 @@ static struct reading reading_of_flushes(const struct job_result *job)
 				 .ranked = job->sync };
 }
 
+/* group_reporting may have added other jobs' blocks to the direction. */
+static bool has_only_file_ops(const struct job_result *job, unsigned ddir)
+{
+	uint64_t count = 0;
+
+	for_each_file_op(op)
+		if (ddir == DDIR_MIXED || ddir == file_op_ddir(op))
+			count += job->file_ops[op].count;
+	return job->named_file_ops && count >= job->ddir[ddir].ios;
+}
+
+static struct reading reading_of_file_op(const struct job_result *job, unsigned op)
+{
+	const struct file_op_result *own = &job->file_ops[op];
+	const uint64_t runtime_ns = job->ddir[file_op_ddir(op)].runtime_ns;
+
+	if (!has_only_file_ops(job, file_op_ddir(op)))
+		return (struct reading){ 0 };
+	return (struct reading){ .ios_per_sec = file_ops_per_sec(job, op),
+				 .bytes_per_sec = per_second(own->bytes, runtime_ns),
+				 .latency = own->lat.sums,
+				 .ranked = own->lat,
+				 .scheduled = own->scheduled };
+}
+
+/* The operations of file_ops take the place of their directions. */
 static struct reading reading_of(const struct job_result *job, unsigned direction)
 {
 	const struct ddir_result *io;
 
 	if (direction == DIRECTION_SYNC)
 		return reading_of_flushes(job);
-	if (!shows_ddir(&job->style, direction))
+	if (!shows_ddir(&job->style, fio_direction(direction)))
+		return (struct reading){ 0 };
+	if (direction >= FIRST_FILE_OP)
+		return reading_of_file_op(job, direction - FIRST_FILE_OP);
+	if (direction != DDIR_MIXED && has_only_file_ops(job, direction))
 		return (struct reading){ 0 };
 	io = &job->ddir[direction];
 	return (struct reading){
@@ -176,7 +208,7 @@ static double share_of_time(const struct result *run, const struct job_result *j
 	const double whole_ns = fmin((double)read_ns + (double)write_ns,
 				     (double)job->busy_ns / fmax(job->job_count, 1));
 
-	if (!verifies || !read_ns || !write_ns || read_ns == write_ns)
+	if (direction >= FIRST_FILE_OP || !verifies || !read_ns || !write_ns || read_ns == write_ns)
 		return 1;
 	return fmin((double)job->ddir[direction].runtime_ns / whole_ns, 1);
 }
@@ -192,6 +224,7 @@ static void add_to_mix(struct summariser *s, const struct subject *subject, size
 		mix->total = *subject;
 		mix->total.direction = DDIR_MIXED;
 	}
+	mix->total.counts_files &= subject->counts_files;
 	mix->directions |= 1U << subject->direction;
 	mix->last = max_u64(mix->last, index);
 	reading.ios_per_sec *= share;
@@ -220,6 +253,8 @@ static void add_job(struct summariser *s, const struct result *run, const struct
 
 		if (!(reading.ios_per_sec > 0))
 			continue;
+		subject.counts_files = subject.direction != DIRECTION_SYNC &&
+				       has_only_file_ops(job, fio_direction(subject.direction));
 		reading.job = job;
 		reading.global_options = run->global_options;
 		for_each_ddir(d)

@@ -7,9 +7,24 @@
 
 #include "report/units.h"
 
-/* After the directions of a result: the flushes. */
+/* After the directions of a result: the flushes, and then each enum file_op. */
 #define DIRECTION_SYNC RESULT_DDIRS
-#define DIRECTION_COUNT (DIRECTION_SYNC + 1)
+#define FIRST_FILE_OP (DIRECTION_SYNC + 1)
+#define DIRECTION_COUNT (FIRST_FILE_OP + FILE_OP_COUNT)
+
+/* Whether it is an operation of file_ops in this mask. */
+static inline bool direction_is_op(unsigned direction, unsigned ops)
+{
+	return direction >= FIRST_FILE_OP && direction < DIRECTION_COUNT &&
+	       file_op_is(direction - FIRST_FILE_OP, ops);
+}
+
+/* An operation's direction in fio's figures. Any other direction is its own. */
+static inline unsigned fio_direction(unsigned direction)
+{
+	return direction_is_op(direction, ~0U) ? file_op_ddir(direction - FIRST_FILE_OP)
+					       : direction;
+}
 
 enum metric_kind {
 	METRIC_IOPS,
@@ -40,7 +55,7 @@ struct reading {
 	struct histogram *scheduled_summed;
 };
 
-/* One direction of the jobs of one name, at one point of a sweep. */
+/* One direction or file operation of the jobs of one name, at one point of a sweep. */
 struct subject {
 	const char *job;
 
@@ -48,6 +63,7 @@ struct subject {
 	const char *label;	   /* "db", or "db (bs=4k iodepth=8)" */
 	bool runs_once;		   /* it is outside the swept section, and its values are empty */
 	unsigned direction;
+	bool counts_files;	      /* all its I/Os are operations of file_ops */
 	VEC(struct reading) readings; /* in order of the runs; none for a run with no such I/O */
 	/* If every run was paced, the same subject with counts_from_schedule; otherwise NULL. */
 	const struct subject *from_schedule;
@@ -92,8 +108,15 @@ const char *io_error_words(struct pool *pool, const struct result *run);
 
 /* "db (bs=4k) read": no two subjects of a summary have the same. */
 const char *subject_key(struct pool *pool, const struct subject *subject);
-/* "read", "write", "trim", "mixed" or "sync". */
+/* "read", "write", "trim", "mixed", "sync", or an operation such as "stat". */
 const char *direction_name(unsigned direction);
+/* What its METRIC_IOPS counts: "IOPS", "files/s" or "dirs/s". */
+const char *rate_unit(const struct subject *subject);
+/* The unit for this subject together with those that gave "so_far", which is NULL for none. */
+const char *joint_rate_unit(const char *so_far, const struct subject *subject);
+/* Its rate under such a unit: "41.2k" or, where directories stand among files, "1.20k dirs". */
+const char *rate_words(struct pool *pool, const struct subject *subject, const char *unit,
+		       double rate);
 /* As a rule spells it: "iops", "bw", "lat", "p99.9", "max". */
 struct label metric_name(struct metric metric);
 /* To three figures, with its unit: "41.2k", "161 MiB/s", "2.05 ms", "88.0 µs". */

@@ -26,6 +26,31 @@ struct label metric_name(struct metric metric)
 	return label;
 }
 
+const char *rate_unit(const struct subject *subject)
+{
+	if (direction_is_op(subject->direction, FILE_OPS_ON_FOLDERS | 1U << FILE_LIST))
+		return "dirs/s";
+	return subject->counts_files || subject->direction >= FIRST_FILE_OP ? "files/s" : "IOPS";
+}
+
+const char *joint_rate_unit(const char *so_far, const struct subject *subject)
+{
+	const char *own = rate_unit(subject);
+
+	if (!so_far || !strcmp(so_far, own))
+		return own;
+	return !strcmp(so_far, "IOPS") || !strcmp(own, "IOPS") ? "IOPS" : "files/s";
+}
+
+const char *rate_words(struct pool *pool, const struct subject *subject, const char *unit,
+		       double rate)
+{
+	const bool differs = !strcmp(unit, "files/s") && !strcmp(rate_unit(subject), "dirs/s");
+
+	return pool_printf(pool, "%s%s", label_metric(METRIC_IOPS, rate).text,
+			   differs ? " dirs" : "");
+}
+
 struct label label_metric(enum metric_kind kind, double value)
 {
 	static const char *const counts[] = { "", "k", "M", "G", NULL };

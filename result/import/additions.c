@@ -78,6 +78,10 @@ static void read_file_ops(struct reader *r, const struct node *array, struct res
 		read_fields(r, item, file_op_fields, SAVED, &job->file_ops[op]);
 		job->file_ops[op].lat = read_latency(r, get_object(r, item, "lat_ns"),
 						     member(item, "histogram"), 0, &job->style);
+		if (member(item, "sched_ns"))
+			job->file_ops[op].scheduled =
+				read_latency(r, get_object(r, item, "sched_ns"),
+					     member(item, "scheduled_histogram"), 0, &job->style);
 	}
 }
 

@@ -62,6 +62,15 @@ static inline const char *slow_op_name(const struct plan *plan, const struct slo
 					   : op_name(op->kind);
 }
 
+static inline const char *slow_op_path(struct pool *pool, const struct plan *plan,
+				       const struct slow_op *op)
+{
+	return plan_op_path(
+		plan,
+		&(struct op){ op->offset, .file = op->file, .entry_kind = op->entry_kind & 3 },
+		pool);
+}
+
 static inline double ratio_of(uint64_t part, uint64_t whole)
 {
 	return whole ? (double)part / (double)whole : 0;

@@ -139,17 +139,19 @@ void find_stall(struct finder *f, const struct job_evidence *e)
 {
 	const pause_list stalls = stalls_of(f->pool, e);
 	const struct pause *stall = stalls.items;
-	const char *op;
+	const char *op, *file;
 	uint64_t usual;
 	struct facts load;
 
 	if (!stalls.count)
 		return;
 	op = stall->op.kind == NOT_RUNNING ? NULL : slow_op_name(e->plan, &stall->op);
+	file = op && e->plan->workload.tree ? slow_op_path(f->pool, e->plan, &stall->op) : NULL;
 	usual = usual_ns(e->result, &stall->op);
 	finding_add(f, "This job stalled for %s, starting %.2f s into its run%s.%s%s",
 		    time_in_words(f->pool, stall->op.length_ns), seconds_in(e, stall),
-		    op ? pool_printf(f->pool, ": one %s took that long, and the usual takes %s", op,
+		    op ? pool_printf(f->pool, ": one %s%s%s took that long, and the usual takes %s",
+				     op, file ? " of " : "", file ? file : "",
 				     time_in_words(f->pool, usual))
 		       : "",
 		    system_words(f->pool, stall), others_words(f->pool, e, stalls));
@@ -160,6 +162,8 @@ void find_stall(struct finder *f, const struct job_evidence *e)
 	finding_count(f, "stalls", stalls.count);
 	if (op)
 		finding_text(f, "op", op);
+	if (file)
+		finding_text(f, "file", file);
 	load = load_facts(f->pool, &stall->load);
 	vec_for_each(fact, &load)
 		finding_evidence(f, *fact);

@@ -115,7 +115,9 @@ static void collect_counters(struct pool *pool, const struct job *job,
 			result->file_ops[op] = (struct file_op_result){
 				own->count, own->errors, own->bytes,
 				copy_latency(pool, true, true, &own->lat,
-					     &counters->file_op_histograms[op])
+					     &counters->file_op_histograms[op]),
+				copy_latency(pool, true, own->scheduled.count, &own->scheduled,
+					     &counters->scheduled_file_op_histograms[op])
 			};
 	}
 	result->cpu = counters->cpu;

@@ -165,15 +165,18 @@ void pace_account(struct worker *w, const struct io_u *io_u, uint64_t done_ns)
 {
 	struct counters *counters = &w->slot->counters;
 	const unsigned ddir = io_u->op.kind;
+	const uint64_t ns = sub_saturating(done_ns, core_of(io_u)->scheduled_ns);
 
 	if (w->plan->latency.watched)
 		limits_count(w, io_u, done_ns - core_of(io_u)->start_ns);
 	if (!core_of(io_u)->scheduled_ns)
 		return;
-	latency_add(&counters->ddir[ddir].scheduled,
-		    sub_saturating(done_ns, core_of(io_u)->scheduled_ns));
-	histogram_add(&counters->histograms[ddir].scheduled,
-		      sub_saturating(done_ns, core_of(io_u)->scheduled_ns));
+	latency_add(&counters->ddir[ddir].scheduled, ns);
+	histogram_add(&counters->histograms[ddir].scheduled, ns);
+	if (w->tree) {
+		latency_add(&counters->file_ops[io_u->op.file_op].scheduled, ns);
+		histogram_add(&counters->scheduled_file_op_histograms[io_u->op.file_op], ns);
+	}
 	counters->ddir[ddir].late_ios +=
 		core_of(io_u)->start_ns > core_of(io_u)->scheduled_ns + LATE_NS;
 }

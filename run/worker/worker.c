@@ -80,9 +80,13 @@ static void forget_counters(struct counters *counters)
 		if (counters->ddir[d].ios)
 			memset(&counters->histograms[d], 0, sizeof(counters->histograms[d]));
 	forget_priorities(counters);
-	for_each_file_op(op)
+	for_each_file_op(op) {
 		if (counters->file_ops[op].count)
 			memset(&counters->file_op_histograms[op], 0, sizeof(struct histogram));
+		if (counters->file_ops[op].scheduled.count)
+			memset(&counters->scheduled_file_op_histograms[op], 0,
+			       sizeof(struct histogram));
+	}
 	if (counters->sync_ios)
 		memset(&counters->sync_histogram, 0, sizeof(counters->sync_histogram));
 	memset(counters, 0, offsetof(struct counters, histograms));
