@@ -102,7 +102,7 @@ $(MPI_OBJECT): $(MPI_SOURCE) $(BUILD)/compile.stamp
 $(BRIO)-mpi: $(filter-out %/no_mpi.o,$(OBJECTS)) $(MPI_OBJECT) $(BUILD)/link.stamp
 	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBS) $(MPI_LIBS)
 
-$(BUILD)/obj/cli/quick.o: examples/quick.fio
+$(BUILD)/obj/cli/quick.o: examples/quick.fio examples/quick-files.fio
 $(BUILD)/obj/cli/profile.o: $(wildcard examples/profiles/*.fio)
 
 $(UNIT_OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/compile.stamp

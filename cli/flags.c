@@ -95,6 +95,7 @@ const struct option_row flag_rows[] = {
 	FLAG("b", override, overrides[1], "compare: OPTION=VALUE for the new side", .ours = true),
 	FLAG("on-inconclusive", choice, on_inconclusive, "Count an inconclusive verdict as pass or fail",
 	     CHOICES({ "pass", GATE_PASS }, { "fail", GATE_REGRESSION }), .ours = true),
+	FLAG("files", flag, quick_files, "quick: measure operations on small files, in place of blocks", .ours = true),
 	FLAG("trust-single-runs", flag, trust_single_runs,
 	     "compare: judge runs that are too few to show their noise", .ours = true),
 	FLAG("trust-environments", flag, trust_environments,

@@ -35,6 +35,7 @@ void help_usage(FILE *out)
 	      "       brio [flags] --name=NAME [job options] [--name=NAME ...]\n"
 	      "       brio quick [DIR]              a first look at a disk, in about 30 s\n"
 	      "       brio quick DEVICE             the same, only reading a block device\n"
+	      "       brio quick --files [DIR]      a first look at small files, in files a second\n"
 	      "       brio check PROFILE [DIR]      fit or not: etcd, etcd-heavy, postgres, vm or a job file\n"
 	      "       brio compare BASE NEW         two job files, or two saved results\n"
 	      "       brio trend DIR                when the figures of saved results changed\n"

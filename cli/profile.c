@@ -5,6 +5,7 @@
 #include "cli/subcommands.h"
 #include "integrity/format.h"
 #include "sys/scratch.h"
+#include "workload/tree.h"
 
 EMBED_FILE(etcd_profile, "examples/profiles/etcd.fio");
 EMBED_FILE(etcd_heavy_profile, "examples/profiles/etcd-heavy.fio");
@@ -59,18 +60,18 @@ static int check_places(const struct script *script, bool has_folder, struct err
 }
 
 /* Some file systems have no folders, so a random prefix keeps the files apart from the user's. */
-static int use_scratch_files(struct command *command, const char *folder, struct error *err)
+int profile_use_scratch_files(struct command *command, const char *mode, const char *folder,
+			      struct error *err)
 {
 	struct script *script = &command->script;
 
 	if (access(pool_printf(script->pool, "%s/", folder), W_OK))
-		return fail_errno(err, errno, "check: cannot make scratch files in %s", folder);
+		return fail_errno(err, errno, "%s: cannot make scratch files in %s", mode, folder);
 	command->scratch_prefix =
-		pool_printf(script->pool, "brio-check.%016" PRIx64 ".", nonce_new());
-	command->scratch_files = pool_new(script->pool, text_list, 1);
-	profile_override(script, "check", "directory",
-			 text_replace(script->pool, folder, ":", "\\:"));
-	profile_override(script, "check", "verify_state_save", "0");
+		pool_printf(script->pool, "brio-%s.%016" PRIx64 ".", mode, nonce_new());
+	command->scratch_files = pool_new(script->pool, struct scratch, 1);
+	profile_override(script, mode, "directory", text_replace(script->pool, folder, ":", "\\:"));
+	profile_override(script, mode, "verify_state_save", "0");
 	return 0;
 }
 
@@ -106,17 +107,27 @@ int profile_read(struct command *command, bool runs_here, struct error *err)
 	script_override_all(script, &typed);
 	if (check_places(script, operands->count > 1, err))
 		return -1;
-	return runs_here ? use_scratch_files(command, folder, err) : 0;
+	return runs_here ? profile_use_scratch_files(command, "check", folder, err) : 0;
 }
 
 int profile_claim_files(const struct command *command, const struct plan_set *set,
 			struct error *err)
 {
-	text_list paths = { 0 };
+	struct pool *pool = command->script.pool;
+	struct scratch *scratch = command->scratch_files;
+	bool has_more = false;
 
 	if (!command->scratch_prefix)
 		return 0;
 	vec_for_each(plan, &set->plans) {
+		const struct tree *tree = plan->workload.tree;
+
+		if (tree && !tree_is_real(tree)) {
+			has_more |= !scratch->prefix;
+			scratch->prefix =
+				pool_printf(pool, "%s/%s", tree->folder, command->scratch_prefix);
+			continue;
+		}
 		for (size_t i = 0; i < plan->workload.file_count; i++) {
 			const char *path = plan->files[i].path;
 
@@ -125,9 +136,9 @@ int profile_claim_files(const struct command *command, const struct plan_set *se
 					err, EINVAL,
 					"%s: job %s: check runs only on scratch files, and %s is not one",
 					plan->section->origin, plan->name, path);
-			*vec_push(command->script.pool, &paths) = (char *)path;
+			*vec_push(pool, &scratch->files) = (char *)path;
+			has_more = true;
 		}
 	}
-	*command->scratch_files = paths;
-	return scratch_remove_at_exit(&paths, err);
+	return has_more ? scratch_remove_at_exit(scratch, err) : 0;
 }

@@ -1,4 +1,4 @@
-/* The profile of `brio quick`, and its scratch file or block device. */
+/* The profiles of `brio quick`, and their scratch files or block device. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -14,6 +14,7 @@
 #define LARGEST_SHARE 4
 
 EMBED_FILE(quick_profile, "examples/quick.fio");
+EMBED_FILE(quick_files_profile, "examples/quick-files.fio");
 
 void profile_override(struct script *script, const char *origin, const char *name,
 		      const char *value)
@@ -85,8 +86,15 @@ static int use_device(struct command *command, const char *device, struct error 
 	return 0;
 }
 
-static int check_option(const struct setting *setting, bool is_device, struct error *err)
+static int check_option(const struct command *command, const struct setting *setting,
+			bool is_device, struct error *err)
 {
+	if (!strcmp(setting->row->name, "file_ops"))
+		return fail(
+			err, EINVAL,
+			"quick takes no --file_ops; brio quick --files has a job for each of six");
+	if (command->quick_files && !strcmp(setting->row->name, "nrfiles"))
+		return 0;
 	if (is_device && makes_writes(setting))
 		return fail(err, EINVAL, "quick only reads a block device, so it takes no --%s=%s",
 			    setting->row->name, setting_text(setting));
@@ -111,22 +119,32 @@ int quick_read(struct command *command, bool runs_here, struct error *err)
 		return fail(err, EINVAL, "quick has its own jobs, so it takes no --name");
 	if (command->operands.count > 1)
 		return fail(err, EINVAL, "quick takes one folder or block device");
+	if (is_device && command->quick_files)
+		return fail(err, EINVAL, "quick --files needs a folder, and %s is a block device",
+			    place);
 	if (!*place)
 		return fail(err, EINVAL, "quick: the name of the folder is empty");
 	vec_for_each(setting, &typed)
-		if (check_option(setting, is_device, err))
+		if (check_option(command, setting, is_device, err))
 			return -1;
 	vec_for_each(axis, &command->sweep.axes)
 		vec_for_each(setting, axis)
-			if (check_option(setting, is_device, err))
+			if (check_option(command, setting, is_device, err))
 				return -1;
 	*script = (struct script){ .pool = script->pool,
 				   .expansion = script->expansion,
 				   .wanted = script->wanted };
-	if (script_read_text(script, "quick.fio", pool_strdup(script->pool, quick_profile), err) ||
-	    (is_device ? use_device(command, place, err)
-		       : runs_here && use_scratch_file(command, place, err)))
+	if (command->quick_files) {
+		if (script_read_text(script, "quick-files.fio",
+				     pool_strdup(script->pool, quick_files_profile), err) ||
+		    (runs_here && profile_use_scratch_files(command, "quick", place, err)))
+			return -1;
+	} else if (script_read_text(script, "quick.fio", pool_strdup(script->pool, quick_profile),
+				    err) ||
+		   (is_device ? use_device(command, place, err)
+			      : runs_here && use_scratch_file(command, place, err))) {
 		return -1;
+	}
 	script_override_all(script, &typed);
 	return 0;
 }

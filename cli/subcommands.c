@@ -87,6 +87,9 @@ static int check_flags(const struct command *command, unsigned mode, struct erro
 			return fail(err, EINVAL, "--%s does not apply to %s", *flag,
 				    words_for(mode));
 	}
+	if (command->quick_files && command->mode != MODE_QUICK)
+		return fail(err, EINVAL,
+			    "--files applies only to brio quick; a job takes --file_ops");
 	if (command->title && !command->html && !command->markdown)
 		return fail(err, EINVAL, "--title needs --html or --markdown");
 	if ((mode >= LIVE && (formats & REPORT_TERSE)) ||

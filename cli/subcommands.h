@@ -49,6 +49,9 @@ void profile_override(struct script *script, const char *origin, const char *nam
 
 /* profile.c: the same for check, whose jobs run on files with a random prefix. */
 int profile_read(struct command *command, bool runs_here, struct error *err);
+/* Puts the jobs' files in the folder, under such a prefix. "mode" is the subcommand's word. */
+int profile_use_scratch_files(struct command *command, const char *mode, const char *folder,
+			      struct error *err);
 /* Fails if a job of check has any other file. Otherwise has them removed when brio ends. */
 int profile_claim_files(const struct command *command, const struct plan_set *set,
 			struct error *err);

@@ -120,6 +120,8 @@ void put_progress(struct json_writer *json, const struct progress *progress)
 	put_progress_details(json, progress);
 	json_put_uint(json, "running", progress->running_jobs);
 	json_put_uint(json, "open_files", progress->open_files);
+	if (progress->laid_out_files)
+		json_put_uint(json, "laid_out_files", progress->laid_out_files);
 	if (progress->left_ns != NEVER)
 		json_put_uint(json, "left_ns", progress->left_ns);
 	for_each_ddir(d) {
@@ -140,6 +142,8 @@ void read_progress(struct reader *r, const struct node *node, struct progress *p
 		.states = text_printable(r->pool, get_text(r, node, "states")),
 		.running_jobs = (unsigned)get_int(r, node, "running"),
 		.open_files = (unsigned)get_int(r, node, "open_files"),
+		.laid_out_files =
+			member(node, "laid_out_files") ? get_count(r, node, "laid_out_files") : 0,
 		.left_ns = member(node, "left_ns") ? get_count(r, node, "left_ns") : NEVER,
 	};
 	read_fields(r, member(node, "style"), style_fields, SENT, &progress->style);

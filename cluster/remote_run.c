@@ -120,6 +120,7 @@ static void add_progress(struct progress *sum, const struct progress *part)
 	histogram_merge(&sum->clat, &part->clat);
 	sum->running_jobs += part->running_jobs;
 	sum->open_files += part->open_files;
+	sum->laid_out_files += part->laid_out_files;
 	sum->left_ns = max_u64(sum->left_ns, part->left_ns);
 	for_each_ddir(d) {
 		sum->active[d] |= part->active[d];

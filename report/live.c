@@ -240,6 +240,9 @@ static char *title(struct pool *pool, const struct run_name *run, const struct p
 		text = pool_printf(
 			pool, "%s, %s left", text,
 			label_duration((progress->left_ns + NS_PER_SEC / 2) / NS_PER_SEC).text);
+	if (progress->laid_out_files)
+		text = pool_printf(pool, "%s, laying out: %s files", text,
+				   label_count(progress->laid_out_files, DEFAULT_FIGURES).text);
 	if (run->side)
 		text = pool_printf(pool, "%s, %s", text, run->side);
 	if (run->point)

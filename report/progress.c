@@ -1,4 +1,5 @@
 /* The progress line. */
+#include <inttypes.h>
 #include <math.h>
 
 #include "report/report.h"
@@ -91,6 +92,8 @@ void report_progress(char *line, size_t size, unsigned columns, const struct pro
 			100 * spent_ns / fmax(spent_ns + (double)progress->left_ns, 1));
 	else
 		fputs("[-.-%]", out);
+	if (progress->laid_out_files)
+		fprintf(out, "[laying out: %" PRIu64 " files]", progress->laid_out_files);
 	print_rates(out, progress);
 	if (progress->left_ns != NEVER)
 		fprintf(out, "[eta %s]",

@@ -53,6 +53,7 @@ struct progress {
 	const char *states; /* one of fio's state letters for each job */
 	unsigned running_jobs;
 	unsigned open_files;
+	uint64_t laid_out_files;    /* so far, by the jobs that are laying out a tree */
 	uint64_t spent_ns, left_ns; /* NEVER if it cannot be told */
 	bool active[DDIR_COUNT];    /* a running job uses this direction, even if it is stalled */
 	double bytes_per_sec[DDIR_COUNT];

@@ -47,7 +47,8 @@ struct slot {
 	_Atomic uint64_t start_epoch_ms;
 	_Atomic uint64_t job_start_ms; /* the same moment on the clock of job_start_clock_id */
 	_Atomic uint64_t read_back_ns; /* the part of the measured time in which it only verified */
-	_Atomic uint64_t unmeasured_ns; /* and that in which it laid out its tree again */
+	_Atomic uint64_t unmeasured_ns;	   /* and that in which it laid out its tree again */
+	_Atomic uint64_t laid_out_entries; /* of its tree: those that layout made or removed */
 	_Atomic int pid;
 	_Atomic unsigned open_files;
 	_Atomic unsigned latency_depth; /* where the search for latency_target stands */
@@ -58,7 +59,7 @@ struct slot {
 	_Atomic bool used_cpu_clock, used_general_loop;
 
 	/* These are the worker's own until its job is at rest. */
-	uint64_t huge_buffer_bytes, laid_out_entries;
+	uint64_t huge_buffer_bytes;
 	char engine_features[128];
 	uint64_t unmeasured_flushes; /* end_fsync and the like */
 

@@ -1,19 +1,54 @@
 /* Removes scratch files. */
 #include "sys/scratch.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-void scratch_remove(const text_list *paths)
+#define MOST_OPEN_FOLDERS 32
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
-	for (size_t i = 0; paths && i < paths->count; i++)
-		(void)remove(paths->items[i]);
+	(void)status, (void)kind, (void)place;
+	(void)remove(path);
+	return 0;
+}
+
+static void remove_by_prefix(const char *prefix)
+{
+	const char *name = strrchr(prefix, '/') + 1;
+	struct pool pool = { 0 };
+	const char *folder = pool_strndup(&pool, prefix, (size_t)(name - prefix));
+	DIR *listing = opendir(folder);
+	char path[PATH_MAX];
+
+	for (const struct dirent *entry; listing && (entry = readdir(listing));)
+		if (!strncmp(entry->d_name, name, strlen(name)) &&
+		    snprintf(path, sizeof(path), "%s%s", folder, entry->d_name) < PATH_MAX)
+			nftw(path, remove_entry, MOST_OPEN_FOLDERS,
+			     FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+	if (listing)
+		closedir(listing);
+	pool_free(&pool);
+}
+
+void scratch_remove(const struct scratch *scratch)
+{
+	if (!scratch)
+		return;
+	vec_for_each(path, &scratch->files)
+		(void)remove(*path);
+	if (scratch->prefix)
+		remove_by_prefix(scratch->prefix);
 }
 
 /* Its own session keeps a signal to the caller's process group from ending it. */
-static _Noreturn void start_remover(const text_list *paths, const int ends[2])
+static _Noreturn void start_remover(const struct scratch *scratch, const int ends[2])
 {
 	pid_t pid;
 	char byte;
@@ -24,13 +59,14 @@ static _Noreturn void start_remover(const text_list *paths, const int ends[2])
 		_exit(pid < 0 ? errno : 0);
 	close(ends[1]);
 	if (!read(ends[0], &byte, 1))
-		scratch_remove(paths);
+		scratch_remove(scratch);
 	_exit(0);
 }
 
 /* The pipe's writing end stays open for as long as the process lives. */
-int scratch_remove_at_exit(const text_list *paths, struct error *err)
+int scratch_remove_at_exit(const struct scratch *scratch, struct error *err)
 {
+	const struct scratch own = *scratch; /* the caller's may lie in shared memory, and change */
 	int ends[2], status = 0, code;
 	pid_t pid;
 
@@ -38,7 +74,7 @@ int scratch_remove_at_exit(const text_list *paths, struct error *err)
 		return fail_errno(err, errno, "cannot make a pipe");
 	pid = fork();
 	if (!pid)
-		start_remover(paths, ends);
+		start_remover(&own, ends);
 	code = pid < 0 ? errno : 0;
 	close(ends[0]);
 	if (!code && waitpid(pid, &status, 0) > 0)

@@ -5,10 +5,16 @@
 #include "lib/error.h"
 #include "lib/text.h"
 
-/* Starts a process that removes them once the caller and its jobs have ended, even by SIGKILL. */
-int scratch_remove_at_exit(const text_list *paths, struct error *err);
+struct scratch {
+	text_list files;
+	/* "DIR/NAME": all in DIR whose name begins so, with all that it holds; or NULL. */
+	const char *prefix;
+};
 
-/* Removes them now. The list may be NULL. */
-void scratch_remove(const text_list *paths);
+/* Starts a process that removes them once the caller and its jobs have ended, even by SIGKILL. */
+int scratch_remove_at_exit(const struct scratch *scratch, struct error *err);
+
+/* Removes them now. It may be NULL. */
+void scratch_remove(const struct scratch *scratch);
 
 #endif

@@ -52,6 +52,7 @@ struct command {
 	unsigned idle_prof;
 	uint64_t eta_interval_ns, eta_newline_ns, status_interval_ns;
 	uint64_t max_jobs, alloc_size;
+	bool quick_files;
 	bool help, version;
 	const char *aux_path, *trigger, *trigger_file;
 	uint64_t trigger_timeout_ns;
@@ -71,8 +72,8 @@ struct command {
 	struct script script; /* the job options, and then the jobs that all sides share */
 	const char *scratch_path,
 		*scratch_name;	    /* quick's file: how it is reached, and what it was called */
-	const char *scratch_prefix; /* of the names of check's files; NULL if it makes none here */
-	text_list *scratch_files;   /* their paths, once they are planned */
+	const char *scratch_prefix; /* of the names of scratch files; NULL if none is made here */
+	struct scratch *scratch_files; /* their paths, once they are planned */
 	bool has_built_in_profile;
 	VEC(struct script) host_scripts; /* on a controller: the jobs of each group of hosts */
 	struct command_side sides[2];

@@ -164,6 +164,7 @@ static int plan_folder(struct planner *planner, struct plan *plan, struct tree *
 	struct plan_file *file = plan->files = pool_new(planner->pool, struct plan_file, 1);
 	const size_t turn = o->shared_tree ? 0 : plan->clone;
 	const bool is_real = plan->engine->flags & ENGINE_WHOLE_FILES;
+	const char *scratch = planner->request->scratch_prefix;
 	struct target folder = { 0 };
 	int fd;
 
@@ -177,9 +178,9 @@ static int plan_folder(struct planner *planner, struct plan *plan, struct tree *
 			       o->shared_tree
 				       ? NEVER - 1
 				       : (uint64_t)rank_of_tree(planner) * MAX_JOBS + plan->clone);
-	tree->prefix = pool_printf(planner->pool, "%s%sbrio-%010" PRIx64 "-", tree->folder,
+	tree->prefix = pool_printf(planner->pool, "%s%s%sbrio-%010" PRIx64 "-", tree->folder,
 				   tree->folder[strlen(tree->folder) - 1] == '/' ? "" : "/",
-				   tree->id >> 24);
+				   scratch ? scratch : "", tree->id >> 24);
 	tree->prefix_bytes = strlen(tree->prefix);
 	if (tree->prefix_bytes + LONGEST_TREE_PATH > PATH_MAX)
 		return planner_fail(planner, &o->directory,

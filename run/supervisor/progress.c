@@ -6,6 +6,21 @@
 #include "lib/clock.h"
 #include "stats/windows.h"
 #include "sys/terminal.h"
+#include "workload/tree.h"
+
+/* What the job does in all: operations on a tree, and otherwise bytes. */
+static uint64_t whole_amount(const struct workload *w)
+{
+	const struct tree *tree = w->tree;
+	uint64_t pass_ops;
+
+	if (!tree)
+		return workload_total_bytes(w);
+	pass_ops = tree->order == TREE_DRAWN	  ? tree->pass_ops
+		   : tree->ops == 1U << FILE_LIST ? tree_end_leaf(tree) - tree_first_leaf(tree)
+						  : tree->share;
+	return min_u64(mul_div(pass_ops, w->loops, 1), w->total_ios);
+}
 
 uint64_t job_time_left_ns(const struct job *job, uint64_t now_ns)
 {
@@ -25,12 +40,13 @@ uint64_t job_time_left_ns(const struct job *job, uint64_t now_ns)
 	if (plan->runtime_ns == NEVER)
 		phase_left_ns = NEVER;
 	for_each_ddir(d)
-		moved += slot->counters.ddir[d].bytes;
+		moved += plan->workload.tree
+				 ? slot->counters.ddir[d].ios + slot->counters.failed_ios[d]
+				 : slot->counters.ddir[d].bytes;
 	if (plan->workload.endless || !moved)
 		return phase_left_ns;
-	return min_u64(phase_left_ns,
-		       mul_div(sub_saturating(workload_total_bytes(&plan->workload), moved),
-			       sub_saturating(now_ns, slot->start_ns), moved));
+	return min_u64(phase_left_ns, mul_div(sub_saturating(whole_amount(&plan->workload), moved),
+					      sub_saturating(now_ns, slot->start_ns), moved));
 }
 
 /* The longest job of each stage, for the stages that can be foreseen. */
@@ -115,6 +131,16 @@ static void gather_jobs(struct progress_state *last, const struct run_state *run
 	histogram_take(&last->clat, &progress->clat, &progress->clat);
 }
 
+static uint64_t files_being_laid_out(const struct run_state *run)
+{
+	uint64_t count = 0;
+
+	for (const struct job *job = run->jobs; job < run->jobs + run->job_count; job++)
+		if (!job->ended && job->slot->state < JOB_READY)
+			count += job->slot->laid_out_entries;
+	return count;
+}
+
 static void sample(struct progress_state *state, const struct run_state *run,
 		   const struct run_request *request, uint64_t now_ns, bool is_last)
 {
@@ -123,8 +149,9 @@ static void sample(struct progress_state *state, const struct run_state *run,
 	struct progress progress = {
 		.states = states,
 		.style = run->jobs->plan->style,
-		.spent_ns = now_ns - run->io_start_ns,
+		.spent_ns = run->io_start_ns ? now_ns - run->io_start_ns : 0,
 		.left_ns = run_time_left_ns(run, &pool, now_ns),
+		.laid_out_files = files_being_laid_out(run),
 		.is_last = is_last,
 	};
 
@@ -146,7 +173,9 @@ static void sample(struct progress_state *state, const struct run_state *run,
 void progress_tick(struct progress_state *state, const struct run_state *run,
 		   const struct run_request *request, uint64_t now_ns)
 {
-	sample(state, run, request, now_ns, false);
+	/* Before the first I/O, only the layout of a tree has anything to show. */
+	if (run->io_start_ns || files_being_laid_out(run))
+		sample(state, run, request, now_ns, false);
 }
 
 void progress_finish(struct progress_state *state, const struct run_state *run,

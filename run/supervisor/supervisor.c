@@ -1,5 +1,6 @@
 /* The schedule of a run: layout, then stage after stage, until the end or a signal. */
 #include "run/supervisor/supervisor.h"
+#include "run/supervisor/sampling.h"
 
 #include <errno.h>
 
@@ -339,6 +340,8 @@ int run_plans(struct pool *pool, const struct plan_set *set, const struct run_re
 		.next_status_ns = NEVER,
 		.progress.next_ns = NEVER,
 	};
+	if (wants_progress(request) && !request->cluster_link)
+		s->progress.next_ns = after_period(s->start_ns, request->progress_interval_ns);
 	*outcome = (struct run_outcome){ 0 };
 	s->signal_fd = signals_open(err);
 	if (s->signal_fd < 0)
