@@ -117,9 +117,16 @@ static char *fit(struct pool *pool, const char *text, int most, int *cells)
 	return fitted;
 }
 
-static const char *name_of(struct pool *pool, const struct job_progress *job)
+/* As fit(). A long host name leaves the job's name up to half of the cells. */
+static char *name_of(struct pool *pool, const struct job_progress *job, int most, int *cells)
 {
-	return job->host ? pool_printf(pool, "%s:%s", job->host, job->name) : job->name;
+	const char *host;
+
+	if (!job->host)
+		return fit(pool, job->name, most, cells);
+	fit(pool, job->name, most / 2, cells);
+	host = fit(pool, job->host, most - *cells - 1, cells);
+	return fit(pool, pool_printf(pool, "%s:%s", host, job->name), most, cells);
 }
 
 static struct label count_of_rate(double rate)
@@ -188,7 +195,7 @@ static struct table_shape shape_of(struct pool *pool, const struct progress *pro
 	int longest = (int)strlen("job"), cells, left;
 
 	vec_for_each(job, &progress->jobs) {
-		fit(pool, name_of(pool, job), LONGEST_NAME, &cells);
+		name_of(pool, job, LONGEST_NAME, &cells);
 		longest = cells > longest ? cells : longest;
 		has_errors |= job->errors != 0;
 		has_syncs |= job->ops[SYNC_OPS].is_used;
@@ -217,7 +224,8 @@ static char *row(struct pool *pool, const struct table_shape *shape, const struc
 		 const struct job_history *history, const struct report_style *style)
 {
 	int cells;
-	char *line = fit(pool, job ? name_of(pool, job) : "job", shape->name_width, &cells);
+	char *line = job ? name_of(pool, job, shape->name_width, &cells)
+			 : fit(pool, "job", shape->name_width, &cells);
 
 	line = pool_printf(pool, "%s%*s", line, shape->name_width - cells, "");
 	for (unsigned c = 0; c < COLUMNS; c++)

@@ -146,8 +146,9 @@ void metrics_print(FILE *out, const struct metrics *metrics)
 		  print_bytes },
 		{ "brio_latency_seconds", "histogram",
 		  "Completion latency of the timed operations.", COUNTED_OPS, print_histogram },
-		{ "brio_latency_max_seconds", "gauge", "The longest completion latency so far.",
-		  COUNTED_OPS, print_maximum },
+		{ "brio_latency_max_seconds", "gauge",
+		  "The longest operation so far, with its submission.", COUNTED_OPS,
+		  print_maximum },
 	};
 	struct pool pool = { 0 };
 

@@ -19,6 +19,13 @@ static struct op_counters counters_of(const struct job *job, unsigned op)
 				     &all->histograms[op].clat };
 }
 
+static uint64_t longest_ns(const struct job *job, unsigned op, const struct op_counters *now)
+{
+	/* A queued engine may wait in the submit call, which completion latency leaves out. */
+	return max_u64(now->latency->max_ns,
+		       op == SYNC_OPS ? 0 : job->slot->counters.ddir[op].lat.max_ns);
+}
+
 static bool is_timed(const struct job *job, unsigned op, const struct op_counters *now)
 {
 	return now->latency->count && (op == SYNC_OPS || job->plan->measure.clat);
@@ -84,7 +91,7 @@ void job_take_progress(struct pool *pool, const struct job *job, struct job_seen
 		if (!is_timed(job, op, &now))
 			continue;
 		own->sum_ns = now.latency->sum_ns;
-		own->max_ns = now.latency->max_ns;
+		own->max_ns = longest_ns(job, op, &now);
 		add_buckets(&now, op == SYNC_OPS ? &sync : &clat, own->bands);
 		if (op != SYNC_OPS)
 			progress->max_ns = max_u64(progress->max_ns, own->max_ns);

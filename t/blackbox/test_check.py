@@ -24,8 +24,9 @@ def last_line(run):
 class Verdicts(Case):
     def test_slow_syncs_are_not_fit_even_in_a_short_run(self):
         self.faultfs("fsync,delay_ms=30")
-        run = self.attempt(f"check etcd mnt {SHORT} --markdown=m --junit=j --html=h")
+        run = self.attempt(f"check etcd mnt {SHORT} --markdown=m --junit=j --html=h --title=Rack7")
         self.assertEqual(run.status, 2)
+        self.assertIn(b"<h1>Rack7</h1>", self.read("h"))
         self.assertRegex(last_line(run), r"^Not fit for etcd: [\d.]+ synced writes a second, "
                          r"against a limit of at least 50 \(source: OKD.*\)\.$")
         self.assertIn(b"Storage benchmark: not fit", self.read("m"))

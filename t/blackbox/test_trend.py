@@ -124,8 +124,9 @@ class Trend(Case):
             report["brio"]["environment"]["memory_bytes"] = (8 << 30 + (number >= 3)) - number
             report["jobs"][0]["job options"]["iodepth"] = "4" if number >= 9 else "1"
         self.save(HIGH + LOW, upgrade)
-        run = self.attempt("trend nights --html=t.html --markdown=t.md --junit=t.xml")
+        run = self.attempt("trend nights --html=t.html --markdown=t.md --junit=t.xml --title=Rack7")
         html = (self.folder / "t.html").read_text()
+        self.assertIn("<h1>Rack7</h1>", html)
         for text in [run.stdout, html, (self.folder / "t.md").read_text().replace("\\", "")]:
             for words in ["since nights/93.json", "kernel: 6.1 to 6.8", "iodepth: 1 to 4",
                           "memory: 8 GiB to 16 GiB"]:

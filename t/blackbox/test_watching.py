@@ -136,6 +136,12 @@ class Metrics(Case):
         self.assertEqual(list(self.sizes()), ["m.prom"])
         self.assertEqual((self.folder / "m.prom").stat().st_mode & 0o777, 0o644)
 
+    def test_the_maximum_has_a_wait_in_the_submit_call(self):
+        self.make_data(64 * KIB)
+        self.faultfs("read,nth=2,delay_ms=200")
+        self.succeed("--metrics=m " + flags("directory=mnt size=64k ioengine=libaio"))
+        self.assertGreaterEqual(value_of(samples_of(self.read("m")), "latency_max_seconds"), 0.2)
+
     def test_runs_add_up_by_point(self):
         self.succeed("--metrics=m --sweep=bs=4k,8k --repeat=3 " + flags("size=64k"))
         samples = samples_of(self.read("m"))
@@ -189,6 +195,11 @@ class OnHosts(SshCase):
         for host, job in by_host(json.loads(self.read("x"))).items():
             self.assertEqual(value_of(samples, "latency_seconds_count", host=host),
                              job["read"]["total_ios"])
+
+    def test_a_long_host_name_leaves_room_for_the_job(self):
+        run = self.succeed(f"--live {QUICKLY} --client=node1.{'rack.' * 8}test "
+                           + flags(f"{PACED} runtime=1 name=reader {PACED} runtime=1"))
+        self.assertRegex(run.stdout, r"\nnode1\.rack\S*:reader +R ")
 
     def test_intervals_of_a_sweep(self):
         self.on_two("ioengine=null size=64k", "--intervals=i --sweep=bs=4k,8k --repeat=2")
