@@ -39,7 +39,7 @@ all: $(BRIO) $(BRIO_MPI)
 
 # Sources
 
-MODULES := cli study cluster run run/supervisor run/findings run/logs run/worker run/worker/verify run/worker/tree \
+MODULES := cli study record cluster run run/supervisor run/findings run/logs run/worker run/worker/verify run/worker/tree \
 	job job/plan job/check job/parse workload engines crc integrity stats \
 	report report/runs report/html report/saved report/trend result result/import sys lib
 MPI_SOURCE := cluster/mpi.c

@@ -46,12 +46,16 @@ static int print_calibration(struct pool *pool, struct error *err)
 	return 0;
 }
 
+/* A command that brio records gets the limit that it would have had. */
+static struct rlimit given_file_limit;
+
 /* Jobs with many files need more than the customary soft limit of 1024. */
 static void raise_file_limit(void)
 {
 	struct rlimit limit;
 
 	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+		given_file_limit = limit;
 		limit.rlim_cur = limit.rlim_max;
 		setrlimit(RLIMIT_NOFILE, &limit);
 	}
@@ -88,6 +92,10 @@ static int run_command(struct pool *pool, int argc, char **argv, struct transpor
 	if (command_resolve(&command, err))
 		return -1;
 	pool_share(pool, false);
+	if (command.mode == MODE_RECORD) {
+		setrlimit(RLIMIT_NOFILE, &given_file_limit);
+		return mode_record(pool, &command, err);
+	}
 	if (command.mode == MODE_TREND)
 		return mode_trend(pool, &command, err);
 	status = command.side_count ? mode_benchmark(pool, &command, launched, err)

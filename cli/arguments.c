@@ -170,11 +170,10 @@ static bool starts_with_pasted_dash(const char *text)
  */
 static void read_operand(struct parser *p, char *argument, bool is_file)
 {
-	static const char *const words[] = { [MODE_QUICK] = "quick",
-					     [MODE_CHECK] = "check",
-					     [MODE_COMPARE] = "compare",
-					     [MODE_REPORT] = "report",
-					     [MODE_TREND] = "trend" };
+	static const char *const words[] = {
+		[MODE_QUICK] = "quick",	  [MODE_CHECK] = "check", [MODE_COMPARE] = "compare",
+		[MODE_REPORT] = "report", [MODE_TREND] = "trend", [MODE_RECORD] = "record"
+	};
 	struct command *command = p->command;
 
 	is_file |= command->mode || command->operands.count;
@@ -206,6 +205,8 @@ static int read_arguments(struct parser *p)
 			only_files = true;
 		else if (read_option(p, argument))
 			return -1;
+		/* The flags that follow a recorded command are its own. */
+		only_files |= p->command->mode == MODE_RECORD && p->command->operands.count;
 	}
 	return 0;
 }

@@ -73,7 +73,7 @@ static const struct value_type
 	"through ssh, and brio-mpi runs under mpirun or srun"
 
 const struct option_row flag_rows[] = {
-	FLAG("output", text, output, "Write the report to this file"),
+	FLAG("output", text, output, "Write the report, or record's trace, to this file"),
 	FLAG("output-format", formats, output_formats, "The report as normal text, terse, json, json+ or csv",
 	     .fallback = "normal",
 	     CHOICES({ "normal", REPORT_NORMAL }, { "terse", REPORT_TERSE }, { "minimal", REPORT_TERSE },
@@ -100,6 +100,8 @@ const struct option_row flag_rows[] = {
 	     "compare: judge runs that are too few to show their noise", .ours = true),
 	FLAG("trust-environments", flag, trust_environments,
 	     "compare: judge saved results from machines that differ", .ours = true),
+	FLAG("under", text, under, "record: keep only the files under this directory", .ours = true),
+	FLAG("job-file", text, job_file, "record: also write a job of the same shape to this file", .ours = true),
 	FLAG("minimal", minimal, output_formats, "The same as --output-format=terse"),
 	FLAG("append-terse", append_terse, output_formats, "Add terse to the formats"),
 	FLAG("terse-version", number, terse_version, "The terse layout",

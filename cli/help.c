@@ -39,7 +39,8 @@ void help_usage(FILE *out)
 	      "       brio check PROFILE [DIR]      fit or not: etcd, etcd-heavy, postgres, vm or a job file\n"
 	      "       brio compare BASE NEW         two job files, or two saved results\n"
 	      "       brio trend DIR                when the figures of saved results changed\n"
-	      "       brio report RESULT.json...    saved results as a table, or with --html\n\n"
+	      "       brio report RESULT.json...    saved results as a table, or with --html\n"
+	      "       brio record --output=TRACE -- COMMAND...   a program's I/O, as a trace for read_iolog\n\n"
 	      "A storage benchmark that runs fio's jobs. For example:\n"
 	      "  brio --name=test --size=256m --rw=randread --direct=1 --runtime=10\n\n",
 	      out);

@@ -17,7 +17,8 @@ struct outputs outputs_of(const struct command *command)
 			[OUTPUT_HTML] = { "html", command->html, NULL },
 			[OUTPUT_MARKDOWN] = { "markdown", command->markdown, NULL },
 			[OUTPUT_JUNIT] = { "junit", command->junit, NULL },
-			[OUTPUT_METRICS] = { "metrics", command->metrics, NULL } },
+			[OUTPUT_METRICS] = { "metrics", command->metrics, NULL },
+			[OUTPUT_JOB_FILE] = { "job-file", command->job_file, NULL } },
 		.title = command->title && *command->title ? command->title : NULL,
 		.request = {
 			.formats = command->output_formats,

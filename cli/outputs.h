@@ -11,7 +11,8 @@ enum output_kind {
 	OUTPUT_HTML,
 	OUTPUT_MARKDOWN,
 	OUTPUT_JUNIT,
-	OUTPUT_METRICS, /* only checked here; metrics_file.c writes it */
+	OUTPUT_METRICS,	 /* only checked here; metrics_file.c writes it */
+	OUTPUT_JOB_FILE, /* record.c writes it */
 	OUTPUT_KINDS,
 };
 

@@ -12,6 +12,7 @@ enum {
 	SAVED = 1 << 3,
 	REPORT = 1 << 4,
 	TREND = 1 << 5,
+	RECORD = 1 << 6,
 };
 
 /* A flag that is not listed needs jobs to run. */
@@ -19,7 +20,10 @@ static const struct {
 	const char *flags;
 	unsigned modes;
 } scopes[] = {
-	{ "output output-format html markdown title junit fail-if on-inconclusive eta", ~0U },
+	{ "output", ~0U },
+	{ "under job-file", RECORD },
+	{ "output-format html markdown title junit fail-if on-inconclusive eta",
+	  ~(unsigned)RECORD },
 	{ "minimal append-terse terse-version repeat", ONE_RUN | RUNS },
 	{ "status-interval eta-newline idle-prof bandwidth-log", ONE_RUN },
 	{ "trigger trigger-file trigger-timeout resume", ONE_RUN },
@@ -31,12 +35,13 @@ static const struct {
 
 static const char *words_for(unsigned mode)
 {
-	return mode == ONE_RUN ? "an ordinary run"
-	       : mode == RUNS  ? "a sweep, a repeated run, quick or check"
-	       : mode == LIVE  ? "a comparison of jobs"
-	       : mode == SAVED ? "a comparison of saved results"
-	       : mode == TREND ? "brio trend"
-			       : "brio report";
+	return mode == ONE_RUN	? "an ordinary run"
+	       : mode == RUNS	? "a sweep, a repeated run, quick or check"
+	       : mode == LIVE	? "a comparison of jobs"
+	       : mode == SAVED	? "a comparison of saved results"
+	       : mode == RECORD ? "brio record"
+	       : mode == TREND	? "brio trend"
+				: "brio report";
 }
 
 static int check_host_flags(const struct command *command, struct error *err)
@@ -264,8 +269,23 @@ static int resolve_run(struct command *command, struct error *err)
 	return 0;
 }
 
+static int resolve_record(const struct command *command, struct error *err)
+{
+	if (check_flags(command, RECORD, err))
+		return -1;
+	if (!command->output || !command->operands.count)
+		return fail(err, EINVAL,
+			    "record needs %s: brio record --output=TRACE -- COMMAND...",
+			    command->operands.count ? "a file for the trace" : "a command");
+	if (command->clients.is_launched)
+		return fail(err, EINVAL, "record runs on one machine; use brio, not brio-mpi");
+	return 0;
+}
+
 static int resolve_mode(struct command *command, struct error *err)
 {
+	if (command->mode == MODE_RECORD)
+		return resolve_record(command, err);
 	if (command->mode == MODE_COMPARE)
 		return resolve_compare(command, err);
 	if (command->mode == MODE_TREND && !command->operands.count)

@@ -28,6 +28,9 @@ int mode_review(struct pool *pool, const struct command *command, struct error *
 /* trend.c: where the figures of many saved results changed level. */
 int mode_trend(struct pool *pool, const struct command *command, struct error *err);
 
+/* record.c: runs a program, and writes its I/O as a trace. The status is the program's. */
+int mode_record(struct pool *pool, const struct command *command, struct error *err);
+
 /* agent.c: serves a controller on standard input and output. The jobs' errors go there too. */
 int agent_serve(struct pool *pool, struct error *err);
 

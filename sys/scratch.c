@@ -1,4 +1,4 @@
-/* Removes scratch files. */
+/* Makes and removes scratch files. */
 #include "sys/scratch.h"
 
 #include <dirent.h>
@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -35,6 +36,25 @@ static void remove_by_prefix(const char *prefix)
 	if (listing)
 		closedir(listing);
 	pool_free(&pool);
+}
+
+const char *scratch_folder(void)
+{
+	const char *folder = getenv("TMPDIR");
+
+	return folder && *folder ? folder : "/var/tmp";
+}
+
+int scratch_open_nameless(void)
+{
+	char name[PATH_MAX];
+	int fd;
+
+	snprintf(name, sizeof(name), "%s/brio-trace-XXXXXX", scratch_folder());
+	fd = mkostemp(name, O_CLOEXEC);
+	if (fd >= 0)
+		unlink(name);
+	return fd;
 }
 
 void scratch_remove(const struct scratch *scratch)

@@ -1,4 +1,4 @@
-/* Removes temporary files, however the process ends. */
+/* Temporary files, which are removed however the process ends. */
 #ifndef BRIO_SYS_SCRATCH_H
 #define BRIO_SYS_SCRATCH_H
 
@@ -13,6 +13,11 @@ struct scratch {
 
 /* Starts a process that removes them once the caller and its jobs have ended, even by SIGKILL. */
 int scratch_remove_at_exit(const struct scratch *scratch, struct error *err);
+
+/* TMPDIR, or else /var/tmp. */
+const char *scratch_folder(void);
+/* Returns the descriptor of a new file there that has no name, or -1 with errno. */
+int scratch_open_nameless(void);
 
 /* Removes them now. It may be NULL. */
 void scratch_remove(const struct scratch *scratch);

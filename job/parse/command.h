@@ -21,6 +21,7 @@ enum mode {
 	MODE_COMPARE_SAVED,
 	MODE_REPORT,
 	MODE_TREND,
+	MODE_RECORD,
 };
 
 struct command_side {
@@ -38,6 +39,7 @@ struct command {
 	bool bandwidth_log, live;
 
 	const char *html, *markdown, *junit, *title;
+	const char *under, *job_file;
 
 	struct sweep sweep;
 	uint64_t repeat, pairs;

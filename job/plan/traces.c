@@ -6,20 +6,19 @@
 
 #include "job/parse/no_effect.h"
 #include "job/plan/planner.h"
+#include "sys/scratch.h"
 
 #define SPOOL_BLOCK_BYTES (64 * KIB)
 
 /* A stream can be read only once, so it is kept in a file that has no name. */
 static int spool(struct pool *pool, int from, struct trace *trace, struct error *err)
 {
-	const char *folder = getenv("TMPDIR");
-	char *name, *block = pool_new(pool, char, SPOOL_BLOCK_BYTES);
+	const char *folder = scratch_folder();
+	char *block = pool_new(pool, char, SPOOL_BLOCK_BYTES);
 	ssize_t got, put;
 
-	folder = folder && *folder ? folder : "/var/tmp";
-	name = pool_printf(pool, "%s/brio-trace-XXXXXX", folder);
-	trace->fd = mkostemp(name, O_CLOEXEC);
-	if (trace->fd < 0 || unlink(name))
+	trace->fd = scratch_open_nameless();
+	if (trace->fd < 0)
 		return fail_errno(err, errno, "cannot keep the stream in %s (see TMPDIR)", folder);
 	while ((got = read(from, block, SPOOL_BLOCK_BYTES)) > 0) {
 		for (ssize_t done = 0; done < got; done += put) {

@@ -27,7 +27,7 @@ static enum offer offer_for(struct pool *pool, const struct option_row *row, con
 		return OFFER_LIST;
 	if (**words)
 		return OFFER_WORDS;
-	if (text_has_word("directory opendir aux-path", row->name))
+	if (text_has_word("directory opendir aux-path under", row->name))
 		return OFFER_FOLDERS;
 	if (text_has_word("sweep a b", row->name))
 		return OFFER_SETTINGS;

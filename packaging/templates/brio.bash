@@ -70,7 +70,8 @@ _brio() {
 			[[ $prev != check ]] || _brio_offer -W 'etcd etcd-heavy postgres vm'
 			_filedir
 			;;
-		'') _brio_offer -W 'quick check compare trend report' && _filedir ;;
+		record) if [[ $prev == -- ]]; then _brio_offer -c; else _filedir; fi ;;
+		'') _brio_offer -W 'quick check compare trend report record' && _filedir ;;
 		*) _filedir ;;
 		esac
 	fi

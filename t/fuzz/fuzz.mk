@@ -1,7 +1,7 @@
 # The fuzz targets, under libFuzzer and under the seeded driver. t/README.md says how to run them.
 
 FUZZ_SECONDS := 600
-FUZZ_NAMES := job_file values trace block state \
+FUZZ_NAMES := job_file values trace strace block state \
 	$(if $(findstring JANSSON=1,$(DEP_CFLAGS)),saved replies)
 FUZZ_SOURCES := $(sort $(wildcard t/fuzz/*.c))
 FUZZ_OBJECTS := $(FUZZ_SOURCES:%.c=$(BUILD)/obj/%.o)
@@ -20,6 +20,7 @@ seeds_of = $(sort $(seeds_$(1)) $(wildcard t/fuzz/seeds/$(1)/*))
 longest_job_file := 4096
 longest_values := 256
 longest_trace := 4096
+longest_strace := 4096
 longest_block := 4096
 longest_state := 2048
 longest_saved := 65536
@@ -28,6 +29,7 @@ longest_replies := 65536
 rounds_job_file := 4000
 rounds_values := 1000
 rounds_trace := 10000
+rounds_strace := 5000
 rounds_block := 10000
 rounds_state := 10000
 rounds_saved := 300

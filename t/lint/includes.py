@@ -9,7 +9,7 @@ from pathlib import Path
 LAYERS = [
     ["fio"],
     ["cli"],
-    ["study"],
+    ["study", "record"],
     ["cluster"],
     ["run/supervisor", "report"],
     ["run/findings", "run/logs"],
@@ -33,6 +33,7 @@ ROOT_FILES = {"options": "job/parse", "verify": "integrity"}
 ONLY = {
     "report": {"lib", "result", "stats/latency.h", "stats/levels.h", "stats/max_t.h",
                "stats/ranks.h"},
+    "record": {"lib", "sys", "workload", "report/units.h"},
     "engines": {"ioengine", "sys", "lib"},
 }
 
