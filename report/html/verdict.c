@@ -107,7 +107,7 @@ void put_verdict(struct document *doc, const struct comparison *comparison)
 {
 	fprintf(doc->out, "<div class=\"box verdict %s\">", class_of(comparison->verdict));
 	put_element(doc, "p class=\"headline\"", comparison->headline);
-	put_element(doc, "p", comparison->method);
+	put_element(doc, "p", pool_printf(doc->pool, "Judged on %s.", comparison->method));
 	fputs("<ul>", doc->out);
 	for (size_t i = 0; i < comparison->notes.count && i < MOST_NOTES; i++)
 		put_element(doc, "li", comparison->notes.items[i]);

@@ -27,21 +27,34 @@ static int read_all(struct pool *pool, int fd, char **text, size_t *bytes, struc
 	return 0;
 }
 
-/* As brio writes them. They are up to half of a result, and parsing is most of a trend's time. */
-static const char *const details[] = { "\"progress\" : {", "\"heat_maps\" : [", "\"slowest\" : [" };
+/* They are up to half of a result, and parsing is most of a trend's time. */
+static const char *const details[] = { "\"progress\"", "\"heat_maps\"", "\"slowest\"" };
+
+/* Just inside the next object or array that has this key, or the end. */
+static const char *inside_member(const char *from, const char *end, const char *key)
+{
+	while ((from = memmem(from, (size_t)(end - from), key, strlen(key)))) {
+		bool has_colon = false;
+
+		for (from += strlen(key); from < end && (*from == ' ' || *from == ':'); from++)
+			has_colon |= *from == ':';
+		if (has_colon && from < end && (*from == '[' || *from == '{'))
+			return from + 1;
+	}
+	return end;
+}
 
 /*
- * Removes all but the line ends from each object or array that begins with these words, and returns
- * the bytes that are left.
+ * Removes all but the line ends from each object or array that has this key, and returns the bytes
+ * that are left.
  */
-static size_t empty_members(char *text, size_t bytes, const char *opening)
+static size_t empty_members(char *text, size_t bytes, const char *key)
 {
 	const char *from = text, *const end = text + bytes;
 	char *to = text;
 
 	while (from < end) {
-		const char *found = memmem(from, (size_t)(end - from), opening, strlen(opening));
-		const size_t kept = (size_t)((found ? found + strlen(opening) : end) - from);
+		const size_t kept = (size_t)(inside_member(from, end, key) - from);
 		bool is_in_string = false;
 
 		to = (char *)memmove(to, from, kept) + kept;

@@ -506,6 +506,7 @@ class Verdicts(PageCase):
         self.assertEqual(run.status, 2)
         page = self.page()
         self.assertEqual(page.table(0)[0]["verdict"], "limit missed")
+        self.assertIn("Judged on one run.", page.text)
         self.assertEqual(page.table(0)[0]["measured"], page.table(1)[0]["IOPS"])
         self.assertNotIn("Changes", page.figures)
 

@@ -103,6 +103,15 @@ class Trend(Case):
                       "trend.json is left out: it holds a trend"]:
             self.assertIn(words, " ".join(trend["notes"]))
 
+    @cases([":", ": ", " : "])
+    def test_heat_maps_are_not_parsed(self, colon):
+        for number, rate in enumerate(HIGH):
+            report = self.night(number, rate)
+            report["jobs"][0]["jobname"] = "heat_maps"
+            report["brio"]["heat_maps"] = [float("nan")]  # which the parser refuses
+            self.write(f"nights/{number}.json", json.dumps(report, separators=(",", colon)))
+        self.assertEqual(len(self.trend()[1]["results"]), len(HIGH))
+
     def test_too_few_results(self):
         self.save(HIGH[:4])
         status, trend = self.trend()
