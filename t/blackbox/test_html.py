@@ -160,7 +160,8 @@ class Runs(PageCase):
                         sum(job["read"]["iops"] for job in report["jobs"]), 0.3)
 
     def test_many_histograms_get_a_lane_each(self):
-        _, page = self.run_page(f"--ioengine=null --size=1m {flags('name=b name=c')}")
+        _, page = self.run_page(
+            f"--ioengine=null --size=1m --rate_iops=2000 {flags('name=b name=c')}")
         names = page.figures["Latency histogram"].findall("svg/text")[-3:]
         self.assertEqual([name.text for name in names], ["a read", "b read", "c read"])
         self.assertEqual(len({name.get("y") for name in names}), 3)

@@ -23,7 +23,8 @@ def now_ms():
 
 @brio_only
 class Slowest(Case):
-    @cases(["", "ioengine=posixaio iodepth=4", "rw=randrw", "rw=write nrfiles=2 filename_format=f$filenum"])
+    @cases(["", "ioengine=posixaio iodepth=4", "rw=randrw",
+            "rw=write nrfiles=2 filename_format=f$filenum"])
     def test_they_are_the_logs_slowest(self, options):
         before = now_ms()
         report = self.report(flags(f"size=1m write_lat_log=x log_offset=1 {options}"))
@@ -150,7 +151,8 @@ class Stalls(FindingsCase):
         def signal(run, number):
             (send or os.kill)(run.pid if send else run.workers()[0], number)
         finding, _ = self.stalled("ioengine=null size=1m rate_iops=1000",
-                                  lambda run: signal(run, SIGSTOP), lambda run: signal(run, SIGCONT))
+                                  lambda run: signal(run, SIGSTOP),
+                                  lambda run: signal(run, SIGCONT))
         self.assertEqual(finding["evidence"]["not_running_percent"], 100)
         self.assertIn("brio itself was not running", finding["message"])
 

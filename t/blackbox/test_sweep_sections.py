@@ -92,7 +92,8 @@ class Sections(Case):
         self.assertEqual([job["jobname"] for job in report["jobs"]], [name for name, _ in EXPECTED])
 
     def test_the_points_take_their_size_from_the_prepared_file(self):
-        report = self.sweep(ON_FILE.replace("fallocate=none\nsize=256k", "").format("", "size=256k"))
+        text = ON_FILE.replace("fallocate=none\nsize=256k", "")
+        report = self.sweep(text.format("", "size=256k"))
         self.assertEqual([amount for _, amount in amounts(report["jobs"])], [256] * 3)
 
     def test_the_file_is_written_once_and_removed_last(self):
