@@ -89,6 +89,7 @@ struct file_call {
 	const char *path, *new_path;
 	uint64_t start;	    /* where an append expects the file to end */
 	bool reads_to_end;  /* even past op.bytes */
+	bool needs_all;	    /* a read that ends before op.bytes fails with ENODATA */
 	const char *failed; /* the first call that failed, if the operation makes several */
 	/* For the engine to call with each piece, in order. The second may be NULL. */
 	void (*fill)(struct file_call *call, char *buffer, uint64_t offset, uint64_t bytes);

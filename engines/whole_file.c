@@ -71,7 +71,7 @@ int transfer_prepare(struct transfer *t, const struct io_u *io_u)
 int transfer_advance(struct transfer *t, const struct io_u *io_u, int64_t result)
 {
 	struct file_call *call = io_u->call;
-	const bool writes = transfer_writes(io_u), is_short = (uint64_t)result < t->piece_bytes;
+	const bool writes = transfer_writes(io_u);
 
 	if (result == -EINTR)
 		return 0;
@@ -80,11 +80,10 @@ int transfer_advance(struct transfer *t, const struct io_u *io_u, int64_t result
 	if (!writes && call->check)
 		call->check(call, io_u->buf, t->offset, (uint64_t)result);
 	t->offset += (uint64_t)result;
-	if (t->offset >= t->end)
-		t->is_over = !call->reads_to_end || is_short;
-	else
-		t->is_over = !writes && (!result || (is_short && t->is_direct));
-	return 0;
+	/* A direct read cannot go on from within a block, and stops there only at the end. */
+	t->is_over = (t->offset >= t->end && !call->reads_to_end) || !result ||
+		     (!writes && t->is_direct && (t->offset & (call->access->alignment - 1)));
+	return t->is_over && t->offset < t->end && call->needs_all ? -ENODATA : 0;
 }
 
 static int move_data(struct transfer *t, const struct io_u *io_u)

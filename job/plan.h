@@ -241,7 +241,7 @@ struct verify_policy {
 struct tree_policy {
 	struct file_access access;
 	uint64_t shape; /* a hash that all the trees of one section have in common */
-	bool is_shared, is_in_memory, drops_cache;
+	bool is_shared, is_in_memory, is_of_other_host, drops_cache;
 	const char *forbidder; /* of layout, such as "--readonly"; or NULL */
 
 	bool verifies, checks_all, only_checks;

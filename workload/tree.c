@@ -143,6 +143,12 @@ const char *tree_path_anew(const struct tree *tree, struct entry entry, struct t
 	return path->text;
 }
 
+const char *tree_path_within(struct entry entry, struct tree_path *path)
+{
+	put_name(path->text + path->name_at, kind_letters[entry.kind], (uint32_t)entry.index);
+	return path->text;
+}
+
 const char *tree_path_text(const struct tree *tree, struct entry entry, struct pool *pool)
 {
 	struct tree_path path = tree_path_new(tree, pool);

@@ -132,7 +132,9 @@ static inline const char *tree_path_of(const struct tree *tree, struct entry ent
 	return path->text;
 }
 
-/* The same in memory of its own, for messages. */
+/* The path that the entry would have in the leaf whose path was the last to be asked for. */
+const char *tree_path_within(struct entry entry, struct tree_path *path);
+/* As tree_path_of(), in memory of its own, for messages. */
 const char *tree_path_text(const struct tree *tree, struct entry entry, struct pool *pool);
 /* Returns false unless this is how the tree would name an entry in a leaf. */
 bool tree_parse_name(const struct tree *tree, const char *name, struct entry *entry);

@@ -6,6 +6,8 @@
 
 #include "workload/skew.h"
 
+#define MOST_REDRAWS 64
+
 struct tree_walk {
 	struct source source;
 	const struct tree *tree;
@@ -15,7 +17,7 @@ struct tree_walk {
 	struct skew skew;
 	struct permutation order; /* of this pass or, for ranks that are drawn, of the job */
 	uint64_t passes, position, length; /* the length is 0 before a pass has begun */
-	uint64_t first_leaf, ios_before_pass;
+	uint64_t first_leaf, ios_before_pass, ios_before_layout;
 	bool is_used_up; /* the next pass needs a new layout */
 };
 
@@ -123,6 +125,15 @@ static uint64_t draw_slot(struct tree_walk *t, const struct population *populati
 		       : drawn;
 }
 
+/* Taking the next entry at once would favour those that follow a gap. */
+static uint64_t existing_slot(struct tree_walk *t, const struct population *population,
+			      uint64_t slot)
+{
+	for (unsigned i = 0; i < MOST_REDRAWS && !population_has(population, slot); i++)
+		slot = draw_slot(t, population);
+	return population_find(population, slot, true);
+}
+
 /* A mix that has no entry left makes one if it can, and one that has no room left grows the tree.
  */
 static bool take_drawn(struct tree_walk *t, struct op *out)
@@ -152,7 +163,8 @@ static bool take_drawn(struct tree_walk *t, struct op *out)
 		return false;
 	}
 	*out = op_on_slot(t, op,
-			  population_find(population, slot, !file_op_is(op, FILE_OPS_MAKING)));
+			  file_op_is(op, FILE_OPS_MAKING) ? population_find(population, slot, false)
+							  : existing_slot(t, population, slot));
 	return true;
 }
 
@@ -187,9 +199,13 @@ static void fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max
 		if (taken)
 			continue;
 		t->length = 0;
-		s->ended = s->ios_made == t->ios_before_pass || s->ios_made >= budget ||
-			   (!w->endless && ++t->passes == w->loops);
+		/* A pass that found the tree used up is made again after a layout. */
+		s->ended = s->ios_made >= budget ||
+			   (s->ios_made == t->ios_before_pass
+				    ? !t->is_used_up || s->ios_made == t->ios_before_layout
+				    : !w->endless && ++t->passes == w->loops);
 		if (s->ended || t->is_used_up) {
+			t->ios_before_layout = s->ios_made;
 			*out++ = (struct op){ .kind = OP_END_PASS };
 			break;
 		}

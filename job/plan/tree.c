@@ -237,8 +237,8 @@ static int plan_access(struct planner *planner, struct plan *plan, const struct 
 		.fsync_on_close = o->fsync_on_close,
 		.unlink = planner->unlinks && (plan->engine->flags & ENGINE_WHOLE_FILES),
 	};
-	plan->tree.drops_cache = o->invalidate && !o->direct && !plan->tree.is_in_memory &&
-				 rank_of_tree(planner) == planner->host->rank;
+	plan->tree.drops_cache = o->invalidate && !o->direct && !plan->tree.is_in_memory;
+	plan->tree.is_of_other_host = rank_of_tree(planner) != planner->host->rank;
 	plan->tree.forbidder = forbidder_of_layout(planner);
 	return 0;
 }
@@ -337,6 +337,6 @@ int plan_tree(struct planner *planner, struct plan *plan)
 	} else if (!o->opendir && relate_to_earlier_jobs(planner, plan)) {
 		return fail_within(planner->err, "job %s: ", plan->name);
 	}
-	policy->is_made_by_others |= rank_of_tree(planner) != planner->host->rank;
+	policy->is_made_by_others |= policy->is_of_other_host;
 	return 0;
 }

@@ -1,5 +1,5 @@
 /*
- * A FUSE file system that passes one flat folder through and injects faults.
+ * A FUSE file system that passes a folder through and injects faults.
  *
  *	faultfs [--cached] [--log=FILE] [--fault=RULE]... BACKING MOUNTPOINT
  *
@@ -15,9 +15,11 @@
 #endif
 #define FUSE_USE_VERSION 32
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fuse.h>
+#include <fuse_lowlevel.h>
 #include <getopt.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -33,6 +35,7 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define MAX_RULES 16
+#define THREADS 64
 #define ANY (-1)
 #define ALL_OPS (~0U)
 
@@ -41,10 +44,11 @@ enum op {
 	OP_WRITE,
 	OP_FSYNC,
 	OP_CLOSE,
+	OP_PATH, /* any call that takes a path: stat, open, rename and so on */
 	OP_COUNT,
 };
 
-static const char *const op_names[OP_COUNT] = { "read", "write", "fsync", "close" };
+static const char *const op_names[OP_COUNT] = { "read", "write", "fsync", "close", "path" };
 
 struct request {
 	enum op op;
@@ -84,7 +88,7 @@ static bool cached;
 static atomic_bool stalls_released;
 static atomic_int in_flight;
 static pthread_mutex_t medium = PTHREAD_MUTEX_INITIALIZER;
-static bool has_write_cache, powerless;
+static bool has_write_cache, has_path_rule, powerless;
 
 static void fail(struct request *request, long long error)
 {
@@ -216,7 +220,7 @@ static int serve(const char *path, const struct fuse_file_info *file, struct req
 	static pthread_mutex_t arrival = PTHREAD_MUTEX_INITIALIZER;
 	int depth, reply;
 
-	request.fd = (int)file->fh;
+	request.fd = file ? (int)file->fh : -1;
 	/* Together, so that the depths in the log are in its order. */
 	pthread_mutex_lock(&arrival);
 	depth = atomic_fetch_add(&in_flight, weight) + weight;
@@ -237,6 +241,12 @@ static int serve(const char *path, const struct fuse_file_info *file, struct req
 	pthread_mutex_unlock(&medium);
 	atomic_fetch_sub(&in_flight, weight);
 	return reply;
+}
+
+/* Gives 0 if the call is to be made. Unless a rule names them, these are not logged or counted. */
+static int admit(const char *path)
+{
+	return has_path_rule ? serve(path, NULL, (struct request){ .op = OP_PATH }) : 0;
 }
 
 static int fs_read(const char *path, char *data, size_t size, off_t offset,
@@ -285,10 +295,10 @@ static int fs_release(const char *path, struct fuse_file_info *file)
 static int fs_create(const char *path, mode_t mode, struct fuse_file_info *file)
 {
 	int flags = O_RDWR | (file->flags & (O_CREAT | O_EXCL | O_TRUNC));
-	int fd = openat(backing_fd, path + 1, flags, mode);
+	int fd = admit(path) ?: or_errno(openat(backing_fd, path + 1, flags, mode));
 
 	if (fd < 0)
-		return -errno;
+		return fd;
 	file->fh = (uint64_t)fd;
 	return 0;
 }
@@ -301,7 +311,7 @@ static int fs_open(const char *path, struct fuse_file_info *file)
 static int fs_getattr(const char *path, struct stat *status, struct fuse_file_info *file)
 {
 	(void)file;
-	return or_errno(fstatat(backing_fd, path + 1, status, AT_EMPTY_PATH));
+	return admit(path) ?: or_errno(fstatat(backing_fd, path + 1, status, AT_EMPTY_PATH));
 }
 
 static int fs_truncate(const char *path, off_t size, struct fuse_file_info *file)
@@ -319,12 +329,56 @@ static int fs_truncate(const char *path, off_t size, struct fuse_file_info *file
 
 static int fs_unlink(const char *path)
 {
-	return or_errno(unlinkat(backing_fd, path + 1, 0));
+	return admit(path) ?: or_errno(unlinkat(backing_fd, path + 1, 0));
+}
+
+static int fs_mkdir(const char *path, mode_t mode)
+{
+	return admit(path) ?: or_errno(mkdirat(backing_fd, path + 1, mode));
+}
+
+static int fs_rmdir(const char *path)
+{
+	return admit(path) ?: or_errno(unlinkat(backing_fd, path + 1, AT_REMOVEDIR));
+}
+
+static int fs_rename(const char *from, const char *to, unsigned flags)
+{
+	return admit(from) ?: or_errno(renameat2(backing_fd, from + 1, backing_fd, to + 1, flags));
+}
+
+static int fs_utimens(const char *path, const struct timespec times[2], struct fuse_file_info *file)
+{
+	(void)file;
+	return admit(path) ?: or_errno(utimensat(backing_fd, path + 1, times, 0));
+}
+
+/* The top folder cannot be listed, since the mount point may be in it. */
+static int fs_readdir(const char *path, void *buffer, fuse_fill_dir_t add, off_t offset,
+		      struct fuse_file_info *file, enum fuse_readdir_flags flags)
+{
+	struct dirent **entries;
+	const int count =
+		!path[1] ? -ENOSYS
+			 : admit(path) ?: or_errno(scandirat(backing_fd, path + 1, &entries, NULL, NULL));
+
+	(void)offset;
+	(void)file;
+	(void)flags;
+	if (count < 0)
+		return count;
+	for (int i = 0; i < count; i++) {
+		add(buffer, entries[i]->d_name,
+		    &(struct stat){ .st_mode = DTTOIF(entries[i]->d_type) }, 0, 0);
+		free(entries[i]);
+	}
+	free(entries);
+	return 0;
 }
 
 static void *fs_init(struct fuse_conn_info *connection, struct fuse_config *config)
 {
-	(void)connection;
+	connection->max_background = connection->congestion_threshold = THREADS;
 	config->direct_io = !cached;
 	/* Tests change the backing files, and expect the mount to show it at once. */
 	config->attr_timeout = 0;
@@ -346,6 +400,11 @@ static const struct fuse_operations operations = {
 	.release = fs_release,
 	.truncate = fs_truncate,
 	.unlink = fs_unlink,
+	.mkdir = fs_mkdir,
+	.rmdir = fs_rmdir,
+	.rename = fs_rename,
+	.utimens = fs_utimens,
+	.readdir = fs_readdir,
 };
 
 static _Noreturn void die(const char *subject, const char *problem)
@@ -359,7 +418,7 @@ static enum op parse_op(const char *name)
 	for (enum op op = 0; op < OP_COUNT; op++)
 		if (!strcmp(name, op_names[op]))
 			return op;
-	die(name, "a rule starts with read, write, fsync or close");
+	die(name, "a rule starts with read, write, fsync, close or path");
 }
 
 static const struct action *parse_action(const char *name)
@@ -415,6 +474,7 @@ static void parse_rule(char *text)
 	if (!(rule->action->ops & 1U << rule->op))
 		die(rule->action->name, "the action does not suit the operation");
 	has_write_cache |= rule->action->apply == cut_power;
+	has_path_rule |= rule->op == OP_PATH;
 }
 
 static int open_or_die(const char *path, int flags)
@@ -426,11 +486,10 @@ static int open_or_die(const char *path, int flags)
 	return fd;
 }
 
+/* In threads of our own, since fuse_loop_mt() starts at most ten. */
 static void *answer_requests(void *fuse)
 {
-	struct fuse_loop_config config = { .max_idle_threads = 16 };
-
-	fuse_loop_mt(fuse, &config);
+	fuse_session_loop(fuse_get_session(fuse));
 	return NULL;
 }
 
@@ -443,9 +502,11 @@ static _Noreturn void mount_until_end_of_input(char *program, const char *mountp
 
 	if (!fuse || fuse_mount(fuse, mountpoint))
 		die(mountpoint, "cannot mount");
-	if (pthread_create(&thread, NULL, answer_requests, fuse)) {
-		fuse_unmount(fuse);
-		die(mountpoint, "cannot start a thread");
+	for (int i = 0; i < THREADS; i++) {
+		if (pthread_create(&thread, NULL, answer_requests, fuse)) {
+			fuse_unmount(fuse);
+			die(mountpoint, "cannot start a thread");
+		}
 	}
 	while (getchar() != EOF)
 		stalls_released = true;

@@ -2,6 +2,7 @@
 #include "run/worker/tree/calls.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 
 #include "run/worker/tree/verifier.h"
 
@@ -53,6 +54,7 @@ void tree_job_create(struct worker *w)
 	for (unsigned i = 0; i <= depth; i++)
 		job->calls[i] = (struct tree_call){
 			{ i < depth ? &plan->tree.access : &job->plain_access,
+			  .needs_all = !plan->tree.verifies && !tree_is_real(tree),
 			  .fill = i < depth ? fillers[plan->payload.change] : refill_payload },
 			tree_path_new(tree, &w->pool),
 			tree_path_new(tree, &w->pool),
@@ -96,15 +98,27 @@ void tree_prepare(struct worker *w, struct io_u *io_u)
 		tree_verifier_prepare(w, own, &io_u->op);
 }
 
+/* The next job would take a part of a file for the whole. */
+static void remove_partial_file(struct worker *w, const struct io_u *io_u)
+{
+	const char *failed = io_u->call->failed;
+	struct error ignored;
+
+	if (io_u->op.file_op == FILE_CREATE && failed && strcmp(failed, "open") != 0)
+		tree_call_plainly(w, FILE_DELETE, entry_of(&io_u->op), &ignored);
+}
+
 void tree_settle(struct worker *w, const struct io_u *io_u, bool succeeded)
 {
 	struct tree_call *own = &w->tree->calls[io_u->index];
 
 	own->busy_with = NULL;
-	if (io_u != &w->tree->plain_io_u)
-		w->slot->counters.file_ops[io_u->op.file_op].errors += !succeeded;
 	if (w->tree->verifier)
 		tree_verifier_complete(w, own, &io_u->op, succeeded);
+	if (succeeded || io_u == &w->tree->plain_io_u)
+		return;
+	w->slot->counters.file_ops[io_u->op.file_op].errors++;
+	remove_partial_file(w, io_u);
 }
 
 void tree_describe_failure(const struct io_u *io_u, struct error *err)
@@ -113,7 +127,12 @@ void tree_describe_failure(const struct io_u *io_u, struct error *err)
 	const char *op = file_op_name(io_u->op.file_op);
 	const int code = (int)-io_u->result;
 
-	if (!call->failed || !strcmp(call->failed, op))
+	if (code == ENODATA && io_u->op.file_op == FILE_READ && !call->failed)
+		error_format(err, EIO,
+			     "%s: the file is too short, at %" PRIu64
+			     " bytes; file_ops=create makes the tree anew",
+			     call->path, io_u->op.bytes);
+	else if (!call->failed || !strcmp(call->failed, op))
 		error_format_errno(err, code, "%s: %s failed", call->path, op);
 	else
 		error_format_errno(err, code, "%s: %s failed in %s()%s", call->path, op,
@@ -136,5 +155,6 @@ int tree_call_plainly(struct worker *w, unsigned file_op, struct entry entry, st
 	if (io_u->result >= 0)
 		return 0;
 	tree_describe_failure(io_u, err);
+	remove_partial_file(w, io_u);
 	return -1;
 }

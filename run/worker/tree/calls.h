@@ -22,6 +22,7 @@ struct tree_call {
 struct tree_job {
 	const struct tree *tree;
 	struct population populations[POPULATIONS];
+	VEC(uint64_t) doubled;	 /* the slots that the last scan found under both names */
 	struct tree_call *calls; /* by io_u.index, and then one for tree_call_plainly() */
 	bool may_conflict;	 /* two operations in flight could be on one entry, and change it */
 	bool reads_to_end;	 /* a file may be longer than the tree says */

@@ -67,7 +67,6 @@ static int change(struct worker *w, unsigned kind, uint64_t slot, bool makes, st
 							   { FILE_RMDIR, FILE_MKDIR } };
 	const struct entry entry = entry_in(w->tree, kind, slot);
 	const char *forbidder = w->plan->tree.forbidder;
-	struct error ignored;
 
 	if (forbidder)
 		return fail(err, makes ? ENOENT : EEXIST, "%s %s, and %s forbids changing that",
@@ -76,12 +75,8 @@ static int change(struct worker *w, unsigned kind, uint64_t slot, bool makes, st
 	if (!w->slot->laid_out_entries++)
 		tree_verifier_note_change(w);
 	if (tree_call_plainly(w, file_ops[kind][makes], entry, err) &&
-	    err->code != (makes ? EEXIST : ENOENT)) {
-		/* The next run would take a part of a file for the whole. */
-		if (makes && kind == POPULATION_FILES)
-			tree_call_plainly(w, FILE_DELETE, entry, &ignored);
+	    err->code != (makes ? EEXIST : ENOENT))
 		return -1;
-	}
 	population_set(&w->tree->populations[kind], slot, makes, false);
 	return 0;
 }
@@ -96,6 +91,13 @@ static int arrange(struct worker *w, unsigned kind, struct error *err)
 	const bool clears = !needs_entries || tree_verifier_restarts(w, kind);
 	const bool drops_extras = clears || !w->tree->verifier;
 
+	if (ops && clears && kind == POPULATION_FILES)
+		vec_for_each(slot, &w->tree->doubled) {
+			population_set(population, *slot, true, true);
+			if (change(w, kind, *slot, false, err))
+				return -1;
+			population_set(population, *slot, true, false);
+		}
 	for (uint64_t slot = 0; ops && slot < population->slots; slot++) {
 		const bool is_extra = slot >= tree->share;
 		const bool goes =
@@ -146,9 +148,8 @@ static void make_ready(struct worker *w, bool is_first)
 		assume_entries(w);
 		return;
 	}
-	if (is_first &&
-	    (tree_scan(w, w->tree->populations, !policy->forbidder && !policy->only_checks, &err) ||
-	     (policy->verifies && !w->slot->stop && tree_verifier_create(w, &err)))) {
+	if (is_first && (tree_scan(w, !policy->forbidder && !policy->only_checks, &err) ||
+			 (policy->verifies && !w->slot->stop && tree_verifier_create(w, &err)))) {
 		worker_fail(w, &err);
 	} else if (!policy->only_checks &&
 		   (arrange(w, POPULATION_FILES, &err) || arrange(w, POPULATION_FOLDERS, &err))) {
@@ -182,7 +183,9 @@ static void prepare_reads(struct worker *w)
 
 	job->reads_to_end |= file_op_is(FILE_APPEND, job->tree->ops) || tree_is_real(job->tree) ||
 			     has_grown_file(w);
-	if (!w->plan->tree.drops_cache)
+	/* Opening what another host wrote would only bring its inodes into this one's cache. */
+	if (!w->plan->tree.drops_cache ||
+	    (w->plan->tree.is_of_other_host && !w->slot->laid_out_entries))
 		return;
 	tree_sync(w);
 	for (uint64_t slot = 0; slot < files->slots && !must_stop(w); slot++)

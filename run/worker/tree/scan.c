@@ -1,53 +1,77 @@
 /* Only an entry with the tree's own kind of name, in the leaf that its index gives, is brio's. */
 #include "run/worker/tree/scan.h"
 
-#include "workload/tree.h"
+#include <stdio.h>
+
+#include "run/worker/tree/calls.h"
 
 struct listing {
 	const struct tree *tree;
 	struct pool *pool;
 	uint64_t leaf;
-	struct population *populations;
-	VEC(struct entry) entries; /* of the leaf, if there are no populations */
+	struct tree_job *job; /* whose populations a scan fills */
+	bool is_shared;
+	VEC(struct entry) entries; /* of the leaf, to be removed */
 };
+
+static bool parse_entry(const struct tree *tree, const char *name, bool is_folder,
+			struct entry *entry)
+{
+	return tree_parse_name(tree, name, entry) && is_folder == (entry->kind == ENTRY_FOLDER);
+}
+
+static bool is_in_place(const struct listing *l, struct entry entry)
+{
+	return !l->tree->depth || tree_leaf_of(l->tree, entry.index) == l->leaf;
+}
+
+/* The leaf of an entry beyond nrfiles depends on how many jobs shared the tree when it was made. */
+static void note_for_removal(void *context, const char *name, bool is_folder)
+{
+	struct listing *l = context;
+	struct entry entry;
+
+	if (parse_entry(l->tree, name, is_folder, &entry) &&
+	    (is_in_place(l, entry) || (l->is_shared && entry.index >= l->tree->file_count)))
+		*vec_push(l->pool, &l->entries) = entry;
+}
 
 static void note_entry(void *context, const char *name, bool is_folder)
 {
 	struct listing *l = context;
-	struct population *population;
+	struct population *population = &l->job->populations[is_folder];
 	struct entry entry;
 	uint64_t slot;
 
-	if (!tree_parse_name(l->tree, name, &entry) || is_folder != (entry.kind == ENTRY_FOLDER) ||
-	    (l->tree->depth && tree_leaf_of(l->tree, entry.index) != l->leaf))
+	if (!parse_entry(l->tree, name, is_folder, &entry) || !is_in_place(l, entry))
 		return;
-	if (!l->populations) {
-		*vec_push(l->pool, &l->entries) = entry;
-		return;
-	}
 	slot = tree_slot_of(l->tree, entry.index);
 	if (slot == NEVER)
 		return;
-	population = &l->populations[is_folder];
 	if (slot >= population->slots)
 		population_resize(population, l->pool, slot + 1);
+	if (population_has(population, slot) &&
+	    population_is_renamed(population, slot) != (entry.kind == ENTRY_RENAMED))
+		*vec_push(l->pool, &l->job->doubled) = slot;
 	population_set(population, slot, true, entry.kind == ENTRY_RENAMED);
 }
 
 /* Returns 0 or an errno. */
 static int list_leaf(const struct plan *plan, struct listing *l, const char *path)
 {
-	return engine_target(plan->engine)->list(plan->engine_config, path, note_entry, l);
+	return engine_target(plan->engine)
+		->list(plan->engine_config, path, l->job ? note_entry : note_for_removal, l);
 }
 
-int tree_scan(struct worker *w, struct population populations[POPULATIONS], bool makes_leaves,
-	      struct error *err)
+int tree_scan(struct worker *w, bool makes_leaves, struct error *err)
 {
+	struct population *populations = w->tree->populations;
 	const struct plan *plan = w->plan;
 	const struct tree *tree = plan->workload.tree;
-	struct listing l = { tree, &w->pool, tree_first_leaf(tree), .populations = populations };
+	struct listing l = { tree, &w->pool, tree_first_leaf(tree), .job = w->tree };
 	struct tree_path path = tree_path_new(tree, &w->pool);
 
+	w->tree->doubled.count = 0;
 	for (unsigned i = 0; i < POPULATIONS; i++) {
 		population_resize(&populations[i], &w->pool, 0);
 		population_resize(&populations[i], &w->pool, tree->share);
@@ -93,21 +117,23 @@ int tree_remove(const struct plan *plan, struct error *err)
 {
 	const struct tree *tree = plan->workload.tree;
 	struct pool pool = { 0 };
-	struct listing l = { tree, &pool, .leaf = tree_first_leaf(tree) };
+	struct listing l = { tree, &pool, .leaf = tree_first_leaf(tree),
+			     .is_shared = plan->tree.is_shared };
 	struct tree_path path = tree_path_new(tree, &pool);
 	int status = 0;
 
 	for (; l.leaf < tree_end_leaf(tree); l.leaf++) {
-		char *leaf = pool_strdup(
-			&pool, tree_path_of(tree, (struct entry){ l.leaf, ENTRY_LEAF }, &path));
+		char leaf[PATH_MAX];
 		int code;
 
+		snprintf(leaf, sizeof(leaf), "%s",
+			 tree_path_of(tree, (struct entry){ l.leaf, ENTRY_LEAF }, &path));
 		l.entries.count = 0;
 		code = list_leaf(plan, &l, leaf);
 		if (code && code != ENOENT && !status)
 			status = fail_errno(err, code, "cannot list %s", leaf);
 		vec_for_each(entry, &l.entries) {
-			const char *name = tree_path_of(tree, *entry, &path);
+			const char *name = tree_path_within(*entry, &path);
 
 			code = remove_path(
 				plan, entry->kind == ENTRY_FOLDER ? FILE_RMDIR : FILE_DELETE, name);

@@ -15,6 +15,7 @@ struct tree_verifier {
 	bool is_blind;	 /* there is no state, so each file says for itself what it is */
 	bool is_probing; /* a read only looks for a stamp, and reports nothing */
 	bool has_changed;
+	bool ignores_files; /* they exist, and it neither knows nor remakes them */
 	struct error first_failure;
 };
 
@@ -98,6 +99,10 @@ static void check_name(struct worker *w, unsigned kind, uint64_t slot, enum reco
 
 static void check_names(struct worker *w)
 {
+	/* Of a file with both names, the wrong one counts. */
+	vec_for_each(slot, &w->tree->doubled)
+		population_set(&w->tree->populations[POPULATION_FILES], *slot, true,
+			       record_at(w, POPULATION_FILES, *slot)->state != RECORD_RENAMED);
 	for (unsigned kind = 0; kind < POPULATIONS; kind++) {
 		const struct population *found = &w->tree->populations[kind];
 		const uint64_t slots =
@@ -157,6 +162,8 @@ static void begin_without_state(struct worker *w)
 				record_at(w, kind, slot)->state = RECORD_PRESENT;
 		}
 	}
+	v->ignores_files =
+		!(tree->ops & ~FILE_OPS_ON_FOLDERS) && w->tree->populations[POPULATION_FILES].count;
 	w->slot->verify.has_no_state = v->is_blind;
 }
 
@@ -208,7 +215,7 @@ static void save(struct worker *w, bool is_complete)
 	struct tree_verifier *v = w->tree->verifier;
 
 	v->state.is_complete = is_complete;
-	if (!w->plan->tree.saves_state ||
+	if (!w->plan->tree.saves_state || v->ignores_files ||
 	    tree_state_save(w->plan->tree.state_path, &v->state, &w->slot->verify.state_error))
 		unlink(w->plan->tree.state_path);
 }
@@ -329,7 +336,7 @@ void tree_verifier_check_all(struct worker *w)
 
 	if (checks && !w->slot->failed && !w->arena->interrupted) {
 		tree_sync(w);
-		if (tree_scan(w, w->tree->populations, false, &err)) {
+		if (tree_scan(w, false, &err)) {
 			worker_fail(w, &err);
 		} else if (!w->arena->interrupted) {
 			check_names(w);
