@@ -52,13 +52,13 @@ struct files {
 };
 
 /* Paths are absolute, and hold no symbolic link. This gives NULL for what is no regular file. */
-struct recorded_file *files_open(struct files *files, const char *path);
+struct recorded_file *files_open(struct files *files, const char *text);
 void file_drop_open(struct recorded_file *file);
 
-void files_unlink(struct files *files, const char *path);
+void files_unlink(struct files *files, const char *text);
 void files_link(struct files *files, const char *from, const char *to);
 void files_rename(struct files *files, const char *from, const char *to, bool exchanges);
-void files_make_special(struct files *files, const char *path);
+void files_make_special(struct files *files, const char *text);
 
 void file_truncate(struct recorded_file *file, uint64_t bytes);
 /* The file is at least this long. */

@@ -57,11 +57,19 @@ static void print_order(FILE *out, const struct shape *shape, unsigned direction
 		fprintf(out, "percentage_random=%u,%u\nnorandommap=1\n", random[0], random[1]);
 }
 
-/* Files of one size, each with room for the largest I/O, that hold about as much as the program's.
+/*
+ * Files of one size that together hold about as much as the program's. The end of a file cuts I/Os
+ * short and upsets the mix, so a job of several sizes gets fewer and larger files.
  */
-static void print_files(FILE *out, const struct shape *shape, uint64_t largest)
+static void print_files(FILE *out, const struct shape *shape, struct size_limits sizes)
 {
-	const uint64_t file_bytes = round_up(shape->extent_bytes / shape->files, largest);
+	const uint64_t largest = sizes.largest;
+	const uint64_t least =
+		sizes.unit == largest
+			? 1
+			: min_u64(64 * largest, max_u64(shape->extent_bytes, 16 * MIB));
+	const uint64_t file_bytes =
+		round_up(max_u64(shape->extent_bytes / shape->files, least), largest);
 	const uint64_t count = max_u64((shape->extent_bytes + file_bytes / 2) / file_bytes, 1);
 
 	fprintf(out, "nrfiles=%" PRIu64 "\nfilesize=%" PRIu64 "\n", count, file_bytes);
@@ -104,5 +112,5 @@ void job_file_print(FILE *out, const struct shape *shape)
 			      ? "# Most I/Os were direct, but direct=1 cannot take all of these sizes.\n"
 			      : "direct=1\n",
 		      out);
-	print_files(out, shape, sizes.largest);
+	print_files(out, shape, sizes);
 }

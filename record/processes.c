@@ -92,6 +92,7 @@ static void start_thread(struct processes *p, struct thread *thread, struct desc
 	struct held_line *held = thread->held;
 
 	thread->table = table;
+	thread->held = NULL;
 	while (held) {
 		struct held_line *next = held->next;
 

@@ -207,8 +207,9 @@ int strace_run(struct pool *pool, const text_list *command, struct recording *re
 	close(ends[1]);
 	if (!status && !recording->has_started)
 		return fail(
-			err, ECHILD,
-			"strace could not start %s; record needs strace 5.9 or later, and the right to use ptrace",
-			command->items[0]);
+			err, ECHILD, "strace could not start %s%s", command->items[0],
+			t.processes.command_pid
+				? ""
+				: "; record needs strace 5.9 or later, and the right to use ptrace");
 	return status;
 }

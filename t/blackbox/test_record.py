@@ -291,6 +291,16 @@ class JobFile(RecordCase):
         self.assertBetween(self.totals()["datasync"], len(writes) // 5 - 1, len(writes) // 5)
         self.assertEqual(self.sizes()["recorded.0.0"], 1 << 22)
 
+    def test_keeps_the_mix_of_small_files(self):
+        self.record_script("""
+            for i in range(500):
+                a = new(str(i)); put(a, 4096); put(a, 8192)
+                if i % 4 == 0: pread(a, 100, 0)
+                close(a)""", options="--under=in --job-file=j.fio")
+        job, = self.report("j.fio")["jobs"]
+        self.assertBetween(job["read"]["total_ios"], 95, 155)
+        self.assertBetween(job["write"]["io_bytes"] / (500 * 12288), 0.9, 1.1)
+
     @cases({"cat in/old": (1, 0), "sh -c 'echo >in/a; echo abc >in/b'": (0, 2)})
     def test_one_direction(self, command, *expected):
         self.record(command, "--under=in --job-file=j.fio")
@@ -317,6 +327,20 @@ class Ending(RecordCase):
         run = self.start("record --output=t --under=in sh a.sh")
         run.read_until("ready")
         os.killpg(run.pid, signal.SIGINT)
+        self.assertEqual(run.finish().status, 0)
+        self.assertEqual(self.operations(), ["a write 0 1"])
+
+    def test_terminal_interrupts_the_command_once(self):
+        self.write("script.py", PRELUDE + textwrap.dedent("""
+            import signal
+            signal.pthread_sigmask(signal.SIG_BLOCK, [2]); print('ready', flush=True)
+            signal.sigwait([2]); put(new('in/a'), 1)
+            _exit(9 if signal.sigtimedwait([2], 0.3) else 0)
+            """))
+        run = self.start(f"record --output=t --under=in {PYTHON} script.py", terminal=True,
+                         wrapper=["sh", "-c", 'exec <"$(readlink /proc/$$/fd/1)"; exec "$@"', "sh"])
+        run.read_until("ready")
+        run.type(b"\3")
         self.assertEqual(run.finish().status, 0)
         self.assertEqual(self.operations(), ["a write 0 1"])
 

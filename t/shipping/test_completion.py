@@ -18,6 +18,7 @@ CASES = {
     "--eta=never comp": "--eta=never compare ",
     "--output out.txt rep": "--output out.txt report ",
     "tre": "trend ",
+    "reco": "record ",
     "--dry-r": "--dry-run ",
     "--output-f": "--output-format=",
     "--rwmixr": "--rwmixread=",

@@ -77,6 +77,10 @@ class Process:
             if not self._read():
                 raise AssertionError(f"stdout ended without {pattern!r}")
 
+    def type(self, keys):
+        """At the terminal of a run that has one."""
+        os.write(self._reader, keys)
+
     def send(self, *signals):
         for number in signals:
             self._child.send_signal(number)
