@@ -52,9 +52,10 @@ int scratch_open_nameless(void)
 
 	snprintf(name, sizeof(name), "%s/brio-trace-XXXXXX", scratch_folder());
 	fd = mkostemp(name, O_CLOEXEC);
-	if (fd >= 0)
-		unlink(name);
-	return fd;
+	if (fd < 0 || !unlink(name))
+		return fd;
+	close(fd);
+	return -1;
 }
 
 void scratch_remove(const struct scratch *scratch)
