@@ -55,6 +55,7 @@ struct tree {
 	unsigned ops;		     /* a mask of enum file_op */
 	double up_to[FILE_OP_COUNT]; /* the weights, summed and scaled to 1 */
 	enum tree_order order;
+	bool marks_passes; /* even if the tree is not used up */
 	uint64_t pass_ops; /* of a mix, or of draws */
 };
 

@@ -204,7 +204,7 @@ static void fill(struct source *s, struct op ops[SOURCE_BLOCK_OPS], unsigned max
 			   (s->ios_made == t->ios_before_pass
 				    ? !t->is_used_up || s->ios_made == t->ios_before_layout
 				    : !w->endless && ++t->passes == w->loops);
-		if (s->ended || t->is_used_up) {
+		if (s->ended || t->is_used_up || t->tree->marks_passes) {
 			t->ios_before_layout = s->ios_made;
 			*out++ = (struct op){ .kind = OP_END_PASS };
 			break;

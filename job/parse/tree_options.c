@@ -8,13 +8,14 @@
 		__VA_ARGS__, NULL                                                                  \
 	}
 
-/* A 0 turns an option off, as when a job undoes a global. */
+/* A 0 or "none" turns an option off, as when a job undoes a global. */
 static const struct setting *first_given(const struct options *o, const void *const *fields)
 {
 	for (; *fields; fields++) {
 		const struct setting *setting = options_setting(o, *fields);
 
-		if (setting && strcmp(setting_text(setting), "0") != 0)
+		if (setting && strcmp(setting_text(setting), "0") != 0 &&
+		    strcmp(setting_text(setting), "none") != 0)
 			return setting;
 	}
 	return NULL;
@@ -46,7 +47,14 @@ static int refuse_others(const struct options *o, struct error *err)
 			 &o->dedupe_percentage, &o->cmdprio_percentage, &o->cmdprio_bssplit,
 			 &o->ramp_size, &o->trim_percentage),
 		  "this does not apply to file_ops" },
-		{ o->lockfile, FIELDS(&o->lockfile), "this does not apply to file_ops" },
+		{ true, FIELDS(&o->overwrite, &o->create_on_open),
+		  "file_ops says which files are made first; use create or overwrite there" },
+		{ true, FIELDS(&o->fallocate, &o->fadvise_hint, &o->lockfile),
+		  "this does not apply to file_ops" },
+		{ o->shared_tree && o->directory.count > 1, FIELDS(&o->shared_tree),
+		  "a shared tree lies in one directory" },
+		{ !o->allow_file_create && (ops & FILE_OPS_MAKING) && !o->verify_only,
+		  FIELDS(&o->file_ops), "allow_file_create=0 forbids create and mkdir" },
 		{ true,
 		  FIELDS(&o->verify_pattern, &o->verify_interval, &o->verify_offset,
 			 &o->verify_backlog, &o->verify_async, &o->verify_dump),

@@ -331,6 +331,8 @@ int plan_tree(struct planner *planner, struct plan *plan)
 	w->total_bytes = NEVER;
 	if (plan_access(planner, plan, tree))
 		return -1;
+	tree->marks_passes =
+		policy->drops_cache && tree->ops == 1U << FILE_READ && tree->order != TREE_DRAWN;
 	if (plan->clone) {
 		policy->is_made_by_others = plan[-1].tree.is_made_by_others;
 		policy->expects_all = plan[-1].tree.expects_all;

@@ -130,8 +130,9 @@ class Operations(TreeCase):
         self.assertEqual(len(self.trace("file_ops=create end_fsync=1", "syncfs").calls("syncfs")), 1)
 
     @needs("O_DIRECT")
-    @cases({"": 12, "invalidate=0": 0, "tree_rank=1": 12})
-    def test_pages_of_the_layout_are_dropped(self, option, drops):
+    @cases({"": 12, "invalidate=0": 0, "tree_rank=1": 12, "loops=3": 36,
+            "loops=3 norandommap rw=randread": 12, "loops=2 file_ops=delete/99999:read/1": 24})
+    def test_cached_pages_are_dropped(self, option, drops):
         trace = self.trace(f"{TREE} file_ops=read {option}", "fadvise64")
         self.assertEqual(len(trace.file_calls("fadvise64")), drops)
 
@@ -434,7 +435,9 @@ class Refusals(Case):
             "size=50%", "rate=1m", "rate_iops=1,2", "rw=trim", "ioengine=mmap", "dir_width=0",
             "dir_depth=7", "nrfiles=3000000000", "directory=missing", "verify_only=1",
             "filesize_split=4k/70:8k/70", "filesize=1k filesize_split=4k/100",
-            "shared_tree=1 numjobs=2", "tree_rank=1 shared_tree=1", "ioengine=filestat"])
+            "shared_tree=1 numjobs=2", "tree_rank=1 shared_tree=1", "ioengine=filestat",
+            "fallocate=posix", "fadvise_hint=random", "create_on_open=1", "overwrite=1",
+            "shared_tree=1 directory=.:.", "allow_file_create=0 file_ops=create"])
     def test_option(self, options):
         self.refuse(flags(f"file_ops=stat {options}"), options.partition("=")[0])
         self.assertEqual(os.listdir(self.folder), [])

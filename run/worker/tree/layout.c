@@ -176,21 +176,28 @@ static bool has_grown_file(struct worker *w)
 	return false;
 }
 
+/* Only clean pages can be dropped. */
+static void drop_cache(struct worker *w, bool may_be_dirty)
+{
+	const struct population *files = &w->tree->populations[POPULATION_FILES];
+
+	if (may_be_dirty)
+		tree_sync(w);
+	for (uint64_t slot = 0; slot < files->slots && !must_stop(w); slot++)
+		if (population_has(files, slot))
+			tree_evict(w, slot);
+}
+
 static void prepare_reads(struct worker *w)
 {
+	const struct tree_policy *policy = &w->plan->tree;
 	struct tree_job *job = w->tree;
-	const struct population *files = &job->populations[POPULATION_FILES];
 
 	job->reads_to_end |= file_op_is(FILE_APPEND, job->tree->ops) || tree_is_real(job->tree) ||
 			     has_grown_file(w);
 	/* Opening what another host wrote would only bring its inodes into this one's cache. */
-	if (!w->plan->tree.drops_cache ||
-	    (w->plan->tree.is_of_other_host && !w->slot->laid_out_entries))
-		return;
-	tree_sync(w);
-	for (uint64_t slot = 0; slot < files->slots && !must_stop(w); slot++)
-		if (population_has(files, slot))
-			tree_evict(w, slot);
+	if (policy->drops_cache && (!policy->is_of_other_host || w->slot->laid_out_entries))
+		drop_cache(w, true);
 }
 
 bool tree_lay_out(struct worker *w)
@@ -221,6 +228,9 @@ void tree_end_pass(struct worker *w)
 	if (w->tree->verifier)
 		tree_verifier_check_all(w);
 	make_ready(w, false);
+	if (w->plan->tree.drops_cache && file_op_is(FILE_READ, w->tree->tree->ops) &&
+	    (w->plan->engine->flags & ENGINE_WHOLE_FILES))
+		drop_cache(w, !w->tree->tree->marks_passes);
 	w->now_ns = clock_now(&w->clock);
 	w->slot->unmeasured_ns += w->ramping ? 0 : w->now_ns - start_ns;
 	pace_postpone(w, w->now_ns - start_ns);
