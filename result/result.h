@@ -77,7 +77,8 @@ struct ddir_result {
 struct file_op_result {
 	uint64_t count, errors, bytes;
 	struct latency_result lat, scheduled;
-};
+	/* So job_result ends with no padding, which gcc 12 hides from t/unit/result_fields.c. */
+} __attribute__((aligned(16)));
 
 /* An option under its canonical name, with the value as typed ("" if it had none). */
 struct option_text {
@@ -162,13 +163,14 @@ struct job_result {
 	const struct steady_result *steady; /* NULL if it has no such goal */
 
 	struct ddir_result ddir[RESULT_DDIRS];
-	struct file_op_result file_ops[FILE_OP_COUNT];
 	uint64_t sync_ios;
 	struct latency_result sync;
 
 	uint64_t depths[DEPTH_BANDS]; /* operations, by the depth when each was issued */
 	uint64_t submits[BATCH_BANDS];
 	uint64_t completes[BATCH_BANDS];
+
+	struct file_op_result file_ops[FILE_OP_COUNT];
 };
 
 /* One direction of a reporting group. The extremes are over its entries of result.jobs. */

@@ -156,8 +156,8 @@ class Rules(TreeCase):
         text = (EXAMPLES / "training-loader.fio").read_text()
         self.write("l.fio", re.sub(r"(?m)^(dir_\w+|iodepth)=.*", "", text)
                    .replace("nrfiles=4000", "nrfiles=10"))
-        self.assertEqual(
-            self.attempt("l.fio", wrapper=self.injecting("read,pread64:delay_enter=30000")).status, 2)
+        run = self.attempt("l.fio", wrapper=self.injecting("read,pread64:delay_enter=30000"))
+        self.assertEqual(run.status, 2)
 
 
 @brio_only
@@ -232,7 +232,8 @@ class OnHosts(SshCase):
         run = self.attempt(f"{TWO} --name=a {TREE} --file_ops=stat --rate_iops=2000 "
                            "--fail-if=stat.p99>1ns")
         self.assertEqual(run.status, 2)
-        self.assertEqual([(row["job"], row["count"]) for row in table(run.stdout, "job", "operation")],
+        rows = table(run.stdout, "job", "operation")
+        self.assertEqual([(row["job"], row["count"]) for row in rows],
                          [("a on node1", "200"), ("a on node2", "200"), ("All clients", "400")])
 
     def test_quick(self):
