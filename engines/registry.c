@@ -1,12 +1,12 @@
 /* The list of engines. */
 #include "engines/registry.h"
 
-#include "engines/whole_file.h"
-
 #include <ctype.h>
 #include <string.h>
 
-extern const struct ioengine sync_engine, psync_engine, pvsync_engine, pvsync2_engine, vsync_engine,
+#include "engines/whole_file.h"
+
+extern const struct ioengine sync_engine, pvsync_engine, pvsync2_engine, vsync_engine,
 	libaio_engine, io_uring_engine, raw_engine, null_engine, posixaio_engine, mmap_engine,
 	splice_engine, falloc_engine, ftruncate_engine, cpuio_engine, filecreate_engine,
 	filestat_engine, filedelete_engine, dircreate_engine, dirstat_engine, dirdelete_engine;

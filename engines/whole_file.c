@@ -44,7 +44,7 @@ static int align_piece(struct transfer *t, const struct io_u *io_u)
 	const bool is_aligned = !head && t->piece_bytes >= block;
 	const int flags = transfer_open_flags(io_u);
 
-	t->piece_bytes = is_aligned ? round_down(t->piece_bytes, block)
+	t->piece_bytes = is_aligned ? t->piece_bytes & ~(block - 1)
 				    : min_u64(t->piece_bytes, head ? head : block);
 	if (is_aligned == t->is_direct)
 		return 0;

@@ -96,7 +96,7 @@ static int plan_share(struct planner *planner, const struct plan *plan, struct t
 		return planner_fail(planner, &o->shared_tree,
 				    "%" PRIu64 " jobs cannot share %" PRIu64 " files (nrfiles)",
 				    sharers, tree->file_count);
-	tree->sharer_count = (unsigned)sharers;
+	tree->sharer_count = (unsigned)max_u64(sharers, 1);
 	tree->sharer = o->shared_tree ? rank_of_tree(planner) * plan->clone_count + plan->clone : 0;
 	tree->first = tree_first_of(tree, tree->sharer);
 	tree->share = tree_first_of(tree, tree->sharer + 1) - tree->first;

@@ -124,10 +124,12 @@ class Healthy(TreeVerifyCase):
         for _ in range(4):
             ops = draw.sample(["create", "read", "overwrite", "append", "stat", "rename", "delete",
                                "mkdir", "rmdir"], draw.choice([1, 1, 2, 4, 9]))
+            # Only a job that makes the files anew can do without knowing which were deleted.
+            loads = set(ops) <= {"read", "stat", "mkdir", "rmdir"}
             self.passes(f"{tree} file_ops={':'.join(ops)} " + " ".join(map(draw.choice, [
                 WAYS, ["", "bs=512", "bs=64k", "direct=1"], ["", "rw=randrw", "do_verify=0"],
                 ["", "loops=3", "number_ios=2", "number_ios=150", "time_based runtime=30ms"],
-                ["", "", "", "random_distribution=zipf:1.2", "verify_state_load=0"]])))
+                ["", "", "random_distribution=zipf:1.2", f"verify_state_load={int(loads)}"]])))
         self.passes(f"{tree} file_ops=read")
         self.assertEqual(self.passes(f"{tree} file_ops=read verify_only=1").verified,
                          sum(path.stat().st_size for path in self.files()))

@@ -105,7 +105,8 @@ class Operations(TreeCase):
     def test_what_reaches_the_storage(self, way):
         (self.folder / "t").mkdir()
         storage = self.faultfs()
-        self.work(f"directory=mnt/t file_ops=create nrfiles=3 filesize=10000 fsync_on_close=1 {way}")
+        self.work(f"directory=mnt/t file_ops=create nrfiles=3 filesize=10000 fsync_on_close=1"
+                  f" {way}")
         for path in entries(self.folder / "t"):
             self.assertEqual([(each.op, each.size) for each
                               in storage.requests("write", "fsync", "close")
@@ -127,7 +128,8 @@ class Operations(TreeCase):
                           if "O_EXCL" in call.arguments[2] and "-f" in call.file], [True] * 3)
 
     def test_end_fsync(self):
-        self.assertEqual(len(self.trace("file_ops=create end_fsync=1", "syncfs").calls("syncfs")), 1)
+        trace = self.trace("file_ops=create end_fsync=1", "syncfs")
+        self.assertEqual(len(trace.calls("syncfs")), 1)
 
     @needs("O_DIRECT")
     @cases({"": 12, "invalidate=0": 0, "tree_rank=1": 12, "loops=3": 36,
@@ -185,8 +187,8 @@ class Layout(TreeCase):
         for _ in range(2):
             report = self.work(f"{TREE} file_ops={op} invalidate=0")
             self.assertEqual(totals(report), {op: 12})
-            self.assertEqual(sum(report["jobs"][0][each]["total_ios"] for each in ("read", "write")),
-                             12)
+            (job,) = report["jobs"]
+            self.assertEqual(job["read"]["total_ios"] + job["write"]["total_ios"], 12)
             self.assertEqual(len(self.files("frm")), left)
 
     def test_create_only(self):
@@ -197,8 +199,8 @@ class Layout(TreeCase):
     def test_only_its_own_files_are_removed(self, shape):
         self.work(f"nrfiles=4 {shape} file_ops=create")
         first = self.files()[0]
-        others = {self.folder / "f0", first.with_name("notes"), first.with_name(f"{first.name}.bak"),
-                  first.with_name(f"{first.name}0")}
+        others = {self.folder / "f0", first.with_name("notes"),
+                  first.with_name(f"{first.name}.bak"), first.with_name(f"{first.name}0")}
         for path in others:
             path.write_text("kept")
         for op in "create", "delete", "rename":
@@ -308,7 +310,7 @@ class Order(TreeCase):
     @cases(["stat", "create", "delete", "stat:delete"])
     def test_runtime(self, op):
         run = self.succeed(f"{JSON} " + flags(
-            f"file_ops={op} nrfiles=3 time_based runtime=500ms rate_iops=200"))
+            f"file_ops={op} nrfiles=3 time_based runtime=500ms rate_iops=200 create_fsync=0"))
         self.assertGreaterEqual(run.seconds, 0.5)
         self.assertBetween(sum(totals(run.json).values()), 4, 102)
 
@@ -425,7 +427,8 @@ class Refusals(Case):
             "file_ops=stat/100:read": "read", "file_ops=stat/60/read/40": "colons",
             "file_ops=stat/-1:read": "file_ops", "file_ops=stat/nan": "file_ops",
             "dir_depth=2 size=4k": "needs file_ops", "filesize_split=4k/100": "needs file_ops",
-            "file_ops=read opendir=. verify=crc32c": "verify", "file_ops=delete opendir=.": "opendir",
+            "file_ops=read opendir=. verify=crc32c": "verify",
+            "file_ops=delete opendir=.": "opendir",
             "file_ops=stat opendir=. unlink=1": "unlink",
             "file_ops=create name=b file_ops=stat": "stonewall"})
     def test_bad_input(self, options, word):

@@ -357,7 +357,7 @@ static int fs_utimens(const char *path, const struct timespec times[2], struct f
 static int fs_readdir(const char *path, void *buffer, fuse_fill_dir_t add, off_t offset,
 		      struct fuse_file_info *file, enum fuse_readdir_flags flags)
 {
-	struct dirent **entries;
+	struct dirent **entries = NULL;
 	const int count =
 		!path[1] ? -ENOSYS
 			 : admit(path) ?: or_errno(scandirat(backing_fd, path + 1, &entries, NULL, NULL));
@@ -365,7 +365,7 @@ static int fs_readdir(const char *path, void *buffer, fuse_fill_dir_t add, off_t
 	(void)offset;
 	(void)file;
 	(void)flags;
-	if (count < 0)
+	if (!entries)
 		return count;
 	for (int i = 0; i < count; i++) {
 		add(buffer, entries[i]->d_name,
