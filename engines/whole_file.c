@@ -102,7 +102,7 @@ static int move_data(struct transfer *t, const struct io_u *io_u)
 	return status;
 }
 
-static int64_t transfer_file(struct io_u *io_u)
+static NOINLINE int64_t transfer_file(struct io_u *io_u)
 {
 	const int fd = TEMP_FAILURE_RETRY(
 		open(io_u->call->path, transfer_open_flags(io_u), WHOLE_FILE_MODE));
@@ -118,7 +118,7 @@ static int64_t transfer_file(struct io_u *io_u)
 	return status ? status : closed ? closed : (int64_t)io_u->op.bytes;
 }
 
-static int list(const char *path)
+static NOINLINE int list(const char *path)
 {
 	const int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	char entries[32 * KIB]; /* as much as readdir() asks for */
@@ -139,9 +139,10 @@ static int64_t execute(void *queue, struct io_u *io_u)
 	struct stat status;
 
 	(void)queue;
+	/* The shortest operation is spared the jump through a table. */
+	if (io_u->op.file_op == FILE_STAT)
+		return or_errno(fstatat(AT_FDCWD, path, &status, 0));
 	switch (io_u->op.file_op) {
-	case FILE_STAT:
-		return or_errno(stat(path, &status));
 	case FILE_SETATTR:
 		return or_errno(utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW));
 	case FILE_RENAME:

@@ -51,7 +51,7 @@ BUDGETS = [
     Budget("cached-psync", 275, 1, ios=8000),
     Budget("tmpfs-pattern", 1350, 1, ios=2000),
     Budget("direct-cpu", 650, 1, ios=8000, may_wait=True),
-    Budget("tree-stat", 325, 1, ios=4000),
+    Budget("tree-stat", 295, 1, ios=4000),
 ]
 
 Counter = Callable[[list[str], Path], int]

@@ -75,15 +75,12 @@ bool tree_conflicts(const struct worker *w, const struct op *op)
 	return false;
 }
 
-void tree_prepare(struct worker *w, struct io_u *io_u)
+void tree_prepare_rest(struct worker *w, struct io_u *io_u)
 {
 	const struct tree_job *job = w->tree;
 	struct tree_call *own = &job->calls[io_u->index];
 	const struct entry entry = entry_of(&io_u->op);
 
-	io_u->call = &own->call;
-	own->call.path = tree_path_of(job->tree, entry, &own->path);
-	own->call.failed = NULL;
 	own->call.reads_to_end = io_u->op.file_op == FILE_READ && job->reads_to_end;
 	own->stamp = w->io_us.stamp += GOLDEN_STEP;
 	if (io_u->op.file_op == FILE_RENAME)

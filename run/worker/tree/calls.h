@@ -35,7 +35,20 @@ void tree_job_create(struct worker *w);
 
 /* Whether the operation must wait for one in flight. */
 bool tree_conflicts(const struct worker *w, const struct op *op);
-void tree_prepare(struct worker *w, struct io_u *io_u);
+void tree_prepare_rest(struct worker *w, struct io_u *io_u);
+
+static ALWAYS_INLINE void tree_prepare(struct worker *w, struct io_u *io_u)
+{
+	const struct tree_job *job = w->tree;
+	struct tree_call *own = &job->calls[io_u->index];
+
+	io_u->call = &own->call;
+	own->call.path = tree_path_of(job->tree, entry_of(&io_u->op), &own->path);
+	own->call.failed = NULL;
+	if (io_u->op.file_op != FILE_STAT || job->may_conflict || job->verifier)
+		tree_prepare_rest(w, io_u);
+}
+
 /* For all but the usual case, which is an operation that succeeded and that nothing else needs. */
 void tree_settle(struct worker *w, const struct io_u *io_u, bool succeeded);
 
