@@ -14,8 +14,9 @@
 #include "lib/random.h"
 
 #define TITLE "brio verify state "
-#define FORMAT_VERSION 2
+#define FORMAT_VERSION 3
 #define FIELDS_OF_VERSION_1 12
+#define FIELDS_OF_VERSION_2 21
 #define LONGEST_STATE 1024
 
 /* clang-format off */
@@ -33,6 +34,7 @@ static const struct {
 	FIELD(targets),	   FIELD(budget),	    FIELD(warms_up),
 	FIELD(cell_bytes), FIELD(completed_writes), FIELD(trusts_completion),
 	FIELD(elapsed_ns), FIELD(finished),	    FIELD(resumed),
+	FIELD(holes),
 };
 
 uint32_t state_stream(const struct verify_state *state, uint32_t file)
@@ -51,7 +53,9 @@ const char *state_aside_path(const char *path, uint64_t targets, char aside[PATH
 
 static size_t field_count(unsigned long version)
 {
-	return version == 1 ? FIELDS_OF_VERSION_1 : ARRAY_SIZE(fields);
+	return version == 1   ? FIELDS_OF_VERSION_1
+	       : version == 2 ? FIELDS_OF_VERSION_2
+			      : ARRAY_SIZE(fields);
 }
 
 static size_t encode(const struct verify_state *state, unsigned long version,

@@ -9,6 +9,13 @@
 
 #include "lib/error.h"
 
+/* Whether a walk's holes counted towards its size, which depends on how long its files were. */
+enum {
+	HOLES_UNKNOWN,
+	HOLES_FREE,
+	HOLES_COUNTED
+};
+
 struct verify_state {
 	uint64_t generator; /* the version of the stream of writes */
 	uint64_t plan_hash; /* of all that shapes that stream, but for the next three */
@@ -31,6 +38,8 @@ struct verify_state {
 	uint64_t elapsed_ns;	    /* of its runtime */
 	uint64_t finished;	    /* it ended by itself, and passed */
 	uint64_t resumed;	    /* after a crash, so later writes may be there */
+
+	uint64_t holes; /* since version 3 */
 };
 
 /* Each write with a lower index must be there. NEVER stands for all that the job would make. */

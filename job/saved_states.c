@@ -19,6 +19,11 @@ uint64_t plan_targets_identity(const struct plan *plan)
 	return hash | 1;
 }
 
+static bool holes_counted(const struct workload *w, const struct verify_state *state)
+{
+	return state->holes == HOLES_UNKNOWN ? w->holes_count : state->holes == HOLES_COUNTED;
+}
+
 /* With another budget than the writer's, the stream must go on as far as the state says. */
 struct workload workload_of_state(const struct plan *plan, const struct verify_state *state)
 {
@@ -27,6 +32,7 @@ struct workload workload_of_state(const struct plan *plan, const struct verify_s
 	w.seed = state->seed;
 	w.repeat_each_pass = state->repeats;
 	w.first_generator = state->generator == 1;
+	w.holes_count = holes_counted(&w, state);
 	if (state->budget == workload_budget_hash(&w))
 		return w;
 	w.endless = state->ramp_ios == NEVER;
@@ -174,6 +180,7 @@ static void resume(struct plan *plan, const struct verify_state *state)
 	own->resumed |= !state->complete;
 	plan->verify.resumes = true;
 	plan->workload.seed = state->seed;
+	plan->workload.holes_count = holes_counted(&plan->workload, state);
 	if (plan->runtime_ns != NEVER)
 		plan->runtime_ns = max_u64(sub_saturating(plan->runtime_ns, state->elapsed_ns), 1);
 	if (!plan->ramp_spends_budget)

@@ -324,6 +324,7 @@ int plan_verify(struct planner *planner, struct plan *plan)
 		.budget = workload_budget_hash(w),
 		.warms_up = v->stamps && plan->ramp_ns && !plan->ramp_spends_budget,
 		.trusts_completion = o->verify_policy,
+		.holes = w->holes_count ? HOLES_COUNTED : HOLES_FREE,
 	};
 	v->saves_state = v->stamps && o->verify_state_save && !v->pretends;
 	v->needs_state = options_setting(o, &o->verify_state_save) ||

@@ -77,6 +77,10 @@ class Samples(VerifyCase):
         shutil.copytree(SAMPLES / "verify-2", self.folder, dirs_exist_ok=True)
         self.assert_checked(name, written)
 
+    def test_version_3(self):
+        shutil.copytree(SAMPLES / "verify-3", self.folder, dirs_exist_ok=True)
+        self.assert_checked("holes", 2 * KIB)
+
     @cases({"normal": 4 * KIB, "holes": 1536, "files": 4 * KIB, "flushes": 4 * KIB})
     def test_generator_1(self, name, written):
         for options in "", "--verify_state_load=1":

@@ -116,7 +116,7 @@ class StateFile(VerifyCase):
         self.passes(job)
         self.assertEqual(self.passes(f"{job} {CHECK}").verified, 40 * KIB)
 
-    @cases({"flushed_writes 8": ("flushed_writes 9", "damaged"), "state 2": ("state 3", "later"),
+    @cases({"flushed_writes 8": ("flushed_writes 9", "damaged"), "state 3": ("state 4", "later"),
             "brio": ("fio", "not one of")})
     def test_edited(self, old, new, cause):
         self.passes(JOB)
@@ -175,3 +175,16 @@ class Triggers(VerifyCase):
     def test_the_command_waits_for_a_trigger(self):
         self.passes(f"{JOB} trigger-file=stop trigger='touch seen'")
         self.assertNotIn("seen", self.sizes())
+
+
+class FileThatGrew(VerifyCase):
+    """In a file that is longer than the region, a walk's holes count towards its size."""
+
+    JOB = "rw=write:4k bs=4k size=64k verify=crc32c"
+
+    def test_a_lost_write_of_the_second_lap_is_found(self):
+        self.faultfs("write,at=8192,nth=2,drop")
+        self.passes(f"{self.JOB} directory=mnt do_verify=0 end_fsync=1")
+        self.patch(128 * KIB, b"more")
+        self.assertEqual(self.fails(f"{self.JOB} directory=mnt verify_only").verdicts,
+                         [("stale", 8192)])

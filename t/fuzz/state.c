@@ -12,11 +12,11 @@ static char *text_of(struct pool *pool, const struct verify_state *state, int ve
 		pool,
 		"generator plan_hash seed repeats ramp_ios nonce job first_job last_job shared "
 		"flushed_writes complete targets budget warms_up cell_bytes completed_writes "
-		"trusts_completion elapsed_ns finished resumed",
+		"trusts_completion elapsed_ns finished resumed holes",
 		" ");
 	const char *body = pool_printf(pool, "brio verify state %d\n", version);
 
-	for (size_t i = 0; i < (version == 1 ? 12 : names.count); i++)
+	for (size_t i = 0; i < (version == 1 ? 12 : version == 2 ? 21 : names.count); i++)
 		body = pool_printf(pool, "%s%s %" PRIu64 "\n", body, names.items[i],
 				   ((const uint64_t *)state)[i]);
 	return pool_printf(pool, "%scrc32c %" PRIu32 "\n", body, crc32c(~0U, body, strlen(body)));
@@ -38,7 +38,7 @@ bool fuzz_one(struct pool *pool, char *input, size_t bytes)
 	char *text;
 
 	memcpy(&saved, input, min_u64(bytes, sizeof(saved)));
-	text = text_of(pool, &saved, 2);
+	text = text_of(pool, &saved, 3);
 	length = strlen(text);
 	must(loads("sound", text, length, &state) && !memcmp(&state, &saved, sizeof(state)),
 	     "this does not read back: %s", text);
@@ -48,7 +48,8 @@ bool fuzz_one(struct pool *pool, char *input, size_t bytes)
 
 	if (!loads("input", input, bytes, &state))
 		return false;
-	must(!strcmp(text_of(pool, &state, 1), input) || !strcmp(text_of(pool, &state, 2), input),
+	must(!strcmp(text_of(pool, &state, 1), input) || !strcmp(text_of(pool, &state, 2), input) ||
+		     !strcmp(text_of(pool, &state, 3), input),
 	     "a damaged state passes");
 	return true;
 }
