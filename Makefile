@@ -35,7 +35,10 @@ $(CONFIG): configure
 
 BRIO_MPI := $(if $(MPI_LIBS),$(BRIO)-mpi)
 
-all: $(BRIO) $(BRIO_MPI)
+# Each is a folder in engines/, whose options.c is also a part of brio. configure lists those that it can build.
+LOADABLE := $(LOADABLE_ENGINES:%=$(dir $(BRIO))brio-%.so)
+
+all: $(BRIO) $(BRIO_MPI) $(LOADABLE)
 
 # Sources
 
@@ -44,6 +47,7 @@ MODULES := cli study record cluster run run/supervisor run/findings run/logs run
 	report report/runs report/html report/saved report/trend result result/import sys lib
 MPI_SOURCE := cluster/mpi.c
 SOURCES := $(filter-out $(LEFT_OUT) $(MPI_SOURCE),$(sort $(wildcard *.c $(MODULES:=/*.c))))
+SOURCES += $(wildcard engines/*/options.c)
 SOURCES += $(if $(STATIC),packaging/static.c)
 UNIT_SOURCES := $(sort $(wildcard t/unit/*.c))
 ALL_RIG_SOURCES := $(sort $(wildcard t/rig/*.c))
@@ -70,7 +74,8 @@ SANITIZE_CFLAGS := -O1 -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omi
 ALL_CFLAGS := $(BASE_CFLAGS) $(if $(SANITIZE),$(SANITIZE_CFLAGS)) $(CFLAGS)
 # Any other call that needs shared libraries at run time draws a warning, which fails the link.
 STATIC_LIBS := -static -Wl,--fatal-warnings,--wrap=dlopen,--wrap=getaddrinfo,--wrap=gethostbyname
-LIBS := $(DEP_LIBS) -lm -lrt $(if $(STATIC),$(STATIC_LIBS))
+comma := ,
+LIBS := $(DEP_LIBS) -lm -lrt $(if $(STATIC),$(STATIC_LIBS),-Wl$(comma)--dynamic-list=engines/exports.list)
 
 # A stamp is a file that is rewritten only when its text changes. Through these two, a change of
 # flags recompiles, and a source that has gone relinks.
@@ -92,6 +97,21 @@ $(BRIO): $(OBJECTS) $(BUILD)/link.stamp
 
 $(OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/compile.stamp
 	$(call show,CC,$<) $(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+loadable_sources = $(sort $(wildcard engines/$(1)/*.c) $($(1)_SOURCES))
+LOADABLE_SOURCES := $(sort $(foreach name,$(LOADABLE_ENGINES),$(call loadable_sources,$(name))))
+LOADABLE_CFLAGS := $(patsubst -I%,-isystem %,$(foreach name,$(LOADABLE_ENGINES),$($(name)_CFLAGS)))
+
+$(LOADABLE_SOURCES:%.c=$(BUILD)/pic/%.o): $(BUILD)/pic/%.o: %.c $(BUILD)/compile.stamp
+	$(call show,CC,$<) $(CC) $(ALL_CFLAGS) $(LOADABLE_CFLAGS) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
+
+define loadable_engine
+$(dir $(BRIO))brio-$(1).so: $(patsubst %.c,$(BUILD)/pic/%.o,$(call loadable_sources,$(1))) $(BUILD)/link.stamp
+	$$(call show,LD,$$@) $$(CC) $$(ALL_CFLAGS) $$(LDFLAGS) -shared -o $$@ $$(filter %.o,$$^) $$($(1)_LIBS)
+endef
+$(foreach name,$(LOADABLE_ENGINES),$(eval $(call loadable_engine,$(name))))
+
+-include $(LOADABLE_SOURCES:%.c=$(BUILD)/pic/%.d)
 
 # The same program, with another launcher.
 MPI_OBJECT := $(MPI_SOURCE:%.c=$(BUILD)/obj/%.o)
@@ -129,10 +149,10 @@ $(FLOOR) $(CONTROLLER): $(BUILD)/%: t/%.c $(CORE_OBJECTS) $(BUILD)/link.stamp
 
 -include $(OBJECTS:.o=.d) $(MPI_OBJECT:.o=.d) $(UNIT_OBJECTS:.o=.d) $(RIGS:=.d)
 
-programs: $(BRIO) $(BRIO_MPI) $(UNIT_TESTS) $(RIGS) $(MEMORY_BRIO) $(FLOOR) $(CONTROLLER)
+programs: $(BRIO) $(BRIO_MPI) $(LOADABLE) $(UNIT_TESTS) $(RIGS) $(MEMORY_BRIO) $(FLOOR) $(CONTROLLER)
 
 clean:
-	rm -rf $(BUILD) $(BRIO) $(BRIO)-mpi
+	rm -rf $(BUILD) $(BRIO) $(BRIO)-mpi $(dir $(BRIO))brio-*.so
 
 distclean: clean
 	rm -f config.mk
@@ -142,7 +162,7 @@ distclean: clean
 demo: $(BRIO)
 	$(abspath $(BRIO)) quick '$(DEMO_DIR)'
 
-bench: $(BRIO) $(FLOOR)
+bench: $(BRIO) $(LOADABLE) $(FLOOR)
 	$(PYTHON) t/bench/bench.py --brio $(abspath $(BRIO)) --floor $(abspath $(FLOOR)) \
 		$(addprefix --fio ,$(FIO)) $(BENCH_ARGS)
 
@@ -173,7 +193,7 @@ check: programs
 check-unit: $(UNIT_TESTS)
 	$(run_unit_tests)
 
-check-blackbox: $(BRIO) $(BRIO_MPI) $(RIGS) $(MEMORY_BRIO)
+check-blackbox: $(BRIO) $(BRIO_MPI) $(LOADABLE) $(RIGS) $(MEMORY_BRIO)
 	$(run_blackbox_tests)
 
 check-cost: $(BRIO)
@@ -194,8 +214,8 @@ include t/fuzz/fuzz.mk
 # Linters
 
 PACKAGING_C_FILES := $(wildcard packaging/*.c packaging/generate/*.[ch])
-C_FILES := $(sort $(wildcard *.[ch] $(MODULES:=/*.[ch]) t/*/*.[ch] $(PACKAGING_C_FILES)))
-TIDY_TARGETS := $(addprefix tidy/,$(SOURCES) $(UNIT_SOURCES) $(RIG_SOURCES) $(wildcard t/bench/*.c t/engine/*.c))
+C_FILES := $(sort $(wildcard *.[ch] $(MODULES:=/*.[ch]) engines/*/*.[ch] t/*/*.[ch] $(PACKAGING_C_FILES)))
+TIDY_TARGETS := $(addprefix tidy/,$(sort $(SOURCES) $(LOADABLE_SOURCES)) $(UNIT_SOURCES) $(RIG_SOURCES) $(wildcard t/bench/*.c t/engine/*.c))
 TIDY_TARGETS += $(addprefix tidy/,$(filter-out $(SOURCES) %.h,$(PACKAGING_C_FILES)))
 TIDY_TARGETS += $(addprefix tidy/,$(FUZZ_SOURCES) $(if $(MPI_LIBS),$(MPI_SOURCE)))
 SHELL_SCRIPTS := configure .ci/run $(wildcard packaging/*.sh t/*.sh t/*/*.sh)
@@ -227,4 +247,4 @@ lint-tidy:
 .PHONY: $(TIDY_TARGETS)
 $(TIDY_TARGETS): tidy/%:
 	@clang-tidy --quiet $* -- $(LANGUAGE) -fno-caret-diagnostics $(CMOCKA_CFLAGS) \
-		$(patsubst -I%,-isystem %,$(FUSE_CFLAGS)) $(MPI_INCLUDES)
+		$(patsubst -I%,-isystem %,$(FUSE_CFLAGS)) $(MPI_INCLUDES) $(LOADABLE_CFLAGS)

@@ -14,8 +14,11 @@
 #include "lib/error.h"
 #include "lib/file_ops.h"
 #include "lib/pool.h"
+#include "lib/target.h"
 #include "lib/text.h"
-#include "sys/target.h"
+
+/* Rises with any change to this header, or to those that it includes, that an engine could see. */
+#define BRIO_ENGINE_VERSION 1
 
 /*
  * Each kind of operation: its name in messages, and its class, which decides how it is counted.
@@ -108,13 +111,21 @@ struct io_u {
 	void *buf;
 	int fd;
 	uint32_t index; /* from 0 to depth - 1, for an engine's own arrays */
-	int64_t result; /* bytes moved, or -errno */
+	/*
+	 * Bytes moved, or -errno. The core continues a short transfer. For a read, verify takes
+	 * ENOENT as zeros, and ENODATA as a buffer in which the engine has zeroed what was missing.
+	 * ECANCELED after a stop is no error.
+	 */
+	int64_t result;
 
 	uint8_t trim_by; /* an enum trim_call */
 	uint8_t range_sync_flags;
 	uint16_t ioprio;	/* 0 for none */
 	char *buffers[2];	/* where buf lies, by OP_READ and OP_WRITE */
 	struct file_call *call; /* only under file_ops */
+	/* With a failure, optionally: a server's or a device's own words. They stay valid until the
+	 * io_u is submitted again. */
+	const char *cause;
 };
 
 /* The type of an option's field. A flag or a bare number may be given with no value, meaning 1. */
@@ -128,6 +139,7 @@ enum engine_value {
 	ENGINE_TIME,	    /* uint64_t, in nanoseconds */
 	ENGINE_CHOICE,	    /* unsigned */
 	ENGINE_TEXT,	    /* const char * */
+	ENGINE_SECRET,	    /* the same, and no output shows it */
 };
 
 /* Engines that share an option's name give it the same row, but for its field. */
@@ -137,6 +149,7 @@ struct engine_option {
 	size_t field; /* its offset in the engine's configuration */
 	const char *help;
 	const char *fallback; /* the default, as text */
+	const char *variable; /* of the environment, which comes before that if it is set */
 	int64_t min;
 	uint64_t max;	  /* 0 for no limit */
 	uint64_t unit_ns; /* of a bare number */
@@ -159,12 +172,27 @@ struct engine_traits {
 	uint64_t idle_ns;    /* after each operation */
 	uint64_t call_bytes; /* the most that it moves in one call; 0 if it does not cut an I/O */
 	const char *call_option; /* which sets that */
+	uint64_t timeout_ns;	 /* the default of io_timeout */
+
+	/* Its options name its one target, and this is what to call it. */
+	const char *only_target;
+	/*
+	 * Each block is an object of its own. Layout then writes the job's own blocks through the
+	 * queue, with the target open under O_EXCL, so that those which exist are left alone. A
+	 * trim of each removes the target.
+	 */
+	bool blocks_are_objects;
+	bool creates_filled; /* the target's create() writes the data that layout would */
 };
 
 /* The general options that concern an engine, and its answer. */
 struct engine_setup {
 	bool direct; /* it may change this */
 	bool direct_is_given, sync, atomic;
+	struct pool *pool;    /* lasts as long as the configuration */
+	unsigned ddirs;	      /* a mask of what the job may do, through verify and unlink too */
+	uint64_t block_bytes; /* 0 unless its I/Os have one size, and lie that far apart */
+	uint64_t timeout_ns;  /* io_timeout; 0 for none */
 	struct engine_traits traits;
 	const char *blamed_option; /* for an error */
 };
@@ -172,6 +200,13 @@ struct engine_setup {
 struct engine_file {
 	const char *path;
 	uint64_t end; /* of the job's region */
+};
+
+/* A server's answer to one request. An operation may make several. */
+struct reply {
+	unsigned status;	/* HTTP's */
+	uint64_t first_byte_ns; /* after the request began */
+	bool is_retried;
 };
 
 /* These last as long as the queue. */
@@ -190,6 +225,9 @@ struct engine_params {
 	const _Atomic uint64_t *deadline_ns;
 	uint64_t seed;
 	const struct ioengine *inner; /* for an engine that runs another */
+	/* For the engine to call with each reply, from submit() or reap(). */
+	void (*note_reply)(void *core, const struct reply *reply);
+	void *core;
 };
 
 enum engine_flags {
@@ -244,6 +282,15 @@ enum cache_drop {
  * is not negative, and comes back to the engine as io_u.fd. Calls on a handle return 0 or an errno.
  */
 struct target_ops {
+	/*
+	 * Optional, for storage behind a server. All the other calls, and the queue, then come
+	 * between these two. A process is connected for one configuration at a time, runs one job,
+	 * and never forks. So the connection may be a static variable, and its library may start
+	 * threads.
+	 */
+	int (*connect)(const void *config, struct error *err);
+	void (*disconnect)(void);
+
 	/* A missing target is no error. */
 	int (*probe)(const void *config, const char *path, struct target *target,
 		     struct error *err);
@@ -263,15 +310,24 @@ struct target_ops {
 	int (*truncate)(int handle, uint64_t bytes);
 	int (*sync)(int handle, bool whole_file_system);
 
-	/* For file_ops. Names each regular file and folder in a folder. Returns 0 or an errno. */
-	int (*list)(const void *config, const char *path,
-		    void (*found)(void *context, const char *name, bool is_folder), void *context);
+	/*
+	 * For file_ops. Names each regular file and folder in a folder. It may leave out the names
+	 * that lack the prefix.
+	 */
+	int (*list)(const void *config, const char *path, const char *prefix,
+		    void (*found)(void *context, const char *name, bool is_folder), void *context,
+		    struct error *err);
 
 	/* The rest are optional. A range of 0 bytes goes to the end. */
 	int (*drop_cache)(int handle, uint64_t start, uint64_t bytes, enum cache_drop how);
 	void (*advise)(int handle, uint64_t start, uint64_t bytes, int advice);
 	/* Waits for other jobs' writes that have changed only a part of a sector so far. */
 	void (*await_writes)(int handle, uint64_t start, uint64_t bytes);
+	/* How much of the range has ever been written. */
+	int (*count_written)(int handle, uint64_t start, uint64_t bytes, uint64_t *written);
+	/* Makes operations of file_ops side by side, to lay a tree out or remove it, and sets their
+	 * results. */
+	void (*execute_all)(struct io_u *const *io_us, unsigned count);
 };
 
 /* Local files and block devices. */
@@ -281,6 +337,8 @@ struct ioengine {
 	const char *name;
 	const char *aliases; /* optional; separated by spaces */
 	const char *summary;
+	/* Set only in brio's stand-in for one of its loadable engines: the library's packages. */
+	const char *packages;
 	unsigned flags;
 	unsigned ops; /* the kinds that it takes; the others go to its target's execute() */
 	unsigned
@@ -325,6 +383,16 @@ struct ioengine {
 	int (*reap)(void *queue, struct io_u **done, unsigned min, unsigned max,
 		    uint64_t timeout_ns);
 };
+
+/* A shared object names its engine with this, once. */
+struct brio_ioengine {
+	unsigned version;
+	const struct ioengine *engine;
+};
+
+#define BRIO_ENGINE(engine)                                                                        \
+	__attribute__((visibility("default")))                                                     \
+	const struct brio_ioengine brio_ioengine = { BRIO_ENGINE_VERSION, &(engine) }
 
 /* For an engine that the registry does not list. Call it from a constructor of this priority. */
 #define ENGINE_REGISTRATION_PRIORITY 101

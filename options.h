@@ -16,6 +16,7 @@
 #define MAX_FILES (16 * 1024 * 1024)
 
 #define COMMAND_LINE "command line"
+#define HIDDEN "(hidden)"
 
 /* An option as someone wrote it. */
 struct setting {
@@ -23,6 +24,7 @@ struct setting {
 	const char *value;  /* NULL if it had none */
 	const char *origin; /* "db.fio:7", or COMMAND_LINE */
 	bool global;
+	const char *secret;	   /* the value of a secret option, whose "value" is HIDDEN */
 	const char *with_keywords; /* the value before $rank and its kin are filled in, or NULL */
 	unsigned file_section;	   /* which section of the job files has it, from 1; 0 for a flag */
 };
@@ -268,6 +270,7 @@ struct option_row {
 	size_t field; /* its offset in struct options; beyond that for an engine's option */
 	const char *help;
 	const char *fallback; /* the default, as text */
+	const char *variable; /* of the environment, which comes before that */
 	int64_t min;
 	uint64_t max;		      /* 0 for no limit */
 	uint64_t unit_ns;	      /* of a bare number */

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "engines/loader.h"
 #include "job/parse/command.h"
 #include "job/parse/values.h"
 #include "lib/version.h"
@@ -108,7 +109,8 @@ int help_engine(FILE *out, struct pool *pool, const char *topic, struct error *e
 	if (!*topic) {
 		fputs("Available IO engines:\n", out);
 		for (const struct ioengine *const *each = ioengines; *each; each++)
-			fprintf(out, "\t%s\n", (*each)->name);
+			if (ioengine_is_installed(*each))
+				fprintf(out, "\t%s\n", (*each)->name);
 		return 0;
 	}
 	if (!engine)

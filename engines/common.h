@@ -7,6 +7,7 @@
 #include <sys/uio.h>
 
 #include "ioengine.h"
+#include "sys/target.h"
 
 /* Linux 6.11 and 6.14 added these, and the C library's headers may be older. */
 #ifndef RWF_ATOMIC

@@ -67,8 +67,9 @@ static int posix_remove(const void *config, const char *path)
 	return errno_of(unlink(path));
 }
 
-static int posix_list(const void *config, const char *path,
-		      void (*found)(void *context, const char *name, bool is_folder), void *context)
+static int posix_list(const void *config, const char *path, const char *prefix,
+		      void (*found)(void *context, const char *name, bool is_folder), void *context,
+		      struct error *err)
 {
 	DIR *folder = opendir(path);
 	const struct dirent *entry;
@@ -76,8 +77,9 @@ static int posix_list(const void *config, const char *path,
 	int code;
 
 	(void)config;
+	(void)prefix;
 	if (!folder)
-		return errno;
+		return fail_errno(err, errno, "cannot list %s", path);
 	while (errno = 0, (entry = readdir(folder))) {
 		unsigned type = entry->d_type;
 
@@ -90,7 +92,7 @@ static int posix_list(const void *config, const char *path,
 	}
 	code = errno;
 	closedir(folder);
-	return code;
+	return code ? fail_errno(err, code, "cannot list %s", path) : 0;
 }
 
 static const char *open_hint(int code, int flags)

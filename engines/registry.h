@@ -3,6 +3,7 @@
 #define BRIO_ENGINES_REGISTRY_H
 
 #include "ioengine.h"
+#include "sys/target.h"
 
 #define MOST_ENGINES 64
 
@@ -12,7 +13,7 @@ extern const struct ioengine *ioengines[];
 /* The default for filename=-, which may be a pipe. */
 extern const struct ioengine *const stream_engine;
 
-/* By name or alias, in any letter case. NULL if there is none. */
+/* By name or alias, in any letter case. NULL if there is none. It may be a stand-in (loader.h). */
 const struct ioengine *ioengine_find(const char *name);
 
 /* The engine that makes these operations of file_ops when a job names this one, or NULL. */
@@ -27,6 +28,11 @@ static inline const struct ioengine *engine_without_queue(const struct ioengine 
 static inline const struct target_ops *engine_target(const struct ioengine *engine)
 {
 	return engine->target ? engine->target : &posix_target;
+}
+
+static inline bool engine_is_remote(const struct ioengine *engine)
+{
+	return engine_target(engine)->connect;
 }
 
 static inline bool engine_has_targets(const struct ioengine *engine)

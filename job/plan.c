@@ -86,19 +86,3 @@ bool plan_changes(const struct plan *plan, uint32_t file)
 	       (target_is_regular(&f->target) && (layout_extends(f) || plan_removes_files(plan) ||
 						  (plan->engine->flags & ENGINE_ALTERS)));
 }
-
-int plan_open(const struct plan *plan, const char *path, int flags, struct error *err)
-{
-	return engine_target(plan->engine)
-		->open(plan->engine_config, path,
-		       &(struct open_request){ flags, .inherited_fd = -1 }, err);
-}
-
-bool plan_read(const struct plan *plan, int handle, void *buffer, struct region range)
-{
-	struct io_u io_u = { .op = { range.start, range.bytes, .kind = OP_READ },
-			     .buf = buffer,
-			     .fd = handle };
-
-	return engine_target(plan->engine)->execute(NULL, &io_u) == (int64_t)range.bytes;
-}

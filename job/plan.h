@@ -416,17 +416,6 @@ static inline bool plan_removes_files(const struct plan *plan)
 	return plan->file.unlink || plan->file.renews;
 }
 
-static inline int plan_probe(const struct plan *plan, const char *path, struct target *target,
-			     struct error *err)
-{
-	return engine_target(plan->engine)->probe(plan->engine_config, path, target, err);
-}
-
-/* For a look outside the job's own operations. Returns a handle, or -1. */
-int plan_open(const struct plan *plan, const char *path, int flags, struct error *err);
-/* Returns whether it got all the bytes. */
-bool plan_read(const struct plan *plan, int handle, void *buffer, struct region range);
-
 /* What an operation is called, and the path of its file or of its entry in a tree. */
 const char *plan_op_name(const struct plan *plan, const struct op *op);
 const char *plan_op_path(const struct plan *plan, const struct op *op, struct pool *pool);

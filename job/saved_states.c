@@ -2,8 +2,8 @@
 #include "job/saved_states.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 
+#include "job/probe.h"
 #include "sys/identity.h"
 #include "workload/write_stream.h"
 
@@ -48,14 +48,9 @@ static bool holds_block_of(const struct plan *plan, const struct op *write, uint
 	char bytes[HEADER_BYTES];
 	struct header header;
 	struct error ignored;
-	const int handle =
-		plan_open(plan, plan->files[write->file].path, O_RDONLY | O_NONBLOCK, &ignored);
-	const bool holds = handle >= 0 && plan_read(plan, handle, bytes, place) &&
-			   header_read(bytes, &header) && header.id.nonce == nonce;
 
-	if (handle >= 0)
-		engine_target(plan->engine)->close(handle);
-	return holds;
+	return !plan_peek(plan, plan->files[write->file].path, bytes, place, &ignored) &&
+	       header_read(bytes, &header) && header.id.nonce == nonce;
 }
 
 /* A target that was moved, copied or renamed still holds the first blocks of the state's run. */

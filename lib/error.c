@@ -61,6 +61,16 @@ void error_prepend(struct error *err, const char *format, ...)
 	append(err, inner.text);
 }
 
+void error_add_cause(struct error *err, const char *cause)
+{
+	if (!cause)
+		return;
+	append(err, " (");
+	append(err, cause);
+	append(err, ")");
+	text_make_printable(err->text);
+}
+
 void fatal_push(struct fatal_handler *handler)
 {
 	handler->outer = innermost;

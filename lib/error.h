@@ -16,6 +16,8 @@ struct error {
 void error_format(struct error *err, int code, const char *format, ...) PRINTF_LIKE(3, 4);
 void error_format_errno(struct error *err, int code, const char *format, ...) PRINTF_LIKE(3, 4);
 void error_prepend(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Appends the words in parentheses, unless they are NULL. */
+void error_add_cause(struct error *err, const char *cause);
 
 /* Each of these is an expression worth -1, so that it can follow "return". */
 #define fail(err, code, ...) (error_format(err, code, __VA_ARGS__), -1)

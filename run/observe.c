@@ -6,6 +6,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "job/probe.h"
 #include "sys/cache.h"
 #include "sys/disks.h"
 #include "sys/geometry.h"
@@ -14,6 +15,7 @@
 #include "workload/tree.h"
 
 #define MOST_SAMPLED_FILES 64
+#define SAMPLE_BYTES (4 * MIB)
 
 typedef void file_look(const struct plan *plan, uint32_t file, int fd, struct region region,
 		       struct observation *observation);
@@ -151,10 +153,41 @@ static void sample_dirty_pages(const struct plan *plan, struct observation *o)
 	pool_free(&pool);
 }
 
+/* A server may have to ask about each object, so a large region is sampled. */
+static void ask_what_is_written(const struct plan *plan, uint32_t file, struct observation *o)
+{
+	const struct target_ops *target = engine_target(plan->engine);
+	const struct region region = plan->workload.regions[file];
+	const uint64_t step =
+		max_u64(round_down(region.bytes / MOST_SAMPLED_FILES, MIB), SAMPLE_BYTES);
+	struct error ignored;
+	const int handle = plan_open(plan, plan->files[file].path, O_RDONLY, &ignored);
+
+	if (handle < 0)
+		return;
+	for (uint64_t at = 0, written; at < region.bytes; at += step) {
+		const uint64_t bytes = min_u64(SAMPLE_BYTES, region.bytes - at);
+
+		if (target->count_written(handle, region.start + at, bytes, &written))
+			break;
+		o->mapped_bytes += bytes;
+		o->extents.written_bytes += written;
+	}
+	target->close(handle);
+}
+
+static void look_at_remote_reads(const struct plan *plan, struct observation *o)
+{
+	for (uint32_t i = 0; i < plan->workload.file_count; i += sampling_step(plan))
+		ask_what_is_written(plan, i, o);
+}
+
 void observe_files(const struct plan *plan, struct observation *o)
 {
 	if (!workload_has(&plan->workload, DDIR_READ))
 		return;
+	if (engine_target(plan->engine)->count_written && !plan->workload.tree)
+		look_at_remote_reads(plan, o);
 	sample_files(plan, o, O_PATH, look_at_backing);
 	if (is_on_disk(o) && plan->files->target.kind != TARGET_BLOCK_DEVICE &&
 	    !plan->workload.tree)
@@ -261,7 +294,8 @@ void observe_end(const struct plan *plan, struct observation *o)
 	o->traffic.bytes = sub_saturating(traffic.bytes, o->traffic.bytes);
 	if (!o->backings)
 		sample_files(plan, o, O_PATH, look_at_backing);
-	if ((o->extents.written_bytes < o->mapped_bytes ||
+	if (engine_opens_local_files(plan->engine) &&
+	    (o->extents.written_bytes < o->mapped_bytes ||
 	     (o->may_compress && o->extents.pending_bytes)) &&
 	    (!plan_writes(plan) || plan->workload.trace))
 		look_at_reads_again(plan, o);

@@ -49,6 +49,18 @@ struct file_op_counters {
 	struct latency lat, scheduled;
 };
 
+/* Any status that finds no room is counted under the last. */
+#define MOST_STATUSES 32
+
+/* Of a server's answers, in the order in which each status first came. */
+struct reply_counters {
+	struct status_count {
+		uint64_t status, count;
+	} statuses[MOST_STATUSES];
+	uint64_t retries;
+	struct latency first_byte; /* of those that were not retried */
+};
+
 struct counters {
 	struct ddir_counters ddir[DDIR_COUNT];
 	uint64_t depths[DEPTH_BANDS];
@@ -63,12 +75,13 @@ struct counters {
 	uint64_t untimed_ios;	/* in flight during a suspension */
 	struct slow_ops slowest, pauses[PAUSE_LISTS];
 	struct file_op_counters file_ops[FILE_OP_COUNT];
+	struct reply_counters replies;
 	/* Of reads and writes under the cmdprio options, in step with the plan's priorities. */
 	struct latency by_priority[2][MAX_PRIORITIES];
 
 	/* Pages of these are touched only by the jobs that use them. */
 	struct ddir_histograms histograms[DDIR_COUNT];
-	struct histogram sync_histogram;
+	struct histogram sync_histogram, first_byte_histogram;
 	union { /* no job has both */
 		struct histogram priority_histograms[2][MAX_PRIORITIES];
 		struct {
@@ -77,6 +90,23 @@ struct counters {
 		};
 	};
 };
+
+static inline void replies_add(struct counters *counters, unsigned status, uint64_t first_byte_ns,
+			       bool is_retried)
+{
+	struct status_count *row = counters->replies.statuses;
+
+	while (row->count && row->status != status &&
+	       row < &counters->replies.statuses[MOST_STATUSES - 1])
+		row++;
+	row->status = status;
+	row->count++;
+	counters->replies.retries += is_retried;
+	if (is_retried)
+		return;
+	latency_add(&counters->replies.first_byte, first_byte_ns);
+	histogram_add(&counters->first_byte_histogram, first_byte_ns);
+}
 
 /* Empties the histograms of the priorities that were used. */
 static inline void forget_priorities(struct counters *counters)

@@ -3,47 +3,10 @@
 #define BRIO_SYS_TARGET_H
 
 #include <limits.h>
-#include <sys/types.h>
 
 #include "lib/error.h"
 #include "lib/pool.h"
-
-enum target_kind {
-	TARGET_MISSING,
-	TARGET_FILE,
-	TARGET_BLOCK_DEVICE,
-	TARGET_DIRECTORY,
-	TARGET_STREAM, /* a character device or a pipe: it has no size */
-};
-
-struct alignment {
-	uint32_t offset;      /* of offsets and lengths */
-	uint32_t read_offset; /* the same for reads, which is less on a reflinked XFS file */
-	uint32_t memory;
-};
-
-/* All that the planner, layout, verify and the guard know of a target. */
-struct target {
-	enum target_kind kind;
-	struct alignment alignment; /* for direct I/O; zeros to take the device's */
-	bool is_local;		    /* its path leads to it in this machine's file systems */
-	uint64_t identity;	    /* the same under all its names, even if it is missing */
-	uint64_t bytes;
-	ino_t inode;  /* 0 unless it is a local regular file that exists */
-	dev_t device; /* the block device itself, or the one under the file */
-};
-
-/* It is a regular file, or will be once it is made. */
-static inline bool target_is_regular(const struct target *target)
-{
-	return target->kind == TARGET_FILE || target->kind == TARGET_MISSING;
-}
-
-static inline bool target_exists(const struct target *target)
-{
-	return target->inode || target->kind == TARGET_BLOCK_DEVICE ||
-	       (!target->is_local && target->kind == TARGET_FILE);
-}
+#include "lib/target.h"
 
 /* Of a local path, without its alignment. A missing one is no error: its device is that of the
  * nearest folder above it. */

@@ -158,7 +158,7 @@ const char *tree_path_text(const struct tree *tree, struct entry entry, struct p
 
 bool tree_parse_name(const struct tree *tree, const char *name, struct entry *entry)
 {
-	const char *mark = tree->depth ? "" : strrchr(tree->prefix, '/') + 1, *letter;
+	const char *mark = tree_name_prefix(tree), *letter;
 	const size_t mark_bytes = strlen(mark);
 	char *end;
 

@@ -5,6 +5,8 @@
 #ifndef BRIO_WORKLOAD_TREE_H
 #define BRIO_WORKLOAD_TREE_H
 
+#include <string.h>
+
 #include "ioengine.h"
 #include "lib/permutation.h"
 #include "lib/text.h"
@@ -137,6 +139,12 @@ static inline const char *tree_path_of(const struct tree *tree, struct entry ent
 const char *tree_path_within(struct entry entry, struct tree_path *path);
 /* As tree_path_of(), in memory of its own, for messages. */
 const char *tree_path_text(const struct tree *tree, struct entry entry, struct pool *pool);
+/* What the name of each entry of a leaf begins with. */
+static inline const char *tree_name_prefix(const struct tree *tree)
+{
+	return tree->depth ? "" : strrchr(tree->prefix, '/') + 1;
+}
+
 /* Returns false unless this is how the tree would name an entry in a leaf. */
 bool tree_parse_name(const struct tree *tree, const char *name, struct entry *entry);
 

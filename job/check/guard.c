@@ -2,9 +2,11 @@
 #include "job/check/guard.h"
 
 #include <inttypes.h>
+#include <sys/mman.h>
 
 #include "job/check/ownership.h"
 #include "job/io_extent.h"
+#include "job/probe.h"
 #include "sys/disks.h"
 #include "sys/signatures.h"
 #include "sys/usage.h"
@@ -52,11 +54,49 @@ static enum signature_policy policy_of(const struct guard *guard, const struct c
 }
 
 #if HAVE_BLKID
+/* Signatures lie within this much of either end, and a partition table claims all between. */
+#define REMOTE_END_BYTES (5 * MIB)
+
+/* libblkid needs a descriptor, so it gets a sparse file in memory with the target's two ends. */
+static int search_remote(struct guard *guard, const struct change *c)
+{
+	const uint64_t size = c->target->bytes, bytes = min_u64(size, REMOTE_END_BYTES);
+	const int fd = memfd_create("ends", MFD_CLOEXEC);
+	const char *path = pool_printf(guard->pool, "/proc/self/fd/%d", fd);
+	struct pool scratch = { 0 };
+	char *data = pool_new(&scratch, char, bytes);
+	struct target copy;
+	int status = fd < 0 || ftruncate(fd, (off_t)size)
+			     ? fail_errno(guard->err, errno, "no memory")
+			     : 0;
+
+	for (uint64_t end = 0; !status && end < 2; end++) {
+		const struct region range = { end * (size - bytes), bytes };
+
+		status = plan_peek(c->plan, c->path, data, range, guard->err);
+		if (!status && pwrite(fd, data, bytes, (off_t)range.start) != (ssize_t)bytes)
+			status = fail_errno(guard->err, errno, "no memory");
+	}
+	if (status)
+		error_prepend(
+			guard->err,
+			"cannot look for signatures (overwrite_signature=always goes on without): ");
+	else if (target_probe(path, &copy, guard->err) ||
+		 signatures_find(guard->pool, path, &copy, &c->known->signatures, guard->err))
+		status = -1;
+	if (fd >= 0)
+		close(fd);
+	pool_free(&scratch);
+	return status;
+}
+
 static int search(struct guard *guard, const struct change *c)
 {
 	if (c->known->is_searched)
 		return 0;
 	c->known->is_searched = true;
+	if (!c->target->device)
+		return search_remote(guard, c) && policy_of(guard, c) != SIGNATURES_ALWAYS ? -1 : 0;
 	return signatures_find(guard->pool, c->path, c->target, &c->known->signatures, guard->err);
 }
 #else
@@ -144,14 +184,18 @@ static int check_file(struct guard *guard, struct plan *plan, uint32_t index)
 	struct target_uses *uses = file->uses;
 	const char *path = file->path, *folder;
 
-	if (!file->target.device || !target_exists(&file->target) || !plan_changes(plan, index))
+	if ((!file->target.device && file->target.kind != TARGET_BLOCK_DEVICE) ||
+	    !target_exists(&file->target) || !plan_changes(plan, index))
 		return 0;
 	/* Whatever an engine calls a device, the kernel is asked about it under its own name. */
 	if (!file->target.is_local && (folder = device_folder(guard->pool, file->target.device)))
 		path = block_device_node(guard->pool, folder) ?: path;
 	if (!uses->examination) {
 		uses->examination = pool_new(guard->pool, struct examination, 1);
-		uses->examination->use = storage_use(guard->set->usage, path, &file->target);
+		uses->examination->use =
+			file->target.other_users ? "another client has it open"
+			: file->target.device ? storage_use(guard->set->usage, path, &file->target)
+					      : NULL;
 	}
 	return check_change(guard, &(struct change){ plan, path, &file->target, uses->examination,
 						     overwritten_by(plan, index),
@@ -187,6 +231,7 @@ int guard_plans(struct pool *pool, struct plan_set *set, enum signature_policy a
 
 		for (uint32_t i = 0; !status && i < plan->workload.file_count; i++)
 			status = check_file(&guard, plan, i);
+		probes_end();
 		if (status)
 			return fail_within(err, "job %s: ", plan->name);
 	}

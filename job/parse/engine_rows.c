@@ -12,7 +12,7 @@ static const struct value_type *const types[] = {
 	[ENGINE_NUMBER] = &number_value,   [ENGINE_BARE_NUMBER] = &count_flag_value,
 	[ENGINE_SIGNED] = &signed_value,   [ENGINE_BARE_SIGNED] = &signed_flag_value,
 	[ENGINE_TIME] = &time_value,	   [ENGINE_CHOICE] = &choice_value,
-	[ENGINE_TEXT] = &text_value,
+	[ENGINE_TEXT] = &text_value,	   [ENGINE_SECRET] = &secret_value,
 };
 
 static struct option_row engine_row_of(const struct engine_option *o)
@@ -22,6 +22,7 @@ static struct option_row engine_row_of(const struct engine_option *o)
 				    .field = o->field,
 				    .help = o->help,
 				    .fallback = o->fallback,
+				    .variable = o->variable,
 				    .min = o->min,
 				    .max = o->max,
 				    .unit_ns = o->unit_ns,
@@ -56,11 +57,13 @@ static void add_owner(struct option_row *row, const struct ioengine *engine)
 	char *list = engine_lists[row - rows];
 	const size_t used = strlen(list);
 
-	snprintf(list + used, LONGEST_ENGINE_LIST - used, "%s%s", used ? " " : "", engine->name);
+	if (!text_has_word(list, engine->name))
+		snprintf(list + used, LONGEST_ENGINE_LIST - used, "%s%s", used ? " " : "",
+			 engine->name);
 	row->engines = list;
 }
 
-static void add_rows_of(const struct ioengine *engine)
+void option_rows_add(const struct ioengine *engine)
 {
 	for (struct option_row *row = rows; row < rows + general_row_count; row++)
 		if (row->engine_flag & engine->flags)
@@ -99,5 +102,5 @@ __attribute__((constructor(ENGINE_REGISTRATION_PRIORITY + 1))) static void make_
 		sorted[count] = ioengines[count];
 	qsort(sorted, count, sizeof(const struct ioengine *), by_name);
 	for (size_t i = 0; i < count; i++)
-		add_rows_of(sorted[i]);
+		option_rows_add(sorted[i]);
 }

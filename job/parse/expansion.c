@@ -28,7 +28,7 @@ const char *note_find(const struct notes *notes, const char *name)
 	return table_find(&notes->by_name, name);
 }
 
-static const char *variable(struct pool *pool, struct expansion *expansion, const char *name)
+const char *variable_value(struct pool *pool, struct expansion *expansion, const char *name)
 {
 	const char *value = getenv(name);
 
@@ -48,8 +48,8 @@ int expand_variables(struct pool *pool, struct expansion *expansion, const char 
 
 		if (!close)
 			return fail(err, EINVAL, "'%.200s' has no closing }", open);
-		value = variable(pool, expansion,
-				 pool_strndup(pool, open + 2, (size_t)(close - open - 2)));
+		value = variable_value(pool, expansion,
+				       pool_strndup(pool, open + 2, (size_t)(close - open - 2)));
 		*vec_push(pool, &pieces) = pool_strndup(pool, rest, (size_t)(open - rest));
 		*vec_push(pool, &pieces) = (char *)value;
 		bytes += (size_t)(open - rest) + strlen(value);

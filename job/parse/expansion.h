@@ -37,6 +37,9 @@ void note_add(struct pool *pool, struct notes *notes, const char *name, const ch
 /* NULL if there is none. */
 const char *note_find(const struct notes *notes, const char *name);
 
+/* "" if it is not set. */
+const char *variable_value(struct pool *pool, struct expansion *expansion, const char *name);
+
 /* Replaces each ${NAME} by the variable's value, or by nothing. */
 int expand_variables(struct pool *pool, struct expansion *expansion, const char **text,
 		     struct error *err);

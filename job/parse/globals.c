@@ -21,7 +21,7 @@ static bool names_new_engine(struct survivors *s, const struct setting *setting)
 	const struct ioengine *engine = setting->value ? ioengine_find(setting->value) : NULL;
 
 	vec_for_each(named, &s->engines)
-		if (*named == engine)
+		if (engine && *named == engine)
 			return false;
 	*vec_push(&s->pool, &s->engines) = engine;
 	return true;

@@ -7,6 +7,7 @@
 #include "job/parse/script.h"
 #include "job/parse/text_file.h"
 #include "job/parse/unicode_hints.h"
+#include "job/parse/values.h"
 #include "sys/target.h"
 
 #define DEEPEST_INCLUDE 32
@@ -176,6 +177,14 @@ static int read_setting(struct job_file *file, char *line)
 			  file->err);
 }
 
+static bool is_secret(const struct job_file *file, const char *line)
+{
+	const struct option_row *row =
+		option_find(pool_strndup(file->script->pool, line, strcspn(line, " \t=")));
+
+	return row && row->type == &secret_value;
+}
+
 static int read_line(struct job_file *file, char *line, unsigned number)
 {
 	const char *mark;
@@ -195,6 +204,11 @@ static int read_line(struct job_file *file, char *line, unsigned number)
 			file->err, EINVAL,
 			"%s: %s%s: is the %s part of the path, or a comment? Quote the path, or put a space before the comment",
 			file->origin, line, mark, mark);
+	if (mark && is_secret(file, line))
+		return fail(
+			file->err, EINVAL,
+			"%s: is the %s part of the secret, or a comment? Quote the value, or put a space before the comment",
+			file->origin, mark);
 	if (!strncasecmp(line, "include", 7) && line[7 + strspn(line + 7, " \t")] == '=')
 		return fail(file->err, EINVAL, "%s: write 'include PATH', with no =", file->origin);
 	if (!strncasecmp(line, "include", 7) && isblank((unsigned char)line[7]))

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "engines/loader.h"
 #include "job/parse/values.h"
 #include "lib/quantity.h"
 
@@ -20,14 +21,8 @@ static int read_kb_base(const struct assignment *a)
 
 static int read_engine(const struct assignment *a)
 {
-	a->options->ioengine = ioengine_find(a->text);
-	if (a->options->ioengine)
-		return 0;
-	for (const struct ioengine *const *engine = ioengines; *engine; engine++)
-		if (text_distance((*engine)->name, a->text) == 1)
-			return fail(a->err, EINVAL, "brio has no such engine; did you mean %s?",
-				    (*engine)->name);
-	return fail(a->err, EINVAL, "brio has no such engine; --enghelp lists those that it has");
+	a->options->ioengine = ioengine_load(a->text, a->err);
+	return a->options->ioengine ? 0 : -1;
 }
 
 int read_choice_and_argument(const struct assignment *a, const struct choice **choice,

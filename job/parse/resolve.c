@@ -12,10 +12,36 @@ bool options_are_strided(const struct options *o)
 	return options_setting(o, &o->zonemode) ? o->zonemode : o->zonesize;
 }
 
-static int ask_engine(struct options *o, struct error *err)
+static uint64_t one_block_size(const struct options *o)
 {
-	struct engine_setup setup = { o->direct, options_setting(o, &o->direct), o->sync,
-				      .atomic = o->atomic };
+	const uint64_t bytes = o->bs[log2_floor(o->rw & RW_DDIRS)];
+
+	for_each_ddir(d)
+		if ((o->rw & 1U << d) &&
+		    (o->bs[d] != bytes || o->bsrange[d].low || o->bssplit[d].share_count ||
+		     o->blockalign[d] % max_u64(bytes, 1)))
+			return 0;
+	return o->bs_is_seq_rand || o->read_iolog.count || !bytes ||
+			       (!(o->rw & RW_RANDOM) && o->rw_modifier % (int64_t)bytes) ||
+			       (o->zonesize | o->zonerange | o->zoneskip) % bytes
+		       ? 0
+		       : bytes;
+}
+
+static int ask_engine(struct pool *pool, struct options *o, struct error *err)
+{
+	struct engine_setup setup = {
+		o->direct,
+		options_setting(o, &o->direct),
+		o->sync,
+		.atomic = o->atomic,
+		.pool = pool,
+		.ddirs = (o->rw & RW_DDIRS) | (options_ask_for_verify(o) ? 1U << DDIR_READ : 0) |
+			 (o->unlink || o->unlink_each_loop || o->trim_percentage ? 1U << DDIR_TRIM
+										 : 0),
+		.block_bytes = one_block_size(o),
+		.timeout_ns = o->io_timeout_ns
+	};
 	const struct setting *blamed = NULL;
 
 	if (o->atomic && !(o->ioengine->flags & ENGINE_ATOMIC) && (o->rw & 1U << DDIR_WRITE))
@@ -26,6 +52,8 @@ static int ask_engine(struct options *o, struct error *err)
 	if (!o->ioengine->check || !o->ioengine->check(o->engine_config, &setup, err)) {
 		o->direct = setup.direct;
 		o->engine_traits = setup.traits;
+		if (!options_setting(o, &o->io_timeout_ns))
+			o->io_timeout_ns = setup.traits.timeout_ns;
 		return 0;
 	}
 	if (setup.blamed_option)
@@ -103,7 +131,7 @@ int options_resolve(struct pool *pool, struct options *o, struct error *err)
 {
 	unsigned flags;
 
-	if (options_resolve_tree(pool, o, err) || ask_engine(o, err))
+	if (options_resolve_tree(pool, o, err) || ask_engine(pool, o, err))
 		return -1;
 	flags = o->ioengine->flags;
 	if (flags & ENGINE_BURNS_CPU)

@@ -131,6 +131,7 @@ void script_override(struct script *script, const struct setting *setting)
 		settings->count = kept;
 		*vec_push(script->pool, settings) =
 			(struct setting){ setting->row, setting->value, setting->origin,
+					  .secret = setting->secret,
 					  .with_keywords = setting->with_keywords };
 	}
 }

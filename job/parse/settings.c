@@ -2,8 +2,10 @@
 #include "job/parse/settings.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "engines/loader.h"
 #include "job/parse/unicode_hints.h"
 #include "job/parse/values.h"
 
@@ -21,6 +23,13 @@ int option_unknown(const char *name, const char *alternative, struct error *err)
 	const char *nearest = alternative ? alternative : option_rows->name;
 	unsigned least = text_distance(name, nearest);
 
+	/* What follows may be the value. */
+	for (const struct option_row *row = option_rows; row < option_rows + option_row_count;
+	     row++)
+		if (row->type == &secret_value &&
+		    !strncasecmp(name, row->name, strlen(row->name)) &&
+		    strlen(name) > strlen(row->name) + 1 && name[strlen(row->name)] != '_')
+			return fail(err, EINVAL, "write %s=VALUE, with an =", row->name);
 	for (const char *at = name; *at; at++)
 		if ((unsigned char)*at >= 0x80)
 			return fail(
@@ -49,11 +58,61 @@ const char *without_quotes(struct pool *pool, const char *text)
 	return close && !close[1] ? pool_strndup(pool, text + 1, (size_t)(close - text - 1)) : text;
 }
 
+/* No message here shows the value, and nothing after this has it to show. */
+static int hide_secret(struct pool *pool, struct expansion *expansion, struct setting *setting,
+		       struct error *err)
+{
+	const char *value = setting->value, *name = setting->row->name;
+
+	if (expand_variables(pool, expansion, &value, err))
+		return fail(err, EINVAL, "%s: %s: a ${ has no closing }, or the value is too long",
+			    setting->origin, name);
+	if (!*value)
+		return fail(err, EINVAL, "%s: %s: the value is empty, or its variable is not set",
+			    setting->origin, name);
+	setting->secret = without_quotes(pool, value);
+	setting->value = HIDDEN;
+	if (check_name_ends(setting->secret, err))
+		return fail(
+			err, EINVAL,
+			"%s: %s: the value begins or ends with a space or a quote that was pasted from a document; retype it",
+			setting->origin, name);
+	return 0;
+}
+
+/*
+ * The options of an external engine are known from here on. An engine's variables are noted
+ * together, so that hosts use all of the controller's or all of their own.
+ */
+static int meet_engine(struct pool *pool, struct expansion *expansion,
+		       const struct setting *setting, struct error *err)
+{
+	const bool is_external = ioengine_is_external(setting->value);
+	const struct ioengine *engine =
+		is_external ? ioengine_load(setting->value, err) : ioengine_find(setting->value);
+	bool has_secret = false;
+
+	if (!engine)
+		return is_external ? setting_blame(setting, err) : 0;
+	if (is_external)
+		option_rows_add(engine);
+	for (const struct engine_option *o = engine->options; o && o->name; o++)
+		has_secret |= o->variable && o->type == ENGINE_SECRET && getenv(o->variable);
+	for (const struct engine_option *o = engine->options; has_secret && o && o->name; o++)
+		if (o->variable)
+			variable_value(pool, expansion, o->variable);
+	return 0;
+}
+
 int setting_make(struct pool *pool, struct expansion *expansion, const struct option_row *row,
 		 const char *value, const char *origin, struct setting *setting, struct error *err)
 {
 	const char *typed = value, *with_keywords = NULL;
 
+	if (value && row->type == &secret_value) {
+		*setting = (struct setting){ .row = row, .value = value, .origin = origin };
+		return hide_secret(pool, expansion, setting, err);
+	}
 	if (value) {
 		if (expand_variables(pool, expansion, &value, err))
 			return fail_within(err, "%s: %s: ", origin, row->name);
@@ -73,7 +132,7 @@ int setting_make(struct pool *pool, struct expansion *expansion, const struct op
 	*setting = (struct setting){
 		.row = row, .value = value, .origin = origin, .with_keywords = with_keywords
 	};
-	return 0;
+	return value && row->type == &engine_value ? meet_engine(pool, expansion, setting, err) : 0;
 }
 
 int setting_blame(const struct setting *setting, struct error *err)
@@ -123,9 +182,18 @@ static bool is_for_global_engine(const struct setting *setting, const text_list 
 
 static int assign_defaults(struct assignment *a, size_t first, size_t end)
 {
-	for (const struct option_row *row = option_rows + first; row < option_rows + end; row++)
-		if (row->fallback && option_assign_to_job(a, row, row->fallback))
+	for (const struct option_row *row = option_rows + first; row < option_rows + end; row++) {
+		const char *set =
+			row->variable && text_has_word(row->engines, a->options->ioengine->name)
+				? variable_value(a->pool, a->expansion, row->variable)
+				: "";
+
+		if (*set && option_assign_to_job(a, row, set))
+			return fail(a->err, EINVAL, "the variable %s holds no value for %s",
+				    row->variable, row->name);
+		if (!*set && row->fallback && option_assign_to_job(a, row, row->fallback))
 			return fail_within(a->err, "the default of %s: ", row->name);
+	}
 	return 0;
 }
 
@@ -166,7 +234,8 @@ int options_read(struct pool *pool, struct expansion *expansion, setting_list se
 					setting, err,
 					"ioengine=%s does not take this option; these do: %s",
 					engine, engines);
-		} else if (option_assign_to_job(&a, setting->row, setting->value)) {
+		} else if (option_assign_to_job(&a, setting->row,
+						setting->secret ?: setting->value)) {
 			return setting_blame(setting, err);
 		}
 	}

@@ -109,12 +109,19 @@ static int choose_engine(struct options *o, struct error *err)
 {
 	const struct ioengine *engine = ioengine_for_file_ops(o->ioengine, o->file_ops.ops);
 
+	if (!engine && o->ioengine->for_file_ops)
+		return fail_option(o, &o->file_ops, err, "ioengine=%s has no %s", o->ioengine->name,
+				   file_op_name(log2_floor(o->file_ops.ops &
+							   ~o->ioengine->for_file_ops->file_ops)));
+	if (o->opendir && engine && engine->target)
+		return fail_option(o, &o->opendir, err, "ioengine=%s has no local files",
+				   engine->name);
 	if (!engine || (o->verify && !(engine->flags & ENGINE_WHOLE_FILES)))
 		return fail_option(o, &o->ioengine, err,
 				   "this cannot %s file_ops; use psync or io_uring",
 				   engine ? "verify" : "make");
 	vec_for_each(setting, &o->settings)
-		if (engine != o->ioengine && setting->row->engines &&
+		if (engine->options != o->ioengine->options && setting->row->engines &&
 		    text_has_word(setting->row->engines, o->ioengine->name))
 			return fail_setting(setting, err, "this does not apply to file_ops");
 	o->ioengine = engine;

@@ -314,6 +314,7 @@ const struct value_type
 	any_value = { .description = "any", .need = VALUE_BOOLEAN },
 	text_value = { .description = "text", .read = read_text },
 	free_text_value = { .description = "text", .read = read_text, .need = VALUE_OPTIONAL },
+	secret_value = { .description = "secret", .read = read_text },
 	texts_value = { .description = "text", .read = read_another },
 	boolean_value = { .description = "0 or 1", .read = read_boolean, .need = VALUE_BOOLEAN },
 	flag_value = { .description = "flag", .read = read_flag, .need = VALUE_BOOLEAN },

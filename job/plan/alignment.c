@@ -93,7 +93,10 @@ int plan_check_alignment(struct planner *planner, const struct plan *plan)
 {
 	const bool direct = planner->options->direct,
 		   trims = workload_has(&plan->workload, DDIR_TRIM) || plan->verify.trim_percent;
-	struct rule rule = { .planner = planner, .needer = direct ? "direct=1" : "a discard" };
+	struct rule rule = { .planner = planner,
+			     .needer = engine_is_remote(plan->engine) ? "the server"
+				       : direct			      ? "direct=1"
+								      : "a discard" };
 
 	for (uint32_t i = 0;
 	     i < plan->workload.file_count && !(plan->engine->flags & ENGINE_NO_FILES); i++) {
@@ -107,7 +110,7 @@ int plan_check_alignment(struct planner *planner, const struct plan *plan)
 				"%s is not a block device; for a file, use psync with direct=1",
 				file->path);
 		/* One file speaks for the others of its file system. */
-		if (!(direct || (trims && is_device)) ||
+		if (!(direct || (trims && is_device) || engine_is_remote(plan->engine)) ||
 		    (i && file->target.device == file[-1].target.device))
 			continue;
 		alignment = direct_io_alignment(planner->pool, &file->target);

@@ -195,6 +195,8 @@ static const char *why_no_thread(const struct plan *plan)
 {
 	if (plan->control.cgroup.is_v2)
 		return "a job in a cgroup runs as a process, since cgroup v2 cannot control one thread's I/O";
+	if (engine_is_remote(plan->engine))
+		return "a job with this ioengine runs as a process, so that the CPU time of its library's threads is its own";
 	if (plan->control.io_timeout_ns)
 		return "a job with io_timeout runs as a process, since a thread that is stuck would keep brio from exiting";
 	if (plan->engine->flags & ENGINE_LIBRARY_THREADS)

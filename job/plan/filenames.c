@@ -11,7 +11,8 @@ int plan_check_directories(struct planner *planner)
 {
 	const struct ioengine *engine = planner->options->ioengine;
 
-	if (!(engine->flags & ENGINE_NO_FILES) && !engine_opens_local_files(engine))
+	if (engine_is_remote(engine) ||
+	    (!(engine->flags & ENGINE_NO_FILES) && !engine_opens_local_files(engine)))
 		return 0;
 	vec_for_each(directory, &planner->options->directory) {
 		struct stat status;
@@ -76,8 +77,9 @@ static bool is_named_after_a_device(const struct planner *planner)
 {
 	struct stat status;
 
-	return planner->options->nrfiles == 1 && !stat(planner->section->title, &status) &&
-	       !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+	return !engine_is_remote(planner->options->ioengine) && planner->options->nrfiles == 1 &&
+	       !stat(planner->section->title, &status) && !S_ISREG(status.st_mode) &&
+	       !S_ISDIR(status.st_mode);
 }
 
 static unsigned char type_of(const struct dirent *entry, const char *path)
@@ -143,6 +145,25 @@ static bool nrfiles_comes_last(const struct options *o)
 	return (!filename || nrfiles > filename) && (!opendir || nrfiles > opendir);
 }
 
+static int plan_only_target(struct planner *planner, struct plan *plan)
+{
+	const struct options *o = planner->options;
+	const char *name = plan->engine_traits.only_target;
+	const void *unused[] = { o->filename.count ? &o->filename : NULL,
+				 o->directory.count ? &o->directory : NULL,
+				 o->nrfiles > 1 ? &o->nrfiles : NULL };
+
+	for (size_t i = 0; i < ARRAY_SIZE(unused); i++)
+		if (unused[i])
+			planner_warn(planner, unused[i],
+				     pool_printf(planner->pool,
+						 "has no effect, since the target is %s", name));
+	plan->files = pool_new(planner->pool, struct plan_file, 1);
+	*plan->files = (struct plan_file){ name, .may_be_shared = planner->host->ranks > 1 };
+	plan->workload.file_count = plan->workload.open_limit = 1;
+	return 0;
+}
+
 int plan_filenames(struct planner *planner, struct plan *plan)
 {
 	const struct options *o = planner->options;
@@ -151,6 +172,11 @@ int plan_filenames(struct planner *planner, struct plan *plan)
 	uint64_t all_files;
 	size_t count;
 
+	if (o->opendir && engine_is_remote(plan->engine))
+		return planner_fail(planner, &o->opendir, "ioengine=%s has no local files",
+				    plan->engine->name);
+	if (plan->engine_traits.only_target)
+		return plan_only_target(planner, plan);
 	if ((!plan->clone && plan_check_directories(planner)) ||
 	    (o->opendir && plan_list_tree(planner, &found, &folders)))
 		return -1;
@@ -170,7 +196,8 @@ int plan_filenames(struct planner *planner, struct plan *plan)
 		struct plan_file *file = &plan->files[i];
 
 		file->may_be_shared = planner->host->ranks > 1;
-		file->is_standard = i < o->filename.count && !strcmp(o->filename.items[i], "-");
+		file->is_standard = !engine_is_remote(plan->engine) && i < o->filename.count &&
+				    !strcmp(o->filename.items[i], "-");
 		if (i >= named)
 			file->path = found.items[i - named];
 		else if (file->is_standard)

@@ -305,8 +305,8 @@ static int check_globals(struct pool *pool, const struct script *script, struct 
 	return options_read(pool, script->expansion, general, &options, err);
 }
 
-int plans_make(struct pool *pool, const struct script *script, const struct plan_request *request,
-	       struct plan_set *set, struct error *err)
+static int make_plans(struct pool *pool, const struct script *script,
+		      const struct plan_request *request, struct plan_set *set, struct error *err)
 {
 	struct planner planner = { .pool = pool,
 				   .request = request,
@@ -342,4 +342,13 @@ int plans_make(struct pool *pool, const struct script *script, const struct plan
 		return -1;
 	set->needs_remote_jobs = planner.host->ranks > 1 && plans_need_remote_jobs(set);
 	return plans_relate(set, err);
+}
+
+int plans_make(struct pool *pool, const struct script *script, const struct plan_request *request,
+	       struct plan_set *set, struct error *err)
+{
+	const int status = make_plans(pool, script, request, set, err);
+
+	probes_end();
+	return status;
 }

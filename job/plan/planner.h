@@ -4,6 +4,7 @@
 
 #include "job/check/outputs.h"
 #include "job/plan/plans.h"
+#include "job/probe.h"
 
 /* Each use of a job's seed gets a stream of its own. */
 enum seed_use {

@@ -45,9 +45,11 @@ static int find_target(struct planner *planner, const struct plan *plan,
 	}
 	if (file->is_standard)
 		return find_standard_stream(planner, plan, path, uses);
-	/* One name may mean different things to different kinds of target. */
+	/* One name may mean different things to different engines and servers. */
 	if (plan->engine->target)
-		name = pool_printf(planner->pool, "//%p/%s", (const void *)plan->engine->target,
+		name = pool_printf(planner->pool, "//%p/%s",
+				   engine_is_remote(plan->engine) ? plan->engine_config
+								  : plan->engine->target,
 				   path);
 	*uses = *table_place(&planner->set->targets, planner->pool, name);
 	if (*uses)
@@ -198,11 +200,15 @@ static int plan_layout(struct planner *planner, const struct plan *plan, struct 
 			    file->path, target->bytes, end, forbidder);
 	/* A job cannot read what it has only just created, so it gets a layout regardless. */
 	if (forbidder || (o->create_on_open && !must_read) ||
-	    (o->fill_device && !plan->layout.fill))
+	    ((o->fill_device || plan->engine_traits.blocks_are_objects) && !plan->layout.fill))
 		return 0;
 	file->laid_out_bytes = end;
 	file->needs_layout = is_missing || target->bytes < end;
 	target->kind = TARGET_FILE;
+	/* Objects are laid out only within the region, so a later job must look for its own. */
+	if (plan->engine_traits.blocks_are_objects &&
+	    plan->workload.regions[file - plan->files].start > target->bytes)
+		return 0;
 	if (plan->layout.fill || (o->fallocate != RESERVE_NONE && o->fallocate != RESERVE_KEEP))
 		target->bytes = max_u64(target->bytes, end);
 	return 0;

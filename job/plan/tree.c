@@ -143,8 +143,9 @@ static void warn_of_unused_settings(struct planner *planner, const struct plan *
 {
 	const struct options *o = planner->options;
 	const struct setting *engine = options_setting(o, &o->ioengine);
+	const struct ioengine *named = engine ? ioengine_find(setting_text(engine)) : NULL;
 
-	if (engine && strcmp(ioengine_find(setting_text(engine))->name, plan->engine->name) != 0)
+	if (named && strcmp(named->name, plan->engine->name) != 0)
 		planner_warn(
 			planner, &o->ioengine,
 			"has no calls for these file_ops, so plain ones are made, in a thread for each of iodepth");
@@ -191,7 +192,7 @@ static int plan_folder(struct planner *planner, struct plan *plan, struct tree *
 	if (is_real && is_among_devices(tree->prefix, &file->target))
 		return fail(planner->err, ENODEV, "%s: no file is made or used under /dev",
 			    tree->folder);
-	fd = is_real ? open(tree->folder, O_PATH | O_CLOEXEC) : -1;
+	fd = file->target.is_local ? open(tree->folder, O_PATH | O_CLOEXEC) : -1;
 	if (fd >= 0) {
 		plan->tree.is_in_memory =
 			backing_of(fd, tree->folder, &file->target).kind == BACKING_MEMORY;
@@ -237,7 +238,8 @@ static int plan_access(struct planner *planner, struct plan *plan, const struct 
 		.fsync_on_close = o->fsync_on_close,
 		.unlink = planner->unlinks && (plan->engine->flags & ENGINE_WHOLE_FILES),
 	};
-	plan->tree.drops_cache = o->invalidate && !o->direct && !plan->tree.is_in_memory;
+	plan->tree.drops_cache = o->invalidate && !o->direct && !plan->tree.is_in_memory &&
+				 engine_target(plan->engine)->drop_cache;
 	plan->tree.is_of_other_host = rank_of_tree(planner) != planner->host->rank;
 	plan->tree.forbidder = forbidder_of_layout(planner);
 	return 0;

@@ -62,17 +62,21 @@ static void find_unwritten_extents(struct finder *f, const struct job_evidence *
 {
 	const double written =
 		ratio_of(e->observed.extents.written_bytes, e->observed.mapped_bytes);
+	const bool is_device = e->plan->files->target.kind == TARGET_BLOCK_DEVICE;
 
 	if (!e->result->ddir[DDIR_READ].ios || !workload_has(&e->plan->workload, DDIR_READ) ||
-	    e->plan->verify.checks_reads || e->plan->files->target.kind == TARGET_BLOCK_DEVICE ||
-	    !has_evidence(f, e, e->observed.mapped_bytes,
-			  "The file system did not list the files' extents.") ||
+	    e->plan->verify.checks_reads ||
+	    !(is_device ? e->observed.mapped_bytes
+			: has_evidence(f, e, e->observed.mapped_bytes,
+				       "The file system did not list the files' extents.")) ||
 	    written >= 0.99)
 		return;
 	finding_add(
-		f,
-		"Only %.0f%% of the range that this job reads had ever been written; the file system answers for the rest with zeros, without asking the disk. Write the whole file first, or remove it so that brio lays it out.",
-		100 * written);
+		f, "Only %.0f%% of the range that this job reads had ever been written; %s",
+		100 * written,
+		is_device
+			? "reads of the rest touch no media, and are too fast. Write the whole range first."
+			: "the file system answers for the rest with zeros, without asking the disk. Write the whole file first, or remove it so that brio lays it out.");
 	finding_ratio(f, "written_share", written);
 	finding_count(f, "range_bytes", e->observed.mapped_bytes);
 }

@@ -9,6 +9,7 @@
 #include "run/supervisor/steady.h"
 #include "run/supervisor/trace_recovery.h"
 #include "run/worker/layout.h"
+#include "run/worker/worker.h"
 #include "sys/futex.h"
 #include "sys/signals.h"
 
@@ -62,15 +63,24 @@ static void lay_out_all(void *argument)
 {
 	const struct supervisor *s = argument;
 
-	for (size_t i = 0; i < s->run.job_count; i++)
-		layout_files(s->run.jobs[i].plan, s->run.jobs[i].slot, false);
+	for (const struct job *job = s->run.jobs; job < s->run.jobs + s->run.job_count; job++) {
+		size_t files;
+
+		plan_layout_bytes(job->plan, &files);
+		if (!files || !worker_connect(job->plan, job->slot))
+			continue;
+		layout_files(job->plan, job->slot, false);
+		worker_disconnect(job->plan, job->slot);
+	}
 }
 
 static const struct slot *run_file_task(struct supervisor *s, void (*body)(void *))
 {
 	struct slot *slot = &s->run.arena->slots[s->run.job_count + FILE_TASK_SLOT];
-	const bool is_thread = s->run.jobs->plan->process.thread && !s->watchdog.overdue;
+	bool is_thread = s->run.jobs->plan->process.thread && !s->watchdog.overdue;
 
+	vec_for_each(plan, &s->run.set->plans)
+		is_thread &= !engine_is_remote(plan->engine);
 	slot->state = JOB_PENDING;
 	slot->failed = false;
 	s->run.file_task = (struct task){ body,
@@ -120,9 +130,13 @@ static void remove_files(void *argument)
 {
 	const struct supervisor *s = argument;
 
-	for (const struct job *job = s->run.stage; job < s->run.stage_end; job++)
-		if (job->plan->file.unlink && !job->is_stalled)
-			layout_remove(job->plan, job->slot);
+	for (const struct job *job = s->run.stage; job < s->run.stage_end; job++) {
+		if (!job->plan->file.unlink || job->is_stalled ||
+		    !worker_connect(job->plan, job->slot))
+			continue;
+		layout_remove(job->plan, job->slot);
+		worker_disconnect(job->plan, job->slot);
+	}
 }
 
 /* Files are removed when the whole stage has ended, since its jobs may share them. */
@@ -151,6 +165,9 @@ static void run_stage(struct supervisor *s, unsigned stage)
 	if (s->request->cluster_link)
 		send_stage(s, s->request->cluster_link);
 	await_barrier(s, stage, BARRIER_CLEAN_UP);
+	for (struct job *job = s->run.stage; removes_files && job < s->run.stage_end; job++)
+		if (engine_is_remote(job->plan->engine))
+			job_tend_soon(&s->run, job);
 	/* If the task fails, the supervisor risks a stall itself rather than leave the files. */
 	if (removes_files && !s->giving_up && run_file_task(s, remove_files)->failed)
 		remove_files(s);

@@ -105,7 +105,8 @@ bool is_stalled(struct overdue_call *overdue_call, uint64_t since_ns, uint64_t t
 	return now_ns >= *next_ns;
 }
 
-/* Before a job is launched, the file task uses its in-flight table to lay out its files. */
+/* Before a job is launched, the file task uses its in-flight table to lay out its files. Afterwards
+ * it does so to remove them from a server. */
 uint64_t watchdog_tend(struct watchdog *watchdog, struct run_state *run, struct job *job,
 		       uint64_t now_ns)
 {
@@ -114,7 +115,8 @@ uint64_t watchdog_tend(struct watchdog *watchdog, struct run_state *run, struct 
 	uint64_t next_ns;
 
 	if (!job->slot->in_flight || job->is_stalled ||
-	    !(job->launched ? job->task.alive : run->file_task.alive))
+	    !(job->task.alive ||
+	      (run->file_task.alive && (!job->launched || engine_is_remote(job->plan->engine)))))
 		return NEVER;
 	backlog = backlog_of(job->slot->in_flight);
 	if (!is_stalled(&watchdog->overdue[job - run->jobs], backlog.oldest ? backlog.since_ns : 0,

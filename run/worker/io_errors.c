@@ -74,6 +74,8 @@ static void handle_failure(struct worker *w, const struct io_u *io_u)
 	const char *hint = hint_for(w, code);
 	struct error err;
 
+	if (io_was_cancelled(w, io_u))
+		return;
 	if (op->kind != OP_READ && full_ends_job(w, code)) {
 		if (w->verifier && op->kind == OP_WRITE)
 			w->slot->verify.written_bytes -= op->bytes + core_of(io_u)->done_bytes;
@@ -97,6 +99,7 @@ static void handle_failure(struct worker *w, const struct io_u *io_u)
 				   "%s: %s of %" PRIu64 " bytes at offset %" PRIu64 " failed%s%s%s",
 				   path, ddir_name(op->kind), op->bytes, op->offset,
 				   hint ? " (" : "", hint ? hint : "", hint ? ")" : "");
+	error_add_cause(&err, io_u->cause);
 	worker_error(w, kind, &err);
 	if (!may_pass(w->plan, kind, err.code))
 		return;
@@ -138,14 +141,18 @@ enum outcome io_settle(struct worker *w, struct io_u *io_u)
 			io_u->result = engine_target(w->plan->engine)->execute(NULL, io_u);
 	}
 	/* Where a write was acknowledged and the file has no bytes, verify is to say "lost". */
-	if (!io_u->result && io_u->op.kind == OP_READ && w->verifier &&
+	if ((!io_u->result || io_u->result == -ENOENT ||
+	     (io_u->result == -ENODATA && engine_is_remote(w->plan->engine))) &&
+	    io_u->op.kind == OP_READ && w->verifier &&
 	    (io_u->op.by_verify || w->plan->verify.checks_reads)) {
-		memset(io_u->buf, 0, io_u->op.bytes);
+		if (io_u->result != -ENODATA)
+			memset(io_u->buf, 0, io_u->op.bytes);
 		io_u->result = (int64_t)io_u->op.bytes;
 	}
 	succeeded = io_u->result == (int64_t)io_u->op.bytes;
 	if (!succeeded)
 		handle_failure(w, io_u);
+	io_u->cause = NULL;
 	shift(io_u, -(int64_t)core_of(io_u)->done_bytes);
 	return succeeded ? IO_COMPLETE : IO_FAILED;
 }

@@ -18,4 +18,10 @@ void worker_error(struct worker *w, enum error_class kind, const struct error *e
 /* Whether this error is the end that fill_device waits for. If so, the loop stops. */
 bool full_ends_job(struct worker *w, int code);
 
+/* The engine gave it up because the job was stopped. */
+static inline bool io_was_cancelled(const struct worker *w, const struct io_u *io_u)
+{
+	return io_u->result == -ECANCELED && (w->slot->stop || *w->outer_stop);
+}
+
 #endif

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "job/probe.h"
 #include "run/worker/tree/scan.h"
 #include "run/worker/worker.h"
 #include "sys/mark.h"
@@ -36,10 +37,16 @@ static uint64_t present_bytes(const struct plan *plan, const struct plan_file *f
 static int create_file(const struct plan *plan, const struct plan_file *file, bool is_a_share,
 		       struct region *missing, struct error *err)
 {
+	const uint64_t start = plan->workload.regions[file - plan->files].start;
+
 	missing->start = is_a_share ? planned_layout_start(file) : present_bytes(plan, file);
+	if (plan->engine_traits.blocks_are_objects)
+		missing->start = start + round_down(sub_saturating(missing->start, start),
+						    workload_smallest_io(&plan->workload));
 	if (missing->start >= file->laid_out_bytes)
 		return 0;
-	missing->bytes = file->laid_out_bytes - missing->start;
+	if (!plan->engine_traits.creates_filled)
+		missing->bytes = file->laid_out_bytes - missing->start;
 	return engine_target(plan->engine)
 		->create(plan->engine_config, file->path,
 			 &(struct growth){ missing->start, file->laid_out_bytes,
@@ -55,6 +62,8 @@ static uint64_t transfer_block_bytes(const struct plan *plan, bool writes)
 	const bool by_block =
 		payload->dedupe.percent || (!filler->chunk_bytes && filler->fixed_percent % 100);
 
+	if (plan->engine_traits.blocks_are_objects)
+		return workload_smallest_io(&plan->workload);
 	return writes && by_block ? plan->workload.sizes[DDIR_WRITE].min : TRANSFER_BLOCK_BYTES;
 }
 
@@ -108,6 +117,11 @@ static void transfer_files(const struct plan *plan, unsigned ddir, const struct 
 
 	if (!block.bytes || slot->failed)
 		return;
+	if (plan->engine_traits.blocks_are_objects) {
+		transfer.engine = plan->engine;
+		transfer.queue = plan->queue;
+		transfer.file.open_flags = writes ? O_WRONLY | O_EXCL : O_RDWR;
+	}
 	/* The job's own writes must not repeat the layout's, unless jobs are to share their blocks.
 	 */
 	transfer.payload.change = PAYLOAD_REFILLED;
@@ -192,6 +206,11 @@ void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 	for (uint32_t i = 0; i < count && !slot->failed && !slot->stop; i++) {
 		const struct plan_file *file = &plan->files[i];
 
+		in_flight_add_call(engine_is_remote(plan->engine) &&
+						   !plan->engine_traits.creates_filled
+					   ? slot->in_flight
+					   : NULL,
+				   "creating", i);
 		if (look_again && (flags & ENGINE_ON_PATHS) &&
 		    engine_target(plan->engine)
 			    ->create(plan->engine_config, file->path, &folders, &err))
@@ -200,6 +219,7 @@ void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 				: file->needs_layout && !plan->layout.by_job) &&
 		    create_file(plan, file, file->is_split && !look_again, &missing[i], &err))
 			slot_fail(slot, &err);
+		in_flight_remove_call(slot->in_flight);
 	}
 	if (plan->layout.fill && largest_of(plan, missing) && !slot->failed) {
 		struct region *rest = pool_copy(&pool, missing, count * sizeof(*missing));
@@ -302,29 +322,68 @@ void layout_seal(const struct plan *plan)
 			mark_seal(plan->files[i].path);
 }
 
-int layout_unlink(const struct plan *plan, bool has_run, struct error *err)
+/* In a slot of its own, since the job's may have failed or been stopped. */
+static int remove_objects(const struct plan *plan, bool has_run, struct error *err)
 {
+	struct pool pool = { 0 };
+	struct slot *slot = pool_aligned(&pool, sizeof(*slot), CACHE_LINE);
+	struct region *regions = pool_new(&pool, struct region, plan->workload.file_count);
+	int status;
+
+	for (uint32_t i = 0; i < plan->workload.file_count; i++)
+		if (has_run || !plan->files[i].target.bytes)
+			regions[i] = plan->workload.regions[i];
+	transfer_files(plan, DDIR_TRIM, regions, slot);
+	*err = slot->error;
+	status = slot->failed ? fail_within(err, "unlink: ") : 0;
+	pool_free(&pool);
+	return status;
+}
+
+struct removal {
+	const struct plan *plan;
+	bool has_run;
+	struct in_flight_table *in_flight;
+};
+
+static int remove_targets(const void *argument, struct error *err)
+{
+	const struct removal *removal = argument;
+	const struct plan *plan = removal->plan;
+	const bool has_run = removal->has_run;
 	int status = 0;
 
 	if (plan->workload.tree)
 		return has_run ? tree_remove(plan, err) : 0;
+	if (plan->engine_traits.blocks_are_objects)
+		return remove_objects(plan, has_run, err);
 	for (uint32_t i = 0; i < plan->workload.file_count; i++) {
 		const struct plan_file *file = &plan->files[i];
 		const bool is_ours = file->is_new || (has_run && file->target.kind == TARGET_FILE);
-		const int code = is_ours ? engine_target(plan->engine)
-						   ->remove(plan->engine_config, file->path)
-					 : 0;
+		int code;
 
+		in_flight_add_call(removal->in_flight, "unlink", i);
+		code = is_ours ? engine_target(plan->engine)
+					 ->remove(plan->engine_config, file->path)
+			       : 0;
+		in_flight_remove_call(removal->in_flight);
 		if (code && code != ENOENT && !status)
 			status = fail_errno(err, code, "cannot remove %s", file->path);
 	}
 	return status;
 }
 
+int layout_unlink(const struct plan *plan, bool has_run, struct error *err)
+{
+	return plan_call_connected(plan, remove_targets, &(struct removal){ plan, has_run, NULL },
+				   err);
+}
+
 void layout_remove(const struct plan *plan, struct slot *slot)
 {
 	struct error err;
 
-	if (layout_unlink(plan, slot->pid, &err))
+	if (plan_call_connected(plan, remove_targets,
+				&(struct removal){ plan, slot->pid, slot->in_flight }, &err))
 		slot_fail(slot, &err);
 }

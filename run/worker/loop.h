@@ -2,7 +2,7 @@
 #ifndef BRIO_RUN_WORKER_LOOP_H
 #define BRIO_RUN_WORKER_LOOP_H
 
-#include "job/plan.h"
+#include "job/probe.h"
 #include "lib/clock.h"
 #include "run/arena.h"
 #include "workload/source.h"

@@ -87,6 +87,8 @@ static void forget_counters(struct counters *counters)
 			memset(&counters->scheduled_file_op_histograms[op], 0,
 			       sizeof(struct histogram));
 	}
+	if (counters->replies.first_byte.count)
+		memset(&counters->first_byte_histogram, 0, sizeof(struct histogram));
 	if (counters->sync_ios)
 		memset(&counters->sync_histogram, 0, sizeof(counters->sync_histogram));
 	memset(counters, 0, offsetof(struct counters, histograms));
@@ -154,8 +156,10 @@ static void tear_down(struct worker *w)
 {
 	if (w->verifier)
 		verifier_destroy(w);
+	in_flight_add_call(w->slot->in_flight, "closing the queue", 0);
 	if (w->engine.destroy)
 		w->engine.destroy(w->queue);
+	in_flight_remove_call(w->slot->in_flight);
 	if (!w->abandoned)
 		memory_put(&w->io_us.buffers);
 }
@@ -173,6 +177,12 @@ static const struct engine_file *list_files(struct worker *w)
 						 workload->regions[i].start +
 							 workload->regions[i].bytes };
 	return files;
+}
+
+static void note_reply(void *core, const struct reply *reply)
+{
+	replies_add(&((struct worker *)core)->slot->counters, reply->status, reply->first_byte_ns,
+		    reply->is_retried);
 }
 
 static int set_up(struct worker *w, struct error *err)
@@ -201,7 +211,10 @@ static int set_up(struct worker *w, struct error *err)
 		.deadline_ns = &w->slot->alarm_ns,
 		.seed = plan->payload.seed,
 		.inner = plan->engine,
+		.note_reply = note_reply,
+		.core = w,
 	};
+	bool failed;
 
 	w->engine = plan->queue.offloaded ? submitters_engine(plan->engine) : *plan->engine;
 	w->policy = plan->queue;
@@ -211,10 +224,15 @@ static int set_up(struct worker *w, struct error *err)
 	if (io_u_pool_create(&w->io_us, &buffers, &w->pool, err))
 		return -1;
 	engine.io_us = w->io_us.free;
+	for (unsigned i = 0; i < buffers.count; i++)
+		engine.io_us[i]->trim_by = TRIM_BY_DISCARD + plan->file.trims_to_zeros;
 	w->queue = pool_copy(&w->pool, &engine, sizeof(engine));
 	priorities_init(w);
 	w->slot->huge_buffer_bytes = w->io_us.buffers.huge_bytes;
-	if (w->engine.create && w->engine.create(&w->queue, w->queue, err)) {
+	in_flight_add_call(w->slot->in_flight, "setting up the queue", 0);
+	failed = w->engine.create && w->engine.create(&w->queue, w->queue, err);
+	in_flight_remove_call(w->slot->in_flight);
+	if (failed) {
 		memory_put(&w->io_us.buffers);
 		return -1;
 	}
@@ -379,7 +397,10 @@ static void run_plan(struct worker *w)
 	} else {
 		const bool is_ready = !w->tree || (tree_lay_out(w) && !w->plan->layout.only);
 
+		in_flight_add_call(engine_is_remote(w->plan->engine) ? w->slot->in_flight : NULL,
+				   "listing what is written", 0);
 		observe_files(w->plan, &w->slot->observation);
+		in_flight_remove_call(w->slot->in_flight);
 		if (is_ready && (!w->plan->file.opens_early || hold_only_file(w)) &&
 		    await_start(w) && run_prerun(w->plan, w->slot)) {
 			if (!w->plan->recording_path || recorder_start(w))
@@ -396,15 +417,38 @@ static void run_plan(struct worker *w)
 	memory_put(&pinned);
 }
 
+bool worker_connect(const struct plan *plan, struct slot *slot)
+{
+	struct error err;
+	int status;
+
+	in_flight_add_call(slot->in_flight, "connecting", 0);
+	status = plan_connect(plan, &err);
+	in_flight_remove_call(slot->in_flight);
+	if (status)
+		slot_fail(slot, &err);
+	return !status;
+}
+
+void worker_disconnect(const struct plan *plan, struct slot *slot)
+{
+	in_flight_add_call(slot->in_flight, "disconnecting", 0);
+	plan_disconnect(plan);
+	in_flight_remove_call(slot->in_flight);
+}
+
 void worker_main(const struct plan *plan, struct arena *arena)
 {
 	struct slot *slot = &arena->slots[plan->index];
 	struct worker w = { .plan = plan, .arena = arena, .slot = slot, .outer_stop = &slot->stop };
 
 	slot->pid = gettid();
-	w.plan = layout_prepare(plan, slot, &w.pool);
-	if (!slot->failed && (!plan->layout.only || plan->workload.tree))
-		run_plan(&w);
+	if (worker_connect(plan, slot)) {
+		w.plan = layout_prepare(plan, slot, &w.pool);
+		if (!slot->failed && (!plan->layout.only || plan->workload.tree))
+			run_plan(&w);
+		worker_disconnect(plan, slot);
+	}
 	helpers_unwatch();
 	pool_free(&w.pool);
 }

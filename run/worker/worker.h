@@ -11,4 +11,8 @@ void worker_main(const struct plan *plan, struct arena *arena);
 /* Runs a plan in the calling thread, unmeasured. It stops and fails with the given slot. */
 void worker_run_aside(const struct plan *plan, struct slot *slot);
 
+/* Around all that a task does to the job's targets. A failure to connect is the job's. */
+bool worker_connect(const struct plan *plan, struct slot *slot);
+void worker_disconnect(const struct plan *plan, struct slot *slot);
+
 #endif

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 
+#include "run/worker/io_errors.h"
 #include "run/worker/tree/verifier.h"
 
 #define PLAIN_PIECE_BYTES MIB
@@ -114,7 +115,7 @@ void tree_settle(struct worker *w, const struct io_u *io_u, bool succeeded)
 		tree_verifier_complete(w, own, &io_u->op, succeeded);
 	if (succeeded || io_u == &w->tree->plain_io_u)
 		return;
-	w->slot->counters.file_ops[io_u->op.file_op].errors++;
+	w->slot->counters.file_ops[io_u->op.file_op].errors += !io_was_cancelled(w, io_u);
 	remove_partial_file(w, io_u);
 }
 
@@ -152,6 +153,8 @@ int tree_call_plainly(struct worker *w, unsigned file_op, struct entry entry, st
 	if (io_u->result >= 0)
 		return 0;
 	tree_describe_failure(io_u, err);
+	error_add_cause(err, io_u->cause);
+	io_u->cause = NULL;
 	remove_partial_file(w, io_u);
 	return -1;
 }

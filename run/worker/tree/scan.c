@@ -57,10 +57,14 @@ static void note_entry(void *context, const char *name, bool is_folder)
 }
 
 /* Returns 0 or an errno. */
-static int list_leaf(const struct plan *plan, struct listing *l, const char *path)
+static int list_leaf(const struct plan *plan, struct listing *l, const char *path,
+		     struct error *err)
 {
 	return engine_target(plan->engine)
-		->list(plan->engine_config, path, l->job ? note_entry : note_for_removal, l);
+			       ->list(plan->engine_config, path, tree_name_prefix(l->tree),
+				      l->job ? note_entry : note_for_removal, l, err)
+		       ? err->code
+		       : 0;
 }
 
 int tree_scan(struct worker *w, bool makes_leaves, struct error *err)
@@ -82,14 +86,14 @@ int tree_scan(struct worker *w, bool makes_leaves, struct error *err)
 		int code, status = 0;
 
 		in_flight_add_op(w->slot->in_flight, &op);
-		code = list_leaf(plan, &l, leaf);
+		code = list_leaf(plan, &l, leaf, err);
 		if (code == ENOENT && makes_leaves)
 			status = engine_target(plan->engine)
 					 ->create(plan->engine_config, leaf, &(struct growth){ 0 },
 						  err);
 		in_flight_remove_call(w->slot->in_flight);
 		if (status || (code && code != ENOENT))
-			return status ? -1 : fail_errno(err, code, "cannot list %s", leaf);
+			return -1;
 	}
 	return 0;
 }
@@ -120,6 +124,7 @@ int tree_remove(const struct plan *plan, struct error *err)
 	struct listing l = { tree, &pool, .leaf = tree_first_leaf(tree),
 			     .is_shared = plan->tree.is_shared };
 	struct tree_path path = tree_path_new(tree, &pool);
+	struct error later;
 	int status = 0;
 
 	for (; l.leaf < tree_end_leaf(tree); l.leaf++) {
@@ -129,9 +134,9 @@ int tree_remove(const struct plan *plan, struct error *err)
 		snprintf(leaf, sizeof(leaf), "%s",
 			 tree_path_of(tree, (struct entry){ l.leaf, ENTRY_LEAF }, &path));
 		l.entries.count = 0;
-		code = list_leaf(plan, &l, leaf);
-		if (code && code != ENOENT && !status)
-			status = fail_errno(err, code, "cannot list %s", leaf);
+		code = list_leaf(plan, &l, leaf, status ? &later : err);
+		if (code && code != ENOENT)
+			status = -1;
 		vec_for_each(entry, &l.entries) {
 			const char *name = tree_path_within(*entry, &path);
 

@@ -153,7 +153,7 @@ static void reread(struct worker *w, struct check *check)
 		if (handle >= 0 && !direct && target->await_writes)
 			target->await_writes(handle, range.start, range.bytes);
 		if (handle >= 0)
-			plan_read(w->plan, handle, (char *)check->data, range);
+			plan_read(w->plan, handle, (char *)check->data, range, &ignored);
 		tears_judge(w, check, i >= REREADS - 2);
 	}
 	if (handle >= 0)
