@@ -10,10 +10,12 @@ import unittest
 from pathlib import Path
 
 from . import settings
+from .namespace import has_programs
 from .sshd import SSHD, OpenSSH
 
 IO_URING_SETUP = 425  # the same on every architecture but Alpha and MIPS
 PLAN_A_JOB = "--dry-run", "--name=a", "--size=4k", "--rw=write"
+MODULES = "nbd", "rbd", "rados", "http"
 SAMPLE_RESULT = Path(__file__).parents[2] / "samples/result-1/brio.json"
 
 
@@ -31,6 +33,10 @@ def is_built_with(package, *arguments):
     run = subprocess.run([settings.binary, *arguments], capture_output=True, text=True,
                          cwd=settings.scratch)
     return package not in run.stderr
+
+
+def has_engine(name):
+    return succeeds(settings.binary, f"--enghelp={name}")
 
 
 def has_fuse():
@@ -102,6 +108,11 @@ PROBES = {
     "network namespaces": lambda: is_met("root") and succeeds(
         "unshare", "--net", "ip", "link", "add", "type", "veth"),
     "time namespaces": lambda: is_met("root") and succeeds("unshare", "--time", "true"),
+    "nbdkit": lambda: has_programs("nbdkit"),
+    "nginx": lambda: has_programs("nginx", "openssl"),
+    "Ceph": lambda: has_programs("ceph-mon", "ceph-osd", "ceph", "rados", "rbd"),
+    "RGW": lambda: has_programs("radosgw", "radosgw-admin", "curl"),
+    **{f"the {name} engine": functools.partial(has_engine, name) for name in MODULES},
     "two CPUs": lambda: len(os.sched_getaffinity(0)) > 1,
     "no sanitizer": lambda: os.environ.get("BRIO_SANITIZED") != "1",
 }
