@@ -61,6 +61,7 @@ UNIT_TESTS := $(UNIT_SOURCES:t/%.c=$(BUILD)/%)
 RIGS := $(RIG_SOURCES:t/%.c=$(BUILD)/%)
 MEMORY_BRIO := $(BUILD)/rig/brio-memory
 FLOOR := $(BUILD)/bench/floor
+NBD_FLOOR := $(if $(nbd_LIBS),$(BUILD)/bench/nbd_floor)
 CONTROLLER := $(BUILD)/bench/controller
 
 # Flags. The user's CFLAGS come last, so they can override any of ours.
@@ -144,12 +145,16 @@ $(MEMORY_BRIO): t/engine/memory.c $(OBJECTS) $(BUILD)/link.stamp
 	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $< $(OBJECTS) $(LIBS)
 
 $(CONTROLLER): t/unit/replay.h
+$(FLOOR) $(NBD_FLOOR): t/bench/floor.h
 $(FLOOR) $(CONTROLLER): $(BUILD)/%: t/%.c $(CORE_OBJECTS) $(BUILD)/link.stamp
 	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $< $(CORE_OBJECTS) $(LIBS)
 
+$(BUILD)/bench/nbd_floor: t/bench/nbd_floor.c $(CORE_OBJECTS) $(BUILD)/link.stamp
+	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(nbd_CFLAGS) $(LDFLAGS) -o $@ $< $(CORE_OBJECTS) $(nbd_LIBS) $(LIBS)
+
 -include $(OBJECTS:.o=.d) $(MPI_OBJECT:.o=.d) $(UNIT_OBJECTS:.o=.d) $(RIGS:=.d)
 
-programs: $(BRIO) $(BRIO_MPI) $(LOADABLE) $(UNIT_TESTS) $(RIGS) $(MEMORY_BRIO) $(FLOOR) $(CONTROLLER)
+programs: $(BRIO) $(BRIO_MPI) $(LOADABLE) $(UNIT_TESTS) $(RIGS) $(MEMORY_BRIO) $(FLOOR) $(NBD_FLOOR) $(CONTROLLER)
 
 clean:
 	rm -rf $(BUILD) $(BRIO) $(BRIO)-mpi $(dir $(BRIO))brio-*.so
@@ -162,9 +167,9 @@ distclean: clean
 demo: $(BRIO)
 	$(abspath $(BRIO)) quick '$(DEMO_DIR)'
 
-bench: $(BRIO) $(LOADABLE) $(FLOOR)
+bench: $(BRIO) $(LOADABLE) $(FLOOR) $(NBD_FLOOR)
 	$(PYTHON) t/bench/bench.py --brio $(abspath $(BRIO)) --floor $(abspath $(FLOOR)) \
-		$(addprefix --fio ,$(FIO)) $(BENCH_ARGS)
+		$(addprefix --nbd-floor ,$(abspath $(NBD_FLOOR))) $(addprefix --fio ,$(FIO)) $(BENCH_ARGS)
 
 .PHONY: bench-scale
 bench-scale: $(BRIO) $(CONTROLLER)
@@ -214,7 +219,7 @@ include t/fuzz/fuzz.mk
 # Linters
 
 PACKAGING_C_FILES := $(wildcard packaging/*.c packaging/generate/*.[ch])
-C_FILES := $(sort $(wildcard *.[ch] $(MODULES:=/*.[ch]) engines/*/*.[ch] t/*/*.[ch] $(PACKAGING_C_FILES)))
+C_FILES := $(sort $(wildcard *.[ch] $(MODULES:=/*.[ch]) engines/*/*.[ch] t/*/*.[ch] examples/*/*.c $(PACKAGING_C_FILES)))
 TIDY_TARGETS := $(addprefix tidy/,$(sort $(SOURCES) $(LOADABLE_SOURCES)) $(UNIT_SOURCES) $(RIG_SOURCES) $(wildcard t/bench/*.c t/engine/*.c))
 TIDY_TARGETS += $(addprefix tidy/,$(filter-out $(SOURCES) %.h,$(PACKAGING_C_FILES)))
 TIDY_TARGETS += $(addprefix tidy/,$(FUZZ_SOURCES) $(if $(MPI_LIBS),$(MPI_SOURCE)))
@@ -230,7 +235,7 @@ lint-format:
 
 lint-includes:
 	$(PYTHON) -m unittest discover --quiet --start-directory t/lint
-	@$(PYTHON) t/lint/includes.py $(filter-out t/% packaging/%,$(C_FILES))
+	@$(PYTHON) t/lint/includes.py $(filter-out t/% examples/% packaging/%,$(C_FILES))
 
 lint-shell:
 	shellcheck $(SHELL_SCRIPTS)

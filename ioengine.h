@@ -291,6 +291,11 @@ struct target_ops {
 	int (*connect)(const void *config, struct error *err);
 	void (*disconnect)(void);
 
+	/*
+	 * Every target has probe(), open(), close() and execute(). If an external engine leaves out
+	 * create(), remove(), truncate(), sync() or list(), a job that needs it fails with ENOTSUP.
+	 */
+
 	/* A missing target is no error. */
 	int (*probe)(const void *config, const char *path, struct target *target,
 		     struct error *err);
@@ -393,9 +398,5 @@ struct brio_ioengine {
 #define BRIO_ENGINE(engine)                                                                        \
 	__attribute__((visibility("default")))                                                     \
 	const struct brio_ioengine brio_ioengine = { BRIO_ENGINE_VERSION, &(engine) }
-
-/* For an engine that the registry does not list. Call it from a constructor of this priority. */
-#define ENGINE_REGISTRATION_PRIORITY 101
-void ioengine_register(const struct ioengine *engine);
 
 #endif

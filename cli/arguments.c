@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "cli/preload.h"
 #include "job/parse/values.h"
 
 struct parser {
@@ -211,12 +212,10 @@ static int read_arguments(struct parser *p)
 	return 0;
 }
 
-int command_parse(struct pool *pool, struct expansion *expansion, int argc, char **argv,
-		  struct command *command, struct error *err)
+static int parse(struct pool *pool, struct expansion *expansion, char **arguments,
+		 struct command *command, struct error *err)
 {
-	struct parser p = {
-		.command = command, .pool = pool, .next = argv + (argc > 0), .err = err
-	};
+	struct parser p = { .command = command, .pool = pool, .next = arguments, .err = err };
 
 	*command = (struct command){
 		.script.pool = pool,
@@ -226,4 +225,16 @@ int command_parse(struct pool *pool, struct expansion *expansion, int argc, char
 		if (flag_rows[i].fallback && set_flag(&p, &flag_rows[i], flag_rows[i].fallback))
 			return -1;
 	return read_arguments(&p);
+}
+
+int command_parse(struct pool *pool, struct expansion *expansion, int argc, char **argv,
+		  struct command *command, struct error *err)
+{
+	char **arguments = argv + (argc > 0);
+
+	if (!parse(pool, expansion, arguments, command, err))
+		return 0;
+	return preload_engines(pool, command->script.expansion, arguments, err)
+		       ? parse(pool, expansion, arguments, command, err)
+		       : -1;
 }

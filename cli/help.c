@@ -113,6 +113,13 @@ int help_engine(FILE *out, struct pool *pool, const char *topic, struct error *e
 				fprintf(out, "\t%s\n", (*each)->name);
 		return 0;
 	}
+	if (ioengine_is_external(words.items[0])) {
+		engine = option_rows_load(words.items[0], err);
+		if (!engine)
+			return fail_within(err, "--enghelp=%s: ", words.items[0]);
+	}
+	if (engine && engine->packages && !ioengine_load(engine->name, err))
+		return fail_within(err, "--enghelp=%s: ", engine->name);
 	if (!engine)
 		return fail(err, EINVAL,
 			    "brio has no engine '%s'; --enghelp lists those that it has",

@@ -9,12 +9,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "engines/external.h"
+
 #define EXTERNAL "external:"
 #define ENTRY "brio_ioengine"
+#define IS_FIOS "%s is a plugin for fio, which brio cannot load; port it to <brio/ioengine.h>"
+
+#ifndef LINKED_STATICALLY
+#define LINKED_STATICALLY 0
+#endif
 
 bool ioengine_is_external(const char *name)
 {
-	return !strncmp(name, EXTERNAL, strlen(EXTERNAL)) || strchr(name, '/');
+	return !strncmp(name, EXTERNAL, strlen(EXTERNAL)) || strchr(name, '/') ||
+	       !strcmp(strrchr(name, '.') ?: "", ".so");
 }
 
 /* Beside the program, as it is built, or in lib/brio, as it is installed. */
@@ -37,61 +45,71 @@ bool ioengine_is_installed(const struct ioengine *engine)
 {
 	char path[PATH_MAX];
 
-	return !engine->packages || find_own(engine, path);
+	return !engine->packages || (!LINKED_STATICALLY && find_own(engine, path));
 }
 
-/* Opening fio's plugin would run its constructor, which calls fio. So its names are read first. */
-static int check_maker(const char *path, struct error *err)
+/* For an object that does not load: a plugin for fio lacks fio's functions here. */
+static bool has_fios_names(const char *path, size_t bytes)
 {
-	const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	bool is_ours = false, is_fios = false;
-	struct stat status;
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
 	void *image;
+	bool has_them;
 
 	if (fd < 0)
-		return fail_errno(err, errno, "cannot open %s", path);
-	image = fstat(fd, &status)
-			? MAP_FAILED
-			: mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+		return false;
+	image = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, fd, 0);
 	close(fd);
-	if (image != MAP_FAILED) {
-		is_ours = memmem(image, (size_t)status.st_size, ENTRY, sizeof(ENTRY));
-		is_fios = memmem(image, (size_t)status.st_size, "ioengine", strlen("ioengine"));
-		munmap(image, (size_t)status.st_size);
-	}
-	if (is_ours)
-		return 0;
-	return fail(
-		err, ENOEXEC,
-		is_fios ? "%s is a plugin for fio, which brio cannot load; port it to <brio/ioengine.h>"
-			: "%s is not an engine for brio, which names itself with BRIO_ENGINE()",
-		path);
+	if (image == MAP_FAILED)
+		return false;
+	has_them = memmem(image, bytes, "ioengine", sizeof("ioengine")) &&
+		   !memmem(image, bytes, ENTRY, sizeof(ENTRY));
+	munmap(image, bytes);
+	return has_them;
 }
 
-static const struct ioengine *open_engine(const char *path, struct error *err)
+static int open_engine(const char *path, const struct ioengine **engine, struct error *err)
 {
-	void *object = dlopen(path, RTLD_NOW);
-	const struct brio_ioengine *entry = object ? dlsym(object, ENTRY) : NULL;
+	const struct brio_ioengine *entry;
+	struct stat status;
+	void *object;
 
+	if (stat(path, &status))
+		return fail_errno(err, errno, "cannot open %s", path);
+	if (!S_ISREG(status.st_mode))
+		return fail(err, ENOEXEC, "%s is not a shared object", path);
+	/* RTLD_NOW fails on a missing function before any constructor can call it. */
+	object = dlopen(path, RTLD_NOW);
+	if (!object) {
+		const char *cause = dlerror();
+
+		if (strstr(cause, "undefined symbol") &&
+		    has_fios_names(path, (size_t)status.st_size))
+			return fail(err, ENOEXEC, IS_FIOS, path);
+		return fail(err, ENOEXEC, "cannot load the engine: %s", cause);
+	}
+	entry = dlsym(object, ENTRY);
+	if (!entry && (dlsym(object, "ioengine") || dlsym(object, "get_ioengine")))
+		return fail(err, ENOEXEC, IS_FIOS, path);
 	if (!entry)
-		error_format(err, ENOEXEC, "cannot load %s",
-			     dlerror() ?: "an engine into a static brio");
-	else if (entry->version != BRIO_ENGINE_VERSION)
-		error_format(
+		return fail(err, ENOEXEC,
+			    "%s is not an engine for brio, which names itself with BRIO_ENGINE()",
+			    path);
+	if (entry->version != BRIO_ENGINE_VERSION)
+		return fail(
 			err, ENOEXEC,
 			"%s was built for version %u of the engine interface, and this brio has version %u; build it again",
 			path, entry->version, BRIO_ENGINE_VERSION);
-	else
-		return entry->engine;
-	return NULL;
+	*engine = entry->engine;
+	return 0;
 }
 
 static const struct ioengine *load_own(const struct ioengine *stand_in, struct error *err)
 {
+	const struct ioengine *engine;
 	char path[PATH_MAX];
 
 	if (find_own(stand_in, path))
-		return open_engine(path, err);
+		return open_engine(path, &engine, err) ? NULL : engine;
 	error_format(
 		err, ENOTSUP,
 		"brio-%s.so is neither beside brio nor in its lib/brio; install the package brio-%s, or install %s and build again",
@@ -101,36 +119,28 @@ static const struct ioengine *load_own(const struct ioengine *stand_in, struct e
 
 static const struct ioengine *load_external(const char *name, struct error *err)
 {
-	const struct ioengine *engine, *namesake;
+	const struct ioengine *engine;
 	char path[PATH_MAX];
 
 	name += strncmp(name, EXTERNAL, strlen(EXTERNAL)) ? 0 : strlen(EXTERNAL);
-	/* Without a slash, dlopen() would search the libraries' folders. */
-	snprintf(path, sizeof(path), "%s%s", strchr(name, '/') ? "" : "./", name);
-	engine = check_maker(path, err) ? NULL : open_engine(path, err);
-	if (!engine)
-		return NULL;
-	if (!engine->name || !(engine->execute || (engine->submit && engine->reap))) {
-		error_format(
-			err, EINVAL,
-			"the engine in %s needs a name, and execute() or else submit() and reap()",
-			path);
+	if (!*name) {
+		error_format(err, EINVAL, "a path is missing, as in external:./engine.so");
 		return NULL;
 	}
-	namesake = ioengine_find(engine->name);
-	if (!namesake)
-		ioengine_register(engine);
-	if (!namesake || namesake == engine)
-		return engine;
-	error_format(err, EEXIST, "the engine in %s is called %s, as another is", path,
-		     engine->name);
-	return NULL;
+	/* Without a slash, dlopen() would search the libraries' folders. */
+	snprintf(path, sizeof(path), "%s%s", strchr(name, '/') ? "" : "./", name);
+	return open_engine(path, &engine, err) ? NULL : external_register(engine, err);
 }
 
 const struct ioengine *ioengine_load(const char *name, struct error *err)
 {
 	const struct ioengine *engine = ioengine_find(name);
 
+	if (LINKED_STATICALLY && (ioengine_is_external(name) || (engine && engine->packages))) {
+		error_format(err, ENOTSUP,
+			     "this engine is a shared object, which a static brio cannot load");
+		return NULL;
+	}
 	if (ioengine_is_external(name))
 		return load_external(name, err);
 	if (engine)

@@ -7,7 +7,7 @@
 
 #include "engines/registry.h"
 
-/* Whether an ioengine= names a shared object: "external:PATH", or a path. */
+/* Whether an ioengine= names a shared object: "external:PATH", a path, or NAME.so. */
 bool ioengine_is_external(const char *name);
 
 /* The engine that an ioengine= names, ready for use. Returns NULL on failure. */

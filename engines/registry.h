@@ -10,6 +10,10 @@
 /* Every engine, then NULL. */
 extern const struct ioengine *ioengines[];
 
+/* Adds one. An engine that is linked in calls it from a constructor of this priority. */
+#define ENGINE_REGISTRATION_PRIORITY 101
+void ioengine_register(const struct ioengine *engine);
+
 /* The default for filename=-, which may be a pipe. */
 extern const struct ioengine *const stream_engine;
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# deb.sh TARBALL RELEASE DIR: builds the Debian package from the source tarball, into DIR.
+# deb.sh TARBALL RELEASE DIR: builds the Debian packages from the source tarball, into DIR.
 set -eu
 tarball=$1 release=$2 work=$3/deb
 
@@ -17,4 +17,4 @@ brio ($release) unstable; urgency=medium
 END
 # The settings of the make that called this are not the package's.
 env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign
-mv ../brio_*.deb ../..
+find .. -maxdepth 1 -name '*.deb' ! -name '*-dbgsym_*' -exec mv -t ../.. {} +

@@ -1,6 +1,6 @@
 #!/bin/sh
-# install.sh install BINARY GENERATED_DIR [MPI_BINARY] | uninstall | link-fio
-# The Makefile passes DESTDIR, PREFIX and ZSH_DIR in the environment, so they need no quoting.
+# install.sh install BINARY GENERATED_DIR [MPI_BINARY] | install-header | uninstall | link-fio
+# The Makefile passes DESTDIR, PREFIX, ZSH_DIR and ENGINES in the environment, so they need no quoting.
 set -eu
 
 die() {
@@ -19,7 +19,7 @@ each_file() {
 	"$1" 644 "$generated/brio.1" "$root/share/man/man1/brio.1"
 	"$1" 644 "$generated/brio.bash" "$root/share/bash-completion/completions/brio"
 	"$1" 644 "$generated/_brio" "$root/$ZSH_DIR/_brio"
-	for file in README.md COPYING doc/*.* examples/*.fio examples/*/*.fio; do
+	for file in README.md COPYING doc/*.* examples/*.fio examples/*/*.*; do
 		"$1" 644 "$file" "$docs/$file"
 	done
 }
@@ -31,7 +31,23 @@ each_mpi_file() {
 	"$1" link brio "$root/share/bash-completion/completions/brio-mpi"
 }
 
+# The same for what an external engine is built with.
+each_header_file() {
+	"$1" output packaging/header.sh "$root/include/brio/ioengine.h"
+	"$1" output pkg_config_file "$root/share/pkgconfig/brio.pc"
+}
+
+pkg_config_file() {
+	sed "s/@release@/$(sed -n 's/^#define BRIO_RELEASE "\(.*\)"/\1/p' lib/version.h)/
+		s/@engine_version@/$(sed -n 's/^#define BRIO_ENGINE_VERSION //p' ioengine.h)/" packaging/brio.pc.in
+}
+
 copy() {
+	if [ "$1" = output ]; then
+		install -D -T -m 644 -- /dev/null "$3"
+		"$2" >"$3"
+		return
+	fi
 	if [ "$1" = link ]; then
 		ln -sfT -- "$2" "$3"
 		return
@@ -45,6 +61,10 @@ remove() {
 	rm -f -- "$3"
 }
 
+remove_engines() {
+	for folder in engines/*/; do rm -f -- "$root/lib/brio/brio-$(basename "$folder").so"; done
+}
+
 fio_is_ours() {
 	[ "$(readlink -- "$fio")" = brio ]
 }
@@ -53,13 +73,24 @@ binary=${2:-} generated=${3:-} mpi_binary=${4:-}
 case $1 in
 install)
 	each_file copy
+	each_header_file copy
+	# An engine that this build lacks must not be left from an earlier one.
+	remove_engines
+	for engine in $ENGINES; do copy 644 "$engine" "$root/lib/brio/${engine##*/}"; done
 	if [ -n "$mpi_binary" ]; then each_mpi_file copy; fi
+	;;
+install-header)
+	each_header_file copy
 	;;
 uninstall)
 	each_file remove
 	each_mpi_file remove
+	each_header_file remove
+	remove_engines
 	if fio_is_ours; then rm -- "$fio"; fi
-	if [ -d "$docs" ]; then find "$docs" -type d -empty -delete; fi
+	for folder in "$docs" "$root/lib/brio" "$root/include/brio"; do
+		if [ -d "$folder" ]; then find "$folder" -type d -empty -delete; fi
+	done
 	;;
 link-fio)
 	if fio_is_ours; then exit; fi

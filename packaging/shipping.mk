@@ -2,7 +2,7 @@
 # make install-fio     the same, and a link named fio
 # make reference       rewrite doc/options.md from the tables of options
 # make dist            BUILD/brio-RELEASE.tar.gz
-# make deb             BUILD/brio_RELEASE_ARCH.deb
+# make deb             BUILD/brio_RELEASE_ARCH.deb, and brio-dev and brio-ENGINE beside it
 # make static          BUILD/static/brio
 # make check-shipping  test all of these; check-minimal and check-aarch64 test other machines' builds
 
@@ -47,7 +47,8 @@ ZSH_DIR := share/zsh/site-functions
 install install-fio uninstall: export PREFIX := $(PREFIX)
 install install-fio uninstall: export ZSH_DIR := $(ZSH_DIR)
 
-install: $(BRIO) $(BRIO_MPI) $(GENERATED)
+install: export ENGINES := $(LOADABLE)
+install: $(BRIO) $(BRIO_MPI) $(LOADABLE) $(GENERATED)
 	packaging/install.sh install $(BRIO) $(BUILD)/share $(BRIO_MPI)
 
 install-fio: install

@@ -1,6 +1,8 @@
 /* Joins the options that engines declare to the general ones, in one table. */
+#include <errno.h>
 #include <stdlib.h>
 
+#include "engines/loader.h"
 #include "job/parse/settings.h"
 #include "job/parse/values.h"
 
@@ -63,7 +65,7 @@ static void add_owner(struct option_row *row, const struct ioengine *engine)
 	row->engines = list;
 }
 
-void option_rows_add(const struct ioengine *engine)
+static void option_rows_add(const struct ioengine *engine)
 {
 	for (struct option_row *row = rows; row < rows + general_row_count; row++)
 		if (row->engine_flag & engine->flags)
@@ -74,14 +76,50 @@ void option_rows_add(const struct ioengine *engine)
 
 		while (index < option_row_count && strcmp(rows[index].name, option->name) != 0)
 			index++;
-		if (index == MOST_ROWS)
-			return;
 		if (index == option_row_count) {
 			rows[option_row_count++] = engine_row_of(option);
 			rows[index].field = sizeof(struct options) + index;
 		}
 		add_owner(&rows[index], engine);
 	}
+}
+
+static bool is_same_text(const char *a, const char *b)
+{
+	return a && b ? !strcmp(a, b) : a == b;
+}
+
+/* One row stands for all the engines that share a name: it gives the default, and hides a secret.
+ */
+static int check_names(const struct ioengine *engine, struct error *err)
+{
+	size_t count = option_row_count;
+
+	for (const struct engine_option *o = engine->options; o && o->name; o++) {
+		const struct option_row *row = option_find(o->name);
+
+		if (row && (row < rows + general_row_count || row->type != types[o->type] ||
+			    !is_same_text(row->fallback, o->fallback) ||
+			    !is_same_text(row->variable, o->variable)))
+			return fail(err, EEXIST,
+				    "the engine's option %s has the name of a different option",
+				    o->name);
+		if (!row && ++count > MOST_ROWS)
+			return fail(err, E2BIG, "brio has room for %d options in all", MOST_ROWS);
+	}
+	return 0;
+}
+
+const struct ioengine *option_rows_load(const char *name, struct error *err)
+{
+	const struct ioengine *engine = ioengine_load(name, err);
+
+	if (!engine || check_names(engine, err)) {
+		err->code = ENOEXEC;
+		return NULL;
+	}
+	option_rows_add(engine);
+	return engine;
 }
 
 static int by_name(const void *a, const void *b)

@@ -23,6 +23,7 @@ struct job_file {
 	unsigned depth;
 	char *origin;	   /* of the current line; the next one overwrites it */
 	char *line_number; /* the end of the origin */
+	char *rest;	   /* the lines after this one */
 	bool in_section;
 	bool skipping; /* a job that --section did not name */
 	struct error *err;
@@ -142,6 +143,23 @@ static int read_include(struct job_file *file, const char *name)
 	return 0;
 }
 
+/* Loads the external engines that later lines name, to see whether the option is theirs. */
+static bool precedes_its_engine(const struct job_file *file, const char *name)
+{
+	struct pool *pool = file->script->pool;
+	struct setting setting;
+	struct error ignored;
+
+	for (char *rest = pool_strdup(pool, file->rest); *rest && !option_find(name);) {
+		const text_list words = text_split(pool, text_file_next_line(&rest), "=;#");
+
+		if (words.count > 1 && !strcasecmp(words.items[0], "ioengine"))
+			setting_make(pool, file->script->expansion, option_find("ioengine"),
+				     words.items[1], file->origin, &setting, &ignored);
+	}
+	return option_find(name);
+}
+
 static int read_setting(struct job_file *file, char *line)
 {
 	char *equals = strchr(line, '=');
@@ -162,6 +180,11 @@ static int read_setting(struct job_file *file, char *line)
 			*equals = '\0';
 	}
 	row = option_find(name);
+	if (!row && precedes_its_engine(file, name))
+		return fail(
+			file->err, EINVAL,
+			"%s: %s is an option of an external engine; move it below that ioengine= line",
+			file->origin, name);
 	if (!row) {
 		option_unknown(name, NULL, file->err);
 		return fail_within(file->err, "%s: ", file->origin);
@@ -221,8 +244,9 @@ static int read_lines(struct job_file *file, char *text)
 	file->origin =
 		pool_new(file->script->pool, char, strlen(file->path) + 1 + LINE_NUMBER_BYTES);
 	file->line_number = stpcpy(stpcpy(file->origin, file->path), ":");
-	for (unsigned number = 1; *text; number++)
-		if (read_line(file, text_file_next_line(&text), number))
+	file->rest = text;
+	for (unsigned number = 1; *file->rest; number++)
+		if (read_line(file, text_file_next_line(&file->rest), number))
 			return -1;
 	return 0;
 }

@@ -89,13 +89,11 @@ static int meet_engine(struct pool *pool, struct expansion *expansion,
 {
 	const bool is_external = ioengine_is_external(setting->value);
 	const struct ioengine *engine =
-		is_external ? ioengine_load(setting->value, err) : ioengine_find(setting->value);
+		is_external ? option_rows_load(setting->value, err) : ioengine_find(setting->value);
 	bool has_secret = false;
 
 	if (!engine)
 		return is_external ? setting_blame(setting, err) : 0;
-	if (is_external)
-		option_rows_add(engine);
 	for (const struct engine_option *o = engine->options; o && o->name; o++)
 		has_secret |= o->variable && o->type == ENGINE_SECRET && getenv(o->variable);
 	for (const struct engine_option *o = engine->options; has_secret && o && o->name; o++)

@@ -11,8 +11,8 @@
 /* By name or alias, in any letter case. NULL if there is none. */
 const struct option_row *option_find(const char *name);
 
-/* Adds the options of an engine that was loaded. It may be called again. */
-void option_rows_add(const struct ioengine *engine);
+/* Loads an external engine, and adds its options. It may be called again. Fails with ENOEXEC. */
+const struct ioengine *option_rows_load(const char *name, struct error *err);
 
 /* Fails with a message that suggests the nearest option, or "alternative" if that is nearer. */
 int option_unknown(const char *name, const char *alternative, struct error *err);

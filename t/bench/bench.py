@@ -12,12 +12,14 @@ import signal
 import subprocess
 import sys
 import tempfile
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median
 
-from measure import IOPS, MEMORY, USER_CPU, Metric, Run, RunFailed, run_once
+from measure import IOPS, JOB_MEMORY, MEMORY, USER_CPU, Metric, Run, RunFailed, run_once
 from rows import ROWS, Row
+from servers import NBDKIT, Access, has_engine
 from targets import Comparison, NoTarget, Target, compare
 
 LEGEND = """Each figure is the median of the rounds, then their range. A ratio sets brio against the
@@ -58,6 +60,7 @@ def parse_arguments() -> argparse.Namespace:
                         help="run only the rows whose names contain one of these")
     parser.add_argument("--brio", type=tool, required=True)
     parser.add_argument("--floor", type=tool, required=True, help="floor.c, built")
+    parser.add_argument("--nbd-floor", type=tool, help="nbd_floor.c, built")
     parser.add_argument("--fio", type=tool, action="append", required=True,
                         help="may be repeated; each figure is set against the best")
     parser.add_argument("--rounds", type=positive, default=9, help="default %(default)s")
@@ -106,20 +109,39 @@ class Field:
     plain: Entrant | None  # brio without the row's feature
 
 
-def run_rounds(row: Row, arguments: argparse.Namespace, folder: Path) -> Field:
+def fios_for(row: Row, arguments: argparse.Namespace) -> list[Tool]:
+    return [fio for fio in arguments.fio
+            if row.with_fio and (not row.server or has_engine(fio.path, row.server.engine))]
+
+
+def floor_for(row: Row, arguments: argparse.Namespace) -> Tool:
+    floor: Tool = arguments.nbd_floor if row.server is NBDKIT else arguments.floor
+    return floor
+
+
+def lacking(row: Row, arguments: argparse.Namespace) -> str | None:
+    if not row.server:
+        return None
+    if row.with_fio and not fios_for(row, arguments):
+        return f"a fio with ioengine={row.server.engine}"
+    return (row.server.lacks(arguments.brio.path)
+            or (None if floor_for(row, arguments) else "--nbd-floor"))
+
+
+def run_rounds(row: Row, arguments: argparse.Namespace, folder: Path, access: Access) -> Field:
     """Shuffling keeps the machine's drift from favouring one entrant."""
     f = Field(Entrant(arguments.brio, row),
-              [Entrant(fio, row) for fio in arguments.fio if not row.tree],
-              Entrant(arguments.floor, row) if row.floor else None,
+              [Entrant(fio, row) for fio in fios_for(row, arguments)],
+              Entrant(floor_for(row, arguments), row) if row.floor else None,
               Entrant(arguments.brio, replace(row, feature=None)) if row.feature else None)
     entrants = [each for each in (f.brio, *f.fios, f.floor, f.plain) if each]
     for _ in range(row.rounds or arguments.rounds):
         for each in random.sample(entrants, len(entrants)):
-            options = options_for(each.row, arguments.seconds, folder)
+            options = [*options_for(each.row, arguments.seconds, folder), *access.options]
             if row.tree:
                 row.tree.prepare(each.tool.path, options, folder)
-            each.runs.append(run_once(each.tool.path, options, folder,
-                                      with_memory=MEMORY in row.targets))
+            each.runs.append(run_once(each.tool.path, options, folder, wrapper=access.wrapper,
+                                      with_memory=bool({MEMORY, JOB_MEMORY} & set(row.targets))))
     return f
 
 
@@ -171,8 +193,13 @@ def main() -> int:
         for row in rows:
             folder = Path(on_tmpfs if row.on_tmpfs else on_disk)
             print("\n" + " ".join(options_for(row, arguments.seconds, folder)), flush=True)
+            if missing := lacking(row, arguments):
+                print(f"  skipped: needs {missing}")
+                continue
             try:
-                entrants = run_rounds(row, arguments, folder)
+                with (row.server.running(arguments.brio.path, folder / row.name) if row.server
+                      else nullcontext(Access())) as access:
+                    entrants = run_rounds(row, arguments, folder, access)
             except RunFailed as failure:
                 print(f"{row.name}: {failure}", file=sys.stderr)
                 status = 1

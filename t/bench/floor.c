@@ -7,8 +7,6 @@
  * no mix, distribution, second file or flush.
  *
  * With file_ops it makes one operation on each file of a tree, one level deep, by its whole path.
- *
- * It takes a row's flags, and writes just enough JSON.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -18,15 +16,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "crc/checksum.h"
 #include "lib/clock.h"
 #include "lib/permutation.h"
-#include "lib/quantity.h"
 #include "stats/latency.h"
+#include "t/bench/floor.h"
 
 /* Between two looks at the time. */
 #define ROUND_IOS 512
@@ -60,29 +57,6 @@ struct job {
 	io_context_t aio;
 	struct io_uring ring;
 };
-
-static char **arguments;
-
-/* The last value of --name=VALUE. */
-static const char *option(const char *name, const char *fallback)
-{
-	const size_t length = strlen(name);
-
-	for (char **word = arguments + 1; *word; word++)
-		if (!strncmp(*word + 2, name, length) && (*word)[2 + length] == '=')
-			fallback = *word + 3 + length;
-	return fallback;
-}
-
-static uint64_t number(const char *name, const char *fallback)
-{
-	struct error error;
-	uint64_t value;
-
-	if (parse_size(option(name, fallback), 1024, &value, &error))
-		errx(1, "--%s: %s", name, error.text);
-	return value;
-}
 
 static ALWAYS_INLINE uint64_t next_offset(struct job *j)
 {
@@ -305,46 +279,25 @@ static void (*open_engine(struct job *j, const char *engine))(struct job *)
 	return uring_round;
 }
 
-static double user_seconds(void)
-{
-	struct rusage usage;
-
-	getrusage(RUSAGE_SELF, &usage);
-	return (double)usage.ru_utime.tv_sec + (double)usage.ru_utime.tv_usec / 1e6;
-}
-
 int main(int argc, char **argv)
 {
 	static struct job job;
 	void (*run_round)(struct job *);
-	uint64_t start_ns, spent_ns, runtime_ns;
+	uint64_t spent_ns, runtime_ns;
 	tree_path *paths;
-	double user_at_start, seconds;
-	FILE *out;
+	struct start start;
 
-	arguments = argv;
-	if (argc == 2 && !strcmp(argv[1], "--version"))
-		return puts("floor") < 0;
+	take_arguments(argc, argv);
 	set_up(&job);
 	run_round = open_engine(&job, option("ioengine", "psync"));
 	runtime_ns = number("runtime", "1") * NS_PER_SEC;
 	paths = option("file_ops", NULL) ? name_files(number("nrfiles", "1")) : NULL;
-	user_at_start = user_seconds();
-	start_ns = monotonic_ns();
+	start = start_measuring();
 	if (paths)
 		tree_pass(&job, paths, number("nrfiles", "1"));
-	for (; (spent_ns = monotonic_ns() - start_ns) < runtime_ns && !paths; job.ios += ROUND_IOS)
+	for (; (spent_ns = monotonic_ns() - start.ns) < runtime_ns && !paths; job.ios += ROUND_IOS)
 		run_round(&job);
 	free(paths);
-
-	seconds = (double)spent_ns / (double)NS_PER_SEC;
-	out = fopen(option("output", "/dev/stdout"), "we");
-	if (!out)
-		err(1, "--output");
-	fprintf(out,
-		"{\"jobs\": [{\"error\": 0, \"usr_cpu\": %f, \"read\": {\"iops\": %f, \"total_ios\": %lu},\n"
-		"           \"write\": {\"iops\": 0, \"total_ios\": 0}}]}\n",
-		100 * (user_seconds() - user_at_start) / seconds, (double)job.ios / seconds,
-		job.ios);
-	return fclose(out) != 0;
+	write_report(start, spent_ns, job.ios);
+	return 0;
 }

@@ -87,18 +87,26 @@ def user_ns_per_io(run: Run) -> float:
     return float(sum(job["usr_cpu"] for job in run.jobs)) * 1e7 / run.total("iops")
 
 
+def cpu_us_per_io(run: Run) -> float:
+    return float(sum(job["usr_cpu"] + job["sys_cpu"] for job in run.jobs)) * 1e4 / run.total("iops")
+
+
 IOPS = Metric("rate", "kIOPS", lambda run: run.total("iops") / 1000, higher_is_better=True)
 # Total latency, so that no tool gains by moving time from completion to submission.
 LATENCY = Metric("median latency", "us", median_read_latency_us, options=("--lat_percentiles=1",))
 USER_CPU = Metric("user CPU", "ns an I/O", user_ns_per_io)
+TOTAL_CPU = Metric("user and system CPU", "us an I/O", cpu_us_per_io)
 WALL_TIME = Metric("wall time", "ms", lambda run: run.wall_seconds * 1000)
 OUTSIDE = Metric("time outside the measured phase", "ms",
                  lambda run: (run.wall_seconds - run.total("total_ios") / run.total("iops")) * 1000)
 # The kernel reports the largest process, not the sum, so the whole run must be one process.
 MEMORY = Metric("peak RSS", "MiB", peak_mib, options=("--thread",))
+# A job on a server is always a process.
+JOB_MEMORY = Metric("peak RSS of the largest process", "MiB", peak_mib)
 
 
-def run_once(program: str, options: list[str], folder: Path, with_memory: bool) -> Run:
+def run_once(program: str, options: list[str], folder: Path, with_memory: bool,
+             wrapper: tuple[str, ...] = ()) -> Run:
     report, peak = folder / "report.json", folder / "peak"
     report.unlink(missing_ok=True)
     command = [program, "--output-format=json", f"--output={report.name}", *options]
@@ -107,8 +115,8 @@ def run_once(program: str, options: list[str], folder: Path, with_memory: bool) 
         command = ["time", "--format=%M", f"--output={peak.name}", *command]
 
     start = time.perf_counter()
-    done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True,
-                          text=True, errors="replace")
+    done = subprocess.run([*wrapper, *command], cwd=folder, stdin=subprocess.DEVNULL,
+                          capture_output=True, text=True, errors="replace")
     wall_seconds = time.perf_counter() - start
     if done.returncode:
         raise RunFailed(f"{program} exited with {done.returncode}: {done.stderr.strip()}")

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from measure import IOPS, LATENCY, MEMORY, OUTSIDE, USER_CPU, WALL_TIME, DataFile, Metric, Tree
+from measure import (IOPS, JOB_MEMORY, LATENCY, MEMORY, OUTSIDE, TOTAL_CPU, USER_CPU, WALL_TIME,
+                     DataFile, Metric, Tree)
+from servers import CEPH, NBDKIT, NGINX, Server
 from targets import Below, NoTarget, NoWorse, Ratio, Target
 
 
@@ -26,7 +28,9 @@ class Row:
     on_tmpfs: bool = False
     feature: Feature | None = None
     rounds: int | None = None  # in place of --rounds, for a long job with a steady figure
-    tree: Tree | None = None  # fio has no file_ops, so it does not run
+    tree: Tree | None = None
+    server: Server | None = None  # only a fio that has its engine runs
+    with_fio: bool = True
 
 
 CACHED = DataFile(mib=64, cached=True)
@@ -35,6 +39,7 @@ NEAR_FLOOR = Ratio(0.9)
 
 NULL = "--ioengine=null --size=100g"
 DIRECT = "--direct=1 --rw=randread"
+DEEP_READS = f"{DIRECT} --iodepth=32"
 DEEP_WRITES = "--rw=write --bs=64k --iodepth=1024 --iodepth_low=512 --thread"
 PATTERN = "--do_verify=0 --verify=meta --verify_pattern=0x55aaa55a --verify_interval=4k"
 
@@ -57,7 +62,7 @@ def tree(name: str, op: str, size: str) -> Row:
     return Row(f"tree-{name}", f"--file_ops={op} --filesize={size} --directory=tree"
                " --nrfiles=100000 --dir_depth=1 --dir_width=100",
                {IOPS: NoTarget(), OUTSIDE: Below(50)}, floor=Ratio(0.93), timed=False,
-               on_tmpfs=True, tree=Tree(filled=op != "create"))
+               on_tmpfs=True, tree=Tree(filled=op != "create"), with_fio=False)
 
 
 ROWS = [
@@ -95,6 +100,12 @@ ROWS = [
     tree("write", "create", "4k"),
     tree("read", "read", "4k"),
     tree("delete", "delete", "0"),
+    Row("network-http", DEEP_READS, {IOPS: Ratio(1.5), TOTAL_CPU: Ratio(1 / 0.6)}, server=NGINX),
+    Row("network-nbd", DEEP_READS, {IOPS: NoWorse()}, floor=Ratio(0.95), server=NBDKIT),
+    Row("network-rbd", DEEP_READS, {IOPS: NoWorse()}, server=CEPH),
+    Row("network-memory", f"{DEEP_READS} --io_size={4 * 10**5}k", {JOB_MEMORY: NoTarget()},
+        feature=Feature("more requests", f"--io_size={4 * 10**6}k", Ratio(0.95)),
+        timed=False, rounds=1, server=NGINX, with_fio=False),
     Row("one-io", "--ioengine=psync --rw=read --number_ios=1", {WALL_TIME: Below(30)}, CACHED,
         timed=False),
     Row("memory-16t", "--ioengine=null --size=16t --rw=randread", {MEMORY: Below(12)}),

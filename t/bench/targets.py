@@ -36,7 +36,7 @@ class Ratio:
     at_least: float
 
     def judge(self, comparison: Comparison) -> str:
-        return f"{self.at_least:g}x: {verdict(median(comparison.ratios) >= self.at_least)}"
+        return f"{self.at_least:.3g}x: {verdict(median(comparison.ratios) >= self.at_least)}"
 
 
 @dataclass(frozen=True)

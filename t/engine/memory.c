@@ -1,7 +1,6 @@
 /*
- * An engine whose targets are objects in memory, with no path and no descriptor. It shows that an
- * engine needs nothing but ioengine.h. The objects last for one command, and their names ignore
- * letter case, so that one object has several names.
+ * An engine whose targets are objects in memory, with no path and no descriptor. The objects last
+ * for one command, and their names ignore letter case, so that one object has several names.
  */
 #include <ctype.h>
 #include <errno.h>
@@ -12,7 +11,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "ioengine.h"
+#include "engines/registry.h"
 
 #define MOST_OBJECTS 8
 #define OBJECT_BYTES (4 * MIB)

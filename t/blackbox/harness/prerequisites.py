@@ -113,6 +113,8 @@ PROBES = {
     "Ceph": lambda: has_programs("ceph-mon", "ceph-osd", "ceph", "rados", "rbd"),
     "RGW": lambda: has_programs("radosgw", "radosgw-admin", "curl"),
     **{f"the {name} engine": functools.partial(has_engine, name) for name in MODULES},
+    "plugins": lambda: is_met("brio") and all(map(shutil.which, ("cc", "pkg-config", "nm")))
+    and succeeds("ldd", settings.binary),
     "two CPUs": lambda: len(os.sched_getaffinity(0)) > 1,
     "no sanitizer": lambda: os.environ.get("BRIO_SANITIZED") != "1",
 }
