@@ -57,8 +57,8 @@ class Header(Building):
     def test_brio_exports_all_that_it_declares(self):
         text = re.sub(r"(?s)/\*.*?\*/", "", (self.prefix / "include/brio/ioengine.h").read_text())
         text = re.sub(r"__attribute__\(\(.*?\)\)+", "", text)
-        declared = {*re.findall(r"(?m)^(?!static|typedef|enum|_Static)[ \w*]*[\w ][ *](\w+)\(", text),
-                    *re.findall(r"(?m)^extern .*\b(\w+);", text)}
+        functions = re.findall(r"(?m)^(?!static|typedef|enum|_Static)[ \w*]*[ *](\w+)\(", text)
+        declared = {*functions, *re.findall(r"(?m)^extern .*\b(\w+);", text)}
         self.assertLess({"pool_array", "fatal", "print_text_line", "posix_target"}, declared)
         exported = output_of("nm", "--dynamic", "--defined-only", settings.binary).split()
         self.assertEqual(declared - set(exported), set())

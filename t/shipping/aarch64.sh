@@ -29,6 +29,7 @@ PKG_CONFIG_LIBDIR=$root/usr/lib/$host/pkgconfig PKG_CONFIG_SYSROOT_DIR=$root \
 	CPPFLAGS="-isystem $root/usr/include" LDFLAGS="-L$root/usr/lib/$host" \
 	EMULATOR="${qemu[*]}"
 make BUILD=$build WERROR=1 "$@" all check-unit check-reference
+[ -z "$(find $build -name 'brio-*.so')" ] || { echo "an engine was built without its library" >&2 && exit 1; }
 
 "${qemu[@]}" -d in_asm -D $build/instructions $build/brio --name=job --filename=$build/data \
 	--unlink=1 --size=64k --rw=write --verify=crc32c --aux-path=$build --output=$build/report

@@ -18,7 +18,8 @@ for module in liburing zlib cmocka; do
 done
 # Their headers are still in /usr/include, so these stand before them.
 for header in isa-l.h isa-l/{crc,crc64}.h openssl/{crypto,evp}.h xxhash.h blkid.h blkid/blkid.h \
-	numa.h numaif.h jansson.h mpi.h fuse.h fuse3/fuse.h; do
+	numa.h numaif.h jansson.h mpi.h fuse.h fuse3/fuse.h libnbd.h rbd/librbd.h rados/librados.h \
+	curl/curl.h expat.h; do
 	install -D /dev/stdin "$work/include/$header" <<<'#error this library is optional'
 done
 
@@ -41,6 +42,7 @@ grep -v ^CONFIGURE_ARGS config.mk | diff "$work/on-request.mk" -
 
 bare make WERROR=1 CFLAGS=-O1 "$@" check | tee "$work/log"
 [ ! -e brio-mpi ] || { echo "brio-mpi was built without MPI" >&2 && exit 1; }
+[ -z "$(find . -name 'brio-*.so')" ] || { echo "an engine was built without its library" >&2 && exit 1; }
 for reason in root FUSE strace fio chromium Jansson OpenSSL xxHash NUMA; do
 	grep -qE "^skipped [0-9]+: needs $reason\$" "$work/log" ||
 		{ echo "no test was skipped for want of $reason" >&2 && exit 1; }

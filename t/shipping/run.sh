@@ -9,6 +9,7 @@ work=$(mktemp -d /var/tmp/brio-shipping.XXXXXX)
 trap 'rm -rf "$work"' EXIT
 release=$(sed -n 's/^#define BRIO_RELEASE "\(.*\)"/\1/p' lib/version.h)
 tree=$work/brio-$release
+engines=(http nbd rados rbd)
 MAKEFLAGS="-j$(nproc) --no-print-directory"
 export MAKEFLAGS
 
@@ -25,6 +26,12 @@ quietly() {
 silent() {
 	quietly "$@"
 	[ ! -s "$work/log" ] || die "$* said: $(cat "$work/log")"
+}
+
+# refuses TEXT COMMAND...
+refuses() {
+	! "${@:2}" >"$work/log" 2>&1 || die "${*:2} succeeded"
+	grep -qF "$1" "$work/log" || die "${*:2} said: $(cat "$work/log")"
 }
 
 # verifies COMMAND...: writes and reads back 1 MiB on several engines, with a checksum from each library.
@@ -48,6 +55,25 @@ counts_two_hosts() {
 	quietly python3 -c 'import json
 *hosts, total = json.load(open("hosts.json"))["client_stats"]
 assert (len(hosts), total["write"]["total_ios"]) == (2, 512), total'
+}
+
+# builds_the_example ROOT: with only what is installed under that prefix.
+builds_the_example() (
+	cd "$work"
+	# pkg-config quotes its output for a shell.
+	eval "set -- \"\$1\" $(PKG_CONFIG_LIBDIR=$1/share/pkgconfig pkg-config --cflags brio)"
+	silent cc -shared -fPIC -Wall -Wextra "${@:2}" -o slow.so "$1/share/doc/brio/examples/engine/slow.c"
+	quietly "$1/bin/brio" --name=job --ioengine=external:slow.so --slow_delay=1 --size=64k --rw=write \
+		--verify=crc32c --unlink=1
+)
+
+# depends_on_its_libraries PACKAGE FILE
+depends_on_its_libraries() {
+	local library owner
+	for library in $(objdump -p "$2" | awk '$1 == "NEEDED" { print $2 }'); do
+		owner=$(dpkg --search "*/$(cc -print-multiarch)/$library" | cut -d: -f1 | head -n 1)
+		dpkg --field "$1" Depends | grep -qwF "$owner" || die "no dependency of $1 gives $library"
+	done
 }
 
 # Markdown without the targets of its links.
@@ -76,6 +102,11 @@ test_install() {
 		$("$root/bin/brio" --help | grep -oE '^  --[a-z-]+'); do
 		grep -qE -- "^ +$name([ ,]|\$)" "$work/manual" || die "brio(1) has no entry for $name"
 	done
+	for name in "${engines[@]}"; do
+		grep -qE "^ +$name( |\$)" "$work/manual" || die "brio(1) has no entry for ioengine=$name"
+		if grep -qx "LOADABLE_ENGINES += $name" "$config"; then quietly "$root/bin/brio" "--enghelp=$name"; fi
+	done
+	builds_the_example "$root"
 	! links_mpi "$root/bin/brio" || die 'brio links MPI'
 	if grep -q ^MPI_LIBS "$config"; then
 		links_mpi "$root/bin/brio-mpi" || die 'no brio-mpi with MPI was installed'
@@ -121,27 +152,35 @@ test_dist() {
 
 # Building the package builds the tarball and runs its unit tests.
 test_deb() {
-	local package root=$work/unpacked library owner
+	local package root=$work/unpacked name
 	unpack
 	cd "$tree"
 	DEB_BUILD_OPTIONS="parallel=$(nproc)" quietly make deb
 	[ "$(grep -c '^\[  PASSED  \]' "$work/log")" -ge "$(find t/unit -name '*.c' | wc -l)" ] ||
 		die 'the build of the package did not run every unit test'
 	package=$(echo "$tree"/build/brio_*.deb)
-	quietly lintian --fail-on=error,warning "$package"
+	quietly lintian --fail-on=error,warning "$tree"/build/*.deb
 
 	dpkg --extract "$package" "$root"
-	for library in $(objdump -p "$root/usr/bin/brio" | awk '$1 == "NEEDED" { print $2 }'); do
-		owner=$(dpkg --search "*/$(cc -print-multiarch)/$library" | cut -d: -f1 | head -n 1)
-		dpkg --field "$package" Depends | grep -qwF "$owner" || die "no dependency gives $library"
-	done
-	[[ $(dpkg --field "$package" Depends) != *mpi* ]] || die 'the package depends on MPI'
-	[ "$(dpkg --field "$package" Suggests)" = openssh-client ] || die 'the package does not suggest ssh'
+	depends_on_its_libraries "$package" "$root/usr/bin/brio"
+	! dpkg --field "$package" Depends | grep -E 'mpi|nbd|rbd|rados|curl|expat' ||
+		die 'the package depends on MPI, or on the library of an engine'
+	[[ $(dpkg --field "$package" Suggests) = *openssh-client* ]] || die 'the package does not suggest ssh'
 	silent find "$root" -name 'brio-mpi*'
 	quietly ls "$root"/usr/share/{man/man1/brio.1.gz,bash-completion/completions/brio} \
 		"$root"/usr/share/{zsh/vendor-completions/_brio,doc/brio/examples/quick.fio}
 	cd "$work"
 	verifies "$root/usr/bin/brio"
+
+	for name in "${engines[@]}"; do
+		refuses "the package brio-$name" "$root/usr/bin/brio" "--enghelp=$name"
+		package=$(echo "$tree/build/brio-$name"_*.deb)
+		dpkg --extract "$package" "$root"
+		depends_on_its_libraries "$package" "$root/usr/lib/brio/brio-$name.so"
+		quietly "$root/usr/bin/brio" "--enghelp=$name"
+	done
+	dpkg --extract "$tree"/build/brio-dev_*.deb "$root"
+	builds_the_example "$root/usr"
 }
 
 test_static() {
@@ -149,7 +188,8 @@ test_static() {
 	unpack
 	cd "$tree"
 	quietly make static
-	! grep ^MPI_LIBS build/static/config.mk || die 'the static build would make brio-mpi'
+	! grep -E '^(MPI_LIBS|LOADABLE_ENGINES)' build/static/config.mk ||
+		die 'the static build would make brio-mpi or an engine'
 	# packaging/static.c makes these fail, which must never matter to brio's own code.
 	quietly find build/static/obj -name '*.o' -exec nm --undefined-only {} +
 	! grep -wE 'dlopen|getaddrinfo|gethostbyname' "$work/log" ||
@@ -160,6 +200,8 @@ test_static() {
 	# Here there is an OpenSSL configuration for it to trip over.
 	cd "$work"
 	verifies "$root/brio"
+	refuses 'a static brio' "$root/brio" --name=job --ioengine=nbd
+	refuses 'a static brio' "$root/brio" --name=job --ioengine=external:engine.so
 	# In place of ssh, this starts the agent in the empty root, and passes over its arguments.
 	install -D -m 644 /dev/null "$root/dev/null"
 	PATH=$PATH:/usr/sbin ROOT=$root counts_two_hosts "$root/brio" --client=one --client=two \

@@ -27,6 +27,7 @@ CASES = {
     "--rw randrea": "--rw randread ",
     "--name=a --rw=read --name=b --rw=randrea": "--name=a --rw=read --name=b --rw=randread ",
     "--ioengine=liba": "--ioengine=libaio ",
+    "--ioengine=nb": "--ioengine=nbd ",
     "--enghelp=liba": "--enghelp=libaio ",
     "--cmdhelp=rwmixr": "--cmdhelp=rwmixread ",
     "--output-format=json,ter": "--output-format=json,terse",
