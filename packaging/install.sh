@@ -38,6 +38,7 @@ each_header_file() {
 }
 
 pkg_config_file() {
+	printf 'prefix=%s\n' "$(printf %s "$PREFIX" | sed "s/[ #\"'\\\\]/\\\\&/g")"
 	sed "s/@release@/$(sed -n 's/^#define BRIO_RELEASE "\(.*\)"/\1/p' lib/version.h)/
 		s/@engine_version@/$(sed -n 's/^#define BRIO_ENGINE_VERSION //p' ioengine.h)/" packaging/brio.pc.in
 }

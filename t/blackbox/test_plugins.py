@@ -33,7 +33,7 @@ class Building(VerifyCase):
     def setUp(self):
         require("plugins")
         super().setUp()
-        self.prefix = self._root / "a prefix"
+        self.prefix = self._root / "o'brien's #1 prefix"
         output_of("packaging/install.sh", "install-header", cwd=ROOT,
                   env={"PATH": os.environ["PATH"], "PREFIX": self.prefix})
 

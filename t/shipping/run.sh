@@ -57,13 +57,13 @@ counts_two_hosts() {
 assert (len(hosts), total["write"]["total_ios"]) == (2, 512), total'
 }
 
-# builds_the_example ROOT: with only what is installed under that prefix.
+# builds_the_example STAGE PREFIX: with only what is installed there.
 builds_the_example() (
+	local root=$1$2 flag
 	cd "$work"
-	# pkg-config quotes its output for a shell.
-	eval "set -- \"\$1\" $(PKG_CONFIG_LIBDIR=$1/share/pkgconfig pkg-config --cflags brio)"
-	silent cc -shared -fPIC -Wall -Wextra "${@:2}" -o slow.so "$1/share/doc/brio/examples/engine/slow.c"
-	quietly "$1/bin/brio" --name=job --ioengine=external:slow.so --slow_delay=1 --size=64k --rw=write \
+	flag=$(PKG_CONFIG_LIBDIR=$root/share/pkgconfig pkg-config --keep-system-cflags --cflags brio | xargs)
+	silent cc -shared -fPIC -Wall -Wextra "-I$1${flag#-I}" -o slow.so "$root/share/doc/brio/examples/engine/slow.c"
+	quietly "$root/bin/brio" --name=job --ioengine=external:slow.so --slow_delay=1 --size=64k --rw=write \
 		--verify=crc32c --unlink=1
 )
 
@@ -106,7 +106,7 @@ test_install() {
 		grep -qE "^ +$name( |\$)" "$work/manual" || die "brio(1) has no entry for ioengine=$name"
 		if grep -qx "LOADABLE_ENGINES += $name" "$config"; then quietly "$root/bin/brio" "--enghelp=$name"; fi
 	done
-	builds_the_example "$root"
+	builds_the_example "$stage" "$prefix"
 	! links_mpi "$root/bin/brio" || die 'brio links MPI'
 	if grep -q ^MPI_LIBS "$config"; then
 		links_mpi "$root/bin/brio-mpi" || die 'no brio-mpi with MPI was installed'
@@ -180,7 +180,7 @@ test_deb() {
 		quietly "$root/usr/bin/brio" "--enghelp=$name"
 	done
 	dpkg --extract "$tree"/build/brio-dev_*.deb "$root"
-	builds_the_example "$root/usr"
+	builds_the_example "$root" /usr
 }
 
 test_static() {
