@@ -176,6 +176,7 @@ struct engine_traits {
 
 	/* Its options name its one target, and this is what to call it. */
 	const char *only_target;
+	const char *place; /* what reports call the server or pool that holds its targets */
 	/*
 	 * Each block is an object of its own. Layout then writes the job's own blocks through the
 	 * queue, with the target open under O_EXCL, so that those which exist are left alone. A

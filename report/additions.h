@@ -7,6 +7,12 @@
 /* A table of the operations of file_ops; nothing if no job has any. */
 void print_file_ops(FILE *out, const struct result *result);
 
+#define REPLIES_TITLE "HTTP replies"
+
+/* A row for each entry that had a reply from a server. */
+struct grid grid_of_replies(struct pool *pool, const struct result *result);
+void print_replies(FILE *out, const struct result *result);
+
 void print_verify_results(FILE *out, const struct result *result);
 
 /* It also lists the checks that did not run. */

@@ -33,6 +33,7 @@ static const struct wording {
 	{ "memory_bytes", "memory", AS_SIZE },
 	{ "cpu_steal_percent", "CPU steal during the run", AS_PERCENT },
 	{ "path", "first file", AS_IT_IS },
+	{ "remote", "remote target", AS_IT_IS },
 	{ "model", "disk model", AS_IT_IS },
 	{ "device_bytes", "capacity", AS_SIZE },
 	{ "logical_block", "logical block", AS_SIZE },

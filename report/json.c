@@ -315,16 +315,21 @@ static void put_scheduled(const struct document *document)
 		json_end_array(document->json);
 }
 
-static void put_file_op(const struct document *document, size_t entry, unsigned op)
+static void begin_entry(struct json_writer *json, const struct job_result *job, size_t entry)
 {
-	const struct job_result *job = &document->result->jobs[entry];
-	struct json_writer *json = document->json;
-
 	json_begin_object(json, NULL);
 	json_put_string(json, "job", job->name);
 	if (job->host)
 		json_put_string(json, "host", job->host);
 	json_put_uint(json, "entry", entry);
+}
+
+static void put_file_op(const struct document *document, size_t entry, unsigned op)
+{
+	const struct job_result *job = &document->result->jobs[entry];
+	struct json_writer *json = document->json;
+
+	begin_entry(json, job, entry);
 	json_put_string(json, "op", file_op_name(op));
 	put_fields(json, file_op_fields, SAVED, &job->file_ops[op]);
 	json_put_float(json, "ops_per_sec", file_ops_per_sec(job, op));
@@ -354,6 +359,29 @@ static void put_file_ops(const struct document *document)
 		json_end_array(document->json);
 }
 
+static void put_replies(const struct document *document)
+{
+	struct json_writer *json = document->json;
+	bool begun = false;
+
+	for (size_t i = 0; i < entry_count(document->result); i++) {
+		const struct job_result *job = entry_at(document->result, i);
+
+		if (!job->replies.statuses.count)
+			continue;
+		if (!begun)
+			json_begin_array(json, "http");
+		begun = true;
+		begin_entry(json, job, i);
+		put_fields(json, reply_fields, SAVED, &job->replies);
+		put_latency(document, "first_byte_ns", &job->replies.first_byte, &job->style);
+		put_histogram(json, "histogram", &job->replies.first_byte);
+		json_end_object(json);
+	}
+	if (begun)
+		json_end_array(json);
+}
+
 static void put_additions(const struct document *document)
 {
 	struct json_writer *json = document->json;
@@ -363,6 +391,7 @@ static void put_additions(const struct document *document)
 	put_errors(json, result);
 	put_scheduled(document);
 	put_file_ops(document);
+	put_replies(document);
 	put_fields(json, result_fields, SAVED, result);
 	if (result->hosts.count) {
 		json_put_uint(json, "start_skew_ns", worst_of_hosts(result).start_lag_ns);

@@ -349,6 +349,7 @@ void report_normal(FILE *out, const struct result *result)
 	print_hosts(out, result);
 	print_raw_results(out, result);
 	print_file_ops(out, result);
+	print_replies(out, result);
 	print_scheduled(out, result);
 	print_verify_results(out, result);
 	print_findings(out, result);

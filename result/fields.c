@@ -86,6 +86,15 @@ const struct field file_op_fields[] = {
 };
 
 #undef STRUCT
+#define STRUCT struct reply_result
+const struct field reply_fields[] = {
+	KEYED(statuses, "status", SAVED, SUM_BY_NAME),
+	ROW(retries, SAVED, SUM),
+	NESTED(first_byte, latency_fields, LATENCY),
+	END
+};
+
+#undef STRUCT
 #define STRUCT struct report_style
 const struct field style_fields[] = {
 	ROW(kb_base, SENT, NONE),
@@ -133,6 +142,7 @@ const struct field job_fields[] = {
 	FIELD(ddir, RESULT_DDIRS, "directions", FIELD_STRUCT, SENT, DIRECTION, direction_fields),
 	ROW(named_file_ops, IMPORTED, UNION),
 	FIELD(file_ops, FILE_OP_COUNT, "file_ops", FIELD_STRUCT, SENT, FIELDS, file_op_fields),
+	NESTED(replies, reply_fields, FIELDS),
 	ROW(sync_ios, IMPORTED, SUM),
 	NESTED(sync, latency_fields, LATENCY),
 	ARRAY(depths, "queued", SAVED, SUM),

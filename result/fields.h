@@ -32,6 +32,7 @@ enum merge_rule {
 	MERGE_LAST,
 	MERGE_FIRST_SET,
 	MERGE_SUM,
+	MERGE_SUM_BY_NAME, /* of facts that are counts */
 	MERGE_MAX,
 	MERGE_UNION, /* of masks */
 	MERGE_WEIGHTED_SUM,
@@ -59,8 +60,9 @@ struct field {
 };
 
 /* Each table ends with a row that has no key. */
-extern const struct field job_fields[], file_op_fields[], direction_fields[], latency_fields[],
-	style_fields[], disk_fields[], disk_member_fields[], environment_fields[], result_fields[];
+extern const struct field job_fields[], file_op_fields[], reply_fields[], direction_fields[],
+	latency_fields[], style_fields[], disk_fields[], disk_member_fields[], environment_fields[],
+	result_fields[];
 /* In the order of enum load_figure. */
 extern const struct field load_fields[];
 
@@ -93,6 +95,9 @@ void read_fields(struct reader *r, const struct node *object, const struct field
 /* As the members of the open object, and back. */
 void put_facts(struct json_writer *json, const struct facts *facts);
 struct facts read_facts(struct reader *r, const struct node *node);
+
+/* Adds to the count of this name. The list stays in the order of the names. */
+void facts_add_count(struct pool *pool, struct facts *facts, const char *name, uint64_t count);
 
 /* The figures that are known, under their names. */
 struct facts load_facts(struct pool *pool, const struct system_load *load);

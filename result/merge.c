@@ -93,12 +93,36 @@ static void add_direction(struct pool *pool, struct ddir_result *into,
 		     into->runtime_ns ? (double)from->runtime_ns / (double)into->runtime_ns : 0);
 }
 
+void facts_add_count(struct pool *pool, struct facts *facts, const char *name, uint64_t count)
+{
+	size_t at = 0;
+
+	while (at < facts->count && strcmp(facts->items[at].name, name) < 0)
+		at++;
+	if (at == facts->count || strcmp(facts->items[at].name, name) != 0) {
+		(void)vec_push(pool, facts);
+		memmove(facts->items + at + 1, facts->items + at,
+			(facts->count - 1 - at) * sizeof(*facts->items));
+		facts->items[at] = (struct evidence){ name, EVIDENCE_COUNT, .count = 0 };
+	}
+	facts->items[at].count = add_saturating(facts->items[at].count, count);
+}
+
+static void add_counts(struct pool *pool, struct facts *into, const struct facts *from)
+{
+	vec_for_each(fact, from)
+		if (fact->kind == EVIDENCE_COUNT)
+			facts_add_count(pool, into, fact->name, fact->count);
+}
+
 static void add_item(struct merging m, const struct field *field, void *into, const void *from)
 {
 	const enum merge_rule rule = field->merge;
 
 	if (rule == MERGE_SUM)
 		field_store(field, into, field_load(field, into) + field_load(field, from));
+	else if (rule == MERGE_SUM_BY_NAME)
+		add_counts(m.pool, into, from);
 	else if (rule == MERGE_UNION)
 		field_store(field, into, field_load(field, into) | field_load(field, from));
 	else if (rule == MERGE_WEIGHTED_SUM)

@@ -77,8 +77,7 @@ struct ddir_result {
 struct file_op_result {
 	uint64_t count, errors, bytes;
 	struct latency_result lat, scheduled;
-	/* So job_result ends with no padding, which gcc 12 hides from t/unit/result_fields.c. */
-} __attribute__((aligned(16)));
+};
 
 /* An option under its canonical name, with the value as typed ("" if it had none). */
 struct option_text {
@@ -127,6 +126,13 @@ struct facts {
 	size_t count, room;
 };
 
+/* Of a server's answers. An operation may make several requests. */
+struct reply_result {
+	struct facts statuses; /* a count for each, in order; empty if there was no answer */
+	uint64_t retries;
+	struct latency_result first_byte; /* of those that were not retried */
+};
+
 /* One job or, under group_reporting, several merged; the name and style are then the first's. */
 struct job_result {
 	const char *name;
@@ -165,6 +171,7 @@ struct job_result {
 	struct ddir_result ddir[RESULT_DDIRS];
 	uint64_t sync_ios;
 	struct latency_result sync;
+	struct reply_result replies;
 
 	uint64_t depths[DEPTH_BANDS]; /* operations, by the depth when each was issued */
 	uint64_t submits[BATCH_BANDS];
@@ -297,7 +304,7 @@ struct heat_map {
 	"unsynced-writes cpu-bound schedule-missed request-split option-overridden decimal-unit "  \
 	"overwrote-signature unverified-writes unverifiable-blocks state-not-saved log-backlog "   \
 	"suspended latency-target-missed straggler not-polled skipped-tails "                      \
-	"stall rate-dropped steady-state-missed noisy-repetitions metadata-cache"
+	"stall rate-dropped steady-state-missed noisy-repetitions metadata-cache throttled"
 
 struct finding {
 	const char *id, *job, *message;

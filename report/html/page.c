@@ -94,6 +94,7 @@ static void put_result(struct document *doc, const struct result *result,
 	if (summary.swept.count)
 		put_sweep_charts(doc, &summary);
 	put_headline_figures(doc, &summary);
+	put_replies_section(doc, result);
 	put_hosts_section(doc, result);
 	put_heat_maps(doc, result);
 	put_slowest(doc, runs_of(result));

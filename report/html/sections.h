@@ -26,6 +26,7 @@ void put_findings_section(struct document *doc, const char *heading, result_list
 /* What verify proved or found. */
 void put_verify(struct document *doc, result_list runs);
 void put_headline_figures(struct document *doc, const struct summary *summary);
+void put_replies_section(struct document *doc, const struct result *result);
 void put_hosts_section(struct document *doc, const struct result *result);
 
 /* The throughput of several results, side by side. */

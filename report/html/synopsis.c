@@ -101,7 +101,8 @@ static const char *storage_words(struct pool *pool, const struct facts *facts)
 
 	add_fact(pool, &details, facts, "", "model");
 	add_fact(pool, &details, facts, "", "device_bytes");
-	disk = with_details(pool, fact_text(facts, "device"), details);
+	disk = with_details(pool, fact_text(facts, "device") ?: fact_text(facts, "remote"),
+			    details);
 	if (!*disk)
 		disk = fact_words(pool, fact_named(facts, type ? "mount_source" : "path"));
 	if (!type || !point)

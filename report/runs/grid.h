@@ -21,6 +21,13 @@ struct grid {
 
 /* Appends to the last row. The cells of the first row also name the columns. */
 void add_cell(struct grid *grid, const char *title, bool is_figure, const char *text);
+/* "-" for 0. */
+void add_figure_cell(struct grid *grid, const char *title, enum metric_kind kind, double value);
+/* The job's name, with its host. */
+void add_job_cell(struct grid *grid, const struct job_result *job);
+/* The mean, the percentiles that have enough samples, and the maximum. */
+void add_latency_cells(struct grid *grid, const char *mean_title,
+		       const struct latency_result *latency);
 
 /* A row for each subject, in order. */
 struct grid grid_of_summary(struct pool *pool, const struct summary *summary);

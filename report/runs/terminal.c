@@ -50,7 +50,8 @@ static void print_storage(FILE *out, struct pool *pool, const struct environment
 	vec_for_each(facts, &environment->storage) {
 		const char *type = fact_text(facts, "file_system"),
 			   *device = fact_text(facts, "device");
-		const char *point = fact_text(facts, "mount_point"), *place = device;
+		const char *point = fact_text(facts, "mount_point"),
+			   *place = device ?: fact_text(facts, "remote");
 
 		if (type && point)
 			place = pool_printf(pool, "%s at %s%s%s", type, point,

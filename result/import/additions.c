@@ -3,6 +3,8 @@
 #include "result/figures.h"
 #include "result/import/import.h"
 
+#define HTTP_STATUSES 1000
+
 static const struct environment *read_environment(struct reader *r, const struct node *node)
 {
 	struct environment environment = { .host = read_facts(r, node) };
@@ -85,6 +87,24 @@ static void read_file_ops(struct reader *r, const struct node *array, struct res
 	}
 }
 
+static void read_replies(struct reader *r, const struct node *array, struct result *result)
+{
+	for_each_node(item, array) {
+		const uint64_t entry = get_count(r, as_kind(r, item, NODE_OBJECT), "entry");
+		struct job_result *job;
+
+		if (entry >= entry_count(result) ||
+		    count_of(get_object(r, item, "status")) > HTTP_STATUSES)
+			reject(r, "\"http\" has an entry or a status that does not exist");
+		if (r->failed)
+			return;
+		job = (struct job_result *)entry_at(result, entry);
+		read_fields(r, item, reply_fields, SAVED, &job->replies);
+		job->replies.first_byte = read_latency(r, get_object(r, item, "first_byte_ns"),
+						       member(item, "histogram"), 0, &job->style);
+	}
+}
+
 /* A client lists them for each host, after its name and port. */
 struct option_texts globals_of_host(struct reader *r, const struct node *report, size_t rank)
 {
@@ -105,5 +125,6 @@ void read_additions(struct reader *r, const struct node *brio, struct result *re
 	read_errors(r, get_array(r, brio, "errors"), result);
 	read_scheduled(r, brio, result);
 	read_file_ops(r, get_array(r, brio, "file_ops"), result);
+	read_replies(r, get_array(r, brio, "http"), result);
 	result->environment = read_environment(r, get_object(r, brio, "environment"));
 }

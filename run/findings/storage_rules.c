@@ -316,6 +316,24 @@ static void find_metadata_cache(struct finder *f, const struct job_evidence *e)
 	}
 }
 
+static void find_throttled(struct finder *f, const struct job_evidence *e)
+{
+	const struct reply_result *replies = &e->result->replies;
+	uint64_t requests = 0;
+
+	if (!replies->retries)
+		return;
+	vec_for_each(status, &replies->statuses)
+		requests += status->count;
+	finding_add(
+		f,
+		"The server throttled this job: it answered %" PRIu64 " of %" PRIu64
+		" requests with 503 or 429, and brio sent them again. The latencies include the waits. To stay under its limit, lower iodepth or set rate_iops.",
+		replies->retries, requests);
+	finding_count(f, "retries", replies->retries);
+	finding_count(f, "requests", requests);
+}
+
 const struct finding_rule storage_rules[] = {
 	{ "memory-backed", OBSERVED, find_memory_backed },
 	{ "unwritten-extents", IN_BLOCKS, find_unwritten_extents },
@@ -323,5 +341,6 @@ const struct finding_rule storage_rules[] = {
 	{ "read-before-write", IN_BLOCKS, find_read_before_write },
 	{ "metadata-cache", AT_WORK, find_metadata_cache },
 	{ "unsynced-writes", MOVED_DATA, find_unsynced_writes },
+	{ "throttled", ENDED, find_throttled },
 	{ 0 },
 };

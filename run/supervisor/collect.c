@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "lib/clock.h"
+#include "result/fields.h"
 #include "result/merge.h"
 #include "run/findings/findings.h"
 #include "run/supervisor/sampling.h"
@@ -94,6 +95,22 @@ static uint64_t ddir_runtime_ns(const struct job *job, unsigned ddir, uint64_t b
 									      : busy_ns;
 }
 
+static void collect_replies(struct pool *pool, const struct counters *counters,
+			    struct reply_result *result)
+{
+	const struct reply_counters *own = &counters->replies;
+
+	for (size_t i = 0; i < MOST_STATUSES && own->statuses[i].count; i++)
+		facts_add_count(pool, &result->statuses,
+				pool_printf(pool, "%u", (unsigned)own->statuses[i].status),
+				own->statuses[i].count);
+	if (!result->statuses.count)
+		return;
+	result->retries = own->retries;
+	result->first_byte =
+		copy_latency(pool, true, true, &own->first_byte, &counters->first_byte_histogram);
+}
+
 static void collect_counters(struct pool *pool, const struct job *job,
 			     const struct counters *counters, struct job_result *result)
 {
@@ -120,6 +137,7 @@ static void collect_counters(struct pool *pool, const struct job *job,
 					     &counters->scheduled_file_op_histograms[op])
 			};
 	}
+	collect_replies(pool, counters, &result->replies);
 	result->cpu = counters->cpu;
 	result->sync_ios = counters->sync_ios;
 	result->sync = copy_latency(pool, true, m->clat_percentiles || m->lat_percentiles,

@@ -158,16 +158,35 @@ static void add_storage(struct pool *pool, const struct plan *plan, const mount_
 	}
 }
 
+static void add_remote_storage(struct pool *pool, const struct plan *plan, struct table *known,
+			       struct environment *environment)
+{
+	const struct engine_traits *traits = &plan->engine_traits;
+	const char *place = traits->place ?: traits->only_target;
+	const char *name =
+		pool_printf(pool, "%s (%s)", place ?: plan->files->path, plan->engine->name);
+	struct builder b = { pool, { 0 } };
+
+	if (!table_add(known, pool, name))
+		return;
+	add_text(&b, "path", plan->files->path);
+	add_text(&b, "remote", name);
+	*vec_push(pool, &environment->storage) = b.facts;
+}
+
 void collect_environment(const struct run_state *run, struct cpu_times at_start, struct pool *pool,
 			 struct result *result)
 {
 	struct environment *environment = pool_new(pool, struct environment, 1);
 	const mount_list mounts = mounts_read(pool);
 	device_list known = { 0 };
+	struct table remotes = { 0 };
 
 	environment->host = host_facts(pool, at_start);
 	for (const struct job *job = run->jobs; job < run->jobs + run->job_count; job++) {
 		add_storage(pool, job->plan, &mounts, &known, environment);
+		if (!job->plan->clone && engine_is_remote(job->plan->engine))
+			add_remote_storage(pool, job->plan, &remotes, environment);
 		if (!job->plan->clone)
 			*vec_push(pool, &environment->engines) = engine_facts(pool, job);
 		if (job->plan->engine->flags & ENGINE_RAW)

@@ -52,10 +52,11 @@ struct worker {
 	bool paced, prioritizes, logs_ios; /* hooks that see each I/O */
 	bool reads_own_writes; /* verify is reading back, which no rate or think time slows */
 	bool ramping;
-	bool stopping;	  /* no more I/O is to be started */
-	bool abandoned;	  /* the engine broke with I/O in flight, so the buffers must stay */
-	bool renewal_due; /* unlink_each_loop is to remove the files */
-	bool full;	  /* fill_device has met the end of the space */
+	bool counts_replies; /* false in layout and other work that is not measured */
+	bool stopping;	     /* no more I/O is to be started */
+	bool abandoned;	     /* the engine broke with I/O in flight, so the buffers must stay */
+	bool renewal_due;    /* unlink_each_loop is to remove the files */
+	bool full;	     /* fill_device has met the end of the space */
 };
 
 static inline void worker_stop(struct worker *w)

@@ -181,8 +181,11 @@ static const struct engine_file *list_files(struct worker *w)
 
 static void note_reply(void *core, const struct reply *reply)
 {
-	replies_add(&((struct worker *)core)->slot->counters, reply->status, reply->first_byte_ns,
-		    reply->is_retried);
+	struct worker *w = core;
+
+	if (w->counts_replies)
+		replies_add(&w->slot->counters, reply->status, reply->first_byte_ns,
+			    reply->is_retried);
 }
 
 static int set_up(struct worker *w, struct error *err)
@@ -327,6 +330,7 @@ static void work(struct worker *w)
 		begin_phase(w, JOB_RAMPING, plan->ramp_ns);
 	else
 		begin_measuring(w);
+	w->counts_replies = true;
 	loop_run(w);
 	if (w->source->error)
 		worker_fail(w, w->source->error);
@@ -341,6 +345,7 @@ static void work(struct worker *w)
 		verifier_read_rest(w);
 	locks_abandon(w);
 
+	w->counts_replies = false;
 	w->slot->end_ns = clock_now(&w->clock);
 	w->slot->used_cpu_clock = w->clock.ns_per_tick;
 	if (w->verifier)

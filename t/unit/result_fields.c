@@ -48,6 +48,7 @@ static void every_field_has_a_row(void **state)
 	REQUIRE_ROWS(struct report_style, style_fields);
 	REQUIRE_ROWS(struct ddir_result, direction_fields);
 	REQUIRE_ROWS(struct file_op_result, file_op_fields);
+	REQUIRE_ROWS(struct reply_result, reply_fields);
 	REQUIRE_ROWS(struct latency_result, latency_fields);
 	REQUIRE_ROWS(struct sampled_rate, table_of(direction_fields, "sampled_ios"));
 	REQUIRE_ROWS(struct priority_result, table_of(direction_fields, "priorities"));
@@ -237,6 +238,8 @@ static void make_job(struct job_result *job)
 	for_each_file_op(op)
 		if (!file_op_is(op, job->named_file_ops))
 			memset(&job->file_ops[op], 0, sizeof(job->file_ops[op]));
+	if (!job->replies.statuses.count)
+		memset(&job->replies, 0, sizeof(job->replies));
 	job->steady = any_steady_state();
 	job->end_ns += job->start_ns;
 	job->sync_ios += job->sync.sums.count;

@@ -225,6 +225,7 @@ void tree_end_pass(struct worker *w)
 		tree_sync(w);
 	limits_pause(w);
 	start_ns = clock_now(&w->clock);
+	w->counts_replies = false;
 	if (w->tree->verifier)
 		tree_verifier_check_all(w);
 	make_ready(w, false);
@@ -232,6 +233,7 @@ void tree_end_pass(struct worker *w)
 	    (w->plan->engine->flags & ENGINE_WHOLE_FILES))
 		drop_cache(w, !w->tree->tree->marks_passes);
 	w->now_ns = clock_now(&w->clock);
+	w->counts_replies = true;
 	w->slot->unmeasured_ns += w->ramping ? 0 : w->now_ns - start_ns;
 	pace_postpone(w, w->now_ns - start_ns);
 	limits_resume(w, 0);
