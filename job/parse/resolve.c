@@ -44,6 +44,10 @@ static int ask_engine(struct pool *pool, struct options *o, struct error *err)
 	};
 	const struct setting *blamed = NULL;
 
+	if (o->sync_file_range && engine_is_remote(o->ioengine) && (o->rw & 1U << DDIR_WRITE))
+		return fail_option(o, &o->sync_file_range, err,
+				   "ioengine=%s has no page cache to write back; use fsync",
+				   o->ioengine->name);
 	if (o->atomic && !(o->ioengine->flags & ENGINE_ATOMIC) && (o->rw & 1U << DDIR_WRITE))
 		return fail_option(
 			o, &o->atomic, err,

@@ -56,15 +56,19 @@ static void note_entry(void *context, const char *name, bool is_folder)
 	population_set(population, slot, true, entry.kind == ENTRY_RENAMED);
 }
 
-/* Returns 0 or an errno. */
+/* Returns 0 or an errno. A leaf that is missing gives ENOENT, and leaves "err" alone. */
 static int list_leaf(const struct plan *plan, struct listing *l, const char *path,
 		     struct error *err)
 {
-	return engine_target(plan->engine)
-			       ->list(plan->engine_config, path, tree_name_prefix(l->tree),
-				      l->job ? note_entry : note_for_removal, l, err)
-		       ? err->code
-		       : 0;
+	struct error failure;
+
+	if (!engine_target(plan->engine)
+		     ->list(plan->engine_config, path, tree_name_prefix(l->tree),
+			    l->job ? note_entry : note_for_removal, l, &failure))
+		return 0;
+	if (failure.code != ENOENT)
+		*err = failure;
+	return failure.code;
 }
 
 int tree_scan(struct worker *w, bool makes_leaves, struct error *err)
