@@ -4,15 +4,16 @@
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/preload.h"
-#include "job/parse/values.h"
+#include "job/parse/secrets.h"
 
 struct parser {
 	struct command *command;
 	struct pool *pool;
-	char **next; /* the arguments not yet read */
-
+	char **next;		       /* the arguments not yet read */
+	const struct option_row *last; /* of the argument before, if that was an option */
 	struct error *err;
 };
 
@@ -103,8 +104,12 @@ static int set_flag(struct parser *p, const struct option_row *row, const char *
 				.expansion = p->command->script.expansion,
 				.err = p->err };
 
+	if (value && check_sets_no_secret(value, p->err))
+		return fail_within(p->err, "--%s: ", row->name);
 	if (!option_assign(&a, row, value, p->command))
 		return 0;
+	if (value && secret_named_first(value + strspn(value, "- ")))
+		return fail(p->err, EINVAL, "--%s takes no secret", row->name);
 	return fail_within(p->err, "--%s%s%s: ", row->name, value ? "=" : "", value ? value : "");
 }
 
@@ -150,11 +155,20 @@ static int read_option(struct parser *p, const char *argument)
 		return -1;
 	if (!value && takes_next(row, *p->next))
 		value = *p->next++;
+	p->last = row;
 	note_for_hosts(p, row->name, value);
 	if (!is_flag(row))
 		return set_job_option(p, row, value);
 	*vec_push(p->pool, &p->command->typed_flags) = row->name;
 	return set_flag(p, row, value);
+}
+
+static int fail_after_secret(const struct parser *p, const struct option_row *secret)
+{
+	return fail(
+		p->err, EINVAL,
+		"the argument after --%s is no option and no file; if it is a part of the secret, quote the whole value",
+		secret->name);
 }
 
 /* U+2010 to U+2015, and the minus sign. */
@@ -188,24 +202,45 @@ static void read_operand(struct parser *p, char *argument, bool is_file)
 	*vec_push(p->pool, &command->operands) = argument;
 }
 
+/* The message that a job file is missing would quote a secret that has become an operand. */
+static int check_operand(const struct parser *p, const struct option_row *before,
+			 const char *argument)
+{
+	const struct command *command = p->command;
+
+	if (command->mode == MODE_RECORD || !command->operands.count ||
+	    command->operands.items[command->operands.count - 1] != argument ||
+	    !strcmp(argument, "-") || !access(argument, F_OK))
+		return 0;
+	return option_is_secret(before) ? fail_after_secret(p, before)
+					: check_sets_no_secret(argument, p->err);
+}
+
 static int read_arguments(struct parser *p)
 {
 	bool only_files = false;
 
 	while (*p->next) {
+		const struct option_row *before = p->last;
 		char *argument = *p->next++;
 
+		p->last = NULL;
 		if (!only_files && starts_with_pasted_dash(argument))
 			return fail(
 				p->err, EINVAL,
-				"'%s' starts with a typographic dash, as pasted from a web page; retype it as --",
-				argument);
-		if (only_files || argument[0] != '-' || !argument[1])
+				"'%.*s' starts with a typographic dash, as pasted from a web page; retype it as --",
+				(int)strcspn(argument, "= "), argument);
+		if (only_files || argument[0] != '-' || !argument[1]) {
 			read_operand(p, argument, only_files);
-		else if (!strcmp(argument, "--"))
+			if (!only_files && check_operand(p, before, argument))
+				return -1;
+		} else if (!strcmp(argument, "--")) {
 			only_files = true;
-		else if (read_option(p, argument))
-			return -1;
+		} else if (read_option(p, argument)) {
+			return option_is_secret(before) && !p->last && argument[1] != '-'
+				       ? fail_after_secret(p, before)
+				       : -1;
+		}
 		/* The flags that follow a recorded command are its own. */
 		only_files |= p->command->mode == MODE_RECORD && p->command->operands.count;
 	}

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "job/parse/script.h"
+#include "job/parse/secrets.h"
 #include "job/parse/text_file.h"
 #include "job/parse/unicode_hints.h"
-#include "job/parse/values.h"
 #include "sys/target.h"
 
 #define DEEPEST_INCLUDE 32
@@ -25,6 +25,7 @@ struct job_file {
 	char *line_number; /* the end of the origin */
 	char *rest;	   /* the lines after this one */
 	bool in_section;
+	bool follows_secret;
 	bool skipping; /* a job that --section did not name */
 	struct error *err;
 };
@@ -185,6 +186,12 @@ static int read_setting(struct job_file *file, char *line)
 			file->err, EINVAL,
 			"%s: %s is an option of an external engine; move it below that ioengine= line",
 			file->origin, name);
+	if (!row && file->follows_secret && (!equals || !equals[strspn(equals + 1, "=") + 1]))
+		return fail(
+			file->err, EINVAL,
+			"%s: unknown option; if this is the rest of the secret above, join the lines",
+			file->origin);
+	file->follows_secret = option_is_secret(row);
 	if (!row) {
 		option_unknown(name, NULL, file->err);
 		return fail_within(file->err, "%s: ", file->origin);
@@ -202,10 +209,8 @@ static int read_setting(struct job_file *file, char *line)
 
 static bool is_secret(const struct job_file *file, const char *line)
 {
-	const struct option_row *row =
-		option_find(pool_strndup(file->script->pool, line, strcspn(line, " \t=")));
-
-	return row && row->type == &secret_value;
+	return option_is_secret(
+		option_find(pool_strndup(file->script->pool, line, strcspn(line, " \t="))));
 }
 
 static int read_line(struct job_file *file, char *line, unsigned number)
@@ -217,6 +222,9 @@ static int read_line(struct job_file *file, char *line, unsigned number)
 	if (!*line)
 		return 0;
 	snprintf(file->line_number, LINE_NUMBER_BYTES, "%u", number);
+	if (!is_secret(file, line) &&
+	    check_sets_no_secret(line + strcspn(line, " \t=]"), file->err))
+		return fail_within(file->err, "%s: ", file->origin);
 	if (*line == '[')
 		return read_title(file, line);
 	if (file->skipping)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "engines/loader.h"
+#include "job/parse/secrets.h"
 #include "job/parse/unicode_hints.h"
 #include "job/parse/values.h"
 
@@ -21,21 +22,9 @@ const struct option_row *option_find(const char *name)
 int option_unknown(const char *name, const char *alternative, struct error *err)
 {
 	const char *nearest = alternative ? alternative : option_rows->name;
+	const struct option_row *secret = secret_named_first(name + strspn(name, "-"));
 	unsigned least = text_distance(name, nearest);
 
-	/* What follows may be the value. */
-	for (const struct option_row *row = option_rows; row < option_rows + option_row_count;
-	     row++)
-		if (row->type == &secret_value &&
-		    !strncasecmp(name, row->name, strlen(row->name)) &&
-		    strlen(name) > strlen(row->name) + 1 && name[strlen(row->name)] != '_')
-			return fail(err, EINVAL, "write %s=VALUE, with an =", row->name);
-	for (const char *at = name; *at; at++)
-		if ((unsigned char)*at >= 0x80)
-			return fail(
-				err, EINVAL,
-				"'%.200s' holds a character that is not ASCII, perhaps a dash or space pasted from a document; retype it",
-				name);
 	for (size_t i = 0; i < 2 * option_row_count; i++) {
 		const char *other = i % 2 ? option_rows[i / 2].alias : option_rows[i / 2].name;
 		const unsigned distance = other ? text_distance(name, other) : least;
@@ -45,6 +34,15 @@ int option_unknown(const char *name, const char *alternative, struct error *err)
 			nearest = other;
 		}
 	}
+	/* The rest of the name may be the value. */
+	if (secret && least > MOST_TYPOS)
+		return fail(err, EINVAL, "unknown option; did you mean %s=VALUE?", secret->name);
+	for (const char *at = name; *at; at++)
+		if ((unsigned char)*at >= 0x80)
+			return fail(
+				err, EINVAL,
+				"'%.200s' holds a character that is not ASCII, perhaps a dash or space pasted from a document; retype it",
+				name);
 	if (least > 1 + strlen(name) / 3)
 		return fail(err, EINVAL, "unknown option '%.200s'; --cmdhelp=all lists the options",
 			    name);
@@ -56,28 +54,6 @@ const char *without_quotes(struct pool *pool, const char *text)
 	const char *close = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
 
 	return close && !close[1] ? pool_strndup(pool, text + 1, (size_t)(close - text - 1)) : text;
-}
-
-/* No message here shows the value, and nothing after this has it to show. */
-static int hide_secret(struct pool *pool, struct expansion *expansion, struct setting *setting,
-		       struct error *err)
-{
-	const char *value = setting->value, *name = setting->row->name;
-
-	if (expand_variables(pool, expansion, &value, err))
-		return fail(err, EINVAL, "%s: %s: a ${ has no closing }, or the value is too long",
-			    setting->origin, name);
-	if (!*value)
-		return fail(err, EINVAL, "%s: %s: the value is empty, or its variable is not set",
-			    setting->origin, name);
-	setting->secret = without_quotes(pool, value);
-	setting->value = HIDDEN;
-	if (check_name_ends(setting->secret, err))
-		return fail(
-			err, EINVAL,
-			"%s: %s: the value begins or ends with a space or a quote that was pasted from a document; retype it",
-			setting->origin, name);
-	return 0;
 }
 
 /*
@@ -95,7 +71,8 @@ static int meet_engine(struct pool *pool, struct expansion *expansion,
 	if (!engine)
 		return is_external ? setting_blame(setting, err) : 0;
 	for (const struct engine_option *o = engine->options; o && o->name; o++)
-		has_secret |= o->variable && o->type == ENGINE_SECRET && getenv(o->variable);
+		has_secret |=
+			o->variable && o->type == ENGINE_SECRET && *(getenv(o->variable) ?: "");
 	for (const struct engine_option *o = engine->options; has_secret && o && o->name; o++)
 		if (o->variable)
 			variable_value(pool, expansion, o->variable);
@@ -107,7 +84,7 @@ int setting_make(struct pool *pool, struct expansion *expansion, const struct op
 {
 	const char *typed = value, *with_keywords = NULL;
 
-	if (value && row->type == &secret_value) {
+	if (option_is_secret(row)) {
 		*setting = (struct setting){ .row = row, .value = value, .origin = origin };
 		return hide_secret(pool, expansion, setting, err);
 	}
@@ -115,6 +92,9 @@ int setting_make(struct pool *pool, struct expansion *expansion, const struct op
 		if (expand_variables(pool, expansion, &value, err))
 			return fail_within(err, "%s: %s: ", origin, row->name);
 		with_keywords = without_quotes(pool, value);
+		if (check_sets_no_secret(value, err) || (row->engines && row->type == &text_value &&
+							 check_address_has_no_password(value, err)))
+			return fail_within(err, "%s: %s: ", origin, row->name);
 		value = expand_keywords(pool, expansion, value,
 					text_has_word("exec_prerun exec_postrun", row->name));
 		value = row->type->keeps_quotes ? value : without_quotes(pool, value);
