@@ -99,6 +99,8 @@ $(BRIO): $(OBJECTS) $(BUILD)/link.stamp
 $(OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/compile.stamp
 	$(call show,CC,$<) $(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+rbd_SOURCES := engines/ceph/cluster.c
+rados_SOURCES := engines/ceph/cluster.c
 loadable_sources = $(sort $(wildcard engines/$(1)/*.c) $($(1)_SOURCES))
 LOADABLE_SOURCES := $(sort $(foreach name,$(LOADABLE_ENGINES),$(call loadable_sources,$(name))))
 LOADABLE_CFLAGS := $(patsubst -I%,-isystem %,$(foreach name,$(LOADABLE_ENGINES),$($(name)_CFLAGS)))

@@ -209,7 +209,9 @@ static int plan_layout(struct planner *planner, const struct plan *plan, struct 
 	if (plan->engine_traits.blocks_are_objects &&
 	    plan->workload.regions[file - plan->files].start > target->bytes)
 		return 0;
-	if (plan->layout.fill || (o->fallocate != RESERVE_NONE && o->fallocate != RESERVE_KEEP))
+	/* A server reserves nothing, so there an object grows only as it is written. */
+	if (plan->layout.fill || (o->fallocate != RESERVE_NONE && o->fallocate != RESERVE_KEEP &&
+				  !engine_is_remote(plan->engine)))
 		target->bytes = max_u64(target->bytes, end);
 	return 0;
 }

@@ -15,9 +15,10 @@ STAND_INS = {
     "rpm": "exit 1",
     "apt-get": f"{RECORD}; : >openssh-server_1.deb",
     "dnf": RECORD,
+    "tar": ":",
     "dpkg-deb": f"{RECORD}; [ $1 != --field ] || echo 'adduser, libwrap0 (>= 7.6), ucf, libc6'",
 }
-TOOLS = "cat", "dirname", "grep", "mkdir", "mktemp", "paste", "rm", "tr"
+TOOLS = "cat", "dirname", "grep", "ln", "mkdir", "mktemp", "mv", "paste", "rm", "tr"
 HEAVY = "mpi", "ssh", "fio", "xfsprogs", "btrfs-progs", "dosfstools", "jq"
 
 
@@ -60,4 +61,10 @@ class Packages(Case):
         commands = self.commands("apt-get", "--install-test-deps")
         self.assertIn("apt-get download openssh-server", commands)
         self.assertRegex(self.as_root[-1], r" satisfy [-a-z ]+ libwrap0 \(>= 7.6\), libc6$")
-        self.assertRegex(commands[-1], r"^dpkg-deb --extract \S+ build/sshd$")
+        self.assertRegex("\n".join(commands), r"(?m)^dpkg-deb --extract \S+ build/sshd$")
+
+    def test_the_servers_are_unpacked_and_not_installed(self):
+        commands = self.commands("apt-get", "--install-test-deps")
+        (download,) = [command for command in commands if "ceph-osd" in command]
+        self.assertRegex(download, "^apt-get install .*--download-only")
+        self.assertTrue((self.folder / "build/servers/usr").is_dir())
