@@ -136,15 +136,15 @@ const struct ioengine *ioengine_load(const char *name, struct error *err)
 {
 	const struct ioengine *engine = ioengine_find(name);
 
-	if (LINKED_STATICALLY && (ioengine_is_external(name) || (engine && engine->packages))) {
+	if (engine && !engine->packages)
+		return engine;
+	if (engine || ioengine_is_external(name)) {
+		if (!LINKED_STATICALLY)
+			return engine ? load_own(engine, err) : load_external(name, err);
 		error_format(err, ENOTSUP,
 			     "this engine is a shared object, which a static brio cannot load");
 		return NULL;
 	}
-	if (ioengine_is_external(name))
-		return load_external(name, err);
-	if (engine)
-		return engine->packages ? load_own(engine, err) : engine;
 	for (const struct ioengine *const *other = ioengines; *other; other++) {
 		if (text_distance((*other)->name, name) == 1) {
 			error_format(err, EINVAL, "brio has no such engine; did you mean %s?",
