@@ -90,6 +90,21 @@ void ceph_disconnect(void)
 	rados_shutdown(cluster);
 }
 
+const char *ceph_explain(const void *config, int code)
+{
+	(void)config;
+	switch (code) {
+	case EMSGSIZE:
+		return "a write must fit in the cluster's osd_max_write_size, by default 90 MiB";
+	case EOPNOTSUPP:
+		return "an erasure-coded pool needs allow_ec_overwrites";
+	case ESHUTDOWN:
+		return "the cluster has blocklisted this client";
+	default:
+		return NULL;
+	}
+}
+
 uint64_t ceph_identity(const char *kind, const char *name)
 {
 	char fsid[64] = "", whole[PATH_MAX + 128];

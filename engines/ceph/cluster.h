@@ -18,6 +18,9 @@ int ceph_connect(const struct ceph_config *config, const char *const *turned_off
 		 struct error *err);
 void ceph_disconnect(void);
 
+/* An engine's explain(), for the errors that Ceph gives its own meaning. */
+const char *ceph_explain(const void *config, int code);
+
 /* Of an image or an object in the pool; "kind" tells the two apart. */
 uint64_t ceph_identity(const char *kind, const char *name);
 

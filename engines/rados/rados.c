@@ -84,19 +84,9 @@ static int check(void *config, struct engine_setup *setup, struct error *err)
 
 static const char *explain(const void *config, int code)
 {
-	(void)config;
-	switch (code) {
-	case ENOENT:
+	if (code == ENOENT)
 		return "the object does not exist";
-	case EFBIG:
-		return OBJECT_TOO_LARGE;
-	case EMSGSIZE:
-		return "a write must fit in the cluster's osd_max_write_size, by default 90 MiB";
-	case EOPNOTSUPP:
-		return "an erasure-coded pool needs allow_ec_overwrites";
-	default:
-		return NULL;
-	}
+	return code == EFBIG ? OBJECT_TOO_LARGE : ceph_explain(config, code);
 }
 
 static const struct ioengine rados_engine = {

@@ -14,7 +14,7 @@ struct rbd_config {
 	struct ceph_config ceph;
 	const char *image, *passphrase;
 	unsigned encryption;
-	const char *turned_off[3]; /* the settings of librbd that the job overrides */
+	bool is_uncached; /* from direct= and sync= */
 };
 
 extern const struct engine_option rbd_options[];

@@ -72,8 +72,11 @@ static int open_image(const struct rbd_config *config, bool writes, struct error
 static int connect_to_cluster(const void *config, struct error *err)
 {
 	const struct rbd_config *own = config;
+	/* librbd would complete a small trim without sending it. */
+	const char *const turned_off[] = { "rbd_skip_partial_discard",
+					   own->is_uncached ? "rbd_cache" : NULL, NULL };
 
-	return ceph_connect(&own->ceph, own->turned_off, err);
+	return ceph_connect(&own->ceph, turned_off, err);
 }
 
 static void disconnect(void)
@@ -90,10 +93,11 @@ static int open_target(const void *config, const char *name, const struct open_r
 	return image ? 0 : open_image(config, false, err);
 }
 
+/* Only a flush tells of a write that the cache accepted and the cluster refused. */
 static int close_target(int handle)
 {
 	(void)handle;
-	return 0;
+	return -rbd_flush(image);
 }
 
 /* Each client that may write to an image watches its header. */
@@ -277,7 +281,6 @@ static int reap(void *queue, struct io_u **done, unsigned min, unsigned max, uin
 static int check(void *config, struct engine_setup *setup, struct error *err)
 {
 	struct rbd_config *own = config;
-	const char **turned_off = own->turned_off;
 
 	if (ceph_check(&own->ceph, setup, err))
 		return -1;
@@ -287,11 +290,7 @@ static int check(void *config, struct engine_setup *setup, struct error *err)
 		return fail(err, EINVAL,
 			    "rbd_encryption_format and rbd_encryption_passphrase need each other");
 	/* Without the cache, a write is durable when it completes. */
-	if (setup->direct || setup->sync)
-		*turned_off++ = "rbd_cache";
-	/* librbd would drop a small trim, and verify would then find the old data. */
-	if ((setup->ddirs & 1U << DDIR_TRIM) && (setup->ddirs & 1U << DDIR_READ))
-		*turned_off = "rbd_skip_partial_discard";
+	own->is_uncached = setup->direct || setup->sync;
 	setup->traits.only_target = pool_printf(setup->pool, "%s/%s", own->ceph.pool, own->image);
 	return 0;
 }
@@ -315,6 +314,7 @@ static const struct ioengine rbd_engine = {
 	.options = rbd_options,
 	.config_bytes = sizeof(struct rbd_config),
 	.check = check,
+	.explain = ceph_explain,
 	.create = create,
 	.destroy = destroy,
 	.submit = submit,

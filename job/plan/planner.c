@@ -145,7 +145,10 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 	if (plan_priorities(planner, plan) || plan_reporting(planner, plan))
 		return -1;
 	plan->layout = (struct layout_policy){
-		.fallocate = o->fallocate,
+		/* A server reserves nothing, so there an object grows only as it is written. */
+		.fallocate = engine_is_remote(plan->engine) && o->fallocate == RESERVE_NATIVE
+				     ? RESERVE_NONE
+				     : o->fallocate,
 		.fill = (o->rw & 1U << DDIR_READ) || planner->overwrites ||
 			plan->workload.ddirs == 1U << DDIR_TRIM,
 		.flush = o->create_fsync,

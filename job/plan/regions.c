@@ -209,9 +209,8 @@ static int plan_layout(struct planner *planner, const struct plan *plan, struct 
 	if (plan->engine_traits.blocks_are_objects &&
 	    plan->workload.regions[file - plan->files].start > target->bytes)
 		return 0;
-	/* A server reserves nothing, so there an object grows only as it is written. */
-	if (plan->layout.fill || (o->fallocate != RESERVE_NONE && o->fallocate != RESERVE_KEEP &&
-				  !engine_is_remote(plan->engine)))
+	if (plan->layout.fill ||
+	    (plan->layout.fallocate != RESERVE_NONE && plan->layout.fallocate != RESERVE_KEEP))
 		target->bytes = max_u64(target->bytes, end);
 	return 0;
 }

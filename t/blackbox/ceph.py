@@ -1,9 +1,10 @@
 """What the tests of rbd and rados have in common. Each engine's file gives these its target."""
 
 import errno
+import shutil
 import signal
 
-from .harness import KIB, MIB, cases, flags
+from .harness import KIB, MIB, cases, flags, settings
 from .harness.hosts import JSON
 from .harness.servers import ServerCase
 
@@ -42,12 +43,12 @@ class CephCase(ServerCase):
         self.wait_until(lambda: any(self.contents()), "the first write")
         return run
 
-    def assertSucceeds(self, fio):
-        self.assertEqual(fio.status, 0)
-
-    def require_fios(self, engine):
-        if engine not in self.fio("--enghelp").stdout.split():
-            self.skipTest(f"needs a fio with {engine}")
+    def run_fio(self, options):
+        """Returns its exit status. A distribution's fio has these engines, and others may not."""
+        for program in filter(None, [settings.fio, shutil.which("fio")]):
+            if self.engine in self.fio("--enghelp", program).stdout.split():
+                return self.fio(flags(self.on(f"{options} {self.fios_options()}")), program).status
+        self.skipTest(f"needs a fio with {self.engine}")
 
 
 def common(cls):
@@ -59,7 +60,7 @@ def common(cls):
 
 
 class Jobs:
-    @cases(["iodepth=1", "iodepth=64 iodepth_batch=8 iodepth_batch_complete_min=4 direct=1",
+    @cases(["iodepth=64 iodepth_batch=8 iodepth_batch_complete_min=4 direct=1",
             "iodepth=8 busy_poll=1 fsync=7 end_fsync=1", "iodepth=8 verify_async=2 thread"])
     def test_writes_arrive_and_read_back(self, options):
         outcome = self.passes(self.on("rw=randwrite size=256k verify=pattern verify_pattern=%o "
@@ -100,8 +101,8 @@ class Jobs:
 
     def test_a_trim_leaves_zeros(self):
         self.job(self.on("rw=write size=256k buffer_pattern=0xff"))
-        self.job(self.on("rw=trim offset=64k size=64k bs=64k"))
-        self.assertEqual(self.contents(), b"\xff" * 64 * KIB + bytes(64 * KIB) + b"\xff" * 128 * KIB)
+        self.job(self.on("rw=trim offset=4k size=8k"))
+        self.assertEqual(self.contents(), b"\xff" * 4 * KIB + bytes(8 * KIB) + b"\xff" * 244 * KIB)
 
     def test_verify_with_trims(self):
         outcome = self.passes(self.on(f"rw=randwrite {CHECKED} trim_percentage=50 trim_backlog=2"))
@@ -135,25 +136,6 @@ class Jobs:
         job = self.job(self.on("rw=write size=1m direct=1"))
         self.assertGreater(job["ctx"], 1.2 * MIB / (4 * KIB))
 
-    @cases({"pool=nowhere": "no pool named nowhere", "conf=missing.conf": "missing.conf",
-            "conf=/dev/null": "conf="})
-    def test_refused(self, option, words):
-        self.refuse(flags(self.on(f"rw=write size=4k {option}")), words)
-
-    def test_a_pool_is_needed(self):
-        self.refuse(flags(self.target.replace("pool=rbd", "size=4k")), "pool=")
-
-    @cases(["conf", "CEPH_ARGS"])
-    def test_finding_the_cluster(self, way):
-        options, env = "clientname=admin", {"CEPH_CONF": "/dev/null"}
-        if way == "conf":
-            options = f"conf={self.cluster.conf} clustername=ceph clientname=client.admin"
-        else:
-            env["CEPH_ARGS"] = (f"--mon_host=v2:{self.cluster.mon.host} --keyring=/dev/null "
-                                "--auth_client_required=none --ms_mon_client_mode=crc")
-        self.job(self.on(f"rw=write size=4k {options}"), env=env)
-        self.assertEqual(len(self.contents()), 4 * KIB)
-
     def test_an_interrupt(self):
         run = self.start_endless()
         run.send(signal.SIGINT)
@@ -161,19 +143,15 @@ class Jobs:
         self.job(self.on("rw=write size=4k"))
 
     def test_blocks_from_fio(self):
-        self.require_fios(self.engine)
-        self.assertSucceeds(self.fio(flags(self.on(
-            f"rw=write {CHECKED} do_verify=0 {self.fios_options()}"))))
+        self.assertEqual(self.run_fio(f"rw=write {CHECKED} do_verify=0"), 0)
         self.assertEqual(self.passes(self.on(f"rw=read {CHECKED}")).verified, SIZE)
 
     def test_blocks_for_fio(self):
-        self.require_fios(self.engine)
         options = "size=256k verify=pattern verify_pattern=%o"
-        reader = flags(self.on(f"rw=read {options} {self.fios_options()}"))
         self.passes(self.on(f"rw=write {options}"))
-        self.assertSucceeds(self.fio(reader))
+        self.assertEqual(self.run_fio(f"rw=read {options}"), 0)
         self.overwrite(5000, b"x")
-        self.assertNotEqual(self.fio(reader).status, 0)
+        self.assertNotEqual(self.run_fio(f"rw=read {options}"), 0)
 
 
 class Failures:

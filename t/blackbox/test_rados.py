@@ -40,6 +40,29 @@ class Failures(RadosCase):
     pass
 
 
+class Cluster(RadosCase):
+    """rbd finds its cluster by the same code."""
+
+    @cases({"pool=nowhere": "no pool named nowhere", "conf=missing.conf": "missing.conf",
+            "conf=/dev/null": "conf="})
+    def test_refused(self, option, words):
+        self.refuse(flags(self.on(f"rw=write size=4k {option}")), words)
+
+    def test_a_pool_is_needed(self):
+        self.refuse(flags(self.target.replace("pool=rbd", "size=4k")), "pool=")
+
+    @cases(["conf", "CEPH_ARGS"])
+    def test_finding_the_cluster(self, way):
+        options, env = "clientname=admin", {"CEPH_CONF": "/dev/null"}
+        if way == "conf":
+            options = f"conf={self.cluster.conf} clustername=ceph clientname=client.admin"
+        else:
+            env["CEPH_ARGS"] = (f"--mon_host=v2:{self.cluster.mon.host} --keyring=/dev/null "
+                                "--auth_client_required=none --ms_mon_client_mode=crc")
+        self.job(self.on(f"rw=write size=4k {options}"), env=env)
+        self.assertEqual(len(self.contents()), 4 * KIB)
+
+
 class Objects(RadosCase):
     @cases({"": "NAME.0.", "directory=some/where": "some/where/NAME.0."})
     def test_names_and_layout(self, option, prefix):
@@ -97,6 +120,12 @@ class Objects(RadosCase):
     def test_the_largest_object(self):
         self.job(self.on("rw=write size=128m number_ios=1"))
         self.assertEqual(self.objects(), {"NAME": 4 * KIB})
+
+    def test_a_dry_run_promises_no_reservation(self):
+        run = self.succeed("--dry-run " + flags(self.on("rw=write size=4k")))
+        self.assertIn(f"would create {self.name}", run.stdout)
+        self.assertNotIn("would reserve", run.stdout)
+        self.assertEqual(self.objects(), {})
 
     def test_space_cannot_be_reserved(self):
         self.refuse(flags(self.on("rw=write size=4k fallocate=posix")), "fallocate")

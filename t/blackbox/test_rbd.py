@@ -1,5 +1,6 @@
 """ioengine=rbd, against a real Ceph."""
 
+import errno
 import json
 import shlex
 import subprocess
@@ -93,6 +94,19 @@ class Images(RbdCase):
         run = self.start("--status-interval=100ms " + flags(self.on(f"{ceph.ENDLESS} rw=read")))
         run.read_until("IOPS=")
         self.assertEqual(self.watchers(), [])
+
+    def test_a_write_that_fails_behind_the_cache(self):
+        """The one write completes in the cache, and only the close can report it."""
+        self.image = self.cluster.image(IMAGE_BYTES, "--image-feature=layering")
+        run = self.start(f"{JSON} " + flags(self.on(
+            f"rbdname={self.image} rw=write size=4k "
+            "'exec_prerun=touch ready; until [ -e go ]; do sleep 0.05; done'")))
+        self.wait_until((self.folder / "ready").exists, "the job to open the image")
+        (watcher,) = self.watchers()
+        self.cluster.ceph("osd", "blocklist", "add", watcher["address"])
+        self.wait_until(lambda: not self.watchers(), "the OSD to drop the client")
+        (self.folder / "go").touch()
+        self.assertEqual((run.finish().status, run.json["jobs"][0]["error"]), (1, errno.ESHUTDOWN))
 
     def test_copies_share_the_image(self):
         outcome = self.passes(self.on(f"rw=randwrite {CHECKED} numjobs=2 offset_increment=256k"))
