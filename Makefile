@@ -49,7 +49,7 @@ MPI_SOURCE := cluster/mpi.c
 SOURCES := $(filter-out $(LEFT_OUT) $(MPI_SOURCE),$(sort $(wildcard *.c $(MODULES:=/*.c))))
 SOURCES += $(wildcard engines/*/options.c)
 SOURCES += $(if $(STATIC),packaging/static.c)
-UNIT_SOURCES := $(sort $(wildcard t/unit/*.c))
+UNIT_SOURCES := $(filter-out $(if $(http_LIBS),,t/unit/http_%),$(sort $(wildcard t/unit/*.c)))
 ALL_RIG_SOURCES := $(sort $(wildcard t/rig/*.c))
 FUSE_SOURCES := $(shell grep -lE 'include <(fuse3/)?fuse' $(ALL_RIG_SOURCES) /dev/null)
 RIG_SOURCES := $(filter-out $(if $(FUSE_LIBS),,$(FUSE_SOURCES)),$(ALL_RIG_SOURCES))
@@ -133,6 +133,8 @@ $(UNIT_OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/compile.stamp
 	$(call show,CC,$<) $(CC) $(ALL_CFLAGS) $(CMOCKA_CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/unit/worker_loop: private WRAPS := -Wl,--wrap=system_clock_ns,--wrap=syscall
+$(BUILD)/unit/http_signer: $(BUILD)/pic/engines/http/signer.o $(BUILD)/pic/engines/http/buffer.o
+$(BUILD)/unit/http_signer: private LIBS += $(http_LIBS)
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/t/%.o $(CORE_OBJECTS) $(BUILD)/link.stamp
 	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(WRAPS) $(CMOCKA_LIBS) $(LIBS)
 

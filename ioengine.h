@@ -94,9 +94,11 @@ struct file_call {
 	bool reads_to_end;  /* even past op.bytes */
 	bool needs_all;	    /* a read that ends before op.bytes fails with ENODATA */
 	const char *failed; /* the first call that failed, if the operation makes several */
-	/* For the engine to call with each piece, in order. The second may be NULL. */
+	/* For the engine to call with each piece. The second may be NULL, and takes them in order.
+	 */
 	void (*fill)(struct file_call *call, char *buffer, uint64_t offset, uint64_t bytes);
 	void (*check)(struct file_call *call, const char *data, uint64_t offset, uint64_t bytes);
+	const _Atomic uint32_t *stop; /* a long operation may end for this, with ECANCELED */
 };
 
 enum trim_call {
@@ -264,6 +266,7 @@ struct growth {
 	uint64_t from, to;
 	enum reservation reservation;
 	bool is_filled; /* by writes that follow, so its size must not run ahead of them */
+	const _Atomic uint32_t *stop; /* a long filling may give up for this, which is no error */
 };
 
 struct open_request {
@@ -277,6 +280,8 @@ enum cache_drop {
 	DROP_ALL,	 /* having written back what is dirty */
 	DROP_FOR_DIRECT, /* the same, unless direct reads are known to pass the cache by */
 };
+
+#define MOST_SIDE_BY_SIDE 32
 
 /*
  * All that the core does to a target outside the measured operations. A handle is any number that
@@ -318,7 +323,7 @@ struct target_ops {
 
 	/*
 	 * For file_ops. Names each regular file and folder in a folder. It may leave out the names
-	 * that lack the prefix.
+	 * that lack the prefix. After ENOTSUP, the core asks for each file by its name.
 	 */
 	int (*list)(const void *config, const char *path, const char *prefix,
 		    void (*found)(void *context, const char *name, bool is_folder), void *context,
@@ -331,8 +336,8 @@ struct target_ops {
 	void (*await_writes)(int handle, uint64_t start, uint64_t bytes);
 	/* How much of the range has ever been written. */
 	int (*count_written)(int handle, uint64_t start, uint64_t bytes, uint64_t *written);
-	/* Makes operations of file_ops side by side, to lay a tree out or remove it, and sets their
-	 * results. */
+	/* Makes up to MOST_SIDE_BY_SIDE unmeasured operations of file_ops, and sets their results.
+	 */
 	void (*execute_all)(struct io_u *const *io_us, unsigned count);
 };
 

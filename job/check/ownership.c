@@ -90,7 +90,9 @@ static int check_reader(const struct plan *plan, const struct plan_file *file, s
 			    "refusing to remove %s, as %s asks: this job only reads it, and it "
 			    "holds data that brio did not write" OVERRIDE,
 			    file->path, plan->file.unlink ? "unlink" : "unlink_each_loop");
-	if (layout_extends(file) && file->laid_out_bytes > file->uses->written_end)
+	/* Blocks that are objects are added beside those that exist, which stay as they are. */
+	if (layout_extends(file) && file->laid_out_bytes > file->uses->written_end &&
+	    !plan->engine_traits.blocks_are_objects)
 		return fail(err, EPERM,
 			    "refusing to extend %s from %" PRIu64 " to %" PRIu64
 			    " bytes: this job only reads it, and it holds data that brio did not "

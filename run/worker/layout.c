@@ -35,7 +35,7 @@ static uint64_t present_bytes(const struct plan *plan, const struct plan_file *f
  * too, its size now says nothing, and each fills only what its own jobs can reach.
  */
 static int create_file(const struct plan *plan, const struct plan_file *file, bool is_a_share,
-		       struct region *missing, struct error *err)
+		       const struct slot *slot, struct region *missing, struct error *err)
 {
 	const uint64_t start = plan->workload.regions[file - plan->files].start;
 
@@ -50,7 +50,7 @@ static int create_file(const struct plan *plan, const struct plan_file *file, bo
 	return engine_target(plan->engine)
 		->create(plan->engine_config, file->path,
 			 &(struct growth){ missing->start, file->laid_out_bytes,
-					   plan->layout.fallocate, plan->layout.fill },
+					   plan->layout.fallocate, plan->layout.fill, &slot->stop },
 			 err);
 }
 
@@ -217,7 +217,7 @@ void layout_files(const struct plan *plan, struct slot *slot, bool look_again)
 			slot_fail(slot, &err);
 		if ((look_again ? file->laid_out_bytes
 				: file->needs_layout && !plan->layout.by_job) &&
-		    create_file(plan, file, file->is_split && !look_again, &missing[i], &err))
+		    create_file(plan, file, file->is_split && !look_again, slot, &missing[i], &err))
 			slot_fail(slot, &err);
 		in_flight_remove_call(slot->in_flight);
 	}

@@ -39,24 +39,30 @@ void tree_job_create(struct worker *w)
 	const struct plan *plan = w->plan;
 	const struct tree *tree = plan->workload.tree;
 	const unsigned depth = plan->queue.depth;
+	const unsigned plain_count =
+		engine_target(plan->engine)->execute_all ? MOST_SIDE_BY_SIDE : 1;
 	struct tree_job *job = w->tree = pool_new(&w->pool, struct tree_job, 1);
 	const bool repeats =
 		tree->order == TREE_DRAWN || plan->workload.endless || plan->workload.loops > 1;
 
 	*job = (struct tree_job){
 		.tree = tree,
-		.calls = pool_new(&w->pool, struct tree_call, depth + 1),
+		.calls = pool_new(&w->pool, struct tree_call, depth + plain_count),
 		.may_conflict = depth > 1 && repeats && (tree->ops & ~FILE_OPS_READING),
 		.plain_access = { min_u64(tree->sizes.max + 1, PLAIN_PIECE_BYTES),
 				  .open_flags = 0 },
-		.plain_io_u.index = depth,
+		.plain_io_us = pool_new(&w->pool, struct io_u, plain_count),
 	};
-	job->plain_io_u.buf = pool_new(&w->pool, char, job->plain_access.piece_bytes);
-	for (unsigned i = 0; i <= depth; i++)
+	for (unsigned i = 0; i < plain_count; i++)
+		job->plain_io_us[i] = (struct io_u){ .buf = pool_new(&w->pool, char,
+								     job->plain_access.piece_bytes),
+						     .index = depth + i };
+	for (unsigned i = 0; i < depth + plain_count; i++)
 		job->calls[i] = (struct tree_call){
 			{ i < depth ? &plan->tree.access : &job->plain_access,
 			  .needs_all = !plan->tree.verifies && !tree_is_real(tree),
-			  .fill = i < depth ? fillers[plan->payload.change] : refill_payload },
+			  .fill = i < depth ? fillers[plan->payload.change] : refill_payload,
+			  .stop = &w->slot->stop },
 			tree_path_new(tree, &w->pool),
 			tree_path_new(tree, &w->pool),
 			.payload = &plan->payload,
@@ -113,7 +119,7 @@ void tree_settle(struct worker *w, const struct io_u *io_u, bool succeeded)
 	own->busy_with = NULL;
 	if (w->tree->verifier)
 		tree_verifier_complete(w, own, &io_u->op, succeeded);
-	if (succeeded || io_u == &w->tree->plain_io_u)
+	if (succeeded || io_u->index >= w->tree->plain_io_us->index)
 		return;
 	w->slot->counters.file_ops[io_u->op.file_op].errors += !io_was_cancelled(w, io_u);
 	remove_partial_file(w, io_u);
@@ -142,13 +148,18 @@ void tree_describe_failure(const struct io_u *io_u, struct error *err)
 
 int tree_call_plainly(struct worker *w, unsigned file_op, struct entry entry, struct error *err)
 {
-	struct io_u *io_u = &w->tree->plain_io_u;
+	struct io_u *io_u = w->tree->plain_io_us;
 
 	io_u->op = tree_op(w->tree->tree, file_op, entry);
 	tree_prepare(w, io_u);
 	in_flight_add_op(w->slot->in_flight, &io_u->op);
 	io_u->result = engine_without_queue(w->plan->engine)->execute(NULL, io_u);
 	in_flight_remove_call(w->slot->in_flight);
+	return tree_end_plainly(w, io_u, err);
+}
+
+int tree_end_plainly(struct worker *w, struct io_u *io_u, struct error *err)
+{
 	tree_settle(w, io_u, io_u->result >= 0);
 	if (io_u->result >= 0)
 		return 0;

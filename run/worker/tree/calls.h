@@ -23,12 +23,12 @@ struct tree_job {
 	const struct tree *tree;
 	struct population populations[POPULATIONS];
 	VEC(uint64_t) doubled;	 /* the slots that the last scan found under both names */
-	struct tree_call *calls; /* by io_u.index, and then one for tree_call_plainly() */
+	struct tree_call *calls; /* by io_u.index, of the queue and then of plain_io_us */
 	bool may_conflict;	 /* two operations in flight could be on one entry, and change it */
 	bool reads_to_end;	 /* a file may be longer than the tree says */
 	struct tree_verifier *verifier; /* NULL without verify */
 	struct file_access plain_access;
-	struct io_u plain_io_u;
+	struct io_u *plain_io_us; /* one, or as many as a batch takes */
 };
 
 void tree_job_create(struct worker *w);
@@ -73,6 +73,8 @@ void tree_describe_failure(const struct io_u *io_u, struct error *err);
 
 /* Makes an operation at once, unmeasured and buffered. Verify sees it as it does any other. */
 int tree_call_plainly(struct worker *w, unsigned file_op, struct entry entry, struct error *err);
+/* Its second half, for a plain io_u that has its result. */
+int tree_end_plainly(struct worker *w, struct io_u *io_u, struct error *err);
 
 static inline struct entry entry_in(const struct tree_job *job, unsigned population, uint64_t slot)
 {

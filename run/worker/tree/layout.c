@@ -7,6 +7,7 @@
 #include "run/worker/io_errors.h"
 #include "run/worker/limits.h"
 #include "run/worker/pace.h"
+#include "run/worker/tree/batch.h"
 #include "run/worker/tree/scan.h"
 #include "run/worker/tree/verifier.h"
 
@@ -42,7 +43,7 @@ void tree_sync(struct worker *w)
 static const char *path_in(struct tree_job *job, uint64_t slot)
 {
 	return tree_path_of(job->tree, entry_in(job, POPULATION_FILES, slot),
-			    &job->calls[job->plain_io_u.index].path);
+			    &job->calls[job->plain_io_us->index].path);
 }
 
 void tree_evict(struct worker *w, uint64_t slot)
@@ -60,9 +61,23 @@ void tree_evict(struct worker *w, uint64_t slot)
 	in_flight_remove_call(w->slot->in_flight);
 }
 
-/* Makes or removes one entry. Another job that only reads may be laying out the same tree. */
-static int change(struct worker *w, unsigned kind, uint64_t slot, bool makes, struct error *err)
+/* Another job that only reads may be laying out the same tree. */
+static bool settle_change(struct worker *w, const struct op *op, const struct error *failure)
 {
+	const bool makes = file_op_is(op->file_op, FILE_OPS_MAKING);
+
+	if (failure && failure->code != (makes ? EEXIST : ENOENT))
+		return failure->code == ECANCELED && w->slot->stop;
+	population_set(&w->tree->populations[op->entry_kind == ENTRY_FOLDER],
+		       tree_slot_of(w->tree->tree, op->offset), makes, false);
+	return true;
+}
+
+/* Makes or removes one entry. */
+static int change(struct tree_batch *batch, unsigned kind, uint64_t slot, bool makes,
+		  struct error *err)
+{
+	struct worker *w = batch->w;
 	static const unsigned file_ops[POPULATIONS][2] = { { FILE_DELETE, FILE_CREATE },
 							   { FILE_RMDIR, FILE_MKDIR } };
 	const struct entry entry = entry_in(w->tree, kind, slot);
@@ -74,11 +89,7 @@ static int change(struct worker *w, unsigned kind, uint64_t slot, bool makes, st
 			    makes ? "does not exist" : "exists", forbidder);
 	if (!w->slot->laid_out_entries++)
 		tree_verifier_note_change(w);
-	if (tree_call_plainly(w, file_ops[kind][makes], entry, err) &&
-	    err->code != (makes ? EEXIST : ENOENT))
-		return -1;
-	population_set(&w->tree->populations[kind], slot, makes, false);
-	return 0;
+	return tree_batch_add(batch, file_ops[kind][makes], entry, err);
 }
 
 /* What an earlier mix made beyond nrfiles goes or is passed over, unless verify knows of it. */
@@ -90,29 +101,37 @@ static int arrange(struct worker *w, unsigned kind, struct error *err)
 	const bool needs_entries = ops & ~FILE_OPS_MAKING;
 	const bool clears = !needs_entries || tree_verifier_restarts(w, kind);
 	const bool drops_extras = clears || !w->tree->verifier;
+	struct tree_batch batch = { w, settle_change, 0 };
 
 	if (ops && clears && kind == POPULATION_FILES)
 		vec_for_each(slot, &w->tree->doubled) {
 			population_set(population, *slot, true, true);
-			if (change(w, kind, *slot, false, err))
+			if (change(&batch, kind, *slot, false, err) ||
+			    tree_batch_flush(&batch, err))
 				return -1;
 			population_set(population, *slot, true, false);
 		}
 	for (uint64_t slot = 0; ops && slot < population->slots; slot++) {
-		const bool is_extra = slot >= tree->share;
-		const bool goes =
-			population_has(population, slot) &&
-			(clears || (is_extra && drops_extras && (ops & FILE_OPS_ON_NAMES)));
-		const bool comes = needs_entries && !is_extra &&
-				   (goes || (!population_has(population, slot) &&
-					     tree_verifier_may_make(w, kind, slot)));
-
-		if ((goes || comes) && must_stop(w))
-			return 0;
-		if ((goes && change(w, kind, slot, false, err)) ||
-		    (comes && change(w, kind, slot, true, err)))
+		if (!population_has(population, slot) ||
+		    !(clears || (slot >= tree->share && drops_extras && (ops & FILE_OPS_ON_NAMES))))
+			continue;
+		if (must_stop(w))
+			return tree_batch_flush(&batch, err);
+		if (change(&batch, kind, slot, false, err))
 			return -1;
 	}
+	if (tree_batch_flush(&batch, err))
+		return -1;
+	for (uint64_t slot = 0; needs_entries && slot < tree->share; slot++) {
+		if (population_has(population, slot) || !tree_verifier_may_make(w, kind, slot))
+			continue;
+		if (must_stop(w))
+			return tree_batch_flush(&batch, err);
+		if (change(&batch, kind, slot, true, err))
+			return -1;
+	}
+	if (tree_batch_flush(&batch, err))
+		return -1;
 	if (ops && drops_extras)
 		population_resize(population, &w->pool, tree->share);
 	return 0;

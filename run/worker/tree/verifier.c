@@ -6,6 +6,7 @@
 #include "integrity/failure_log.h"
 #include "integrity/tree_state.h"
 #include "run/worker/io_errors.h"
+#include "run/worker/tree/batch.h"
 #include "run/worker/tree/layout.h"
 #include "run/worker/tree/scan.h"
 
@@ -120,7 +121,7 @@ static bool is_outdated(struct worker *w)
 {
 	struct tree_job *job = w->tree;
 	const struct population *files = &job->populations[POPULATION_FILES];
-	const struct content_check *check = &job->calls[job->plain_io_u.index].check;
+	const struct content_check *check = &job->calls[job->plain_io_us->index].check;
 	struct error ignored;
 	bool failed;
 
@@ -309,8 +310,17 @@ void tree_verifier_complete(struct worker *w, struct tree_call *call, const stru
 	}
 }
 
+static bool settle_read(struct worker *w, const struct op *op, const struct error *failure)
+{
+	(void)op;
+	if (failure)
+		worker_error(w, ERRORS_READ, failure);
+	return true;
+}
+
 static void read_files(struct worker *w)
 {
+	struct tree_batch batch = { w, settle_read, 0 };
 	const struct population *files = &w->tree->populations[POPULATION_FILES];
 	struct error err;
 
@@ -321,12 +331,11 @@ static void read_files(struct worker *w)
 
 		if (!record || record->is_checked || record->is_reported)
 			continue;
-		if (!w->plan->tree.is_in_memory)
+		if (!w->plan->tree.is_in_memory && engine_target(w->plan->engine)->drop_cache)
 			tree_evict(w, slot);
-		if (tree_call_plainly(w, FILE_READ, entry_in(w->tree, POPULATION_FILES, slot),
-				      &err))
-			worker_error(w, ERRORS_READ, &err);
+		tree_batch_add(&batch, FILE_READ, entry_in(w->tree, POPULATION_FILES, slot), &err);
 	}
+	tree_batch_flush(&batch, &err);
 }
 
 void tree_verifier_check_all(struct worker *w)
