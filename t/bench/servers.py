@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -58,10 +59,10 @@ class Server:
                 run_once(brio, ["--name=fill", "--rw=write", "--bs=1m", *access.options], folder,
                          with_memory=False, wrapper=access.wrapper)
             yield access
-            # fio counts a 404 as a good read.
+            # fio counts a 404 as a good read, so look for one in nginx's log.
             for server in namespace.servers:
-                if isinstance(server, daemons.Nginx) and "[error]" in server.log():
-                    raise RunFailed(f"nginx could not serve a request: {server.log()[:500]}")
+                if failure := re.search(r'\[error\].*request: "GET .*', server.log()):
+                    raise RunFailed(f"a GET failed: {failure[0]}")
 
 
 def start_nginx(namespace: Any) -> Access:
