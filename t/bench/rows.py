@@ -104,7 +104,7 @@ ROWS = [
     Row("network-nbd", DEEP_READS, {IOPS: NoWorse()}, floor=Ratio(0.95), server=NBDKIT),
     Row("network-rbd", DEEP_READS, {IOPS: NoWorse()}, server=CEPH),
     Row("network-memory", f"{DEEP_READS} --io_size={4 * 10**5}k", {JOB_MEMORY: NoTarget()},
-        feature=Feature("more requests", f"--io_size={4 * 10**6}k", Ratio(0.95)),
+        feature=Feature("extra requests", f"--io_size={4 * 10**6}k", Ratio(0.95)),
         timed=False, rounds=1, server=NGINX, with_fio=False),
     Row("one-io", "--ioengine=psync --rw=read --number_ios=1", {WALL_TIME: Below(30)}, CACHED,
         timed=False),
