@@ -152,13 +152,29 @@ static int start_helper(const struct plan *plan, struct error *err)
 	return 0;
 }
 
-/* A limit of 0 is none. */
 static bool helper_speaks_within(uint64_t limit_ns)
 {
 	const struct timespec limit = to_timespec(limit_ns);
 
-	return TEMP_FAILURE_RETRY(ppoll(&(struct pollfd){ helper.socket, POLLIN, 0 }, 1,
-					limit_ns ? &limit : NULL, NULL)) > 0;
+	return TEMP_FAILURE_RETRY(
+		       ppoll(&(struct pollfd){ helper.socket, POLLIN, 0 }, 1, &limit, NULL)) > 0;
+}
+
+/* Returns 0 or an errno. A limit of 0 is none. After a run, signals are blocked, so it looks for
+ * them. */
+static int await_answer(uint64_t limit_ns)
+{
+	sigset_t pending;
+
+	for (uint64_t left_ns = limit_ns ?: NEVER; left_ns;
+	     left_ns = sub_saturating(left_ns, NS_PER_SEC)) {
+		if (helper_speaks_within(min_u64(left_ns, NS_PER_SEC)))
+			return 0;
+		if (!sigpending(&pending) &&
+		    (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM)))
+			return EINTR;
+	}
+	return ETIMEDOUT;
 }
 
 void probes_end(void)
@@ -180,6 +196,7 @@ static const struct exchange *ask_helper(const struct plan *plan, const char *pa
 {
 	char byte = 0;
 	uint64_t limit_ns;
+	int code;
 
 	if (helper.config != plan->engine_config)
 		probes_end();
@@ -189,7 +206,10 @@ static const struct exchange *ask_helper(const struct plan *plan, const char *pa
 	helper.exchange->range = range;
 	limit_ns = mul_div(plan->control.io_timeout_ns,
 			   helper.exchange->call ? plan->workload.file_count : 1, 1);
-	if (write(helper.socket, &byte, 1) == 1 && !helper_speaks_within(limit_ns))
+	code = write(helper.socket, &byte, 1) == 1 ? await_answer(limit_ns) : 0;
+	if (code == EINTR)
+		error_format(err, EINTR, "%s: interrupted before the server answered", path);
+	else if (code)
 		error_format(err, ETIMEDOUT,
 			     "%s: the server has not answered after %.1f s (io_timeout)", path,
 			     (double)limit_ns / (double)NS_PER_SEC);

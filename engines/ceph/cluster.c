@@ -16,6 +16,7 @@ rados_ioctx_t ceph_pool;
 int ceph_check(const struct ceph_config *config, struct engine_setup *setup, struct error *err)
 {
 	setup->traits.timeout_ns = DEFAULT_TIMEOUT_NS;
+	setup->traits.place = config->pool;
 	setup->traits.polls = config->busy_poll;
 	return config->pool ? 0 : fail(err, EINVAL, "this needs pool=, such as pool=rbd");
 }

@@ -77,6 +77,7 @@ int check_for_file_ops(void *config, struct engine_setup *setup, struct error *e
 {
 	struct http_config *c = config;
 
+	setup->traits.place = c->host;
 	c->silence_ns = setup->timeout_ns ?: DEFAULT_SILENCE_NS;
 	/* No cache of this machine lies between the job and the server. */
 	setup->direct = false;
@@ -95,7 +96,8 @@ int check_for_blocks(void *config, struct engine_setup *setup, struct error *err
 		return -1;
 	c->block_bytes = setup->block_bytes;
 	setup->traits = (struct engine_traits){ .blocks_are_objects = !by_range,
-						.creates_filled = by_range };
+						.creates_filled = by_range,
+						.place = c->host };
 	if (by_range && (setup->ddirs & ~(1U << DDIR_READ))) {
 		setup->blamed_option = "http_object_mode";
 		return fail(

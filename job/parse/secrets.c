@@ -18,6 +18,8 @@ const struct option_row *secret_named_first(const char *text)
 	const struct option_row *exact;
 	char word[64] = "";
 
+	while (*text && !is_in_name(*text))
+		text++;
 	for (size_t i = 0; i < sizeof(word) - 1 && (is_in_name(text[i]) || text[i] == '-'); i++)
 		word[i] = (char)(text[i] == '-' ? '_' : tolower((unsigned char)text[i]));
 	exact = option_find(word);

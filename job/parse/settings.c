@@ -22,7 +22,7 @@ const struct option_row *option_find(const char *name)
 int option_unknown(const char *name, const char *alternative, struct error *err)
 {
 	const char *nearest = alternative ? alternative : option_rows->name;
-	const struct option_row *secret = secret_named_first(name + strspn(name, "-"));
+	const struct option_row *secret = secret_named_first(name);
 	unsigned least = text_distance(name, nearest);
 
 	for (size_t i = 0; i < 2 * option_row_count; i++) {

@@ -75,6 +75,7 @@ void print_brief(FILE *out, const struct result *result)
 			fprintf(out, "\n%s\n",
 				text_printable(&pool, failure_words(&pool, &result->jobs[i])));
 	print_hosts(out, result);
+	print_replies(out, result);
 	print_verify_results(out, result);
 	print_digests(out, &pool, "", finding_sources(&pool, result));
 	pool_free(&pool);

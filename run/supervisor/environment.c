@@ -162,7 +162,7 @@ static void add_remote_storage(struct pool *pool, const struct plan *plan, struc
 			       struct environment *environment)
 {
 	const struct engine_traits *traits = &plan->engine_traits;
-	const char *place = traits->place ?: traits->only_target;
+	const char *place = traits->only_target ?: traits->place;
 	const char *name =
 		pool_printf(pool, "%s (%s)", place ?: plan->files->path, plan->engine->name);
 	struct builder b = { pool, { 0 } };

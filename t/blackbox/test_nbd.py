@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 from .harness import KIB, MIB, cases, flags
 from .harness.hosts import TWO, column
@@ -267,6 +268,17 @@ class Failures(NbdCase):
         self.wait_until(lambda: len(run.family()) > 1, "the probe")
         run.send(signal.SIGINT)
         self.assertNotEqual(run.finish().status, 0)
+
+    def test_ctrl_c_in_a_probe_between_runs(self):
+        server = self.serve()
+        spare = self.nbdkit("null", "1M")
+        run = self.start(f"--sweep=uri={server.uri},{spare.uri} " + flags(
+            f"{NBD} size=4k io_timeout=0 'exec_postrun=kill -STOP {spare.pid}; touch ran'"))
+        self.wait_until(lambda: "ran" in self.sizes(), "the first run")
+        sockets = Path(f"/proc/{spare.pid}/net/tcp")
+        self.wait_until(lambda: f":{spare.port:04X} 01 " in sockets.read_text(), "the probe")
+        run.send(signal.SIGINT)
+        self.assertIn("interrupted before the server answered", run.finish().stderr)
 
     @cases({"kill": "refused", "freeze": "connecting"})
     def test_a_server_that_is_gone_when_a_job_connects(self, fate, cause):
