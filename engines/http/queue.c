@@ -81,13 +81,17 @@ int queue_reap(void *queue, struct io_u **done, unsigned min, unsigned max, uint
 	const uint64_t end_ns = left_ns == NEVER ? NEVER : add_saturating(monotonic_ns(), left_ns);
 	unsigned count;
 
-	while (q->done_count < max_u64(min, 1) && q->client.active.count) {
-		client_wait(&q->client, left_ns);
+	/* Requests can end as they are submitted, and must not keep the others from being served.
+	 */
+	while (q->polled_count < max_u64(min, 1) && q->client.active.count) {
+		client_wait(&q->client, q->done_count < min ? left_ns : 0);
+		q->polled_count = q->done_count;
 		if (end_ns != NEVER && !(left_ns = sub_saturating(end_ns, monotonic_ns())))
 			break;
 	}
 	count = (unsigned)min_u64(q->done_count, max);
 	q->done_count -= count;
+	q->polled_count -= (unsigned)min_u64(q->polled_count, count);
 	memcpy(done, q->done, count * sizeof(struct io_u *));
 	memmove(q->done, q->done + count, q->done_count * sizeof(struct io_u *));
 	return (int)count;

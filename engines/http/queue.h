@@ -20,6 +20,7 @@ struct queue {
 	struct client client;
 	operation_starter *start;
 	unsigned depth, done_count;
+	unsigned polled_count; /* of those that are done, how many were at the last poll */
 	struct io_u **done;
 	struct operation *operations;
 };
