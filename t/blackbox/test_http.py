@@ -46,6 +46,16 @@ class Blocks(HttpCase):
         self.assertEqual(self.count("PUT", 201), 15)
         self.assertEqual((self.bucket / "o_61440_4096").read_bytes(), noise(4096))
 
+    def test_a_reader_with_an_offset_lays_out_only_its_region(self):
+        self.job(f"{self.serve()} {BLOCKS} rw=read offset=1025k size=8k")
+        self.assertEqual(self.names(), ["o_1049600_4096", "o_1053696_4096"])
+
+    def test_a_reader_does_not_unlink_what_it_found(self):
+        http = self.serve()
+        (self.bucket / "o_0_4096").write_bytes(noise(4096))
+        self.breaks(f"{http} {BLOCKS} rw=read unlink=1", "refusing to remove")
+        self.assertEqual(self.names(), ["o_0_4096"])
+
     def test_writes_follow_trims_and_fsync_is_accepted(self):
         http = self.serve()
         self.job(f"{http} {BLOCKS} rw=trimwrite fsync=1 end_fsync=1 buffer_pattern=0x41")
@@ -68,7 +78,8 @@ class Blocks(HttpCase):
         self.job(f"{self.serve()} 'filename=/b/a b?c#d%41+é' rw=write size=4k")
         self.assertEqual(self.names(), ["a b?c#d%41+é_0_4096"])
 
-    @cases({"missing": (None, "HTTP 404", errno.ENOENT), "short": (10, "only 10 bytes", errno.ENODATA),
+    @cases({"missing": (None, "HTTP 404", errno.ENOENT),
+            "short": (10, "only 10 bytes", errno.ENODATA),
             "long": (4097, "more than 4096", errno.EMSGSIZE)})
     def test_a_bad_object_is_an_error(self, _, size, words, code):
         http, path = self.serve(), self.bucket / "o_32768_4096"
@@ -95,7 +106,8 @@ class Blocks(HttpCase):
         http = self.serve()
         self.refuse(f"--readonly {flags(f'{http} {BLOCKS} rw=read')}", "readonly")
         self.refuse(f"--readonly {flags(f'{http} {TREE} file_ops=read')}", "readonly")
-        self.assertLessEqual({row[0] for row in self.server.requests()}, {"GET", "HEAD", "PROPFIND"})
+        self.assertLessEqual({row[0] for row in self.server.requests()},
+                             {"GET", "HEAD", "PROPFIND"})
 
     def test_a_rate(self):
         job = self.job(f"{self.serve()} {BLOCKS} rw=write rate_iops=50")
@@ -120,12 +132,14 @@ class Ranges(HttpCase):
     def test_ranges_hold_the_right_bytes(self):
         http = self.serve()
         self.passes(f"filename={self.bucket}/o rw=write size=64k verify=crc32c")
-        self.assertEqual(self.passes(f"{http} {RANGES} rw=randread verify=crc32c").verified, 64 * KIB)
+        self.assertEqual(self.passes(f"{http} {RANGES} rw=randread verify=crc32c").verified,
+                         64 * KIB)
 
     def test_an_object_is_never_replaced(self):
         http = self.serve()
         (self.bucket / "o").write_bytes(noise(8192))
-        self.breaks(f"{http} {RANGES} rw=read size=16k allow_file_modify=1", "cannot be extended")
+        self.breaks(f"{http} {RANGES} rw=read size=16k allow_file_modify=1",
+                    "cannot be extended")
         for change in ("rw=write", "rw=trim", "unlink=1"):
             self.breaks(f"{http} {RANGES} {change}", "http_object_mode")
         self.assertEqual((self.bucket / "o").read_bytes(), noise(8192))
@@ -138,8 +152,8 @@ class Ranges(HttpCase):
     def test_a_short_range(self):
         http = self.serve()
         (self.bucket / "o").write_bytes(noise(8192))
-        self.breaks(f"{http} {RANGES} rw=read iodepth=1 'exec_prerun=truncate -s 5000 {self.bucket}/o'",
-                    "HTTP 206", "only 904 bytes")
+        shorten = f"'exec_prerun=truncate -s 5000 {self.bucket}/o'"
+        self.breaks(f"{http} {RANGES} rw=read iodepth=1 {shorten}", "HTTP 206", "only 904 bytes")
 
 
 class Trees(HttpCase):
@@ -156,11 +170,12 @@ class Trees(HttpCase):
     def test_layout_and_removal_are_parallel_and_find_no_local_cache(self):
         http = self.serve()
         (self.bucket / "mine").write_text("mine")
-        self.assertEqual(self.passes(f"{http} {TREE} file_ops=read/50:stat/50 verify=crc32c unlink=1").findings.keys()
-                         & {"page-cache", "metadata-cache"}, set())
+        outcome = self.passes(f"{http} {TREE} file_ops=read/50:stat/50 verify=crc32c unlink=1")
+        self.assertEqual(outcome.findings.keys() & {"page-cache", "metadata-cache"}, set())
         self.assertEqual(self.names(), ["mine"])
         for method in ("PUT", "DELETE"):
-            self.assertGreater(len({row[3] for row in self.server.requests() if row[0] == method}), 8)
+            connections = {row[3] for row in self.server.requests() if row[0] == method}
+            self.assertGreater(len(connections), 8)
 
     def test_a_short_object(self):
         http = self.serve()
@@ -178,7 +193,8 @@ class Trees(HttpCase):
         job = "directory=/b nrfiles=3 filesize=1k"
         self.job(f"{self.serve()} {job} file_ops=create")
         listing = ('<D:multistatus xmlns:D="DAV:"><D:response><D:href>'
-                   f'/b/{self.names()[0].replace("-", "%2D")}</D:href></D:response></D:multistatus>')
+                   f'/b/{self.names()[0].replace("-", "%2D")}</D:href>'
+                   '</D:response></D:multistatus>')
         http = self.serve(f"if ($request_method = PROPFIND) {{ return 207 '{listing}'; }}")
         self.job(f"{http} {job} file_ops=list")
         self.assertEqual(len(self.objects()), 2)
@@ -189,8 +205,8 @@ class Servers(HttpCase):
     def test_throttling_is_retried(self, status):
         http = self.serve(f"if ($busy) {{ return {status}; }}",
                           http='split_clients $request_id $busy { 15% 1; * ""; }')
-        self.assertEqual(self.passes(f"{http} {BLOCKS} size=512k iodepth=16 rw=write verify=crc32c").verified,
-                         512 * KIB)
+        outcome = self.passes(f"{http} {BLOCKS} size=512k iodepth=16 rw=write verify=crc32c")
+        self.assertEqual(outcome.verified, 512 * KIB)
         self.assertGreater(self.count("PUT", status), 0)
 
     def test_retries_end(self):
@@ -249,13 +265,32 @@ class Servers(HttpCase):
         self.assertGreater(run.json["jobs"][0]["write"]["total_ios"], 0)
         self.assertLess(run.seconds, 25)
 
+    def test_silence_fails_a_layout(self):
+        silent = self.nginx()
+        silent.freeze()
+        http = self.serve("location /b/ { if ($request_method = PUT) "
+                          f"{{ proxy_pass http://{silent.host}; }} }}")
+        self.breaks(f"{http} {TREE} file_ops=read io_timeout=2", "has been silent for 2.0 s")
+
+    def test_a_body_that_is_cut_off_gets_no_verdict(self):
+        job = "filename=/b/o bs=1m size=1m rw=write verify=crc32c"
+        self.passes(f"{self.serve()} {job}")
+        http = self.serve("limit_rate 64k;", root=self.server.root)
+        run = self.start(flags(f"{http} {job} verify_only=1 http_verbose=2"))
+        wait_until(lambda: "bytes of data" in run.stderr.rpartition("> GET")[2]
+                   .partition("< HTTP/1.1 200")[2], "the body to begin")
+        self.server.kill()
+        self.assertIn("bytes remaining to read", run.finish().stderr)
+        self.assertNotIn("verify failed", run.stderr)
+
     @cases({"": "connect", "http_host=http://a": "HOST:PORT", "http_host=a,": "HOST:PORT",
             "http_host=a:b": "HOST:PORT", "http_host=me:hunter2@a": "password",
             "bsrange=1k-4k": "one bs", "http_mode=s3 http_s3_key=hunter2": "http_s3_keyid",
             "'http_swift_auth_token=hunter2\rX: y'": "line break",
             "http_mode=s3 http_s3_sse_customer_key=hunter2": "32 characters"})
     def test_bad_options(self, options, words):
-        self.assertNotIn("hunter2", self.breaks(f"ioengine=http {NO_NAMES} {options}", words).stderr)
+        run = self.breaks(f"ioengine=http {NO_NAMES} {options}", words)
+        self.assertNotIn("hunter2", run.stderr)
 
 
 class Hosts(ServerSshCase, HttpCase):

@@ -37,7 +37,8 @@ class Blocks(S3Case):
     def test_keys_from_the_environment_and_a_name_that_needs_encoding(self):
         self.job(f"ioengine=http http_mode=s3 http_host={self.store.s3_host} rw=read size=8k "
                  f"'filename={self.bucket}/a b+c=é?'",
-                 env={"AWS_ACCESS_KEY_ID": self.store.key_id, "AWS_SECRET_ACCESS_KEY": self.store.key})
+                 env={"AWS_ACCESS_KEY_ID": self.store.key_id,
+                      "AWS_SECRET_ACCESS_KEY": self.store.key})
         self.assertEqual(self.keys(), ["a b+c=é?_0_4096", "a b+c=é?_4096_4096"])
 
     @cases({"http_s3_key=wrong": "HTTP 403 SignatureDoesNotMatch",
@@ -104,13 +105,16 @@ class Trees(S3Case):
 
 class Multipart(S3Case):
     def test_parts_make_the_right_object(self):
-        self.assertEqual(self.passes(f"{self.tree} {LARGE} file_ops=create verify=crc32c").verified,
-                         11 * MIB)
+        proxy = self.proxy("")
+        job = f"{self.tree} {LARGE} http_host={proxy.host} http_s3_parallel_parts=2"
+        self.assertEqual(self.passes(f"{job} file_ops=create verify=crc32c").verified, 11 * MIB)
+        self.assertEqual(len({row[3] for row in proxy.requests() if row[0] == "PUT"}), 2)
         self.assertRegex(self.store.s3("GET", self.bucket).decode(), "-3&quot;</ETag>")
 
     @cases({"if ($arg_partNumber = 2) { return 500; }": "HTTP 500",
             "set $a $request_method$arg_uploadId; if ($a ~ POST.) "
-            "{ return 200 '<Error><Code>InternalError</Code></Error>'; }": "HTTP 200 InternalError"})
+            "{ return 200 '<Error><Code>InternalError</Code></Error>'; }":
+                "HTTP 200 InternalError"})
     def test_a_failure_leaves_no_upload(self, rule, cause):
         self.breaks(f"{self.tree} {LARGE} file_ops=create http_host={self.proxy(rule).host}", cause)
         self.assertEqual(self.keys("?uploads=") + self.keys(), [])
