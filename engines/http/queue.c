@@ -64,13 +64,13 @@ static void begin(struct queue *q, unsigned index, struct io_u *io_u)
 	q->start(&q->operations[index]);
 }
 
+/* The requests go out at the next reap. A quick reply would otherwise count as slat, not clat. */
 int queue_submit(void *queue, struct io_u **io_us, unsigned count)
 {
 	struct queue *q = queue;
 
 	for (unsigned i = 0; i < count; i++)
 		begin(q, io_us[i]->index, io_us[i]);
-	client_send(&q->client);
 	return (int)count;
 }
 
@@ -81,7 +81,8 @@ int queue_reap(void *queue, struct io_u **done, unsigned min, unsigned max, uint
 	const uint64_t end_ns = left_ns == NEVER ? NEVER : add_saturating(monotonic_ns(), left_ns);
 	unsigned count;
 
-	/* Requests can end as they are submitted, and must not keep the others from being served.
+	client_send(&q->client);
+	/* Requests can end as they are sent, and must not keep the others from being served.
 	 */
 	while (q->polled_count < max_u64(min, 1) && q->client.active.count) {
 		client_wait(&q->client, q->done_count < min ? left_ns : 0);
