@@ -3,6 +3,7 @@
 # make check           every test; check-unit and check-blackbox are its halves
 # make check-sanitize  the same under AddressSanitizer and UndefinedBehaviorSanitizer
 # make check-threads   the tests that use threads, under ThreadSanitizer
+# make check-devices   NVMe, zones, md and LVM, in a QEMU guest on each of VM_KERNELS
 # make check-cost      instructions and system calls for each I/O, and the growth of planning, against budgets
 # make fuzz            each libFuzzer target for FUZZ_SECONDS; needs clang
 # make lint            every linter; `make format` rewrites the C sources
@@ -17,9 +18,10 @@ BRIO := brio
 DEMO_DIR := .
 FIO := fio
 PYTHON := python3
+VM_KERNELS := 6.12 6.1
 
 .PHONY: all programs demo bench clean distclean check check-unit check-blackbox check-sanitize \
-	check-cost check-threads format lint lint-format lint-tidy lint-shell lint-python lint-includes
+	check-cost check-devices check-threads format lint lint-format lint-tidy lint-shell lint-python lint-includes
 .DELETE_ON_ERROR:
 .SUFFIXES:
 .DEFAULT_GOAL := all
@@ -204,6 +206,12 @@ check-unit: $(UNIT_TESTS)
 
 check-blackbox: $(BRIO) $(BRIO_MPI) $(LOADABLE) $(RIGS) $(MEMORY_BRIO)
 	$(run_blackbox_tests)
+
+check-devices: $(BRIO)
+	for kernel in $(VM_KERNELS); do \
+		VM_KERNEL=$$kernel t/devices/guest.sh $(PYTHON) -u t/run.py --suite devices --jobs 3 \
+			--binary $(abspath $(BRIO)) $(TEST_ARGS) || exit; \
+	done
 
 check-cost: $(BRIO)
 	$(PYTHON) t/bench/cost.py $(abspath $(BRIO))

@@ -30,6 +30,8 @@ def folder(name):
 def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=program, required=True, help="the program to test")
+    parser.add_argument("--suite", choices=["blackbox", "devices"], default="blackbox",
+                        help="the folder of tests; devices runs only under devices/guest.sh")
     parser.add_argument("--rigs", type=folder, help="the folder of programs built from t/rig")
     parser.add_argument("--scratch", type=folder, default="/var/tmp",
                         help="a folder on a disk file system (default: %(default)s)")
@@ -48,12 +50,12 @@ def flatten(suite):
 
 def name_of(test):
     """blackbox.test_files.Layout.test_unlink becomes files.Layout.unlink."""
-    return test.id().replace(".test_", ".").removeprefix("blackbox.")
+    return test.id().replace(".test_", ".").partition(".")[2]
 
 
-def find_tests(patterns):
+def find_tests(suite, patterns):
     loader = unittest.TestLoader()
-    tests = list(flatten(loader.discover(str(HERE / "blackbox"), top_level_dir=str(HERE))))
+    tests = list(flatten(loader.discover(str(HERE / suite), top_level_dir=str(HERE))))
     if loader.errors:
         sys.exit("\n".join(loader.errors))
     for pattern in patterns:
@@ -90,7 +92,7 @@ def main():
     verdicts, skips = Counter(), Counter()
     with concurrent.futures.ThreadPoolExecutor(arguments.jobs) as pool:
         names = {pool.submit(run_test, test): name_of(test)
-                 for test in find_tests(arguments.patterns)}
+                 for test in find_tests(arguments.suite, arguments.patterns)}
         try:
             for future in concurrent.futures.as_completed(names):
                 verdict, explanation, seconds = future.result()
