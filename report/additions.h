@@ -30,6 +30,12 @@ const char *start_skew_words(struct pool *pool, const struct result *result);
 /* It writes nothing for a local run. */
 void print_hosts(FILE *out, const struct result *result);
 
+#define DRIVES_TITLE "NVMe drives"
+
+/* Named lines of text. The first says which drive it is. */
+struct facts drive_in_words(struct pool *pool, const struct drive_result *drive);
+void print_drives(FILE *out, const struct result *result);
+
 void print_raw_results(FILE *out, const struct result *result);
 
 #endif

@@ -50,6 +50,14 @@ static const struct wording {
 	{ "huge_page_buffer_bytes", "buffers on huge pages", AS_SIZE },
 	{ "mean_call_bytes", "mean call", AS_SIZE },
 	{ "mean_request_bytes", "mean request", AS_SIZE },
+	{ "read_bytes", "read", AS_SIZE },
+	{ "written_bytes", "written", AS_SIZE },
+	{ "media_written_bytes", "written to the media", AS_SIZE },
+	{ "warning_temperature_minutes", "minutes above the warning temperature", AS_IT_IS },
+	{ "critical_temperature_minutes", "minutes above the critical temperature", AS_IT_IS },
+	{ "percent_used", "endurance used", AS_PERCENT },
+	{ "power_on_hours", "power-on hours", AS_IT_IS },
+	{ "critical_warning", "critical warning bits", AS_IT_IS },
 };
 
 static struct wording wording_of(const char *key)

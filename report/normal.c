@@ -347,6 +347,7 @@ void report_normal(FILE *out, const struct result *result)
 		report_idleness(out, result->idleness);
 	}
 	print_hosts(out, result);
+	print_drives(out, result);
 	print_raw_results(out, result);
 	print_file_ops(out, result);
 	print_replies(out, result);

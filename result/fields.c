@@ -274,6 +274,21 @@ static const struct field heat_map_fields[] = {
 };
 
 #undef STRUCT
+#define STRUCT struct drive_result
+static const struct field drive_fields[] = {
+	ROW(job, SAVED, JOB),
+	ROW(host, SAVED_IF_SET, HOST),
+	ROW(device, SAVED, NONE),
+	ROW(model, SAVED, NONE),
+	ROW(firmware, SAVED, NONE),
+	ROW(media_log, SAVED_IF_SET, NONE),
+	ROW(celsius, SAVED, NONE),
+	ROW(run, SAVED, NONE),
+	ROW(lifetime, SAVED, NONE),
+	END
+};
+
+#undef STRUCT
 #define STRUCT struct host_result
 static const struct field host_fields[] = {
 	KEYED(name, "host", SAVED, LAST),
@@ -317,6 +332,7 @@ const struct field result_fields[] = {
 	LIST(slowest, "slowest", SAVED, APPEND, slow_fields),
 	LIST(heat_maps, "heat_maps", SAVED_IF_SET, APPEND, heat_map_fields),
 	LIST(hosts, "hosts", SAVED_IF_SET, BY_INDEX, host_fields),
+	LIST(drives, "drives", SAVED_IF_SET, APPEND, drive_fields),
 	LIST(raw, "raw", SAVED_IF_SET, APPEND, NULL),
 	LIST(warnings, "warnings", SAVED_IF_SET, NONE, NULL),
 	ROW(environment, IMPORTED, NONE),

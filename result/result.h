@@ -232,6 +232,15 @@ static inline const char *fact_text(const struct facts *facts, const char *name)
 
 typedef VEC(struct facts) facts_list;
 
+/* What an NVMe drive said of itself around one run. */
+struct drive_result {
+	const char *job, *host; /* the first job that used it */
+	const char *device, *model, *firmware;
+	const char *media_log; /* that gave the writes to the media: "fdp", "ocp" or NULL */
+	struct facts celsius;
+	struct facts run, lifetime; /* how far its counters grew, and where they ended */
+};
+
 /* One bad block, or a range of them with one verdict. The message is about the first. */
 struct bad_range {
 	const char *verdict, *file;
@@ -304,7 +313,8 @@ struct heat_map {
 	"unsynced-writes cpu-bound schedule-missed request-split option-overridden decimal-unit "  \
 	"overwrote-signature unverified-writes unverifiable-blocks state-not-saved log-backlog "   \
 	"suspended latency-target-missed straggler not-polled skipped-tails "                      \
-	"stall rate-dropped steady-state-missed noisy-repetitions metadata-cache throttled"
+	"stall rate-dropped steady-state-missed noisy-repetitions metadata-cache throttled "       \
+	"thermal-throttling media-errors"
 
 struct finding {
 	const char *id, *job, *message;
@@ -376,6 +386,7 @@ struct result {
 	finding_list findings;
 	VEC(struct slow_result) slowest;
 	VEC(struct heat_map) heat_maps;
+	VEC(struct drive_result) drives;
 	skipped_check_list skipped_checks;
 	text_list warnings;		       /* about options */
 	const struct environment *environment; /* NULL in a report made during the run */

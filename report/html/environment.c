@@ -1,6 +1,7 @@
 /* The environment, in words and units. */
 #include <ctype.h>
 
+#include "report/additions.h"
 #include "report/fact_words.h"
 #include "report/html/sections.h"
 
@@ -37,6 +38,7 @@ static void put_fact_lists(struct document *doc, const char *title, const facts_
 void put_environment_facts(struct document *doc, const struct result *result)
 {
 	const struct environment *environment = result->environment;
+	facts_list drives = { 0 };
 
 	if (!environment)
 		return;
@@ -45,6 +47,9 @@ void put_environment_facts(struct document *doc, const struct result *result)
 		put_note(doc, "The machine is that of the first host.");
 	put_fact_list(doc, &environment->host);
 	put_fact_lists(doc, "Storage", &environment->storage, environment->storage.count == 1);
+	vec_for_each(drive, &result->drives)
+		*vec_push(doc->pool, &drives) = drive_in_words(doc->pool, drive);
+	put_fact_lists(doc, DRIVES_TITLE, &drives, drives.count == 1);
 	put_fact_lists(doc, "Engines", &environment->engines, false);
 	put_fact_lists(doc, "Raw devices", &result->raw, false);
 	end_section(doc);

@@ -122,6 +122,7 @@ static void take_signals(struct supervisor *s)
 		if (signal == SIGCHLD) {
 			s->launcher.a_child_ended = true;
 			task_poll(&s->run.file_task, true);
+			task_poll(&s->drives.task, true);
 			series_reap(&s->series);
 		} else if (signal == SIGUSR1) {
 			print_status(s);

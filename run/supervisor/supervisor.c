@@ -15,6 +15,8 @@
 
 /* The time that logs still get to open after a signal, or to be written after giving up. */
 #define LAST_CHANCE_NS NS_PER_SEC
+/* The time that a drive gets to give its logs. */
+#define DRIVE_LOGS_NS (3 * NS_PER_SEC)
 
 /* Waits for the other hosts, if there are any. */
 static void await_barrier(struct supervisor *s, unsigned stage, enum barrier kind)
@@ -191,6 +193,20 @@ static bool needs_sealing(const struct supervisor *s)
 	return false;
 }
 
+static void read_drives(struct supervisor *s, enum drive_moment moment)
+{
+	vec_for_each(drive, &s->drives.list) {
+		const uint64_t deadline_ns = monotonic_ns() + DRIVE_LOGS_NS;
+
+		if (s->giving_up)
+			return;
+		drive_start_reading(&s->drives, &s->run, drive, moment);
+		while (s->drives.task.alive && !s->giving_up && monotonic_ns() < deadline_ns)
+			await_event(s, deadline_ns);
+		task_abandon(&s->drives.task);
+	}
+}
+
 /* Returns whether a thread is left running. */
 static bool abandon_stuck_jobs(struct supervisor *s)
 {
@@ -279,6 +295,8 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 	if (s->request->report.formats & REPORT_NORMAL)
 		announce(s);
 	run_layout(s);
+	drives_find(&s->drives, &s->run);
+	read_drives(s, BEFORE_JOBS);
 	disk_util_prepare(&s->disks);
 	for (unsigned stage = 0; stage < s->run.set->stage_count && !s->giving_up; stage++)
 		run_stage(s, stage);
@@ -290,10 +308,12 @@ static void supervise(struct supervisor *s, struct run_outcome *outcome)
 			     "the run was stopped, since nothing reads its report");
 	traces_recover(&s->run);
 	trigger_run_command(&s->trigger, &outcome->error);
+	read_drives(s, AFTER_JOBS);
 	close_logs(s, outcome);
 
 	progress_finish(&s->progress, &s->run, s->request);
 	collect_result(s, s->run.jobs, s->run.job_count, s->run.pool, &outcome->result);
+	collect_drives(&s->drives, s->run.pool, &outcome->result);
 	collect_environment(&s->run, s->cpu_times_at_start, s->run.pool, &outcome->result);
 	for (size_t i = 0; i < s->run.job_count; i++)
 		outcome->failed_jobs += s->run.jobs[i].slot->failed;

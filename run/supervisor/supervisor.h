@@ -9,6 +9,7 @@
 
 #include "run/supervisor/cgroups.h"
 #include "run/supervisor/disk_util.h"
+#include "run/supervisor/drives.h"
 #include "run/supervisor/heat_map.h"
 #include "run/supervisor/idleness.h"
 #include "run/supervisor/launch.h"
@@ -25,6 +26,7 @@ struct supervisor {
 	struct timeline_grid timeline;
 	struct progress_state progress;
 	struct run_disks disks;
+	struct run_drives drives;
 	struct trigger trigger;
 	struct run_series series;
 	cgroup_list cgroups;
