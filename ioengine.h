@@ -22,7 +22,8 @@
 
 /*
  * Each kind of operation: its name in messages, and its class, which decides how it is counted.
- * DATA is counted by direction, SYNC as fio's sync, and a MARK never reaches an engine.
+ * DATA is counted by direction, SYNC as fio's sync, ZONE by kind, and a MARK never reaches an
+ * engine.
  */
 /* clang-format off */
 #define OP_KINDS(X) \
@@ -32,6 +33,8 @@
 	X(OP_FSYNC,      "fsync",           SYNC) \
 	X(OP_FDATASYNC,  "fdatasync",       SYNC) \
 	X(OP_SYNC_RANGE, "sync_file_range", SYNC) /* makes nothing durable */ \
+	X(OP_RESET_ZONE, "zone reset",      ZONE) /* "offset" and "bytes" are the whole zone's */ \
+	X(OP_FINISH_ZONE, "zone finish",    ZONE) \
 	X(OP_CLOSE,      "close",           MARK) /* the file is not needed again in this pass */ \
 	X(OP_WRAP,       "wrap",            MARK) /* the walk returns to blocks that it visited */ \
 	X(OP_WAIT,       "wait",            MARK) /* until "offset" ns after the last wait of 0 */ \
@@ -43,13 +46,14 @@
 #define OP_NAME(kind, name, class) name,
 #define OP_BIT_IF_DATA(kind, name, class) | (OP_CLASS_##class == OP_CLASS_DATA) << (kind)
 #define OP_BIT_IF_SYNC(kind, name, class) | (OP_CLASS_##class == OP_CLASS_SYNC) << (kind)
-enum op_class { OP_CLASS_DATA, OP_CLASS_SYNC, OP_CLASS_MARK };
+enum op_class { OP_CLASS_DATA, OP_CLASS_SYNC, OP_CLASS_ZONE, OP_CLASS_MARK };
 enum op_kind { OP_KINDS(OP_ENUMERATOR) };
 enum { OPS_DATA = 0 OP_KINDS(OP_BIT_IF_DATA), OPS_SYNC = 0 OP_KINDS(OP_BIT_IF_SYNC) };
 /* clang-format on */
 
 #define OP_BIT(kind) (1U << (kind))
 #define OPS_READ_WRITE (OP_BIT(OP_READ) | OP_BIT(OP_WRITE))
+#define OPS_ZONE (OP_BIT(OP_RESET_ZONE) | OP_BIT(OP_FINISH_ZONE))
 #define OPS_FLUSH (OP_BIT(OP_FSYNC) | OP_BIT(OP_FDATASYNC))
 
 _Static_assert(OPS_DATA == OP_BIT(DDIR_COUNT) - 1 && +OP_READ == DDIR_READ &&
@@ -73,7 +77,8 @@ struct op {
 	uint32_t file;	/* an index into the job's files */
 	uint8_t kind;
 	bool by_verify;	   /* verify made it: a read of a write, or a trim of one */
-	bool follows_trim; /* the write of a trimwrite pair, which is issued even after a stop */
+	bool follows_trim; /* a write after its trim or zone reset; it is issued even after a stop
+			    */
 	/* Under file_ops, "kind" is only a direction, and these say what to do to which entry. */
 	uint8_t file_op : 4, entry_kind : 2;
 };
@@ -106,6 +111,7 @@ enum trim_call {
 	TRIM_BY_WRITE_ZEROES,
 	TRIM_BY_PUNCHING_HOLE,
 	TRIM_BY_ZEROING_RANGE,
+	TRIM_BY_ZONE_RESET, /* only for a target's execute() */
 };
 
 struct io_u {
@@ -251,6 +257,7 @@ enum engine_flags {
 	ENGINE_PRIORITIES = 1 << 13,	 /* it passes io_u.ioprio on */
 	ENGINE_NEEDS_OFFSETS = 1 << 14,	 /* so it cannot use a pipe */
 	ENGINE_WHOLE_FILES = 1 << 15,	 /* it makes the operations of file_ops on its target */
+	ENGINE_KEEPS_ORDER = 1 << 16,	 /* its I/Os reach the block layer as they were submitted */
 };
 
 enum reservation {
@@ -334,6 +341,8 @@ struct target_ops {
 	void (*advise)(int handle, uint64_t start, uint64_t bytes, int advice);
 	/* Waits for other jobs' writes that have changed only a part of a sector so far. */
 	void (*await_writes)(int handle, uint64_t start, uint64_t bytes);
+	/* Of a target with zoning: this many zones, from the one at this offset. */
+	int (*report_zones)(int handle, uint64_t start, struct zone *zones, uint32_t count);
 	/* How much of the range has ever been written. */
 	int (*count_written)(int handle, uint64_t start, uint64_t bytes, uint64_t *written);
 	/* Makes up to MOST_SIDE_BY_SIDE unmeasured operations of file_ops, and sets their results.

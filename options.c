@@ -16,7 +16,6 @@
 #define WRITES (1 << DDIR_WRITE)
 #define TRIMS (1 << DDIR_TRIM)
 
-#define NO_ZONES "brio does not support zoned block devices"
 #define NO_PLACEMENT "brio does not support data placement"
 #define NO_SPRANDOM "brio does not have sprandom"
 #define NO_MERGING "brio does not merge blktrace files"
@@ -364,11 +363,28 @@ const struct option_row general_rows[] = {
 	OPTION("rw_sequencer", choice, rw_sequencer,
 	       "Whether the runs of rw=rand...:N move on or stay in place", .fallback = "sequential",
 	       CHOICES({ "sequential", false }, { "identical", true })),
-	OPTION("zonemode", choice, zonemode, "strided works through the region a zone at a time",
-	       .fallback = "none", CHOICES({ "none", false }, { "strided", true })),
-	OPTION("zonesize", number, zonesize, "The bytes to move in each zone", .max = MAX_FILE_BYTES),
-	OPTION("zonerange", number, zonerange, "The size of a zone", .max = MAX_FILE_BYTES),
-	OPTION("zoneskip", number, zoneskip, "The gap between zones", .max = MAX_FILE_BYTES),
+	OPTION("zonemode", choice, zonemode,
+	       "zbd follows the write pointers of a zoned device; strided works through the region a window at a time",
+	       .fallback = "none",
+	       CHOICES({ "none", ZONEMODE_NONE }, { "strided", ZONEMODE_STRIDED }, { "zbd", ZONEMODE_ZBD })),
+	OPTION("zonesize", number, zonesize,
+	       "The size of an emulated zone or, under zonemode=strided, the bytes to move in each window",
+	       .max = MAX_FILE_BYTES),
+	OPTION("zonecapacity", number, zonecapacity, "The bytes that an emulated zone can hold, if less than zonesize",
+	       .max = MAX_FILE_BYTES),
+	OPTION("read_beyond_wp", boolean, read_beyond_wp, "Also read the parts of zones that hold no data"),
+	OPTION("max_open_zones", number, max_open_zones,
+	       "How many zones all jobs together keep open; 0 for the device's limit", .max = UINT32_MAX),
+	OPTION("job_max_open_zones", number, job_max_open_zones, "How many zones this job keeps open; 0 for no limit",
+	       .max = UINT32_MAX),
+	OPTION("ignore_zone_limits", boolean, ignore_zone_limits,
+	       "Pass over the device's limits on open and active zones"),
+	OPTION("zone_reset_threshold", fraction, zone_reset_threshold,
+	       "The written share of the zones above which zone_reset_frequency applies"),
+	OPTION("zone_reset_frequency", fraction, zone_reset_frequency,
+	       "The share of the writes that first reset their zone"),
+	OPTION("zonerange", number, zonerange, "The size of a window under zonemode=strided", .max = MAX_FILE_BYTES),
+	OPTION("zoneskip", zone_skip, zoneskip, "The gap between zones", .max = MAX_FILE_BYTES),
 	OPTION("bs_unaligned", flag, bs_unaligned, "Draw any size in bsrange, not only multiples",
 	       .alias = "blocksize_unaligned"),
 	OPTION("bs_is_seq_rand", boolean, bs_is_seq_rand,
@@ -625,14 +641,7 @@ const struct option_row general_rows[] = {
 	       .needless = "fio too has retired it"),
 
 	/* Refused */
-	REFUSED("zonecapacity", NO_ZONES, .fallback = "0"),
-	REFUSED("read_beyond_wp", NO_ZONES, .fallback = "0"),
-	REFUSED("max_open_zones", NO_ZONES, .fallback = "0"),
-	REFUSED("job_max_open_zones", NO_ZONES, .fallback = "0"),
-	REFUSED("ignore_zone_limits", NO_ZONES, .fallback = "0"),
-	REFUSED("zone_reset_threshold", NO_ZONES),
-	REFUSED("zone_reset_frequency", NO_ZONES),
-	REFUSED("recover_zbd_write_error", NO_ZONES, .fallback = "0"),
+	REFUSED("recover_zbd_write_error", "brio does not move a write pointer after an error", .fallback = "0"),
 	REFUSED("fdp", NO_PLACEMENT, .fallback = "0"),
 	REFUSED("dataplacement", NO_PLACEMENT, .alias = "data_placement", .fallback = "none"),
 	REFUSED("plid_select", NO_PLACEMENT, .alias = "fdp_pli_select"),

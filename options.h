@@ -35,6 +35,7 @@ typedef VEC(struct setting) setting_list;
 struct amount {
 	uint64_t bytes;
 	double percent; /* 0 unless it was given as one */
+	uint64_t zones; /* the same for a number of zones; the planner then sets the bytes */
 };
 
 struct range {
@@ -81,6 +82,12 @@ enum {
 	VERIFY_NONE = 0,
 	VERIFY_PATTERN = 256,
 	VERIFY_NULL,
+};
+
+enum zone_mode {
+	ZONEMODE_NONE,
+	ZONEMODE_STRIDED,
+	ZONEMODE_ZBD,
 };
 
 enum cpu_policy {
@@ -155,7 +162,10 @@ struct options {
 	struct distribution random_distribution[DDIR_COUNT];
 	struct block_sequence random_sequence;
 	unsigned rw_sequencer, zonemode;
-	uint64_t zonesize, zonerange, zoneskip;
+	uint64_t zonesize, zonerange, zoneskip, zoneskip_zones;
+	uint64_t zonecapacity, max_open_zones, job_max_open_zones;
+	bool read_beyond_wp, ignore_zone_limits;
+	double zone_reset_threshold, zone_reset_frequency;
 	bool bs_unaligned, bs_is_seq_rand;
 	uint64_t bs[DDIR_COUNT];
 	struct range bsrange[DDIR_COUNT];

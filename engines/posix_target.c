@@ -10,6 +10,7 @@
 #include "engines/common.h"
 #include "sys/cache.h"
 #include "sys/geometry.h"
+#include "sys/zones.h"
 
 static int errno_of(int status)
 {
@@ -24,6 +25,8 @@ static int posix_probe(const void *config, const char *path, struct target *targ
 		return -1;
 	if (target_exists(target))
 		target->alignment = stated_alignment(path);
+	if (target->kind == TARGET_BLOCK_DEVICE)
+		target->zoning = zoning_of(target->device);
 	return 0;
 }
 
@@ -143,6 +146,15 @@ static int trim(const struct io_u *io_u)
 	return ioctl(io_u->fd, io_u->trim_by == TRIM_BY_DISCARD ? BLKDISCARD : BLKZEROOUT, range);
 }
 
+static int64_t manage_zone(const struct io_u *io_u)
+{
+	const struct op *op = &io_u->op;
+	const int code = (op->kind == OP_FINISH_ZONE ? zone_finish
+						     : zone_reset)(io_u->fd, op->offset, op->bytes);
+
+	return code ? -code : (int64_t)op->bytes;
+}
+
 int64_t execute_plain(void *queue, struct io_u *io_u)
 {
 	const struct op *op = &io_u->op;
@@ -154,7 +166,11 @@ int64_t execute_plain(void *queue, struct io_u *io_u)
 	case OP_WRITE:
 		return or_errno(pwrite(io_u->fd, io_u->buf, op->bytes, (off_t)op->offset));
 	case OP_TRIM:
-		return result_of(io_u, trim(io_u));
+		return io_u->trim_by == TRIM_BY_ZONE_RESET ? manage_zone(io_u)
+							   : result_of(io_u, trim(io_u));
+	case OP_RESET_ZONE:
+	case OP_FINISH_ZONE:
+		return manage_zone(io_u);
 	case OP_FSYNC:
 		return or_errno(fsync(io_u->fd));
 	case OP_FDATASYNC:
@@ -216,6 +232,7 @@ const struct target_ops posix_target = {
 	.drop_cache = posix_drop_cache,
 	.advise = posix_advise,
 	.await_writes = posix_await_writes,
+	.report_zones = zones_report,
 };
 
 static int folder_create(const void *config, const char *path, const struct growth *growth,

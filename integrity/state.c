@@ -34,7 +34,7 @@ static const struct {
 	FIELD(targets),	   FIELD(budget),	    FIELD(warms_up),
 	FIELD(cell_bytes), FIELD(completed_writes), FIELD(trusts_completion),
 	FIELD(elapsed_ns), FIELD(finished),	    FIELD(resumed),
-	FIELD(holes),
+	FIELD(holes),	   FIELD(open_zones),
 };
 
 uint32_t state_stream(const struct verify_state *state, uint32_t file)

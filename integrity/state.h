@@ -39,7 +39,9 @@ struct verify_state {
 	uint64_t finished;	    /* it ended by itself, and passed */
 	uint64_t resumed;	    /* after a crash, so later writes may be there */
 
-	uint64_t holes; /* since version 3 */
+	/* Since version 3. */
+	uint64_t holes;
+	uint64_t open_zones; /* the limit under zonemode=zbd; 0 for none */
 };
 
 /* Each write with a lower index must be there. NEVER stands for all that the job would make. */

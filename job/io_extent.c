@@ -23,7 +23,7 @@ static uint64_t budget_bytes(const struct workload *w)
 static bool is_irregular(const struct workload *w)
 {
 	return workload_smallest_io(w) != workload_largest_io(w) || w->skip_bytes ||
-	       w->stride.window_bytes || w->file_order == FILES_SKEWED ||
+	       w->zone_bytes || w->stride.window_bytes || w->file_order == FILES_SKEWED ||
 	       (w->random && !w->cover_once);
 }
 

@@ -79,6 +79,7 @@ struct target_uses {
 	bool is_new;		    /* it did not exist before the run */
 	bool is_removed_on_request; /* by a job that writes it */
 	enum owner owner;
+	const struct zone *zones;	 /* NULL until they are needed */
 	struct examination *examination; /* the guard's; NULL until it has looked */
 
 	/* For verify across hosts: see job/remote_jobs.h. */
@@ -252,6 +253,17 @@ struct tree_policy {
 	bool expects_all;	/* no earlier job of the run may have left some out */
 };
 
+typedef VEC(const struct plan *) plan_list;
+
+/* For zonemode=zbd. A limit of 0 is none. */
+struct zone_policy {
+	bool are_emulated;
+	bool keeps_order; /* a zone may have several writes in flight */
+	uint32_t most_open, most_active, job_most_open;
+	plan_list writers; /* of the target while this job writes it */
+	unsigned place;	   /* its own among them */
+};
+
 struct process_policy {
 	bool thread;
 	const cpu_set_t *cpus; /* NULL for any */
@@ -381,6 +393,7 @@ struct plan {
 	struct reporting_policy reporting;
 	struct verify_policy verify;
 	struct tree_policy tree;
+	struct zone_policy zones;
 	struct guard_policy guard;
 	struct memory_policy memory;
 

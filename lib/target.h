@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "lib/base.h"
+#include "lib/zones.h"
 
 enum target_kind {
 	TARGET_MISSING,
@@ -27,8 +27,9 @@ struct target {
 	bool is_local;		    /* its path leads to it in this machine's file systems */
 	uint64_t identity;	    /* the same under all its names, even if it is missing */
 	uint64_t bytes;
-	ino_t inode;	      /* 0 unless it is a local regular file that exists */
-	dev_t device;	      /* the block device itself, or the one under the file */
+	ino_t inode;  /* 0 unless it is a local regular file that exists */
+	dev_t device; /* the block device itself, or the one under the file */
+	struct zoning zoning;
 	unsigned other_users; /* the clients that a server says have it open */
 };
 

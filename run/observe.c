@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "job/probe.h"
+#include "job/zones.h"
 #include "sys/cache.h"
 #include "sys/disks.h"
 #include "sys/geometry.h"
@@ -182,10 +183,33 @@ static void look_at_remote_reads(const struct plan *plan, struct observation *o)
 		ask_what_is_written(plan, i, o);
 }
 
+static void look_at_zones(const struct plan *plan, struct observation *o)
+{
+	const struct workload *w = &plan->workload;
+	const uint64_t step = plan->files->target.zoning.bytes,
+		       end = w->regions->start + w->regions->bytes;
+	struct pool pool = { 0 };
+	struct error ignored;
+	const struct zone *zones = plan_report_zones(plan, 0, &pool, &ignored);
+
+	for (uint64_t at = round_down(w->regions->start, step); zones && at < end; at += step) {
+		const uint64_t from = max_u64(at, w->regions->start);
+		const struct zone *zone = &zones[at / step];
+
+		o->mapped_bytes +=
+			sub_saturating(min_u64(at + (w->zones ? zone->capacity : step), end), from);
+		o->extents.written_bytes += sub_saturating(min_u64(at + zone->written, end), from);
+	}
+	pool_free(&pool);
+}
+
 void observe_files(const struct plan *plan, struct observation *o)
 {
 	if (!workload_has(&plan->workload, DDIR_READ))
 		return;
+	if (plan->files->target.zoning.bytes &&
+	    (!plan->workload.zones || plan->workload.zones->reads_unwritten))
+		look_at_zones(plan, o);
 	if (engine_target(plan->engine)->count_written && !plan->workload.tree)
 		look_at_remote_reads(plan, o);
 	sample_files(plan, o, O_PATH, look_at_backing);

@@ -76,6 +76,10 @@ struct counters {
 	struct slow_ops slowest, pauses[PAUSE_LISTS];
 	struct file_op_counters file_ops[FILE_OP_COUNT];
 	struct reply_counters replies;
+	struct zone_op_counters {
+		uint64_t count;
+		struct latency lat;
+	} zone_ops[2]; /* resets, and finishes */
 	/* Of reads and writes under the cmdprio options, in step with the plan's priorities. */
 	struct latency by_priority[2][MAX_PRIORITIES];
 

@@ -178,6 +178,17 @@ static void go_backwards(struct last_writes *last)
 	}
 }
 
+static void drop_removed(struct last_writes *last)
+{
+	const struct source *source = last->stream.source;
+	size_t kept = 0;
+
+	vec_for_each(write, &last->found)
+		if (source->type->holds_write(source, write->start, write->index))
+			last->found.items[kept++] = *write;
+	last->found.count = kept;
+}
+
 void last_writes_step(struct last_writes *last)
 {
 	last->found.count = 0;
@@ -189,4 +200,6 @@ void last_writes_step(struct last_writes *last)
 		go_forwards(last);
 	else if (last->phase == LAST_WRITES_BACKWARDS)
 		go_backwards(last);
+	if (last->stream.source->type->holds_write)
+		drop_removed(last);
 }

@@ -343,4 +343,4 @@ static void fill(struct source *source, struct op ops[SOURCE_BLOCK_OPS], unsigne
 }
 
 const struct source_type synthetic_source = { sizeof(struct synthetic), init, copy_state,
-					      end_warm_up, fill };
+					      end_warm_up, .fill = fill };

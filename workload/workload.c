@@ -93,6 +93,7 @@ uint64_t workload_unit(const struct workload *w, unsigned ddir)
 			continue;
 		unit = gcd(gcd(unit, size_rule_unit(&w->sizes[d])), w->random ? w->align[d] : 0);
 	}
+	unit = gcd(unit, w->zone_bytes);
 	/* With holes between I/Os of many sizes, a second lap falls anywhere on the first. */
 	if (w->skip_bytes > 0 && w->sizes[ddir].min != w->sizes[ddir].max)
 		unit = gcd(unit, (uint64_t)w->skip_bytes);

@@ -88,6 +88,9 @@ struct workload {
 	/* If set, it gives the operations; the regions and sizes only enclose them. */
 	const struct trace *trace;
 	const struct tree *tree; /* the same, for file_ops; its one region is the job's share */
+	/* Under zonemode=zbd, the offsets that are drawn are fitted to these. */
+	struct zone_map *zones;
+	uint64_t zone_bytes;
 
 	uint64_t seed;
 	bool repeat_each_pass; /* each pass draws the same numbers */

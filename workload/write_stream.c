@@ -61,6 +61,9 @@ void write_stream_skip(struct write_stream *stream, uint64_t until)
 
 bool write_stream_overwrites(const struct write_stream *stream, uint64_t from)
 {
-	return stream->writes > from + 1 &&
-	       (stream->lap_start > from || workload_may_overlap(stream->source->workload));
+	const struct workload *w = stream->source->workload;
+
+	/* In a mix on zones, a read can turn into a write. */
+	return stream->writes > from + 1 && (stream->lap_start > from || workload_may_overlap(w) ||
+					     (w->zones && workload_is_mixed(w)));
 }

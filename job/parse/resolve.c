@@ -9,7 +9,7 @@ bool options_ask_for_verify(const struct options *o)
 
 bool options_are_strided(const struct options *o)
 {
-	return options_setting(o, &o->zonemode) ? o->zonemode : o->zonesize;
+	return options_setting(o, &o->zonemode) ? o->zonemode == ZONEMODE_STRIDED : o->zonesize;
 }
 
 static uint64_t one_block_size(const struct options *o)
@@ -135,7 +135,8 @@ int options_resolve(struct pool *pool, struct options *o, struct error *err)
 {
 	unsigned flags;
 
-	if (options_resolve_tree(pool, o, err) || ask_engine(pool, o, err))
+	if (options_check_zones(o, err) || options_resolve_tree(pool, o, err) ||
+	    ask_engine(pool, o, err))
 		return -1;
 	flags = o->ioengine->flags;
 	if (flags & ENGINE_BURNS_CPU)

@@ -47,6 +47,8 @@ int options_read(struct pool *pool, struct expansion *expansion, setting_list se
 
 /* Then checks them against the engine, and changes what the engine cannot take as it stands. */
 int options_resolve(struct pool *pool, struct options *options, struct error *err);
+/* Its part for zonemode=zbd (zone_options.c). */
+int options_check_zones(const struct options *o, struct error *err);
 /* Its part for file_ops (tree_options.c). */
 int options_resolve_tree(struct pool *pool, struct options *o, struct error *err);
 

@@ -205,12 +205,40 @@ static int read_numbers(const struct assignment *a)
 }
 
 /* The planner judges a size over 100%, since a device allows it. */
+/* "4z" is four zones. */
+static bool read_zones(const struct assignment *a, uint64_t *zones)
+{
+	const char *suffix = a->text + strspn(a->text, "0123456789");
+
+	if (suffix == a->text || strcasecmp(suffix, "z") != 0)
+		return false;
+	*zones = strtoull(a->text, NULL, 10);
+	return true;
+}
+
+static int read_zone_skip(const struct assignment *a)
+{
+	a->options->zoneskip = a->options->zoneskip_zones = 0;
+	return read_zones(a, &a->options->zoneskip_zones) ? 0 : read_number(a);
+}
+
+static int read_fraction(const struct assignment *a)
+{
+	double *fraction = a->field;
+
+	if (parse_decimal(a->text, fraction, a->err))
+		return -1;
+	return *fraction < 0 || *fraction > 1 ? fail(a->err, ERANGE, "this is from 0 to 1") : 0;
+}
+
 static int read_amount(const struct assignment *a)
 {
 	struct amount *amount = a->field;
 	const char *number = without_percent_sign(a->pool, a->text);
 
 	*amount = (struct amount){ 0 };
+	if (read_zones(a, &amount->zones))
+		return 0;
 	if (number != a->text) {
 		if ((strpbrk(number, "*/(") ? parse_arithmetic
 					    : parse_decimal)(number, &amount->percent, a->err))
@@ -327,6 +355,8 @@ const struct value_type
 	signed_flag_value = { .description = "integer", .read = read_signed, .need = VALUE_BOOLEAN },
 	numbers_value = { .description = "integer, or read,write,trim", .read = read_numbers },
 	block_sizes_value = { .description = "size, or read,write,trim", .read = read_numbers },
+	fraction_value = { .description = "number from 0 to 1", .read = read_fraction },
+	zone_skip_value = { .description = "integer", .read = read_zone_skip },
 	amount_value = { .description = "size or percentage", .read = read_amount },
 	job_size_value = { .description = "size or percentage", .read = read_amount },
 	range_value = { .description = "size or range", .read = read_range },

@@ -180,9 +180,12 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 		return plan_tree(planner, plan) || plan_placement(planner, plan)
 			       ? -1
 			       : plan_payload(planner, plan);
-	if ((plan->workload.trace ? plan_trace_files(planner, plan)
-				  : plan_filenames(planner, plan) || plan_regions(planner, plan)) ||
-	    plan_check_alignment(planner, plan) || plan_check_distribution(planner, plan))
+	if ((plan->workload.trace
+		     ? plan_trace_files(planner, plan)
+		     : plan_filenames(planner, plan) || plan_zone_size(planner, plan) ||
+			       plan_regions(planner, plan)) ||
+	    plan_zones(planner, plan) || plan_check_alignment(planner, plan) ||
+	    plan_check_distribution(planner, plan))
 		return fail_within(planner->err, "job %s: ", plan->name);
 	if (plan_placement(planner, plan))
 		return -1;
@@ -262,6 +265,7 @@ static int plan_section(struct planner *planner, const struct section *section,
 		return -1;
 	for (; model.clone < model.clone_count; model.clone++, model.index++) {
 		*vec_push(planner->pool, &set->plans) = model;
+		planner->options = o;
 		if (plan_clone(planner, &set->plans.items[model.index]))
 			return -1;
 	}
@@ -339,7 +343,8 @@ static int make_plans(struct pool *pool, const struct script *script,
 	plans_share_working_sets(set);
 	if (request->skip_files)
 		return 0;
-	if (plans_check_side_files(set, script, request->readonly, err) ||
+	if (plans_share_zones(pool, set, err) ||
+	    plans_check_side_files(set, script, request->readonly, err) ||
 	    (request->resumes &&
 	     plans_resume(set, planner.host->ranks > 1, request->resume_point, err)))
 		return -1;

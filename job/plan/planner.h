@@ -73,6 +73,11 @@ int plan_file_use(struct planner *planner, struct plan *plan);
 /* For a file whose region is given: finds its target, and lays it out up to "end" unless 0. */
 int plan_given_file(struct planner *planner, struct plan *plan, uint32_t index, uint64_t end);
 
+/* Zones (zones.c): before the regions, which may count in them; after; and once all are planned. */
+int plan_zone_size(struct planner *planner, struct plan *plan);
+int plan_zones(struct planner *planner, struct plan *plan);
+int plans_share_zones(struct pool *pool, struct plan_set *set, struct error *err);
+
 int plan_check_distribution(struct planner *planner, const struct plan *plan);
 int plan_check_alignment(struct planner *planner, const struct plan *plan);
 void plan_option_findings(struct planner *planner, struct plan *plan);

@@ -74,6 +74,8 @@ static int plan_stride(struct planner *planner, struct workload *w)
 	const uint64_t window = o->zonerange ? o->zonerange : o->zonesize;
 	const void *window_option = o->zonerange ? &o->zonerange : &o->zonesize;
 
+	if (o->zonemode == ZONEMODE_ZBD)
+		return 0;
 	if (!options_are_strided(o)) {
 		if (window || o->zoneskip)
 			planner_warn(planner,

@@ -7,6 +7,7 @@
 #include "job/plan/planner.h"
 #include "job/saved_states.h"
 #include "workload/last_writes.h"
+#include "workload/zoned.h"
 
 #define LARGEST_CELL (2 * GIB)
 /* Fewer bytes of a pattern could match by chance at one of the places where it may begin. */
@@ -105,12 +106,24 @@ static int plan_format(struct planner *planner, struct plan *plan)
 	return plan_cells(planner, plan, ddir);
 }
 
+static uint64_t hash_zones(uint64_t hash, const struct workload *w)
+{
+	const struct zone_map *map = w->zones;
+
+	for (uint32_t i = 0; i < map->count; i++)
+		hash = derive_seed(derive_seed(hash, map->zones[i].capacity), map->zones[i].kind);
+	hash = derive_seed(derive_seed(hash, w->zone_bytes), map->reads_unwritten);
+	return derive_seed(derive_seed(hash, map->reset_period),
+			   (uint64_t)(map->reset_threshold * 1e9));
+}
+
 /* All that decides which bytes each write puts where, but for the seed and the budget. */
 static uint64_t hash_plan(const struct plan *plan)
 {
 	const struct block_format *format = &plan->verify.format;
 	uint64_t hash = workload_hash(&plan->workload);
 
+	hash = plan->workload.zones ? hash_zones(hash, &plan->workload) : hash;
 	hash = derive_seed(hash, format->checksum ? format->checksum->type : 0);
 	hash = derive_seed(derive_seed(hash, format->cell_bytes), format->header_offset);
 	hash = derive_seed(derive_seed(hash, format->content), format->filler.fixed_percent);
@@ -303,6 +316,8 @@ int plan_verify(struct planner *planner, struct plan *plan)
 			"this is for a job that only reads, with a verify that has a header, such as crc32c");
 	if (!v->enabled)
 		return 0;
+	if (w->zones && planner->request->resumes)
+		return planner_fail(planner, &o->zonemode, "--resume does not apply to this");
 	v->grain_bytes = workload_grain(w, workload_has(w, DDIR_WRITE) ? DDIR_WRITE : DDIR_READ);
 	if (v->trim_percent && !(covers_once_in_each_pass(plan) && w->repeat_each_pass) &&
 	    workload_unit(w, DDIR_WRITE) != w->sizes[DDIR_WRITE].max)

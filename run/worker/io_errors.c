@@ -85,6 +85,9 @@ static void handle_failure(struct worker *w, const struct io_u *io_u)
 		tree_describe_failure(io_u, &err);
 	else if (op_is(op->kind, OPS_SYNC))
 		error_format_errno(&err, code, "%s: %s failed", path, op_name(op->kind));
+	else if (op_is(op->kind, OPS_ZONE))
+		error_format_errno(&err, code, "%s: %s at offset %" PRIu64 " failed", path,
+				   op_name(op->kind), op->offset);
 	else if (w->engine.flags & ENGINE_ON_PATHS)
 		error_format_errno(&err, code, "%s: %s failed", path, w->engine.name);
 	else if (!code && op->kind != OP_READ)
@@ -100,6 +103,11 @@ static void handle_failure(struct worker *w, const struct io_u *io_u)
 				   path, ddir_name(op->kind), op->bytes, op->offset,
 				   hint ? " (" : "", hint ? hint : "", hint ? ")" : "");
 	error_add_cause(&err, io_u->cause);
+	/* The write pointer is no longer where the source expects it. */
+	if (w->plan->workload.zones && op->kind != OP_READ) {
+		worker_fail(w, &err);
+		return;
+	}
 	worker_error(w, kind, &err);
 	if (!may_pass(w->plan, kind, err.code))
 		return;

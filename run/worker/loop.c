@@ -17,6 +17,7 @@
 #include "run/worker/tree/layout.h"
 #include "run/worker/verify/overlaps.h"
 #include "run/worker/verify/verifier.h"
+#include "run/worker/zones.h"
 
 enum feature {
 	QUEUED = 1 << 0, /* submit and reap, not execute */
@@ -33,7 +34,7 @@ static bool has_hook(const struct worker *w)
 
 	return w->paced || w->verifier || w->overlaps || w->prioritizes || w->logs_ios ||
 	       w->locks || w->slot->in_flight || w->call_bytes || plan->recording_path ||
-	       workload_has(&plan->workload, DDIR_TRIM);
+	       plan->workload.zones || workload_has(&plan->workload, DDIR_TRIM);
 }
 
 static unsigned features_of(const struct worker *w)
@@ -172,6 +173,20 @@ static NOINLINE void account_flush(struct worker *w, const struct io_u *io_u, ui
 	histogram_add(&counters->sync_histogram, ns);
 }
 
+static NOINLINE void account_zone_op(struct worker *w, const struct io_u *io_u, uint64_t done_ns,
+				     bool timed)
+{
+	struct zone_op_counters *counters =
+		&w->slot->counters.zone_ops[io_u->op.kind == OP_FINISH_ZONE];
+	const uint64_t ns = done_ns - core_of(io_u)->start_ns;
+
+	counters->count++;
+	if (!timed || suspension_excludes(w, core_of(io_u)->start_ns, done_ns))
+		return;
+	note_slow_op(&w->slot->counters, io_u, ns, &counters->lat, PAUSES_IN_SYNC);
+	latency_add_within_max(&counters->lat, ns);
+}
+
 static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t done_ns,
 				   const unsigned features)
 {
@@ -186,6 +201,8 @@ static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t
 	if (likely(outcome == IO_COMPLETE)) {
 		if (likely(op_is(io_u->op.kind, OPS_DATA)))
 			account(w, io_u, done_ns, features);
+		else if ((features & HOOKS) && op_is(io_u->op.kind, OPS_ZONE))
+			account_zone_op(w, io_u, done_ns, features & TIMED);
 		else
 			account_flush(w, io_u, done_ns, features & TIMED);
 	}
@@ -196,6 +213,8 @@ static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t
 		in_flight_remove_io(w->slot->in_flight, io_u);
 		if (w->verifier)
 			verifier_complete(w, io_u, outcome == IO_COMPLETE);
+		if (w->zone_queues)
+			zones_note_completion(w, &io_u->op);
 		if (w->locks)
 			lock_put(w, io_u->op.file);
 	}
@@ -364,8 +383,15 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 		if (w->abandoned)
 			return NULL;
 	}
+	while ((features & HOOKS) && w->zone_queues && zones_conflict(w, op)) {
+		loop_reap_until(w, NEVER);
+		if (w->abandoned)
+			return NULL;
+	}
 	if ((features & HOOKS) && w->locks && !lock_take(w, op))
 		return NULL;
+	if ((features & HOOKS) && w->zone_queues)
+		zones_note_issue(w, op);
 	if ((features & HOOKS) && w->recorder && trace_is_op(op->kind))
 		recorder_note(w, op->file, (enum trace_action)op->kind, op);
 	io_u = features & QUEUED ? io_u_get(&w->io_us) : &w->io_us.all->io_u;
@@ -400,6 +426,8 @@ static NOINLINE void dispatch_plainly(struct worker *w, struct io_u *io_u)
 
 	io_u->trim_by = (is_device ? TRIM_BY_DISCARD : TRIM_BY_PUNCHING_HOLE) +
 			w->plan->file.trims_to_zeros;
+	if (w->plan->workload.zones && !w->plan->zones.are_emulated)
+		io_u->trim_by = TRIM_BY_ZONE_RESET;
 	io_u->range_sync_flags = (uint8_t)w->plan->file.range_sync_flags;
 	if (features & QUEUED) {
 		w->files[io_u->op.file].users++;
@@ -407,7 +435,11 @@ static NOINLINE void dispatch_plainly(struct worker *w, struct io_u *io_u)
 		w->in_flight++;
 		w->slot->counters.depths[depth_band(1)]++;
 	}
-	execute(w, io_u, engine_target(w->plan->engine)->execute, features);
+	execute(w, io_u,
+		w->plan->zones.are_emulated && op_is(io_u->op.kind, OPS_ZONE)
+			? zones_emulate
+			: engine_target(w->plan->engine)->execute,
+		features);
 }
 
 /* Only the loop with HOOKS meets kinds that an engine may lack. */

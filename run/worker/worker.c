@@ -17,6 +17,7 @@
 #include "run/worker/tree/verifier.h"
 #include "run/worker/verify/overlaps.h"
 #include "run/worker/verify/verifier.h"
+#include "run/worker/zones.h"
 #include "sys/futex.h"
 #include "sys/task.h"
 
@@ -249,6 +250,7 @@ static int set_up(struct worker *w, struct error *err)
 	w->source =
 		source_create(&plan->workload, w->ramping && !plan->ramp_spends_budget, &w->pool);
 	locks_init(w);
+	zones_init(w);
 	if (plan->workload.tree)
 		tree_job_create(w);
 	if (plan->verify.serializes && !plan->queue.blocking)
@@ -449,7 +451,7 @@ void worker_main(const struct plan *plan, struct arena *arena)
 
 	slot->pid = gettid();
 	if (worker_connect(plan, slot)) {
-		w.plan = layout_prepare(plan, slot, &w.pool);
+		w.plan = zones_prepare(layout_prepare(plan, slot, &w.pool), slot, &w.pool);
 		if (!slot->failed && (!plan->layout.only || plan->workload.tree))
 			run_plan(&w);
 		worker_disconnect(plan, slot);

@@ -12,7 +12,7 @@ static char *text_of(struct pool *pool, const struct verify_state *state, int ve
 		pool,
 		"generator plan_hash seed repeats ramp_ios nonce job first_job last_job shared "
 		"flushed_writes complete targets budget warms_up cell_bytes completed_writes "
-		"trusts_completion elapsed_ns finished resumed holes",
+		"trusts_completion elapsed_ns finished resumed holes open_zones",
 		" ");
 	const char *body = pool_printf(pool, "brio verify state %d\n", version);
 

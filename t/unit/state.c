@@ -9,14 +9,14 @@
 
 #define PATH "job.state"
 
-static const struct verify_state sample = { 1, 2,  3,  1, NEVER, 6,  7, 4,  9, 0, 11,
-					    1, 13, 14, 0, 16,	 17, 1, 19, 0, 1, 2 };
+static const struct verify_state sample = { 1,	2,  3, 1,  NEVER, 6, 7,	 4, 9, 0, 11, 1,
+					    13, 14, 0, 16, 17,	  1, 19, 0, 1, 2, 23 };
 static const char sample_text[] =
 	"brio verify state 3\n"
 	"generator 1\nplan_hash 2\nseed 3\nrepeats 1\nramp_ios 18446744073709551615\n"
 	"nonce 6\njob 7\nfirst_job 4\nlast_job 9\nshared 0\nflushed_writes 11\ncomplete 1\n"
 	"targets 13\nbudget 14\nwarms_up 0\ncell_bytes 16\ncompleted_writes 17\n"
-	"trusts_completion 1\nelapsed_ns 19\nfinished 0\nresumed 1\nholes 2\ncrc32c 2138002732\n";
+	"trusts_completion 1\nelapsed_ns 19\nfinished 0\nresumed 1\nholes 2\nopen_zones 23\ncrc32c 214573038\n";
 static const char first_version[] = "brio verify state 1\n"
 				    "generator 1\n"
 				    "plan_hash 2\n"

@@ -3,10 +3,15 @@
 
 #include "run/worker/files.h"
 #include "run/worker/verify/verifier.h"
+#include "workload/zoned.h"
 
+/* It may remove what it wrote, by a trim or a zone reset. */
 static bool trims(const struct plan *plan)
 {
-	return workload_has(&plan->workload, DDIR_TRIM) || plan->verify.trim_percent;
+	const struct workload *w = &plan->workload;
+
+	return workload_has(w, DDIR_TRIM) || plan->verify.trim_percent ||
+	       (w->zones && (zones_may_be_reused(w) || plan->ramp_ns));
 }
 
 /* The job's source goes on after the last write that its state vouches for. */
@@ -273,6 +278,8 @@ void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded)
 	struct verifier *v = w->verifier;
 	struct write_link *write = &v->write_links[io_u->index];
 
+	if (op_is(io_u->op.kind, OPS_ZONE))
+		return;
 	if (io_u->op.kind == OP_WRITE) {
 		TAILQ_REMOVE(&v->writes_in_flight, write, link);
 		if (!write->is_suspect)
@@ -306,7 +313,7 @@ static const char *why_nothing_to_check(const struct plan *plan)
 	if (policy->knowledge != KNOWN_STATE)
 		return "the job makes no write that lasts";
 	return trims(plan) && !policy->state.complete
-		       ? "the writer did not end, and until then the state of a job that trims vouches for no write"
+		       ? "the writer did not end, and until then the state of a job that trims or resets zones vouches for no write"
 		       : "the state vouches for no write; give the writer fsync=, fdatasync= or sync=";
 }
 
