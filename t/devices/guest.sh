@@ -75,7 +75,7 @@ nvme() {
 		-device "nvme-ns,drive=d$1,bus=c$1,nsid=1${4:+,$4}")
 }
 sectors_4k=logical_block_size=4096,physical_block_size=4096
-nvme 0 plain 1G ""
+nvme 0 plain 1G "" ocp=on
 nvme 1 pi16 256M "$sectors_4k,ms=8,pi=1"
 nvme 2 zns 1G "$sectors_4k,zoned=on,zoned.zone_size=4M,zoned.zone_capacity=3M,zoned.max_open=14,zoned.max_active=14"
 nvme 3 pi64 256M "$sectors_4k,ms=16,mset=1,pi=1,pif=2"
