@@ -44,9 +44,9 @@ all: $(BRIO) $(BRIO_MPI) $(LOADABLE)
 
 # Sources
 
-MODULES := cli study record cluster run run/supervisor run/findings run/logs run/worker run/worker/verify run/worker/tree \
+MODULES := cli study study/qualify record cluster run run/supervisor run/findings run/logs run/worker run/worker/verify run/worker/tree \
 	job job/plan job/check job/parse workload engines crc integrity stats \
-	report report/runs report/html report/saved report/trend result result/import sys lib
+	report report/runs report/html report/qualification report/saved report/trend result result/import sys lib
 MPI_SOURCE := cluster/mpi.c
 SOURCES := $(filter-out $(LEFT_OUT) $(MPI_SOURCE),$(sort $(wildcard *.c $(MODULES:=/*.c))))
 SOURCES += $(wildcard engines/*/options.c)

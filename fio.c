@@ -96,6 +96,8 @@ static int run_command(struct pool *pool, int argc, char **argv, struct transpor
 		setrlimit(RLIMIT_NOFILE, &given_file_limit);
 		return mode_record(pool, &command, err);
 	}
+	if (command.mode == MODE_QUALIFY)
+		return mode_qualify(pool, &command, err);
 	if (command.mode == MODE_TREND)
 		return mode_trend(pool, &command, err);
 	status = command.side_count ? mode_benchmark(pool, &command, launched, err)

@@ -4,6 +4,7 @@
 #include "job/parse/command.h"
 #include "job/parse/values.h"
 #include "report/report.h"
+#include "result/qualification.h"
 #include "stats/ranks.h"
 
 static int read_minimal(const struct assignment *a)
@@ -54,7 +55,7 @@ static int read_override(const struct assignment *a)
 
 /* clang-format off */
 static const struct value_type
-	formats_value = { .description = "LIST", .read = read_choices },
+	list_value = { .description = "LIST", .read = read_choices },
 	minimal_value = { .description = "", .read = read_minimal, .need = VALUE_OPTIONAL },
 	append_terse_value = { .description = "", .read = read_append_terse, .need = VALUE_OPTIONAL },
 	finding_ids_value = { .description = "IDS", .read = read_finding_ids, .need = VALUE_OPTIONAL },
@@ -74,7 +75,7 @@ static const struct value_type
 
 const struct option_row flag_rows[] = {
 	FLAG("output", text, output, "Write the report, or record's trace, to this file"),
-	FLAG("output-format", formats, output_formats, "The report as normal text, terse, json, json+ or csv",
+	FLAG("output-format", list, output_formats, "The report as normal text, terse, json, json+ or csv",
 	     .fallback = "normal",
 	     CHOICES({ "normal", REPORT_NORMAL }, { "terse", REPORT_TERSE }, { "minimal", REPORT_TERSE },
 		     { "json", REPORT_JSON }, { "json+", REPORT_JSON | REPORT_JSON_BINS },
@@ -100,6 +101,16 @@ const struct option_row flag_rows[] = {
 	     "compare: judge runs that are too few to show their noise", .ours = true),
 	FLAG("trust-environments", flag, trust_environments,
 	     "compare: judge saved results from machines that differ", .ours = true),
+	FLAG("tests", list, qualify_tests, "qualify: any of iops, throughput, latency and write-saturation",
+	     .fallback = "iops,throughput,latency,write-saturation",
+	     CHOICES({ "iops", 1 << PTS_TEST_IOPS }, { "throughput", 1 << PTS_TEST_THROUGHPUT },
+		     { "latency", 1 << PTS_TEST_LATENCY }, { "write-saturation", 1 << PTS_TEST_SATURATION },
+		     { "wsat", 1 << PTS_TEST_SATURATION }), .ours = true),
+	FLAG("class", choice, qualify_class, "qualify: test as a client or an enterprise drive", .fallback = "enterprise",
+	     CHOICES({ "client", PTS_CLIENT }, { "enterprise", PTS_ENTERPRISE }), .ours = true),
+	FLAG("purge", choice, purge, "qualify: format (the default on NVMe), discard (on other devices) or none",
+	     CHOICES({ "format", PURGE_FORMAT }, { "discard", PURGE_DISCARD }, { "none", PURGE_NONE }), .ours = true),
+	FLAG("yes", flag, yes, "qualify: destroy the device's data without asking", .ours = true),
 	FLAG("under", text, under, "record: keep only the files under this directory", .ours = true),
 	FLAG("job-file", text, job_file, "record: also write a job of the same shape to this file", .ours = true),
 	FLAG("minimal", minimal, output_formats, "The same as --output-format=terse"),
@@ -114,7 +125,7 @@ const struct option_row flag_rows[] = {
 	     "Exit with 1 if there is a finding, or one of those listed", .ours = true),
 	FLAG("showcmd", flag, showcmd, "Print the jobs as one command line"),
 	FLAG("readonly", flag, readonly, "Refuse any job that would write"),
-	FLAG("resume", flag, resume, "Continue interrupted verify jobs from their saved states", .ours = true),
+	FLAG("resume", flag, resume, "Continue interrupted verify jobs, or qualify, from the saved state", .ours = true),
 	FLAG("warnings-fatal", flag, warnings_fatal, "Treat warnings about options as errors"),
 	FLAG("eta", choice, eta, "When to show the progress line: auto, always or never",
 	     .fallback = "auto",
@@ -139,7 +150,7 @@ const struct option_row flag_rows[] = {
 	     .ours = true),
 	FLAG("bandwidth-log", flag, bandwidth_log, "Log the bandwidth of all jobs together"),
 	FLAG("inflate-log", text, inflate_log, "Print a compressed log as text"),
-	FLAG("aux-path", text, aux_path, "The folder for verify states and dumps", .fallback = "."),
+	FLAG("aux-path", text, aux_path, "The folder for verify states and dumps, and for qualify's rounds", .fallback = "."),
 	FLAG("trigger-file", text, trigger_file, "Stop the jobs when this file appears"),
 	FLAG("trigger-timeout", time, trigger_timeout_ns, "Stop the jobs after this long",
 	     .unit_ns = NS_PER_SEC),

@@ -21,9 +21,8 @@ static int add_runs(struct pool *pool, const struct saved *saved, struct side *s
 	result_list runs;
 
 	if (!saved->result)
-		return fail(err, EINVAL,
-			    "%s holds a comparison, not a result; brio report shows it",
-			    saved->path);
+		return fail(err, EINVAL, "%s holds %s, not a result; brio report shows it",
+			    saved->path, saved_content(saved));
 	runs = runs_of(saved->result);
 	vec_for_each(run, &runs) {
 		const struct job_result *failed = result_failure(run);
@@ -75,9 +74,15 @@ static int read_results(struct pool *pool, const struct command *command,
 			return -1;
 	vec_for_each(saved, &list) {
 		if (!saved->result && list.count > 1)
-			return fail(err, EINVAL,
-				    "%s holds a comparison, which needs a report of its own",
-				    saved->path);
+			return fail(err, EINVAL, "%s holds %s, which needs a report of its own",
+				    saved->path, saved_content(saved));
+		if (saved->qualification &&
+		    (command->markdown || command->junit || (command->output_formats & REPORT_CSV)))
+			return fail(
+				err, EINVAL,
+				"%s holds a qualification, which has no CSV, Markdown or JUnit report; use --html",
+				saved->path);
+		page->qualification = saved->qualification;
 		if (saved->result)
 			*vec_push(pool, &page->results) =
 				(struct named_result){ saved->path, saved->result };

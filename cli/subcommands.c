@@ -13,6 +13,7 @@ enum {
 	REPORT = 1 << 4,
 	TREND = 1 << 5,
 	RECORD = 1 << 6,
+	QUALIFY = 1 << 7,
 };
 
 /* A flag that is not listed needs jobs to run. */
@@ -22,11 +23,14 @@ static const struct {
 } scopes[] = {
 	{ "output", ~0U },
 	{ "under job-file", RECORD },
-	{ "output-format html markdown title junit fail-if on-inconclusive eta",
-	  ~(unsigned)RECORD },
+	{ "output-format html title eta", ~(unsigned)RECORD },
+	{ "markdown junit fail-if on-inconclusive", ~(unsigned)(RECORD | QUALIFY) },
+	{ "tests class purge yes", QUALIFY },
+	{ "dry-run aux-path eta-interval", ONE_RUN | RUNS | LIVE | QUALIFY },
+	{ "resume", ONE_RUN | QUALIFY },
 	{ "minimal append-terse terse-version repeat", ONE_RUN | RUNS },
 	{ "status-interval eta-newline idle-prof bandwidth-log", ONE_RUN },
-	{ "trigger trigger-file trigger-timeout resume", ONE_RUN },
+	{ "trigger trigger-file trigger-timeout", ONE_RUN },
 	{ "remote-config", ONE_RUN | RUNS },
 	{ "pairs a b", LIVE },
 	{ "trust-single-runs", LIVE | SAVED },
@@ -35,13 +39,14 @@ static const struct {
 
 static const char *words_for(unsigned mode)
 {
-	return mode == ONE_RUN	? "an ordinary run"
-	       : mode == RUNS	? "a sweep, a repeated run, quick or check"
-	       : mode == LIVE	? "a comparison of jobs"
-	       : mode == SAVED	? "a comparison of saved results"
-	       : mode == RECORD ? "brio record"
-	       : mode == TREND	? "brio trend"
-				: "brio report";
+	return mode == ONE_RUN	 ? "an ordinary run"
+	       : mode == RUNS	 ? "a sweep, a repeated run, quick or check"
+	       : mode == LIVE	 ? "a comparison of jobs"
+	       : mode == SAVED	 ? "a comparison of saved results"
+	       : mode == RECORD	 ? "brio record"
+	       : mode == QUALIFY ? "brio qualify"
+	       : mode == TREND	 ? "brio trend"
+				 : "brio report";
 }
 
 static int check_host_flags(const struct command *command, struct error *err)
@@ -101,6 +106,11 @@ static int check_flags(const struct command *command, unsigned mode, struct erro
 	    (mode == REPORT && (formats & REPORT_JSON)))
 		return fail(err, EINVAL, "--output-format: %s has no %s format", words_for(mode),
 			    formats & REPORT_TERSE ? "terse" : "json");
+	if (mode == QUALIFY)
+		return formats & REPORT_CSV
+			       ? fail(err, EINVAL,
+				      "--output-format: brio qualify has no csv format")
+			       : 0;
 	if (mode >= SAVED && (command->script.all_globals.count || command->script.sections.count))
 		return fail(err, EINVAL, "job options do not apply to %s", words_for(mode));
 	if (check_intervals(command, err))
@@ -282,8 +292,25 @@ static int resolve_record(const struct command *command, struct error *err)
 	return 0;
 }
 
+static int resolve_qualify(struct command *command, struct error *err)
+{
+	if (check_flags(command, QUALIFY, err))
+		return -1;
+	if (command->operands.count != 1 || !*command->operands.items[0])
+		return fail(err, EINVAL,
+			    "qualify takes one block device or file: brio qualify DEVICE");
+	if (command->script.sections.count)
+		return fail(err, EINVAL, "qualify has its own jobs, so it takes no --name");
+	if (command->clients.is_launched)
+		return fail(err, EINVAL, "qualify runs on one machine; use brio, not brio-mpi");
+	return consent_from_environment(command->script.pool, command->script.expansion,
+					&command->signature_answer, err);
+}
+
 static int resolve_mode(struct command *command, struct error *err)
 {
+	if (command->mode == MODE_QUALIFY)
+		return resolve_qualify(command, err);
 	if (command->mode == MODE_RECORD)
 		return resolve_record(command, err);
 	if (command->mode == MODE_COMPARE)

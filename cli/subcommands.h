@@ -31,6 +31,9 @@ int mode_trend(struct pool *pool, const struct command *command, struct error *e
 /* record.c: runs a program, and writes its I/O as a trace. The status is the program's. */
 int mode_record(struct pool *pool, const struct command *command, struct error *err);
 
+/* qualify.c: purges a drive, and measures it in steady state. */
+int mode_qualify(struct pool *pool, const struct command *command, struct error *err);
+
 /* agent.c: serves a controller on standard input and output. The jobs' errors go there too. */
 int agent_serve(struct pool *pool, struct error *err);
 

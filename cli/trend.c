@@ -37,7 +37,9 @@ static int add_input(struct trend *trend, const struct input *in, const struct o
 	else if (outputs_check_input(outputs, in->path, err))
 		return -1;
 	else if (!in->saved.result)
-		trend_leave_out(trend, in->path, "it holds a comparison, not a result");
+		trend_leave_out(trend, in->path,
+				in->saved.qualification ? "it holds a qualification, not a result"
+							: "it holds a comparison, not a result");
 	else
 		trend_add(trend, in->path, in->saved.result);
 	return 0;

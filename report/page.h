@@ -17,6 +17,7 @@ struct page {
 	VEC(struct named_result) results;
 	const struct comparison *comparison; /* NULL for none */
 	const struct trend *trend; /* NULL for none; with one, the page has nothing else */
+	const struct qualification *qualification; /* the same */
 	const char *failure; /* why the command fails, other than by a job or a verdict; or NULL */
 };
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "report/formats.h"
+#include "report/qualification/text.h"
 #include "report/runs/formats.h"
 #include "report/text.h"
 #include "report/trend/trend.h"
@@ -34,6 +35,13 @@ void report_page(FILE *out, const struct report_request *request, const struct p
 {
 	const struct result *result = page->results.count ? page->results.items->result : NULL;
 
+	if (page->qualification) {
+		if (request->formats & REPORT_JSON)
+			qualification_write(out, page->qualification);
+		if (request->formats & REPORT_NORMAL)
+			print_qualification(out, page->qualification);
+		return;
+	}
 	if (page->trend) {
 		report_trend(out, request->formats, page->trend);
 		return;

@@ -59,6 +59,11 @@ static inline struct pts_cycle *qualification_next(const struct qualification *q
 	return NULL;
 }
 
+static inline bool qualification_has_begun(const struct qualification *q)
+{
+	return q->cycles.items->is_preconditioned || q->cycles.items->rounds.count;
+}
+
 /* Makes its cycles, with no rounds, from its settings and its device. */
 void qualification_add_cycles(struct pool *pool, struct qualification *q);
 

@@ -9,6 +9,7 @@
 
 int signals_open(struct error *err)
 {
+	struct sigaction hang_up;
 	sigset_t signals;
 	int fd;
 
@@ -18,10 +19,8 @@ int signals_open(struct error *err)
 	sigaddset(&signals, SIGCHLD);
 	sigaddset(&signals, SIGUSR1);
 	/* Under nohup a hang-up is ignored, and stays so. */
-	if (signal(SIGHUP, SIG_IGN) != SIG_IGN) {
-		signal(SIGHUP, SIG_DFL);
+	if (sigaction(SIGHUP, NULL, &hang_up) || hang_up.sa_handler != SIG_IGN)
 		sigaddset(&signals, SIGHUP);
-	}
 	signal(SIGCHLD, SIG_DFL);
 	fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (fd < 0)

@@ -22,6 +22,7 @@ enum mode {
 	MODE_REPORT,
 	MODE_TREND,
 	MODE_RECORD,
+	MODE_QUALIFY,
 };
 
 struct command_side {
@@ -55,6 +56,10 @@ struct command {
 	uint64_t eta_interval_ns, eta_newline_ns, status_interval_ns;
 	uint64_t max_jobs, alloc_size;
 	bool quick_files;
+	unsigned qualify_tests; /* a bit for each enum pts_test_id */
+	unsigned qualify_class; /* an enum pts_class_id */
+	unsigned purge;		/* an enum purge_method */
+	bool yes;
 	bool help, version;
 	const char *aux_path, *trigger, *trigger_file;
 	uint64_t trigger_timeout_ns;

@@ -23,7 +23,7 @@ static enum offer offer_for(struct pool *pool, const struct option_row *row, con
 		 : type == &boolean_value || type == &inverse_value || type == &gtod_reduce_value
 			 ? "0 1"
 			 : text_join(pool, &list, " ");
-	if (text_has_word("output-format fail-on-finding replay_skip", row->name))
+	if (text_has_word("output-format fail-on-finding replay_skip tests", row->name))
 		return OFFER_LIST;
 	if (**words)
 		return OFFER_WORDS;

@@ -6,6 +6,7 @@
 #include "report/html/subjects.h"
 #include "report/runs/formats.h"
 #include "report/text.h"
+#include "result/qualification.h"
 
 #define MOST_TITLE_JOBS 3
 
@@ -31,6 +32,11 @@ static const char *title_of(struct pool *pool, const struct page *page)
 	const struct result *result;
 	const char *title;
 
+	if (page->qualification)
+		return pool_printf(pool, "PTS-style qualification of %s",
+				   *page->qualification->device.model
+					   ? page->qualification->device.model
+					   : page->qualification->device.path);
 	if (page->trend)
 		return "Trend";
 	if (has_base(page))
@@ -208,6 +214,8 @@ void report_html(FILE *out, const struct page *page)
 	if (is_single) {
 		put_origin(&doc, page->results.items[0].name, page->results.items[0].result);
 		put_result(&doc, page->results.items[0].result, page->comparison);
+	} else if (page->qualification) {
+		put_data_sheet(&doc, page->qualification);
 	} else if (page->trend) {
 		put_trend(&doc, page->trend);
 	} else {

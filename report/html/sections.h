@@ -20,6 +20,8 @@ void put_sides(struct document *doc, const struct comparison *comparison);
 
 void put_trend(struct document *doc, const struct trend *trend);
 
+void put_data_sheet(struct document *doc, const struct qualification *q);
+
 /* Interruptions and failed jobs. */
 void put_outcome(struct document *doc, result_list runs);
 void put_findings_section(struct document *doc, const char *heading, result_list runs);

@@ -37,6 +37,8 @@ static const char text[] =
 	".card:only-child div p{flex-basis:120px}\n"
 	".card b{display:block;color:var(--ink);font-size:19px;white-space:nowrap}\n"
 	".card strong{color:var(--ink);font-size:14px}\n"
+	".sheet{grid-template-columns:repeat(auto-fit,minmax(300px,1fr))}\n"
+	".sheet .card div p{flex-basis:80px}.card .unsettled{color:var(--warn);font-weight:600}\n"
 	".table{overflow:auto;margin:12px 0}.long{max-height:37em;border:1px solid var(--rule)}\n"
 	"table{width:100%;border-collapse:collapse;font-size:13.5px;overflow-wrap:normal}\n"
 	"th,td{padding:4px 10px;text-align:left;border-bottom:1px solid var(--grid)}\n"

@@ -1,6 +1,7 @@
 /* What a saved report holds around its run: repetitions, and a comparison. */
 #include "report/saved/saved.h"
 #include "result/import/import.h"
+#include "result/qualification.h"
 
 static result_list read_runs(struct reader *r, const struct node *array)
 {
@@ -111,6 +112,10 @@ void read_saved(struct reader *r, const struct node *report, struct saved *saved
 	comparison = get_object(r, brio, "comparison");
 	if (member(brio, "trend"))
 		reject(r, "it holds a trend, not a result");
+	if (member(brio, "qualification")) {
+		saved->qualification = qualification_read(r, brio);
+		return;
+	}
 	if (jobs_of(report) || !comparison) {
 		struct result *result = pool_new(r->pool, struct result, 1);
 		result_list repetitions;

@@ -84,7 +84,8 @@ static bool is_same_run(const struct node *earlier, const struct node *later)
 
 	if (!brio)
 		return !member(later, "brio") && is_same_fio_run(earlier, later);
-	return member(later, "brio") && !member(brio, "environment") && !member(brio, "comparison");
+	return member(later, "brio") && !member(brio, "environment") &&
+	       !member(brio, "comparison") && !member(brio, "qualification");
 }
 
 static size_t skip_space(const char *text, size_t bytes, size_t at)
@@ -172,6 +173,7 @@ int saved_parse(struct pool *pool, const char *text, size_t bytes, struct saved 
 
 	saved->result = NULL;
 	saved->comparison = NULL;
+	saved->qualification = NULL;
 	reader.failed = find_report(&scratch, text, bytes, &report, err);
 	if (!reader.failed)
 		read_saved(&reader, &report, saved);

@@ -6,12 +6,19 @@
 #include "report/runs/comparison.h"
 #include "result/reader.h"
 
-/* One file holds a result or a comparison, or a result with the verdict of its limits. */
+/* One file holds a result, a comparison, a qualification, or a result with its limits' verdict. */
 struct saved {
 	const char *path;
-	const struct result *result;		     /* NULL for a comparison */
+	const struct result *result;		     /* NULL for a comparison or a qualification */
 	const struct comparison_request *comparison; /* NULL for a result that nothing judged */
+	const struct qualification *qualification;
 };
+
+/* What a file with no result holds. */
+static inline const char *saved_content(const struct saved *saved)
+{
+	return saved->qualification ? "a qualification" : "a comparison";
+}
 
 typedef VEC(struct saved) saved_list;
 

@@ -63,6 +63,7 @@ bool fuzz_one(struct pool *pool, char *input, size_t bytes)
 			return false;
 		page.comparison = &comparison;
 	}
+	page.qualification = saved.qualification;
 	check_page(pool, &page);
 
 	if (saved.result && bytes % 2 && !has_failed(saved.result, runs_of(saved.result))) {
