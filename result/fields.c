@@ -19,7 +19,7 @@
 #define LIST(name, key, storage, merge, fields)                                                    \
 	{ key, offsetof(STRUCT, name), sizeof(*MEMBER(name).items), 0, KIND(*MEMBER(name).items),  \
 	  storage, MERGE_##merge, fields }
-#define END { NULL }
+#define END { 0 }
 
 #define STRUCT struct latency_result
 const struct field latency_fields[] = {
