@@ -113,6 +113,13 @@ static void put_test(struct json_writer *json, const struct qualification *q,
 	json_end_object(json);
 }
 
+static void put_named_facts(struct json_writer *json, const char *key, const struct facts *facts)
+{
+	json_begin_object(json, key);
+	put_facts(json, facts);
+	json_end_object(json);
+}
+
 static void put_setup(struct json_writer *json, const struct qualification *q)
 {
 	json_begin_object(json, "device");
@@ -135,8 +142,13 @@ static void put_setup(struct json_writer *json, const struct qualification *q)
 	json_put_string(json, "ioengine", q->settings.engine);
 	json_put_string(json, "options", q->settings.options);
 	json_end_object(json);
-	json_begin_object(json, "host");
-	put_facts(json, &q->host);
+	put_named_facts(json, "host", &q->host);
+	if (!q->health.lifetime.count)
+		return;
+	json_begin_object(json, "health");
+	put_named_facts(json, "celsius", &q->health.celsius);
+	put_named_facts(json, "run", &q->health.run);
+	put_named_facts(json, "lifetime", &q->health.lifetime);
 	json_end_object(json);
 }
 
@@ -242,15 +254,16 @@ static void read_cycle(struct reader *r, const struct node *node, struct pts_cyc
 
 		if (get_count(r, history, "bs") != cycle->cells.items[i].block_bytes ||
 		    get_count(r, history, "read_percent") != cycle->cells.items[i].read_percent)
-			reject(r, "its %s test does not have the method's cells", cycle->test->name);
+			reject(r, "its %s test does not have the method's cells",
+			       cycle->test->name);
 		for (size_t n = 0; n < rounds; n++) {
 			struct pts_measurement *m = &cycle->rounds.items[n][i];
 
 			for (unsigned f = 0; f < PTS_FIGURES; f++)
 				m->of[f] = as_figure(
 					r, item_at(row_of(r, history, figure_keys[f], rounds), n));
-			m->written_bytes =
-				as_count(r, item_at(row_of(r, history, "written_bytes", rounds), n));
+			m->written_bytes = as_count(
+				r, item_at(row_of(r, history, "written_bytes", rounds), n));
 		}
 	}
 }
@@ -271,7 +284,8 @@ static void read_test(struct reader *r, const struct node *node, struct qualific
 	pts_add_cycles(r->pool, &q->cycles, &pts_tests[id], q->device.capacity_bytes,
 		       q->device.sector_bytes);
 	for (size_t i = first; i < q->cycles.count; i++)
-		read_cycle(r, item_at(get_array(r, node, "cycles"), i - first), &q->cycles.items[i]);
+		read_cycle(r, item_at(get_array(r, node, "cycles"), i - first),
+			   &q->cycles.items[i]);
 }
 
 const struct qualification *qualification_read(struct reader *r, const struct node *brio)
@@ -279,6 +293,7 @@ const struct qualification *qualification_read(struct reader *r, const struct no
 	const struct node *node = get_object(r, brio, "qualification");
 	const struct node *departures = get_array(r, node, "departures");
 	const struct node *findings = get_array(r, node, "findings");
+	const struct node *health = get_object(r, node, "health");
 	const struct node *tests = get_array(r, node, "tests");
 	struct qualification *q = pool_new(r->pool, struct qualification, 1);
 
@@ -288,6 +303,9 @@ const struct qualification *qualification_read(struct reader *r, const struct no
 	q->release = get_text(r, brio, "version");
 	q->start_epoch_ms = get_count(r, node, "timestamp_ms");
 	q->host = read_facts(r, member(node, "host"));
+	q->health.celsius = read_facts(r, member(health, "celsius"));
+	q->health.run = read_facts(r, member(health, "run"));
+	q->health.lifetime = read_facts(r, member(health, "lifetime"));
 	read_device(r, get_object(r, node, "device"), q);
 	read_settings(r, get_object(r, node, "settings"), &q->settings);
 	for_each_node(departure, departures)

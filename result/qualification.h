@@ -30,10 +30,10 @@ struct qualify_settings {
 
 struct qualified_device {
 	const char *path;
-	const char *identity;	    /* the same after a reboot, and under another name */
+	const char *identity;		       /* the same after a reboot, and under another name */
 	const char *model, *serial, *firmware; /* "" if unknown */
-	const char *write_cache;    /* during the tests: "on", "off" or "unknown" */
-	uint64_t capacity_bytes;    /* or as much of it as --size allows */
+	const char *write_cache;	       /* during the tests: "on", "off" or "unknown" */
+	uint64_t capacity_bytes;	       /* or as much of it as --size allows */
 	uint64_t sector_bytes;
 };
 
@@ -47,6 +47,7 @@ struct qualification {
 	text_list departures;
 	finding_list findings; /* the first of each id */
 	struct facts host;
+	struct drive_result health; /* only its facts, which are empty unless it is NVMe */
 	pts_cycle_list cycles;
 };
 

@@ -11,11 +11,16 @@ static const struct headline {
 	enum pts_test_id test;
 	struct pts_cell cell;
 } headlines[] = {
-	{ PTS_TEST_IOPS, { 4 * KIB, 100, false } },    { PTS_TEST_IOPS, { 4 * KIB, 65, false } },
-	{ PTS_TEST_IOPS, { 4 * KIB, 0, false } },      { PTS_TEST_THROUGHPUT, { MIB, 100, false } },
-	{ PTS_TEST_THROUGHPUT, { MIB, 0, false } },    { PTS_TEST_THROUGHPUT, { 128 * KIB, 100, false } },
-	{ PTS_TEST_THROUGHPUT, { 128 * KIB, 0, false } }, { PTS_TEST_LATENCY, { 4 * KIB, 100, false } },
-	{ PTS_TEST_LATENCY, { 4 * KIB, 0, false } },   { PTS_TEST_SATURATION, { 4 * KIB, 0, false } },
+	{ PTS_TEST_IOPS, { 4 * KIB, 100, false } },
+	{ PTS_TEST_IOPS, { 4 * KIB, 65, false } },
+	{ PTS_TEST_IOPS, { 4 * KIB, 0, false } },
+	{ PTS_TEST_THROUGHPUT, { MIB, 100, false } },
+	{ PTS_TEST_THROUGHPUT, { MIB, 0, false } },
+	{ PTS_TEST_THROUGHPUT, { 128 * KIB, 100, false } },
+	{ PTS_TEST_THROUGHPUT, { 128 * KIB, 0, false } },
+	{ PTS_TEST_LATENCY, { 4 * KIB, 100, false } },
+	{ PTS_TEST_LATENCY, { 4 * KIB, 0, false } },
+	{ PTS_TEST_SATURATION, { 4 * KIB, 0, false } },
 };
 
 static bool is_headline(const struct pts_test *test, const struct pts_cell *cell)
@@ -41,11 +46,12 @@ static void put_card(struct document *doc, const struct pts_cycle *cycle)
 	fputs("<div class=\"card\"><p>", doc->out);
 	put_element(doc, "strong", cycle_title(doc->pool, cycle));
 	fprintf(doc->out, " %s%s</p><div>", test->is_sequential ? "sequential" : "random",
-		test->is_one_at_a_time	     ? ", mean at depth 1"
+		test->is_one_at_a_time	      ? ", mean at depth 1"
 		: test->skips_preconditioning ? " 4 KiB writes, IOPS"
 					      : "");
 	if (test->skips_preconditioning)
-		put_figure(doc, test->figure, cycle->rounds.items[0]->of[test->figure], "first round");
+		put_figure(doc, test->figure, cycle->rounds.items[0]->of[test->figure],
+			   "first round");
 	for (size_t i = 0; i < cycle->cells.count; i++)
 		if (is_headline(test, &cycle->cells.items[i]))
 			put_figure(doc, test->figure, pts_cell_result(cycle, i).of[test->figure],
@@ -83,7 +89,8 @@ static void put_rounds(struct document *doc, const struct pts_cycle *cycle, bool
 	};
 
 	if (pts_window_of(cycle).stride > 1)
-		chart.note = "The results are the averages of five evenly spaced rounds in the shade.";
+		chart.note =
+			"The results are the averages of five evenly spaced rounds in the shade.";
 	for (size_t i = 0; i < cycle->cells.count; i++) {
 		const char *name = cell_words(pool, &cycle->cells.items[i]);
 		struct series *series;
@@ -98,7 +105,8 @@ static void put_rounds(struct document *doc, const struct pts_cycle *cycle, bool
 
 			written += 100 * (double)m->written_bytes / (double)cycle->capacity_bytes;
 			numbers[n] = pool_printf(pool, "%zu", n + 1);
-			point = add_point(pool, series, by_writes ? written : (double)(n + !is_marked),
+			point = add_point(pool, series,
+					  by_writes ? written : (double)(n + !is_marked),
 					  m->of[figure]);
 			point->is_shaded = n >= first;
 			if (is_marked)
@@ -134,9 +142,9 @@ static void put_sizes(struct document *doc, const struct pts_cycle *cycle)
 
 			names[x] = pool_printf(pool, "%g",
 					       (double)cycle->cells.items[i].block_bytes / KIB);
-			add_point(pool, series, (double)x, value)->tip =
-				pool_printf(pool, "%s: %s", cell_words(pool, &cycle->cells.items[i]),
-					    figure_words(pool, figure, value));
+			add_point(pool, series, (double)x, value)->tip = pool_printf(
+				pool, "%s: %s", cell_words(pool, &cycle->cells.items[i]),
+				figure_words(pool, figure, value));
 		}
 	}
 	chart.x.scale = ordinal_scale(names, sizes, AXIS_COLUMNS);
@@ -216,25 +224,36 @@ static void put_cell_findings(struct document *doc, const struct qualification *
 	end_section(doc);
 }
 
+static void put_lines(struct document *doc, struct facts lines)
+{
+	fputs("<dl class=\"synopsis\">", doc->out);
+	vec_for_each(line, &lines) {
+		put_element(doc, "dt", line->name);
+		put_element(doc, "dd", line->text);
+	}
+	fputs("</dl>\n", doc->out);
+}
+
 void put_data_sheet(struct document *doc, const struct qualification *q)
 {
-	const struct facts facts = setup_facts(doc->pool, q);
+	const struct facts health = health_facts(doc->pool, q);
 	const struct environment environment = { .host = q->host };
 
 	put_note(doc, pool_printf(doc->pool, "%s · brio %s%s", label_date(q->start_epoch_ms).text,
 				  q->release, qualification_next(q) ? " · unfinished" : ""));
-	fputs("<dl class=\"synopsis\">", doc->out);
-	vec_for_each(fact, &facts) {
-		put_element(doc, "dt", fact->name);
-		put_element(doc, "dd", fact->text);
-	}
-	fputs("</dl>\n<div class=\"cards sheet\">\n", doc->out);
+	put_lines(doc, setup_facts(doc->pool, q));
+	fputs("<div class=\"cards sheet\">\n", doc->out);
 	vec_for_each(cycle, &q->cycles)
 		if (cycle->rounds.count)
 			put_card(doc, cycle);
 	fputs("</div>\n", doc->out);
 	put_departures(doc, q);
 	put_cycles(doc, q);
+	if (health.count) {
+		begin_section(doc, "The drive's health");
+		put_lines(doc, health);
+		end_section(doc);
+	}
 	put_cell_findings(doc, q);
 	if (q->host.count)
 		put_environment_facts(doc, &(struct result){ .environment = &environment });

@@ -119,14 +119,19 @@ void print_qualification(FILE *out, const struct qualification *q)
 {
 	struct pool pool = { 0 };
 	const text_list departures = all_departures(&pool, q);
+	const struct facts health = health_facts(&pool, q);
 
 	fprintf(out, "\nPTS-style qualification%s\n", qualification_next(q) ? ", unfinished" : "");
 	print_setup(out, &pool, q);
 	vec_for_each(cycle, &q->cycles)
 		print_cycle(out, &pool, cycle);
+	if (health.count)
+		fputs("\nThe drive's health:\n", out);
+	vec_for_each(fact, &health)
+		print_text_line(out, "  %s: %s", fact->name, fact->text);
 	print_departures(out, &departures);
 	if (q->findings.count)
-		fputs("\nFindings, each with the first cell that had it:\n", out);
+		fputs("\nFindings, each with the first run that had it:\n", out);
 	vec_for_each(finding, &q->findings)
 		print_text_line(out, "  %s (%s): %s", finding->id, finding->job, finding->message);
 	pool_free(&pool);

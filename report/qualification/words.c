@@ -1,6 +1,7 @@
 /* A qualification in words and tables. */
 #include "report/qualification/words.h"
 
+#include "report/additions.h"
 #include "report/units.h"
 
 const char *block_words(struct pool *pool, uint64_t bytes)
@@ -25,10 +26,10 @@ const char *duration_words(struct pool *pool, uint64_t ns)
 {
 	const double seconds = (double)ns / NS_PER_SEC;
 
-	return seconds < 0.9995	 ? pool_printf(pool, "%.3g ms", seconds * 1000)
-	       : seconds < 120	 ? pool_printf(pool, "%.3g s", seconds)
-	       : seconds < 7200	 ? pool_printf(pool, "%.3g min", seconds / 60)
-				 : pool_printf(pool, "%.1f h", seconds / 3600);
+	return seconds < 0.9995 ? pool_printf(pool, "%.3g ms", seconds * 1000)
+	       : seconds < 120	? pool_printf(pool, "%.3g s", seconds)
+	       : seconds < 7200 ? pool_printf(pool, "%.3g min", seconds / 60)
+				: pool_printf(pool, "%.1f h", seconds / 3600);
 }
 
 enum metric_kind metric_of_figure(enum pts_figure figure)
@@ -112,7 +113,7 @@ struct facts setup_facts(struct pool *pool, const struct qualification *q)
 	add_fact(pool, &facts, "Serial", device->serial);
 	add_fact(pool, &facts, "Firmware", device->firmware);
 	add_fact(pool, &facts, "Class",
-		 pool_printf(pool, "%s: active range %u%%, %u threads × depth %u, write cache %s",
+		 pool_printf(pool, "%s: active range %u%%, threads × depth %u × %u, write cache %s",
 			     s->class->name, s->class->active_percent, s->threads, s->depth,
 			     device->write_cache));
 	add_fact(pool, &facts, "Purge", purge_names[s->purge]);
@@ -120,6 +121,19 @@ struct facts setup_facts(struct pool *pool, const struct qualification *q)
 		 pool_printf(pool, "%s each, random data, engine %s",
 			     duration_words(pool, s->cell_ns), s->engine));
 	return facts;
+}
+
+struct facts health_facts(struct pool *pool, const struct qualification *q)
+{
+	struct drive_result drive = q->health;
+	struct facts lines;
+
+	if (!drive.lifetime.count)
+		return (struct facts){ 0 };
+	drive.device = drive.job = drive.model = drive.firmware = "";
+	lines = drive_in_words(pool, &drive);
+	/* The first line names the drive, as the setup does. */
+	return (struct facts){ lines.items + 1, lines.count - 1, 0 };
 }
 
 text_list all_departures(struct pool *pool, const struct qualification *q)
@@ -130,9 +144,11 @@ text_list all_departures(struct pool *pool, const struct qualification *q)
 	vec_for_each(cycle, &q->cycles)
 		if (!has_ended_well(cycle))
 			*vec_push(pool, &all) = pool_printf(
-				pool, "%s: %s%s.", cycle_title(pool, cycle), ending_words(pool, cycle),
-				cycle->rounds.count ? ", so its figures are those of its last rounds"
-						    : "");
+				pool, "%s: %s%s.", cycle_title(pool, cycle),
+				ending_words(pool, cycle),
+				cycle->rounds.count
+					? ", so its figures are those of its last rounds"
+					: "");
 	return all;
 }
 

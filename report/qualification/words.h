@@ -32,6 +32,8 @@ bool has_ended_well(const struct pts_cycle *cycle);
 
 /* The device and the settings. All are texts. */
 struct facts setup_facts(struct pool *pool, const struct qualification *q);
+/* What an NVMe drive said of itself, as texts; empty for any other. */
+struct facts health_facts(struct pool *pool, const struct qualification *q);
 /* Those of its settings, and then the cycles that did not end well. */
 text_list all_departures(struct pool *pool, const struct qualification *q);
 

@@ -6,13 +6,11 @@
 #include "lib/clock.h"
 #include "report/qualification/words.h"
 #include "study/qualify/jobs.h"
+#include "study/qualify/remarks.h"
 #include "study/qualify/saved_run.h"
 #include "sys/signals.h"
 
-
 #define BAR_INTERVAL_NS (250 * NS_PER_MS)
-/* The method asks for what these findings warn of, or its plan has told of it. */
-#define FINDINGS_OF_THE_METHOD "unsynced-writes skipped-tails overwrote-signature rate-dropped"
 
 /* Each step returns 0 to go on, or -1 after a failure or a signal. */
 struct sequence {
@@ -64,34 +62,6 @@ static bool is_interrupted(struct sequence *s)
 	return s->run->signal;
 }
 
-static void keep_remarks(struct qualify_run *run, const struct result *result, const char *where)
-{
-	struct qualification *q = run->q;
-	struct pool *pool = run->pool;
-
-	if (!q->host.count && result->environment)
-		vec_for_each(fact, &result->environment->host) {
-			struct evidence *copy = vec_push(pool, &q->host);
-
-			*copy = *fact;
-			copy->name = pool_strdup(pool, fact->name);
-			if (fact->kind == EVIDENCE_TEXT)
-				copy->text = pool_strdup(pool, fact->text);
-		}
-	vec_for_each(finding, &result->findings) {
-		bool is_new = !text_has_word(FINDINGS_OF_THE_METHOD, finding->id);
-
-		vec_for_each(known, &q->findings)
-			is_new &= strcmp(known->id, finding->id) != 0;
-		if (is_new)
-			*vec_push(pool, &q->findings) = (struct finding){
-				.id = pool_strdup(pool, finding->id),
-				.job = pool_printf(pool, "%s, %s", where, result->jobs[0].name),
-				.message = pool_strdup(pool, finding->message),
-			};
-	}
-}
-
 static int judge_outcome(struct sequence *s, const struct study *study)
 {
 	const struct run_outcome *last = &study->last;
@@ -131,10 +101,9 @@ static int run_job(struct sequence *s, const struct pts_cycle *cycle, struct qua
 				  &study, s->err);
 	if (!status && !(status = study_run(&study, &request, s->err)))
 		status = judge_outcome(s, &study);
-	if (!status && job.test) {
+	if (!status && job.test)
 		*measurement = qualify_job_measurement(&study.last.result);
-		keep_remarks(run, &study.last.result, cycle_title(&pool, cycle));
-	}
+	qualify_keep_remarks(run->pool, run->q, &study.last.result, cycle_title(&pool, cycle));
 	if (s->err->code)
 		error_prepend(s->err, "%s: ", cycle_title(&pool, cycle));
 	study_close(&study);

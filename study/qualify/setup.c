@@ -1,7 +1,9 @@
 /* Reads the settings of a qualification, and lists its departures from the method. */
 #include "study/qualify/setup.h"
 
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "lib/quantity.h"
 #include "lib/version.h"
@@ -10,7 +12,8 @@
 #include "study/qualify/jobs.h"
 
 /* Besides these, it takes an engine's own options. */
-#define PASSED_OPTIONS "direct thread cpus_allowed cpus_allowed_policy numa_cpu_nodes numa_mem_policy"
+#define PASSED_OPTIONS                                                                             \
+	"direct thread cpus_allowed cpus_allowed_policy numa_cpu_nodes numa_mem_policy"
 #define MOST_THREADS 256
 #define MOST_DEPTH 4096
 
@@ -52,8 +55,8 @@ static int read_option(struct pool *pool, const struct setting *setting, struct 
 	if (!strcmp(name, "ioengine"))
 		s->engine = value;
 	else if (text_has_word(PASSED_OPTIONS, name) || setting->row->engines)
-		s->options = pool_printf(pool, "%s%s%s=%s", s->options, *s->options ? " " : "", name,
-					 value);
+		s->options = pool_printf(pool, "%s%s%s=%s", s->options, *s->options ? " " : "",
+					 name, value);
 	else
 		return fail(err, EINVAL,
 			    "qualify has its own jobs; it takes runtime, size, numjobs, iodepth, "
@@ -77,6 +80,17 @@ static int choose_purge(const struct test_drive *drive, enum purge_method *purge
 		    drive->no_discard ? "" : "--purge=discard or ");
 }
 
+/*
+ * Closing a libaio context takes about 30 ms, in which the drive would rest between two cells. But
+ * containers often deny io_uring. Where it is allowed, this call fails only for its arguments.
+ */
+static const char *default_engine(void)
+{
+	return syscall(SYS_io_uring_setup, 0, NULL) < 0 && (errno == EPERM || errno == ENOSYS)
+		       ? "libaio"
+		       : "io_uring";
+}
+
 int qualify_set_up(struct pool *pool, const struct command *command, const struct test_drive *drive,
 		   struct qualification *q, struct error *err)
 {
@@ -85,7 +99,7 @@ int qualify_set_up(struct pool *pool, const struct command *command, const struc
 
 	*q = (struct qualification){
 		.settings = { class, command->qualify_tests, command->purge, PTS_CELL_NS,
-			      class->threads, class->depth, "libaio", "" },
+			      class->threads, class->depth, default_engine(), "" },
 		.device = drive->facts,
 		.start_epoch_ms = (uint64_t)time(NULL) * 1000,
 		.release = BRIO_RELEASE,
@@ -100,10 +114,12 @@ int qualify_set_up(struct pool *pool, const struct command *command, const struc
 	if (q->device.sector_bytes > PTS_LARGEST_SECTOR_BYTES)
 		return fail(err, EINVAL, "%s has sectors of %s, and the tests need writes of 4 KiB",
 			    drive->path, size_label(q->device.sector_bytes).text);
-	if (pts_active_bytes(class, q->device.capacity_bytes) < s->threads * PTS_LARGEST_BLOCK_BYTES)
-		return fail(err, EINVAL,
-			    "%s is too small at %s: the active range needs 1 MiB for each of %u threads",
-			    drive->path, size_label(q->device.capacity_bytes).text, s->threads);
+	if (pts_active_bytes(class, q->device.capacity_bytes) <
+	    s->threads * PTS_LARGEST_BLOCK_BYTES)
+		return fail(
+			err, EINVAL,
+			"%s is too small at %s: the active range needs 1 MiB for each thread, and there are %u",
+			drive->path, size_label(q->device.capacity_bytes).text, s->threads);
 	if (drive->can_set_write_cache)
 		q->device.write_cache = class->has_write_cache ? "on" : "off";
 	qualification_add_cycles(pool, q);
@@ -134,7 +150,8 @@ static void list_device_departures(struct pool *pool, const struct test_drive *d
 		       size_label(drive->target.bytes).text);
 }
 
-static void list_cell_departures(struct pool *pool, const struct plan *plan, struct qualification *q)
+static void list_cell_departures(struct pool *pool, const struct plan *plan,
+				 struct qualification *q)
 {
 	const struct qualify_settings *s = &q->settings;
 	uint64_t least_lowered_bytes = NEVER;
@@ -148,7 +165,8 @@ static void list_cell_departures(struct pool *pool, const struct plan *plan, str
 		vec_for_each(cell, &cycle->cells)
 			if (!test->is_one_at_a_time &&
 			    qualify_job_depth(q, (struct qualify_job){ test, *cell }) < s->depth)
-				least_lowered_bytes = min_u64(least_lowered_bytes, cell->block_bytes);
+				least_lowered_bytes =
+					min_u64(least_lowered_bytes, cell->block_bytes);
 	}
 	if (s->cell_ns != PTS_CELL_NS)
 		depart("A cell runs for %s; the method has a minute.",

@@ -31,6 +31,7 @@ NAMESPACES = {
     "zns": Namespace(2),    # 256 zones of 4 MiB that hold 3 MiB, 4096 bytes, 14 open and active
     "pi64": Namespace(3),   # 256 MiB, 4096+16 bytes, interleaved, type 1, 64-bit guard
     "fdp": Namespace(4),    # 1 GiB, 4096 bytes, 8 placement handles in one group
+    "pair": Namespace(5),   # 16 MiB, on a controller that also has /dev/nvme5n2
 }
 
 

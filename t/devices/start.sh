@@ -10,7 +10,7 @@ ln -s fd/2 /dev/stderr
 echo 0 >/sys/bus/pci/drivers_autoprobe
 /usr/sbin/modprobe -a nvme configfs
 mount -t configfs configfs /sys/kernel/config
-for index in 0 1 2 3 4; do
+for index in 0 1 2 3 4 5; do
 	echo "0000:00:1$index.0" >/sys/bus/pci/drivers/nvme/bind
 	until [ -e "/dev/ng${index}n1" ]; do usleep 20000; done
 done

@@ -13,7 +13,7 @@ seeds_values := examples/database-mix.fio examples/paced-streams.fio
 seeds_trace := t/samples/journal.iolog
 seeds_block := $(wildcard t/samples/verify-*/*.bin)
 seeds_state := $(wildcard t/samples/verify-*/*.state)
-seeds_saved := $(wildcard t/samples/result-*/*.json)
+seeds_saved := $(wildcard t/samples/result-*/*.json t/samples/qualification-*/*.json)
 seeds_replies := $(wildcard t/samples/protocol-*/*.jsonl)
 seeds_of = $(sort $(seeds_$(1)) $(wildcard t/fuzz/seeds/$(1)/*))
 
