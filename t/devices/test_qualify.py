@@ -10,7 +10,7 @@ from blackbox.harness import MIB
 
 from .case import DeviceCase
 
-SHORT = "--yes --size=1m --numjobs=1 --runtime=50ms --tests=write-saturation"
+SHORT = "--yes --size=1m --numjobs=1 --runtime=1s --tests=write-saturation"
 LONG = "--yes --size=1m --numjobs=1 --runtime=1h --tests=latency"
 MARK = b"precious" * 512
 
@@ -72,7 +72,7 @@ class Qualify(DeviceCase):
 
     def test_write_cache_is_restored_after_a_kill_and_ctrl_c(self):
         path = self.namespace("plain").path
-        self.addCleanup(self.tool, "nvme", "set-feature", "-f", 6, "-V", 1, path)
+        self.addCleanup(self.tool, "nvme", "set-feature", "-f", 6, "--value=1", path)
         line = f"qualify {path} {LONG} --purge=none"
         run = self.start(line)
         run.read_until("Latency: preconditioning")

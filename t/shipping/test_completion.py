@@ -17,6 +17,8 @@ CASES = {
     "qui": "quick ",
     "--eta=never comp": "--eta=never compare ",
     "--output out.txt rep": "--output out.txt report ",
+    "qua": "qualify ",
+    "qualify --purge=d": "qualify --purge=discard ",
     "tre": "trend ",
     "reco": "record ",
     "--dry-r": "--dry-run ",
