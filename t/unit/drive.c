@@ -66,8 +66,7 @@ static void a_healthy_run_has_figures_and_no_finding(void **state)
 		"nvme0n1 (j): S ?9, firmware FFFFFFFF",
 		"start -5 C, end 41 C, warning 70 C, sensor 2 27 C",
 		"read none, written 1000 KiB, media errors 0",
-		"read 3.42 MiB, written 489 MiB, media errors 2, throttle events 6, "
-		"minutes above the warning temperature 4, endurance used 3.0%, power-on hours 900",
+		"read 3.42 MiB, written 489 MiB, media errors 2, throttle events 6, minutes above the warning temperature 4, endurance used 3.0%, power-on hours 900",
 	};
 	struct drive_logs before = old_drive(), after = before;
 	struct verdict_on_drive v;
