@@ -30,7 +30,8 @@ static int check_engine(const struct qualify *c, const struct plan *plan, struct
 	if (!(plan->engine->flags & (ENGINE_NO_FILES | ENGINE_NO_DATA | ENGINE_ON_PATHS)) &&
 	    plan->files[0].target.identity == c->drive.target.identity)
 		return 0;
-	return fail(err, EINVAL, "--ioengine=%s does not read and write %s, so it cannot qualify it",
+	return fail(err, EINVAL,
+		    "--ioengine=%s does not read and write %s, so it cannot qualify it",
 		    c->q.settings.engine, c->drive.path);
 }
 
@@ -64,11 +65,12 @@ static int check_cells(const struct qualify *c, struct error *err)
 
 	vec_for_each(cycle, &q->cycles)
 		for (size_t i = 0; !status && i < cycle->cells.count; i++) {
-			const struct qualify_job job = { cycle->test, cycle->cells.items[i] };
+			const struct qualify_job job = { cycle, cycle->cells.items[i] };
 			struct pool pool = { 0 };
 			struct study study;
 
-			status = qualify_job_plan(&pool, c->command, q, job, range_bytes, &study, err);
+			status = qualify_job_plan(&pool, c->command, q, job, range_bytes, &study,
+						  err);
 			study_close(&study);
 			pool_free(&pool);
 		}
@@ -104,10 +106,12 @@ static int take_up_saved_run(struct qualify *c, struct error *err)
 	c->q.device.path = c->drive.path;
 	cycle = qualification_next(&c->q);
 	if (cycle && (cycle->is_preconditioned || cycle->rounds.count))
-		text_list_add(c->pool, &c->q.departures,
-			      pool_printf(c->pool,
-					  "%s: the run was stopped and resumed before round %zu; the method has no pause.",
-					  cycle_title(c->pool, cycle), cycle->rounds.count + 1));
+		text_list_add(
+			c->pool, &c->q.departures,
+			pool_printf(
+				c->pool,
+				"%s: the run was stopped and resumed before round %zu; the method has no pause.",
+				cycle_title(c->pool, cycle), cycle->rounds.count + 1));
 	return 0;
 }
 
@@ -126,16 +130,15 @@ static int get_consent(struct qualify *c, struct error *err)
 				     size_label(c->drive.target.bytes).text);
 
 	if (out) {
-		print_qualification_plan(
-			out, &(struct qualification_plan){
-				     .q = &c->q,
-				     .device_bytes = c->drive.target.bytes,
-				     .losses = c->losses,
-				     .write_cache_now = c->drive.facts.write_cache,
-				     .saved_path = c->saved_path,
-				     .replaces_file =
-					     !c->command->resume && !access(c->saved_path, F_OK),
-			     });
+		print_qualification_plan(out, &(struct qualification_plan){
+						      .q = &c->q,
+						      .device_bytes = c->drive.target.bytes,
+						      .losses = c->losses,
+						      .write_cache_now = c->drive.facts.write_cache,
+						      .saved_path = c->saved_path,
+						      .replaces_file = !c->command->resume &&
+								       !access(c->saved_path, F_OK),
+					      });
 		fflush(out);
 	}
 	if (c->command->yes || c->command->dry_run ||
@@ -143,9 +146,10 @@ static int get_consent(struct qualify *c, struct error *err)
 		return 0;
 	if (err->code != EPERM)
 		return -1;
-	return fail(err, EPERM,
-		    "qualify would destroy all data on %s, and there is no terminal to ask at; to go on, add --yes",
-		    c->drive.path);
+	return fail(
+		err, EPERM,
+		"qualify would destroy all data on %s, and there is no terminal to ask at; to go on, add --yes",
+		c->drive.path);
 }
 
 /* The rounds that were finished are reported, however the run ends. */
@@ -175,9 +179,10 @@ static int run_and_report(struct qualify *c, struct error *err)
 		status = EXIT_ERROR;
 	}
 	if (qualification_next(&c->q) && !access(c->saved_path, F_OK))
-		print_text_line(stderr,
-				"brio: the run is saved in %s; to continue, add --resume to the same command",
-				c->saved_path);
+		print_text_line(
+			stderr,
+			"brio: the run is saved in %s; to continue, add --resume to the same command",
+			c->saved_path);
 	status = run.signal ? EXIT_SIGNALLED : status;
 	/* A thread that has not stopped may be using the pool. */
 	if (run.is_stuck)

@@ -84,6 +84,29 @@ uint64_t pts_active_bytes(const struct pts_class *class, uint64_t capacity_bytes
 	       PTS_LARGEST_BLOCK_BYTES;
 }
 
+static uint64_t written_in(const struct pts_cycle *cycle, const struct pts_measurement *round)
+{
+	uint64_t bytes = 0;
+
+	for (size_t i = 0; i < cycle->cells.count; i++)
+		bytes = add_saturating(bytes, round[i].written_bytes);
+	return bytes;
+}
+
+uint64_t pts_sequential_start(const struct pts_cycle *cycle, unsigned threads, uint64_t part_bytes)
+{
+	const uint64_t block_bytes = cycle->cells.items->block_bytes;
+	uint64_t start = 0;
+
+	vec_for_each(round, &cycle->rounds) {
+		const uint64_t bytes =
+			written_in(cycle, *round) / threads / block_bytes * block_bytes;
+
+		start = bytes <= (part_bytes - start) / 2 ? start + bytes : 0;
+	}
+	return start;
+}
+
 struct pts_fit pts_fit_of(const double samples[PTS_WINDOW])
 {
 	double sum = 0, products = 0, squares = 0, min = INFINITY, max = 0;
@@ -146,8 +169,7 @@ uint64_t pts_written_bytes(const struct pts_cycle *cycle)
 	uint64_t bytes = 0;
 
 	vec_for_each(round, &cycle->rounds)
-		for (size_t i = 0; i < cycle->cells.count; i++)
-			bytes = add_saturating(bytes, (*round)[i].written_bytes);
+		bytes = add_saturating(bytes, written_in(cycle, *round));
 	return bytes;
 }
 

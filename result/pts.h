@@ -98,6 +98,12 @@ void pts_add_cycles(struct pool *pool, pts_cycle_list *cycles, const struct pts_
 /* The part of the capacity that is used, from its start: a whole number of the largest blocks. */
 uint64_t pts_active_bytes(const struct pts_class *class, uint64_t capacity_bytes);
 
+/*
+ * Where the next round's sequential cells begin, in each of the threads' parts of the range: where
+ * the last round's writes ended, or at 0 if too little is left there for a round.
+ */
+uint64_t pts_sequential_start(const struct pts_cycle *cycle, unsigned threads, uint64_t part_bytes);
+
 struct pts_fit {
 	double mean;
 	/* Of the mean: max less min, and the change along the least-squares line. */

@@ -168,7 +168,7 @@ static void put_cycle(struct document *doc, const struct pts_cycle *cycle)
 	if (test->skips_preconditioning)
 		put_rounds(doc, cycle, true);
 	put_rounds(doc, cycle, false);
-	if (cycle->cells.count > test->mix_count)
+	if (test->size_count > 1 && !test->has_cycle_per_size)
 		put_sizes(doc, cycle);
 	fputs("</div>\n", doc->out);
 	if (!test->skips_preconditioning)

@@ -7,7 +7,7 @@
 
 static unsigned threads_of(const struct qualification *q, struct qualify_job job)
 {
-	return !job.test || job.test->is_one_at_a_time ? 1 : q->settings.threads;
+	return !job.cycle || job.cycle->test->is_one_at_a_time ? 1 : q->settings.threads;
 }
 
 unsigned qualify_job_depth(const struct qualification *q, struct qualify_job job)
@@ -15,7 +15,7 @@ unsigned qualify_job_depth(const struct qualification *q, struct qualify_job job
 	const uint64_t blocks = pts_active_bytes(q->settings.class, q->device.capacity_bytes) /
 				job.cell.block_bytes;
 
-	return job.test && job.test->is_one_at_a_time
+	return job.cycle && job.cycle->test->is_one_at_a_time
 		       ? 1
 		       : (unsigned)min_u64(q->settings.depth, blocks / threads_of(q, job));
 }
@@ -35,12 +35,15 @@ static void set_workload(struct script *script, const struct qualification *q,
 {
 	static const char *const orders[2][3] = { { "randwrite", "randrw", "randread" },
 						  { "write", "rw", "read" } };
-	const bool is_sequential = !job.test || job.test->is_sequential;
+	const bool is_sequential = !job.cycle || job.cycle->test->is_sequential;
 	const unsigned threads = threads_of(q, job), reads = job.cell.read_percent;
 	const uint64_t block_bytes = job.cell.block_bytes;
 	/* Sequential threads each have a part, or they would follow each other over one. */
 	const uint64_t own_bytes =
 		range_bytes / (is_sequential ? threads : 1) / block_bytes * block_bytes;
+	const uint64_t start = job.cycle && is_sequential
+				       ? pts_sequential_start(job.cycle, threads, own_bytes)
+				       : 0;
 
 	set(script, "rw", orders[is_sequential][(reads > 0) + (reads == 100)]);
 	if (reads % 100)
@@ -48,12 +51,13 @@ static void set_workload(struct script *script, const struct qualification *q,
 	set_number(script, "bs", block_bytes);
 	set_number(script, "numjobs", threads);
 	set_number(script, "iodepth", qualify_job_depth(q, job));
-	set_number(script, "size", own_bytes);
+	set_number(script, "offset", start);
+	set_number(script, "size", own_bytes - start);
 	if (is_sequential)
 		set_number(script, "offset_increment", own_bytes);
 	else
 		set(script, "norandommap", "1");
-	if (job.test) {
+	if (job.cycle) {
 		set(script, "time_based", "1");
 		set(script, "runtime",
 		    pool_printf(script->pool, "%" PRIu64 "us", q->settings.cell_ns / NS_PER_US));
@@ -77,7 +81,7 @@ int qualify_job_plan(struct pool *pool, const struct command *command,
 	*study = (struct study){ .open_traces = pool_new(pool, struct open_traces, 1) };
 	own->side_count = 1;
 	own->resume = false;
-	if (script_begin_job(script, job.test ? cell_words(pool, &job.cell) : "preconditioning",
+	if (script_begin_job(script, job.cycle ? cell_words(pool, &job.cell) : "preconditioning",
 			     "qualify", err))
 		return -1;
 	set(script, "ioengine", q->settings.engine);

@@ -6,7 +6,7 @@
 #include "study/study.h"
 
 struct qualify_job {
-	const struct pts_test *test; /* NULL for preconditioning */
+	const struct pts_cycle *cycle; /* NULL for preconditioning */
 	struct pts_cell cell;
 };
 

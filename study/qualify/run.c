@@ -95,13 +95,13 @@ static int run_job(struct sequence *s, const struct pts_cycle *cycle, struct qua
 
 	if (is_interrupted(s))
 		return -1;
-	s->progress.label = job.test ? cell_words(&pool, &job.cell) : "preconditioning";
+	s->progress.label = job.cycle ? cell_words(&pool, &job.cell) : "preconditioning";
 	status = qualify_job_plan(&pool, run->command, q, job,
 				  pts_active_bytes(q->settings.class, q->device.capacity_bytes),
 				  &study, s->err);
 	if (!status && !(status = study_run(&study, &request, s->err)))
 		status = judge_outcome(s, &study);
-	if (!status && job.test)
+	if (!status && job.cycle)
 		*measurement = qualify_job_measurement(&study.last.result);
 	qualify_keep_remarks(run->pool, run->q, &study.last.result, cycle_title(&pool, cycle));
 	if (s->err->code)
@@ -150,7 +150,7 @@ static int run_round(struct sequence *s, struct pts_cycle *cycle)
 	for (size_t i = 0; i < count; i++) {
 		s->progress = (struct study_progress){ .done = i, .total = count };
 		s->after_ns = (count - i - 1) * run->q->settings.cell_ns;
-		if (run_job(s, cycle, (struct qualify_job){ cycle->test, cycle->cells.items[i] },
+		if (run_job(s, cycle, (struct qualify_job){ cycle, cycle->cells.items[i] },
 			    &round[i]))
 			return -1;
 	}

@@ -164,7 +164,7 @@ static void list_cell_departures(struct pool *pool, const struct plan *plan,
 		has_depth |= !test->is_one_at_a_time;
 		vec_for_each(cell, &cycle->cells)
 			if (!test->is_one_at_a_time &&
-			    qualify_job_depth(q, (struct qualify_job){ test, *cell }) < s->depth)
+			    qualify_job_depth(q, (struct qualify_job){ cycle, *cell }) < s->depth)
 				least_lowered_bytes =
 					min_u64(least_lowered_bytes, cell->block_bytes);
 	}

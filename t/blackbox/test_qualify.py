@@ -77,12 +77,23 @@ class SimulatedDrive(QualifyCase):
         self.assertEqual([cycle["window"] for cycle in test["cycles"]], [[21, 22, 23, 24, 25]] * 2)
         self.assertIn("not steady after 25 rounds", Page(self.read("sheet.html").decode()).text)
 
+    def logged_jobs(self):
+        return [[(kind, int(offset), int(size))
+                 for kind, offset, size in map(str.split, job.splitlines())]
+                for job in self.read("log").decode().split("job\n")[1:]]
+
+    def test_sequential_rounds_go_on_through_the_range(self):
+        os.truncate(self.folder / "data", 4096 * MIB)
+        self.interrupt(f"{self.LINE} --tests=throughput --runtime=1ms --ssd_log=log", "round 3")
+        _, _, first, reads, second, _, third, *_ = self.logged_jobs()
+        writes = first + second + third
+        self.assertEqual(writes, [("write", 128 * KIB * n, 128 * KIB) for n in range(len(writes))])
+        self.assertEqual([at for _, at, _ in reads[:1]], [128 * KIB * len(first)][:len(reads)])
+
     def test_what_the_drive_is_asked_for(self):
         self.interrupt(f"{self.LINE} --tests=iops --class=client --runtime=2ms --ssd_log=log",
                        "round 2")
-        fill, *cells = [[(kind, int(offset), int(size))
-                         for kind, offset, size in map(str.split, job.splitlines())]
-                        for job in self.read("log").decode().split("job\n")[1:1 + 1 + 2 * 56]]
+        fill, *cells = self.logged_jobs()[:1 + 2 * 56]
         self.assertEqual(fill, [("write", at % (3 * MIB), 128 * KIB)
                                 for at in range(0, 8 * MIB, 128 * KIB)])
         sizes = [int(size * KIB) for size in (1024, 128, 64, 32, 16, 8, 4, 0.5)]

@@ -71,8 +71,10 @@ class Qualify(DeviceCase):
         self.refuse(f"qualify {self.null_blk(zoned=1, zone_size=1)} {SHORT} --purge=none", "zoned")
 
     def test_write_cache_is_restored_after_a_kill_and_ctrl_c(self):
-        path = self.namespace("plain").path
-        self.addCleanup(self.tool, "nvme", "set-feature", "-f", 6, "--value=1", path)
+        namespace = self.namespace("plain")
+        path = namespace.path
+        self.addCleanup(self.tool, "nvme", "set-feature", "-f", 6, "--value=1",
+                        namespace.controller)
         line = f"qualify {path} {LONG} --purge=none"
         run = self.start(line)
         run.read_until("Latency: preconditioning")

@@ -109,6 +109,17 @@ static void saturation_ends_in_three_ways(void **state)
 	assert_int_equal(cycle->rounds.count, 24 * 60);
 }
 
+static void sequential_rounds_start_again_near_the_end(void **state)
+{
+	static const unsigned starts_mib[] = { 0, 30, 60, 0, 30 };
+	struct pts_cycle *cycle = cycle_of(*state, PTS_TEST_THROUGHPUT, 512);
+
+	for (size_t i = 0; i < ARRAY_SIZE(starts_mib); i++) {
+		assert_int_equal(pts_sequential_start(cycle, 4, 100 * MIB), starts_mib[i] * MIB);
+		add_round(*state, cycle, 100)[1].written_bytes = 120 * MIB + 128 * KIB;
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -116,6 +127,7 @@ int main(void)
 		pooled_test(each_of_three_tracked_cells_holds_back_the_iops_test),
 		pooled_test(after_25_rounds_the_last_five_count),
 		pooled_test(saturation_ends_in_three_ways),
+		pooled_test(sequential_rounds_start_again_near_the_end),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
