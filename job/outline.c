@@ -6,9 +6,10 @@
 
 #include "job/fit.h"
 #include "workload/trace.h"
+#include "workload/zoned.h"
 
 /* Rises whenever a list of fields below changes. */
-#define OUTLINE_VERSION 2
+#define OUTLINE_VERSION 3
 
 struct coder {
 	struct pool *pool;
@@ -163,6 +164,28 @@ static void code_offsets(struct coder *c, struct workload *w)
 	CODE(c, w->holes_count);
 }
 
+/* The writes of a job with verify do not depend on the write pointers. */
+static void code_zones(struct coder *c, struct workload *w)
+{
+	struct zone_map *map = items_to_code(c, w->zones, code_count(c, !!w->zones), sizeof(*map));
+	struct zone *zones;
+
+	w->zones = map;
+	CODE(c, w->zone_bytes);
+	if (!map)
+		return;
+	zones = CODE_ARRAY(c, map->zones, map->count);
+	for (uint32_t i = 0; i < map->count; i++) {
+		CODE(c, zones[i].capacity);
+		CODE(c, zones[i].kind);
+	}
+	CODE(c, map->open_limit);
+	CODE(c, map->reads_unwritten);
+	CODE(c, map->starts_afresh);
+	code_double(c, &map->reset_threshold);
+	CODE(c, map->reset_period);
+}
+
 static void code_workload(struct coder *c, struct workload *w)
 {
 	struct trace *trace = items_to_code(c, w->trace, code_count(c, !!w->trace), sizeof(*trace));
@@ -181,6 +204,7 @@ static void code_workload(struct coder *c, struct workload *w)
 	for (size_t i = 0; i < ARRAY_SIZE(w->jump_sizes); i++)
 		code_sizes(c, &w->jump_sizes[i]);
 	code_offsets(c, w);
+	code_zones(c, w);
 	CODE(c, w->total_bytes);
 	CODE(c, w->total_ios);
 	CODE(c, w->many_passes);

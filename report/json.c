@@ -382,6 +382,31 @@ static void put_replies(const struct document *document)
 		json_end_array(json);
 }
 
+static void put_zones(const struct document *document)
+{
+	struct json_writer *json = document->json;
+	bool begun = false;
+
+	for (size_t i = 0; i < entry_count(document->result); i++) {
+		const struct job_result *job = entry_at(document->result, i);
+
+		if (!job->zones.resets && !job->zones.finishes)
+			continue;
+		if (!begun)
+			json_begin_array(json, "zones");
+		begun = true;
+		begin_entry(json, job, i);
+		put_fields(json, zone_fields, SAVED, &job->zones);
+		put_latency(document, "reset_ns", &job->zones.reset, &job->style);
+		put_latency(document, "finish_ns", &job->zones.finish, &job->style);
+		put_histogram(json, "reset_histogram", &job->zones.reset);
+		put_histogram(json, "finish_histogram", &job->zones.finish);
+		json_end_object(json);
+	}
+	if (begun)
+		json_end_array(json);
+}
+
 static void put_additions(const struct document *document)
 {
 	struct json_writer *json = document->json;
@@ -392,6 +417,7 @@ static void put_additions(const struct document *document)
 	put_scheduled(document);
 	put_file_ops(document);
 	put_replies(document);
+	put_zones(document);
 	put_fields(json, result_fields, SAVED, result);
 	if (result->hosts.count) {
 		json_put_uint(json, "start_skew_ns", worst_of_hosts(result).start_lag_ns);

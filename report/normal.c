@@ -128,12 +128,14 @@ static void print_ddir(FILE *out, const struct result *result, const struct job_
 
 	if (!io->runtime_ns || !shows_ddir(style, ddir))
 		return;
-	fprintf(out, "  %s: IOPS=%s, BW=%s/s (%s/s)(%s/%" PRIu64 "msec)%s\n",
-		result_ddir_name(ddir), label_count(iops, style->significant_figures).text,
-		bw.own.text, bw.other.text,
+	fprintf(out, "  %s: IOPS=%s, BW=%s/s (%s/s)(%s/%" PRIu64 "msec)", result_ddir_name(ddir),
+		label_count(iops, style->significant_figures).text, bw.own.text, bw.other.text,
 		label_bytes(io->bytes, style->significant_figures, style->kb_base).text,
-		runtime_ms(io->runtime_ns),
-		ddir == DDIR_READ || ddir == DDIR_MIXED ? "" : "; 0 zone resets");
+		runtime_ms(io->runtime_ns));
+	if (ddir != DDIR_READ && ddir != DDIR_MIXED)
+		fprintf(out, "; %" PRIu64 " zone resets",
+			ddir == DDIR_WRITE ? job->zones.resets : 0);
+	fputc('\n', out);
 	print_latency(out, "slat", &io->slat.sums);
 	print_latency(out, "clat", &io->clat.sums);
 	print_latency(out, "lat", &io->lat.sums);
@@ -179,6 +181,16 @@ static void print_sync(FILE *out, const struct job_result *job)
 	fputs("  fsync/fdatasync/sync_file_range:\n", out);
 	print_latency(out, "sync", &job->sync.sums);
 	print_percentiles(out, "sync", &job->sync, &job->style);
+}
+
+static void print_zones(FILE *out, const struct zone_result *zones)
+{
+	if (!zones->resets && !zones->finishes)
+		return;
+	fprintf(out, "  zones: resets=%" PRIu64 ", finishes=%" PRIu64 "\n", zones->resets,
+		zones->finishes);
+	print_latency(out, "reset", &zones->reset.sums);
+	print_latency(out, "finish", &zones->finish.sums);
 }
 
 static void print_bands(FILE *out, const char *heading, const char *const *names,
@@ -241,6 +253,7 @@ static void print_job(FILE *out, const struct result *result, const struct job_r
 	print_latency_scale(out, "usec", &bands, FIRST_US_BAND, FIRST_MS_BAND);
 	print_latency_scale(out, "msec", &bands, FIRST_MS_BAND, LATENCY_BANDS);
 	print_sync(out, job);
+	print_zones(out, &job->zones);
 	fprintf(out,
 		"  cpu          : usr=%.2f%%, sys=%.2f%%, ctx=%" PRIu64 ", majf=%" PRIu64
 		", minf=%" PRIu64 "\n",

@@ -95,6 +95,16 @@ const struct field reply_fields[] = {
 };
 
 #undef STRUCT
+#define STRUCT struct zone_result
+const struct field zone_fields[] = {
+	ROW(resets, SAVED, SUM),
+	ROW(finishes, SAVED, SUM),
+	NESTED(reset, latency_fields, LATENCY),
+	NESTED(finish, latency_fields, LATENCY),
+	END
+};
+
+#undef STRUCT
 #define STRUCT struct report_style
 const struct field style_fields[] = {
 	ROW(kb_base, SENT, NONE),
@@ -143,6 +153,7 @@ const struct field job_fields[] = {
 	ROW(named_file_ops, IMPORTED, UNION),
 	FIELD(file_ops, FILE_OP_COUNT, "file_ops", FIELD_STRUCT, SENT, FIELDS, file_op_fields),
 	NESTED(replies, reply_fields, FIELDS),
+	NESTED(zones, zone_fields, FIELDS),
 	ROW(sync_ios, IMPORTED, SUM),
 	NESTED(sync, latency_fields, LATENCY),
 	ARRAY(depths, "queued", SAVED, SUM),

@@ -60,9 +60,9 @@ struct field {
 };
 
 /* Each table ends with a row that has no key. */
-extern const struct field job_fields[], file_op_fields[], reply_fields[], direction_fields[],
-	latency_fields[], style_fields[], disk_fields[], disk_member_fields[], environment_fields[],
-	result_fields[];
+extern const struct field job_fields[], file_op_fields[], reply_fields[], zone_fields[],
+	direction_fields[], latency_fields[], style_fields[], disk_fields[], disk_member_fields[],
+	environment_fields[], result_fields[];
 /* In the order of enum load_figure. */
 extern const struct field load_fields[];
 

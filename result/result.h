@@ -133,6 +133,12 @@ struct reply_result {
 	struct latency_result first_byte; /* of those that were not retried */
 };
 
+/* Under zonemode=zbd. */
+struct zone_result {
+	uint64_t resets, finishes;
+	struct latency_result reset, finish;
+};
+
 /* One job or, under group_reporting, several merged; the name and style are then the first's. */
 struct job_result {
 	const char *name;
@@ -172,6 +178,7 @@ struct job_result {
 	uint64_t sync_ios;
 	struct latency_result sync;
 	struct reply_result replies;
+	struct zone_result zones;
 
 	uint64_t depths[DEPTH_BANDS]; /* operations, by the depth when each was issued */
 	uint64_t submits[BATCH_BANDS];

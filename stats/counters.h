@@ -85,7 +85,7 @@ struct counters {
 
 	/* Pages of these are touched only by the jobs that use them. */
 	struct ddir_histograms histograms[DDIR_COUNT];
-	struct histogram sync_histogram, first_byte_histogram;
+	struct histogram sync_histogram, first_byte_histogram, zone_op_histograms[2];
 	union { /* no job has both */
 		struct histogram priority_histograms[2][MAX_PRIORITIES];
 		struct {

@@ -89,10 +89,14 @@ static const char *find_holder(const struct search *s)
 	vec_for_each(place, &places) {
 		const text_list holders =
 			sysfs_list(s->pool, pool_printf(s->pool, "%s/holders", *place));
+		char name[128];
 
-		if (holders.count)
-			return pool_printf(s->pool, "it is held by the device %s",
-					   strrchr(holders.items[0], '/') + 1);
+		if (!holders.count)
+			continue;
+		if (sysfs_line(holders.items[0], "dm/name", name, sizeof(name)))
+			return pool_printf(s->pool, "it is held by the device /dev/mapper/%s", name);
+		return pool_printf(s->pool, "it is held by the device %s",
+				   strrchr(holders.items[0], '/') + 1);
 	}
 	return NULL;
 }

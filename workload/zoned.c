@@ -209,6 +209,8 @@ static void end_warm_up(struct source *source)
 
 	if (z->draws)
 		source_end_warm_up(z->draws);
+	/* The draws begin a pass. Verify may not have seen the mark that ended the last one. */
+	z->pass += !source->workload->endless;
 }
 
 /* A pass that covers the space once fills each zone once. */

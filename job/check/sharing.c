@@ -10,6 +10,7 @@
 #include "job/io_extent.h"
 #include "job/remote_jobs.h"
 #include "sys/geometry.h"
+#include "workload/zoned.h"
 
 #define OWN_RANGES "give them ranges of their own, or put a stonewall between them"
 #define SAME_OPTIONS "give them the same verify, pattern, compression and dedupe options"
@@ -135,6 +136,8 @@ static int check_concurrent(struct sharing *s, struct access job, struct access 
 		obstacle = "it could read a block before that is written; " OWN_RANGES;
 	else if (trims(a) || trims(b))
 		obstacle = "a trim could remove the other's block; " OWN_RANGES;
+	else if (a->workload.zones || b->workload.zones)
+		obstacle = "a zone reset could remove the other's blocks; " OWN_RANGES;
 	if (obstacle)
 		return plan_checks(a) ? refuse(s, job, b, obstacle) : 0;
 	/* No lock orders stores to a mapping, so two writes can mix within a sector. */
@@ -154,7 +157,23 @@ static int check_overwritten(struct sharing *s, struct access job, struct access
 	    (trims(writer.plan) && !later->state.complete))
 		return refuse(s, job, writer.plan,
 			      "trims have removed blocks there; check each job in its own run");
+	if (writer.plan->workload.zones)
+		return refuse(s, job, writer.plan,
+			      "that job resets zones; check each job in its own run");
 	return fit_writers(s, job, writer, false);
+}
+
+/* Whether the job could look for a block that one of the writer's zone resets has removed. */
+static bool meets_resets(const struct plan *job, const struct plan *writer,
+			 const struct plan *first)
+{
+	const struct zone_map *own = job->workload.zones;
+
+	if (!writer->workload.zones || (!job->verify.replays && own && !own->reads_unwritten))
+		return false;
+	return plan_precedes(first, writer) ||
+	       (!job->verify.replays &&
+		(zones_may_be_reused(&writer->workload) || writer->ramp_ns));
 }
 
 /* This host has only the outline of a remote writer. */
@@ -196,6 +215,10 @@ static int check_source(struct sharing *s, struct access job, struct access writ
 		return refuse(
 			s, job, writer.plan,
 			"that job removes blocks by trim_percentage or unlink_each_loop, so only it can check them");
+	if (meets_resets(plan, writer.plan, first.plan))
+		return refuse(
+			s, job, writer.plan,
+			"that job resets zones; read with zonemode=zbd, and without read_beyond_wp or verify_only");
 	if ((plan->file.open_flags & O_DIRECT) &&
 	    gcd(common_grain(job, writer), its->cell_bytes) %
 		    direct_io_alignment(&s->scratch, &file->target).read_offset &&

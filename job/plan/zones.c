@@ -39,6 +39,12 @@ static int find_zone_size(struct planner *planner, const struct plan *plan, uint
 	return 0;
 }
 
+static void count_in_bytes(struct amount *amount, uint64_t zone_bytes)
+{
+	if (amount->zones)
+		amount->bytes = min_u64(mul_div(amount->zones, zone_bytes, 1), MAX_FILE_BYTES);
+}
+
 int plan_zone_size(struct planner *planner, struct plan *plan)
 {
 	struct options *o;
@@ -50,12 +56,10 @@ int plan_zone_size(struct planner *planner, struct plan *plan)
 		return -1;
 	plan->workload.zone_bytes = bytes;
 	planner->options = o = pool_copy(planner->pool, planner->options, sizeof(*o));
-	for (struct amount **amount = (struct amount *[]){ &o->size, &o->io_size, &o->offset,
-							   &o->offset_increment, NULL };
-	     *amount; amount++)
-		if ((*amount)->zones)
-			(*amount)->bytes =
-				min_u64(mul_div((*amount)->zones, bytes, 1), MAX_FILE_BYTES);
+	count_in_bytes(&o->size, bytes);
+	count_in_bytes(&o->io_size, bytes);
+	count_in_bytes(&o->offset, bytes);
+	count_in_bytes(&o->offset_increment, bytes);
 	if (o->zoneskip_zones)
 		o->zoneskip = min_u64(mul_div(o->zoneskip_zones, bytes, 1), MAX_FILE_BYTES);
 	return 0;
@@ -201,6 +205,11 @@ static int plan_limits(struct planner *planner, struct plan *plan)
 		return planner_fail(planner, &o->max_open_zones,
 				    "%s allows %u; ignore_zone_limits=1 overrides this",
 				    plan->files->path, most_open);
+	if (device->bytes && plan_writes(plan) && (plan->engine->flags & ENGINE_MAPS))
+		return planner_fail(
+			planner, &o->ioengine,
+			"the page cache would reorder the writes to %s; use another engine",
+			plan->files->path);
 	if (device->bytes && plan_writes(plan) && !o->direct)
 		return planner_fail(planner, &o->zonemode,
 				    "the page cache would reorder the writes to %s; set direct=1",
@@ -243,7 +252,6 @@ static int plan_zoned_job(struct planner *planner, struct plan *plan)
 	}
 	w->regions = region;
 	w->zones = map;
-	plan->files->may_be_shared = false;
 	if (check_sizes(planner, plan, capacity))
 		return -1;
 	if (workload_has(w, DDIR_WRITE) && !w->many_passes)

@@ -105,6 +105,25 @@ static void read_replies(struct reader *r, const struct node *array, struct resu
 	}
 }
 
+static void read_zones(struct reader *r, const struct node *array, struct result *result)
+{
+	for_each_node(item, array) {
+		const uint64_t entry = get_count(r, as_kind(r, item, NODE_OBJECT), "entry");
+		struct job_result *job;
+
+		if (entry >= entry_count(result))
+			reject(r, "\"zones\" has an entry that does not exist");
+		if (r->failed)
+			return;
+		job = (struct job_result *)entry_at(result, entry);
+		read_fields(r, item, zone_fields, SAVED, &job->zones);
+		job->zones.reset =
+			read_latency(r, get_object(r, item, "reset_ns"), member(item, "reset_histogram"), 0, &job->style);
+		job->zones.finish =
+			read_latency(r, get_object(r, item, "finish_ns"), member(item, "finish_histogram"), 0, &job->style);
+	}
+}
+
 /* A client lists them for each host, after its name and port. */
 struct option_texts globals_of_host(struct reader *r, const struct node *report, size_t rank)
 {
@@ -126,5 +145,6 @@ void read_additions(struct reader *r, const struct node *brio, struct result *re
 	read_scheduled(r, brio, result);
 	read_file_ops(r, get_array(r, brio, "file_ops"), result);
 	read_replies(r, get_array(r, brio, "http"), result);
+	read_zones(r, get_array(r, brio, "zones"), result);
 	result->environment = read_environment(r, get_object(r, brio, "environment"));
 }

@@ -111,6 +111,17 @@ static void collect_replies(struct pool *pool, const struct counters *counters,
 		copy_latency(pool, true, true, &own->first_byte, &counters->first_byte_histogram);
 }
 
+static struct zone_result zones_of(struct pool *pool, const struct counters *counters)
+{
+	const struct zone_op_counters *ops = counters->zone_ops;
+
+	return (struct zone_result){
+		ops[0].count, ops[1].count,
+		copy_latency(pool, true, true, &ops[0].lat, &counters->zone_op_histograms[0]),
+		copy_latency(pool, true, true, &ops[1].lat, &counters->zone_op_histograms[1])
+	};
+}
+
 static void collect_counters(struct pool *pool, const struct job *job,
 			     const struct counters *counters, struct job_result *result)
 {
@@ -138,6 +149,7 @@ static void collect_counters(struct pool *pool, const struct job *job,
 			};
 	}
 	collect_replies(pool, counters, &result->replies);
+	result->zones = zones_of(pool, counters);
 	result->cpu = counters->cpu;
 	result->sync_ios = counters->sync_ios;
 	result->sync = copy_latency(pool, true, m->clat_percentiles || m->lat_percentiles,

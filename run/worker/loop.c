@@ -176,8 +176,8 @@ static NOINLINE void account_flush(struct worker *w, const struct io_u *io_u, ui
 static NOINLINE void account_zone_op(struct worker *w, const struct io_u *io_u, uint64_t done_ns,
 				     bool timed)
 {
-	struct zone_op_counters *counters =
-		&w->slot->counters.zone_ops[io_u->op.kind == OP_FINISH_ZONE];
+	const unsigned index = io_u->op.kind == OP_FINISH_ZONE;
+	struct zone_op_counters *counters = &w->slot->counters.zone_ops[index];
 	const uint64_t ns = done_ns - core_of(io_u)->start_ns;
 
 	counters->count++;
@@ -185,6 +185,7 @@ static NOINLINE void account_zone_op(struct worker *w, const struct io_u *io_u, 
 		return;
 	note_slow_op(&w->slot->counters, io_u, ns, &counters->lat, PAUSES_IN_SYNC);
 	latency_add_within_max(&counters->lat, ns);
+	histogram_add(&w->slot->counters.zone_op_histograms[index], ns);
 }
 
 static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t done_ns,

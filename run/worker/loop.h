@@ -42,7 +42,7 @@ struct worker {
 	struct held_lock *locks;
 	struct overlaps *overlaps;
 	struct tree_job *tree;
-	struct zone_queue *zone_queues;
+	struct zone_queues *zone_queues;
 
 	uint64_t call_bytes; /* the most that the engine moves in one call; 0 if it does not cut */
 	uint64_t scheduled_ns; /* when its rate wants the next I/O to start; 0 without one */

@@ -90,6 +90,8 @@ static void forget_counters(struct counters *counters)
 	}
 	if (counters->replies.first_byte.count)
 		memset(&counters->first_byte_histogram, 0, sizeof(struct histogram));
+	if (counters->zone_ops[0].count || counters->zone_ops[1].count)
+		memset(counters->zone_op_histograms, 0, sizeof(counters->zone_op_histograms));
 	if (counters->sync_ios)
 		memset(&counters->sync_histogram, 0, sizeof(counters->sync_histogram));
 	memset(counters, 0, offsetof(struct counters, histograms));

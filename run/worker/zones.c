@@ -9,6 +9,12 @@
 struct zone_queue {
 	uint64_t settled_end; /* while writes are in flight: no byte below this is among them */
 	unsigned writes;
+	bool is_active;
+};
+
+struct zone_queues {
+	struct zone_queue *of;
+	uint32_t active_count; /* a zone is active until the write that fills it has completed */
 };
 
 static int manage(const struct plan *plan, enum op_kind kind, uint32_t zone, struct error *err)
@@ -109,52 +115,87 @@ const struct plan *zones_prepare(const struct plan *plan, struct slot *slot, str
 	return current;
 }
 
+static void set_active(struct zone_queues *queues, struct zone_queue *queue, bool is_active)
+{
+	queues->active_count = queues->active_count - queue->is_active + is_active;
+	queue->is_active = is_active;
+}
+
 void zones_init(struct worker *w)
 {
 	const struct workload *workload = &w->plan->workload;
+	struct zone_queues *queues;
 
 	if (!workload->zones)
 		return;
 	if (!w->plan->zones.are_emulated)
 		w->engine.ops &= ~OP_BIT(OP_TRIM);
-	if (!w->policy.blocking && workload_has(workload, DDIR_WRITE))
-		w->zone_queues = pool_new(&w->pool, struct zone_queue, workload->zones->count);
+	if (w->policy.blocking || !workload_has(workload, DDIR_WRITE))
+		return;
+	queues = w->zone_queues = pool_new(&w->pool, struct zone_queues, 1);
+	queues->of = pool_new(&w->pool, struct zone_queue, workload->zones->count);
+	for (uint32_t i = 0; i < workload->zones->count; i++) {
+		const struct zone *zone = &workload->zones->zones[i];
+
+		set_active(queues, &queues->of[i], zone->kind == ZONE_SEQUENTIAL && zone->is_active);
+	}
+}
+
+static uint32_t zone_of(const struct workload *workload, const struct op *op)
+{
+	return (uint32_t)((op->offset - workload->regions->start) / workload->zone_bytes);
 }
 
 /* NULL for what needs no order. */
 static struct zone_queue *queue_of(const struct worker *w, const struct op *op)
 {
 	const struct workload *workload = &w->plan->workload;
-	const uint64_t zone = (op->offset - workload->regions->start) / workload->zone_bytes;
+	const uint32_t zone = zone_of(workload, op);
 
-	return op_is(op->kind, OPS_READ_WRITE) &&
+	return op_is(op->kind, OPS_READ_WRITE | OPS_ZONE) &&
 			       workload->zones->zones[zone].kind == ZONE_SEQUENTIAL
-		       ? &w->zone_queues[zone]
+		       ? &w->zone_queues->of[zone]
 		       : NULL;
 }
 
 bool zones_conflict(const struct worker *w, const struct op *op)
 {
 	const struct zone_queue *queue = queue_of(w, op);
+	const uint32_t limit = w->plan->workload.zones->open_limit;
 
-	return queue && queue->writes &&
-	       (op->kind == OP_WRITE ? !w->plan->zones.keeps_order
-				     : op->offset + op->bytes > queue->settled_end);
+	if (!queue || !(w->in_flight + w->batched))
+		return false;
+	if (op->kind != OP_WRITE)
+		return queue->writes && op->offset + op->bytes > queue->settled_end;
+	if (!queue->is_active && limit && w->zone_queues->active_count >= limit)
+		return true;
+	return queue->writes && !w->plan->zones.keeps_order;
 }
 
 void zones_note_issue(struct worker *w, const struct op *op)
 {
 	struct zone_queue *queue = op->kind == OP_WRITE ? queue_of(w, op) : NULL;
 
-	if (queue && !queue->writes++)
+	if (!queue)
+		return;
+	set_active(w->zone_queues, queue, true);
+	if (!queue->writes++)
 		queue->settled_end = op->offset;
 }
 
 void zones_note_completion(struct worker *w, const struct op *op)
 {
-	struct zone_queue *queue = op->kind == OP_WRITE ? queue_of(w, op) : NULL;
+	const struct workload *workload = &w->plan->workload;
+	struct zone_queue *queue = op->kind == OP_READ ? NULL : queue_of(w, op);
+	size_t zone;
 
 	if (!queue)
+		return;
+	zone = (size_t)(queue - w->zone_queues->of);
+	if (op->offset + op->bytes >= workload->regions->start + zone * workload->zone_bytes +
+					      workload->zones->zones[zone].capacity)
+		set_active(w->zone_queues, queue, false);
+	if (op->kind != OP_WRITE)
 		return;
 	queue->writes--;
 	if (op->offset == queue->settled_end)

@@ -76,6 +76,12 @@ class LaterStages(Hosts):
         self.assertEqual(self.fails(f"{WRITE} {more} {CHECK}", target="../mnt/shared"),
                          [("check on node1", "stale", 72 * KIB)])
 
+    def test_zones(self):
+        jobs = f"zonemode=zbd zonesize=16k {WRITE} rw=randwrite loops=2 max_open_zones=2 {CHECK}"
+        self.faultfs(f"write,at={72 * KIB},nth=2,drop")
+        self.assertEqual(self.fails(jobs, target="../mnt/shared"),
+                         [("check on node1", "stale", 72 * KIB)])
+
     @cases([SPARSE, "rw=write:4k io_size=24k", "rw=randwrite runtime=50ms rate_iops=100",
             "rw=randwrite random_distribution=zoned:90/10:10/90 bssplit=4k/50:8k/50",
             f"{SPARSE} buffer_compress_percentage=50 buffer_pattern=0x1234"])

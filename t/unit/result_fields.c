@@ -49,6 +49,7 @@ static void every_field_has_a_row(void **state)
 	REQUIRE_ROWS(struct ddir_result, direction_fields);
 	REQUIRE_ROWS(struct file_op_result, file_op_fields);
 	REQUIRE_ROWS(struct reply_result, reply_fields);
+	REQUIRE_ROWS(struct zone_result, zone_fields);
 	REQUIRE_ROWS(struct latency_result, latency_fields);
 	REQUIRE_ROWS(struct sampled_rate, table_of(direction_fields, "sampled_ios"));
 	REQUIRE_ROWS(struct priority_result, table_of(direction_fields, "priorities"));
