@@ -45,11 +45,11 @@ all: $(BRIO) $(BRIO_MPI) $(LOADABLE)
 # Sources
 
 MODULES := cli study study/qualify record cluster run run/supervisor run/findings run/logs run/worker run/worker/verify run/worker/tree \
-	job job/plan job/check job/parse workload engines crc integrity stats \
+	job job/plan job/check job/parse workload engines engines/nvme crc integrity stats \
 	report report/runs report/html report/qualification report/saved report/trend result result/import sys lib
 MPI_SOURCE := cluster/mpi.c
 SOURCES := $(filter-out $(LEFT_OUT) $(MPI_SOURCE),$(sort $(wildcard *.c $(MODULES:=/*.c))))
-SOURCES += $(wildcard engines/*/options.c)
+SOURCES += $(filter-out $(SOURCES),$(wildcard engines/*/options.c))
 SOURCES += $(if $(STATIC),packaging/static.c)
 UNIT_SOURCES := $(filter-out $(if $(http_LIBS),,t/unit/http_%),$(sort $(wildcard t/unit/*.c)))
 ALL_RIG_SOURCES := $(sort $(wildcard t/rig/*.c))

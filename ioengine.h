@@ -18,7 +18,7 @@
 #include "lib/text.h"
 
 /* Rises with any change to this header, or to those that it includes, that an engine could see. */
-#define BRIO_ENGINE_VERSION 1
+#define BRIO_ENGINE_VERSION 2
 
 /*
  * Each kind of operation: its name in messages, and its class, which decides how it is counted.
@@ -114,6 +114,10 @@ enum trim_call {
 	TRIM_BY_ZONE_RESET, /* only for a target's execute() */
 };
 
+struct trim_range {
+	uint64_t offset, bytes;
+};
+
 struct io_u {
 	struct op op;
 	void *buf;
@@ -134,6 +138,12 @@ struct io_u {
 	/* With a failure, optionally: a server's or a device's own words. They stay valid until the
 	 * io_u is submitted again. */
 	const char *cause;
+
+	/* Under trim_ranges: what a trim covers, of which the last op.bytes remain to be done. */
+	const struct trim_range *ranges;
+	uint16_t range_count;
+	bool compares; /* under that trait: this read only checks that the target holds buf's data
+			*/
 };
 
 /* The type of an option's field. A flag or a bare number may be given with no value, meaning 1. */
@@ -164,6 +174,8 @@ struct engine_option {
 	const struct choice *choices;
 	bool ours;	      /* fio lacks it */
 	const char *needless; /* accepted with no effect, and why */
+	const char *alias;
+	bool default_suits_all; /* a job of another engine may give it that value */
 };
 
 /* clang-format off */
@@ -181,6 +193,11 @@ struct engine_traits {
 	uint64_t call_bytes; /* the most that it moves in one call; 0 if it does not cut an I/O */
 	const char *call_option; /* which sets that */
 	uint64_t timeout_ns;	 /* the default of io_timeout */
+
+	/* These need ENGINE_PASSTHROUGH. */
+	unsigned trim_ranges; /* if above 1, so many of the job's trims make one I/O */
+	bool compares;	      /* verify is to hand it the expected data, in place of reading */
+	bool writes_no_data;  /* other commands stand in for writes */
 
 	/* Its options name its one target, and this is what to call it. */
 	const char *only_target;
@@ -226,9 +243,10 @@ struct engine_params {
 	unsigned depth;		   /* how many io_us there are */
 	uint64_t buffer_bytes;	   /* the size of each of their buffers */
 	unsigned file_count;
-	const struct engine_file *files; /* only under ENGINE_MAPS or ENGINE_ON_PATHS */
-	bool writes;			 /* the files are open for writing */
-	int advice;			 /* as given to posix_fadvise; negative for none */
+	const struct engine_file
+		*files; /* under ENGINE_MAPS, ENGINE_ON_PATHS or ENGINE_PASSTHROUGH */
+	bool writes;	/* the files are open for writing */
+	int advice;	/* as given to posix_fadvise; negative for none */
 	/* An operation that can take long ends early for these. */
 	const _Atomic uint32_t *stop;
 	const _Atomic uint64_t *deadline_ns;
@@ -258,6 +276,7 @@ enum engine_flags {
 	ENGINE_NEEDS_OFFSETS = 1 << 14,	 /* so it cannot use a pipe */
 	ENGINE_WHOLE_FILES = 1 << 15,	 /* it makes the operations of file_ops on its target */
 	ENGINE_KEEPS_ORDER = 1 << 16,	 /* its I/Os reach the block layer as they were submitted */
+	ENGINE_PASSTHROUGH = 1 << 17,	 /* it reaches local drives past the block layer */
 };
 
 enum reservation {

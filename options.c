@@ -16,10 +16,8 @@
 #define WRITES (1 << DDIR_WRITE)
 #define TRIMS (1 << DDIR_TRIM)
 
-#define NO_PLACEMENT "brio does not support data placement"
 #define NO_SPRANDOM "brio does not have sprandom"
 #define NO_MERGING "brio does not merge blktrace files"
-#define NO_METADATA "brio does not support block metadata or protection information"
 #define NO_ENGINE "it serves only engines that brio does not have"
 
 const struct option_row general_rows[] = {
@@ -467,17 +465,6 @@ const struct option_row general_rows[] = {
 
 	/* Options of further engines */
 	OPTION("atomic", boolean, atomic, "Ask that no write be torn by a power cut"),
-	REFUSED("readfua", NO_ENGINE, .fallback = "0"),
-	REFUSED("writefua", NO_ENGINE, .fallback = "0"),
-	REFUSED("write_mode", NO_ENGINE, .fallback = "write"),
-	REFUSED("verify_mode", NO_ENGINE, .fallback = "read"),
-	REFUSED("cmd_type", NO_ENGINE),
-	REFUSED("deac", NO_ENGINE, .fallback = "0"),
-	REFUSED("md_per_io_size", NO_METADATA, .fallback = "0"),
-	REFUSED("pi_act", NO_METADATA),
-	REFUSED("pi_chk", NO_METADATA),
-	REFUSED("apptag", NO_METADATA),
-	REFUSED("apptag_mask", NO_METADATA),
 
 	/* Control */
 	OPTION("wait_for", free_text, wait_for,
@@ -642,11 +629,6 @@ const struct option_row general_rows[] = {
 
 	/* Refused */
 	REFUSED("recover_zbd_write_error", "brio does not move a write pointer after an error", .fallback = "0"),
-	REFUSED("fdp", NO_PLACEMENT, .fallback = "0"),
-	REFUSED("dataplacement", NO_PLACEMENT, .alias = "data_placement", .fallback = "none"),
-	REFUSED("plid_select", NO_PLACEMENT, .alias = "fdp_pli_select"),
-	REFUSED("plids", NO_PLACEMENT, .alias = "fdp_pli"),
-	REFUSED("dp_scheme", NO_PLACEMENT),
 	REFUSED("sprandom", NO_SPRANDOM, .fallback = "0"),
 	REFUSED("spr_num_regions", NO_SPRANDOM),
 	REFUSED("spr_op", NO_SPRANDOM),
@@ -654,7 +636,6 @@ const struct option_row general_rows[] = {
 	REFUSED("merge_blktrace_scalars", NO_MERGING),
 	REFUSED("merge_blktrace_iters", NO_MERGING),
 	REFUSED("profile", "brio has no profiles; write the workload as a job file"),
-	REFUSED("num_range", NO_ENGINE, .fallback = "1"),
 	REFUSED("write_barrier", NO_ENGINE, .fallback = "0"),
 	REFUSED("block_error_percentiles", NO_ENGINE, .fallback = "0"),
 };

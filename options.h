@@ -287,9 +287,10 @@ struct option_row {
 	const struct choice *choices; /* ends with a NULL word */
 	const char *engines;	      /* the only engines that take it */
 	unsigned engine_flag;	      /* or 0; those are the engines that have it */
-	bool ours;	      /* fio 3.41 lacks it, so it gives way in an ambiguous prefix */
-	const char *needless; /* accepted with no effect, and why */
-	const char *refusal;  /* refused unless it is given its default, and why */
+	bool ours;		/* fio 3.41 lacks it, so it gives way in an ambiguous prefix */
+	bool default_suits_all; /* so other engines than its own accept that */
+	const char *needless;	/* accepted with no effect, and why */
+	const char *refusal;	/* refused unless it is given its default, and why */
 };
 
 extern const struct option_row general_rows[];

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "cluster/controller.h"
-#include "job/parse/text_file.h"
 #include "lib/clock.h"
+#include "lib/text_file.h"
 #include "sys/signals.h"
 
 #define LONGEST_REMARK 300

@@ -4,8 +4,10 @@
 
 #include "lib/base.h"
 
-/* table.c: runs anywhere, and inverts nothing. crc7 and crc32 must start from 0. */
-extern const struct crc_model crc7_model, crc16_model, crc32_model, crc64_model;
+/* table.c: runs anywhere, and inverts nothing. One that is not reflected starts from 0, or goes on
+ * from a result whose bytes are swapped. */
+extern const struct crc_model crc7_model, crc16_model, crc32_model, crc64_model, t10dif_model,
+	nvme_crc64_model;
 uint64_t table_crc(const struct crc_model *model, uint64_t crc, const void *start, size_t bytes);
 uint32_t table_crc32c(uint32_t crc, const void *data, size_t bytes);
 
@@ -15,6 +17,7 @@ crc32c_function *hardware_crc32c(void);
 
 /* isal.c, if HAVE_ISAL: the same values as the tables give. */
 uint32_t isal_crc32(const void *data, size_t bytes);
+uint16_t isal_t10dif(uint16_t crc, const void *data, size_t bytes);
 uint64_t isal_crc64(const void *data, size_t bytes);
 uint32_t isal_crc32c(uint32_t crc, const void *data, size_t bytes);
 

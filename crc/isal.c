@@ -1,4 +1,4 @@
-/* crc32, crc64 and crc32c from ISA-L, which picks its vector code at run time. */
+/* CRCs from ISA-L, which picks its vector code at run time. */
 #include <isa-l/crc.h>
 #include <isa-l/crc64.h>
 
@@ -26,6 +26,11 @@ uint32_t isal_crc32(const void *data, size_t bytes)
 uint64_t isal_crc64(const void *data, size_t bytes)
 {
 	return leave_vector_code(~crc64_jones_refl(UINT64_MAX, data, bytes));
+}
+
+uint16_t isal_t10dif(uint16_t crc, const void *data, size_t bytes)
+{
+	return leave_vector_code(crc16_t10dif(crc, data, bytes));
 }
 
 uint32_t isal_crc32c(uint32_t crc, const void *data, size_t bytes)

@@ -25,6 +25,8 @@ const struct crc_model crc7_model = { 0x09, 7, false, &(struct table){ 0 } };
 const struct crc_model crc16_model = { 0xa001, 16, true, &(struct table){ 0 } };
 const struct crc_model crc32_model = { 0x04c11db7, 32, false, &(struct table){ 0 } };
 const struct crc_model crc64_model = { 0x95ac9329ac4bc9b5, 64, true, &(struct table){ 0 } };
+const struct crc_model t10dif_model = { 0x8bb7, 16, false, &(struct table){ 0 } };
+const struct crc_model nvme_crc64_model = { 0x9a6c9329ac4bc9b5, 64, true, &(struct table){ 0 } };
 static const struct crc_model crc32c_model = { 0x82f63b78, 32, true, &(struct table){ 0 } };
 
 static uint64_t register_after_byte(const struct crc_model *model, uint64_t byte)

@@ -10,6 +10,7 @@
 #include "engines/common.h"
 #include "sys/cache.h"
 #include "sys/geometry.h"
+#include "sys/nvme.h"
 #include "sys/zones.h"
 
 static int errno_of(int status)
@@ -20,9 +21,17 @@ static int errno_of(int status)
 static int posix_probe(const void *config, const char *path, struct target *target,
 		       struct error *err)
 {
+	struct stat status;
+
 	(void)config;
 	if (target_probe(path, target, err))
 		return -1;
+	if (target->kind == TARGET_STREAM && !stat(path, &status) && S_ISCHR(status.st_mode) &&
+	    nvme_is_generic(status.st_rdev))
+		return fail(
+			err, EINVAL,
+			"%s takes only NVMe commands; use ioengine=io_uring_cmd, or name the block device",
+			path);
 	if (target_exists(target))
 		target->alignment = stated_alignment(path);
 	if (target->kind == TARGET_BLOCK_DEVICE)

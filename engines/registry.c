@@ -7,25 +7,21 @@
 #include "engines/whole_file.h"
 
 extern const struct ioengine sync_engine, pvsync_engine, pvsync2_engine, vsync_engine,
-	libaio_engine, io_uring_engine, raw_engine, null_engine, posixaio_engine, mmap_engine,
-	splice_engine, falloc_engine, ftruncate_engine, cpuio_engine, filecreate_engine,
-	filestat_engine, filedelete_engine, dircreate_engine, dirstat_engine, dirdelete_engine,
-	nbd_stand_in, rbd_stand_in, rados_stand_in, http_stand_in;
+	libaio_engine, io_uring_engine, io_uring_cmd_engine, raw_engine, null_engine,
+	posixaio_engine, mmap_engine, splice_engine, falloc_engine, ftruncate_engine, cpuio_engine,
+	filecreate_engine, filestat_engine, filedelete_engine, dircreate_engine, dirstat_engine,
+	dirdelete_engine, nbd_stand_in, rbd_stand_in, rados_stand_in, http_stand_in;
 
 const struct ioengine *ioengines[MOST_ENGINES + 1] = {
-	&psync_engine,	   &sync_engine,
-	&pvsync_engine,	   &pvsync2_engine,
-	&vsync_engine,	   &libaio_engine,
-	&io_uring_engine,  &posixaio_engine,
-	&mmap_engine,	   &splice_engine,
-	&raw_engine,	   &null_engine,
-	&falloc_engine,	   &ftruncate_engine,
-	&cpuio_engine,	   &filecreate_engine,
-	&filestat_engine,  &filedelete_engine,
-	&dircreate_engine, &dirstat_engine,
-	&dirdelete_engine, &nbd_stand_in,
-	&rbd_stand_in,	   &rados_stand_in,
-	&http_stand_in,	   NULL,
+	&psync_engine,	    &sync_engine,	  &pvsync_engine,
+	&pvsync2_engine,    &vsync_engine,	  &libaio_engine,
+	&io_uring_engine,   &io_uring_cmd_engine, &posixaio_engine,
+	&mmap_engine,	    &splice_engine,	  &raw_engine,
+	&null_engine,	    &falloc_engine,	  &ftruncate_engine,
+	&cpuio_engine,	    &filecreate_engine,	  &filestat_engine,
+	&filedelete_engine, &dircreate_engine,	  &dirstat_engine,
+	&dirdelete_engine,  &nbd_stand_in,	  &rbd_stand_in,
+	&rados_stand_in,    &http_stand_in,	  NULL,
 };
 
 const struct ioengine *const stream_engine = &sync_engine;

@@ -51,4 +51,10 @@ static inline bool engine_opens_local_files(const struct ioengine *engine)
 	       !engine->target;
 }
 
+/* The same, or it goes to their drives by another way than the block layer and the page cache. */
+static inline bool engine_uses_local_storage(const struct ioengine *engine)
+{
+	return engine_opens_local_files(engine) || (engine->flags & ENGINE_PASSTHROUGH);
+}
+
 #endif

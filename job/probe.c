@@ -73,8 +73,11 @@ int plan_read(const struct plan *plan, int handle, void *buffer, struct region r
 	while (io_u.op.bytes) {
 		const int64_t got = engine_target(plan->engine)->execute(NULL, &io_u);
 
-		if (got <= 0)
-			return fail_errno(err, got ? (int)-got : ENODATA, "a read failed");
+		if (got <= 0) {
+			error_format_errno(err, got ? (int)-got : ENODATA, "a read failed");
+			error_add_cause(err, io_u.cause);
+			return -1;
+		}
 		io_u.buf = (char *)io_u.buf + got;
 		io_u.op.offset += (uint64_t)got;
 		io_u.op.bytes -= (uint64_t)got;

@@ -30,7 +30,8 @@ struct target {
 	ino_t inode;  /* 0 unless it is a local regular file that exists */
 	dev_t device; /* the block device itself, or the one under the file */
 	struct zoning zoning;
-	unsigned other_users; /* the clients that a server says have it open */
+	uint32_t interleaved_bytes; /* of metadata after each logical block; no size counts them */
+	unsigned other_users;	    /* the clients that a server says have it open */
 };
 
 /* It is a regular file, or will be once it is made. */

@@ -224,7 +224,8 @@ static struct device_traffic read_traffic(const struct plan *plan)
 	struct device_traffic traffic = { 0 };
 	struct pool pool = { 0 };
 
-	for (uint32_t i = 0; i < plan->workload.file_count && (plan->file.open_flags & O_DIRECT);
+	for (uint32_t i = 0; i < plan->workload.file_count && (plan->file.open_flags & O_DIRECT) &&
+			     !(plan->engine->flags & ENGINE_PASSTHROUGH);
 	     i++) {
 		const struct target *target = &plan->files[i].target;
 		const char *folder = target->kind == TARGET_BLOCK_DEVICE
@@ -294,7 +295,7 @@ static enum polling_obstacle find_polling_obstacle(const struct plan *plan)
 	const bool is_synchronous = plan->queue.blocking || plan->queue.offloaded;
 	struct utsname system = { 0 };
 
-	if (!plan->engine_traits.polls || !engine_opens_local_files(plan->engine))
+	if (!plan->engine_traits.polls || !engine_uses_local_storage(plan->engine))
 		return POLLING_NO_OBSTACLE;
 	if (!(plan->file.open_flags & O_DIRECT))
 		return POLLING_BUFFERED;

@@ -52,6 +52,11 @@ static uint64_t identity_of(dev_t device, ino_t inode)
 	return derive_seed(derive_seed(0, device), inode);
 }
 
+uint64_t device_identity(dev_t device)
+{
+	return identity_of(device, 0);
+}
+
 static void describe_missing(const char *path, struct target *target)
 {
 	char folder[PATH_MAX];
@@ -87,7 +92,7 @@ int target_probe(const char *path, struct target *target, struct error *err)
 	} else if (S_ISBLK(status.st_mode)) {
 		target->kind = TARGET_BLOCK_DEVICE;
 		target->device = status.st_rdev;
-		target->identity = identity_of(status.st_rdev, 0);
+		target->identity = device_identity(status.st_rdev);
 		return block_device_bytes(path, &target->bytes, err);
 	} else {
 		target->kind = S_ISDIR(status.st_mode) ? TARGET_DIRECTORY : TARGET_STREAM;

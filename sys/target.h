@@ -12,6 +12,9 @@
  * nearest folder above it. */
 int target_probe(const char *path, struct target *target, struct error *err);
 
+/* The identity of a block device as a target. */
+uint64_t device_identity(dev_t device);
+
 /* Its identity, for a table that also holds paths. */
 const char *target_key(struct pool *pool, const struct target *target);
 

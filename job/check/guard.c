@@ -95,7 +95,7 @@ static int search(struct guard *guard, const struct change *c)
 	if (c->known->is_searched)
 		return 0;
 	c->known->is_searched = true;
-	if (!c->target->device)
+	if (!c->target->device || (c->plan->engine->flags & ENGINE_PASSTHROUGH))
 		return search_remote(guard, c) && policy_of(guard, c) != SIGNATURES_ALWAYS ? -1 : 0;
 	return signatures_find(guard->pool, c->path, c->target, &c->known->signatures, guard->err);
 }
@@ -182,19 +182,22 @@ static int check_file(struct guard *guard, struct plan *plan, uint32_t index)
 {
 	const struct plan_file *file = &plan->files[index];
 	struct target_uses *uses = file->uses;
-	const char *path = file->path, *folder;
+	const char *path = file->path, *node = path, *folder;
 
 	if ((!file->target.device && file->target.kind != TARGET_BLOCK_DEVICE) ||
 	    !target_exists(&file->target) || !plan_changes(plan, index))
 		return 0;
 	/* Whatever an engine calls a device, the kernel is asked about it under its own name. */
-	if (!file->target.is_local && (folder = device_folder(guard->pool, file->target.device)))
-		path = block_device_node(guard->pool, folder) ?: path;
+	if (plan->engine->target && file->target.kind == TARGET_BLOCK_DEVICE &&
+	    (folder = device_folder(guard->pool, file->target.device)))
+		node = block_device_node(guard->pool, folder);
+	if (!file->target.is_local && node)
+		path = node;
 	if (!uses->examination) {
 		uses->examination = pool_new(guard->pool, struct examination, 1);
 		uses->examination->use =
 			file->target.other_users ? "another client has it open"
-			: file->target.device ? storage_use(guard->set->usage, path, &file->target)
+			: file->target.device ? storage_use(guard->set->usage, node, &file->target)
 					      : NULL;
 	}
 	return check_change(guard, &(struct change){ plan, path, &file->target, uses->examination,

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "job/parse/text_file.h"
 #include "job/parse/unicode_hints.h"
+#include "lib/text_file.h"
 
 #define FIO_PORT "8765"
 #define USER_CHARACTERS HOST_NAME_CHARACTERS "@+"

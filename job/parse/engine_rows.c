@@ -20,6 +20,7 @@ static const struct value_type *const types[] = {
 static struct option_row engine_row_of(const struct engine_option *o)
 {
 	return (struct option_row){ .name = o->name,
+				    .alias = o->alias,
 				    .type = types[o->type],
 				    .field = o->field,
 				    .help = o->help,
@@ -30,6 +31,7 @@ static struct option_row engine_row_of(const struct engine_option *o)
 				    .unit_ns = o->unit_ns,
 				    .choices = o->choices,
 				    .ours = o->ours,
+				    .default_suits_all = o->default_suits_all,
 				    .needless = o->needless };
 }
 

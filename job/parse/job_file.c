@@ -6,8 +6,8 @@
 
 #include "job/parse/script.h"
 #include "job/parse/secrets.h"
-#include "job/parse/text_file.h"
 #include "job/parse/unicode_hints.h"
+#include "lib/text_file.h"
 #include "sys/target.h"
 
 #define DEEPEST_INCLUDE 32

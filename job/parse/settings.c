@@ -158,6 +158,12 @@ static bool is_for_global_engine(const struct setting *setting, const text_list 
 	return false;
 }
 
+static bool is_off(const struct setting *setting)
+{
+	return setting->row->default_suits_all && setting->value &&
+	       !strcasecmp(setting->value, setting->row->fallback);
+}
+
 static int assign_defaults(struct assignment *a, size_t first, size_t end)
 {
 	for (const struct option_row *row = option_rows + first; row < option_rows + end; row++) {
@@ -207,7 +213,7 @@ int options_read(struct pool *pool, struct expansion *expansion, setting_list se
 		    (setting->row->type == &filenames_value && setting->global && has_own_filename))
 			continue;
 		if (engines && !text_has_word(engines, engine)) {
-			if (!is_for_global_engine(setting, &global_engines))
+			if (!is_for_global_engine(setting, &global_engines) && !is_off(setting))
 				return fail_setting(
 					setting, err,
 					"ioengine=%s does not take this option; these do: %s",

@@ -95,8 +95,10 @@ int plan_check_alignment(struct planner *planner, const struct plan *plan)
 		   trims = workload_has(&plan->workload, DDIR_TRIM) || plan->verify.trim_percent;
 	struct rule rule = { .planner = planner,
 			     .needer = engine_is_remote(plan->engine) ? "the server"
-				       : direct			      ? "direct=1"
-								      : "a discard" };
+				       : plan->engine->flags & ENGINE_PASSTHROUGH
+					       ? "an NVMe command"
+				       : direct ? "direct=1"
+						: "a discard" };
 
 	for (uint32_t i = 0;
 	     i < plan->workload.file_count && !(plan->engine->flags & ENGINE_NO_FILES); i++) {

@@ -333,7 +333,7 @@ static int make_plans(struct pool *pool, const struct script *script,
 		return -1;
 	vec_for_each(section, &script->sections)
 		if (options_read(pool, script->expansion, section->settings, &options, err) ||
-		    options_resolve(pool, &options, err) ||
+		    options_resolve(pool, &options, err) || plan_passthrough(&planner, &options) ||
 		    plan_for_purpose(&planner, section, &options))
 			return -1;
 	if (plans_check_traces(&planner, script))

@@ -50,6 +50,9 @@ void planner_warn_about(struct planner *planner, const struct setting *setting, 
 int plan_control(struct planner *planner, struct plan *model);
 int plan_placement(struct planner *planner, struct plan *plan);
 
+/* Checks and adjusts the options of a job with ENGINE_PASSTHROUGH (passthrough.c). */
+int plan_passthrough(struct planner *planner, struct options *o);
+
 /* The pattern of the job's I/O, without its files and budget (shape.c). */
 int plan_shape(struct planner *planner, struct plan *plan);
 

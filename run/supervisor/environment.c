@@ -144,7 +144,7 @@ static void add_storage(struct pool *pool, const struct plan *plan, const mount_
 			device_list *known, struct environment *environment)
 {
 	for (uint32_t i = 0;
-	     i < plan->workload.file_count && engine_opens_local_files(plan->engine); i++) {
+	     i < plan->workload.file_count && engine_uses_local_storage(plan->engine); i++) {
 		const struct plan_file *file = &plan->files[i];
 		struct storage storage;
 

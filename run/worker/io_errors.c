@@ -58,7 +58,8 @@ static const char *hint_for(const struct worker *w, int code)
 	const char *hint =
 		plan->engine->explain ? plan->engine->explain(plan->engine_config, code) : NULL;
 
-	if (!hint && code == EINVAL && (plan->file.open_flags & O_DIRECT))
+	if (!hint && code == EINVAL && (plan->file.open_flags & O_DIRECT) &&
+	    !(plan->engine->flags & ENGINE_PASSTHROUGH))
 		return "direct=1 needs sizes and offsets aligned to the device's blocks";
 	if (!hint && code == EPERM && plan->priority.per_command)
 		return "the real-time class, which is cmdprio's default, needs root";

@@ -15,6 +15,7 @@
 #include "run/worker/suspension.h"
 #include "run/worker/tree/calls.h"
 #include "run/worker/tree/layout.h"
+#include "run/worker/trim_ranges.h"
 #include "run/worker/verify/overlaps.h"
 #include "run/worker/verify/verifier.h"
 #include "run/worker/zones.h"
@@ -463,6 +464,18 @@ static NOINLINE void issue_any(struct worker *w, const struct op *op)
 	issue(w, op, w->features | HOOKS);
 }
 
+static NOINLINE void issue_trim_ranges(struct worker *w)
+{
+	struct trim_ranges *ranges = w->trim_ranges;
+	struct io_u *io_u = prepare(w, &ranges->op, w->features);
+
+	if (io_u) {
+		trim_ranges_hand_over(ranges, io_u);
+		enqueue(w, io_u, w->features);
+	}
+	ranges->count = 0;
+}
+
 /*
  * A job that is steered, counts its ramp in bytes, or starts its budget after its ramp, may make no
  * I/O ahead of need. The clock is read here for the jobs that time nothing.
@@ -488,6 +501,8 @@ static NOINLINE void refill(struct worker *w)
 
 static NOINLINE void handle_mark(struct worker *w, const struct op *op)
 {
+	if (w->trim_ranges && w->trim_ranges->count && op->kind != OP_WRAP)
+		issue_trim_ranges(w);
 	switch (op->kind) {
 	case OP_WRAP:
 		if (w->verifier)
@@ -542,7 +557,11 @@ static ALWAYS_INLINE void run(struct worker *w, const unsigned features)
 		}
 		if ((features & HOOKS) && w->paced && !pace_before(w, op))
 			continue;
-		issue(w, op++, features);
+		if (!(features & HOOKS) || !w->trim_ranges)
+			issue(w, op, features);
+		else if (trim_ranges_add(w->trim_ranges, op))
+			issue_trim_ranges(w);
+		op++;
 		if ((features & HOOKS) && w->paced)
 			pace_after(w);
 	}

@@ -42,6 +42,7 @@ struct worker {
 	struct held_lock *locks;
 	struct overlaps *overlaps;
 	struct tree_job *tree;
+	struct trim_ranges *trim_ranges;
 	struct zone_queues *zone_queues;
 
 	uint64_t call_bytes; /* the most that the engine moves in one call; 0 if it does not cut */

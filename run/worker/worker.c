@@ -15,6 +15,7 @@
 #include "run/worker/suspension.h"
 #include "run/worker/tree/layout.h"
 #include "run/worker/tree/verifier.h"
+#include "run/worker/trim_ranges.h"
 #include "run/worker/verify/overlaps.h"
 #include "run/worker/verify/verifier.h"
 #include "run/worker/zones.h"
@@ -172,7 +173,7 @@ static const struct engine_file *list_files(struct worker *w)
 	const struct workload *workload = &w->plan->workload;
 	struct engine_file *files;
 
-	if (!(w->plan->engine->flags & (ENGINE_MAPS | ENGINE_ON_PATHS)))
+	if (!(w->plan->engine->flags & (ENGINE_MAPS | ENGINE_ON_PATHS | ENGINE_PASSTHROUGH)))
 		return NULL;
 	files = pool_new(&w->pool, struct engine_file, workload->file_count);
 	for (uint32_t i = 0; i < workload->file_count; i++)
@@ -223,6 +224,9 @@ static int set_up(struct worker *w, struct error *err)
 	bool failed;
 
 	w->engine = plan->queue.offloaded ? submitters_engine(plan->engine) : *plan->engine;
+	/* There a trim is a zone reset, which the target makes. */
+	if (plan->workload.zones && !plan->zones.are_emulated)
+		w->engine.ops &= ~OP_BIT(OP_TRIM);
 	w->policy = plan->queue;
 	w->measure = plan->measure;
 	w->logs_ios = plan->logs.ring_entries || plan->logs.tracks_maxima;
@@ -252,6 +256,7 @@ static int set_up(struct worker *w, struct error *err)
 	w->source =
 		source_create(&plan->workload, w->ramping && !plan->ramp_spends_budget, &w->pool);
 	locks_init(w);
+	w->trim_ranges = trim_ranges_create(w);
 	zones_init(w);
 	if (plan->workload.tree)
 		tree_job_create(w);

@@ -34,7 +34,7 @@ ONLY = {
     "report": {"lib", "result", "stats/latency.h", "stats/levels.h", "stats/max_t.h",
                "stats/ranks.h"},
     "record": {"lib", "sys", "workload", "report/units.h"},
-    "engines": {"ioengine", "sys", "lib"},
+    "engines": {"ioengine", "sys", "lib", "crc/guard.h"},
 }
 
 # Headers that a module may include although they are not below it.

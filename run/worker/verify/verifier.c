@@ -265,8 +265,15 @@ void verifier_prepare(struct worker *w, struct io_u *io_u)
 		judge_buffer(w, io_u);
 		core_of(io_u)->filled_bytes = 0;
 	}
+	io_u->compares = false;
 	if (!is_checked(v, &io_u->op) || v->policy->pretends)
 		return;
+	if (w->plan->engine_traits.compares) {
+		io_u->compares = true;
+		verify_render(&v->policy->format, &(struct write_id){ .offset = io_u->op.offset },
+			      io_u->op.offset, io_u->buf, io_u->op.bytes);
+		return;
+	}
 	if (file->may_be_cached)
 		file_evict(w, io_u->op.file);
 	file->may_be_cached = false;

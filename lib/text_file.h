@@ -1,6 +1,6 @@
 /* Text files as people save them. */
-#ifndef BRIO_JOB_PARSE_TEXT_FILE_H
-#define BRIO_JOB_PARSE_TEXT_FILE_H
+#ifndef BRIO_LIB_TEXT_FILE_H
+#define BRIO_LIB_TEXT_FILE_H
 
 #include "lib/error.h"
 #include "lib/pool.h"

@@ -1,5 +1,5 @@
 /* Reads text files, and cuts them into lines. */
-#include "job/parse/text_file.h"
+#include "lib/text_file.h"
 
 #include <errno.h>
 #include <stdio.h>
