@@ -377,6 +377,8 @@ const struct option_row general_rows[] = {
 	       .max = UINT32_MAX),
 	OPTION("ignore_zone_limits", boolean, ignore_zone_limits,
 	       "Pass over the device's limits on open and active zones"),
+	OPTION("recover_zbd_write_error", boolean, recover_zbd_write_error,
+	       "After a tolerated write error, write the rest of the block again, so that its zone can go on"),
 	OPTION("zone_reset_threshold", fraction, zone_reset_threshold,
 	       "The written share of the zones above which zone_reset_frequency applies"),
 	OPTION("zone_reset_frequency", fraction, zone_reset_frequency,
@@ -628,7 +630,6 @@ const struct option_row general_rows[] = {
 	       .needless = "fio too has retired it"),
 
 	/* Refused */
-	REFUSED("recover_zbd_write_error", "brio does not move a write pointer after an error", .fallback = "0"),
 	REFUSED("sprandom", NO_SPRANDOM, .fallback = "0"),
 	REFUSED("spr_num_regions", NO_SPRANDOM),
 	REFUSED("spr_op", NO_SPRANDOM),

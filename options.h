@@ -164,7 +164,7 @@ struct options {
 	unsigned rw_sequencer, zonemode;
 	uint64_t zonesize, zonerange, zoneskip, zoneskip_zones;
 	uint64_t zonecapacity, max_open_zones, job_max_open_zones;
-	bool read_beyond_wp, ignore_zone_limits;
+	bool read_beyond_wp, ignore_zone_limits, recover_zbd_write_error;
 	double zone_reset_threshold, zone_reset_frequency;
 	bool bs_unaligned, bs_is_seq_rand;
 	uint64_t bs[DDIR_COUNT];

@@ -259,6 +259,7 @@ typedef VEC(const struct plan *) plan_list;
 struct zone_policy {
 	bool are_emulated;
 	bool keeps_order; /* a zone may have several writes in flight */
+	bool recovers;	  /* recover_zbd_write_error */
 	uint32_t most_open, most_active, job_most_open;
 	plan_list writers; /* of the target while this job writes it */
 	unsigned place;	   /* its own among them */

@@ -21,6 +21,7 @@ int options_check_zones(const struct options *o, struct error *err)
 		{ !zbd && o->max_open_zones, &o->max_open_zones, needs },
 		{ !zbd && o->job_max_open_zones, &o->job_max_open_zones, needs },
 		{ !zbd && o->zone_reset_frequency > 0, &o->zone_reset_frequency, needs },
+		{ !zbd && o->recover_zbd_write_error, &o->recover_zbd_write_error, needs },
 		{ o->zone_reset_threshold > 0 && o->zone_reset_frequency <= 0,
 		  &o->zone_reset_threshold, "this needs zone_reset_frequency" },
 		{ zbd && o->file_ops.ops, &o->file_ops, clashes },

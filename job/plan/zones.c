@@ -196,7 +196,9 @@ static int plan_limits(struct planner *planner, struct plan *plan)
 	plan->zones = (struct zone_policy){
 		.are_emulated = !device->bytes,
 		.keeps_order = (plan->engine->flags & ENGINE_KEEPS_ORDER) &&
-			       (!device->bytes || device->keeps_order),
+			       (!device->bytes || device->keeps_order) &&
+			       !o->recover_zbd_write_error,
+		.recovers = o->recover_zbd_write_error,
 		.most_open = (uint32_t)o->max_open_zones ?: most_open,
 		.most_active = o->ignore_zone_limits ? 0 : device->most_active,
 		.job_most_open = (uint32_t)o->job_max_open_zones,
@@ -205,6 +207,9 @@ static int plan_limits(struct planner *planner, struct plan *plan)
 		return planner_fail(planner, &o->max_open_zones,
 				    "%s allows %u; ignore_zone_limits=1 overrides this",
 				    plan->files->path, most_open);
+	if (plan->zones.recovers && !(plan->tolerated_errors & ERRORS_WRITE))
+		return planner_fail(planner, &o->recover_zbd_write_error,
+				    "this needs continue_on_error=write");
 	if (device->bytes && plan_writes(plan) && (plan->engine->flags & ENGINE_MAPS))
 		return planner_fail(
 			planner, &o->ioengine,

@@ -7,6 +7,7 @@
 
 #include "run/worker/io_errors.h"
 #include "run/worker/tree/calls.h"
+#include "run/worker/zones.h"
 
 void worker_fail(struct worker *w, const struct error *err)
 {
@@ -104,8 +105,8 @@ static void handle_failure(struct worker *w, const struct io_u *io_u)
 				   path, ddir_name(op->kind), op->bytes, op->offset,
 				   hint ? " (" : "", hint ? hint : "", hint ? ")" : "");
 	error_add_cause(&err, io_u->cause);
-	/* The write pointer is no longer where the source expects it. */
-	if (w->plan->workload.zones && op->kind != OP_READ) {
+	/* After a failed reset or finish, the zone is not as the source expects. */
+	if (op_is(op->kind, OPS_ZONE)) {
 		worker_fail(w, &err);
 		return;
 	}
@@ -116,6 +117,8 @@ static void handle_failure(struct worker *w, const struct io_u *io_u)
 		w->slot->counters.sync_ios++;
 	else
 		w->slot->counters.failed_ios[op->kind]++;
+	if (op->kind == OP_WRITE && w->plan->workload.zones && zones_recover(w->plan, io_u, &err))
+		worker_fail(w, &err);
 }
 
 /* Moves the I/O's window forwards over what is done, or back again. */

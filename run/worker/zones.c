@@ -137,7 +137,8 @@ void zones_init(struct worker *w)
 	for (uint32_t i = 0; i < workload->zones->count; i++) {
 		const struct zone *zone = &workload->zones->zones[i];
 
-		set_active(queues, &queues->of[i], zone->kind == ZONE_SEQUENTIAL && zone->is_active);
+		set_active(queues, &queues->of[i],
+			   zone->kind == ZONE_SEQUENTIAL && zone->is_active);
 	}
 }
 
@@ -200,6 +201,51 @@ void zones_note_completion(struct worker *w, const struct op *op)
 	queue->writes--;
 	if (op->offset == queue->settled_end)
 		queue->settled_end += op->bytes;
+}
+
+/* An emulated zone is taken to hold nothing of the failed write. */
+static int find_write_pointer(const struct plan *plan, const struct io_u *failed, uint64_t *offset,
+			      struct error *err)
+{
+	const uint64_t start = round_down(failed->op.offset, plan->workload.zone_bytes);
+	struct zone zone;
+	int code;
+
+	*offset = failed->op.offset;
+	if (plan->zones.are_emulated)
+		return 0;
+	code = engine_target(plan->engine)->report_zones(failed->fd, start, &zone, 1);
+	if (code)
+		return fail_errno(err, code, "cannot list the zones of %s", plan->files->path);
+	*offset = start + zone.written;
+	return 0;
+}
+
+int zones_recover(const struct plan *plan, const struct io_u *failed, struct error *err)
+{
+	const uint32_t zone = zone_of(&plan->workload, &failed->op);
+	const uint64_t end = failed->op.offset + failed->op.bytes;
+	struct io_u rest = *failed;
+
+	if (plan->workload.zones->zones[zone].kind != ZONE_SEQUENTIAL)
+		return 0;
+	if (find_write_pointer(plan, failed, &rest.op.offset, err))
+		return -1;
+	if (rest.op.offset >= end)
+		return 0;
+	if (!plan->zones.recovers)
+		return plan->zones.are_emulated ? 0 : manage(plan, OP_FINISH_ZONE, zone, err);
+	if (rest.op.offset >= failed->op.offset) {
+		rest.op.bytes = end - rest.op.offset;
+		rest.buf = (char *)rest.buf + (rest.op.offset - failed->op.offset);
+		if (engine_target(plan->engine)->execute(NULL, &rest) == (int64_t)rest.op.bytes)
+			return 0;
+	}
+	return fail(
+		err, EIO,
+		"%s: recover_zbd_write_error could not move the write pointer from offset %" PRIu64
+		" to %" PRIu64,
+		plan->files->path, rest.op.offset, end);
 }
 
 int64_t zones_emulate(void *queue, struct io_u *io_u)

@@ -14,6 +14,12 @@ bool zones_conflict(const struct worker *w, const struct op *op);
 void zones_note_issue(struct worker *w, const struct op *op);
 void zones_note_completion(struct worker *w, const struct op *op);
 
+/*
+ * After a write whose error is tolerated, the zone's write pointer may be behind the source's.
+ * This writes the rest again under recover_zbd_write_error, and otherwise finishes the zone.
+ */
+int zones_recover(const struct plan *plan, const struct io_u *failed, struct error *err);
+
 /* Stands for a target's execute() where zones are emulated: a reset has nothing to do. */
 int64_t zones_emulate(void *queue, struct io_u *io_u);
 

@@ -1,5 +1,6 @@
 """zonemode=zbd, emulated on files. devices/test_zones.py has the zoned devices."""
 
+import errno
 from collections import Counter
 
 from .harness import KIB, Case, VerifyCase, brio_only, cases, flags
@@ -123,6 +124,26 @@ class Reports(Case):
         self.assertEqual(report["jobs"][0]["sync"]["total_ios"], 0)
 
 
+@brio_only
+class WriteErrors(Case):
+    def run_with_one_error(self, options):
+        self.make_data(8 * ZONE, "f")
+        self.faultfs("write,at=8192,nth=1,errno=5")
+        return self.attempt("--output-format=json " + flags(
+            f"{ZBD} directory=mnt filename=f rw=write buffer_pattern=0xa5 {options}"))
+
+    def test_ends_the_job(self):
+        (job,) = self.run_with_one_error("").json["jobs"]
+        self.assertEqual((job["error"], job["write"]["total_ios"]), (errno.EIO, 2))
+
+    @cases({"": False, "recover_zbd_write_error=1": True,
+            "recover_zbd_write_error=1 ioengine=libaio iodepth=4": True})
+    def test_tolerated(self, options, is_written):
+        (job,) = self.run_with_one_error(f"continue_on_error=write {options}").json["jobs"]
+        self.assertEqual((job["total_err"], job["write"]["io_kbytes"]), (1, 508))
+        self.assertEqual(self.read("f") == b"\xa5" * 8 * ZONE, is_written)
+
+
 class Verify(VerifyCase):
     JOB = f"{ZBD} zonecapacity=48k filename=f verify=crc32c"
     # Two zones are written twice. The third is then reset, and gets 8 KiB.
@@ -182,6 +203,8 @@ class Refusals(Case):
     @cases({"zonemode=zbd size=1m": ("not zoned", "zonesize"),
             "size=4z": ("size", "zonemode=zbd"),
             "size=1m max_open_zones=2": ("max_open_zones", "zonemode=zbd"),
+            "size=1m recover_zbd_write_error=1": ("recover_zbd_write_error", "zonemode=zbd"),
+            f"{ZBD} recover_zbd_write_error=1": ("recover_zbd_write_error", "continue_on_error"),
             f"{ZBD} zonecapacity=128k": ("zonecapacity", "zonesize"),
             f"{ZBD} zonecapacity=16k bs=32k": ("16384", "bs"),
             f"{ZBD} size=32k": ("no whole zone",),

@@ -1,5 +1,6 @@
 """zonemode=zbd on an emulated ZNS namespace and on null_blk, confirmed with blkzone."""
 
+import errno
 import json
 import re
 import shlex
@@ -64,6 +65,14 @@ class Queues(ZoneCase):
         self.assertEqual([job["write"]["io_bytes"] for job in jobs], [6 * MIB] * 4)
         self.assertEqual(sum(3 * MIB if zone == FULL else zone.written for zone in zones), 24 * MIB)
         self.assertEqual(sum(zone not in (FULL, EMPTY) for zone in zones), 14)
+
+    def test_tolerated_error_gives_up_the_zone(self):
+        path = self.zoned(zone_max_active=1, badblocks="+2560-2560")
+        run = self.attempt("--output-format=json " + flags(
+            f"filename={path} {ZBD} size=4z rw=write bs=256k continue_on_error=write"))
+        (job,) = run.json["jobs"]
+        self.assertEqual((job["total_err"], job["write"]["io_kbytes"]), (3, 13 * 256))
+        self.assertEqual(self.zones(path, 5), [FULL] * 4 + [EMPTY])
 
 
 class Zones(ZoneCase):
@@ -137,6 +146,16 @@ class Zones(ZoneCase):
         lost = held.index(max(held)) * MIB
         self.tool("blkzone", "reset", "--offset", lost // 512, "--count", 1, path)
         self.assertTrue(self.fails(f"{job} verify_only").blames(Path(path).name, lost))
+
+    @needs("strace")
+    def test_recover_zbd_write_error(self):
+        path = self.zoned()
+        run = self.attempt("--output-format=json " + flags(
+            f"filename={path} {ZBD} io_size=512k rw=write bs=64k continue_on_error=write "
+            "recover_zbd_write_error=1"), wrapper=self.injecting("pwrite64:error=EIO:when=3"))
+        (job,) = run.json["jobs"]
+        self.assertEqual((job["total_err"], job["first_error"]), (1, errno.EIO))
+        self.assertEqual(self.zones(path, 1)[0].written, 512 * KIB)
 
     @needs("fio")
     @cases(["rw=write size=3z io_size=10m", "rw=write offset=1z size=2z loops=2"])
