@@ -49,7 +49,7 @@ MODULES := cli study study/qualify record cluster run run/supervisor run/finding
 	report report/runs report/html report/qualification report/saved report/trend result result/import sys lib
 MPI_SOURCE := cluster/mpi.c
 SOURCES := $(filter-out $(LEFT_OUT) $(MPI_SOURCE),$(sort $(wildcard *.c $(MODULES:=/*.c))))
-SOURCES += $(filter-out $(SOURCES),$(wildcard engines/*/options.c))
+SOURCES += $(wildcard engines/*/options.c)
 SOURCES += $(if $(STATIC),packaging/static.c)
 UNIT_SOURCES := $(filter-out $(if $(http_LIBS),,t/unit/http_%),$(sort $(wildcard t/unit/*.c)))
 ALL_RIG_SOURCES := $(sort $(wildcard t/rig/*.c))

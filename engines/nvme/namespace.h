@@ -2,7 +2,7 @@
 #ifndef BRIO_ENGINES_NVME_NAMESPACE_H
 #define BRIO_ENGINES_NVME_NAMESPACE_H
 
-#include "engines/nvme/options.h"
+#include "engines/nvme/config.h"
 #include "engines/nvme/protection.h"
 
 /* A command's count of blocks has 16 bits. */

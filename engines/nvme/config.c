@@ -1,5 +1,5 @@
 /* Declares the options of io_uring_cmd, and checks what can be checked without a device. */
-#include "engines/nvme/options.h"
+#include "engines/nvme/config.h"
 
 #include <strings.h>
 

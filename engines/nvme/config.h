@@ -1,6 +1,6 @@
 /* The options of io_uring_cmd. */
-#ifndef BRIO_ENGINES_NVME_OPTIONS_H
-#define BRIO_ENGINES_NVME_OPTIONS_H
+#ifndef BRIO_ENGINES_NVME_CONFIG_H
+#define BRIO_ENGINES_NVME_CONFIG_H
 
 #include "engines/nvme/placement.h"
 #include "engines/ring.h"
