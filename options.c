@@ -16,7 +16,6 @@
 #define WRITES (1 << DDIR_WRITE)
 #define TRIMS (1 << DDIR_TRIM)
 
-#define NO_SPRANDOM "brio does not have sprandom"
 #define NO_MERGING "brio does not merge blktrace files"
 #define NO_ENGINE "it serves only engines that brio does not have"
 
@@ -187,6 +186,14 @@ const struct option_row general_rows[] = {
 	       .fallback = "tausworthe",
 	       CHOICES({ "tausworthe", GENERATOR_TAUSWORTHE },
 		       { "tausworthe64", GENERATOR_TAUSWORTHE64 }, { "lfsr", GENERATOR_LFSR })),
+	OPTION("sprandom", boolean, sprandom,
+	       "Precondition an SSD for random writes, by writing its flash only once"),
+	OPTION("spr_op", decimal, spr_op,
+	       "For sprandom: the drive's over-provisioning, as a ratio between 0 and 1",
+	       .fallback = "0.15"),
+	OPTION("spr_num_regions", number, spr_num_regions,
+	       "For sprandom: in how many steps the share of rewritten blocks falls",
+	       .fallback = "100", .min = 1),
 	OPTION("bs", block_sizes, bs, "The size of each I/O", .alias = "blocksize", .fallback = "4096",
 	       .min = 1, .max = MAX_BLOCK_BYTES),
 	OPTION("bsrange", bsrange, bsrange, "Sizes drawn from the multiples of the lower bound",
@@ -630,9 +637,6 @@ const struct option_row general_rows[] = {
 	       .needless = "fio too has retired it"),
 
 	/* Refused */
-	REFUSED("sprandom", NO_SPRANDOM, .fallback = "0"),
-	REFUSED("spr_num_regions", NO_SPRANDOM),
-	REFUSED("spr_op", NO_SPRANDOM),
 	REFUSED("merge_blktrace_file", NO_MERGING),
 	REFUSED("merge_blktrace_scalars", NO_MERGING),
 	REFUSED("merge_blktrace_iters", NO_MERGING),

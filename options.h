@@ -159,6 +159,9 @@ struct options {
 	bool norandommap, randrepeat;
 	uint64_t randseed;
 	unsigned random_generator;
+	bool sprandom;
+	double spr_op;
+	uint64_t spr_num_regions;
 	struct distribution random_distribution[DDIR_COUNT];
 	struct block_sequence random_sequence;
 	unsigned rw_sequencer, zonemode;

@@ -29,7 +29,8 @@ struct source_type {
 	size_t state_bytes;
 	void (*init)(struct source *source, struct pool *pool);
 	/* The copy goes on from the same place. It is zeroed, or an earlier copy to overwrite.
-	 * A tree has none, since its verify keeps records in place of a second stream. */
+	 * A tree has none, since its verify keeps records in place of a second stream. Nor has
+	 * sprandom, which refuses verify. */
 	void (*copy)(struct source *copy, const struct source *source, struct pool *pool);
 	void (*end_warm_up)(struct source *source); /* optional */
 	void (*fill)(struct source *source, struct op ops[SOURCE_BLOCK_OPS], unsigned max_ios);
@@ -37,15 +38,17 @@ struct source_type {
 	bool (*holds_write)(const struct source *source, uint64_t offset, uint64_t index);
 };
 
-extern const struct source_type synthetic_source, trace_source, tree_source, zoned_source;
+extern const struct source_type synthetic_source, sprandom_source, trace_source, tree_source,
+	zoned_source;
 
 static inline struct source *source_create(const struct workload *workload, bool warming_up,
 					   struct pool *pool)
 {
-	const struct source_type *type = workload->trace   ? &trace_source
-					 : workload->tree  ? &tree_source
-					 : workload->zones ? &zoned_source
-							   : &synthetic_source;
+	const struct source_type *type = workload->trace		   ? &trace_source
+					 : workload->tree		   ? &tree_source
+					 : workload->zones		   ? &zoned_source
+					 : workload->sprandom.region_count ? &sprandom_source
+									   : &synthetic_source;
 	struct source *source = pool_array(pool, 1, type->state_bytes);
 
 	*source = (struct source){ type, workload, .warming_up = warming_up };

@@ -84,6 +84,11 @@ struct stride {
 	uint64_t window_bytes, moved_bytes, step_bytes;
 };
 
+struct sprandom {
+	double over_provisioning;
+	uint64_t region_count; /* 0 without sprandom */
+};
+
 struct workload {
 	/* If set, it gives the operations; the regions and sizes only enclose them. */
 	const struct trace *trace;
@@ -118,7 +123,8 @@ struct workload {
 	struct distribution distributions[DDIR_COUNT];
 	struct block_sequence sequence;
 	struct stride stride;
-	int64_t skip_bytes; /* sequential: added after each I/O */
+	struct sprandom sprandom; /* it decides the offsets and the budget */
+	int64_t skip_bytes;	  /* sequential: added after each I/O */
 
 	bool holes_count; /* what is skipped is taken from the pass, as if it were moved */
 

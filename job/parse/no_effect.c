@@ -81,6 +81,7 @@ static const struct {
 	{ "time_based", "runtime" },
 	{ "thinktime_blocks thinktime_blocks_type thinktime_spin thinktime_iotime", "thinktime" },
 	{ "latency_window latency_percentile latency_run", "latency_target" },
+	{ "spr_op spr_num_regions", "sprandom" },
 	{ "flow_id flow_sleep", "flow" },
 	{ "dedupe_mode dedupe_working_set_percentage dedupe_global", "dedupe_percentage" },
 	{ "buffer_compress_chunk", "buffer_compress_percentage" },

@@ -263,6 +263,11 @@ static int read_times(const struct assignment *a)
 	return read_each_ddir(a, sizeof(uint64_t), read_time);
 }
 
+static int read_decimal(const struct assignment *a)
+{
+	return parse_decimal(a->text, a->field, a->err);
+}
+
 static int read_percentage(const struct assignment *a)
 {
 	double *percent = a->field;
@@ -362,6 +367,7 @@ const struct value_type
 	range_value = { .description = "size or range", .read = read_range },
 	time_value = { .description = "time", .read = read_time },
 	times_value = { .description = "time, or read,write,trim", .read = read_times },
+	decimal_value = { .description = "decimal", .read = read_decimal },
 	percentage_value = { .description = "decimal", .read = read_percentage },
 	time_range_value = { .description = "time or range", .read = read_range },
 	choice_value = { .description = "choice", .read = read_one_choice },

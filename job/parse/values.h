@@ -14,7 +14,8 @@ extern const struct value_type any_value, text_value, free_text_value, secret_va
 	flag_value, inverse_value, number_value, at_least_one_value, count_flag_value,
 	complement_value, signed_value, signed_flag_value, numbers_value, block_sizes_value,
 	amount_value, job_size_value, range_value, time_value, times_value, time_range_value,
-	percentage_value, fraction_value, zone_skip_value, choice_value, choices_value;
+	decimal_value, percentage_value, fraction_value, zone_skip_value, choice_value,
+	choices_value;
 
 /* Each setting adds to a text_list, and replaces no earlier one. */
 extern const struct value_type texts_value;

@@ -124,7 +124,8 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 
 	planner->seed = derive_seed(repeatable ? o->randseed : fresh_seed(),
 				    (uint64_t)planner->host->rank * MAX_JOBS + plan->index);
-	if (plan_shape(planner, plan) || plan_trace_shape(planner, plan) ||
+	if (plan_shape(planner, plan) || plan_sprandom_shape(planner, plan) ||
+	    plan_trace_shape(planner, plan) ||
 	    (!o->file_ops.ops && plan_verify_mode(planner, plan)) || plan_pace(planner, plan))
 		return -1;
 
@@ -184,8 +185,8 @@ static int plan_clone(struct planner *planner, struct plan *plan)
 		     ? plan_trace_files(planner, plan)
 		     : plan_filenames(planner, plan) || plan_zone_size(planner, plan) ||
 			       plan_regions(planner, plan)) ||
-	    plan_zones(planner, plan) || plan_check_alignment(planner, plan) ||
-	    plan_check_distribution(planner, plan))
+	    plan_zones(planner, plan) || plan_sprandom_budget(planner, plan) ||
+	    plan_check_alignment(planner, plan) || plan_check_distribution(planner, plan))
 		return fail_within(planner->err, "job %s: ", plan->name);
 	if (plan_placement(planner, plan))
 		return -1;

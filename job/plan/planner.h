@@ -56,6 +56,10 @@ int plan_passthrough(struct planner *planner, struct options *o);
 /* The pattern of the job's I/O, without its files and budget (shape.c). */
 int plan_shape(struct planner *planner, struct plan *plan);
 
+/* After the shape, and after the regions (sprandom.c). */
+int plan_sprandom_shape(struct planner *planner, struct plan *plan);
+int plan_sprandom_budget(struct planner *planner, struct plan *plan);
+
 /* The files' names (filenames.c). */
 int plan_filenames(struct planner *planner, struct plan *plan);
 int plan_check_directories(struct planner *planner);

@@ -14,7 +14,7 @@ BAD_IN_BRIO = ["bs=4q", "bs=4kk", "bs=0", "bs=-4k", "iodepth=1,2,4", "iodepth=1.
                "size=(4*", "runtime=5x", "runtime=1.2.3", "direct=maybe", "numjobs=2 jobs",
                "bsrange=4k-", "rw=read:x", "cpus_allowed=one", "buffer_pattern=0xZZ",
                "percentile_list=50:101", "bssplit=4k/80:8k/80", "nrfiles=0"]
-NEVER_BUILT = ["zonemode=zbd", "fdp=1", "sprandom=1", "profile=tiobench"]
+NEVER_BUILT = ["zonemode=zbd", "fdp=1", "profile=tiobench"]
 
 
 class Refusals(Case):
