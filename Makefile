@@ -185,9 +185,9 @@ bench-scale: $(BRIO) $(CONTROLLER)
 # Tests. Some measure time, so the halves run one after the other, and after all compiling.
 
 # A race must end the process, since the one that writes the logs has no standard error. On a host,
-# that process is forked beside the link's thread.
+# that process is forked beside the link's thread. The sanitizer cannot see the locks of Ceph's libraries.
 TEST_ENV := $(if $(SANITIZE),BRIO_SANITIZED=1 UBSAN_OPTIONS=print_stacktrace=1 \
-	TSAN_OPTIONS=halt_on_error=1:die_after_fork=0)
+	TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:ignore_noninstrumented_modules=1)
 run_unit_tests = @failed=; for test in $(UNIT_TESTS); do \
 		echo "$$test"; $(TEST_ENV) $(EMULATOR) $$test || failed="$$failed $$test"; \
 	done; \
