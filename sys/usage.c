@@ -94,7 +94,8 @@ static const char *find_holder(const struct search *s)
 		if (!holders.count)
 			continue;
 		if (sysfs_line(holders.items[0], "dm/name", name, sizeof(name)))
-			return pool_printf(s->pool, "it is held by the device /dev/mapper/%s", name);
+			return pool_printf(s->pool, "it is held by the device /dev/mapper/%s",
+					   name);
 		return pool_printf(s->pool, "it is held by the device %s",
 				   strrchr(holders.items[0], '/') + 1);
 	}

@@ -117,10 +117,10 @@ static void read_zones(struct reader *r, const struct node *array, struct result
 			return;
 		job = (struct job_result *)entry_at(result, entry);
 		read_fields(r, item, zone_fields, SAVED, &job->zones);
-		job->zones.reset =
-			read_latency(r, get_object(r, item, "reset_ns"), member(item, "reset_histogram"), 0, &job->style);
-		job->zones.finish =
-			read_latency(r, get_object(r, item, "finish_ns"), member(item, "finish_histogram"), 0, &job->style);
+		job->zones.reset = read_latency(r, get_object(r, item, "reset_ns"),
+						member(item, "reset_histogram"), 0, &job->style);
+		job->zones.finish = read_latency(r, get_object(r, item, "finish_ns"),
+						 member(item, "finish_histogram"), 0, &job->style);
 	}
 }
 

@@ -73,7 +73,8 @@ static const char *format_obstacle(int fd, uint32_t id, uint8_t controller[NVME_
 	if (may_have_other_namespace(fd, id, controller))
 		return "a format could reach another namespace of its drive";
 	*is_alone = true;
-	return controller[ID_OACS] & OACS_FORMAT ? NULL : "its controller has no Format NVM command";
+	return controller[ID_OACS] & OACS_FORMAT ? NULL
+						 : "its controller has no Format NVM command";
 }
 
 static const char *text_field(struct pool *pool, const uint8_t *data, size_t offset, size_t bytes)
@@ -85,7 +86,8 @@ static const char *text_field(struct pool *pool, const uint8_t *data, size_t off
 /* The write cache is the controller's, so it is set only if nothing else lies behind that. */
 static void inspect_nvme(struct pool *pool, struct test_drive *drive)
 {
-	struct nvme_passthru_cmd get = { .opcode = ADMIN_GET_FEATURES, .cdw10 = FEATURE_WRITE_CACHE };
+	struct nvme_passthru_cmd get = { .opcode = ADMIN_GET_FEATURES,
+					 .cdw10 = FEATURE_WRITE_CACHE };
 	uint8_t controller[NVME_IDENTIFY_BYTES];
 	struct nvme_namespace namespace;
 	bool is_alone;
@@ -142,10 +144,9 @@ static int inspect_device(struct pool *pool, struct test_drive *drive, struct er
 int test_drive_inspect(struct pool *pool, const char *path, struct test_drive *drive,
 		       struct error *err)
 {
-	*drive = (struct test_drive){ .path = path,
-				      .no_format = "it is a file",
-				      .no_discard = "it is a file",
-				      .fd = -1 };
+	*drive = (struct test_drive){
+		.path = path, .no_format = "it is a file", .no_discard = "it is a file", .fd = -1
+	};
 	if (target_probe(path, &drive->target, err))
 		return -1;
 	if (drive->target.kind == TARGET_MISSING)
@@ -155,7 +156,8 @@ int test_drive_inspect(struct pool *pool, const char *path, struct test_drive *d
 			    "%s is neither a block device, such as /dev/nvme0n1, nor a file", path);
 	drive->facts = (struct qualified_device){
 		.path = path,
-		.identity = pool_printf(pool, "%016" PRIx64, lasting_identity(path, &drive->target)),
+		.identity =
+			pool_printf(pool, "%016" PRIx64, lasting_identity(path, &drive->target)),
 		.model = "",
 		.serial = "",
 		.firmware = "",

@@ -63,7 +63,8 @@ static text_list settings_of(struct pool *pool, const struct qualification *q)
 	*vec_push(pool, &words) = pool_printf(pool, "--class=%s", s->class->name);
 	*vec_push(pool, &words) = pool_printf(pool, "--tests=%s", text_join(pool, &tests, ","));
 	*vec_push(pool, &words) = pool_printf(pool, "--purge=%s", purge_names[s->purge]);
-	*vec_push(pool, &words) = pool_printf(pool, "--runtime=%.9gs", (double)s->cell_ns / NS_PER_SEC);
+	*vec_push(pool, &words) =
+		pool_printf(pool, "--runtime=%.9gs", (double)s->cell_ns / NS_PER_SEC);
 	*vec_push(pool, &words) = pool_printf(pool, "--numjobs=%u", s->threads);
 	*vec_push(pool, &words) = pool_printf(pool, "--iodepth=%u", s->depth);
 	*vec_push(pool, &words) = pool_printf(pool, "--ioengine=%s", s->engine);
@@ -86,8 +87,8 @@ int saved_run_resume(struct pool *pool, const char *path, struct qualification *
 	if (read_run(pool, path, &saved, err))
 		return fail_within(err, "--resume: ");
 	if (strcmp(saved->device.identity, q->device.identity) != 0)
-		return fail(err, EINVAL, "--resume: the run in %s is of another device than %s", path,
-			    q->device.path);
+		return fail(err, EINVAL, "--resume: the run in %s is of another device than %s",
+			    path, q->device.path);
 	before = settings_of(pool, saved);
 	for (size_t i = 0; i < now.count; i++)
 		if (strcmp(before.items[i], now.items[i]) != 0)
@@ -110,7 +111,8 @@ int saved_run_check_replaceable(struct pool *pool, const char *path, struct erro
 	if (!*saved->write_cache_to_restore &&
 	    (!qualification_next(saved) || !qualification_has_begun(saved)))
 		return 0;
-	return fail(err, EEXIST,
-		    "%s holds an unfinished run; continue it with --resume, or remove the file to start again",
-		    path);
+	return fail(
+		err, EEXIST,
+		"%s holds an unfinished run; continue it with --resume, or remove the file to start again",
+		path);
 }

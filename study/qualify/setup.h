@@ -2,8 +2,8 @@
 #ifndef BRIO_STUDY_QUALIFY_SETUP_H
 #define BRIO_STUDY_QUALIFY_SETUP_H
 
-#include "job/plan.h"
 #include "job/parse/command.h"
+#include "job/plan.h"
 #include "study/qualify/drive.h"
 
 /* From the flags and the job options. Fails on any that the method or the drive cannot take. */

@@ -82,8 +82,9 @@ nvme 3 pi64 256M "$sectors_4k,ms=16,mset=1,pi=1,pif=2"
 arguments+=(-device "nvme-subsys,id=subsystem,nqn=fdp,fdp=on,fdp.runs=128K,fdp.nrg=1,fdp.nruh=8")
 nvme 4 fdp 1G "$sectors_4k,fdp.ruhs=0-7" subsys=subsystem
 nvme 5 pair 16M ""
+# The kernel numbers these two as it finds them, so they must be alike.
 truncate -s 16M "$run/second.img"
-arguments+=(-drive "id=second,file=$run/second.img,format=raw,if=none" -device "nvme-ns,drive=second,bus=c5,nsid=2")
+arguments+=(-drive "id=second,file=$run/second.img,format=raw,if=none,discard=unmap" -device "nvme-ns,drive=second,bus=c5,nsid=2")
 
 mkfifo "$run/stdout" "$run/stderr"
 cat "$run/stdout" &

@@ -148,7 +148,7 @@ class Protection(PassthroughCase):
         job = self.run_job(f"rw=write bs=8k size=32k verify=crc32c {options}")
         self.assertEqual(job["read"]["io_kbytes"], 32)
 
-    @needs("fio")
+    @needs("a fio with protection information")
     @cases({"pi16": "bs=8k size=32k offset=8k md_per_io_size=16",
             "pi64": "bs=8224 size=32896 offset=8224"})
     def test_exchange_with_fio(self, name, sizes):

@@ -87,6 +87,8 @@ def has_open_mpi():
 PROBES = {
     "brio": is_brio,
     "fio": lambda: settings.fio is not None,
+    "a fio with protection information": lambda: is_met("fio") and b"pi_act" in subprocess.run(
+        [settings.fio, "--enghelp=io_uring_cmd"], capture_output=True).stdout,
     "root": lambda: os.geteuid() == 0 and succeeds("unshare", "--mount", "true"),
     "loop devices": lambda: is_met("root") and succeeds("losetup", "--find"),
     "rigs": lambda: settings.rigs is not None,
