@@ -325,6 +325,24 @@ static void list_writers(struct pool *pool, const struct plan_set *set, struct p
 	}
 }
 
+/* The block layer keeps write pointers of its own, and does not see what passthrough does. */
+static int check_one_path(const struct plan_set *set, const struct plan *plan, struct error *err)
+{
+	if (plan->zones.are_emulated || !plan_writes(plan) ||
+	    !(plan->engine->flags & ENGINE_PASSTHROUGH))
+		return 0;
+	vec_for_each(use, &plan->files->uses->list) {
+		const struct plan *other = &set->plans.items[use->plan];
+
+		if (plan_writes(other) && !(other->engine->flags & ENGINE_PASSTHROUGH))
+			return fail(
+				err, EINVAL,
+				"job %s changes the zones of %s through the block layer, which does not see passthrough; use one of the two for both jobs",
+				other->name, plan->files->path);
+	}
+	return 0;
+}
+
 /* Verify makes a job's writes again, so its limit is settled now, and saved with its state. */
 static int settle_limit(struct plan *plan, struct error *err)
 {
@@ -357,7 +375,7 @@ int plans_share_zones(struct pool *pool, struct plan_set *set, struct error *err
 			plans_number_turns(pool, set);
 		has_turns = true;
 		list_writers(pool, set, plan);
-		if (yield_shared_zones(plan, err))
+		if (check_one_path(set, plan, err) || yield_shared_zones(plan, err))
 			return fail_within(err, "job %s: ", plan->name);
 	}
 	vec_for_each(plan, &set->plans)

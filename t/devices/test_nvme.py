@@ -196,6 +196,16 @@ class Zones(PassthroughCase):
         self.assertEqual([zone["state"] for zone in zones], ["FULL", "FULL", "EMPTY"])
         self.refuse(self.line("rw=write size=4k"), "zonemode=zbd")
 
+    def test_one_run_changes_zones_through_one_name(self):
+        self.use("zns")
+        shared = "--zonemode=zbd --direct=1 --size=1z --io_size=8k --stonewall"
+        generic = f"--name=a --ioengine=io_uring_cmd --filename={self.device.generic} --rw=write"
+        block = f"--name=b --filename={self.device.path}"
+        self.refuse(f"{shared} {generic} {block} --rw=write", "job b", "block layer")
+        self.refuse(f"{shared} {block} --rw=trim --bs=4m --io_size=4m {generic}", "block layer")
+        jobs = self.report(f"{shared} {generic} {block} --rw=read")["jobs"]
+        self.assertEqual((jobs[0]["write"]["io_kbytes"], jobs[1]["read"]["io_kbytes"]), (8, 8))
+
 
 class Guard(PassthroughCase):
     kernels = BOTH_KERNELS
