@@ -39,8 +39,8 @@ static int check_engine(const struct qualify *c, const struct plan *plan, struct
 static int check_device(struct qualify *c, struct error *err)
 {
 	struct study study;
-	int status = qualify_job_plan(c->pool, c->command, &c->q, PRECONDITIONING,
-				      c->drive.target.bytes, &study, err);
+	int status = qualify_job_plan(c->pool, c->command, c->drive.real_path, &c->q,
+				      PRECONDITIONING, c->drive.target.bytes, &study, err);
 
 	if (!status) {
 		struct variant *v = study.variants;
@@ -69,8 +69,8 @@ static int check_cells(const struct qualify *c, struct error *err)
 			struct pool pool = { 0 };
 			struct study study;
 
-			status = qualify_job_plan(&pool, c->command, q, job, range_bytes, &study,
-						  err);
+			status = qualify_job_plan(&pool, c->command, c->drive.real_path, q, job,
+						  range_bytes, &study, err);
 			study_close(&study);
 			pool_free(&pool);
 		}

@@ -3,7 +3,9 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <linux/fs.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -144,6 +146,8 @@ static int inspect_device(struct pool *pool, struct test_drive *drive, struct er
 int test_drive_inspect(struct pool *pool, const char *path, struct test_drive *drive,
 		       struct error *err)
 {
+	char real[PATH_MAX];
+
 	*drive = (struct test_drive){
 		.path = path, .no_format = "it is a file", .no_discard = "it is a file", .fd = -1
 	};
@@ -154,6 +158,9 @@ int test_drive_inspect(struct pool *pool, const char *path, struct test_drive *d
 	if (drive->target.kind != TARGET_BLOCK_DEVICE && drive->target.kind != TARGET_FILE)
 		return fail(err, EINVAL,
 			    "%s is neither a block device, such as /dev/nvme0n1, nor a file", path);
+	if (!realpath(path, real))
+		return fail_errno(err, errno, "cannot use %s", path);
+	drive->real_path = pool_strdup(pool, real);
 	drive->facts = (struct qualified_device){
 		.path = path,
 		.identity =

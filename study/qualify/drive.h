@@ -8,6 +8,8 @@
 
 struct test_drive {
 	const char *path;
+	/* For the jobs. A purge may remove or redirect a link, such as /dev/disk/by-label/data. */
+	const char *real_path;
 	struct target target;
 	struct qualified_device facts; /* with the write cache as it is now */
 	/* Why it cannot be purged in this way, or NULL if it can. */

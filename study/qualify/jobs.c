@@ -70,7 +70,7 @@ static void set_workload(struct script *script, const struct qualification *q,
 	}
 }
 
-int qualify_job_plan(struct pool *pool, const struct command *command,
+int qualify_job_plan(struct pool *pool, const struct command *command, const char *path,
 		     const struct qualification *q, struct qualify_job job, uint64_t range_bytes,
 		     struct study *study, struct error *err)
 {
@@ -87,7 +87,7 @@ int qualify_job_plan(struct pool *pool, const struct command *command,
 	set(script, "ioengine", q->settings.engine);
 	set(script, "direct", "1");
 	script_override_all(script, &command->script.all_globals);
-	set(script, "filename", text_replace(pool, command->operands.items[0], ":", "\\:"));
+	set(script, "filename", text_replace(pool, path, ":", "\\:"));
 	set(script, "allow_file_create", "0");
 	set(script, "group_reporting", "1");
 	/* No two runs have the same offsets or data. */

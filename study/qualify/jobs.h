@@ -16,10 +16,10 @@ struct qualify_job {
 unsigned qualify_job_depth(const struct qualification *q, struct qualify_job job);
 
 /*
- * Plans it on these bytes from the device's start, with the command's own job options. Call
+ * Plans it on these bytes from the start of the path, with the command's own job options. Call
  * study_close() afterwards, whether or not this succeeded.
  */
-int qualify_job_plan(struct pool *pool, const struct command *command,
+int qualify_job_plan(struct pool *pool, const struct command *command, const char *path,
 		     const struct qualification *q, struct qualify_job job, uint64_t range_bytes,
 		     struct study *study, struct error *err);
 

@@ -96,9 +96,13 @@ static int run_job(struct sequence *s, const struct pts_cycle *cycle, struct qua
 	if (is_interrupted(s))
 		return -1;
 	s->progress.label = job.cycle ? cell_words(&pool, &job.cell) : "preconditioning";
-	status = qualify_job_plan(&pool, run->command, q, job,
+	status = qualify_job_plan(&pool, run->command, run->drive->real_path, q, job,
 				  pts_active_bytes(q->settings.class, q->device.capacity_bytes),
 				  &study, s->err);
+	if (!status &&
+	    study.variants->set.plans.items->files->target.identity != run->drive->target.identity)
+		status = fail(s->err, ESTALE, "%s is no longer the device of the plan",
+			      run->drive->path);
 	if (!status && !(status = study_run(&study, &request, s->err)))
 		status = judge_outcome(s, &study);
 	if (!status && job.cycle)

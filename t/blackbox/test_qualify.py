@@ -133,6 +133,22 @@ class Refusals(QualifyCase):
         self.refuse(f"qualify {line}", *mentions)
         self.assertEqual(self.read("data"), data)
 
+    @cases({"link": ("link", 128), "file": ("data", 1)})
+    def test_name_that_comes_to_mean_another_file(self, _, name, status):
+        self.make_data(4 * MIB, "data")
+        other = self.make_data(4 * MIB, "other")
+        os.symlink("data", self.folder / "link")
+        os.symlink("other", self.folder / "new")
+        run = self.start(f"{ON_FILE} --tests=latency --runtime=60ms".replace("data", name))
+        run.read_until("round 1")
+        os.rename(self.folder / "new", self.folder / name)
+        if name == "link":
+            run.read_until("round 3")
+            run.send(signal.SIGINT)
+        ended = run.finish()
+        self.assertEqual((ended.status, self.read("other") == other), (status, True))
+        self.assertEqual("no longer the device" in ended.stderr, name == "data")
+
     def test_flags_need_qualify(self):
         self.refuse("--name=a --size=4k --yes", "--yes")
 
