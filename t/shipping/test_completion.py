@@ -50,7 +50,7 @@ CASES = {
     "--remote-config=dat": "--remote-config=dat",
     "--remote-path=dat": "--remote-path=dat",
     # Nothing is offered that brio would refuse.
-    "--zonecap": "--zonecap",
+    "--write_barr": "--write_barr",
     "--bs=dat": "--bs=dat",
     "compare qui": "compare qui",
 }
