@@ -11,7 +11,7 @@ static inline uint32_t zone_count_of(const struct target *target)
 }
 
 /* All of the device's, as they are now. Returns NULL on failure. */
-struct zone *plan_report_zones(const struct plan *plan, uint32_t file, struct pool *pool,
+struct zone *plan_report_zones(const struct plan *plan, uint32_t index, struct pool *pool,
 			       struct error *err);
 
 /* How many zones the job may keep open, or 0 for any number. "all" is NULL under emulation. */
