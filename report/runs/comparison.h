@@ -104,8 +104,9 @@ const char *comparison_verdict_name(const struct comparison *comparison);
 
 static inline bool misses_limit(const struct change *change)
 {
-	return change->verdict == GATE_REGRESSION && !change->rule->is_relative;
+	return change->verdict == GATE_REGRESSION && change->rule && !change->rule->is_relative;
 }
+
 /* Whether any figure is worse than its base, beyond a rule. */
 bool has_regression(const struct comparison *comparison);
 

@@ -122,8 +122,9 @@ void report_trend(FILE *out, unsigned formats, const struct trend *trend);
 /* For people, a level beyond an absolute limit is "limit missed", and no regression. */
 static inline const char *standing_verdict_name(const struct standing *standing)
 {
-	return standing->since && !standing->rule->is_relative ? "limit missed"
-							       : gate_name(standing->verdict);
+	return standing->since && standing->rule && !standing->rule->is_relative
+		       ? "limit missed"
+		       : gate_name(standing->verdict);
 }
 
 /* The same for one history or, if that is NULL, for all. */

@@ -59,6 +59,8 @@ class Commands(Case):
             self.require_implied(command)
             if ".json " in command + " " and re.search("compare|report", command):
                 require("Jansson")
+            if "brio record" in command:
+                require("strace")
             if not shutil.which(command.split()[0].removeprefix("./"), path=f"{self.folder}:"
                                 + os.environ["PATH"]):
                 raise unittest.SkipTest(f"needs {command.split()[0]}")

@@ -5,7 +5,7 @@ import contextlib
 import signal
 from pathlib import Path
 
-from .harness import Case, brio_only, cases, flags
+from .harness import Case, brio_only, cases, flags, needs
 from .harness.hosts import TWO
 from .harness.servers import ServerCase, ServerSshCase
 
@@ -101,6 +101,7 @@ class Mistakes(SecretCase):
         self.write("job.fio", f"[a]\n{lines}\n")
         self.refused("job.fio", mention)
 
+    @needs("the http engine")
     def test_a_job_file_may_follow_a_secret(self):
         self.write("job.fio", "[a]\nioengine=null\nsize=4k\n")
         self.succeed(f"--ioengine=http --http_pass={SECRET} job.fio")
