@@ -256,7 +256,8 @@ lint-python:
 	flake8 t
 	mypy --strict --cache-dir $(BUILD)/mypy t/bench t/lint
 
-# The slow one, so it is parallel even without -j. `make tidy/lib/pool.c` checks one file.
+# The slow one, so it is parallel even without -j. `make tidy/lib/pool.c` checks one file. The analyzer
+# follows 75,000 states of a function, a third of its default, which would take a quarter of CI's time.
 lint-tidy:
 	@$(MAKE) --no-print-directory --keep-going --output-sync \
 		$(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(TIDY_TARGETS)
@@ -264,4 +265,5 @@ lint-tidy:
 .PHONY: $(TIDY_TARGETS)
 $(TIDY_TARGETS): tidy/%:
 	@clang-tidy --quiet $* -- $(LANGUAGE) -fno-caret-diagnostics $(CMOCKA_CFLAGS) \
+		-Xclang -analyzer-config -Xclang max-nodes=75000 \
 		$(patsubst -I%,-isystem %,$(FUSE_CFLAGS)) $(MPI_INCLUDES) $(LOADABLE_CFLAGS)
