@@ -76,7 +76,8 @@ static int probe(const void *config, const char *path, struct target *target, st
 		.is_local = true,
 		.bytes = ns.blocks << format->shift,
 		.device = nvme_block_device_of(status.st_rdev),
-		.zoning = { ns.zone_blocks << format->shift, ns.most_open, ns.most_active },
+		.zoning = { ns.zone_blocks << format->shift, ns.most_open,
+			    .most_active = ns.most_active },
 		.interleaved_bytes = format->is_interleaved ? format->metadata_bytes : 0,
 	};
 	target->identity =
