@@ -79,6 +79,8 @@ ALL_CFLAGS := $(BASE_CFLAGS) $(if $(SANITIZE),$(SANITIZE_CFLAGS)) $(CFLAGS)
 STATIC_LIBS := -static -Wl,--fatal-warnings,--wrap=dlopen,--wrap=getaddrinfo,--wrap=gethostbyname
 comma := ,
 LIBS := $(DEP_LIBS) -lm -lrt $(if $(STATIC),$(STATIC_LIBS),-Wl$(comma)--dynamic-list=engines/exports.list)
+# Ceph's libraries throw C++ exceptions, and a sanitizer looks for that runtime only at start-up.
+LIBS += $(if $(and $(SANITIZE),$(rados_LIBS)),-Wl$(comma)--no-as-needed -l:libstdc++.so.6)
 
 # A stamp is a file that is rewritten only when its text changes. Through these two, a change of
 # flags recompiles, and a source that has gone relinks.

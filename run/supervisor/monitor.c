@@ -44,7 +44,9 @@ static void copy_sample(const struct monitor *m, struct load_sample *to,
 		to->disks ? to->disks : pool_new(m->run->pool, struct disk_load, count);
 
 	*to = *from;
-	to->disks = memcpy(disks, from->disks, count * sizeof(*disks));
+	to->disks = disks;
+	for (size_t i = 0; i < count; i++)
+		disks[i] = from->disks[i];
 }
 
 static const struct load_sample *sample_now(struct monitor *m)

@@ -2,13 +2,13 @@
 
 import os
 import re
-import shutil
 from pathlib import Path
 
 from .disks import DiskCase
 from .harness import DATA, MIB, flags, settings
 from .harness.case import steady_findings
 from .harness.prerequisites import require, succeeds
+from .harness.process import install_program
 
 NOBODY = 65534
 
@@ -66,7 +66,7 @@ class FindingsCase(DiskCase):
         """A wrapper that runs a copy of the binary, without privilege."""
         require("root")
         self.tool("setpriv", "--version")
-        shutil.copy(settings.binary, self.folder / "copy")
+        install_program(settings.binary, self.folder / "copy")
         for path in self.folder.parent, self.folder, self.folder / "copy":
             path.chmod(0o755)
         return ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups",

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 from .harness import Case, brio_only, cases, settings
+from .harness.process import install_program
 
 CONFIGURE = Path(__file__).parents[2] / "configure"
 RECORD = 'echo "${0##*/} $*" >>"$HOME/commands"'
@@ -30,8 +31,8 @@ class Packages(Case):
         path.mkdir()
         for name, script in STAND_INS.items():
             if name == manager or name not in ("apt-get", "dnf"):
-                (path / name).write_text(f"#!/bin/sh\n{script}\n")
-                (path / name).chmod(0o755)
+                self.write("script", f"#!/bin/sh\n{script}\n")
+                install_program(self.folder / "script", path / name)
         for name in TOOLS:
             (path / name).symlink_to(shutil.which(name))
         run = subprocess.run(["/bin/sh", shutil.copy(CONFIGURE, self.folder), flag], text=True,

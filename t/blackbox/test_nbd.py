@@ -3,7 +3,6 @@
 import errno
 import json
 import re
-import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 from .harness import KIB, MIB, cases, flags
 from .harness.hosts import TWO, column
 from .harness.pages import Page
+from .harness.process import install_program
 from .harness.servers import ServerCase, ServerSshCase
 
 NBD = "ioengine=nbd uri=nbd://127.0.0.1"
@@ -318,7 +318,7 @@ class Failures(NbdCase):
                          (0, len(self.requests("Write"))))
 
     def test_a_missing_module_names_its_package(self):
-        alone = shutil.copy(self.binary(), self._root / "brio")
+        alone = install_program(self.binary(), self._root / "brio")
         self.binary = lambda: alone
         self.refuse(flags(NBD), "brio-nbd", "libnbd-dev")
         self.assertNotIn("nbd", self.succeed("--enghelp").stdout)

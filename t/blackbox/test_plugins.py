@@ -11,6 +11,7 @@ from pathlib import Path
 from .harness import MS, VerifyCase, cases, needs, settings
 from .harness.hosts import SshCase, by_host
 from .harness.prerequisites import require
+from .harness.process import install_program
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = (ROOT / "examples/engine/slow.c").read_text()
@@ -179,7 +180,7 @@ class Own(VerifyCase):
         require("plugins")
         super().setUp()
         self.binary().parent.mkdir()
-        shutil.copy(settings.binary, self.binary())
+        install_program(settings.binary, self.binary())
 
     def test_brio_links_none_of_their_libraries(self):
         libraries = output_of("ldd", settings.binary)

@@ -137,3 +137,10 @@ class Process:
         self._errors.close()
         os.close(self._reader)
         return account
+
+
+def install_program(source, path):
+    """Another process writes it. Any test's fork could inherit the open file from this one,
+    and the kernel runs no file that is open for writing."""
+    subprocess.run(["install", "-m755", source, path], check=True)
+    return path
