@@ -18,7 +18,7 @@
 #include "lib/text.h"
 
 /* Rises with any change to this header, or to those that it includes, that an engine could see. */
-#define BRIO_ENGINE_VERSION 2
+#define BRIO_ENGINE_VERSION 3
 
 /*
  * Each kind of operation: its name in messages, and its class, which decides how it is counted.
@@ -133,7 +133,7 @@ struct io_u {
 	uint8_t trim_by; /* an enum trim_call */
 	uint8_t range_sync_flags;
 	uint16_t ioprio;	/* 0 for none */
-	char *buffers[2];	/* where buf lies, by OP_READ and OP_WRITE */
+	char *buffers[3];	/* where buf lies, by OP_READ and OP_WRITE; NULL for OP_TRIM */
 	struct file_call *call; /* only under file_ops */
 	/* With a failure, optionally: a server's or a device's own words. They stay valid until the
 	 * io_u is submitted again. */

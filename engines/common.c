@@ -39,12 +39,16 @@ int done_ring_create(void **queue, const struct engine_params *params, struct er
 int done_ring_reap(void *queue, struct io_u **done, unsigned min, unsigned max, uint64_t timeout_ns)
 {
 	struct done_ring *ring = queue;
-	unsigned count = 0, head = ring->head;
+	const unsigned count = max < ring->tail - ring->head ? max : ring->tail - ring->head;
 
 	(void)min;
 	(void)timeout_ns;
-	for (; count < max && head != ring->tail; count++)
-		done[count] = ring->slots[head++ & ring->mask];
-	ring->head = head;
+	if (likely(count == 1)) {
+		*done = ring->slots[ring->head++ & ring->mask];
+		return 1;
+	}
+	for (unsigned i = 0; i < count; i++)
+		done[i] = ring->slots[(ring->head + i) & ring->mask];
+	ring->head += count;
 	return (int)count;
 }

@@ -9,6 +9,10 @@ static int64_t null_execute(void *queue, struct io_u *io_u)
 
 static int null_submit(void *queue, struct io_u **io_us, unsigned count)
 {
+	if (likely(count == 1)) {
+		done_ring_push(queue, *io_us, (int64_t)(*io_us)->op.bytes);
+		return 1;
+	}
 	for (unsigned i = 0; i < count; i++)
 		done_ring_push(queue, io_us[i], (int64_t)io_us[i]->op.bytes);
 	return (int)count;

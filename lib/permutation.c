@@ -41,12 +41,13 @@ static ALWAYS_INLINE AVX2 lanes next_column(const struct permutation *p, lanes r
 }
 
 /* One trip through the network. Each round waits for the last, so all values take one before any
- * takes the next. */
-static ALWAYS_INLINE AVX2 void trip(const struct permutation *restrict p, uint64_t first,
+ * takes the next. Returns whether any has landed outside the range. */
+static ALWAYS_INLINE AVX2 bool trip(const struct permutation *restrict p, uint64_t first,
 				    unsigned vectors, lanes *restrict values)
 {
 	lanes columns[PERMUTATION_BATCH / LANES], *rows = values,
 						  index = (lanes){ 0, 1, 2, 3 } + first;
+	lanes room = { 0 }; /* a sign bit is set by a value that is too large */
 
 	for (unsigned i = 0; i < vectors; i++, index += LANES) {
 		columns[i] = index & p->column_mask;
@@ -56,21 +57,24 @@ static ALWAYS_INLINE AVX2 void trip(const struct permutation *restrict p, uint64
 		columns[i] = next_column(p, rows[i], columns[i], 1);
 	for (unsigned i = 0; i < vectors; i++)
 		rows[i] = next_row(p, rows[i], columns[i], 2);
-	for (unsigned i = 0; i < vectors; i++)
+	for (unsigned i = 0; i < vectors; i++) {
 		values[i] = rows[i] << p->column_bits | next_column(p, rows[i], columns[i], 3);
+		room |= p->count - 1 - values[i];
+	}
+	return _mm256_movemask_pd((__m256d)room);
 }
 
-static AVX2 void trip_by_avx2(const struct permutation *p, uint64_t first, unsigned vectors,
+static AVX2 bool trip_by_avx2(const struct permutation *p, uint64_t first, unsigned vectors,
 			      lanes *values)
 {
-	trip(p, first, vectors, values);
+	return trip(p, first, vectors, values);
 }
 
 /* The vectors are no wider, but a product is one instruction and not seven. */
-static __attribute__((target("avx512dq,avx512vl"))) void
+static __attribute__((target("avx512dq,avx512vl"))) bool
 trip_by_avx512(const struct permutation *p, uint64_t first, unsigned vectors, lanes *values)
 {
-	trip(p, first, vectors, values);
+	return trip(p, first, vectors, values);
 }
 #endif
 
@@ -81,12 +85,15 @@ void permutation_batch(const struct permutation *p, uint64_t first, unsigned cou
 
 #ifdef __x86_64__
 	if (count >= LANES && p->rows <= UINT32_MAX && __builtin_cpu_supports("avx2")) {
-		(__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")
-			 ? trip_by_avx512
-			 : trip_by_avx2)(p, first, count / LANES, (lanes *)values);
-		for (; done < round_down(count, LANES); done++)
-			if (unlikely(values[done] >= p->count))
-				values[done] = permutation_at(p, values[done]);
+		const bool any_outside =
+			(__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")
+				 ? trip_by_avx512
+				 : trip_by_avx2)(p, first, count / LANES, (lanes *)values);
+
+		done = (unsigned)round_down(count, LANES);
+		for (unsigned i = 0; any_outside && i < done; i++)
+			if (unlikely(values[i] >= p->count))
+				values[i] = permutation_at(p, values[i]);
 	}
 #endif
 	for (; done < count; done++)

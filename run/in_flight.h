@@ -29,18 +29,20 @@ struct overdue_call {
 };
 
 /* Each does nothing without an in-flight table. */
-static inline void in_flight_add_io(struct in_flight_table *in_flight, const struct io_u *io_u)
+static inline void in_flight_add_io(struct in_flight_table *in_flight, const struct io_u *io_u,
+				    uint64_t now_ns)
 {
 	if (!in_flight)
 		return;
 	in_flight->ios[io_u->index].op = io_u->op;
-	in_flight->ios[io_u->index].since_ns = monotonic_ns();
+	atomic_store_explicit(&in_flight->ios[io_u->index].since_ns, now_ns, memory_order_release);
 }
 
 static inline void in_flight_remove_io(struct in_flight_table *in_flight, const struct io_u *io_u)
 {
 	if (in_flight)
-		in_flight->ios[io_u->index].since_ns = 0;
+		atomic_store_explicit(&in_flight->ios[io_u->index].since_ns, 0,
+				      memory_order_release);
 }
 
 static inline void in_flight_add_call(struct in_flight_table *in_flight, const char *call,

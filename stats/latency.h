@@ -63,6 +63,18 @@ static ALWAYS_INLINE void latency_add_within_max(struct latency *latency, uint64
 		latency->inverted_min_ns = ~ns;
 }
 
+/* Several equal values in one step. */
+static ALWAYS_INLINE void latency_add_equal(struct latency *latency, uint64_t ns, unsigned count)
+{
+	double value = (double)(int64_t)ns;
+
+	latency->count += count;
+	latency->sum_ns += ns * count;
+	latency->sum_squares += value * value * count;
+	latency->max_ns = max_u64(latency->max_ns, ns);
+	latency->inverted_min_ns = max_u64(latency->inverted_min_ns, ~ns);
+}
+
 static ALWAYS_INLINE void latency_add(struct latency *latency, uint64_t ns)
 {
 	if (unlikely(ns > latency->max_ns))

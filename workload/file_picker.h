@@ -32,4 +32,17 @@ static inline uint32_t file_picker_file(const struct file_picker *picker)
 	return picker->active[picker->turn];
 }
 
+/* Under round robin: how many files from the current one on are sure to have the next turns. */
+static inline uint32_t file_picker_round_left(const struct file_picker *picker)
+{
+	return picker->unfinished < picker->active_count ? 0 : picker->active_count - picker->turn;
+}
+
+/* Moves on within those, for a caller that spends the I/Os of the skipped turns too. */
+static inline void file_picker_skip_turns(struct file_picker *picker, uint32_t count)
+{
+	picker->turn += count;
+	picker->turn_left += count;
+}
+
 #endif

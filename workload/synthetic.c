@@ -28,6 +28,7 @@ struct synthetic {
 	struct region *unsynced_ranges; /* by file; NULL without sync_file_range */
 	struct sync_queue unsynced;
 	bool takes_stretches; /* nothing needs to see each I/O as it is made */
+	bool takes_rounds;    /* the same, and the files take plain turns of one I/O */
 };
 
 static void sync_queue_init(struct sync_queue *queue, uint32_t file_count, struct pool *pool)
@@ -119,8 +120,11 @@ static void init(struct source *source, struct pool *pool)
 		s->unsynced_ranges = pool_new(pool, struct region, w->file_count);
 		sync_queue_init(&s->unsynced, w->file_count, pool);
 	}
-	s->takes_stretches =
-		!w->steered && !s->unsynced_ranges && !workload_trims_before_writing(w);
+	s->takes_stretches = !w->steered && !s->unsynced_ranges &&
+			     (s->walker.plain || !workload_trims_before_writing(w));
+	s->takes_rounds = s->takes_stretches && s->walker.plain && !workload_is_mixed(w) &&
+			  !workload_trims_before_writing(w) && w->file_order == FILES_ROUND_ROBIN &&
+			  w->ios_per_turn == 1 && (!w->random || s->walker.pick == PICK_BLOCKS);
 	grant_budget(s);
 	begin_pass(s);
 }
@@ -267,24 +271,66 @@ static struct op *mark_wrap_before(struct op *op)
 	return op + 1;
 }
 
-/* As many I/Os as can be made before anything else needs attention; perhaps none. */
-static struct op *add_stretch(struct synthetic *s, struct op *out, unsigned room)
+/* Puts a trim of the same range before each write. */
+static void add_trims(struct op *ops, unsigned writes)
 {
+	for (size_t i = writes; i--;) {
+		const struct op write = ops[i];
+
+		ops[2 * i] = ops[2 * i + 1] = write;
+		ops[2 * i].kind = OP_TRIM;
+		ops[2 * i + 1].follows_trim = true;
+	}
+}
+
+/* How many I/Os the budgets allow before a flush or the end of the pass. */
+static uint64_t ios_allowed(const struct synthetic *s, uint64_t quota)
+{
+	return min_u64(min_u64(s->ios_left, min_u64(s->writes_to_fsync, s->writes_to_fdatasync)),
+		       min_u64(quota, min_u64(s->source.bytes_left, s->pass_left)) /
+			       s->walker.largest_step);
+}
+
+/* As many I/Os as can be made before anything else needs attention; perhaps none. */
+static struct op *add_stretch(struct synthetic *s, struct op *out, unsigned max_ios, unsigned room)
+{
+	const bool trims = workload_trims_before_writing(s->source.workload);
 	const uint32_t file = file_picker_file(&s->file_picker);
 	struct walk *walk = &s->walks[file];
-	uint64_t count = min_u64(min_u64(room, s->ios_left), s->file_picker.turn_left);
+	const uint64_t count =
+		min_u64(min_u64(max_ios, room >> trims),
+			min_u64(s->file_picker.turn_left, ios_allowed(s, walk->quota)));
 	struct stretch made;
 
-	count = min_u64(count, min_u64(s->writes_to_fsync, s->writes_to_fdatasync));
-	count = min_u64(count, min_u64(walk->quota, min_u64(s->source.bytes_left, s->pass_left)) /
-				       s->walker.largest_step);
 	if (count < 2)
 		return out;
 	made = (s->walker.plain ? walk_plain_stretch : walk_stretch)(&s->walker, walk, file, out,
 								     (unsigned)count);
 	spend(s, file, made);
-	out += made.ios;
+	if (trims)
+		add_trims(out, made.ios);
+	out += made.ios << trims;
 	return made.wraps ? mark_wrap_before(out - 1) + 1 : out;
+}
+
+/* The same over files that take turns, from the one whose turn it is to the end of the round. */
+static struct op *add_round(struct synthetic *s, struct op *out, unsigned most)
+{
+	struct file_picker *picker = &s->file_picker;
+	const uint32_t *files = &picker->active[picker->turn];
+	unsigned count = (unsigned)min_u64(min_u64(most, file_picker_round_left(picker)),
+					   ios_allowed(s, NEVER));
+	unsigned writes;
+
+	if (count < 2 || !(count = walk_plain_round(&s->walker, s->walks, files, count, out)))
+		return out;
+	writes = s->walker.only_ddir == DDIR_WRITE ? count : 0;
+	for (unsigned i = 0; i < writes; i++)
+		sync_queue_note(&s->unflushed, files[i]);
+	file_picker_skip_turns(picker, count - 1);
+	spend(s, files[count - 1],
+	      (struct stretch){ count, writes, count * s->walker.smallest, false });
+	return out + count;
 }
 
 static struct op *add_io(struct synthetic *s, struct op *out)
@@ -333,8 +379,9 @@ static void fill(struct source *source, struct op ops[SOURCE_BLOCK_OPS], unsigne
 				continue;
 		}
 		if (s->takes_stretches && s->file_picker.turn_left > 1 && out < full)
-			out = add_stretch(s, out,
-					  (unsigned)min_u64(max_ios, (uint64_t)(full - out)));
+			out = add_stretch(s, out, max_ios, (unsigned)(full - out));
+		else if (s->takes_rounds && out < full)
+			out = add_round(s, out, (unsigned)min_u64(max_ios, (uint64_t)(full - out)));
 		if (s->source.ios_made == ios_before)
 			out = add_io(s, out);
 		max_ios -= (unsigned)(s->source.ios_made - ios_before);

@@ -64,7 +64,9 @@ void walker_init(struct walker *walker, const struct workload *w, struct pool *p
 		.only_ddir = mixed ? DDIR_COUNT : (unsigned)__builtin_ctz(w->ddirs),
 	};
 	walker->plain =
-		w->ddirs == 1U << walker->only_ddir && walker->smallest == workload_largest_io(w) &&
+		(mixed ? w->random && w->align[DDIR_READ] == w->align[DDIR_WRITE]
+		       : w->ddirs == 1U << walker->only_ddir || workload_trims_before_writing(w)) &&
+		walker->smallest == workload_largest_io(w) &&
 		(w->random ? always_jumps(w) : !w->skip_bytes) && walker->pick != PICK_SKEWED &&
 		walker->pick != PICK_LISTED && !w->stride.window_bytes;
 	if (walker->pick == PICK_SKEWED)
@@ -392,11 +394,32 @@ struct stretch walk_stretch(struct walker *restrict walker, struct walk *restric
 					    : steps(walker, walk, file, ops, count, false);
 }
 
+/* Gives each operation of a mix its direction. Returns how many are writes. */
+static unsigned draw_ddirs(struct walker *walker, struct op *ops, unsigned count)
+{
+	/* What rng_percent() decides, without its product. A mix has some of each direction. */
+	const uint64_t last_read =
+		(uint64_t)((((uint128)walker->workload->read_percent << 64) - 1) / 100);
+	struct rng rng = walker->mix_rng;
+	unsigned writes = 0;
+
+#pragma GCC unroll 4
+	for (unsigned i = 0; i < count; i++) {
+		const bool is_write = rng_next(&rng) > last_read;
+
+		ops[i].kind = is_write ? OP_WRITE : OP_READ;
+		writes += is_write;
+	}
+	walker->mix_rng = rng;
+	return writes;
+}
+
 struct stretch walk_plain_stretch(struct walker *walker, struct walk *walk, uint32_t file,
 				  struct op *ops, unsigned count)
 {
 	const struct workload *w = walker->workload;
-	const unsigned ddir = walker->only_ddir;
+	const bool mixed = walker->only_ddir == DDIR_COUNT;
+	const unsigned ddir = mixed ? DDIR_READ : walker->only_ddir;
 	const uint64_t bytes = walker->smallest, start = walk->region.start;
 	struct op op = { .bytes = bytes, .file = file, .kind = (uint8_t)ddir };
 
@@ -415,6 +438,7 @@ struct stretch walk_plain_stretch(struct walker *walker, struct walk *walk, uint
 		count = (unsigned)min_u64(min_u64(count, ARRAY_SIZE(blocks)),
 					  walk->permutation.count - walk->next_pick);
 		permutation_batch(&walk->permutation, walk->next_pick, count, blocks);
+#pragma GCC unroll 4
 		for (unsigned i = 0; i < count; i++) {
 			op.offset = start + blocks[i] * bytes;
 			ops[i] = op;
@@ -429,5 +453,40 @@ struct stretch walk_plain_stretch(struct walker *walker, struct walk *walk, uint
 		}
 	}
 	walk->quota -= count * bytes;
-	return (struct stretch){ count, ddir == DDIR_WRITE ? count : 0, count * bytes, false };
+	return (struct stretch){ count,
+				 mixed		      ? draw_ddirs(walker, ops, count)
+				 : ddir == DDIR_WRITE ? count
+						      : 0,
+				 count * bytes, false };
+}
+
+unsigned walk_plain_round(struct walker *walker, struct walk *restrict walks,
+			  const uint32_t *restrict files, unsigned count, struct op *restrict ops)
+{
+	const unsigned ddir = walker->only_ddir;
+	const uint64_t bytes = walker->smallest;
+	const bool random = walker->workload->random;
+	unsigned made = 0;
+
+	for (; made < count; made++) {
+		struct walk *walk = &walks[files[made]];
+		uint64_t offset;
+
+		if (walk->quota < 2 * bytes)
+			break;
+		if (random) {
+			if (walk->next_pick == walk->permutation.count)
+				break;
+			offset = permutation_at(&walk->permutation, walk->next_pick++) * bytes;
+		} else {
+			offset = walk->cursors[ddir];
+			if (offset + bytes > walk->region.bytes)
+				break;
+			walk->cursors[ddir] += bytes;
+		}
+		walk->quota -= bytes;
+		ops[made] = (struct op){ walk->region.start + offset, bytes, files[made],
+					 .kind = (uint8_t)ddir };
+	}
+	return made;
 }

@@ -22,7 +22,7 @@ struct walker {
 	uint64_t smallest;
 	uint64_t largest_step; /* the most that one I/O takes of a quota */
 	unsigned only_ddir;    /* DDIR_COUNT for a mix */
-	bool plain;	       /* one direction, one size, and purely random or purely sequential */
+	bool plain;	       /* one size, and purely random, or sequential in one direction */
 	bool scatters;	       /* the likely places of a skew are spread over the region */
 	bool may_stop;	       /* a walk with holes can end its file's pass before the quota does */
 	bool tiles_set_ddir;
@@ -76,5 +76,12 @@ struct stretch walk_stretch(struct walker *walker, struct walk *walk, uint32_t f
 /* The same for a plain walker, but it stops before it would wrap. */
 struct stretch walk_plain_stretch(struct walker *walker, struct walk *walk, uint32_t file,
 				  struct op *ops, unsigned count);
+
+/*
+ * One I/O on each of these files, for a plain walker of one direction that is sequential or picks
+ * blocks. It stops before a file that would wrap or finish. Returns how many it made.
+ */
+unsigned walk_plain_round(struct walker *walker, struct walk *walks, const uint32_t *files,
+			  unsigned count, struct op *ops);
 
 #endif

@@ -182,23 +182,30 @@ void limits_resume(struct worker *w, uint64_t excused_ns)
 		w->slot->due_ns = 0;
 }
 
-void limits_count(struct worker *w, const struct io_u *io_u, uint64_t latency_ns)
+static COLD void fail_max_latency(struct worker *w, const struct io_u *io_u, uint64_t latency_ns)
 {
 	const struct latency_policy *policy = &w->plan->latency;
-	struct limits *l = w->limits;
 	struct error err;
 
-	w->slot->counters.target_misses += latency_ns > policy->target_ns;
-	if (w->now_ns + policy->window_ns >= l->window_end_ns) {
-		l->window_ios++;
-		l->window_misses += latency_ns > policy->target_ns;
-	}
-	if (latency_ns <= policy->max_ns[io_u->op.kind] || (w->ramping && !policy->target_ns))
-		return;
 	error_format(&err, ETIMEDOUT,
 		     "%s: a %s%s took %" PRIu64 " us, and max_latency is %" PRIu64 " us",
 		     plan_op_path(w->plan, &io_u->op, &w->pool), plan_op_name(w->plan, &io_u->op),
 		     w->tree ? "" : pool_printf(&w->pool, " at offset %" PRIu64, io_u->op.offset),
 		     latency_ns / NS_PER_US, policy->max_ns[io_u->op.kind] / NS_PER_US);
 	worker_fail(w, &err);
+}
+
+void limits_count(struct worker *w, const struct io_u *io_u, uint64_t done_ns)
+{
+	const struct latency_policy *policy = &w->plan->latency;
+	const uint64_t latency_ns = done_ns - core_of(io_u)->start_ns;
+	struct limits *l = w->limits;
+
+	w->slot->counters.target_misses += latency_ns > policy->target_ns;
+	if (w->now_ns + policy->window_ns >= l->window_end_ns) {
+		l->window_ios++;
+		l->window_misses += latency_ns > policy->target_ns;
+	}
+	if (latency_ns > policy->max_ns[io_u->op.kind] && (!w->ramping || policy->target_ns))
+		fail_max_latency(w, io_u, latency_ns);
 }

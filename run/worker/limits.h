@@ -12,7 +12,7 @@ void limits_excuse(struct worker *w, uint64_t ns);
 /* The least rates are not checked between these two calls. */
 void limits_pause(struct worker *w);
 void limits_resume(struct worker *w, uint64_t excused_ns);
-void limits_count(struct worker *w, const struct io_u *io_u, uint64_t latency_ns);
+void limits_count(struct worker *w, const struct io_u *io_u, uint64_t done_ns);
 /* As the ramp ends: a search that is unfinished goes back to the best depth that it knows. */
 void limits_end_search(struct worker *w);
 void limits_end(struct worker *w);

@@ -8,56 +8,51 @@
 
 #include "run/worker/files.h"
 #include "run/worker/io_errors.h"
-#include "run/worker/locks.h"
 #include "run/worker/pace.h"
-#include "run/worker/priorities.h"
-#include "run/worker/recorder.h"
 #include "run/worker/suspension.h"
 #include "run/worker/tree/calls.h"
 #include "run/worker/tree/layout.h"
 #include "run/worker/trim_ranges.h"
-#include "run/worker/verify/overlaps.h"
 #include "run/worker/verify/verifier.h"
 #include "run/worker/zones.h"
 
 enum feature {
 	QUEUED = 1 << 0, /* submit and reap, not execute */
 	TIMED = 1 << 1,	 /* some latency is measured */
-	HOOKS = 1 << 2,	 /* the general form: pacing, verify, a subset of the latencies... */
+	HOOKS = 1 << 2,	 /* the general form: hooks, and operations that the engine lacks */
 	SINGLY = 1 << 3, /* a queue is fed and reaped one I/O at a time, as it is by default */
 	TREE = 1 << 4,	 /* the operations are on whole files */
 };
 
-/* Whether anything must see each I/O on its way. */
-static bool has_hook(const struct worker *w)
-{
-	const struct plan *plan = w->plan;
+/* Whether the form may treat several reads as one. */
+#define IN_BATCHES(features) (((features) & (QUEUED | HOOKS | SINGLY | TREE)) == QUEUED)
 
-	return w->paced || w->verifier || w->overlaps || w->prioritizes || w->logs_ios ||
-	       w->locks || w->slot->in_flight || w->call_bytes || plan->recording_path ||
-	       plan->workload.zones || workload_has(&plan->workload, DDIR_TRIM);
-}
-
-static unsigned features_of(const struct worker *w)
+static unsigned features_of(const struct worker *w, bool has_hooks)
 {
 	const struct measure_policy *m = &w->measure;
+	const struct workload *workload = &w->plan->workload;
 	const bool queued = !w->policy.blocking;
 	const bool timed = m->slat || m->clat || m->lat || w->plan->latency.watched || w->logs_ios;
-	const bool usual_timing = m->clat && m->lat && m->slat == queued && !m->slat_percentiles &&
-				  !(queued && m->lat_percentiles);
-	const bool usual_reaping =
-		!queued || (w->policy.reap_min && !(w->engine.flags & ENGINE_WORKS_IN_SUBMIT));
-	const bool hooks = has_hook(w) || (timed && !usual_timing) || !usual_reaping;
-	const bool singly = queued && !hooks && !w->tree && w->policy.submit_batch == 1 &&
+	const bool usual_queue =
+		!queued || (w->policy.reap_min && !(w->engine.flags & ENGINE_WORKS_IN_SUBMIT) &&
+			    !w->trim_ranges);
+	const bool usual_ops = !workload->zones && (!workload_has(workload, DDIR_TRIM) ||
+						    (w->engine.ops & OP_BIT(OP_TRIM)));
+	const bool singly = queued && usual_queue && !w->tree && w->policy.submit_batch == 1 &&
 			    w->policy.reap_max == 1;
 
 	return (singly ? SINGLY : 0) | (queued ? QUEUED : 0) | (timed ? TIMED : 0) |
-	       (hooks ? HOOKS : 0) | (w->tree ? TREE : 0);
+	       (has_hooks || !usual_queue || !usual_ops ? HOOKS : 0) | (w->tree ? TREE : 0);
 }
 
 static ALWAYS_INLINE uint64_t read_clock(struct worker *w, const unsigned features)
 {
 	return features & TIMED ? w->now_ns = clock_now(&w->clock) : 0;
+}
+
+static ALWAYS_INLINE bool is_due(const struct worker *w)
+{
+	return w->now_ns >= atomic_load_explicit(&w->slot->due_ns, memory_order_relaxed);
 }
 
 /* From start to done. A blocking I/O has one latency, which is kept as clat and reported as lat. */
@@ -75,33 +70,18 @@ static ALWAYS_INLINE void account_times(struct worker *w, struct ddir_counters *
 	struct ddir_histograms *histograms = &w->slot->counters.histograms[io_u->op.kind];
 	const uint64_t total_ns = done_ns - core_of(io_u)->start_ns,
 		       clat_ns = done_ns - core_of(io_u)->issue_ns;
-	const struct measure_policy *m = &w->measure;
-	const bool usual = !(features & HOOKS);
 
-	if (usual || m->lat || !(features & QUEUED))
-		latency_add_within_max(total_latency(counters, features), total_ns);
-	if (!(features & QUEUED)) {
-		histogram_add(&histograms->clat, total_ns);
-	} else {
-		if (usual || m->clat) {
-			latency_add(&counters->clat, clat_ns);
-			histogram_add(&histograms->clat, clat_ns);
-		}
-		if (usual || m->slat)
-			latency_add(&counters->slat, total_ns - clat_ns);
-		if (!usual && m->lat_percentiles)
-			histogram_add(&histograms->lat, total_ns);
-		if (!usual && m->slat_percentiles)
-			histogram_add(&histograms->slat, total_ns - clat_ns);
+	latency_add_within_max(total_latency(counters, features), total_ns);
+	if (features & QUEUED) {
+		latency_add(&counters->clat, clat_ns);
+		latency_add(&counters->slat, total_ns - clat_ns);
 	}
+	histogram_add(&histograms->clat, features & QUEUED ? clat_ns : total_ns);
 	if (features & TREE)
 		tree_account_time(w, io_u, total_ns);
-	if (!usual && w->logs_ios && !w->ramping)
-		log_tap_io(&w->slot->logs, io_u, done_ns, io_u->ioprio);
-	if (!usual && w->prioritizes)
-		priorities_account(w, io_u, done_ns);
-	if (!usual && w->paced)
-		pace_account(w, io_u, done_ns);
+	if (features & HOOKS)
+		for_each_hook(hook, w->hooks.timed)
+			(*hook)(w, io_u, done_ns);
 }
 
 /* Returns the latency up to which the next such operation is of no interest. */
@@ -144,8 +124,6 @@ static ALWAYS_INLINE void account(struct worker *w, const struct io_u *io_u, uin
 		__asm__("" : "+r"(counters));
 	counters->ios++;
 	counters->bytes += io_u->op.bytes;
-	if ((features & HOOKS) && w->call_bytes && io_u->op.kind != OP_TRIM)
-		w->slot->counters.calls += round_up(io_u->op.bytes, w->call_bytes) / w->call_bytes;
 	if (!(features & TIMED))
 		return;
 	if (unlikely(done_ns - core_of(io_u)->start_ns > counters->slow_ns))
@@ -189,12 +167,25 @@ static NOINLINE void account_zone_op(struct worker *w, const struct io_u *io_u, 
 	histogram_add(&w->slot->counters.zone_op_histograms[index], ns);
 }
 
+static ALWAYS_INLINE bool is_whole(const struct io_u *io_u)
+{
+	return io_u->result == (int64_t)io_u->op.bytes && !core_of(io_u)->done_bytes;
+}
+
+static ALWAYS_INLINE void leave_queue(struct worker *w, struct io_u *io_u)
+{
+	w->in_flight--;
+	io_u_put(&w->io_us, io_u);
+	if (unlikely(!--w->files[io_u->op.file].users))
+		file_close(w, io_u->op.file);
+}
+
 static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t done_ns,
 				   const unsigned features)
 {
 	enum outcome outcome = IO_COMPLETE;
 
-	if (unlikely(io_u->result != (int64_t)io_u->op.bytes || core_of(io_u)->done_bytes)) {
+	if (unlikely(!is_whole(io_u))) {
 		outcome = io_settle(w, io_u);
 		if (outcome == IO_RESUBMITTED)
 			return;
@@ -212,20 +203,55 @@ static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t
 		tree_complete(w, io_u, outcome == IO_COMPLETE);
 	if (features & HOOKS) {
 		core_of(io_u)->busy = false;
-		in_flight_remove_io(w->slot->in_flight, io_u);
-		if (w->verifier)
-			verifier_complete(w, io_u, outcome == IO_COMPLETE);
-		if (w->zone_queues)
-			zones_note_completion(w, &io_u->op);
-		if (w->locks)
-			lock_put(w, io_u->op.file);
+		for_each_hook(hook, w->hooks.ended)
+			(*hook)(w, io_u, outcome == IO_COMPLETE);
 	}
-	if (features & QUEUED) {
-		w->in_flight--;
-		io_u_put(&w->io_us, io_u);
-		if (unlikely(!--w->files[io_u->op.file].users))
-			file_close(w, io_u->op.file);
+	if (features & QUEUED)
+		leave_queue(w, io_u);
+}
+
+/*
+ * Reads that joined a batch together, and were submitted and reaped together, have equal times.
+ * Completes those at the start of the list in one step, and returns how many. It leaves to
+ * complete() any that is slow, short or failed, or the last on its file.
+ */
+static ALWAYS_INLINE unsigned complete_reads(struct worker *w, struct io_u **io_us, unsigned most,
+					     uint64_t done_ns, const unsigned features)
+{
+	struct ddir_counters *counters = &w->slot->counters.ddir[DDIR_READ];
+	const uint64_t start_ns = core_of(*io_us)->start_ns, issue_ns = core_of(*io_us)->issue_ns;
+	struct io_u **const free = w->io_us.free + w->io_us.free_count;
+	struct worker_file *const files = w->files;
+	uint64_t bytes = 0;
+	unsigned count = 0;
+
+	if ((features & TIMED) && unlikely(done_ns - start_ns > counters->slow_ns))
+		return 0;
+	for (; count < most; count++) {
+		struct io_u *io_u = io_us[count];
+		const struct io_u_core *core = core_of(io_u);
+
+		if (io_u->op.kind != OP_READ || !is_whole(io_u) ||
+		    files[io_u->op.file].users == 1 ||
+		    ((features & TIMED) &&
+		     (core->start_ns != start_ns || core->issue_ns != issue_ns)))
+			break;
+		files[io_u->op.file].users--;
+		bytes += io_u->op.bytes;
+		free[count] = io_u;
 	}
+	w->io_us.free_count += count;
+	w->in_flight -= count;
+	counters->ios += count;
+	counters->bytes += bytes;
+	if ((features & TIMED) && count) {
+		latency_add_equal(&counters->lat, done_ns - start_ns, count);
+		latency_add_equal(&counters->clat, done_ns - issue_ns, count);
+		latency_add_equal(&counters->slat, issue_ns - start_ns, count);
+		w->slot->counters.histograms[DDIR_READ]
+			.clat.buckets[histogram_index(done_ns - issue_ns)] += count;
+	}
+	return count;
 }
 
 static COLD void abandon_queue(struct worker *w, int code)
@@ -238,12 +264,10 @@ static COLD void abandon_queue(struct worker *w, int code)
 	w->in_flight = w->batched = 0;
 }
 
-static ALWAYS_INLINE void reap(struct worker *w, unsigned min, unsigned max, uint64_t timeout_ns,
-			       const unsigned features)
+/* Deals with what the engine's reap() has returned. */
+static ALWAYS_INLINE void complete_reaped(struct worker *w, int count, uint64_t done_ns,
+					  const unsigned features)
 {
-	int count = w->engine.reap(w->queue, w->reaped, min, max, timeout_ns);
-	uint64_t done_ns = read_clock(w, features);
-
 	if (unlikely(count < 0)) {
 		abandon_queue(w, -count);
 		return;
@@ -254,8 +278,25 @@ static ALWAYS_INLINE void reap(struct worker *w, unsigned min, unsigned max, uin
 		return;
 	}
 	w->slot->counters.completes[batch_band((unsigned)count)]++;
-	for (int i = 0; !(features & SINGLY) && i < count; i++)
-		complete(w, w->reaped[i], done_ns, features);
+	for (unsigned i = 0, left; !(features & SINGLY) && (left = (unsigned)count - i);) {
+		struct io_u **next = w->reaped + i;
+		unsigned reads = 0;
+
+		if (IN_BATCHES(features) && left > 1 && next[0]->op.kind == OP_READ &&
+		    next[1]->op.kind == OP_READ)
+			reads = complete_reads(w, next, left, done_ns, features);
+		if (!reads)
+			complete(w, *next, done_ns, features);
+		i += reads ?: 1;
+	}
+}
+
+static ALWAYS_INLINE void reap(struct worker *w, unsigned min, unsigned max, uint64_t timeout_ns,
+			       const unsigned features)
+{
+	const int count = w->engine.reap(w->queue, w->reaped, min, max, timeout_ns);
+
+	complete_reaped(w, count, read_clock(w, features), features);
 }
 
 /* The engine took none of the batch. Returns how many of it this has dealt with. */
@@ -306,6 +347,7 @@ static ALWAYS_INLINE void submit(struct worker *w, const unsigned features)
 
 static COLD void resubmit(struct worker *w, struct io_u *io_u, int status)
 {
+	w->batch[0] = io_u;
 	w->batched = 1;
 	if (handle_refusal(w, io_u, status))
 		w->batched = 0;
@@ -330,21 +372,32 @@ static ALWAYS_INLINE void submit_one(struct worker *w, struct io_u *io_u, const 
 	w->slot->counters.depths[depth_band(++w->in_flight)]++;
 }
 
-static ALWAYS_INLINE void enqueue(struct worker *w, struct io_u *io_u, const unsigned features)
+/* An I/O that is late for its rate because of a suspension does not count as late. */
+static COLD uint64_t excuse_start(struct worker *w, struct io_u *io_u)
+{
+	if (suspension_is_new(w))
+		core_of(io_u)->scheduled_ns = 0;
+	return read_clock(w, TIMED);
+}
+
+static ALWAYS_INLINE uint64_t read_start(struct worker *w, struct io_u *io_u,
+					 const unsigned features)
+{
+	const uint64_t start_ns = read_clock(w, features);
+
+	if ((features & HOOKS) && unlikely(is_due(w)) && (features & TIMED) &&
+	    core_of(io_u)->scheduled_ns)
+		return excuse_start(w, io_u);
+	return start_ns;
+}
+
+/* After I/O has joined the batch: submits a full batch, and reaps a full queue. */
+static ALWAYS_INLINE void move_queue(struct worker *w, const unsigned features)
 {
 	const struct queue_policy *policy = &w->policy;
 
-	w->files[io_u->op.file].users++;
-	if (features & TIMED)
-		core_of(io_u)->start_ns = read_clock(w, features);
-	if (features & SINGLY) {
-		submit_one(w, io_u, features);
-	} else {
-		w->batch[w->batched++] = io_u;
-		if (w->batched >= policy->submit_batch || !w->io_us.free_count)
-			submit(w, features);
-	}
-
+	if (!(features & SINGLY) && (w->batched >= policy->submit_batch || !w->io_us.free_count))
+		submit(w, features);
 	if (likely(!w->io_us.free_count)) {
 		while (w->in_flight > policy->low)
 			reap(w,
@@ -356,10 +409,112 @@ static ALWAYS_INLINE void enqueue(struct worker *w, struct io_u *io_u, const uns
 	}
 }
 
+static ALWAYS_INLINE void enqueue(struct worker *w, struct io_u *io_u, const unsigned features)
+{
+	w->files[io_u->op.file].users++;
+	if (features & TIMED)
+		core_of(io_u)->start_ns = read_start(w, io_u, features);
+	if (features & SINGLY)
+		submit_one(w, io_u, features);
+	else
+		w->batch[w->batched++] = io_u;
+	move_queue(w, features);
+}
+
+/*
+ * A read has no buffer to fill, so reads that follow each other join the batch in one step, and
+ * start at the clock reading before it. Returns the first operation that it has not taken.
+ */
+static ALWAYS_INLINE const struct op *enqueue_reads(struct worker *w, const struct op *op,
+						    const unsigned features)
+{
+	const size_t room = min_u64(w->policy.submit_batch - w->batched, w->io_us.free_count);
+	struct io_u **free = w->io_us.free + w->io_us.free_count;
+	struct io_u **const batch = w->batch + w->batched;
+	struct worker_file *const files = w->files;
+	const uint64_t start_ns = read_clock(w, features);
+	size_t count = 0;
+
+	do {
+		struct io_u *io_u = batch[count] = *--free;
+
+		files[op->file].users++;
+		io_u->fd = files[op->file].fd;
+		io_u->op = *op++;
+		io_u->buf = io_u->buffers[OP_READ];
+		core_of(io_u)->start_ns = start_ns;
+	} while (++count < room && op->kind == OP_READ && files[op->file].held);
+	w->io_us.free_count -= (unsigned)count;
+	w->batched += (unsigned)count;
+	move_queue(w, features);
+	return op;
+}
+
+/* Whether the operation, and the next, would each fill the queue and follow one completion. */
+static ALWAYS_INLINE bool can_cycle(const struct worker *w, const struct op *op)
+{
+	return op[1].file == op->file && w->io_us.free_count == 1 &&
+	       w->in_flight == w->policy.low && w->files[op->file].held;
+}
+
+/*
+ * While the queue stays full and the file the same, each operation takes over the io_u that was
+ * just reaped, and the queue's own counts stand still. Anything unusual goes the ordinary way,
+ * and ends this. Returns the first operation that it has not taken.
+ */
+static ALWAYS_INLINE const struct op *cycle(struct worker *w, const struct op *op,
+					    const unsigned features)
+{
+	struct counters *const counters = &w->slot->counters;
+	uint64_t *const at_depth = &counters->depths[depth_band(++w->in_flight)];
+	struct io_u **const next = w->reaped, *io_u = *next = io_u_get(&w->io_us);
+	const uint32_t file = op->file;
+
+	w->files[file].users++;
+	io_u->fd = w->files[file].fd;
+	for (;;) {
+		uint64_t done_ns;
+		int count;
+
+		io_u->op = *op++;
+		io_u->buf = io_u->buffers[io_u->op.kind];
+		if (io_u->op.kind == OP_WRITE)
+			io_u_fill(&w->io_us, io_u);
+		if (features & TIMED)
+			core_of(io_u)->start_ns = clock_now(&w->clock);
+		count = w->engine.submit(w->queue, next, 1);
+		if (features & TIMED)
+			core_of(io_u)->issue_ns = clock_now(&w->clock);
+		if (unlikely(count <= 0)) {
+			w->in_flight--;
+			resubmit(w, io_u, count);
+			break;
+		}
+		counters->submits[batch_band(1)]++;
+		++*at_depth;
+		count = w->engine.reap(w->queue, next, 1, 1, NEVER);
+		done_ns = read_clock(w, features);
+		io_u = *next;
+		if (unlikely(count != 1 || !is_whole(io_u) || !op_is(io_u->op.kind, OPS_DATA) ||
+			     io_u->op.file != file)) {
+			complete_reaped(w, count, done_ns, features);
+			break;
+		}
+		counters->completes[batch_band(1)]++;
+		account(w, io_u, done_ns, features);
+		if (unlikely(!op_is(op->kind, OPS_DATA) || op->file != file || is_due(w))) {
+			leave_queue(w, io_u);
+			return op;
+		}
+	}
+	move_queue(w, features);
+	return op;
+}
+
 static ALWAYS_INLINE void execute(struct worker *w, struct io_u *io_u,
 				  int64_t (*call)(void *, struct io_u *), const unsigned features)
 {
-	core_of(io_u)->start_ns = core_of(io_u)->issue_ns = read_clock(w, features);
+	core_of(io_u)->start_ns = core_of(io_u)->issue_ns = read_start(w, io_u, features);
 	io_u->result = call(w->queue, io_u);
 	complete(w, io_u, read_clock(w, features), features);
 }
@@ -373,39 +528,22 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 
 	if (unlikely(!file->held) && !file_hold(w, op->file))
 		return NULL;
-	if ((features & HOOKS) && w->overlaps && op->bytes) {
-		while (!w->abandoned && overlaps_meet(w->overlaps, op))
-			loop_reap_until(w, NEVER);
-		if (w->abandoned)
-			return NULL;
-	}
 	while ((features & TREE) && (features & QUEUED) && w->tree->may_conflict &&
 	       tree_conflicts(w, op)) {
 		loop_reap_until(w, NEVER);
 		if (w->abandoned)
 			return NULL;
 	}
-	while ((features & HOOKS) && w->zone_queues && zones_conflict(w, op)) {
-		loop_reap_until(w, NEVER);
-		if (w->abandoned)
-			return NULL;
-	}
-	if ((features & HOOKS) && w->locks && !lock_take(w, op))
-		return NULL;
-	if ((features & HOOKS) && w->zone_queues)
-		zones_note_issue(w, op);
-	if ((features & HOOKS) && w->recorder && trace_is_op(op->kind))
-		recorder_note(w, op->file, (enum trace_action)op->kind, op);
+	if (features & HOOKS)
+		for_each_hook(hook, w->hooks.admit)
+			if (!(*hook)(w, op))
+				return NULL;
 	io_u = features & QUEUED ? io_u_get(&w->io_us) : &w->io_us.all->io_u;
-	if ((features & HOOKS) && w->overlaps && op->bytes)
-		overlaps_note(w->overlaps, io_u, op);
 	io_u->op = *op;
 	io_u->fd = file->fd;
-	if ((features & HOOKS) && w->prioritizes)
-		priorities_draw(w, io_u);
-	/* Trims and flushes come only to the general form. */
-	io_u->buf = !(features & HOOKS) || op_is(op->kind, OPS_READ_WRITE) ? io_u->buffers[op->kind]
-									   : NULL;
+	/* Flushes come only to the general form. */
+	io_u->buf =
+		!(features & HOOKS) || op_is(op->kind, OPS_DATA) ? io_u->buffers[op->kind] : NULL;
 	if (features & TREE)
 		tree_prepare(w, io_u);
 	else if ((features & HOOKS) && w->verifier)
@@ -413,9 +551,11 @@ static ALWAYS_INLINE struct io_u *prepare(struct worker *w, const struct op *op,
 	else if (op->kind == OP_WRITE)
 		io_u_fill(&w->io_us, io_u);
 	if (features & HOOKS) {
+		for_each_hook(hook, w->hooks.prepared)
+			(*hook)(w, io_u);
 		core_of(io_u)->busy = true;
-		in_flight_add_io(w->slot->in_flight, io_u);
 		core_of(io_u)->scheduled_ns = w->scheduled_ns;
+		w->scheduled_ns = 0;
 	}
 	return io_u;
 }
@@ -542,9 +682,7 @@ static ALWAYS_INLINE void run(struct worker *w, const unsigned features)
 
 	refill(w);
 	for (;;) {
-		if (unlikely(w->now_ns >=
-			     atomic_load_explicit(&w->slot->due_ns, memory_order_relaxed)) &&
-		    !worker_attend(w))
+		if (unlikely(is_due(w)) && !worker_attend(w))
 			break;
 		if (unlikely(!op_is(op->kind, OPS_DATA))) {
 			if (op->kind == OP_REFILL) {
@@ -555,17 +693,25 @@ static ALWAYS_INLINE void run(struct worker *w, const unsigned features)
 			}
 			continue;
 		}
-		if ((features & HOOKS) && w->paced && !pace_before(w, op))
+		if (IN_BATCHES(features) && op->kind == OP_READ && w->files[op->file].held) {
+			op = enqueue_reads(w, op, features);
 			continue;
-		if (!(features & HOOKS) || !w->trim_ranges)
+		}
+		if ((features & (SINGLY | HOOKS)) == SINGLY && can_cycle(w, op)) {
+			op = cycle(w, op, features);
+			continue;
+		}
+		if ((features & HOOKS) && w->hooks.waits_before && !pace_before(w, op))
+			continue;
+		if ((features & (HOOKS | QUEUED | SINGLY)) != (HOOKS | QUEUED) || !w->trim_ranges)
 			issue(w, op, features);
 		else if (trim_ranges_add(w->trim_ranges, op))
 			issue_trim_ranges(w);
 		op++;
-		if ((features & HOOKS) && w->paced)
+		if ((features & HOOKS) && w->hooks.pauses_after)
 			pace_after(w);
 	}
-	if ((features & HOOKS) && op->follows_trim && !w->slot->failed)
+	if (op->follows_trim && !w->slot->failed)
 		issue_any(w, op);
 }
 
@@ -587,35 +733,35 @@ void loop_drain(struct worker *w)
 		loop_reap_until(w, NEVER);
 }
 
+/* Each form is a function of its own, so that it has the registers to itself. */
+#define FORMS(X)                                                                                   \
+	X(blocking, 0)                                                                             \
+	X(timed_blocking, TIMED)                                                                   \
+	X(timed_tree, TIMED | TREE)                                                                \
+	X(batches, QUEUED)                                                                         \
+	X(timed_batches, QUEUED | TIMED)                                                           \
+	X(singly, QUEUED | SINGLY)                                                                 \
+	X(timed_singly, QUEUED | TIMED | SINGLY)                                                   \
+	X(general_blocking, HOOKS | TIMED)                                                         \
+	X(general_singly, HOOKS | QUEUED | TIMED | SINGLY)
+
+#define DEFINE_FORM(name, features)                                                                \
+	static NOINLINE void run_##name(struct worker *w)                                          \
+	{                                                                                          \
+		run(w, features);                                                                  \
+	}
+FORMS(DEFINE_FORM)
+DEFINE_FORM(any, w->features & ~SINGLY)
+
+#define LIST_FORM(name, features) [features] = run_##name,
+
 void loop_run(struct worker *w)
 {
-	const unsigned features = w->features = features_of(w);
+	static void (*const forms[2 * TREE])(struct worker *) = { FORMS(LIST_FORM) };
 
-	w->slot->used_general_loop = features & HOOKS;
-	switch (features) {
-	case 0:
-		run(w, 0);
-		break;
-	case TIMED:
-		run(w, TIMED);
-		break;
-	case TIMED | TREE:
-		run(w, TIMED | TREE);
-		break;
-	case QUEUED:
-		run(w, QUEUED);
-		break;
-	case QUEUED | TIMED:
-		run(w, QUEUED | TIMED);
-		break;
-	case QUEUED | SINGLY:
-		run(w, QUEUED | SINGLY);
-		break;
-	case QUEUED | TIMED | SINGLY:
-		run(w, QUEUED | TIMED | SINGLY);
-		break;
-	default:
-		run(w, features & ~SINGLY);
-	}
+	w->features = features_of(w, hooks_choose(w));
+	w->is_timed = w->features & TIMED;
+	w->slot->used_general_loop = w->features & HOOKS;
+	(forms[w->features] ?: run_any)(w);
 	loop_drain(w);
 }

@@ -5,6 +5,7 @@
 #include "job/probe.h"
 #include "lib/clock.h"
 #include "run/arena.h"
+#include "run/worker/hooks.h"
 #include "workload/source.h"
 
 struct worker {
@@ -23,6 +24,8 @@ struct worker {
 	struct io_u **reaped;
 	unsigned batched, in_flight;
 	unsigned features; /* which form of the loop runs */
+	bool is_timed;	   /* that form reads the clock for each I/O */
+	struct hooks hooks;
 	struct op ops[SOURCE_BLOCK_OPS];
 
 	const struct plan *plan;

@@ -20,6 +20,7 @@ struct pacer {
 	struct schedule {
 		uint128 due, step; /* the step is 0 without a rate */
 	} by_bytes[DDIR_COUNT], by_ios[DDIR_COUNT];
+	bool has_rate[DDIR_COUNT];
 	uint64_t replay_start_ns;
 	struct rng rng;
 	uint64_t ios_to_think, next_think_ns;
@@ -27,7 +28,7 @@ struct pacer {
 };
 
 /* Returns false if it ended early, for something that is due. */
-static bool wait_until(struct worker *w, uint64_t until_ns)
+static NOINLINE bool wait_until(struct worker *w, uint64_t until_ns)
 {
 	for (;;) {
 		uint64_t due_ns = w->slot->due_ns, wake_ns = min_u64(until_ns, due_ns);
@@ -58,11 +59,6 @@ static uint64_t due_ns(const struct pacer *pacer, unsigned ddir)
 	return ns < NEVER ? (uint64_t)ns : NEVER;
 }
 
-static bool has_rate(const struct pacer *pacer, unsigned ddir)
-{
-	return pacer->by_bytes[ddir].step || pacer->by_ios[ddir].step;
-}
-
 static struct schedule schedule_from(uint64_t now_ns, uint64_t rate)
 {
 	return (struct schedule){ (uint128)now_ns << 32,
@@ -82,6 +78,7 @@ void pace_begin(struct worker *w)
 	for_each_ddir(d) {
 		w->pacer->by_bytes[d] = schedule_from(w->now_ns, policy->bytes_per_sec[d]);
 		w->pacer->by_ios[d] = schedule_from(w->now_ns, policy->ios_per_sec[d]);
+		w->pacer->has_rate[d] = policy->bytes_per_sec[d] || policy->ios_per_sec[d];
 	}
 }
 
@@ -94,7 +91,7 @@ unsigned pace_veto(struct worker *w)
 	return 1U << (read_ns > write_ns ? DDIR_READ : DDIR_WRITE);
 }
 
-static bool take_turn_in_flow(struct worker *w)
+static NOINLINE bool take_turn_in_flow(struct worker *w)
 {
 	const uint64_t weight = w->plan->pace.flow_weight;
 	struct pacer *pacer = w->pacer;
@@ -133,31 +130,34 @@ void pace_excuse(struct worker *w, uint64_t ns, uint64_t overdue_ns)
 		postpone(w->pacer, d, min_u64(ns, sub_saturating(w->now_ns, due_ns(w->pacer, d))));
 }
 
+static NOINLINE void advance_at_random(struct pacer *pacer, unsigned ddir, uint64_t bytes)
+{
+	const double factor = -log(rng_unit(&pacer->rng));
+
+	pacer->by_bytes[ddir].due +=
+		(uint128)((double)(pacer->by_bytes[ddir].step * bytes) * factor);
+	pacer->by_ios[ddir].due += (uint128)((double)pacer->by_ios[ddir].step * factor);
+}
+
 bool pace_before(struct worker *w, const struct op *op)
 {
 	const struct pace_policy *policy = &w->plan->pace;
 	struct pacer *pacer = w->pacer;
 	const unsigned ddir = w->tree ? DDIR_READ : op->kind;
-	const uint64_t start_ns = due_ns(pacer, ddir);
-	uint128 bytes_gap = pacer->by_bytes[ddir].step * op->bytes;
-	uint128 ios_gap = pacer->by_ios[ddir].step;
+	const uint64_t start_ns = pacer->has_rate[ddir] ? due_ns(pacer, ddir) : 0;
 
-	if (w->reads_own_writes)
+	if (unlikely(w->reads_own_writes))
 		return true;
-
-	/* An I/O that is late looks at the clock too, in case a suspension is the cause. */
-	if ((has_rate(pacer, ddir) && !wait_until(w, start_ns)) ||
-	    (policy->flow_weight && !take_turn_in_flow(w)))
+	if ((start_ns > w->now_ns && !wait_until(w, start_ns)) ||
+	    (unlikely(policy->flow_weight) && !take_turn_in_flow(w)))
 		return false;
-	if (policy->poisson) {
-		const double factor = -log(rng_unit(&pacer->rng));
-
-		bytes_gap = (uint128)((double)bytes_gap * factor);
-		ios_gap = (uint128)((double)ios_gap * factor);
+	w->scheduled_ns = start_ns;
+	if (unlikely(policy->poisson)) {
+		advance_at_random(pacer, ddir, op->bytes);
+	} else {
+		pacer->by_bytes[ddir].due += pacer->by_bytes[ddir].step * op->bytes;
+		pacer->by_ios[ddir].due += pacer->by_ios[ddir].step;
 	}
-	w->scheduled_ns = has_rate(pacer, ddir) ? start_ns : 0;
-	pacer->by_bytes[ddir].due += bytes_gap;
-	pacer->by_ios[ddir].due += ios_gap;
 	return true;
 }
 
@@ -165,24 +165,22 @@ void pace_account(struct worker *w, const struct io_u *io_u, uint64_t done_ns)
 {
 	struct counters *counters = &w->slot->counters;
 	const unsigned ddir = io_u->op.kind;
-	const uint64_t ns = sub_saturating(done_ns, core_of(io_u)->scheduled_ns);
+	const uint64_t scheduled_ns = core_of(io_u)->scheduled_ns;
+	const uint64_t ns = sub_saturating(done_ns, scheduled_ns);
 
-	if (w->plan->latency.watched)
-		limits_count(w, io_u, done_ns - core_of(io_u)->start_ns);
-	if (!core_of(io_u)->scheduled_ns)
+	if (!scheduled_ns)
 		return;
+	counters->ddir[ddir].late_ios += core_of(io_u)->start_ns > scheduled_ns + LATE_NS;
 	latency_add(&counters->ddir[ddir].scheduled, ns);
 	histogram_add(&counters->histograms[ddir].scheduled, ns);
-	if (w->tree) {
+	if (unlikely(w->tree)) {
 		latency_add(&counters->file_ops[io_u->op.file_op].scheduled, ns);
 		histogram_add(&counters->scheduled_file_op_histograms[io_u->op.file_op], ns);
 	}
-	counters->ddir[ddir].late_ios +=
-		core_of(io_u)->start_ns > core_of(io_u)->scheduled_ns + LATE_NS;
 }
 
 /* A spin keeps reaping, or it would count in the latency of the I/Os in flight. */
-static void think(struct worker *w)
+static NOINLINE void think(struct worker *w)
 {
 	const struct pace_policy *policy = &w->plan->pace;
 	uint64_t start_ns;
@@ -210,7 +208,6 @@ void pace_after(struct worker *w)
 {
 	const struct pace_policy *policy = &w->plan->pace;
 
-	w->scheduled_ns = 0;
 	if (w->reads_own_writes)
 		return;
 	for (uint64_t left = policy->think_cycles; left && w->slot->due_ns;) {
@@ -222,7 +219,7 @@ void pace_after(struct worker *w)
 		if (left)
 			loop_reap_until(w, 0);
 	}
-	if (policy->has_minimum || policy->think_after_ns)
+	if (!w->is_timed && (policy->has_minimum || policy->think_after_ns))
 		w->now_ns = clock_now(&w->clock);
 	if (!--w->pacer->ios_to_think || w->now_ns >= w->pacer->next_think_ns)
 		think(w);
@@ -232,7 +229,7 @@ void pace_after(struct worker *w)
 void pace_finish(struct worker *w)
 {
 	for_each_ddir(d)
-		if (has_rate(w->pacer, d))
+		if (w->pacer->has_rate[d])
 			pause_until(w, due_ns(w->pacer, d));
 }
 

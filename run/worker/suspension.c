@@ -31,6 +31,11 @@ bool suspension_excludes(struct worker *w, uint64_t start_ns, uint64_t done_ns)
 	return true;
 }
 
+bool suspension_is_new(const struct worker *w)
+{
+	return signals_last_continued_ns() != w->suspension->continued_ns;
+}
+
 void suspension_begin(struct worker *w)
 {
 	w->suspension = w->suspension ? w->suspension : pool_new(&w->pool, struct suspension, 1);

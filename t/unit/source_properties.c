@@ -8,7 +8,7 @@
 static const char *const menu[][8] = {
 	{ "rw=read", "rw=write", "rw=randread", "rw=randwrite", "rw=rw", "rw=randrw",
 	  "rw=randwrite", "rw=write" },
-	{ "rw=write:4k", "rw=read:-8k", "rw=randwrite:5" },
+	{ "rw=write:4k", "rw=read:-8k", "rw=randwrite:5", "rw=randtrimwrite", "rw=trimwrite" },
 	{ "size=400k", "size=1m", "size=999999", "size=3m", "filesize=64k-700k", "filesize=260k",
 	  "filesize=64k", "size=2m filesize=1m" },
 	{ "bs=2300", "bs=4k,16k", "bsrange=1k-16k", "bssplit=4k/50:6k/30:32k/20" },

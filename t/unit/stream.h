@@ -51,7 +51,7 @@ static inline op_list drain(struct pool *pool, struct source *source, unsigned m
 		source_fill(source, block, max_ios);
 		assert_int_not_equal(block->kind, OP_REFILL);
 		for (const struct op *op = block; op->kind != OP_REFILL; op++) {
-			ios += is_io(op);
+			ios += is_io(op) && !op->follows_trim;
 			require(ios <= max_ios, "%u I/Os in one block", ios);
 			*vec_push(pool, &ops) = *op;
 			if (op->kind == OP_END_JOB || ops.count == limit)

@@ -13,7 +13,7 @@
 #define START_NS (1000 * NS_PER_SEC)
 /* Time stands still, except in the engine, in a sleep, and in a spin of this many readings. */
 #define READINGS_IN_A_SPIN 64
-#define MOST_ANSWERS 8
+#define MOST_ANSWERS 32
 #define MOST_IN_FLIGHT 8
 
 /* A 0 in a list, and every call after its end, gets the usual answer. */
@@ -361,6 +361,62 @@ static void rate_iops_min_is_checked_after_each_cycle(void **state)
 		    30, 3000000);
 }
 
+/* The first I/Os are all among the slowest, so the unusual answer comes later. */
+static struct answers unusual_at(unsigned kind, unsigned index)
+{
+	struct answers script = { .latency_us = 100 };
+
+	if (kind == 0)
+		script.results[index] = 1024;
+	else if (kind == 1)
+		script.results[index] = -EIO;
+	else if (kind == 2)
+		script.latencies_us[index] = 5000;
+	else
+		script.submits[index / 2] = kind == 3 ? -EAGAIN : kind == 4 ? -EIO : 1;
+	return script;
+}
+
+static void require_same_counts(void **state, const char *options, struct answers script)
+{
+	const struct slot *slot = run_job(state, options, script);
+	struct counters *special = pool_copy(*state, &slot->counters, sizeof(*special));
+	const uint64_t end_ns = slot->end_ns;
+
+	assert_false(slot->used_general_loop);
+	slot = run_job(state, pool_printf(*state, "%s max_latency=1h", options), script);
+	assert_true(slot->used_general_loop);
+	special->cpu = slot->counters.cpu;
+	special->target_misses = slot->counters.target_misses;
+	require(special->ddir[DDIR_READ].ios > 10 && slot->end_ns == end_ns, "%s", options);
+	require(!memcmp((const char *)special, (const char *)&slot->counters, sizeof(*special)),
+		"%s", options);
+}
+
+static void every_form_counts_as_the_general_one_does(void **state)
+{
+	static const char *const queues[] = {
+		"iodepth=1",
+		"iodepth=4",
+		"iodepth=4 iodepth_low=2",
+		"iodepth=8 iodepth_batch_submit=4 iodepth_batch_complete_min=4",
+		"iodepth=8 iodepth_batch_submit=3 iodepth_batch_complete_max=8",
+	};
+	static const char *const shapes[] = { "rw=read", "rw=randrw", "nrfiles=3",
+					      "nrfiles=4 file_service_type=sequential" };
+
+	for_each_row(queue, queues)
+		for_each_row(shape, shapes)
+			for (unsigned n = 0; n < 6 * 4; n++)
+				require_same_counts(
+					state,
+					pool_printf(
+						*state,
+						"ioengine=queued size=384k continue_on_error=io %s %s",
+						*queue, *shape),
+					unusual_at(n / 4, 24 + n % 4));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -381,6 +437,7 @@ int main(void)
 		pooled_test(the_ramp_is_not_counted),
 		pooled_test(max_latency_allows_its_value_and_no_more),
 		pooled_test(rate_iops_min_is_checked_after_each_cycle),
+		pooled_test(every_form_counts_as_the_general_one_does),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
