@@ -1,6 +1,28 @@
 /*
  * What a controller and its agents say to each other: one JSON object on each line, with a "type".
- * doc/multi-host.md lists them. A reader passes over the types and keys that it does not know.
+ * A reader passes over the types and keys that it does not know.
+ *
+ * Controller  Agent     Meaning
+ *             hello     the protocol version, the release and the hostname
+ * command     checked   the arguments, with their files and variables; an error, or warnings
+ * resume      checked   under --resume, the run and stage that all hosts continue from
+ * plan        planned   which run of the command is next; an error, or the names of its logs
+ * outline     outlined  if a reply had needs_outlines: the host's ranges and its writers' outlines
+ * neighbours  related   the outlines of the jobs that write what this host checks; any error
+ * start                 the run begins, with the layout
+ *             say       text for the user
+ *             progress  the counters of the progress line
+ * go          arrived   the three barriers of each stage
+ * state       state     a writer's final state, passed on to the hosts that check it later
+ *             stage     the result of one stage, in case the host is lost
+ * ping        pong      the host's monotonic clock
+ * status      status    the report so far
+ * stop                  a signal, or the trigger
+ *             result    the JSON report with its histograms, and the exact values that it rounds
+ *             log       a piece of a log
+ *             done      the run has ended
+ * beat        beat      sent when there is nothing else to say
+ * end         goodbye   the agent cleans up and exits
  */
 #ifndef BRIO_CLUSTER_MESSAGE_H
 #define BRIO_CLUSTER_MESSAGE_H

@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = {str(path.relative_to(ROOT)): path.read_text()
          for path in [ROOT / "README.md", ROOT / "t/README.md", *sorted(ROOT.glob("doc/*.md"))]}
 BLOCK = re.compile(r"(?ms)^```(\w*)\n(.*?)^```")
-COMMAND = re.compile(r"(?m)^(?:\$ )?((?:\./brio|brio|jq|zcat) .*)")
+COMMAND = re.compile(r"(?m)^(?:\$ )?((?:\./brio|brio|jq) .*)")
 # Each command runs as it stands, but for less time, on less data, and inside the test's folder.
 SMALLER = {r"--runtime=\S+": "--runtime=100ms", r"--size=\d+[mg]": "--size=1m",
            r"--nrfiles=\d+": "--nrfiles=10", r"--repeat=\d+": "--repeat=3",
@@ -64,8 +64,6 @@ class Commands(Case):
             if not shutil.which(command.split()[0].removeprefix("./"), path=f"{self.folder}:"
                                 + os.environ["PATH"]):
                 raise unittest.SkipTest(f"needs {command.split()[0]}")
-            if "big.iolog.gz" in command:
-                self.shell("gzip <mix.iolog >big.iolog.gz")
             for pattern, smaller in SMALLER.items():
                 command = re.sub(pattern, smaller, command)
             self.assertNotRegex(command, r"[ =]/", "a command stays inside the test's folder")

@@ -1,4 +1,4 @@
-/* The header and the sector tag, byte for byte as doc/verify.md promises them. */
+/* The header and the sector tag, byte for byte as doc/verify-formats.md promises them. */
 #include "t/unit/blocks.h"
 
 static const struct write_id sample = {
