@@ -149,7 +149,10 @@ ROWS = [
     Row("sections, threads", 1000, sections("--thread")),
     Row("many processes", 10**4, copies("--group_reporting")),
     Row("jobs that log each I/O", 10**4, copies("--group_reporting", "--write_iops_log=a")),
+    # Grows faster than its size: the jobs take turns, and a context switch costs about twice as
+    # much among 5,000 processes as among 500.
     Row("jobs in one flow", 5000, copies("--group_reporting", "--flow=1")),
+    # These jobs are compared in pairs, so part of the cost is quadratic.
     Row("jobs that verify one file", 10**4, verifiers, in_memory=True),
     Row("jobs in a chain of wait_for", 10**4, chain),
     Row("jobs that all overlap, and verify", 10**4, job_file(nested_writers, lambda n: 8 * n),

@@ -1,4 +1,4 @@
-/* The gate as a whole on simulated results: its false alarms and its power. doc/ci.md has the
+/* The gate as a whole on simulated results: its false alarms and its power. t/README.md has the
  * table. */
 #include "t/unit/support.h"
 

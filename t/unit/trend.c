@@ -1,5 +1,5 @@
-/* brio trend on simulated histories: its false alarms, and how well it places a step. doc/ci.md has
- * the table. */
+/* brio trend on simulated histories: its false alarms, and how well it places a step. t/README.md
+ * has the table. */
 #include "t/unit/support.h"
 
 #include "report/trend/trend.h"
