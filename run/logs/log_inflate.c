@@ -30,7 +30,7 @@ static int print_held(struct inflater *z, FILE *out)
 	}
 	while (used < z->held &&
 	       (length = log_row_unpack(z->plain + used, z->held - used, &row)) > 0) {
-		fwrite(text, 1, (size_t)(log_row_print(text, &row) - text), out);
+		fwrite(text, 1, (size_t)(log_rows_print(text, &row, 1) - text), out);
 		used += (size_t)length;
 	}
 	z->begun |= used > 0;

@@ -1,6 +1,7 @@
 /* The two forms of a log's row. */
 #include "run/logs/log_row.h"
 
+#include <endian.h>
 #include <string.h>
 
 #define IOPRIO_CLASS_SHIFT 13
@@ -16,19 +17,53 @@ struct record {
 	uint64_t offset, issue_ns;
 };
 
+/* The four digits of a number below 10,000, as values from 0 to 9, the first in the lowest byte. */
+static ALWAYS_INLINE uint32_t four_digits(uint32_t number)
+{
+	const uint32_t hundreds = number * 5243 >> 19;
+	const uint32_t pairs = hundreds | (number - 100 * hundreds) << 16;
+	const uint32_t tens = pairs * 103 >> 10 & 0x000f000f;
+
+	return tens | (pairs - 10 * tens) << 8;
+}
+
+static ALWAYS_INLINE void put_digits(char *to, uint32_t digits)
+{
+	digits = htole32(digits | 0x30303030);
+	memcpy(to, &digits, sizeof(digits));
+}
+
+static ALWAYS_INLINE char *print_short(char *to, uint32_t number)
+{
+	const uint32_t digits = four_digits(number);
+	const unsigned zeros = (unsigned)__builtin_ctz(digits | 1U << 24) / 8;
+
+	put_digits(to, digits >> 8 * zeros);
+	return to + 4 - zeros;
+}
+
+static NOINLINE char *print_long(char *to, uint64_t number)
+{
+	uint32_t groups[4];
+	unsigned count = 0;
+
+	for (; number >= 10000; number /= 10000)
+		groups[count++] = (uint32_t)(number % 10000);
+	for (to = print_short(to, (uint32_t)number); count--; to += 4)
+		put_digits(to, four_digits(groups[count]));
+	return to;
+}
+
 /* A job can ask for millions of rows a second, which printf would make it wait for. */
+static ALWAYS_INLINE char *print_number(char *to, uint64_t number)
+{
+	to = number < 10000 ? print_short(to, (uint32_t)number) : print_long(to, number);
+	return mempcpy(to, ", ", 2);
+}
+
 char *log_print_number(char *to, uint64_t number)
 {
-	char digits[20], *first = digits + sizeof(digits);
-
-	do
-		*--first = (char)('0' + number % 10);
-	while (number /= 10);
-	while (first < digits + sizeof(digits))
-		*to++ = *first++;
-	*to++ = ',';
-	*to++ = ' ';
-	return to;
+	return print_number(to, number);
 }
 
 char *log_end_line(char *end)
@@ -37,24 +72,66 @@ char *log_end_line(char *end)
 	return end - 1;
 }
 
-char *log_row_print(char *to, const struct log_row *row)
+static char *print_priority(char *to, const struct log_row *row)
 {
-	to = log_print_number(to, row->time_ms);
-	to = log_print_number(to, row->value);
-	if (row->columns & COLUMN_MAXIMUM)
-		to = log_print_number(to, row->maximum);
-	to = log_print_number(to, row->ddir);
-	to = log_print_number(to, row->bytes);
-	if (row->columns & COLUMN_OFFSET)
-		to = log_print_number(to, row->offset);
 	if (row->columns & COLUMN_FULL_PRIORITY)
-		to += snprintf(to, LOG_NUMBER_BYTES, "0x%04x, ", row->ioprio);
-	else
-		to = log_print_number(to,
-				      row->ioprio >> IOPRIO_CLASS_SHIFT == IOPRIO_CLASS_REAL_TIME);
-	if (row->columns & COLUMN_ISSUE_TIME)
-		to = log_print_number(to, row->issue_ns);
-	return log_end_line(to);
+		return to + snprintf(to, LOG_NUMBER_BYTES, "0x%04x, ", row->ioprio);
+	return print_number(to, row->ioprio >> IOPRIO_CLASS_SHIFT == IOPRIO_CLASS_REAL_TIME);
+}
+
+/* A column as text, kept for the rows that repeat it. */
+struct column {
+	uint64_t value;
+	size_t length;
+	char text[24];
+};
+
+static NOINLINE void keep_number(struct column *column, uint64_t number)
+{
+	column->value = number;
+	column->length = (size_t)(print_number(column->text, number) - column->text);
+}
+
+static NOINLINE void keep_priority(struct column *column, const struct log_row *row)
+{
+	column->value = row->ioprio;
+	column->length = (size_t)(print_priority(column->text, row) - column->text);
+}
+
+static ALWAYS_INLINE char *put_column(char *to, const struct column *column)
+{
+	memcpy(to, column->text, sizeof(column->text));
+	return to + column->length;
+}
+
+char *log_rows_print(char *to, const struct log_row *rows, size_t count)
+{
+	const uint32_t columns = rows->columns;
+	struct column time = { 0 }, size = { 0 }, priority = { 0 };
+
+	keep_number(&time, rows->time_ms);
+	keep_number(&size, rows->bytes);
+	keep_priority(&priority, rows);
+	for (const struct log_row *row = rows; row < rows + count; row++) {
+		if (unlikely(row->time_ms != time.value))
+			keep_number(&time, row->time_ms);
+		if (unlikely(row->bytes != size.value))
+			keep_number(&size, row->bytes);
+		if (unlikely(row->ioprio != priority.value))
+			keep_priority(&priority, row);
+		to = print_number(put_column(to, &time), row->value);
+		if (unlikely(columns & COLUMN_MAXIMUM))
+			to = print_number(to, row->maximum);
+		*to = (char)('0' + row->ddir);
+		to = put_column(mempcpy(to + 1, ", ", 2), &size);
+		if (columns & COLUMN_OFFSET)
+			to = print_number(to, row->offset);
+		to = put_column(to, &priority);
+		if (columns & COLUMN_ISSUE_TIME)
+			to = print_number(to, row->issue_ns);
+		to = log_end_line(to);
+	}
+	return to;
 }
 
 static size_t record_bytes(uint32_t columns)
@@ -65,7 +142,7 @@ static size_t record_bytes(uint32_t columns)
 				       : offsetof(struct record, offset);
 }
 
-char *log_row_pack(char *to, const struct log_row *row)
+static char *pack(char *to, const struct log_row *row)
 {
 	const struct record record = {
 		.time_ms = row->time_ms,
@@ -79,6 +156,13 @@ char *log_row_pack(char *to, const struct log_row *row)
 	};
 
 	return mempcpy(to, &record, record_bytes(row->columns));
+}
+
+char *log_rows_pack(char *to, const struct log_row *rows, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		to = pack(to, &rows[i]);
+	return to;
 }
 
 int log_row_unpack(const char *from, size_t bytes, struct log_row *row)

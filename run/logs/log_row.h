@@ -19,9 +19,12 @@ struct log_row {
 	uint8_t ddir;
 };
 
-/* Each of these returns the end of what it wrote. */
-char *log_row_print(char *to, const struct log_row *row);
-char *log_row_pack(char *to, const struct log_row *row);
+/*
+ * Each of these returns the end of what it wrote, and may change the rest of its room. There is at
+ * least one row, and all have the same columns.
+ */
+char *log_rows_print(char *to, const struct log_row *rows, size_t count);
+char *log_rows_pack(char *to, const struct log_row *rows, size_t count);
 /* The number, a comma and a space. */
 char *log_print_number(char *to, uint64_t number);
 /* Turns the last separator into the end of the line. */

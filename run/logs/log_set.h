@@ -37,11 +37,11 @@ void log_set_fail_file(struct log_set *log_set, unsigned file, int code);
 /* What a job's logs show for the time at which it began measuring. */
 uint64_t log_set_origin_ms(const struct log_set *log_set);
 
-/* In at most LOG_ROW_BYTES. Returns the end. */
+/* In at most LOG_ROW_BYTES each. Returns the end. */
 static inline char *log_set_encode(const struct log_set *log_set, char *to,
-				   const struct log_row *row)
+				   const struct log_row *rows, size_t count)
 {
-	return log_set->policy->compresses ? log_row_pack(to, row) : log_row_print(to, row);
+	return (log_set->policy->compresses ? log_rows_pack : log_rows_print)(to, rows, count);
 }
 
 #endif

@@ -11,6 +11,8 @@
 
 /* Rows are written in pieces of about this size; each compressed one is a stream of its own. */
 #define PIECE_BYTES (256 * KIB)
+/* Rows are made and encoded in batches that stay in the CPU's first cache. */
+#define BATCH_ROWS 128
 #define RING_POLL_NS (250 * NS_PER_MS)
 
 void log_writer_put(struct log_writer *writer, unsigned file, const char *text, size_t bytes)
@@ -75,7 +77,7 @@ static void write_pending(struct log_writer *writer, size_t least_bytes)
 	}
 }
 
-static uint64_t value_of(const struct logged_io *io, enum log_kind kind)
+static ALWAYS_INLINE uint64_t value_of(const struct logged_io *io, enum log_kind kind)
 {
 	switch (kind) {
 	case LOG_BW:
@@ -91,54 +93,73 @@ static uint64_t value_of(const struct logged_io *io, enum log_kind kind)
 	}
 }
 
-/* The supervisor puts nothing in a file that the ring feeds, so this needs no lock. */
-static void add_ios(struct log_writer *writer, enum log_kind kind, uint32_t first, uint32_t count)
+/* All but what depends on the kind of log. */
+static void begin_rows(const struct log_set *log_set, struct log_row *restrict rows,
+		       const struct logged_io *ios, size_t count)
 {
-	const struct log_ring *ring = writer->log_set->slot->logs.ring;
-	const uint64_t start_ns = writer->log_set->slot->start_ns,
-		       origin_ms = log_set_origin_ms(writer->log_set);
+	const uint64_t start_ns = log_set->slot->start_ns, origin_ms = log_set_origin_ms(log_set);
+	const uint32_t columns = log_set->policy->columns;
+
+	for (size_t i = 0; i < count; i++)
+		rows[i] = (struct log_row){
+			.time_ms = origin_ms + sub_saturating(ios[i].done_ns, start_ns) / NS_PER_MS,
+			.bytes = ios[i].bytes,
+			.offset = ios[i].offset,
+			.columns = columns,
+			.ioprio = ios[i].ioprio,
+			.ddir = ios[i].ddir,
+		};
+}
+
+/* The supervisor puts nothing in a file that the ring feeds, so this needs no lock. */
+static ALWAYS_INLINE void add_rows(struct log_writer *writer, enum log_kind kind,
+				   struct log_row *restrict rows, const struct logged_io *ios,
+				   size_t count)
+{
+	const uint64_t start_ns = writer->log_set->slot->start_ns;
 	struct byte_queue *pending = &writer->files[kind].pending;
-	char *to = byte_queue_reserve(pending, (size_t)count * LOG_ROW_BYTES, MOST_PENDING_BYTES);
+	char *to = byte_queue_reserve(pending, count * LOG_ROW_BYTES, MOST_PENDING_BYTES);
 
 	if (!to) {
 		log_set_fail_file(writer->log_set, kind, ENOMEM);
 		return;
 	}
-	for (uint32_t i = 0; i < count; i++) {
-		const struct logged_io *io = &ring->ios[(first + i) & (ring->entries - 1)];
-		const struct log_row row = {
-			.time_ms = origin_ms + sub_saturating(io->done_ns, start_ns) / NS_PER_MS,
-			.value = value_of(io, kind),
-			.bytes = io->bytes,
-			.offset = io->offset,
-			.issue_ns = kind == LOG_SLAT || kind == LOG_CLAT
-					    ? sub_saturating(io->issue_ns, start_ns)
-					    : 0,
-			.columns = writer->log_set->policy->columns,
-			.ioprio = io->ioprio,
-			.ddir = io->ddir,
-		};
-
-		to = log_set_encode(writer->log_set, to, &row);
+	for (size_t i = 0; i < count; i++) {
+		rows[i].value = value_of(&ios[i], kind);
+		rows[i].issue_ns = kind == LOG_SLAT || kind == LOG_CLAT
+					   ? sub_saturating(ios[i].issue_ns, start_ns)
+					   : 0;
 	}
-	pending->end = (size_t)(to - pending->data);
+	pending->end = (size_t)(log_set_encode(writer->log_set, to, rows, count) - pending->data);
+}
+
+static void add_batch(struct log_writer *writer, const struct logged_io *ios, size_t count)
+{
+	struct log_row rows[BATCH_ROWS];
+
+	begin_rows(writer->log_set, rows, ios, count);
+#pragma GCC unroll 5
+	for (unsigned k = 0; k < LOG_HIST; k++)
+		if (writer->files[k].is_open && (k != LOG_SLAT || writer->log_set->has_slat))
+			add_rows(writer, k, rows, ios, count);
 }
 
 static void empty_ring(struct log_writer *writer, struct log_ring *ring)
 {
-	uint32_t left = ring->produced - ring->consumed;
+	const uint32_t produced = ring->produced, last_place = ring->entries - 1;
 
-	while (left) {
-		uint32_t count = (uint32_t)min_u64(left, LOG_RING_STEP);
+	for (uint32_t next = ring->consumed; next != produced;) {
+		/* A batch ends at a multiple of its size, so it never wraps around the ring. */
+		const uint32_t count =
+			(uint32_t)min_u64(produced - next, BATCH_ROWS - next % BATCH_ROWS);
 
-		for (unsigned k = 0; k < LOG_HIST; k++)
-			if (writer->files[k].is_open &&
-			    (k != LOG_SLAT || writer->log_set->has_slat))
-				add_ios(writer, k, ring->consumed, count);
-		ring->consumed += count;
+		add_batch(writer, &ring->ios[next & last_place], count);
+		next += count;
+		if (next % LOG_RING_STEP && next != produced)
+			continue;
+		ring->consumed = next;
 		futex_wake_all(&ring->consumed);
 		write_pending(writer, PIECE_BYTES);
-		left -= count;
 	}
 }
 

@@ -48,8 +48,9 @@ static void put_rows(struct log_set *log_set, unsigned file, const struct grid *
 			};
 
 			if (figures->shown[d])
-				log_set_put(log_set, file, text,
-					    (size_t)(log_set_encode(log_set, text, &row) - text));
+				log_set_put(
+					log_set, file, text,
+					(size_t)(log_set_encode(log_set, text, &row, 1) - text));
 		}
 }
 
