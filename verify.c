@@ -134,12 +134,8 @@ static bool holds_content(const struct block_format *format, const struct readin
 
 	if (format->header_offset + head_bytes > format->cell_bytes)
 		return false;
-	if (!format->pattern.length && cell_can_render(format, r->expected, header)) {
-		const struct block_format found = format_for(format, header);
-
-		cell_render(&found, &header->id, r->scratch);
-		return !memcmp(r->scratch, r->cell, format->cell_bytes);
-	}
+	if (!format->pattern.length && cell_can_render(format, r->expected, header))
+		return cell_matches(format, header, r);
 	if (format->pattern.length && !holds_pattern(format, r, header, head_bytes))
 		return false;
 	if (holds_checksum(format, r, header))
@@ -190,6 +186,12 @@ static bool find_header(const struct block_format *format, const struct expectat
 	return false;
 }
 
+/* Most reads are one cell, and need no division. */
+static bool holds_whole_cells(uint64_t bytes, uint64_t cell_bytes)
+{
+	return bytes == cell_bytes || bytes % cell_bytes == 0;
+}
+
 /* Blocks that another job wrote may be cut and summed in another way than this job would. */
 static bool adopt_format(struct block_format *format, const struct expectation *expected,
 			 const char *data, uint64_t bytes, struct judgement *judgement)
@@ -200,7 +202,7 @@ static bool adopt_format(struct block_format *format, const struct expectation *
 	/* A later write covers whole cells, so only a tear needs a bare pattern cut into them. */
 	if (!format->checksum && expected->knowledge != KNOWN_ADDRESS && !expected->is_legal_tear)
 		format->cell_bytes = bytes;
-	if (bytes % format->cell_bytes)
+	if (!holds_whole_cells(bytes, format->cell_bytes))
 		format->cell_bytes = gcd(format->cell_bytes, bytes);
 	if (!format->checksum || expected->knowledge > KNOWN_WORKLOAD ||
 	    !find_header(format, expected, data, bytes, &header) ||
@@ -222,7 +224,7 @@ static bool adopt_format(struct block_format *format, const struct expectation *
 	}
 	if (header.cell_bytes <
 		    format->header_offset + HEADER_BYTES + header.checksum->field_bytes ||
-	    bytes % header.cell_bytes) {
+	    !holds_whole_cells(bytes, header.cell_bytes)) {
 		snprintf(why, sizeof(judgement->failure.evidence),
 			 "it was written with verify_interval=%" PRIu32
 			 "; use a multiple of that for bs",
@@ -258,15 +260,18 @@ static void find_later_run(const struct block_format *format, const struct expec
 void verify_judge(const struct block_format *job_format, const struct expectation *expected,
 		  const char *data, uint64_t bytes, char *scratch, struct judgement *judgement)
 {
-	struct block_format format = format_of_write(job_format, bytes);
+	struct block_format format = *job_format;
 	struct reading r = { expected, data, expected->write.offset, scratch };
 	struct diagnosis diagnosis;
 	uint64_t at = 0;
 
-	*judgement = (struct judgement){ .judged_bytes = bytes };
+	memset(judgement, 0, offsetof(struct judgement, failure));
+	judgement->judged_bytes = bytes;
 	if (expected->cut.cell_bytes) {
 		format.cell_bytes = expected->cut.cell_bytes;
 		format.checksum = expected->cut.checksum;
+	} else if (!format.cell_bytes) {
+		format.cell_bytes = bytes;
 	}
 	if (!adopt_format(&format, expected, data, bytes, judgement)) {
 		judgement->kind = JUDGED_UNREADABLE;

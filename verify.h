@@ -100,7 +100,7 @@ struct judgement {
 	uint64_t unsequenced_bytes; /* good, but from a write that cannot be put in order */
 	uint64_t undigested_bytes;  /* under a digest that only fio computes */
 	uint64_t later_nonce; /* of the latest run of these jobs after the expected one, or 0 */
-	struct verify_failure failure;
+	struct verify_failure failure; /* comes last, and is not set for a good read */
 };
 
 /*

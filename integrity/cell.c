@@ -4,6 +4,7 @@
 #include <endian.h>
 #include <string.h>
 
+#include "integrity/one_pass.h"
 #include "lib/random.h"
 
 static enum relation relation_of(const struct expectation *e, const struct write_id *found)
@@ -99,16 +100,16 @@ static void add_sha512_tail(char *field, const char *data, uint64_t bytes)
 	memcpy(field + 120, &bits, sizeof(bits));
 }
 
-static void add_checksum(const struct block_format *format, char *cell)
+static void make_checksum(const struct block_format *format, const char *cell, char *field)
 {
 	const struct checksum *checksum = format->checksum;
 	const uint64_t head_bytes = cell_head_bytes(format);
 
-	memset(cell + HEADER_BYTES, 0, checksum->field_bytes);
-	checksum->digest(cell + HEADER_BYTES, cell + head_bytes, format->cell_bytes - head_bytes);
+	if (checksum->digest_bytes < checksum->field_bytes)
+		memset(field, 0, checksum->field_bytes);
+	checksum->digest(field, cell + head_bytes, format->cell_bytes - head_bytes);
 	if (checksum->type == CHECKSUM_SHA512)
-		add_sha512_tail(cell + HEADER_BYTES, cell + head_bytes,
-				format->cell_bytes - head_bytes);
+		add_sha512_tail(field, cell + head_bytes, format->cell_bytes - head_bytes);
 }
 
 void cells_seal(const struct block_format *format, const struct write_id *id, char *cells,
@@ -120,7 +121,7 @@ void cells_seal(const struct block_format *format, const struct write_id *id, ch
 	header_prepare(&image, id, format->checksum->type, cell_bytes, format->content);
 	headers_place(cells, &image, id->offset, cell_bytes, bytes);
 	for (uint64_t at = 0; format->checksum->digest && at < bytes; at += cell_bytes)
-		add_checksum(format, cells + at);
+		make_checksum(format, cells + at, cells + at + HEADER_BYTES);
 	for (uint64_t at = 0; format->header_offset && at < bytes; at += cell_bytes)
 		cell_swap_head(format, cells + at, cell_head_bytes(format));
 }
@@ -161,15 +162,23 @@ static uint64_t deduped_seed(const struct block_format *format, const struct wri
 		id->offset / format->cell_bytes % max_u64(r->write_bytes / format->cell_bytes, 1));
 }
 
-void cell_render(const struct block_format *format, const struct write_id *id, char *cell)
+static uint64_t random_seed(const struct write_id *id)
 {
-	const uint64_t seed =
-		format->content == CONTENT_DEDUPED
-			? deduped_seed(format, id)
-			: derive_seed(derive_seed(id->nonce + id->job, id->index), id->offset);
+	return derive_seed(derive_seed(id->nonce + id->job, id->index), id->offset);
+}
+
+/* Whether the cell is whole sectors, each with its tag, and begins with its head. */
+static bool has_every_tag(const struct block_format *format, enum content content, uint64_t offset)
+{
+	return content != CONTENT_DEDUPED && !format->header_offset &&
+	       (offset | format->cell_bytes) % SECTOR_BYTES == 0;
+}
+
+static void write_some_tags(const struct block_format *format, const struct write_id *id,
+			    char *cell)
+{
 	struct write_id tag = *id;
 
-	filler_fill(&format->filler, cell, format->cell_bytes, seed);
 	for (tag.offset = round_down(id->offset, SECTOR_BYTES);
 	     tag.offset < id->offset + format->cell_bytes; tag.offset += SECTOR_BYTES) {
 		uint64_t place = cell_tag_place(format, id->offset, tag.offset);
@@ -177,7 +186,52 @@ void cell_render(const struct block_format *format, const struct write_id *id, c
 		if (place != NEVER)
 			tag_write(cell + place, &tag);
 	}
+}
+
+void cell_render(const struct block_format *format, const struct write_id *id, char *cell)
+{
+	filler_fill(&format->filler, cell, format->cell_bytes,
+		    format->content == CONTENT_DEDUPED ? deduped_seed(format, id)
+						       : random_seed(id));
+	if (has_every_tag(format, format->content, id->offset))
+		tags_write(cell, format->cell_bytes, id);
+	else
+		write_some_tags(format, id, cell);
 	cells_seal(format, id, cell, format->cell_bytes);
+}
+
+/* Every byte of a whole header of ours follows from what was read from it, so it is left out. */
+static bool random_cell_matches(const struct block_format *format, const struct write_id *id,
+				const char *cell)
+{
+	const struct checksum *checksum = format->checksum;
+	const uint64_t seed = random_seed(id);
+	char field[LONGEST_CHECKSUM_FIELD];
+
+	if (!tags_match(cell, format->cell_bytes, id))
+		return false;
+	if (checksum->type == CHECKSUM_CRC32C && one_pass_matches)
+		return one_pass_matches(cell, format->cell_bytes, seed);
+	if (!random_matches(cell, format->cell_bytes, seed,
+			    checksum->digest ? cell_head_bytes(format) : HEADER_BYTES, TAG_BYTES))
+		return false;
+	if (!checksum->digest)
+		return true;
+	make_checksum(format, cell, field);
+	return !memcmp(field, cell + HEADER_BYTES, checksum->field_bytes);
+}
+
+bool cell_matches(const struct block_format *format, const struct header *header,
+		  const struct reading *r)
+{
+	struct block_format found;
+
+	if (header->content == CONTENT_RANDOM && header->checksum == format->checksum &&
+	    has_every_tag(format, header->content, header->id.offset))
+		return random_cell_matches(format, &header->id, r->cell);
+	found = format_for(format, header);
+	cell_render(&found, &header->id, r->scratch);
+	return !memcmp(r->scratch, r->cell, format->cell_bytes);
 }
 
 void pattern_render(const struct block_format *format, uint64_t write_offset, uint64_t offset,

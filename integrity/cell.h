@@ -61,6 +61,10 @@ bool next_write_start(const struct block_format *format, const struct reading *r
 bool cell_can_render(const struct block_format *format, const struct expectation *expected,
 		     const struct header *header);
 
+/* Whether the cell is, to the last bit, what cell_render() makes of the header that it holds. */
+bool cell_matches(const struct block_format *format, const struct header *header,
+		  const struct reading *reading);
+
 /* The job's format, with what the header says of itself. */
 struct block_format format_for(const struct block_format *format, const struct header *header);
 

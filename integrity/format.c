@@ -58,6 +58,9 @@ static uint32_t seconds_of(uint64_t nonce)
 }
 
 uint32_t header_offset_crcs[8][256];
+/* The same for a tag: what the number of its sector within an aligned span changes in its CRC. */
+static uint32_t tag_offset_crcs[256];
+#define TAG_SPAN_BYTES (ARRAY_SIZE(tag_offset_crcs) * SECTOR_BYTES)
 static pthread_once_t offset_crcs_once = PTHREAD_ONCE_INIT;
 
 static void fill_offset_crcs(void)
@@ -70,6 +73,11 @@ static void fill_offset_crcs(void)
 			header_offset_crcs[place][byte] =
 				crc32c(0, &disk, offsetof(struct disk_header, crc));
 		}
+	}
+	for (uint64_t sector = 0; sector < ARRAY_SIZE(tag_offset_crcs); sector++) {
+		struct disk_tag disk = { .offset = htole64(sector * SECTOR_BYTES) };
+
+		tag_offset_crcs[sector] = crc32c(0, &disk, offsetof(struct disk_tag, crc));
 	}
 }
 
@@ -92,43 +100,105 @@ void header_prepare(struct header_image *image, const struct write_id *id, enum 
 	pthread_once(&offset_crcs_once, fill_offset_crcs);
 }
 
+/* Each field is loaded where it lies: loads from a copy would wait for its stores. */
+#define FIELD(at, name)                                                                            \
+	({                                                                                         \
+		__typeof__(((struct disk_header *)0)->name) value;                                 \
+                                                                                                   \
+		memcpy(&value, (at) + offsetof(struct disk_header, name), sizeof(value));          \
+		value;                                                                             \
+	})
+
 /* The old header has a 16-bit type where the new has its version and type, and ends sooner. */
 bool header_read(const char *at, struct header *header)
 {
-	struct disk_header disk = { 0 };
-	bool is_new = (uint8_t)at[offsetof(struct disk_header, version)] == HEADER_VERSION;
-	unsigned bytes = is_new ? HEADER_BYTES : OLD_HEADER_BYTES;
+	const bool is_new = FIELD(at, version) == HEADER_VERSION;
+	const unsigned bytes = is_new ? HEADER_BYTES : OLD_HEADER_BYTES;
 	uint32_t crc;
 
-	memcpy(&disk, at, bytes);
 	memcpy(&crc, at + bytes - sizeof(crc), sizeof(crc));
-	if (le16toh(disk.magic) != MAGIC || le32toh(crc) != crc32c(~0U, at, bytes - sizeof(crc)))
+	if (le16toh(FIELD(at, magic)) != MAGIC ||
+	    le32toh(crc) != crc32c(~0U, at, bytes - sizeof(crc)))
 		return false;
 	*header = (struct header){
-		.id = { le64toh(disk.nonce), le64toh(disk.index), le64toh(disk.offset),
-			le32toh(disk.stream), (uint16_t)(le16toh(disk.job) - 1) },
-		.checksum = checksum_of_type(is_new ? disk.type : disk.version),
-		.cell_bytes = le32toh(disk.cell_bytes),
+		.id = { le64toh(FIELD(at, nonce)), le64toh(FIELD(at, index)),
+			le64toh(FIELD(at, offset)), le32toh(FIELD(at, stream)),
+			(uint16_t)((is_new ? le16toh(FIELD(at, job)) : 0) - 1) },
+		.checksum = checksum_of_type(is_new ? FIELD(at, type) : FIELD(at, version)),
+		.cell_bytes = le32toh(FIELD(at, cell_bytes)),
 		.bytes = bytes,
 	};
-	header->is_ours = is_new && disk.format == FORMAT_VERSION &&
-			  disk.content <= CONTENT_DEDUPED &&
-			  le32toh(disk.seconds) == seconds_of(header->id.nonce);
-	header->content = header->is_ours ? disk.content : CONTENT_EXACT;
+	header->is_ours = is_new && FIELD(at, format) == FORMAT_VERSION &&
+			  FIELD(at, content) <= CONTENT_DEDUPED &&
+			  le32toh(FIELD(at, seconds)) == seconds_of(header->id.nonce);
+	header->content = header->is_ours ? FIELD(at, content) : CONTENT_EXACT;
 	return header->checksum;
+}
+
+/* Whole words, in the order of struct disk_tag, but for the CRC. */
+static ALWAYS_INLINE uint32_t tag_prepare(uint64_t *words, const struct write_id *id,
+					  uint64_t offset)
+{
+	words[0] = htole64(id->nonce);
+	words[1] = htole64(offset);
+	words[2] = htole64(id->index << 16 | id->job);
+	words[3] = htole64(id->stream);
+	return crc32c(TAG_SEED, words, offsetof(struct disk_tag, crc));
 }
 
 void tag_write(char *at, const struct write_id *id)
 {
-	struct disk_tag disk = {
-		.nonce = htole64(id->nonce),
-		.offset = htole64(id->offset),
-		.index_and_job = htole64(id->index << 16 | id->job),
-		.stream = htole32(id->stream),
-	};
+	uint64_t words[TAG_BYTES / 8];
+	const uint64_t crc = tag_prepare(words, id, id->offset);
 
-	disk.crc = htole32(crc32c(TAG_SEED, &disk, offsetof(struct disk_tag, crc)));
-	memcpy(at, &disk, sizeof(disk));
+	words[3] |= htole64(crc << 32);
+	memcpy(at, words, TAG_BYTES);
+}
+
+/* Makes the tag of each sector, and stores it or compares it. Returns the bits that differ. */
+static ALWAYS_INLINE uint64_t visit_tags(char *to, const char *from, uint64_t bytes,
+					 const struct write_id *id, bool stores)
+{
+	uint64_t wrong = 0;
+
+	pthread_once(&offset_crcs_once, fill_offset_crcs);
+	for (uint64_t at = 0; at < bytes;) {
+		const uint64_t span = round_down(id->offset + at, TAG_SPAN_BYTES);
+		const uint64_t end = min_u64(bytes, span + TAG_SPAN_BYTES - id->offset);
+		uint64_t words[TAG_BYTES / 8];
+		const uint32_t span_crc = tag_prepare(words, id, span);
+		const uint64_t nonce = words[0], index = words[2], stream = words[3];
+
+		for (uint64_t offset = id->offset + at; at < end;
+		     at += SECTOR_BYTES, offset += SECTOR_BYTES) {
+			const uint64_t crc =
+				span_crc ^ tag_offset_crcs[(uint8_t)(offset / SECTOR_BYTES)];
+			const uint64_t tag[] = { nonce, htole64(offset), index,
+						 stream | htole64(crc << 32) };
+
+#pragma GCC unroll 4
+			for (size_t i = 0; i < ARRAY_SIZE(tag); i++) {
+				uint64_t word = tag[i];
+
+				if (stores)
+					memcpy(to + at + TAG_PLACE + 8 * i, &word, 8);
+				else
+					memcpy(&word, from + at + TAG_PLACE + 8 * i, 8);
+				wrong |= word ^ tag[i];
+			}
+		}
+	}
+	return wrong;
+}
+
+void tags_write(char *sectors, uint64_t bytes, const struct write_id *id)
+{
+	visit_tags(sectors, NULL, bytes, id, true);
+}
+
+bool tags_match(const char *sectors, uint64_t bytes, const struct write_id *id)
+{
+	return !visit_tags(NULL, sectors, bytes, id, false);
 }
 
 bool tag_read(const char *at, struct write_id *id)

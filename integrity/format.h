@@ -107,4 +107,8 @@ bool header_read(const char *at, struct header *header);
 void tag_write(char *at, const struct write_id *id);
 bool tag_read(const char *at, struct write_id *id);
 
+/* The tags of all these whole sectors. The id's offset is the first's. */
+void tags_write(char *sectors, uint64_t bytes, const struct write_id *id);
+bool tags_match(const char *sectors, uint64_t bytes, const struct write_id *id);
+
 #endif

@@ -204,6 +204,10 @@ void filler_fill(const struct filler *filler, char *buffer, size_t bytes, uint64
 		pattern_fill_from(&filler->pattern, 0, 0, buffer, bytes);
 		return;
 	}
+	if (fixed && !filler->pattern.length && chunk % CACHE_LINE == 0 && bytes % chunk == 0) {
+		random_fill_chunks(buffer, bytes, seed, chunk, chunk - fixed);
+		return;
+	}
 	random_fill(buffer, bytes, seed);
 	for (size_t at = chunk - fixed; fixed && at < bytes; at += chunk)
 		pattern_fill_from(&filler->pattern, 0, 0, buffer + at, min_u64(fixed, bytes - at));

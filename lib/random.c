@@ -5,7 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define LANES 8
+#include "lib/lanes.h"
 
 uint64_t fresh_seed(void)
 {
@@ -16,77 +16,93 @@ uint64_t fresh_seed(void)
 			   (uint64_t)gettid());
 }
 
-/*
- * Eight xorshift128+ generators side by side, which make a cache line at each step. There is a form
- * for each width of register, since a vector that is any wider would live in memory.
- */
-/* clang-format off */
-#define DEFINE_FILL(name, vector_bytes)                                                  \
-	void name(char *out, size_t lines, uint64_t state[2][LANES])                     \
-	{                                                                                \
-		typedef uint64_t vector __attribute__((vector_size(vector_bytes)));      \
-		vector a[CACHE_LINE / (vector_bytes)], b[ARRAY_SIZE(a)];                 \
-                                                                                         \
-		memcpy(a, state[0], sizeof(a));                                          \
-		memcpy(b, state[1], sizeof(b));                                          \
-		for (; lines; lines--, out += CACHE_LINE) {                              \
-			_Pragma("GCC unroll 4")                                          \
-			for (size_t i = 0; i < ARRAY_SIZE(a); i++) {                     \
-				const vector t = a[i] ^ (a[i] << 23), sum = a[i] + b[i]; \
-                                                                                         \
-				memcpy(out + i * sizeof(sum), &sum, sizeof(sum));        \
-				a[i] = b[i];                                             \
-				b[i] ^= t ^ (t >> 18) ^ (b[i] >> 5);                     \
-			}                                                                \
-		}                                                                        \
-		memcpy(state[0], a, sizeof(a));                                          \
-		memcpy(state[1], b, sizeof(b));                                          \
-	}
+/* The loops for one width of register. */
+struct form {
+	void (*fill)(struct lanes *lanes, char *out, size_t lines);
+	void (*fill_chunks)(const struct lanes *lanes, char *out, size_t bytes, size_t chunk_bytes,
+			    size_t random_bytes);
+	bool (*matches)(const struct lanes *lanes, const char *data, size_t bytes,
+			size_t head_bytes, size_t tail_bytes);
+};
 
-static DEFINE_FILL(fill_by_16, 16)
-#ifdef __x86_64__
-static __attribute__((target("avx2"))) DEFINE_FILL(fill_by_32, 32)
-static __attribute__((target("avx512f"))) DEFINE_FILL(fill_by_64, 64)
-#endif
-
-unsigned widest_vector_bytes(void)
-/* clang-format on */
+/* A mask for a sector, which is zeros up to this place. */
+static ALWAYS_INLINE const uint8_t *ones_from(size_t place)
 {
-#ifdef __x86_64__
-	return __builtin_cpu_supports("avx512f") ? 64 : __builtin_cpu_supports("avx2") ? 32 : 16;
-#else
-	return 16;
-#endif
+	static const uint8_t edge[2 * SECTOR_BYTES] = { [(SECTOR_BYTES)... 2 * SECTOR_BYTES - 1] =
+								0xff };
+
+	return edge + SECTOR_BYTES - place;
 }
 
-void random_fill_by(unsigned vector_bytes, void *buffer, size_t bytes, uint64_t seed)
-{
-	const size_t lines = bytes / CACHE_LINE;
-	struct rng rng = { mix64(seed) };
-	uint64_t state[2][LANES];
+#define VECTOR_BYTES 16
+#define TARGET
+#define FORM(name) name##_by_16
+#include "lib/random_loops.h"
 
-	for (unsigned i = 0; i < LANES; i++) {
-		state[0][i] = rng_next(&rng);
-		state[1][i] = rng_next(&rng);
-	}
-	switch (vector_bytes) {
 #ifdef __x86_64__
-	case 64:
-		fill_by_64(buffer, lines, state);
-		break;
-	case 32:
-		fill_by_32(buffer, lines, state);
-		break;
+#define VECTOR_BYTES 32
+#define TARGET __attribute__((target("avx2")))
+#define FORM(name) name##_by_32
+#include "lib/random_loops.h"
+
+#define VECTOR_BYTES 64
+#define TARGET __attribute__((target("avx512f")))
+#define FORM(name) name##_by_64
+#include "lib/random_loops.h"
 #endif
-	default:
-		fill_by_16(buffer, lines, state);
-	}
-	for (unsigned i = 0; i < LANES; i++)
-		state[0][i] += state[1][i];
-	memcpy((char *)buffer + lines * CACHE_LINE, state[0], bytes % CACHE_LINE);
+
+static const struct form *form = &form_by_16;
+
+bool random_use_vectors(unsigned vector_bytes)
+{
+	if (vector_bytes == 16)
+		form = &form_by_16;
+#ifdef __x86_64__
+	else if (vector_bytes == 32 && __builtin_cpu_supports("avx2"))
+		form = &form_by_32;
+	else if (vector_bytes == 64 && __builtin_cpu_supports("avx512f"))
+		form = &form_by_64;
+#endif
+	else
+		return false;
+	return true;
+}
+
+static __attribute__((constructor)) void use_widest_vectors(void)
+{
+#ifdef __x86_64__
+	__builtin_cpu_init();
+#endif
+	for (unsigned bytes = CACHE_LINE; !random_use_vectors(bytes);)
+		bytes /= 2;
 }
 
 void random_fill(void *buffer, size_t bytes, uint64_t seed)
 {
-	random_fill_by(widest_vector_bytes(), buffer, bytes, seed);
+	const size_t lines = bytes / CACHE_LINE;
+	struct lanes lanes;
+
+	lanes_seed(&lanes, seed);
+	form->fill(&lanes, buffer, lines);
+	for (unsigned i = 0; i < LANES; i++)
+		lanes.a[i] += lanes.b[i];
+	memcpy((char *)buffer + lines * CACHE_LINE, lanes.a, bytes % CACHE_LINE);
+}
+
+void random_fill_chunks(void *buffer, size_t bytes, uint64_t seed, size_t chunk_bytes,
+			size_t random_bytes)
+{
+	struct lanes lanes;
+
+	lanes_seed(&lanes, seed);
+	form->fill_chunks(&lanes, buffer, bytes, chunk_bytes, random_bytes);
+}
+
+bool random_matches(const void *data, size_t bytes, uint64_t seed, size_t head_bytes,
+		    size_t tail_bytes)
+{
+	struct lanes lanes;
+
+	lanes_seed(&lanes, seed);
+	return form->matches(&lanes, data, bytes, head_bytes, tail_bytes);
 }

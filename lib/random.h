@@ -68,8 +68,23 @@ uint64_t fresh_seed(void);
 
 /* Incompressible bytes; the same for a seed on every machine of one byte order. */
 void random_fill(void *buffer, size_t bytes, uint64_t seed);
-/* The same bytes, with vectors of 16, 32 or 64 bytes, up to the widest that this CPU has. */
-void random_fill_by(unsigned vector_bytes, void *buffer, size_t bytes, uint64_t seed);
-unsigned widest_vector_bytes(void);
+
+/*
+ * The same bytes, but with zeros after the first random_bytes of each chunk. The buffer is whole
+ * chunks, and a chunk is whole cache lines and longer than random_bytes.
+ */
+void random_fill_chunks(void *buffer, size_t bytes, uint64_t seed, size_t chunk_bytes,
+			size_t random_bytes);
+
+/*
+ * Whether one or more whole sectors hold what random_fill() gives, apart from the head of the first
+ * and the tail of each. A tail lies within the sector's last cache line, and the head before that.
+ */
+bool random_matches(const void *data, size_t bytes, uint64_t seed, size_t head_bytes,
+		    size_t tail_bytes);
+
+/* For tests: vectors of 16, 32 or 64 bytes, in place of the widest. False if this CPU lacks them.
+ */
+bool random_use_vectors(unsigned vector_bytes);
 
 #endif

@@ -55,11 +55,31 @@ static void every_width_gives_the_same_bytes(void **state)
 	char plain[1001], wide[sizeof(plain)];
 
 	(void)state;
-	random_fill_by(16, plain, sizeof(plain), 7);
-	for (unsigned width = 16; width <= widest_vector_bytes(); width *= 2) {
+	assert_true(random_use_vectors(16));
+	random_fill(plain, sizeof(plain), 7);
+	for (unsigned width = 16; random_use_vectors(width); width *= 2) {
 		memset(wide, 0, sizeof(wide));
-		random_fill_by(width, wide, sizeof(wide), 7);
+		random_fill(wide, sizeof(wide), 7);
 		assert_memory_equal(wide, plain, sizeof(plain));
+	}
+}
+
+static void chunks_hold_the_same_bytes_and_then_zeros(void **state)
+{
+	char plain[3 * SECTOR_BYTES], chunked[sizeof(plain)];
+
+	(void)state;
+	random_fill(plain, sizeof(plain), 7);
+	for (unsigned width = 16; random_use_vectors(width); width *= 2) {
+		for (size_t chunk = CACHE_LINE; chunk <= SECTOR_BYTES; chunk *= 2) {
+			for (size_t kept = 0; kept < chunk; kept++) {
+				memset(chunked, '#', sizeof(chunked));
+				random_fill_chunks(chunked, sizeof(chunked), 7, chunk, kept);
+				for (size_t at = 0; at < sizeof(plain); at++)
+					require(chunked[at] == (at % chunk < kept ? plain[at] : 0),
+						"byte %zu, with %zu of %zu", at, kept, chunk);
+			}
+		}
 	}
 }
 
@@ -67,6 +87,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_width_gives_the_same_bytes),
+		cmocka_unit_test(chunks_hold_the_same_bytes_and_then_zeros),
 		cmocka_unit_test(a_fill_does_not_compress),
 		cmocka_unit_test(fills_from_neighbouring_seeds_share_nothing),
 		cmocka_unit_test(each_byte_of_a_word_is_even),

@@ -115,10 +115,10 @@ uint64_t reader_run(const struct reader *reader, uint32_t file, struct region ra
 /* Any whole block that was meant for this place will do. */
 static void judge_by_address(struct worker *w, const struct io_u *io_u, struct region part)
 {
-	const struct expectation expected = { KNOWN_ADDRESS,
-					      .write.nonce = w->verifier->state->nonce };
+	struct verifier *v = w->verifier;
 
-	judge_part(w, io_u, part, part.start, &w->verifier->policy->format, &expected);
+	v->by_address.write.nonce = v->state->nonce;
+	judge_part(w, io_u, part, part.start, &v->policy->format, &v->by_address);
 }
 
 static bool holds_earlier_cell(const struct read_file *file, const char *cell, uint64_t offset)

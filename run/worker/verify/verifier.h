@@ -71,7 +71,8 @@ struct verifier {
 
 	struct history history;
 	struct read_back read_back;
-	struct reader *reader; /* NULL unless it only reads, and has sources */
+	struct reader *reader;	       /* NULL unless it only reads, and has sources */
+	struct expectation by_address; /* for reads of which no write is known */
 	uint64_t next_backlog;
 	uint64_t loops_read_back;
 	struct write_stream trimmed;
