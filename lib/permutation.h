@@ -40,6 +40,7 @@ static ALWAYS_INLINE uint64_t permutation_at(const struct permutation *p, uint64
 	do {
 		uint64_t row = index >> p->column_bits, column = index & p->column_mask;
 
+#pragma GCC unroll 2
 		for (unsigned i = 0; i < ARRAY_SIZE(p->keys); i += 2) {
 			row += scale_below(permutation_round(column, p->keys[i]), p->rows);
 			row = row >= p->rows ? row - p->rows : row;

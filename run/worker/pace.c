@@ -21,6 +21,7 @@ struct pacer {
 		uint128 due, step; /* the step is 0 without a rate */
 	} by_bytes[DDIR_COUNT], by_ios[DDIR_COUNT];
 	bool has_rate[DDIR_COUNT];
+	bool has_even_rate[DDIR_COUNT]; /* and nothing else decides when its I/O starts */
 	uint64_t replay_start_ns;
 	struct rng rng;
 	uint64_t ios_to_think, next_think_ns;
@@ -79,6 +80,8 @@ void pace_begin(struct worker *w)
 		w->pacer->by_bytes[d] = schedule_from(w->now_ns, policy->bytes_per_sec[d]);
 		w->pacer->by_ios[d] = schedule_from(w->now_ns, policy->ios_per_sec[d]);
 		w->pacer->has_rate[d] = policy->bytes_per_sec[d] || policy->ios_per_sec[d];
+		w->pacer->has_even_rate[d] = w->pacer->has_rate[d] && !policy->poisson &&
+					     !policy->flow_weight && !w->tree;
 	}
 }
 
@@ -130,7 +133,13 @@ void pace_excuse(struct worker *w, uint64_t ns, uint64_t overdue_ns)
 		postpone(w->pacer, d, min_u64(ns, sub_saturating(w->now_ns, due_ns(w->pacer, d))));
 }
 
-static NOINLINE void advance_at_random(struct pacer *pacer, unsigned ddir, uint64_t bytes)
+static ALWAYS_INLINE void advance(struct pacer *pacer, unsigned ddir, uint64_t bytes)
+{
+	pacer->by_bytes[ddir].due += pacer->by_bytes[ddir].step * bytes;
+	pacer->by_ios[ddir].due += pacer->by_ios[ddir].step;
+}
+
+static void advance_at_random(struct pacer *pacer, unsigned ddir, uint64_t bytes)
 {
 	const double factor = -log(rng_unit(&pacer->rng));
 
@@ -139,25 +148,38 @@ static NOINLINE void advance_at_random(struct pacer *pacer, unsigned ddir, uint6
 	pacer->by_ios[ddir].due += (uint128)((double)pacer->by_ios[ddir].step * factor);
 }
 
-bool pace_before(struct worker *w, const struct op *op)
+static NOINLINE bool await_turn(struct worker *w, const struct op *op)
 {
 	const struct pace_policy *policy = &w->plan->pace;
 	struct pacer *pacer = w->pacer;
 	const unsigned ddir = w->tree ? DDIR_READ : op->kind;
 	const uint64_t start_ns = pacer->has_rate[ddir] ? due_ns(pacer, ddir) : 0;
 
-	if (unlikely(w->reads_own_writes))
+	if (w->reads_own_writes)
 		return true;
 	if ((start_ns > w->now_ns && !wait_until(w, start_ns)) ||
-	    (unlikely(policy->flow_weight) && !take_turn_in_flow(w)))
+	    (policy->flow_weight && !take_turn_in_flow(w)))
 		return false;
 	w->scheduled_ns = start_ns;
-	if (unlikely(policy->poisson)) {
+	if (policy->poisson)
 		advance_at_random(pacer, ddir, op->bytes);
-	} else {
-		pacer->by_bytes[ddir].due += pacer->by_bytes[ddir].step * op->bytes;
-		pacer->by_ios[ddir].due += pacer->by_ios[ddir].step;
-	}
+	else
+		advance(pacer, ddir, op->bytes);
+	return true;
+}
+
+/* Only a job that is behind its schedule needs speed here. */
+bool pace_before(struct worker *w, const struct op *op)
+{
+	struct pacer *pacer = w->pacer;
+	const unsigned ddir = op->kind;
+	uint64_t start_ns;
+
+	if (!pacer->has_even_rate[ddir] || w->reads_own_writes ||
+	    (start_ns = due_ns(pacer, ddir)) > w->now_ns)
+		return await_turn(w, op);
+	w->scheduled_ns = start_ns;
+	advance(pacer, ddir, op->bytes);
 	return true;
 }
 

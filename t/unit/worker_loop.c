@@ -118,15 +118,15 @@ static int submit(void *queue, struct io_u **io_us, unsigned count)
 /* I/Os complete in the sequence of their submission. */
 static int reap(void *queue, struct io_u **done, unsigned min, unsigned max, uint64_t timeout_ns)
 {
+	const uint64_t deadline_ns = add_saturating(run.now_ns, timeout_ns);
 	unsigned count = 0;
 
 	(void)queue;
 	require(min <= run.in_flight, "it waits for %u of %u", min, run.in_flight);
 	if (run.script.reap_error)
 		return -run.script.reap_error;
-	if (min)
-		advance_to(min_u64(run.queue[min - 1].done_ns,
-				   add_saturating(run.now_ns, timeout_ns)));
+	for (unsigned i = 0; i < min; i++)
+		advance_to(min_u64(run.queue[i].done_ns, deadline_ns));
 	for (; count < min_u64(max, run.in_flight) && run.queue[count].done_ns <= run.now_ns;
 	     count++)
 		done[count] = run.queue[count].io_u;
@@ -388,7 +388,7 @@ static void require_same_counts(void **state, const char *options, struct answer
 	assert_true(slot->used_general_loop);
 	special->cpu = slot->counters.cpu;
 	special->target_misses = slot->counters.target_misses;
-	require(special->ddir[DDIR_READ].ios > 10 && slot->end_ns == end_ns, "%s", options);
+	require(run.started > 10 && slot->end_ns == end_ns, "%s", options);
 	require(!memcmp((const char *)special, (const char *)&slot->counters, sizeof(*special)),
 		"%s", options);
 }
