@@ -120,8 +120,8 @@ static void init(struct source *source, struct pool *pool)
 		s->unsynced_ranges = pool_new(pool, struct region, w->file_count);
 		sync_queue_init(&s->unsynced, w->file_count, pool);
 	}
-	s->takes_stretches = !w->steered && !s->unsynced_ranges &&
-			     (s->walker.plain || !workload_trims_before_writing(w));
+	s->takes_stretches =
+		!s->unsynced_ranges && (s->walker.plain || !workload_trims_before_writing(w));
 	s->takes_rounds = s->takes_stretches && s->walker.plain && !workload_is_mixed(w) &&
 			  !workload_trims_before_writing(w) && w->file_order == FILES_ROUND_ROBIN &&
 			  w->ios_per_turn == 1 && (!w->random || s->walker.pick == PICK_BLOCKS);
@@ -378,7 +378,8 @@ static void fill(struct source *source, struct op ops[SOURCE_BLOCK_OPS], unsigne
 			if (unlikely(file_is_finished(s)))
 				continue;
 		}
-		if (s->takes_stretches && s->file_picker.turn_left > 1 && out < full)
+		if (s->takes_stretches && s->file_picker.turn_left > 1 && out < full &&
+		    !s->source.vetoed_ddirs)
 			out = add_stretch(s, out, max_ios, (unsigned)(full - out));
 		else if (s->takes_rounds && out < full)
 			out = add_round(s, out, (unsigned)min_u64(max_ios, (uint64_t)(full - out)));

@@ -83,8 +83,12 @@ static uint64_t share_bytes(const struct zoned *z, uint32_t zone)
 
 static uint32_t zone_at(const struct zoned *z, uint64_t place)
 {
+	const uint64_t if_equal = place / max_u64(z->ends[0], 1);
 	uint32_t low = 0, high = z->map->count - 1;
 
+	if (if_equal <= high && place < z->ends[if_equal] &&
+	    place >= share_start(z, (uint32_t)if_equal))
+		return (uint32_t)if_equal;
 	while (low < high) {
 		const uint32_t middle = low + (high - low) / 2;
 

@@ -96,6 +96,13 @@ static bool take_in_turn(struct worker *w, const struct op *op, bool alone)
 	return taken;
 }
 
+/* The worker alone writes the count, so it needs no locked instruction. */
+static void count_claim(struct worker *w, int change)
+{
+	atomic_store_explicit(&w->slot->locks_claimed, w->slot->locks_claimed + change,
+			      memory_order_release);
+}
+
 bool lock_take(struct worker *w, const struct op *op)
 {
 	const bool alone = w->plan->file.locks == LOCKS_EXCLUSIVE || op->kind != OP_READ;
@@ -106,10 +113,10 @@ bool lock_take(struct worker *w, const struct op *op)
 		f->ios++;
 		return true;
 	}
-	w->slot->locks_claimed++;
+	count_claim(w, 1);
 	if ((f->ios || lock->gate.takers || !try_word(&lock->holders, alone)) &&
 	    !take_in_turn(w, op, alone)) {
-		w->slot->locks_claimed--;
+		count_claim(w, -1);
 		return false;
 	}
 	f->ios = 1;
@@ -125,7 +132,7 @@ void lock_put(struct worker *w, uint32_t file)
 	if (--f->ios)
 		return;
 	lock->holders.takers -= f->alone ? HELD_ALONE : 1;
-	w->slot->locks_claimed--;
+	count_claim(w, -1);
 	announce_change(&lock->holders);
 }
 

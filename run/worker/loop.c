@@ -617,8 +617,8 @@ static NOINLINE void issue_trim_ranges(struct worker *w)
 }
 
 /*
- * A job that is steered, counts its ramp in bytes, or starts its budget after its ramp, may make no
- * I/O ahead of need. The clock is read here for the jobs that time nothing.
+ * A job that is steered and on time, counts its ramp in bytes, or starts its budget after its ramp,
+ * may make no I/O ahead of need. The clock is read here for the jobs that time nothing.
  */
 static NOINLINE void refill(struct worker *w)
 {
@@ -628,7 +628,8 @@ static NOINLINE void refill(struct worker *w)
 	w->now_ns = clock_now(&w->clock);
 	if (w->ramping && worker_ramp_is_over(w))
 		worker_end_ramp(w);
-	singly = workload->steered || (w->ramping && (!workload->endless || w->plan->ramp_bytes));
+	singly = (workload->steered && !pace_is_behind(w, SOURCE_BLOCK_IOS)) ||
+		 (w->ramping && (!workload->endless || w->plan->ramp_bytes));
 	if (workload->steered)
 		w->source->vetoed_ddirs = pace_veto(w);
 	if (w->verifier)
@@ -743,6 +744,7 @@ void loop_drain(struct worker *w)
 	X(singly, QUEUED | SINGLY)                                                                 \
 	X(timed_singly, QUEUED | TIMED | SINGLY)                                                   \
 	X(general_blocking, HOOKS | TIMED)                                                         \
+	X(general_batches, HOOKS | QUEUED | TIMED)                                                 \
 	X(general_singly, HOOKS | QUEUED | TIMED | SINGLY)
 
 #define DEFINE_FORM(name, features)                                                                \

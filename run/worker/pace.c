@@ -85,6 +85,21 @@ void pace_begin(struct worker *w)
 	}
 }
 
+bool pace_is_behind(const struct worker *w, unsigned ios)
+{
+	const uint128 now = (uint128)w->now_ns << 32;
+
+	for (unsigned d = DDIR_READ; d <= DDIR_WRITE; d++) {
+		const struct schedule *bytes = &w->pacer->by_bytes[d],
+				      *count = &w->pacer->by_ios[d];
+
+		if (count->due + count->step * ios > now ||
+		    bytes->due + bytes->step * ios * w->plan->workload.sizes[d].max > now)
+			return false;
+	}
+	return true;
+}
+
 unsigned pace_veto(struct worker *w)
 {
 	uint64_t read_ns = due_ns(w->pacer, DDIR_READ), write_ns = due_ns(w->pacer, DDIR_WRITE);
@@ -141,11 +156,11 @@ static ALWAYS_INLINE void advance(struct pacer *pacer, unsigned ddir, uint64_t b
 
 static void advance_at_random(struct pacer *pacer, unsigned ddir, uint64_t bytes)
 {
-	const double factor = -log(rng_unit(&pacer->rng));
+	const unsigned bits = 24;
+	const uint64_t factor = (uint64_t)(int64_t)(-log(rng_unit(&pacer->rng)) * (1 << bits));
 
-	pacer->by_bytes[ddir].due +=
-		(uint128)((double)(pacer->by_bytes[ddir].step * bytes) * factor);
-	pacer->by_ios[ddir].due += (uint128)((double)pacer->by_ios[ddir].step * factor);
+	pacer->by_bytes[ddir].due += pacer->by_bytes[ddir].step * bytes * factor >> bits;
+	pacer->by_ios[ddir].due += pacer->by_ios[ddir].step * factor >> bits;
 }
 
 static NOINLINE bool await_turn(struct worker *w, const struct op *op)

@@ -6,6 +6,8 @@
 
 /* Starts the schedule afresh from now. */
 void pace_begin(struct worker *w);
+/* Whether both directions of a mix would still be late after this many more I/Os. */
+bool pace_is_behind(const struct worker *w, unsigned ios);
 /* The direction of a mix that should give way, because the other is due sooner. */
 unsigned pace_veto(struct worker *w);
 /* Returns false if the wait ended early, for something that is due. */

@@ -26,12 +26,12 @@ class Budget:
     row: str
     # 7% to 15% above gcc 12's on x86-64 with AVX2, under the default flags; more if it may wait.
     instructions: int
-    calls: int
+    calls: float
     ios: int = 20_000
     may_wait: bool = False  # for the device, with a call of its own
 
     @property
-    def most_calls(self) -> int:
+    def most_calls(self) -> float:
         return self.calls + self.may_wait
 
 
@@ -46,6 +46,13 @@ BUDGETS = [
     Budget("null-many-files", 520, 0),
     Budget("null-fsync", 315, 0),
     Budget("null-mixed", 535, 0),
+    Budget("null-batches", 160, 0),
+    Budget("null-rate", 350, 0),
+    Budget("null-lat-percentiles", 380, 0),
+    Budget("null-trimwrite", 360, 0),
+    Budget("null-max-latency", 250, 0),
+    Budget("cached-batches-512", 250, 1 / 32, ios=8000),
+    Budget("cached-batches-4k", 250, 1 / 32, ios=8000),
     Budget("cached-io_uring", 460, 1, ios=8000),
     Budget("cached-libaio", 490, 1, ios=8000),
     Budget("cached-psync", 275, 1, ios=8000),
@@ -100,7 +107,7 @@ def check(brio: str, budget: Budget) -> bool:
     within = 0 < used and budget.calls - SPARE_CALLS <= made <= budget.most_calls + SPARE_CALLS
     within &= used <= budget.instructions or not JUDGES_INSTRUCTIONS
     print(f"{budget.row:<20}{used:>8,.0f} instructions of {budget.instructions:<8,}"
-          f"{made:>5.2f} calls of {budget.most_calls}  {'ok' if within else 'OVER BUDGET'}"
+          f"{made:>5.2f} calls of {budget.most_calls:<4.2g}  {'ok' if within else 'OVER BUDGET'}"
           f"{'' if JUDGES_INSTRUCTIONS else '; instructions are not judged here'}", flush=True)
     return within
 

@@ -4,7 +4,7 @@
  *
  * On the null engine it draws an offset, makes the payload of a job that only writes and, unless
  * gtod_reduce is set, reads the clock twice into a histogram. It has no queue there, and knows of
- * no mix, distribution, second file or flush.
+ * no mix, distribution, rate, second file, trim or flush.
  *
  * With file_ops it makes one operation on each file of a tree, one level deep, by its whole path.
  */
@@ -40,7 +40,7 @@ enum payload {
 
 struct job {
 	uint64_t bs, blocks, interval;
-	unsigned depth, low;
+	unsigned depth, low, batch;
 	bool writes, random, timed;
 	enum payload payload;
 	const struct checksum *checksum;
@@ -166,6 +166,50 @@ static void uring_round(struct job *j)
 	}
 }
 
+/* Reads in batches, from a registered file into registered buffers. */
+static void uring_batch_round(struct job *j)
+{
+	const struct io_uring_cq *cq = &j->ring.cq;
+
+	for (unsigned done = 0; done < ROUND_IOS; done += j->batch) {
+		for (unsigned i = 0; i < j->batch; i++) {
+			struct io_uring_sqe *sqe = io_uring_get_sqe(&j->ring);
+
+			/* Each entry keeps its buffer, and all else but the offset. */
+			sqe->off = next_offset(j);
+		}
+		io_uring_submit(&j->ring);
+		if ((j->in_flight += j->batch) < j->depth)
+			continue;
+		if (io_uring_cq_ready(&j->ring) < j->batch)
+			io_uring_submit_and_wait(&j->ring, j->batch);
+		for (unsigned i = 0, head = *cq->khead; i < j->batch; i++)
+			if (cq->cqes[(head + i) & cq->ring_mask].res != (int)j->bs)
+				errx(1, "a read failed");
+		io_uring_cq_advance(&j->ring, j->batch);
+		j->in_flight -= j->batch;
+	}
+}
+
+static void register_reads(struct job *j)
+{
+	struct iovec *vectors = calloc(j->depth, sizeof(*vectors));
+
+	if (!vectors || j->ring.sq.ring_entries != j->depth || j->depth % j->batch ||
+	    !number("fixedbufs", "0") || !number("registerfiles", "0"))
+		errx(1, "there is no floor for these batches");
+	for (unsigned i = 0; i < j->depth; i++) {
+		vectors[i] = (struct iovec){ j->buffers + i * j->stride, j->bs };
+		io_uring_prep_read_fixed(&j->ring.sq.sqes[i], 0, vectors[i].iov_base,
+					 (unsigned)j->bs, 0, (int)i);
+		j->ring.sq.sqes[i].flags = IOSQE_FIXED_FILE;
+	}
+	if (io_uring_register_buffers(&j->ring, vectors, j->depth) ||
+	    io_uring_register_files(&j->ring, &j->fd, 1))
+		errx(1, "cannot register the buffers and the file");
+	free(vectors);
+}
+
 /* Paths are as long as brio's, and made before the clock starts. */
 typedef char tree_path[48];
 
@@ -233,6 +277,7 @@ static void set_up(struct job *j)
 	j->interval = number("verify_interval", "4k");
 	j->depth = (unsigned)number("iodepth", "1");
 	j->low = (unsigned)min_u64(number("iodepth_low", "1m"), j->depth - 1);
+	j->batch = (unsigned)number("iodepth_batch_submit", "1");
 	j->writes = strstr(option("rw", "read"), "write");
 	j->random = strstr(option("rw", "read"), "rand");
 	j->timed = !number("gtod_reduce", "0");
@@ -276,7 +321,10 @@ static void (*open_engine(struct job *j, const char *engine))(struct job *)
 	    io_uring_queue_init(j->depth, &j->ring, tuning))
 		errx(1, "there is no floor for this job on %s", engine);
 	io_uring_register_ring_fd(&j->ring);
-	return uring_round;
+	if (j->batch == 1)
+		return uring_round;
+	register_reads(j);
+	return uring_batch_round;
 }
 
 int main(int argc, char **argv)

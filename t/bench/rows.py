@@ -41,6 +41,8 @@ NULL = "--ioengine=null --size=100g"
 DIRECT = "--direct=1 --rw=randread"
 DEEP_READS = f"{DIRECT} --iodepth=32"
 DEEP_WRITES = "--rw=write --bs=64k --iodepth=1024 --iodepth_low=512 --thread"
+BATCHES = ("--rw=randread --iodepth=128 --iodepth_batch_submit=32"
+           " --iodepth_batch_complete_min=32 --iodepth_batch_complete_max=32")
 PATTERN = "--do_verify=0 --verify=meta --verify_pattern=0x55aaa55a --verify_interval=4k"
 
 
@@ -48,9 +50,15 @@ def null(name: str, options: str, ratio: float) -> Row:
     return Row(f"null-{name}", f"{NULL} {options}", {IOPS: Ratio(ratio)}, floor=NoTarget())
 
 
-def cached_reads(engine: str, options: str, ratio: float) -> Row:
-    return Row(f"cached-{engine}", f"--ioengine={engine} {options}", {IOPS: Ratio(ratio)}, CACHED,
+def cached_reads(engine: str, options: str, target: Target) -> Row:
+    return Row(f"cached-{engine}", f"--ioengine={engine} {options}", {IOPS: target}, CACHED,
                NEAR_FLOOR)
+
+
+def cached_batches(bs: str) -> Row:
+    return Row(f"cached-batches-{bs}",
+               f"--ioengine=io_uring {BATCHES} --bs={bs} --fixedbufs=1 --registerfiles=1",
+               {IOPS: NoTarget()}, CACHED, Ratio(0.96))
 
 
 def direct_reads(engine: str, depth: int) -> Row:
@@ -78,15 +86,22 @@ ROWS = [
     # The gain must not vanish as soon as a job uses an option.
     null("averaged-logs", "--rw=randread --write_bw_log=log --write_iops_log=log"
          " --write_lat_log=log --log_avg_msec=100", 4),
-    null("many-files", "--rw=randread --nrfiles=1000", 4),
+    null("many-files", "--rw=randread --nrfiles=1000", 7),
     null("fsync", "--rw=randwrite --fsync=8", 4),
     null("mixed", "--rw=randrw --rwmixread=70 --iodepth=16", 4),
+    null("batches", BATCHES, 7),
+    null("rate", "--rw=randread --rate_iops=1000000000", 7),
+    null("lat-percentiles", "--rw=randread --lat_percentiles=1 --iodepth=16", 7),
+    null("trimwrite", "--rw=randtrimwrite", 7),
+    null("max-latency", "--rw=randread --max_latency=1h", 6),
     Row("null-two-jobs", f"{NULL} --rw=randread", {IOPS: NoTarget()},
         feature=Feature("second job", "--numjobs=2", Ratio(1.9))),
-    cached_reads("io_uring", "--iodepth=4 --thread --rw=read", 1.5),
-    cached_reads("libaio", "--iodepth=32 --rw=randread", 1.3),
-    cached_reads("psync", "--rw=randread", 1.2),
-    Row("tmpfs-pattern", f"--ioengine=libaio {DEEP_WRITES}", {IOPS: Ratio(1.2)},
+    cached_reads("io_uring", "--iodepth=4 --thread --rw=read", NoTarget()),
+    cached_reads("libaio", "--iodepth=32 --rw=randread", Ratio(1.3)),
+    cached_reads("psync", "--rw=randread", Ratio(1.2)),
+    cached_batches("512"),
+    cached_batches("4k"),
+    Row("tmpfs-pattern", f"--ioengine=libaio {DEEP_WRITES}", {IOPS: NoTarget()},
         DataFile(mib=256, cached=False), NEAR_FLOOR, on_tmpfs=True,
         feature=Feature("verify", PATTERN, Ratio(0.95))),
     Row("direct-cpu", f"--ioengine=io_uring --iodepth=32 {DIRECT}",

@@ -21,6 +21,7 @@ struct overlaps {
 	struct bucket *buckets;
 	unsigned count, bucket_bits, cell_bits;
 	bool has_reads;
+	bool has_crossed; /* some operation has ended in a later cell than it began in */
 };
 
 struct overlaps *overlaps_create(struct pool *pool, const struct io_u_core *io_us, unsigned count)
@@ -30,7 +31,7 @@ struct overlaps *overlaps_create(struct pool *pool, const struct io_u_core *io_u
 	o->io_us = io_us;
 	o->count = count;
 	o->entries = pool_new(pool, struct entry, count);
-	o->bucket_bits = log2_floor(count) + 2;
+	o->bucket_bits = log2_floor(count) + 4;
 	o->buckets = pool_new(pool, struct bucket, (size_t)1 << o->bucket_bits);
 	return o;
 }
@@ -38,7 +39,7 @@ struct overlaps *overlaps_create(struct pool *pool, const struct io_u_core *io_u
 static struct bucket *bucket_of(const struct overlaps *o, uint32_t file, uint64_t cell,
 				bool of_reads)
 {
-	return &o->buckets[mix64(2 * cell + of_reads + file * GOLDEN_STEP) >>
+	return &o->buckets[(2 * cell + of_reads + ((uint64_t)file << 40)) * GOLDEN_STEP >>
 			   (64 - o->bucket_bits)];
 }
 
@@ -58,6 +59,7 @@ static void enter(struct overlaps *o, struct entry *entry, const struct op *op)
 		bucket_of(o, op->file, op->offset >> o->cell_bits, op->kind == OP_READ);
 
 	o->has_reads |= op->kind == OP_READ;
+	o->has_crossed |= (op->offset ^ (op->offset + op->bytes - 1)) >> o->cell_bits != 0;
 	if (entry->is_listed)
 		LIST_REMOVE(entry, link);
 	LIST_INSERT_HEAD(bucket, entry, link);
@@ -95,7 +97,7 @@ static bool meets_among(const struct overlaps *o, const struct op *op, bool read
 {
 	const struct entry *entry;
 
-	for (uint64_t cell = sub_saturating(op->offset >> o->cell_bits, 1);
+	for (uint64_t cell = sub_saturating(op->offset >> o->cell_bits, o->has_crossed);
 	     cell <= (op->offset + op->bytes - 1) >> o->cell_bits; cell++)
 		for (entry = LIST_FIRST(bucket_of(o, op->file, cell, reads)); entry;
 		     entry = LIST_NEXT(entry, link))
