@@ -38,34 +38,42 @@ static int uring_create(void **queue, const struct engine_params *params, struct
 	return 0;
 }
 
-static void prepare(struct uring_queue *q, struct io_uring_sqe *sqe, struct io_u *io_u)
+static ALWAYS_INLINE void prepare(struct uring_queue *restrict q, struct io_uring_sqe *restrict sqe,
+				  struct io_u *restrict io_u)
 {
 	const struct op *op = &io_u->op;
 	struct ring *ring = &q->ring;
 
 	*sqe = q->templates[op->kind];
 	sqe->off = op->offset;
+	ring_address(ring, sqe, io_u);
+	/* The kernel refuses a flush that has a priority or a buffer. */
+	if (unlikely(!op->bytes))
+		return;
+	sqe->ioprio = io_u->ioprio;
 	sqe->addr = (uintptr_t)io_u->buf;
 	sqe->len = (uint32_t)min_u64(op->bytes, LONGEST_TRANSFER);
-	sqe->ioprio = op->bytes ? io_u->ioprio : 0; /* the kernel refuses one on a flush */
-	if (ring->buffers_per_io_u && op->bytes) {
+	if (ring->buffers_per_io_u) {
 		sqe->buf_index = ring_buffer_index(ring, io_u);
-	} else if (ring->vectored && op->bytes) {
+	} else if (ring->vectored) {
 		ring->vectors[io_u->index] = (struct iovec){ io_u->buf, op->bytes };
 		sqe->addr = (uintptr_t)&ring->vectors[io_u->index];
 		sqe->len = 1;
 	}
-	ring_address(ring, sqe, io_u);
 }
 
+/* Takes the batch's entries in one step, where io_uring_get_sqe() would check the room for each. */
 static int uring_submit(void *queue, struct io_u **io_us, unsigned count)
 {
 	struct uring_queue *q = queue;
-	struct io_uring_sqe *sqe;
-	unsigned accepted = 0;
+	struct io_uring_sq *sq = &q->ring.uring.sq;
+	struct io_uring_sqe *const sqes = sq->sqes;
+	const unsigned accepted = (unsigned)min_u64(count, ring_room(&q->ring));
+	const unsigned tail = sq->sqe_tail, mask = sq->ring_mask;
 
-	while (accepted < count && (sqe = ring_next_entry(&q->ring)))
-		prepare(q, sqe, io_us[accepted++]);
+	for (unsigned i = 0; i < accepted; i++)
+		prepare(q, &sqes[(tail + i) & mask], io_us[i]);
+	sq->sqe_tail = tail + accepted;
 	ring_submit(&q->ring);
 	return accepted ? (int)accepted : -EAGAIN;
 }

@@ -55,16 +55,21 @@ void ring_describe(void *queue, char *text, size_t size);
 int ring_attach(void *queue, uint32_t file, int fd);
 void ring_detach(void *queue, uint32_t file);
 
-/* A polling thread may post an entry's completion before it gives the entry back. */
-static ALWAYS_INLINE struct io_uring_sqe *ring_next_entry(struct ring *ring)
+/* Free entries. A polling thread may post an entry's completion before it gives the entry back. */
+static ALWAYS_INLINE unsigned ring_room(struct ring *ring)
 {
-	struct io_uring_sqe *sqe;
+	unsigned room;
 
 	do
-		sqe = io_uring_get_sqe(&ring->uring);
-	while (unlikely(!sqe) && (ring->uring.flags & IORING_SETUP_SQPOLL) &&
+		room = io_uring_sq_space_left(&ring->uring);
+	while (unlikely(!room) && (ring->uring.flags & IORING_SETUP_SQPOLL) &&
 	       io_uring_sqring_wait(&ring->uring) >= 0);
-	return sqe;
+	return room;
+}
+
+static ALWAYS_INLINE struct io_uring_sqe *ring_next_entry(struct ring *ring)
+{
+	return ring_room(ring) ? io_uring_get_sqe(&ring->uring) : NULL;
 }
 
 /* Gives an entry its file and its io_u, and applies force_async. */

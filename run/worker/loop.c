@@ -215,8 +215,8 @@ static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t
  * Completes those at the start of the list in one step, and returns how many. It leaves to
  * complete() any that is slow, short or failed, or the last on its file.
  */
-static ALWAYS_INLINE unsigned complete_reads(struct worker *w, struct io_u **io_us, unsigned most,
-					     uint64_t done_ns, const unsigned features)
+static NOINLINE unsigned complete_reads(struct worker *w, struct io_u **io_us, unsigned most,
+					uint64_t done_ns)
 {
 	struct ddir_counters *counters = &w->slot->counters.ddir[DDIR_READ];
 	const uint64_t start_ns = core_of(*io_us)->start_ns, issue_ns = core_of(*io_us)->issue_ns;
@@ -225,16 +225,15 @@ static ALWAYS_INLINE unsigned complete_reads(struct worker *w, struct io_u **io_
 	uint64_t bytes = 0;
 	unsigned count = 0;
 
-	if ((features & TIMED) && unlikely(done_ns - start_ns > counters->slow_ns))
+	if (w->is_timed && unlikely(done_ns - start_ns > counters->slow_ns))
 		return 0;
 	for (; count < most; count++) {
 		struct io_u *io_u = io_us[count];
-		const struct io_u_core *core = core_of(io_u);
 
-		if (io_u->op.kind != OP_READ || !is_whole(io_u) ||
-		    files[io_u->op.file].users == 1 ||
-		    ((features & TIMED) &&
-		     (core->start_ns != start_ns || core->issue_ns != issue_ns)))
+		if (unlikely(io_u->op.kind != OP_READ || !is_whole(io_u) ||
+			     files[io_u->op.file].users == 1 ||
+			     core_of(io_u)->start_ns != start_ns ||
+			     core_of(io_u)->issue_ns != issue_ns))
 			break;
 		files[io_u->op.file].users--;
 		bytes += io_u->op.bytes;
@@ -244,7 +243,7 @@ static ALWAYS_INLINE unsigned complete_reads(struct worker *w, struct io_u **io_
 	w->in_flight -= count;
 	counters->ios += count;
 	counters->bytes += bytes;
-	if ((features & TIMED) && count) {
+	if (w->is_timed && count) {
 		latency_add_equal(&counters->lat, done_ns - start_ns, count);
 		latency_add_equal(&counters->clat, done_ns - issue_ns, count);
 		latency_add_equal(&counters->slat, issue_ns - start_ns, count);
@@ -283,8 +282,8 @@ static ALWAYS_INLINE void complete_reaped(struct worker *w, int count, uint64_t 
 		unsigned reads = 0;
 
 		if (IN_BATCHES(features) && left > 1 && next[0]->op.kind == OP_READ &&
-		    next[1]->op.kind == OP_READ)
-			reads = complete_reads(w, next, left, done_ns, features);
+		    core_of(next[0])->start_ns == core_of(next[1])->start_ns)
+			reads = complete_reads(w, next, left, done_ns);
 		if (!reads)
 			complete(w, *next, done_ns, features);
 		i += reads ?: 1;
