@@ -44,7 +44,7 @@ all: $(BRIO) $(BRIO_MPI) $(LOADABLE)
 
 # Sources
 
-MODULES := cli study study/qualify record cluster run run/supervisor run/findings run/logs run/worker run/worker/verify run/worker/tree \
+MODULES := cli study study/peak study/qualify record cluster run run/supervisor run/findings run/logs run/worker run/worker/verify run/worker/tree \
 	job job/plan job/check job/parse workload engines engines/nvme crc integrity stats \
 	report report/runs report/html report/qualification report/saved report/trend result result/import sys lib
 MPI_SOURCE := cluster/mpi.c

@@ -186,9 +186,9 @@ static bool starts_with_pasted_dash(const char *text)
 static void read_operand(struct parser *p, char *argument, bool is_file)
 {
 	static const char *const words[] = {
-		[MODE_QUICK] = "quick",	   [MODE_CHECK] = "check", [MODE_COMPARE] = "compare",
-		[MODE_REPORT] = "report",  [MODE_TREND] = "trend", [MODE_RECORD] = "record",
-		[MODE_QUALIFY] = "qualify"
+		[MODE_QUICK] = "quick",	    [MODE_CHECK] = "check", [MODE_COMPARE] = "compare",
+		[MODE_REPORT] = "report",   [MODE_TREND] = "trend", [MODE_RECORD] = "record",
+		[MODE_QUALIFY] = "qualify", [MODE_PEAK] = "peak"
 	};
 	struct command *command = p->command;
 

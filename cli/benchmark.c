@@ -4,6 +4,7 @@
 #include "cli/checks.h"
 #include "cli/watch.h"
 #include "study/capacity.h"
+#include "study/peak/run.h"
 
 #define SHORTEST_PROGRESS_NS (250 * NS_PER_MS)
 
@@ -122,6 +123,16 @@ static int exit_status_of(const struct study *study, unsigned failures, const st
 	return page->comparison ? gate_conclude(study->command, page->comparison) : 0;
 }
 
+/* A thread that has not stopped may be using the pool. */
+static int exit_if_stuck(const struct study *study, int status, const struct error *err)
+{
+	if (study->last.stuck && status < 0)
+		fprintf(stderr, "brio: %s\n", err->text);
+	if (study->last.stuck)
+		_exit(status < 0 ? EXIT_ERROR : status);
+	return status;
+}
+
 /* What was measured is reported even if it cannot be judged. */
 static int report(struct benchmark *b, struct error *err)
 {
@@ -152,12 +163,7 @@ static int report(struct benchmark *b, struct error *err)
 	page.failure = failure_of(study, &page);
 	status = outputs_finish(&b->outputs, &page, err) ? -1
 							 : exit_status_of(study, failures, &page);
-	/* A thread that has not stopped may be using the pool. */
-	if (study->last.stuck && status < 0)
-		fprintf(stderr, "brio: %s\n", err->text);
-	if (study->last.stuck)
-		_exit(status < 0 ? EXIT_ERROR : status);
-	return status;
+	return exit_if_stuck(study, status, err);
 }
 
 static int run_study(struct benchmark *b, struct error *err)
@@ -179,13 +185,18 @@ static int run_study(struct benchmark *b, struct error *err)
 	print_warnings(&b->study, &request);
 	status = watch_open(&watch, command, &request, err);
 	if (!status) {
-		status = study_run(&b->study, &request, err);
+		status = command->mode == MODE_PEAK
+				 ? peak_run(&b->study, b->gate.rules, &request, err)
+				 : study_run(&b->study, &request, err);
 		watch_close(&watch, &b->study.error);
 	}
 	if (!status)
 		return report(b, err);
 	outputs_finish(&b->outputs, NULL, &ignored);
-	return -1;
+	if (!b->study.last.result.signal)
+		return exit_if_stuck(&b->study, -1, err);
+	fprintf(stderr, "brio: %s\n", err->text);
+	return exit_if_stuck(&b->study, EXIT_SIGNALLED, err);
 }
 
 int mode_benchmark(struct pool *pool, const struct command *command, struct transport *launched,

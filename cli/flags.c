@@ -112,7 +112,7 @@ const struct option_row flag_rows[] = {
 	     CHOICES({ "format", PURGE_FORMAT }, { "discard", PURGE_DISCARD }, { "none", PURGE_NONE }), .ours = true),
 	FLAG("yes", flag, yes, "qualify: destroy the device's data without asking", .ours = true),
 	FLAG("under", text, under, "record: keep only the files under this directory", .ours = true),
-	FLAG("job-file", text, job_file, "record: also write a job of the same shape to this file", .ours = true),
+	FLAG("job-file", text, job_file, "record: also write a job of the same shape to this file; peak: the job that it prints", .ours = true),
 	FLAG("minimal", minimal, output_formats, "The same as --output-format=terse"),
 	FLAG("append-terse", append_terse, output_formats, "Add terse to the formats"),
 	FLAG("terse-version", number, terse_version, "The terse layout",

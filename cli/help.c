@@ -38,6 +38,7 @@ void help_usage(FILE *out)
 	      "       brio quick DEVICE             the same, only reading a block device\n"
 	      "       brio quick --files [DIR]      a first look at small files, in files a second\n"
 	      "       brio check PROFILE [DIR]      fit or not: etcd, etcd-heavy, postgres, vm or a job file\n"
+	      "       brio peak TARGET              the most that a folder, file or device can do, in about 1 min\n"
 	      "       brio qualify DEVICE           an SSD's steady-state data sheet; destroys its data\n"
 	      "       brio compare BASE NEW         two job files, or two saved results\n"
 	      "       brio trend DIR                when the figures of saved results changed\n"

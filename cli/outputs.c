@@ -139,12 +139,19 @@ static void rescue_report(const struct outputs *outputs, const struct page *page
 			     had_file ? "output" : "error");
 }
 
+static void write_job_file(FILE *out, const struct page *page)
+{
+	vec_for_each(named, &page->results)
+		fputs(named->result->peak.job_file ?: "", out);
+}
+
 int outputs_finish(struct outputs *outputs, const struct page *page, struct error *err)
 {
 	static void (*const printers[OUTPUT_KINDS])(FILE *, const struct page *) = {
 		[OUTPUT_HTML] = report_html,
 		[OUTPUT_MARKDOWN] = report_markdown,
 		[OUTPUT_JUNIT] = report_junit,
+		[OUTPUT_JOB_FILE] = write_job_file,
 	};
 	struct page titled = page ? *page : (struct page){ 0 };
 	int status = 0;

@@ -12,7 +12,7 @@ enum output_kind {
 	OUTPUT_MARKDOWN,
 	OUTPUT_JUNIT,
 	OUTPUT_METRICS,	 /* only checked here; metrics_file.c writes it */
-	OUTPUT_JOB_FILE, /* record.c writes it */
+	OUTPUT_JOB_FILE, /* the job of peak; record.c writes its own */
 	OUTPUT_KINDS,
 };
 

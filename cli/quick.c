@@ -22,26 +22,27 @@ void profile_override(struct script *script, const char *origin, const char *nam
 	script_override(script, &(struct setting){ option_find(name), value, .origin = origin });
 }
 
-static int use_scratch_file(struct command *command, const char *folder, struct error *err)
+int profile_use_nameless_file(struct command *command, const char *mode, const char *folder,
+			      struct error *err)
 {
 	struct script *script = &command->script;
-	char *path = pool_printf(script->pool, "%s/brio-quick.XXXXXX", folder);
+	char *path = pool_printf(script->pool, "%s/brio-%s.XXXXXX", folder, mode);
 	const uint64_t mib = free_bytes_for(path) / LARGEST_SHARE / MIB;
 	const int fd = mkostemp(path, O_CLOEXEC);
 
 	if (fd < 0 || unlink(path))
-		return fail_errno(err, errno, "quick: cannot make a scratch file in %s", folder);
+		return fail_errno(err, errno, "%s: cannot make a scratch file in %s", mode, folder);
 	if (mib < LEAST_MIB)
-		return fail(err, ENOSPC, "quick: %s needs %d MiB of free space", folder,
+		return fail(err, ENOSPC, "%s: %s needs %d MiB of free space", mode, folder,
 			    LEAST_MIB * LARGEST_SHARE);
 	if (mib < PROFILE_MIB)
-		profile_override(script, "quick", "size",
+		profile_override(script, mode, "size",
 				 pool_printf(script->pool, "%" PRIu64 "m", mib));
 	command->scratch_path = pool_printf(script->pool, "/proc/self/fd/%d", fd);
 	command->scratch_name = path;
-	profile_override(script, "quick", "filename", command->scratch_path);
-	profile_override(script, "quick", "unlink", "0");
-	profile_override(script, "quick", "verify_state_save", "0");
+	profile_override(script, mode, "filename", command->scratch_path);
+	profile_override(script, mode, "unlink", "0");
+	profile_override(script, mode, "verify_state_save", "0");
 	return 0;
 }
 
@@ -142,7 +143,8 @@ int quick_read(struct command *command, bool runs_here, struct error *err)
 	} else if (script_read_text(script, "quick.fio", pool_strdup(script->pool, quick_profile),
 				    err) ||
 		   (is_device ? use_device(command, place, err)
-			      : runs_here && use_scratch_file(command, place, err))) {
+			      : runs_here &&
+					profile_use_nameless_file(command, "quick", place, err))) {
 		return -1;
 	}
 	script_override_all(script, &typed);

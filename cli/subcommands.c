@@ -8,12 +8,13 @@
 enum {
 	ONE_RUN = 1 << 0,
 	RUNS = 1 << 1, /* a sweep, repetitions, quick or check */
-	LIVE = 1 << 2, /* compare, on job files */
-	SAVED = 1 << 3,
-	REPORT = 1 << 4,
-	TREND = 1 << 5,
-	RECORD = 1 << 6,
-	QUALIFY = 1 << 7,
+	PEAK = 1 << 2,
+	LIVE = 1 << 3, /* compare, on job files */
+	SAVED = 1 << 4,
+	REPORT = 1 << 5,
+	TREND = 1 << 6,
+	RECORD = 1 << 7,
+	QUALIFY = 1 << 8,
 };
 
 /* A flag that is not listed needs jobs to run. */
@@ -22,16 +23,19 @@ static const struct {
 	unsigned modes;
 } scopes[] = {
 	{ "output", ~0U },
-	{ "under job-file", RECORD },
+	{ "under", RECORD },
+	{ "job-file", RECORD | PEAK },
 	{ "output-format html title eta", ~(unsigned)RECORD },
 	{ "markdown junit fail-if on-inconclusive", ~(unsigned)(RECORD | QUALIFY) },
 	{ "tests class purge yes", QUALIFY },
-	{ "dry-run aux-path eta-interval", ONE_RUN | RUNS | LIVE | QUALIFY },
+	{ "dry-run aux-path", ONE_RUN | RUNS | LIVE | QUALIFY },
+	{ "eta-interval", ONE_RUN | RUNS | PEAK | LIVE | QUALIFY },
+	{ "readonly fail-on-finding warnings-fatal", ONE_RUN | RUNS | PEAK | LIVE },
 	{ "resume", ONE_RUN | QUALIFY },
-	{ "minimal append-terse terse-version repeat", ONE_RUN | RUNS },
+	{ "minimal append-terse terse-version", ONE_RUN | RUNS | PEAK },
 	{ "status-interval eta-newline idle-prof bandwidth-log", ONE_RUN },
 	{ "trigger trigger-file trigger-timeout", ONE_RUN },
-	{ "remote-config", ONE_RUN | RUNS },
+	{ "repeat remote-config", ONE_RUN | RUNS },
 	{ "pairs a b", LIVE },
 	{ "trust-single-runs", LIVE | SAVED },
 	{ "trust-environments", SAVED },
@@ -41,6 +45,7 @@ static const char *words_for(unsigned mode)
 {
 	return mode == ONE_RUN	 ? "an ordinary run"
 	       : mode == RUNS	 ? "a sweep, a repeated run, quick or check"
+	       : mode == PEAK	 ? "brio peak"
 	       : mode == LIVE	 ? "a comparison of jobs"
 	       : mode == SAVED	 ? "a comparison of saved results"
 	       : mode == RECORD	 ? "brio record"
@@ -307,8 +312,18 @@ static int resolve_qualify(struct command *command, struct error *err)
 					&command->signature_answer, err);
 }
 
+static int resolve_peak(struct command *command, struct error *err)
+{
+	if (check_flags(command, PEAK, err) || peak_read(command, err))
+		return -1;
+	command->sides[command->side_count++].script = command->script;
+	return 0;
+}
+
 static int resolve_mode(struct command *command, struct error *err)
 {
+	if (command->mode == MODE_PEAK)
+		return resolve_peak(command, err);
 	if (command->mode == MODE_QUALIFY)
 		return resolve_qualify(command, err);
 	if (command->mode == MODE_RECORD)

@@ -17,8 +17,8 @@ enum exit_status {
 	EXIT_SIGNALLED = 128,
 };
 
-/* benchmark.c: one run, a sweep, repetitions, quick, or a comparison of jobs. "launched" is NULL
- * except under MPI. */
+/* benchmark.c: one run, a sweep, repetitions, quick, peak, or a comparison of jobs. "launched" is
+ * NULL except under MPI. */
 int mode_benchmark(struct pool *pool, const struct command *command, struct transport *launched,
 		   struct error *err);
 
@@ -43,6 +43,9 @@ int agent_serve(struct pool *pool, struct error *err);
  * only the jobs that read are run. No file is made unless "runs_here".
  */
 int quick_read(struct command *command, bool runs_here, struct error *err);
+/* Gives the jobs such a file in the folder: of 1 GiB, or less where space is short. */
+int profile_use_nameless_file(struct command *command, const char *mode, const char *folder,
+			      struct error *err);
 /* Sets an option in every job of a profile. The origin is the subcommand. */
 void profile_override(struct script *script, const char *origin, const char *name,
 		      const char *value);
@@ -61,6 +64,10 @@ int profile_use_scratch_files(struct command *command, const char *mode, const c
 /* Fails if a job of check has any other file. Otherwise has them removed when brio ends. */
 int profile_claim_files(const struct command *command, const struct plan_set *set,
 			struct error *err);
+
+/* peak.c: makes the script the one job that the search starts from, with the options that it had.
+ */
+int peak_read(struct command *command, struct error *err);
 
 /* job_rules.c: adds the jobs' own rules to the request and, for check, the profile. */
 int job_rules_gather(struct pool *pool, const struct command *command,

@@ -38,4 +38,11 @@ void print_drives(FILE *out, const struct result *result);
 
 void print_raw_results(FILE *out, const struct result *result);
 
+#define PEAK_JOB_TITLE "The simplest job file within 2% of the best"
+
+/* The winner, its limit, and what was skipped. Each of these gives nothing for another command. */
+text_list peak_lines(struct pool *pool, const struct peak_result *peak);
+void print_peak_job_file(FILE *out, const struct peak_result *peak, const char *indent);
+void print_peak(FILE *out, const struct peak_result *peak);
+
 #endif

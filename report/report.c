@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "report/additions.h"
 #include "report/formats.h"
 #include "report/qualification/text.h"
 #include "report/runs/formats.h"
@@ -19,6 +20,7 @@ static void print_normal(FILE *out, const struct report_request *request, const 
 		}
 		if (request->is_brief) {
 			print_brief(out, named->result);
+			print_peak(out, &named->result->peak);
 			continue;
 		}
 		report_normal(out, named->result);

@@ -323,6 +323,27 @@ const struct field environment_fields[] = {
 };
 
 #undef STRUCT
+#define STRUCT struct peak_trial_result
+static const struct field peak_trial_fields[] = {
+	ROW(stage, SAVED, NONE),
+	ROW(options, SAVED, NONE),
+	KEYED(ios_per_sec, "iops", SAVED, NONE),
+	ROW(meets_rules, SAVED, NONE),
+	END
+};
+
+#undef STRUCT
+#define STRUCT struct peak_result
+static const struct field peak_fields[] = {
+	ROW(limit, SAVED_IF_SET, NONE),
+	ROW(reason, SAVED_IF_SET, NONE),
+	ROW(job_file, SAVED_IF_SET, NONE),
+	LIST(skipped, "skipped", SAVED, NONE, NULL),
+	LIST(trials, "trials", SAVED, NONE, peak_trial_fields),
+	END
+};
+
+#undef STRUCT
 #define STRUCT struct result
 const struct field result_fields[] = {
 	ROW(program, IMPORTED, NONE),
@@ -346,6 +367,7 @@ const struct field result_fields[] = {
 	LIST(drives, "drives", SAVED_IF_SET, APPEND, drive_fields),
 	LIST(raw, "raw", SAVED_IF_SET, APPEND, NULL),
 	LIST(warnings, "warnings", SAVED_IF_SET, NONE, NULL),
+	FIELD(peak, 1, "peak", FIELD_STRUCT, SAVED_IF_SET, NONE, peak_fields),
 	ROW(environment, IMPORTED, NONE),
 	LIST(stage_starts_ns, "stage_starts_ns", SENT, NONE, NULL),
 	ROW(all_clients, IMPORTED, NONE),

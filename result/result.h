@@ -362,6 +362,21 @@ struct idleness_result {
 	double unit_mean_us, unit_stddev_us;
 };
 
+struct peak_trial_result {
+	const char *stage;
+	const char *options; /* "ioengine=libaio iodepth=8" */
+	double ios_per_sec;
+	bool meets_rules;
+};
+
+/* The search of brio peak. All zero for any other command. */
+struct peak_result {
+	const char *limit, *reason;
+	const char *job_file;		      /* NULL if no setting met the rules */
+	text_list skipped;		      /* settings that the machine refused, and why */
+	VEC(struct peak_trial_result) trials; /* the last is the run that is reported */
+};
+
 #define ALL_CLIENTS "All clients"
 
 /* One of several hosts. */
@@ -398,6 +413,7 @@ struct result {
 	text_list warnings;		       /* about options */
 	const struct environment *environment; /* NULL in a report made during the run */
 	facts_list raw;			       /* for each job on the raw engine */
+	struct peak_result peak;
 
 	/* When each stage's first job began, on the monotonic clock; 0 if none did. Not saved. */
 	count_list stage_starts_ns;

@@ -23,6 +23,7 @@ enum mode {
 	MODE_TREND,
 	MODE_RECORD,
 	MODE_QUALIFY,
+	MODE_PEAK,
 };
 
 struct command_side {
@@ -78,7 +79,7 @@ struct command {
 	VEC(const char *) typed_flags;
 	struct script script; /* the job options, and then the jobs that all sides share */
 	const char *scratch_path,
-		*scratch_name;	    /* quick's file: how it is reached, and what it was called */
+		*scratch_name;	    /* a nameless file: how it is reached, and its old name */
 	const char *scratch_prefix; /* of the names of scratch files; NULL if none is made here */
 	struct scratch *scratch_files; /* their paths, once they are planned */
 	bool has_built_in_profile;

@@ -71,7 +71,7 @@ _brio() {
 			_filedir
 			;;
 		record) if [[ $prev == -- ]]; then _brio_offer -c; else _filedir; fi ;;
-		'') _brio_offer -W 'quick check qualify compare trend report record' && _filedir ;;
+		'') _brio_offer -W 'quick check peak qualify compare trend report record' && _filedir ;;
 		*) _filedir ;;
 		esac
 	fi

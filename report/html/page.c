@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "lib/version.h"
+#include "report/additions.h"
 #include "report/html/sections.h"
 #include "report/html/subjects.h"
 #include "report/runs/formats.h"
@@ -78,6 +79,22 @@ static result_list with_repetitions(struct pool *pool, const struct result *resu
 	return all;
 }
 
+static void put_peak(struct document *doc, const struct peak_result *peak)
+{
+	const text_list lines = peak_lines(doc->pool, peak);
+
+	if (!lines.count)
+		return;
+	begin_section(doc, "Peak");
+	vec_for_each(line, &lines)
+		put_element(doc, "p", *line);
+	if (peak->job_file) {
+		put_element(doc, "p", PEAK_JOB_TITLE ":");
+		put_element(doc, "pre", peak->job_file);
+	}
+	end_section(doc);
+}
+
 /* The verdict of limits, if there is one, is about this result. */
 static void put_result(struct document *doc, const struct result *result,
 		       const struct comparison *limits)
@@ -94,6 +111,7 @@ static void put_result(struct document *doc, const struct result *result,
 		put_judged_figures(doc, limits);
 	}
 	put_outcome(doc, runs);
+	put_peak(doc, &result->peak);
 	put_findings_section(doc, "Findings", runs);
 	put_verify(doc, runs);
 	/* The curves are the point of a sweep, and its table is long. */

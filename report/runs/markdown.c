@@ -98,6 +98,20 @@ static void put_comparison(FILE *out, struct pool *pool, const struct comparison
 	}
 }
 
+/* The job file is an indented block, which no text in it can end. */
+static void put_peak(FILE *out, struct pool *pool, const struct peak_result *peak)
+{
+	const text_list lines = peak_lines(pool, peak);
+
+	vec_for_each(line, &lines)
+		put_line(out, "", *line, "\n\n");
+	if (!peak->job_file)
+		return;
+	fprintf(out, "%s:\n\n", PEAK_JOB_TITLE);
+	print_peak_job_file(out, peak, "    ");
+	fputc('\n', out);
+}
+
 static void put_result(FILE *out, struct pool *pool, const struct named_result *named)
 {
 	const struct result *result = named->result;
@@ -116,6 +130,7 @@ static void put_result(FILE *out, struct pool *pool, const struct named_result *
 	if (errors && !result_failure(result))
 		put_line(out, "**Errors:** ", errors, ".\n\n");
 	put_grid(out, &grid, NULL);
+	put_peak(out, pool, &result->peak);
 	vec_for_each(curve, &curves)
 		put_line(out, "Queue-depth knee of ",
 			 pool_printf(pool, "%s: %s", curve->name, curve->words), ".\n\n");

@@ -61,6 +61,8 @@ static void every_field_has_a_row(void **state)
 	REQUIRE_ROWS(struct slow_result, table_of(result_fields, "slowest"));
 	REQUIRE_ROWS(struct heat_map, table_of(result_fields, "heat_maps"));
 	REQUIRE_ROWS(struct drive_result, table_of(result_fields, "drives"));
+	REQUIRE_ROWS(struct peak_result, table_of(result_fields, "peak"));
+	REQUIRE_ROWS(struct peak_trial_result, table_of(table_of(result_fields, "peak"), "trials"));
 	REQUIRE_ROWS(struct load_series, load_fields);
 	REQUIRE_ROWS(struct host_result, table_of(result_fields, "hosts"));
 	REQUIRE_ROWS(struct verify_result, table_of(result_fields, "verify"));
