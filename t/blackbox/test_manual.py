@@ -23,6 +23,7 @@ SMALLER = {r"--runtime=\S+": "--runtime=100ms", r"--size=\d+[mg]": "--size=1m",
            r"--nrfiles=\d+": "--nrfiles=10", r"--repeat=\d+": "--repeat=3",
            r"--pairs=\d+": "--pairs=5", r"\.\.\d+": "..4", r"/(mnt|other)/": "./",
            r"brio check": "brio check --runtime=50ms --size=4m",
+           r"brio peak": "brio peak --runtime=10ms --size=1m",
            r"brio quick": "brio quick --runtime=50ms --size=4m"}
 OWN_JOB = "[db]\nsize=64k\nrw=randread\n"
 VERDICTS = (0, 2, 3)
@@ -67,7 +68,7 @@ class Commands(Case):
             for pattern, smaller in SMALLER.items():
                 command = re.sub(pattern, smaller, command)
             self.assertNotRegex(command, r"[ =]/", "a command stays inside the test's folder")
-            judges = re.search("compare|brio check|--sweep.*--fail-if", command)
+            judges = re.search("compare|brio check|(--sweep|brio peak).*--fail-if", command)
             self.assertIn(self.shell(command).status, VERDICTS if judges else [0])
 
     @cases({f"{name} {number}": block for name, page in PAGES.items()

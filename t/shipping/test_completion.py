@@ -17,6 +17,7 @@ CASES = {
     "qui": "quick ",
     "--eta=never comp": "--eta=never compare ",
     "--output out.txt rep": "--output out.txt report ",
+    "pea": "peak ",
     "qua": "qualify ",
     "qualify --purge=d": "qualify --purge=discard ",
     "tre": "trend ",
