@@ -154,6 +154,7 @@ $(MEMORY_BRIO): t/engine/memory.c $(OBJECTS) $(BUILD)/link.stamp
 
 $(CONTROLLER): t/unit/replay.h
 $(FLOOR) $(NBD_FLOOR): t/bench/floor.h
+$(FLOOR): t/bench/floor_log.h
 $(FLOOR) $(CONTROLLER): $(BUILD)/%: t/%.c $(CORE_OBJECTS) $(BUILD)/link.stamp
 	$(call show,LD,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $< $(CORE_OBJECTS) $(LIBS)
 

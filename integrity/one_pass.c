@@ -15,6 +15,7 @@ bool (*one_pass_matches)(const char *cell, size_t bytes, uint64_t seed);
 
 #define HEAD_BYTES (HEADER_BYTES + 4)
 #define GROUP_LINES 4
+#define GROUP_BYTES ((size_t)GROUP_LINES * CACHE_LINE)
 
 /* Masks of the 32-bit words in a line. */
 #define AFTER_HEAD ((__mmask16)(0xffff << HEAD_BYTES / 4))
@@ -53,8 +54,7 @@ static ALWAYS_INLINE TARGET uint64_t sum_words(uint64_t crc, const char *data, s
  */
 static ALWAYS_INLINE TARGET void sum_group(struct pass *p, const char *group, bool is_first)
 {
-	const size_t last = (size_t)(GROUP_LINES - 1) * CACHE_LINE,
-		     from = is_first ? HEAD_BYTES + 4 : 0;
+	const size_t last = GROUP_BYTES - CACHE_LINE, from = is_first ? HEAD_BYTES + 4 : 0;
 	const __m512i by = _mm512_broadcast_i32x4(powers);
 	uint64_t crc = 0;
 	uint32_t word;
@@ -107,15 +107,20 @@ static TARGET bool matches(const char *cell, size_t bytes, uint64_t seed)
 	       !_mm512_test_epi64_mask(p.wrong, p.wrong);
 }
 
+static TARGET void find_powers(void)
+{
+	static const char zeros[GROUP_BYTES];
+
+	powers = _mm_set_epi64x((long long)sum_words(1, zeros, GROUP_BYTES - 8),
+				(long long)sum_words(1, zeros, GROUP_BYTES));
+}
+
 static __attribute__((constructor)) void choose_path(void)
 {
-	static const char zeros[GROUP_LINES * CACHE_LINE];
-
 	__builtin_cpu_init();
 	if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("vpclmulqdq"))
 		return;
-	powers = _mm_set_epi64x(crc32c(1, zeros, sizeof(zeros) - 8),
-				crc32c(1, zeros, sizeof(zeros)));
+	find_powers();
 	one_pass_matches = matches;
 }
 

@@ -144,7 +144,8 @@ static void add_batch(struct log_writer *writer, const struct logged_io *ios, si
 			add_rows(writer, k, rows, ios, count);
 }
 
-static void empty_ring(struct log_writer *writer, struct log_ring *ring)
+/* make check-cost counts its instructions by its name. */
+static NOINLINE void empty_ring(struct log_writer *writer, struct log_ring *ring)
 {
 	const uint32_t produced = ring->produced, last_place = ring->entries - 1;
 

@@ -17,7 +17,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median
 
-from measure import IOPS, JOB_MEMORY, MEMORY, USER_CPU, Metric, Run, RunFailed, run_once
+from measure import (IOPS, JOB_MEMORY, MEMORY, USER_CPU, Metric, Run, RunFailed, run_once,
+                     write_blocks)
 from rows import ROWS, Row
 from servers import NBDKIT, Access, has_engine
 from targets import Comparison, NoTarget, Target, compare
@@ -140,6 +141,8 @@ def run_rounds(row: Row, arguments: argparse.Namespace, folder: Path, access: Ac
             options = [*options_for(each.row, arguments.seconds, folder), *access.options]
             if row.tree:
                 row.tree.prepare(each.tool.path, options, folder)
+            if row.verifies_reads and each is not f.floor:
+                write_blocks(each.tool.path, options, folder)
             each.runs.append(run_once(each.tool.path, options, folder, wrapper=access.wrapper,
                                       with_memory=bool({MEMORY, JOB_MEMORY} & set(row.targets))))
     return f

@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from measure import write_blocks
 from rows import ROWS
 
 # A worker also makes a few calls by the clock, such as to read its CPU time.
@@ -41,8 +42,10 @@ BUDGETS = [
     Budget("null-zipf-mix", 415, 0),
     Budget("null-pattern", 1200, 0),
     Budget("null-refill", 30_000, 0, ios=2000),
-    Budget("null-crc32c", 54_000, 0, ios=2000),
+    Budget("null-compressible", 31_000, 0, ios=2000),
+    Budget("null-crc32c", 44_000, 0, ios=2000),
     Budget("null-averaged-logs", 180, 0),
+    Budget("null-each-io-log", 510, 0),
     Budget("null-many-files", 520, 0),
     Budget("null-fsync", 315, 0),
     Budget("null-mixed", 535, 0),
@@ -56,6 +59,8 @@ BUDGETS = [
     Budget("cached-io_uring", 460, 1, ios=8000),
     Budget("cached-libaio", 490, 1, ios=8000),
     Budget("cached-psync", 275, 1, ios=8000),
+    Budget("verified-4k", 9000, 1, ios=4000),
+    Budget("verified-128k", 235_000, 1, ios=250),
     Budget("tmpfs-pattern", 1350, 1, ios=2000),
     Budget("direct-cpu", 650, 1, ios=8000, may_wait=True),
     Budget("tree-stat", 295, 1, ios=4000),
@@ -72,9 +77,10 @@ def run(command: list[str], folder: Path) -> str:
 
 
 def instructions(command: list[str], folder: Path) -> int:
-    """Only the loop is counted: the supervisor's share grows with the time that valgrind takes."""
+    """Of the loop and the log rows: the supervisor's share grows with valgrind's time."""
     output = run(["valgrind", "--tool=callgrind", "--toggle-collect=loop_run",
-                  "--callgrind-out-file=/dev/null", *command], folder)
+                  "--toggle-collect=empty_ring", "--callgrind-out-file=/dev/null", *command],
+                 folder)
     return sum(map(int, re.findall(r"Collected : (\d+)", output)))
 
 
@@ -96,6 +102,8 @@ def for_each_io(count: Counter, brio: str, budget: Budget) -> float:
         if row.tree:
             command.append(f"--nrfiles={2 * budget.ios}")
             row.tree.prepare(brio, command[1:], folder)
+        if row.verifies_reads:
+            write_blocks(brio, command[1:], folder)
         few, many = (count([*command, f"--number_ios={ios}"], folder)
                      for ios in (budget.ios, 2 * budget.ios))
     return (many - few) / budget.ios

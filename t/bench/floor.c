@@ -6,6 +6,8 @@
  * gtod_reduce is set, reads the clock twice into a histogram. It has no queue there, and knows of
  * no mix, distribution, rate, second file, trim or flush.
  *
+ * A read with verify is followed by one pass of the checksum, and is compared with nothing.
+ *
  * With file_ops it makes one operation on each file of a tree, one level deep, by its whole path.
  */
 #include <err.h>
@@ -24,6 +26,7 @@
 #include "lib/permutation.h"
 #include "stats/latency.h"
 #include "t/bench/floor.h"
+#include "t/bench/floor_log.h"
 
 /* Between two looks at the time. */
 #define ROUND_IOS 512
@@ -40,6 +43,7 @@ enum payload {
 
 struct job {
 	uint64_t bs, blocks, interval;
+	uint64_t zero_bytes; /* of a refilled buffer */
 	unsigned depth, low, batch;
 	bool writes, random, timed;
 	enum payload payload;
@@ -56,6 +60,7 @@ struct job {
 	struct histogram histogram;
 	io_context_t aio;
 	struct io_uring ring;
+	struct floor_log log;
 };
 
 static ALWAYS_INLINE uint64_t next_offset(struct job *j)
@@ -89,7 +94,9 @@ static ALWAYS_INLINE char *next_buffer(struct job *j, uint64_t offset)
 		for (uint64_t at = 0; at < bs; at += j->interval)
 			memcpy(buffer + at, words, sizeof(words));
 	else if (j->payload != UNCHANGED)
-		random_fill(buffer, bs, offset);
+		random_fill(buffer, bs - j->zero_bytes, offset);
+	if (j->payload == REFILLED && j->zero_bytes)
+		memset(buffer + bs - j->zero_bytes, 0, j->zero_bytes);
 	if (j->payload == CHECKSUMMED)
 		j->checksum->digest(buffer, buffer, bs);
 	return buffer;
@@ -105,6 +112,30 @@ static void null_round(struct job *j)
 		__asm__ volatile("" : : "r"(buffer), "r"(offset) : "memory");
 		if (j->timed)
 			histogram_add(&j->histogram, clock_ticks() - start);
+	}
+}
+
+static void logged_null_round(struct job *j)
+{
+	for (unsigned i = 0; i < ROUND_IOS; i++) {
+		const uint64_t offset = next_offset(j), start = clock_ticks();
+		uint64_t latency;
+
+		__asm__ volatile("" : : "r"(offset) : "memory");
+		latency = clock_ticks() - start;
+		histogram_add(&j->histogram, latency);
+		floor_log_add(&j->log, latency);
+	}
+}
+
+static void summed_psync_round(struct job *j)
+{
+	char digest[LONGEST_CHECKSUM_FIELD];
+
+	for (unsigned i = 0; i < ROUND_IOS; i++) {
+		if (pread(j->fd, j->buffers, j->bs, (off_t)next_offset(j)) != (ssize_t)j->bs)
+			err(1, "pread");
+		j->checksum->digest(digest, j->buffers, j->bs);
 	}
 }
 
@@ -274,6 +305,7 @@ static void set_up(struct job *j)
 
 	j->bs = number("bs", "4k");
 	j->blocks = number("size", "1g") / j->bs;
+	j->zero_bytes = j->bs * number("buffer_compress_percentage", "0") / 100;
 	j->interval = number("verify_interval", "4k");
 	j->depth = (unsigned)number("iodepth", "1");
 	j->low = (unsigned)min_u64(number("iodepth_low", "1m"), j->depth - 1);
@@ -311,6 +343,13 @@ static void (*open_engine(struct job *j, const char *engine))(struct job *)
 	const unsigned tuning = IORING_SETUP_COOP_TASKRUN | IORING_SETUP_TASKRUN_FLAG |
 				IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN;
 
+	if (!strcmp(engine, "null") && option("write_lat_log", NULL) &&
+	    !number("log_avg_msec", "0")) {
+		floor_log_start(&j->log);
+		return logged_null_round;
+	}
+	if (!strcmp(engine, "psync") && !j->writes && j->checksum)
+		return summed_psync_round;
 	if (!strcmp(engine, "null"))
 		return null_round;
 	if (!strcmp(engine, "libaio") && !io_setup((int)j->depth, &j->aio))
@@ -331,7 +370,7 @@ int main(int argc, char **argv)
 {
 	static struct job job;
 	void (*run_round)(struct job *);
-	uint64_t spent_ns, runtime_ns;
+	uint64_t spent_ns, runtime_ns, most_ios;
 	tree_path *paths;
 	struct start start;
 
@@ -339,11 +378,13 @@ int main(int argc, char **argv)
 	set_up(&job);
 	run_round = open_engine(&job, option("ioengine", "psync"));
 	runtime_ns = number("runtime", "1") * NS_PER_SEC;
+	most_ios = number("number_ios", "0") ?: NEVER;
 	paths = option("file_ops", NULL) ? name_files(number("nrfiles", "1")) : NULL;
 	start = start_measuring();
 	if (paths)
 		tree_pass(&job, paths, number("nrfiles", "1"));
-	for (; (spent_ns = monotonic_ns() - start.ns) < runtime_ns && !paths; job.ios += ROUND_IOS)
+	for (; (spent_ns = monotonic_ns() - start.ns) < runtime_ns && job.ios < most_ios && !paths;
+	     job.ios += ROUND_IOS)
 		run_round(&job);
 	free(paths);
 	write_report(start, spent_ns, job.ios);

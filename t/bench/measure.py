@@ -42,6 +42,12 @@ class DataFile:
         return options
 
 
+def write_blocks(program: str, options: list[str], folder: Path) -> None:
+    """Fills the file of a job that verifies its reads. Each tool checks its own kind of block."""
+    run_once(program, [*options, "--rw=write", "--do_verify=0", "--time_based=0", "--runtime=0"],
+             folder, with_memory=False)
+
+
 @dataclass(frozen=True)
 class Tree:
     """A tree of small files. Each tool has names of its own, so it makes its own."""

@@ -31,6 +31,7 @@ class Row:
     tree: Tree | None = None
     server: Server | None = None  # only a fio that has its engine runs
     with_fio: bool = True
+    verifies_reads: bool = False  # so each tool writes the file before it runs
 
 
 CACHED = DataFile(mib=64, cached=True)
@@ -61,6 +62,14 @@ def cached_batches(bs: str) -> Row:
                {IOPS: NoTarget()}, CACHED, Ratio(0.96))
 
 
+def verified_reads(bs: str, against_unchecked: Target) -> Row:
+    """On tmpfs: elsewhere brio drops the file from the cache before each pass that it checks."""
+    return Row(f"verified-{bs}", f"--ioengine=psync --rw=read --bs={bs}", {IOPS: Ratio(1.3)},
+               CACHED, NoTarget(), on_tmpfs=True, verifies_reads=True,
+               feature=Feature("verify", "--verify=crc32c --verify_state_save=0",
+                               against_unchecked))
+
+
 def direct_reads(engine: str, depth: int) -> Row:
     return Row(f"direct-{engine}-{depth}", f"--ioengine={engine} --iodepth={depth} {DIRECT}",
                {IOPS: NoWorse(), LATENCY: NoWorse()}, ON_DISK, NEAR_FLOOR)
@@ -80,12 +89,17 @@ ROWS = [
          " --random_distribution=zipf:1.2", 5),
     null("pattern", f"{DEEP_WRITES} {PATTERN}", 3),
     null("refill", "--rw=write --bs=64k --refill_buffers=1", 3),
+    null("compressible", "--rw=write --bs=64k --refill_buffers=1 --buffer_compress_percentage=50",
+         2.5),
     null("crc32c", "--rw=write --bs=64k --do_verify=0 --verify=crc32c", 1.8),
     null("sha256", "--rw=write --bs=64k --do_verify=0 --verify=sha256", 5),
     null("crc64", "--rw=write --bs=64k --do_verify=0 --verify=crc64", 10),
     # The gain must not vanish as soon as a job uses an option.
     null("averaged-logs", "--rw=randread --write_bw_log=log --write_iops_log=log"
          " --write_lat_log=log --log_avg_msec=100", 4),
+    # A count of I/Os keeps the logs under 200 MB.
+    Row("null-each-io-log", f"{NULL} --rw=randread --write_lat_log=log --number_ios=4000000",
+        {IOPS: Ratio(5)}, floor=NoTarget(), timed=False),
     null("many-files", "--rw=randread --nrfiles=1000", 7),
     null("fsync", "--rw=randwrite --fsync=8", 4),
     null("mixed", "--rw=randrw --rwmixread=70 --iodepth=16", 4),
@@ -101,6 +115,8 @@ ROWS = [
     cached_reads("psync", "--rw=randread", Ratio(1.2)),
     cached_batches("512"),
     cached_batches("4k"),
+    verified_reads("4k", NoTarget()),
+    verified_reads("128k", Ratio(0.7)),
     Row("tmpfs-pattern", f"--ioengine=libaio {DEEP_WRITES}", {IOPS: NoTarget()},
         DataFile(mib=256, cached=False), NEAR_FLOOR, on_tmpfs=True,
         feature=Feature("verify", PATTERN, Ratio(0.95))),
