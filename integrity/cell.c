@@ -170,7 +170,7 @@ static uint64_t random_seed(const struct write_id *id)
 /* Whether the cell is whole sectors, each with its tag, and begins with its head. */
 static bool has_every_tag(const struct block_format *format, enum content content, uint64_t offset)
 {
-	return content != CONTENT_DEDUPED && !format->header_offset &&
+	return (content == CONTENT_RANDOM || content == CONTENT_SHAPED) && !format->header_offset &&
 	       (offset | format->cell_bytes) % SECTOR_BYTES == 0;
 }
 

@@ -12,7 +12,6 @@ bool (*one_pass_matches)(const char *cell, size_t bytes, uint64_t seed);
 
 #define TARGET __attribute__((target("avx512f,vpclmulqdq,sse4.2")))
 #define SECTOR_LINES (SECTOR_BYTES / CACHE_LINE)
-
 #define HEAD_BYTES (HEADER_BYTES + 4)
 #define GROUP_LINES 4
 #define GROUP_BYTES ((size_t)GROUP_LINES * CACHE_LINE)
