@@ -8,6 +8,7 @@
 #define LEAST_DISK_BUSY_PERCENT 80
 /* Less may be noise. */
 #define CLEARLY_FASTER 1.05
+#define FASTER_IN_ONE_TRIAL 1.15
 
 static const char *iops_words(struct pool *pool, double ios_per_sec)
 {
@@ -98,6 +99,8 @@ struct peak_limit peak_find_limit(struct pool *pool, const struct peak_space *sp
 	doubt = e->is_paced	    ? "the job's options pace it"
 		: e->is_from_memory ? "much of the I/O did not reach a device"
 		: !deeper.count	    ? "no trial had twice as many I/Os in flight"
+		: deeper.ios_per_sec > FASTER_IN_ONE_TRIAL * winner.ios_per_sec
+			? "a trial with more I/Os in flight was faster"
 		: e->disk && e->disk_busy_percent < LEAST_DISK_BUSY_PERCENT
 			? "the disk was often idle"
 			: NULL;

@@ -78,7 +78,7 @@ struct peak_evidence peak_evidence_of(const struct result *result, const struct 
 			 (!plan->queue.blocking && !plan->queue.reap_min),
 		.is_cpu_bound = finding_of(result, "cpu-bound"),
 		.is_from_memory =
-			(plan->engine->flags & ENGINE_NO_DATA) ||
+			(plan->engine->flags & (ENGINE_NO_DATA | ENGINE_NO_FILES)) ||
 			finding_of(result,
 				   "page-cache memory-backed unwritten-extents unsynced-writes"),
 		.is_paced = plan->pace.has_rate || plan->pace.think_ns || plan->pace.think_cycles,

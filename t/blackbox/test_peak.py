@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from signal import SIGINT, SIGKILL
 
@@ -107,6 +108,18 @@ class Search(Case):
 
     def test_a_paced_job_is_limited_by_neither(self):
         self.assertEqual(self.peak(f"data {NARROW} --rate_iops=1000")["limit"], "neither")
+
+    def test_no_device_limits_the_null_engine(self):
+        self.assertIn(self.peak(f"data {SHORT} --ioengine=null --numjobs=1")["limit"],
+                      ("cpu", "neither"))
+
+    def test_the_cpu_time_is_of_all_jobs_and_their_polling_threads(self):
+        report = self.report(f"peak data {SHORT} --ioengine=io_uring --iodepth=1 --numjobs=2"
+                             " --sqthread_poll --fixedbufs --registerfiles")
+        (job,) = report["jobs"]
+        used = re.search(r"used (\S+) of .*polling included", report["brio"]["peak"]["reason"])
+        self.assertAlmostEqual(float(used[1]), 2 * (job["usr_cpu"] + job["sys_cpu"]) / 100,
+                               delta=0.01)
 
     @needs("Jansson")
     def test_a_saved_result_is_reported_alike(self):

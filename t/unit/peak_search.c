@@ -136,6 +136,7 @@ static peak_trials search(struct pool *pool, const struct model *m, const struct
 		trial.excess = excess_of(m, trial.point, trial.ios_per_sec);
 		*vec_push(pool, &trials) = trial;
 	}
+	require(trials.items, "%s: there was no trial", m->name);
 	return trials;
 }
 
@@ -290,6 +291,17 @@ static void the_limit_follows_the_evidence(void **state)
 	}
 }
 
+static void a_faster_deeper_trial_clears_the_device(void **state)
+{
+	const struct peak_space space = space_of(models);
+	const peak_trials trials = search(*state, models, &space, 0, 0);
+	const struct peak_evidence evidence = { 0.4, 1, .disk = "sda", 99 };
+
+	vec_for_each(trial, &trials)
+		trial->ios_per_sec *= peak_in_flight(trial->point) > 100 ? 1.5 : 1;
+	assert_string_equal(peak_find_limit(*state, &space, trials, &evidence).name, "neither");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -301,6 +313,7 @@ int main(void)
 		pooled_test(a_rule_that_none_meets_ends_with_the_nearest),
 		pooled_test(a_winner_that_breaks_a_rule_gives_way),
 		pooled_test(the_limit_follows_the_evidence),
+		pooled_test(a_faster_deeper_trial_clears_the_device),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
