@@ -54,7 +54,7 @@ int verifier_create(struct worker *w, struct error *err)
 		/* A trim that a crash cuts off from its write would look like a loss. */
 		.write_limit = trims(w->plan) ? 0 : NEVER,
 		.flush_limit = NEVER,
-		.by_address = { KNOWN_ADDRESS },
+		.by_address.knowledge = KNOWN_ADDRESS,
 		.owes_pass = policy->only_checks && policy->checks_reads && !policy->pretends,
 	};
 	*v->state = policy->state;
