@@ -20,11 +20,14 @@ FAULTS = {
     "torn over a run": ("run", f"at={MIDDLE},tear", [("torn", BLOCK)]),
 }
 
+# It drains after each four writes, so a misdirected write cannot overtake the one that it damages.
+QUEUE = "iodepth=4 iodepth_batch_complete_min=4"
+
 # The options of the writer, and of the later run that checks if the writer does not.
 MODES = {
     "psync": ("", None),
-    "libaio": ("ioengine=libaio iodepth=4 iodepth_batch=4 serialize_overlap=1", None),
-    "io_uring": ("ioengine=io_uring iodepth=4", None),
+    "libaio": (f"ioengine=libaio {QUEUE} iodepth_batch=4 serialize_overlap=1", None),
+    "io_uring": (f"ioengine=io_uring {QUEUE}", None),
     "interval": ("verify_interval=512", None),
     "backlog": ("verify_backlog=5", None),
     "async": ("verify_async=2", None),
