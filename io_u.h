@@ -41,7 +41,7 @@ struct io_u_params {
 			   cache set */
 };
 
-/* An io_u, and what the core keeps about it. */
+/* An io_u, and what the core keeps about it. Most jobs touch only its first two cache lines. */
 struct io_u_core {
 	struct io_u io_u;
 	uint64_t start_ns, issue_ns;

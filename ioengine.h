@@ -132,7 +132,10 @@ struct io_u {
 
 	uint8_t trim_by; /* an enum trim_call */
 	uint8_t range_sync_flags;
-	uint16_t ioprio;	/* 0 for none */
+	uint16_t ioprio;      /* 0 for none */
+	uint16_t range_count; /* of "ranges" */
+	bool compares; /* under that trait: this read only checks that the target holds buf's data
+			*/
 	char *buffers[3];	/* where buf lies, by OP_READ and OP_WRITE; NULL for OP_TRIM */
 	struct file_call *call; /* only under file_ops */
 	/* With a failure, optionally: a server's or a device's own words. They stay valid until the
@@ -141,9 +144,6 @@ struct io_u {
 
 	/* Under trim_ranges: what a trim covers, of which the last op.bytes remain to be done. */
 	const struct trim_range *ranges;
-	uint16_t range_count;
-	bool compares; /* under that trait: this read only checks that the target holds buf's data
-			*/
 };
 
 /* The type of an option's field. A flag or a bare number may be given with no value, meaning 1. */

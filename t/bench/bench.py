@@ -65,8 +65,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--fio", type=tool, action="append", required=True,
                         help="may be repeated; each figure is set against the best")
     parser.add_argument("--rounds", type=positive, default=9, help="default %(default)s")
-    parser.add_argument("--seconds", type=positive, default=2,
-                        help="the length of one run; default %(default)s")
+    parser.add_argument("--milliseconds", type=positive, default=2000,
+                        help="the length of one run; default %(default)s. On a noisy machine, "
+                        "many short rounds say more than a few long ones")
     parser.add_argument("--dir", type=Path, default=Path("."),
                         help="a folder on the disk to measure; default the current one")
     parser.add_argument("--tmpfs", type=Path, default=Path("/dev/shm"),
@@ -82,7 +83,7 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def options_for(row: Row, seconds: int, folder: Path) -> list[str]:
+def options_for(row: Row, milliseconds: int, folder: Path) -> list[str]:
     """Also readies the row's file, so call it before each run."""
     options = [f"--name={row.name}", *row.options.split()]
     if row.feature:
@@ -91,7 +92,7 @@ def options_for(row: Row, seconds: int, folder: Path) -> list[str]:
     if row.file:
         options += row.file.prepare(folder)
     if row.timed:
-        options += ["--time_based", f"--runtime={seconds}"]
+        options += ["--time_based", f"--runtime={milliseconds}ms"]
     return options
 
 
@@ -138,7 +139,8 @@ def run_rounds(row: Row, arguments: argparse.Namespace, folder: Path, access: Ac
     entrants = [each for each in (f.brio, *f.fios, f.floor, f.plain) if each]
     for _ in range(row.rounds or arguments.rounds):
         for each in random.sample(entrants, len(entrants)):
-            options = [*options_for(each.row, arguments.seconds, folder), *access.options]
+            options = [*options_for(each.row, arguments.milliseconds, folder),
+                       *access.options]
             if row.tree:
                 row.tree.prepare(each.tool.path, options, folder)
             if row.verifies_reads and each is not f.floor:
@@ -191,11 +193,12 @@ def main() -> int:
     rows = [row for row in ROWS if any(name in row.name for name in arguments.names or [""])]
     status = 0
     with scratch_in(arguments.dir) as on_disk, scratch_in(arguments.tmpfs) as on_tmpfs:
-        print(f"{arguments.rounds} rounds of {arguments.seconds} s; Linux {os.uname().release},",
+        print(f"{arguments.rounds} rounds of {arguments.milliseconds} ms;",
+              f"Linux {os.uname().release},",
               f"{os.cpu_count()} CPUs, files on {file_system_of(arguments.dir)}.\n{LEGEND}")
         for row in rows:
             folder = Path(on_tmpfs if row.on_tmpfs else on_disk)
-            print("\n" + " ".join(options_for(row, arguments.seconds, folder)), flush=True)
+            print("\n" + " ".join(options_for(row, arguments.milliseconds, folder)), flush=True)
             if missing := lacking(row, arguments):
                 print(f"  skipped: needs {missing}")
                 continue

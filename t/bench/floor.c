@@ -139,6 +139,18 @@ static void summed_psync_round(struct job *j)
 	}
 }
 
+/* A batch shares its clock readings. */
+static void null_batch_round(struct job *j)
+{
+	for (unsigned done = 0; done < ROUND_IOS; done += j->batch) {
+		const uint64_t start = clock_ticks();
+
+		for (unsigned i = 0; i < j->batch; i++)
+			__asm__ volatile("" : : "r"(next_offset(j)) : "memory");
+		j->histogram.buckets[histogram_index(clock_ticks() - start)] += j->batch;
+	}
+}
+
 static void psync_round(struct job *j)
 {
 	for (unsigned i = 0; i < ROUND_IOS; i++)
@@ -350,6 +362,8 @@ static void (*open_engine(struct job *j, const char *engine))(struct job *)
 	}
 	if (!strcmp(engine, "psync") && !j->writes && j->checksum)
 		return summed_psync_round;
+	if (!strcmp(engine, "null") && j->batch > 1)
+		return null_batch_round;
 	if (!strcmp(engine, "null"))
 		return null_round;
 	if (!strcmp(engine, "libaio") && !io_setup((int)j->depth, &j->aio))
@@ -377,7 +391,7 @@ int main(int argc, char **argv)
 	take_arguments(argc, argv);
 	set_up(&job);
 	run_round = open_engine(&job, option("ioengine", "psync"));
-	runtime_ns = number("runtime", "1") * NS_PER_SEC;
+	runtime_ns = runtime_option_ns();
 	most_ios = number("number_ios", "0") ?: NEVER;
 	paths = option("file_ops", NULL) ? name_files(number("nrfiles", "1")) : NULL;
 	start = start_measuring();

@@ -34,6 +34,16 @@ static uint64_t number(const char *name, const char *fallback)
 	return value;
 }
 
+static uint64_t runtime_option_ns(void)
+{
+	struct error error;
+	uint64_t ns;
+
+	if (parse_time(option("runtime", "1"), NS_PER_SEC, &ns, &error))
+		errx(1, "--runtime: %s", error.text);
+	return ns;
+}
+
 static void take_arguments(int argc, char **argv)
 {
 	arguments = argv;

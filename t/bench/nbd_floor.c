@@ -48,7 +48,7 @@ int main(int argc, char **argv)
 	bs = number("bs", "4k");
 	blocks = round_down(number("size", "1g") / bs, PERMUTATION_BATCH);
 	depth = number("iodepth", "1");
-	runtime_ns = number("runtime", "1") * NS_PER_SEC;
+	runtime_ns = runtime_option_ns();
 	if (strcmp(option("rw", "read"), "randread") != 0 || !blocks)
 		errx(1, "there is no floor for this job");
 	idle = calloc(depth, sizeof(*idle));

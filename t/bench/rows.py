@@ -24,7 +24,7 @@ class Row:
     targets: dict[Metric, Target]  # against the better fio
     file: DataFile | None = None
     floor: Target | None = None  # for the IOPS against floor.c's
-    timed: bool = True  # runs for --seconds, not to the end of the job
+    timed: bool = True  # runs for --milliseconds, not to the end of the job
     on_tmpfs: bool = False
     feature: Feature | None = None
     rounds: int | None = None  # in place of --rounds, for a long job with a steady figure
