@@ -96,6 +96,13 @@ static int check_replaceable(const char *path, struct error *err)
 		       : 0;
 }
 
+int output_open(struct output *o, struct error *err)
+{
+	return o->path && !(o->file = fopen(o->path, "we"))
+		       ? fail_errno(err, errno, "--%s: cannot create %s", o->flag, o->path)
+		       : 0;
+}
+
 int outputs_open(struct outputs *outputs, struct error *err)
 {
 	const struct output *metrics = &outputs->of[OUTPUT_METRICS];
@@ -113,10 +120,9 @@ int outputs_open(struct outputs *outputs, struct error *err)
 			return fail_within(err, "--%s: ", o->flag);
 	}
 	for_each_output(o, outputs) {
-		if (o->path && o != metrics && !(o->file = fopen(o->path, "we"))) {
+		if (o != metrics && o != &outputs->of[OUTPUT_JOB_FILE] && output_open(o, err)) {
 			struct error ignored;
 
-			error_format_errno(err, errno, "--%s: cannot create %s", o->flag, o->path);
 			outputs_finish(outputs, NULL, &ignored);
 			return -1;
 		}
@@ -139,10 +145,14 @@ static void rescue_report(const struct outputs *outputs, const struct page *page
 			     had_file ? "output" : "error");
 }
 
+static const char *job_file_of(const struct page *page)
+{
+	return page->results.count ? page->results.items->result->peak.job_file : NULL;
+}
+
 static void write_job_file(FILE *out, const struct page *page)
 {
-	vec_for_each(named, &page->results)
-		fputs(named->result->peak.job_file ?: "", out);
+	fputs(job_file_of(page), out);
 }
 
 int outputs_finish(struct outputs *outputs, const struct page *page, struct error *err)
@@ -154,7 +164,7 @@ int outputs_finish(struct outputs *outputs, const struct page *page, struct erro
 		[OUTPUT_JOB_FILE] = write_job_file,
 	};
 	struct page titled = page ? *page : (struct page){ 0 };
-	int status = 0;
+	int status = job_file_of(&titled) ? output_open(&outputs->of[OUTPUT_JOB_FILE], err) : 0;
 
 	titled.title = outputs->title;
 	for_each_output(o, outputs) {

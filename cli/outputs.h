@@ -35,8 +35,10 @@ int outputs_check_jobs(const struct outputs *outputs, const struct plan_set *set
 		       const struct script *script, struct error *err);
 int outputs_check_input(const struct outputs *outputs, const char *path, struct error *err);
 
-/* Truncates no file unless all of them can be written. */
+/* Truncates no file unless all of them can be written. The job file is only checked. */
 int outputs_open(struct outputs *outputs, struct error *err);
+/* For the job file, once there is a job to put in it. Does nothing if it was not given. */
+int output_open(struct output *output, struct error *err);
 
 /*
  * Writes the page, if there is one, and closes the files. If one file fails, the others are still

@@ -15,7 +15,8 @@ static int check_option(const struct setting *setting, struct error *err)
 		{ "loops io_size number_ios fill_device create_only steadystate read_iolog stats",
 		  "each trial measures for a set time, which --runtime scales" },
 		{ "latency_target max_latency", "give a rule, such as --fail-if='p99>1ms'" },
-		{ "verify verify_pattern verify_only", "add that to the job file that it prints" },
+		{ "verify verify_pattern verify_only write_bw_log write_iops_log write_lat_log write_hist_log write_iolog",
+		  "add that to the job file that it prints" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(refused); i++)

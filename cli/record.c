@@ -52,17 +52,18 @@ static int check_outputs(struct pool *pool, const struct command *command,
 
 /* Returns the command's exit status, or -1. */
 static int record(struct pool *pool, const struct command *command, struct recording *recording,
-		  const struct outputs *outputs, struct error *err)
+		  struct outputs *outputs, struct error *err)
 {
-	FILE *job_file = outputs->of[OUTPUT_JOB_FILE].file;
+	struct output *job_file = &outputs->of[OUTPUT_JOB_FILE];
 	struct shape shape = { 0 };
 	int status = 0;
 
 	if (strace_run(pool, &command->operands, recording, &status, err) ||
-	    trace_write(outputs->of[OUTPUT_MAIN].file, recording, &shape, err))
+	    trace_write(outputs->of[OUTPUT_MAIN].file, recording, &shape, err) ||
+	    (shape_ios(&shape) && output_open(job_file, err)))
 		return -1;
-	if (job_file && shape_ios(&shape))
-		job_file_print(job_file, &shape);
+	if (job_file->file)
+		job_file_print(job_file->file, &shape);
 	summary_print(stderr, &shape, recording, command->output);
 	if (WIFSIGNALED(status))
 		fprintf(stderr, "brio: the command was ended by a signal: %s\n",

@@ -101,8 +101,9 @@ class Search(Case):
         self.assertIn(False, [trial["meets_rules"] for trial in peak["trials"]])
 
     def test_no_setting_meets_the_rules(self):
-        run = self.attempt(f"peak data {NARROW} --fail-if='lat>1ns'")
-        self.assertEqual(run.status, 2)
+        self.write("a.fio", "an earlier job")
+        run = self.attempt(f"peak data {NARROW} --fail-if='lat>1ns' --job-file=a.fio")
+        self.assertEqual((run.status, self.read("a.fio")), (2, b"an earlier job"))
         self.assertIn("No setting was found that meets the rules", run.stdout)
         self.assertNotIn("[peak]", run.stdout)
 
@@ -137,6 +138,7 @@ class Search(Case):
             "--latency_target=1ms": "--fail-if", "--runtime=0": "--runtime",
             "--group_reporting=0": "--group_reporting", "--size=2m": "extending",
             "--rw=write --readonly": "readonly", "--fail-if='write.p99>1ms'": "no job measures",
+            "--write_lat_log=a": "--write_lat_log", "--write_iolog=a": "--write_iolog",
             "--userspace_reap --fixedbufs": "--ioengine", "data": "one folder"})
     def test_refused(self, line, mention):
         self.refuse(f"peak data {line}", mention)
@@ -181,7 +183,7 @@ class Folder(Case):
 
     @cases({"interrupted": (SIGINT, 128), "killed": (SIGKILL, -SIGKILL)})
     def test_the_scratch_file_never_stays(self, _, signal, status):
-        run = self.start("peak . --size=1m --runtime=1h", terminal=True)
+        run = self.start("peak . --size=1m --runtime=1h --job-file=a.fio", terminal=True)
         run.read_until(r"\d+s left")
         self.assertIn(f"{self.folder}/brio-peak", os.readlink(f"/proc/{run.pid}/fd/3"))
         run.send(signal)

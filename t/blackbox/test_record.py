@@ -309,6 +309,12 @@ class JobFile(RecordCase):
 
 
 class Ending(RecordCase):
+    def test_an_empty_trace_leaves_the_job_file_alone(self):
+        self.write("j.fio", "an earlier job")
+        run = self.attempt("record --output=t --under=in --job-file=j.fio true")
+        self.assertIn("the trace is empty", run.stderr)
+        self.assertEqual(self.read("j.fio"), b"an earlier job")
+
     @cases({"exit 7": 7, "kill -TERM $$": 128 + signal.SIGTERM})
     def test_passes_failure_on(self, ending, status):
         self.record(f"sh -c 'echo >in/a; {ending}'", status=status)
