@@ -10,9 +10,6 @@
 #include "study/peak/measure.h"
 #include "sys/signals.h"
 
-/* How many of each would fit in the final run. */
-#define TRIALS_IN_RUNTIME 10
-#define PROBES_IN_RUNTIME 100
 #define SHORTEST_TRIAL_NS NS_PER_MS
 
 struct runs {
@@ -32,13 +29,14 @@ struct runs {
 	int bar_width;
 };
 
-static uint64_t runtime_of(const struct runs *r, enum peak_stage stage)
+static uint64_t time_of(const struct runs *r, unsigned units)
 {
-	if (stage == PEAK_FINAL)
-		return r->plan->runtime_ns;
-	return max_u64(SHORTEST_TRIAL_NS,
-		       r->plan->runtime_ns /
-			       (stage == PEAK_PROBE ? PROBES_IN_RUNTIME : TRIALS_IN_RUNTIME));
+	return mul_div(r->plan->runtime_ns, units, PEAK_FINAL_UNITS);
+}
+
+static uint64_t runtime_of(const struct runs *r, const struct peak_trial *trial)
+{
+	return max_u64(SHORTEST_TRIAL_NS, time_of(r, trial->units));
 }
 
 static void show_bar(struct runs *r, uint64_t run_left_ns)
@@ -55,15 +53,14 @@ static void show_progress(void *context, const struct progress *progress)
 	show_bar(context, progress->left_ns);
 }
 
-static void begin_bar(struct runs *r, enum peak_stage stage, const char *label)
+static void begin_bar(struct runs *r, const struct peak_trial *trial, const char *label)
 {
 	r->progress.label = label;
-	r->after_ns = stage == PEAK_FINAL
-			      ? 0
-			      : add_saturating(mul_div(runtime_of(r, PEAK_EXPLORE),
-						       peak_trials_left(r->trials, stage), 1),
-					       runtime_of(r, PEAK_FINAL));
-	show_bar(r, runtime_of(r, stage));
+	r->after_ns =
+		trial->stage == PEAK_FINAL
+			? 0
+			: time_of(r, peak_units_left(r->trials, trial->stage) + PEAK_FINAL_UNITS);
+	show_bar(r, runtime_of(r, trial));
 }
 
 /* Otherwise the trials would fill the cache, and each would be faster than the one before. */
@@ -86,8 +83,7 @@ static const char *make_script(const struct runs *r, struct pool *pool,
 		peak_set(script, "pre_read", "1");
 	if (trial->stage != PEAK_FINAL) {
 		peak_set(script, "runtime",
-			 pool_printf(pool, "%" PRIu64 "us",
-				     runtime_of(r, trial->stage) / NS_PER_US));
+			 pool_printf(pool, "%" PRIu64 "us", runtime_of(r, trial) / NS_PER_US));
 		/* If one job is refused, the others do not start. */
 		peak_set(script, "exitall_on_error", "1");
 	}
@@ -161,7 +157,7 @@ static int run_trial(struct runs *r, struct pool *pool, struct peak_trial *trial
 	const char *words = make_script(r, pool, trial, &command->sides->script);
 	int status;
 
-	begin_bar(r, trial->stage, r->trials.count ? words : "preparing");
+	begin_bar(r, trial, r->trials.count ? words : "preparing");
 	if (study_plan(pool, command, NULL, 0, NULL, study, err))
 		status = note_refusal(r, trial, words, err->text);
 	else if (guard_plans(pool, &study->variants->set, SIGNATURES_ALWAYS, err) ||
@@ -241,6 +237,7 @@ int peak_run(struct study *study, rule_list rules, const struct run_request *req
 
 	r.space = peak_space_of(study->variants->sections, r.plan);
 	r.space.has_rules = rules.count;
+	r.space.unit_seconds = (double)time_of(&r, 1) / NS_PER_SEC;
 	r.request.report = (struct report_request){ 0 };
 	r.request.show_progress = show_progress;
 	r.request.progress_context = &r;

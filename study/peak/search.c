@@ -1,20 +1,30 @@
 /* Chooses the next trial. Each stage has a function, which returns false once it has no more. */
 #include "study/peak/search.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-#define MOST_EXPLORING 50
-#define MOST_CONFIRMING 18
-#define MOST_SIMPLIFYING 28
-#define MOST_FINALS 3
-#define MOST_MEASURED (MOST_EXPLORING + MOST_CONFIRMING + MOST_SIMPLIFYING + MOST_FINALS)
+#include "study/peak/duel.h"
 
-/* The neighbours of so many points are explored, and so many are confirmed. */
+/* What each stage may take, in units. */
+#define EXPLORING_UNITS 150
+#define CONFIRMING_UNITS 220
+#define SIMPLIFYING_UNITS 140
+#define MOST_FINALS 3
+#define MOST_MEASURED (EXPLORING_UNITS + CONFIRMING_UNITS + SIMPLIFYING_UNITS + MOST_FINALS)
+
+#define EXPLORING_TRIAL_UNITS 3
+#define LONGEST_DUEL_TRIAL_UNITS 5
+/* A duel's trials are as short as gives them so many I/Os. A rule on a percentile needs more. */
+#define DUEL_TRIAL_IOS 2000
+#define RULED_DUEL_TRIAL_IOS 10000
+
+/* The neighbours of so many points are explored, and so many are the first challengers. */
 #define LEADERS 5
-/* A point that has this many trials since exploring is settled, and may win. */
-#define SETTLING_TRIALS 3
-/* The best and the winner get so many before anything simpler is tried. */
-#define WINNING_TRIALS 5
+/* A challenger must gain this much to become the best. */
+#define CLEAR_GAIN 1.005
+/* A point whose trials have fallen below this share of the best's is not worth a duel. */
+#define HOPELESS_SHARE 0.75
 /* Two rates of one point that differ by more than this are not both typical. */
 #define WIDE_SPREAD 1.12
 
@@ -34,12 +44,12 @@ static bool is_measured(const struct peak_trial *trial)
 	return trial->stage != PEAK_PROBE && !trial->is_refused;
 }
 
-static unsigned count_in(peak_trials trials, enum peak_stage stage)
+static unsigned units_in(peak_trials trials, enum peak_stage stage)
 {
 	unsigned count = 0;
 
 	vec_for_each(trial, &trials)
-		count += trial->stage == stage;
+		count += trial->stage == stage ? trial->units : 0;
 	return count;
 }
 
@@ -100,9 +110,9 @@ static struct peak_tally explored(const struct search *s, struct peak_point poin
 	return peak_tally_of(s->trials, point, PEAK_EXPLORE, PEAK_EXPLORE);
 }
 
-static struct peak_tally confirmed(const struct search *s, struct peak_point point)
+static struct peak_tally measured(const struct search *s, struct peak_point point)
 {
-	return peak_tally_of(s->trials, point, PEAK_CONFIRM, PEAK_SIMPLIFY);
+	return peak_tally_of(s->trials, point, PEAK_EXPLORE, PEAK_SIMPLIFY);
 }
 
 /* A machine that refuses a point will refuse one that asks for more. */
@@ -238,103 +248,172 @@ static bool explore(const struct search *s)
 	return false;
 }
 
-/* The fastest point takes part even if it breaks a rule, to show what the rules cost. */
-static bool confirm(const struct search *s)
+static const struct peak_trial *last_trial(const struct search *s)
 {
-	const struct ranking ranking = rank(s, PEAK_EXPLORE, PEAK_EXPLORE, 1);
-	const struct peak_tally *fastest = ranking.items;
-	unsigned fewest = SETTLING_TRIALS;
-
-	vec_for_each(tally, &ranking)
-		fastest = tally->ios_per_sec > fastest->ios_per_sec ? tally : fastest;
-	vec_for_each(tally, &ranking) {
-		const unsigned count = confirmed(s, tally->point).count;
-
-		if (count < fewest && (tally < ranking.items + LEADERS || tally == fastest)) {
-			fewest = count;
-			choose(s, tally->point);
-		}
-	}
-	return fewest < SETTLING_TRIALS;
+	return &s->trials.items[s->trials.count - 1];
 }
 
-/* The ranking is not empty. */
-static struct peak_point simplest_near_best(const struct search *s, const struct ranking *ranking)
+static bool is_in_duel(const struct peak_trial *trial)
 {
-	struct peak_point simplest = ranking->items->point;
-
-	vec_for_each(tally, ranking)
-		if (tally->meets_rules &&
-		    tally->ios_per_sec >= PEAK_NEAR_BEST * ranking->items->ios_per_sec &&
-		    peak_is_simpler(s->space, tally->point, simplest))
-			simplest = tally->point;
-	return simplest;
+	return trial->stage == PEAK_CONFIRM || trial->stage == PEAK_SIMPLIFY;
 }
 
-/* Whether it is unsettled, and has not fallen short by more than noise would explain. */
-static bool may_be_near(const struct search *s, struct peak_point point, double best_per_sec)
+/* Where the duels so far have led. Returns whether the last of them is undecided. */
+static bool review(const struct search *s, struct peak_duel *duel)
 {
-	const struct peak_tally all = peak_tally_of(s->trials, point, PEAK_EXPLORE, PEAK_SIMPLIFY);
+	const struct peak_trial *last = last_trial(s);
+	enum duel_outcome outcome;
 
-	return confirmed(s, point).count < SETTLING_TRIALS && all.meets_rules &&
-	       (!all.count || all.ios_per_sec >= (all.count == 1 ? 0.93 : 0.96) * best_per_sec);
-}
-
-static bool simplify(const struct search *s)
-{
-	const struct ranking settled = rank(s, PEAK_CONFIRM, PEAK_SIMPLIFY, SETTLING_TRIALS);
-	const struct ranking known = rank(s, PEAK_EXPLORE, PEAK_EXPLORE, 1);
-	const struct peak_tally *best = settled.items;
-	struct peak_point winner, point;
-	bool has_candidate = false;
-
-	if (!settled.count || !best->meets_rules)
+	if (!is_in_duel(last)) {
+		duel->best = duel->winner = rank(s, PEAK_EXPLORE, PEAK_EXPLORE, 1).items->point;
 		return false;
-	point = winner = simplest_near_best(s, &settled);
-	if (best->count < WINNING_TRIALS)
-		return choose(s, best->point);
-	if (confirmed(s, winner).count < WINNING_TRIALS)
-		return choose(s, winner);
-	for (unsigned n = 0; !has_candidate && peak_simplification(s->space, n, &point);
-	     n++, point = winner)
-		if (make_possible(s, &point) && peak_is_simpler(s->space, point, winner) &&
-		    may_be_near(s, point, best->ios_per_sec))
-			has_candidate = choose(s, point);
-	vec_for_each(tally, &known)
-		if (peak_is_simpler(s->space, tally->point,
-				    has_candidate ? s->next->point : winner) &&
-		    may_be_near(s, tally->point, best->ios_per_sec))
-			has_candidate = choose(s, tally->point);
-	/* A machine's speed drifts, so the best is measured between its rivals. */
-	if (has_candidate && count_in(s->trials, PEAK_SIMPLIFY) % 5 == 4)
-		choose(s, best->point);
-	return has_candidate;
+	}
+	*duel = last->duel;
+	outcome = duel_judge(s->trials, last->stage == PEAK_CONFIRM ? CLEAR_GAIN : PEAK_NEAR_BEST);
+	if (outcome == DUEL_WON)
+		duel->winner = duel->challenger;
+	if (outcome == DUEL_WON && (last->stage == PEAK_CONFIRM || last->is_refused))
+		duel->best = duel->challenger;
+	return outcome == DUEL_UNDECIDED;
+}
+
+/* How many duels of this stage the point has had; ~0U if one was against the present best. */
+static unsigned duels_of(const struct search *s, struct peak_point point)
+{
+	const struct peak_point best = s->next->duel.best;
+	unsigned count = 0;
+
+	vec_for_each(trial, &s->trials) {
+		const struct peak_duel *duel = &trial->duel;
+
+		if (trial->stage != s->next->stage || trial->turn ||
+		    !(peak_is_same(duel->challenger, point) || peak_is_same(duel->best, point)))
+			continue;
+		if (peak_is_same(duel->best, best) || peak_is_same(duel->challenger, best))
+			return ~0U;
+		count++;
+	}
+	return peak_is_same(point, best) ? ~0U : count;
+}
+
+/* Takes the point as the challenger if it has had fewer duels than any that was offered before. */
+static void offer(const struct search *s, struct peak_point point, const struct peak_tally *best,
+		  unsigned *fewest)
+{
+	struct peak_tally tally;
+	unsigned duels;
+
+	if (!*fewest || !make_possible(s, &point) || (duels = duels_of(s, point)) >= *fewest)
+		return;
+	tally = measured(s, point);
+	if (tally.count && best->meets_rules &&
+	    (tally.ios_per_sec < HOPELESS_SHARE * best->ios_per_sec ||
+	     (tally.count > 1 && !tally.meets_rules)))
+		return;
+	*fewest = duels;
+	s->next->duel.challenger = point;
+}
+
+/* The fastest point has a duel even if it breaks a rule, to show what the rules cost. */
+static bool find_faster(const struct search *s, const struct ranking *known,
+			const struct peak_tally *best)
+{
+	const struct peak_tally *fastest = known->items;
+	struct peak_point point = best->point;
+	unsigned fewest = ~0U;
+
+	vec_for_each(tally, known)
+		fastest = tally->ios_per_sec > fastest->ios_per_sec ? tally : fastest;
+	if (!duels_of(s, fastest->point)) {
+		s->next->duel.challenger = fastest->point;
+		return true;
+	}
+	for (size_t i = 0; i < min_u64(known->count, LEADERS); i++)
+		offer(s, known->items[i].point, best, &fewest);
+	for (unsigned n = 0; peak_neighbour(s->space, n, &point); n++, point = best->point)
+		offer(s, point, best, &fewest);
+	return fewest != ~0U;
+}
+
+static bool find_simpler(const struct search *s, const struct ranking *known,
+			 const struct peak_tally *best)
+{
+	const struct peak_point winner = s->next->duel.winner;
+	struct peak_point point = winner;
+	unsigned fewest = ~0U;
+
+	if (!best->meets_rules)
+		return false;
+	for (unsigned n = 0; peak_simplification(s->space, n, &point); n++, point = winner)
+		if (make_possible(s, &point) && peak_is_simpler(s->space, point, winner))
+			offer(s, point, best, &fewest);
+	vec_for_each(tally, known)
+		if (peak_is_simpler(s->space, tally->point, winner))
+			offer(s, tally->point, best, &fewest);
+	return fewest != ~0U;
+}
+
+static unsigned duel_trial_units(const struct search *s, const struct peak_tally *best)
+{
+	const double ios = s->space->has_rules ? RULED_DUEL_TRIAL_IOS : DUEL_TRIAL_IOS;
+	const double ios_in_unit = fmax(best->ios_per_sec * s->space->unit_seconds, 1);
+
+	return (unsigned)fmin(ceil(ios / ios_in_unit), LONGEST_DUEL_TRIAL_UNITS);
+}
+
+static bool begin_duel(const struct search *s)
+{
+	const struct ranking known = rank(s, PEAK_EXPLORE, PEAK_EXPLORE, 1);
+	const struct peak_tally best = measured(s, s->next->duel.best);
+
+	s->next->units = duel_trial_units(s, &best);
+	return known.count &&
+	       (s->next->stage == PEAK_CONFIRM ? find_faster : find_simpler)(s, &known, &best);
+}
+
+static bool duel(const struct search *s)
+{
+	const struct peak_trial *last = last_trial(s);
+	struct peak_trial *next = s->next;
+
+	if (review(s, &next->duel) && last->stage == next->stage) {
+		next->turn = last->turn + 1;
+		next->units = last->units;
+	} else if (!begin_duel(s)) {
+		return false;
+	}
+	return choose(s, duel_turn(&next->duel, next->turn));
 }
 
 /* If no point meets the rules, the nearest gets one run, which shows by how much it misses. */
 static bool finish(const struct search *s)
 {
-	const struct peak_trial *last = &s->trials.items[s->trials.count - 1];
+	const struct peak_trial *last = last_trial(s);
 	const bool has_run = last->stage == PEAK_FINAL && !last->is_refused;
-	const struct ranking settled = rank(s, PEAK_CONFIRM, PEAK_SIMPLIFY, SETTLING_TRIALS);
+	const struct ranking settled = rank(s, PEAK_CONFIRM, PEAK_SIMPLIFY, 2);
 	const struct ranking all = rank(s, PEAK_EXPLORE, PEAK_SIMPLIFY, 1);
+	struct peak_duel standing;
 
 	if (!all.count || (has_run && (last->excess <= 1 || !all.items->meets_rules)))
 		return false;
-	return choose(s, settled.count && settled.items->meets_rules
-				 ? simplest_near_best(s, &settled)
-				 : all.items->point);
+	if (last->stage != PEAK_FINAL) {
+		review(s, &standing);
+		if (measured(s, standing.winner).meets_rules)
+			return choose(s, standing.winner);
+	}
+	return choose(s,
+		      (settled.count && settled.items->meets_rules ? settled : all).items->point);
 }
 
 static const struct {
 	bool (*choose_next)(const struct search *s);
-	unsigned most_trials;
+	unsigned most_units, trial_units;
 } stages[] = {
-	[PEAK_PROBE] = { probe, ~0U },
-	[PEAK_EXPLORE] = { explore, MOST_EXPLORING },
-	[PEAK_CONFIRM] = { confirm, MOST_CONFIRMING },
-	[PEAK_SIMPLIFY] = { simplify, MOST_SIMPLIFYING },
-	[PEAK_FINAL] = { finish, MOST_FINALS },
+	[PEAK_PROBE] = { probe, ~0U, 0 },
+	[PEAK_EXPLORE] = { explore, EXPLORING_UNITS, EXPLORING_TRIAL_UNITS },
+	[PEAK_CONFIRM] = { duel, CONFIRMING_UNITS, 1 },
+	[PEAK_SIMPLIFY] = { duel, SIMPLIFYING_UNITS, 1 },
+	[PEAK_FINAL] = { finish, MOST_FINALS *PEAK_FINAL_UNITS, PEAK_FINAL_UNITS },
 };
 
 bool peak_next(const struct peak_space *space, peak_trials trials, struct peak_trial *next)
@@ -343,19 +422,19 @@ bool peak_next(const struct peak_space *space, peak_trials trials, struct peak_t
 
 	for (unsigned stage = trials.count ? trials.items[trials.count - 1].stage : PEAK_PROBE;
 	     stage <= PEAK_FINAL; stage++) {
-		*next = (struct peak_trial){ .stage = stage };
-		if (count_in(trials, stage) < stages[stage].most_trials &&
+		*next = (struct peak_trial){ .stage = stage, .units = stages[stage].trial_units };
+		if (units_in(trials, stage) < stages[stage].most_units &&
 		    stages[stage].choose_next(&s))
 			return true;
 	}
 	return false;
 }
 
-unsigned peak_trials_left(peak_trials trials, enum peak_stage stage)
+unsigned peak_units_left(peak_trials trials, enum peak_stage stage)
 {
 	unsigned left = 0;
 
 	for (unsigned later = stage ?: PEAK_EXPLORE; later < PEAK_FINAL; later++)
-		left += stages[later].most_trials - count_in(trials, later);
+		left += (unsigned)sub_saturating(stages[later].most_units, units_in(trials, later));
 	return left;
 }

@@ -11,19 +11,30 @@
 /* The winner is the simplest point with this share of the best point's rate. */
 #define PEAK_NEAR_BEST 0.98
 
+/* A trial's length is counted in units, of which the final run has so many. */
+#define PEAK_FINAL_UNITS 50
+
 /* In order. */
 enum peak_stage {
 	PEAK_PROBE,    /* only asks whether the machine takes a setting */
 	PEAK_EXPLORE,  /* climbs from the best of several starts */
-	PEAK_CONFIRM,  /* measures the leaders in turns; the rates of exploring no longer count */
-	PEAK_SIMPLIFY, /* tries the best with less */
+	PEAK_CONFIRM,  /* the other leaders, and then its neighbours, challenge the best */
+	PEAK_SIMPLIFY, /* simpler points challenge it, and need only come near */
 	PEAK_FINAL,    /* the run to report. If it breaks a rule, the next best gets one */
+};
+
+struct peak_duel {
+	struct peak_point best, challenger;
+	struct peak_point winner; /* if the search ended now */
 };
 
 struct peak_trial {
 	struct peak_point point;
 	enum peak_stage stage;
 	unsigned move; /* from 1, which neighbour of a leader it is; otherwise 0 */
+	unsigned units;
+	struct peak_duel duel; /* when confirming or simplifying */
+	unsigned turn;	       /* in the duel, from 0 */
 
 	/* The caller fills in the rest. */
 	bool is_refused;
@@ -39,8 +50,8 @@ typedef VEC(struct peak_trial) peak_trials;
  */
 bool peak_next(const struct peak_space *space, peak_trials trials, struct peak_trial *next);
 
-/* At most how many trials come between this one and the first final one. */
-unsigned peak_trials_left(peak_trials trials, enum peak_stage stage);
+/* At most how many units come before the first final trial. */
+unsigned peak_units_left(peak_trials trials, enum peak_stage stage);
 
 /* What the trials say of one point. */
 struct peak_tally {

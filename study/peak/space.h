@@ -39,6 +39,7 @@ struct peak_space {
 	bool has_fixed_batch;		  /* a point's batch is then 1, which sets no option */
 	bool has_rules;
 	unsigned cpus;
+	double unit_seconds;	 /* of a trial's length */
 	unsigned most_in_flight; /* over all jobs */
 };
 

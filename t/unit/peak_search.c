@@ -8,6 +8,7 @@
 #define NOISE 0.03
 /* So often, something else takes the machine and a trial loses a fifth. */
 #define DISTURBED_PERCENT 5
+#define DRIFT_KEPT_BY_UNIT 0.95
 
 enum {
 	PSYNC,
@@ -51,6 +52,7 @@ static struct peak_space space_of(const struct model *m)
 		.has_rules = m->most_latency_us,
 		.cpus = m->cpus,
 		.most_in_flight = 16384,
+		.unit_seconds = 0.1,
 	};
 }
 
@@ -112,11 +114,19 @@ static double exhaustive_best(const struct model *m, const struct peak_space *sp
 	return best;
 }
 
-static double noise_factor(struct rng *rng, double noise)
+static double normal(struct rng *rng)
 {
-	const double normal = sqrt(-2 * log(rng_unit(rng))) * cos(2 * M_PI * rng_unit(rng));
+	return sqrt(-2 * log(rng_unit(rng))) * cos(2 * M_PI * rng_unit(rng));
+}
 
-	return (1 + noise * normal) * (noise && rng_percent(rng, DISTURBED_PERCENT) ? 0.8 : 1);
+/* Each trial has noise of its own, and the machine's speed wanders by twice as much. */
+static double noise_factor(struct rng *rng, double noise, unsigned units, double *drift)
+{
+	const double kept = pow(DRIFT_KEPT_BY_UNIT, units);
+
+	*drift = *drift * kept + 2 * noise * sqrt(1 - kept * kept) * normal(rng);
+	return exp(*drift + noise * normal(rng)) *
+	       (noise && rng_percent(rng, DISTURBED_PERCENT) ? 0.8 : 1);
 }
 
 static peak_trials search(struct pool *pool, const struct model *m, const struct peak_space *space,
@@ -125,14 +135,17 @@ static peak_trials search(struct pool *pool, const struct model *m, const struct
 	struct rng rng = { mix64(seed) };
 	peak_trials trials = { 0 };
 	struct peak_trial trial;
+	double drift = 0;
 
 	while (peak_next(space, trials, &trial)) {
-		require(trials.count < 112, "%s: the search goes on", m->name);
+		require(trials.count < 440, "%s: the search goes on", m->name);
 		require(peak_is_same(trial.point, peak_clamp(space, trial.point)), "%s", m->name);
 		trial.is_refused = refuses(m, trial.point);
-		/* The final run is ten times as long. */
+		/* The final run is long. */
 		trial.ios_per_sec = rate_of(m, trial.point) *
-				    noise_factor(&rng, trial.stage == PEAK_FINAL ? 0 : noise);
+				    (trial.stage == PEAK_FINAL
+					     ? 1
+					     : noise_factor(&rng, noise, trial.units, &drift));
 		trial.excess = excess_of(m, trial.point, trial.ios_per_sec);
 		*vec_push(pool, &trials) = trial;
 	}
@@ -162,8 +175,11 @@ static void reaches_the_exhaustive_best(void **state)
 			require(final->stage == PEAK_FINAL && !final->is_refused &&
 					final->excess <= 1,
 				"%s, seed %" PRIu64, m->name, seed);
-			require(share >= (seed ? 0.9 : 0.97), "%s, seed %" PRIu64 ": %.3f", m->name,
-				seed, share);
+			/* Noise makes a point near a rule's limit break it. */
+			require(share >= (!seed		       ? 0.97
+					  : m->most_latency_us ? 0.75
+							       : 0.9),
+				"%s, seed %" PRIu64 ": %.3f", m->name, seed, share);
 			short_of_goal += share < 0.95;
 			sum += seed ? share : 0;
 		}
@@ -188,7 +204,7 @@ static void a_lucky_trial_does_not_win(void **state)
 	const struct peak_space space = space_of(m);
 	const double best = exhaustive_best(m, &space);
 
-	for (size_t lucky = 0; lucky < 90; lucky += 3) {
+	for (size_t lucky = 0; lucky < 300; lucky += 7) {
 		peak_trials trials = { 0 };
 		struct peak_trial trial;
 
