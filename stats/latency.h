@@ -39,11 +39,11 @@ static inline void latency_set_total(struct latency *latency, uint128 ns)
 	latency->sum_high = (uint64_t)(ns >> 64);
 }
 
-static ALWAYS_INLINE unsigned histogram_index(uint64_t ns)
+static ALWAYS_INLINE size_t histogram_index(uint64_t ns)
 {
-	unsigned shift = log2_floor(ns | 64) - 6;
+	const size_t shift = log2_floor(ns | 64) - 6;
 
-	return (unsigned)min_u64((uint64_t)shift * 64 + (ns >> shift), HISTOGRAM_BUCKETS - 1);
+	return min_u64(shift * 64 + (ns >> shift), HISTOGRAM_BUCKETS - 1);
 }
 
 static ALWAYS_INLINE void histogram_add(struct histogram *histogram, uint64_t ns)

@@ -475,9 +475,9 @@ static ALWAYS_INLINE const struct op *cycle(struct worker *w, const struct op *o
 		uint64_t done_ns;
 		int count;
 
-		io_u->op = *op++;
-		io_u->buf = io_u->buffers[io_u->op.kind];
-		if (io_u->op.kind == OP_WRITE)
+		io_u->op = *op;
+		io_u->buf = io_u->buffers[op->kind];
+		if (op++->kind == OP_WRITE)
 			io_u_fill(&w->io_us, io_u);
 		if (features & TIMED)
 			core_of(io_u)->start_ns = clock_now(&w->clock);

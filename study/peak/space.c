@@ -24,6 +24,7 @@ static const struct move neighbours[] = {
 	{ .depth = -2, .batch = -2 },
 	{ .jobs = 2 },
 	{ .jobs = -2 },
+	{ .batch = TO_ONE },
 	{ .batch = 2 },
 	{ .batch = -2 },
 	{ .toggled = PEAK_WAITS_FOR_BATCH },
@@ -35,7 +36,6 @@ static const struct move neighbours[] = {
 	{ .toggled = PEAK_REGISTRATION },
 	{ .depth = 4, .batch = 2 },
 	{ .depth = 2 },
-	{ .batch = TO_ONE },
 	{ .depth = 1 },
 	{ .depth = -1 },
 	{ .jobs = 1 },
@@ -123,6 +123,7 @@ bool peak_start(const struct peak_space *space, unsigned n, struct peak_point *p
 		{ last, 128, 32, cpus / 2, PEAK_REGISTRATION | PEAK_SQTHREAD_POLL },
 		{ last / 2, 128, 32, 1, PEAK_REGISTRATION },
 		{ 0, 1, 1, 8 * cpus, 0 },
+		{ last, 64, 1, 1, PEAK_REGISTRATION },
 		{ last, 32, 1, 1, 0 },
 		/* Only a rule is likely to favour the rest. */
 		{ 0, 1, 1, 1, 0 },

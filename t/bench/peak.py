@@ -35,7 +35,7 @@ class Stage:
     seconds: float
 
 
-SIFTING, RIVALRY = Stage(12, 2, 0.5), Stage(3, 9, 1)
+SIFTING, RIVALRY = Stage(12, 10, 0.1), Stage(3, 60, 0.1)
 
 
 def batches(depth: int) -> Iterator[str]:
