@@ -61,6 +61,31 @@ static int open_ring(struct ring *ring, const struct engine_params *params, unsi
 	return 0;
 }
 
+/* Linux 5.6 added the probe, together with these two operations and IOSQE_ASYNC. */
+static bool has_nonvectored(struct ring *ring, struct pool *pool)
+{
+	const unsigned count = IORING_OP_WRITE + 1;
+	struct io_uring_probe *probe =
+		pool_array(pool, 1, sizeof(*probe) + count * sizeof(*probe->ops));
+
+	return !io_uring_register_probe(&ring->uring, probe, count) &&
+	       io_uring_opcode_supported(probe, IORING_OP_READ) &&
+	       io_uring_opcode_supported(probe, IORING_OP_WRITE);
+}
+
+static int choose_requests(struct ring *ring, const struct engine_params *params, struct error *err)
+{
+	const struct ring_config *options = params->config;
+	const bool is_old = !has_nonvectored(ring, params->pool);
+
+	if (is_old && options->force_async)
+		return fail(err, EOPNOTSUPP, "force_async needs Linux 5.6; remove it");
+	if (is_old && options->nonvectored == 1 && !options->fixedbufs)
+		return fail(err, EOPNOTSUPP, "nonvectored=1 needs Linux 5.6; remove it");
+	ring->vectored = !options->fixedbufs && (is_old || !options->nonvectored);
+	return 0;
+}
+
 static int register_buffers(struct ring *ring, const struct engine_params *params,
 			    const struct iovec *extra, struct error *err)
 {
@@ -90,10 +115,15 @@ static int register_buffers(struct ring *ring, const struct engine_params *param
 /* An empty table; ring_attach() fills it as files are opened. */
 static int register_files(struct ring *ring, const struct engine_params *params, struct error *err)
 {
+	const struct ring_config *options = params->config;
 	const unsigned count = params->file_count;
 	int *fds = memset(pool_new(params->pool, int, count), -1, count * sizeof(int));
 	const int status = io_uring_register_files(&ring->uring, fds, count);
 
+	/* An older kernel takes each empty entry for a bad descriptor. */
+	if (status == -EBADF)
+		return fail(err, EOPNOTSUPP, "%s needs Linux 5.5; remove it",
+			    options->sqthread_poll ? "sqthread_poll" : "registerfiles");
 	ring->fixed_files = true;
 	return status ? fail_errno(err, -status, "registerfiles: cannot register %u files", count)
 		      : 0;
@@ -112,13 +142,13 @@ int ring_create(struct ring *ring, const struct engine_params *params, unsigned 
 	ring->vectors = pool_new(params->pool, struct iovec, 2 * params->depth + 1);
 	if (open_ring(ring, params, setup_flags, err))
 		return -1;
-	if ((options->fixedbufs && register_buffers(ring, params, extra, err)) ||
+	if (choose_requests(ring, params, err) ||
+	    (options->fixedbufs && register_buffers(ring, params, extra, err)) ||
 	    ((options->registerfiles || options->sqthread_poll) &&
 	     register_files(ring, params, err))) {
 		ring_destroy(ring);
 		return -1;
 	}
-	ring->vectored = !options->fixedbufs && !options->nonvectored;
 	ring->polled = options->flags.hipri && !options->sqthread_poll;
 	ring->async_countdown = ring->async_period =
 		options->force_async ? options->force_async : NEVER;

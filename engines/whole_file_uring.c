@@ -37,7 +37,10 @@ static int ring_create(void **queue, const struct engine_params *params, struct 
 		return -1;
 	/* One more entry is for liburing's timeouts. */
 	status = io_uring_queue_init(params->depth + 1, &q->ring, 0);
-	/* Left alone, the kernel runs at most four blocking requests for each CPU. */
+	/*
+	 * Left alone, the kernel runs at most four blocking requests for each CPU. This call is
+	 * also the probe: it came in Linux 5.15, with the last of the operations below, mkdirat.
+	 */
 	if (!status && (status = io_uring_register_iowq_max_workers(&q->ring, workers)))
 		io_uring_queue_exit(&q->ring);
 	return status ? fail_errno(
