@@ -173,6 +173,11 @@ distclean: clean
 
 # Running
 
+# A -j on the command line overrides this one.
+ifeq ($(MAKECMDGOALS),demo)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
 demo: $(BRIO)
 	$(abspath $(BRIO)) quick '$(DEMO_DIR)'
 

@@ -1,5 +1,6 @@
-"""What ./configure asks the package manager for. Stand-ins record each command, and run none."""
+"""What ./configure refuses, and what it asks of the package manager, which is a stand-in."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -69,3 +70,31 @@ class Packages(Case):
         (download,) = [command for command in commands if "ceph-osd" in command]
         self.assertRegex(download, "^apt-get install .*--download-only")
         self.assertTrue((self.folder / "build/servers/usr").is_dir())
+
+
+@brio_only
+class Platforms(Case):
+    """The real preprocessor, with the macros and headers of another system."""
+
+    @cases({
+        "32 bits": ("-U__SIZEOF_POINTER__ -D__SIZEOF_POINTER__=4", "stdio.h", "", "64-bit"),
+        "not Linux": ("-U__linux__", "stdio.h", "", "needs Linux"),
+        "musl": ("", "stdio.h", "", "glibc 2.34"),
+        "old glibc": ("", "stdio.h", "#define __GLIBC__ 2\n#define __GLIBC_MINOR__ 33\n",
+                      "glibc 2.34"),
+        "old headers": ("", "linux/nvme_ioctl.h", "", "headers of Linux 5.19"),
+    })
+    def test_is_refused_before_anything_is_installed(self, _, macros, header, text, words):
+        if not shutil.which("cc"):
+            self.skipTest("needs cc")
+        self.write(f"include/{header}", text)
+        for name, script in STAND_INS.items():
+            self.write("script", f"#!/bin/sh\n{script}\n")
+            install_program(self.folder / "script", self.folder / name)
+        run = subprocess.run(["/bin/sh", shutil.copy(CONFIGURE, self.folder), "--install-deps",
+                              f"CPPFLAGS=-Iinclude {macros}"], text=True, capture_output=True,
+                             env={"PATH": f"{self.folder}:{os.environ['PATH']}",
+                                  "HOME": self.folder}, timeout=settings.TIMEOUT_SEC)
+        self.assertEqual(run.returncode, 1)
+        self.assertIn(words, run.stderr)
+        self.assertFalse((self.folder / "commands").exists())
