@@ -65,6 +65,15 @@ class Readers(OwnershipCase):
         self.assertEqual(self.job(f"{option} size=64k unlink=1")["read"]["io_kbytes"], 64)
         self.assertEqual(list(self.sizes()), ["docs/thesis"])
 
+    def test_the_mark_that_release_0_2_0_left(self):
+        self.require_marks()
+        self.make_data(4 * KIB, "f", is_brios=False)
+        os.utime(self.folder / "f", ns=(0, 1798702456830157080))
+        self.refuse(flags("filename=f unlink=1"), "allow_file_modify=1")
+        os.setxattr(self.folder / "f", "user.brio", bytes.fromhex("44b057b9"))
+        self.job("filename=f unlink=1")
+        self.assertNotIn("f", self.sizes())
+
     @cases(["rw=read", "rw=write", "rw=write create_on_open=1", "rw=randrw thread"])
     def test_a_file_of_an_earlier_command(self, options):
         self.require_marks()

@@ -10,6 +10,12 @@ trap 'rm -rf "$work"' EXIT
 release=$(sed -n 's/^#define BRIO_RELEASE "\(.*\)"/\1/p' lib/version.h)
 tree=$work/brio-$release
 engines=(http nbd rados rbd)
+declare -A engine_tests=(
+	[http]=http.Blocks.a_reader_lays_out_once_and_keeps_what_exists
+	[nbd]=nbd.Requests.a_write_changes_only_its_range
+	[rados]=rados.Objects.names_and_layout
+	[rbd]=rbd.Images.the_size_is_the_images
+)
 MAKEFLAGS="-j$(nproc) --no-print-directory"
 export MAKEFLAGS
 
@@ -67,6 +73,29 @@ builds_the_example() (
 		--verify=crc32c --unlink=1
 )
 
+# runs_the_profiles ROOT: each built-in one, and its installed job file. Any verdict will do.
+runs_the_profiles() (
+	local file profile
+	cd "$work"
+	for file in "$checkout"/examples/profiles/*.fio; do
+		for profile in "$(basename "$file" .fio)" "$1/share/doc/brio/${file#"$checkout"/}"; do
+			"$1/bin/brio" check "$profile" . --runtime=50ms --size=4m --output-format=json >check.json ||
+				[[ $? = [23] ]] || die "brio check $profile"
+			quietly python3 -c 'import json
+report = json.load(open("check.json"))
+assert report["brio"]["check"]["verdict"] and any(job["write"]["total_ios"] for job in report["jobs"])'
+		done
+	done
+)
+
+# runs_the_engines ROOT ENGINE...: a black-box test of each, which does I/O on a real server.
+runs_the_engines() {
+	local name tests=()
+	for name in "${@:2}"; do tests+=("${engine_tests[$name]}"); done
+	quietly python3 -B "$checkout/t/run.py" --binary "$1/bin/brio" "${tests[@]}"
+	grep -q ' 0 skipped$' "$work/log" || die "an engine was not tested: $(cat "$work/log")"
+}
+
 # depends_on_its_libraries PACKAGE FILE
 depends_on_its_libraries() {
 	local library owner
@@ -82,7 +111,7 @@ words() {
 }
 
 test_install() {
-	local stage="$work/a stage's" prefix='/opt/my tools' name
+	local stage="$work/a stage's" prefix='/opt/my tools' name built=()
 	local root=$stage$prefix make=(make "BUILD=$build" "DESTDIR=$stage" "PREFIX=$prefix")
 	local config=$build/config.mk
 
@@ -104,8 +133,10 @@ test_install() {
 	done
 	for name in "${engines[@]}"; do
 		grep -qE "^ +$name( |\$)" "$work/manual" || die "brio(1) has no entry for ioengine=$name"
-		if grep -qx "LOADABLE_ENGINES += $name" "$config"; then quietly "$root/bin/brio" "--enghelp=$name"; fi
+		if grep -qx "LOADABLE_ENGINES += $name" "$config"; then built+=("$name"); fi
 	done
+	[ ${#built[@]} = 0 ] || runs_the_engines "$root" "${built[@]}"
+	runs_the_profiles "$root"
 	builds_the_example "$stage" "$prefix"
 	! links_mpi "$root/bin/brio" || die 'brio links MPI'
 	if grep -q ^MPI_LIBS "$config"; then
@@ -177,8 +208,9 @@ test_deb() {
 		package=$(echo "$tree/build/brio-$name"_*.deb)
 		dpkg --extract "$package" "$root"
 		depends_on_its_libraries "$package" "$root/usr/lib/brio/brio-$name.so"
-		quietly "$root/usr/bin/brio" "--enghelp=$name"
 	done
+	runs_the_engines "$root/usr" "${engines[@]}"
+	runs_the_profiles "$root/usr"
 	dpkg --extract "$tree"/build/brio-dev_*.deb "$root"
 	builds_the_example "$root" /usr
 }
