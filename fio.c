@@ -23,13 +23,13 @@ static bool wants_help(const struct command *command)
 static int print_help(struct pool *pool, const struct command *command, struct error *err)
 {
 	if (command->cmdhelp)
-		return help_option(stdout, command->cmdhelp, err);
+		return help_topic(stdout, pool, command->cmdhelp, err);
 	if (command->enghelp)
 		return help_engine(stdout, pool, command->enghelp, err);
 	if (command->crctest)
 		return checksum_speed_test(stdout, pool, command->crctest, err);
 	if (command->help)
-		help_usage(stdout);
+		help_usage(stdout, pool, command->mode);
 	else
 		puts(BRIO_VERSION);
 	return 0;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/preload.h"
+#include "cli/usage.h"
 #include "job/parse/secrets.h"
 
 struct parser {
@@ -49,16 +50,6 @@ static bool is_flag(const struct option_row *row)
 	return false;
 }
 
-static const char *nearest_flag(const char *name)
-{
-	const char *nearest = flag_rows->name;
-
-	for (size_t i = 1; i < flag_row_count; i++)
-		if (text_distance(name, flag_rows[i].name) < text_distance(name, nearest))
-			nearest = flag_rows[i].name;
-	return nearest;
-}
-
 /* By its whole name, or by a prefix that only it has. */
 static int find_row(const char *name, const struct option_row **row, struct error *err)
 {
@@ -73,7 +64,7 @@ static int find_row(const char *name, const struct option_row **row, struct erro
 	match_in(option_rows, option_row_count, name, &match);
 	*row = match.row;
 	if (!match.row || !*name) {
-		option_unknown(name, nearest_flag(name), err);
+		option_unknown(name, flag_meant(name), err);
 		return -1;
 	}
 	if (match.alternative)
@@ -185,22 +176,19 @@ static bool starts_with_pasted_dash(const char *text)
  */
 static void read_operand(struct parser *p, char *argument, bool is_file)
 {
-	static const char *const words[] = {
-		[MODE_QUICK] = "quick",	    [MODE_CHECK] = "check", [MODE_COMPARE] = "compare",
-		[MODE_REPORT] = "report",   [MODE_TREND] = "trend", [MODE_RECORD] = "record",
-		[MODE_QUALIFY] = "qualify", [MODE_PEAK] = "peak"
-	};
 	struct command *command = p->command;
 
 	is_file |= command->mode || command->operands.count;
-	for (unsigned mode = 0; !is_file && mode < ARRAY_SIZE(words); mode++) {
-		if (words[mode] && !strcmp(argument, words[mode])) {
-			command->mode = mode;
-			*vec_push(p->pool, &command->clients.forwarded) = argument;
-			return;
-		}
+	if (!is_file && !strcmp(argument, "help")) {
+		command->help = true;
+		if (*p->next)
+			command->cmdhelp = *p->next++;
+	} else if (!is_file && subcommand_named(argument)) {
+		command->mode = subcommand_named(argument)->mode;
+		*vec_push(p->pool, &command->clients.forwarded) = argument;
+	} else {
+		*vec_push(p->pool, &command->operands) = argument;
 	}
-	*vec_push(p->pool, &command->operands) = argument;
 }
 
 /* The message that a job file is missing would quote a secret that has become an operand. */

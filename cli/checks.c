@@ -37,13 +37,15 @@ static int check_rules(const struct study *study, const struct comparison_reques
 		for (size_t i = study->side_count - 1; i < study->variant_count;
 		     i += study->side_count)
 			applies |= gate_rule_applies(rule, &study->variants[i].set);
+		if (!applies && rule_check_direction(study->pool, rule, err))
+			return -1;
 		if (!applies)
 			return fail(
-				err, EINVAL, "%s: no job%s%s measures that%s",
+				err, EINVAL, "%s: no job%s%s measures that metric%s",
 				rule_location(study->pool, rule), rule->job ? " named " : "",
 				rule->job ? rule->job : "",
 				rule->job || rule->origin
-					? "; a group bears the name of its first job, and a comparison that of the new side's"
+					? "; under group_reporting, name the group's first job, and in a comparison, a job of the new side"
 					: "");
 	}
 	return 0;

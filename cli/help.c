@@ -1,13 +1,12 @@
-/* What --help, --cmdhelp, --enghelp and --showcmd print, all from the tables. */
+/* What --cmdhelp, --enghelp and --showcmd print, all from the tables. */
 #include "cli/help.h"
 
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/usage.h"
 #include "engines/loader.h"
-#include "job/parse/command.h"
 #include "job/parse/values.h"
-#include "lib/version.h"
 
 static void print_summary(FILE *out, const struct option_row *row)
 {
@@ -17,43 +16,6 @@ static void print_summary(FILE *out, const struct option_row *row)
 		fprintf(out, "%s (no effect: %s)\n", row->help, row->needless);
 	else
 		fprintf(out, "%s\n", row->help);
-}
-
-static const char *placeholder(const struct option_row *row)
-{
-	if (row->type == &free_text_value)
-		return "=NAME";
-	if (row->type->need != VALUE_REQUIRED)
-		return "";
-	return row->unit_ns ? "=TIME" : row->type == &number_value ? "=N" : "=VALUE";
-}
-
-void help_usage(FILE *out)
-{
-	fputs(BRIO_VERSION
-	      "\n"
-	      "Usage: brio [flags] [job options] JOB_FILE...\n"
-	      "       brio [flags] --name=NAME [job options] [--name=NAME ...]\n"
-	      "       brio quick [DIR]              a first look at a disk, in about 30 s\n"
-	      "       brio quick DEVICE             the same, only reading a block device\n"
-	      "       brio quick --files [DIR]      a first look at small files, in files a second\n"
-	      "       brio check PROFILE [DIR]      fit or not: etcd, etcd-heavy, postgres, vm or a job file\n"
-	      "       brio peak TARGET              the most that a folder, file or device can do, in about 1 min\n"
-	      "       brio qualify DEVICE           an SSD's steady-state data sheet; destroys its data\n"
-	      "       brio compare BASE NEW         two job files, or two saved results\n"
-	      "       brio trend DIR                when the figures of saved results changed\n"
-	      "       brio report RESULT.json...    saved results as a table, or with --html\n"
-	      "       brio record --output=TRACE -- COMMAND...   a program's I/O, as a trace for read_iolog\n\n"
-	      "A storage benchmark that runs fio's jobs. For example:\n"
-	      "  brio --name=test --size=256m --rw=randread --direct=1 --runtime=10\n\n",
-	      out);
-	for (const struct option_row *row = flag_rows; row < flag_rows + flag_row_count; row++) {
-		if (row->refusal)
-			continue;
-		fprintf(out, "  --%s%-*s ", row->name, 22 - (int)strlen(row->name),
-			placeholder(row));
-		print_summary(out, row);
-	}
 }
 
 static void print_line(FILE *out, const struct option_row *row)
@@ -88,18 +50,57 @@ static void print_details(FILE *out, const struct option_row *row)
 			choice->word);
 }
 
-int help_option(FILE *out, const char *name, struct error *err)
+static void print_all(FILE *out)
 {
-	const struct option_row *row = option_find(name);
-
-	if (row) {
-		print_details(out, row);
-		return 0;
-	}
-	if (*name && strcmp(name, "all") != 0)
-		return option_unknown(name, NULL, err);
 	for (size_t i = 0; i < option_row_count; i++)
 		print_line(out, &option_rows[i]);
+	for (size_t i = 0; i < flag_row_count; i++) {
+		fprintf(out, "--%-24s : ", flag_rows[i].name);
+		print_summary(out, &flag_rows[i]);
+	}
+}
+
+static void print_flag_details(FILE *out, struct pool *pool, const struct option_row *row)
+{
+	text_list takers = { 0 };
+
+	print_details(out, row);
+	if (row->refusal)
+		return;
+	fprintf(out, "%20s: %s\n", "usage", flag_syntax(pool, row));
+	if (flag_applies(row->name, SCOPE_NO_SUBCOMMAND))
+		*vec_push(pool, &takers) = (char *)"a run of jobs";
+	for (const struct subcommand *each = subcommands; each->word; each++)
+		if (flag_applies(row->name, each->scopes))
+			*vec_push(pool, &takers) = (char *)each->word;
+	fprintf(out, "%20s: %s\n", "applies to", text_join(pool, &takers, ", "));
+}
+
+static void print_engine(FILE *out, const struct ioengine *engine)
+{
+	fprintf(out, "%s: %s\n", engine->name, engine->summary);
+	for (const struct option_row *row = option_rows; row < option_rows + option_row_count;
+	     row++)
+		if (row->engines && text_has_word(row->engines, engine->name))
+			print_line(out, row);
+}
+
+int help_topic(FILE *out, struct pool *pool, const char *name, struct error *err)
+{
+	name += strspn(name, "-");
+	name = pool_strndup(pool, name, strcspn(name, "="));
+	if (option_find(name))
+		print_details(out, option_find(name));
+	else if (flag_named(name))
+		print_flag_details(out, pool, flag_named(name));
+	else if (subcommand_named(name))
+		help_usage(out, pool, subcommand_named(name)->mode);
+	else if (!*name || !strcmp(name, "all"))
+		print_all(out);
+	else if (ioengine_find(name))
+		print_engine(out, ioengine_find(name));
+	else
+		return option_unknown(name, subcommand_meant(name) ?: flag_meant(name), err);
 	return 0;
 }
 
@@ -127,12 +128,8 @@ int help_engine(FILE *out, struct pool *pool, const char *topic, struct error *e
 			    "brio has no engine '%s'; --enghelp lists those that it has",
 			    words.items[0]);
 	if (words.count > 1)
-		return help_option(out, words.items[1], err);
-	fprintf(out, "%s: %s\n", engine->name, engine->summary);
-	for (const struct option_row *row = option_rows; row < option_rows + option_row_count;
-	     row++)
-		if (row->engines && text_has_word(row->engines, engine->name))
-			print_line(out, row);
+		return help_topic(out, pool, words.items[1], err);
+	print_engine(out, engine);
 	return 0;
 }
 

@@ -4,12 +4,13 @@
 
 #include <stdio.h>
 
-#include "job/parse/script.h"
+#include "job/parse/command.h"
 
-void help_usage(FILE *out);
+/* help_pages.c: the page of the mode's subcommand, or the main one. */
+void help_usage(FILE *out, struct pool *pool, enum mode mode);
 
-/* One option; for "all" or "", a line for each. */
-int help_option(FILE *out, const char *name, struct error *err);
+/* A job option, flag, subcommand or engine; for "all" or "", a line for each option and flag. */
+int help_topic(FILE *out, struct pool *pool, const char *name, struct error *err);
 
 /* For "", the engines; for "ENGINE", its options; for "ENGINE,OPTION", that option. */
 int help_engine(FILE *out, struct pool *pool, const char *topic, struct error *err);

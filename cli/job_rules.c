@@ -64,7 +64,7 @@ static int read_setting(struct gatherer *g, const struct section *section,
 			       ? 0
 			       : fail_setting(
 					 setting, g->err,
-					 "write a figure and its name, as in write.iops: commits a second");
+					 "write a metric and its name, as in write.iops: commits a second");
 	if (rule_parse(g->pool, setting->value ? setting->value : "", rule, g->err))
 		return setting_blame(setting, g->err);
 	rule->origin = setting->origin;

@@ -64,7 +64,7 @@ static int check_writable(const char *path, const char *kind, bool is_taken, str
 		return -1;
 	if (target.kind == TARGET_BLOCK_DEVICE || target.kind == TARGET_DIRECTORY)
 		return fail(err, EINVAL, "%s is a %s, which cannot hold a %s", path,
-			    target.kind == TARGET_DIRECTORY ? "folder" : "block device", kind);
+			    target.kind == TARGET_DIRECTORY ? "directory" : "block device", kind);
 	if (is_taken && target.kind != TARGET_STREAM)
 		return fail(err, EINVAL, "%s is named for two outputs", path);
 	code = obstacle_to_writing(path, &target);

@@ -56,9 +56,10 @@ static int use_target(struct command *command, const char *path, struct error *e
 	else if (S_ISDIR(status.st_mode) || S_ISREG(status.st_mode) || S_ISBLK(status.st_mode))
 		peak_set(script, "direct", "1");
 	else
-		return fail(err, EINVAL,
-			    "peak: %s is no folder, file, block device or NVMe generic device",
-			    path);
+		return fail(
+			err, EINVAL,
+			"peak: %s is not a directory, file, block device or NVMe generic device",
+			path);
 	if (S_ISDIR(status.st_mode)) {
 		peak_set(script, "size", "1g");
 		peak_set(script, "overwrite", "1");
@@ -78,7 +79,8 @@ int peak_read(struct command *command, struct error *err)
 	struct options options;
 
 	if (command->operands.count != 1 || !*command->operands.items[0])
-		return fail(err, EINVAL, "peak takes one folder, file or device: brio peak TARGET");
+		return fail(err, EINVAL,
+			    "peak takes one directory, file or device: brio peak TARGET");
 	if (script->sections.count)
 		return fail(err, EINVAL, "peak has its own job, so it takes no --name");
 	if (command->clients.is_launched)

@@ -33,7 +33,7 @@ static int read_profile(struct command *command, const char *name, struct error 
 					pool_strdup(script->pool, built_in[i].text), err);
 	}
 	if (!note_find(&script->expansion->files, name) && access(input_path(name), F_OK))
-		return fail(err, ENOENT, "check: %s is no profile and no job file; " BUILT_IN,
+		return fail(err, ENOENT, "check: %s is neither a profile nor a job file; " BUILT_IN,
 			    name);
 	return script_read_file(script, name, err);
 }
@@ -48,12 +48,12 @@ static int check_places(const struct script *script, bool has_folder, struct err
 			if (!strcmp(name, "directory") && !has_folder)
 				return fail_setting(
 					setting, err,
-					"check runs in the folder that follows the profile: brio check PROFILE DIR");
+					"check runs in the directory that follows the profile: brio check PROFILE DIR");
 			if (text_has_word("filename filename_format", name) &&
 			    *setting_text(setting) == '/')
 				return fail_setting(
 					setting, err,
-					"check runs only on scratch files; give a plain name here, and the folder as brio check PROFILE DIR");
+					"check runs only on scratch files; give a plain name here, and the directory as brio check PROFILE DIR");
 		}
 	}
 	return 0;
@@ -85,19 +85,15 @@ int profile_read(struct command *command, bool runs_here, struct error *err)
 	if (!operands->count || operands->count > 2)
 		return fail(
 			err, EINVAL,
-			"check takes a profile and a folder, as in brio check etcd /var/lib; " BUILT_IN);
+			"check takes a profile and a directory, as in brio check etcd /var/lib; " BUILT_IN);
 	if (script->sections.count)
 		return fail(err, EINVAL, "check has its profile's jobs, so it takes no --name");
-	if (command->sweep.axes.count)
-		return fail(
-			err, EINVAL,
-			"check gives one verdict, so it takes no --sweep; sweep the job file itself");
 	if (!*folder)
-		return fail(err, EINVAL, "check: the name of the folder is empty");
+		return fail(err, EINVAL, "check: the name of the directory is empty");
 	vec_for_each(setting, &typed)
 		if (text_has_word("filename directory opendir", setting->row->name))
 			return fail(err, EINVAL,
-				    "check takes no --%s; name a folder: brio check PROFILE DIR",
+				    "check takes no --%s; name a directory: brio check PROFILE DIR",
 				    setting->row->name);
 	*script = (struct script){ .pool = script->pool,
 				   .expansion = script->expansion,

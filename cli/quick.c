@@ -93,7 +93,7 @@ static int check_option(const struct command *command, const struct setting *set
 	if (!strcmp(setting->row->name, "file_ops"))
 		return fail(
 			err, EINVAL,
-			"quick takes no --file_ops; brio quick --files has a job for each of six");
+			"quick takes no --file_ops; brio quick --files already measures six file operations");
 	if (command->quick_files && !strcmp(setting->row->name, "nrfiles"))
 		return 0;
 	if (is_device && makes_writes(setting))
@@ -103,7 +103,7 @@ static int check_option(const struct command *command, const struct setting *set
 		    "filename filename_format directory opendir nrfiles unlink unlink_each_loop",
 		    setting->row->name))
 		return 0;
-	return fail(err, EINVAL, "quick takes no --%s; name a folder: brio quick DIR",
+	return fail(err, EINVAL, "quick takes no --%s; name a directory: brio quick DIR",
 		    setting->row->name);
 }
 
@@ -119,12 +119,12 @@ int quick_read(struct command *command, bool runs_here, struct error *err)
 	if (script->sections.count)
 		return fail(err, EINVAL, "quick has its own jobs, so it takes no --name");
 	if (command->operands.count > 1)
-		return fail(err, EINVAL, "quick takes one folder or block device");
+		return fail(err, EINVAL, "quick takes one directory or block device");
 	if (is_device && command->quick_files)
-		return fail(err, EINVAL, "quick --files needs a folder, and %s is a block device",
-			    place);
+		return fail(err, EINVAL,
+			    "quick --files needs a directory, and %s is a block device", place);
 	if (!*place)
-		return fail(err, EINVAL, "quick: the name of the folder is empty");
+		return fail(err, EINVAL, "quick: the name of the directory is empty");
 	vec_for_each(setting, &typed)
 		if (check_option(command, setting, is_device, err))
 			return -1;

@@ -67,8 +67,9 @@ static int read_results(struct pool *pool, const struct command *command,
 	saved_list list = { 0 };
 
 	if (command->fail_if.count && command->operands.count > 1)
-		return fail(err, EINVAL,
-			    "--fail-if judges one result, or one folder of like runs, at a time");
+		return fail(
+			err, EINVAL,
+			"--fail-if judges one result, or one directory of like runs, at a time");
 	vec_for_each(path, &command->operands)
 		if (read_operand(pool, *path, outputs, &list, err))
 			return -1;

@@ -1,57 +1,19 @@
-/* What the operands mean under each subcommand, and which flags each one takes. */
+/* What the operands mean under each subcommand, and the flags that it refuses. */
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/subcommands.h"
+#include "cli/usage.h"
 #include "job/check/consent.h"
 
-enum {
-	ONE_RUN = 1 << 0,
-	RUNS = 1 << 1, /* a sweep, repetitions, quick or check */
-	PEAK = 1 << 2,
-	LIVE = 1 << 3, /* compare, on job files */
-	SAVED = 1 << 4,
-	REPORT = 1 << 5,
-	TREND = 1 << 6,
-	RECORD = 1 << 7,
-	QUALIFY = 1 << 8,
-};
-
-/* A flag that is not listed needs jobs to run. */
-static const struct {
-	const char *flags;
-	unsigned modes;
-} scopes[] = {
-	{ "output", ~0U },
-	{ "under", RECORD },
-	{ "job-file", RECORD | PEAK },
-	{ "output-format html title eta", ~(unsigned)RECORD },
-	{ "markdown junit fail-if on-inconclusive", ~(unsigned)(RECORD | QUALIFY) },
-	{ "tests class purge yes", QUALIFY },
-	{ "dry-run aux-path", ONE_RUN | RUNS | LIVE | QUALIFY },
-	{ "eta-interval", ONE_RUN | RUNS | PEAK | LIVE | QUALIFY },
-	{ "readonly fail-on-finding warnings-fatal", ONE_RUN | RUNS | PEAK | LIVE },
-	{ "resume", ONE_RUN | QUALIFY },
-	{ "minimal append-terse terse-version", ONE_RUN | RUNS | PEAK },
-	{ "status-interval eta-newline idle-prof bandwidth-log", ONE_RUN },
-	{ "trigger trigger-file trigger-timeout", ONE_RUN },
-	{ "repeat remote-config", ONE_RUN | RUNS },
-	{ "pairs a b", LIVE },
-	{ "trust-single-runs", LIVE | SAVED },
-	{ "trust-environments", SAVED },
-};
-
-static const char *words_for(unsigned mode)
+static const char *words_for(const struct command *command, enum scope scope)
 {
-	return mode == ONE_RUN	 ? "an ordinary run"
-	       : mode == RUNS	 ? "a sweep, a repeated run, quick or check"
-	       : mode == PEAK	 ? "brio peak"
-	       : mode == LIVE	 ? "a comparison of jobs"
-	       : mode == SAVED	 ? "a comparison of saved results"
-	       : mode == RECORD	 ? "brio record"
-	       : mode == QUALIFY ? "brio qualify"
-	       : mode == TREND	 ? "brio trend"
-				 : "brio report";
+	return scope == SCOPE_ONE_RUN ? "an ordinary run"
+	       : scope == SCOPE_SWEEP ? "a sweep or a repeated run"
+	       : scope == SCOPE_LIVE  ? "a comparison of jobs"
+	       : scope == SCOPE_SAVED ? "a comparison of saved results"
+				      : pool_printf(command->script.pool, "brio %s",
+						    subcommand_of(command->mode)->word);
 }
 
 static int check_host_flags(const struct command *command, struct error *err)
@@ -89,38 +51,39 @@ static int check_intervals(const struct command *command, struct error *err)
 		       : 0;
 }
 
-static int check_flags(const struct command *command, unsigned mode, struct error *err)
+static int check_flags(const struct command *command, enum scope scope, struct error *err)
 {
 	const unsigned formats = command->output_formats;
 
-	vec_for_each(flag, &command->typed_flags) {
-		unsigned modes = ONE_RUN | RUNS | LIVE;
-
-		for (size_t i = 0; i < ARRAY_SIZE(scopes); i++)
-			modes = text_has_word(scopes[i].flags, *flag) ? scopes[i].modes : modes;
-		if (!(modes & mode))
-			return fail(err, EINVAL, "--%s does not apply to %s", *flag,
-				    words_for(mode));
-	}
-	if (command->quick_files && command->mode != MODE_QUICK)
+	if (command->quick_files && scope != SCOPE_QUICK)
 		return fail(err, EINVAL,
 			    "--files applies only to brio quick; a job takes --file_ops");
+	if (command->sweep.axes.count && scope == SCOPE_CHECK)
+		return fail(
+			err, EINVAL,
+			"check gives one verdict, so it takes no --sweep; sweep the job file itself");
+	vec_for_each(flag, &command->typed_flags)
+		if (!flag_applies(*flag, scope))
+			return fail(err, EINVAL, "--%s does not apply to %s; see brio help %s",
+				    *flag, words_for(command, scope), *flag);
 	if (command->title && !command->html && !command->markdown)
 		return fail(err, EINVAL, "--title needs --html or --markdown");
-	if ((mode >= LIVE && (formats & REPORT_TERSE)) ||
-	    (mode == REPORT && (formats & REPORT_JSON)))
-		return fail(err, EINVAL, "--output-format: %s has no %s format", words_for(mode),
-			    formats & REPORT_TERSE ? "terse" : "json");
-	if (mode == QUALIFY)
+	if ((scope >= SCOPE_LIVE && (formats & REPORT_TERSE)) ||
+	    (scope == SCOPE_REPORT && (formats & REPORT_JSON)))
+		return fail(err, EINVAL, "--output-format: %s has no %s format",
+			    words_for(command, scope), formats & REPORT_TERSE ? "terse" : "json");
+	if (scope == SCOPE_QUALIFY)
 		return formats & REPORT_CSV
 			       ? fail(err, EINVAL,
 				      "--output-format: brio qualify has no csv format")
 			       : 0;
-	if (mode >= SAVED && (command->script.all_globals.count || command->script.sections.count))
-		return fail(err, EINVAL, "job options do not apply to %s", words_for(mode));
+	if (scope >= SCOPE_SAVED &&
+	    (command->script.all_globals.count || command->script.sections.count))
+		return fail(err, EINVAL, "job options do not apply to %s",
+			    words_for(command, scope));
 	if (check_intervals(command, err))
 		return -1;
-	return mode >= SAVED ? 0 : check_host_flags(command, err);
+	return scope >= SCOPE_SAVED ? 0 : check_host_flags(command, err);
 }
 
 /*
@@ -239,7 +202,7 @@ static int resolve_compare(struct command *command, struct error *err)
 	if (files->count > 2)
 		return fail(
 			err, EINVAL,
-			"compare takes two sides, not %zu files; a side may be a folder of results",
+			"compare takes two sides, not %zu files; a side may be a directory of results",
 			files->count);
 	vec_for_each(path, files) {
 		if (note_find(&command->script.expansion->files, *path))
@@ -254,28 +217,40 @@ static int resolve_compare(struct command *command, struct error *err)
 			"a saved result can be compared only with another; save one with --repeat=5 --output-format=json --output=new.json");
 	if (saved)
 		command->mode = MODE_COMPARE_SAVED;
-	if (check_flags(command, saved ? SAVED : LIVE, err))
+	if (check_flags(command, saved ? SCOPE_SAVED : SCOPE_LIVE, err))
 		return -1;
 	return saved ? 0 : read_sides(command, err);
+}
+
+/* Keeps the error, unless the first job file is missing and looks like a mistyped subcommand. */
+static int suggest_subcommand(const struct command *command, struct error *err)
+{
+	const char *first = command->operands.items[0], *meant = subcommand_meant(first);
+
+	if (!meant || !strcmp(meant, first) || command->script.expansion->host.name ||
+	    !access(first, F_OK))
+		return -1;
+	return fail(err, ENOENT,
+		    "'%s' is neither a job file nor a subcommand; did you mean 'brio %s'?", first,
+		    meant);
 }
 
 static int resolve_run(struct command *command, struct error *err)
 {
 	const text_list *operands = &command->operands;
-	const bool is_plain =
-		command->mode == MODE_RUN && command->repeat == 1 && !command->sweep.axes.count;
+	const bool is_plain = command->repeat == 1 && !command->sweep.axes.count;
+	const enum scope scope = command->mode != MODE_RUN ? subcommand_of(command->mode)->scopes
+				 : is_plain		   ? SCOPE_ONE_RUN
+							   : SCOPE_SWEEP;
 	const bool is_controller = has_hosts(&command->clients);
 	const bool needs_file = !is_controller && !command->showcmd && !command->parse_only;
 	struct script *script = &command->script;
 
-	if (check_flags(command, is_plain ? ONE_RUN : RUNS, err))
+	if (check_flags(command, scope, err))
 		return -1;
 	if (command->mode == MODE_RUN) {
 		if (!is_controller && read_job_files(script, operands->items, operands->count, err))
-			return -1;
-	} else if (command->clients.remote_files.count) {
-		return fail(err, EINVAL, "%s has its own jobs, so it takes no --remote-config",
-			    command->mode == MODE_CHECK ? "check" : "quick");
+			return suggest_subcommand(command, err);
 	} else if (command->mode == MODE_CHECK ? profile_read(command, needs_file, err)
 					       : quick_read(command, needs_file, err)) {
 		return -1;
@@ -286,7 +261,7 @@ static int resolve_run(struct command *command, struct error *err)
 
 static int resolve_record(const struct command *command, struct error *err)
 {
-	if (check_flags(command, RECORD, err))
+	if (check_flags(command, SCOPE_RECORD, err))
 		return -1;
 	if (!command->output || !command->operands.count)
 		return fail(err, EINVAL,
@@ -299,7 +274,7 @@ static int resolve_record(const struct command *command, struct error *err)
 
 static int resolve_qualify(struct command *command, struct error *err)
 {
-	if (check_flags(command, QUALIFY, err))
+	if (check_flags(command, SCOPE_QUALIFY, err))
 		return -1;
 	if (command->operands.count != 1 || !*command->operands.items[0])
 		return fail(err, EINVAL,
@@ -314,7 +289,7 @@ static int resolve_qualify(struct command *command, struct error *err)
 
 static int resolve_peak(struct command *command, struct error *err)
 {
-	if (check_flags(command, PEAK, err) || peak_read(command, err))
+	if (check_flags(command, SCOPE_PEAK, err) || peak_read(command, err))
 		return -1;
 	command->sides[command->side_count++].script = command->script;
 	return 0;
@@ -331,15 +306,16 @@ static int resolve_mode(struct command *command, struct error *err)
 	if (command->mode == MODE_COMPARE)
 		return resolve_compare(command, err);
 	if (command->mode == MODE_TREND && !command->operands.count)
-		return fail(err, EINVAL, "trend needs a folder of saved results: brio trend DIR");
+		return fail(err, EINVAL,
+			    "trend needs a directory of saved results: brio trend DIR");
 	if (command->mode == MODE_TREND)
-		return check_flags(command, TREND, err);
+		return check_flags(command, SCOPE_TREND, err);
 	if (command->mode != MODE_REPORT)
 		return resolve_run(command, err);
 	if (!command->operands.count)
 		return fail(err, EINVAL,
 			    "report needs a saved result: brio report RESULT.json --html=FILE");
-	return check_flags(command, REPORT, err);
+	return check_flags(command, SCOPE_REPORT, err);
 }
 
 int command_resolve(struct command *command, struct error *err)

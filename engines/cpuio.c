@@ -71,13 +71,13 @@ static int cpuio_check(void *config, struct engine_setup *setup, struct error *e
 static const struct engine_option cpuio_options[] = {
 	ENGINE_OPTION(cpuio_config, "cpuload", NUMBER, cpuload, "The percentage of one CPU to use"),
 	ENGINE_OPTION(cpuio_config, "cpuchunks", TIME, cpuchunks_ns,
-		      "How long each burst of load lasts", .fallback = "50000",
+		      "How long each burst of CPU load lasts", .fallback = "50000",
 		      .unit_ns = NS_PER_US),
-	ENGINE_OPTION(cpuio_config, "cpumode", CHOICE, cpumode, "What the load consists of",
-		      .fallback = "noop",
+	ENGINE_OPTION(cpuio_config, "cpumode", CHOICE, cpumode,
+		      "The kind of work that makes the CPU load", .fallback = "noop",
 		      CHOICES({ "noop", CPUMODE_NOOP }, { "qsort", CPUMODE_QSORT })),
 	ENGINE_OPTION(cpuio_config, "exit_on_io_done", BOOLEAN, exit_on_io_done,
-		      "End the load when the jobs that do I/O have ended"),
+		      "End the CPU load when the jobs that do I/O have ended"),
 	{ 0 },
 };
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "engines/external.h"
+#include "lib/spelling.h"
 
 #define EXTERNAL "external:"
 #define ENTRY "brio_ioengine"
@@ -135,6 +136,7 @@ static const struct ioengine *load_external(const char *name, struct error *err)
 const struct ioengine *ioengine_load(const char *name, struct error *err)
 {
 	const struct ioengine *engine = ioengine_find(name);
+	struct spelling spelling = { .typed = name };
 
 	if (engine && !engine->packages)
 		return engine;
@@ -145,13 +147,13 @@ const struct ioengine *ioengine_load(const char *name, struct error *err)
 			     "this engine is a shared object, which a static brio cannot load");
 		return NULL;
 	}
-	for (const struct ioengine *const *other = ioengines; *other; other++) {
-		if (text_distance((*other)->name, name) == 1) {
-			error_format(err, EINVAL, "brio has no such engine; did you mean %s?",
-				     (*other)->name);
-			return NULL;
-		}
-	}
-	error_format(err, EINVAL, "brio has no such engine; --enghelp lists those that it has");
+	for (const struct ioengine *const *other = ioengines; *other; other++)
+		spelling_consider(&spelling, (*other)->name, *other);
+	if (spelling_meant(&spelling))
+		error_format(err, EINVAL, "brio has no such engine; did you mean %s?",
+			     spelling_meant(&spelling));
+	else
+		error_format(err, EINVAL,
+			     "brio has no such engine; --enghelp lists those that it has");
 	return NULL;
 }

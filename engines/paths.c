@@ -126,7 +126,7 @@ PATH_ENGINE(filecreate, create_file, ENGINE_ALTERS | ENGINE_CREATES, OPS_FLUSH, 
 PATH_ENGINE(filestat, look_up, 0, 0, stat_options, "looks each file up");
 PATH_ENGINE(filedelete, remove_file, ENGINE_ALTERS, 0, NULL, "removes each file");
 PATH_ENGINE(dircreate, create_folder, ENGINE_FOLDERS | ENGINE_ALTERS | ENGINE_CREATES, 0, NULL,
-	    "creates a folder for each file name");
-PATH_ENGINE(dirstat, look_up, ENGINE_FOLDERS, 0, stat_options, "looks each folder up");
+	    "creates a directory for each file name");
+PATH_ENGINE(dirstat, look_up, ENGINE_FOLDERS, 0, stat_options, "looks each directory up");
 PATH_ENGINE(dirdelete, remove_folder, ENGINE_FOLDERS | ENGINE_ALTERS, 0, NULL,
-	    "removes each folder");
+	    "removes each directory");

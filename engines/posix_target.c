@@ -251,7 +251,7 @@ static int folder_create(const void *config, const char *path, const struct grow
 	if (make_parent_folders(path, err))
 		return -1;
 	if (growth->from != growth->to && mkdir(path, 0700) && errno != EEXIST)
-		return fail_errno(err, errno, "cannot create the folder %s", path);
+		return fail_errno(err, errno, "cannot create the directory %s", path);
 	return 0;
 }
 

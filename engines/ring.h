@@ -23,12 +23,12 @@ struct ring_config {
 	ENGINE_OPTION(ring_config, "registerfiles", FLAG, registerfiles, \
 		      "Register the files with the kernel"), \
 	ENGINE_OPTION(ring_config, "sqthread_poll", FLAG, sqthread_poll, \
-		      "Let a kernel thread do the submitting"), \
+		      "Let a kernel thread poll the submission queue and submit the I/O (SQPOLL)"), \
 	ENGINE_OPTION(ring_config, "sqthread_poll_cpu", SIGNED, sqthread_poll_cpu, \
-		      "The CPU of that thread; -1 for any", .fallback = "-1", .min = -1, \
+		      "The CPU of the kernel thread of sqthread_poll; -1 for any", .fallback = "-1", .min = -1, \
 		      .max = CPU_SETSIZE - 1), \
 	ENGINE_OPTION(ring_config, "nonvectored", BARE_SIGNED, nonvectored, \
-		      "0 uses the vectored read and write requests", .fallback = "-1", .min = -1, \
+		      "With 0, use io_uring's vectored read and write requests in place of the plain ones", .fallback = "-1", .min = -1, \
 		      .max = 1), \
 	ENGINE_OPTION(ring_config, "force_async", BARE_NUMBER, force_async, \
 		      "Send every Nth request straight to a kernel worker")

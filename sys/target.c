@@ -211,7 +211,7 @@ int make_parent_folders(const char *path, struct error *err)
 	for (char *slash = folder; (slash = strchr(slash + 1, '/')); *slash = '/') {
 		*slash = '\0';
 		if (access(folder, F_OK) && mkdir(folder, 0777) && errno != EEXIST)
-			return fail_errno(err, errno, "cannot create the folder %s", folder);
+			return fail_errno(err, errno, "cannot create the directory %s", folder);
 	}
 	return 0;
 }

@@ -9,6 +9,7 @@
 #include "job/parse/secrets.h"
 #include "job/parse/unicode_hints.h"
 #include "job/parse/values.h"
+#include "lib/spelling.h"
 
 const struct option_row *option_find(const char *name)
 {
@@ -19,34 +20,63 @@ const struct option_row *option_find(const char *name)
 	return NULL;
 }
 
+/* What people type for an option when they do not know its name. */
+static const struct {
+	const char *option, *guesses;
+} guessed_names[] = {
+	{ "iodepth", "depth qd qdepth queue_depth queue-depth" },
+	{ "numjobs", "jobs njobs" },
+	{ "ioengine", "engine" },
+	{ "runtime", "duration" },
+	{ "ramp_time", "warmup" },
+	{ "filename", "file device" },
+	{ "directory", "dir directory" },
+	{ "direct", "odirect o_direct" },
+	{ "rate", "rate_max max_rate rate_limit" },
+	{ "rate_iops", "rate_iops_max max_iops iops_limit" },
+	{ "rate_min", "min_rate" },
+	{ "max_latency", "latency_max" },
+};
+
+static const char *option_meant(const char *name, const char *alternative)
+{
+	struct spelling spelling = { .typed = name };
+
+	for (size_t i = 0; i < ARRAY_SIZE(guessed_names); i++)
+		if (!strchr(name, ' ') && text_has_word(guessed_names[i].guesses, name))
+			return guessed_names[i].option;
+	if (alternative)
+		spelling_consider(&spelling, alternative, NULL);
+	for (const struct option_row *row = option_rows; row < option_rows + option_row_count;
+	     row++) {
+		spelling_consider(&spelling, row->name, row);
+		if (row->alias)
+			spelling_consider(&spelling, row->alias, row);
+	}
+	return spelling_meant(&spelling);
+}
+
 int option_unknown(const char *name, const char *alternative, struct error *err)
 {
-	const char *nearest = alternative ? alternative : option_rows->name;
 	const struct option_row *secret = secret_named_first(name);
-	unsigned least = text_distance(name, nearest);
+	const char *meant = option_meant(name, alternative);
 
-	for (size_t i = 0; i < 2 * option_row_count; i++) {
-		const char *other = i % 2 ? option_rows[i / 2].alias : option_rows[i / 2].name;
-		const unsigned distance = other ? text_distance(name, other) : least;
-
-		if (distance < least) {
-			least = distance;
-			nearest = other;
-		}
-	}
 	/* The rest of the name may be the value. */
-	if (secret && least > MOST_TYPOS)
-		return fail(err, EINVAL, "unknown option; did you mean %s=VALUE?", secret->name);
+	if (secret && !meant)
+		return fail(
+			err, EINVAL,
+			"unknown option, not shown as it may hold a secret; a secret is written as in %s=VALUE",
+			secret->name);
 	for (const char *at = name; *at; at++)
 		if ((unsigned char)*at >= 0x80)
 			return fail(
 				err, EINVAL,
 				"'%.200s' holds a character that is not ASCII, perhaps a dash or space pasted from a document; retype it",
 				name);
-	if (least > 1 + strlen(name) / 3)
+	if (!meant)
 		return fail(err, EINVAL, "unknown option '%.200s'; --cmdhelp=all lists the options",
 			    name);
-	return fail(err, EINVAL, "unknown option '%s'; did you mean '%s'?", name, nearest);
+	return fail(err, EINVAL, "unknown option '%s'; did you mean '%s'?", name, meant);
 }
 
 const char *without_quotes(struct pool *pool, const char *text)
@@ -101,7 +131,7 @@ int setting_make(struct pool *pool, struct expansion *expansion, const struct op
 		if (!strncmp(value, "~/", 2) && text_has_word("filename directory", row->name))
 			return fail(
 				err, EINVAL,
-				"%s: %s=%s: ~ is not expanded here; write ${HOME}, or ./~ for a folder of that name",
+				"%s: %s=%s: ~ is not expanded here; write ${HOME}, or ./~ for a directory of that name",
 				origin, row->name, value);
 		if (!*value && strstr(typed, "${") && row->type->need != VALUE_OPTIONAL)
 			return fail(err, EINVAL, "%s: %s=%s: the variable is empty or not set",

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "job/parse/values.h"
 #include "lib/quantity.h"
 
 #define ORIGIN "--sweep"
@@ -49,23 +50,51 @@ static int read_end(const char *text, uint64_t unit_ns, uint64_t *number, struct
 		       : parse_size(text, 1024, number, err);
 }
 
+/* Some options take FIRST-LAST as one value, as bsrange and cpus_allowed do. These never do. */
+static bool takes_no_range(const struct option_row *row)
+{
+	static const struct value_type *const types[] = {
+		&number_value,	 &numbers_value,    &block_sizes_value,	 &amount_value,
+		&job_size_value, &complement_value, &at_least_one_value, &signed_value,
+		&time_value,	 &times_value,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
+		if (row->type == types[i])
+			return true;
+	return false;
+}
+
+/* Whether the item is two numbers around the mark. */
+static bool read_ends(struct pool *pool, const char *item, const char *mark, uint64_t unit_ns,
+		      uint64_t *first, uint64_t *last)
+{
+	const char *at = strstr(item, mark);
+	struct error ignored;
+
+	return at &&
+	       !read_end(pool_strndup(pool, item, (size_t)(at - item)), unit_ns, first, &ignored) &&
+	       !read_end(at + strlen(mark), unit_ns, last, &ignored);
+}
+
 /* Anything but two numbers around ".." is one value, as ../data is. */
 static int expand(struct pool *pool, const struct option_row *row, char *item, text_list *values,
 		  struct error *err)
 {
-	const char *dots = strstr(item, "..");
 	const bool has_unit = strpbrk(item, "kKmMgGtTpPsShH");
 	const uint64_t unit_ns = has_unit ? row->unit_ns : 0;
 	uint64_t number, last;
 
-	if (!dots ||
-	    read_end(pool_strndup(pool, item, (size_t)(dots - item)), unit_ns, &number, err) ||
-	    read_end(dots + 2, unit_ns, &last, err)) {
+	if (takes_no_range(row) && read_ends(pool, item, "-", unit_ns, &number, &last))
+		return fail(err, EINVAL, "a range is written with two dots; did you mean %s?",
+			    text_replace(pool, item, "-", ".."));
+	if (!read_ends(pool, item, "..", unit_ns, &number, &last)) {
 		*vec_push(pool, values) = item;
 		return *item ? 0 : fail(err, EINVAL, "a value is missing");
 	}
 	if (number > last)
-		return fail(err, EINVAL, "the range %s must rise", item);
+		return fail(err, EINVAL, "the range %s must rise: put the smaller number first",
+			    item);
 	for (;; number = min_u64(
 			max_u64(add_saturating(number, number), max_u64(unit_ns * !number, 1)),
 			last)) {

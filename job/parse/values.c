@@ -17,7 +17,7 @@ static unsigned kb_base(const struct assignment *a)
 	return (unsigned)a->options->kb_base;
 }
 
-static int read_text(const struct assignment *a)
+int read_text(const struct assignment *a)
 {
 	*(const char **)a->field = a->text;
 	return 0;

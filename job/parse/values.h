@@ -19,6 +19,7 @@ extern const struct value_type any_value, text_value, free_text_value, secret_va
 
 /* Each setting adds to a text_list, and replaces no earlier one. */
 extern const struct value_type texts_value;
+int read_text(const struct assignment *a);
 int read_another(const struct assignment *a);
 
 /* Types with a small language of their own (notations.c). */

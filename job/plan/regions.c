@@ -57,7 +57,8 @@ static int find_target(struct planner *planner, const struct plan *plan,
 	if (plan_probe(plan, path, &target, planner->err))
 		return -1;
 	if (target.kind == TARGET_DIRECTORY)
-		return fail(planner->err, EISDIR, "%s is a folder; name it with directory=", path);
+		return fail(planner->err, EISDIR,
+			    "%s is a directory; name it with directory=", path);
 	if (target_is_regular(&target) && is_among_devices(path, &target))
 		return fail(
 			planner->err, ENODEV,
@@ -233,7 +234,7 @@ static int check_kind(struct planner *planner, const struct plan *plan,
 
 	if (kind != TARGET_MISSING && kind != (folders ? TARGET_DIRECTORY : TARGET_FILE))
 		return fail(planner->err, EINVAL, "%s is not a %s, which ioengine=%s needs",
-			    file->path, folders ? "folder" : "regular file", plan->engine->name);
+			    file->path, folders ? "directory" : "regular file", plan->engine->name);
 	if (kind != TARGET_DIRECTORY && is_among_devices(file->path, &file->target))
 		return fail(planner->err, ENODEV, "%s: no file is made or used under /dev",
 			    file->path);

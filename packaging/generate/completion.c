@@ -27,20 +27,21 @@ static enum offer offer_for(struct pool *pool, const struct option_row *row, con
 		return OFFER_LIST;
 	if (**words)
 		return OFFER_WORDS;
-	if (text_has_word("directory opendir aux-path under", row->name))
+	if (text_has_word("directory opendir", row->name) || !strcmp(type->description, "DIR"))
 		return OFFER_FOLDERS;
 	if (text_has_word("sweep a b", row->name))
 		return OFFER_SETTINGS;
 	if (!strcmp(row->name, "cmdhelp"))
 		return OFFER_OPTIONS;
-	if (!strcmp(row->name, "client"))
+	if (!strcmp(type->description, "HOST"))
 		return OFFER_HOSTS;
-	if (!strcmp(row->name, "ssh-command"))
+	if (!strcmp(type->description, "COMMAND"))
 		return OFFER_COMMANDS;
 	/* Jobs, and files on other hosts. */
 	if (text_has_word("name wait_for remote-config remote-path", row->name))
 		return OFFER_NOTHING;
-	return type == &text_value || type == &paths_value || type == &filenames_value
+	return type == &text_value || type == &paths_value || type == &filenames_value ||
+			       !strcmp(type->description, "FILE")
 		       ? OFFER_FILES
 		       : OFFER_NOTHING;
 }
@@ -56,9 +57,33 @@ void option_names(const struct tables *tables)
 		printf("\t\t%s\n", (*row)->name);
 }
 
-void bash_names(const struct tables *tables)
+void subcommand_names(const struct tables *tables)
 {
-	vec_for_each(each, &tables->usable) {
+	(void)tables;
+	for (const struct subcommand *each = subcommands; each->word; each++)
+		printf("\t\t%s\n", each->word);
+}
+
+static void bash_flags(const struct tables *tables, const char *pattern, unsigned scopes)
+{
+	printf("\t%s) names=(--help", pattern);
+	vec_for_each(row, &tables->flags)
+		if (flag_applies((*row)->name, scopes))
+			printf(" --%s%s", (*row)->name, needs_value(*row) ? "=" : "");
+	printf("%s) ;;\n", scopes & SCOPE_JOB_OPTIONS ? " \"${options[@]}\"" : "");
+}
+
+/* Flags may come before a subcommand, so all are offered until there is one. */
+void bash_subcommand_flags(const struct tables *tables)
+{
+	for (const struct subcommand *each = subcommands; each->word; each++)
+		bash_flags(tables, each->word, each->scopes);
+	bash_flags(tables, "*", ~0U);
+}
+
+void bash_options(const struct tables *tables)
+{
+	vec_for_each(each, &tables->options) {
 		const struct option_row *row = *each;
 		const char *equals = needs_value(row) ? "=" : "";
 
@@ -121,11 +146,40 @@ static void zsh_argument(struct pool *pool, const struct option_row *row, const 
 	puts("'");
 }
 
-void zsh_arguments(const struct tables *tables)
+static void zsh_arguments(struct pool *pool, const row_list *rows)
 {
-	vec_for_each(row, &tables->usable) {
-		zsh_argument(tables->pool, *row, (*row)->name);
+	vec_for_each(row, rows) {
+		zsh_argument(pool, *row, (*row)->name);
 		if ((*row)->alias)
-			zsh_argument(tables->pool, *row, (*row)->alias);
+			zsh_argument(pool, *row, (*row)->alias);
+	}
+}
+
+void zsh_flags(const struct tables *tables)
+{
+	zsh_arguments(tables->pool, &tables->flags);
+}
+
+void zsh_options(const struct tables *tables)
+{
+	zsh_arguments(tables->pool, &tables->options);
+}
+
+void zsh_subcommands(const struct tables *tables)
+{
+	(void)tables;
+	for (const struct subcommand *each = subcommands; each->word; each++)
+		printf("\t\t\"%s:%s\"\n", each->word, each->summary);
+	puts("\t\t\"help:" HELP_SUMMARY "\"");
+}
+
+void zsh_subcommand_flags(const struct tables *tables)
+{
+	for (const struct subcommand *each = subcommands; each->word; each++) {
+		printf("\t%s) taken='help", each->word);
+		vec_for_each(row, &tables->flags)
+			if (flag_applies((*row)->name, each->scopes))
+				printf("|%s", (*row)->name);
+		printf("'%s ;;\n", each->scopes & SCOPE_JOB_OPTIONS ? "" : " option_specs=()");
 	}
 }

@@ -2,14 +2,14 @@
 #ifndef BRIO_PACKAGING_GENERATE_H
 #define BRIO_PACKAGING_GENERATE_H
 
-#include "job/parse/command.h"
+#include "cli/usage.h"
 #include "job/parse/values.h"
 
 typedef VEC(const struct option_row *) row_list;
 
 struct tables {
 	struct pool *pool;
-	row_list flags;	  /* in the order of --help */
+	row_list flags;	  /* in the order of their table */
 	row_list options; /* this and the rest by name */
 	row_list refused;
 	row_list usable; /* the flags and the options */
@@ -34,6 +34,8 @@ text_list value_words(struct pool *pool, const struct option_row *row);
 
 /* manual.c */
 void man_version(const struct tables *tables);
+void man_synopses(const struct tables *tables);
+void man_subcommands(const struct tables *tables);
 void man_flags(const struct tables *tables);
 void man_options(const struct tables *tables);
 void man_refused(const struct tables *tables);
@@ -43,9 +45,14 @@ void markdown_options(const struct tables *tables);
 void markdown_refused(const struct tables *tables);
 
 /* completion.c */
-void bash_names(const struct tables *tables);
+void bash_options(const struct tables *tables);
 void bash_values(const struct tables *tables);
-void zsh_arguments(const struct tables *tables);
+void bash_subcommand_flags(const struct tables *tables);
+void subcommand_names(const struct tables *tables);
+void zsh_flags(const struct tables *tables);
+void zsh_options(const struct tables *tables);
+void zsh_subcommands(const struct tables *tables);
+void zsh_subcommand_flags(const struct tables *tables);
 void option_names(const struct tables *tables);
 
 #endif

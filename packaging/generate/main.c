@@ -11,7 +11,9 @@ static const struct {
 } parts[] = {
 	PART(man_version), PART(man_flags), PART(man_options), PART(man_refused), PART(man_engines),
 	PART(markdown_flags), PART(markdown_options), PART(markdown_refused),
-	PART(bash_names), PART(bash_values), PART(zsh_arguments), PART(option_names),
+	PART(man_synopses), PART(man_subcommands), PART(option_names), PART(subcommand_names),
+	PART(bash_options), PART(bash_values), PART(bash_subcommand_flags),
+	PART(zsh_flags), PART(zsh_options), PART(zsh_subcommands), PART(zsh_subcommand_flags),
 };
 /* clang-format on */
 

@@ -111,6 +111,35 @@ void man_version(const struct tables *tables)
 	man_line(pool_printf(tables->pool, "This page describes brio %s.", BRIO_RELEASE));
 }
 
+void man_synopses(const struct tables *tables)
+{
+	for (const struct subcommand *each = subcommands; each->word; each++) {
+		man_line(subcommand_syntax(tables->pool, each));
+		puts(".br");
+	}
+}
+
+void man_subcommands(const struct tables *tables)
+{
+	struct pool *pool = tables->pool;
+
+	for (const struct subcommand *each = subcommands; each->word; each++) {
+		const text_list examples = text_split(pool, each->examples, "\n");
+		text_list flags = { 0 };
+
+		man_entry(pool_printf(pool, "`%s` %s", each->word, each->operands),
+			  each->description);
+		vec_for_each(row, &tables->flags)
+			if (flag_applies((*row)->name, each->scopes))
+				*vec_push(pool, &flags) = pool_printf(pool, "--%s", (*row)->name);
+		puts(".IP\n.nf");
+		vec_for_each(example, &examples)
+			man_line(*example);
+		puts(".fi\n.IP");
+		man_line(pool_printf(pool, "Flags: %s.", typed(pool, flags)));
+	}
+}
+
 void man_flags(const struct tables *tables)
 {
 	man_rows(tables->pool, &tables->flags);

@@ -50,18 +50,31 @@ _brio_first_operand() {
 	done
 }
 
+# Offers the flags and job options that the subcommand takes.
+_brio_flags() {
+	local names options=(
+@bash_options@
+	)
+
+	case $subcommand in
+@bash_subcommand_flags@
+	esac
+	_brio_offer -W "${names[*]}"
+}
+
 _brio() {
 	local cur prev words cword split offer=nothing needs_value=false subcommand=
 	_init_completion -s || return
-	local line=("${words[@]}") names=(
-@bash_names@
+	local line=("${words[@]}") subcommands=(
+@subcommand_names@
 	)
 
 	_brio_describe "$prev"
 	if $split || { $needs_value && [[ $cur != --* ]]; }; then
 		_brio_value
 	elif [[ $cur == -* ]]; then
-		_brio_offer -W "${names[*]}"
+		_brio_first_operand
+		_brio_flags
 	else
 		_brio_first_operand
 		case $subcommand in
@@ -70,8 +83,13 @@ _brio() {
 			[[ $prev != check ]] || _brio_offer -W 'etcd etcd-heavy postgres vm'
 			_filedir
 			;;
+		help)
+			offer=options
+			_brio_value
+			_brio_offer -W "${COMPREPLY[*]} ${subcommands[*]}"
+			;;
 		record) if [[ $prev == -- ]]; then _brio_offer -c; else _filedir; fi ;;
-		'') _brio_offer -W 'quick check peak qualify compare trend report record' && _filedir ;;
+		'') _brio_offer -W "${subcommands[*]} help" && _filedir ;;
 		*) _filedir ;;
 		esac
 	fi

@@ -334,9 +334,12 @@ static int check_coverage(struct judge *j, struct error *err)
 	for (size_t r = 0; r < request->rules.count; r++)
 		if (!j->rule_used[r] && request->profile.name)
 			j->has_gap = true;
+		else if (!j->rule_used[r] &&
+			 rule_check_direction(j->pool, &request->rules.items[r], err))
+			return -1;
 		else if (!j->rule_used[r])
 			return fail(
-				err, EINVAL, "%s: no job has that figure%s",
+				err, EINVAL, "%s: no job has that metric%s",
 				rule_location(j->pool, &request->rules.items[r]),
 				request->rules.items[r].metric.kind == METRIC_PERCENTILE
 					? "; fio saves only its percentile_list, unless the format is json+"

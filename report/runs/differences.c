@@ -111,7 +111,7 @@ int check_runs_alike(struct pool *pool, const struct summary *summary, struct er
 		if (d.phrases.count)
 			return fail(
 				err, EINVAL,
-				"the runs of job %s differ in %s; give each workload its own name or folder",
+				"the runs of job %s differ in %s; give each workload its own name or directory",
 				subject->label, text_join(d.pool, &d.phrases, ", "));
 	}
 	return 0;

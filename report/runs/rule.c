@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "lib/quantity.h"
+#include "lib/spelling.h"
 #include "lib/text.h"
 
 /* If the text ends with the word, alone or after a dot or a colon, cuts that off. */
@@ -47,7 +48,7 @@ static int cut_metric(struct pool *pool, char *text, struct metric *metric, stru
 	if (!word[1] || !cut_last_word(text, word))
 		return fail(
 			err, EINVAL,
-			"the figure must be iops, bw, lat (the mean), max or a percentile such as p99.9");
+			"the metric must be iops, bw, lat (the mean), max or a percentile, as in read.iops or sync.p99.9");
 	metric->kind = METRIC_PERCENTILE;
 	cut_last_word(text, "clat");
 	if (parse_decimal(word + 1, &metric->percent, err))
@@ -150,6 +151,43 @@ const char *rule_location(struct pool *pool, const struct rule *rule)
 {
 	return rule->origin ? pool_printf(pool, "%s: fail_if=%s", rule->origin, rule->text)
 			    : pool_printf(pool, "--fail-if=%s", rule->text);
+}
+
+static const char *direction_meant(const char *word)
+{
+	static const char *const synonyms[][2] = {
+		{ "sync", "fsync fsyncs fdatasync datasync flush" },
+		{ "read", "randread" },
+		{ "write", "randwrite" },
+		{ "trim", "randtrim discard" },
+	};
+	struct spelling spelling = { .typed = word };
+
+	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++)
+		if (text_has_word(synonyms[i][1], word))
+			return synonyms[i][0];
+	for (unsigned direction = 0; direction < DIRECTION_COUNT; direction++)
+		spelling_consider(&spelling, direction_name(direction), direction_name(direction));
+	return spelling_meant(&spelling);
+}
+
+int rule_check_direction(struct pool *pool, const struct rule *rule, struct error *err)
+{
+	const char *start, *word, *end, *meant;
+
+	if (!rule->job || rule->direction != ANY_DIRECTION || !rule->condition)
+		return 0;
+	start = strstr(rule->text, rule->job);
+	word = end = start + strlen(rule->job);
+	while (word > start && !strchr(".:", word[-1]))
+		word--;
+	meant = direction_meant(rule->job + (word - start));
+	if (!meant || *end != '.')
+		return 0;
+	return fail(err, EINVAL, "%s: unknown direction '%s'; did you mean %.*s%s%s?",
+		    rule_location(pool, rule), rule->job + (word - start), (int)(word - start),
+		    start, meant,
+		    text_trim(pool_strndup(pool, end, (size_t)(rule->condition - end))));
 }
 
 const char *rule_source(const struct rule *rule)

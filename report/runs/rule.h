@@ -36,6 +36,11 @@ void rule_add_job(struct pool *pool, struct rule *rule, const char *job);
 /* For a message: "--fail-if=iops<50", or "db.fio:7: fail_if=iops<50". */
 const char *rule_location(struct pool *pool, const struct rule *rule);
 const char *rule_source(const struct rule *rule);
+/*
+ * For a rule that covers nothing. Fails with a hint if what was read as the job's name looks like a
+ * direction, as in fsync.p99. Otherwise returns 0.
+ */
+int rule_check_direction(struct pool *pool, const struct rule *rule, struct error *err);
 
 static inline bool is_same_metric(struct metric a, struct metric b)
 {

@@ -151,7 +151,7 @@ static int find_report(struct pool *scratch, const char *text, size_t bytes, str
 			if (found && !is_same_run(report, &node))
 				status = fail(err, EINVAL,
 					      "it holds the results of more than one run; split it "
-					      "into a file for each, in a folder");
+					      "into a file for each, in a directory");
 			found = true;
 			*report = node;
 			*scratch = pool;

@@ -122,7 +122,7 @@ static int list_folder(struct pool *pool, const char *path, text_list *paths, st
 	}
 	free(entries);
 	if (paths->count == known)
-		return fail(err, ENOENT, "%s: the folder has no .json file", path);
+		return fail(err, ENOENT, "%s: the directory has no .json file", path);
 	return 0;
 }
 

@@ -206,8 +206,10 @@ static int check_rules(struct trend *trend, struct error *err)
 				is_judged |= standing->verdict != GATE_UNJUDGED;
 			}
 		}
+		if (!has_figure && rule_check_direction(trend->pool, rule, err))
+			return -1;
 		if (!has_figure)
-			return fail(err, EINVAL, "--fail-if=%s: no job has that figure",
+			return fail(err, EINVAL, "--fail-if=%s: no job has that metric",
 				    rule->text);
 		if (!is_judged) {
 			note(trend, "%s has nothing to judge in the latest results.", rule->text);

@@ -182,7 +182,7 @@ static void find_unsaved_state(struct finder *f, const struct job_evidence *e)
 	if (e->verify->state_error.code) {
 		finding_add(
 			f,
-			"A later run cannot check this one in full: %s. Choose a folder with --aux-path.",
+			"A later run cannot check this one in full: %s. Choose a directory with --aux-path.",
 			e->verify->state_error.text);
 		finding_text(f, "path",
 			     e->plan->workload.tree ? e->plan->tree.state_path

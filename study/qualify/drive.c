@@ -247,7 +247,7 @@ int test_drive_purge(const struct test_drive *drive, enum purge_method method, s
 		return 0;
 	/* Cached pages must neither be written after the purge nor outlive it. */
 	if (ioctl(drive->fd, BLKFLSBUF, 0) && method == PURGE_FORMAT)
-		return fail_errno(err, errno, "cannot flush %s", drive->path);
+		return fail_errno(err, errno, "cannot drop the cached pages of %s", drive->path);
 	if (method == PURGE_FORMAT)
 		return format(drive, err);
 	return ioctl(drive->fd, BLKDISCARD, range)

@@ -227,7 +227,7 @@ class Documents(Case):
 
     @cases({"--html=a.fio": "job file", "--junit=a.0.0": "file of job a",
             "--html=x --markdown=./x": "two outputs", "--output=x --junit=no/x": "no/x",
-            "--markdown=.": "folder"})
+            "--markdown=.": "directory"})
     def test_an_output_destroys_nothing(self, line, mention):
         self.write("a.fio", "[a]\nsize=4k\n")
         self.refuse(f"a.fio {line}", mention)
@@ -276,7 +276,7 @@ class CommandLine(Case):
 
     @cases({"compare": "two job files", "compare a.fio": "--a and --b",
             "compare a.fio a.fio a.fio": "two sides", "compare a.fio r.json": "--repeat",
-            "compare a.fio --b bs=x": "--b", "compare a.fio --b sise=1": "size",
+            "compare a.fio --b bs=x": "--b", "compare a.fio --b szie=1": "size",
             "compare a.fio a.fio --repeat=2": "--repeat", "a.fio --a bs=4k": "--a",
             "compare a.fio a.fio --minimal": "--minimal",
             "compare a.fio --a bs=4k --sweep=bs=1k": "both",

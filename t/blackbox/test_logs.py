@@ -287,7 +287,7 @@ class LogErrors(LogCase):
         "--bandwidth-log --filename=agg-read_bw.log": "agg-read_bw.log",
         "--intervals=./a.0.0": "a.0.0",
         "--intervals=missing/i": "missing/i",
-        "--intervals=.": "folder",
+        "--intervals=.": "directory",
         "--write_lat_log=l --log_issue_time=1": "log_offset",
         "--log_unix_epoch=1 --log_alternate_epoch_clock_id=99": "log_alternate_epoch_clock_id",
         "--log_hist_coarseness=7": "log_hist_coarseness",

@@ -231,7 +231,7 @@ class Refusals(Case):
         "ioengine=filestat rw=trim": "cannot trim",
         "ioengine=falloc rw=write verify=crc32c": "nothing to verify",
         "ioengine=mmap rw=write verify=crc32c numjobs=2 filename=a.0.0": "ranges of their own",
-        "ioengine=dirdelete": "not a folder",
+        "ioengine=dirdelete": "not a directory",
         "ioengine=filedelete filename=pipe": "not a regular file",
         "ioengine=filecreate nrfiles=2 allow_file_create=0": "forbids",
         "ioengine=filecreate io_submit_mode=offload": "offloaded",

@@ -139,11 +139,11 @@ class Search(Case):
             "--group_reporting=0": "--group_reporting", "--size=2m": "extending",
             "--rw=write --readonly": "readonly", "--fail-if='write.p99>1ms'": "no job measures",
             "--write_lat_log=a": "--write_lat_log", "--write_iolog=a": "--write_iolog",
-            "--userspace_reap --fixedbufs": "--ioengine", "data": "one folder"})
+            "--userspace_reap --fixedbufs": "--ioengine", "data": "one directory"})
     def test_refused(self, line, mention):
         self.refuse(f"peak data {line}", mention)
 
-    @cases({"": "one folder", "nowhere": "nowhere", "/dev/null": "no folder, file"})
+    @cases({"": "one directory", "nowhere": "nowhere", "/dev/null": "not a directory, file"})
     def test_bad_target(self, line, mention):
         self.refuse(f"peak {line}", mention)
 

@@ -47,7 +47,7 @@ class Quick(Case):
         run.finish()
         self.assertEqual(self.sizes(), {})
 
-    @cases({"nowhere": "nowhere", "a b": "one folder", "--filename=x": "--filename",
+    @cases({"nowhere": "nowhere", "a b": "one directory", "--filename=x": "--filename",
             "--name=x": "--name", "--readonly": "readonly", "''": "empty",
             "--sweep=directory=.": "--directory"})
     def test_refused(self, line, mention):

@@ -373,7 +373,7 @@ class Ending(RecordCase):
             "record --output=t in/old": "Permission denied",
             "record --output=t --under=nowhere true": "nowhere",
             "record --output=t --under=in/old true": "not a directory",
-            "record --output=in true": "folder",
+            "record --output=in true": "directory",
             "record --output=t --job-file=./t true": "two outputs",
             "record --output=t --job-file=no/j true": "--job-file",
             "record --output=in/old cat in/old": "would be overwritten",

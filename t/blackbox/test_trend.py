@@ -150,8 +150,8 @@ class Trend(Case):
         self.assertEqual((row["file"], round(float(row["change_percent"])), row["verdict"]),
                          ("nights/93.json", -30, "regression"))
 
-    @cases({"": "folder", "missing": "missing", "nights --pairs=3": "brio trend",
-            "nights '--fail-if=write.iops<-5%'": "no job has that figure",
+    @cases({"": "directory", "missing": "missing", "nights --pairs=3": "brio trend",
+            "nights '--fail-if=write.iops<-5%'": "no job has that metric",
             "nights --html=nights/99.json": "overwritten"})
     def test_refusal(self, line, words):
         self.save(HIGH)

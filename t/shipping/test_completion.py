@@ -22,6 +22,14 @@ CASES = {
     "qualify --purge=d": "qualify --purge=discard ",
     "tre": "trend ",
     "reco": "record ",
+    "hel": "help ",
+    "help qui": "help quick ",
+    "help rwmixr": "help rwmixread ",
+    "record --u": "record --under=",
+    "trend --ht": "trend --html=",
+    "peak --rwmixr": "peak --rwmixread=",
+    "--html=dat": "--html=database.fio ",
+    "record --under=d": "record --under=disk/",
     "--dry-r": "--dry-run ",
     "--output-f": "--output-format=",
     "--rwmixr": "--rwmixread=",
@@ -52,6 +60,8 @@ CASES = {
     "--remote-path=dat": "--remote-path=dat",
     # Nothing is offered that brio would refuse.
     "--write_barr": "--write_barr",
+    "quick --purg": "quick --purg",
+    "report --rwmixr": "report --rwmixr",
     "--bs=dat": "--bs=dat",
     "compare qui": "compare qui",
 }
@@ -101,7 +111,8 @@ class Shell:
 
     def test_every_job_option_is_offered(self):
         listing = subprocess.check_output([BRIO, "--cmdhelp=all"], text=True).splitlines()
-        names = {line.split()[0] for line in listing if "Not supported" not in line}
+        names = {line.split()[0].removeprefix("--") for line in listing
+                 if "Not supported" not in line}
         self.assertGreater(len(names), 200)
         offered = set(re.findall(r"--([\w-]+)", self.type("brio --\x0f\x14")))
         self.assertEqual(names - offered, set())

@@ -448,7 +448,7 @@ static void no_value_breaks_a_report(void **state)
 static void folders_and_paths(void **state)
 {
 	const struct refusal refusals[] = {
-		{ "t/unit", "t/unit: the folder has no .json file" },
+		{ "t/unit", "t/unit: the directory has no .json file" },
 		{ "t/absent.json", "t/absent.json: No such file" },
 		{ "t/README.md", "t/README.md: it holds no JSON" },
 	};
