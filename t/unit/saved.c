@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "lib/text.h"
+#include "lib/version.h"
 #include "report/formats.h"
 #include "report/saved/saved.h"
 #include "result/figures.h"
@@ -166,8 +167,11 @@ static void brios_sample_keeps_its_figures(void **state)
 
 static void the_sample_of_two_hosts(void **state)
 {
-	const char *text = sample("hosts");
-	const struct result *result = parsed(text).result;
+	const struct result *result = parsed(sample("hosts")).result;
+	/* This key names the release that wrote the document; "fio version" names the one that ran.
+	 */
+	const char *text = text_replace(&pool, sample("hosts"), "\"version\" : \"0.1.0\"",
+					"\"version\" : \"" BRIO_RELEASE "\"");
 
 	(void)state;
 	assert_int_equal(result->job_count, 2);
