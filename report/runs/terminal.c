@@ -101,7 +101,7 @@ void print_comparison(FILE *out, const struct comparison *comparison)
 		print_text_line(out, "base: %s", request->base.name);
 		print_text_line(out, "new:  %s", request->new.name);
 		fprintf(out, "from %s\n\n", comparison->method);
-	} else if (request->rules.count) {
+	} else if (request->rules.count && comparison->changes.count) {
 		fprintf(out, "\nLimits, on %s:\n", comparison->method);
 	}
 	grid_print(out, &grid);

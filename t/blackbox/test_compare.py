@@ -158,6 +158,7 @@ class Limits(Case):
         run = self.attempt("'--fail-if=p99>1h' " + flags(f"ioengine=null size=1g number_ios={ios}"))
         self.assertEqual(run.status, status)
         self.assertEqual("99 samples in some run and p99 takes 100" in run.stdout, bool(status))
+        self.assertEqual("Limits, on" in run.stdout, not status)
 
     def test_two_failed_jobs_are_not_a_regression(self):
         self.make_data(4 * KIB, "f")
