@@ -19,7 +19,7 @@ each_file() {
 	"$1" 644 "$generated/brio.1" "$root/share/man/man1/brio.1"
 	"$1" 644 "$generated/brio.bash" "$root/share/bash-completion/completions/brio"
 	"$1" 644 "$generated/_brio" "$root/$ZSH_DIR/_brio"
-	for file in README.md COPYING doc/*.* examples/*.fio examples/*/*.*; do
+	for file in README.md COPYING doc/*.* doc/guides/*.md examples/*.fio examples/*/*.*; do
 		"$1" 644 "$file" "$docs/$file"
 	done
 }

@@ -16,6 +16,9 @@ from .test_examples import shortened
 ROOT = Path(__file__).parents[2]
 PAGES = {str(path.relative_to(ROOT)): path.read_text()
          for path in [ROOT / "README.md", ROOT / "t/README.md", *sorted(ROOT.glob("doc/*.md"))]}
+# test_guides.py runs their commands.
+GUIDES = {str(path.relative_to(ROOT)): path.read_text()
+          for path in sorted(ROOT.glob("doc/guides/*.md"))}
 BLOCK = re.compile(r"(?ms)^```(\w*)\n(.*?)^```")
 COMMAND = re.compile(r"(?m)^(?:\$ )?((?:\./brio|brio|jq) .*)")
 # Each command runs as it stands, but for less time, on less data, and inside the test's folder.
@@ -118,7 +121,7 @@ def anchors_of(page):
 
 
 class Links(Case):
-    @cases(PAGES)
+    @cases({**PAGES, **GUIDES})
     def test_lead_somewhere(self, name, page):
         for target in re.findall(r"\]\((?!https?:)(.*?)\)", page):
             path, _, anchor = target.partition("#")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .harness import Case, brio_only, cases
 
-PAGE = (Path(__file__).parents[2] / "doc" / "ci.md").read_text()
+PAGE = (Path(__file__).parents[2] / "doc/guides/ci.md").read_text()
 RECIPES = dict(zip(["GitHub", "GitLab"], re.findall(r"(?s)```yaml\n(.*?)```", PAGE), strict=True))
 
 

@@ -118,7 +118,7 @@ test_install() {
 	[ -e "$config" ] || config=config.mk
 	quietly "${make[@]}" install
 	[ ! -e "$root/bin/fio" ] || die 'make install made a fio'
-	diff <(cat doc/*.md | words) <(cat "$root"/share/doc/brio/doc/*.md | words)
+	diff <(cat doc/{,guides/}*.md | words) <(cat "$root"/share/doc/brio/doc/{,guides/}*.md | words)
 	diff -r --exclude='*.md' doc "$root/share/doc/brio/doc"
 	! grep -rE '\]\((\.\./)?t/' "$root/share/doc/brio" || die 'these links lead to no installed file'
 	diff -r examples "$root/share/doc/brio/examples"
