@@ -83,7 +83,7 @@ struct peak_limit peak_find_limit(struct pool *pool, const struct peak_space *sp
 	if (final->excess > 1)
 		return (struct peak_limit){
 			"rules",
-			"No setting was found that meets the rules. The run that is reported breaks them."
+			"No setting was found that meets the rules. The run that is reported came nearest."
 		};
 	if (unruled > CLEARLY_FASTER * fmax(winner.ios_per_sec, final->ios_per_sec))
 		return (struct peak_limit){

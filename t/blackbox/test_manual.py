@@ -131,5 +131,6 @@ class Links(Case):
                 self.assertIn(anchor, anchors_of(file.read_text()), target)
 
     def test_the_readme_lists_every_page(self):
-        self.assertEqual([name for name in PAGES if f"]({name})" not in PAGES["README.md"]],
+        self.assertEqual([name for name in (*PAGES, *GUIDES)
+                          if f"]({name})" not in PAGES["README.md"]],
                          ["README.md"])
