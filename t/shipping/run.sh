@@ -79,8 +79,8 @@ runs_the_profiles() (
 	cd "$work"
 	for file in "$checkout"/examples/profiles/*.fio; do
 		for profile in "$(basename "$file" .fio)" "$1/share/doc/brio/${file#"$checkout"/}"; do
-			"$1/bin/brio" check "$profile" . --runtime=50ms --size=4m --output-format=json >check.json ||
-				[[ $? = [23] ]] || die "brio check $profile"
+			"$1/bin/brio" check "$profile" . --runtime=50ms --size=4m --output-format=json \
+				>check.json 2>log || [[ $? = [23] ]] || die "brio check $profile: $(cat log)"
 			quietly python3 -c 'import json
 report = json.load(open("check.json"))
 assert report["brio"]["check"]["verdict"] and any(job["write"]["total_ios"] for job in report["jobs"])'
