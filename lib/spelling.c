@@ -37,7 +37,7 @@ static bool is_slip(const char *typed, const char *name)
 	const size_t length = strlen(typed);
 	size_t at = 0;
 
-	while (typed[at] == name[at])
+	while (typed[at] && typed[at] == name[at])
 		at++;
 	if (length < 3)
 		return false;

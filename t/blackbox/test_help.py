@@ -115,6 +115,6 @@ class Pages(Case):
         self.assertEqual(len(self.report("./help")["jobs"]), 1)
 
     def test_texts_stand_alone(self):
-        leaning = r"(?i)\b(those|folder|figure|flush(ed)?|that (set|group|window|thread|priority))\b"
+        vague = r"(?i)\b(those|folder|figure|flush(ed)?|that (set|group|window|thread|priority))\b"
         lines = self.text("--cmdhelp=all").splitlines()
-        self.assertEqual([line for line in lines if re.search(leaning, line)], [])
+        self.assertEqual([line for line in lines if re.search(vague, line)], [])

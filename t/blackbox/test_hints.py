@@ -17,7 +17,7 @@ class Hints(Case):
     def test_file_is_no_slip_for_the_flag_files(self):
         self.refuse("help file", "did you mean 'filename'?")
 
-    # Each is near an option that means something else. The last row is of engines that only fio has.
+    # Each is near an option that means something else. The last row is from fio's engines.
     @cases("""rwmixtrim ratemax unbuffered nodirect no_verify randommap bs_aligned validate async
            dsync bsize iops bw cgroup_delete replay_stall log_avg_usec log_avg_sec write_clat_log
            read_bw_log read_lat_log min_latency disable_xlat status http_path
