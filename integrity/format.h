@@ -1,6 +1,6 @@
 /*
  * The bytes on disk: fio's header at the head of each cell, and brio's tag in each sector.
- * A cell is one verify_interval of a write. doc/verify.md describes both; they are a promise.
+ * A cell is one verify_interval of a write. doc/verify-formats.md describes both.
  */
 #ifndef BRIO_INTEGRITY_FORMAT_H
 #define BRIO_INTEGRITY_FORMAT_H
