@@ -48,6 +48,9 @@ static int read_axis(const struct assignment *a)
 
 static int read_override(const struct assignment *a)
 {
+	if (a->text[strcspn(a->text, "/=")] == '/')
+		return fail(a->err, EINVAL, "this takes a job option, such as directory=%s",
+			    a->text);
 	return setting_parse(a->pool, a->expansion, a->text,
 			     pool_printf(a->pool, "--%s", a->row->name),
 			     vec_push(a->pool, (setting_list *)a->field), a->err);

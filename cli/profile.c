@@ -1,5 +1,6 @@
 /* The profiles of `brio check`, and their scratch files. */
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/subcommands.h"
@@ -24,6 +25,7 @@ static const struct noted_text built_in[] = {
 static int read_profile(struct command *command, const char *name, struct error *err)
 {
 	struct script *script = &command->script;
+	struct stat status;
 
 	for (size_t i = 0; i < ARRAY_SIZE(built_in); i++) {
 		if (strcmp(name, built_in[i].name) != 0)
@@ -32,9 +34,12 @@ static int read_profile(struct command *command, const char *name, struct error 
 		return script_read_text(script, pool_printf(script->pool, "%s.fio", name),
 					pool_strdup(script->pool, built_in[i].text), err);
 	}
-	if (!note_find(&script->expansion->files, name) && access(input_path(name), F_OK))
-		return fail(err, ENOENT, "check: %s is neither a profile nor a job file; " BUILT_IN,
-			    name);
+	if (!note_find(&script->expansion->files, name) &&
+	    (stat(input_path(name), &status) || S_ISDIR(status.st_mode)))
+		return fail(
+			err, ENOENT,
+			"check: %s is neither a profile nor a job file, and the profile comes first: brio check PROFILE DIR; " BUILT_IN,
+			name);
 	return script_read_file(script, name, err);
 }
 

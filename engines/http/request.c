@@ -254,8 +254,11 @@ void request_conclude(struct request *r, CURLcode result)
 	if (r->response.status >= 300)
 		request_fail_by_status(r);
 	else if (result || !is_success(r->response.status))
-		request_fail(r, code_of_result(r, result), "%s: %s", r->endpoint,
-			     *r->curl_words ? r->curl_words : curl_easy_strerror(result));
+		request_fail(r, code_of_result(r, result), "%s: %s%s", r->endpoint,
+			     *r->curl_words ? r->curl_words : curl_easy_strerror(result),
+			     result == CURLE_SSL_CONNECT_ERROR
+				     ? "; if the server takes plain HTTP, set https=off"
+				     : "");
 	else if (r->spec.range_bytes)
 		check_range(r);
 }

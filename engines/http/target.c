@@ -182,9 +182,22 @@ static int probe_object(const char *path, struct target *target, struct error *e
 	return 0;
 }
 
+/* A server would take the next part of such a path for the bucket. */
+static int check_bucket(const char *path, struct error *err)
+{
+	return strncmp(path, "//", 2)
+		       ? 0
+		       : fail(err, EINVAL,
+			      "%s: the first part of the path, which names the bucket, is empty; check that the job's variables are set",
+			      path);
+}
+
 static int probe(const void *config, const char *path, struct target *target, struct error *err)
 {
 	*target = target_at(config, path);
+	/* Under directory=/, two slashes come before a bare name. */
+	if (strrchr(path, '/') > path + 1 && check_bucket(path, err))
+		return -1;
 	if (((const struct http_config *)config)->object_mode == OBJECTS_BY_BLOCK)
 		return probe_blocks(config, path, target, err);
 	if (probe_object(path, target, err))
@@ -204,7 +217,7 @@ static int probe_in_tree(const void *config, const char *path, struct target *ta
 	struct buffer *key = &plain->operations->path;
 
 	*target = target_at(config, path);
-	if (probe_object(path, target, err))
+	if (check_bucket(path, err) || probe_object(path, target, err))
 		return -1;
 	if (target->bytes)
 		return 0;

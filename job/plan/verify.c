@@ -344,6 +344,10 @@ int plan_verify(struct planner *planner, struct plan *plan)
 	v->saves_state = v->stamps && o->verify_state_save && !v->pretends;
 	v->needs_state = options_setting(o, &o->verify_state_save) ||
 			 strcmp(planner->request->aux_path, ".") != 0;
+	if (v->saves_state && !o->exec_prerun && access(planner->request->aux_path, F_OK))
+		return fail_errno(planner->err, errno,
+				  "--aux-path: cannot save the verify state in %s",
+				  planner->request->aux_path);
 	v->serializes |= v->stamps && (v->backlog || v->trim_percent || workload_may_overlap(w));
 	if (v->has_format && !v->pretends && check_limits(planner, plan))
 		return -1;

@@ -14,6 +14,11 @@ class Hints(Case):
     def test_slip(self, typed, meant):
         self.refuse(f"--{typed}=1", f"did you mean '{meant}'?")
 
+    @cases({"check . etcd": "brio check PROFILE DIR",
+            "compare a.fio --a ./one --b ./two": "directory=./one"})
+    def test_a_directory_in_the_wrong_place(self, line, hint):
+        self.refuse(line, hint)
+
     def test_file_is_no_slip_for_the_flag_files(self):
         self.refuse("help file", "did you mean 'filename'?")
 

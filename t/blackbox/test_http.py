@@ -102,6 +102,19 @@ class Blocks(HttpCase):
             path.write_bytes(data)
         self.assertEqual(self.fails(f"{job} verify_only=1").verdicts, [(verdict, 8192)])
 
+    @cases(["filename=//b/o size=4k rw=write", "directory=//b size=4k rw=write",
+            "directory=//b nrfiles=4 filesize=4k file_ops=create"])
+    def test_an_empty_bucket_name_is_refused(self, options):
+        self.refuse(flags(f"{self.serve()} {options}"), "bucket", "empty")
+        self.assertEqual(self.objects(), [])
+
+    @cases(["size=4k rw=write", "nrfiles=1 filesize=4k file_ops=create"])
+    def test_the_root_of_a_bucket_with_its_own_host(self, options):
+        self.job(f"{self.serve()} directory=/ {options}")
+
+    def test_tls_to_a_plain_server_names_the_remedy(self):
+        self.refuse(flags(f"{self.serve()} https=on {BLOCKS} rw=write"), "https=off")
+
     def test_readonly_sends_no_change(self):
         http = self.serve()
         self.refuse(f"--readonly {flags(f'{http} {BLOCKS} rw=read')}", "readonly")

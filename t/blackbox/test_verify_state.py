@@ -143,6 +143,10 @@ class StateFile(VerifyCase):
         self.refuse(flags(f"{JOB} {options}"), "absent" if "absent" in options else STATE)
         self.assertEqual(self.read(), data)
 
+    def test_a_missing_aux_path_is_refused_before_layout(self):
+        self.refuse(flags(f"{JOB} aux-path=absent"), "--aux-path", "absent")
+        self.assertEqual(list(self.folder.iterdir()), [])
+
 
 class Triggers(VerifyCase):
     def assert_stopped_and_checkable(self, run):
