@@ -86,7 +86,7 @@ def main():
     settings.scratch = arguments.scratch
 
     # A handler also keeps the commands from inheriting a background shell's ignored SIGINT.
-    for number in signal.SIGINT, signal.SIGTERM:
+    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
         signal.signal(number, signal.default_int_handler)
 
     verdicts, skips = Counter(), Counter()
