@@ -1,6 +1,6 @@
 """A message says what to type, and never proposes something with another meaning."""
 
-from .harness import Case, brio_only, cases, flags
+from .harness import Case, brio_only, cases, flags, needs
 
 JOB = flags("ioengine=null size=4k rw=write fsync=1")
 
@@ -46,6 +46,7 @@ class Hints(Case):
     def test_direction(self, rule, meant):
         self.refuse(f"'--fail-if={rule}' {JOB}", f"did you mean {meant}?")
 
+    @needs("Jansson")
     @cases(["report r.json", "compare r.json r.json", "trend ."])
     def test_direction_in_saved_results(self, line):
         self.succeed(f"--output-format=json --output=r.json {JOB}")
