@@ -45,8 +45,8 @@ static const struct model models[] = {
 static struct peak_space space_of(const struct model *m)
 {
 	return (struct peak_space){
-		.engines = { { "psync" },
-			     { "libaio", true },
+		.engines = { { .name = "psync" },
+			     { "libaio", true, 0 },
 			     { "io_uring", true, PEAK_ENGINE_FLAGS } },
 		.engine_count = 3,
 		.has_rules = m->most_latency_us,
