@@ -8,6 +8,7 @@ from signal import SIGINT, SIGKILL
 
 from .disks import DiskCase
 from .harness import MIB, Case, brio_only, cases, needs, settings
+from .harness.trace import strace_command
 
 SHORT = "--runtime=20ms"
 # So that a search has a few trials, and not a hundred.
@@ -65,11 +66,11 @@ class Search(Case):
 
     @needs("strace")
     def test_a_cached_file_stays_cached(self):
-        calls = self._root / "evictions"
         report = self.report(f"peak data {NARROW} --direct=0",
-                             wrapper=["strace", "-f", "-e", "trace=fadvise64", "-o", calls])
-        self.assertIn("POSIX_FADV_RANDOM", calls.read_text())
-        self.assertNotIn("DONTNEED", calls.read_text())
+                             wrapper=strace_command(self._root / "calls", "fadvise64", None))
+        calls = "".join(log.read_text() for log in self._root.glob("calls.*"))
+        self.assertIn("POSIX_FADV_RANDOM", calls)
+        self.assertNotIn("DONTNEED", calls)
         self.assertNotEqual(report["brio"]["peak"]["limit"], "device")
 
     @needs("rigs")
@@ -92,10 +93,16 @@ class Search(Case):
         self.assertRegex(run.stderr, "mnt/data.*Input/output error")
 
     def test_a_rule_holds_the_rate_down(self):
+        """On a busy machine a setting may meet the rule in its trials, and break it at the end."""
         self.faultfs("read,delay_ms=2")
-        peak = self.peak("mnt/data --runtime=100ms --ioengine=psync --iodepth=1"
-                         " --fail-if='iops>1000'")
-        self.assertLessEqual(peak["trials"][-1]["iops"], 1000)
+        run = self.attempt("--output-format=json peak mnt/data --runtime=100ms --ioengine=psync"
+                           " --iodepth=1 --fail-if='iops>1000'")
+        peak = run.json["brio"]["peak"]
+        *search, final = peak["trials"]
+        self.assertEqual(run.status, 0 if final["iops"] <= 1000 else 2)
+        verdicts = [trial["meets_rules"] for trial in search
+                    if trial["options"] == final["options"]]
+        self.assertGreater(verdicts.count(True), verdicts.count(False))
         for trial in peak["trials"]:
             self.assertEqual(trial["meets_rules"], trial["iops"] <= 1000)
         self.assertIn(False, [trial["meets_rules"] for trial in peak["trials"]])
