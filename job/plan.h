@@ -66,6 +66,12 @@ enum owner {
 	OWNER_OTHER,
 };
 
+/* For lockfile. */
+struct planned_lock {
+	uint32_t index; /* in the arena */
+	uint32_t users;
+};
+
 /* One file or device, under whatever names. */
 struct target_uses {
 	struct target target; /* as the layouts planned so far will leave it */
@@ -73,8 +79,8 @@ struct target_uses {
 	uint64_t lowest_start; /* of the regions that the jobs use; 0 for the first host */
 	uint64_t written_end;  /* how far the jobs planned so far may write */
 	struct stage_use {
-		unsigned stage; /* the latest that uses it */
-		uint32_t lock;	/* from 1; 0 if no job of that stage locks it */
+		unsigned stage;		   /* the latest that uses it */
+		struct planned_lock *lock; /* NULL if no job of that stage locks it */
 	} latest;
 	bool is_new;		    /* it did not exist before the run */
 	bool is_removed_on_request; /* by a job that writes it */
@@ -101,7 +107,7 @@ struct plan_file {
 	bool is_standard;	 /* filename=-: the run's own input or, if the job writes, output */
 	bool has_generated_name; /* from the job's name and the file's number */
 	bool is_named_by_trace;	 /* and by no option */
-	uint32_t lock;		 /* for lockfile: its index in the arena */
+	const struct planned_lock *lock; /* NULL without lockfile */
 };
 
 /* Where its layout begins, if the file is as the plans expect. */

@@ -25,7 +25,10 @@ void flow_set_present(struct flow_member flow_member, bool is_present);
 /* In a round, each job does as many I/Os as its weight. */
 void flow_end_round(struct flow_member flow_member);
 
-/* How many rounds the job may begin before it would be a whole one ahead of the slowest. */
+/*
+ * How many rounds the job may begin before it would be too far ahead of the slowest. A small lead
+ * lets jobs on different CPUs run without waiting for each other in every round.
+ */
 uint64_t flow_free_rounds(struct flow_member flow_member);
 
 #endif

@@ -120,9 +120,8 @@ static void init(struct source *source, struct pool *pool)
 		s->unsynced_ranges = pool_new(pool, struct region, w->file_count);
 		sync_queue_init(&s->unsynced, w->file_count, pool);
 	}
-	s->takes_stretches =
-		!s->unsynced_ranges && (s->walker.plain || !workload_trims_before_writing(w));
-	s->takes_rounds = s->takes_stretches && s->walker.plain && !workload_is_mixed(w) &&
+	s->takes_stretches = s->walker.plain || !workload_trims_before_writing(w);
+	s->takes_rounds = !s->unsynced_ranges && s->walker.plain && !workload_is_mixed(w) &&
 			  !workload_trims_before_writing(w) && w->file_order == FILES_ROUND_ROBIN &&
 			  w->ios_per_turn == 1 && (!w->random || s->walker.pick == PICK_BLOCKS);
 	grant_budget(s);
@@ -191,15 +190,26 @@ static struct op mark(enum op_kind kind, uint32_t file)
 	return (struct op){ .kind = kind, .file = file };
 }
 
-static NOINLINE void note_unsynced(struct synthetic *s, const struct op *write)
+/* The operations are on one file. */
+static NOINLINE void note_unsynced(struct synthetic *s, const struct op *ops, unsigned count)
 {
-	struct region *range = &s->unsynced_ranges[write->file];
-	uint64_t end = max_u64(range->start + range->bytes, write->offset + write->bytes);
+	uint64_t start = NEVER, end = 0;
+	struct region *range;
 
-	range->start = range->bytes ? min_u64(range->start, write->offset) : write->offset;
+	for (const struct op *op = ops; op < ops + count; op++) {
+		if (op->kind != OP_WRITE)
+			continue;
+		start = min_u64(start, op->offset);
+		end = max_u64(end, op->offset + op->bytes);
+		s->writes_to_range_sync--;
+	}
+	if (!end)
+		return;
+	range = &s->unsynced_ranges[ops->file];
+	end = max_u64(end, range->start + range->bytes);
+	range->start = range->bytes ? min_u64(range->start, start) : start;
 	range->bytes = end - range->start;
-	sync_queue_note(&s->unsynced, write->file);
-	s->writes_to_range_sync--;
+	sync_queue_note(&s->unsynced, ops->file);
 }
 
 /* sync_file_range covers what was written in one file since the last call on it. */
@@ -286,7 +296,10 @@ static void add_trims(struct op *ops, unsigned writes)
 /* How many I/Os the budgets allow before a flush or the end of the pass. */
 static uint64_t ios_allowed(const struct synthetic *s, uint64_t quota)
 {
-	return min_u64(min_u64(s->ios_left, min_u64(s->writes_to_fsync, s->writes_to_fdatasync)),
+	const uint64_t writes = min_u64(min_u64(s->writes_to_fsync, s->writes_to_fdatasync),
+					s->writes_to_range_sync);
+
+	return min_u64(min_u64(s->ios_left, writes),
 		       min_u64(quota, min_u64(s->source.bytes_left, s->pass_left)) /
 			       s->walker.largest_step);
 }
@@ -307,6 +320,8 @@ static struct op *add_stretch(struct synthetic *s, struct op *out, unsigned max_
 	made = (s->walker.plain ? walk_plain_stretch : walk_stretch)(&s->walker, walk, file, out,
 								     (unsigned)count);
 	spend(s, file, made);
+	if (unlikely(s->unsynced_ranges))
+		note_unsynced(s, out, made.ios);
 	if (trims)
 		add_trims(out, made.ios);
 	out += made.ios << trims;
@@ -346,8 +361,8 @@ static struct op *add_io(struct synthetic *s, struct op *out)
 		out->follows_trim = true;
 	}
 	spend(s, file, (struct stretch){ 1, out->kind == OP_WRITE, out->bytes, false });
-	if (unlikely(s->unsynced_ranges) && out->kind == OP_WRITE)
-		note_unsynced(s, out);
+	if (unlikely(s->unsynced_ranges))
+		note_unsynced(s, out, 1);
 	return out + 1;
 }
 

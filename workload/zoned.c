@@ -27,9 +27,12 @@ struct zoned {
 	struct source source;
 	const struct zone_map *map;
 	const uint64_t *ends; /* of the zones' shares */
+	uint64_t per_share;   /* 2^64 over the first share, which stands in for a division */
 	uint64_t unit;
 
 	struct source *draws;
+	struct op drawn[SOURCE_BLOCK_OPS]; /* up to OP_REFILL */
+	unsigned next_drawn;
 	struct op rest; /* of a draw that ran past the end of a zone */
 	struct zone_state *states;
 	uint32_t *active, *with_data;
@@ -83,7 +86,7 @@ static uint64_t share_bytes(const struct zoned *z, uint32_t zone)
 
 static uint32_t zone_at(const struct zoned *z, uint64_t place)
 {
-	const uint64_t if_equal = place / max_u64(z->ends[0], 1);
+	const uint64_t if_equal = scale_below(place, z->per_share);
 	uint32_t low = 0, high = z->map->count - 1;
 
 	if (if_equal <= high && place < z->ends[if_equal] &&
@@ -112,7 +115,12 @@ static bool is_sequential(const struct zoned *z, uint32_t zone)
 
 static uint64_t room_in(const struct zoned *z, uint32_t zone)
 {
-	return round_down(z->map->zones[zone].capacity - z->states[zone].written, z->unit);
+	return z->map->zones[zone].capacity - z->states[zone].written;
+}
+
+static bool is_full(const struct zoned *z, uint32_t zone)
+{
+	return room_in(z, zone) < z->unit;
 }
 
 static void activate(struct zoned *z, uint32_t zone)
@@ -169,6 +177,7 @@ static void init(struct source *source, struct pool *pool)
 	z->ends = ends;
 	z->unit = unit_of(w);
 	z->pass = 1;
+	z->drawn->kind = OP_REFILL;
 	z->states = pool_new(pool, struct zone_state, count);
 	z->active = pool_new(pool, uint32_t, count);
 	z->with_data = pool_new(pool, uint32_t, count);
@@ -176,6 +185,7 @@ static void init(struct source *source, struct pool *pool)
 		ends[i] = share_start(z, i) + zone_share(w, &z->map->zones[i]);
 		take_snapshot(z, i);
 	}
+	z->per_share = UINT64_MAX / max_u64(ends[0], 2) + 1;
 	z->cursor = zone_at(z, 0);
 	drawn->zones = NULL;
 	drawn->regions =
@@ -252,8 +262,7 @@ static bool is_due_for_reset(struct zoned *z, uint32_t zone)
 		(double)z->written_bytes > map->reset_threshold * (double)z->ends[map->count - 1];
 	const bool is_turn = is_over && ++z->writes_over_threshold % map->reset_period == 0;
 
-	return z->states[zone].is_stale || !room_in(z, zone) ||
-	       (is_turn && z->states[zone].written);
+	return z->states[zone].is_stale || is_full(z, zone) || (is_turn && z->states[zone].written);
 }
 
 static struct op op_on_zone(const struct zoned *z, enum op_kind kind, uint32_t zone)
@@ -287,7 +296,7 @@ static struct op *close_full_zone(struct zoned *z, uint32_t zone, struct op *out
 	return out;
 }
 
-static struct op *append(struct zoned *z, uint32_t zone, struct op *out)
+static NOINLINE struct op *append_anywhere(struct zoned *z, uint32_t zone, struct op *out)
 {
 	struct zone_state *state = &z->states[zone];
 	const bool resets = is_sequential(z, zone) && is_due_for_reset(z, zone);
@@ -300,8 +309,8 @@ static struct op *append(struct zoned *z, uint32_t zone, struct op *out)
 		state->is_stale = false;
 	}
 	*out = (struct op){ zone_start(z, zone) + state->written,
-			    min_u64(z->rest.bytes, room_in(z, zone)), .kind = OP_WRITE,
-			    .follows_trim = resets };
+			    min_u64(z->rest.bytes, round_down(room_in(z, zone), z->unit)),
+			    .kind = OP_WRITE, .follows_trim = resets };
 	use_up(z, out->bytes);
 	state->written += out->bytes;
 	if (is_sequential(z, zone)) {
@@ -309,7 +318,23 @@ static struct op *append(struct zoned *z, uint32_t zone, struct op *out)
 		activate(z, zone);
 		note_data(z, zone);
 	}
-	return room_in(z, zone) ? out + 1 : close_full_zone(z, zone, out + 1);
+	return is_full(z, zone) ? close_full_zone(z, zone, out + 1) : out + 1;
+}
+
+/* Most writes neither begin nor fill their zone. */
+static ALWAYS_INLINE struct op *append(struct zoned *z, uint32_t zone, struct op *out)
+{
+	struct zone_state *state = &z->states[zone];
+	const uint64_t bytes = z->rest.bytes, written = state->written;
+
+	if (unlikely(!written || state->place == NOT_ACTIVE || z->map->reset_period ||
+		     bytes + z->unit > room_in(z, zone)))
+		return append_anywhere(z, zone, out);
+	state->written += bytes;
+	z->written_bytes += bytes;
+	z->rest.bytes = 0;
+	*out = (struct op){ zone_start(z, zone) + written, bytes, .kind = OP_WRITE };
+	return out + 1;
 }
 
 /* As much of the draw as lies in this zone's share. */
@@ -350,11 +375,19 @@ static bool place_read(struct zoned *z, uint32_t zone, struct op *out)
 static struct op *add_io(struct zoned *z, struct op *out)
 {
 	const struct workload *w = z->source.workload;
-	const uint32_t zone = zone_at(z, z->rest.offset %= z->ends[z->map->count - 1]);
+	uint32_t zone;
 
 	z->source.ios_made++;
-	if (!workload_has(w, DDIR_WRITE))
-		return add_in_place(z, zone, out);
+	/* A sequential write goes to the cursor, wherever it was drawn. */
+	if (!w->random && z->rest.kind == OP_WRITE) {
+		zone = z->cursor;
+	} else {
+		if (unlikely(z->rest.offset >= z->ends[z->map->count - 1]))
+			z->rest.offset %= z->ends[z->map->count - 1];
+		zone = zone_at(z, z->rest.offset);
+		if (!workload_has(w, DDIR_WRITE))
+			return add_in_place(z, zone, out);
+	}
 	if (z->rest.kind == OP_READ) {
 		if (place_read(z, zone, out))
 			return out + 1;
@@ -367,41 +400,52 @@ static struct op *add_io(struct zoned *z, struct op *out)
 	return out;
 }
 
-/* One at a time, so that the stream does not depend on how it is cut into blocks. */
-static struct op *draw(struct zoned *z, struct op *out, bool *pass_ended)
+/* A warm-up may end after any I/O and changes the draws, so until then none is made ahead. */
+static const struct op *next_draw(struct zoned *z, unsigned max_ios)
 {
-	struct op drawn[SOURCE_BLOCK_OPS];
-
-	z->draws->vetoed_ddirs = z->source.vetoed_ddirs;
-	source_fill(z->draws, drawn, 1);
-	for (const struct op *op = drawn; op->kind != OP_REFILL; op++) {
-		if (op_is(op->kind, OPS_DATA))
-			z->rest = *op;
-		else
-			*out++ = *op;
-		*pass_ended |= op->kind == OP_END_PASS;
-		z->pass += op->kind == OP_END_PASS || op->kind == OP_WRAP;
+	while (z->drawn[z->next_drawn].kind == OP_REFILL) {
+		z->draws->vetoed_ddirs = z->source.vetoed_ddirs;
+		source_fill(z->draws, z->drawn, z->source.warming_up ? 1 : max_ios);
+		z->next_drawn = 0;
 	}
-	z->source.ended = z->draws->ended;
-	z->source.bytes_left = z->draws->bytes_left;
-	return out;
+	return &z->drawn[z->next_drawn++];
+}
+
+/* Passes on the marks before the next I/O. There is none if the pass has ended. */
+static struct op *draw(struct zoned *z, struct op *out, unsigned max_ios)
+{
+	for (;;) {
+		const struct op *op = next_draw(z, max_ios);
+
+		if (likely(op_is(op->kind, OPS_DATA))) {
+			z->rest = *op;
+			return out;
+		}
+		*out++ = *op;
+		z->pass += op->kind == OP_END_PASS || op->kind == OP_WRAP;
+		if (op->kind == OP_END_PASS) {
+			z->source.ended = z->draws->ended;
+			z->source.bytes_left = z->draws->bytes_left;
+			return out;
+		}
+	}
 }
 
 static void fill(struct source *source, struct op ops[SOURCE_BLOCK_OPS], unsigned max_ios)
 {
 	struct zoned *z = (struct zoned *)source;
 	struct op *out = ops;
-	bool pass_ended = source->ended;
 
-	if (source->ended)
+	if (source->ended) {
 		*out++ = (struct op){ .kind = OP_END_JOB };
-	while (max_ios && !pass_ended && out + MOST_OPS_FOR_A_DRAW < ops + SOURCE_BLOCK_OPS) {
+		max_ios = 0;
+	}
+	for (; max_ios && out + MOST_OPS_FOR_A_DRAW < ops + SOURCE_BLOCK_OPS; max_ios--) {
 		if (!z->rest.bytes)
-			out = draw(z, out, &pass_ended);
-		if (z->rest.bytes) {
-			out = add_io(z, out);
-			max_ios--;
-		}
+			out = draw(z, out, max_ios);
+		if (!z->rest.bytes)
+			break;
+		out = add_io(z, out);
 	}
 	*out = (struct op){ .kind = OP_REFILL };
 }

@@ -87,10 +87,14 @@ static void share_file(struct planner *planner, const struct plan *plan, struct 
 
 	if (use->stage != plan->stage)
 		*use = (struct stage_use){ .stage = plan->stage };
-	if (plan->file.locks) {
-		use->lock = use->lock ? use->lock : ++planner->set->lock_count;
-		file->lock = use->lock - 1;
+	if (!plan->file.locks)
+		return;
+	if (!use->lock) {
+		use->lock = pool_new(planner->pool, struct planned_lock, 1);
+		use->lock->index = planner->set->lock_count++;
 	}
+	use->lock->users++;
+	file->lock = use->lock;
 }
 
 /*

@@ -82,7 +82,7 @@ void job_end(struct launcher *l, struct job *job)
 	job->ended = true;
 	require_check(l, job);
 	for (uint32_t i = 0; job->slot->locks_claimed && i < plan->workload.file_count; i++)
-		l->run->arena->locks[plan->files[i].lock].is_orphaned = true;
+		l->run->arena->locks[plan->files[i].lock->index].is_orphaned = true;
 	job->ended_ns = monotonic_ns();
 	l->left.unended--;
 	sampling_job_ended(l->run->pool, job);

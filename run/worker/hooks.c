@@ -129,5 +129,6 @@ bool hooks_choose(struct worker *w)
 	ADD(ended, w->zone_queues, leave_zone);
 	ADD(ended, w->locks, unlock);
 
-	return admit || prepared || timed || ended || hooks->waits_before || hooks->pauses_after;
+	hooks->steer = admit || prepared || ended || hooks->waits_before || hooks->pauses_after;
+	return hooks->steer || timed;
 }

@@ -22,6 +22,7 @@ struct hooks {
 	/* Any operation has ended. */
 	void (*ended[MOST_HOOKS + 1])(struct worker *w, struct io_u *io_u, bool succeeded);
 	bool waits_before, pauses_after; /* pace_before() and pace_after() have work */
+	bool steer;			 /* some do more than look at the times */
 };
 
 /* Fills w->hooks. Returns whether the job has any. */

@@ -22,15 +22,19 @@ struct held_lock {
 	bool alone;
 };
 
+/* A job that shares none of its files has no one to take turns with. */
 void locks_init(struct worker *w)
 {
-	if (w->plan->file.locks)
-		w->locks = pool_new(&w->pool, struct held_lock, w->plan->workload.file_count);
+	const uint32_t count = w->plan->workload.file_count;
+
+	for (uint32_t i = 0; w->plan->file.locks && !w->locks && i < count; i++)
+		if (w->plan->files[i].lock->users > 1)
+			w->locks = pool_new(&w->pool, struct held_lock, count);
 }
 
 static struct file_lock *lock_of(const struct worker *w, uint32_t file)
 {
-	return &w->arena->locks[w->plan->files[file].lock];
+	return &w->arena->locks[w->plan->files[file].lock->index];
 }
 
 /* Only one can take the gate, and only its holder waits at the lock, so one is woken. */

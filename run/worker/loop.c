@@ -6,6 +6,7 @@
  */
 #include <errno.h>
 
+#include "run/worker/account.h"
 #include "run/worker/files.h"
 #include "run/worker/io_errors.h"
 #include "run/worker/pace.h"
@@ -16,33 +17,28 @@
 #include "run/worker/verify/verifier.h"
 #include "run/worker/zones.h"
 
-enum feature {
-	QUEUED = 1 << 0, /* submit and reap, not execute */
-	TIMED = 1 << 1,	 /* some latency is measured */
-	HOOKS = 1 << 2,	 /* the general form: hooks, and operations that the engine lacks */
-	SINGLY = 1 << 3, /* a queue is fed and reaped one I/O at a time, as it is by default */
-	TREE = 1 << 4,	 /* the operations are on whole files */
-};
-
 /* Whether the form may treat several reads as one. */
 #define IN_BATCHES(features) (((features) & (QUEUED | HOOKS | SINGLY | TREE)) == QUEUED)
 
-static unsigned features_of(const struct worker *w, bool has_hooks)
+static void choose_form(struct worker *w)
 {
+	const bool has_hooks = hooks_choose(w);
 	const struct measure_policy *m = &w->measure;
-	const struct workload *workload = &w->plan->workload;
 	const bool queued = !w->policy.blocking;
 	const bool timed = m->slat || m->clat || m->lat || w->plan->latency.watched || w->logs_ios;
 	const bool usual_queue =
-		!queued || (w->policy.reap_min && !(w->engine.flags & ENGINE_WORKS_IN_SUBMIT) &&
-			    !w->trim_ranges);
-	const bool usual_ops = !workload->zones && (!workload_has(workload, DDIR_TRIM) ||
-						    (w->engine.ops & OP_BIT(OP_TRIM)));
+		!queued || (!(w->engine.flags & ENGINE_WORKS_IN_SUBMIT) && !w->trim_ranges);
+	const bool usual_ops =
+		!workload_has(&w->plan->workload, DDIR_TRIM) || (w->engine.ops & OP_BIT(OP_TRIM));
+	const bool polls = queued && !w->policy.reap_min;
 	const bool singly = queued && usual_queue && !w->tree && w->policy.submit_batch == 1 &&
 			    w->policy.reap_max == 1;
+	const bool is_unusual = !usual_queue || !usual_ops;
 
-	return (singly ? SINGLY : 0) | (queued ? QUEUED : 0) | (timed ? TIMED : 0) |
-	       (has_hooks || !usual_queue || !usual_ops ? HOOKS : 0) | (w->tree ? TREE : 0);
+	w->features = (singly ? SINGLY : 0) | (queued ? QUEUED : 0) | (timed ? TIMED : 0) |
+		      (has_hooks || polls || is_unusual ? HOOKS : 0) | (w->tree ? TREE : 0);
+	w->is_timed = timed;
+	w->may_cycle = !is_unusual && !w->hooks.steer;
 }
 
 static ALWAYS_INLINE uint64_t read_clock(struct worker *w, const unsigned features)
@@ -53,118 +49,6 @@ static ALWAYS_INLINE uint64_t read_clock(struct worker *w, const unsigned featur
 static ALWAYS_INLINE bool is_due(const struct worker *w)
 {
 	return w->now_ns >= atomic_load_explicit(&w->slot->due_ns, memory_order_relaxed);
-}
-
-/* From start to done. A blocking I/O has one latency, which is kept as clat and reported as lat. */
-static ALWAYS_INLINE struct latency *total_latency(struct ddir_counters *counters,
-						   const unsigned features)
-{
-	return features & QUEUED ? &counters->lat : &counters->clat;
-}
-
-/* The maximum of the total latency is up to date already. */
-static ALWAYS_INLINE void account_times(struct worker *w, struct ddir_counters *counters,
-					const struct io_u *io_u, uint64_t done_ns,
-					const unsigned features)
-{
-	struct ddir_histograms *histograms = &w->slot->counters.histograms[io_u->op.kind];
-	const uint64_t total_ns = done_ns - core_of(io_u)->start_ns,
-		       clat_ns = done_ns - core_of(io_u)->issue_ns;
-
-	latency_add_within_max(total_latency(counters, features), total_ns);
-	if (features & QUEUED) {
-		latency_add(&counters->clat, clat_ns);
-		latency_add(&counters->slat, total_ns - clat_ns);
-	}
-	histogram_add(&histograms->clat, features & QUEUED ? clat_ns : total_ns);
-	if (features & TREE)
-		tree_account_time(w, io_u, total_ns);
-	if (features & HOOKS)
-		for_each_hook(hook, w->hooks.timed)
-			(*hook)(w, io_u, done_ns);
-}
-
-/* Returns the latency up to which the next such operation is of no interest. */
-static uint64_t note_slow_op(struct counters *counters, const struct io_u *io_u, uint64_t ns,
-			     struct latency *latency, unsigned pause_list)
-{
-	const struct slow_op op = { core_of(io_u)->start_ns, ns,
-				    io_u->op.offset,	     io_u->op.bytes,
-				    io_u->op.file,	     io_u->op.kind,
-				    io_u->op.file_op,	     io_u->op.entry_kind };
-
-	latency->max_ns = max_u64(latency->max_ns, ns);
-	slow_ops_add(&counters->slowest, &op);
-	if (ns >= LEAST_PAUSE_NS)
-		slow_ops_add_pause(&counters->pauses[pause_list], &op);
-	return min_u64(min_u64(latency->max_ns, slow_ops_floor_ns(&counters->slowest)),
-		       LEAST_PAUSE_NS - 1);
-}
-
-/* One comparison leads here for a maximum, the slowest, a pause and a suspension alike. */
-static NOINLINE void account_slow_io(struct worker *w, const struct io_u *io_u, uint64_t done_ns)
-{
-	struct ddir_counters *counters = &w->slot->counters.ddir[io_u->op.kind];
-
-	if (suspension_excludes(w, core_of(io_u)->start_ns, done_ns))
-		return;
-	counters->slow_ns =
-		note_slow_op(&w->slot->counters, io_u, done_ns - core_of(io_u)->start_ns,
-			     total_latency(counters, w->features), PAUSES_IN_IO);
-	account_times(w, counters, io_u, done_ns, w->features | HOOKS);
-}
-
-static ALWAYS_INLINE void account(struct worker *w, const struct io_u *io_u, uint64_t done_ns,
-				  const unsigned features)
-{
-	struct ddir_counters *counters = &w->slot->counters.ddir[io_u->op.kind];
-
-	/* Without this, gcc computes the address again after each branch. */
-	if ((features & QUEUED) && (features & TIMED))
-		__asm__("" : "+r"(counters));
-	counters->ios++;
-	counters->bytes += io_u->op.bytes;
-	if (!(features & TIMED))
-		return;
-	if (unlikely(done_ns - core_of(io_u)->start_ns > counters->slow_ns))
-		account_slow_io(w, io_u, done_ns);
-	else
-		account_times(w, counters, io_u, done_ns, features);
-}
-
-/* Some file systems flush inside the submit call, so a flush is timed from its start. */
-static NOINLINE void account_flush(struct worker *w, const struct io_u *io_u, uint64_t done_ns,
-				   bool timed)
-{
-	struct counters *counters = &w->slot->counters;
-	const uint64_t ns = done_ns - core_of(io_u)->start_ns;
-
-	counters->sync_ios++;
-	if (!timed)
-		return;
-	if (unlikely(ns > counters->slow_sync_ns)) {
-		if (suspension_excludes(w, core_of(io_u)->start_ns, done_ns))
-			return;
-		counters->slow_sync_ns =
-			note_slow_op(counters, io_u, ns, &counters->sync, PAUSES_IN_SYNC);
-	}
-	latency_add_within_max(&counters->sync, ns);
-	histogram_add(&counters->sync_histogram, ns);
-}
-
-static NOINLINE void account_zone_op(struct worker *w, const struct io_u *io_u, uint64_t done_ns,
-				     bool timed)
-{
-	const unsigned index = io_u->op.kind == OP_FINISH_ZONE;
-	struct zone_op_counters *counters = &w->slot->counters.zone_ops[index];
-	const uint64_t ns = done_ns - core_of(io_u)->start_ns;
-
-	counters->count++;
-	if (!timed || suspension_excludes(w, core_of(io_u)->start_ns, done_ns))
-		return;
-	note_slow_op(&w->slot->counters, io_u, ns, &counters->lat, PAUSES_IN_SYNC);
-	latency_add_within_max(&counters->lat, ns);
-	histogram_add(&w->slot->counters.zone_op_histograms[index], ns);
 }
 
 static ALWAYS_INLINE bool is_whole(const struct io_u *io_u)
@@ -390,6 +274,12 @@ static ALWAYS_INLINE uint64_t read_start(struct worker *w, struct io_u *io_u,
 	return start_ns;
 }
 
+/* Under SINGLY: 0 for a job that polls, which only the general form serves, or else 1. */
+static ALWAYS_INLINE unsigned least_reaped(const struct worker *w, const unsigned features)
+{
+	return features & HOOKS ? w->policy.reap_min : 1;
+}
+
 /* After I/O has joined the batch: submits a full batch, and reaps a full queue. */
 static ALWAYS_INLINE void move_queue(struct worker *w, const unsigned features)
 {
@@ -400,11 +290,11 @@ static ALWAYS_INLINE void move_queue(struct worker *w, const unsigned features)
 	if (likely(!w->io_us.free_count)) {
 		while (w->in_flight > policy->low)
 			reap(w,
-			     features & SINGLY ? 1
+			     features & SINGLY ? least_reaped(w, features)
 					       : (unsigned)min_u64(policy->reap_min, w->in_flight),
 			     features & SINGLY ? 1 : policy->reap_max, NEVER, features);
 	} else if ((features & HOOKS) && !policy->reap_min && w->in_flight) {
-		reap(w, 0, policy->reap_max, 0, features);
+		reap(w, 0, features & SINGLY ? 1 : policy->reap_max, 0, features);
 	}
 }
 
@@ -449,15 +339,21 @@ static ALWAYS_INLINE const struct op *enqueue_reads(struct worker *w, const stru
 	return op;
 }
 
-/* Whether the operation, and the next, would each fill the queue and follow one completion. */
-static ALWAYS_INLINE bool can_cycle(const struct worker *w, const struct op *op)
+/*
+ * Whether the operation would be followed by a reap of one completion, and the next is on its file.
+ * A job that polls reaps after each operation, and any other when its queue is full.
+ */
+static ALWAYS_INLINE bool can_cycle(const struct worker *w, const struct op *op,
+				    const unsigned features)
 {
-	return op[1].file == op->file && w->io_us.free_count == 1 &&
-	       w->in_flight == w->policy.low && w->files[op->file].held;
+	return (!(features & HOOKS) || w->may_cycle) && op[1].file == op->file &&
+	       (w->io_us.free_count == 1 ? w->in_flight == w->policy.low
+					 : !least_reaped(w, features)) &&
+	       w->files[op->file].held;
 }
 
 /*
- * While the queue stays full and the file the same, each operation takes over the io_u that was
+ * While the queue stays as full and the file the same, each operation takes over the io_u that was
  * just reaped, and the queue's own counts stand still. Anything unusual goes the ordinary way,
  * and ends this. Returns the first operation that it has not taken.
  */
@@ -468,6 +364,7 @@ static ALWAYS_INLINE const struct op *cycle(struct worker *w, const struct op *o
 	uint64_t *const at_depth = &counters->depths[depth_band(++w->in_flight)];
 	struct io_u **const next = w->reaped, *io_u = *next = io_u_get(&w->io_us);
 	const uint32_t file = op->file;
+	const unsigned least = least_reaped(w, features);
 
 	w->files[file].users++;
 	io_u->fd = w->files[file].fd;
@@ -491,12 +388,14 @@ static ALWAYS_INLINE const struct op *cycle(struct worker *w, const struct op *o
 		}
 		counters->submits[batch_band(1)]++;
 		++*at_depth;
-		count = w->engine.reap(w->queue, next, 1, 1, NEVER);
+		count = w->engine.reap(w->queue, next, least, 1, least ? NEVER : 0);
 		done_ns = read_clock(w, features);
 		io_u = *next;
 		if (unlikely(count != 1 || !is_whole(io_u) || !op_is(io_u->op.kind, OPS_DATA) ||
 			     io_u->op.file != file)) {
 			complete_reaped(w, count, done_ns, features);
+			if (w->io_us.free_count)
+				return op;
 			break;
 		}
 		counters->completes[batch_band(1)]++;
@@ -697,7 +596,7 @@ static ALWAYS_INLINE void run(struct worker *w, const unsigned features)
 			op = enqueue_reads(w, op, features);
 			continue;
 		}
-		if ((features & (SINGLY | HOOKS)) == SINGLY && can_cycle(w, op)) {
+		if ((features & SINGLY) && can_cycle(w, op, features)) {
 			op = cycle(w, op, features);
 			continue;
 		}
@@ -760,8 +659,7 @@ void loop_run(struct worker *w)
 {
 	static void (*const forms[2 * TREE])(struct worker *) = { FORMS(LIST_FORM) };
 
-	w->features = features_of(w, hooks_choose(w));
-	w->is_timed = w->features & TIMED;
+	choose_form(w);
 	w->slot->used_general_loop = w->features & HOOKS;
 	(forms[w->features] ?: run_any)(w);
 	loop_drain(w);

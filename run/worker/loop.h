@@ -8,6 +8,15 @@
 #include "run/worker/hooks.h"
 #include "workload/source.h"
 
+/* What a form of the loop is compiled for. */
+enum feature {
+	QUEUED = 1 << 0, /* submit and reap, not execute */
+	TIMED = 1 << 1,	 /* some latency is measured */
+	HOOKS = 1 << 2,	 /* the general form: hooks, and operations that the engine lacks */
+	SINGLY = 1 << 3, /* a queue is fed and reaped one I/O at a time, as it is by default */
+	TREE = 1 << 4,	 /* the operations are on whole files */
+};
+
 struct worker {
 	/* Copies of what the loop uses, so that it follows no pointer to reach them. */
 	struct ioengine engine;
@@ -25,6 +34,7 @@ struct worker {
 	unsigned batched, in_flight;
 	unsigned features; /* which form of the loop runs */
 	bool is_timed;	   /* that form reads the clock for each I/O */
+	bool may_cycle;	   /* nothing but a hook on the times needs the general form */
 	struct hooks hooks;
 	struct op ops[SOURCE_BLOCK_OPS];
 

@@ -14,6 +14,8 @@
 #define LONGEST_ENGINE_WAIT_NS (100 * NS_PER_MS)
 /* A few microseconds of thinkcycles. */
 #define CYCLES_BETWEEN_REAPS 2048
+/* Of the fraction by which a Poisson process stretches a step. */
+#define FACTOR_BITS 24
 
 struct pacer {
 	/* An I/O waits for both of its direction's schedules. All are in 2^-32 ns. */
@@ -21,11 +23,15 @@ struct pacer {
 		uint128 due, step; /* the step is 0 without a rate */
 	} by_bytes[DDIR_COUNT], by_ios[DDIR_COUNT];
 	bool has_rate[DDIR_COUNT];
-	bool has_even_rate[DDIR_COUNT]; /* and nothing else decides when its I/O starts */
+	bool has_only_rate[DDIR_COUNT]; /* nothing else decides when its I/O starts */
+	bool is_poisson;
 	uint64_t replay_start_ns;
 	struct rng rng;
+	uint32_t factors[64]; /* drawn together, since a logarithm on its own takes far longer */
+	unsigned factors_left;
 	uint64_t ios_to_think, next_think_ns;
-	uint64_t flow_turns; /* the I/Os that this job may start before it looks at its flow */
+	uint64_t flow_rounds; /* that this job may make before it looks at its flow */
+	uint64_t ios_in_round;
 };
 
 /* Returns false if it ended early, for something that is due. */
@@ -73,6 +79,7 @@ void pace_begin(struct worker *w)
 	w->pacer = w->pacer ? w->pacer : pool_new(&w->pool, struct pacer, 1);
 	w->paced = policy->active;
 	w->pacer->rng.state = policy->seed;
+	w->pacer->is_poisson = policy->poisson;
 	w->pacer->next_think_ns =
 		policy->think_after_ns ? w->now_ns + policy->think_after_ns : NEVER;
 	w->pacer->ios_to_think = policy->think_period ? policy->think_period : NEVER;
@@ -80,8 +87,8 @@ void pace_begin(struct worker *w)
 		w->pacer->by_bytes[d] = schedule_from(w->now_ns, policy->bytes_per_sec[d]);
 		w->pacer->by_ios[d] = schedule_from(w->now_ns, policy->ios_per_sec[d]);
 		w->pacer->has_rate[d] = policy->bytes_per_sec[d] || policy->ios_per_sec[d];
-		w->pacer->has_even_rate[d] = w->pacer->has_rate[d] && !policy->poisson &&
-					     !policy->flow_weight && !w->tree;
+		w->pacer->has_only_rate[d] =
+			w->pacer->has_rate[d] && !policy->flow_weight && !w->tree;
 	}
 }
 
@@ -109,24 +116,31 @@ unsigned pace_veto(struct worker *w)
 	return 1U << (read_ns > write_ns ? DDIR_READ : DDIR_WRITE);
 }
 
-static NOINLINE bool take_turn_in_flow(struct worker *w)
+static NOINLINE bool await_flow(struct worker *w)
 {
-	const uint64_t weight = w->plan->pace.flow_weight;
-	struct pacer *pacer = w->pacer;
-
-	if (!pacer->flow_turns)
-		pacer->flow_turns = flow_free_rounds(w->slot->flow_member) * weight;
-	if (pacer->flow_turns) {
-		if (--pacer->flow_turns % weight == 0)
-			flow_end_round(w->slot->flow_member);
+	w->pacer->flow_rounds = flow_free_rounds(w->slot->flow_member);
+	if (w->pacer->flow_rounds)
 		return true;
-	}
 	if (w->batched || w->in_flight)
 		loop_reap_until(w, 0);
 	else
 		sched_yield();
 	wait_until(w, clock_now(&w->clock) + w->plan->pace.flow_sleep_ns);
 	return false;
+}
+
+static ALWAYS_INLINE bool take_turn_in_flow(struct worker *w)
+{
+	struct pacer *pacer = w->pacer;
+
+	if (!pacer->flow_rounds && !await_flow(w))
+		return false;
+	if (++pacer->ios_in_round == w->plan->pace.flow_weight) {
+		pacer->ios_in_round = 0;
+		pacer->flow_rounds--;
+		flow_end_round(w->slot->flow_member);
+	}
+	return true;
 }
 
 static void postpone(struct pacer *pacer, unsigned ddir, uint64_t ns)
@@ -148,24 +162,40 @@ void pace_excuse(struct worker *w, uint64_t ns, uint64_t overdue_ns)
 		postpone(w->pacer, d, min_u64(ns, sub_saturating(w->now_ns, due_ns(w->pacer, d))));
 }
 
+static NOINLINE void draw_factors(struct pacer *pacer)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(pacer->factors); i++)
+		pacer->factors[i] =
+			(uint32_t)(-logf((float)rng_unit(&pacer->rng)) * (1 << FACTOR_BITS));
+	pacer->factors_left = ARRAY_SIZE(pacer->factors);
+}
+
+static NOINLINE void advance_at_random(struct pacer *pacer, unsigned ddir, uint64_t bytes)
+{
+	struct schedule *by_bytes = &pacer->by_bytes[ddir], *by_ios = &pacer->by_ios[ddir];
+	uint32_t factor;
+
+	if (unlikely(!pacer->factors_left))
+		draw_factors(pacer);
+	factor = pacer->factors[--pacer->factors_left];
+	if (by_bytes->step)
+		by_bytes->due += by_bytes->step * bytes * factor >> FACTOR_BITS;
+	if (by_ios->step)
+		by_ios->due += by_ios->step * factor >> FACTOR_BITS;
+}
+
 static ALWAYS_INLINE void advance(struct pacer *pacer, unsigned ddir, uint64_t bytes)
 {
+	if (pacer->is_poisson) {
+		advance_at_random(pacer, ddir, bytes);
+		return;
+	}
 	pacer->by_bytes[ddir].due += pacer->by_bytes[ddir].step * bytes;
 	pacer->by_ios[ddir].due += pacer->by_ios[ddir].step;
 }
 
-static void advance_at_random(struct pacer *pacer, unsigned ddir, uint64_t bytes)
-{
-	const unsigned bits = 24;
-	const uint64_t factor = (uint64_t)(int64_t)(-log(rng_unit(&pacer->rng)) * (1 << bits));
-
-	pacer->by_bytes[ddir].due += pacer->by_bytes[ddir].step * bytes * factor >> bits;
-	pacer->by_ios[ddir].due += pacer->by_ios[ddir].step * factor >> bits;
-}
-
 static NOINLINE bool await_turn(struct worker *w, const struct op *op)
 {
-	const struct pace_policy *policy = &w->plan->pace;
 	struct pacer *pacer = w->pacer;
 	const unsigned ddir = w->tree ? DDIR_READ : op->kind;
 	const uint64_t start_ns = pacer->has_rate[ddir] ? due_ns(pacer, ddir) : 0;
@@ -173,12 +203,10 @@ static NOINLINE bool await_turn(struct worker *w, const struct op *op)
 	if (w->reads_own_writes)
 		return true;
 	if ((start_ns > w->now_ns && !wait_until(w, start_ns)) ||
-	    (policy->flow_weight && !take_turn_in_flow(w)))
+	    (w->plan->pace.flow_weight && !take_turn_in_flow(w)))
 		return false;
 	w->scheduled_ns = start_ns;
-	if (policy->poisson)
-		advance_at_random(pacer, ddir, op->bytes);
-	else
+	if (pacer->has_rate[ddir])
 		advance(pacer, ddir, op->bytes);
 	return true;
 }
@@ -190,7 +218,7 @@ bool pace_before(struct worker *w, const struct op *op)
 	const unsigned ddir = op->kind;
 	uint64_t start_ns;
 
-	if (!pacer->has_even_rate[ddir] || w->reads_own_writes ||
+	if (!pacer->has_only_rate[ddir] || w->reads_own_writes ||
 	    (start_ns = due_ns(pacer, ddir)) > w->now_ns)
 		return await_turn(w, op);
 	w->scheduled_ns = start_ns;

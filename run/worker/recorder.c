@@ -1,10 +1,10 @@
 /* write_iolog: appends the job's operations to a trace of version 3, in whole lines. */
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "lib/digits.h"
 #include "run/worker/recorder.h"
 #include "sys/append.h"
 
@@ -45,25 +45,35 @@ static bool flush(struct worker *w)
 	return true;
 }
 
+static char *add_number(char *to, uint64_t number)
+{
+	*to = ' ';
+	return digits_print(to + 1, number);
+}
+
+static char *add_word(char *to, const char *word, size_t length)
+{
+	*to = ' ';
+	return mempcpy(to + 1, word, length);
+}
+
 void recorder_note(struct worker *w, uint32_t file, enum trace_action action, const struct op *op)
 {
 	struct trace_buffer *buffer = w->slot->trace_buffer;
 	const char *path = w->plan->files[file].path;
-	const size_t room = strlen(path) + LINE_BYTES;
-	uint64_t time_us;
-	size_t used;
-	char *line;
+	const size_t path_length = strlen(path);
+	char *end;
 
-	if (buffer->used + room > sizeof(buffer->lines) && !flush(w))
+	if (buffer->used + path_length + LINE_BYTES > sizeof(buffer->lines) && !flush(w))
 		return;
-	time_us = (monotonic_ns() - w->recorder->start_ns) / NS_PER_US;
-	used = buffer->used;
-	line = buffer->lines + used;
-	used += (size_t)(op ? snprintf(line, room, "%" PRIu64 " %s %s %" PRIu64 " %" PRIu64 "\n",
-				       time_us, path, trace_words[action], op->offset, op->bytes)
-			    : snprintf(line, room, "%" PRIu64 " %s %s\n", time_us, path,
-				       trace_words[action]));
-	atomic_store_explicit(&buffer->used, used, memory_order_release);
+	end = digits_print(buffer->lines + buffer->used,
+			   (clock_now(&w->clock) - w->recorder->start_ns) / NS_PER_US);
+	end = add_word(end, path, path_length);
+	end = add_word(end, trace_words[action], strlen(trace_words[action]));
+	if (op)
+		end = add_number(add_number(end, op->offset), op->bytes);
+	*end++ = '\n';
+	atomic_store_explicit(&buffer->used, (size_t)(end - buffer->lines), memory_order_release);
 }
 
 bool recorder_start(struct worker *w)
@@ -77,7 +87,7 @@ bool recorder_start(struct worker *w)
 		return false;
 	}
 	buffer->used = (size_t)snprintf(buffer->lines, sizeof(buffer->lines), TRACE_HEADER_3 "\n");
-	r->start_ns = monotonic_ns();
+	r->start_ns = clock_now(&w->clock);
 	w->recorder = r;
 	for (uint32_t i = 0; w->recorder && i < w->plan->workload.file_count; i++)
 		recorder_note(w, i, TRACE_ADD, NULL);

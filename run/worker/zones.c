@@ -8,12 +8,15 @@
 
 struct zone_queue {
 	uint64_t settled_end; /* while writes are in flight: no byte below this is among them */
+	uint64_t end;	      /* of its capacity; 0 unless it is sequential */
 	unsigned writes;
 	bool is_active;
 };
 
 struct zone_queues {
 	struct zone_queue *of;
+	uint64_t start, zone_bytes;
+	unsigned zone_bits; /* 0 if the size is no power of two, as only an emulated one can be */
 	uint32_t active_count; /* a zone is active until the write that fills it has completed */
 };
 
@@ -134,11 +137,17 @@ void zones_init(struct worker *w)
 		return;
 	queues = w->zone_queues = pool_new(&w->pool, struct zone_queues, 1);
 	queues->of = pool_new(&w->pool, struct zone_queue, workload->zones->count);
+	queues->start = workload->regions->start;
+	queues->zone_bytes = workload->zone_bytes;
+	if (__builtin_popcountll(workload->zone_bytes) == 1)
+		queues->zone_bits = log2_floor(workload->zone_bytes);
 	for (uint32_t i = 0; i < workload->zones->count; i++) {
 		const struct zone *zone = &workload->zones->zones[i];
 
-		set_active(queues, &queues->of[i],
-			   zone->kind == ZONE_SEQUENTIAL && zone->is_active);
+		if (zone->kind != ZONE_SEQUENTIAL)
+			continue;
+		queues->of[i].end = queues->start + i * queues->zone_bytes + zone->capacity;
+		set_active(queues, &queues->of[i], zone->is_active);
 	}
 }
 
@@ -148,15 +157,17 @@ static uint32_t zone_of(const struct workload *workload, const struct op *op)
 }
 
 /* NULL for what needs no order. */
-static struct zone_queue *queue_of(const struct worker *w, const struct op *op)
+static ALWAYS_INLINE struct zone_queue *queue_of(const struct worker *w, const struct op *op)
 {
-	const struct workload *workload = &w->plan->workload;
-	const uint32_t zone = zone_of(workload, op);
+	const struct zone_queues *queues = w->zone_queues;
+	const uint64_t place = op->offset - queues->start;
+	struct zone_queue *queue;
 
-	return op_is(op->kind, OPS_READ_WRITE | OPS_ZONE) &&
-			       workload->zones->zones[zone].kind == ZONE_SEQUENTIAL
-		       ? &w->zone_queues->of[zone]
-		       : NULL;
+	if (!op_is(op->kind, OPS_READ_WRITE | OPS_ZONE))
+		return NULL;
+	queue = &queues->of[likely(queues->zone_bits) ? place >> queues->zone_bits
+						      : place / queues->zone_bytes];
+	return queue->end ? queue : NULL;
 }
 
 bool zones_conflict(const struct worker *w, const struct op *op)
@@ -186,15 +197,11 @@ void zones_note_issue(struct worker *w, const struct op *op)
 
 void zones_note_completion(struct worker *w, const struct op *op)
 {
-	const struct workload *workload = &w->plan->workload;
 	struct zone_queue *queue = op->kind == OP_READ ? NULL : queue_of(w, op);
-	size_t zone;
 
 	if (!queue)
 		return;
-	zone = (size_t)(queue - w->zone_queues->of);
-	if (op->offset + op->bytes >= workload->regions->start + zone * workload->zone_bytes +
-					      workload->zones->zones[zone].capacity)
+	if (op->offset + op->bytes >= queue->end)
 		set_active(w->zone_queues, queue, false);
 	if (op->kind != OP_WRITE)
 		return;

@@ -44,6 +44,7 @@ DEEP_READS = f"{DIRECT} --iodepth=32"
 DEEP_WRITES = "--rw=write --bs=64k --iodepth=1024 --iodepth_low=512 --thread"
 BATCHES = ("--rw=randread --iodepth=128 --iodepth_batch_submit=32"
            " --iodepth_batch_complete_min=32 --iodepth_batch_complete_max=32")
+ZONED = "--zonemode=zbd --zonesize=256m"
 PATTERN = "--do_verify=0 --verify=meta --verify_pattern=0x55aaa55a --verify_interval=4k"
 
 
@@ -108,6 +109,14 @@ ROWS = [
     null("lat-percentiles", "--rw=randread --lat_percentiles=1 --iodepth=16", 7),
     null("trimwrite", "--rw=randtrimwrite", 7),
     null("max-latency", "--rw=randread --max_latency=1h", 6),
+    null("latency-target", "--rw=randread --iodepth=16 --latency_target=1s --latency_window=1s"
+         " --latency_run=1", 6),
+    null("polled", "--rw=randread --iodepth=16 --iodepth_batch_complete_min=0", 6),
+    null("poisson", "--rw=randread --rate=1000g --rate_process=poisson", 6),
+    null("flow", "--rw=randread --flow=1", 6),
+    null("trace", "--rw=randread --write_iolog=/dev/null", 6),
+    null("zoned", f"{ZONED} --rw=write", 6),
+    null("zoned-queue", f"{ZONED} --rw=randwrite --iodepth=16", 6),
     Row("null-two-jobs", f"{NULL} --rw=randread", {IOPS: NoTarget()},
         feature=Feature("second job", "--numjobs=2", Ratio(1.9))),
     cached_reads("io_uring", "--iodepth=4 --thread --rw=read", NoTarget()),

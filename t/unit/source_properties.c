@@ -18,7 +18,8 @@ static const char *const menu[][8] = {
 	{ "io_size=100k", "io_size=3333333", "number_ios=64", "number_ios=129",
 	  "time_based runtime=1" },
 	{ "loops=3", "loops=2 randrepeat=0" },
-	{ "fsync=1", "fsync=64", "fdatasync=7", "fsync=2 fdatasync=3" },
+	{ "fsync=1", "fsync=64", "fdatasync=7", "fsync=2 fdatasync=3", "sync_file_range=write:5",
+	  "sync_file_range=write:9 fsync=6" },
 	{ "norandommap", "blockalign=512", "percentage_random=60" },
 	{ "offset=12k", "rwmixread=90" },
 };
@@ -54,19 +55,31 @@ static void check_drawn_workloads(void (*check)(struct pool *pool, const struct 
 	}
 }
 
+static op_list stream_after_warm_up(struct pool *pool, const struct workload *w, uint64_t ios,
+				    unsigned max_ios)
+{
+	struct source *source = source_create(w, true, pool);
+	struct op ops[SOURCE_BLOCK_OPS];
+
+	while (source->ios_made < ios)
+		source_fill(source, ops, (unsigned)min_u64(max_ios, ios - source->ios_made));
+	source_end_warm_up(source);
+	return drain(pool, source, max_ios, OPS_EACH);
+}
+
+static void require_equal(op_list a, op_list b, const char *options)
+{
+	require(a.count == b.count, "%s", options);
+	for (size_t i = 0; i < a.count; i++)
+		require(ops_equal(&a.items[i], &b.items[i]), "%s: operation %zu", options, i);
+}
+
 static void check_blocks(struct pool *pool, const struct workload *w, const char *options)
 {
-	static const unsigned block_ios[] = { 5, SOURCE_BLOCK_IOS };
-	op_list singly = stream_by(pool, w, 1);
+	const op_list singly = stream_by(pool, w, 1);
 
-	for_each_row(max_ios, block_ios) {
-		op_list ops = stream_by(pool, w, *max_ios);
-
-		require(ops.count == singly.count, "%s", options);
-		for (size_t i = 0; i < ops.count; i++)
-			require(ops_equal(&ops.items[i], &singly.items[i]), "%s: operation %zu",
-				options, i);
-	}
+	require_equal(singly, stream_by(pool, w, 5), options);
+	require_equal(singly, stream_by(pool, w, SOURCE_BLOCK_IOS), options);
 }
 
 static void check_bounds(struct pool *pool, const struct workload *w, const char *options)
@@ -110,6 +123,35 @@ static void the_size_of_a_block_does_not_change_the_stream(void **state)
 	check_drawn_workloads(check_blocks);
 }
 
+/* Verify makes a zoned stream again in other blocks, and ends its warm-up at the job's I/O. */
+static void the_size_of_a_block_does_not_change_a_zoned_stream(void **state)
+{
+	static const char *const shapes[] = { "rw=write", "rw=randwrite", "rw=rw", "rw=randrw",
+					      "rw=randread read_beyond_wp=1" };
+	static const char *const extras[] = {
+		"loops=3",
+		"io_size=9m bssplit=4k/50:24k/50",
+		"fsync=3 max_open_zones=2",
+		"io_size=5m zonecapacity=50k",
+		"zone_reset_threshold=0.1 zone_reset_frequency=0.2 loops=2",
+	};
+
+	for_each_row(shape, shapes) {
+		for_each_row(extra, extras) {
+			const char *options = pool_printf(
+				*state, "zonemode=zbd zonesize=64k size=1m %s %s", *shape, *extra);
+			const struct workload *w = workload_of(*state, options);
+
+			check_blocks(*state, w, options);
+			for (uint64_t ios = 1; ios < 300; ios += 13)
+				require_equal(
+					stream_after_warm_up(*state, w, ios, 1),
+					stream_after_warm_up(*state, w, ios, SOURCE_BLOCK_IOS),
+					options);
+		}
+	}
+}
+
 static void every_io_fits_its_region_and_its_buffer(void **state)
 {
 	(void)state;
@@ -126,6 +168,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_size_of_a_block_does_not_change_the_stream),
+		pooled_test(the_size_of_a_block_does_not_change_a_zoned_stream),
 		cmocka_unit_test(every_io_fits_its_region_and_its_buffer),
 		cmocka_unit_test(no_more_than_openfiles_are_open),
 	};

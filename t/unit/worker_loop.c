@@ -362,9 +362,9 @@ static void rate_iops_min_is_checked_after_each_cycle(void **state)
 }
 
 /* The first I/Os are all among the slowest, so the unusual answer comes later. */
-static struct answers unusual_at(unsigned kind, unsigned index)
+static struct answers unusual_at(unsigned kind, unsigned index, uint64_t latency_us)
 {
-	struct answers script = { .latency_us = 100 };
+	struct answers script = { .latency_us = latency_us };
 
 	if (kind == 0)
 		script.results[index] = 1024;
@@ -377,19 +377,21 @@ static struct answers unusual_at(unsigned kind, unsigned index)
 	return script;
 }
 
+/* A pause, even one that never comes, makes each I/O go the whole way through the general form. */
 static void require_same_counts(void **state, const char *options, struct answers script)
 {
-	const struct slot *slot = run_job(state, options, script);
-	struct counters *special = pool_copy(*state, &slot->counters, sizeof(*special));
+	const struct slot *slot = run_job(
+		state, pool_printf(*state, "%s thinktime=1 thinktime_blocks=1m", options), script);
+	struct counters *general = pool_copy(*state, &slot->counters, sizeof(*general));
 	const uint64_t end_ns = slot->end_ns;
 
-	assert_false(slot->used_general_loop);
-	slot = run_job(state, pool_printf(*state, "%s max_latency=1h", options), script);
 	assert_true(slot->used_general_loop);
-	special->cpu = slot->counters.cpu;
-	special->target_misses = slot->counters.target_misses;
+	slot = run_job(state, options, script);
+	assert_int_equal(slot->used_general_loop,
+			 strstr(options, "max_latency") || strstr(options, "min=0"));
+	general->cpu = slot->counters.cpu;
 	require(run.started > 10 && slot->end_ns == end_ns, "%s", options);
-	require(!memcmp((const char *)special, (const char *)&slot->counters, sizeof(*special)),
+	require(!memcmp((const char *)general, (const char *)&slot->counters, sizeof(*general)),
 		"%s", options);
 }
 
@@ -399,6 +401,10 @@ static void every_form_counts_as_the_general_one_does(void **state)
 		"iodepth=1",
 		"iodepth=4",
 		"iodepth=4 iodepth_low=2",
+		"iodepth=4 max_latency=1h",
+		"iodepth=4 lat_percentiles=1 slat_percentiles=1 max_latency=1h",
+		"iodepth=4 iodepth_batch_complete_min=0",
+		"iodepth=4 iodepth_batch_complete_min=0 iodepth_low=2",
 		"iodepth=8 iodepth_batch_submit=4 iodepth_batch_complete_min=4",
 		"iodepth=8 iodepth_batch_submit=3 iodepth_batch_complete_max=8",
 	};
@@ -407,14 +413,14 @@ static void every_form_counts_as_the_general_one_does(void **state)
 
 	for_each_row(queue, queues)
 		for_each_row(shape, shapes)
-			for (unsigned n = 0; n < 6 * 4; n++)
+			for (unsigned n = 0; n < 6 * 4 * 2; n++)
 				require_same_counts(
 					state,
 					pool_printf(
 						*state,
 						"ioengine=queued size=384k continue_on_error=io %s %s",
 						*queue, *shape),
-					unusual_at(n / 4, 24 + n % 4));
+					unusual_at(n / 8, 24 + n % 4, n / 4 % 2 * 100));
 }
 
 int main(void)
