@@ -94,6 +94,8 @@ struct arena {
 	int wake_fd;			 /* an eventfd that the supervisor watches */
 	_Atomic uint32_t stages_started; /* workers wait for this to pass their stage */
 	_Atomic uint32_t interrupted;	 /* by a signal, which also stops what is not measured */
+	/* The supervisor is late once the first has passed, and was last late at the second. */
+	_Atomic uint64_t supervisor_due_ns, supervisor_late_ns;
 	size_t slot_count;
 	_Atomic uint64_t *news; /* after the slots: a bit for each */
 	_Atomic uint64_t

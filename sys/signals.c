@@ -38,6 +38,14 @@ int signals_next(int fd)
 	return read(fd, &info, sizeof(info)) > 0 ? (int)info.ssi_signo : 0;
 }
 
+bool signals_end_is_pending(void)
+{
+	sigset_t set;
+
+	return !sigpending(&set) && (sigismember(&set, SIGTERM) || sigismember(&set, SIGINT) ||
+				     sigismember(&set, SIGHUP));
+}
+
 /* The time is stored before the signal is taken, so that no thread can miss both. */
 uint64_t signals_last_continued_ns(void)
 {

@@ -17,6 +17,9 @@ int signals_open(struct error *err);
 /* 0 if none is waiting. */
 int signals_next(int fd);
 
+/* Whether a signal that ends a run has come, and has not been taken. */
+bool signals_end_is_pending(void);
+
 /* When a call of this first saw the process's latest SIGCONT, or 0. It needs signals_open(). */
 uint64_t signals_last_continued_ns(void);
 

@@ -10,6 +10,8 @@
 
 /* Often enough for the disks' counters that wrap, and for the helper threads that end. */
 #define KERNEL_SAMPLE_NS NS_PER_SEC
+/* More than a busy machine keeps the supervisor waiting. */
+#define LATE_WAKING_NS (500 * NS_PER_MS)
 
 void ticks_begin(struct supervisor *s)
 {
@@ -146,6 +148,14 @@ static void take_controller_requests(struct supervisor *s, struct cluster_link *
 		print_status(s);
 }
 
+/* From these times a worker tells whether the run was suspended. */
+static void post_deadline(struct arena *arena, uint64_t now_ns, uint64_t wake_ns)
+{
+	if (now_ns >= arena->supervisor_due_ns)
+		arena->supervisor_late_ns = now_ns;
+	arena->supervisor_due_ns = add_saturating(max_u64(wake_ns, now_ns), LATE_WAKING_NS);
+}
+
 void await_event(struct supervisor *s, uint64_t deadline_ns)
 {
 	enum {
@@ -176,6 +186,7 @@ void await_event(struct supervisor *s, uint64_t deadline_ns)
 	const uint64_t sleep_ns = monotonic_ns();
 	const struct timespec timeout = to_timespec(sub_saturating(wake_ns, sleep_ns));
 
+	post_deadline(s->run.arena, sleep_ns, wake_ns);
 	ppoll(fds, ARRAY_SIZE(fds), wake_ns == NEVER ? NULL : &timeout, NULL);
 	monitor_note_waking(s->run.monitor, max_u64(wake_ns, sleep_ns));
 	if (fds[NEWS].revents)

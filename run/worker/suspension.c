@@ -6,13 +6,28 @@
 
 /* Shorter latencies are not worth a system call. */
 #define LEAST_SUSPECT_NS NS_PER_MS
-/* timeout(1) and systemd also send SIGCONT to a process that was never stopped. */
+/* A busy machine can keep a job waiting for about this long. */
 #define LEAST_REPORTED_NS (100 * NS_PER_MS)
 
 struct suspension {
 	uint64_t checked_ns, continued_ns; /* the latest check, and the SIGCONT that it knew of */
 	uint64_t asked_ns, answer_ns;	   /* the same, for the latest I/O that was a suspect */
 };
+
+/*
+ * timeout(1) and systemd send SIGCONT after the signal that ends a run, whether or not it was
+ * stopped. That SIGCONT counts only if the supervisor has missed a deadline too.
+ */
+static uint64_t last_resumed_ns(const struct worker *w)
+{
+	const uint64_t continued_ns = signals_last_continued_ns();
+	const struct arena *arena = w->arena;
+
+	if (!continued_ns || !arena || !(signals_end_is_pending() || arena->interrupted) ||
+	    monotonic_ns() >= arena->supervisor_due_ns)
+		return continued_ns;
+	return min_u64(continued_ns, arena->supervisor_late_ns);
+}
 
 bool suspension_excludes(struct worker *w, uint64_t start_ns, uint64_t done_ns)
 {
@@ -23,7 +38,7 @@ bool suspension_excludes(struct worker *w, uint64_t start_ns, uint64_t done_ns)
 	/* In a deep queue, the call for one I/O would make the next slow too. */
 	if (done_ns >= s->asked_ns + LEAST_SUSPECT_NS) {
 		s->asked_ns = done_ns;
-		s->answer_ns = signals_last_continued_ns();
+		s->answer_ns = last_resumed_ns(w);
 	}
 	if (s->answer_ns <= start_ns)
 		return false;
@@ -33,14 +48,13 @@ bool suspension_excludes(struct worker *w, uint64_t start_ns, uint64_t done_ns)
 
 bool suspension_is_new(const struct worker *w)
 {
-	return signals_last_continued_ns() != w->suspension->continued_ns;
+	return last_resumed_ns(w) > w->suspension->continued_ns;
 }
 
 void suspension_begin(struct worker *w)
 {
 	w->suspension = w->suspension ? w->suspension : pool_new(&w->pool, struct suspension, 1);
-	*w->suspension =
-		(struct suspension){ w->now_ns, .continued_ns = signals_last_continued_ns() };
+	*w->suspension = (struct suspension){ w->now_ns, .continued_ns = last_resumed_ns(w) };
 }
 
 void suspension_check(struct worker *w, uint64_t was_due_ns)
@@ -51,7 +65,7 @@ void suspension_check(struct worker *w, uint64_t was_due_ns)
 		sub_saturating(w->now_ns, max_u64(was_due_ns, before.checked_ns));
 
 	suspension_begin(w);
-	if (w->suspension->continued_ns == before.continued_ns)
+	if (w->suspension->continued_ns <= before.continued_ns)
 		return;
 	if (overdue_ns >= LEAST_REPORTED_NS)
 		w->slot->counters.suspended_ns += overdue_ns;

@@ -2,7 +2,7 @@
 
 import os
 import time
-from signal import SIGCONT, SIGSTOP
+from signal import SIGCONT, SIGSTOP, SIGTERM
 
 from .harness import KIB, Case, brio_only, cases, flags
 
@@ -17,7 +17,7 @@ def has_stopped(task):
 
 @brio_only
 class Suspension(Case):
-    def run_with(self, options, suspends):
+    def run_with(self, options, suspends, is_ended=False):
         """The pause comes while the second read or flush is stalled."""
         self.make_data(64 * KIB)
         kind = "fsync" if "fsync" in options else "read"
@@ -28,12 +28,14 @@ class Suspension(Case):
             os.killpg(run.pid, SIGSTOP)
             self.wait_until(lambda: all(map(has_stopped, run.tasks())), "the threads to stop")
             rig.release_stalls()
-            time.sleep(PAUSE_SEC)
+        time.sleep(PAUSE_SEC)
+        if is_ended:
+            os.killpg(run.pid, SIGTERM)
+        if is_ended or suspends:
             os.killpg(run.pid, SIGCONT)
-        else:
-            time.sleep(PAUSE_SEC)
-            rig.release_stalls()
-        self.assertEqual((run.finish().status, run.stderr), (0, ""))
+        rig.release_stalls()
+        self.assertEqual(run.finish().status, 128 if is_ended else 0)
+        self.assertTrue(is_ended or not run.stderr, run.stderr)
         return run.json, [found["evidence"] for found in run.json["brio"]["findings"]
                           if found["id"] == "suspended"]
 
@@ -61,3 +63,14 @@ class Suspension(Case):
         report, found = self.run_with("", suspends=False)
         self.assertGreater(report["jobs"][0]["read"]["clat_ns"]["max"], LIMIT_NS)
         self.assertEqual(found, [])
+
+    @cases(["", "thread"])
+    def test_the_sigcont_of_timeout_hides_no_stall(self, options):
+        report, found = self.run_with(options, suspends=False, is_ended=True)
+        self.assertGreater(report["jobs"][0]["read"]["clat_ns"]["max"], LIMIT_NS)
+        self.assertEqual(found, [])
+
+    def test_a_run_that_is_ended_in_a_pause_was_still_suspended(self):
+        report, (evidence,) = self.run_with("", suspends=True, is_ended=True)
+        self.assertEqual(evidence["untimed_ios"], 1)
+        self.assertLess(report["jobs"][0]["read"]["clat_ns"]["max"], LIMIT_NS)
