@@ -151,7 +151,7 @@ static void take_controller_requests(struct supervisor *s, struct cluster_link *
 /* From these times a worker tells whether the run was suspended. */
 static void post_deadline(struct arena *arena, uint64_t now_ns, uint64_t wake_ns)
 {
-	if (now_ns >= arena->supervisor_due_ns)
+	if (arena->supervisor_due_ns && now_ns >= arena->supervisor_due_ns)
 		arena->supervisor_late_ns = now_ns;
 	arena->supervisor_due_ns = add_saturating(max_u64(wake_ns, now_ns), LATE_WAKING_NS);
 }
