@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "report/additions.h"
+
 #define for_each_output(o, outputs)                                                                \
 	for (__typeof__(&*(outputs)->of) o = (outputs)->of; (o) < (outputs)->of + OUTPUT_KINDS;    \
 	     (o)++)
@@ -188,6 +190,9 @@ int outputs_finish(struct outputs *outputs, const struct page *page, struct erro
 		if (failed && page && kind == OUTPUT_MAIN)
 			rescue_report(outputs, page, err);
 	}
+	/* Terse and CSV have no field for the settings that a search has found. */
+	if (titled.results.count && !(outputs->request.formats & (REPORT_NORMAL | REPORT_JSON)))
+		print_peak(stderr, &titled.results.items->result->peak);
 	return status;
 }
 

@@ -23,8 +23,7 @@ struct pacer {
 		uint128 due, step; /* the step is 0 without a rate */
 	} by_bytes[DDIR_COUNT], by_ios[DDIR_COUNT];
 	bool has_rate[DDIR_COUNT];
-	bool has_only_rate[DDIR_COUNT]; /* nothing else decides when its I/O starts */
-	bool is_poisson;
+	bool has_even_rate[DDIR_COUNT]; /* and nothing else decides when its I/O starts */
 	uint64_t replay_start_ns;
 	struct rng rng;
 	uint32_t factors[64]; /* drawn together, since a logarithm on its own takes far longer */
@@ -79,7 +78,7 @@ void pace_begin(struct worker *w)
 	w->pacer = w->pacer ? w->pacer : pool_new(&w->pool, struct pacer, 1);
 	w->paced = policy->active;
 	w->pacer->rng.state = policy->seed;
-	w->pacer->is_poisson = policy->poisson;
+	w->pacer->factors_left = 0;
 	w->pacer->next_think_ns =
 		policy->think_after_ns ? w->now_ns + policy->think_after_ns : NEVER;
 	w->pacer->ios_to_think = policy->think_period ? policy->think_period : NEVER;
@@ -87,8 +86,8 @@ void pace_begin(struct worker *w)
 		w->pacer->by_bytes[d] = schedule_from(w->now_ns, policy->bytes_per_sec[d]);
 		w->pacer->by_ios[d] = schedule_from(w->now_ns, policy->ios_per_sec[d]);
 		w->pacer->has_rate[d] = policy->bytes_per_sec[d] || policy->ios_per_sec[d];
-		w->pacer->has_only_rate[d] =
-			w->pacer->has_rate[d] && !policy->flow_weight && !w->tree;
+		w->pacer->has_even_rate[d] = w->pacer->has_rate[d] && !policy->poisson &&
+					     !policy->flow_weight && !w->tree;
 	}
 }
 
@@ -170,7 +169,7 @@ static NOINLINE void draw_factors(struct pacer *pacer)
 	pacer->factors_left = ARRAY_SIZE(pacer->factors);
 }
 
-static NOINLINE void advance_at_random(struct pacer *pacer, unsigned ddir, uint64_t bytes)
+static ALWAYS_INLINE void advance_at_random(struct pacer *pacer, unsigned ddir, uint64_t bytes)
 {
 	struct schedule *by_bytes = &pacer->by_bytes[ddir], *by_ios = &pacer->by_ios[ddir];
 	uint32_t factor;
@@ -186,10 +185,6 @@ static NOINLINE void advance_at_random(struct pacer *pacer, unsigned ddir, uint6
 
 static ALWAYS_INLINE void advance(struct pacer *pacer, unsigned ddir, uint64_t bytes)
 {
-	if (pacer->is_poisson) {
-		advance_at_random(pacer, ddir, bytes);
-		return;
-	}
 	pacer->by_bytes[ddir].due += pacer->by_bytes[ddir].step * bytes;
 	pacer->by_ios[ddir].due += pacer->by_ios[ddir].step;
 }
@@ -206,7 +201,9 @@ static NOINLINE bool await_turn(struct worker *w, const struct op *op)
 	    (w->plan->pace.flow_weight && !take_turn_in_flow(w)))
 		return false;
 	w->scheduled_ns = start_ns;
-	if (pacer->has_rate[ddir])
+	if (w->plan->pace.poisson)
+		advance_at_random(pacer, ddir, op->bytes);
+	else if (pacer->has_rate[ddir])
 		advance(pacer, ddir, op->bytes);
 	return true;
 }
@@ -218,7 +215,7 @@ bool pace_before(struct worker *w, const struct op *op)
 	const unsigned ddir = op->kind;
 	uint64_t start_ns;
 
-	if (!pacer->has_only_rate[ddir] || w->reads_own_writes ||
+	if (!pacer->has_even_rate[ddir] || w->reads_own_writes ||
 	    (start_ns = due_ns(pacer, ddir)) > w->now_ns)
 		return await_turn(w, op);
 	w->scheduled_ns = start_ns;

@@ -156,6 +156,12 @@ class Locks(Case):
                           if before.op == "write"}, {1})
 
     @brio_only
+    @cases({"numjobs=2": "specialised", "numjobs=2 filename=f": "general", "filename=f:f": "general"})
+    def test_only_a_shared_file_is_locked(self, options, loop):
+        report = self.report(flags(f"size=32k lockfile=exclusive {options}"))
+        self.assertEqual({job["loop"] for job in report["brio"]["environment"]["engines"]}, {loop})
+
+    @brio_only
     def test_a_deep_queue_gives_way(self):
         jobs = self.jobs("filename=f:g size=64k rw=randrw numjobs=3 lockfile=exclusive "
                          "ioengine=libaio iodepth=8 time_based runtime=500ms")

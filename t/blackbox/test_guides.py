@@ -86,8 +86,10 @@ class Local(Following, Case):
             self.assertIn("test_" + os.path.basename(path)[:-3].replace("-", "_"), tests)
 
     def test_good_enough(self):
+        """Jobs that must show a sync count their I/Os: in 20 ms a busy disk may make only one."""
         self.follow("good-enough",
-                    {"check --runtime=20ms": "check --time_based=0 --number_ios=101"},
+                    {"check --runtime=20ms": "check --time_based=0 --number_ios=101",
+                     "quick --runtime=20ms": "quick --time_based=0 --number_ios=4"},
                     rf"{VERDICT}|(?s:(Fit|Not fit) for etcd: .*?source: .*)", VERDICTS)
 
     def test_peak(self):
@@ -108,7 +110,8 @@ class Local(Following, Case):
                     r"(?s)(?<=into its run: ).*")
 
     def test_compare_file_systems(self):
-        self.follow("compare-file-systems", varying=VERDICT, statuses=VERDICTS)
+        self.follow("compare-file-systems", {r"time_based\nruntime=\w+": "number_ios=8"},
+                    VERDICT, VERDICTS)
 
     @needs("Jansson")
     def test_ci(self):

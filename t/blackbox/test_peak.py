@@ -159,6 +159,14 @@ class Search(Case):
         self.make_data(MIB, name)
         self.refuse(f"peak '{name}'", "cannot hold", "link")
 
+    @cases(["csv", "terse"])
+    def test_a_format_with_no_field_for_the_winner(self, output_format):
+        self.make_data(MIB, "f")
+        run = self.attempt(f"peak f {NARROW} --output-format={output_format}")
+        self.assertEqual(run.status, 0)
+        self.assertNotIn("rw=randread", run.stdout)
+        self.assertRegex(run.stderr, r"(?s)Peak: .*\[peak\].*rw=randread")
+
     @cases({"a:b c": None, "a #1": None})
     def test_odd_names(self, name, _):
         self.make_data(MIB, name)

@@ -316,6 +316,25 @@ static void a_late_io_does_not_move_the_schedule(void **state)
 	require_range(&READS(slot).scheduled, 100, 2500);
 }
 
+static void the_length_of_the_ramp_does_not_change_poisson_gaps(void **state)
+{
+	uint64_t lengths_ns[2];
+
+	for (unsigned i = 0; i < 2; i++) {
+		const struct slot *slot = run_job(
+			state,
+			pool_printf(
+				*state,
+				"ioengine=blocking size=32k rate_iops=100 rate_process=poisson ramp_time=%ums",
+				100 + 200 * i),
+			(struct answers){ 0 });
+
+		lengths_ns[i] = slot->end_ns - slot->start_ns;
+	}
+	assert_in_range(lengths_ns[0], lengths_ns[1] - 2 * NS_PER_US,
+			lengths_ns[1] + 2 * NS_PER_US);
+}
+
 static void think_time_begins_when_the_queue_is_empty(void **state)
 {
 	require_end(RUN("ioengine=queued iodepth=4 size=12k thinktime=500us thinktime_blocks=2",
@@ -437,6 +456,7 @@ int main(void)
 		pooled_test(an_error_after_a_short_transfer_names_the_rest),
 		pooled_test(a_rate_spaces_the_starts_and_waits_out_the_last_interval),
 		pooled_test(a_late_io_does_not_move_the_schedule),
+		pooled_test(the_length_of_the_ramp_does_not_change_poisson_gaps),
 		pooled_test(think_time_begins_when_the_queue_is_empty),
 		pooled_test(runtime_starts_no_more_io_and_collects_what_is_in_flight),
 		pooled_test(runtime_cuts_a_wait_short),
