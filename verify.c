@@ -70,6 +70,19 @@ void verify_poison(char *buffer, uint64_t bytes)
 	memset(buffer, POISON, bytes);
 }
 
+void verify_poison_over(const struct remnant *remnant, char *buffer, uint64_t offset,
+			uint64_t bytes)
+{
+	if (bytes > remnant->bytes || offset == remnant->offset) {
+		verify_poison(buffer, bytes);
+		return;
+	}
+	for (uint64_t at = 0; at < bytes; at += remnant->cell_bytes)
+		memset(buffer + at, POISON, HEADER_BYTES + LONGEST_CHECKSUM_FIELD);
+	for (uint64_t at = 0; at < bytes; at += SECTOR_BYTES)
+		memset(buffer + at + TAG_PLACE, POISON, TAG_BYTES);
+}
+
 /* The first byte after the head that differs from the pattern, or NEVER. */
 static uint64_t pattern_mismatch(const struct block_format *format, uint64_t write_offset,
 				 uint64_t cell_offset, const char *cell, uint64_t head_bytes,
@@ -134,8 +147,12 @@ static bool holds_content(const struct block_format *format, const struct readin
 
 	if (format->header_offset + head_bytes > format->cell_bytes)
 		return false;
-	if (!format->pattern.length && cell_can_render(format, r->expected, header))
-		return cell_matches(format, header, r);
+	if (!format->pattern.length && cell_can_render(format, r->expected, header)) {
+		if (!cell_matches(format, header, r))
+			return false;
+		judgement->random_bytes += cell_is_random(format, header) ? format->cell_bytes : 0;
+		return true;
+	}
 	if (format->pattern.length && !holds_pattern(format, r, header, head_bytes))
 		return false;
 	if (holds_checksum(format, r, header))

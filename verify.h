@@ -99,6 +99,7 @@ struct judgement {
 	struct cut cut;
 	uint64_t unsequenced_bytes; /* good, but from a write that cannot be put in order */
 	uint64_t undigested_bytes;  /* under a digest that only fio computes */
+	uint64_t random_bytes;	    /* good, and in cells that cell_is_random() */
 	uint64_t later_nonce; /* of the latest run of these jobs after the expected one, or 0 */
 	struct verify_failure failure; /* comes last, and is not set for a good read */
 };
@@ -119,8 +120,20 @@ static inline bool verify_can_render(const struct block_format *format)
 	return format->content != CONTENT_EXACT || format->pattern.length;
 }
 
-/* Makes sure that a read which moves nothing cannot pass. */
+/* Makes sure that no byte can pass which a read has not moved. */
 void verify_poison(char *buffer, uint64_t bytes);
+
+/* A read that is still at the start of its buffer, and all of which was judged as random_bytes. */
+struct remnant {
+	uint64_t offset, bytes, cell_bytes; /* zeros if there is none */
+};
+
+/*
+ * As verify_poison(), for a read at this offset. Random bytes from another offset can pass no more
+ * than poison can, so of such a remnant only the heads and tags are overwritten.
+ */
+void verify_poison_over(const struct remnant *remnant, char *buffer, uint64_t offset,
+			uint64_t bytes);
 
 /* The scratch space is as large as the read. */
 void verify_judge(const struct block_format *format, const struct expectation *expected,

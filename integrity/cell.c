@@ -167,13 +167,6 @@ static uint64_t random_seed(const struct write_id *id)
 	return derive_seed(derive_seed(id->nonce + id->job, id->index), id->offset);
 }
 
-/* Whether the cell is whole sectors, each with its tag, and begins with its head. */
-static bool has_every_tag(const struct block_format *format, enum content content, uint64_t offset)
-{
-	return (content == CONTENT_RANDOM || content == CONTENT_SHAPED) && !format->header_offset &&
-	       (offset | format->cell_bytes) % SECTOR_BYTES == 0;
-}
-
 static void write_some_tags(const struct block_format *format, const struct write_id *id,
 			    char *cell)
 {
@@ -208,11 +201,10 @@ static bool random_cell_matches(const struct block_format *format, const struct 
 	const uint64_t seed = random_seed(id);
 	char field[LONGEST_CHECKSUM_FIELD];
 
-	if (!tags_match(cell, format->cell_bytes, id))
-		return false;
 	if (checksum->type == CHECKSUM_CRC32C && one_pass_matches)
-		return one_pass_matches(cell, format->cell_bytes, seed);
-	if (!random_matches(cell, format->cell_bytes, seed,
+		return one_pass_matches(cell, format->cell_bytes, seed, id);
+	if (!tags_match(cell, format->cell_bytes, id) ||
+	    !random_matches(cell, format->cell_bytes, seed,
 			    checksum->digest ? cell_head_bytes(format) : HEADER_BYTES, TAG_BYTES))
 		return false;
 	if (!checksum->digest)
@@ -226,8 +218,7 @@ bool cell_matches(const struct block_format *format, const struct header *header
 {
 	struct block_format found;
 
-	if (header->content == CONTENT_RANDOM && header->checksum == format->checksum &&
-	    has_every_tag(format, header->content, header->id.offset))
+	if (cell_is_random(format, header) && header->checksum == format->checksum)
 		return random_cell_matches(format, &header->id, r->cell);
 	found = format_for(format, header);
 	cell_render(&found, &header->id, r->scratch);

@@ -61,6 +61,21 @@ bool next_write_start(const struct block_format *format, const struct reading *r
 bool cell_can_render(const struct block_format *format, const struct expectation *expected,
 		     const struct header *header);
 
+/* Whether the cell is whole sectors, each with its tag, and begins with its head. */
+static inline bool has_every_tag(const struct block_format *format, enum content content,
+				 uint64_t offset)
+{
+	return (content == CONTENT_RANDOM || content == CONTENT_SHAPED) && !format->header_offset &&
+	       (offset | format->cell_bytes) % SECTOR_BYTES == 0;
+}
+
+/* The same, and all else in it is random bytes that no other cell has. */
+static inline bool cell_is_random(const struct block_format *format, const struct header *header)
+{
+	return header->content == CONTENT_RANDOM &&
+	       has_every_tag(format, header->content, header->id.offset);
+}
+
 /* Whether the cell is, to the last bit, what cell_render() makes of the header that it holds. */
 bool cell_matches(const struct block_format *format, const struct header *header,
 		  const struct reading *reading);

@@ -58,9 +58,7 @@ static uint32_t seconds_of(uint64_t nonce)
 }
 
 uint32_t header_offset_crcs[8][256];
-/* The same for a tag: what the number of its sector within an aligned span changes in its CRC. */
-static uint32_t tag_offset_crcs[256];
-#define TAG_SPAN_BYTES (ARRAY_SIZE(tag_offset_crcs) * SECTOR_BYTES)
+tag_words tag_steps[TAG_SPAN_BYTES / SECTOR_BYTES];
 static pthread_once_t offset_crcs_once = PTHREAD_ONCE_INIT;
 
 static void fill_offset_crcs(void)
@@ -74,10 +72,11 @@ static void fill_offset_crcs(void)
 				crc32c(0, &disk, offsetof(struct disk_header, crc));
 		}
 	}
-	for (uint64_t sector = 0; sector < ARRAY_SIZE(tag_offset_crcs); sector++) {
+	for (uint64_t sector = 0; sector < ARRAY_SIZE(tag_steps); sector++) {
 		struct disk_tag disk = { .offset = htole64(sector * SECTOR_BYTES) };
 
-		tag_offset_crcs[sector] = crc32c(0, &disk, offsetof(struct disk_tag, crc));
+		disk.crc = htole32(crc32c(0, &disk, offsetof(struct disk_tag, crc)));
+		memcpy(&tag_steps[sector], &disk, TAG_BYTES);
 	}
 }
 
@@ -135,60 +134,54 @@ bool header_read(const char *at, struct header *header)
 	return header->checksum;
 }
 
-/* Whole words, in the order of struct disk_tag, but for the CRC. */
-static ALWAYS_INLINE uint32_t tag_prepare(uint64_t *words, const struct write_id *id,
-					  uint64_t offset)
+/* Whole words, in the order of struct disk_tag. */
+static ALWAYS_INLINE void tag_make(tag_words *tag, const struct write_id *id, uint64_t offset)
 {
-	words[0] = htole64(id->nonce);
-	words[1] = htole64(offset);
-	words[2] = htole64(id->index << 16 | id->job);
-	words[3] = htole64(id->stream);
-	return crc32c(TAG_SEED, words, offsetof(struct disk_tag, crc));
+	const uint64_t words[] = { htole64(id->nonce), htole64(offset),
+				   htole64(id->index << 16 | id->job), htole64(id->stream) };
+	const uint64_t crc = crc32c(TAG_SEED, words, offsetof(struct disk_tag, crc));
+
+	*tag = (tag_words){ words[0], words[1], words[2], words[3] | htole64(crc << 32) };
 }
 
 void tag_write(char *at, const struct write_id *id)
 {
-	uint64_t words[TAG_BYTES / 8];
-	const uint64_t crc = tag_prepare(words, id, id->offset);
+	tag_words tag;
 
-	words[3] |= htole64(crc << 32);
-	memcpy(at, words, TAG_BYTES);
+	tag_make(&tag, id, id->offset);
+	memcpy(at, &tag, TAG_BYTES);
 }
 
-/* Makes the tag of each sector, and stores it or compares it. Returns the bits that differ. */
-static ALWAYS_INLINE uint64_t visit_tags(char *to, const char *from, uint64_t bytes,
-					 const struct write_id *id, bool stores)
+void tag_of_span(tag_words *tag, const struct write_id *id, uint64_t offset)
 {
-	uint64_t wrong = 0;
-
 	pthread_once(&offset_crcs_once, fill_offset_crcs);
+	tag_make(tag, id, round_down(offset, TAG_SPAN_BYTES));
+}
+
+/* Makes the tag of each sector, and stores it or compares it. Returns whether any differs. */
+static ALWAYS_INLINE bool visit_tags(char *to, const char *from, uint64_t bytes,
+				     const struct write_id *id, bool stores)
+{
+	tag_words wrong = { 0 };
+
 	for (uint64_t at = 0; at < bytes;) {
-		const uint64_t span = round_down(id->offset + at, TAG_SPAN_BYTES);
-		const uint64_t end = min_u64(bytes, span + TAG_SPAN_BYTES - id->offset);
-		uint64_t words[TAG_BYTES / 8];
-		const uint32_t span_crc = tag_prepare(words, id, span);
-		const uint64_t nonce = words[0], index = words[2], stream = words[3];
+		const tag_words *step = tag_step_at(id->offset + at);
+		tag_words first;
 
-		for (uint64_t offset = id->offset + at; at < end;
-		     at += SECTOR_BYTES, offset += SECTOR_BYTES) {
-			const uint64_t crc =
-				span_crc ^ tag_offset_crcs[(uint8_t)(offset / SECTOR_BYTES)];
-			const uint64_t tag[] = { nonce, htole64(offset), index,
-						 stream | htole64(crc << 32) };
+		tag_of_span(&first, id, id->offset + at);
+		for (; at < bytes && step < tag_steps + ARRAY_SIZE(tag_steps);
+		     at += SECTOR_BYTES, step++) {
+			const tag_words tag = first ^ *step;
+			tag_words found = tag;
 
-#pragma GCC unroll 4
-			for (size_t i = 0; i < ARRAY_SIZE(tag); i++) {
-				uint64_t word = tag[i];
-
-				if (stores)
-					memcpy(to + at + TAG_PLACE + 8 * i, &word, 8);
-				else
-					memcpy(&word, from + at + TAG_PLACE + 8 * i, 8);
-				wrong |= word ^ tag[i];
-			}
+			if (stores)
+				memcpy(to + at + TAG_PLACE, &tag, TAG_BYTES);
+			else
+				memcpy(&found, from + at + TAG_PLACE, TAG_BYTES);
+			wrong |= found ^ tag;
 		}
 	}
-	return wrong;
+	return wrong[0] | wrong[1] | wrong[2] | wrong[3];
 }
 
 void tags_write(char *sectors, uint64_t bytes, const struct write_id *id)

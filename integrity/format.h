@@ -107,6 +107,21 @@ bool header_read(const char *at, struct header *header);
 void tag_write(char *at, const struct write_id *id);
 bool tag_read(const char *at, struct write_id *id);
 
+/* Within an aligned span, a sector's tag is the span's first tag XOR the sector's step. */
+#define TAG_SPAN_BYTES (128 * KIB)
+
+typedef uint64_t tag_words __attribute__((vector_size(TAG_BYTES)));
+
+extern tag_words tag_steps[TAG_SPAN_BYTES / SECTOR_BYTES];
+
+/* The first tag of the span that holds this offset. The steps are ready once it has been called. */
+void tag_of_span(tag_words *tag, const struct write_id *id, uint64_t offset);
+
+static inline const tag_words *tag_step_at(uint64_t offset)
+{
+	return &tag_steps[offset % TAG_SPAN_BYTES / SECTOR_BYTES];
+}
+
 /* The tags of all these whole sectors. The id's offset is the first's. */
 void tags_write(char *sectors, uint64_t bytes, const struct write_id *id);
 bool tags_match(const char *sectors, uint64_t bytes, const struct write_id *id);

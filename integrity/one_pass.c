@@ -1,13 +1,13 @@
-/* Compares a cell's random bytes and takes their crc32c in one pass, on CPUs that gain by it. */
+/* Compares a cell's random bytes and tags, and takes their crc32c in one pass, on CPUs that gain by
+ * it. */
 #include "integrity/one_pass.h"
 
-bool (*one_pass_matches)(const char *cell, size_t bytes, uint64_t seed);
+bool (*one_pass_matches)(const char *cell, size_t bytes, uint64_t seed, const struct write_id *id);
 
 #ifdef __x86_64__
 
 #include <immintrin.h>
 
-#include "integrity/format.h"
 #include "lib/lanes.h"
 
 #define TARGET __attribute__((target("avx512f,vpclmulqdq,sse4.2")))
@@ -32,6 +32,7 @@ static __m128i powers;
 struct pass {
 	line a, b;
 	__m512i wrong;
+	tag_words wrong_in_tags;
 	__m512i sum; /* a line with the same CRC as all the groups so far */
 };
 
@@ -72,8 +73,10 @@ static ALWAYS_INLINE TARGET void sum_group(struct pass *p, const char *group, bo
 						      next, A_XOR_B_XOR_C);
 }
 
-static ALWAYS_INLINE TARGET void take_sector(struct pass *p, const char *sector, bool is_first)
+static ALWAYS_INLINE TARGET void take_sector(struct pass *p, const char *sector, tag_words tag,
+					     bool is_first)
 {
+	p->wrong_in_tags |= tag ^ (tag_words)_mm256_loadu_si256((const void *)(sector + TAG_PLACE));
 #pragma GCC unroll 8
 	for (size_t i = 0; i < SECTOR_LINES; i++) {
 		const char *const at = sector + i * CACHE_LINE;
@@ -89,21 +92,29 @@ static ALWAYS_INLINE TARGET void take_sector(struct pass *p, const char *sector,
 	}
 }
 
-static TARGET bool matches(const char *cell, size_t bytes, uint64_t seed)
+static TARGET bool matches(const char *cell, size_t bytes, uint64_t seed, const struct write_id *id)
 {
 	struct pass p = { 0 };
 	struct lanes lanes;
+	tag_words first;
 	uint32_t stored;
 
+	tag_of_span(&first, id, id->offset);
 	lanes_seed(&lanes, seed);
 	memcpy(&p.a, lanes.a, sizeof(p.a));
 	memcpy(&p.b, lanes.b, sizeof(p.b));
-	take_sector(&p, cell, true);
-	for (size_t at = SECTOR_BYTES; at < bytes; at += SECTOR_BYTES)
-		take_sector(&p, cell + at, false);
+	take_sector(&p, cell, first ^ *tag_step_at(id->offset), true);
+	for (size_t at = SECTOR_BYTES; at < bytes; at += SECTOR_BYTES) {
+		const uint64_t offset = id->offset + at;
+
+		if (unlikely(offset % TAG_SPAN_BYTES == 0))
+			tag_of_span(&first, id, offset);
+		take_sector(&p, cell + at, first ^ *tag_step_at(offset), false);
+	}
 	memcpy(&stored, cell + HEADER_BYTES, sizeof(stored));
 	return sum_words(0, (const char *)&p.sum, CACHE_LINE) == stored &&
-	       !_mm512_test_epi64_mask(p.wrong, p.wrong);
+	       !_mm512_test_epi64_mask(p.wrong, p.wrong) &&
+	       _mm256_testz_si256((__m256i)p.wrong_in_tags, (__m256i)p.wrong_in_tags);
 }
 
 static TARGET void find_powers(void)

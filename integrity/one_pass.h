@@ -1,13 +1,15 @@
-/* Compares a cell's random bytes and takes their crc32c in one pass, on CPUs that gain by it. */
+/* Compares a cell's random bytes and tags, and takes their crc32c in one pass, on CPUs that gain by
+ * it. */
 #ifndef BRIO_INTEGRITY_ONE_PASS_H
 #define BRIO_INTEGRITY_ONE_PASS_H
 
-#include "lib/base.h"
+#include "integrity/format.h"
 
 /*
- * Whether a cell of whole sectors holds this seed's bytes between its head and its tags, and the
+ * Whether a cell of whole sectors holds this write's tags, this seed's bytes around them, and the
  * crc32c of its payload after its header. NULL unless the CPU has AVX-512 with VPCLMULQDQ.
  */
-extern bool (*one_pass_matches)(const char *cell, size_t bytes, uint64_t seed);
+extern bool (*one_pass_matches)(const char *cell, size_t bytes, uint64_t seed,
+				const struct write_id *id);
 
 #endif

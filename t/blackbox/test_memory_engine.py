@@ -51,6 +51,15 @@ class Verify(MemoryCase):
         outcome = self.fails(f"{VERIFIED} rw=write memory_fault={fault} memory_fault_offset=9000")
         self.assertTrue(outcome.blames("object", 9000))
 
+    @cases([f"size={size} {content}" for size in ("4k", "64k")
+            for content in ("", "verify_pattern=0x55", "buffer_compress_percentage=50")])
+    def test_a_read_that_moves_nothing(self, options):
+        """The buffer last held the same block or, in the larger object, another."""
+        job = f"{VERIFIED} {options}"
+        outcome = self.fails(f"{job} rw=write do_verify=0 name=b stonewall {job} rw=read loops=2 "
+                             "memory_fault=unread")
+        self.assertEqual(outcome.verdicts, [("lost", 0)])
+
     def test_a_later_reader_knows_the_object_under_another_name(self):
         writer = f"{VERIFIED} rw=write do_verify=0"
         outcome = self.fails(f"{writer} name=b stonewall {writer} memory_fault=drop "

@@ -21,7 +21,8 @@ enum fault {
 	FAULT_FLIP,
 	FAULT_DROP,
 	FAULT_MISDIRECT,
-	FAULT_ERROR
+	FAULT_ERROR,
+	FAULT_UNREAD /* from the second time on, a read succeeds and moves nothing */
 };
 
 struct memory_config {
@@ -187,14 +188,19 @@ static int64_t transfer(void *queue, struct io_u *io_u)
 	return result;
 }
 
-/* The job's own writes meet the fault. Layout does not. */
+/* The job's own I/Os meet the fault. Layout does not. */
 static int64_t memory_execute(void *queue, struct io_u *io_u)
 {
+	static _Atomic unsigned reads;
 	const struct memory_config *own = queue;
 	struct io_u done = *io_u;
 	int64_t result;
 
-	if (done.op.kind != OP_WRITE || own->fault_offset - done.op.offset >= done.op.bytes)
+	if (own->fault_offset - done.op.offset >= done.op.bytes)
+		return transfer(NULL, io_u);
+	if (own->fault == FAULT_UNREAD && done.op.kind == OP_READ && reads++)
+		return (int64_t)done.op.bytes;
+	if (done.op.kind != OP_WRITE)
 		return transfer(NULL, io_u);
 	if (own->fault == FAULT_ERROR)
 		return -EIO;
@@ -232,13 +238,13 @@ static const char *memory_explain(const void *config, int code)
 }
 
 static const struct engine_option memory_options[] = {
-	ENGINE_OPTION(memory_config, "memory_fault", CHOICE, fault, "What befalls one write",
+	ENGINE_OPTION(memory_config, "memory_fault", CHOICE, fault, "What befalls one I/O",
 		      .fallback = "none", .ours = true,
 		      CHOICES({ "none", FAULT_NONE }, { "flip", FAULT_FLIP },
 			      { "drop", FAULT_DROP }, { "misdirect", FAULT_MISDIRECT },
-			      { "error", FAULT_ERROR })),
+			      { "error", FAULT_ERROR }, { "unread", FAULT_UNREAD })),
 	ENGINE_OPTION(memory_config, "memory_fault_offset", NUMBER, fault_offset,
-		      "A byte of that write", .ours = true),
+		      "A byte of that I/O", .ours = true),
 	ENGINE_OPTION(memory_config, "memory_preset", NUMBER, preset_bytes,
 		      "The size of objects that exist already", .max = OBJECT_BYTES, .ours = true),
 	ENGINE_OPTION(memory_config, "memory_device", TEXT, device,

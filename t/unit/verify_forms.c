@@ -90,6 +90,14 @@ static void check_every_bit(void)
 	}
 }
 
+static void renew_checksum(const struct block_format *format)
+{
+	const uint64_t head_bytes = cell_head_bytes(format);
+
+	format->checksum->digest(cell + HEADER_BYTES, cell + head_bytes,
+				 format->cell_bytes - head_bytes);
+}
+
 static void check_every_bit_under_a_new_checksum(void)
 {
 	const struct block_format format = stamp(CHECKSUM_CRC32C, UINT64_C(3) * SECTOR_BYTES);
@@ -97,8 +105,7 @@ static void check_every_bit_under_a_new_checksum(void)
 
 	for (uint64_t bit = 8 * head_bytes; bit < 8 * format.cell_bytes; bit++) {
 		flip(bit);
-		format.checksum->digest(cell + HEADER_BYTES, cell + head_bytes,
-					format.cell_bytes - head_bytes);
+		renew_checksum(&format);
 		require(!matches(&format), "bit %" PRIu64, bit);
 		flip(bit);
 	}
@@ -120,6 +127,20 @@ static void check_every_sector_of_a_large_cell(void)
 	}
 }
 
+static void check_every_tag_under_a_new_checksum(void)
+{
+	const struct block_format format = stamp(CHECKSUM_CRC32C, LARGEST_CELL);
+
+	for (uint64_t at = 0; at < LARGEST_CELL; at += SECTOR_BYTES) {
+		const uint64_t bit = 8 * (at + TAG_PLACE + at / SECTOR_BYTES % TAG_BYTES);
+
+		flip(bit);
+		renew_checksum(&format);
+		require(!matches(&format), "bit %" PRIu64, bit);
+		flip(bit);
+	}
+}
+
 static void healthy_cells_match(void **state)
 {
 	(void)state;
@@ -137,6 +158,7 @@ static void a_checksum_that_fits_hides_no_flipped_bit(void **state)
 {
 	(void)state;
 	in_each_form(check_every_bit_under_a_new_checksum);
+	in_each_form(check_every_tag_under_a_new_checksum);
 }
 
 static void tags_in_bulk_are_those_made_singly(void **state)

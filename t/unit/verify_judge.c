@@ -195,6 +195,40 @@ static void nothing_of_ours_is_lost(void **state)
 	require_verdict(&s, VERDICT_LOST, "bytes that no verify job wrote");
 }
 
+/* The buffer held this write from the same offset, or from another. */
+static void no_word_that_a_read_leaves_of_a_remnant_can_pass(void **state)
+{
+	static const uint64_t offsets[] = { PLACE, PLACE + CELL_BYTES, PLACE - CELL_BYTES, 0 };
+
+	(void)state;
+	for_each_row(offset, offsets) {
+		const struct remnant remnant = { *offset, WRITE_BYTES, CELL_BYTES };
+		const struct scene right = healthy_scene();
+		struct scene s = scene_of(write_at(*offset, INDEX));
+
+		verify_poison_over(&remnant, s.data, PLACE, WRITE_BYTES);
+		require_verdict(&s, VERDICT_LOST, "bytes that no verify job wrote");
+		for (uint64_t at = 0; at < WRITE_BYTES; at += 4)
+			require(memcmp(s.data + at, right.data + at, 4), "byte %" PRIu64, at);
+	}
+}
+
+static void only_good_random_cells_make_a_remnant(void **state)
+{
+	struct block_format shaped = tagged_format(CHECKSUM_CRC32C);
+	struct scene s = healthy_scene();
+
+	(void)state;
+	assert_int_equal(require_good(&s).random_bytes, WRITE_BYTES);
+	s.data[CELL_BYTES + 300] ^= 1;
+	assert_int_equal(judge(&s).random_bytes, WRITE_BYTES - CELL_BYTES);
+	s = scene_with(pattern_format(shaped.checksum, 0));
+	assert_int_equal(require_good(&s).random_bytes, 0);
+	shaped.content = CONTENT_SHAPED;
+	s = scene_with(shaped);
+	assert_int_equal(require_good(&s).random_bytes, 0);
+}
+
 static void a_write_cut_at_any_sector_is_torn(void **state)
 {
 	(void)state;
@@ -346,6 +380,8 @@ int main(void)
 		cmocka_unit_test(a_later_run_may_follow_only_a_saved_one),
 		cmocka_unit_test(other_jobs_are_placed_by_their_stage),
 		cmocka_unit_test(nothing_of_ours_is_lost),
+		cmocka_unit_test(no_word_that_a_read_leaves_of_a_remnant_can_pass),
+		cmocka_unit_test(only_good_random_cells_make_a_remnant),
 		cmocka_unit_test(a_write_cut_at_any_sector_is_torn),
 		cmocka_unit_test(after_a_crash_only_a_later_write_may_be_torn),
 		cmocka_unit_test(a_tear_excuses_no_damage_to_a_patterns_checksum),

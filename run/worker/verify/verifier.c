@@ -46,6 +46,7 @@ int verifier_create(struct worker *w, struct error *err)
 		.files = pool_new(&w->pool, struct verified_file, workload->file_count),
 		.first_unflushed = minima_new(&w->pool, workload->file_count),
 		.write_links = pool_new(&w->pool, struct write_link, w->policy.depth),
+		.remnants = pool_new(&w->pool, struct remnant, w->policy.depth),
 		.suspects = pool_new(&w->pool, unsigned, w->policy.depth),
 		.scratch = pool_new(&w->pool, char, workload_largest_io(workload)),
 		.next_backlog = policy->backlog && policy->reads_back ? policy->backlog : NEVER,
@@ -249,7 +250,9 @@ void verifier_prepare(struct worker *w, struct io_u *io_u)
 {
 	struct verifier *v = w->verifier;
 	struct verified_file *file = &v->files[io_u->op.file];
+	const struct remnant remnant = v->remnants[io_u->index];
 
+	v->remnants[io_u->index] = (struct remnant){ 0 };
 	if (io_u->op.kind == OP_WRITE) {
 		stamp(w, io_u);
 		return;
@@ -278,7 +281,7 @@ void verifier_prepare(struct worker *w, struct io_u *io_u)
 	if (file->may_be_cached)
 		file_evict(w, io_u->op.file);
 	file->may_be_cached = false;
-	verify_poison(io_u->buf, io_u->op.bytes);
+	verify_poison_over(&remnant, io_u->buf, io_u->op.offset, io_u->op.bytes);
 }
 
 void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded)
