@@ -49,8 +49,10 @@ int io_u_pool_create(struct io_u_pool *pool, const struct io_u_params *params, s
 		     struct error *err)
 {
 	uint64_t page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
+	uint64_t unit = params->packed && 2 * params->buffer_bytes <= page_bytes ? SECTOR_BYTES
+										 : page_bytes;
 	uint64_t stride =
-		round_up(params->buffer_bytes, page_bytes) + (params->staggered ? CACHE_LINE : 0);
+		round_up(params->buffer_bytes, unit) + (params->staggered ? CACHE_LINE : 0);
 	uint64_t each = params->reads && params->writes ? 2 : 1;
 	char *memory;
 

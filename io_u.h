@@ -39,6 +39,7 @@ struct io_u_params {
 	uint64_t misalignment; /* of each buffer, from a page */
 	bool staggered; /* each buffer starts a line further in, so that their headers share no
 			   cache set */
+	bool packed;	/* small buffers may share a page, for the same reason */
 };
 
 /* An io_u, and what the core keeps about it. Most jobs touch only its first two cache lines. */

@@ -4,6 +4,7 @@
 
 struct uring_queue {
 	struct ring ring;
+	bool is_all_fixed; /* the files, and one buffer for each io_u; no force_async */
 	struct io_uring_sqe templates[OP_FDATASYNC + 1];
 };
 
@@ -35,6 +36,8 @@ static int uring_create(void **queue, const struct engine_params *params, struct
 	if (ring_create(&q->ring, params, 0, NULL, err))
 		return -1;
 	fill_templates(q, params);
+	q->is_all_fixed = q->ring.fixed_files && q->ring.buffers_per_io_u == 1 &&
+			  q->ring.async_period == NEVER;
 	return 0;
 }
 
@@ -62,6 +65,26 @@ static ALWAYS_INLINE void prepare(struct uring_queue *restrict q, struct io_urin
 	}
 }
 
+/*
+ * The same in half the instructions, under is_all_fixed. A fixed buffer is at most 1 GiB, and the
+ * fields that this leaves alone are 0 in every entry.
+ */
+static ALWAYS_INLINE void prepare_fixed_read(const struct io_uring_sqe *restrict template,
+					     struct io_uring_sqe *restrict sqe,
+					     const struct io_u *restrict io_u)
+{
+	sqe->opcode = template->opcode;
+	sqe->flags = template->flags;
+	sqe->ioprio = io_u->ioprio;
+	sqe->fd = (int)io_u->op.file;
+	sqe->off = io_u->op.offset;
+	sqe->addr = (uintptr_t)io_u->buf;
+	sqe->len = (uint32_t)io_u->op.bytes;
+	sqe->rw_flags = template->rw_flags;
+	sqe->user_data = (uintptr_t)io_u;
+	sqe->buf_index = (uint16_t)io_u->index;
+}
+
 /* Takes the batch's entries in one step, where io_uring_get_sqe() would check the room for each. */
 static int uring_submit(void *queue, struct io_u **io_us, unsigned count)
 {
@@ -70,8 +93,15 @@ static int uring_submit(void *queue, struct io_u **io_us, unsigned count)
 	struct io_uring_sqe *const sqes = sq->sqes;
 	const unsigned accepted = (unsigned)min_u64(count, ring_room(&q->ring));
 	const unsigned tail = sq->sqe_tail, mask = sq->ring_mask;
+	unsigned i = 0;
 
-	for (unsigned i = 0; i < accepted; i++)
+	if (q->is_all_fixed) {
+		const struct io_uring_sqe read = q->templates[OP_READ];
+
+		for (; i < accepted && io_us[i]->op.kind == OP_READ; i++)
+			prepare_fixed_read(&read, &sqes[(tail + i) & mask], io_us[i]);
+	}
+	for (; i < accepted; i++)
 		prepare(q, &sqes[(tail + i) & mask], io_us[i]);
 	sq->sqe_tail = tail + accepted;
 	ring_submit(&q->ring);

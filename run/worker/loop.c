@@ -38,6 +38,7 @@ static void choose_form(struct worker *w)
 	w->features = (singly ? SINGLY : 0) | (queued ? QUEUED : 0) | (timed ? TIMED : 0) |
 		      (has_hooks || polls || is_unusual ? HOOKS : 0) | (w->tree ? TREE : 0);
 	w->is_timed = timed;
+	w->has_one_file = w->plan->workload.file_count == 1;
 	w->may_cycle = !is_unusual && !w->hooks.steer;
 }
 
@@ -97,10 +98,12 @@ static ALWAYS_INLINE void complete(struct worker *w, struct io_u *io_u, uint64_t
 /*
  * Reads that joined a batch together, and were submitted and reaped together, have equal times.
  * Completes those at the start of the list in one step, and returns how many. It leaves to
- * complete() any that is slow, short or failed, or the last on its file.
+ * complete() any that is slow, short or failed, or the last on its file. Like enqueue_reads(), it
+ * is compiled apart for a job with one file, which need not count its users one by one.
  */
-static NOINLINE unsigned complete_reads(struct worker *w, struct io_u **io_us, unsigned most,
-					uint64_t done_ns)
+static ALWAYS_INLINE unsigned complete_reads_on(struct worker *w, struct io_u **io_us,
+						unsigned most, uint64_t done_ns,
+						const bool is_one_file)
 {
 	struct ddir_counters *counters = &w->slot->counters.ddir[DDIR_READ];
 	const uint64_t start_ns = core_of(*io_us)->start_ns, issue_ns = core_of(*io_us)->issue_ns;
@@ -111,18 +114,23 @@ static NOINLINE unsigned complete_reads(struct worker *w, struct io_u **io_us, u
 
 	if (w->is_timed && unlikely(done_ns - start_ns > counters->slow_ns))
 		return 0;
+	if (is_one_file)
+		most = (unsigned)min_u64(most, files->users - 1);
 	for (; count < most; count++) {
 		struct io_u *io_u = io_us[count];
 
 		if (unlikely(io_u->op.kind != OP_READ || !is_whole(io_u) ||
-			     files[io_u->op.file].users == 1 ||
+			     (!is_one_file && files[io_u->op.file].users == 1) ||
 			     core_of(io_u)->start_ns != start_ns ||
 			     core_of(io_u)->issue_ns != issue_ns))
 			break;
-		files[io_u->op.file].users--;
+		if (!is_one_file)
+			files[io_u->op.file].users--;
 		bytes += io_u->op.bytes;
 		free[count] = io_u;
 	}
+	if (is_one_file)
+		files->users -= count;
 	w->io_us.free_count += count;
 	w->in_flight -= count;
 	counters->ios += count;
@@ -135,6 +143,13 @@ static NOINLINE unsigned complete_reads(struct worker *w, struct io_u **io_us, u
 			.clat.buckets[histogram_index(done_ns - issue_ns)] += count;
 	}
 	return count;
+}
+
+static NOINLINE unsigned complete_reads(struct worker *w, struct io_u **io_us, unsigned most,
+					uint64_t done_ns)
+{
+	return w->has_one_file ? complete_reads_on(w, io_us, most, done_ns, true)
+			       : complete_reads_on(w, io_us, most, done_ns, false);
 }
 
 static COLD void abandon_queue(struct worker *w, int code)
@@ -315,7 +330,7 @@ static ALWAYS_INLINE void enqueue(struct worker *w, struct io_u *io_u, const uns
  * start at the clock reading before it. Returns the first operation that it has not taken.
  */
 static ALWAYS_INLINE const struct op *enqueue_reads(struct worker *w, const struct op *op,
-						    const unsigned features)
+						    const unsigned features, const bool is_one_file)
 {
 	const size_t room = min_u64(w->policy.submit_batch - w->batched, w->io_us.free_count);
 	struct io_u **free = w->io_us.free + w->io_us.free_count;
@@ -327,12 +342,15 @@ static ALWAYS_INLINE const struct op *enqueue_reads(struct worker *w, const stru
 	do {
 		struct io_u *io_u = batch[count] = *--free;
 
-		files[op->file].users++;
-		io_u->fd = files[op->file].fd;
+		if (!is_one_file)
+			files[op->file].users++;
+		io_u->fd = files[is_one_file ? 0 : op->file].fd;
 		io_u->op = *op++;
 		io_u->buf = io_u->buffers[OP_READ];
 		core_of(io_u)->start_ns = start_ns;
-	} while (++count < room && op->kind == OP_READ && files[op->file].held);
+	} while (++count < room && op->kind == OP_READ && (is_one_file || files[op->file].held));
+	if (is_one_file)
+		files->users += (unsigned)count;
 	w->io_us.free_count -= (unsigned)count;
 	w->batched += (unsigned)count;
 	move_queue(w, features);
@@ -593,7 +611,8 @@ static ALWAYS_INLINE void run(struct worker *w, const unsigned features)
 			continue;
 		}
 		if (IN_BATCHES(features) && op->kind == OP_READ && w->files[op->file].held) {
-			op = enqueue_reads(w, op, features);
+			op = w->has_one_file ? enqueue_reads(w, op, features, true)
+					     : enqueue_reads(w, op, features, false);
 			continue;
 		}
 		if ((features & SINGLY) && can_cycle(w, op, features)) {

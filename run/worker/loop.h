@@ -35,6 +35,7 @@ struct worker {
 	unsigned features; /* which form of the loop runs */
 	bool is_timed;	   /* that form reads the clock for each I/O */
 	bool may_cycle;	   /* nothing but a hook on the times needs the general form */
+	bool has_one_file;
 	struct hooks hooks;
 	struct op ops[SOURCE_BLOCK_OPS];
 

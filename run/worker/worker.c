@@ -204,6 +204,8 @@ static int set_up(struct worker *w, struct error *err)
 		.memory = plan->memory.buffers,
 		.misalignment = plan->memory.misalignment,
 		.staggered = plan->memory.buffers.kind == MEMORY_TRANSPARENT,
+		.packed = engine_opens_local_files(plan->engine) &&
+			  !(plan->file.open_flags & O_DIRECT) && !plan->memory.misalignment,
 	};
 	struct engine_params engine = {
 		.config = plan->engine_config,

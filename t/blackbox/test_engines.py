@@ -13,7 +13,7 @@ SYSTEM_CALLS = {
 }
 DATA_CALLS = [name for pair in SYSTEM_CALLS.values() for name in pair]
 RING_OPTIONS = ["fixedbufs", "registerfiles", "sqthread_poll", "nonvectored=0", "nonvectored=1",
-                "force_async=2", "fixedbufs registerfiles sqthread_poll"]
+                "force_async=2", "fixedbufs registerfiles", "fixedbufs registerfiles sqthread_poll"]
 VARIANTS = ENGINES + ["libaio iodepth=8 direct=1", "io_uring iodepth=8 direct=1",
                       *(f"io_uring iodepth=4 {options}" for options in RING_OPTIONS)]
 
@@ -55,6 +55,16 @@ class Issued(Case):
         self.job(f"rw=randwrite offset=64k size=128k buffer_pattern=0xa5 ioengine={engine}")
         self.assertEqual(self.read(),
                          before[:64 * KIB] + b"\xa5" * 128 * KIB + before[192 * KIB:])
+
+    @brio_only
+    @cases([f"{files} {depth}" for files in ("nrfiles=1", "nrfiles=3")
+            for depth in ("iodepth=1", "iodepth=16 iodepth_batch=4 iodepth_batch_complete_min=4")])
+    def test_fixed_reads_bring_their_own_blocks(self, options):
+        """The read-back reuses the ring's entries after writes and flushes."""
+        (self.folder / "new").mkdir()
+        job = self.job("directory=new size=96k bs=512 rw=randwrite fsync=5 verify=crc32c "
+                       f"ioengine=io_uring fixedbufs registerfiles {options}")
+        self.assertEqual((job["error"], job["read"]["io_bytes"]), (0, 96 * KIB))
 
     def test_default_is_psync(self):
         self.assertEqual(len(self.trace("").ios), 64)
