@@ -49,6 +49,7 @@ struct io_u_core {
 	uint64_t done_bytes;   /* moved by earlier parts of a short transfer */
 	uint64_t scheduled_ns; /* when its rate wanted it to start; 0 if it has none */
 	bool busy;	       /* kept only for jobs that verify or serialize */
+	bool has_remnant;      /* the verifier knows what the last read left in the buffer */
 	uint64_t write_index;  /* the write that this is, or the first that it does not flush */
 	uint64_t filled_bytes; /* of the write buffer, which still hold the verify pattern */
 	struct op last_write;

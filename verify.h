@@ -125,7 +125,7 @@ void verify_poison(char *buffer, uint64_t bytes);
 
 /* A read that is still at the start of its buffer, and all of which was judged as random_bytes. */
 struct remnant {
-	uint64_t offset, bytes, cell_bytes; /* zeros if there is none */
+	uint64_t offset, bytes, cell_bytes;
 };
 
 /*

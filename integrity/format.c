@@ -158,30 +158,39 @@ void tag_of_span(tag_words *tag, const struct write_id *id, uint64_t offset)
 	tag_make(tag, id, round_down(offset, TAG_SPAN_BYTES));
 }
 
+/* Half of a tag: a wider vector would live in memory here. */
+typedef uint64_t half_tag __attribute__((vector_size(TAG_BYTES / 2), aligned(1), may_alias));
+
 /* Makes the tag of each sector, and stores it or compares it. Returns whether any differs. */
 static ALWAYS_INLINE bool visit_tags(char *to, const char *from, uint64_t bytes,
 				     const struct write_id *id, bool stores)
 {
-	tag_words wrong = { 0 };
+	half_tag wrong = { 0 };
 
 	for (uint64_t at = 0; at < bytes;) {
-		const tag_words *step = tag_step_at(id->offset + at);
+		const uint64_t end =
+			min_u64(bytes, round_up(id->offset + at + 1, TAG_SPAN_BYTES) - id->offset);
+		const half_tag *step = (const half_tag *)tag_step_at(id->offset + at);
+		half_tag low, high;
 		tag_words first;
 
 		tag_of_span(&first, id, id->offset + at);
-		for (; at < bytes && step < tag_steps + ARRAY_SIZE(tag_steps);
-		     at += SECTOR_BYTES, step++) {
-			const tag_words tag = first ^ *step;
-			tag_words found = tag;
+		low = (half_tag){ first[0], first[1] };
+		high = (half_tag){ first[2], first[3] };
+		for (; at < end; at += SECTOR_BYTES, step += 2) {
+			if (stores) {
+				half_tag *tag = (half_tag *)(to + at + TAG_PLACE);
 
-			if (stores)
-				memcpy(to + at + TAG_PLACE, &tag, TAG_BYTES);
-			else
-				memcpy(&found, from + at + TAG_PLACE, TAG_BYTES);
-			wrong |= found ^ tag;
+				tag[0] = low ^ step[0];
+				tag[1] = high ^ step[1];
+			} else {
+				const half_tag *tag = (const half_tag *)(from + at + TAG_PLACE);
+
+				wrong |= (tag[0] ^ low ^ step[0]) | (tag[1] ^ high ^ step[1]);
+			}
 		}
 	}
-	return wrong[0] | wrong[1] | wrong[2] | wrong[3];
+	return wrong[0] | wrong[1];
 }
 
 void tags_write(char *sectors, uint64_t bytes, const struct write_id *id)

@@ -241,7 +241,8 @@ void judge_part(struct worker *w, const struct io_u *io_u, struct region part, u
 	}
 	judge(w->verifier, &check);
 	judge_conclude(w, &check);
-	if (check.judgement.random_bytes == io_u->op.bytes)
+	core_of(io_u)->has_remnant = check.judgement.random_bytes == io_u->op.bytes;
+	if (core_of(io_u)->has_remnant)
 		w->verifier->remnants[io_u->index] =
 			(struct remnant){ part.start, part.bytes, check.judgement.cut.cell_bytes };
 }

@@ -250,9 +250,9 @@ void verifier_prepare(struct worker *w, struct io_u *io_u)
 {
 	struct verifier *v = w->verifier;
 	struct verified_file *file = &v->files[io_u->op.file];
-	const struct remnant remnant = v->remnants[io_u->index];
+	const bool has_remnant = core_of(io_u)->has_remnant;
 
-	v->remnants[io_u->index] = (struct remnant){ 0 };
+	core_of(io_u)->has_remnant = false;
 	if (io_u->op.kind == OP_WRITE) {
 		stamp(w, io_u);
 		return;
@@ -281,7 +281,11 @@ void verifier_prepare(struct worker *w, struct io_u *io_u)
 	if (file->may_be_cached)
 		file_evict(w, io_u->op.file);
 	file->may_be_cached = false;
-	verify_poison_over(&remnant, io_u->buf, io_u->op.offset, io_u->op.bytes);
+	if (has_remnant)
+		verify_poison_over(&v->remnants[io_u->index], io_u->buf, io_u->op.offset,
+				   io_u->op.bytes);
+	else
+		verify_poison(io_u->buf, io_u->op.bytes);
 }
 
 void verifier_complete(struct worker *w, struct io_u *io_u, bool succeeded)

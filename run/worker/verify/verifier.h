@@ -57,7 +57,7 @@ struct verifier {
 	struct verified_file *files;
 	struct minima first_unflushed; /* by file: the index of a write, or NEVER */
 	char *scratch;
-	struct remnant *remnants; /* by io_u: in its read buffer */
+	struct remnant *remnants; /* by io_u, under has_remnant */
 
 	uint64_t writes_made; /* by the job's source */
 	uint64_t writes_issued;
