@@ -16,17 +16,19 @@ struct suspension {
 
 /*
  * timeout(1) and systemd send SIGCONT after the signal that ends a run, whether or not it was
- * stopped. That SIGCONT counts only if the supervisor has missed a deadline too.
+ * stopped. That SIGCONT counts only if the supervisor has missed a deadline since the last check.
  */
 static uint64_t last_resumed_ns(const struct worker *w)
 {
 	const uint64_t continued_ns = signals_last_continued_ns();
+	const struct suspension *s = w->suspension;
 	const struct arena *arena = w->arena;
 
 	if (!continued_ns || !arena || !(signals_end_is_pending() || arena->interrupted) ||
 	    monotonic_ns() >= arena->supervisor_due_ns)
 		return continued_ns;
-	return min_u64(continued_ns, arena->supervisor_late_ns);
+	return arena->supervisor_late_ns >= s->checked_ns + LEAST_REPORTED_NS ? continued_ns
+									      : s->continued_ns;
 }
 
 bool suspension_excludes(struct worker *w, uint64_t start_ns, uint64_t done_ns)

@@ -74,3 +74,22 @@ class Suspension(Case):
         report, (evidence,) = self.run_with("", suspends=True, is_ended=True)
         self.assertEqual(evidence["untimed_ios"], 1)
         self.assertLess(report["jobs"][0]["read"]["clat_ns"]["max"], LIMIT_NS)
+
+    def test_an_earlier_pause_does_not_make_the_stall_another(self):
+        self.make_data(64 * KIB)
+        rig = self.faultfs("read,nth=3,stall")
+        run = self.start("--output-format=json " + flags("directory=mnt thinktime=500ms"))
+        self.wait_until(lambda: rig.requests("read"), "the first read")
+        began = time.monotonic()
+        os.killpg(run.pid, SIGSTOP)
+        time.sleep(PAUSE_SEC)
+        os.killpg(run.pid, SIGCONT)
+        paused_sec = time.monotonic() - began
+        self.wait_until(lambda: len(rig.requests("read")) >= 3, "the stall")
+        time.sleep(PAUSE_SEC)
+        os.killpg(run.pid, SIGTERM)
+        os.killpg(run.pid, SIGCONT)
+        rig.release_stalls()
+        (evidence,) = (found["evidence"] for found in run.finish().json["brio"]["findings"]
+                       if found["id"] == "suspended")
+        self.assertLess(evidence["suspended_ns"] / 1e9, paused_sec + PAUSE_SEC / 2)
