@@ -156,7 +156,8 @@ class Locks(Case):
                           if before.op == "write"}, {1})
 
     @brio_only
-    @cases({"numjobs=2": "specialised", "numjobs=2 filename=f": "general", "filename=f:f": "general"})
+    @cases({"numjobs=2": "specialised", "numjobs=2 filename=f": "general",
+            "filename=f:f": "general"})
     def test_only_a_shared_file_is_locked(self, options, loop):
         report = self.report(flags(f"size=32k lockfile=exclusive {options}"))
         self.assertEqual({job["loop"] for job in report["brio"]["environment"]["engines"]}, {loop})
