@@ -72,7 +72,8 @@ class Following:
         def labels(text):
             text = re.sub(r"(/mnt|\.)/", "", text)
             text = re.sub(varying, "?", text) if varying else text
-            return " ".join(re.sub(QUANTITY, "#", text).split())
+            # The spaces before a number pad it to a width, so they too depend on its value.
+            return " ".join(re.sub(rf" *(?:{QUANTITY})", "#", text).split())
 
         printed = labels(self.printed)
         for piece in shown.split("..."):
