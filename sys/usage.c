@@ -13,6 +13,9 @@
 #include "sys/storage.h"
 #include "sys/sysfs.h"
 
+#define MOST_EXCLUSIVE_TRIES 10
+#define EXCLUSIVE_PAUSE_US 10000
+
 struct swap_area {
 	dev_t device;
 	ino_t inode; /* 0 for a block device */
@@ -102,6 +105,18 @@ static const char *find_holder(const struct search *s)
 	return NULL;
 }
 
+/* Another brio, such as another rank on this machine, holds the device while it makes this test. */
+static int open_exclusively(const char *path)
+{
+	for (unsigned tries = 1;; tries++) {
+		const int fd = open(path, O_RDONLY | O_EXCL | O_NONBLOCK | O_CLOEXEC);
+
+		if (fd >= 0 || errno != EBUSY || tries == MOST_EXCLUSIVE_TRIES)
+			return fd;
+		usleep(EXCLUSIVE_PAUSE_US);
+	}
+}
+
 /*
  * The kernel decides, by refusing an exclusive open, and the tables only give the reason. They
  * decide where this user cannot open the device, or it has no node ("path" is NULL).
@@ -109,7 +124,7 @@ static const char *find_holder(const struct search *s)
 static const char *device_use(const struct usage *usage, const char *path, dev_t device)
 {
 	const struct search s = { usage, usage->pool, device, device_folder(usage->pool, device) };
-	const int fd = path ? open(path, O_RDONLY | O_EXCL | O_NONBLOCK | O_CLOEXEC) : -1;
+	const int fd = path ? open_exclusively(path) : -1;
 	const bool is_busy = path && fd < 0 && errno == EBUSY;
 	const char *reason;
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from .disks import EXT4_MAGIC_OFFSET, PARTITION_STARTS, DiskCase, statistics
 from .harness import ENGINES, KIB, MIB, brio_only, cases, flags, needs, settings
+from .harness.trace import strace_command
 
 WRITE = "rw=write bs=4k size=8k"
 
@@ -16,6 +17,21 @@ WRITE = "rw=write bs=4k size=8k"
 class InUse(DiskCase):
     def refuse_write(self, path, *mentions, options=""):
         self.refuse_untouched(path, flags(f"filename={path} {WRITE} {options}"), path, *mentions)
+
+    def test_another_brio_tests_the_device_at_that_moment(self):
+        disk = self.blank_disk()
+        line = "--dry-run " + flags(f"filename={disk} {WRITE}")
+
+        def opens(name, inject):
+            self.succeed(line, wrapper=[*strace_command(self._root / name, "openat", inject),
+                                        "-P", disk])
+            return next(text.splitlines() for log in self._root.glob(f"{name}.*")
+                        if "O_EXCL" in (text := log.read_text()))
+
+        calls = [call for call in opens("plain", None) if "openat(" in call]
+        nth = next(n for n, call in enumerate(calls, 1) if "O_EXCL" in call)
+        calls = opens("busy", f"openat:error=EBUSY:when={nth}")
+        self.assertRegex("\n".join(calls), "O_EXCL.*EBUSY")
 
     @cases([f"ioengine={engine}" for engine in ENGINES + ["raw"]]
            + [f"rw={rw}" for rw in ("randwrite", "rw", "trim", "randtrim", "trimwrite")]
