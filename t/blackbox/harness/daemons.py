@@ -3,10 +3,12 @@
 import itertools
 import os
 import signal
+import socket
 import subprocess
 import uuid
 from pathlib import Path
 
+from . import settings
 from .process import wait_until
 
 NGINX = """\
@@ -127,8 +129,11 @@ class Nginx(Daemon):
         own = namespace.folder / f"nginx-{port}"
         self.root = root or own / "root"
         self.certificate, self._access_log = own / "certificate.pem", own / "access.log"
+        self._barrier = str(own / "barrier")
         own.mkdir()
         self.root.mkdir(exist_ok=True)
+        if access_log:
+            http += f"\nserver {{ listen unix:{self._barrier}; access_log off; return 204; }}"
         if tls:
             namespace.run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
                           "ec_paramgen_curve:P-256", "-nodes", "-days", 2, "-subj", "/CN=127.0.0.1",
@@ -143,6 +148,13 @@ class Nginx(Daemon):
 
     def requests(self):
         """The method, URI, status and connection number of each request that has been answered."""
+        # nginx logs a request after answering it. It has one thread, so it has logged the earlier
+        # requests by the time it answers this one.
+        with socket.socket(socket.AF_UNIX) as barrier:
+            barrier.settimeout(settings.TIMEOUT_SEC)
+            barrier.connect(self._barrier)
+            barrier.sendall(b"GET / HTTP/1.0\r\n\r\n")
+            barrier.recv(4096)
         rows = (line.split(" ") for line in self._access_log.read_text().split("\n")[:-1])
         return [(method, uri, int(status), int(number)) for method, uri, status, number in rows]
 
