@@ -215,7 +215,7 @@ static void code_workload(struct coder *c, struct workload *w)
 	CODE(c, w->fdatasync_period);
 	CODE(c, w->range_sync_period);
 	CODE(c, w->steered);
-	CODE(c, w->first_generator);
+	CODE(c, w->saved_generator);
 	/* A field that shapes the stream and is missing above fails here. */
 	code_check(c, workload_hash(w));
 }

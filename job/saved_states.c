@@ -31,7 +31,7 @@ struct workload workload_of_state(const struct plan *plan, const struct verify_s
 
 	w.seed = state->seed;
 	w.repeat_each_pass = state->repeats;
-	w.first_generator = state->generator == 1;
+	w.saved_generator = state->generator;
 	w.holes_count = holes_counted(&w, state);
 	if (state->budget == workload_budget_hash(&w))
 		return w;

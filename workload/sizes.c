@@ -1,7 +1,7 @@
 /* Block sizes: drawing one, and tiling a region with a mix of them. */
 #include "workload/sizes.h"
 
-bool size_rules_equal(const struct size_rule *a, const struct size_rule *b)
+static bool size_rules_equal(const struct size_rule *a, const struct size_rule *b)
 {
 	if (a->min != b->min || a->max != b->max || a->share_count != b->share_count)
 		return false;
@@ -12,17 +12,27 @@ bool size_rules_equal(const struct size_rule *a, const struct size_rule *b)
 	return true;
 }
 
-void tiling_init(struct tiling *tiling, const struct workload *workload)
+bool sizes_differ_by_ddir(const struct workload *workload)
 {
+	return workload_is_mixed(workload) &&
+	       !size_rules_equal(&workload->sizes[DDIR_READ], &workload->sizes[DDIR_WRITE]);
+}
+
+struct tiling *tiling_new(const struct workload *workload, unsigned ddirs, struct pool *pool)
+{
+	struct tiling *tiling = pool_new(pool, struct tiling, 1);
 	struct rng rng = { derive_seed(workload->seed, TILES_PER_PERIOD) };
-	const unsigned last_ddir = log2_floor(workload->ddirs);
+	const unsigned last_ddir = log2_floor(ddirs);
 	uint64_t sizes[TILES_PER_PERIOD];
 	unsigned reads = 0;
 
-	/* Equal rules tile alike for any mix, so a reader can retrace a writer's blocks. */
-	if (workload_is_mixed(workload) &&
-	    !size_rules_equal(&workload->sizes[DDIR_READ], &workload->sizes[DDIR_WRITE]))
+	tiling->finest_ddir = last_ddir;
+	/* Before generator 3, one tiling held both directions. */
+	if (ddirs == workload->ddirs && sizes_differ_by_ddir(workload)) {
 		reads = (TILES_PER_PERIOD * workload->read_percent + 50) / 100;
+		if (workload->sizes[DDIR_READ].min <= workload->sizes[DDIR_WRITE].min)
+			tiling->finest_ddir = DDIR_READ;
+	}
 
 	/* One draw from each equal slice of the distribution, shuffled as they are made. */
 	for (unsigned i = 0; i < TILES_PER_PERIOD; i++) {
@@ -41,6 +51,7 @@ void tiling_init(struct tiling *tiling, const struct workload *workload)
 	tiling->starts[0] = 0;
 	for (unsigned i = 0; i < 2 * TILES_PER_PERIOD; i++)
 		tiling->starts[i + 1] = tiling->starts[i] + sizes[i % TILES_PER_PERIOD];
+	return tiling;
 }
 
 uint64_t tiling_count(const struct tiling *tiling, uint64_t key, uint64_t region_bytes)

@@ -2,6 +2,7 @@
 #ifndef BRIO_WORKLOAD_SIZES_H
 #define BRIO_WORKLOAD_SIZES_H
 
+#include "lib/pool.h"
 #include "lib/random.h"
 #include "workload/workload.h"
 
@@ -27,7 +28,8 @@ static inline uint64_t size_draw(const struct size_rule *rule, struct rng *rng)
 	return rule->min == rule->max ? rule->min : size_at(rule, rng_next(rng));
 }
 
-bool size_rules_equal(const struct size_rule *a, const struct size_rule *b);
+/* Whether the job both reads and writes, in different sizes. */
+bool sizes_differ_by_ddir(const struct workload *workload);
 
 /*
  * Random I/O in mixed sizes must still cover a region exactly once, with no map. So the region
@@ -38,6 +40,7 @@ bool size_rules_equal(const struct size_rule *a, const struct size_rule *b);
 struct tiling {
 	uint64_t starts[2 * TILES_PER_PERIOD + 1]; /* two periods, so that no lookup wraps */
 	uint8_t ddirs[TILES_PER_PERIOD];
+	unsigned finest_ddir; /* has the smallest tiles, and takes what whole ones leave over */
 };
 
 struct tile {
@@ -45,7 +48,11 @@ struct tile {
 	unsigned ddir;
 };
 
-void tiling_init(struct tiling *tiling, const struct workload *workload);
+/*
+ * With the sizes of the directions in this mask. Equal sizes tile alike for any directions, so a
+ * reader can retrace a writer's blocks.
+ */
+struct tiling *tiling_new(const struct workload *workload, unsigned ddirs, struct pool *pool);
 
 /* How many whole tiles the region holds. */
 uint64_t tiling_count(const struct tiling *tiling, uint64_t key, uint64_t region_bytes);

@@ -145,6 +145,7 @@ static void copy_state(struct source *to, const struct source *from, struct pool
 
 	*copy = *s;
 	COPY_BY_FILE(walks);
+	COPY_BY_FILE(walker.write_orders);
 	COPY_BY_FILE(file_picker.active);
 	COPY_BY_FILE(file_picker.retired);
 	COPY_BY_FILE(unflushed.next);
@@ -154,7 +155,7 @@ static void copy_state(struct source *to, const struct source *from, struct pool
 
 static bool file_is_finished(const struct synthetic *s)
 {
-	return s->walks[file_picker_file(&s->file_picker)].quota < s->walker.smallest;
+	return walk_is_finished(&s->walker, &s->walks[file_picker_file(&s->file_picker)]);
 }
 
 static bool budget_is_spent(const struct synthetic *s)
@@ -168,6 +169,14 @@ static bool pass_is_over(const struct synthetic *s)
 	       (file_is_finished(s) && s->file_picker.unfinished == 1);
 }
 
+static bool only_closes_are_left(const struct synthetic *s)
+{
+	for (uint32_t i = 0; i < s->source.workload->file_count; i++)
+		if (!s->file_picker.retired[i] && !walk_is_finished(&s->walker, &s->walks[i]))
+			return false;
+	return true;
+}
+
 static void end_warm_up(struct source *source)
 {
 	struct synthetic *s = (struct synthetic *)source;
@@ -176,7 +185,7 @@ static void end_warm_up(struct source *source)
 	if (w->endless)
 		return;
 	/* Verify makes the stream again from a count of I/Os, so their pass may still be open. */
-	if (pass_is_over(s))
+	if (pass_is_over(s) || only_closes_are_left(s))
 		begin_pass(s);
 	for (uint32_t i = 0; i < w->file_count; i++)
 		walk_rewind(&s->walker, &s->walks[i]);

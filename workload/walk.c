@@ -9,7 +9,7 @@ static bool always_jumps(const struct workload *w)
 	return w->random && w->run_length == 1;
 }
 
-static enum pick choose_pick(const struct workload *w, bool sizes_differ_by_ddir)
+static enum pick choose_pick(const struct workload *w)
 {
 	bool one_size = workload_smallest_io(w) == workload_largest_io(w);
 
@@ -19,7 +19,7 @@ static enum pick choose_pick(const struct workload *w, bool sizes_differ_by_ddir
 		return PICK_SKEWED;
 	if (!w->cover_once)
 		return PICK_ANY;
-	if (!one_size && always_jumps(w) && !(w->steered && sizes_differ_by_ddir))
+	if (!one_size && always_jumps(w))
 		return PICK_TILES;
 	for_each_ddir(d)
 		if (workload_has(w, d) && w->align[d] != workload_smallest_io(w))
@@ -35,8 +35,9 @@ static void init_skews(struct walker *walker, struct pool *pool)
 	for (uint32_t i = 0; i < w->file_count; i++)
 		largest = max_u64(largest, w->regions[i].bytes);
 	largest = w->stride.window_bytes ? min_u64(largest, w->stride.window_bytes) : largest;
-	walker->scatters = distribution_is_ranked(w->distributions) ||
-			   (w->distributions->kind == DISTRIBUTION_NORMAL && !w->first_generator);
+	walker->scatters =
+		distribution_is_ranked(w->distributions) ||
+		(w->distributions->kind == DISTRIBUTION_NORMAL && !workload_predates(w, 2));
 	for_each_ddir(d) {
 		struct distribution shape = w->distributions[d];
 
@@ -49,19 +50,36 @@ static void init_skews(struct walker *walker, struct pool *pool)
 	}
 }
 
+static void init_tilings(struct walker *walker, struct pool *pool)
+{
+	const struct workload *w = walker->workload;
+
+	if (walker->keeps_mix) {
+		walker->tiling = tiling_new(w, 1U << DDIR_READ, pool);
+		walker->write_tiling = tiling_new(w, 1U << DDIR_WRITE, pool);
+		walker->write_orders = pool_new(pool, struct order, w->file_count);
+	} else {
+		walker->tiling = tiling_new(w, w->ddirs, pool);
+		walker->tiles_set_ddir = sizes_differ_by_ddir(w);
+	}
+}
+
 void walker_init(struct walker *walker, const struct workload *w, struct pool *pool)
 {
 	bool mixed = workload_is_mixed(w);
-	bool differ = mixed && !size_rules_equal(&w->sizes[DDIR_READ], &w->sizes[DDIR_WRITE]);
 
 	*walker = (struct walker){
 		.workload = w,
-		.pick = choose_pick(w, differ),
+		.pick = choose_pick(w),
 		.smallest = workload_smallest_io(w),
 		.largest_step =
 			workload_largest_io(w) + (w->holes_count ? (uint64_t)w->skip_bytes : 0),
-		.may_stop = w->skip_bytes > 0 && !w->stride.window_bytes && !w->first_generator,
+		.may_stop =
+			w->skip_bytes > 0 && !w->stride.window_bytes && !workload_predates(w, 2),
 		.only_ddir = mixed ? DDIR_COUNT : (unsigned)__builtin_ctz(w->ddirs),
+		.keeps_mix = sizes_differ_by_ddir(w) && !workload_predates(w, 3),
+		.least_room = workload_least_room(w),
+		.mix_rng = { derive_seed(w->seed, 2) },
 	};
 	walker->plain =
 		(mixed ? w->random && w->align[DDIR_READ] == w->align[DDIR_WRITE]
@@ -71,49 +89,54 @@ void walker_init(struct walker *walker, const struct workload *w, struct pool *p
 		walker->pick != PICK_LISTED && !w->stride.window_bytes;
 	if (walker->pick == PICK_SKEWED)
 		init_skews(walker, pool);
-	if (w->random && walker->pick == PICK_TILES) {
-		walker->tiles_set_ddir = differ;
-		while (!workload_has(w, walker->finest_ddir) ||
-		       w->sizes[walker->finest_ddir].min != walker->smallest)
-			walker->finest_ddir++;
-		walker->tiling = pool_new(pool, struct tiling, 1);
-		tiling_init(walker->tiling, w);
-	}
+	if (walker->pick == PICK_TILES)
+		init_tilings(walker, pool);
 }
 
 void walker_seed(struct walker *walker, uint64_t seed)
 {
 	walker->offset_rng.state = derive_seed(seed, 0);
 	walker->size_rng.state = derive_seed(seed, 1);
-	walker->mix_rng.state = derive_seed(seed, 2);
+	if (!walker->keeps_mix || walker->workload->repeat_each_pass)
+		walker->mix_rng.state = derive_seed(seed, 2);
 	walker->run_left = 0;
 }
 
-/* What the whole tiles leave of the region is cut up for the direction with the finest sizes. */
-static struct tile tile_at(const struct walker *walker, const struct walk *walk, uint64_t index)
+static struct order *write_order_of(const struct walker *walker, const struct walk *walk)
 {
-	struct tile tile = tiling_at(walker->tiling, walk->key, min_u64(index, walk->whole_tiles));
+	return &walker->write_orders[walk->whole - walker->workload->regions];
+}
 
-	if (unlikely(index >= walk->whole_tiles)) {
-		tile.ddir = walker->finest_ddir;
-		tile.bytes = walker->workload->sizes[tile.ddir].max;
-		tile.offset += (index - walk->whole_tiles) * tile.bytes;
+/* What the whole tiles leave of the region is cut up for the direction with the finest sizes. */
+static struct tile tile_at(const struct workload *w, const struct tiling *tiling,
+			   const struct order *order, uint64_t index)
+{
+	struct tile tile = tiling_at(tiling, order->key, min_u64(index, order->whole_tiles));
+
+	if (unlikely(index >= order->whole_tiles)) {
+		tile.ddir = tiling->finest_ddir;
+		tile.bytes = w->sizes[tile.ddir].max;
+		tile.offset += (index - order->whole_tiles) * tile.bytes;
 	}
 	return tile;
 }
 
-static void shuffle(const struct walker *walker, struct walk *walk, uint64_t key)
+static void shuffle(const struct walker *walker, const struct tiling *tiling, struct order *order,
+		    uint64_t region_bytes, uint64_t key)
 {
-	uint64_t count = walk->region.bytes / walker->smallest;
+	const struct workload *w = walker->workload;
+	uint64_t count = region_bytes / walker->smallest;
 
-	walk->key = key;
-	walk->next_pick = 0;
-	if (walker->tiling) {
-		count = walk->whole_tiles = tiling_count(walker->tiling, key, walk->region.bytes);
-		while (tile_at(walker, walk, count).offset + walker->smallest <= walk->region.bytes)
+	order->key = key;
+	order->next_pick = 0;
+	if (tiling) {
+		const uint64_t smallest = w->sizes[tiling->finest_ddir].min;
+
+		count = order->whole_tiles = tiling_count(tiling, key, region_bytes);
+		while (tile_at(w, tiling, order, count).offset + smallest <= region_bytes)
 			count++;
 	}
-	permutation_init(&walk->permutation, count, key);
+	permutation_init(&order->permutation, count, key);
 }
 
 /*
@@ -123,7 +146,7 @@ static void shuffle(const struct walker *walker, struct walk *walk, uint64_t key
 static void scatter(const struct walker *walker, struct walk *walk)
 {
 	const struct workload *w = walker->workload;
-	const uint64_t places = max_u64(walk->permutation.count, 1),
+	const uint64_t places = max_u64(walk->order.permutation.count, 1),
 		       file = (uint64_t)(walk->whole - w->regions);
 	const double centre = w->distributions->centre;
 	const bool ranked = distribution_is_ranked(w->distributions);
@@ -152,7 +175,10 @@ static void open_window(const struct walker *walker, struct walk *walk, uint64_t
 	for_each_ddir(d)
 		walk->cursors[d] = 0;
 	if (walker->workload->random)
-		shuffle(walker, walk, key);
+		shuffle(walker, walker->tiling, &walk->order, walk->region.bytes, key);
+	if (walker->write_tiling)
+		shuffle(walker, walker->write_tiling, write_order_of(walker, walk),
+			walk->region.bytes, derive_seed(key, 2));
 	if (walker->scatters)
 		scatter(walker, walk);
 }
@@ -175,19 +201,36 @@ static NOINLINE bool move_window(const struct walker *walker, struct walk *walk)
 	uint64_t start = walk->region.start + walker->workload->stride.step_bytes;
 	bool wraps = start + walker->smallest > walk->whole->start + walk->whole->bytes;
 
-	open_window(walker, walk, wraps ? walk->whole->start : start, derive_seed(walk->key, 1));
+	open_window(walker, walk, wraps ? walk->whole->start : start,
+		    derive_seed(walk->order.key, 1));
 	return wraps;
 }
 
-/* The next index of the file's permutation, which starts afresh when it is used up. */
-static ALWAYS_INLINE uint64_t next_pick(const struct walker *walker, struct walk *walk,
-					bool *wrapped)
+/* The next index of the order, which starts afresh when it is used up. */
+static ALWAYS_INLINE uint64_t next_pick(const struct walker *walker, const struct tiling *tiling,
+					struct order *order, uint64_t region_bytes, bool *wrapped)
 {
-	if (unlikely(walk->next_pick == walk->permutation.count)) {
-		shuffle(walker, walk, derive_seed(walk->key, 0));
+	if (unlikely(order->next_pick == order->permutation.count)) {
+		shuffle(walker, tiling, order, region_bytes, derive_seed(order->key, 0));
 		*wrapped = true;
 	}
-	return permutation_at(&walk->permutation, walk->next_pick++);
+	return permutation_at(&order->permutation, order->next_pick++);
+}
+
+static ALWAYS_INLINE struct tile next_tile(const struct walker *walker, struct walk *walk,
+					   unsigned ddir, bool *wrapped)
+{
+	const bool is_apart = walker->write_tiling && ddir == DDIR_WRITE;
+	const struct tiling *tiling = is_apart ? walker->write_tiling : walker->tiling;
+	struct order *order = is_apart ? write_order_of(walker, walk) : &walk->order;
+
+	return tile_at(walker->workload, tiling, order,
+		       next_pick(walker, tiling, order, walk->region.bytes, wrapped));
+}
+
+static ALWAYS_INLINE unsigned drawn_ddir(const struct walker *walker, struct rng *rng)
+{
+	return rng_percent(rng, walker->workload->read_percent) ? DDIR_READ : DDIR_WRITE;
 }
 
 static ALWAYS_INLINE unsigned draw_ddir(struct walker *walker, unsigned vetoed_ddirs)
@@ -196,8 +239,7 @@ static ALWAYS_INLINE unsigned draw_ddir(struct walker *walker, unsigned vetoed_d
 
 	if (ddir != DDIR_COUNT)
 		return ddir;
-	ddir = rng_percent(&walker->mix_rng, walker->workload->read_percent) ? DDIR_READ
-									     : DDIR_WRITE;
+	ddir = drawn_ddir(walker, &walker->mix_rng);
 	return ddir ^ (vetoed_ddirs >> ddir & 1);
 }
 
@@ -205,6 +247,15 @@ static ALWAYS_INLINE unsigned draw_ddir(struct walker *walker, unsigned vetoed_d
 static unsigned ddir_that_fits(const struct workload *w, unsigned ddir, uint64_t room)
 {
 	return unlikely(w->sizes[ddir].min > room) ? ddir ^ 1 : ddir;
+}
+
+/* A direction that is too large for the whole region does not end the pass: it never fits. */
+bool walk_fits_next(const struct walker *walker, const struct walk *walk)
+{
+	struct rng rng = walker->mix_rng;
+	const uint64_t due = walker->workload->sizes[drawn_ddir(walker, &rng)].min;
+
+	return walk->quota >= walker->smallest && (due <= walk->quota || due > walk->whole->bytes);
 }
 
 static ALWAYS_INLINE bool should_jump(struct walker *walker, unsigned ddir)
@@ -245,10 +296,10 @@ static NOINLINE uint64_t listed_offset(const struct walker *walker, struct walk 
 				       unsigned ddir)
 {
 	const struct block_sequence *sequence = &walker->workload->sequence;
-	const uint64_t turn = walk->next_pick++, entry = turn % sequence->count;
+	const uint64_t turn = walk->order.next_pick++, entry = turn % sequence->count;
 	const uint64_t place = sequence->blocks[entry] + (sequence->advances ? turn - entry : 0);
 
-	return offset_of_place(walker, walk, ddir, place % walk->permutation.count);
+	return offset_of_place(walker, walk, ddir, place % walk->order.permutation.count);
 }
 
 /* A file smaller than the largest gets the same shape, shrunk. */
@@ -256,7 +307,7 @@ static ALWAYS_INLINE uint64_t skewed_offset(struct walker *walker, const struct 
 					    unsigned ddir)
 {
 	const struct skew *skew = &walker->skews[ddir];
-	const uint64_t places = walk->permutation.count;
+	const uint64_t places = walk->order.permutation.count;
 	uint64_t place = skew_draw(skew, &walker->offset_rng);
 
 	if (unlikely(places != skew->places))
@@ -277,7 +328,8 @@ static ALWAYS_INLINE uint64_t next_offset(struct walker *walker, struct walk *wa
 
 	if (jumps) {
 		if (walker->pick == PICK_BLOCKS)
-			return next_pick(walker, walk, wrapped) * walker->smallest;
+			return next_pick(walker, NULL, &walk->order, walk->region.bytes, wrapped) *
+			       walker->smallest;
 		if (walker->pick == PICK_SKEWED)
 			return skewed_offset(walker, walk, ddir);
 		if (unlikely(walker->pick == PICK_LISTED))
@@ -334,16 +386,16 @@ static ALWAYS_INLINE bool step(struct walker *restrict walker, struct walk *rest
 	bool wrapped = unlikely(walk->window_left < walker->smallest) && move_window(walker, walk),
 	     jumps;
 
+	ddir = ddir_that_fits(w, ddir, min_u64(walk->quota, walk->region.bytes));
 	if (walker->tiling) {
-		uint64_t index = next_pick(walker, walk, &wrapped);
-		struct tile tile = tile_at(walker, walk, index);
+		const struct tile tile = next_tile(walker, walk, ddir, &wrapped);
 
 		offset = tile.offset;
 		bytes = tile.bytes;
 		room = min_u64(walk->quota, walk->region.bytes - offset);
-		ddir = ddir_that_fits(w, walker->tiles_set_ddir ? tile.ddir : ddir, room);
+		if (unlikely(walker->tiles_set_ddir))
+			ddir = ddir_that_fits(w, tile.ddir, room);
 	} else {
-		ddir = ddir_that_fits(w, ddir, min_u64(walk->quota, walk->region.bytes));
 		jumps = should_jump(walker, ddir);
 		offset = next_offset(walker, walk, ddir, jumps, &wrapped);
 		bytes = size_draw(unlikely(w->sizes_by_jump) ? &w->jump_sizes[jumps]
@@ -436,14 +488,14 @@ struct stretch walk_plain_stretch(struct walker *walker, struct walk *walk, uint
 		uint64_t blocks[PERMUTATION_BATCH];
 
 		count = (unsigned)min_u64(min_u64(count, ARRAY_SIZE(blocks)),
-					  walk->permutation.count - walk->next_pick);
-		permutation_batch(&walk->permutation, walk->next_pick, count, blocks);
+					  walk->order.permutation.count - walk->order.next_pick);
+		permutation_batch(&walk->order.permutation, walk->order.next_pick, count, blocks);
 #pragma GCC unroll 4
 		for (unsigned i = 0; i < count; i++) {
 			op.offset = start + blocks[i] * bytes;
 			ops[i] = op;
 		}
-		walk->next_pick += count;
+		walk->order.next_pick += count;
 	} else {
 		const uint64_t places = aligned_places(w, walk, ddir), align = w->align[ddir];
 
@@ -475,9 +527,10 @@ unsigned walk_plain_round(struct walker *walker, struct walk *restrict walks,
 		if (walk->quota < 2 * bytes)
 			break;
 		if (random) {
-			if (walk->next_pick == walk->permutation.count)
+			if (walk->order.next_pick == walk->order.permutation.count)
 				break;
-			offset = permutation_at(&walk->permutation, walk->next_pick++) * bytes;
+			offset = permutation_at(&walk->order.permutation, walk->order.next_pick++) *
+				 bytes;
 		} else {
 			offset = walk->cursors[ddir];
 			if (offset + bytes > walk->region.bytes)

@@ -88,7 +88,7 @@ uint64_t workload_unit(const struct workload *w, unsigned ddir)
 	uint64_t unit = gcd(w->stride.step_bytes, w->skip_bytes < 0 ? w->stride.window_bytes : 0);
 
 	for_each_ddir(d) {
-		/* In a random mix, the sizes of the reads decide where the writes lie. */
+		/* Before generator 3, the reads of a random mix decided where its writes lay. */
 		if (d != ddir && !(workload_has(w, d) && w->random && w->cover_once))
 			continue;
 		unit = gcd(gcd(unit, size_rule_unit(&w->sizes[d])), w->random ? w->align[d] : 0);

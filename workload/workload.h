@@ -144,16 +144,22 @@ struct workload {
 	bool steered; /* the caller may veto a direction: see source.vetoed_ddirs */
 
 	/*
-	 * Gives the stream of generator 1, to check a verify state that it saved: a normal
-	 * distribution is not scattered, a walk with holes always wraps, and nrfiles does not
-	 * shorten a list of files.
+	 * If set, the generator whose stream is wanted, to check a verify state that it saved.
+	 * Before 2: a normal distribution is not scattered, a walk with holes always wraps, and
+	 * nrfiles does not shorten a list of files. Before 3: reads and writes of different sizes
+	 * share one tiling, and the smaller of them fill the end of each pass.
 	 */
-	bool first_generator;
+	uint64_t saved_generator;
 };
 
 static inline bool workload_has(const struct workload *workload, unsigned ddir)
 {
 	return workload->ddirs & 1U << ddir;
+}
+
+static inline bool workload_predates(const struct workload *workload, unsigned generator)
+{
+	return workload->saved_generator && workload->saved_generator < generator;
 }
 
 static inline bool workload_is_mixed(const struct workload *workload)
@@ -183,6 +189,14 @@ static inline uint64_t workload_smallest_io(const struct workload *workload)
 	return smallest;
 }
 
+/* The least room in which each direction can do an I/O. */
+static inline uint64_t workload_least_room(const struct workload *workload)
+{
+	return workload_is_mixed(workload) && !workload->trace && !workload_predates(workload, 3)
+		       ? max_u64(workload->sizes[DDIR_READ].min, workload->sizes[DDIR_WRITE].min)
+		       : workload_smallest_io(workload);
+}
+
 static inline uint64_t workload_largest_io(const struct workload *workload)
 {
 	uint64_t largest = 0;
@@ -194,12 +208,12 @@ static inline uint64_t workload_largest_io(const struct workload *workload)
 }
 
 /* Rises whenever a workload would give other writes. Saved states need the old stream kept. */
-#define WORKLOAD_GENERATOR 2
+#define WORKLOAD_GENERATOR 3
 
 /* Hashes what shapes the stream, except the generator, seed, repeat_each_pass and budget. */
 uint64_t workload_hash(const struct workload *workload);
 
-/* Whether two I/Os can touch the same bytes with no OP_WRAP or OP_END_PASS between them. */
+/* Whether two I/Os of one direction can overlap with no OP_WRAP or OP_END_PASS between them. */
 bool workload_may_overlap(const struct workload *workload);
 
 /*

@@ -181,7 +181,7 @@ int plan_filenames(struct planner *planner, struct plan *plan)
 	    (o->opendir && plan_list_tree(planner, &found, &folders)))
 		return -1;
 	count = named + found.count;
-	if (nrfiles_comes_last(o) && !plan->workload.first_generator)
+	if (nrfiles_comes_last(o) && !workload_predates(&plan->workload, 2))
 		count = min_u64(count, o->nrfiles);
 	all_files = (uint64_t)count * plan->clone_count;
 	if (!plan->clone && memory_check(planner->pool->bytes + all_files * PLANNED_FILE_BYTES,

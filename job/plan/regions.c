@@ -273,7 +273,7 @@ static int plan_fit_file(struct planner *planner, const struct plan *plan, struc
 	if ((flags & ENGINE_ON_PATHS) && plan_path(planner, plan, file, *region))
 		return -1;
 	if (flags & ENGINE_NO_FILES)
-		*region = (struct region){ 0, workload_smallest_io(&plan->workload) };
+		*region = (struct region){ 0, workload_least_room(&plan->workload) };
 	return flags & ENGINE_BURNS_CPU ? 0 : check_kind(planner, plan, file);
 }
 
@@ -302,7 +302,7 @@ static int explain_no_room(struct planner *planner, const struct plan *plan)
 				    region->start, file->path);
 	return planner_fail(planner, o->filesize.low ? (const void *)&o->filesize : &o->size,
 			    "the job has %" PRIu64 " bytes of %s, less than one block of %" PRIu64,
-			    region->bytes, file->path, workload_smallest_io(&plan->workload));
+			    region->bytes, file->path, workload_least_room(&plan->workload));
 }
 
 static int check_appending(struct planner *planner, const struct plan *plan,
@@ -336,6 +336,7 @@ static void plan_budget(const struct options *o, struct workload *w, uint64_t re
 
 int plan_regions(struct planner *planner, struct plan *plan)
 {
+	const struct options *o = planner->options;
 	struct workload *w = &plan->workload;
 	struct region *regions = pool_new(planner->pool, struct region, w->file_count);
 	struct rng rng = { derive_seed(planner->seed, SEED_FILE_SIZES) };
@@ -359,7 +360,7 @@ int plan_regions(struct planner *planner, struct plan *plan)
 			return -1;
 		if (file->uses->list.count == 1 || regions[i].start < file->uses->lowest_start)
 			file->uses->lowest_start = planner->host->rank ? regions[i].start : 0;
-		if (plan_writes(plan) && !planner->options->fill_device)
+		if (plan_writes(plan) && !o->fill_device)
 			file->uses->written_end = max_u64(file->uses->written_end,
 							  regions[i].start + regions[i].bytes);
 		if (!regions[i].bytes && target->kind == TARGET_MISSING && w->file_count > 1)
@@ -375,8 +376,12 @@ int plan_regions(struct planner *planner, struct plan *plan)
 		total = add_saturating(total, regions[i].bytes);
 		largest = max_u64(largest, regions[i].bytes);
 	}
-	if (largest < workload_smallest_io(w))
+	if (largest < workload_least_room(w))
 		return explain_no_room(planner, plan);
-	plan_budget(planner->options, w, total);
+	if (w->stride.window_bytes && w->stride.window_bytes < workload_least_room(w))
+		return planner_fail(planner, o->zonerange ? &o->zonerange : &o->zonesize,
+				    "a zone must hold at least one block of %" PRIu64 " bytes",
+				    workload_least_room(w));
+	plan_budget(o, w, total);
 	return 0;
 }

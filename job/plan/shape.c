@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "job/plan/planner.h"
+#include "workload/sizes.h"
 
 /* bssplit and bsrange outrank bs, in whatever order they were written. */
 static struct size_rule size_rule_for(const struct options *o, unsigned ddir)
@@ -72,7 +73,6 @@ static int plan_stride(struct planner *planner, struct workload *w)
 {
 	const struct options *o = planner->options;
 	const uint64_t window = o->zonerange ? o->zonerange : o->zonesize;
-	const void *window_option = o->zonerange ? &o->zonerange : &o->zonesize;
 
 	if (o->zonemode == ZONEMODE_ZBD)
 		return 0;
@@ -85,10 +85,8 @@ static int plan_stride(struct planner *planner, struct workload *w)
 				     "has no effect without zonemode=strided");
 		return 0;
 	}
-	if (window < workload_smallest_io(w))
-		return planner_fail(
-			planner, window ? window_option : &o->zonemode,
-			"a zone must hold at least one block; see zonesize and zonerange");
+	if (!window)
+		return planner_fail(planner, &o->zonemode, "this needs zonesize or zonerange");
 	w->stride =
 		(struct stride){ window, o->zonesize ? o->zonesize : window, window + o->zoneskip };
 	return 0;
@@ -122,7 +120,9 @@ int plan_shape(struct planner *planner, struct plan *plan)
 	w->loops = max_u64(o->loops, 1);
 	w->total_ios = o->number_ios ? mul_div(o->number_ios, w->loops, 1) : NEVER;
 	w->endless = o->time_based && o->runtime_ns;
-	w->repeat_each_pass = o->randrepeat && w->cover_once && !w->endless;
+	/* One pass may hold too few large I/Os to keep the mix. Verify's trims need a repeat. */
+	w->repeat_each_pass = o->randrepeat && w->cover_once && !w->endless &&
+			      (!sizes_differ_by_ddir(w) || o->trim_percentage);
 	if (bs && strpbrk(bs->value, "-:") && *bs->value != '(')
 		planner_warn(
 			planner, &o->bs,

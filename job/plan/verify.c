@@ -80,7 +80,7 @@ static int plan_format(struct planner *planner, struct plan *plan)
 	format->pattern = o->verify_pattern;
 	format->pattern_interval = o->verify_pattern_interval;
 	format->pattern_reach = w->sizes[ddir].max;
-	if (format->pattern.length || (o->dedupe_percentage && w->first_generator)) {
+	if (format->pattern.length || (o->dedupe_percentage && workload_predates(w, 2))) {
 		format->content = CONTENT_EXACT;
 	} else if (o->dedupe_percentage) {
 		format->content = CONTENT_DEDUPED;
@@ -166,7 +166,7 @@ static int plan_replay(struct planner *planner, struct plan *plan)
 	const bool may_load = o->verify_state_load || !options_setting(o, &o->verify_state_load);
 	struct verify_state state = { 0 };
 
-	plan->workload.first_generator = false;
+	plan->workload.saved_generator = 0;
 	plan_blind_replay(o, plan);
 	plan->ramp_ns = plan->ramp_bytes = 0;
 	v->expects_state = may_load && o->verify_state_save;
@@ -202,13 +202,14 @@ static const char *state_path(struct planner *planner, const struct plan *plan)
 }
 
 /* The generator decides the list of files, so it is read before the state can be matched. */
-static bool state_is_of_first_generator(const struct options *o, const char *path)
+static uint64_t generator_of_state(const struct options *o, const char *path)
 {
 	struct verify_state state;
 	struct error ignored;
 
-	return (o->verify_state_load || !options_setting(o, &o->verify_state_load)) &&
-	       !state_load(path, &state, &ignored) && state.generator == 1;
+	if (!o->verify_state_load && options_setting(o, &o->verify_state_load))
+		return 0;
+	return state_load(path, &state, &ignored) ? 0 : state.generator;
 }
 
 /* verify_only for all the jobs, and again in this one's own section. */
@@ -269,7 +270,7 @@ int plan_verify_mode(struct planner *planner, struct plan *plan)
 	v->threads = (unsigned)o->verify_async;
 	v->thread_cpus = o->verify_async_cpus;
 	v->state_path = state_path(planner, plan);
-	w->first_generator = v->replays && state_is_of_first_generator(o, v->state_path);
+	w->saved_generator = v->replays ? generator_of_state(o, v->state_path) : 0;
 	w->keeps_passes = true;
 	return 0;
 }

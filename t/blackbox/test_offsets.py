@@ -3,7 +3,7 @@
 import statistics
 from collections import Counter
 
-from .harness import KIB, MIB, Case, brio_only, cases
+from .harness import KIB, MIB, Case, brio_only, cases, flags
 
 BLOCK = 4 * KIB
 
@@ -91,8 +91,7 @@ class Random(Case):
 
     @brio_only
     @cases(["bsrange=4k-32k", "bsrange=512-8k", "bssplit=4k/50:16k/30:64k/20",
-            "rw=randrw bs=4k,64k",
-            "bsrange=4k-32k random_generator=lfsr", "rw=randrw bs=4k,16k"])
+            "bsrange=4k-32k random_generator=lfsr", "rw=randrw bsrange=4k-32k"])
     def test_every_byte_once_with_mixed_sizes(self, options):
         ios = self.trace(f"rw=randwrite {options}").ios
         self.assertGreater(len({io.size for io in ios}), 1)
@@ -102,6 +101,18 @@ class Random(Case):
             self.assertEqual(io.offset, covered)
             covered += io.size
         self.assertEqual(covered, MIB)
+
+    @brio_only
+    @cases({"bs=4k,64k": (4, 64), "bs=16k,4k": (16, 4), "bs=12k,8k": (12, 8),
+            "bsrange=4k-8k,32k-96k": (4, 32), "bs=4k,16k rate_iops=50000": (4, 16)})
+    def test_each_direction_is_aligned_and_has_no_repeats(self, options, read_kib, write_kib):
+        ios = self.trace(f"rw=randrw {options}").ios
+        for direction, kib in ("read", read_kib), ("write", write_kib):
+            own = [io for io in ios if io.direction == direction]
+            self.assertEqual({io.offset % (kib * KIB) for io in own}, {0})
+            self.assertLess(sequential_share(own), 0.5)
+            covered = [at for io in own for at in range(io.offset, io.offset + io.size, BLOCK)]
+            self.assertEqual(len(covered), len(set(covered)))
 
     @cases({"": True, "randrepeat=0": False, "norandommap": False})
     def test_second_loop_repeats_the_first(self, option, same):
@@ -170,6 +181,29 @@ class Mix(Case):
         self.assertAlmostEqual(issued["read"] / 5.12, percent, delta=8 if 0 < percent < 100 else 0)
         for direction in "read", "write":
             self.assertEqual(trace.job[direction]["total_ios"], issued[direction])
+
+    @brio_only
+    @cases([f"{sizes} {order} {span}"
+            for sizes in ("bs=4k,1m", "bs=1m,4k", "bsrange=4k-8k,512k-1m")
+            for order in ("rw=rw", "rw=randrw", "rw=randrw norandommap")
+            for span in ("size=16m loops=1000", "size=1100k io_size=16g", "size=16g nrfiles=2000")])
+    def test_share_of_reads_when_the_sizes_differ(self, options):
+        job = self.report(flags(f"ioengine=null rwmixread=70 {options}"))["jobs"][0]
+        reads, writes = (job[direction]["total_ios"] for direction in ("read", "write"))
+        self.assertAlmostEqual(100 * reads / (reads + writes), 70, delta=1)
+
+    @brio_only
+    @cases(["rw=rw", "rw=randrw"])
+    def test_a_pass_ends_within_one_block_of_its_size(self, rw):
+        self.make_data(MIB)
+        self.assertBetween(sum(io.size for io in self.trace(f"{rw} bs=4k,64k").ios),
+                           MIB - 64 * KIB + 1, MIB)
+
+    @brio_only
+    @cases(["bs=4k,128k size=64k", "bs=128k,4k size=64k",
+            "bs=4k,128k size=1m zonemode=strided zonesize=64k"])
+    def test_a_direction_that_never_fits_is_refused(self, options):
+        self.refuse(flags(f"rw=randrw {options}"), "block")
 
     def test_sequential_mix_is_sequential_in_each_direction(self):
         self.make_data(256 * KIB)

@@ -87,6 +87,12 @@ class Samples(VerifyCase):
             shutil.copytree(SAMPLES / "generator-1", self.folder, dirs_exist_ok=True)
             self.assert_checked(name, written, options)
 
+    @cases(["generator-1", "generator-2"])
+    def test_mixes_of_two_sizes(self, folder):
+        shutil.copytree(SAMPLES / folder, self.folder, dirs_exist_ok=True)
+        self.assert_checked("random-mix", 2 * KIB)
+        self.assert_checked("sequential-mix", 2 * KIB)
+
     def assert_checked(self, name, written, options=""):
         check = f"--output-format=json {options} --section={name} jobs.fio"
         env = {"CHECK": "1"}

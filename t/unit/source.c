@@ -10,17 +10,6 @@ static int by_place(const void *a, const void *b)
 	return (x->offset > y->offset) - (x->offset < y->offset);
 }
 
-static op_list ios_in(struct pool *pool, op_list ops)
-{
-	op_list ios = { 0 };
-
-	vec_for_each(op, &ops)
-		if (is_io(op))
-			*vec_push(pool, &ios) = *op;
-	require(ios.items, "%zu operations", ops.count);
-	return ios;
-}
-
 static op_list ios_of(struct pool *pool, const char *options)
 {
 	return ios_in(pool, stream_of(pool, options));
@@ -65,7 +54,6 @@ static void a_pass_covers_each_byte_once(void **state)
 			for_each_row(region, regions)
 				require_cover(*state, pool_printf(*state, "%s %s %s", *pattern,
 								  *block, *region));
-	require_cover(*state, "rw=randrw bs=4k,64k size=20m");
 }
 
 static void require_share(op_list ios, unsigned kind, uint64_t bytes, double percent)

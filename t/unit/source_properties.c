@@ -152,6 +152,40 @@ static void the_size_of_a_block_does_not_change_a_zoned_stream(void **state)
 	}
 }
 
+/* A job leaves its warm-up after any block, which may end in marks. Verify counts only I/Os. */
+static void check_warm_up(struct pool *pool, const struct workload *w, const char *options)
+{
+	for (unsigned blocks = 1; blocks < 6; blocks++) {
+		struct source *job = source_create(w, true, pool);
+		struct op ops[SOURCE_BLOCK_OPS];
+		op_list again, made;
+
+		for (unsigned i = 0; i < blocks; i++)
+			source_fill(job, ops, SOURCE_BLOCK_IOS);
+		again = ios_in(pool, stream_after_warm_up(pool, w, job->ios_made, 1));
+		source_end_warm_up(job);
+		made = ios_in(pool, drain(pool, job, SOURCE_BLOCK_IOS, OPS_EACH));
+		again.count = made.count = min_u64(again.count, made.count);
+		require_equal(made, again, options);
+	}
+}
+
+static void a_count_of_ios_tells_where_a_warm_up_ended(void **state)
+{
+	static const char *const shapes[] = { "rw=rw bs=4k,64k filesize=100k nrfiles=5",
+					      "rw=randrw bs=64k,4k filesize=200k nrfiles=3",
+					      "rw=randwrite bs=16k filesize=4k-64k nrfiles=9" };
+
+	for_each_row(shape, shapes) {
+		for (unsigned seed = 0; seed < 20; seed++) {
+			const char *options = pool_printf(*state, "%s randseed=%u", *shape, seed);
+
+			check_warm_up(*state, workload_of(*state, options), options);
+		}
+	}
+	check_drawn_workloads(check_warm_up);
+}
+
 static void every_io_fits_its_region_and_its_buffer(void **state)
 {
 	(void)state;
@@ -169,6 +203,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_size_of_a_block_does_not_change_the_stream),
 		pooled_test(the_size_of_a_block_does_not_change_a_zoned_stream),
+		pooled_test(a_count_of_ios_tells_where_a_warm_up_ended),
 		cmocka_unit_test(every_io_fits_its_region_and_its_buffer),
 		cmocka_unit_test(no_more_than_openfiles_are_open),
 	};

@@ -72,4 +72,15 @@ static inline bool ops_equal(const struct op *a, const struct op *b)
 	       a->bytes == b->bytes;
 }
 
+static inline op_list ios_in(struct pool *pool, op_list ops)
+{
+	op_list ios = { 0 };
+
+	vec_for_each(op, &ops)
+		if (is_io(op))
+			*vec_push(pool, &ios) = *op;
+	require(ios.items, "%zu operations", ops.count);
+	return ios;
+}
+
 #endif
