@@ -93,7 +93,9 @@ def instructions(command: list[str], folder: Path) -> int:
 
 def calls(command: list[str], folder: Path) -> int:
     """All but the first task's: the supervisor samples by the clock, and never sees an I/O."""
-    run(["strace", "-f", "-qq", "-e", "verbose=none", "-s0", "-o", "calls", *command], folder)
+    # A worker calls sigpending after any I/O that was slow, so that count follows the load.
+    run(["strace", "-f", "-qq", "-e", "trace=!rt_sigpending", "-e", "verbose=none", "-s0",
+         "-o", "calls", *command], folder)
     tasks = re.findall(r"^(\d+) +\w+\(", (folder / "calls").read_text(), re.MULTILINE)
     return len(tasks) - tasks.count(tasks[0])
 
