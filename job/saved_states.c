@@ -24,15 +24,20 @@ static bool holes_counted(const struct workload *w, const struct verify_state *s
 	return state->holes == HOLES_UNKNOWN ? w->holes_count : state->holes == HOLES_COUNTED;
 }
 
+static void take_stream_of(struct workload *w, const struct verify_state *state)
+{
+	w->seed = state->seed;
+	w->repeat_each_pass = state->repeats;
+	w->saved_generator = state->generator;
+	w->holes_count = holes_counted(w, state);
+}
+
 /* With another budget than the writer's, the stream must go on as far as the state says. */
 struct workload workload_of_state(const struct plan *plan, const struct verify_state *state)
 {
 	struct workload w = plan->workload;
 
-	w.seed = state->seed;
-	w.repeat_each_pass = state->repeats;
-	w.saved_generator = state->generator;
-	w.holes_count = holes_counted(&w, state);
+	take_stream_of(&w, state);
 	if (state->budget == workload_budget_hash(&w))
 		return w;
 	w.endless = state->ramp_ios == NEVER;
@@ -174,8 +179,7 @@ static void resume(struct plan *plan, const struct verify_state *state)
 	*own = *state;
 	own->resumed |= !state->complete;
 	plan->verify.resumes = true;
-	plan->workload.seed = state->seed;
-	plan->workload.holes_count = holes_counted(&plan->workload, state);
+	take_stream_of(&plan->workload, state);
 	if (plan->runtime_ns != NEVER)
 		plan->runtime_ns = max_u64(sub_saturating(plan->runtime_ns, state->elapsed_ns), 1);
 	if (!plan->ramp_spends_budget)

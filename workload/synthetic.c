@@ -75,8 +75,8 @@ static void grant_quotas(struct synthetic *s)
 
 	s->pass_left = pooled ? workload_region_bytes(w) : NEVER;
 	for (uint32_t i = 0; i < w->file_count; i++) {
-		bool wraps =
-			(pooled || wraps_in_place(w)) && w->regions[i].bytes >= s->walker.smallest;
+		bool wraps = (pooled || wraps_in_place(w)) &&
+			     w->regions[i].bytes >= s->walker.least_room;
 
 		s->walks[i].quota = wraps ? NEVER : w->regions[i].bytes;
 	}
@@ -155,7 +155,8 @@ static void copy_state(struct source *to, const struct source *from, struct pool
 
 static bool file_is_finished(const struct synthetic *s)
 {
-	return walk_is_finished(&s->walker, &s->walks[file_picker_file(&s->file_picker)]);
+	return walk_is_finished(&s->walker, &s->walks[file_picker_file(&s->file_picker)],
+				s->source.vetoed_ddirs);
 }
 
 static bool budget_is_spent(const struct synthetic *s)
@@ -172,7 +173,8 @@ static bool pass_is_over(const struct synthetic *s)
 static bool only_closes_are_left(const struct synthetic *s)
 {
 	for (uint32_t i = 0; i < s->source.workload->file_count; i++)
-		if (!s->file_picker.retired[i] && !walk_is_finished(&s->walker, &s->walks[i]))
+		if (!s->file_picker.retired[i] &&
+		    !walk_is_finished(&s->walker, &s->walks[i], s->source.vetoed_ddirs))
 			return false;
 	return true;
 }

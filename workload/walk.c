@@ -27,14 +27,21 @@ static enum pick choose_pick(const struct workload *w)
 	return PICK_BLOCKS;
 }
 
-static void init_skews(struct walker *walker, struct pool *pool)
+/* Under a stride, the largest window. */
+static uint64_t largest_region(const struct workload *w)
 {
-	const struct workload *w = walker->workload;
 	uint64_t largest = 0;
 
 	for (uint32_t i = 0; i < w->file_count; i++)
 		largest = max_u64(largest, w->regions[i].bytes);
-	largest = w->stride.window_bytes ? min_u64(largest, w->stride.window_bytes) : largest;
+	return w->stride.window_bytes ? min_u64(largest, w->stride.window_bytes) : largest;
+}
+
+static void init_skews(struct walker *walker, struct pool *pool)
+{
+	const struct workload *w = walker->workload;
+	const uint64_t largest = largest_region(w);
+
 	walker->scatters =
 		distribution_is_ranked(w->distributions) ||
 		(w->distributions->kind == DISTRIBUTION_NORMAL && !workload_predates(w, 2));
@@ -66,7 +73,9 @@ static void init_tilings(struct walker *walker, struct pool *pool)
 
 void walker_init(struct walker *walker, const struct workload *w, struct pool *pool)
 {
-	bool mixed = workload_is_mixed(w);
+	const bool mixed = workload_is_mixed(w);
+	const bool keeps_mix = sizes_differ_by_ddir(w) && !workload_predates(w, 3) &&
+			       largest_region(w) >= workload_least_room(w);
 
 	*walker = (struct walker){
 		.workload = w,
@@ -77,8 +86,8 @@ void walker_init(struct walker *walker, const struct workload *w, struct pool *p
 		.may_stop =
 			w->skip_bytes > 0 && !w->stride.window_bytes && !workload_predates(w, 2),
 		.only_ddir = mixed ? DDIR_COUNT : (unsigned)__builtin_ctz(w->ddirs),
-		.keeps_mix = sizes_differ_by_ddir(w) && !workload_predates(w, 3),
-		.least_room = workload_least_room(w),
+		.keeps_mix = keeps_mix,
+		.least_room = keeps_mix ? workload_least_room(w) : workload_smallest_io(w),
 		.mix_rng = { derive_seed(w->seed, 2) },
 	};
 	walker->plain =
@@ -199,7 +208,7 @@ void walk_rewind(const struct walker *walker, struct walk *walk)
 static NOINLINE bool move_window(const struct walker *walker, struct walk *walk)
 {
 	uint64_t start = walk->region.start + walker->workload->stride.step_bytes;
-	bool wraps = start + walker->smallest > walk->whole->start + walk->whole->bytes;
+	bool wraps = start + walker->least_room > walk->whole->start + walk->whole->bytes;
 
 	open_window(walker, walk, wraps ? walk->whole->start : start,
 		    derive_seed(walk->order.key, 1));
@@ -228,18 +237,14 @@ static ALWAYS_INLINE struct tile next_tile(const struct walker *walker, struct w
 		       next_pick(walker, tiling, order, walk->region.bytes, wrapped));
 }
 
-static ALWAYS_INLINE unsigned drawn_ddir(const struct walker *walker, struct rng *rng)
-{
-	return rng_percent(rng, walker->workload->read_percent) ? DDIR_READ : DDIR_WRITE;
-}
-
-static ALWAYS_INLINE unsigned draw_ddir(struct walker *walker, unsigned vetoed_ddirs)
+static ALWAYS_INLINE unsigned draw_ddir(const struct walker *walker, struct rng *rng,
+					unsigned vetoed_ddirs)
 {
 	unsigned ddir = walker->only_ddir;
 
 	if (ddir != DDIR_COUNT)
 		return ddir;
-	ddir = drawn_ddir(walker, &walker->mix_rng);
+	ddir = rng_percent(rng, walker->workload->read_percent) ? DDIR_READ : DDIR_WRITE;
 	return ddir ^ (vetoed_ddirs >> ddir & 1);
 }
 
@@ -249,13 +254,11 @@ static unsigned ddir_that_fits(const struct workload *w, unsigned ddir, uint64_t
 	return unlikely(w->sizes[ddir].min > room) ? ddir ^ 1 : ddir;
 }
 
-/* A direction that is too large for the whole region does not end the pass: it never fits. */
-bool walk_fits_next(const struct walker *walker, const struct walk *walk)
+bool walk_fits_next(const struct walker *walker, const struct walk *walk, unsigned vetoed_ddirs)
 {
 	struct rng rng = walker->mix_rng;
-	const uint64_t due = walker->workload->sizes[drawn_ddir(walker, &rng)].min;
 
-	return walk->quota >= walker->smallest && (due <= walk->quota || due > walk->whole->bytes);
+	return walk->quota >= walker->workload->sizes[draw_ddir(walker, &rng, vetoed_ddirs)].min;
 }
 
 static ALWAYS_INLINE bool should_jump(struct walker *walker, unsigned ddir)
@@ -381,7 +384,7 @@ static ALWAYS_INLINE bool step(struct walker *restrict walker, struct walk *rest
 			       unsigned vetoed_ddirs, bool skips, struct op *restrict op)
 {
 	const struct workload *w = walker->workload;
-	unsigned ddir = draw_ddir(walker, vetoed_ddirs);
+	unsigned ddir = draw_ddir(walker, &walker->mix_rng, vetoed_ddirs);
 	uint64_t offset, bytes, room;
 	bool wrapped = unlikely(walk->window_left < walker->smallest) && move_window(walker, walk),
 	     jumps;

@@ -70,11 +70,13 @@ void walk_begin(struct walker *walker, struct walk *walk, uint64_t key);
 void walk_rewind(const struct walker *walker, struct walk *walk);
 
 /* Whether the quota allows the next I/O, in the direction that is due. */
-bool walk_fits_next(const struct walker *walker, const struct walk *walk);
+bool walk_fits_next(const struct walker *walker, const struct walk *walk, unsigned vetoed_ddirs);
 
-static inline bool walk_is_finished(const struct walker *walker, const struct walk *walk)
+static inline bool walk_is_finished(const struct walker *walker, const struct walk *walk,
+				    unsigned vetoed_ddirs)
 {
-	return unlikely(walk->quota < walker->least_room) && !walk_fits_next(walker, walk);
+	return unlikely(walk->quota < walker->least_room) &&
+	       !walk_fits_next(walker, walk, vetoed_ddirs);
 }
 
 /*

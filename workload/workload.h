@@ -144,7 +144,7 @@ struct workload {
 	bool steered; /* the caller may veto a direction: see source.vetoed_ddirs */
 
 	/*
-	 * If set, the generator whose stream is wanted, to check a verify state that it saved.
+	 * If set, the generator whose stream is wanted, for a verify state that it saved.
 	 * Before 2: a normal distribution is not scattered, a walk with holes always wraps, and
 	 * nrfiles does not shorten a list of files. Before 3: reads and writes of different sizes
 	 * share one tiling, and the smaller of them fill the end of each pass.
@@ -192,7 +192,7 @@ static inline uint64_t workload_smallest_io(const struct workload *workload)
 /* The least room in which each direction can do an I/O. */
 static inline uint64_t workload_least_room(const struct workload *workload)
 {
-	return workload_is_mixed(workload) && !workload->trace && !workload_predates(workload, 3)
+	return workload_is_mixed(workload)
 		       ? max_u64(workload->sizes[DDIR_READ].min, workload->sizes[DDIR_WRITE].min)
 		       : workload_smallest_io(workload);
 }

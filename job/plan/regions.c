@@ -277,6 +277,13 @@ static int plan_fit_file(struct planner *planner, const struct plan *plan, struc
 	return flags & ENGINE_BURNS_CPU ? 0 : check_kind(planner, plan, file);
 }
 
+/* Before generator 3, a mix ran if either direction fitted, and its blocks can still be checked. */
+static uint64_t room_needed(const struct plan *plan)
+{
+	return plan->verify.replays ? workload_smallest_io(&plan->workload)
+				    : workload_least_room(&plan->workload);
+}
+
 static int explain_no_room(struct planner *planner, const struct plan *plan)
 {
 	const struct options *o = planner->options;
@@ -302,7 +309,7 @@ static int explain_no_room(struct planner *planner, const struct plan *plan)
 				    region->start, file->path);
 	return planner_fail(planner, o->filesize.low ? (const void *)&o->filesize : &o->size,
 			    "the job has %" PRIu64 " bytes of %s, less than one block of %" PRIu64,
-			    region->bytes, file->path, workload_least_room(&plan->workload));
+			    region->bytes, file->path, room_needed(plan));
 }
 
 static int check_appending(struct planner *planner, const struct plan *plan,
@@ -376,12 +383,12 @@ int plan_regions(struct planner *planner, struct plan *plan)
 		total = add_saturating(total, regions[i].bytes);
 		largest = max_u64(largest, regions[i].bytes);
 	}
-	if (largest < workload_least_room(w))
+	if (largest < room_needed(plan))
 		return explain_no_room(planner, plan);
-	if (w->stride.window_bytes && w->stride.window_bytes < workload_least_room(w))
+	if (w->stride.window_bytes && w->stride.window_bytes < room_needed(plan))
 		return planner_fail(planner, o->zonerange ? &o->zonerange : &o->zonesize,
 				    "a zone must hold at least one block of %" PRIu64 " bytes",
-				    workload_least_room(w));
+				    room_needed(plan));
 	plan_budget(o, w, total);
 	return 0;
 }

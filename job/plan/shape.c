@@ -120,9 +120,9 @@ int plan_shape(struct planner *planner, struct plan *plan)
 	w->loops = max_u64(o->loops, 1);
 	w->total_ios = o->number_ios ? mul_div(o->number_ios, w->loops, 1) : NEVER;
 	w->endless = o->time_based && o->runtime_ns;
-	/* One pass may hold too few large I/Os to keep the mix. Verify's trims need a repeat. */
-	w->repeat_each_pass = o->randrepeat && w->cover_once && !w->endless &&
-			      (!sizes_differ_by_ddir(w) || o->trim_percentage);
+	/* One pass may hold too few large I/Os to keep the mix if it were repeated. */
+	w->repeat_each_pass =
+		o->randrepeat && w->cover_once && !w->endless && !sizes_differ_by_ddir(w);
 	if (bs && strpbrk(bs->value, "-:") && *bs->value != '(')
 		planner_warn(
 			planner, &o->bs,

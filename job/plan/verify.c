@@ -22,6 +22,23 @@ static bool covers_once_in_each_pass(const struct plan *plan)
 	       w->file_order != FILES_SKEWED && !plan->ramp_ns;
 }
 
+/* A trim removes one write, so two writes must coincide or not meet. */
+static int keep_trims_whole(struct planner *planner, struct plan *plan)
+{
+	const struct options *o = planner->options;
+	struct workload *w = &plan->workload, writes = *w;
+
+	writes.ddirs &= ~(1U << DDIR_READ);
+	if (workload_unit(&writes, DDIR_WRITE) == w->sizes[DDIR_WRITE].max)
+		return 0;
+	w->repeat_each_pass |= o->randrepeat && w->cover_once && !w->endless;
+	if (covers_once_in_each_pass(plan) && w->repeat_each_pass)
+		return 0;
+	return planner_fail(
+		planner, &o->trim_percentage,
+		"a trim could cut into other writes here; use one block size, aligned to itself");
+}
+
 static int plan_cells(struct planner *planner, struct plan *plan, unsigned ddir)
 {
 	const struct options *o = planner->options;
@@ -320,11 +337,8 @@ int plan_verify(struct planner *planner, struct plan *plan)
 	if (w->zones && planner->request->resumes)
 		return planner_fail(planner, &o->zonemode, "--resume does not apply to this");
 	v->grain_bytes = workload_grain(w, workload_has(w, DDIR_WRITE) ? DDIR_WRITE : DDIR_READ);
-	if (v->trim_percent && !(covers_once_in_each_pass(plan) && w->repeat_each_pass) &&
-	    workload_unit(w, DDIR_WRITE) != w->sizes[DDIR_WRITE].max)
-		return planner_fail(
-			planner, &o->trim_percentage,
-			"a trim could cut into other writes here; use one block size, aligned to itself");
+	if (v->trim_percent && keep_trims_whole(planner, plan))
+		return -1;
 	v->state = (struct verify_state){
 		.generator = WORKLOAD_GENERATOR,
 		.plan_hash = hash_plan(plan),

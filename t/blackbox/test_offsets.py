@@ -165,6 +165,13 @@ class Random(Case):
         self.assertBetween(sequential_share(ios), 0.70, 0.80)
 
 
+SPANS = ["size=16m loops=1000", "size=1100k io_size=16g", "size=16g nrfiles=2000",
+         "filesize=64k-4m nrfiles=200 loops=40",
+         "filesize=64k-4m nrfiles=200 loops=40 file_service_type=zipf:0.8",
+         "size=10000000 zonemode=strided zonesize=1m io_size=16g",
+         "size=4m loops=4000 trim_percentage=10"]
+
+
 class Mix(Case):
     @cases({
         "rw=read": 100, "rw=randread": 100, "rw=write": 0, "rw=randwrite": 0,
@@ -186,11 +193,18 @@ class Mix(Case):
     @cases([f"{sizes} {order} {span}"
             for sizes in ("bs=4k,1m", "bs=1m,4k", "bsrange=4k-8k,512k-1m")
             for order in ("rw=rw", "rw=randrw", "rw=randrw norandommap")
-            for span in ("size=16m loops=1000", "size=1100k io_size=16g", "size=16g nrfiles=2000")])
+            for span in SPANS])
     def test_share_of_reads_when_the_sizes_differ(self, options):
         job = self.report(flags(f"ioengine=null rwmixread=70 {options}"))["jobs"][0]
         reads, writes = (job[direction]["total_ios"] for direction in ("read", "write"))
         self.assertAlmostEqual(100 * reads / (reads + writes), 70, delta=1)
+
+    @brio_only
+    def test_the_end_of_a_file_does_not_overrule_the_rates(self):
+        job = self.report(flags("ioengine=null rw=randrw bs=4k,1m size=8m nrfiles=4 io_size=400m"
+                                " rate_iops=1,100000"))["jobs"][0]
+        self.assertLessEqual(job["read"]["total_ios"], 2 + job["job_runtime"] // 1000)
+        self.assertGreater(job["write"]["total_ios"], 390)
 
     @brio_only
     @cases(["rw=rw", "rw=randrw"])

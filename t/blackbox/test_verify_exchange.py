@@ -93,6 +93,11 @@ class Samples(VerifyCase):
         self.assert_checked("random-mix", 2 * KIB)
         self.assert_checked("sequential-mix", 2 * KIB)
 
+    def test_a_run_of_generator_2_is_resumed_with_its_stream(self):
+        shutil.copytree(SAMPLES / "generator-2", self.folder, dirs_exist_ok=True)
+        self.succeed("--resume --section=interrupted jobs.fio", env={"CHECK": "0"})
+        self.assert_checked("interrupted", 2 * KIB)
+
     def assert_checked(self, name, written, options=""):
         check = f"--output-format=json {options} --section={name} jobs.fio"
         env = {"CHECK": "1"}
