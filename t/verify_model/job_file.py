@@ -53,6 +53,11 @@ class JobFile:
         return any(options.get("randrepeat") == "0" or options.get("verify") == "pattern"
                    for options in self.options.values())
 
+    def needs_the_last_state(self):
+        """Whether another run writes other bytes, with no header to say so."""
+        given = [item for options in self.options.values() for item in options.items()]
+        return ("randrepeat", "0") in given and ("verify", "pattern") in given
+
     def simpler(self):
         """Each job file that lacks one section or one option of this one."""
         for name in list(self.options)[1:] if len(self.sections) > 1 else []:

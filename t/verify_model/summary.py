@@ -33,7 +33,7 @@ def print_summary(outcomes, seconds):
     print(f"\n{len(ran)} files ({sum(outcome.ranks > 1 for outcome in ran)} under MPI, "
           f"{len(outcomes) - len(ran)} more skipped for lack of it), "
           f"{sum(outcome.commands for outcome in ran)} commands, {seconds:.0f} s")
-    print(f"{results[EXCUSED]} files ended when a plain reader met bytes that verify had not left")
+    print(f"{results[EXCUSED]} files ended in an alarm about bytes that brio could not know")
     print(f"{sum(faults.values())} faults injected: {faults[CAUGHT]} caught, "
           f"{faults[PASSED] + faults[NOT_OWED]} not owed ({faults[PASSED]} of them left no trace), "
           f"{faults[REFUSED]} refused, {faults[MISS]} missed, "

@@ -11,7 +11,7 @@ from .states import mark_unvouched, read_states
 PASSED = "passed"
 NOT_OWED = "not owed"  # a fault changed the files, but no check had to see it
 CAUGHT = "caught"
-EXCUSED = "excused"  # a plain reader's alarm over bytes that verify had not written
+EXCUSED = "excused"  # an alarm over bytes that verify had not written, or could not know
 REFUSED = "refused"
 FALSE_ALARM, MISS, ERROR = FAILURES = "false alarm", "miss", "error"
 
@@ -129,6 +129,8 @@ class Trial:
             return Ended(CAUGHT)
         if all(duties.reads_unverifiable(self.history, command.events, section)
                for section in self.job_file.sections if section.name in command.alarms()):
+            return Ended(EXCUSED)
+        if "old state" in self.step and self.job_file.needs_the_last_state():
             return Ended(EXCUSED)
         return Ended(FALSE_ALARM, ", ".join(command.verdicts()), command.stderr.partition("\n")[0])
 
