@@ -181,7 +181,9 @@ class Trees(HttpCase):
         self.assertEqual(self.objects(), [])
 
     def test_layout_and_removal_are_parallel_and_find_no_local_cache(self):
-        http = self.serve()
+        # One connection could carry all the requests if they were answered at once.
+        http = self.serve("limit_req zone=all burst=1000;",
+                          http="limit_req_zone $server_port zone=all:64k rate=100r/s;")
         (self.bucket / "mine").write_text("mine")
         outcome = self.passes(f"{http} {TREE} file_ops=read/50:stat/50 verify=crc32c unlink=1")
         self.assertEqual(outcome.findings.keys() & {"page-cache", "metadata-cache"}, set())
